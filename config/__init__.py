@@ -1,0 +1,1 @@
+"""Settings, folders, logging and the templates for supervisor and Redis."""

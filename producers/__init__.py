@@ -1,0 +1,1 @@
+"""What feeds the pipeline: the hook, the agent adapters and the importers."""

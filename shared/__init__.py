@@ -1,0 +1,1 @@
+"""Records, rules and storage that every part uses."""

@@ -1,0 +1,17 @@
+"""Afterword's errors. Each message gives the cause and, where there is one, the remedy."""
+
+
+class AfterwordError(Exception):
+    """The root of every error that Afterword raises on purpose."""
+
+
+class InvalidInput(AfterwordError, ValueError):
+    """The request itself is wrong; repeating it cannot help."""
+
+
+class NotFound(AfterwordError, LookupError):
+    """No such record or project."""
+
+
+class Unavailable(AfterwordError):
+    """The stack, or one stage of it, did not do its part in time."""

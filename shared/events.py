@@ -1,0 +1,89 @@
+"""One thing that happened in a session, in a form that is the same for every agent.
+
+The hook imports this when it spools, so it needs only the standard library.
+"""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any
+
+
+class EventKind(StrEnum):
+    PROMPT = "prompt"
+    REPLY = "reply"
+    SUMMARY = "summary"  # what the agent kept of its context at a compaction
+    TOOL = "tool"
+    SESSION_START = "session_start"
+    TURN_END = "turn_end"
+    SESSION_END = "session_end"
+
+
+class Channel(StrEnum):
+    """How an event arrived. One that arrives by both hook and transcript is stored once."""
+
+    HOOK = "hook"
+    TRANSCRIPT = "transcript"
+    CONVERSATION = "conversation"
+
+
+class ObservationType(StrEnum):
+    PROMPT = "prompt"
+    REPLY = "reply"
+    SEARCH = "search"
+    FILE_READ = "file_read"
+    FILE_EDIT = "file_edit"
+    COMMAND = "command"
+    WEB = "web"
+    SUBAGENT = "subagent"
+    OTHER = "other"
+
+
+class Outcome(StrEnum):
+    SUCCESS = "success"
+    FAILURE = "failure"
+    INTERRUPTED = "interrupted"  # stopped or declined by the user
+
+
+@dataclass(frozen=True, kw_only=True)
+class ToolCall:
+    """A finished tool call, at full length."""
+
+    name: str  # the agent's own name for the tool
+    type: ObservationType
+    outcome: Outcome = Outcome.SUCCESS
+    subject: str = ""  # the command line, search pattern, URL or query
+    purpose: str = ""  # the agent's own description of the call
+    files: tuple[str, ...] = ()  # the paths that the call names
+    arguments: str = ""  # any other input, as text
+    before: str = ""  # an edit's old text
+    after: str = ""  # an edit's new text, or a written file
+    output: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Event:
+    kind: EventKind
+    channel: Channel
+    agent: str
+    session: str  # the source's own id
+    delivery: str  # the same each time this channel delivers this event
+    time: float | None = None  # seconds since the epoch
+    ref: str | None = None  # the source's own id for the tool call or the turn
+    project: str | None = None  # a name that the user chose; otherwise `folder` decides
+    folder: str | None = None
+    transcript: str | None = None  # a path to catch up from
+    speaker: str | None = None  # a named person, in a conversation
+    subagent: bool = False
+    text: str = ""
+    tool: ToolCall | None = None
+
+    def to_wire(self) -> dict[str, Any]:
+        return {**vars(self), "tool": self.tool and vars(self.tool)}
+
+    @classmethod
+    def from_wire(cls, fields: dict[str, Any]) -> "Event":
+        if call := fields.get("tool"):
+            typed = {"type": ObservationType(call["type"]), "outcome": Outcome(call["outcome"])}
+            call = ToolCall(**call | typed | {"files": tuple(call["files"])})
+        enums = {"kind": EventKind(fields["kind"]), "channel": Channel(fields["channel"])}
+        return cls(**fields | enums | {"tool": call})

@@ -1,0 +1,1 @@
+"""The two indexes, and ranking over them."""

@@ -1,0 +1,1 @@
+"""SQLite, the record from which everything else is derived."""
