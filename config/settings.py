@@ -1,0 +1,87 @@
+"""Every tunable, with its unit. `AFTERWORD_*` variables override config.toml."""
+
+import os
+from pathlib import Path
+from typing import Annotated, Literal
+
+import platformdirs
+from pydantic import AfterValidator, Field, PositiveFloat, PositiveInt, ValidationError
+from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict
+
+from ..shared.errors import InvalidInput
+from .home import Home
+from .settings_file import read_settings_file, scrub_patterns
+
+PoolSize = Annotated[int, Field(ge=1, le=64)]
+Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_prefix="AFTERWORD_", env_ignore_empty=True, extra="forbid", frozen=True
+    )
+
+    model: str = Field(
+        "sentence-transformers/all-MiniLM-L6-v2", description="A sentence-transformers model's name or folder."
+    )
+    query_prompt: str | None = Field(None, description="Text put before a query. Default: the model's own.")
+    document_prompt: str | None = Field(
+        None, description="Text put before a stored piece. Default: the model's own."
+    )
+    device: str = Field(
+        "auto", description="Where the embed pool runs: `auto` (CUDA if present), `cpu`, `cuda` or `mps`."
+    )
+    cache_dir: Folder = Field(
+        default_factory=lambda: platformdirs.user_cache_path("afterword"),
+        description="Where compiled models are kept. Default: the user's cache folder.",
+    )
+
+    scrub_workers: PoolSize = Field(1, description="Processes in the scrub pool.")
+    dedup_workers: PoolSize = Field(1, description="Processes in the dedup pool.")
+    embed_workers: PoolSize = Field(1, description="Processes in the embed pool.")
+    embed_threads: PositiveInt = Field(
+        default_factory=lambda: min(4, os.cpu_count() or 1),
+        description="Threads in each embed process. Default: one for each core, at most 4.",
+    )
+    redis_server: str | None = Field(None, description="The `redis-server` program. Default: found.")
+
+    scrub_patterns: list[str] = Field([], description="Regular expressions for the user's own secrets.")
+
+    request_timeout: PositiveFloat = Field(30, description="Seconds that a client waits for an answer.")
+    start_timeout: PositiveFloat = Field(60, description="Seconds allowed for the stack to start.")
+
+    log_level: Annotated[Literal["debug", "info", "warning", "error"], Field(description="Least level logged.")] = (
+        "info"
+    )
+    log_max_bytes: PositiveInt = Field(2_000_000, description="Bytes in a log file before it is rotated.")
+    log_backups: PositiveInt = Field(3, description="Rotated files kept for each log.")
+
+    @classmethod
+    def settings_customise_sources(
+        cls,
+        settings_cls: type[BaseSettings],
+        init_settings: PydanticBaseSettingsSource,
+        env_settings: PydanticBaseSettingsSource,
+        dotenv_settings: PydanticBaseSettingsSource,
+        file_secret_settings: PydanticBaseSettingsSource,
+    ) -> tuple[PydanticBaseSettingsSource, ...]:
+        return env_settings, init_settings  # the file's values come in as arguments
+
+
+def current_home() -> Home:
+    root = os.environ.get("AFTERWORD_HOME") or platformdirs.user_data_path("afterword")
+    return Home(Path(root).expanduser().resolve())
+
+
+def load_settings(home: Home) -> Settings:
+    scrub_patterns(home)  # its message is clearer than pydantic's
+    try:
+        return Settings(**read_settings_file(home))
+    except ValidationError as error:
+        faults = "; ".join(
+            f"{fault['loc'][0]}: {'no such setting' if fault['type'] == 'extra_forbidden' else fault['msg']}"
+            for fault in error.errors()
+        )
+        raise InvalidInput(
+            f"Bad setting ({faults}). Correct it in {home.settings_file} or its AFTERWORD_ variable."
+        ) from None

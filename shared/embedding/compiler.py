@@ -1,0 +1,129 @@
+"""Compiles a sentence-transformers model to int8 ONNX.
+
+Runs as a program of its own, `python -m ... MODEL FOLDER`, so that torch leaves memory with it.
+"""
+
+import hashlib
+import json
+import shutil
+import sys
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from filelock import FileLock
+
+from ..errors import AfterwordError
+from .encoders import OnnxEncoder
+from .model import GRAPH, MANIFEST, TOKENIZER, Manifest, Model
+
+LEAST_COSINE = 0.95
+CHECK_TEXTS = (
+    "Why does the login test fail?",
+    "TypeError: cannot read properties of undefined (reading 'length') at parseHeaders (src/http.ts:41)",
+    "We moved the nightly export to a queue because it timed out. " * 8,
+    "Миграции запускаются перед стартом сервера.",
+)
+
+
+def compile_model(source: str, folder: Path) -> None:
+    """Leaves either a complete, checked `folder` or none."""
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(f"{folder}.lock"):
+        if (folder / MANIFEST).exists():
+            return
+        draft = folder.with_name(f"{folder.name}.draft")
+        for leftover in (draft, folder):
+            shutil.rmtree(leftover, ignore_errors=True)
+        draft.mkdir()
+        try:
+            _compile(source, draft)
+            draft.rename(folder)
+        finally:
+            shutil.rmtree(draft, ignore_errors=True)
+
+
+def _compile(source: str, folder: Path) -> None:
+    from onnxruntime.quantization import QuantType, quantize_dynamic
+    from sentence_transformers import SentenceTransformer
+
+    original = SentenceTransformer(source, device="cpu", model_kwargs={"attn_implementation": "eager"})
+    original.float().eval()
+    original.tokenizer.backend_tokenizer.save(str(folder / TOKENIZER))
+    expected = original.encode(list(CHECK_TEXTS), prompt="", normalize_embeddings=True)
+    manifest = _describe(source, original, dimensions=expected.shape[1])
+
+    def least_cosine() -> float:
+        model = Model(folder=folder, manifest=manifest, query_prompt="", document_prompt="")
+        return float(np.min(np.sum(OnnxEncoder(model, 1).encode(CHECK_TEXTS) * expected, axis=1)))
+
+    exact = folder / "float32.onnx"
+    _export(original, exact)
+    quantize_dynamic(exact, folder / GRAPH, weight_type=QuantType.QInt8, per_channel=True, reduce_range=True)
+    if (cosine := least_cosine()) < LEAST_COSINE:
+        # Some models do not survive int8. Slower is better than wrong.
+        exact.replace(folder / GRAPH)
+        manifest, cosine = replace(manifest, precision="float32"), least_cosine()
+    if not cosine >= LEAST_COSINE:
+        raise AfterwordError(f"its compiled vectors differ from the original's (cosine {cosine:.2f})")
+    exact.unlink(missing_ok=True)
+    (folder / MANIFEST).write_text(json.dumps(asdict(replace(manifest, least_cosine=cosine)), indent=2))
+
+
+def _describe(source: str, original: Any, dimensions: int) -> Manifest:
+    import torch
+
+    weights = hashlib.sha256()
+    for _, tensor in sorted(original.state_dict().items()):
+        weights.update(tensor.numpy().tobytes())
+    prompts = original.prompts
+    default = prompts.get(original.default_prompt_name) or ""
+    return Manifest(
+        name=source,
+        weights=weights.hexdigest(),
+        dimensions=dimensions,
+        max_tokens=min(original.max_seq_length or 512, 512),
+        pad_id=original.tokenizer.pad_token_id or 0,
+        query_prompt=prompts.get("query") or default,
+        document_prompt=prompts.get("document") or prompts.get("passage") or default,
+        precision="int8",
+        least_cosine=0,
+        cuda=torch.cuda.is_available(),
+    )
+
+
+def _export(original: Any, path: Path) -> None:
+    import torch
+
+    class Pipeline(torch.nn.Module):  # type: ignore[misc]
+        def __init__(self) -> None:
+            super().__init__()
+            self.original = original
+
+        def forward(self, input_ids: Any, attention_mask: Any) -> Any:
+            features = self.original({"input_ids": input_ids, "attention_mask": attention_mask})
+            return torch.nn.functional.normalize(features["sentence_embedding"], dim=1)
+
+    # Texts of unequal length, so that the trace goes through the padding mask.
+    sample = original.tokenizer(list(CHECK_TEXTS[:2]), padding=True, return_tensors="pt")
+    inputs = ("input_ids", "attention_mask")
+    torch.onnx.export(
+        Pipeline().eval(),
+        tuple(sample[name] for name in inputs),
+        str(path),
+        input_names=list(inputs),
+        output_names=["vectors"],
+        dynamic_axes={name: {0: "texts", 1: "tokens"} for name in inputs} | {"vectors": {0: "texts"}},
+        opset_version=17,
+        dynamo=False,
+    )
+
+
+if __name__ == "__main__":
+    try:
+        compile_model(sys.argv[1], Path(sys.argv[2]))
+    except Exception as error:
+        # The parent shows standard output as the reason.
+        print(str(error).strip().partition("\n")[0] or type(error).__name__)
+        raise

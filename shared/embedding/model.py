@@ -1,0 +1,70 @@
+"""A compiled model in the cache folder: where it lies and what it is."""
+
+import hashlib
+import json
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from ...config.settings import Settings
+
+COMPILER_VERSION = 1  # raise it to have every model compiled again
+GRAPH, TOKENIZER, MANIFEST = "model.onnx", "tokenizer.json", "manifest.json"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Manifest:
+    name: str
+    weights: str  # a digest, so that two models under one name are never mixed
+    dimensions: int
+    max_tokens: int
+    pad_id: int
+    query_prompt: str
+    document_prompt: str
+    precision: str
+    least_cosine: float  # to the original's vectors
+    cuda: bool  # whether torch saw a GPU when this was compiled
+
+
+@dataclass(frozen=True, kw_only=True)
+class Model:
+    folder: Path
+    manifest: Manifest
+    query_prompt: str
+    document_prompt: str
+
+    @property
+    def identity(self) -> str:
+        """Vectors are comparable exactly when this is equal."""
+        digest = hashlib.sha256((self.manifest.weights + self.document_prompt).encode()).hexdigest()
+        return f"{Path(self.manifest.name).name}@{digest[:12]}"
+
+
+def model_source(settings: Settings) -> str:
+    """The name or the absolute folder to load."""
+    local = Path(settings.model).expanduser()
+    return str(local) if local.is_absolute() else settings.model
+
+
+def model_folder(settings: Settings) -> Path:
+    source = model_source(settings)
+    files = sorted(Path(source).rglob("*")) if Path(source).is_absolute() else []
+    stamps = [(path.name, path.stat().st_size, path.stat().st_mtime_ns) for path in files if path.is_file()]
+    digest = hashlib.sha256(repr((COMPILER_VERSION, source, stamps)).encode()).hexdigest()
+    readable = re.sub(r"[^\w.-]", "-", Path(source).name)[:60]
+    return settings.cache_dir / "models" / f"{readable}-{digest[:12]}"
+
+
+def compiled_model(settings: Settings) -> Model | None:
+    folder = model_folder(settings)
+    try:
+        manifest = Manifest(**json.loads((folder / MANIFEST).read_bytes()))
+    except (FileNotFoundError, ValueError):
+        return None
+    query, document = settings.query_prompt, settings.document_prompt
+    return Model(
+        folder=folder,
+        manifest=manifest,
+        query_prompt=manifest.query_prompt if query is None else query,
+        document_prompt=manifest.document_prompt if document is None else document,
+    )
