@@ -1,0 +1,232 @@
+"""Values given to secret-looking names, in the syntaxes of configuration files, programs and prose."""
+
+from collections.abc import Iterator
+
+from .literals import LINE_PREFIX, bare_secret, is_secret_string
+from .names import Mention, mentions
+from .spans import Span, Text, line_before, regex
+from .values import Value, full_end, read_value, trim
+from .words import looks_generated
+
+_SEPARATOR = (
+    r"""(?:["'`]\]?|\]|\*\*)?"""
+    r"(?:(?:\??: ?| )(?:&'static |&)?(?:[sS]tr(?:ing)?|bytes|Final|SecretStr)(?: \| None)?(?= ?=))?"
+    r"(?P<separator>[ \t]{0,40}(?::=|\?=|=>|=(?![=~])|:(?![:/])|：)(?:\*\*(?= ))?[ \t]{0,80})"
+)
+_PAIRED_VALUE = (
+    rf"""["']?(?:,?[ \t]*\r?\n{LINE_PREFIX}[ \t]*|,[ \t]*|[ \t]+)"""
+    r"""["']?(?:Parameter)?[vV]alue["']?[ \t]?[:=][ \t]*"""
+)
+_SETTER = r"(?:\b(?:ENV|ARG|setenv|setx|SET|set(?: -[a-zA-Z]+)?|config(?: --[a-z]+)?|add)[ \t]+(?:\S*[:/])?)$"
+_LINKING_VERB = (
+    r"(?: (?:for|of|to|on) (?:[\w@.'-]+ ){0,3}[\w@.'-]+)?"
+    r" (?:is|was|(?:is |was |has been )?(?:re)?(?:set|changed) to|to|es|est|ist)(?: now| still| just)?:? "
+    r"| (?:for|of) (?:[\w@.'-]+ ){0,3}[\w@.'-]+: |是|は"
+)
+_LOOKAHEAD = 240  # characters between a name and its value
+
+
+def find_assignments(text: Text) -> Iterator[Span]:
+    redacted_to = 0
+    for mention in mentions(text):
+        if mention.start < redacted_to:
+            continue
+        for syntax in (_assigned, _spaced, _paired, _element, _argument, _stated):
+            if values := syntax(text.raw, mention):
+                for value in values:
+                    redacted_to = full_end(text.raw, value)
+                    yield Span(value.start, redacted_to, mention.kind)
+                break
+
+
+def _after(pattern: str, text: str, mention: Mention) -> int | None:
+    found = regex(pattern).match(text, mention.end, mention.end + _LOOKAHEAD)
+    return found.end() if found else None
+
+
+def _data_at(text: str, position: int | None, mention: Mention) -> list[Value]:
+    value = read_value(text, position) if position else None
+    if value and not value.quoted:
+        value = trim(value)
+    return [value] if value and is_secret_string(mention, value.text) else []
+
+
+def _assigned(text: str, mention: Mention) -> list[Value]:
+    """`NAME=value`, `name: value`, `"name": "value"` and their kin."""
+    found = regex(_SEPARATOR).match(text, mention.end)
+    if not found:
+        return []
+    separator, position = found["separator"], found.end()
+    before = line_before(text, mention.start, 12)
+    if before.endswith("${"):
+        default = regex(r"(?::[-=]?|=)([^}\s?+][^}\n]{0,200})\}").match(text, mention.end)
+        values = [Value(*default.span(1), default[1], quoted=True)] if default else []
+        return [value for value in values if value.text != "-" and is_secret_string(mention, value.text)]
+    if _is_not_assignment(mention, before, separator):
+        return []
+    if block := regex(r"[|>][+-]?\d?[ \t\r]*\n").match(text, position):
+        return _block_scalar(text, block.end(), mention)
+    if items := _listed(text, position, mention):
+        return items
+    if next_line := regex(r"""\r?\n[ \t]+(?=["'][^\s"']{1,400}["'][,;]?\r?$)""").match(text, position):
+        position = next_line.end()
+    whole_line = separator == "=" and mention.name.isupper() and before in ("", "export ")
+    value = read_value(text, position, whole_word=whole_line and not _holds_escaped_lines(text, position))
+    if value and value.quoted:
+        return [value] if is_secret_string(mention, value.text) else []
+    secret = value and bare_secret(text, mention, separator, value)
+    return [secret] if secret else []
+
+
+def _is_not_assignment(mention: Mention, before: str, separator: str) -> bool:
+    verdict = mention.name in ("PASS", "Pass") and ":" in separator
+    # `auth/token:12:`, `image/secret:latest` and `https://token:x@host` are locations.
+    location = separator == ":" and (before.endswith(("/", ":")) or "." in mention.name)
+    # `PASSWORD= command` sets an empty value.
+    empty = separator.startswith("= ") and mention.name.isupper() and before.endswith(" ")
+    return verdict or location or empty or (before.endswith(("case ", "$"), 0) and ":" in separator)
+
+
+def _holds_escaped_lines(text: str, position: int) -> bool:
+    return regex(r"""\S*?(?:\\n\w+=|\\n\s|["'`][,;)]*\s)""").match(text, position, position + 256) is not None
+
+
+def _block_scalar(text: str, start: int, mention: Mention) -> list[Value]:
+    """The lines under YAML's `name: |` that are indented further than the name."""
+    prefix = regex(LINE_PREFIX + r"([ \t]*(?:- )?)")
+    owner = prefix.match(line_before(text, mention.start))
+    depth = len(owner[1]) if owner else 0
+    lines = regex(rf"(?:{LINE_PREFIX}[ \t]{{{depth + 1},}}+[^\n]*+\n?|\r?\n(?=[ \t]))++")
+    block = lines.match(text, start) if mention.certain else None
+    first = prefix.match(text, start)
+    if not block or not first:
+        return []
+    content = text[first.end() : block.end()].rstrip()
+    value = Value(first.end(), first.end() + len(content), content, quoted=True)
+    return [value] if is_secret_string(mention, content) else []
+
+
+def _listed(text: str, position: int, mention: Mention) -> list[Value]:
+    """The strings of `name: ["a", "b"]`, and the items of a YAML list."""
+    if items := regex(r"""\[(?:\s*+(?:"[^"\n]*+"|'[^'\n]*+')\s*+,?)++""").match(text, position):
+        item = r"""(?:"([^"\n]*)"|'([^'\n]*)')"""
+    elif items := regex(r"""(?:\r?\n[ \t]*+- [^\s:]++(?=\r?$))++""").match(text, position):
+        item = r"""- ["']?([^\s"']+)"""
+    else:
+        return []
+    found = regex(item).finditer(text, *items.span())
+    values = [Value(*each.span(each.lastindex or 0), each[each.lastindex or 0], True) for each in found]
+    return [value for value in values if is_secret_string(mention, value.text)]
+
+
+def _spaced(text: str, mention: Mention) -> list[Value]:
+    """`--token value`, `ENV TOKEN value`, `aws configure set name value`, `requirepass value`."""
+    position = _after(r"""[ \t]++(?:\\\r?\n[ \t]*+)?(?![-=<>|&#(\[])""", text, mention)
+    if not position:
+        return []
+    before = line_before(text, mention.start, 40)
+    flag = regex(r"(?:^|[\s\"'`\[(])(?:--|(?<=\S )-)$").search(before)
+    directive = mention.name in ("requirepass", "masterauth") or before.endswith("#define ")
+    setter = regex(_SETTER).search(before) and not mention.name.isalpha()
+    if not (flag or directive or setter) or mention.name.startswith(("no-", "ask-", "with-", "show-")):
+        return []
+    values = _data_at(text, position, mention)
+    return [value for value in values if value.quoted or _is_argument(text, value, before)]
+
+
+def _is_argument(text: str, value: Value, before: str) -> bool:
+    """False for the word after a flag in help text or prose: `--token TOKEN`, `the --token flag`."""
+    if not regex(r"[A-Za-z_]+[.:]?").fullmatch(value.text) or looks_generated(value.text, 12):
+        return True
+    follows_article = regex(r"(?i)\b(?:the|a|an|use|with|or|and) --?$").search(before)
+    in_sentence = regex(r" {2,}\w| [a-z]+ [a-z]+\b").match(text, value.end, value.end + 60)
+    described = value.text.lower().rstrip(".:") in _WORDS_AFTER_FLAGS
+    return not (value.text.isupper() or follows_article or in_sentence or described)
+
+
+_WORDS_AFTER_FLAGS = frozenset(
+    [
+        "and",
+        "argument",
+        "as",
+        "flag",
+        "flags",
+        "for",
+        "from",
+        "if",
+        "in",
+        "instead",
+        "is",
+        "option",
+        "or",
+        "parameter",
+        "required",
+        "string",
+        "to",
+        "value",
+        "was",
+        "when",
+        "with",
+    ]
+)
+
+
+def _paired(text: str, mention: Mention) -> list[Value]:
+    """Kubernetes' `name: X` with `value: Y`, and XML's `key="X" value="Y"`."""
+    return _data_at(text, _after(_PAIRED_VALUE, text, mention), mention)
+
+
+def _element(text: str, mention: Mention) -> list[Value]:
+    """`<password>value</password>`, `<entry key="password">value</entry>` and property lists."""
+    pattern = r"""(?:["']?(?: [^<>\n]{0,80})?>|</key>\s{0,80}<string>)\s{0,80}(?:<!\[CDATA\[)?"""
+    position = _after(pattern, text, mention)
+    if not position or not regex(r"""(?:<(?:\w+:)?|<key>|(?:name|key)=["'])$""").search(
+        line_before(text, mention.start, 20)
+    ):
+        return []
+    content = regex(r"[^<]++(?=</)").match(text, position)
+    inner = content[0].rstrip().removesuffix("]]>") if content else ""
+    return [Value(position, position + len(inner), inner, True)] if is_secret_string(mention, inner) else []
+
+
+def _argument(text: str, mention: Mention) -> list[Value]:
+    """`setenv("TOKEN", "value")`, `["--token", "value"]` and `setPassword("value")`."""
+    if position := _after(r"""["'], ?(?=["'])""", text, mention):
+        caller = r"""(?i)(?:(?:env|environ\.get|\bset|\bput|property|define|header|default)\(["']|["']--)$"""
+        if regex(caller).search(line_before(text, mention.start, 24)):
+            return _data_at(text, position, mention)
+    elif regex(r"(?:^|\.)(?:[sS]et|[wW]ith)[A-Z_]").search(mention.name):
+        return _data_at(text, _after(r"""\((?=["'])""", text, mention), mention)
+    return []
+
+
+def _stated(text: str, mention: Mention) -> list[Value]:
+    """Prose: "the password is hunter2", "log in with password hunter2!"."""
+    linked = _after(_LINKING_VERB, text, mention)
+    position = linked or _after(" ", text, mention)
+    value = read_value(text, position) if position else None
+    if not value or mention.name.lower() in ("pass", "pwd"):
+        return []
+    if not value.quoted:
+        value = trim(value, ".,;:?*")
+    if mention.name.lower() == "key" and regex(r"(?i)\b(?:api|access|secret) $").search(
+        line_before(text, mention.start, 12)
+    ):
+        mention = mention._replace(name="api key", kind="api-key", certain=True)
+    if not mention.certain:
+        return []
+    if mention.kind == "password" and mention.name[-1] != "s":
+        plausible = (value.quoted and linked) or _is_password_like(value.text, 4 if linked else 6)
+    else:
+        plausible = looks_generated(value.text, 10 if linked else 20)
+    return [value] if plausible and is_secret_string(mention, value.text) else []
+
+
+def _is_password_like(word: str, min_length: int) -> bool:
+    return (
+        len(word) >= min_length
+        and regex(r"[A-Za-z]\d|\d[A-Za-z]{3}|\w[!@#$%^&*]\w|[A-Za-z][-_]\d|^\d{5,}$").search(word) is not None
+        and not regex(r"(?i)[\s=]|^[(\[{]|\w\(|^(?:sha|md|base|utf|argon|pbkdf|aes|rsa|u?int)-?\d").search(
+            word
+        )
+    ) or looks_generated(word)

@@ -1,0 +1,84 @@
+"""Undoes what hides a secret from the rules: terminal codes, backslash escapes, percent-encoding."""
+
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+
+from .spans import Rule, Span, Text, regex
+
+MAX_LAYERS = 4  # JSON in JSON in JSON, with a URL inside
+
+_TERMINAL_CODE = r"\x1b(?:\[[0-?]*+[ -/]*+[@-~]|\][^\x07\x1b\n]*+(?:\x07|\x1b\\)|[()][0-9A-B]|[78=>Mc])?"
+_ESCAPE = (
+    r"\\(?:(?:u001[bB]|x1[bB]|033)\[[0-9;]*+[A-Za-z]|u00[0-7][0-9a-fA-F]|[nrt\"'/\\])"
+    r"|%(?:[2-7][0-9A-Fa-f]|0[AaDd9])"
+)
+_CONTROLS = {"n": "\n", "r": "\r", "t": "\t"}
+
+
+def clean(text: str) -> str:
+    """Drop NULs and terminal codes, and replace what UTF-8 cannot encode."""
+    text = text.replace("\0", "")
+    if "\x1b" in text:
+        text = regex(_TERMINAL_CODE).sub("", text)
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        return regex(r"[\ud800-\udfff]").sub("\ufffd", text)
+    return text
+
+
+def find_spans(text: str, rules: Sequence[Rule], layers: int = MAX_LAYERS) -> list[Span]:
+    """Run the rules on the text as it is, then on its escaped lines with each layer decoded."""
+    readable = Text.of(text)
+    spans = [span for rule in rules for span in rule(readable)]
+    if layers and ("\\" in text or "%" in text):
+        decoded = _Decoded(text)
+        if decoded.text:
+            spans += map(decoded.in_source, find_spans(decoded.text, rules, layers - 1))
+    return spans
+
+
+class _Decoded:
+    """The lines of a text that hold escapes, one layer decoded, and the way back to the source."""
+
+    def __init__(self, source: str) -> None:
+        self._offsets = [0]
+        self._source_offsets = [0]
+        parts: list[str] = []
+        length = position = 0
+        for start, end, replacement in _edits(source):
+            parts += source[position:start], replacement
+            length += start - position + len(replacement)
+            position = end
+            self._offsets.append(length)
+            self._source_offsets.append(end)
+        self.text = "".join(parts)
+
+    def in_source(self, span: Span) -> Span:
+        start = self._source_offset(span.start + 1, span.start)
+        return Span(start, self._source_offset(span.end, span.end, closing=True), span.kind)
+
+    def _source_offset(self, search: int, offset: int, *, closing: bool = False) -> int:
+        edit = bisect_left(self._offsets, search)
+        if closing and self._offsets[edit] == offset:
+            return self._source_offsets[edit]
+        return self._source_offsets[edit - 1] + offset - self._offsets[edit - 1]
+
+
+def _edits(source: str) -> Iterator[tuple[int, int, str]]:
+    """Replacements that decode each escape and drop the lines without one."""
+    line_end = 0
+    for escape in regex(_ESCAPE).finditer(source):
+        if escape.start() >= line_end:
+            yield line_end, source.rfind("\n", 0, escape.start()) + 1, ""
+            line_end = source.find("\n", escape.end()) + 1 or len(source)
+        yield *escape.span(), _decode(escape[0])
+    yield line_end, line_end, ""
+
+
+def _decode(escape: str) -> str:
+    if escape[0] == "%":
+        return chr(int(escape[1:], 16))
+    if len(escape) == 2:
+        return _CONTROLS.get(escape[1], escape[1])
+    return "" if "[" in escape else chr(int(escape[2:], 16)).replace("\0", "")

@@ -1,0 +1,289 @@
+"""Decides whether what is assigned to a secret-looking name is a secret, or code, a type or prose."""
+
+from .names import Mention
+from .spans import line_before, regex
+from .values import Value, is_literal, trim
+from .words import looks_generated, reads_as_words, split_words
+
+# What viewers and diffs put before a line: `path:12:`, `  12→`, `12<tab>`, `+`.
+LINE_PREFIX = r"(?:[^\s:=]++:\d++[:-]|[ \t]*+\d++(?:→|\t|[:-](?=[A-Za-z_# ])|\| ?))?[+<>-]?"
+
+_IDENTIFIER = r"[&*!@:]?[A-Za-z_$][\w$]*+(?:(?:\??\.|->|::)[A-Za-z_$][\w$]*+)*+"
+_EXPRESSION = _IDENTIFIER + r"[(\[{<]|[(\[{]|/\^|/[\[(\\]|<-"
+_TYPE_WORDS = frozenset(
+    [
+        "any",
+        "array",
+        "bool",
+        "boolean",
+        "buffer",
+        "byte",
+        "bytes",
+        "callable",
+        "char",
+        "class",
+        "config",
+        "credential",
+        "credentials",
+        "dict",
+        "error",
+        "field",
+        "float",
+        "func",
+        "function",
+        "int",
+        "integer",
+        "key",
+        "kind",
+        "list",
+        "long",
+        "map",
+        "number",
+        "object",
+        "option",
+        "optional",
+        "provider",
+        "self",
+        "slice",
+        "str",
+        "string",
+        "text",
+        "this",
+        "token",
+        "type",
+        "uint",
+        "unknown",
+        "usize",
+        "value",
+        "varchar",
+        "void",
+    ]
+)
+_STATE_WORDS = frozenset(
+    [
+        "absent",
+        "always",
+        "await",
+        "blank",
+        "default",
+        "disabled",
+        "empty",
+        "enabled",
+        "expired",
+        "fail",
+        "failed",
+        "found",
+        "hidden",
+        "include",
+        "incorrect",
+        "inherit",
+        "invalid",
+        "lambda",
+        "missing",
+        "n/a",
+        "never",
+        "new",
+        "no",
+        "off",
+        "ok",
+        "omit",
+        "on",
+        "optional",
+        "passed",
+        "present",
+        "read",
+        "required",
+        "same",
+        "same-origin",
+        "set",
+        "tbd",
+        "todo",
+        "typeof",
+        "unchanged",
+        "unset",
+        "valid",
+        "write",
+        "yes",
+    ]
+)
+_PROSE_WORDS = frozenset(
+    [
+        "a",
+        "an",
+        "and",
+        "are",
+        "as",
+        "be",
+        "by",
+        "can",
+        "for",
+        "from",
+        "if",
+        "in",
+        "is",
+        "it",
+        "must",
+        "no",
+        "not",
+        "of",
+        "on",
+        "or",
+        "should",
+        "that",
+        "the",
+        "to",
+        "use",
+        "used",
+        "was",
+        "when",
+        "will",
+        "with",
+    ]
+)
+
+
+def is_secret_string(mention: Mention, value: str) -> bool:
+    """Judge a value that is known to be data: it is quoted, or stands where code cannot."""
+    if not mention.certain:
+        return _fits_uncertain_name(mention, value) and is_literal(value)
+    if not is_literal(value) or value.lower() in _STATE_WORDS or value.lower() in ("string", "str"):
+        return False
+    if len(value) > 200:
+        return True
+    words, name_words = split_words(value), split_words(mention.name)
+    if words == name_words or regex(r"https?://[^@?]*$").match(value):
+        return False
+    if " " in value:
+        return not _is_label(value, words, name_words[-1], mention.kind)
+    # `apiKey = "OPENAI_API_KEY"` names a variable.
+    return not (regex(r"[A-Z]+(?:_[A-Z]+)*_(?:KEY|TOKEN|SECRET|PASSWORD)").fullmatch(value))
+
+
+def _fits_uncertain_name(mention: Mention, value: str) -> bool:
+    if mention.name.lower() in ("key", "keys") and regex(r"[0-9a-f-]+").fullmatch(value):
+        return False  # a hash or a UUID that something is filed under
+    return looks_generated(value, 12 if mention.name.isupper() else 20)
+
+
+def _is_label(value: str, words: list[str], name_word: str, kind: str) -> bool:
+    """Whether a phrase speaks about the secret, as a form label or a message does."""
+    if not reads_as_words(value, 0.8) or any(word.isdigit() for word in words):
+        return False
+    return (name_word in words and value[0].isupper()) or (kind == "token" and len(words) > 2)
+
+
+def bare_secret(text: str, mention: Mention, separator: str, value: Value) -> Value | None:
+    """The secret part of an unquoted value, if it has one."""
+    before = line_before(text, mention.start)
+    shell = separator == "=" and (mention.name.isupper() or before.endswith(("export ", "-")))
+    starts_line = regex(LINE_PREFIX + r"""[ \t]*(?:- |# ?|export )?["']?""").fullmatch(before) is not None
+    value = _cut_at_next_field(value, before, alone=starts_line and separator == "=")
+    rest = text[value.end : value.end + 200].partition("\n")[0].rstrip()
+    ends_line = not rest or rest.startswith((" #", "  ", "\\n"))
+
+    if starts_line and not ends_line and (phrase := _phrase(mention, separator, value, rest)):
+        return phrase
+    if not is_secret_string(mention, value.text):
+        return None
+    if _is_expression(value.text, rest, shell=shell):
+        return None
+    if looks_generated(value.text) or (shell and not rest.startswith((",", ")"))):
+        return value
+    if regex(r"-?[\d.,_]+[kKmMs%]?").fullmatch(value.text):
+        return value if len(value.text) >= (4 if mention.kind == "password" else 8) else None
+    if not regex(_IDENTIFIER).fullmatch(value.text) and not regex(r"[A-Za-z/*-]+[.:?]?").fullmatch(
+        value.text
+    ):
+        return value
+    if _is_variable(mention, value.text):
+        return None
+    if regex(r"\d").search(value.text) and not (rest.startswith((",", ")")) and len(value.text) < 6):
+        return value
+    return value if _word_is_data(text, mention, separator, value, before, rest, starts_line) else None
+
+
+def _cut_at_next_field(value: Value, before: str, *, alone: bool) -> Value:
+    """Stop at the next parameter of a query, a connection string or a list."""
+    if before.endswith(("?", "&")):
+        boundary = r"[&#<>]"
+    elif before.endswith(";"):
+        boundary = r";"
+    elif alone:
+        boundary = r"&&|[;&][A-Za-z_]{4,}="
+    else:
+        boundary = r"&&|[;&,][A-Za-z_][\w.-]+=|;[A-Z][a-z]+$|</"
+    if found := regex(boundary).search(value.text):
+        value = Value(value.start, value.start + found.start(), value.text[: found.start()], False)
+    trimmed = trim(value)
+    keeps_brackets = alone and not regex(_IDENTIFIER).fullmatch(trimmed.text) and value.text[-1:] not in ",;"
+    return value if keeps_brackets else trimmed
+
+
+def _phrase(mention: Mention, separator: str, value: Value, rest: str) -> Value | None:
+    """A passphrase of several unquoted words, as YAML, INI and .env files allow."""
+    phrase = value.text + rest.partition(" #")[0].rstrip()
+    words = phrase.lower().split()
+    if (
+        mention.kind == "password"
+        and mention.certain
+        and (separator != "=" or (mention.name.isupper() and phrase.replace(" ", "").isalpha()))
+        and split_words(mention.name) != ["pass"]
+        and regex(r"[a-z]++(?: [A-Za-z0-9!]++){2,7}").fullmatch(phrase)
+        and not (_PROSE_WORDS | _STATE_WORDS | _TYPE_WORDS).intersection(words)
+    ):
+        return Value(value.start, value.start + len(phrase), phrase, False)
+    return None
+
+
+def _is_expression(value: str, rest: str, *, shell: bool) -> bool:
+    if opening := regex(_EXPRESSION).match(value):
+        # Generated passwords hold brackets too, but after gibberish or among other symbols.
+        callee = opening[0][:-1]
+        gibberish = not reads_as_words(callee, 0.5) and len(callee) > 4
+        symbols = regex(r"""[!@#%^~]\w|[)\]}]\w""").search(value) and not regex(r"""["'`]""").search(value)
+        unclosed = not rest and opening.end() < len(value) and not regex(r"[)\]}>(\[{]").match(value[-1])
+        return not (len(value) > 7 and (symbols or (unclosed and (gibberish or shell))))
+    if regex(_IDENTIFIER).fullmatch(value) and regex(r"\.|->|::").search(value):
+        owner = regex(r"(?:self|this|os|env|config|settings|args|secrets|var|process)\.").match(value)
+        return owner is not None or (not shell and reads_as_words(value, 0.5) and not value[-1].isdigit())
+    return False
+
+
+def _is_variable(mention: Mention, value: str) -> bool:
+    """Whether an identifier is evidently a name or a type from the program."""
+    words = split_words(value)
+    return (
+        not words
+        or value[0] in "&*"
+        or value.lower().rstrip(".:?") in _TYPE_WORDS | _PROSE_WORDS
+        or regex(r"[uif](?:nt|loat)?(?:8|16|32|64|128)|(?:token|secret|key|pass|pwd?|tok)\d").fullmatch(value)
+        is not None
+        or (len(words) > 1 and words[-1] in _TYPE_WORDS and not value.islower())
+        or (value.isupper() and words[-1] == split_words(mention.name)[-1])
+    )
+
+
+def _word_is_data(
+    text: str, mention: Mention, separator: str, value: Value, before: str, rest: str, starts_line: bool
+) -> bool:
+    """For a plain word, only the surroundings tell a configuration file from a program."""
+    if mention.name.lower() in ("pass", "pwd", "pw") and separator != "=":
+        return mention.name == "pass" and starts_line and not rest
+    if separator == "=":
+        argument = rest.startswith((",", ")")) or before.endswith(("(", ", "))
+        return not argument and not _closes_block(text, value.end)
+    if not starts_line or (rest and not rest.startswith((" #", "  #"))) or _closes_block(text, value.end):
+        return False
+    if separator.strip() == ":":
+        return mention.kind == "password" or not value.text[0].isupper()
+    # Programs indent their assignments and name variables in snake or camel case; INI files do not.
+    unindented = not before.endswith((" ", "\t")) and not mention.name.startswith(("self.", "this."))
+    return (
+        separator.strip() == "="
+        and unindented
+        and regex(r"[A-Za-z][a-z-]+").fullmatch(value.text) is not None
+    )
+
+
+def _closes_block(text: str, position: int) -> bool:
+    return regex(r"\r?\n" + LINE_PREFIX + r"[ \t]*[)}]").match(text, position, position + 200) is not None

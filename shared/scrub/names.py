@@ -1,0 +1,281 @@
+"""Which names promise a secret, and where a text mentions them."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from .spans import Text, regex
+from .words import split_words
+
+MAX_NAME = 80  # characters
+
+
+class SecretName(NamedTuple):
+    kind: str
+    # An uncertain name (`cache_key`, `auth`) counts only when its value looks generated.
+    certain: bool
+
+
+class Mention(NamedTuple):
+    name: str
+    start: int
+    end: int
+    kind: str
+    certain: bool
+
+
+_PASSWORD_WORDS = frozenset(["pass", "pw", "pwd", "passcode", "pswd", "psk"])
+_ENDINGS = {
+    "password": "password passwords passwd passphrase dbpass sshpass storepass keypass requirepass masterauth",
+    "secret": "secret credential credentials",
+    "token": "token",
+    "api-key": "apikey apikeys accesskey secretkey privatekey privkey authkey masterkey",
+}
+_KEY_QUALIFIERS = frozenset(
+    [
+        "access",
+        "account",
+        "admin",
+        "aes",
+        "api",
+        "app",
+        "application",
+        "auth",
+        "client",
+        "consumer",
+        "crypto",
+        "decryption",
+        "deploy",
+        "encryption",
+        "hmac",
+        "jwt",
+        "licence",
+        "license",
+        "master",
+        "preshared",
+        "private",
+        "role",
+        "secret",
+        "service",
+        "shared",
+        "signing",
+        "ssh",
+        "subscription",
+    ]
+)
+_UNCERTAIN_WORDS = frozenset(
+    [
+        "auth",
+        "authorization",
+        "bearer",
+        "creds",
+        "key",
+        "keys",
+        "pat",
+        "salt",
+        "secrets",
+        "sessid",
+        "sessionid",
+        "phpsessid",
+        "jsessionid",
+        "sig",
+        "tokens",
+    ]
+)
+# These issue tokens with no shape of their own.
+_VENDORS = (
+    *[
+        "atlassian",
+        "cloudflare",
+        "cohere",
+        "confluence",
+        "datadog",
+        "discord",
+        "heroku",
+        "jira",
+        "mailgun",
+        "netlify",
+    ],
+    *["relic", "supabase", "telegr", "twilio", "vercel"],
+)
+# A last word that leaves the meaning alone: `SECRET_KEY_BASE`, `DB_PASSWORD_PROD`.
+_VARIANTS = frozenset(
+    [
+        "b",
+        "base",
+        "backup",
+        "confirm",
+        "confirmation",
+        "data",
+        "dev",
+        "development",
+        "hex",
+        "live",
+        "local",
+        "new",
+        "old",
+        "plain",
+        "plaintext",
+        "prod",
+        "production",
+        "raw",
+        "staging",
+        "str",
+        "string",
+        "test",
+        "v",
+        "value",
+    ]
+)
+# A last word that makes the name one of a secret's properties: `token_url`, `API_KEY_ID`.
+_PROPERTIES = frozenset(
+    [
+        "address",
+        "arn",
+        "at",
+        "branch",
+        "checksum",
+        "commit",
+        "count",
+        "digest",
+        "dir",
+        "domain",
+        "endpoint",
+        "env",
+        "etag",
+        "field",
+        "file",
+        "fingerprint",
+        "format",
+        "hash",
+        "header",
+        "host",
+        "id",
+        "ids",
+        "integrity",
+        "label",
+        "len",
+        "length",
+        "name",
+        "names",
+        "path",
+        "pattern",
+        "prefix",
+        "ref",
+        "regex",
+        "rev",
+        "sha",
+        "size",
+        "source",
+        "time",
+        "type",
+        "uri",
+        "url",
+        "uuid",
+        "var",
+        "version",
+    ]
+)
+# Tokens and keys that protect nothing.
+_HARMLESS_QUALIFIERS = frozenset(
+    [
+        "bos",
+        "cache",
+        "cancel",
+        "cancellation",
+        "cls",
+        "continuation",
+        "end",
+        "eos",
+        "foreign",
+        "idempotency",
+        "mask",
+        "max",
+        "min",
+        "next",
+        "num",
+        "pad",
+        "page",
+        "pagination",
+        "partition",
+        "per",
+        "pub",
+        "public",
+        "publishable",
+        "sep",
+        "sort",
+        "start",
+        "stop",
+        "unk",
+    ]
+)
+# The words that make `pass` a traversal or a verdict.
+_NOT_PASSWORDS = frozenset(
+    [
+        "all",
+        "first",
+        "last",
+        "multi",
+        "must",
+        "one",
+        "render",
+        "second",
+        "should",
+        "single",
+        "tests",
+        "to",
+        "two",
+    ]
+)
+
+_STEMS = (
+    *["pass", "pw", "secret", "token", "key", "auth", "cred", "salt", "bearer", "sessid", "psk", "pswd"],
+    *(r"pat(?![a-z])", r"sig(?==)", "jsessionid"),
+)
+
+
+@lru_cache(maxsize=4096)
+def classify(name: str) -> SecretName | None:
+    words = [word for word in split_words(name) if not word.isdigit()]
+    while len(words) > 1 and words[-1] in _VARIANTS:
+        words.pop()
+    if not words or words[-1] in _PROPERTIES:
+        return None
+    last, previous = words[-1], words[-2] if len(words) > 1 else ""
+    if last in ("token", "tokens", "key", "keys") and previous in _HARMLESS_QUALIFIERS:
+        return None
+    if last in _PASSWORD_WORDS:
+        return SecretName("password", previous not in _NOT_PASSWORDS)
+    if last == "key" and previous in _KEY_QUALIFIERS:
+        return SecretName("secret" if previous == "secret" else "api-key", True)
+    if kind := _kind_by_ending(last):
+        return SecretName(kind, True)
+    kind = next(filter(None, map(_kind_by_ending, words)), None)
+    if kind or last in _UNCERTAIN_WORDS or "key" in words or any(each in name.lower() for each in _VENDORS):
+        # In `PASSWORD_ADMIN`, the last word only says whose it is.
+        return SecretName(kind or "secret", name.isupper() and kind == "password" and _names_owner(last))
+    return None
+
+
+def _names_owner(word: str) -> bool:
+    return word in ("admin", "db", "mysql", "postgres", "redis", "root", "smtp", "user")
+
+
+def _kind_by_ending(word: str) -> str | None:
+    return next((kind for kind, endings in _ENDINGS.items() if word.endswith(tuple(endings.split()))), None)
+
+
+def mentions(text: Text) -> Iterator[Mention]:
+    """Each secret-looking name, in order."""
+    folded = text.folded
+    ends = {
+        found.end()
+        for stem in (*_STEMS, *_VENDORS)
+        if stem[:3] in folded
+        for found in regex(stem + r"[\w-]*+").finditer(folded)
+    }
+    for end in sorted(ends):
+        backwards = regex(r"[\w.-]*+").match(text.raw[max(0, end - MAX_NAME) : end][::-1])
+        name = backwards[0][::-1].lstrip("-.") if backwards else ""
+        if secret := classify(name):
+            yield Mention(name, end - len(name), end, *secret)

@@ -1,0 +1,143 @@
+"""Files that hold nothing but secrets: which they are, and how their contents are redacted."""
+
+from collections.abc import Iterator
+
+from .spans import MASK, Span, Text, regex
+from .words import reads_as_words
+
+KIND = "secret-file"
+
+_SECRET_FILE = (
+    r"(?:\.env(?:[._-][\w.*-]+|\*)?|[\w.*-]+\.env|\.envrc|\.flaskenv|\.dev\.vars|\.secrets?"
+    r"|id_(?:rsa|dsa|ecdsa|ed25519)[\w-]*|ssh_host_\w+_key"
+    r"|[\w.*-]+\.(?:pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx|tfvars|tfstate|secret)"
+    r"|[._]netrc|\.npmrc|\.pypirc|\.pgpass|pgpass\.conf|\.my\.cnf|\.htpasswd|\.git-credentials|\.vault-token"
+    r"|\.s3cfg|\.boto|\.dockercfg|kubeconfig|\.?(?:credentials|secrets?)\.(?:json|ya?ml|toml|ini|txt)"
+    r"|application_default_credentials\.json|(?:service[_-]?account|client_secret)[\w.-]*\.json"
+    r"|\.aws/credentials|\.(?:gem|cargo)/credentials|\.kube/config|\.docker/config\.json|gh/hosts\.yml"
+    r"|\.codex/auth\.json|oauth_creds\.json|etc/shadow|run/secrets/[\w.-]+)"
+)
+_HARMLESS_FILE = (
+    r"[._-](?:example|sample|template|tmpl|tpl|dist|defaults?|schema)(?:\.|$)|^(?:example|sample|template)\."
+    r"|\.(?:pub|md|[cm]?[jt]sx?|py|go|rs|rb)$|^(?:process|import\.meta|deno|bun|os|self|this)\.env"
+    r"|(?:^|[._-])(?:cert|certs|cacert|ca|chain|fullchain|pub|public|bundle)\.(?:pem|key)$"
+)
+_VIEWER_PREFIX = r"(?:[ \t]*+\d++(?:→|\t|[:-]|\| ?))?[+<>-]?[ \t]*+"
+_SETTING = (
+    r"(?:[#;]++[ \t]*+)?(?:export |set |- )?"
+    r"""(?P<name>["']?[A-Za-z_][\w.-]{0,79}+["']?|//[\w./-]{1,120}:\w++|@[\w-]++:registry)"""
+    r"""(?P<separator>[ \t]*+=(?!=)|:(?=[ \t]|\r?$)|(?<=["']):)[ \t]*+"""
+)
+_STRUCTURE = r"[\s\0{}\[\],]*+$|\[[\w .-]{1,60}\]\s*$|@@ -\d|--$|-- a/|\+\+ b/|\\ No newline|\*\*\* [A-Z]"
+# What tools say about a file, as opposed to what is in it.
+_TOOL_MESSAGE = (
+    r"(?i)(?:<\w+>)?(?:error: )?(?:exit code:? \d+$|\(?no (?:matches|files|content|output)\b|found \d+ |"
+    r"(?:the )?file (?:does not exist|not found|created|has (?:not )?been|\S+ has been updated|is empty)|"
+    r"string to replace not found|</?system-reminder>$|success\. updated|"
+    r"[^=]{0,200}(?:no such file or directory|permission denied|is a directory)[^=]{0,200}$)"
+)
+# In output that other commands share, the lines that only such a file would have.
+_SECRET_SHAPED = r"\S++\s*$|\s*(?:machine|login|password) \S"
+_GREP_LINE = r"^([^\s:=]{1,300}?)(?::\d++:|-\d++-|:)(?=\S)"
+_SECTION = r"^(?:diff --git \S++ |\+\+\+ |--- |\*\*\* (?:Add|Update) File: |==> )(\S++)[^\n]*+\n"
+_SECTION_BODY = r"(?:(?:[ +\\@]|-(?!-- )|index |new file|deleted file)[^\n]*+\n?|\r?\n(?=[ +-]))*+"
+_HINTS = [
+    "env",
+    ".pem",
+    ".key",
+    "id_",
+    "netrc",
+    "npmrc",
+    "pypirc",
+    "pgpass",
+    "credentials",
+    "secret",
+    ".tfvars",
+    ".dev.vars",
+    ".my.cnf",
+]
+
+
+def is_secret_file(path: str) -> bool:
+    path = path[-300:].replace("\\", "/").lower()
+    name = path.rpartition("/")[2]
+    return bool(regex(rf"(?:^|/){_SECRET_FILE}\Z").search(path)) and not regex(_HARMLESS_FILE).search(name)
+
+
+def find_contents(text: Text) -> Iterator[Span]:
+    """For a text that is a secret file, or part of one."""
+    return contents_between(text.raw, 0, len(text.raw))
+
+
+def find_mixed_contents(text: Text) -> Iterator[Span]:
+    """For a text in which a secret file's lines are mixed with others."""
+    return contents_between(text.raw, 0, len(text.raw), mixed=True)
+
+
+def contents_between(text: str, start: int, end: int, *, mixed: bool = False) -> Iterator[Span]:
+    """The value of each setting, and the whole of every other line."""
+    for line in regex(r"[^\r\n]++").finditer(text, start, end):
+        prefix = regex(_VIEWER_PREFIX).match(text, *line.span())
+        position, line_end = prefix.end() if prefix else line.start(), line.start() + len(line[0].rstrip())
+        content = text[position:line_end]
+        if regex(_STRUCTURE).match(content) or regex(_TOOL_MESSAGE).match(content):
+            continue
+        setting = regex(_SETTING).match(content)
+        if setting and _is_name(setting["name"]):
+            value = content[setting.end() :]
+            is_message = mixed and setting["separator"] == ":" and " " in value and content[0] != '"'
+            if value.strip(MASK + "\"'{[, ") and not is_message:
+                yield _unquoted(text, position + setting.end(), line_end)
+        elif not mixed or (regex(_SECRET_SHAPED).match(content) and not _is_plain_word(content)):
+            yield Span(position, line_end, KIND)
+
+
+def _is_name(name: str) -> bool:
+    """False for the last line of a base64 block, which also ends in `=`."""
+    return len(name) < 12 or "_" in name or reads_as_words(name, 0.5)
+
+
+def _is_plain_word(line: str) -> bool:
+    return " " not in line and line.count(":") < 2 and reads_as_words(line)
+
+
+def _unquoted(text: str, start: int, end: int) -> Span:
+    quoted = regex(r"""(["'])((?:(?!\1).)*+)\1,?\Z""").match(text, start, end)
+    return Span(*quoted.span(2), KIND) if quoted else Span(start, end, KIND)
+
+
+def find_quoted_lines(text: Text) -> Iterator[Span]:
+    """Lines that grep, diff or head attribute to a secret file."""
+    raw = text.raw
+    if "\n" in raw and any(sign in raw for sign in ("--- ", "+++ ", "*** ", "==> ", "diff --git ")):
+        yield from _sections(raw)
+    for start, end in _hinted_lines(text.folded):
+        line = regex(_GREP_LINE).match(raw, start, end)
+        if line and is_secret_file(line[1]):
+            numbered = line.end() - line.end(1) > 1
+            if not raw[line.end() : end].strip().isdigit():  # `grep -c` prints a count
+                yield from contents_between(raw, line.end(), end, mixed=not numbered)
+
+
+def _hinted_lines(folded: str) -> Iterator[tuple[int, int]]:
+    for hint in _HINTS:
+        end = 0
+        while (found := folded.find(hint, end)) >= 0:
+            start = folded.rfind("\n", 0, found) + 1
+            end = folded.find("\n", found) % (len(folded) + 1)
+            yield start, end
+
+
+def _sections(text: str) -> Iterator[Span]:
+    position = 0
+    while header := regex(_SECTION).search(text, position):
+        position = header.end()
+        if not is_secret_file(header[1]) or header[0].startswith("diff "):
+            continue
+        if text.startswith("+++ ", position):
+            position = text.find("\n", position) + 1 or len(text)
+        banner = header[0].startswith("==>")
+        body = regex(r"(?:(?!==> )[^\n]*+\n?)*+" if banner else _SECTION_BODY).match(text, position)
+        if body:
+            yield from contents_between(text, *body.span())
+            position = body.end()

@@ -1,0 +1,77 @@
+"""Tells strings made of words, as identifiers are, from strings that a generator drew."""
+
+from .spans import regex
+
+_PIECE = r"[A-Z]?[a-z]++|[A-Z]+(?![a-z])|[0-9]++"
+_PRONOUNCEABLE = r"(?!.*[^aeiouy]{5})(?!.*q[^u])(?=.*[aeiouy])[a-z]{3,16}"
+_SHORT_WORDS = frozenset(
+    [
+        "as",
+        "at",
+        "by",
+        "db",
+        "do",
+        "go",
+        "id",
+        "if",
+        "in",
+        "io",
+        "is",
+        "js",
+        "my",
+        "no",
+        "of",
+        "ok",
+        "on",
+        "or",
+        "os",
+        "to",
+        "ui",
+        "up",
+        "cfg",
+        "cmd",
+        "ctx",
+        "css",
+        "dst",
+        "fmt",
+        "html",
+        "http",
+        "https",
+        "jwt",
+        "msg",
+        "pkg",
+        "rpc",
+        "sdk",
+        "sql",
+        "src",
+        "ssh",
+        "ssl",
+        "str",
+        "tcp",
+        "tls",
+        "tmp",
+        "xml",
+    ]
+)
+
+
+def split_words(name: str) -> list[str]:
+    """`awsSecret_KEY2` gives aws, secret, key and 2."""
+    return [piece.lower() for piece in regex(_PIECE).findall(name)]
+
+
+def reads_as_words(text: str, share: float = 0.7) -> bool:
+    """Whether at least `share` of the letters and digits belong to something like a word."""
+    pieces = split_words(text)
+    pronounceable = regex(_PRONOUNCEABLE).fullmatch
+    in_words = sum(len(piece) for piece in pieces if piece in _SHORT_WORDS or pronounceable(piece))
+    return in_words >= share * sum(map(len, pieces))
+
+
+def looks_generated(text: str, min_length: int = 16) -> bool:
+    return (
+        len(text) >= min_length
+        and regex(r"[\w+/=.~:|-]++").fullmatch(text) is not None
+        and not reads_as_words(text, 0.7 if regex(r"[0-9]").search(text) else 0.6)
+        and regex(r"[A-Za-z0-9]{8}").search(text) is not None
+    )
