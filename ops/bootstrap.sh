@@ -1,0 +1,122 @@
+#!/usr/bin/env bash
+# Installs what is missing: a Redis server, and Afterword in .venv. With `dev`, the development tools too.
+# Stays within bash 3.2, which macOS ships.
+set -euo pipefail
+
+extra=${1:-}
+CDPATH='' cd -P -- "$(dirname -- "$0")/.."
+
+# The checkout's path, then what was installed from it. The second line is written last.
+STAMP=.venv/.installed
+LOCK=.venv/.install-lock
+CONSTRAINTS=ops/constraints.txt
+TORCH_CPU_INDEX=https://download.pytorch.org/whl/cpu
+TORCH_CPU_INDEX_TIMEOUT_SECONDS=10
+
+say() { printf 'afterword: %s\n' "$*" >&2; }
+
+fail() {
+    say "$@"
+    exit 1
+}
+
+has() { command -v "$1" >/dev/null; }
+
+has_redis() { has redis-server || has valkey-server; }
+
+as_root() {
+    if [ "$EUID" -eq 0 ]; then "$@"; else sudo "$@"; fi
+}
+
+install_redis() {
+    say "Installing a Redis server with the system's package manager."
+    if has apt-get; then
+        # One broken third-party source fails the update, yet the install can still succeed.
+        as_root apt-get -qq update || true
+        as_root env DEBIAN_FRONTEND=noninteractive apt-get -qq install redis-server
+    elif has dnf; then
+        as_root dnf install -y valkey || as_root dnf install -y redis
+    elif has pacman; then
+        as_root pacman -S --needed --noconfirm valkey
+    elif has apk; then
+        as_root apk add --no-cache redis
+    elif has brew; then
+        brew install redis
+    else
+        say "Found none of apt-get, dnf, pacman, apk and brew."
+    fi
+}
+
+# Oldest first: the newest Python is the last to get wheels of the pinned versions.
+find_python() {
+    local python
+    for python in python3.11 python3.12 python3.13 python3 python3.14; do
+        if "$python" -I -c 'import ensurepip, sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; then
+            echo "$python"
+            return
+        fi
+    done
+    fail "Found no Python 3.11 or later with its venv module. Install one" \
+        "(apt-get install python3-venv, dnf install python3.12, brew install python@3.13," \
+        "or from python.org), then try again."
+}
+
+# macOS has no flock command. The lock lasts while descriptor 9 is open, so a killed install releases it.
+wait_for_other_installs() {
+    mkdir -p .venv
+    exec 9>>"$LOCK"
+    "$python" -I -c 'import fcntl; fcntl.flock(9, fcntl.LOCK_EX)'
+}
+
+is_installed() {
+    [ -x .venv/bin/python ] && [ -f "$STAMP" ] || return 1
+    case $(<"$STAMP") in
+        "$fingerprint $extra" | "$fingerprint dev") return 0 ;;
+        *) return 1 ;;
+    esac
+}
+
+# One that was moved or never finished is not. One made by hand, which has no stamp, is.
+venv_is_reusable() {
+    .venv/bin/python -I -c 'import pip, sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null &&
+        { [ ! -f "$STAMP" ] || [ "$(head -n 1 "$STAMP")" = "$PWD" ]; }
+}
+
+create_venv() {
+    say "Creating $PWD/.venv with $("$python" --version)."
+    echo unfinished >"$STAMP"
+    rm -rf .venv/* # Spares the stamp and the lock, which are dotfiles.
+    "$python" -I -m venv .venv
+}
+
+pip_install() { .venv/bin/python -m pip install -qq --disable-pip-version-check "$@"; }
+
+# On Linux, PyPI's torch is a CUDA build of several GB. Asking for +cpu by name can never download it.
+prefer_cpu_torch() {
+    local cpu_torch
+    cpu_torch="$(grep '^torch==' "$CONSTRAINTS")+cpu"
+    say "No NVIDIA GPU found: looking for $cpu_torch."
+    pip_install --no-deps "$cpu_torch" 2>/dev/null ||
+        pip_install --no-deps "$cpu_torch" --index-url "$TORCH_CPU_INDEX" \
+            --retries 0 --timeout "$TORCH_CPU_INDEX_TIMEOUT_SECONDS" 2>/dev/null ||
+        say "Could not get it from pip's own sources or $TORCH_CPU_INDEX; using the default build (several GB)."
+}
+
+install_afterword() {
+    if venv_is_reusable; then echo "$PWD" >"$STAMP"; else create_venv; fi
+    if [ "$(uname -s)" = Linux ] && ! nvidia-smi -L >/dev/null 2>&1; then prefer_cpu_torch; fi
+    say "Installing afterword${extra:+[$extra]} and the packages pinned in $CONSTRAINTS. This can take minutes."
+    pip_install --constraint "$CONSTRAINTS" --editable ".${extra:+[$extra]}" ||
+        fail "The installation failed; pip's error is above. Check that and your connection, then try again."
+    echo "$fingerprint $extra" >"$STAMP"
+}
+
+fingerprint="$PWD"$'\n'"$(cat pyproject.toml "$CONSTRAINTS" | cksum)"
+if has_redis && is_installed; then exit 0; fi
+
+python=$(find_python)
+wait_for_other_installs
+# A server that the package manager starts must not inherit the lock.
+has_redis || install_redis 9>&- || true
+has_redis || fail "Could not install Redis. Put redis-server or valkey-server, 7.0 or later, on PATH, then try again."
+is_installed || install_afterword
