@@ -2,16 +2,17 @@
 
 from collections.abc import Iterator
 
-from .literals import LINE_PREFIX, bare_secret, is_secret_string
+from .literals import bare_secret, is_secret_string
 from .names import Mention, mentions
-from .spans import Span, Text, line_before, regex
+from .spans import LINE_PREFIX, Span, Text, line_before, regex
 from .values import Value, full_end, read_value, trim
-from .words import looks_generated
+from .words import is_scrambled, looks_generated, word_set
 
 _SEPARATOR = (
     r"""(?:["'`]\]?|\]|\*\*)?"""
     r"(?:(?:\??: ?| )(?:&'static |&)?(?:[sS]tr(?:ing)?|bytes|Final|SecretStr)(?: \| None)?(?= ?=))?"
-    r"(?P<separator>[ \t]{0,40}(?::=|\?=|=>|=(?![=~])|:(?![:/])|：)(?:\*\*(?= ))?[ \t]{0,80})"
+    r"(?P<separator>[ \t]{0,40}(?::=|\?=|=>|=(?![=~](?![^\s=]{8}|[\w=-]{32}))|:(?![:/])|：)"
+    r"(?:\*\*(?= ))?[ \t]{0,80})"
 )
 _PAIRED_VALUE = (
     rf"""["']?(?:,?[ \t]*\r?\n{LINE_PREFIX}[ \t]*|,[ \t]*|[ \t]+)"""
@@ -23,6 +24,12 @@ _LINKING_VERB = (
     r" (?:is|was|(?:is |was |has been )?(?:re)?(?:set|changed) to|to|es|est|ist)(?: now| still| just)?:? "
     r"| (?:for|of) (?:[\w@.'-]+ ){0,3}[\w@.'-]+: |是|は"
 )
+_WORDS_AFTER_FLAGS = word_set(
+    "and argument as cannot flag flags for from if in instead is must needs option or parameter required "
+    "requires string to value was when with"
+)
+_PASSWORD_LIKE = r"[A-Za-z]\d|\d[A-Za-z]{3}|\w[!@#$%^&*]\w|[A-Za-z][-_]\d|^\d{5,}$"
+_TECHNICAL_TERM = r"(?i)\s|^[(\[{]|^[a-z_-]+[(=]|^(?:sha|md|base|utf|argon|pbkdf|aes|rsa|u?int)-?\d"
 _LOOKAHEAD = 240  # characters between a name and its value
 
 
@@ -73,18 +80,22 @@ def _assigned(text: str, mention: Mention) -> list[Value]:
     whole_line = separator == "=" and mention.name.isupper() and before in ("", "export ")
     value = read_value(text, position, whole_word=whole_line and not _holds_escaped_lines(text, position))
     if value and value.quoted:
+        if text[value.start - 1] == "`" and regex(r"\w\(|^[a-z]+ -*[a-z]").search(value.text):
+            return []  # Markdown quotes code this way
         return [value] if is_secret_string(mention, value.text) else []
     secret = value and bare_secret(text, mention, separator, value)
     return [secret] if secret else []
 
 
 def _is_not_assignment(mention: Mention, before: str, separator: str) -> bool:
-    verdict = mention.name in ("PASS", "Pass") and ":" in separator
+    in_sentence = mention.name == "pass" and regex(r"[a-z] $").search(before) is not None
+    verdict = (mention.name in ("PASS", "Pass") or in_sentence) and ":" in separator
     # `auth/token:12:`, `image/secret:latest` and `https://token:x@host` are locations.
     location = separator == ":" and (before.endswith(("/", ":")) or "." in mention.name)
     # `PASSWORD= command` sets an empty value.
     empty = separator.startswith("= ") and mention.name.isupper() and before.endswith(" ")
-    return verdict or location or empty or (before.endswith(("case ", "$"), 0) and ":" in separator)
+    branch = before.endswith("case ") and ":" in separator
+    return verdict or location or empty or branch
 
 
 def _holds_escaped_lines(text: str, position: int) -> bool:
@@ -121,7 +132,9 @@ def _listed(text: str, position: int, mention: Mention) -> list[Value]:
 
 def _spaced(text: str, mention: Mention) -> list[Value]:
     """`--token value`, `ENV TOKEN value`, `aws configure set name value`, `requirepass value`."""
-    position = _after(r"""[ \t]++(?:\\\r?\n[ \t]*+)?(?![-=<>|&#(\[])""", text, mention)
+    position = _after(
+        r"""[ \t]++(?:\\\r?\n[ \t]*+)?(?![=<>|(\[]|[#&]+\s|--|-\w\b|-[a-z-]+\b)""", text, mention
+    )
     if not position:
         return []
     before = line_before(text, mention.start, 40)
@@ -144,36 +157,12 @@ def _is_argument(text: str, value: Value, before: str) -> bool:
     return not (value.text.isupper() or follows_article or in_sentence or described)
 
 
-_WORDS_AFTER_FLAGS = frozenset(
-    [
-        "and",
-        "argument",
-        "as",
-        "flag",
-        "flags",
-        "for",
-        "from",
-        "if",
-        "in",
-        "instead",
-        "is",
-        "option",
-        "or",
-        "parameter",
-        "required",
-        "string",
-        "to",
-        "value",
-        "was",
-        "when",
-        "with",
-    ]
-)
-
-
 def _paired(text: str, mention: Mention) -> list[Value]:
     """Kubernetes' `name: X` with `value: Y`, and XML's `key="X" value="Y"`."""
-    return _data_at(text, _after(_PAIRED_VALUE, text, mention), mention)
+    position = _after(_PAIRED_VALUE, text, mention)
+    label = r"""(?i)(?:name|key)["']? ?[:=] ?["']?(?:[\w/]*[:/])?$"""
+    labelled = position and regex(label).search(line_before(text, mention.start, 60))
+    return _data_at(text, position, mention) if labelled else []
 
 
 def _element(text: str, mention: Mention) -> list[Value]:
@@ -223,10 +212,7 @@ def _stated(text: str, mention: Mention) -> list[Value]:
 
 
 def _is_password_like(word: str, min_length: int) -> bool:
-    return (
-        len(word) >= min_length
-        and regex(r"[A-Za-z]\d|\d[A-Za-z]{3}|\w[!@#$%^&*]\w|[A-Za-z][-_]\d|^\d{5,}$").search(word) is not None
-        and not regex(r"(?i)[\s=]|^[(\[{]|\w\(|^(?:sha|md|base|utf|argon|pbkdf|aes|rsa|u?int)-?\d").search(
-            word
-        )
-    ) or looks_generated(word)
+    if looks_generated(word) or is_scrambled(word):
+        return True
+    mixed = len(word) >= min_length and regex(_PASSWORD_LIKE).search(word) is not None
+    return mixed and not regex(_TECHNICAL_TERM).search(word)

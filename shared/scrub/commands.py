@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 
-from .spans import Span, Text, regex
+from .spans import LINE_PREFIX, Span, Text, regex
 from .values import full_end, is_literal, read_value, trim
 
 # Bounded, so that a line which repeats a program's name stays linear.
 _ARGUMENTS = r"(?:[^\n|;&]|\\\r?\n|[|;&](?=\w)){0,400}?"
+_GAP = rf"[ \t\r]*+(?:\n{LINE_PREFIX}[ \t]*+)?"
+_SQL_USER = r"(?:create|alter) (?:user|role)\b"
 _USER = r"""["']?[^\s:"']{0,100}:"""
 
 # A literal to look for first, and what leads up to the password, in lower case unless a flag's case matters.
@@ -15,12 +17,9 @@ _LEADS = (
     ("http", rf"https? (?:[A-Z]+ \S+ )?(?:-a |--auth[ =]){_USER}"),
     ("mysql", rf"mysql[a-z]*\b{_ARGUMENTS}\s-p(?=\S)"),
     ("mariadb", rf"mariadb[a-z-]*\b{_ARGUMENTS}\s-p(?=\S)"),
-    ("mongo", rf"mongo(?:sh|dump|restore|import|export)? (?=-|\S+://){_ARGUMENTS}(?<=\s)-p ?(?!\d+:\d)"),
+    ("mongo", rf"mongo(?:sh|dump|restore|import|export)? (?=-|\w+[+:]){_ARGUMENTS}(?<=\s)-p ?(?!\d+:\d)"),
     ("sshpass", r"sshpass +(?:-[ve] +)?-p ?"),
-    (
-        " login",
-        rf"(?:docker|podman|buildah|skopeo|registry|oras|oc|az|cf|crane) login\b{_ARGUMENTS}\s-p[ =]?",
-    ),
+    (" login", rf"(?:docker|podman|buildah|skopeo|registry|oras|oc|az|cf) login\b{_ARGUMENTS}\s-p[ =]?"),
     ("-cli", rf"(?:redis|valkey)-cli\b{_ARGUMENTS}\s(?:-a|AUTH|auth) "),
     ("sqlcmd", rf"sqlcmd\b{_ARGUMENTS}\s-P ?"),
     ("ldap", rf"ldap(?:search|add|modify|delete|whoami|passwd)\b{_ARGUMENTS}\s-w ?"),
@@ -30,16 +29,15 @@ _LEADS = (
     ("ssh-keygen", rf"ssh-keygen\b{_ARGUMENTS}\s-[NP] "),
     (" pass:", r"-pass(?:in|out|word)? pass:"),
     ("secret set", rf"gh secret set\b{_ARGUMENTS}\s(?:-b ?|--body[ =])"),
-    ("machine ", r"machine[ \t]+\S+\s+(?:login[ \t]+\S+\s+)?password[ \t]+"),
-    ("default login", r"default login \S+\s+password[ \t]+"),
-    ("identified ", r"(?i)identified (?:with \w+ )?by (?:password )?(?=['\"]|\w+;)"),
-    (
-        "password '",
-        rf"(?i)(?:(?:create|alter) (?:user|role)\b{_ARGUMENTS}|with(?: login| encrypted)?) password (?=')",
-    ),
+    ("machine ", rf"machine (?:\S++{_GAP}login \S++|[\w-]++\.\S++){_GAP}password[ \t]+"),
+    ("default login", rf"default login \S++{_GAP}password[ \t]+"),
+    ("identified ", r"""IDENTIFIED (?:WITH \w+ )?BY (?:PASSWORD )?(?=['"]|\w+;)"""),
+    ("identified ", rf"""(?:{_SQL_USER}|grant ){_ARGUMENTS} identified (?:with \w+ )?by (?=['"]|\w+;)"""),
+    ("password '", rf"(?i)(?:{_SQL_USER}{_ARGUMENTS}|with(?: login| encrypted)?) password (?=')"),
     ("basicauth(", r"""[bB]asicAuth\(["'][^"'\n]{0,80}["'], ?(?=["'])"""),
     ("auth=(", r"""auth=\(["'][^"'\n]{0,80}["'], ?(?=["'])"""),
 )
+_FLAG_OR_REDIRECTION = r"[<>|]|--|-[A-Za-z][a-z-]*$"
 # A password piped to a program that reads it from standard input.
 _PIPED = (
     r"""echo (?:-n )?["']?(?:[\w.-]{1,40}:)?([^\s"'|]{1,400})["']? ?\| ?"""
@@ -66,6 +64,6 @@ def _passwords_after(lead: str, text: str) -> Iterator[Span]:
                 yield Span(*rest.span(), "password")
         elif value := read_value(text, position):
             value = value if value.quoted else trim(value, ";")
-            if is_literal(value.text) and (value.quoted or not value.text.startswith(("-", "<", ">", "|"))):
+            if is_literal(value.text) and (value.quoted or not regex(_FLAG_OR_REDIRECTION).match(value.text)):
                 position = full_end(text, value)
                 yield Span(value.start, position, "password")

@@ -1,6 +1,6 @@
 """Undoes what hides a secret from the rules: terminal codes, backslash escapes, percent-encoding."""
 
-from bisect import bisect_left
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 
 from .spans import Rule, Span, Text, regex
@@ -42,8 +42,10 @@ class _Decoded:
     """The lines of a text that hold escapes, one layer decoded, and the way back to the source."""
 
     def __init__(self, source: str) -> None:
+        # Where each edit ends, here and in the source.
         self._offsets = [0]
         self._source_offsets = [0]
+        self._gaps: list[int] = []  # where lines were dropped
         parts: list[str] = []
         length = position = 0
         for start, end, replacement in _edits(source):
@@ -52,17 +54,19 @@ class _Decoded:
             position = end
             self._offsets.append(length)
             self._source_offsets.append(end)
+            if not replacement and source.endswith("\n", start, end):
+                self._gaps.append(length)
         self.text = "".join(parts)
+        self._gaps.append(length + 1)
 
     def in_source(self, span: Span) -> Span:
-        start = self._source_offset(span.start + 1, span.start)
-        return Span(start, self._source_offset(span.end, span.end, closing=True), span.kind)
+        next_gap = self._gaps[bisect_right(self._gaps, span.start)]
+        end = span.end if span.end < next_gap else next_gap - self.text.endswith("\n", 0, next_gap)
+        return Span(self._source_offset(span.start), self._source_offset(end), span.kind)
 
-    def _source_offset(self, search: int, offset: int, *, closing: bool = False) -> int:
-        edit = bisect_left(self._offsets, search)
-        if closing and self._offsets[edit] == offset:
-            return self._source_offsets[edit]
-        return self._source_offsets[edit - 1] + offset - self._offsets[edit - 1]
+    def _source_offset(self, offset: int) -> int:
+        edit = bisect_right(self._offsets, offset) - 1
+        return self._source_offsets[edit] + offset - self._offsets[edit]
 
 
 def _edits(source: str) -> Iterator[tuple[int, int, str]]:

@@ -1,144 +1,25 @@
 """Decides whether what is assigned to a secret-looking name is a secret, or code, a type or prose."""
 
 from .names import Mention
-from .spans import line_before, regex
+from .spans import LINE_PREFIX, line_before, regex
 from .values import Value, is_literal, trim
-from .words import looks_generated, reads_as_words, split_words
-
-# What viewers and diffs put before a line: `path:12:`, `  12→`, `12<tab>`, `+`.
-LINE_PREFIX = r"(?:[^\s:=]++:\d++[:-]|[ \t]*+\d++(?:→|\t|[:-](?=[A-Za-z_# ])|\| ?))?[+<>-]?"
+from .words import is_scrambled, looks_generated, reads_as_words, split_words, word_set
 
 _IDENTIFIER = r"[&*!@:]?[A-Za-z_$][\w$]*+(?:(?:\??\.|->|::)[A-Za-z_$][\w$]*+)*+"
 _EXPRESSION = _IDENTIFIER + r"[(\[{<]|[(\[{]|/\^|/[\[(\\]|<-"
-_TYPE_WORDS = frozenset(
-    [
-        "any",
-        "array",
-        "bool",
-        "boolean",
-        "buffer",
-        "byte",
-        "bytes",
-        "callable",
-        "char",
-        "class",
-        "config",
-        "credential",
-        "credentials",
-        "dict",
-        "error",
-        "field",
-        "float",
-        "func",
-        "function",
-        "int",
-        "integer",
-        "key",
-        "kind",
-        "list",
-        "long",
-        "map",
-        "number",
-        "object",
-        "option",
-        "optional",
-        "provider",
-        "self",
-        "slice",
-        "str",
-        "string",
-        "text",
-        "this",
-        "token",
-        "type",
-        "uint",
-        "unknown",
-        "usize",
-        "value",
-        "varchar",
-        "void",
-    ]
+_TYPE_WORDS = word_set(
+    "any array bool boolean buffer byte bytes callable char class config credential credentials dict error "
+    "field float func function int integer key kind list long map number object option optional provider "
+    "self slice str string text this token type uint unknown usize value varchar void"
 )
-_STATE_WORDS = frozenset(
-    [
-        "absent",
-        "always",
-        "await",
-        "blank",
-        "default",
-        "disabled",
-        "empty",
-        "enabled",
-        "expired",
-        "fail",
-        "failed",
-        "found",
-        "hidden",
-        "include",
-        "incorrect",
-        "inherit",
-        "invalid",
-        "lambda",
-        "missing",
-        "n/a",
-        "never",
-        "new",
-        "no",
-        "off",
-        "ok",
-        "omit",
-        "on",
-        "optional",
-        "passed",
-        "present",
-        "read",
-        "required",
-        "same",
-        "same-origin",
-        "set",
-        "tbd",
-        "todo",
-        "typeof",
-        "unchanged",
-        "unset",
-        "valid",
-        "write",
-        "yes",
-    ]
+_STATE_WORDS = word_set(
+    "absent always await blank default disabled empty enabled expired fail failed found hidden include "
+    "incorrect inherit invalid lambda missing n/a never new no off ok omit on optional passed present read "
+    "required same same-origin set tbd todo typeof unchanged unset valid write yes"
 )
-_PROSE_WORDS = frozenset(
-    [
-        "a",
-        "an",
-        "and",
-        "are",
-        "as",
-        "be",
-        "by",
-        "can",
-        "for",
-        "from",
-        "if",
-        "in",
-        "is",
-        "it",
-        "must",
-        "no",
-        "not",
-        "of",
-        "on",
-        "or",
-        "should",
-        "that",
-        "the",
-        "to",
-        "use",
-        "used",
-        "was",
-        "when",
-        "will",
-        "with",
-    ]
+_PROSE_WORDS = word_set(
+    "a an and are as be by can for from if in is it must no not of on or should that the to use used was "
+    "when will with"
 )
 
 
@@ -160,8 +41,8 @@ def is_secret_string(mention: Mention, value: str) -> bool:
 
 
 def _fits_uncertain_name(mention: Mention, value: str) -> bool:
-    if mention.name.lower() in ("key", "keys") and regex(r"[0-9a-f-]+").fullmatch(value):
-        return False  # a hash or a UUID that something is filed under
+    if mention.name.lower() in ("key", "keys") and regex(r"(?:[0-9a-z]++[-/:])++[0-9a-f]+").fullmatch(value):
+        return False  # a UUID, or a path to a hash, that something is filed under
     return looks_generated(value, 12 if mention.name.isupper() else 20)
 
 
@@ -177,7 +58,7 @@ def bare_secret(text: str, mention: Mention, separator: str, value: Value) -> Va
     before = line_before(text, mention.start)
     shell = separator == "=" and (mention.name.isupper() or before.endswith(("export ", "-")))
     starts_line = regex(LINE_PREFIX + r"""[ \t]*(?:- |# ?|export )?["']?""").fullmatch(before) is not None
-    value = _cut_at_next_field(value, before, alone=starts_line and separator == "=")
+    value = _cut_at_next_field(value, before, starts_line=starts_line, alone=starts_line and separator == "=")
     rest = text[value.end : value.end + 200].partition("\n")[0].rstrip()
     ends_line = not rest or rest.startswith((" #", "  ", "\\n"))
 
@@ -185,15 +66,13 @@ def bare_secret(text: str, mention: Mention, separator: str, value: Value) -> Va
         return phrase
     if not is_secret_string(mention, value.text):
         return None
-    if _is_expression(value.text, rest, shell=shell):
+    if _is_expression(value.text, rest, shell=shell) or value.text.startswith(("&'", "/^")):
         return None
-    if looks_generated(value.text) or (shell and not rest.startswith((",", ")"))):
+    if looks_generated(value.text) or is_scrambled(value.text) or (shell and not rest.startswith((",", ")"))):
         return value
     if regex(r"-?[\d.,_]+[kKmMs%]?").fullmatch(value.text):
-        return value if len(value.text) >= (4 if mention.kind == "password" else 8) else None
-    if not regex(_IDENTIFIER).fullmatch(value.text) and not regex(r"[A-Za-z/*-]+[.:?]?").fullmatch(
-        value.text
-    ):
+        return value if len(value.text) >= (4 if mention.kind == "password" else 6) else None
+    if not regex(rf"{_IDENTIFIER}|[A-Za-z/*'-]+[.:?]?").fullmatch(value.text):
         return value
     if _is_variable(mention, value.text):
         return None
@@ -202,16 +81,20 @@ def bare_secret(text: str, mention: Mention, separator: str, value: Value) -> Va
     return value if _word_is_data(text, mention, separator, value, before, rest, starts_line) else None
 
 
-def _cut_at_next_field(value: Value, before: str, *, alone: bool) -> Value:
+def _cut_at_next_field(value: Value, before: str, *, starts_line: bool, alone: bool) -> Value:
     """Stop at the next parameter of a query, a connection string or a list."""
     if before.endswith(("?", "&")):
-        boundary = r"[&#<>]"
+        boundary = r"&(?:amp;)?[\w.\[\]-]+=|[&#][a-z_]*$|[<>]"
     elif before.endswith(";"):
         boundary = r";"
-    elif alone:
-        boundary = r"&&|[;&][A-Za-z_]{4,}="
+    elif starts_line:
+        boundary = r"&&[a-z]*$|[;&][A-Za-z_]{4,}="
     else:
-        boundary = r"&&|[;&,][A-Za-z_][\w.-]+=|;[A-Z][a-z]+$|</"
+        boundary = r"&&[a-z]*$|[;&,][A-Za-z_][a-z_.-]+=|[;&,][A-Z_]+=|,[a-z]+:|;[A-Z][a-z]+$|</"
+    # `token)` in `Client(token=token).run()` ends the argument.
+    argument = regex(r"[A-Za-z_.]++(?=[)\]]++(?:[:,\[]|\.[a-z_]{2}))").match(value.text)
+    if argument and not alone:
+        return Value(value.start, value.start + argument.end(), argument[0], False)
     if found := regex(boundary).search(value.text):
         value = Value(value.start, value.start + found.start(), value.text[: found.start()], False)
     trimmed = trim(value)
@@ -238,8 +121,7 @@ def _phrase(mention: Mention, separator: str, value: Value, rest: str) -> Value 
 def _is_expression(value: str, rest: str, *, shell: bool) -> bool:
     if opening := regex(_EXPRESSION).match(value):
         # Generated passwords hold brackets too, but after gibberish or among other symbols.
-        callee = opening[0][:-1]
-        gibberish = not reads_as_words(callee, 0.5) and len(callee) > 4
+        gibberish = not reads_as_words(value, 0.5)
         symbols = regex(r"""[!@#%^~]\w|[)\]}]\w""").search(value) and not regex(r"""["'`]""").search(value)
         unclosed = not rest and opening.end() < len(value) and not regex(r"[)\]}>(\[{]").match(value[-1])
         return not (len(value) > 7 and (symbols or (unclosed and (gibberish or shell))))
@@ -254,11 +136,11 @@ def _is_variable(mention: Mention, value: str) -> bool:
     words = split_words(value)
     return (
         not words
-        or value[0] in "&*"
+        or (value[0] in "&*" and not regex(r"\d").search(value))
         or value.lower().rstrip(".:?") in _TYPE_WORDS | _PROSE_WORDS
         or regex(r"[uif](?:nt|loat)?(?:8|16|32|64|128)|(?:token|secret|key|pass|pwd?|tok)\d").fullmatch(value)
         is not None
-        or (len(words) > 1 and words[-1] in _TYPE_WORDS and not value.islower())
+        or (len(words) > 1 and words[-1] in _TYPE_WORDS and value.isalnum())
         or (value.isupper() and words[-1] == split_words(mention.name)[-1])
     )
 
@@ -272,17 +154,18 @@ def _word_is_data(
     if separator == "=":
         argument = rest.startswith((",", ")")) or before.endswith(("(", ", "))
         return not argument and not _closes_block(text, value.end)
+    if before.endswith(("'", '"')) and rest[:1] == before[-1] and "-" in mention.name:
+        return True  # a quoted HTTP header
+    if before.endswith("**") and not rest:
+        return mention.kind == "password"  # a label in Markdown
     if not starts_line or (rest and not rest.startswith((" #", "  #"))) or _closes_block(text, value.end):
         return False
     if separator.strip() == ":":
         return mention.kind == "password" or not value.text[0].isupper()
     # Programs indent their assignments and name variables in snake or camel case; INI files do not.
     unindented = not before.endswith((" ", "\t")) and not mention.name.startswith(("self.", "this."))
-    return (
-        separator.strip() == "="
-        and unindented
-        and regex(r"[A-Za-z][a-z-]+").fullmatch(value.text) is not None
-    )
+    plain_word = regex(r"[A-Za-z][a-z]++(?:-[A-Za-z]++)*+").fullmatch(value.text) is not None
+    return separator.strip() == "=" and plain_word and (unindented or "-" in value.text)
 
 
 def _closes_block(text: str, position: int) -> bool:

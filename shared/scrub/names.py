@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from .spans import Text, regex
-from .words import split_words
+from .words import split_words, word_set
 
 MAX_NAME = 80  # characters
 
@@ -24,214 +24,48 @@ class Mention(NamedTuple):
     certain: bool
 
 
-_PASSWORD_WORDS = frozenset(["pass", "pw", "pwd", "passcode", "pswd", "psk"])
+_PASSWORD_WORDS = word_set("pass pw pwd passcode pswd psk")
 _ENDINGS = {
-    "password": "password passwords passwd passphrase dbpass sshpass storepass keypass requirepass masterauth",
-    "secret": "secret credential credentials",
+    "password": "password passwords passwd passphrase dbpass sshpass storepass keypass requirepass",
+    "secret": "secret credential credentials masterauth",
     "token": "token",
     "api-key": "apikey apikeys accesskey secretkey privatekey privkey authkey masterkey",
 }
-_KEY_QUALIFIERS = frozenset(
-    [
-        "access",
-        "account",
-        "admin",
-        "aes",
-        "api",
-        "app",
-        "application",
-        "auth",
-        "client",
-        "consumer",
-        "crypto",
-        "decryption",
-        "deploy",
-        "encryption",
-        "hmac",
-        "jwt",
-        "licence",
-        "license",
-        "master",
-        "preshared",
-        "private",
-        "role",
-        "secret",
-        "service",
-        "shared",
-        "signing",
-        "ssh",
-        "subscription",
-    ]
+_KEY_QUALIFIERS = word_set(
+    "access account admin aes api app application auth client consumer crypto decryption deploy encryption "
+    "hmac jwt licence license master preshared private role secret service shared signing ssh subscription"
 )
-_UNCERTAIN_WORDS = frozenset(
-    [
-        "auth",
-        "authorization",
-        "bearer",
-        "creds",
-        "key",
-        "keys",
-        "pat",
-        "salt",
-        "secrets",
-        "sessid",
-        "sessionid",
-        "phpsessid",
-        "jsessionid",
-        "sig",
-        "tokens",
-    ]
+_UNCERTAIN_WORDS = word_set(
+    "auth authorization bearer creds key keys pat salt secrets sessid sessionid phpsessid jsessionid sig "
+    "tokens"
 )
 # These issue tokens with no shape of their own.
-_VENDORS = (
-    *[
-        "atlassian",
-        "cloudflare",
-        "cohere",
-        "confluence",
-        "datadog",
-        "discord",
-        "heroku",
-        "jira",
-        "mailgun",
-        "netlify",
-    ],
-    *["relic", "supabase", "telegr", "twilio", "vercel"],
+_VENDORS = word_set(
+    "atlassian cloudflare cohere confluence datadog discord heroku jira mailgun netlify relic supabase "
+    "telegr twilio vercel"
 )
 # A last word that leaves the meaning alone: `SECRET_KEY_BASE`, `DB_PASSWORD_PROD`.
-_VARIANTS = frozenset(
-    [
-        "b",
-        "base",
-        "backup",
-        "confirm",
-        "confirmation",
-        "data",
-        "dev",
-        "development",
-        "hex",
-        "live",
-        "local",
-        "new",
-        "old",
-        "plain",
-        "plaintext",
-        "prod",
-        "production",
-        "raw",
-        "staging",
-        "str",
-        "string",
-        "test",
-        "v",
-        "value",
-    ]
+_VARIANTS = word_set(
+    "b base backup confirm confirmation data dev development hex live local new old plain plaintext prod "
+    "production raw staging string test v value"
 )
 # A last word that makes the name one of a secret's properties: `token_url`, `API_KEY_ID`.
-_PROPERTIES = frozenset(
-    [
-        "address",
-        "arn",
-        "at",
-        "branch",
-        "checksum",
-        "commit",
-        "count",
-        "digest",
-        "dir",
-        "domain",
-        "endpoint",
-        "env",
-        "etag",
-        "field",
-        "file",
-        "fingerprint",
-        "format",
-        "hash",
-        "header",
-        "host",
-        "id",
-        "ids",
-        "integrity",
-        "label",
-        "len",
-        "length",
-        "name",
-        "names",
-        "path",
-        "pattern",
-        "prefix",
-        "ref",
-        "regex",
-        "rev",
-        "sha",
-        "size",
-        "source",
-        "time",
-        "type",
-        "uri",
-        "url",
-        "uuid",
-        "var",
-        "version",
-    ]
+_PROPERTIES = word_set(
+    "address arn at branch checksum commit count digest dir domain endpoint env etag field file fingerprint "
+    "format hash header host id ids integrity label len length name names path pattern prefix ref regex rev "
+    "sha size source time type uri url uuid var version"
 )
 # Tokens and keys that protect nothing.
-_HARMLESS_QUALIFIERS = frozenset(
-    [
-        "bos",
-        "cache",
-        "cancel",
-        "cancellation",
-        "cls",
-        "continuation",
-        "end",
-        "eos",
-        "foreign",
-        "idempotency",
-        "mask",
-        "max",
-        "min",
-        "next",
-        "num",
-        "pad",
-        "page",
-        "pagination",
-        "partition",
-        "per",
-        "pub",
-        "public",
-        "publishable",
-        "sep",
-        "sort",
-        "start",
-        "stop",
-        "unk",
-    ]
+_HARMLESS_QUALIFIERS = word_set(
+    "bos cache cancel cancellation cls continuation end eos foreign idempotency mask max min next num pad "
+    "page pagination partition per pub public publishable sep sort start stop unk"
 )
 # The words that make `pass` a traversal or a verdict.
-_NOT_PASSWORDS = frozenset(
-    [
-        "all",
-        "first",
-        "last",
-        "multi",
-        "must",
-        "one",
-        "render",
-        "second",
-        "should",
-        "single",
-        "tests",
-        "to",
-        "two",
-    ]
-)
+_NOT_PASSWORDS = word_set("all first last multi must one render second should single tests to two")
 
-_STEMS = (
-    *["pass", "pw", "secret", "token", "key", "auth", "cred", "salt", "bearer", "sessid", "psk", "pswd"],
-    *(r"pat(?![a-z])", r"sig(?==)", "jsessionid"),
-)
+# Every secret-looking name holds one of these. The rare ones are first looked for as plain literals.
+_COMMON_STEMS = ("auth", "key", "pass", "pat(?![a-z])", "sig(?==)", "token")
+_RARE_STEMS = _VENDORS | word_set("bearer cred psk pswd pw salt secret sessid sessionid")
 
 
 @lru_cache(maxsize=4096)
@@ -268,12 +102,8 @@ def _kind_by_ending(word: str) -> str | None:
 def mentions(text: Text) -> Iterator[Mention]:
     """Each secret-looking name, in order."""
     folded = text.folded
-    ends = {
-        found.end()
-        for stem in (*_STEMS, *_VENDORS)
-        if stem[:3] in folded
-        for found in regex(stem + r"[\w-]*+").finditer(folded)
-    }
+    stems = (*_COMMON_STEMS, *filter(folded.__contains__, _RARE_STEMS))
+    ends = {found.end() for stem in stems for found in regex(stem + r"[\w-]*+").finditer(folded)}
     for end in sorted(ends):
         backwards = regex(r"[\w.-]*+").match(text.raw[max(0, end - MAX_NAME) : end][::-1])
         name = backwards[0][::-1].lstrip("-.") if backwards else ""

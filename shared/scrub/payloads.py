@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 
 from .secret_files import KIND, is_secret_file
-from .spans import Span, Text, captured, marker, regex
+from .spans import Span, Text, marker, regex
 
 _DIAGNOSTIC_FIELD = r'"(?:hook_event_name|tool_name)": ?"[\w-]{1,60}"'
+_ENV_LINE = r"""(?:^|\\[nt]|\\u2192|["→])(?:export )?[A-Z][A-Z0-9_]*+=((?:[^\n\\"]|\\[^n])++)"""
 
 
 def names_secret_file(raw: str) -> bool:
-    unescaped = regex(r"\\++[nrt]").sub(" ", raw) + " " + regex(r"\\++/?").sub("/", raw)
+    unescaped = regex(r"\\++[nrt]?").sub(" ", raw) + " " + regex(r"\\++/?").sub("/", raw)
     return any(is_secret_file(word.rstrip("./")) for word in set(regex(r"[\w./*-]++").findall(unescaped)))
 
 
@@ -20,9 +21,7 @@ def summarise(raw: str) -> str:
 
 def find_unparsed_leftovers(text: Text) -> Iterator[Span]:
     # The file's name may be in the part that was lost, so any line like those of a .env file goes.
-    yield from captured(
-        r"""(?:^|\\[nt]|["→])(?:export )?[A-Z][A-Z0-9_]*+=((?:[^\n\\"]|\\[^n])++)""", text.raw, KIND
-    )
+    yield from (Span(*found.span(1), KIND) for found in regex(_ENV_LINE).finditer(text.raw))
     # A cut can leave too little of a secret to recognise.
     last_word = regex(r"""[^\s"]*+""").match(text.raw[::-1].lstrip())
     if last_word and len(last_word[0]) >= 8 and text.raw.lstrip().startswith(("{", "[")):

@@ -4,12 +4,15 @@ from collections.abc import Iterator
 
 from .spans import Span, Text, regex
 
+# Some JSON encoders escape the brackets and the slash.
+_TAG = r"(?:<|\\u003c)\\?(/?)private(?:\s[^<>]{0,200})?(?:>|\\u003e)"
+
 
 def find_private_spans(text: Text) -> Iterator[Span]:
     """Tags nest, and one left open hides the rest of the text, unless it is quoted as `<private>`."""
     depth = start = 0
     unquoted: int | None = None
-    for tag in regex(r"<(/?)private(?:\s[^<>]{0,200})?>").finditer(text.folded):
+    for tag in regex(_TAG).finditer(text.folded) if "private" in text.folded else ():
         if not tag[1]:
             start = start if depth else tag.start()
             depth += 1

@@ -18,7 +18,7 @@ from .private_tags import find_private_spans
 from .secret_files import find_contents, find_mixed_contents, find_quoted_lines, is_secret_file
 from .shell import Exposure, exposure, find_written_contents
 from .spans import MARKER, Rule, Span, Text, marker, mask_markers, redact
-from .tokens import find_tokens
+from .tokens import SHORTEST_TOKEN, find_tokens
 from .web import find_authorization, find_cookies, find_url_credentials
 
 # Where findings overlap, the earlier rule names the marker.
@@ -38,7 +38,9 @@ _OUTPUT_RULES: dict[Exposure, tuple[Rule, ...]] = {
     Exposure.WHOLE: (find_contents,),
 }
 _IDENTIFIERS = ("session", "delivery", "ref", "project", "folder", "transcript")
+_CARRY_CONTENTS = (ObservationType.FILE_EDIT, ObservationType.OTHER)  # in their arguments
 _MAX_PASSES = 8
+_MAX_DEPTH = 100  # levels of a JSON value, well within the recursion limit
 
 
 class Scrubber:
@@ -58,9 +60,7 @@ class Scrubber:
     def event(self, event: Event) -> Event:
         """Ids and paths lose only what is certainly a token, so that they stay usable."""
         identifiers: dict[str, Any] = {
-            name: _settle(clean(value), (find_tokens,), ())
-            for name in _IDENTIFIERS
-            if (value := getattr(event, name))
+            name: _without_tokens(value) for name in _IDENTIFIERS if (value := getattr(event, name))
         }
         return replace(
             event,
@@ -78,9 +78,8 @@ class Scrubber:
         return self._scrub(raw, find_unparsed_leftovers)
 
     def _scrub(self, text: str, *extra_rules: Rule) -> str:
-        # These read only the text as given: decoded lines lack the context that they depend on.
-        whole_text_rules = (self._find_custom, *extra_rules)
-        return text and _settle(clean(text), (find_private_spans, *_RULES), whole_text_rules)
+        whole_text_rules = (find_private_spans, *extra_rules)
+        return text and _settle(clean(text), (self._find_custom, *_RULES), whole_text_rules)
 
     def _find_custom(self, text: Text) -> Iterator[Span]:
         for pattern in self._patterns:
@@ -109,11 +108,13 @@ class Scrubber:
             output=self._scrub(call.output, *output_rules),
         )
 
-    def _value(self, value: Any, owner: Mention | None) -> Any:
+    def _value(self, value: Any, owner: Mention | None, depth: int = 0) -> Any:
+        if depth > _MAX_DEPTH:
+            return marker("truncated")
         if isinstance(value, dict):
-            return self._mapping(value, owner)
+            return self._mapping(value, owner, depth + 1)
         if isinstance(value, list | tuple):
-            return [self._value(item, owner) for item in value]
+            return [self._value(item, owner, depth + 1) for item in value]
         if value is None or isinstance(value, bool):
             return value
         scrubbed = self._scrub(value) if isinstance(value, str) else value
@@ -121,7 +122,7 @@ class Scrubber:
             return marker(owner.kind)
         return scrubbed
 
-    def _mapping(self, mapping: dict[Any, Any], owner: Mention | None) -> dict[Any, Any]:
+    def _mapping(self, mapping: dict[Any, Any], owner: Mention | None, depth: int) -> dict[Any, Any]:
         label = _as_mention(mapping.get("name", mapping.get("key")))
         scrubbed: dict[Any, Any] = {}
         for key, item in mapping.items():
@@ -129,11 +130,13 @@ class Scrubber:
             if name in scrubbed:  # two secrets of one kind, used as keys
                 name = f"{safe_key} {len(scrubbed)}"
             inherited = (label or owner) if key == "value" else owner and owner._replace(certain=False)
-            scrubbed[name] = self._value(item, _as_mention(key) or inherited)
+            scrubbed[name] = self._value(item, _as_mention(key) or inherited, depth)
         return scrubbed
 
 
-_CARRY_CONTENTS = (ObservationType.FILE_EDIT, ObservationType.OTHER)
+def _without_tokens(identifier: str) -> str:
+    identifier = clean(identifier)
+    return _settle(identifier, (find_tokens,), ()) if len(identifier) >= SHORTEST_TOKEN else identifier
 
 
 def _as_mention(key: object) -> Mention | None:
@@ -157,11 +160,14 @@ def _compile(pattern: str) -> re.Pattern[str]:
 
 
 def _settle(text: str, rules: Sequence[Rule], whole_text_rules: Sequence[Rule]) -> str:
-    """Redact until nothing changes: a new marker can uncover the secret next to it."""
+    """Redact until nothing changes: a new marker can uncover the secret next to it.
+
+    `whole_text_rules` skip the decoded lines, which lack the context that they depend on.
+    """
     for _ in range(_MAX_PASSES):
         masked, spans = mask_markers(text)
-        spans += find_spans(masked, rules)
         spans += find_spans(masked, whole_text_rules, layers=0)
+        spans += find_spans(masked, rules)
         if not spans or (redacted := redact(text, spans)) == text:
             return text
         text = redacted

@@ -33,35 +33,20 @@ _STRUCTURE = r"[\s\0{}\[\],]*+$|\[[\w .-]{1,60}\]\s*$|@@ -\d|--$|-- a/|\+\+ b/|\
 _TOOL_MESSAGE = (
     r"(?i)(?:<\w+>)?(?:error: )?(?:exit code:? \d+$|\(?no (?:matches|files|content|output)\b|found \d+ |"
     r"(?:the )?file (?:does not exist|not found|created|has (?:not )?been|\S+ has been updated|is empty)|"
-    r"string to replace not found|</?system-reminder>$|success\. updated|"
+    r"string to replace not found|success\. updated|"
     r"[^=]{0,200}(?:no such file or directory|permission denied|is a directory)[^=]{0,200}$)"
 )
 # In output that other commands share, the lines that only such a file would have.
 _SECRET_SHAPED = r"\S++\s*$|\s*(?:machine|login|password) \S"
-_GREP_LINE = r"^([^\s:=]{1,300}?)(?::\d++:|-\d++-|:)(?=\S)"
-_SECTION = r"^(?:diff --git \S++ |\+\+\+ |--- |\*\*\* (?:Add|Update) File: |==> )(\S++)[^\n]*+\n"
-_SECTION_BODY = r"(?:(?:[ +\\@]|-(?!-- )|index |new file|deleted file)[^\n]*+\n?|\r?\n(?=[ +-]))*+"
-_HINTS = [
-    "env",
-    ".pem",
-    ".key",
-    "id_",
-    "netrc",
-    "npmrc",
-    "pypirc",
-    "pgpass",
-    "credentials",
-    "secret",
-    ".tfvars",
-    ".dev.vars",
-    ".my.cnf",
-]
+_GREP_LINE = r"\n([^\s:=]{1,300}?)(?::\d++:|-\d++-|:)(?=\S)([^\n]*+)"
+_SECTION = r"^(?:\+\+\+ |--- |\*\*\* (?:Add|Update) File: |==> )(\S++)[^\n]*+\n"
+_SECTION_BODY = r"(?:(?:[ +\\@]|-(?!-- ))[^\n]*+\n?|\r?\n(?=[ +-]))*+"
 
 
 def is_secret_file(path: str) -> bool:
     path = path[-300:].replace("\\", "/").lower()
-    name = path.rpartition("/")[2]
-    return bool(regex(rf"(?:^|/){_SECRET_FILE}\Z").search(path)) and not regex(_HARMLESS_FILE).search(name)
+    listed = regex(rf"/{_SECRET_FILE}\Z").search("/" + "/".join(path.split("/")[-3:]))
+    return listed is not None and not regex(_HARMLESS_FILE).search(path.rpartition("/")[2])
 
 
 def find_contents(text: Text) -> Iterator[Span]:
@@ -76,11 +61,14 @@ def find_mixed_contents(text: Text) -> Iterator[Span]:
 
 def contents_between(text: str, start: int, end: int, *, mixed: bool = False) -> Iterator[Span]:
     """The value of each setting, and the whole of every other line."""
+    note = text.rfind("\n<system-reminder>\n", start, end)  # Claude Code appends these to what it read
+    if note >= 0 and text[note:end].rstrip().endswith("</system-reminder>"):
+        end = note
     for line in regex(r"[^\r\n]++").finditer(text, start, end):
         prefix = regex(_VIEWER_PREFIX).match(text, *line.span())
         position, line_end = prefix.end() if prefix else line.start(), line.start() + len(line[0].rstrip())
         content = text[position:line_end]
-        if regex(_STRUCTURE).match(content) or regex(_TOOL_MESSAGE).match(content):
+        if regex(_STRUCTURE).match(content) or regex(_TOOL_MESSAGE).match(line[0]):
             continue
         setting = regex(_SETTING).match(content)
         if setting and _is_name(setting["name"]):
@@ -109,30 +97,20 @@ def _unquoted(text: str, start: int, end: int) -> Span:
 def find_quoted_lines(text: Text) -> Iterator[Span]:
     """Lines that grep, diff or head attribute to a secret file."""
     raw = text.raw
-    if "\n" in raw and any(sign in raw for sign in ("--- ", "+++ ", "*** ", "==> ", "diff --git ")):
+    if "\n" in raw and any(sign in raw for sign in ("--- ", "+++ ", "*** ", "==> ")):
         yield from _sections(raw)
-    for start, end in _hinted_lines(text.folded):
-        line = regex(_GREP_LINE).match(raw, start, end)
-        if line and is_secret_file(line[1]):
-            numbered = line.end() - line.end(1) > 1
-            if not raw[line.end() : end].strip().isdigit():  # `grep -c` prints a count
-                yield from contents_between(raw, line.end(), end, mixed=not numbered)
-
-
-def _hinted_lines(folded: str) -> Iterator[tuple[int, int]]:
-    for hint in _HINTS:
-        end = 0
-        while (found := folded.find(hint, end)) >= 0:
-            start = folded.rfind("\n", 0, found) + 1
-            end = folded.find("\n", found) % (len(folded) + 1)
-            yield start, end
+    # Searching for a line break is much faster than `^`, and shifts the offsets by one.
+    for line in regex(_GREP_LINE).finditer("\n" + raw):
+        if is_secret_file(line[1]) and not line[2].strip().isdigit():  # `grep -c` prints a count
+            numbered = line.start(2) - line.end(1) > 1
+            yield from contents_between(raw, line.start(2) - 1, line.end() - 1, mixed=not numbered)
 
 
 def _sections(text: str) -> Iterator[Span]:
     position = 0
     while header := regex(_SECTION).search(text, position):
         position = header.end()
-        if not is_secret_file(header[1]) or header[0].startswith("diff "):
+        if not is_secret_file(header[1]):
             continue
         if text.startswith("+++ ", position):
             position = text.find("\n", position) + 1 or len(text)

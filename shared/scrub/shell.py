@@ -7,68 +7,20 @@ from typing import NamedTuple
 from .secret_files import KIND, contents_between, is_secret_file
 from .spans import Span, Text, regex
 from .values import is_literal
+from .words import word_set
 
 _TOKEN = (
     r"""<<-?[ \t]*+["']?(?P<heredoc>\w++)["']?|(?P<end>&&|\|\||[;\n()`])|\\\n|<<<|\d?>>?(?:&\d)?|[|<&]"""
     r"""|(?:[^\s"'`;|&<>()\\]++|"(?:[^"\\]++|\\[\s\S])*+"?|'[^']*+'?|\\.)++"""
 )
-_PRINTERS = frozenset(
-    [
-        "base64",
-        "bat",
-        "batcat",
-        "cat",
-        "cut",
-        "diff",
-        "gc",
-        "get-content",
-        "head",
-        "hexdump",
-        "less",
-        "more",
-        "nl",
-        "od",
-        "paste",
-        "sdiff",
-        "show",
-        "sort",
-        "strings",
-        "tac",
-        "tail",
-        "tee",
-        "tr",
-        "type",
-        "uniq",
-        "xxd",
-    ]
+_PRINTERS = word_set(
+    "base64 bat batcat cat cut diff gc get-content head hexdump less more nl od paste sdiff show sort "
+    "strings tac tail tee tr type uniq xxd"
 )
 # Their first operand is a pattern or a program, never a file.
-_FILTERS = frozenset(
-    ["ack", "ag", "awk", "egrep", "fgrep", "gawk", "grep", "jq", "rg", "sed", "select-string", "yq"]
-)
-_SHELLS = frozenset(["bash", "dash", "eval", "sh", "ssh", "su", "zsh"])
-_SILENT = frozenset(
-    [
-        ".",
-        "[",
-        "[[",
-        "cd",
-        "chmod",
-        "cp",
-        "do",
-        "done",
-        "export",
-        "fi",
-        "mkdir",
-        "mv",
-        "rm",
-        "set",
-        "source",
-        "test",
-        "touch",
-        "true",
-    ]
-)
+_FILTERS = word_set("ack ag awk egrep fgrep gawk grep jq rg sed select-string yq")
+_SHELLS = word_set("bash dash eval sh ssh su zsh")
+_SILENT = word_set(". [ [[ cd chmod cp do done export fi mkdir mv rm set source test touch true")
 _MAX_NESTING = 2  # `ssh host "sh -c 'cat .env'"`
 
 

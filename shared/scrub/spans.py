@@ -8,6 +8,8 @@ from typing import NamedTuple
 MARKER = re.compile(r"\[REDACTED:([a-z][a-z-]{0,31})\]")
 # Stands in for each character of a marker while rules read the text. Cleaned text holds none.
 MASK = "\0"
+# What viewers and diffs put before a line: `path:12:`, `  12→`, `12<tab>`, `+`.
+LINE_PREFIX = r"(?>(?:[^\s:=]{1,160}+:\d++[:-]|\d++[:-](?=[A-Za-z_# ])|[ \t]*+\d++(?:→|\t|\| ?))?[+<>-]?)"
 
 
 class Span(NamedTuple):
@@ -32,11 +34,6 @@ Rule = Callable[[Text], Iterable[Span]]
 def regex(pattern: str) -> re.Pattern[str]:
     """Compile on first use: the hook should not pay for rules that its payload never triggers."""
     return re.compile(pattern, re.ASCII | re.MULTILINE)
-
-
-def captured(pattern: str, text: str, kind: str) -> list[Span]:
-    """The last group that took part in each match."""
-    return [Span(*found.span(found.lastindex or 0), kind) for found in regex(pattern).finditer(text)]
 
 
 def line_before(text: str, position: int, limit: int = 160) -> str:

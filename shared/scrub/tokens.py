@@ -11,7 +11,7 @@ from re import Pattern, escape
 from typing import NamedTuple
 
 from .spans import Span, Text, regex
-from .words import reads_as_words, split_words
+from .words import reads_as_words, split_words, word_set
 
 
 class _Format(NamedTuple):
@@ -54,15 +54,13 @@ _FORMATS = (
     _Format("heroku-key", "HRKU-", r"[\w-]{24,}"),
     _Format("fly-token", "fo1_", r"[\w-]{40,}"),
     _Format("fly-token", "fm1a_ fm1r_ fm2_", _BASE64 + "{40,}={0,3}"),
-    _Format("netlify-token", "nfp_ nfc_ nfo_ nfu_", _ALNUM + "{32,}"),
+    _Format("netlify-token", "nfp_ nfc_ nfo_ nfu_", _ALNUM + "{32,}", ambiguous=True),
     _Format("vercel-token", "vcp_ vci_ vca_ vcr_ vck_", _ALNUM + r"{20}[\w-]*|[\w-]{48,}", ambiguous=True),
     _Format("vercel-token", "vercel_blob_rw_", r"\w{24,}"),
     _Format("supabase-key", "sbp_", "(?:oauth_|v0_)?" + _ALNUM + "{20,}"),
     _Format("supabase-key", "sb_secret_", r"[\w-]{16,}"),
     _Format("docker-token", "dckr_pat_ dckr_oat_", r"[\w-]{12,}"),
-    _Format(
-        "tailscale-key", "tskey-", r"(?:api|auth|client|scim|webhook)-[\w-]{12,}|(?:[a-z]+-)?\w{12}[\w-]*"
-    ),
+    _Format("tailscale-key", "tskey-", r"(?:api|auth|client)-[\w-]{12,}|(?:[a-z]+-)?\w{12}[\w-]*"),
     _Format("github-token", "ghp_ gho_ ghu_ ghs_ ghr_", _ALNUM + "{16,}"),
     _Format("github-token", "github_pat_", r"\w{30,}|\d\w{12,}"),
     _Format(
@@ -108,29 +106,9 @@ _FORMATS = (
 )
 _BY_PREFIX = {prefix: form for form in _FORMATS for prefix in form.prefixes.split()}
 # These begin or end ordinary words, and occur by chance inside base64.
-_BEGIN_A_WORD = frozenset(
-    [
-        "AKIA",
-        "ASIA",
-        "ABIA",
-        "ACCA",
-        "A3T",
-        "ABSK",
-        "AIza",
-        "SK",
-        "SG.",
-        "key-",
-        "dapi",
-        "pul-",
-        "hf_",
-        "xai-",
-        "sk_live_",
-        "sk_test_",
-        "sk_prod_",
-        "rk_live_",
-        "rk_test_",
-        "rk_prod_",
-    ]
+_BEGIN_A_WORD = word_set(
+    "AKIA ASIA ABIA ACCA A3T ABSK AIza SK SG. key- dapi pul- hf_ xai- sk_live_ sk_test_ sk_prod_ rk_live_ "
+    "rk_test_ rk_prod_"
 )
 
 # Formats without a prefix: the kind, a literal that each token holds, and the token as group 1.
@@ -145,7 +123,8 @@ _INFIXED = (
     ("terraform-token", ".atlasv1.", r"([A-Za-z0-9]{14}\.atlasv1\.[\w=-]{24,})"),
     ("telegram-token", ":A", r"(?<!\d)(\d{5,16}:A[\w-]{34})(?![\w-])"),
 )
-_LONG_WORD = r"[\w+/=.~:-]{16,}"
+SHORTEST_TOKEN = 15  # characters
+_LONG_WORD = rf"[\w+/=.~:-]{{{SHORTEST_TOKEN},}}"
 
 
 def find_tokens(text: Text) -> Iterator[Span]:

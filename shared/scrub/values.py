@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from .spans import MASK, line_before, regex
+from .words import word_set
 
 # A bare value is judged by this many characters, so rejecting one costs constant time.
 _JUDGED_LENGTH = 256
@@ -13,19 +14,20 @@ _BARE = r"""(?:[^\s"'`\\]++|\\(?![nrt"'\\\s])|["'`](?=[\w!@#$%^*]))++"""
 _WHOLE_WORD = r"\S++"
 
 _REFERENCE = (
-    r"\$\{(?![\w]+:?[-=][^}$\s])|\$\(|\{\{|\{%|<%|#\{|%\(|\(\(|process\.env|os\.environ|op://|vault:|arn:aws"
-    r"|ENC\[|!(?:Ref|Sub|GetAtt|vault|secret|env)\b"
-    r"|(?:\$(?:env:)?[A-Z_][A-Z0-9_]*|\$[a-z_][a-zA-Z_]*\d?|\$[\d@*]|%[A-Za-z_]+%|%[-+#\d.]*[svqdxr])(?:$|[\s\\:/])"
-    r"|\$[A-Za-z_]\w*(?:->|\[|\.[a-z])|\{[A-Za-z_.\[\]'\"()\d]{0,60}\}$|\?$"
+    r"\$\{|\$\(|\{\{|\{%|<%|#\{|%\(|\(\(|process\.env|os\.environ|op://|vault:|arn:aws|ENC\["
+    r"|!(?:Ref|Sub|GetAtt|vault|secret|env)\b|\$[A-Za-z_]\w*(?:->|\[|\.[a-z])"
+    r"|(?:\$(?:env:)?[A-Z_][A-Z0-9_]*|\$[a-z_][a-zA-Z_]*\d?|\$[\d@*]+|%[A-Za-z_]+%|%[-+#\d.]*[dqrsvwx])"
+    r"(?:$|[\s\\:/])|(?:\{(?:\d?|[A-Za-z_][\w.\[\]'\"()]{0,60}+(?:![rs])?)\}:?)+$"
 )
 _PLACEHOLDER = (
-    r"(?i)[\W_]{0,3}$|[*x.•…#_-]+$|<[a-z][\w .'/|-]*>?$|\[?redacted|\[(?:filtered|hidden|masked)\]"
-    r"|your[_ -][a-z_ -]+$|[a-z_-]+[_-]here$|[\w.-]{0,16}(?:\.\.\.|…|\*\*\*+|[_-]xxx+)$"
+    r"(?i)[\W_]{0,3}$|:?[*x.•…#_-]+$|<[a-z][\w .'/|-]*>?$|<[|/!].*>$|<[a-z]+>|(?-i:[\[|][A-Z_]+[\]|]$)"
+    r"|\[?redacted|\[(?:filtered|hidden|masked)\]|your[a-z_ -]+$|[a-z_-]+[_-]here$"
+    r"|[\w.-]{0,16}(?:\.\.\.|…|\*\*\*+|[_-]xxx+)$"
 )
 _PATH = (
     r"(?:~|\.\.?)/[\w./-]*$|/(?:[\w.-]+/)*[a-z][a-z_.-]*/?$|/(?:home|Users|tmp|var|etc|run|opt|usr)/|[A-Z]:\\"
 )
-_CONSTANTS = frozenset(["true", "false", "null", "none", "nil", "undefined"])
+_CONSTANTS = word_set("true false !0 !1 null none nil undefined")
 
 
 class Value(NamedTuple):
@@ -56,7 +58,9 @@ def _read_quoted(text: str, start: int, quote: str) -> Value | None:
         end = closing if closing >= 0 else len(text)
         return Value(start, end, text[start:end].strip(), quoted=True)
     # In `input("Password: ")` the quote after the name closes a string.
-    if text[start : start + 1] in " \t\r\n),;+]}.|>\\" and line_before(text, start - 1).count(quote) % 2:
+    if regex(r"\)+[,;:]?(?:\s|$)|, | [+%] |(?<=`)\s").match(text, start) or (
+        text[start : start + 1] in " \t\r\n),;+]}.|>\\" and line_before(text, start - 1).count(quote) % 2
+    ):
         return None
     body = regex(rf"(?:[^{quote}\\]++|\\[\s\S]|''(?=\w))*+").match(text, start)
     end = body.end() if body else start
@@ -76,7 +80,7 @@ def is_literal(value: str) -> bool:
     """False for references, placeholders, paths and constants, and for what is already redacted."""
     head = value[:_JUDGED_LENGTH]
     return not (
-        value.lower() in _CONSTANTS
+        head.lower().rstrip("):") in _CONSTANTS
         or not value.strip(MASK + " \t\r\n.,;:)]}\"'`")
         or ("\n" not in head and any(regex(pattern).match(head) for pattern in (_PLACEHOLDER, _PATH)))
         or regex(_REFERENCE).match(head)

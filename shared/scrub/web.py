@@ -1,28 +1,29 @@
 """Credentials in URLs, authorization headers and cookies."""
 
+import binascii
 from collections.abc import Iterator
 
 from .spans import Span, Text, regex
 from .values import is_literal
-from .words import looks_generated, reads_as_words
+from .words import looks_generated, reads_as_words, word_set
 
 # The password runs to the last `@` that a host follows, since people leave `@`, `#` and `/` unescaped.
 _URL_PASSWORD = r"""://[^\s:/"'`<>\[]{0,128}+:((?:(?!://)[^\s"`]){1,2048})@(?=[\w\[$%{/<(-]|$)"""
 _URL_TOKEN = r"://([\w.~+=-]{16,}+)(?::(?:x-oauth-basic)?)?@"
 # Go's MySQL driver and Oracle's JDBC driver write credentials without a scheme.
 _DSN_PASSWORDS = (
-    ("@tcp(", r"""(?<![\w.-])[\w.-]{1,64}+:([^\s"'`]{1,128})@tcp\("""),
+    ("@tcp(", r"""(?<![\w.-])[\w.-]{1,64}+:([^\s:"'`]{1,128})@tcp\("""),
     ("jdbc:oracle:", r"jdbc:oracle:\w+:\w+/([^\s@]{1,128})@"),
 )
-_HEADER_VALUE = r"""["']?\]?[ \t]{0,8}(?::|=>?|,)[ \t]{0,40}\[?["'`]?"""
-_SCHEMES = (
-    "bearer|basic|token|digest|negotiate|ntlm|apikey|api-key|key|bot|oauth|ssws|splunk|dpop|[a-z]+-token"
-)
+_HEADER_VALUE = r"""["']?\]?[ \t]{0,8}(?::|=>?|(?<=["']),)[ \t]{0,40}\[?["'`]?"""
+_SCHEMES = "bearer|basic|digest|negotiate|ntlm|bot|oauth|ssws|splunk|dpop|[a-z-]{0,20}(?:token|key)"
 _CREDENTIAL = r"""([^\s"'`\\,;)\]]++)"""
 _AUTHORIZATION = rf"authorization{_HEADER_VALUE}((?:{_SCHEMES})[ \t]++)?{_CREDENTIAL}"
+_BASIC = r"Basic ((?:[A-Za-z0-9+/]{4}){2,}+(?:[A-Za-z0-9+/]{2,3}={1,2})?)(?![\w=])"
+_DESCRIPTION = r"(?i)(?:tokens?|auth\w*|headers?|credentials?|jwt|or|and|username=?|realm=?)\W*"
 _COOKIES = rf"""(?:cookie{_HEADER_VALUE}|-cookie[ =]["']?)(?=[\w.%-]{{1,80}}=)([^\n"'`\\]++)"""
 _CURL_COOKIES = r"""curl\b[^\n]{0,400}?\s-b ["']?(?=[\w.%-]{1,80}=)([^\n"'`\\]++)"""
-_COOKIE_ATTRIBUTES = frozenset(["domain", "expires", "max-age", "path", "priority", "samesite"])
+_COOKIE_ATTRIBUTES = word_set("domain expires max-age path priority samesite")
 
 
 def find_url_credentials(text: Text) -> Iterator[Span]:
@@ -52,9 +53,7 @@ def find_authorization(text: Text) -> Iterator[Span]:
         credential = text.raw[found.start(1) : found.end(1)].rstrip(".")
         if looks_generated(credential, 12):
             yield Span(found.start(1), found.start(1) + len(credential), "authorization")
-    for found in regex(r"Basic ((?:[A-Za-z0-9+/]{4}){2,}+(?:[\w+/]{2}==|[\w+/]{3}=)?)(?![\w=])").finditer(
-        text.raw
-    ):
+    for found in regex(_BASIC).finditer(text.raw):
         if _encodes_login(found[1]):
             yield Span(*found.span(1), "authorization")
     if "digest " in text.folded:
@@ -64,25 +63,22 @@ def find_authorization(text: Text) -> Iterator[Span]:
 
 def _is_credential(word: str) -> bool:
     """False for what documentation puts after a scheme: `Bearer token`, `Basic auth`, `Bearer API_KEY`."""
-    described = regex(
-        r"(?i)(?:tokens?|auth\w*|headers?|credentials?|jwt|or|and|username=?|realm=?)\W*"
-    ).fullmatch(word)
+    described = regex(_DESCRIPTION).fullmatch(word)
     variable = regex(r"[A-Z]+(?:_[A-Z]+)+").fullmatch(word) and reads_as_words(word)
     return is_literal(word) and not (described or variable or word.startswith(("<", "{", "base64(")))
 
 
 def _encodes_login(encoded: str) -> bool:
-    from binascii import Error, a2b_base64
-
     try:
-        return regex(r"[ -~]*+").fullmatch(login := a2b_base64(encoded).decode()) is not None and ":" in login
-    except (Error, UnicodeDecodeError):
+        login = binascii.a2b_base64(encoded).decode()
+    except ValueError:
         return False
+    return ":" in login and login.isprintable()
 
 
 def find_cookies(text: Text) -> Iterator[Span]:
-    for pattern in (_COOKIES, _CURL_COOKIES):
-        for header in regex(pattern).finditer(text.folded):
+    for literal, pattern in (("cookie", _COOKIES), (" -b ", _CURL_COOKIES)):
+        for header in regex(pattern).finditer(text.folded) if literal in text.folded else ():
             position = header.start(1)
             while pair := regex(r"([\w.%-]++)=([^;\s]*+)(?:; ?)?").match(text.raw, position, header.end(1)):
                 position = pair.end()

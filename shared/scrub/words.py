@@ -2,56 +2,16 @@
 
 from .spans import regex
 
+
+def word_set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
 _PIECE = r"[A-Z]?[a-z]++|[A-Z]+(?![a-z])|[0-9]++"
 _PRONOUNCEABLE = r"(?!.*[^aeiouy]{5})(?!.*q[^u])(?=.*[aeiouy])[a-z]{3,16}"
-_SHORT_WORDS = frozenset(
-    [
-        "as",
-        "at",
-        "by",
-        "db",
-        "do",
-        "go",
-        "id",
-        "if",
-        "in",
-        "io",
-        "is",
-        "js",
-        "my",
-        "no",
-        "of",
-        "ok",
-        "on",
-        "or",
-        "os",
-        "to",
-        "ui",
-        "up",
-        "cfg",
-        "cmd",
-        "ctx",
-        "css",
-        "dst",
-        "fmt",
-        "html",
-        "http",
-        "https",
-        "jwt",
-        "msg",
-        "pkg",
-        "rpc",
-        "sdk",
-        "sql",
-        "src",
-        "ssh",
-        "ssl",
-        "str",
-        "tcp",
-        "tls",
-        "tmp",
-        "xml",
-    ]
+_SHORT_WORDS = word_set(
+    "as at by db do go id if in io is js my no of ok on or os to ui up cfg cmd ctx css dst fmt html http "
+    "https jwt msg pkg rpc sdk sql src ssh ssl str tcp tls tmp xml"
 )
 
 
@@ -68,10 +28,16 @@ def reads_as_words(text: str, share: float = 0.7) -> bool:
     return in_words >= share * sum(map(len, pieces))
 
 
+def is_scrambled(text: str) -> bool:
+    """Whether a short string changes case too often to be a word or an identifier."""
+    return len(text) >= 8 and len(regex(r"[a-z][A-Z]").findall(text)) > 1 and not reads_as_words(text, 0.6)
+
+
 def looks_generated(text: str, min_length: int = 16) -> bool:
     return (
         len(text) >= min_length
+        and "://" not in text
         and regex(r"[\w+/=.~:|-]++").fullmatch(text) is not None
-        and not reads_as_words(text, 0.7 if regex(r"[0-9]").search(text) else 0.6)
-        and regex(r"[A-Za-z0-9]{8}").search(text) is not None
+        and not reads_as_words(text, 0.8 if regex(r"[0-9]").search(text) else 0.6)
+        and regex(r"[A-Za-z0-9]{8}|[a-z][0-9]*[A-Z]{2}|[A-Z][0-9][a-z]").search(text) is not None
     )
