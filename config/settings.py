@@ -22,7 +22,8 @@ class Settings(BaseSettings):
     )
 
     model: str = Field(
-        "sentence-transformers/all-MiniLM-L6-v2", description="A sentence-transformers model's name or folder."
+        "sentence-transformers/all-MiniLM-L6-v2",
+        description="A sentence-transformers model's name or folder.",
     )
     query_prompt: str | None = Field(None, description="Text put before a query. Default: the model's own.")
     document_prompt: str | None = Field(
@@ -50,9 +51,9 @@ class Settings(BaseSettings):
     request_timeout: PositiveFloat = Field(30, description="Seconds that a client waits for an answer.")
     start_timeout: PositiveFloat = Field(60, description="Seconds allowed for the stack to start.")
 
-    log_level: Annotated[Literal["debug", "info", "warning", "error"], Field(description="Least level logged.")] = (
-        "info"
-    )
+    log_level: Annotated[
+        Literal["debug", "info", "warning", "error"], Field(description="Least level logged.")
+    ] = "info"
     log_max_bytes: PositiveInt = Field(2_000_000, description="Bytes in a log file before it is rotated.")
     log_backups: PositiveInt = Field(3, description="Rotated files kept for each log.")
 

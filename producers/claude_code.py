@@ -60,6 +60,8 @@ def hook_events(payload: dict[str, Any], arrival: Event) -> Iterator[Event]:
     base = replace(
         arrival,
         session=session,
+        # The turn's id makes a payload that is sent twice, by a hook wired twice, one event.
+        delivery=field("prompt_id") or arrival.delivery,
         folder=arrival.folder or field("cwd") or None,
         transcript=field("transcript_path") or None,
         subagent=bool(payload.get("agent_id")),
@@ -75,7 +77,8 @@ def hook_events(payload: dict[str, Any], arrival: Event) -> Iterator[Event]:
             interrupted=bool(payload.get("is_interrupt")),
         )
         if call:
-            yield replace(base, kind=EventKind.TOOL, ref=field("tool_use_id") or None, tool=call)
+            ref = field("tool_use_id") or None
+            yield replace(base, kind=EventKind.TOOL, delivery=arrival.delivery, ref=ref, tool=call)
     elif name == "Stop":
         yield from reply_events(field("last_assistant_message"), base)
     # A compaction also fires SubagentStop, with no agent type.

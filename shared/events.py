@@ -82,8 +82,9 @@ class Event:
 
     @classmethod
     def from_wire(cls, fields: dict[str, Any]) -> "Event":
+        typed: dict[str, Any]
         if call := fields.get("tool"):
             typed = {"type": ObservationType(call["type"]), "outcome": Outcome(call["outcome"])}
             call = ToolCall(**call | typed | {"files": tuple(call["files"])})
-        enums = {"kind": EventKind(fields["kind"]), "channel": Channel(fields["channel"])}
-        return cls(**fields | enums | {"tool": call})
+        typed = {"kind": EventKind(fields["kind"]), "channel": Channel(fields["channel"]), "tool": call}
+        return cls(**fields | typed)

@@ -1,0 +1,52 @@
+"""The `afterword` command."""
+
+import sys
+from importlib.metadata import version
+from typing import Annotated
+
+import typer
+
+from ...shared.errors import AfterwordError
+from . import demo, importing, memory, stack, wiring
+from .output import complain
+
+app = typer.Typer(
+    help="A local memory for AI coding agents.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,  # it would print local variables, which hold unscrubbed text
+)
+
+for command in (demo.demo, wiring.setup, wiring.uninstall, stack.up, stack.down, stack.status, stack.drain):
+    app.command()(command)
+app.command("import")(importing.import_paths)
+# Text may begin with a dash, as in `afterword search -x`.
+for taking_text in (memory.search, memory.remember, memory.edit):
+    app.command(context_settings={"ignore_unknown_options": True})(taking_text)
+app.command("list")(memory.list_records)
+for by_id in (memory.show, memory.forget, memory.projects):
+    app.command()(by_id)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"afterword {version('afterword')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    pass
+
+
+def main() -> None:
+    try:
+        app(prog_name="afterword")
+    except (AfterwordError, OSError) as error:
+        complain(f"afterword: {error}")
+        sys.exit(1)

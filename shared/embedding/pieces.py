@@ -13,7 +13,7 @@ TOOL_CHARS = 300
 _BREAKS = ("\n\n", "\n", ". ", "? ", "! ", "。", " ")
 _LETTER = re.compile(r"[^\W\d_]")
 _PROSE = (ObservationType.PROMPT, ObservationType.REPLY, ObservationType.SUBAGENT)
-_LOOKUPS = (ObservationType.FILE_READ, ObservationType.SEARCH)
+NOT_EMBEDDED = (ObservationType.FILE_READ, ObservationType.SEARCH)
 
 
 def pieces_of(record: Record) -> list[str]:
@@ -21,7 +21,7 @@ def pieces_of(record: Record) -> list[str]:
 
     What a read or a search returns is the repository's own text, which keywords find.
     """
-    if record.type in _LOOKUPS or not _LETTER.search(record.text):
+    if record.type in NOT_EMBEDDED or not _LETTER.search(record.text):
         return []
     if record.kind is not Kind.OBSERVATION or record.type in _PROSE:
         speaker = f"{record.speaker}: " if record.speaker else ""

@@ -1,0 +1,43 @@
+"""The client, for asyncio."""
+
+import asyncio
+import functools
+from collections.abc import Callable, Coroutine
+from typing import Any, Concatenate, ParamSpec, Self, TypeVar
+
+from .client import Client
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+
+def _mirrored(
+    method: Callable[Concatenate[Client, Arguments], Result],
+) -> Callable[Concatenate["AsyncClient", Arguments], Coroutine[Any, Any, Result]]:
+    async def in_thread(self: "AsyncClient", /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
+        return await asyncio.to_thread(method, self._client, *args, **kwargs)
+
+    functools.update_wrapper(in_thread, method)
+    return in_thread
+
+
+class AsyncClient:
+    """`Client` with coroutines. Each call waits in a thread, so the event loop never does."""
+
+    def __init__(self, project: str | None = None, *, timeout: float | None = None) -> None:
+        self._client = Client(project, timeout=timeout)
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()
+
+    close = _mirrored(Client.close)
+    search = _mirrored(Client.search)
+    list = _mirrored(Client.list)
+    show = _mirrored(Client.show)
+    remember = _mirrored(Client.remember)
+    edit = _mirrored(Client.edit)
+    forget = _mirrored(Client.forget)
+    drain = _mirrored(Client.drain)

@@ -1,0 +1,132 @@
+"""The demo: an invented session goes through the real hook, and a second session asks about it."""
+
+import json
+import os
+import secrets
+import subprocess
+import tempfile
+import uuid
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from ...config.home import Home
+from ...config.settings import current_home, load_settings
+from ...ops import stack, wiring
+from ...producers.claude_code import AGENT
+from ...shared.embedding.model import compiled_model
+from ...shared.errors import AfterwordError, Unavailable
+from ..client import Client
+from .output import console, say
+from .render import print_hits
+
+PROJECT = "shop"
+BY_KEYWORD = "why did test_refund fail?"
+BY_MEANING = "which database stores purchases"
+DECISION = "Keep customer orders in Postgres from now on; SQLite locks up under concurrent checkouts."
+
+Payload = dict[str, Any]
+
+
+def demo() -> None:
+    """Watch Afterword work, in a throwaway home. Your own data and settings are not touched."""
+    with tempfile.TemporaryDirectory(prefix="afterword-demo-") as scratch:
+        os.environ |= {"AFTERWORD_HOME": f"{scratch}/home", "AFTERWORD_PROJECT": PROJECT}
+        home = current_home()
+        try:
+            _run(home, Path(scratch, PROJECT))
+        finally:
+            stack.stop(home)
+    say("\nThe stack is stopped and its home removed. `afterword setup` starts capturing your own sessions.")
+
+
+def _run(home: Home, folder: Path) -> None:
+    settings = load_settings(home)
+    _heading("Starting a private stack")
+    stack.start(home, settings)
+    stack.wait_for_workers(home, settings)
+    if not compiled_model(settings):
+        say("The first run downloads and compiles the embedding model, which takes a minute or so.")
+
+    _heading("Yesterday: a session, sent through the hook")
+    key = "sk_live_" + secrets.token_hex(12)
+    _play(home, folder, _first_session(folder, key))
+    with Client() as memory:
+        questions = [BY_KEYWORD, BY_MEANING]
+        try:
+            with console().status("Scrubbing, storing, indexing and embedding"):
+                memory.drain()
+        except Unavailable as error:
+            say(f"Search by meaning is left out: {error}")
+            questions.remove(BY_MEANING)
+
+        _heading("Today: a new session asks")
+        _play(home, folder, iter([("", {"hook_event_name": "SessionStart", "source": "startup"})]))
+        for question in questions:
+            say(
+                f"\n? {question}" + ("    (shares no word with its answer)" if question == BY_MEANING else "")
+            )
+            print_hits(memory.search(question, limit=1 if question == BY_MEANING else 2), question)
+
+        _heading("The made-up key that the agent typed")
+        say(memory.search("STRIPE_KEY", limit=1, mode="keyword")[0].text)
+    files = [path for path in home.root.rglob("*") if path.is_file()]
+    if leaks := [path.name for path in files if path.exists() and key.encode() in path.read_bytes()]:
+        raise AfterwordError(f"The key reached {', '.join(leaks)}. Please report this.")
+    say(f"It is in none of the {len(files)} files that Afterword wrote.")
+
+
+def _heading(text: str) -> None:
+    console().print(f"\n{text}", style="bold")
+
+
+def _play(home: Home, folder: Path, steps: Iterator[tuple[str, Payload]]) -> None:
+    common = {"session_id": str(uuid.uuid4()), "cwd": str(folder)}
+    for caption, payload in steps:
+        if caption:
+            say(f"  {caption}")
+        subprocess.run(
+            wiring.hook_command(AGENT, home), shell=True, input=json.dumps(common | payload), text=True
+        )
+
+
+def _first_session(folder: Path, key: str) -> Iterator[tuple[str, Payload]]:
+    def prompt(text: str) -> tuple[str, Payload]:
+        return f"you    {text}", {"hook_event_name": "UserPromptSubmit", "prompt": text}
+
+    def reply(text: str) -> tuple[str, Payload]:
+        return f"agent  {text}", {"hook_event_name": "Stop", "last_assistant_message": text}
+
+    def tool(caption: str, name: str, arguments: Payload, **result: Any) -> tuple[str, Payload]:
+        event = "PostToolUseFailure" if "error" in result else "PostToolUse"
+        call = {"tool_name": name, "tool_input": arguments, "tool_use_id": uuid.uuid4().hex}
+        return f"       {caption}", {"hook_event_name": event, **call, **result}
+
+    tests = {"command": "pytest tests/test_billing.py"}
+    failure = (
+        "Exit code 1\nFAILED tests/test_billing.py::test_refund - AssertionError: 19.99 != 19.989999999999998"
+    )
+    change = {
+        "file_path": str(folder / "billing.py"),
+        "old_string": "total = sum(line.price for line in lines)",
+        "new_string": "total = sum(Decimal(line.price) for line in lines)",
+    }
+    sync = {"command": f"STRIPE_KEY={key} python scripts/sync_prices.py"}
+
+    yield "", {"hook_event_name": "SessionStart", "source": "startup"}
+    yield prompt("The billing tests are red. Can you fix them?")
+    yield tool("$ pytest tests/test_billing.py  (fails)", "Bash", tests, error=failure)
+    yield tool("edits billing.py", "Edit", change, tool_response={})
+    yield tool(
+        "$ pytest tests/test_billing.py  (passes)", "Bash", tests, tool_response={"stdout": "12 passed"}
+    )
+    yield reply("test_refund failed because totals were summed as floats. billing.py now uses Decimal.")
+    yield prompt(DECISION)
+    yield tool(
+        "runs a script, with a made-up key on its command line",
+        "Bash",
+        sync,
+        tool_response={"stdout": "Synced 42 prices."},
+    )
+    yield reply("Understood. The 42 prices are synced too.")
+    yield "", {"hook_event_name": "SessionEnd", "reason": "other"}

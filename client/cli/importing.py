@@ -1,0 +1,103 @@
+"""The `import` command."""
+
+import sys
+from collections import Counter
+from contextlib import closing
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeRemainingColumn
+
+from ...producers import claude_code
+from ...producers.importer import ImportReport, find_sources, read_sources
+from ...producers.publisher import Publisher
+from ...shared.errors import InvalidInput, Unavailable
+from ..client import chosen_project
+from ..connection import Connection
+from .output import AsJson, complain, console, counted, print_json, say
+
+PROBLEMS_SHOWN = 20
+_PATIENCE_SECONDS = 120
+_FATES = {
+    "stored": "stored",
+    "folded": "folded as repeats",
+    "known": "already stored",
+    "forgotten": "forgotten earlier",
+    "set_aside": "set aside",
+}
+
+
+def import_paths(
+    paths: Annotated[
+        list[Path] | None, typer.Argument(metavar="[PATH]...", help="Files or folders, plain or gzipped.")
+    ] = None,
+    project: Annotated[
+        str | None, typer.Option(help="The project for all of it. Default: each session's own folder's.")
+    ] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Read and count, but store nothing.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Import Claude Code transcripts and conversation JSONL. Safe to repeat."""
+    project = chosen_project(project)
+    report, fates = ImportReport(), Counter[str]()
+    sources = find_sources(paths or _offer_usual_folder(dry_run), report)
+    columns = ("{task.description}", BarColumn(), TaskProgressColumn(), TimeRemainingColumn())
+    with Progress(
+        *columns, console=console(stderr=True), transient=True, disable=not sys.stderr.isatty()
+    ) as bar:
+        task = bar.add_task(
+            "Reading" if dry_run else "Importing", total=sum(source.size for source in sources)
+        )
+        events = read_sources(sources, project, report, lambda size: bar.advance(task, size))
+        if dry_run:
+            for _ in events:
+                pass
+        else:
+            try:
+                with closing(Connection()) as connection, connection.running() as redis:
+                    publisher = Publisher(redis, urgent=False, patience=_PATIENCE_SECONDS)
+                    for event in events:
+                        publisher.add(event.to_wire())
+                    publisher.finish()
+            except Unavailable as error:
+                raise Unavailable(
+                    f"{error} Run the import again to finish it; nothing is stored twice."
+                ) from error
+            fates = publisher.fates
+    if as_json:
+        print_json(asdict(report) | {"dry_run": dry_run} | {fate: fates[fate] for fate in _FATES})
+    else:
+        _print_report(report, fates, dry_run)
+    if report.damaged and not report.events:
+        raise InvalidInput("Nothing was imported, since no line could be read.")
+
+
+def _offer_usual_folder(dry_run: bool) -> list[Path]:
+    folder = claude_code.transcripts_dir()
+    if not (count := sum(1 for _ in folder.glob("*/*.jsonl"))):
+        raise InvalidInput(f"No path was given, and {folder} holds no Claude Code transcripts.")
+    found = f"{folder} holds {counted(count, 'Claude Code session')}."
+    if not dry_run and not sys.stdin.isatty():
+        say(f"{found} To import them, give that folder as the path.")
+        raise typer.Exit
+    if not dry_run and not typer.confirm(f"{found} Import them?", default=True, err=True):
+        raise typer.Exit
+    return [folder]
+
+
+def _print_report(report: ImportReport, fates: Counter[str], dry_run: bool) -> None:
+    read = f"{counted(report.events, 'event')} of {counted(report.sessions, 'session')}"
+    read += f" in {counted(report.files, 'file')}"
+    outcome = ", ".join(f"{fates[fate]:,} {words}" for fate, words in _FATES.items() if fates[fate])
+    say(f"Would import {read}." if dry_run else f"Read {read}: {outcome or 'nothing to store'}.")
+    if fates["stored"]:
+        say("Keywords find them now. Embedding goes on in the background; `afterword drain` waits for it.")
+    for problems, noun in ((report.damaged, "damaged line"), (report.skipped, "file")):
+        if problems:
+            complain(f"Left out {counted(len(problems), noun)}:")
+        for problem in problems[:PROBLEMS_SHOWN]:
+            complain(f"  {problem.file}{f':{problem.line}' if problem.line else ''}: {problem.reason}")
+        if len(problems) > PROBLEMS_SHOWN:
+            complain("  and more, which --json lists.")

@@ -1,0 +1,130 @@
+"""The client."""
+
+import builtins
+import json
+import os
+from collections.abc import Mapping
+from typing import Any, Self
+
+from ..ops.status import drain
+from ..shared import limits
+from ..shared.errors import InvalidInput
+from ..shared.project import Location, locate, named
+from ..shared.records import GENERAL, Hit, Kind, Record
+from ..shared.search.request import SearchRequest
+from .connection import Connection
+
+
+class Client:
+    """One project's memory. Starts the stack when it is not running, and is safe to share between threads.
+
+    `project` defaults to the current folder's; `timeout` is the seconds that each call may take.
+    """
+
+    def __init__(self, project: str | None = None, *, timeout: float | None = None) -> None:
+        self._location = vars(current_location(project))
+        self._connection = Connection(timeout)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._connection.close()
+
+    def search(
+        self, query: str, limit: int = 10, *, by: str = "record", mode: str = "hybrid"
+    ) -> builtins.list[Hit]:
+        """The best matches in this project and in the general scope, best first."""
+        request = SearchRequest(query=query, limit=limit, by=by, mode=mode)
+        return _hits(self._connection.ask("search", location=self._location, **vars(request)))
+
+    def list(self, limit: int | None = None, *, kind: str = "memory") -> builtins.list[Hit]:
+        """Current memories, or with `kind="observation"` what was captured, newest first."""
+        if kind not in tuple(Kind):
+            raise InvalidInput(f"`kind` is one of: {', '.join(Kind)}.")
+        if limit is not None and (not isinstance(limit, int) or not 1 <= limit < 2**31):
+            raise InvalidInput("`limit` is a whole number from 1.")
+        return _hits(self._connection.ask("list", location=self._location, kind=kind, limit=limit))
+
+    def show(self, id: str) -> Record:
+        """The record with this id, in any project. Raises NotFound."""
+        return Record.from_dict(self._connection.ask("show", id=clean_id(id))["record"])
+
+    def remember(
+        self, text: str, *, metadata: Mapping[str, Any] | None = None, scope: str = "project"
+    ) -> Record:
+        """Returns the memory, scrubbed, once it is committed and keyword-searchable."""
+        if scope not in ("project", GENERAL):
+            raise InvalidInput("`scope` is project or general.")
+        location = vars(named(GENERAL)) if scope == GENERAL else self._location
+        return self._write(
+            "remember", location=location, text=_text(text), metadata=_metadata(metadata or {})
+        )
+
+    def edit(self, id: str, text: str, *, metadata: Mapping[str, Any] | None = None) -> Record:
+        """Replaces the text, keeping the old one as a version. `metadata`, if given, replaces the old."""
+        replacement = None if metadata is None else _metadata(metadata)
+        return self._write("edit", id=clean_id(id), text=_text(text), metadata=replacement)
+
+    def forget(self, id: str) -> None:
+        """Removes the record and its versions, and keeps an import from bringing it back. Raises NotFound."""
+        self._connection.write("forget", id=clean_id(id))
+
+    def drain(self, timeout: float | None = None) -> None:
+        """Waits until the model is ready and all that was published is stored, indexed and embedded."""
+        with self._connection.running():
+            drain(self._connection.home, self._connection.settings, timeout)
+
+    def _write(self, op: str, **fields: Any) -> Record:
+        return Record.from_dict(self._connection.write(op, **fields)["record"])
+
+
+def chosen_project(project: str | None) -> str | None:
+    """The name that the caller or the environment gives, if any."""
+    project = os.environ.get("AFTERWORD_PROJECT", "").strip() or None if project is None else project
+    return None if project is None else named(project).name
+
+
+def current_location(project: str | None) -> Location:
+    name = chosen_project(project)
+    return named(name) if name else locate(os.getcwd())
+
+
+def clean_id(id: str) -> str:
+    if not isinstance(id, str) or not id.isprintable() or len(id) > limits.NAME_CHARS:
+        raise InvalidInput("An id is a short word such as the `id` of a hit.")
+    return id.strip().lower()
+
+
+def _hits(reply: dict[str, Any]) -> list[Hit]:
+    return [Hit.from_dict(hit) for hit in reply["hits"]]
+
+
+def _text(text: str) -> str:
+    if not isinstance(text, str) or not text.strip():
+        raise InvalidInput("The text is empty.")
+    if len(text) > limits.TEXT_CHARS:
+        raise InvalidInput(f"The text has {len(text):,} characters; the limit is {limits.TEXT_CHARS:,}.")
+    return text
+
+
+def _metadata(metadata: Mapping[str, Any]) -> dict[str, Any]:
+    try:
+        encoded = json.dumps({**metadata}, allow_nan=False)
+    except (TypeError, ValueError, RecursionError) as error:
+        raise InvalidInput(f"Metadata must be a mapping of JSON values: {error}.") from None
+    if len(encoded) > limits.METADATA_BYTES or _depth(metadata) > limits.METADATA_DEPTH:
+        raise InvalidInput(
+            f"Metadata is limited to {limits.METADATA_BYTES:,} bytes and {limits.METADATA_DEPTH} levels."
+        )
+    return {**metadata}
+
+
+def _depth(value: object, above: int = 0) -> int:
+    if above > limits.METADATA_DEPTH or not isinstance(value, Mapping | list | tuple):
+        return above
+    children = value.values() if isinstance(value, Mapping) else value
+    return max((_depth(child, above + 1) for child in children), default=above + 1)

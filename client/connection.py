@@ -1,0 +1,82 @@
+"""A client's line to the stack: requests and writes, each with a deadline."""
+
+import json
+import time
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import redis
+
+from ..config.settings import current_home, load_settings
+from ..ops import stack
+from ..shared import bus, keys
+from ..shared.errors import Unavailable
+
+_GRACE_SECONDS = 5
+
+
+class Connection:
+    """Safe to share between threads."""
+
+    def __init__(self, timeout: float | None = None) -> None:
+        self.home = current_home()
+        self.settings = load_settings(self.home)
+        self.timeout = timeout or self.settings.request_timeout
+        self._redis = bus.connect(self.home, self.timeout + _GRACE_SECONDS)
+        self._started = False
+
+    def close(self) -> None:
+        self._redis.close()
+
+    def ask(self, op: str, **fields: Any) -> dict[str, Any]:
+        if reply := self._call(keys.REQUESTS, {"op": op, **fields}):
+            return reply
+        raise Unavailable(
+            f"The query worker did not answer within {self.timeout:g} s. See `afterword status`."
+        )
+
+    def write(self, op: str, **fields: Any) -> dict[str, Any]:
+        if reply := self._call(keys.EVENTS, {"op": op, **fields}):
+            return reply
+        raise Unavailable(
+            f"The write was not confirmed within {self.timeout:g} s, and is safe to repeat. "
+            "`afterword status` names the stage that is stalled."
+        )
+
+    @contextmanager
+    def running(self) -> Iterator[bus.Redis]:
+        """Starts the stack if need be."""
+        try:
+            if not self._started or not self._reachable():
+                stack.ensure_running(self.home, self.settings)
+                self._started = True
+            yield self._redis
+        except redis.RedisError as error:
+            self._started = False
+            raise Unavailable(
+                f"The connection to Redis failed ({error}). Try again, or see `afterword status`."
+            ) from error
+
+    def _reachable(self) -> bool:
+        """The pool notices a connection that Redis has closed, with no round trip."""
+        pool = self._redis.connection_pool
+        try:
+            pool.release(pool.get_connection())
+        except redis.ConnectionError:
+            return False
+        return True
+
+    def _call(self, stream: str, payload: dict[str, Any]) -> dict[str, Any] | None:
+        delivery = uuid.uuid4().hex
+        with self.running() as connection:
+            entry = {
+                "form": keys.Form.WRITE.value,
+                "delivery": delivery,
+                "reply": keys.reply(delivery),
+                "deadline": time.time() + self.timeout,
+                "payload": json.dumps(payload),
+            }
+            connection.xadd(stream, entry)
+            return bus.await_reply(connection, keys.reply(delivery), self.timeout)

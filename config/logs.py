@@ -1,0 +1,45 @@
+"""Logs as JSON lines on standard error, which supervisor writes to files and rotates."""
+
+import logging
+import sys
+import traceback
+from collections.abc import Callable
+from pathlib import Path
+
+import structlog
+from structlog.typing import EventDict, Processor, WrappedLogger
+
+
+def configure_logs(level: str, scrub: Callable[[str], str]) -> None:
+    """Everything logged passes `scrub`: our lines, the libraries' and uncaught errors."""
+
+    def scrubbed(logger: WrappedLogger, method: str, event: EventDict) -> EventDict:
+        return {key: scrub(value) if isinstance(value, str) else value for key, value in event.items()}
+
+    common: list[Processor] = [structlog.stdlib.add_log_level, structlog.processors.TimeStamper("iso")]
+    structlog.configure(
+        processors=[*common, structlog.stdlib.ProcessorFormatter.wrap_for_formatter],
+        logger_factory=structlog.stdlib.LoggerFactory(),
+    )
+    handler = logging.StreamHandler()
+    handler.setFormatter(
+        structlog.stdlib.ProcessorFormatter(
+            foreign_pre_chain=common,
+            processors=[
+                structlog.stdlib.ProcessorFormatter.remove_processors_meta,
+                structlog.processors.format_exc_info,
+                scrubbed,
+                structlog.processors.JSONRenderer(),
+            ],
+        )
+    )
+    logging.basicConfig(handlers=[handler], level=level.upper(), force=True)
+    sys.excepthook = lambda *error: logging.critical("crashed", exc_info=error)
+
+
+def without_text(error: BaseException) -> str:
+    """An error's type and place. Its message is left out, since it may quote part of a secret."""
+    frames = traceback.extract_tb(error.__traceback__)
+    return type(error).__name__ + (
+        f" at {Path(frames[-1].filename).name}:{frames[-1].lineno}" if frames else ""
+    )

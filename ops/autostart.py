@@ -1,0 +1,17 @@
+"""The program that a hook leaves behind to start the stack. `status` shows why it failed, if it did."""
+
+from ..config.settings import current_home, load_settings
+from ..shared.errors import AfterwordError
+from .stack import start, wait_for_workers
+
+if __name__ == "__main__":
+    home = current_home()
+    try:
+        settings = load_settings(home)
+        start(home, settings, on_demand=True)
+        if not home.stopped_marker.exists():
+            wait_for_workers(home, settings)
+    except AfterwordError as error:
+        home.start_error.write_text(str(error))
+    else:
+        home.starting_marker.unlink(missing_ok=True)

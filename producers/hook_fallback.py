@@ -1,0 +1,67 @@
+"""The hook's slow path, when the stack does not answer: spool the event and start the stack."""
+
+import os
+import signal
+import sys
+import time
+from pathlib import Path
+
+from ..config.home import Home
+from ..config.settings_file import scrub_patterns
+from ..shared.errors import AfterwordError
+from ..shared.scrub import Scrubber
+from .payloads import scrub_hook_entry
+from .spool import write_spool
+
+START_AGAIN_SECONDS = 20
+_FAILURE_LOG_BYTES = 1_000_000
+
+
+def fall_back(root: bytes, fields: dict[bytes, bytes], *, sent: bool) -> None:
+    os.umask(0o077)
+    home = Home(Path(os.fsdecode(root)))
+    home.create()
+
+    def give_up(*_: object) -> None:
+        _note_failure(home, "scrubbing ran past the hook's deadline")
+        os._exit(0)
+
+    signal.signal(signal.SIGALRM, give_up)
+    try:
+        if not sent:
+            entry = {name.decode(): value for name, value in fields.items()}
+            write_spool(home, scrub_hook_entry(entry, Scrubber(scrub_patterns(home))))
+    except Exception as error:
+        _note_failure(
+            home, str(error) if isinstance(error, AfterwordError | OSError) else type(error).__name__
+        )
+    finally:
+        _start_stack(home)
+
+
+def _start_stack(home: Home) -> None:
+    """In a detached process, which the agent does not wait for."""
+    marker = home.starting_marker
+    if home.stopped_marker.exists() or (
+        marker.exists() and 0 <= time.time() - marker.stat().st_mtime < START_AGAIN_SECONDS
+    ):
+        return
+    marker.touch()
+    import subprocess
+
+    subprocess.Popen(
+        [sys.executable, "-m", "afterword.ops.autostart"],
+        cwd=home.run,
+        env=os.environ | {"AFTERWORD_HOME": str(home.root)},
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
+    )
+
+
+def _note_failure(home: Home, reason: str) -> None:
+    with home.hook_failures.open("a", errors="replace") as log:
+        if log.tell() > _FAILURE_LOG_BYTES:
+            log.truncate(0)
+        log.write(f"{time.strftime('%Y-%m-%dT%H:%M:%S%z')} {' '.join(reason.split())}\n")

@@ -1,0 +1,45 @@
+"""Scrubbed events on disk, waiting for the stack. Standard library only."""
+
+import json
+import os
+import time
+from pathlib import Path
+
+from ..config.home import Home
+from ..shared import limits
+from ..shared.errors import AfterwordError
+from .payloads import Item, aside
+
+FORMAT = 1
+_ABANDONED_SECONDS = 60
+
+
+def write_spool(home: Home, items: list[Item]) -> None:
+    if not items:
+        return
+    if len(os.listdir(home.spool)) >= limits.SPOOL_FILES:
+        raise AfterwordError(f"the spool is full ({limits.SPOOL_FILES} files); `afterword up` empties it")
+    draft = home.spool / f"{time.time_ns():020}-{os.urandom(4).hex()}.draft"
+    draft.write_text(json.dumps({"format": FORMAT, "items": items}))
+    draft.rename(draft.with_suffix(".json"))
+
+
+def spooled_files(home: Home) -> list[Path]:
+    """Oldest first."""
+    return sorted(home.spool.glob("*.json"))
+
+
+def read_spool(path: Path) -> list[Item]:
+    try:
+        content = json.loads(path.read_bytes())
+        if content["format"] == FORMAT and all(isinstance(item, dict) for item in content["items"]):
+            return list(content["items"])
+    except (ValueError, LookupError, TypeError):
+        pass
+    return [aside(path.name, "a spool file is damaged", path.read_text(errors="replace"))]
+
+
+def remove_abandoned_drafts(home: Home) -> None:
+    for draft in home.spool.glob("*.draft"):
+        if time.time() - int(draft.name[:20]) / 1e9 > _ABANDONED_SECONDS:
+            draft.unlink(missing_ok=True)

@@ -1,0 +1,108 @@
+"""Text analysis for prose and code: the same terms for a stored text and for a query."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from functools import cache, lru_cache
+
+import tantivy
+
+from .stop_words import STOP_WORDS
+
+VERSION = 1  # raise it when terms change, and the keyword index is rebuilt
+
+MAX_WORD_CHARS = 160
+SHORT_HASH_CHARS = 7
+
+# Scripts written without spaces, and Korean, whose words carry their particles.
+_UNSPACED = (
+    "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005\u3040-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7af"
+)
+_UNSPACED += "\uf900-\ufaff\U00020000-\U0003134f"
+_EMOJI = "\u2600-\u27bf\u2b50\u2b55\U0001f300-\U0001faff"
+_LETTER = rf"(?:[^\W{_UNSPACED}]|[\u0900-\u0963\u0971-\u0dff])"  # Indic vowel signs are not \w
+_CHUNK = re.compile(rf"[{_UNSPACED}]+|[{_EMOJI}]|{_LETTER}+(?:(?:[-./'’]|::){_LETTER}+)*(?:\+\+|#(?!\w))?")
+_ASCII_CHUNK = re.compile(r"\w+(?:(?:[-./']|::)\w+)*(?:\+\+|#(?!\w))?", re.ASCII)
+_IS_UNSPACED = re.compile(f"[{_UNSPACED}]")
+_HUMP = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
+_HASH = re.compile(r"(?=.*\d)[0-9a-f]{7,}")
+_ACCENT = re.compile("[\u0300-\u036f]")
+_CLITIC = re.compile(r"['’](?:s|d|ll|re|ve|m)$", re.IGNORECASE)
+_CYRILLIC = re.compile("[а-я]")
+
+
+def index_terms(text: str) -> list[str]:
+    return [term for chunk in _chunks(text) for term in _expand(chunk)]
+
+
+def query_terms(text: str) -> list[str]:
+    """Distinct terms, without stop words unless there is nothing else."""
+    chunks = _chunks(text)
+    telling = [chunk for chunk in chunks if _plain(chunk) not in STOP_WORDS] or chunks
+    terms = (
+        term
+        for chunk in telling
+        for term in (_pairs(chunk) or [chunk] if _IS_UNSPACED.match(chunk) else _expand(chunk))
+    )
+    return list(dict.fromkeys(terms))
+
+
+def _chunks(text: str) -> list[str]:
+    """Words, with the punctuation inside identifiers and paths."""
+    if text.isascii():
+        return _ASCII_CHUNK.findall(text)
+    unaccented = _ACCENT.sub("", unicodedata.normalize("NFKD", text))
+    return _CHUNK.findall(unicodedata.normalize("NFC", unaccented))
+
+
+@lru_cache(maxsize=30_000)
+def _expand(chunk: str) -> tuple[str, ...]:
+    if _IS_UNSPACED.match(chunk):
+        return (*chunk, *_pairs(chunk))
+    return tuple(dict.fromkeys(term for term in _whole_and_parts(chunk[: 4 * MAX_WORD_CHARS]) if term))
+
+
+def _whole_and_parts(chunk: str) -> Iterator[str]:
+    """`src/parseHook.test.ts` gives itself, `parsehook.test.ts`, `parsehook`, `pars`, `hook` and so on."""
+    for separator in ("/", "::", "."):
+        if separator in chunk:
+            yield chunk.casefold()[:MAX_WORD_CHARS]
+            for part in chunk.split(separator):
+                yield from _whole_and_parts(part)
+            return
+    whole = _plain(chunk)[:MAX_WORD_CHARS]
+    # Without its separators, so that snake_case finds camelCase and "e-mail" finds "email".
+    yield _stem(whole.replace("_", "").replace("-", ""))
+    if _HASH.fullmatch(whole):
+        yield whole[:SHORT_HASH_CHARS]
+        return
+    if chunk.endswith(("++", "#")):
+        yield _stem(whole.rstrip("+#"))
+    for word in re.split("[-_]", _CLITIC.sub("", chunk))[:32]:
+        yield _stem(_plain(word)[:MAX_WORD_CHARS])
+        humps = (
+            _HUMP.findall(word) if word.isascii() and len(word) <= 64 and not _HASH.fullmatch(word) else []
+        )
+        if len(humps) > 1 and "'" not in word:
+            yield from (_stem(hump.lower()) for hump in humps if len(hump) > (2 if hump.isdigit() else 1))
+
+
+def _plain(word: str) -> str:
+    return _CLITIC.sub("", word).casefold().replace("'", "").replace("’", "")
+
+
+def _pairs(run: str) -> list[str]:
+    return [run[at : at + 2] for at in range(len(run) - 1)]
+
+
+def _stem(word: str) -> str:
+    if not word.isalpha() or len(word) < 3:
+        return word
+    return _stemmer("russian" if _CYRILLIC.match(word) else "english").analyze(word)[0]
+
+
+@cache
+def _stemmer(language: str) -> tantivy.TextAnalyzer:
+    return (
+        tantivy.TextAnalyzerBuilder(tantivy.Tokenizer.raw()).filter(tantivy.Filter.stemmer(language)).build()
+    )

@@ -1,0 +1,155 @@
+"""From a scrubbed event to a compact observation, with no LLM."""
+
+import difflib
+import re
+from dataclasses import dataclass
+
+from . import limits
+from .events import Event, EventKind, ObservationType, Outcome, ToolCall
+from .excerpt import excerpt, one_line, words_left_out
+
+Type = ObservationType
+
+TITLE_CHARS = 100
+INPUT_CHARS = 3_000
+LEFT_OUT_CHARS = 4_000
+MAX_FILES = 12
+OUTPUT_CHARS = {Type.SEARCH: 1_500, Type.FILE_READ: 2_500, Type.SUBAGENT: 12_000}
+DEFAULT_OUTPUT_CHARS = 4_000
+_DIFFABLE_LINES = 400  # comparing lines takes quadratic time
+
+_IMPORTANCE = {
+    Type.PROMPT: 0.7,
+    Type.FILE_EDIT: 0.6,
+    Type.SUBAGENT: 0.6,
+    Type.REPLY: 0.5,
+    Type.COMMAND: 0.4,
+    Type.WEB: 0.4,
+    Type.OTHER: 0.3,
+    Type.SEARCH: 0.2,
+    Type.FILE_READ: 0.2,
+}
+_MILESTONE = re.compile(r"\bgit (?:commit|merge|revert)\b|\bgh pr create\b|\b(?:install|migrate|deploy)\b")
+_LEADING_CD = re.compile(r"""^cd\s+("[^"]*"|'[^']*'|\S+)\s*(?:&&|;)\s*""")
+_HEREDOC_ARGUMENT = re.compile(r"""\$\(cat <<-?\s*['"]?\w+['"]?\s*""")
+_MARKUP = re.compile(r"^[ \t]*(?:#+ |[-*>] |```\w*)|\*\*|`", re.MULTILINE)
+_FILE = re.compile(
+    r"(?<![\w./~@:$*-])[\w./~@-]{1,200}\.(?:py|pyi|ipynb|[cm]?[jt]sx?|go|mod|rs|java|kt|swift|rb|php|cs|[ch]|"
+    r"cc|[ch]pp|sh|sql|md|rst|txt|jsonl?|ya?ml|toml|ini|cfg|conf|lock|xml|html|s?css|vue|svelte|tf|proto|exs?)"
+    r"(?![\w/(]|\.\w)"
+)
+_PRODUCT_NAME = re.compile(r"(?:[A-Z]\w+|node)\.js")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Observation:
+    type: ObservationType
+    title: str
+    text: str
+    files: list[str]
+    importance: float
+    outcome: Outcome | None = None
+    left_out: str = ""  # words of the output that `text` has no room for
+
+
+def observe(event: Event, root: str | None) -> Observation:
+    """Paths under `root` become relative, so that worktrees and clones agree on them."""
+    if event.tool:
+        return _of_call(event.tool, root)
+    if event.kind is EventKind.SUMMARY:
+        kind, title = Type.OTHER, "Summary of the session so far"
+    else:
+        kind = Type.PROMPT if event.kind is EventKind.PROMPT else Type.REPLY
+        kind, title = Type.SUBAGENT if event.subagent else kind, title_of(event.text)
+    importance = 0.7 if event.kind is EventKind.SUMMARY else _IMPORTANCE[kind]
+    text = excerpt(event.text, limits.TEXT_CHARS)
+    return Observation(
+        type=kind,
+        title=title,
+        text=text,
+        files=files_named(text, root),
+        importance=importance if len(text) >= 30 else 0.2,
+        left_out=words_left_out(event.text, text, LEFT_OUT_CHARS),
+    )
+
+
+def title_of(prose: str) -> str:
+    return one_line(_MARKUP.sub("", prose[: TITLE_CHARS * 8]).strip() or prose.strip(), TITLE_CHARS)
+
+
+def files_named(text: str, root: str | None) -> list[str]:
+    paths = (_relative(path, root) for path in _FILE.findall(text) if not _PRODUCT_NAME.fullmatch(path))
+    return list(dict.fromkeys(paths))[:MAX_FILES]
+
+
+def _of_call(call: ToolCall, root: str | None) -> Observation:
+    files = [path for path in (_relative(path, root) for path in call.files) if path != "."]
+    full_output = call.output.strip("\n").rstrip()
+    if call.type is Type.SEARCH and root:
+        full_output = full_output.replace(f"{root}/", "")
+    # In a file's text, a line that says "error" is code and not a failure.
+    shows_code = call.type in (Type.FILE_READ, Type.SEARCH) and call.outcome is Outcome.SUCCESS
+    output = excerpt(
+        full_output, OUTPUT_CHARS.get(call.type, DEFAULT_OUTPUT_CHARS), keep_errors=not shows_code
+    )
+
+    if call.type is Type.COMMAND:
+        command = excerpt(call.subject.strip(), INPUT_CHARS, keep_errors=False)
+        title = _HEREDOC_ARGUMENT.sub("", _LEADING_CD.sub("", command))
+        title = title.replace(f"{root}/", "") if root else title
+        heading = f"$ {command}" + (f"\n# {one_line(call.purpose, 200)}" if call.purpose else "")
+        files = files_named(command, root)
+    else:
+        title = heading = one_line(_heading(call, files), 500)
+        if call.type is Type.OTHER and not call.subject:
+            title = f"{heading} {call.arguments[:500].lstrip('-# ')}"
+    full_input = _change(call.before, call.after) if call.type is Type.FILE_EDIT else call.arguments
+    shown_input = excerpt(full_input, INPUT_CHARS, keep_errors=False)
+    text = "\n".join(filter(None, (heading, shown_input, output)))
+    lost = len(output) < len(full_output) or len(shown_input) < len(full_input)
+    return Observation(
+        type=call.type,
+        title=one_line(title, TITLE_CHARS) or call.name,
+        text=text,
+        files=files,
+        outcome=call.outcome,
+        importance=_importance(call),
+        left_out=words_left_out(f"{text}\n{full_input}\n{full_output}", text, LEFT_OUT_CHARS) if lost else "",
+    )
+
+
+def _heading(call: ToolCall, files: list[str]) -> str:
+    name = call.name.removeprefix("mcp__").replace("__", ": ") or "Tool result"
+    if call.type is Type.SEARCH:
+        return f"{name} {call.subject}" + (f" in {files[0]}" if files else "")
+    if call.type is Type.SUBAGENT:
+        return f"Subagent: {call.purpose or title_of(call.arguments)}"
+    return " ".join(filter(None, (name, call.subject, *files)))
+
+
+def _change(before: str, after: str) -> str:
+    if not before.strip():
+        return after.strip("\n")
+    old, new = before.splitlines(), after.splitlines()
+    if max(len(old), len(new)) > _DIFFABLE_LINES:
+        kept = set(old) & set(new)
+        signed = (("-", old), ("+", new))
+        return "\n".join(sign + line for sign, lines in signed for line in lines if line not in kept)
+    lines = list(difflib.unified_diff(old, new, n=1, lineterm=""))[3:]
+    return "\n".join(" …" if line.startswith("@@") else line for line in lines)
+
+
+def _importance(call: ToolCall) -> float:
+    if call.type is Type.COMMAND and call.outcome is Outcome.FAILURE:
+        return 0.7
+    if call.outcome is not Outcome.SUCCESS:
+        return min(0.3, _IMPORTANCE[call.type])
+    if call.type is Type.COMMAND and _MILESTONE.search(call.subject):
+        return 0.6
+    return _IMPORTANCE[call.type]
+
+
+def _relative(path: str, root: str | None) -> str:
+    if path.rstrip("/") == root:
+        return "."
+    return (path.removeprefix(f"{root}/") if root else path).removeprefix("./")

@@ -1,0 +1,53 @@
+"""When two events are the same event, and when two calls are the same action.
+
+Keys are digests of scrubbed text, so that none can confirm a guessed secret.
+"""
+
+import base64
+import hashlib
+import json
+import re
+
+from .events import Channel, Event, ObservationType, ToolCall
+
+_DURATION = re.compile(r"(?<![\w.])\d{1,9}(?:\.\d{1,9})? ?(?:[mµun]?s|secs?|seconds)\b|\(cached\)")
+
+
+def digest(*parts: object) -> bytes:
+    return hashlib.blake2b(json.dumps(parts).encode(), digest_size=16).digest()
+
+
+def record_id(*parts: object) -> str:
+    return base64.b32encode(digest(*parts))[:12].decode().lower()
+
+
+def session_key(event: Event, project: str) -> str:
+    """An agent's session ids are unique; a conversation's `s1` is so only within its project."""
+    return digest(project if event.channel is Channel.CONVERSATION else "", event.agent, event.session).hex()
+
+
+def delivery_key(session: str, event: Event) -> bytes:
+    """Equal when one channel delivers an event again, and for a tool call on any channel."""
+    if event.tool and event.ref:
+        return digest(session, "call", event.ref)
+    # A transcript's rows have ids of their own, which hold even if the scrub patterns change.
+    wording = "" if event.channel is Channel.TRANSCRIPT else event.text
+    return digest(session, event.channel, event.kind, event.delivery, wording)
+
+
+def wording_key(session: str, role: str, text: str) -> str:
+    """Equal for the same words, which a hook and a transcript may space differently."""
+    return digest(session, role, text.split()).hex()
+
+
+def action_key(call: ToolCall) -> bytes | None:
+    """None for a call that is never a mere repeat."""
+    if call.type in (ObservationType.FILE_EDIT, ObservationType.SUBAGENT):
+        return None
+    return digest(call.name, call.subject, call.files, call.arguments)
+
+
+def result_key(call: ToolCall) -> bytes:
+    """How long a run took is not part of its result."""
+    output = _DURATION.sub("", call.output) if call.type is ObservationType.COMMAND else call.output
+    return digest(call.outcome, output)

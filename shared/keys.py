@@ -1,0 +1,56 @@
+"""Every Redis key, and the stages that use them."""
+
+from enum import StrEnum
+
+
+class Stage(StrEnum):
+    INTAKE = "intake"
+    SCRUB = "scrub"
+    DEDUP = "dedup"
+    EMBED = "embed"
+    INDEX = "index"
+    QUERY = "query"
+
+
+class Form(StrEnum):
+    """What an entry of the events stream holds in its `payload`."""
+
+    HOOK = "hook"  # an agent's raw bytes; with `agent`, `time`, `project` and `folder`
+    EVENTS = "events"  # a JSON list of events; with `reply` and `urgent`
+    WRITE = "write"  # a JSON object with an `op`; with `reply` and `deadline`
+
+
+# Stream of all that is to be stored. An entry stays pending until its records are committed, then is deleted.
+EVENTS = "afterword:events"  # producers/hook.py repeats it
+# Hash: entry id to its scrubbed form, between the scrub and dedup pools.
+SCRUBBED = "afterword:scrubbed"
+# Hash: entry id to the times that scrubbing it began and never ended.
+ATTEMPTS = "afterword:attempts"
+# Stream of questions for the query worker.
+REQUESTS = "afterword:requests"
+# The consumer group on both streams.
+GROUP = "afterword"
+# Stream of vectors on their way from the embed pool to the index worker.
+VECTORS = "afterword:vectors"
+# List: wakes the intake's reader of transcripts.
+CATCH_UP = "afterword:catch-up"
+# Flag: the query worker could not read an index.
+INDEX_DAMAGED = "afterword:index-damaged"
+# JSON: the model's state, from the embed pool.
+MODEL = "afterword:model"
+# Hash: one JSON heartbeat for each process.
+HEARTBEATS = "afterword:heartbeats"
+# Hash: stage to the time when it last finished something.
+PROGRESS = "afterword:progress"
+# Flag that expires unless the intake runs. A hook that finds it missing starts the stack.
+ALIVE = "afterword:alive"  # producers/hook.py repeats it
+
+
+def reply(request: str) -> str:
+    """Stream with the one answer to a request or write. Expires."""
+    return f"afterword:reply:{request}"
+
+
+def embed_batch(batch: str) -> str:
+    """JSON: scrubbed pieces waiting for the embed pool. Expires."""
+    return f"afterword:embed:{batch}"

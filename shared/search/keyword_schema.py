@@ -1,0 +1,38 @@
+"""The keyword index's layout, which its writer and its reader share.
+
+Each term carries its project's id. Postings and word frequencies are thus a project's own, and
+a small project beside a huge one is searched and ranked as if it were alone.
+"""
+
+from pathlib import Path
+
+import tantivy
+
+from .. import analysis
+
+SEQ, TERMS = "seq", "terms"
+GENERATION_KEY = "keyword_index"  # in `meta`: the name of the current folder
+FORMAT = f"v{analysis.VERSION}"
+
+
+def scoped(project: int, term: str) -> str:
+    return f"{project}:{term}"
+
+
+def create_index(folder: Path) -> None:
+    schema = tantivy.SchemaBuilder()
+    schema.add_unsigned_field(SEQ, indexed=True, fast=True)
+    schema.add_text_field(TERMS, tokenizer_name="whitespace", index_option="freq")
+    folder.mkdir(parents=True)
+    tantivy.Index(schema.build(), str(folder))
+
+
+def open_index(folder: Path) -> tantivy.Index:
+    index = tantivy.Index.open(str(folder))
+    index.config_reader("manual")
+    return index
+
+
+def is_damage(error: BaseException) -> bool:
+    """tantivy reports a bad file as an error or, from deep inside, as a panic."""
+    return isinstance(error, ValueError | OSError) or type(error).__name__ == "PanicException"

@@ -1,0 +1,85 @@
+"""Keeping the keyword index equal to the store."""
+
+import json
+import shutil
+import sqlite3
+import uuid
+from pathlib import Path
+
+import tantivy
+
+from ..analysis import index_terms
+from ..scrub import MARKER
+from ..store.database import Database, get_meta, scalar, set_meta, transaction
+from ..store.queues import queue_all_for_index
+from ..store.records import rows_by_seq
+from .keyword_schema import FORMAT, GENERATION_KEY, SEQ, TERMS, create_index, is_damage, open_index, scoped
+
+_HEAP_BYTES = 30_000_000
+
+
+class KeywordWriter:
+    def __init__(self, folder: Path, db: Database) -> None:
+        self._folder, self._db = folder, db
+        self._writer: tantivy.IndexWriter | None = None
+
+    def open_or_rebuild(self) -> str | None:
+        """Returns the reason if the index had to be begun anew; the queue then holds every record."""
+        self._writer = None  # releases its lock
+        generation = get_meta(self._db, GENERATION_KEY) or ""
+        if reason := self._fault(generation):
+            generation = f"{FORMAT}-{uuid.uuid4().hex[:8]}"
+            create_index(self._folder / generation)
+            with transaction(self._db):
+                set_meta(self._db, GENERATION_KEY, generation)
+                queue_all_for_index(self._db)
+        for other in self._folder.iterdir():
+            if other.name != generation:
+                shutil.rmtree(other, ignore_errors=True)
+        self._index = open_index(self._folder / generation)
+        self._writer = self._index.writer(_HEAP_BYTES, 1)
+        return reason
+
+    def update(self, seqs: set[int]) -> None:
+        """Makes the index agree with the store about these, whether they were added or removed."""
+        if not seqs or not self._writer:
+            return
+        self._writer.delete_documents_by_query(
+            tantivy.Query.term_set_query(self._index.schema, SEQ, list(seqs))
+        )
+        for row in rows_by_seq(self._db, seqs):
+            document = tantivy.Document()
+            document.add_unsigned(SEQ, row["seq"])
+            prefix = scoped(row["project"], "")
+            document.add_text(TERMS, prefix + f" {prefix}".join(index_terms(searchable_text(row))))
+            self._writer.add_document(document)
+        self._writer.commit()
+
+    def _fault(self, generation: str) -> str | None:
+        if not generation.startswith(f"{FORMAT}-"):
+            return "there is none of this format"
+        try:
+            searcher = open_index(self._folder / generation).searcher()
+            found = [address for _, address in searcher.search(tantivy.Query.all_query(), 1).hits]
+            searcher.fast_field_values(SEQ, found)
+            searcher.doc_freq(TERMS, scoped(0, "a"))
+        except BaseException as error:
+            if not is_damage(error):
+                raise
+            return f"it is damaged: {error}"
+        indexed = """SELECT count(*) FROM records
+            WHERE seq NOT IN (SELECT seq FROM index_queue WHERE seq IS NOT NULL)"""
+        return "it lacks records" if searcher.num_docs < scalar(self._db, indexed) else None
+
+
+def searchable_text(row: sqlite3.Row) -> str:
+    values = " ".join(_leaves(json.loads(row["metadata"])))
+    return MARKER.sub(r"redacted \1", "\n".join((row["speaker"] or "", row["text"], row["left_out"], values)))
+
+
+def _leaves(value: object) -> list[str]:
+    if isinstance(value, dict | list):
+        return [
+            leaf for each in (value.values() if isinstance(value, dict) else value) for leaf in _leaves(each)
+        ]
+    return [value] if isinstance(value, str) else []

@@ -1,0 +1,10 @@
+"""English words that say nothing about what a query is after."""
+
+STOP_WORDS = frozenset(
+    """a about after again all also am an and any are arent as at be because been before being both but
+    by can cant could did didnt do does doesnt doing dont during each for from had has have having he
+    her here hers him his how i if in into is isnt it its just may me might more most much must my no
+    nor not now of off on once only or other our out over own same shall she should so some such than
+    that the their them then there these they this those through to too up us very was wasnt we were
+    what when where which while who whom whose why will with wont would you your""".split()  # noqa: SIM905
+)

@@ -1,0 +1,83 @@
+"""Opening the store, and transactions on it."""
+
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock
+
+from ..errors import AfterwordError
+
+Database = sqlite3.Connection
+
+# Applied in order; SQLite's user_version counts those that have run.
+MIGRATIONS = ("schema.sql",)
+
+
+def open_database(path: Path) -> Database:
+    if not path.exists():
+        os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
+    db = sqlite3.connect(path, timeout=20, isolation_level=None)
+    db.row_factory = sqlite3.Row
+    try:
+        if _version(db) != len(MIGRATIONS):
+            with FileLock(f"{path}.lock"):
+                _migrate(db, path)
+    except sqlite3.DatabaseError as error:
+        raise AfterwordError(f"The store {path} cannot be opened: {error}.") from error
+    db.executescript(
+        """PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON;
+        PRAGMA temp_store = MEMORY; PRAGMA journal_size_limit = 16000000;"""
+    )
+    return db
+
+
+@contextmanager
+def transaction(db: Database, *, write: bool = True) -> Iterator[None]:
+    db.execute("BEGIN IMMEDIATE" if write else "BEGIN")
+    with db:
+        yield
+
+
+@contextmanager
+def savepoint(db: Database) -> Iterator[None]:
+    """A step within a transaction that can fail alone."""
+    db.execute("SAVEPOINT step")
+    try:
+        yield
+    except BaseException:
+        if db.in_transaction:  # a full disk has rolled everything back already
+            db.execute("ROLLBACK TO step")
+        raise
+    finally:
+        if db.in_transaction:
+            db.execute("RELEASE step")
+
+
+def get_meta(db: Database, key: str) -> str | None:
+    row = db.execute("SELECT value FROM meta WHERE key = ?", (key,)).fetchone()
+    return str(row[0]) if row else None
+
+
+def set_meta(db: Database, key: str, value: str) -> None:
+    db.execute("INSERT OR REPLACE INTO meta VALUES (?, ?)", (key, value))
+
+
+def scalar(db: Database, query: str, *parameters: object) -> int:
+    row = db.execute(query, parameters).fetchone()
+    return int(row[0] or 0) if row else 0
+
+
+def _version(db: Database) -> int:
+    return scalar(db, "PRAGMA user_version")
+
+
+def _migrate(db: Database, path: Path) -> None:
+    if _version(db) > len(MIGRATIONS):
+        raise AfterwordError(f"The store {path} was written by a newer Afterword. Upgrade to open it.")
+    db.execute("PRAGMA journal_mode = WAL")
+    for version in range(_version(db), len(MIGRATIONS)):
+        script = Path(__file__).with_name(MIGRATIONS[version]).read_text()
+        db.executescript(f"BEGIN IMMEDIATE; {script}; PRAGMA user_version = {version + 1}; COMMIT;")

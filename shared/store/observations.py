@@ -1,0 +1,193 @@
+"""Storing events: each once, repeats folded, and what was forgotten kept out."""
+
+import json
+import time
+from dataclasses import asdict
+from enum import StrEnum
+from typing import Any
+
+from .. import identity
+from ..compress import observe
+from ..events import Channel, Event, EventKind, ObservationType, Outcome
+from ..records import Kind
+from .database import Database, scalar
+from .projects import Session, ensure_session, set_ended
+from .records import insert_record, reword_record
+from .transcripts import note_transcript
+
+_LIFECYCLE = (EventKind.SESSION_START, EventKind.TURN_END, EventKind.SESSION_END)
+
+
+class Fate(StrEnum):
+    STORED = "stored"
+    FOLDED = "folded"
+    KNOWN = "known"
+    FORGOTTEN = "forgotten"
+
+
+class ObservationWriter:
+    """Lives for one transaction."""
+
+    def __init__(self, db: Database, *, urgent: bool) -> None:
+        self._db = db
+        self._urgent = urgent
+        self._sessions: dict[tuple[str | None, ...], Session] = {}
+
+    def forget_sessions(self) -> None:
+        """After a rollback, which may have undone them."""
+        self._sessions.clear()
+
+    def store(self, event: Event) -> Fate | None:
+        """None for an event that only marks a point in the session."""
+        session = self._session(event)
+        if event.transcript:
+            note_transcript(self._db, event.transcript, session.id, due=event.kind in _LIFECYCLE)
+        if event.kind in _LIFECYCLE:
+            set_ended(self._db, session, event.time if event.kind is EventKind.SESSION_END else None)
+            return None
+
+        scope = identity.session_key(event, session.project.name)
+        delivery = identity.delivery_key(scope, event)
+        if earlier := self._earlier(delivery, session):
+            return earlier[0]
+        shared = self._shared_key(scope, event, session)
+        if shared and (earlier := self._earlier(shared, session)):
+            fate, record_id = earlier
+            if fate is Fate.KNOWN:
+                self._complete(record_id, event, session)
+        else:
+            fate, record_id = self._add(
+                event, session, identity.record_id(delivery.hex(), session.project.name)
+            )
+        self._db.executemany(
+            "INSERT OR IGNORE INTO identities VALUES (?, ?, ?)",
+            [(key, session.project.id, record_id) for key in (delivery, shared) if key],
+        )
+        return fate
+
+    def _session(self, event: Event) -> Session:
+        key = (event.agent, event.session, event.project, event.folder)
+        if key not in self._sessions:
+            self._sessions[key] = ensure_session(self._db, event)
+        return self._sessions[key]
+
+    def _earlier(self, key: bytes, session: Session) -> tuple[Fate, str] | None:
+        """A tombstone holds in every project; a copy counts only in its own."""
+        rows = self._db.execute(
+            """SELECT i.project, i.record, r.seq FROM identities i LEFT JOIN records r ON r.id = i.record
+            WHERE i.key = ? ORDER BY r.seq IS NULL""",
+            (key,),
+        )
+        for project, record_id, seq in rows.fetchall():
+            if seq is None or project == session.project.id:
+                return Fate.KNOWN if seq else Fate.FORGOTTEN, record_id
+        return None
+
+    def _shared_key(self, scope: str, event: Event, session: Session) -> bytes | None:
+        """What identifies the same content when it comes by another route."""
+        if event.channel is Channel.CONVERSATION:
+            return None
+        # A subagent's report comes as its last reply, its caller's result and a notification.
+        if event.tool:
+            is_report = event.tool.type is ObservationType.SUBAGENT and event.tool.output.strip()
+            return (
+                identity.digest(identity.wording_key(scope, "report", event.tool.output))
+                if is_report
+                else None
+            )
+        if event.subagent:
+            return identity.digest(identity.wording_key(scope, "report", event.text))
+        wording = identity.wording_key(scope, event.kind, event.text)
+        occurrence = scalar(
+            self._db,
+            "INSERT INTO occurrences VALUES (?, 1) ON CONFLICT DO UPDATE SET count = count + 1 RETURNING count",
+            identity.digest(wording, event.channel, session.id),
+        )
+        return identity.digest(wording, occurrence)
+
+    def _complete(self, record_id: str, event: Event, session: Session) -> None:
+        """Takes from the second sighting what the first lacked."""
+        if not event.tool:
+            self._db.execute(
+                "UPDATE records SET ref = ? WHERE id = ? AND ref IS NULL", (event.ref, record_id)
+            )
+        elif scalar(self._db, "SELECT tool IS NULL FROM records WHERE id = ?", record_id):
+            fuller = asdict(observe(event, session.root))
+            reword_record(
+                self._db, record_id, urgent=self._urgent, ref=event.ref, tool=event.tool.name, **fuller
+            )
+        else:  # another subagent, with the same answer
+            own_id = identity.record_id(record_id, event.ref, event.delivery)
+            self._add(event, session, own_id)
+
+    def _add(self, event: Event, session: Session, record_id: str) -> tuple[Fate, str]:
+        when = time.time() if event.time is None else event.time
+        call = event.tool
+        action = identity.action_key(call) if call else None
+        result = identity.result_key(call) if call and action else None
+        if action and (first := self._repeated(session, action, result, when)):
+            self._db.execute("UPDATE records SET count = count + 1 WHERE id = ?", (first,))
+            self._db.execute(
+                "INSERT INTO repeats VALUES (?, ?, ?, ?, ?)", (first, session.id, when, event.ref, record_id)
+            )
+            return Fate.FOLDED, first
+        insert_record(
+            self._db,
+            urgent=self._urgent,
+            id=record_id,
+            project=session.project.id,
+            session=session.id,
+            kind=Kind.OBSERVATION,
+            time=when,
+            ref=event.ref,
+            speaker=event.speaker,
+            tool=call and call.name,
+            action=action,
+            result=result,
+            **asdict(observe(event, session.root)),
+        )
+        if call and call.type is ObservationType.FILE_EDIT and call.outcome is Outcome.SUCCESS:
+            self._unfold_across(session, when)
+        return Fate.STORED, record_id
+
+    def _repeated(self, session: Session, action: bytes, result: bytes | None, when: float) -> str | None:
+        """The record of this action's last run, if it gave the same result and nothing was edited since."""
+        last = self._db.execute(
+            """SELECT id, seq, time, result FROM records WHERE session = ? AND action = ? AND time <= ?
+            ORDER BY time DESC, seq DESC LIMIT 1""",
+            (session.id, action, when),
+        ).fetchone()
+        if not last or last["result"] != result:
+            return None
+        edited = scalar(
+            self._db,
+            """SELECT count(*) FROM records WHERE session = ? AND type = 'file_edit' AND outcome = 'success'
+            AND time BETWEEN ? AND ? AND (time, seq) > (?, ?)""",
+            *(session.id, last["time"], when, last["time"], last["seq"]),
+        )
+        return None if edited else str(last["id"])
+
+    def _unfold_across(self, session: Session, edited_at: float) -> None:
+        """An edit can arrive late, from the spool or the transcript, and fall between folded runs."""
+        straddling = self._db.execute(
+            """SELECT * FROM records WHERE time <= :at AND id IN
+            (SELECT record FROM repeats WHERE session = :session AND time > :at)""",
+            {"session": session.id, "at": edited_at},
+        )
+        for row in straddling.fetchall():
+            later = self._db.execute(
+                "SELECT rowid, * FROM repeats WHERE record = ? AND time > ? ORDER BY time",
+                (row["id"], edited_at),
+            ).fetchall()
+            first = later[0]
+            own = {"id": first["own_id"], "time": first["time"], "ref": first["ref"], "count": len(later)}
+            copy: dict[str, Any] = (
+                dict(row) | own | {"files": json.loads(row["files"]), "metadata": {}, "seq": None}
+            )
+            insert_record(self._db, urgent=self._urgent, **copy)
+            self._db.execute("DELETE FROM repeats WHERE rowid = ?", (first["rowid"],))
+            self._db.execute(
+                "UPDATE repeats SET record = ? WHERE record = ? AND time > ?",
+                (own["id"], row["id"], edited_at),
+            )
+            self._db.execute("UPDATE records SET count = count - ? WHERE id = ?", (len(later), row["id"]))

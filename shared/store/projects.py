@@ -1,0 +1,86 @@
+"""Projects, and the sessions in them."""
+
+import itertools
+from dataclasses import dataclass
+
+from ..events import Channel, Event
+from ..project import Location, locate, named
+from .database import Database, scalar
+
+GENERAL_ID = 0
+UNKNOWN_PROJECT = "unknown"  # for an event that names neither a project nor a folder
+
+
+@dataclass(frozen=True)
+class Project:
+    id: int
+    name: str
+
+
+@dataclass(frozen=True)
+class Session:
+    id: int
+    project: Project
+    root: str | None
+
+
+def find_project(db: Database, location: Location) -> Project | None:
+    for key in location.keys:
+        row = db.execute(
+            "SELECT id, name FROM project_keys JOIN projects ON id = project WHERE key = ?", (key,)
+        ).fetchone()
+        if row:
+            return Project(*row)
+    row = db.execute("SELECT id, name FROM projects WHERE name = ?", (location.name,)).fetchone()
+    if not row:
+        return None
+    # A folder takes over a project of its name that no other folder has: one made by `import --project`.
+    taken = row[0] == GENERAL_ID or scalar(db, "SELECT count(*) FROM project_keys WHERE project = ?", row[0])
+    return None if location.keys and taken else Project(*row)
+
+
+def ensure_project(db: Database, location: Location) -> Project:
+    project = find_project(db, location)
+    if not project:
+        numbered = (f"{location.name}-{number}" for number in itertools.count(2))
+        names = itertools.chain((location.name, f"{location.parent}-{location.name}"), numbered)
+        name = next(n for n in names if not scalar(db, "SELECT count(*) FROM projects WHERE name = ?", n))
+        project = Project(scalar(db, "INSERT INTO projects (name) VALUES (?) RETURNING id", name), name)
+    db.executemany(
+        "INSERT OR IGNORE INTO project_keys VALUES (?, ?)", [(key, project.id) for key in location.keys]
+    )
+    return project
+
+
+def ensure_session(db: Database, event: Event) -> Session:
+    """A session stays in the project where it began, wherever the agent goes, unless the user names one."""
+    known = [
+        Session(row[0], Project(row[1], row[2]), row[3])
+        for row in db.execute(
+            """SELECT s.id, p.id, p.name, s.root FROM sessions s JOIN projects p ON p.id = s.project
+            WHERE s.name = ? AND s.agent = ? ORDER BY s.id""",
+            (event.session, event.agent),
+        )
+    ]
+    if known and not event.project and event.channel is not Channel.CONVERSATION:
+        return known[0]
+    found = locate(event.folder) if event.folder else named(UNKNOWN_PROJECT)
+    project = ensure_project(db, named(event.project) if event.project else found)
+    if session := next((each for each in known if each.project.id == project.id), None):
+        return session
+    insert = "INSERT INTO sessions (project, agent, name, root) VALUES (?, ?, ?, ?) RETURNING id"
+    return Session(
+        scalar(db, insert, project.id, event.agent, event.session, found.root), project, found.root
+    )
+
+
+def set_ended(db: Database, session: Session, ended_at: float | None) -> None:
+    db.execute("UPDATE sessions SET ended_at = ? WHERE id = ?", (ended_at, session.id))
+
+
+def list_projects(db: Database) -> list[dict[str, object]]:
+    rows = db.execute(
+        """SELECT name, (SELECT count(*) FROM records WHERE project = p.id) AS records,
+        (SELECT count(*) FROM sessions WHERE project = p.id) AS sessions FROM projects p ORDER BY name"""
+    )
+    return [dict(row) for row in rows if row["records"]]

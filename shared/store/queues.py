@@ -1,0 +1,72 @@
+"""What is still undone, and what could not be done. Later stages work from these, not from jobs."""
+
+import json
+import sqlite3
+import time
+from typing import Any
+
+from ..embedding.pieces import NOT_EMBEDDED
+from .database import Database
+
+SET_ASIDE_KEPT = 1_000
+
+
+def queue_for_index(db: Database, seq: int, *, urgent: bool) -> None:
+    db.execute(
+        "INSERT INTO index_queue (seq, urgent, queued_at) VALUES (?, ?, ?)", (seq, urgent, time.time())
+    )
+
+
+def queue_receipt(db: Database, reply_key: str, reply: dict[str, Any], *, urgent: bool) -> None:
+    db.execute(
+        "INSERT INTO index_queue (reply_key, reply, urgent, queued_at) VALUES (?, ?, ?, ?)",
+        (reply_key, json.dumps(reply), urgent, time.time()),
+    )
+
+
+def queue_all_for_index(db: Database) -> None:
+    """Newest first, since recent work is what is asked for while the index fills."""
+    db.execute("DELETE FROM index_queue WHERE seq IS NOT NULL")
+    db.execute(
+        "INSERT INTO index_queue (seq, urgent, queued_at) SELECT seq, 0, ? FROM records ORDER BY seq DESC",
+        (time.time(),),
+    )
+
+
+def next_for_index(db: Database, limit: int) -> list[sqlite3.Row]:
+    return db.execute("SELECT * FROM index_queue ORDER BY urgent DESC, id LIMIT ?", (limit,)).fetchall()
+
+
+def finish_indexing(db: Database, rows: list[sqlite3.Row]) -> None:
+    db.executemany("DELETE FROM index_queue WHERE id = ?", [(row["id"],) for row in rows])
+
+
+def queue_for_embedding(db: Database, seq: int | None, *, urgent: bool) -> None:
+    """One record, or with None all of them."""
+    db.execute(
+        f"""INSERT OR IGNORE INTO embed_queue SELECT seq, :urgent, :now FROM records
+        WHERE type NOT IN (SELECT value FROM json_each(:skipped)) {"AND seq = :seq" if seq else ""}""",
+        {"seq": seq, "urgent": urgent, "now": time.time(), "skipped": json.dumps(NOT_EMBEDDED)},
+    )
+
+
+def next_for_embedding(db: Database, limit: int, *, urgent: bool, besides: set[int]) -> list[int]:
+    rows = db.execute(
+        "SELECT seq FROM embed_queue WHERE urgent = ? ORDER BY seq DESC LIMIT ?",
+        (urgent, limit + len(besides)),
+    )
+    return [seq for (seq,) in rows if seq not in besides][:limit]
+
+
+def has_undone(db: Database) -> bool:
+    query = "SELECT EXISTS (SELECT 1 FROM index_queue) OR EXISTS (SELECT 1 FROM embed_queue)"
+    return bool(db.execute(query).fetchone()[0])
+
+
+def set_aside(db: Database, key: str, *, stage: str, reason: str, payload: str) -> None:
+    db.execute(
+        "INSERT OR IGNORE INTO set_aside VALUES (?, ?, ?, ?, ?)", (key, time.time(), stage, reason, payload)
+    )
+    db.execute(
+        "DELETE FROM set_aside WHERE rowid <= (SELECT max(rowid) FROM set_aside) - ?", (SET_ASIDE_KEPT,)
+    )

@@ -1,0 +1,122 @@
+"""Writing and reading records. Each write also queues what the indexes must do about it."""
+
+import json
+import sqlite3
+import time
+from collections.abc import Iterable
+from datetime import UTC, datetime
+from typing import Any
+
+from ..errors import NotFound
+from ..events import Outcome
+from ..records import Kind, Record
+from .database import Database, scalar
+from .queues import queue_for_embedding, queue_for_index
+
+_SELECT = """SELECT r.*, p.name AS project_name, s.name AS session_name, s.agent FROM records r
+    JOIN projects p ON p.id = r.project LEFT JOIN sessions s ON s.id = r.session"""
+_DEFAULTS = {"count": 1, "metadata": {}, "files": [], "left_out": ""}
+
+
+def insert_record(db: Database, *, urgent: bool, **columns: Any) -> None:
+    values = _stored(_DEFAULTS | {"stored_at": time.time()} | columns)
+    insert = (
+        f"INSERT INTO records ({', '.join(values)}) VALUES ({', '.join('?' * len(values))}) RETURNING seq"
+    )
+    _queue(db, scalar(db, insert, *values.values()), urgent)
+
+
+def reword_record(db: Database, record_id: str, *, urgent: bool, **columns: Any) -> None:
+    _retire(db, seq_of(db, record_id), urgent)
+    seq = scalar(db, "UPDATE sqlite_sequence SET seq = seq + 1 WHERE name = 'records' RETURNING seq")
+    values = _stored(columns | {"seq": seq})
+    assignments = ", ".join(f"{column} = ?" for column in values)
+    db.execute(f"UPDATE records SET {assignments} WHERE id = ?", (*values.values(), record_id))
+    _queue(db, seq, urgent)
+
+
+def delete_record(db: Database, record_id: str) -> None:
+    """Its rows in `identities` stay, and keep it from coming back."""
+    _retire(db, seq_of(db, record_id), urgent=True)
+    db.execute("DELETE FROM records WHERE id = ?", (record_id,))
+
+
+def seq_of(db: Database, record_id: str) -> int:
+    if seq := scalar(db, "SELECT seq FROM records WHERE id = ?", record_id):
+        return seq
+    raise NotFound(f"No record has the id {record_id!r}. `afterword search` and `afterword list` show ids.")
+
+
+def get_record(db: Database, record_id: str) -> Record:
+    return to_record(rows_by_seq(db, [seq_of(db, record_id)])[0])
+
+
+def rows_by_seq(db: Database, seqs: Iterable[int]) -> list[sqlite3.Row]:
+    """Those that still exist."""
+    query = f"{_SELECT} WHERE r.seq IN (SELECT value FROM json_each(?))"
+    return db.execute(query, (json.dumps(list(seqs)),)).fetchall()
+
+
+def records_by_seq(db: Database, seqs: Iterable[int]) -> dict[int, Record]:
+    return {row["seq"]: to_record(row) for row in rows_by_seq(db, seqs)}
+
+
+def latest_records(db: Database, projects: list[int], kind: Kind, limit: int | None) -> list[Record]:
+    rows = db.execute(
+        f"""{_SELECT} WHERE r.seq IN (SELECT seq FROM records WHERE kind = ?
+        AND project IN (SELECT value FROM json_each(?)) ORDER BY time DESC, seq DESC LIMIT ?)
+        ORDER BY r.time DESC, r.seq DESC""",
+        (kind, json.dumps(projects), limit or -1),
+    )
+    return [to_record(row) for row in rows]
+
+
+def earlier_versions(db: Database, record_id: str) -> list[dict[str, str]]:
+    rows = db.execute("SELECT text, replaced_at FROM versions WHERE record = ? ORDER BY rowid", (record_id,))
+    return [{"text": text, "replaced_at": datetime.fromtimestamp(at, UTC).isoformat()} for text, at in rows]
+
+
+def to_record(row: sqlite3.Row) -> Record:
+    return Record(
+        id=row["id"],
+        kind=Kind(row["kind"]),
+        type=row["type"],
+        title=row["title"],
+        text=row["text"],
+        project=row["project_name"],
+        time=datetime.fromtimestamp(row["time"], UTC),
+        session=row["session_name"],
+        ref=row["ref"],
+        agent=row["agent"],
+        speaker=row["speaker"],
+        tool=row["tool"],
+        files=json.loads(row["files"]),
+        outcome=row["outcome"] and Outcome(row["outcome"]),
+        importance=row["importance"],
+        count=row["count"],
+        metadata=json.loads(row["metadata"]),
+    )
+
+
+def _stored(columns: dict[str, Any]) -> dict[str, Any]:
+    as_json = {
+        key: json.dumps(columns[key], ensure_ascii=False) for key in ("files", "metadata") if key in columns
+    }
+    return columns | as_json | {"chars": len(columns["text"])}
+
+
+def _queue(db: Database, seq: int, urgent: bool) -> None:
+    queue_for_index(db, seq, urgent=urgent)
+    queue_for_embedding(db, seq, urgent=urgent)
+
+
+def _retire(db: Database, seq: int, urgent: bool) -> None:
+    used = db.execute("DELETE FROM pieces WHERE seq = ? RETURNING embedding", (seq,)).fetchall()
+    db.executemany(
+        """DELETE FROM embeddings WHERE id = ?
+        AND NOT EXISTS (SELECT 1 FROM pieces WHERE embedding = embeddings.id)""",
+        [tuple(row) for row in used],
+    )
+    db.execute("DELETE FROM embed_queue WHERE seq = ?", (seq,))
+    db.execute("INSERT INTO removals (seq) VALUES (?)", (seq,))
+    queue_for_index(db, seq, urgent=urgent)

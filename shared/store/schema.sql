@@ -1,0 +1,156 @@
+-- Times are seconds since the epoch.
+
+CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
+
+CREATE TABLE projects (id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE COLLATE NOCASE);
+INSERT INTO projects (id, name) VALUES (0, 'general');
+
+-- The folders and remotes by which a project is recognised.
+CREATE TABLE project_keys (
+    key TEXT PRIMARY KEY,
+    project INTEGER NOT NULL REFERENCES projects
+) WITHOUT ROWID;
+
+CREATE TABLE sessions (
+    id INTEGER PRIMARY KEY,
+    project INTEGER NOT NULL REFERENCES projects,
+    agent TEXT NOT NULL,
+    name TEXT NOT NULL,  -- the source's own id
+    root TEXT,
+    ended_at REAL,
+    UNIQUE (name, agent, project)
+);
+
+-- How far each live session's transcript has been read.
+CREATE TABLE transcripts (
+    path TEXT PRIMARY KEY,
+    session INTEGER NOT NULL REFERENCES sessions,
+    resume_at INTEGER NOT NULL DEFAULT 0,  -- bytes
+    size_read INTEGER NOT NULL DEFAULT 0,
+    due INTEGER NOT NULL DEFAULT 0,        -- turns that ended since it was last read
+    seen_at REAL NOT NULL
+) WITHOUT ROWID;
+CREATE INDEX transcripts_due ON transcripts (due) WHERE due > 0;
+
+-- `seq` names one wording of a record and is never reused: an edit moves the record to a new
+-- `seq`, so the indexes only ever add and remove. `id` is what users see, and stays.
+CREATE TABLE records (
+    seq INTEGER PRIMARY KEY AUTOINCREMENT,
+    id TEXT NOT NULL UNIQUE,
+    project INTEGER NOT NULL REFERENCES projects,
+    session INTEGER REFERENCES sessions,
+    kind TEXT NOT NULL,
+    type TEXT NOT NULL,
+    time REAL NOT NULL,
+    stored_at REAL NOT NULL,
+    outcome TEXT,
+    importance REAL NOT NULL,
+    speaker TEXT,
+    chars INTEGER NOT NULL,
+    ref TEXT,
+    tool TEXT,
+    action BLOB,  -- digests that tell a repeat
+    result BLOB,
+    count INTEGER NOT NULL,
+    metadata TEXT NOT NULL,  -- JSON
+    files TEXT NOT NULL,     -- JSON
+    title TEXT NOT NULL,
+    text TEXT NOT NULL,
+    left_out TEXT NOT NULL
+);
+-- Holds all that ranking needs, so that a project loads without reading its text.
+CREATE INDEX records_by_project ON records (project, seq, session, time, kind, type, outcome, chars, speaker);
+CREATE INDEX records_by_kind ON records (kind, project, time);
+CREATE INDEX records_by_session ON records (session, time);
+CREATE INDEX records_by_action ON records (session, action, time) WHERE action IS NOT NULL;
+CREATE INDEX edits_by_session ON records (session, time) WHERE type = 'file_edit' AND outcome = 'success';
+
+-- A record's earlier wordings.
+CREATE TABLE versions (
+    record TEXT NOT NULL REFERENCES records (id) ON DELETE CASCADE,
+    text TEXT NOT NULL,
+    replaced_at REAL NOT NULL
+);
+CREATE INDEX versions_by_record ON versions (record);
+
+-- The calls that were folded into a record.
+CREATE TABLE repeats (
+    record TEXT NOT NULL REFERENCES records (id) ON DELETE CASCADE,
+    session INTEGER NOT NULL,
+    time REAL NOT NULL,
+    ref TEXT,
+    own_id TEXT NOT NULL  -- its id, should it have to be unfolded
+);
+CREATE INDEX repeats_by_record ON repeats (record);
+CREATE INDEX repeats_by_session ON repeats (session, time);
+
+-- Every event and write seen so far. A row whose record is gone is its tombstone.
+CREATE TABLE identities (
+    key BLOB NOT NULL,
+    project INTEGER NOT NULL,
+    record TEXT NOT NULL,
+    PRIMARY KEY (key, project)
+) WITHOUT ROWID;
+
+-- How often each channel has delivered the same words in a session.
+CREATE TABLE occurrences (key BLOB PRIMARY KEY, count INTEGER NOT NULL) WITHOUT ROWID;
+
+-- Each `seq` that is no longer current, in order, for readers that keep records in memory.
+CREATE TABLE removals (id INTEGER PRIMARY KEY AUTOINCREMENT, seq INTEGER NOT NULL);
+
+-- The keyword index's undone work. A row with a reply key is a receipt, sent once all before it is searchable.
+CREATE TABLE index_queue (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    urgent INTEGER NOT NULL,
+    queued_at REAL NOT NULL,
+    seq INTEGER,
+    reply_key TEXT,
+    reply TEXT
+);
+CREATE INDEX index_queue_order ON index_queue (urgent DESC, id);
+
+CREATE TABLE embed_queue (
+    seq INTEGER PRIMARY KEY REFERENCES records ON DELETE CASCADE,
+    urgent INTEGER NOT NULL,
+    queued_at REAL NOT NULL
+);
+CREATE INDEX embed_queue_order ON embed_queue (urgent, seq);
+
+-- One vector for each distinct piece of text: little-endian float16, of unit length.
+CREATE TABLE embeddings (
+    id INTEGER PRIMARY KEY,
+    model TEXT NOT NULL,
+    hash BLOB NOT NULL,
+    vector BLOB NOT NULL,
+    UNIQUE (model, hash)
+);
+
+-- The pieces of each record, under the model named in `meta`.
+CREATE TABLE pieces (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    project INTEGER NOT NULL,
+    seq INTEGER NOT NULL REFERENCES records ON DELETE CASCADE,
+    embedding INTEGER NOT NULL REFERENCES embeddings
+);
+CREATE INDEX pieces_by_project ON pieces (project, id);
+CREATE INDEX pieces_by_record ON pieces (seq);
+CREATE INDEX pieces_by_embedding ON pieces (embedding);
+
+-- The FAISS files. Each holds a project's pieces in a range of ids; later ones are read from here.
+CREATE TABLE segments (
+    file TEXT PRIMARY KEY,
+    project INTEGER NOT NULL,
+    after_piece INTEGER NOT NULL,
+    last_piece INTEGER NOT NULL,
+    size INTEGER NOT NULL,
+    checksum INTEGER NOT NULL
+) WITHOUT ROWID;
+
+-- Events that could not be processed, scrubbed.
+CREATE TABLE set_aside (
+    key TEXT PRIMARY KEY,
+    time REAL NOT NULL,
+    stage TEXT NOT NULL,
+    reason TEXT NOT NULL,
+    payload TEXT NOT NULL
+);

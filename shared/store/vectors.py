@@ -1,0 +1,64 @@
+"""Vectors in SQLite: the cache by content hash, and each record's pieces."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .database import Database, get_meta, scalar, set_meta
+from .queues import queue_for_embedding
+
+STORED_AS = np.dtype("<f2")
+
+
+def current_model(db: Database) -> str | None:
+    return get_meta(db, "model")
+
+
+def switch_model(db: Database, model: str) -> None:
+    """Vectors of two models never mix: the old ones go at once, and every record is queued."""
+    db.execute("DELETE FROM segments")
+    db.execute("DELETE FROM pieces")
+    db.execute("DELETE FROM embeddings WHERE model != ?", (model,))
+    queue_for_embedding(db, None, urgent=False)
+    set_meta(db, "model", model)
+
+
+def cached_embeddings(db: Database, model: str, hashes: Iterable[bytes]) -> dict[bytes, int]:
+    query = "SELECT id FROM embeddings WHERE model = ? AND hash = ?"
+    return {key: found for key in hashes if (found := scalar(db, query, model, key))}
+
+
+def attach_pieces(
+    db: Database, model: str, seq: int, hashes: Sequence[bytes], fresh: Mapping[bytes, bytes]
+) -> bool:
+    """Gives a queued record its vectors, from `fresh` or the cache. False if some are in neither."""
+    if not scalar(db, "SELECT count(*) FROM embed_queue WHERE seq = ?", seq):
+        return True  # forgotten meanwhile, so its vectors are not kept either
+    known = cached_embeddings(db, model, hashes)
+    if any(key not in known and key not in fresh for key in hashes):
+        return False
+    for key in dict.fromkeys(hashes):
+        insert = "INSERT INTO embeddings (model, hash, vector) VALUES (?, ?, ?) RETURNING id"
+        embedding = known.get(key) or scalar(db, insert, model, key, fresh[key])
+        db.execute(
+            "INSERT INTO pieces (project, seq, embedding) SELECT project, seq, ? FROM records WHERE seq = ?",
+            (embedding, seq),
+        )
+    db.execute("DELETE FROM embed_queue WHERE seq = ?", (seq,))
+    return True
+
+
+def read_pieces(
+    db: Database, project: int, after: int, last: int = 2**62
+) -> tuple[NDArray[np.int64], NDArray[np.float16], int]:
+    """The records and vectors of a project's pieces in a range of ids, and the last id found."""
+    rows = db.execute(
+        """SELECT p.id, p.seq, e.vector FROM pieces p JOIN embeddings e ON e.id = p.embedding
+        WHERE p.project = ? AND p.id > ? AND p.id <= ? ORDER BY p.id""",
+        (project, after, last),
+    ).fetchall()
+    if not rows:
+        return np.empty(0, np.int64), np.empty((0, 0), np.float16), after
+    vectors = np.frombuffer(b"".join(row[2] for row in rows), STORED_AS).reshape(len(rows), -1)
+    return np.array([row[1] for row in rows], np.int64), vectors, rows[-1][0]

@@ -1,0 +1,90 @@
+"""Feeds the pipeline what no hook could send: the spool, and the new rows of live transcripts."""
+
+import time
+from dataclasses import replace
+from pathlib import Path
+
+from ..producers.claude_transcript import ClaudeTranscriptReader
+from ..producers.jsonl import read_rows
+from ..producers.publisher import Publisher
+from ..producers.spool import read_spool, remove_abandoned_drafts, spooled_files
+from ..shared import keys
+from ..shared.errors import Unavailable
+from ..shared.store import transcripts
+from ..shared.store.database import Database, open_database
+from ..shared.store.transcripts import Transcript
+from .runtime import Runtime, log
+
+POLL_SECONDS = 1
+# The agent may write a turn's last rows after its hook, or be killed before any hook.
+SWEEP_SECONDS = 30
+SWEEP_REACH_SECONDS = 24 * 3600
+SPOOL_FILES_AT_ONCE = 500
+_PATIENCE_SECONDS = 60
+
+
+class Backfill:
+    def __init__(self, runtime: Runtime) -> None:
+        self._runtime = runtime
+
+    def run(self) -> None:
+        db = open_database(self._runtime.home.database)
+        since, next_sweep = 0.0, 0.0  # the first sweep covers every session, to undo a crash
+        while True:
+            try:
+                self._drain_spool()
+                for transcript in transcripts.due_transcripts(db):
+                    self._catch_up(db, transcript)
+                if time.monotonic() >= next_sweep:
+                    remove_abandoned_drafts(self._runtime.home)
+                    for transcript in transcripts.transcripts_seen_since(db, since):
+                        self._catch_up(db, transcript)
+                    since, next_sweep = time.time() - SWEEP_REACH_SECONDS, time.monotonic() + SWEEP_SECONDS
+            except Unavailable as error:
+                log.warning("the backfill will try again", reason=str(error))
+            self._runtime.redis.blpop([keys.CATCH_UP], POLL_SECONDS)
+
+    def _publisher(self) -> Publisher:
+        return Publisher(self._runtime.redis, urgent=True, patience=_PATIENCE_SECONDS)
+
+    def _drain_spool(self) -> None:
+        while files := spooled_files(self._runtime.home)[:SPOOL_FILES_AT_ONCE]:
+            publisher = self._publisher()
+            for file in files:
+                for item in read_spool(file):
+                    publisher.add(item)
+            publisher.finish()
+            for file in files:
+                file.unlink()
+
+    def _catch_up(self, db: Database, transcript: Transcript) -> None:
+        """Subagents first, so that a transcript stays due until all of its session is read."""
+        for companion in ClaudeTranscriptReader.companions(Path(transcript.path)):
+            self._read_new_rows(db, transcripts.note_companion(db, str(companion), transcript.session))
+        self._read_new_rows(db, transcript)
+
+    def _read_new_rows(self, db: Database, transcript: Transcript) -> None:
+        path = Path(transcript.path)
+        resume_at, size = transcript.resume_at, transcript.size_read
+        try:
+            if path.is_file() and (size := path.stat().st_size) != transcript.size_read:
+                rewritten = size < transcript.size_read
+                resume_at = self._publish(path, 0 if rewritten else resume_at, transcript.project)
+        except OSError as error:
+            log.warning("a transcript cannot be read", path=transcript.path, reason=error.strerror)
+        if transcript.due or size != transcript.size_read:
+            transcripts.mark_read(db, transcript, resume_at=resume_at, size=size)
+
+    def _publish(self, path: Path, start: int, project: str) -> int:
+        def on_damage(line: int, reason: str) -> None:
+            log.info(
+                "a transcript row was passed over", path=str(path), after_byte=start, line=line, reason=reason
+            )
+
+        reader, publisher = ClaudeTranscriptReader(path, on_damage), self._publisher()
+        with path.open("rb") as file:
+            file.seek(start)
+            for event in reader.events(read_rows(file, on_damage)):
+                publisher.add(replace(event, project=project).to_wire())
+        publisher.finish()
+        return max(start, reader.resume_at)

@@ -1,0 +1,94 @@
+"""The dedup pool: commits scrubbed entries to SQLite, and only then lets Redis drop them."""
+
+import json
+import sqlite3
+import time
+from collections import Counter
+from typing import Any
+
+from rq.timeouts import JobTimeoutException
+
+from ..producers.payloads import SET_ASIDE_CHARS, Item
+from ..shared import bus, keys
+from ..shared.errors import AfterwordError, Unavailable
+from ..shared.events import Event
+from ..shared.excerpt import excerpt
+from ..shared.keys import Stage
+from ..shared.store.database import savepoint, transaction
+from ..shared.store.observations import ObservationWriter
+from ..shared.store.queues import queue_receipt, set_aside
+from ..shared.store.transcripts import due_transcripts
+from ..shared.store.writes import apply_write
+from .pool import PoolWorker, wake_index
+from .runtime import log
+
+SET_ASIDE = "set_aside"
+# A locked store or a full disk is no fault of the event, which stays pending.
+_PASSING = (sqlite3.OperationalError, JobTimeoutException, MemoryError)
+
+
+class DedupWorker(PoolWorker):
+    stage = Stage.DEDUP
+
+    def handle(self, ids: list[str]) -> None:
+        redis, db = self.runtime.redis, self.runtime.db
+        found = zip(ids, redis.hmget(keys.SCRUBBED, ids), strict=True)
+        if not (entries := {entry_id: json.loads(entry) for entry_id, entry in found if entry}):
+            return
+        with transaction(db):
+            for entry in entries.values():
+                reply = self._write(entry) if "write" in entry else self._store(entry)
+                if reply and entry["reply"]:
+                    queue_receipt(db, entry["reply"], reply, urgent=entry["urgent"])
+        pipeline = redis.pipeline()
+        pipeline.xack(keys.EVENTS, keys.GROUP, *entries).xdel(keys.EVENTS, *entries).hdel(
+            keys.SCRUBBED, *entries
+        )
+        if due_transcripts(db):
+            pipeline.lpush(keys.CATCH_UP, 1).ltrim(keys.CATCH_UP, 0, 0)
+        pipeline.execute()
+        wake_index(redis)
+
+    def _write(self, entry: dict[str, Any]) -> dict[str, Any] | None:
+        if time.time() > entry["deadline"]:
+            return bus.failure(Unavailable("The write was not made in time."))
+        try:
+            with savepoint(self.runtime.db):
+                record = apply_write(self.runtime.db, entry["delivery"], entry["write"])
+        except _PASSING:
+            raise
+        except AfterwordError as error:
+            return bus.failure(type(error)(self.runtime.scrubber.text(str(error))))
+        except Exception as error:
+            log.exception("a write failed")
+            return bus.failure(
+                AfterwordError(f"The write failed ({type(error).__name__}); see the dedup log.")
+            )
+        return {"record": record.to_dict()} if record else None
+
+    def _store(self, entry: dict[str, Any]) -> dict[str, Any]:
+        writer = ObservationWriter(self.runtime.db, urgent=entry["urgent"])
+        fates = Counter(
+            self._store_item(writer, item, f"{entry['delivery']}:{position}")
+            for position, item in enumerate(entry["items"])
+        )
+        return {"fates": {fate: count for fate, count in fates.items() if fate}}
+
+    def _store_item(self, writer: ObservationWriter, item: Item, key: str) -> str | None:
+        db = self.runtime.db
+        if note := item.get(SET_ASIDE):
+            set_aside(db, note["key"], stage=Stage.SCRUB, reason=note["reason"], payload=note["payload"])
+            return SET_ASIDE
+        try:
+            with savepoint(db):
+                return writer.store(Event.from_wire(item))
+        except _PASSING:
+            raise
+        except Exception as error:
+            writer.forget_sessions()
+            reason = ascii(error)[:300]
+            log.warning("an event was set aside", key=key, reason=reason)
+            set_aside(
+                db, key, stage=self.stage, reason=reason, payload=excerpt(json.dumps(item), SET_ASIDE_CHARS)
+            )
+            return SET_ASIDE

@@ -1,0 +1,100 @@
+"""The embed pool: turns batches of pieces into vectors. It touches only Redis and the model cache."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import time
+
+from ..shared import keys
+from ..shared.embedding.encoders import Encoder, OnnxEncoder, TorchEncoder
+from ..shared.embedding.model import Model, compiled_model, model_folder, model_source
+from ..shared.errors import AfterwordError
+from ..shared.health import ModelReport, ModelState
+from ..shared.keys import Stage
+from ..shared.store.vectors import STORED_AS
+from .pool import PoolWorker, wake_index
+from .runtime import log
+
+NICENESS = 10  # hooks, keyword indexing and searches go first
+RETRY_SECONDS = (60, 300, 1800)
+
+
+class EmbedWorker(PoolWorker):
+    stage = Stage.EMBED
+
+    def prepare(self) -> None:
+        os.nice(NICENESS)
+        self._loaded: tuple[Model, Encoder] | None = None
+        self._report(ModelState.PREPARING, reason="loading")
+        if compiled_model(self.runtime.settings) and self._try_loading():
+            return
+        self.runtime.in_background(self._keep_trying)
+
+    def handle(self, ids: list[str]) -> None:
+        redis = self.runtime.redis
+        for batch in ids:
+            # A batch that is dropped here is offered again.
+            if not self._loaded or not (pieces := redis.get(keys.embed_batch(batch))):
+                continue
+            model, encoder = self._loaded
+            vectors = encoder.encode([model.document_prompt + piece for piece in json.loads(pieces)])
+            result = {"batch": batch, "model": model.identity, "vectors": vectors.astype(STORED_AS).tobytes()}
+            redis.pipeline().xadd(keys.VECTORS, result).unlink(keys.embed_batch(batch)).execute()
+            wake_index(redis)
+
+    def _keep_trying(self) -> None:
+        pauses = iter(RETRY_SECONDS)
+        while not self._try_loading():
+            time.sleep(next(pauses, RETRY_SECONDS[-1]))
+
+    def _try_loading(self) -> bool:
+        try:
+            model = compiled_model(self.runtime.settings) or self._compile()
+            encoder, runtime = self._encoder(model)
+        except Exception as error:
+            reason = self.runtime.scrubber.text(str(error))[:400]
+            log.warning("the model cannot be had", reason=reason)
+            self._report(ModelState.FAILED, reason=reason)
+            return False
+        self._loaded = model, encoder
+        self._report(ModelState.READY, identity=model.identity, runtime=runtime)
+        wake_index(self.runtime.redis)
+        return True
+
+    def _compile(self) -> Model:
+        settings = self.runtime.settings
+        self._report(ModelState.PREPARING, reason="downloading and compiling it, once")
+        compiler = [sys.executable, "-m", "afterword.shared.embedding.compiler"]
+        child = subprocess.run(
+            [*compiler, model_source(settings), model_folder(settings)], capture_output=True, text=True
+        )
+        if model := compiled_model(settings):
+            return model
+        log.warning("compiling failed", output=child.stderr[-4000:])
+        raise AfterwordError(
+            child.stdout.strip().rpartition("\n")[2] or f"its compiler exited {child.returncode}"
+        )
+
+    def _encoder(self, model: Model) -> tuple[Encoder, str]:
+        settings = self.runtime.settings
+        device = settings.device
+        if device == "auto":
+            device = "cuda" if model.manifest.cuda else "cpu"
+        if device != "cpu":
+            try:
+                return TorchEncoder(model, device), f"torch on {device}"
+            except Exception:
+                if settings.device != "auto":
+                    raise
+                log.exception("the GPU cannot be used; running on the CPU")
+        try:
+            return OnnxEncoder(model, settings.embed_threads), f"{model.manifest.precision} ONNX on the CPU"
+        except Exception:
+            shutil.rmtree(model.folder, ignore_errors=True)  # damaged; the next try compiles it anew
+            raise
+
+    def _report(self, state: ModelState, **details: str) -> None:
+        report = ModelReport(name=self.runtime.settings.model, state=state, **details)
+        self.runtime.redis.set(keys.MODEL, json.dumps(vars(report)))

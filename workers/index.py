@@ -1,0 +1,54 @@
+"""The index worker: the one writer of both indexes. Keywords always go before vectors."""
+
+from ..shared import bus, keys
+from ..shared.keys import Stage
+from ..shared.search.keyword_writer import KeywordWriter
+from ..shared.search.segment_writer import SegmentWriter
+from ..shared.store.database import transaction
+from ..shared.store.queues import finish_indexing, next_for_index
+from .pool import PoolWorker, wake_index
+from .runtime import log
+from .vector_feed import VectorFeed
+
+ROWS_PER_COMMIT = 600
+
+
+class IndexWorker(PoolWorker):
+    stage = Stage.INDEX
+
+    def prepare(self) -> None:
+        home, db = self.runtime.home, self.runtime.db
+        self._keywords = KeywordWriter(home.keyword_index, db)
+        self._segments = SegmentWriter(home.vector_index, db)
+        self._feed = VectorFeed(self.runtime)
+        self._verified = False
+        wake_index(self.runtime.redis)
+
+    def handle(self, ids: list[str]) -> None:
+        redis = self.runtime.redis
+        if redis.getdel(keys.INDEX_DAMAGED) or not self._verified:
+            self._verify()
+        self._verified = False  # stays so if anything below fails
+        more = self._index_keywords() or any([self._feed.step(), self._segments.seal_one()])
+        self._verified = True
+        if more:
+            wake_index(redis)
+
+    def _verify(self) -> None:
+        if reason := self._keywords.open_or_rebuild():
+            log.info("building the keyword index from the store", reason=reason)
+        if dropped := self._segments.drop_damaged():
+            log.warning("building damaged vector segments again from the store", count=dropped)
+
+    def _index_keywords(self) -> bool:
+        """True if more are waiting."""
+        db = self.runtime.db
+        if not (rows := next_for_index(db, ROWS_PER_COMMIT)):
+            return False
+        self._keywords.update({row["seq"] for row in rows if row["seq"]})
+        with transaction(db):
+            finish_indexing(db, rows)
+        for row in rows:
+            if row["reply_key"]:
+                bus.answer(self.runtime.redis, row["reply_key"], row["reply"])
+        return len(rows) == ROWS_PER_COMMIT

@@ -1,0 +1,65 @@
+"""The intake: hands new entries to the scrub pool, and hands out again what a dead worker left."""
+
+import time
+
+from ..shared import bus, keys
+from ..shared.keys import Stage
+from ..shared.store.queues import has_undone
+from .backfill import Backfill
+from .pool import enqueue, queue_of, wake_index
+from .runtime import Runtime
+
+ENTRIES_PER_JOB = 64
+TICK_SECONDS = 2
+LOST_AFTER_SECONDS = 4
+_SHORT_QUEUE = 8
+
+
+class Intake:
+    def __init__(self, runtime: Runtime) -> None:
+        self._runtime = runtime
+        self._redis = runtime.redis
+
+    def run(self) -> None:
+        bus.ensure_group(self._redis, keys.EVENTS)
+        self._runtime.in_background(Backfill(self._runtime).run)
+        self._runtime.start_heartbeat()
+        last_tick = 0.0
+        while True:
+            self._dispatch_new()
+            if time.monotonic() - last_tick >= TICK_SECONDS:
+                last_tick = time.monotonic()
+                self._dispatch_lost()
+                if has_undone(self._runtime.db):
+                    wake_index(self._redis)
+
+    def _dispatch_new(self) -> None:
+        streams = self._redis.xreadgroup(
+            keys.GROUP,
+            Stage.INTAKE.value,
+            {keys.EVENTS: ">"},
+            count=ENTRIES_PER_JOB,
+            block=TICK_SECONDS * 1000,
+        )
+        if streams:
+            enqueue(self._redis, Stage.SCRUB, [entry_id.decode() for entry_id, _ in streams[0][1]])
+            self._runtime.succeeded()
+
+    def _dispatch_lost(self) -> None:
+        """One job each, so that an entry that kills its worker takes no other with it."""
+        if sum(queue_of(self._redis, stage).count for stage in (Stage.SCRUB, Stage.DEDUP)) > _SHORT_QUEUE:
+            return  # they are waiting, not lost
+        idle = LOST_AFTER_SECONDS * 1000
+        pending = self._redis.xpending_range(
+            keys.EVENTS, keys.GROUP, "-", "+", 4 * ENTRIES_PER_JOB, idle=idle
+        )
+        if ids := [entry["message_id"] for entry in pending]:
+            for entry_id in self._redis.xclaim(
+                keys.EVENTS, keys.GROUP, Stage.INTAKE.value, idle, ids, justid=True
+            ):
+                scrubbed = self._redis.hexists(keys.SCRUBBED, entry_id)
+                enqueue(self._redis, Stage.DEDUP if scrubbed else Stage.SCRUB, [entry_id.decode()])
+
+
+if __name__ == "__main__":
+    Intake(Runtime(Stage.INTAKE)).run()

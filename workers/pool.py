@@ -1,0 +1,74 @@
+"""The RQ side of the four pools: their worker's base class, and how each is woken."""
+
+from typing import Any, ClassVar
+
+from rq import Queue, SimpleWorker
+from rq.job import Job
+from rq.serializers import JSONSerializer
+
+from ..shared.bus import Redis
+from ..shared.keys import Stage
+from .runtime import Runtime
+
+_TIMEOUT_SECONDS = {Stage.SCRUB: 30, Stage.DEDUP: 120, Stage.EMBED: 600, Stage.INDEX: 1800}
+
+
+class PoolWorker(SimpleWorker):
+    """Does not fork, so a model or an index writer outlives each job."""
+
+    stage: ClassVar[Stage]
+    current: ClassVar["PoolWorker"]
+
+    def prepare(self) -> None:
+        """Called once, before the first job."""
+
+    def handle(self, ids: list[str]) -> None:
+        raise NotImplementedError
+
+    def bootstrap(self, *args: Any, **kwargs: Any) -> None:
+        self.runtime = Runtime(self.stage)
+        PoolWorker.current = self
+        super().bootstrap(*args, **kwargs)
+        self.prepare()
+        self.runtime.start_heartbeat()
+
+    def execute_job(self, job: Job, queue: Queue) -> None:
+        self.runtime.job = job.id
+        super().execute_job(job, queue)
+        self.runtime.job = None
+
+
+def run(ids: list[str]) -> None:
+    """Every job. It carries ids and never text, and losing it costs only time."""
+    worker = PoolWorker.current
+    try:
+        worker.handle(ids)
+    except Exception as error:
+        worker.runtime.failed(error)
+        raise
+    worker.runtime.succeeded()
+
+
+def queue_of(connection: Redis, stage: Stage) -> Queue:
+    return Queue(stage.value, connection=connection, serializer=JSONSerializer)
+
+
+def enqueue(
+    connection: Redis, stage: Stage, ids: list[str], *, job_id: str | None = None, at_front: bool = False
+) -> None:
+    queue_of(connection, stage).enqueue_call(
+        run,
+        args=(ids,),
+        job_id=job_id,
+        at_front=at_front,
+        description=stage.value,
+        timeout=_TIMEOUT_SECONDS[stage],
+        result_ttl=0,
+        failure_ttl=60,
+    )
+
+
+def wake_index(connection: Redis) -> None:
+    """One waiting job is enough: it does whatever SQLite says is undone."""
+    if not queue_of(connection, Stage.INDEX).count:
+        enqueue(connection, Stage.INDEX, [])

@@ -1,0 +1,105 @@
+"""The query worker: answers each request on its reply stream, unless its deadline has passed."""
+
+import json
+import time
+from collections.abc import Callable
+from typing import Any
+
+from ..shared import bus, keys
+from ..shared.errors import AfterwordError, InvalidInput
+from ..shared.keys import Stage
+from ..shared.project import Location
+from ..shared.records import Kind
+from ..shared.search.engine import SearchEngine
+from ..shared.search.request import SearchRequest
+from ..shared.store import projects, records
+from ..shared.store.database import transaction
+from .pool import wake_index
+from .runtime import Runtime, log
+
+IDLE_SECONDS = 2
+
+Fields = dict[str, Any]
+
+
+class QueryWorker:
+    def __init__(self, runtime: Runtime) -> None:
+        self._runtime, self._redis, self._db = runtime, runtime.redis, runtime.db
+        self._engine = SearchEngine(runtime.home, runtime.settings, runtime.db, self._report_damage)
+        self._operations: dict[str, Callable[[Fields], Fields]] = {
+            "search": self._search,
+            "list": self._list,
+            "show": self._show,
+            "projects": lambda _: {"projects": projects.list_projects(self._db)},
+        }
+
+    def run(self) -> None:
+        bus.ensure_group(self._redis, keys.REQUESTS)
+        self._runtime.start_heartbeat()
+        while True:
+            streams = self._redis.xreadgroup(
+                keys.GROUP,
+                Stage.QUERY.value,
+                {keys.REQUESTS: ">"},
+                count=1,
+                block=IDLE_SECONDS * 1000,
+                noack=True,
+            )
+            if not streams:
+                with transaction(self._db, write=False):
+                    self._engine.warm_up()
+            for entry_id, request in bus.entries(streams[0][1] if streams else []):
+                # Deleted first: a request that kills this process must not wait for the next one.
+                self._redis.xdel(keys.REQUESTS, entry_id)
+                if time.time() <= float(request["deadline"]):
+                    bus.answer(
+                        self._redis, request["reply"].decode(), json.dumps(self._reply(request["payload"]))
+                    )
+
+    def _reply(self, payload: bytes) -> Fields:
+        try:
+            fields = json.loads(payload)
+            if not (operation := self._operations.get(fields.pop("op"))):
+                raise InvalidInput(
+                    "The running stack does not know this request. Restart it: `afterword up`."
+                )
+            with transaction(self._db, write=False):
+                return operation(fields)
+        except AfterwordError as error:
+            return bus.failure(error)
+        except Exception as error:
+            log.exception("a request failed")
+            return bus.failure(
+                AfterwordError(f"The request failed ({type(error).__name__}); see the query log.")
+            )
+        finally:
+            self._runtime.succeeded()
+
+    def _search(self, fields: Fields) -> Fields:
+        visible = self._visible(fields.pop("location"))
+        return {
+            "hits": [hit.to_dict() for hit in self._engine.search(SearchRequest.from_wire(fields), visible)]
+        }
+
+    def _list(self, fields: Fields) -> Fields:
+        found = records.latest_records(
+            self._db, self._visible(fields["location"]), Kind(fields["kind"]), fields["limit"]
+        )
+        return {"hits": [record.to_dict() for record in found]}
+
+    def _show(self, fields: Fields) -> Fields:
+        record = records.get_record(self._db, fields["id"])
+        return {"record": record.to_dict(), "versions": records.earlier_versions(self._db, record.id)}
+
+    def _visible(self, location: Fields) -> list[int]:
+        project = projects.find_project(self._db, Location.from_wire(location))
+        return sorted({projects.GENERAL_ID, project.id if project else projects.GENERAL_ID})
+
+    def _report_damage(self, reason: str) -> None:
+        log.warning("an index cannot be read", reason=reason)
+        self._redis.set(keys.INDEX_DAMAGED, 1)
+        wake_index(self._redis)
+
+
+if __name__ == "__main__":
+    QueryWorker(Runtime(Stage.QUERY)).run()

@@ -1,0 +1,64 @@
+"""The scrub pool: the one gate between raw text and the disk. It touches only Redis."""
+
+import json
+from typing import Any
+
+from rq.timeouts import JobTimeoutException
+
+from ..config.logs import without_text
+from ..producers.payloads import aside, scrub_hook_entry, scrub_items
+from ..shared import bus, keys
+from ..shared.keys import Form, Stage
+from ..shared.scrub import Scrubber
+from .pool import PoolWorker, enqueue
+
+MAX_ATTEMPTS = 3
+
+
+class ScrubWorker(PoolWorker):
+    stage = Stage.SCRUB
+
+    def handle(self, ids: list[str]) -> None:
+        redis = self.runtime.redis
+        done = []
+        try:
+            for entry_id in ids:
+                for _, entry in bus.entries(redis.xrange(keys.EVENTS, entry_id, entry_id)):
+                    attempt = redis.hincrby(keys.ATTEMPTS, entry_id)
+                    scrubbed = json.dumps(self._scrub(entry_id, entry, attempt))
+                    pipeline = redis.pipeline()
+                    pipeline.hset(keys.SCRUBBED, entry_id, scrubbed).hdel(keys.ATTEMPTS, entry_id).execute()
+                    done.append(entry_id)
+        finally:
+            if done:
+                enqueue(redis, Stage.DEDUP, done)
+
+    def _scrub(self, entry_id: str, entry: dict[str, bytes], attempt: int) -> dict[str, Any]:
+        envelope = {
+            "delivery": entry.get("delivery", entry_id.encode()).decode(errors="replace"),
+            "reply": entry.get("reply", b"").decode(errors="replace"),
+            "urgent": entry.get("urgent") != b"0",
+        }
+        reason = f"scrubbing it stopped or outlasted its worker {MAX_ATTEMPTS} times"
+        if attempt <= MAX_ATTEMPTS:
+            try:
+                return envelope | _content(entry, self.runtime.scrubber)
+            except JobTimeoutException:
+                raise  # the process may only have been suspended; the attempt is counted
+            except Exception as error:
+                reason = without_text(error)
+        return envelope | {"items": [aside(str(envelope["delivery"]), reason)]}
+
+
+def _content(entry: dict[str, bytes], scrubber: Scrubber) -> dict[str, Any]:
+    match Form(entry["form"].decode()):
+        case Form.HOOK:
+            return {"items": scrub_hook_entry(entry, scrubber)}
+        case Form.EVENTS:
+            return {"items": scrub_items(entry["delivery"].decode(), entry["payload"], scrubber)}
+        case Form.WRITE:
+            write = json.loads(entry["payload"])
+            free_text = {key: scrubber.value(write[key]) for key in ("text", "metadata") if key in write}
+            if location := write.get("location"):
+                free_text["location"] = location | {"name": scrubber.text(location["name"])}
+            return {"write": write | free_text, "deadline": float(entry["deadline"])}
