@@ -4,32 +4,33 @@ from collections.abc import Iterator
 
 from .literals import bare_secret, is_secret_string
 from .names import Mention, mentions
+from .prose import stated_in_prose
 from .spans import LINE_PREFIX, Span, Text, line_before, regex
 from .values import Value, full_end, read_value, trim
-from .words import is_scrambled, looks_generated, word_set
+from .words import looks_generated, word_set
 
 _SEPARATOR = (
     r"""(?:["'`]\]?|\]|\*\*)?"""
     r"(?:(?:\??: ?| )(?:&'static |&)?(?:[sS]tr(?:ing)?|bytes|Final|SecretStr)(?: \| None)?(?= ?=))?"
-    r"(?P<separator>[ \t]{0,40}(?::=|\?=|=>|=(?![=~](?![^\s=]{8}|[\w=-]{32}))|:(?![:/])|：)"
+    r"(?P<separator>[ \t]{0,40}(?::=|\?=|=>|=(?![=~](?![^\s=]{8}|[\w=-]{32}))|:(?!:|//)|：)"
     r"(?:\*\*(?= ))?[ \t]{0,80})"
 )
 _PAIRED_VALUE = (
     rf"""["']?(?:,?[ \t]*\r?\n{LINE_PREFIX}[ \t]*|,[ \t]*|[ \t]+)"""
     r"""["']?(?:Parameter)?[vV]alue["']?[ \t]?[:=][ \t]*"""
 )
-_SETTER = r"(?:\b(?:ENV|ARG|setenv|setx|SET|set(?: -[a-zA-Z]+)?|config(?: --[a-z]+)?|add)[ \t]+(?:\S*[:/])?)$"
-_LINKING_VERB = (
-    r"(?: (?:for|of|to|on) (?:[\w@.'-]+ ){0,3}[\w@.'-]+)?"
-    r" (?:is|was|(?:is |was |has been )?(?:re)?(?:set|changed) to|to|es|est|ist)(?: now| still| just)?:? "
-    r"| (?:for|of) (?:[\w@.'-]+ ){0,3}[\w@.'-]+: |是|は"
+# In a connection string, braces or the next field delimit the value.
+_CONNECTION_FIELD = r"(?<==)(?:\{[^};\n]{0,80};[^}\n]{0,80}\}|\w++(?: \w++){1,8}(?=;[A-Z][\w ]{1,40}=))"
+# What may stand between the separator and a string: a line break, a wrapper, a lookup that it backs up.
+_DETOUR = (
+    r"""\r?\n[ \t]+(?=["'][^\s"']{1,400}["'][,;]?\r?$)|\{\s{0,40}"value": ?(?=")"""
+    r"""|(?:SecretStr|String::from|Some|\[\]byte)\((?=["'])|process\.env\.\w++ (?:\|\||\?\?) (?=["'])"""
 )
+_SETTER = r"(?:\b(?:ENV|ARG|setenv|setx|SET|set(?: -[a-zA-Z]+)?|config(?: --[a-z]+)?|add)[ \t]+(?:\S*[:/])?)$"
 _WORDS_AFTER_FLAGS = word_set(
     "and argument as cannot flag flags for from if in instead is must needs option or parameter required "
     "requires string to value was when with"
 )
-_PASSWORD_LIKE = r"[A-Za-z]\d|\d[A-Za-z]{3}|\w[!@#$%^&*]\w|[A-Za-z][-_]\d|^\d{5,}$"
-_TECHNICAL_TERM = r"(?i)\s|^[(\[{]|^[a-z_-]+[(=]|^(?:sha|md|base|utf|argon|pbkdf|aes|rsa|u?int)-?\d"
 _LOOKAHEAD = 240  # characters between a name and its value
 
 
@@ -38,7 +39,7 @@ def find_assignments(text: Text) -> Iterator[Span]:
     for mention in mentions(text):
         if mention.start < redacted_to:
             continue
-        for syntax in (_assigned, _spaced, _paired, _element, _argument, _stated):
+        for syntax in (_assigned, _spaced, _paired, _element, _argument, stated_in_prose):
             if values := syntax(text.raw, mention):
                 for value in values:
                     redacted_to = full_end(text.raw, value)
@@ -75,8 +76,10 @@ def _assigned(text: str, mention: Mention) -> list[Value]:
         return _block_scalar(text, block.end(), mention)
     if items := _listed(text, position, mention):
         return items
-    if next_line := regex(r"""\r?\n[ \t]+(?=["'][^\s"']{1,400}["'][,;]?\r?$)""").match(text, position):
-        position = next_line.end()
+    if before.endswith((";", "; ")) and (field := regex(_CONNECTION_FIELD).match(text, position)):
+        return [Value(*field.span(), field[0], quoted=True)] if is_secret_string(mention, field[0]) else []
+    if detour := regex(_DETOUR).match(text, position):
+        position = detour.end()
     whole_line = separator == "=" and mention.name.isupper() and before in ("", "export ")
     value = read_value(text, position, whole_word=whole_line and not _holds_escaped_lines(text, position))
     if value and value.quoted:
@@ -91,7 +94,7 @@ def _is_not_assignment(mention: Mention, before: str, separator: str) -> bool:
     in_sentence = mention.name == "pass" and regex(r"[a-z] $").search(before) is not None
     verdict = (mention.name in ("PASS", "Pass") or in_sentence) and ":" in separator
     # `auth/token:12:`, `image/secret:latest` and `https://token:x@host` are locations.
-    location = separator == ":" and (before.endswith(("/", ":")) or "." in mention.name)
+    location = separator == ":" and before.endswith("/")
     # `PASSWORD= command` sets an empty value.
     empty = separator.startswith("= ") and mention.name.isupper() and before.endswith(" ")
     branch = before.endswith("case ") and ":" in separator
@@ -141,7 +144,7 @@ def _spaced(text: str, mention: Mention) -> list[Value]:
     flag = regex(r"(?:^|[\s\"'`\[(])(?:--|(?<=\S )-)$").search(before)
     directive = mention.name in ("requirepass", "masterauth") or before.endswith("#define ")
     setter = regex(_SETTER).search(before) and not mention.name.isalpha()
-    if not (flag or directive or setter) or mention.name.startswith(("no-", "ask-", "with-", "show-")):
+    if not (flag or directive or setter) or mention.name.startswith(("no-", "ask-", "show-")):
         return []
     values = _data_at(text, position, mention)
     return [value for value in values if value.quoted or _is_argument(text, value, before)]
@@ -187,32 +190,3 @@ def _argument(text: str, mention: Mention) -> list[Value]:
     elif regex(r"(?:^|\.)(?:[sS]et|[wW]ith)[A-Z_]").search(mention.name):
         return _data_at(text, _after(r"""\((?=["'])""", text, mention), mention)
     return []
-
-
-def _stated(text: str, mention: Mention) -> list[Value]:
-    """Prose: "the password is hunter2", "log in with password hunter2!"."""
-    linked = _after(_LINKING_VERB, text, mention)
-    position = linked or _after(" ", text, mention)
-    value = read_value(text, position) if position else None
-    if not value or mention.name.lower() in ("pass", "pwd"):
-        return []
-    if not value.quoted:
-        value = trim(value, ".,;:?*")
-    if mention.name.lower() == "key" and regex(r"(?i)\b(?:api|access|secret) $").search(
-        line_before(text, mention.start, 12)
-    ):
-        mention = mention._replace(name="api key", kind="api-key", certain=True)
-    if not mention.certain:
-        return []
-    if mention.kind == "password" and mention.name[-1] != "s":
-        plausible = (value.quoted and linked) or _is_password_like(value.text, 4 if linked else 6)
-    else:
-        plausible = looks_generated(value.text, 10 if linked else 20)
-    return [value] if plausible and is_secret_string(mention, value.text) else []
-
-
-def _is_password_like(word: str, min_length: int) -> bool:
-    if looks_generated(word) or is_scrambled(word):
-        return True
-    mixed = len(word) >= min_length and regex(_PASSWORD_LIKE).search(word) is not None
-    return mixed and not regex(_TECHNICAL_TERM).search(word)

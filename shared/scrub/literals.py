@@ -3,7 +3,7 @@
 from .names import Mention
 from .spans import LINE_PREFIX, line_before, regex
 from .values import Value, is_literal, trim
-from .words import is_scrambled, looks_generated, reads_as_words, split_words, word_set
+from .words import is_identifier, is_scrambled, looks_generated, reads_as_words, split_words, word_set
 
 _IDENTIFIER = r"[&*!@:]?[A-Za-z_$][\w$]*+(?:(?:\??\.|->|::)[A-Za-z_$][\w$]*+)*+"
 _EXPRESSION = _IDENTIFIER + r"[(\[{<]|[(\[{]|/\^|/[\[(\\]|<-"
@@ -43,6 +43,8 @@ def is_secret_string(mention: Mention, value: str) -> bool:
 def _fits_uncertain_name(mention: Mention, value: str) -> bool:
     if mention.name.lower() in ("key", "keys") and regex(r"(?:[0-9a-z]++[-/:])++[0-9a-f]+").fullmatch(value):
         return False  # a UUID, or a path to a hash, that something is filed under
+    if len(value) >= 24 and value.isalnum() and value.isascii():
+        return not is_identifier(value)
     return looks_generated(value, 12 if mention.name.isupper() else 20)
 
 
@@ -50,7 +52,9 @@ def _is_label(value: str, words: list[str], name_word: str, kind: str) -> bool:
     """Whether a phrase speaks about the secret, as a form label or a message does."""
     if not reads_as_words(value, 0.8) or any(word.isdigit() for word in words):
         return False
-    return (name_word in words and value[0].isupper()) or (kind == "token" and len(words) > 2)
+    return (name_word in words and value[0].isupper()) or (
+        kind == "token" and not _PROSE_WORDS.isdisjoint(words)
+    )
 
 
 def bare_secret(text: str, mention: Mention, separator: str, value: Value) -> Value | None:
@@ -68,7 +72,10 @@ def bare_secret(text: str, mention: Mention, separator: str, value: Value) -> Va
         return None
     if _is_expression(value.text, rest, shell=shell) or value.text.startswith(("&'", "/^")):
         return None
-    if looks_generated(value.text) or is_scrambled(value.text) or (shell and not rest.startswith((",", ")"))):
+    if not mention.certain:
+        return value  # it has already been found to look generated
+    passes_constant = rest.startswith((",", ")")) and _is_variable(mention, value.text)
+    if looks_generated(value.text) or is_scrambled(value.text) or (shell and not passes_constant):
         return value
     if regex(r"-?[\d.,_]+[kKmMs%]?").fullmatch(value.text):
         return value if len(value.text) >= (4 if mention.kind == "password" else 6) else None
@@ -90,7 +97,7 @@ def _cut_at_next_field(value: Value, before: str, *, starts_line: bool, alone: b
     elif starts_line:
         boundary = r"&&[a-z]*$|[;&][A-Za-z_]{4,}="
     else:
-        boundary = r"&&[a-z]*$|[;&,][A-Za-z_][a-z_.-]+=|[;&,][A-Z_]+=|,[a-z]+:|;[A-Z][a-z]+$|</"
+        boundary = r"&&[a-z]*$|[;&,][A-Za-z_][a-z_.-]+=|[;&,][A-Z_]+=|,(?:[a-z]+:|\x22\w)|;[A-Z][a-z]+$|</"
     # `token)` in `Client(token=token).run()` ends the argument.
     argument = regex(r"[A-Za-z_.]++(?=[)\]]++(?:[:,\[]|\.[a-z_]{2}))").match(value.text)
     if argument and not alone:
@@ -156,12 +163,12 @@ def _word_is_data(
         return not argument and not _closes_block(text, value.end)
     if before.endswith(("'", '"')) and rest[:1] == before[-1] and "-" in mention.name:
         return True  # a quoted HTTP header
-    if before.endswith("**") and not rest:
-        return mention.kind == "password"  # a label in Markdown
+    if not rest and regex(r"(?i)\*\*$|\b(?:user(?:name)?|login|email): \S+,? $").search(before):
+        return mention.kind == "password"  # a label in Markdown, or the second half of a login
     if not starts_line or (rest and not rest.startswith((" #", "  #"))) or _closes_block(text, value.end):
         return False
     if separator.strip() == ":":
-        return mention.kind == "password" or not value.text[0].isupper()
+        return mention.kind == "password" or mention.name.isupper() or not value.text[0].isupper()
     # Programs indent their assignments and name variables in snake or camel case; INI files do not.
     unindented = not before.endswith((" ", "\t")) and not mention.name.startswith(("self.", "this."))
     plain_word = regex(r"[A-Za-z][a-z]++(?:-[A-Za-z]++)*+").fullmatch(value.text) is not None

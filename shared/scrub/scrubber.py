@@ -87,6 +87,12 @@ class Scrubber:
             yield from (Span(*found.span(group), "custom") for found in pattern.finditer(text.raw))
 
     def _tool_call(self, call: ToolCall) -> ToolCall:
+        scrubbed = self._tool_call_once(call)
+        # A marker in the command or a path can change which file rules apply, and a second pass must agree.
+        changed = (scrubbed.subject, scrubbed.files) != (call.subject, call.files)
+        return self._tool_call_once(scrubbed) if changed else scrubbed
+
+    def _tool_call_once(self, call: ToolCall) -> ToolCall:
         is_command = call.type is ObservationType.COMMAND
         secret = [is_secret_file(clean(path)) for path in call.files]
         exposed = Exposure.NONE

@@ -11,7 +11,7 @@ from re import Pattern, escape
 from typing import NamedTuple
 
 from .spans import Span, Text, regex
-from .words import reads_as_words, split_words, word_set
+from .words import is_identifier, word_set
 
 
 class _Format(NamedTuple):
@@ -55,7 +55,7 @@ _FORMATS = (
     _Format("fly-token", "fo1_", r"[\w-]{40,}"),
     _Format("fly-token", "fm1a_ fm1r_ fm2_", _BASE64 + "{40,}={0,3}"),
     _Format("netlify-token", "nfp_ nfc_ nfo_ nfu_", _ALNUM + "{32,}", ambiguous=True),
-    _Format("vercel-token", "vcp_ vci_ vca_ vcr_ vck_", _ALNUM + r"{20}[\w-]*|[\w-]{48,}", ambiguous=True),
+    _Format("vercel-token", "vcp_ vci_ vca_ vcr_ vck_", _ALNUM + r"{20}[\w-]*|[\w-]{48,}"),
     _Format("vercel-token", "vercel_blob_rw_", r"\w{24,}"),
     _Format("supabase-key", "sbp_", "(?:oauth_|v0_)?" + _ALNUM + "{20,}"),
     _Format("supabase-key", "sb_secret_", r"[\w-]{16,}"),
@@ -145,7 +145,7 @@ def _prefixed_tokens(text: str) -> Iterator[Span]:
         if (form.ambiguous or prefix[0] in _BEGIN_A_WORD) and _inside_word(text, start):
             continue
         body = regex(form.body).match(text, prefix.end())
-        if body and not (form.ambiguous and _is_identifier(body[0])):
+        if body and not (form.ambiguous and is_identifier(body[0])):
             yield Span(start, body.end(), form.kind)
             position = body.end()
 
@@ -153,14 +153,6 @@ def _prefixed_tokens(text: str) -> Iterator[Span]:
 def _inside_word(text: str, position: int) -> bool:
     before = text[position - 1 : position]
     return before.isascii() and before.isalnum()
-
-
-def _is_identifier(body: str) -> bool:
-    # Identifiers are short, and the bound keeps a rejected body from being read again and again.
-    if len(body) > 64:
-        return False
-    words = split_words(body)
-    return len(body) >= 3 * len(words) and reads_as_words(body, 0.8)
 
 
 @cache

@@ -28,6 +28,20 @@ def reads_as_words(text: str, share: float = 0.7) -> bool:
     return in_words >= share * sum(map(len, pieces))
 
 
+def is_identifier(text: str) -> bool:
+    """A strict test, for strings that are taken for tokens unless they clearly are not."""
+    # Identifiers are short, and the bound keeps a rejected string from being read again and again.
+    if len(text) > 64:
+        return False
+    vowels = sum(map(text.lower().count, "aeiouy"))
+    capitals = 0 if text.isupper() else sum(map(str.isupper, text))
+    return (
+        len(text) >= 3 * max(len(split_words(text)), capitals)
+        and 5 * vowels >= len(text)
+        and reads_as_words(text, 0.8)
+    )
+
+
 def is_scrambled(text: str) -> bool:
     """Whether a short string changes case too often to be a word or an identifier."""
     return len(text) >= 8 and len(regex(r"[a-z][A-Z]").findall(text)) > 1 and not reads_as_words(text, 0.6)
@@ -38,6 +52,6 @@ def looks_generated(text: str, min_length: int = 16) -> bool:
         len(text) >= min_length
         and "://" not in text
         and regex(r"[\w+/=.~:|-]++").fullmatch(text) is not None
-        and not reads_as_words(text, 0.8 if regex(r"[0-9]").search(text) else 0.6)
+        and not reads_as_words(text, 0.8 if len(text) >= 32 or regex(r"[0-9]").search(text) else 0.6)
         and regex(r"[A-Za-z0-9]{8}|[a-z][0-9]*[A-Z]{2}|[A-Z][0-9][a-z]").search(text) is not None
     )

@@ -24,6 +24,7 @@ HOSTILE = {
     "cookies": ("", "cookie: a="),
     "bearers": ("", "bearer "),
     "programs": ("", "curl mysql "),
+    "program names": ("", "mysql"),
     "flags": ("", "--token "),
     "key headers": ("", "-----BEGIN " + "PRIVATE KEY-----\n"),
     "key footers": ("", "-----END " + "PRIVATE KEY-----\n"),

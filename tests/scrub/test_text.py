@@ -16,6 +16,12 @@ PLACES_FOR_ANY_VALUE = [
     "DB_PASSWORD=§",
     "export TOKEN=§ && make deploy",
     "PGPASSWORD=§ psql -h db",
+    "I set DB_PASSWORD=§, then ran it",
+    "db.password:§",
+    '{"secret":{"value":"§"}}',
+    'apiKey: process.env.API_KEY || "§",',
+    "Username: ann Password: §",
+    "smbclient -U ann%§ //files/share",
     "docker run -e MYSQL_ROOT_PASSWORD=§ -d mysql",
     "      - POSTGRES_PASSWORD=§",
     "export SECRET_KEY_BASE='§'",
@@ -68,6 +74,7 @@ PLACES_FOR_ANY_VALUE = [
     "Cookie: session=§",
     "Set-Cookie: sid=§; Path=/; HttpOnly",
     "mysql -u root -p§ shop",
+    "mariadb-dump -p§ shop",
     "sshpass -p § ssh host",
     "docker login -u ann -p § registry.example.com",
     "echo § | docker login --password-stdin",
@@ -178,6 +185,7 @@ UNCHANGED = [
     "http://localhost:3000/@ann and git@example.com:shop.git",
     "src/auth/token.go:12:func Parse() {",
     "The password is required, and the token is stored in the keychain.",
+    "My password is incorrect. My password is stored in a vault.",
     "The secret: practise every day.",
     "cp .env.example .env",
     ".env.example:3:PORT=80",
@@ -242,6 +250,19 @@ def test_a_value_with_spaces_goes_whole(place):
 def test_punctuation_inside_a_password_does_not_end_it(place):
     for symbol in "!#$%&()*+,-./:;<=>?@[]^_{|}~":
         assert_only_the_secret_goes(place, f"k9X{symbol}q7Zw{symbol}4v")
+
+
+@pytest.mark.parametrize(
+    ("place", "secret"),
+    [
+        ("my wifi password is §. Thanks", "swordfish"),
+        ("Server=db;Password=§;Encrypt=true", "plum horse"),
+        ("Server=db;Pwd=§;Encrypt=true", "{plum;7}"),
+        ('{"password":§,"port":1}', "123456"),
+    ],
+)
+def test_values_that_only_their_place_delimits(place, secret):
+    assert_only_the_secret_goes(place, secret)
 
 
 def test_a_very_long_value_goes_whole():
