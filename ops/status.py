@@ -157,7 +157,7 @@ def _read_queues(db: Database, status: Status) -> None:
 
 
 def _read_counts(db: Database, status: Status) -> None:
-    by_kind = {kind: count for kind, count in db.execute("SELECT kind, count(*) FROM records GROUP BY kind")}
+    by_kind: dict[str, int] = dict(db.execute("SELECT kind, count(*) FROM records GROUP BY kind").fetchall())
     status.records = {"total": sum(by_kind.values())} | by_kind
     queued = scalar(db, "SELECT count(DISTINCT seq) FROM index_queue JOIN records USING (seq)")
     status.indexes = {

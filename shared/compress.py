@@ -31,6 +31,10 @@ _IMPORTANCE = {
 }
 _MILESTONE = re.compile(r"\bgit (?:commit|merge|revert)\b|\bgh pr create\b|\b(?:install|migrate|deploy)\b")
 _LEADING_CD = re.compile(r"""^cd\s+("[^"]*"|'[^']*'|\S+)\s*(?:&&|;)\s*""")
+_QUOTED = re.compile(r"""'[^']*'|"(?:[^"\\]|\\.)*\"""")
+_HARMLESS_REDIRECT = re.compile(r"2>(?:&1|\s*/dev/null)")
+_DOES_MORE = re.compile(r"[;&<>\n`]|\$\(|\s-(?:exec|delete)")
+_FILTERS = ("head", "tail", "grep", "rg", "sort", "uniq", "wc", "cut", "sed", "nl")
 _HEREDOC_ARGUMENT = re.compile(r"""\$\(cat <<-?\s*['"]?\w+['"]?\s*""")
 _MARKUP = re.compile(r"^[ \t]*(?:#+ |[-*>] |```\w*)|\*\*|`", re.MULTILINE)
 _FILE = re.compile(
@@ -83,15 +87,14 @@ def files_named(text: str, root: str | None) -> list[str]:
 
 
 def _of_call(call: ToolCall, root: str | None) -> Observation:
+    kind = _lookup_in(call.subject) if call.type is Type.COMMAND else call.type
     files = [path for path in (_relative(path, root) for path in call.files) if path != "."]
     full_output = call.output.strip("\n").rstrip()
-    if call.type is Type.SEARCH and root:
-        full_output = full_output.replace(f"{root}/", "")
+    if kind is Type.SEARCH:
+        full_output = (full_output.replace(f"{root}/", "") if root else full_output) or "(no matches)"
     # In a file's text, a line that says "error" is code and not a failure.
-    shows_code = call.type in (Type.FILE_READ, Type.SEARCH) and call.outcome is Outcome.SUCCESS
-    output = excerpt(
-        full_output, OUTPUT_CHARS.get(call.type, DEFAULT_OUTPUT_CHARS), keep_errors=not shows_code
-    )
+    shows_code = kind in (Type.FILE_READ, Type.SEARCH) and call.outcome is Outcome.SUCCESS
+    output = excerpt(full_output, OUTPUT_CHARS.get(kind, DEFAULT_OUTPUT_CHARS), keep_errors=not shows_code)
 
     if call.type is Type.COMMAND:
         command = excerpt(call.subject.strip(), INPUT_CHARS, keep_errors=False)
@@ -108,14 +111,29 @@ def _of_call(call: ToolCall, root: str | None) -> Observation:
     text = "\n".join(filter(None, (heading, shown_input, output)))
     lost = len(output) < len(full_output) or len(shown_input) < len(full_input)
     return Observation(
-        type=call.type,
+        type=kind,
         title=one_line(title, TITLE_CHARS) or call.name,
         text=text,
         files=files,
         outcome=call.outcome,
-        importance=_importance(call),
+        importance=_importance(call, kind),
         left_out=words_left_out(f"{text}\n{full_input}\n{full_output}", text, LEFT_OUT_CHARS) if lost else "",
     )
+
+
+def _lookup_in(command: str) -> ObservationType:
+    """Agents often search and read through the shell. Only one plain pipeline counts as that."""
+    unquoted = _QUOTED.sub("''", _LEADING_CD.sub("", command.strip()[:INPUT_CHARS]))
+    unquoted = _HARMLESS_REDIRECT.sub("", unquoted)
+    stages = [stage.split() or [""] for stage in unquoted.split("|")]
+    if _DOES_MORE.search(unquoted) or any(s[0] not in _FILTERS for s in stages[1:]):
+        return Type.COMMAND
+    first = stages[0]
+    if first[0] in ("grep", "egrep", "rg", "ag", "find", "fd") or first[:2] == ["git", "grep"]:
+        return Type.SEARCH
+    # A log's lines are output, and their errors are kept as a command's are.
+    reads = first[0] in ("cat", "head", "nl", "bat") or first[:2] == ["sed", "-n"]
+    return Type.FILE_READ if reads and _FILE.search(unquoted) else Type.COMMAND
 
 
 def _heading(call: ToolCall, files: list[str]) -> str:
@@ -139,14 +157,14 @@ def _change(before: str, after: str) -> str:
     return "\n".join(" …" if line.startswith("@@") else line for line in lines)
 
 
-def _importance(call: ToolCall) -> float:
-    if call.type is Type.COMMAND and call.outcome is Outcome.FAILURE:
+def _importance(call: ToolCall, kind: ObservationType) -> float:
+    if kind is Type.COMMAND and call.outcome is Outcome.FAILURE:
         return 0.7
     if call.outcome is not Outcome.SUCCESS:
-        return min(0.3, _IMPORTANCE[call.type])
-    if call.type is Type.COMMAND and _MILESTONE.search(call.subject):
+        return min(0.3, _IMPORTANCE[kind])
+    if kind is Type.COMMAND and _MILESTONE.search(call.subject):
         return 0.6
-    return _IMPORTANCE[call.type]
+    return _IMPORTANCE[kind]
 
 
 def _relative(path: str, root: str | None) -> str:

@@ -2,7 +2,6 @@
 
 import json
 import time
-from dataclasses import asdict
 from enum import StrEnum
 from typing import Any
 
@@ -89,12 +88,8 @@ class ObservationWriter:
             return None
         # A subagent's report comes as its last reply, its caller's result and a notification.
         if event.tool:
-            is_report = event.tool.type is ObservationType.SUBAGENT and event.tool.output.strip()
-            return (
-                identity.digest(identity.wording_key(scope, "report", event.tool.output))
-                if is_report
-                else None
-            )
+            report = event.tool.output if event.tool.type is ObservationType.SUBAGENT else ""
+            return identity.digest(identity.wording_key(scope, "report", report)) if report.strip() else None
         if event.subagent:
             return identity.digest(identity.wording_key(scope, "report", event.text))
         wording = identity.wording_key(scope, event.kind, event.text)
@@ -112,7 +107,7 @@ class ObservationWriter:
                 "UPDATE records SET ref = ? WHERE id = ? AND ref IS NULL", (event.ref, record_id)
             )
         elif scalar(self._db, "SELECT tool IS NULL FROM records WHERE id = ?", record_id):
-            fuller = asdict(observe(event, session.root))
+            fuller = vars(observe(event, session.root))
             reword_record(
                 self._db, record_id, urgent=self._urgent, ref=event.ref, tool=event.tool.name, **fuller
             )
@@ -144,7 +139,7 @@ class ObservationWriter:
             tool=call and call.name,
             action=action,
             result=result,
-            **asdict(observe(event, session.root)),
+            **vars(observe(event, session.root)),
         )
         if call and call.type is ObservationType.FILE_EDIT and call.outcome is Outcome.SUCCESS:
             self._unfold_across(session, when)
