@@ -1,0 +1,72 @@
+import os
+import tempfile
+import uuid
+from pathlib import Path
+from unittest.mock import patch
+
+import pytest
+
+pytest.register_assert_rewrite(f"{__package__}.harness")
+
+from .harness import Stack, environment_of  # noqa: E402
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _users(tmp_path_factory):
+    """The folder of every test's home. Fixtures that outlast a test get a throwaway user too."""
+    folder = tmp_path_factory.mktemp("users")
+    with patch.dict(os.environ, environment_of(folder / "nobody"), clear=True):
+        yield folder
+
+
+@pytest.fixture(autouse=True)
+def user_home(request, _users):
+    """Each test runs as a new user, or as the shared stack's if it asks for `stack`."""
+    shared = "stack" in request.fixturenames
+    user = request.getfixturevalue("stack").user if shared else _new_user(_users)
+    with patch.dict(os.environ, environment_of(user), clear=True):
+        yield user
+
+
+@pytest.fixture(scope="session")
+def stack(_users):
+    """A running stack that tests share. Each keeps to its own `project`, and leaves `general` empty."""
+    shared = Stack(_new_user(_users))
+    try:
+        yield shared.up()
+    finally:
+        shared.down()
+
+
+@pytest.fixture
+def own_stack(_users):
+    """Makes a stack to stop or damage: `own_stack(AFTERWORD_MODEL=...).up()`.
+
+    It is not started yet. The test's own environment becomes that user's.
+    """
+    made = []
+
+    def make(user=None, **env):
+        made.append(Stack(user or _new_user(_users), **env))
+        os.environ.update(made[-1].env)
+        return made[-1]
+
+    yield make
+    for each in made:
+        each.down()
+
+
+@pytest.fixture
+def project():
+    return f"p{uuid.uuid4().hex[:10]}"
+
+
+@pytest.fixture
+def memory(stack, project):
+    """A client of the test's project on the shared stack."""
+    with stack.client(project) as client:
+        yield client
+
+
+def _new_user(folder):
+    return Path(tempfile.mkdtemp(prefix="", dir=folder)).resolve()
