@@ -1,6 +1,7 @@
 """A client's line to the stack: requests and writes, each with a deadline."""
 
 import json
+import math
 import time
 import uuid
 from collections.abc import Iterator
@@ -12,7 +13,7 @@ import redis
 from ..config.settings import current_home, load_settings
 from ..ops import stack
 from ..shared import bus, keys
-from ..shared.errors import Unavailable
+from ..shared.errors import InvalidInput, Unavailable
 
 _GRACE_SECONDS = 5
 
@@ -21,6 +22,8 @@ class Connection:
     """Safe to share between threads."""
 
     def __init__(self, timeout: float | None = None) -> None:
+        if timeout is not None and not (isinstance(timeout, int | float) and 0 < timeout < math.inf):
+            raise InvalidInput("`timeout` is a number of seconds above 0.")
         self.home = current_home()
         self.settings = load_settings(self.home)
         self.timeout = timeout or self.settings.request_timeout

@@ -34,6 +34,9 @@ def configure_logs(level: str, scrub: Callable[[str], str]) -> None:
         )
     )
     logging.basicConfig(handlers=[handler], level=level.upper(), force=True)
+    for name in list(logging.root.manager.loggerDict):  # RQ has given itself a handler, which would not scrub
+        logging.getLogger(name).handlers.clear()
+        logging.getLogger(name).propagate = True
     sys.excepthook = lambda *error: logging.critical("crashed", exc_info=error)
 
 

@@ -17,16 +17,23 @@ logfile_maxbytes={max_bytes}
 logfile_backups={backups}
 childlogdir=../logs
 umask=077
+
+[group:workers]
+programs={stages}
+priority=10
 """
 
 # An RQ worker exits 0 after losing Redis, hence autorestart=true. With startsecs=0 no program is ever
 # given up on. Redis has the lowest priority, so it starts first and stops last.
+# Workers stop together, by a signal that RQ does not catch: its own shutdown can hang when another
+# thread takes the signal, and every stage survives being cut short.
 _PROGRAM = """
 [program:{name}]
 command={command}
 process_name={name}-%(process_num)d
 numprocs={size}
 priority={priority}
+stopsignal={signal}
 autorestart=true
 startsecs=0
 stopwaitsecs=5
@@ -55,11 +62,13 @@ def pool_sizes(settings: Settings) -> dict[Stage, int]:
 def supervisor_config(settings: Settings) -> str:
     rotation = {"max_bytes": settings.log_max_bytes, "backups": settings.log_backups}
     redis = "%(ENV_AFTERWORD_RUN_REDIS)s ./redis.conf"
-    programs = [_PROGRAM.format(name="redis", command=redis, size=1, priority=1, **rotation)]
+    programs = [_PROGRAM.format(name="redis", command=redis, size=1, priority=1, signal="TERM", **rotation)]
     for stage, size in pool_sizes(settings).items():
         if stage in (Stage.INTAKE, Stage.QUERY):
             command = f"%(ENV_AFTERWORD_RUN_PYTHON)s -m afterword.workers.{stage}"
         else:
             command = _POOL.format(stage=stage, worker=f"{stage.title()}Worker")
-        programs.append(_PROGRAM.format(name=stage, command=command, size=size, priority=10, **rotation))
-    return _SUPERVISOR.format(**rotation) + "".join(programs)
+        programs.append(
+            _PROGRAM.format(name=stage, command=command, size=size, priority=10, signal="HUP", **rotation)
+        )
+    return _SUPERVISOR.format(stages=",".join(Stage), **rotation) + "".join(programs)

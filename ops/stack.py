@@ -33,6 +33,8 @@ from .programs import program_variables
 
 SETTLE_SECONDS = 3  # how long `down` lets the workers finish, before it spools the rest
 _STOP_SECONDS = 15
+# An agent passes on those of the user's project, whose modules would shadow the workers' own.
+_PROJECT_VARIABLES = ("PYTHONPATH", "PYTHONHOME")
 _CLIENT_SETTINGS = {"request_timeout", "start_timeout"}
 
 
@@ -79,9 +81,10 @@ def wait_for_workers(home: Home, settings: Settings) -> None:
     with closing(bus.connect(home, 5)) as connection:
 
         def missing() -> Counter[str]:
-            running = Counter(
-                beat.stage for beat in live_heartbeats(connection) if processes.is_alive(beat.pid)
-            )
+            beats = []
+            with suppress(redis.RedisError):
+                beats = live_heartbeats(connection)
+            running = Counter(beat.stage for beat in beats if processes.is_alive(beat.pid))
             return Counter(launch.pools if launch else {}) - running
 
         with suppress(Unavailable):
@@ -126,7 +129,7 @@ def _environment(home: Home, settings: Settings) -> dict[str, str]:
     open_database(home.database).close()
     model = Path(settings.model).expanduser()
     return {
-        **os.environ,
+        **{name: value for name, value in os.environ.items() if name not in _PROJECT_VARIABLES},
         **program_variables(settings),
         processes.OWNER_VARIABLE: str(home.root),
         # The workers run in another folder, where a relative path would mean something else.

@@ -24,6 +24,7 @@ def fall_back(root: bytes, fields: dict[bytes, bytes], *, sent: bool) -> None:
 
     def give_up(*_: object) -> None:
         _note_failure(home, "scrubbing ran past the hook's deadline")
+        _start_stack(home)
         os._exit(0)
 
     signal.signal(signal.SIGALRM, give_up)
@@ -50,7 +51,7 @@ def _start_stack(home: Home) -> None:
     import subprocess
 
     subprocess.Popen(
-        [sys.executable, "-m", "afterword.ops.autostart"],
+        [sys.executable, "-E", "-m", "afterword.ops.autostart"],
         cwd=home.run,
         env=os.environ | {"AFTERWORD_HOME": str(home.root)},
         stdin=subprocess.DEVNULL,

@@ -3,6 +3,7 @@
 import json
 import os
 import time
+from contextlib import suppress
 from pathlib import Path
 
 from ..config.home import Home
@@ -41,5 +42,6 @@ def read_spool(path: Path) -> list[Item]:
 
 def remove_abandoned_drafts(home: Home) -> None:
     for draft in home.spool.glob("*.draft"):
-        if time.time() - int(draft.name[:20]) / 1e9 > _ABANDONED_SECONDS:
-            draft.unlink(missing_ok=True)
+        with suppress(FileNotFoundError):  # its hook has just finished it
+            if time.time() - draft.stat().st_mtime > _ABANDONED_SECONDS:
+                draft.unlink()

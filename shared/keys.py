@@ -42,7 +42,7 @@ MODEL = "afterword:model"
 HEARTBEATS = "afterword:heartbeats"
 # Hash: stage to the time when it last finished something.
 PROGRESS = "afterword:progress"
-# Flag that expires unless the intake runs. A hook that finds it missing starts the stack.
+# Flag that expires unless the intake runs under supervisor. A hook that finds it missing starts the stack.
 ALIVE = "afterword:alive"  # producers/hook.py repeats it
 
 

@@ -1,11 +1,16 @@
 """Feeds the pipeline what no hook could send: the spool, and the new rows of live transcripts."""
 
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
+import redis
+
+from ..config.logs import without_text
 from ..producers.claude_transcript import ClaudeTranscriptReader
-from ..producers.jsonl import read_rows
+from ..producers.jsonl import open_bytes, read_rows
 from ..producers.publisher import Publisher
 from ..producers.spool import read_spool, remove_abandoned_drafts, spooled_files
 from ..shared import keys
@@ -59,19 +64,20 @@ class Backfill:
 
     def _catch_up(self, db: Database, transcript: Transcript) -> None:
         """Subagents first, so that a transcript stays due until all of its session is read."""
-        for companion in ClaudeTranscriptReader.companions(Path(transcript.path)):
+        companions = []
+        with _passing_over(transcript):
+            companions = ClaudeTranscriptReader.companions(Path(transcript.path))
+        for companion in companions:
             self._read_new_rows(db, transcripts.note_companion(db, str(companion), transcript.session))
         self._read_new_rows(db, transcript)
 
     def _read_new_rows(self, db: Database, transcript: Transcript) -> None:
         path = Path(transcript.path)
         resume_at, size = transcript.resume_at, transcript.size_read
-        try:
+        with _passing_over(transcript):
             if path.is_file() and (size := path.stat().st_size) != transcript.size_read:
                 rewritten = size < transcript.size_read
                 resume_at = self._publish(path, 0 if rewritten else resume_at, transcript.project)
-        except OSError as error:
-            log.warning("a transcript cannot be read", path=transcript.path, reason=error.strerror)
         if transcript.due or size != transcript.size_read:
             transcripts.mark_read(db, transcript, resume_at=resume_at, size=size)
 
@@ -82,9 +88,20 @@ class Backfill:
             )
 
         reader, publisher = ClaudeTranscriptReader(path, on_damage), self._publisher()
-        with path.open("rb") as file:
+        with open_bytes(path) as file:
             file.seek(start)
             for event in reader.events(read_rows(file, on_damage)):
                 publisher.add(replace(event, project=project).to_wire())
         publisher.finish()
         return max(start, reader.resume_at)
+
+
+@contextmanager
+def _passing_over(transcript: Transcript) -> Iterator[None]:
+    """A transcript stays due across restarts, so one that ended the intake would do so for ever."""
+    try:
+        yield
+    except (Unavailable, redis.RedisError):
+        raise
+    except Exception as error:
+        log.warning("a transcript cannot be read", path=transcript.path, reason=without_text(error))

@@ -36,13 +36,14 @@ class Runtime:
         self.job: str | None = None
         self.error: str | None = None
         self._worked = False
+        self._supervisor = os.getppid()
         self._patterns_stamp: tuple[int, int] | None = None
         with _pausing_on_failure():
             self._scrubber = Scrubber(scrub_patterns(self.home))
             self.settings = load_settings(self.home)
             configure_logs(self.settings.log_level, lambda text: self._scrubber.text(text))
             self.redis = bus.connect(self.home, REDIS_TIMEOUT_SECONDS)
-            self.redis.ping()
+            self._redis_run = self.redis.info("server")["run_id"]
 
     @cached_property
     def db(self) -> Database:
@@ -87,6 +88,10 @@ class Runtime:
             self.redis.hdel(keys.HEARTBEATS, name)
         was_busy = True
         while True:
+            # redis-py reconnects in silence, but what this process had told the old Redis is gone.
+            if self.redis.info("server")["run_id"] != self._redis_run:
+                log.warning("Redis was restarted, so this worker starts again")
+                os._exit(1)
             worked, self._worked = self._worked, False
             beat = Heartbeat(
                 stage=self.stage, pid=os.getpid(), at=time.time(), job=self.job, error=self.error
@@ -95,7 +100,8 @@ class Runtime:
             pipeline.hset(keys.HEARTBEATS, f"{self.stage}:{beat.pid}", json.dumps(vars(beat)))
             if worked:
                 pipeline.hset(keys.PROGRESS, self.stage.value, beat.at)
-            if self.stage is Stage.INTAKE:
+            # Without supervisor nothing is restarted, so the next hook is to start the stack afresh.
+            if self.stage is Stage.INTAKE and os.getppid() == self._supervisor:
                 pipeline.set(keys.ALIVE, 1, ex=SILENT_SECONDS)
             pipeline.execute()
             if was_busy and not worked:
