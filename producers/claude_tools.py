@@ -30,7 +30,10 @@ _BOOKKEEPING = {"TaskUpdate", "TaskList", "TaskGet", "TaskStop", "TodoRead", "To
 _ECHOING = {"TodoWrite", "TaskCreate", "ExitPlanMode", "Skill"}
 # Storing Afterword's own answers would feed the memory back into itself.
 _OWN_TOOL = re.compile(r"mcp__(?:plugin_afterword_)?afterword__")
-_OWN_COMMAND = re.compile(r"(?:^|[;&|(\n/]) ?afterword (?:search|list|show|remember|edit|forget|export)\b")
+_OWN_COMMAND = re.compile(
+    r"(?:^|[;&|(\n/]|\b(?:run|uvx|env|time|exec|timeout \d+) |=\S{1,200}+ )[ \t]{0,40}"
+    r"afterword +(?:search|list|show|remember|edit|forget|export)\b"
+)
 
 _DECLINED = "The user doesn't want to proceed with this tool use"
 _NEVER_RAN = "Sibling tool call errored"

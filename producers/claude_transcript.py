@@ -34,7 +34,9 @@ class ClaudeTranscriptReader:
 
     @staticmethod
     def companions(path: Path) -> list[Path]:
-        return sorted(path.with_suffix("").glob("subagents/**/agent-*.jsonl"))
+        folder = path.parent / path.name.removesuffix(".gz").removesuffix(".jsonl")
+        names = ("agent-*.jsonl", "agent-*.jsonl.gz")
+        return sorted(file for name in names for file in folder.glob(f"subagents/**/{name}"))
 
     @property
     def resume_at(self) -> int:

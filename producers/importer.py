@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -72,14 +73,18 @@ def find_sources(paths: Iterable[Path], report: ImportReport) -> list[Source]:
 def read_sources(
     sources: Iterable[Source], project: str | None, report: ImportReport, advance: Callable[[int], None]
 ) -> Iterator[Event]:
-    """Events that name no folder belong to the current one. `advance` gets each finished file's size."""
+    """Events that name no folder belong to the current one. `advance` gets each finished file's size.
+
+    One with no time gets it here, where the order is still known: the pools may store batches in any.
+    """
     sessions = set()
     here = os.getcwd()
     for source in sources:
         for event in _read(source, report):
             sessions.add(event.session)
             report.events += 1
-            yield replace(event, project=project, folder=event.folder or here)
+            when = time.time() if event.time is None else event.time
+            yield replace(event, project=project, folder=event.folder or here, time=when)
         report.files += 1
         report.sessions = len(sessions)
         advance(source.size)
@@ -117,5 +122,5 @@ def _recognise(path: Path) -> Source | None:
     except OSError as error:
         raise InvalidInput(error.strerror or str(error)) from None
     if rows or faults:
-        raise InvalidInput("no known format" + (f" ({faults[0]})" if faults else ""))
+        raise InvalidInput("no known format" if rows > len(faults) else f"not JSON lines: {faults[0]}")
     return None

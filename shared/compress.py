@@ -109,7 +109,12 @@ def _of_call(call: ToolCall, root: str | None) -> Observation:
     full_input = _change(call.before, call.after) if call.type is Type.FILE_EDIT else call.arguments
     shown_input = excerpt(full_input, INPUT_CHARS, keep_errors=False)
     text = "\n".join(filter(None, (heading, shown_input, output)))
-    lost = len(output) < len(full_output) or len(shown_input) < len(full_input)
+    whole = "\n".join((text, call.subject, full_input, full_output))
+    lost = (
+        len(output) < len(full_output)
+        or len(shown_input) < len(full_input)
+        or len(call.subject) > len(heading)
+    )
     return Observation(
         type=kind,
         title=one_line(title, TITLE_CHARS) or call.name,
@@ -117,7 +122,7 @@ def _of_call(call: ToolCall, root: str | None) -> Observation:
         files=files,
         outcome=call.outcome,
         importance=_importance(call, kind),
-        left_out=words_left_out(f"{text}\n{full_input}\n{full_output}", text, LEFT_OUT_CHARS) if lost else "",
+        left_out=words_left_out(whole, text, LEFT_OUT_CHARS) if lost else "",
     )
 
 

@@ -10,7 +10,12 @@ import re
 
 from .events import Channel, Event, ObservationType, ToolCall
 
-_DURATION = re.compile(r"(?<![\w.])\d{1,9}(?:\.\d{1,9})? ?(?:[mµun]?s|secs?|seconds)\b|\(cached\)")
+# Only where a test runner or a build says how long it took: elsewhere a duration may be the result.
+_DURATION = re.compile(
+    r"(\bin |\(|^(?:ok|FAIL)\s{1,9}\S{1,200}\s{1,9}|^ {0,9}(?:Time|Duration):? {1,9})"
+    r"(?:\d{1,9}(?:\.\d{1,9})? ?(?:[mµun]?s|secs?|seconds)\b|\(cached\))",
+    re.MULTILINE,
+)
 
 
 def digest(*parts: object) -> bytes:
@@ -49,5 +54,5 @@ def action_key(call: ToolCall) -> bytes | None:
 
 def result_key(call: ToolCall) -> bytes:
     """How long a run took is not part of its result."""
-    output = _DURATION.sub("", call.output) if call.type is ObservationType.COMMAND else call.output
+    output = _DURATION.sub(r"\1", call.output) if call.type is ObservationType.COMMAND else call.output
     return digest(call.outcome, output)

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePath, PureWindowsPath
 from typing import Any
 
 from . import limits
@@ -39,6 +39,8 @@ def named(name: str) -> Location:
 
 def locate(folder: str) -> Location:
     """By a marker file, else the git repository, else the folder, which need not exist any more."""
+    if not Path(folder).is_absolute():  # from another system's transcript, and not to be sought here
+        return _by_path(PureWindowsPath(folder), folder)
     start = Path(folder).resolve()
     lineage = [start, *start.parents]
     checkout = next((each for each in lineage if _is_checkout(each)), None)
@@ -61,7 +63,7 @@ def _lineage(folder: str) -> list[Path]:
     return [Path(folder), *Path(folder).parents]
 
 
-def _by_path(path: Path, root: str, origin: str | None = None) -> Location:
+def _by_path(path: PurePath, root: str, origin: str | None = None) -> Location:
     keys = (f"path:{path}", f"origin:{origin}") if origin else (f"path:{path}",)
     name = _usable(path.name.removesuffix(".git"))
     return Location(name=name, keys=keys, parent=_usable(path.parent.name), root=root)

@@ -9,7 +9,10 @@ from dateutil import parser
 
 from .errors import InvalidInput
 
-_EPOCH = re.compile(r"\d{9,19}(?:\.\d+)?")
+# Seconds, milli-, micro- or nanoseconds. Twelve or fourteen digits are a date and time run together.
+_EPOCH = re.compile(r"(?:\d{9,10}|\d{13}|\d{16}|\d{19})(?:\.\d+)?")
+# dateutil reads GMT+0200 as two hours behind, and trips on the zone's name that JavaScript puts after it.
+_NAMED_OFFSET = re.compile(r"(?:GMT|UTC) ?([+-][\d:]+)(?: \(.*\))?$")
 _YEAR_FIRST = re.compile(r"\d{4}")
 _LAST_SECOND = datetime(9999, 1, 1, tzinfo=UTC).timestamp()
 
@@ -23,7 +26,7 @@ def parse_time(value: object) -> float:
             seconds /= 1000
         return seconds
     try:
-        moment = _moment(text)
+        moment = _moment(_NAMED_OFFSET.sub(r"\1", text))
         seconds = (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
     except InvalidInput:
         raise

@@ -1,6 +1,7 @@
 """The scrub pool: the one gate between raw text and the disk. It touches only Redis."""
 
 import json
+from dataclasses import replace
 from typing import Any
 
 from rq.timeouts import JobTimeoutException
@@ -8,6 +9,7 @@ from rq.timeouts import JobTimeoutException
 from ..config.logs import without_text
 from ..producers.payloads import aside, scrub_hook_entry, scrub_items
 from ..shared import bus, keys
+from ..shared.events import Channel, Event, EventKind
 from ..shared.keys import Form, Stage
 from ..shared.scrub import Scrubber
 from .pool import PoolWorker, enqueue
@@ -60,5 +62,16 @@ def _content(entry: dict[str, bytes], scrubber: Scrubber) -> dict[str, Any]:
             write = json.loads(entry["payload"])
             free_text = {key: scrubber.value(write[key]) for key in ("text", "metadata") if key in write}
             if location := write.get("location"):
-                free_text["location"] = location | {"name": scrubber.text(location["name"])}
+                free_text["location"] = _scrub_location(location, scrubber)
             return {"write": write | free_text, "deadline": float(entry["deadline"])}
+
+
+def _scrub_location(location: dict[str, Any], scrubber: Scrubber) -> dict[str, Any]:
+    """By the rule for an event's folder, or a write and a hook would disagree on the project."""
+    blank = Event(kind=EventKind.SESSION_START, channel=Channel.HOOK, agent="", session="", delivery="")
+
+    def scrubbed(path: str | None) -> str | None:
+        return scrubber.event(replace(blank, folder=path)).folder
+
+    names = {field: scrubbed(location[field]) for field in ("name", "parent", "root")}
+    return names | {"keys": [scrubbed(key) for key in location["keys"]]}

@@ -42,7 +42,7 @@ def import_paths(
     """Import Claude Code transcripts and conversation JSONL. Safe to repeat."""
     project = chosen_project(project)
     report, fates = ImportReport(), Counter[str]()
-    sources = find_sources(paths or _offer_usual_folder(dry_run), report)
+    sources = find_sources(paths or _offer_usual_folder(dry_run, as_json), report)
     columns = ("{task.description}", BarColumn(), TaskProgressColumn(), TimeRemainingColumn())
     with Progress(
         *columns, console=console(stderr=True), transient=True, disable=not sys.stderr.isatty()
@@ -74,13 +74,16 @@ def import_paths(
         raise InvalidInput("Nothing was imported, since no line could be read.")
 
 
-def _offer_usual_folder(dry_run: bool) -> list[Path]:
+def _offer_usual_folder(dry_run: bool, as_json: bool) -> list[Path]:
     folder = claude_code.transcripts_dir()
     if not (count := sum(1 for _ in folder.glob("*/*.jsonl"))):
         raise InvalidInput(f"No path was given, and {folder} holds no Claude Code transcripts.")
     found = f"{folder} holds {counted(count, 'Claude Code session')}."
     if not dry_run and not sys.stdin.isatty():
-        say(f"{found} To import them, give that folder as the path.")
+        offer = f"{found} To import them, give that folder as the path."
+        if as_json:
+            raise InvalidInput(offer)
+        say(offer)
         raise typer.Exit
     if not dry_run and not typer.confirm(f"{found} Import them?", default=True, err=True):
         raise typer.Exit

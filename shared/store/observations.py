@@ -52,9 +52,9 @@ class ObservationWriter:
         shared = self._shared_key(scope, event, session)
         if shared and (earlier := self._earlier(shared, session)):
             fate, record_id = earlier
-            if fate is Fate.KNOWN:
-                self._complete(record_id, event, session)
-        else:
+            if fate is Fate.KNOWN and not self._complete(record_id, event, session):
+                earlier = None
+        if not earlier:
             fate, record_id = self._add(
                 event, session, identity.record_id(delivery.hex(), session.project.name)
             )
@@ -100,8 +100,8 @@ class ObservationWriter:
         )
         return identity.digest(wording, occurrence)
 
-    def _complete(self, record_id: str, event: Event, session: Session) -> None:
-        """Takes from the second sighting what the first lacked."""
+    def _complete(self, record_id: str, event: Event, session: Session) -> bool:
+        """Takes from the second sighting what the first lacked. False if it is another subagent's call."""
         if not event.tool:
             self._db.execute(
                 "UPDATE records SET ref = ? WHERE id = ? AND ref IS NULL", (event.ref, record_id)
@@ -111,9 +111,9 @@ class ObservationWriter:
             reword_record(
                 self._db, record_id, urgent=self._urgent, ref=event.ref, tool=event.tool.name, **fuller
             )
-        else:  # another subagent, with the same answer
-            own_id = identity.record_id(record_id, event.ref, event.delivery)
-            self._add(event, session, own_id)
+        else:
+            return False
+        return True
 
     def _add(self, event: Event, session: Session, record_id: str) -> tuple[Fate, str]:
         when = time.time() if event.time is None else event.time
@@ -142,7 +142,9 @@ class ObservationWriter:
             **vars(observe(event, session.root)),
         )
         if call and call.type is ObservationType.FILE_EDIT and call.outcome is Outcome.SUCCESS:
-            self._unfold_across(session, when)
+            self._unfold_across(session, when, None)
+        elif action:
+            self._unfold_across(session, when, action)
         return Fate.STORED, record_id
 
     def _repeated(self, session: Session, action: bytes, result: bytes | None, when: float) -> str | None:
@@ -162,17 +164,17 @@ class ObservationWriter:
         )
         return None if edited else str(last["id"])
 
-    def _unfold_across(self, session: Session, edited_at: float) -> None:
-        """An edit can arrive late, from the spool or the transcript, and fall between folded runs."""
+    def _unfold_across(self, session: Session, when: float, action: bytes | None) -> None:
+        """An edit, or a run of `action` with another result, can arrive late and fall between folded runs."""
         straddling = self._db.execute(
-            """SELECT * FROM records WHERE time <= :at AND id IN
+            """SELECT * FROM records WHERE time <= :at AND (:action IS NULL OR action = :action) AND id IN
             (SELECT record FROM repeats WHERE session = :session AND time > :at)""",
-            {"session": session.id, "at": edited_at},
+            {"session": session.id, "at": when, "action": action},
         )
         for row in straddling.fetchall():
             later = self._db.execute(
                 "SELECT rowid, * FROM repeats WHERE record = ? AND time > ? ORDER BY time",
-                (row["id"], edited_at),
+                (row["id"], when),
             ).fetchall()
             first = later[0]
             own = {"id": first["own_id"], "time": first["time"], "ref": first["ref"], "count": len(later)}
@@ -183,6 +185,6 @@ class ObservationWriter:
             self._db.execute("DELETE FROM repeats WHERE rowid = ?", (first["rowid"],))
             self._db.execute(
                 "UPDATE repeats SET record = ? WHERE record = ? AND time > ?",
-                (own["id"], row["id"], edited_at),
+                (own["id"], row["id"], when),
             )
             self._db.execute("UPDATE records SET count = count - ? WHERE id = ?", (len(later), row["id"]))
