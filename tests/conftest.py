@@ -8,6 +8,7 @@ import pytest
 
 pytest.register_assert_rewrite(f"{__package__}.harness")
 
+from .claude_session import ClaudeSession  # noqa: E402
 from .harness import Stack, environment_of  # noqa: E402
 
 
@@ -66,6 +67,13 @@ def memory(stack, project):
     """A client of the test's project on the shared stack."""
     with stack.client(project) as client:
         yield client
+
+
+@pytest.fixture
+def session(tmp_path, project):
+    """A Claude Code session in a folder named after the test's project."""
+    (tmp_path / project).mkdir()
+    return ClaudeSession(tmp_path / project, tmp_path / "transcripts")
 
 
 def _new_user(folder):

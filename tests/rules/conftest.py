@@ -1,0 +1,62 @@
+import json
+import time
+import uuid
+
+import pytest
+
+from afterword.producers.importer import ImportReport, find_sources, read_sources
+from afterword.producers.payloads import scrub_hook_entry
+from afterword.shared.events import Event
+from afterword.shared.scrub import Scrubber
+from afterword.shared.store.database import open_database, transaction
+from afterword.shared.store.observations import ObservationWriter
+from afterword.shared.store.records import records_by_seq
+from afterword.shared.store.writes import apply_write
+
+
+class Store:
+    """The adapters, the scrubber and a real store, without Redis between them."""
+
+    def __init__(self, path):
+        self.db = open_database(path)
+
+    def hook(self, *payloads, at=None):
+        for payload in payloads:
+            entry = {"agent": "claude-code", "project": "", "folder": "", "payload": json.dumps(payload)}
+            entry |= {"delivery": uuid.uuid4().hex, "time": str(at or time.time())}
+            items = scrub_hook_entry({name: value.encode() for name, value in entry.items()}, Scrubber())
+            self._store(Event.from_wire(item) for item in items)
+
+    def import_file(self, path, project=None):
+        report = ImportReport()
+        events = read_sources(find_sources([path], report), project, report, lambda _: None)
+        self._store(map(Scrubber().event, events))
+        return report
+
+    def forget(self, record):
+        with transaction(self.db):
+            apply_write(self.db, uuid.uuid4().hex, {"op": "forget", "id": record.id})
+
+    def records(self):
+        found = records_by_seq(self.db, [seq for (seq,) in self.db.execute("SELECT seq FROM records")])
+        return [found[seq] for seq in sorted(found, key=lambda seq: (found[seq].time, seq))]
+
+    def texts(self):
+        return [record.text for record in self.records()]
+
+    def counted(self):
+        """Each record's last line, and how often it happened."""
+        return [(record.text.splitlines()[-1], record.count) for record in self.records()]
+
+    def _store(self, events):
+        with transaction(self.db):
+            writer = ObservationWriter(self.db, urgent=True)
+            for event in events:
+                writer.store(event)
+
+
+@pytest.fixture
+def store(tmp_path):
+    made = Store(tmp_path / "afterword.db")
+    yield made
+    made.db.close()
