@@ -124,24 +124,20 @@ def _why_not_running(home: Home) -> str:
 
 def _read_streams(connection: bus.Redis, status: Status) -> None:
     pipeline = connection.pipeline(transaction=False)
-    pipeline.xlen(keys.EVENTS).xinfo_stream(keys.EVENTS).xpending(keys.EVENTS, keys.GROUP).hkeys(
-        keys.SCRUBBED
-    )
+    pipeline.xlen(keys.EVENTS).xpending(keys.EVENTS, keys.GROUP).hkeys(keys.SCRUBBED)
     pipeline.xlen(keys.REQUESTS).xrange(keys.REQUESTS, count=1)
-    length, stream, pending, scrubbed, requests, oldest_request = pipeline.execute(raise_on_error=False)
+    length, pending, scrubbed, requests, oldest_request = pipeline.execute(raise_on_error=False)
     handed_out = pending["pending"] if isinstance(pending, dict) else 0  # an error until the intake has run
 
     def note(stage: Stage, backlog: int, oldest: bytes | None) -> None:
-        if backlog > 0 and oldest:
-            status.stages[stage] = StageStatus(backlog=backlog, age=_age(bus.entry_time(oldest)))
+        if backlog > 0:
+            status.stages[stage] = StageStatus(
+                backlog=backlog, age=_age(bus.entry_time(oldest)) if oldest else 0
+            )
 
     if length > handed_out:
         undelivered = connection.xrange(keys.EVENTS, b"(" + pending["max"] if handed_out else "-", count=1)
-        note(
-            Stage.INTAKE,
-            length - handed_out,
-            undelivered[0][0] if undelivered else stream["last-generated-id"],
-        )
+        note(Stage.INTAKE, length - handed_out, undelivered[0][0] if undelivered else None)
     if handed_out:
         # Every pending entry counts somewhere, even if it moved between two of the reads above.
         note(Stage.SCRUB, handed_out - len(scrubbed), pending["min"])

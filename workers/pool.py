@@ -10,7 +10,8 @@ from ..shared.bus import Redis
 from ..shared.keys import Stage
 from .runtime import Runtime
 
-_TIMEOUT_SECONDS = {Stage.SCRUB: 30, Stage.DEDUP: 120, Stage.EMBED: 600, Stage.INDEX: 1800}
+# Scrubbing the largest event that is allowed can take twenty seconds on a busy machine.
+_TIMEOUT_SECONDS = {Stage.SCRUB: 60, Stage.DEDUP: 120, Stage.EMBED: 600, Stage.INDEX: 1800}
 
 
 class PoolWorker(SimpleWorker):

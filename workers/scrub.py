@@ -25,6 +25,8 @@ class ScrubWorker(PoolWorker):
         done = []
         try:
             for entry_id in ids:
+                if redis.hexists(keys.SCRUBBED, entry_id):  # it was slow, and so handed out again
+                    continue
                 for _, entry in bus.entries(redis.xrange(keys.EVENTS, entry_id, entry_id)):
                     attempt = redis.hincrby(keys.ATTEMPTS, entry_id)
                     scrubbed = json.dumps(self._scrub(entry_id, entry, attempt))

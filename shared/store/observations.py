@@ -95,13 +95,14 @@ class ObservationWriter:
         wording = identity.wording_key(scope, event.kind, event.text)
         occurrence = scalar(
             self._db,
-            "INSERT INTO occurrences VALUES (?, 1) ON CONFLICT DO UPDATE SET count = count + 1 RETURNING count",
+            """INSERT INTO occurrences VALUES (?, 1)
+            ON CONFLICT DO UPDATE SET count = count + 1 RETURNING count""",
             identity.digest(wording, event.channel, session.id),
         )
         return identity.digest(wording, occurrence)
 
     def _complete(self, record_id: str, event: Event, session: Session) -> bool:
-        """Takes from the second sighting what the first lacked. False if it is another subagent's call."""
+        """Takes from the second sighting what the first lacked. False for another subagent's call."""
         if not event.tool:
             self._db.execute(
                 "UPDATE records SET ref = ? WHERE id = ? AND ref IS NULL", (event.ref, record_id)

@@ -1,7 +1,8 @@
 """Work survives the death of any part, and `status` does not hide it."""
 
-from contextlib import closing
+from contextlib import closing, suppress
 
+import psutil
 import pytest
 
 from afterword.client import Unavailable
@@ -29,7 +30,8 @@ def fragile(_fragile_stack, monkeypatch):
     _fragile_stack.up().drain()
     yield _fragile_stack
     for process in _fragile_stack.processes():
-        process.resume()
+        with suppress(psutil.NoSuchProcess):
+            process.resume()
 
 
 def freeze(stack, name):
