@@ -35,6 +35,8 @@ class AsyncClient:
 
     close = _mirrored(Client.close)
     search = _mirrored(Client.search)
+    timeline = _mirrored(Client.timeline)
+    related = _mirrored(Client.related)
     list = _mirrored(Client.list)
     show = _mirrored(Client.show)
     remember = _mirrored(Client.remember)

@@ -3,7 +3,8 @@
 import builtins
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from datetime import datetime, timedelta
 from typing import Any, Self
 
 from ..ops.status import drain
@@ -11,7 +12,8 @@ from ..shared import limits
 from ..shared.errors import InvalidInput
 from ..shared.project import Location, locate, named
 from ..shared.records import GENERAL, Hit, Kind, Record
-from ..shared.search.request import SearchRequest
+from ..shared.search.moments import Moment, span_of
+from ..shared.search.request import Filters, SearchRequest, checked_limit, normalised_kinds, normalised_where
 from .connection import Connection
 
 
@@ -35,11 +37,62 @@ class Client:
         self._connection.close()
 
     def search(
-        self, query: str, limit: int = 10, *, by: str = "record", mode: str = "hybrid"
+        self,
+        query: str = "",
+        limit: int = 10,
+        *,
+        by: str = "record",
+        mode: str = "hybrid",
+        since: Moment | None = None,
+        until: Moment | None = None,
+        kind: str | Iterable[str] | None = None,
+        outcome: str | None = None,
+        agent: str | None = None,
+        session: str | None = None,
+        file: str | None = None,
+        where: Mapping[str, Any] | None = None,
+        all_projects: bool = False,
+        as_of: Moment | None = None,
+        min_relevance: float = 0,
+        explain: bool = False,
     ) -> builtins.list[Hit]:
-        """The best matches in this project and in the general scope, best first."""
-        request = SearchRequest(query=query, limit=limit, by=by, mode=mode)
-        return _hits(self._connection.ask("search", location=self._location, **vars(request)))
+        """The best matches in this project and in the general scope, best first.
+
+        With filters and no query, the newest records that pass them. `as_of` is when the question is asked:
+        what "yesterday" counts from. `min_relevance=0.5` gives only what really bears on the query.
+        """
+        now = datetime.now().astimezone()
+        now = now if as_of is None else span_of(as_of, now)[1] - timedelta(milliseconds=1)
+        filters = Filters(
+            since=None if since is None else span_of(since, now)[0].timestamp(),
+            until=None if until is None else span_of(until, now)[1].timestamp(),
+            kinds=normalised_kinds(kind),
+            outcome=outcome,
+            agent=agent,
+            session=session,
+            file=file,
+            where=normalised_where(where),
+        )
+        request = SearchRequest(
+            query=query,
+            limit=limit,
+            by=by,
+            mode=mode,
+            filters=filters,
+            as_of=now.isoformat(),
+            min_relevance=min_relevance,
+            explain=explain,
+        )
+        location = None if all_projects else self._location
+        return _hits(self._connection.ask("search", location=location, **request.to_wire()))
+
+    def timeline(self, id: str, limit: int = 5) -> builtins.list[Hit]:
+        """The record with up to `limit` on each side of it, in the order that they happened."""
+        return _hits(self._connection.ask("timeline", id=clean_id(id), limit=checked_limit(limit)))
+
+    def related(self, id: str, limit: int = 10) -> builtins.list[Hit]:
+        """Records that mention the same files, symbols, commands, packages or errors, and a failure's fix."""
+        return _hits(self._connection.ask("related", id=clean_id(id), limit=checked_limit(limit)))
 
     def list(self, limit: int | None = None, *, kind: str = "memory") -> builtins.list[Hit]:
         """Current memories, or with `kind="observation"` what was captured, newest first."""

@@ -5,7 +5,16 @@ from pathlib import Path
 from typing import Annotated, Literal
 
 import platformdirs
-from pydantic import AfterValidator, Field, PositiveFloat, PositiveInt, ValidationError
+from pydantic import (
+    AfterValidator,
+    AnyHttpUrl,
+    Field,
+    NonNegativeFloat,
+    PositiveFloat,
+    PositiveInt,
+    SecretStr,
+    ValidationError,
+)
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict
 
 from ..shared.errors import InvalidInput
@@ -32,6 +41,12 @@ class Settings(BaseSettings):
     device: str = Field(
         "auto", description="Where the embed pool runs: `auto` (CUDA if present), `cpu`, `cuda` or `mps`."
     )
+    embedding_url: AnyHttpUrl | None = Field(
+        None, description="An OpenAI-compatible base URL. If set, `model` is run there and not locally."
+    )
+    embedding_api_key: SecretStr | None = Field(None, description="That endpoint's key.")
+    embedding_batch: PositiveInt = Field(64, description="Texts in one request to that endpoint.")
+    embedding_timeout: PositiveFloat = Field(30, description="Seconds that one such request may take.")
     cache_dir: Folder = Field(
         default_factory=lambda: platformdirs.user_cache_path("afterword"),
         description="Where compiled models are kept. Default: the user's cache folder.",
@@ -47,6 +62,11 @@ class Settings(BaseSettings):
     redis_server: str | None = Field(None, description="The `redis-server` program. Default: found.")
 
     scrub_patterns: list[str] = Field([], description="Regular expressions for the user's own secrets.")
+
+    rrf_k: NonNegativeFloat = Field(60, description="The rank constant of `--mode rrf`.")
+    rrf_keyword_weight: NonNegativeFloat = Field(0.4, description="The keyword list's weight in it.")
+    rrf_vector_weight: NonNegativeFloat = Field(0.6, description="The vector list's weight in it.")
+    rrf_graph_weight: NonNegativeFloat = Field(0.3, description="The graph list's weight in it.")
 
     request_timeout: PositiveFloat = Field(30, description="Seconds that a client waits for an answer.")
     start_timeout: PositiveFloat = Field(60, description="Seconds allowed for the stack to start.")

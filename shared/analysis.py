@@ -4,14 +4,16 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from functools import cache, lru_cache
+from string import ascii_lowercase
 
 import tantivy
 
 from .stop_words import STOP_WORDS
 
-VERSION = 1  # raise it when terms change, and the keyword index is rebuilt
+VERSION = 2  # raise it when terms change, and the keyword index is rebuilt
 
 MAX_WORD_CHARS = 160
+MAX_QUERY_WORDS = 400
 SHORT_HASH_CHARS = 7
 
 # Scripts written without spaces, and Korean, whose words carry their particles.
@@ -35,16 +37,35 @@ def index_terms(text: str) -> list[str]:
     return [term for chunk in _chunks(text) for term in _expand(chunk)]
 
 
-def query_terms(text: str) -> list[str]:
-    """Distinct terms, without stop words unless there is nothing else."""
-    chunks = _chunks(text)
-    telling = [chunk for chunk in chunks if _plain(chunk) not in STOP_WORDS] or chunks
-    terms = (
-        term
-        for chunk in telling
-        for term in (_pairs(chunk) or [chunk] if _IS_UNSPACED.match(chunk) else _expand(chunk))
-    )
-    return list(dict.fromkeys(terms))
+def query_terms(text: str, *, or_stop_words: bool = True) -> dict[str, str]:
+    """Distinct terms, without stop words unless there is nothing else.
+
+    Each comes with the word as typed if the term stands for all of it, and otherwise with "".
+    """
+    chunks = list(dict.fromkeys(_chunks(text)))[:MAX_QUERY_WORDS]
+    telling = [chunk for chunk in chunks if _plain(chunk) not in STOP_WORDS]
+    terms: dict[str, str] = {}
+    for chunk in telling or (chunks if or_stop_words else []):
+        if _IS_UNSPACED.match(chunk):
+            terms |= dict.fromkeys(_pairs(chunk[:MAX_QUERY_WORDS]) or [chunk], "")
+        elif expanded := _expand(chunk):
+            word = _plain(chunk).replace("_", "").replace("-", "")
+            terms |= {part: terms.get(part, "") for part in expanded}
+            terms[expanded[0]] = word if word.isalnum() and not word.isdigit() else ""
+    return terms
+
+
+def near_misses(word: str) -> set[str]:
+    """The terms of the words one slip away: a letter past the first dropped, added, changed or swapped."""
+    if not (word.isascii() and word.isalpha() and 5 <= len(word) <= 40):
+        return set()
+    cuts = [(word[:at], word[at:]) for at in range(1, len(word) + 1)]
+    slips = {head + tail[1:] for head, tail in cuts}
+    slips |= {head + tail[1:2] + tail[:1] + tail[2:] for head, tail in cuts}
+    slips |= {
+        head + letter + tail[skip:] for head, tail in cuts for letter in ascii_lowercase for skip in (0, 1)
+    }
+    return set(_stemmer("english").analyze(" ".join(slips)))
 
 
 def _chunks(text: str) -> list[str]:
@@ -104,5 +125,7 @@ def _stem(word: str) -> str:
 @cache
 def _stemmer(language: str) -> tantivy.TextAnalyzer:
     return (
-        tantivy.TextAnalyzerBuilder(tantivy.Tokenizer.raw()).filter(tantivy.Filter.stemmer(language)).build()
+        tantivy.TextAnalyzerBuilder(tantivy.Tokenizer.whitespace())
+        .filter(tantivy.Filter.stemmer(language))
+        .build()
     )

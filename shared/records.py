@@ -8,6 +8,8 @@ from typing import Any, Self
 from .events import Outcome
 
 GENERAL = "general"  # the scope that every project sees
+NOTE = "note"  # the type of a memory that was saved explicitly
+MEMORY_TYPES = (NOTE,)
 
 
 class Kind(StrEnum):
@@ -19,7 +21,7 @@ class Kind(StrEnum):
 class Record:
     id: str
     kind: Kind
-    type: str  # an observation's type, or "note" for a memory that was saved explicitly
+    type: str  # an ObservationType, or one of MEMORY_TYPES
     title: str
     text: str
     project: str
@@ -53,3 +55,5 @@ class Hit(Record):
     """A record in a result list. Scores compare within one list; a listing has none."""
 
     score: float | None = None
+    relevance: float | None = None  # 0 to 1, comparable between searches; in the hybrid mode only
+    explanation: dict[str, float] | None = None  # each signal's share of the score, when asked for

@@ -8,6 +8,7 @@ import sys
 import time
 
 from ..shared import keys
+from ..shared.embedding.embedder import Embedder
 from ..shared.embedding.encoders import Encoder, OnnxEncoder, TorchEncoder
 from ..shared.embedding.model import Model, compiled_model, model_folder, model_source
 from ..shared.errors import AfterwordError
@@ -18,6 +19,7 @@ from .pool import PoolWorker, wake_index
 from .runtime import log
 
 NICENESS = 10  # hooks, keyword indexing and searches go first
+ENDPOINT_ATTEMPTS = 5
 RETRY_SECONDS = (60, 300, 1800)
 
 
@@ -26,10 +28,8 @@ class EmbedWorker(PoolWorker):
 
     def prepare(self) -> None:
         os.nice(NICENESS)
-        self._loaded: tuple[Model, Encoder] | None = None
+        self._loaded: Embedder | None = None
         self._report(ModelState.PREPARING, reason="loading")
-        if compiled_model(self.runtime.settings) and self._try_loading():
-            return
         self.runtime.in_background(self._keep_trying)
 
     def handle(self, ids: list[str]) -> None:
@@ -38,9 +38,12 @@ class EmbedWorker(PoolWorker):
             # A batch that is dropped here is offered again.
             if not self._loaded or not (pieces := redis.get(keys.embed_batch(batch))):
                 continue
-            model, encoder = self._loaded
-            vectors = encoder.encode([model.document_prompt + piece for piece in json.loads(pieces)])
-            result = {"batch": batch, "model": model.identity, "vectors": vectors.astype(STORED_AS).tobytes()}
+            vectors = self._loaded.documents(json.loads(pieces))
+            result = {
+                "batch": batch,
+                "model": self._loaded.identity,
+                "vectors": vectors.astype(STORED_AS).tobytes(),
+            }
             redis.pipeline().xadd(keys.VECTORS, result).unlink(keys.embed_batch(batch)).execute()
             wake_index(redis)
 
@@ -51,17 +54,27 @@ class EmbedWorker(PoolWorker):
 
     def _try_loading(self) -> bool:
         try:
-            model = compiled_model(self.runtime.settings) or self._compile()
-            encoder, runtime = self._encoder(model)
+            embedder, runtime = self._load()
         except Exception as error:
             reason = self.runtime.scrubber.text(str(error))[:400]
             log.warning("the model cannot be had", reason=reason)
             self._report(ModelState.FAILED, reason=reason)
             return False
-        self._loaded = model, encoder
-        self._report(ModelState.READY, identity=model.identity, runtime=runtime)
+        self._loaded = embedder
+        self._report(ModelState.READY, identity=embedder.identity, runtime=runtime)
         wake_index(self.runtime.redis)
         return True
+
+    def _load(self) -> tuple[Embedder, str]:
+        settings = self.runtime.settings
+        if url := settings.embedding_url:
+            remote = Embedder.of_endpoint(
+                settings, timeout=settings.embedding_timeout, attempts=ENDPOINT_ATTEMPTS
+            )
+            return remote, f"at {url.host}"
+        model = compiled_model(settings) or self._compile()
+        encoder, runtime = self._encoder(model)
+        return Embedder.of_model(model, encoder), runtime
 
     def _compile(self) -> Model:
         settings = self.runtime.settings

@@ -11,9 +11,12 @@ from ..shared.keys import Stage
 from ..shared.project import Location
 from ..shared.records import Kind
 from ..shared.search.engine import SearchEngine
+from ..shared.search.indexes import Indexes
+from ..shared.search.query_model import QueryModel
 from ..shared.search.request import SearchRequest
 from ..shared.store import projects, records
 from ..shared.store.database import transaction
+from ..shared.store.timeline import seqs_around
 from .pool import wake_index
 from .runtime import Runtime, log
 
@@ -25,11 +28,19 @@ Fields = dict[str, Any]
 class QueryWorker:
     def __init__(self, runtime: Runtime) -> None:
         self._runtime, self._redis, self._db = runtime, runtime.redis, runtime.db
-        self._engine = SearchEngine(runtime.home, runtime.settings, runtime.db, self._report_damage)
+        indexes = Indexes(runtime.home, runtime.db, self._report_damage)
+        model = QueryModel(
+            runtime.settings, lambda reason: log.warning("searching without the model", reason=reason)
+        )
+        self._engine = SearchEngine(
+            runtime.db, runtime.settings, indexes, model, lambda text: runtime.scrubber.text(text)
+        )
         self._operations: dict[str, Callable[[Fields], Fields]] = {
             "search": self._search,
             "list": self._list,
             "show": self._show,
+            "timeline": self._timeline,
+            "related": self._related,
             "projects": lambda _: {"projects": projects.list_projects(self._db)},
         }
 
@@ -91,7 +102,20 @@ class QueryWorker:
         record = records.get_record(self._db, fields["id"])
         return {"record": record.to_dict(), "versions": records.earlier_versions(self._db, record.id)}
 
-    def _visible(self, location: Fields) -> list[int]:
+    def _timeline(self, fields: Fields) -> Fields:
+        seqs = seqs_around(self._db, records.seq_of(self._db, fields["id"]), fields["limit"])
+        found = records.records_by_seq(self._db, seqs)
+        return {"hits": [found[seq].to_dict() for seq in seqs]}
+
+    def _related(self, fields: Fields) -> Fields:
+        seq = records.seq_of(self._db, fields["id"])
+        visible = sorted({projects.GENERAL_ID, records.rows_by_seq(self._db, [seq])[0]["project"]})
+        return {"hits": [hit.to_dict() for hit in self._engine.related(seq, visible, fields["limit"])]}
+
+    def _visible(self, location: Fields | None) -> list[int]:
+        """With no location, every project."""
+        if location is None:
+            return [project for (project,) in self._db.execute("SELECT id FROM projects ORDER BY id")]
         project = projects.find_project(self._db, Location.from_wire(location))
         return sorted({projects.GENERAL_ID, project.id if project else projects.GENERAL_ID})
 

@@ -25,7 +25,7 @@ app.command("import")(importing.import_paths)
 for taking_text in (memory.search, memory.remember, memory.edit):
     app.command(context_settings={"ignore_unknown_options": True})(taking_text)
 app.command("list")(memory.list_records)
-for by_id in (memory.show, memory.forget, memory.projects):
+for by_id in (memory.show, memory.timeline, memory.related, memory.forget, memory.projects):
     app.command()(by_id)
 
 

@@ -14,6 +14,7 @@ from .output import AsJson, ProjectOption, complain, console, print_json, say, t
 from .render import print_hits, print_record
 
 Id = Annotated[str, typer.Argument(metavar="ID", show_default=False)]
+Limit = Annotated[int, typer.Option(help="How many hits at most.")]
 Words = Annotated[str, typer.Argument(metavar="TEXT", show_default=False)]
 Metadata = Annotated[
     list[str] | None,
@@ -22,19 +23,68 @@ Metadata = Annotated[
     ),
 ]
 
+_PROJECTS_HINT = "`afterword projects` lists the projects."
+
 
 def search(
-    query: Annotated[str, typer.Argument(metavar="QUERY", show_default=False)],
+    query: Annotated[str, typer.Argument(metavar="QUERY", show_default=False)] = "",
     project: ProjectOption = None,
-    limit: Annotated[int, typer.Option(help="How many hits at most.")] = 10,
+    limit: Limit = 10,
     by: Annotated[str, typer.Option(help="record, or session for one hit from each.")] = "record",
-    mode: Annotated[str, typer.Option(help="hybrid, keyword or vector.")] = "hybrid",
+    mode: Annotated[str, typer.Option(help="hybrid, keyword, vector or rrf.")] = "hybrid",
+    since: Annotated[str | None, typer.Option(help="A date or time, 7d, yesterday, 'last week'.")] = None,
+    until: Annotated[str | None, typer.Option(help="The same; a day or period is included.")] = None,
+    kind: Annotated[
+        list[str] | None, typer.Option(help="memory, prompt, command... May be repeated.")
+    ] = None,
+    outcome: Annotated[str | None, typer.Option(help="success, failure or interrupted.")] = None,
+    agent: Annotated[str | None, typer.Option(help="Such as claude-code.")] = None,
+    session: Annotated[str | None, typer.Option(help="Its id, or the first 8 characters.")] = None,
+    file: Annotated[str | None, typer.Option(help="Only records that name this file.")] = None,
+    where: Annotated[list[str] | None, typer.Option(help="Metadata, as KEY=VALUE. May be repeated.")] = None,
+    all_projects: Annotated[bool, typer.Option("--all-projects", help="Search every project.")] = False,
+    as_of: Annotated[str | None, typer.Option(help="When the question is asked. Default: now.")] = None,
+    min_relevance: Annotated[float, typer.Option(help="0 to 1; 0.5 keeps what is really relevant.")] = 0,
+    explain: Annotated[bool, typer.Option("--explain", help="Show each signal's share.")] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Search a project's memories and past sessions."""
+    """Search a project's memories and past sessions. With filters and no query, list the newest."""
     with Client(project) as memory:
-        hits = memory.search(query, limit, by=by, mode=mode)
-    _report(hits, query, project, as_json, "Nothing found")
+        hits = memory.search(
+            query,
+            limit,
+            by=by,
+            mode=mode,
+            since=since,
+            until=until,
+            kind=kind,
+            outcome=outcome,
+            agent=agent,
+            session=session,
+            file=file,
+            where=_parsed(where),
+            all_projects=all_projects,
+            as_of=as_of,
+            min_relevance=min_relevance,
+            explain=explain,
+        )
+    where_searched = "any project" if all_projects else current_location(project).name
+    _report(hits, as_json, f"Nothing found in {where_searched}. {_PROJECTS_HINT}", query)
+
+
+def timeline(
+    id: Id, limit: Annotated[int, typer.Option(help="How many on each side.")] = 5, as_json: AsJson = False
+) -> None:
+    """Show what happened just before and after a record."""
+    with Client() as memory:
+        hits = memory.timeline(id, limit)
+    print_json([hit.to_dict() for hit in hits]) if as_json else print_hits(hits, marked=clean_id(id))
+
+
+def related(id: Id, limit: Limit = 10, as_json: AsJson = False) -> None:
+    """Show records about the same files, symbols, commands or errors, and a failure's fix."""
+    with Client() as memory:
+        _report(memory.related(id, limit), as_json, "Nothing is linked to it.")
 
 
 def list_records(
@@ -46,7 +96,7 @@ def list_records(
     """List a project's current memories, newest first."""
     with Client(project) as memory:
         hits = memory.list(limit, kind=kind)
-    _report(hits, "", project, as_json, f"No {kind} yet")
+    _report(hits, as_json, f"No {kind} yet in {current_location(project).name}. {_PROJECTS_HINT}")
 
 
 def remember(
@@ -100,13 +150,13 @@ def projects(as_json: AsJson = False) -> None:
     return console().print(rows)
 
 
-def _report(hits: list[Hit], query: str, project: str | None, as_json: bool, nothing: str) -> None:
+def _report(hits: list[Hit], as_json: bool, nothing: str, query: str = "") -> None:
     if as_json:
         print_json([hit.to_dict() for hit in hits])
     elif hits:
         print_hits(hits, query)
     else:
-        complain(f"{nothing} in {current_location(project).name}. `afterword projects` lists the projects.")
+        complain(nothing)
 
 
 def _parsed(options: list[str] | None) -> dict[str, Any] | None:

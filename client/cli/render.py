@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from datetime import datetime
 
+from rich.cells import cell_len
 from rich.text import Text
 
 from ...shared.excerpt import one_line
@@ -13,26 +14,40 @@ from ...shared.stop_words import STOP_WORDS
 from .output import console, printable, say, table
 
 SNIPPET_CHARS = 200
-_FIXED_COLUMNS_WIDTH = 50
 _WORD = re.compile(r"\w{3,}")
 
 
-def print_hits(hits: Sequence[Hit], query: str = "") -> None:
-    screen = console()
-    width = max(30, screen.width - _FIXED_COLUMNS_WIDTH)
+def print_hits(hits: Sequence[Hit], query: str = "", *, marked: str | None = None) -> None:
+    """Without a query it is a listing, which shows times of day and no passages."""
     words = _stems(query)
-    rows = table("id", "when", "type", "session", "text")
-    rows.columns[-1].no_wrap, rows.columns[-1].max_width = False, width
-    for hit in hits:
-        text = Text(printable(one_line(hit.title, width - len(_remarks(hit)))))
+    several_projects = len({hit.project for hit in hits} - {GENERAL}) > 1
+    rows = table("id", "when", "type", "project" if several_projects else "session", "text")
+    cells = [
+        (
+            hit.id,
+            _local(hit.time)[: 10 if query else None],
+            printable(_label(hit)),
+            printable(hit.project if several_projects else _short_session(hit.session or "")),
+        )
+        for hit in hits
+    ]
+    screen = console()
+    taken = sum(max(7, *map(cell_len, column)) + 2 for column in zip(*cells, strict=True))
+    width = rows.columns[-1].max_width = max(20, screen.width - taken)
+    rows.columns[-1].no_wrap = False
+    for hit, (record_id, *facts) in zip(hits, cells, strict=True):
+        text = Text(printable(one_line(hit.title, max(20, width - len(_remarks(hit))))))
         text.append(_remarks(hit), "dim")
-        if snippet := _snippet(hit, words, min(SNIPPET_CHARS, 2 * width - 12)):
+        shows_passage = query or hit.kind is Kind.MEMORY
+        if shows_passage and (snippet := _snippet(hit, words, min(SNIPPET_CHARS, 2 * width - 12))):
             text.append("\n" + printable(snippet), "dim")
         if words:
             text.highlight_regex(f"(?i)(?:{'|'.join(words)})\\w*", "bold not dim")
-        session = printable(hit.session or "")
-        session = session[:8] if re.fullmatch(r"[0-9a-f-]{36}", session) else session[-12:]
-        rows.add_row(Text(hit.id, "cyan"), _local(hit.time)[:10], printable(_label(hit)), session, text)
+        if hit.explanation:
+            text.append("\n" + _explained(hit, hit.explanation), "yellow")
+        if hit.id == marked:
+            text = Text.assemble(("▶ ", "bold"), text)
+        rows.add_row(Text(record_id, "cyan"), *facts, text)
     screen.print(rows)
 
 
@@ -53,6 +68,19 @@ def print_record(record: Record, versions: Sequence[dict[str, str]]) -> None:
     say("".join(f"{name:<9} {value}\n" for name, value in facts.items() if value) + "\n" + record.text)
     for version in reversed(versions):
         say(f"\nUntil {_local(datetime.fromisoformat(version['replaced_at']))}:\n{version['text']}")
+
+
+def _explained(hit: Hit, shares: dict[str, float]) -> str:
+    parts = ", ".join(
+        f"{name} {share:+.3g}" for name, share in sorted(shares.items(), key=lambda each: -each[1])
+    )
+    return f"score {hit.score:.3g} = {parts}" + (
+        "" if hit.relevance is None else f"; relevance {hit.relevance:.2f}"
+    )
+
+
+def _short_session(name: str) -> str:
+    return name[:8] if re.fullmatch(r"[0-9a-f-]{36}", name) else one_line(name, 24)
 
 
 def _local(time: datetime) -> str:

@@ -1,63 +1,162 @@
-"""Answering a search from both indexes. A missing one degrades the answer and never fails it."""
+"""Answering a search. A missing source degrades the answer and never fails it."""
 
-from collections import defaultdict
 from collections.abc import Callable
+from datetime import datetime
 
-from ...config.home import Home
+import numpy as np
+
 from ...config.settings import Settings
 from ..analysis import query_terms
-from ..embedding.encoders import OnnxEncoder
-from ..embedding.model import Model, compiled_model
+from ..errors import AfterwordError
 from ..records import Hit
-from ..store.database import Database, get_meta, scalar
+from ..scrub import MARKER
+from ..store.database import Database
 from ..store.records import records_by_seq
-from ..store.vectors import current_model
-from .keyword_reader import KeywordReader
-from .keyword_schema import GENERATION_KEY, is_damage
+from . import graph, modes
+from .filtering import allowed_rows
+from .indexes import Indexes
+from .modes import Ranking
+from .periods import period_in
+from .query_model import QueryModel
+from .ranker import Ranker, pool, total
 from .request import SearchRequest
-from .vector_reader import VectorReader
+from .sources import Sources
+from .variety import varied
+
+DEPTH = 100  # candidates from each source, unless that gives too few hits
+VARIETY_POOL = 3  # records read for each hit wanted
 
 
 class SearchEngine:
+    """Every method is called inside a read transaction."""
+
     def __init__(
-        self, home: Home, settings: Settings, db: Database, on_damage: Callable[[str], None]
+        self,
+        db: Database,
+        settings: Settings,
+        indexes: Indexes,
+        model: QueryModel,
+        scrub: Callable[[str], str],
     ) -> None:
-        self._home, self._settings, self._db, self._on_damage = home, settings, db, on_damage
-        self._model: tuple[Model, OnnxEncoder] | None = None
-        self._vectors: dict[tuple[int, ...], VectorReader] = {}
+        self._db, self._settings, self._indexes, self._model, self._scrub = (
+            db,
+            settings,
+            indexes,
+            model,
+            scrub,
+        )
+        self.ranker = Ranker.load()
 
     def warm_up(self) -> None:
-        if not self._model and (model := compiled_model(self._settings)):
-            self._model = model, OnnxEncoder(model, 1)
+        self._indexes.refresh()
+        self._model.load(self._indexes.model)
 
     def search(self, request: SearchRequest, projects: list[int]) -> list[Hit]:
-        self.warm_up()
-        depth = max(200, request.limit * 10)
-        scores: defaultdict[int, float] = defaultdict(float)
-        if request.mode != "vector" and (generation := get_meta(self._db, GENERATION_KEY)):
-            total = sum(
-                scalar(self._db, "SELECT count(*) FROM records WHERE project = ?", p) for p in projects
+        self._indexes.refresh()
+        try:
+            return self._search(request, projects)
+        except AfterwordError:
+            raise
+        except BaseException as error:
+            self._indexes.lose_keywords(error)
+            return self._search(request, projects)
+
+    def related(self, seq: int, projects: list[int], limit: int) -> list[Hit]:
+        """The record's neighbours in the graph."""
+        self._indexes.refresh()
+        if not (keywords := self._indexes.keywords):
+            return []
+        seqs, scores = graph.linked_to([seq], [seq], keywords, self._db, projects, limit + 1)
+        records = records_by_seq(self._db, seqs[: limit + 1].tolist())
+        found = zip(seqs.tolist(), scores.tolist(), strict=True)
+        return [Hit(**vars(records[each]), score=score) for each, score in found if each in records][:limit]
+
+    def sources(self, request: SearchRequest, projects: list[int]) -> Sources:
+        scope, keywords = self._indexes.scope(projects), self._indexes.keywords
+        catalog = scope.catalog
+        # Scrubbed as the records were, so that it finds them, and no secret reaches an endpoint.
+        query = MARKER.sub(r"redacted \1", self._scrub(request.query))
+        period = (
+            period_in(query[:500], datetime.fromisoformat(request.as_of))
+            if request.mode == "hybrid"
+            else None
+        )
+        words = query_terms(query)
+        if period and period.relative:  # "yesterday" is when it happened, not a word in it
+            words = query_terms(query.replace(period.words, " "), or_stop_words=False) or words
+        embeds = words and request.mode != "keyword" and scope.vectors.segments
+        return Sources(
+            query=query,
+            period=period,
+            db=self._db,
+            catalog=catalog,
+            allowed=allowed_rows(request.filters, catalog, self._db, keywords) if request.filters else None,
+            keywords=keywords,
+            terms=keywords.look_up(words, projects, catalog.size)
+            if keywords and request.mode != "vector"
+            else [],
+            vectors=scope.vectors,
+            query_vector=self._model.embed(query, self._indexes.model) if embeds else None,
+        )
+
+    def _search(self, request: SearchRequest, projects: list[int]) -> list[Hit]:
+        if not request.query.strip() and not request.filters:
+            return []
+        sources = self.sources(request, projects)
+        depth, candidates = max(DEPTH, VARIETY_POOL * request.limit), -1
+        while True:
+            ranking = self._rank(request, sources, depth)
+            hits = self._choose(request, sources, ranking)
+            exhausted = len(ranking.rows) == candidates or depth >= sources.catalog.size
+            if len(hits) == request.limit or exhausted or request.min_relevance:
+                return hits
+            depth, candidates = depth * 8, len(ranking.rows)
+
+    def _rank(self, request: SearchRequest, sources: Sources, depth: int) -> Ranking:
+        if not request.query.strip():
+            return modes.newest_first(sources)
+        match request.mode:
+            case "keyword":
+                return modes.keyword(sources, depth)
+            case "vector":
+                return modes.vector(sources, depth)
+            case "rrf":
+                return modes.reciprocal_rank_fusion(sources, depth, self._settings)
+        return modes.hybrid(sources, depth, self.ranker)
+
+    def _choose(self, request: SearchRequest, sources: Sources, ranking: Ranking) -> list[Hit]:
+        if not len(ranking.rows):
+            return []
+        catalog, relevance = sources.catalog, ranking.relevance
+        own = total(ranking.shares)
+        at = np.arange(len(own)) if relevance is None else np.flatnonzero(relevance >= request.min_relevance)
+        scores = own[at]
+        if request.by == "session" and len(at):
+            best, pooled = pool(scores, catalog.session[ranking.rows[at]])
+            at, scores = at[best], scores[best] if relevance is None else pooled
+        diversify = relevance is not None and request.by == "record"
+        order = np.lexsort((-ranking.rows[at], -scores))[: request.limit * (VARIETY_POOL if diversify else 1)]
+        at, scores = at[order], scores[order]
+        seqs = catalog.seq[ranking.rows[at]].tolist()
+        by_seq = records_by_seq(self._db, seqs)
+        records = [by_seq[seq] for seq in seqs]
+        chosen = (
+            varied(records, scores.tolist(), request.limit)
+            if diversify
+            else [(n, 0.0) for n in range(len(at))]
+        )
+
+        def hit(n: int, penalty: float) -> Hit:
+            if not request.query.strip():
+                return Hit(**vars(records[n]))
+            shares = None
+            if request.explain:
+                shares = {name: float(values[at[n]]) for name, values in ranking.shares.items()}
+                shares |= {"rest_of_session": float(scores[n] - own[at[n]]), "variety": -penalty}
+                shares = {name: round(share, 6) for name, share in shares.items() if abs(share) > 1e-6}
+            chance = None if relevance is None else round(float(relevance[at[n]]), 4)
+            return Hit(
+                **vars(records[n]), score=float(scores[n]) - penalty, relevance=chance, explanation=shares
             )
-            try:
-                keywords = KeywordReader(self._home.keyword_index / generation)
-                seqs, found = keywords.search(query_terms(request.query), projects, total, depth)
-                for seq, score in zip(seqs.tolist(), found.tolist(), strict=True):
-                    scores[seq] += score / found[0]
-            except BaseException as error:
-                if not is_damage(error):
-                    raise
-                self._on_damage(str(error))
-        if request.mode != "keyword" and self._model and self._model[0].identity == current_model(self._db):
-            new = VectorReader(self._home.vector_index, projects, self._on_damage)
-            vectors = self._vectors.setdefault(tuple(projects), new)
-            vectors.refresh(self._db)
-            query = self._model[1].encode([self._model[0].query_prompt + request.query])[0]
-            seqs, found = vectors.nearest(query, depth, None)
-            for seq, score in zip(seqs.tolist(), found.tolist(), strict=True):
-                scores[seq] += 2 * score
-        records = records_by_seq(self._db, scores)
-        hits: dict[object, Hit] = {}
-        for seq in sorted(records, key=lambda each: -scores[each]):
-            group = (request.by == "session" and records[seq].session) or seq
-            hits.setdefault(group, Hit(**vars(records[seq]), score=float(scores[seq])))
-        return list(hits.values())[: request.limit]
+
+        return [hit(n, penalty) for n, penalty in chosen]

@@ -1,22 +1,40 @@
-"""BM25 search. Queries are built from terms, so no text is ever read as query syntax."""
+"""Reading the keyword index. Queries are built from terms, so no text is ever read as query syntax."""
 
 import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-import tantivy
 from tantivy import Occur, Query
 
+from ..analysis import near_misses
 from ..embedding.encoders import Vectors
-from .keyword_schema import SEQ, TERMS, open_index, scoped
+from .keyword_schema import ENTITIES, SEQ, TERMS, open_index, scoped
 from .segments import Ints
 
-MAX_TERMS = 32  # of a long query, the rarest
+Scored = tuple[Ints, Vectors]  # records and their scores
+
+MAX_TERMS = 24  # of a long query, the rarest
+GUESS_TRUST = 0.6  # of a term that stands in for a misspelt or partial one
+_GUESSED_TERMS = 3  # in one query
+_GUESSES = 4  # for one term
+_SHORT_QUERY_TERMS = 3
 
 
-def idf(matching: int, total: int) -> float:
+def idf(matching: float, total: float) -> float:
     """Robertson and Zaragoza's weight, in the form that Lucene and tantivy use."""
     return math.log(1 + (max(total, matching) - matching + 0.5) / (matching + 0.5))
+
+
+@dataclass(frozen=True)
+class Term:
+    """One term of a query, weighted as if the searched projects were all there is."""
+
+    weight: float
+    matching: int  # how many records have it
+    query: Query | None  # None if nothing has it, or anything like it
+    trust: float = 1
 
 
 class KeywordReader:
@@ -30,21 +48,89 @@ class KeywordReader:
         self._index.reload()
         self._searcher = self._index.searcher()
 
-    def search(self, terms: list[str], projects: list[int], records: int, count: int) -> tuple[Ints, Vectors]:
-        """The best records and their scores, weighted as if these projects' `records` were all there is."""
-        weighted = []
-        for term in terms:
-            found = {p: n for p in projects if (n := self._searcher.doc_freq(TERMS, scoped(p, term)))}
+    def look_up(self, words: Mapping[str, str], projects: list[int], records: int) -> list[Term]:
+        """`words` maps each term to its spelling in the query, which corrections start from."""
+        terms, guessed = [], 0
+        for term, spelling in words.items():
+            found, trust = self._counts([term], projects), 1.0
+            if not found and len(spelling) >= 3 and (guessed := guessed + 1) <= _GUESSED_TERMS:
+                found, trust = self._guesses(spelling, projects, len(words)), GUESS_TRUST
             if found:
-                weighted.append((idf(sum(found.values()), records), term, found))
-        clauses = [
-            (Occur.Should, self._term(scoped(project, term), weight / idf(matching, self._searcher.num_docs)))
-            for weight, term, found in sorted(weighted, key=lambda each: -each[0])[:MAX_TERMS]
-            for project, matching in found.items()
+                weight = idf(sum(found.values()), records)
+                query = self._any_of(found, weight * trust)
+                terms.append(Term(weight, sum(found.values()), query, trust))
+            elif len(words) <= _SHORT_QUERY_TERMS and len(spelling) >= 4 and spelling.isalnum():
+                terms.append(self._inside_others(spelling, projects, records))
+            else:
+                terms.append(Term(idf(0, records), 0, None))
+        known = sorted((term for term in terms if term.query), key=lambda term: -term.weight * term.trust)
+        return known[:MAX_TERMS] + [term for term in terms if not term.query][:MAX_TERMS]
+
+    def best(self, terms: Iterable[Term], count: int) -> Scored:
+        """The best records by BM25."""
+        return self._top([term.query for term in terms if term.query], count)
+
+    def entities_of(self, seqs: list[int]) -> dict[int, list[str]]:
+        hits = self._searcher.search(
+            Query.term_set_query(self._schema, SEQ, seqs), len(seqs), count=False
+        ).hits
+        addresses = [address for _, address in hits]
+        return {
+            int(seq or 0): [
+                entity.partition(":")[2] for entity in self._searcher.doc(address).get_all(ENTITIES)
+            ]
+            for seq, address in zip(self._searcher.fast_field_values(SEQ, addresses), addresses, strict=True)
+        }
+
+    def degree(self, entity: str, projects: list[int]) -> int:
+        return sum(self._searcher.doc_freq(ENTITIES, scoped(project, entity)) for project in projects)
+
+    def mentioning(self, weights: Mapping[str, float], projects: list[int], count: int) -> Scored:
+        """The records with the most weight of these entities."""
+        queries = [
+            Query.const_score_query(
+                Query.term_query(self._schema, ENTITIES, scoped(p, entity), "basic"), weight
+            )
+            for entity, weight in weights.items()
+            for p in projects
+            if self._searcher.doc_freq(ENTITIES, scoped(p, entity))
         ]
-        hits = self._searcher.search(Query.boolean_query(clauses), count, count=False).hits if clauses else []
+        return self._top(queries, count)
+
+    def _top(self, queries: list[Query], count: int) -> Scored:
+        if not queries or count < 1:
+            return np.empty(0, np.int64), np.empty(0, np.float32)
+        query = queries[0] if len(queries) == 1 else Query.boolean_query([(Occur.Should, q) for q in queries])
+        hits = self._searcher.search(query, min(count, self._searcher.num_docs + 1), count=False).hits
         seqs = self._searcher.fast_field_values(SEQ, [address for _, address in hits])
         return np.array(seqs, np.int64), np.array([score for score, _ in hits], np.float32)
 
-    def _term(self, term: str, boost: float) -> tantivy.Query:
-        return Query.boost_query(Query.term_query(self._schema, TERMS, term, index_option="freq"), boost)
+    def _counts(self, terms: Iterable[str], projects: list[int]) -> dict[str, int]:
+        every = (scoped(project, term) for term in terms for project in projects)
+        return {term: count for term in every if (count := self._searcher.doc_freq(TERMS, term))}
+
+    def _guesses(self, spelling: str, projects: list[int], query_terms: int) -> dict[str, int]:
+        """The commonest terms that are one slip away or, failing that, begin this way."""
+        found = self._counts(near_misses(spelling), projects)
+        if not found and len(spelling) >= (3 if query_terms <= _SHORT_QUERY_TERMS else 5):
+            for project in projects:
+                found |= self._searcher.terms_with_prefix(TERMS, scoped(project, spelling), limit=_GUESSES)
+        return dict(sorted(found.items(), key=lambda each: -each[1])[:_GUESSES])
+
+    def _inside_others(self, fragment: str, projects: list[int], records: int) -> Term:
+        """Scans the projects' vocabulary, so it is kept for short queries."""
+        pattern = f"({'|'.join(map(str, projects))}):.*{fragment[:40]}.*"
+        query = Query.regex_query(self._schema, TERMS, pattern)
+        matching = len(self._searcher.search(query, 100, count=False).hits)
+        weight = idf(matching, records)
+        scored = Query.const_score_query(query, weight * GUESS_TRUST) if matching else None
+        return Term(weight, matching, scored, GUESS_TRUST)
+
+    def _any_of(self, counts: dict[str, int], weight: float) -> Query:
+        """Each boost replaces tantivy's own weight, which counts every project."""
+        total = self._searcher.num_docs
+        queries = [
+            Query.boost_query(Query.term_query(self._schema, TERMS, term, "freq"), weight / idf(count, total))
+            for term, count in counts.items()
+        ]
+        return queries[0] if len(queries) == 1 else Query.disjunction_max_query(queries)

@@ -10,7 +10,7 @@ import tantivy
 
 from .. import analysis
 
-SEQ, TERMS = "seq", "terms"
+SEQ, TERMS, ENTITIES = "seq", "terms", "entities"
 GENERATION_KEY = "keyword_index"  # in `meta`: the name of the current folder
 FORMAT = f"v{analysis.VERSION}"
 
@@ -23,6 +23,7 @@ def create_index(folder: Path) -> None:
     schema = tantivy.SchemaBuilder()
     schema.add_unsigned_field(SEQ, indexed=True, fast=True)
     schema.add_text_field(TERMS, tokenizer_name="whitespace", index_option="freq")
+    schema.add_text_field(ENTITIES, stored=True, tokenizer_name="raw", index_option="basic")
     folder.mkdir(parents=True)
     tantivy.Index(schema.build(), str(folder))
 

@@ -9,11 +9,22 @@ from pathlib import Path
 import tantivy
 
 from ..analysis import index_terms
+from ..entities import entities_of
 from ..scrub import MARKER
 from ..store.database import Database, get_meta, scalar, set_meta, transaction
 from ..store.queues import queue_all_for_index
-from ..store.records import rows_by_seq
-from .keyword_schema import FORMAT, GENERATION_KEY, SEQ, TERMS, create_index, is_damage, open_index, scoped
+from ..store.records import rows_by_seq, to_record
+from .keyword_schema import (
+    ENTITIES,
+    FORMAT,
+    GENERATION_KEY,
+    SEQ,
+    TERMS,
+    create_index,
+    is_damage,
+    open_index,
+    scoped,
+)
 
 _HEAP_BYTES = 30_000_000
 
@@ -52,6 +63,8 @@ class KeywordWriter:
             document.add_unsigned(SEQ, row["seq"])
             prefix = scoped(row["project"], "")
             document.add_text(TERMS, prefix + f" {prefix}".join(index_terms(searchable_text(row))))
+            for entity in entities_of(to_record(row)):
+                document.add_text(ENTITIES, prefix + entity)
             self._writer.add_document(document)
         self._writer.commit()
 

@@ -56,7 +56,7 @@ class SegmentWriter:
             if held > size * 3 // 2 or held + size > MAX_VECTORS:
                 break
             after, size = start, size + held
-        owners, vectors, _ = read_pieces(self._db, project, after, last)
+        owners, vectors = read_pieces(self._db, project, after, last)
         if not len(owners):
             return
         file = f"{project}-{uuid.uuid4().hex[:12]}.faiss"

@@ -2,6 +2,7 @@
 
 import os
 import zlib
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,6 @@ Ints = NDArray[np.int64]
 # From this size on, a 4-bit product code picks the candidates that the 8-bit vectors then score.
 COARSE_FROM = 8_192
 _TRAINING_VECTORS = 2_048
-_SHORTLIST = 3  # candidates for each result
 
 faiss.omp_set_num_threads(1)
 
@@ -25,12 +25,16 @@ class Segment:
     """Rows are ordered by record, so that a record's pieces are neighbours."""
 
     def __init__(self, index: Any) -> None:
-        self._index = index  # owns the two below
+        self._index = index  # owns all below
         inner = faiss.downcast_index(index.index)
         refined = isinstance(inner, faiss.IndexRefine)
         self._fine = faiss.downcast_index(inner.refine_index) if refined else inner
         self._coarse = faiss.downcast_index(inner.base_index) if refined else None
         self.owners: Ints = faiss.vector_to_array(index.id_map)
+        size = self._fine.codes.size()
+        self._codes = faiss.rev_swig_ptr(self._fine.codes.data(), size).reshape(len(self.owners), -1)
+        least, spread = faiss.vector_to_array(self._fine.sq.trained).reshape(2, -1)
+        self._step, self._zero = spread / 255, least + spread / 510
 
     @classmethod
     def build(cls, owners: Ints, stored: NDArray[np.float16]) -> "Segment":
@@ -66,14 +70,24 @@ class Segment:
             os.fsync(file.fileno())
         return zlib.crc32(content)
 
-    def nearest(self, query: Vectors, count: int, allowed: NDArray[np.bool_] | None) -> tuple[Ints, Vectors]:
-        """The records of the best rows, among those allowed, and their inner products."""
-        share = 1.0 if allowed is None else float(allowed.mean())
-        if self._coarse is not None and share > 0.2:
-            rows = self._coarse.search(query[None], int(count * _SHORTLIST / share))[1][0]
+    @cached_property
+    def mean(self) -> Vectors:
+        sample = np.arange(0, len(self.owners), 1 + len(self.owners) // _TRAINING_VECTORS)
+        return np.asarray(self._fine.reconstruct_batch(sample).mean(axis=0), np.float32)
+
+    def nearest(
+        self, query: Vectors, count: int, share: float, allowed: NDArray[np.bool_] | None
+    ) -> tuple[Ints, Vectors]:
+        """The records of the best rows, among those allowed, and their inner products.
+
+        `count` is wanted from all segments together, of whose vectors this one holds `share`.
+        """
+        passing = 1.0 if allowed is None else float(allowed.mean())
+        if self._coarse is not None and passing > 0.2:
+            rows = self._coarse.search(query[None], int(count * (1 + share) / passing))[1][0]
             rows = rows[rows >= 0]
             rows = rows if allowed is None else rows[allowed[rows]]
-            return self.owners[rows], self.vectors(rows) @ query
+            return self.owners[rows], self.products(rows, query)
         parameters = None
         if allowed is not None:  # an exact scan, so that a narrow filter misses nothing
             bits = np.packbits(allowed, bitorder="little")
@@ -88,8 +102,11 @@ class Segment:
         positions = np.repeat(np.arange(len(seqs)), counts)
         return np.arange(len(positions)) + (first - np.cumsum(counts) + counts)[positions], positions
 
-    def vectors(self, rows: Ints) -> Vectors:
-        return np.asarray(self._fine.reconstruct_batch(rows), np.float32)
+    def products(self, rows: Ints, probes: Vectors) -> Vectors:
+        """Inner products straight from the 8-bit codes, which is several times faster than decoding them."""
+        return np.asarray(
+            self._codes[rows].astype(np.float32) @ (probes.T * self._step).T + self._zero @ probes
+        )
 
 
 def is_intact(path: Path, checksum: int) -> bool:

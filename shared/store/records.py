@@ -99,10 +99,11 @@ def to_record(row: sqlite3.Row) -> Record:
 
 
 def _stored(columns: dict[str, Any]) -> dict[str, Any]:
+    text = columns["text"]
     as_json = {
         key: json.dumps(columns[key], ensure_ascii=False) for key in ("files", "metadata") if key in columns
     }
-    return columns | as_json | {"chars": len(columns["text"])}
+    return columns | as_json | {"chars": len(text), "asks": "?" in text[-80:] or "？" in text[-80:]}
 
 
 def _queue(db: Database, seq: int, urgent: bool) -> None:

@@ -47,6 +47,7 @@ CREATE TABLE records (
     importance REAL NOT NULL,
     speaker TEXT,
     chars INTEGER NOT NULL,
+    asks INTEGER NOT NULL,  -- whether it ends with a question
     ref TEXT,
     tool TEXT,
     action BLOB,  -- digests that tell a repeat
@@ -59,7 +60,8 @@ CREATE TABLE records (
     left_out TEXT NOT NULL
 );
 -- Holds all that ranking needs, so that a project loads without reading its text.
-CREATE INDEX records_by_project ON records (project, seq, session, time, kind, type, outcome, chars, speaker);
+CREATE INDEX records_by_project ON records (project, seq, session, time, kind, type, outcome, chars, asks, speaker);
+CREATE INDEX records_with_metadata ON records (seq, metadata) WHERE metadata != '{}';
 CREATE INDEX records_by_kind ON records (kind, project, time);
 CREATE INDEX records_by_session ON records (session, time);
 CREATE INDEX records_by_action ON records (session, action, time) WHERE action IS NOT NULL;

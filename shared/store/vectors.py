@@ -50,15 +50,13 @@ def attach_pieces(
 
 
 def read_pieces(
-    db: Database, project: int, after: int, last: int = 2**62
-) -> tuple[NDArray[np.int64], NDArray[np.float16], int]:
-    """The records and vectors of a project's pieces in a range of ids, and the last id found."""
+    db: Database, project: int, after: int, last: int
+) -> tuple[NDArray[np.int64], NDArray[np.float16]]:
+    """The records and vectors of a project's pieces in a range of ids."""
     rows = db.execute(
-        """SELECT p.id, p.seq, e.vector FROM pieces p JOIN embeddings e ON e.id = p.embedding
-        WHERE p.project = ? AND p.id > ? AND p.id <= ? ORDER BY p.id""",
+        """SELECT p.seq, e.vector FROM pieces p JOIN embeddings e ON e.id = p.embedding
+        WHERE p.project = ? AND p.id > ? AND p.id <= ?""",
         (project, after, last),
     ).fetchall()
-    if not rows:
-        return np.empty(0, np.int64), np.empty((0, 0), np.float16), after
-    vectors = np.frombuffer(b"".join(row[2] for row in rows), STORED_AS).reshape(len(rows), -1)
-    return np.array([row[1] for row in rows], np.int64), vectors, rows[-1][0]
+    vectors = np.frombuffer(b"".join(row[1] for row in rows), STORED_AS)
+    return np.array([row[0] for row in rows], np.int64), vectors.reshape(len(rows) or 1, -1)

@@ -1,0 +1,42 @@
+"""The configured model, ready to run, wherever it runs."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ...config.settings import Settings
+from .encoders import Encoder, Vectors
+from .endpoint import EndpointEncoder
+from .model import Model
+
+
+@dataclass(frozen=True, kw_only=True)
+class Embedder:
+    identity: str  # vectors are comparable exactly when this is equal
+    encoder: Encoder
+    query_prompt: str
+    document_prompt: str
+
+    @classmethod
+    def of_model(cls, model: Model, encoder: Encoder) -> "Embedder":
+        prompts = {"query_prompt": model.query_prompt, "document_prompt": model.document_prompt}
+        return cls(identity=model.identity, encoder=encoder, **prompts)
+
+    @classmethod
+    def of_endpoint(cls, settings: Settings, *, timeout: float, attempts: int) -> "Embedder":
+        """Asks it once, which proves that it works and gives the dimension."""
+        encoder = EndpointEncoder(settings, timeout=timeout, attempts=attempts)
+        prompts = {
+            "query_prompt": settings.query_prompt or "",
+            "document_prompt": settings.document_prompt or "",
+        }
+        origin = (str(settings.embedding_url), prompts["document_prompt"], encoder.encode(["hello"]).shape[1])
+        digest = hashlib.sha256(repr(origin).encode()).hexdigest()
+        return cls(identity=f"{settings.model}@{digest[:12]}", encoder=encoder, **prompts)
+
+    def query(self, text: str) -> Vectors:
+        vector: Vectors = self.encoder.encode([self.query_prompt + text])[0]
+        return vector
+
+    def documents(self, pieces: Sequence[str]) -> Vectors:
+        return self.encoder.encode([self.document_prompt + piece for piece in pieces])

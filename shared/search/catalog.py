@@ -1,0 +1,124 @@
+"""What ranking needs to know of every record of some projects, as arrays that follow the store."""
+
+import json
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..events import ObservationType
+from ..store.database import Database, scalar
+from .segments import Ints
+
+Mask = NDArray[np.bool_]
+
+NONE = -1  # no row
+_COLUMNS = {
+    "seq": np.int64,
+    "session": np.int64,  # a record that has none is its own, numbered -seq
+    "time": np.float64,
+    "chars": np.int32,
+    "asks": np.bool_,
+    # Codes of `labels`.
+    "kind": np.int32,
+    "type": np.int32,
+    "outcome": np.int32,
+    "speaker": np.int32,
+}
+_LABELLED = ("kind", "type", "outcome", "speaker")
+
+
+class Catalog:
+    seq: Ints
+    session: Ints
+    time: NDArray[np.float64]
+    chars: Ints
+    asks: Mask
+    kind: Ints
+    type: Ints
+    outcome: Ints
+    speaker: Ints
+
+    def __init__(self, projects: list[int]) -> None:
+        self.projects = projects
+        for name, dtype in _COLUMNS.items():
+            setattr(self, name, np.empty(0, dtype))
+        self.labels: dict[str | None, int] = {None: 0}
+        self.speakers: set[str] = set()
+        self.alive: Mask = np.empty(0, np.bool_)
+        self.is_turn: Mask = np.empty(0, np.bool_)  # a prompt or a reply
+        self.is_action: Mask = np.empty(0, np.bool_)  # any other observation
+        # The nearest turn of the same session. One element longer, so that NONE leads to NONE.
+        self.before: Ints = np.full(1, NONE)
+        self.after: Ints = np.full(1, NONE)
+        self.size = 0
+        self.turns: Ints = np.zeros(0, np.int64)  # by session id
+        self._row_of: Ints = np.full(1, NONE)
+        self._last_removal: int | None = None
+
+    def refresh(self, db: Database) -> None:
+        """Reads only what was added or removed since the last time."""
+        changed = np.concatenate([self._drop_removed(db), self._append_new(db)])
+        if len(changed):
+            self._link(np.flatnonzero(np.isin(self.session, self.session[changed]) & self.alive))
+            self.size = int(self.alive.sum())
+            in_session = self.alive & (self.session > 0)
+            self.turns = np.bincount(self.session[in_session], self.is_turn[in_session]).astype(np.int64)
+
+    def rows_of(self, seqs: Ints) -> Ints:
+        """NONE for a record that is not here, or no longer."""
+        return self._row_of.take(seqs, mode="clip")
+
+    def has(self, column: Ints, *labels: str) -> Mask:
+        return np.isin(column, [self.labels[label] for label in labels if label in self.labels])
+
+    def _drop_removed(self, db: Database) -> Ints:
+        since, self._last_removal = self._last_removal, scalar(db, "SELECT max(id) FROM removals")
+        if since is None:
+            return np.empty(0, np.int64)
+        removed = [seq for (seq,) in db.execute("SELECT seq FROM removals WHERE id > ?", (since,))]
+        rows = self.rows_of(np.array(removed, np.int64))
+        rows = rows[rows != NONE]
+        self.alive[rows] = False
+        self._row_of[self.seq[rows]] = NONE
+        return rows
+
+    def _append_new(self, db: Database) -> Ints:
+        cursor = db.cursor()
+        cursor.row_factory = None
+        found = cursor.execute(
+            """SELECT seq, coalesce(session, -seq), time, chars, asks, kind, type, outcome, speaker
+            FROM records INDEXED BY records_by_project
+            WHERE project IN (SELECT value FROM json_each(?)) AND seq > ? ORDER BY seq""",
+            (json.dumps(self.projects), int(self.seq[-1]) if len(self.seq) else 0),
+        ).fetchall()
+        rows = np.arange(len(self.seq), len(self.seq) + len(found))
+        if not found:
+            return rows
+        for (name, dtype), values in zip(_COLUMNS.items(), zip(*found, strict=True), strict=True):
+            if name == "speaker":
+                self.speakers.update(filter(None, values))
+            if name in _LABELLED:
+                values = tuple(self.labels.setdefault(value, len(self.labels)) for value in values)
+            setattr(self, name, np.concatenate([getattr(self, name), np.array(values, dtype)]))
+        is_turn = self.has(self.type[rows], ObservationType.PROMPT, ObservationType.REPLY)
+        self.is_turn = np.concatenate([self.is_turn, is_turn])
+        self.is_action = np.concatenate([self.is_action, self.has(self.kind[rows], "observation") & ~is_turn])
+        self.alive = np.concatenate([self.alive, np.ones(len(rows), np.bool_)])
+        self.before, self.after = (
+            np.append(links, np.full(len(rows), NONE)) for links in (self.before, self.after)
+        )
+        self._row_of = np.append(self._row_of, np.full(self.seq[-1] + 2 - len(self._row_of), NONE))
+        self._row_of[self.seq[rows]] = rows
+        return rows
+
+    def _link(self, rows: Ints) -> None:
+        """`rows` are all that live in some sessions."""
+        rows = rows[np.lexsort((rows, self.time[rows], self.session[rows]))]
+        turns = np.flatnonzero(self.is_turn[rows])
+        padded = np.concatenate([[NONE], rows[turns], [NONE]])
+        positions = np.arange(len(rows))
+        for links, nearest in (
+            (self.before, padded[np.searchsorted(turns, positions)]),
+            (self.after, padded[np.searchsorted(turns, positions, side="right") + 1]),
+        ):
+            links[rows] = np.where(self.session[nearest] == self.session[rows], nearest, NONE)

@@ -1,0 +1,100 @@
+"""Which records of a catalog a search may return."""
+
+import json
+from typing import Any
+
+import numpy as np
+
+from ..entities import file_entity
+from ..errors import InvalidInput
+from ..store.database import Database
+from .catalog import NONE, Catalog, Mask
+from .keyword_reader import KeywordReader
+from .request import Filters
+
+_SHORTEST_PREFIX = 8  # as much of a session's id as tables show
+
+
+def allowed_rows(filters: Filters, catalog: Catalog, db: Database, keywords: KeywordReader | None) -> Mask:
+    allowed = catalog.alive.copy()
+    if filters.since is not None:
+        allowed &= catalog.time >= filters.since
+    if filters.until is not None:
+        allowed &= catalog.time < filters.until
+    if filters.kinds:
+        allowed &= catalog.has(catalog.kind, *filters.kinds) | catalog.has(catalog.type, *filters.kinds)
+    if filters.outcome:
+        allowed &= catalog.has(catalog.outcome, filters.outcome)
+    if filters.agent:
+        sessions = db.execute("SELECT id FROM sessions WHERE agent = ? COLLATE NOCASE", (filters.agent,))
+        allowed &= np.isin(catalog.session, [session for (session,) in sessions])
+    if filters.session:
+        allowed &= np.isin(catalog.session, _sessions_named(db, filters.session, catalog.projects))
+    if filters.file:
+        allowed &= _only(catalog, _naming_file(filters.file, catalog, db, keywords))
+    if filters.where:
+        rows = db.execute("SELECT seq, metadata FROM records WHERE metadata != '{}'")
+        allowed &= _only(
+            catalog, [seq for seq, metadata in rows if matches(json.loads(metadata), filters.where)]
+        )
+    return allowed
+
+
+def matches(metadata: dict[str, Any], where: dict[str, Any]) -> bool:
+    """A dotted key looks inside objects, a list matches by any element, and "3" matches 3."""
+    for key, wanted in where.items():
+        found: Any = metadata
+        for step in [key] if key in metadata else key.split("."):
+            if not isinstance(found, dict) or step not in found:
+                return False
+            found = found[step]
+        if _spelled(wanted) not in map(_spelled, found if isinstance(found, list) else [found]):
+            return False
+    return True
+
+
+def same_file(one: str, other: str) -> bool:
+    """Paths may be given from different folders, so one need only be the end of the other."""
+    one, other = (
+        "/" + path.replace("\\", "/").removeprefix("./").strip("/").lower() for path in (one, other)
+    )
+    return one.endswith(other) or other.endswith(one)
+
+
+def _spelled(value: object) -> str:
+    return value if isinstance(value, str) else json.dumps(value)
+
+
+def _sessions_named(db: Database, name: str, projects: list[int]) -> list[int]:
+    rows = db.execute(
+        """SELECT id, name FROM sessions WHERE name >= :name AND name < :name || char(1114111)
+        AND project IN (SELECT value FROM json_each(:projects))""",
+        {"name": name, "projects": json.dumps(projects)},
+    ).fetchall()
+    if (exact := [row["id"] for row in rows if row["name"] == name]) or len(name) < _SHORTEST_PREFIX:
+        return exact
+    if len({row["name"] for row in rows}) > 1:
+        raise InvalidInput(
+            "Several sessions' ids begin that way. Give the whole id; `afterword show` prints it."
+        )
+    return [row["id"] for row in rows]
+
+
+def _naming_file(path: str, catalog: Catalog, db: Database, keywords: KeywordReader | None) -> list[int]:
+    likely = (
+        keywords.mentioning({file_entity(path): 1}, catalog.projects, catalog.size)[0]
+        if keywords
+        else catalog.seq
+    )
+    rows = db.execute(
+        "SELECT seq, files FROM records WHERE seq IN (SELECT value FROM json_each(?))",
+        (json.dumps(likely.tolist()),),
+    )
+    return [seq for seq, files in rows if any(same_file(path, each) for each in json.loads(files))]
+
+
+def _only(catalog: Catalog, seqs: list[int]) -> Mask:
+    rows = catalog.rows_of(np.array(seqs, np.int64))
+    mask = np.zeros(len(catalog.seq), np.bool_)
+    mask[rows[rows != NONE]] = True
+    return mask

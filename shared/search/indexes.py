@@ -1,0 +1,68 @@
+"""The indexes as a reader has them: opened on demand, and kept in step with the store."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from ...config.home import Home
+from ..store.database import Database, get_meta, scalar
+from ..store.vectors import current_model
+from .catalog import Catalog
+from .keyword_reader import KeywordReader
+from .keyword_schema import FORMAT, GENERATION_KEY, is_damage
+from .vector_reader import VectorReader
+
+SCOPES_KEPT = 8
+
+
+@dataclass
+class Scope:
+    """The projects that one search sees."""
+
+    catalog: Catalog
+    vectors: VectorReader
+    version: int | None = None
+
+
+class Indexes:
+    def __init__(self, home: Home, db: Database, on_damage: Callable[[str], None]) -> None:
+        self._home, self._db, self._on_damage = home, db, on_damage
+        self._scopes: dict[tuple[int, ...], Scope] = {}  # the last used is last
+        self._version: int | None = None
+        self.keywords: KeywordReader | None = None
+        self.model: str | None = None
+
+    def refresh(self) -> None:
+        """Costs one pragma while nothing is written. Call it inside a read transaction."""
+        if (version := scalar(self._db, "PRAGMA data_version")) == self._version:
+            return
+        self._version, self.model = version, current_model(self._db)
+        generation = get_meta(self._db, GENERATION_KEY) or ""
+        try:
+            if self.keywords and self.keywords.folder.name == generation:
+                self.keywords.refresh()
+            else:
+                usable = generation.startswith(f"{FORMAT}-")
+                self.keywords = KeywordReader(self._home.keyword_index / generation) if usable else None
+        except BaseException as error:
+            self.lose_keywords(error)
+
+    def lose_keywords(self, error: BaseException) -> None:
+        """Goes on without the keyword index if `error` shows it damaged; raises any other error."""
+        if not is_damage(error):
+            raise error
+        self.keywords = None
+        self._on_damage(str(error))
+
+    def scope(self, projects: list[int]) -> Scope:
+        key = tuple(projects)
+        scope = self._scopes.pop(key, None) or Scope(
+            Catalog(projects), VectorReader(self._home.vector_index, projects, self._on_damage)
+        )
+        if scope.version != self._version:
+            scope.catalog.refresh(self._db)
+            scope.vectors.refresh(self._db)
+            scope.version = self._version
+        self._scopes[key] = scope
+        if len(self._scopes) > SCOPES_KEPT:
+            del self._scopes[next(iter(self._scopes))]
+        return scope

@@ -1,0 +1,51 @@
+"""What happened around a record, and how failures and their fixes are linked."""
+
+import sqlite3
+
+from .database import Database
+
+MAX_FIX_EDITS = 5
+
+
+def seqs_around(db: Database, seq: int, count: int) -> list[int]:
+    """Up to `count` on each side, in order: within its session, or for a memory within its project."""
+    record = db.execute("SELECT session, project, time FROM records WHERE seq = ?", (seq,)).fetchone()
+    column = "session" if record["session"] else "project"
+    sides = [
+        db.execute(
+            f"""SELECT seq FROM records WHERE {column} = ? AND (time, seq) {comparison} (?, ?)
+            ORDER BY time {direction}, seq {direction} LIMIT ?""",
+            (record[column], record["time"], seq, count),
+        ).fetchall()
+        for comparison, direction in (("<", "DESC"), (">", "ASC"))
+    ]
+    return [row[0] for row in reversed(sides[0])] + [seq] + [row[0] for row in sides[1]]
+
+
+def fix_links(db: Database, seq: int) -> list[int]:
+    """For a failed command, the last edits before it next passed, and that pass. For a pass, the reverse."""
+    run = db.execute(
+        "SELECT seq, session, time, action, outcome, type FROM records WHERE seq = ?", (seq,)
+    ).fetchone()
+    if not run or run["type"] != "command" or run["outcome"] not in ("failure", "success"):
+        return []
+    same_action = "SELECT seq, time, outcome FROM records WHERE session = ? AND action = ? AND (time, seq)"
+    key = (run["session"], run["action"], run["time"], run["seq"])
+    if run["outcome"] == "failure":
+        passed = db.execute(
+            f"{same_action} > (?, ?) AND outcome = 'success' ORDER BY time, seq", key
+        ).fetchone()
+        return [*edits_between(db, run["session"], run, passed), passed["seq"]] if passed else []
+    last = db.execute(f"{same_action} < (?, ?) ORDER BY time DESC, seq DESC", key).fetchone()
+    if last and last["outcome"] == "failure":
+        return [last["seq"], *edits_between(db, run["session"], last, run)]
+    return []
+
+
+def edits_between(db: Database, session: int, first: sqlite3.Row, last: sqlite3.Row) -> list[int]:
+    rows = db.execute(
+        """SELECT seq FROM records WHERE session = ? AND type = 'file_edit' AND outcome = 'success'
+        AND (time, seq) > (?, ?) AND (time, seq) < (?, ?) ORDER BY time DESC, seq DESC LIMIT ?""",
+        (session, first["time"], first["seq"], last["time"], last["seq"], MAX_FIX_EDITS),
+    )
+    return [seq for (seq,) in rows][::-1]
