@@ -44,7 +44,8 @@ def freeze(stack, name):
 @pytest.mark.parametrize("stage", STAGES)
 def test_events_in_a_killed_stages_hands_are_searchable_exactly_once(fragile, session, project, stage):
     process = freeze(fragile, stage)
-    texts = [f"The lemur number {number} was seen in the garden" for number in range(5)]
+    # New words each time, or the cache would leave the embed pool nothing to do.
+    texts = [f"The lemur number {number} was seen in the {stage} garden" for number in range(5)]
     for text in texts:
         fragile.hook(session.prompt(text))
     if stage != "query":

@@ -159,6 +159,7 @@ def test_the_demo_answers_redacts_and_leaves_nothing_behind(own_stack, tmp_path)
 
 def test_down_stops_a_stack_whose_home_was_deleted(own_stack):
     stack = own_stack().up()
+    stack.drain()
     running = stack.processes()
     shutil.rmtree(stack.home.root)
     stack.cli("down")
