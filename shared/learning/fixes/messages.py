@@ -1,0 +1,93 @@
+"""An error message reduced to the words that stay the same from one occurrence to the next."""
+
+import re
+
+from ...stop_words import STOP_WORDS
+
+MAX_WORDS = 24
+PATH, NUMBER = "<path>", "<n>"
+
+_TOKEN = re.compile(r"""[^\s'"`‘’“”()\[\]{},;=|]+""")
+_NOISE = re.compile(
+    r"\[(?:Errno|WinError) \d+\]|\(os error \d+\)|\[recovered[^\]]{0,20}\]|\[\*\]|\bDid you mean\b.*"
+    r"|\((?:most likely|did you mean|from versions|see )[^)]{0,200}\)?"
+)
+_FILE = re.compile(
+    r"\.(?:py|[cm]?[jt]sx?|go|rs|java|kt|rb|php|cs|[ch]|cc|[ch]pp|sh|sql|md|txt|jsonl?|ya?ml|toml|ini|cfg"
+    r"|conf|lock|xml|html|s?css|vue|log|csv|db|sock|pem|tmp)$"
+)
+_ROOTED = re.compile(r"[/~]|\.\.?/|[A-Za-z]:/|\w+://")
+_IMPORT_PATH = re.compile(r"@|[\w-]+\.[a-z]{2,}/")
+_POSITION = re.compile(r"(?::\d+)+$")
+_VARIABLE = re.compile(r"[-+#~:v]*\d.*|(?=.*\d)[0-9a-f-]{6,}|[0-9a-f]{12,}|localhost|.*REDACTED.*|\w+@[\w.]+")
+_NUMBERED_PART = re.compile(r"0x[0-9a-f]+|(?<=[-_:#@])(?=[a-zA-Z]{0,30}\d)[a-zA-Z0-9]+|(?<=[a-z])\d{3,}")
+_NAME = re.compile(r"[a-z][A-Z]|[\w>][_./@-]\w|^--?[a-zA-Z]|^E[A-Z]{4,}$")
+_QUOTED = re.compile(r"""(?<!\w)['"`‘“]([^'"`’”\n]{1,120})['"`’”]""")
+_NAMES_ITS_SUBJECT = re.compile(
+    r"(?:undefined|command not found|no module named|cannot find (?:module|name|package|symbol \w+)) (\S+)"
+)
+# Words that any failure might use, and so tell none from another.
+_COMMONPLACE = STOP_WORDS | frozenset(
+    """abort aborted aborting above actual argument arguments assert assertion assertionerror bad build cannot
+    check checks code command compilation compile complete completed connect connection context deadline
+    denied details directory due e elifecycle enoent equal err errno error errors exceeded exception
+    execute execution exist exists exit exited expect expected fail failed failing failure failures false
+    fatal file filenotfounderror files find finished found got happened http info internal invalid issue
+    issues job left lifecycle line lint log make missing module nil non-zero none null occurred ok one open
+    operation output panic path permission permissionerror permitted please previous problem problems process
+    read received refused request result returned right run running runtime runtimeerror script see server
+    something stat status step subprocess successfully syntax syntaxerror t task test tests timed timeout
+    tobe toequal true try unable undefined unexpected unknown value want warning warnings went
+    wrong""".split()  # noqa: SIM905
+)
+
+
+class Message:
+    """The words of a message, without its numbers, ids and addresses."""
+
+    def __init__(self, text: str) -> None:
+        text = _NOISE.sub(" ", text).replace("\\", "/")
+        quoted = {word.lower() for part in _QUOTED.findall(text) if " " not in part for word in [part]}
+        self.words: list[str] = []
+        self._files: dict[int, str] = {}
+        self._names: set[str] = set()
+        for token in _TOKEN.findall(text):
+            token = _POSITION.sub("", token.rstrip(".:!?…")) or token
+            if len(self.words) == MAX_WORDS or not any(map(str.isalnum, token)):
+                continue
+            word = _stable(token)
+            if word == PATH:
+                self._files[len(self.words)] = _stable_parts(token.rstrip("/").rpartition("/")[2])
+            elif _NAME.search(token) or word in quoted:
+                self._names.add(word)
+            if word != NUMBER or self.words[-1:] != [NUMBER]:
+                self.words.append(word)
+        if subject := _NAMES_ITS_SUBJECT.match(" ".join(self.words)):
+            self._names.add(subject[1])
+
+    def signature(self, length: int = MAX_WORDS, *, label: str = "") -> str | None:
+        """Its first `length` words, unless they could describe almost any failure."""
+        words = self.words[:length]
+        telling = [word for word in words if word not in _COMMONPLACE and word not in (PATH, NUMBER)]
+        labelled = bool(label) and label not in _COMMONPLACE
+        named = any(word in self._names for word in telling)
+        if len(words) + labelled < 2:
+            return None
+        if not (named or len(telling) + labelled >= 2 or (telling and len(words) >= 5)):
+            # In "no such file: x.yaml" the file's name is all that there is to go by.
+            if len(words) < 3 or not any(at < length and name for at, name in self._files.items()):
+                return None
+            words = [self._files.get(at, word) for at, word in enumerate(words)]
+        return " ".join([label, *words] if label else words)
+
+
+def _stable(token: str) -> str:
+    if _ROOTED.match(token) or (
+        not _IMPORT_PATH.match(token) and (_FILE.search(token) or token.count("/") > 1)
+    ):
+        return PATH
+    return NUMBER if _VARIABLE.fullmatch(token) else _stable_parts(token)
+
+
+def _stable_parts(token: str) -> str:
+    return _NUMBERED_PART.sub("#", token).lower()

@@ -1,0 +1,111 @@
+"""A command that was run: whether it failed, and whether it proves that something works."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+from ...events import ObservationType, Outcome
+from ...records import Record
+from .errors import Error, Form, errors_in
+from .purposes import only_looks, purpose
+from .shell import Step, steps_of
+
+_TAG = r"^(?:\[[\w:.-]{1,40}\] )?"
+_FAILING_VERDICT = re.compile(
+    _TAG
+    + r"(?:[ \t]{0,16}(?:--- FAIL: |FAIL\b|FAILED\b)|ERROR task failed|\[?BUILD FAIL|\[INFO\] BUILD FAILURE"
+    r"|[= ]{0,80}(?:Tests?:? +|Test (?:Files|Suites):? +)?[1-9]\d* (?:failed|failing|errors? in )"
+    r"|test result: FAILED|make(?:\[\d+\])?: \*\*\*|npm (?:ERR!|error) |Found [1-9]\d* errors?(?! \(\d+ fixed, 0)"
+    r"|[1-9]\d* issues?:|✖ \d+ problems? \([1-9]|\d+ (?:examples?|runs?),.{0,30} [1-9]\d* failures?"
+    r"|error: could not compile|(?:exit (?:code|status)|EXIT)[:= ]{1,2}[1-9])",
+    re.MULTILINE,
+)
+_PASSING_VERDICT = re.compile(
+    _TAG + r"(?:ok\s|PASS\b|OK\b|0 issues|All checks passed|Success|test result: ok|.{0,8}BUILD SUCCESS"
+    r"|[= ]{0,80}(?:Tests?:? +)?\d+ (?:passed|passing)|\d+ (?:examples?|runs?),.{0,30} 0 failures)",
+    re.MULTILINE,
+)
+_CRASH = re.compile(
+    _TAG
+    + r"(?:Traceback \(most recent|(?:fatal|panic|[eE]rror|ERROR)(?:\[\w+\])?: |CONFLICT \(|Exception in thread"
+    r"|(?:E +)?[\w.]{0,80}(?:Error|Exception)(?: \[\w+\])?: |.{0,120}command not found)",
+    re.MULTILINE,
+)
+_UNFINISHED = re.compile(
+    r"^(?:Command running in background|Process running with session|Command timed out|no tests ran"
+    r"|=+ no tests ran|No tests found|testing: warning: no tests to run)",
+    re.MULTILINE,
+)
+_STATUS_LINE = re.compile(r"\AExit code \d+\s*")
+_HEAD = re.compile(r"head(?: -n ?| -)?(\d*)$")
+
+
+@dataclass(frozen=True)
+class Run:
+    record: Record
+    command: str
+    output: str
+
+    @cached_property
+    def steps(self) -> tuple[Step, ...]:
+        """Those that do more than look."""
+        return tuple(step for step in steps_of(self.command) if not only_looks(step))
+
+    @cached_property
+    def errors(self) -> list[Error]:
+        return errors_in(self.output)
+
+    @cached_property
+    def failed(self) -> bool:
+        if self.record.outcome is Outcome.FAILURE:
+            return not self._found_nothing()
+        if self.record.outcome is Outcome.INTERRUPTED:
+            return False
+        # Some agents report no exit status at all, so a check's own verdict always counts.
+        suspects = [step for step in self.steps if purpose(step) or (step.masked and step.name[0] != "gh")]
+        if not suspects:
+            return False
+        if _FAILING_VERDICT.search(self.output):
+            return True
+        if not any(step.masked for step in suspects):
+            return False
+        if any(error.file and error.form is Form.DIAGNOSTIC for error in self.errors):
+            return any(map(purpose, suspects))
+        return bool(_CRASH.search(self.output)) and not _PASSING_VERDICT.search(self.output)
+
+    def proves(self, step: Step) -> bool:
+        """Whether this step of it is seen to have passed."""
+        if self.failed or self.record.outcome is not Outcome.SUCCESS or _UNFINISHED.search(self.output):
+            return False
+        if not step.masked:
+            return True
+        if any(map(self._cut_short_by, step.filters)):
+            return False
+        silenced = any("/dev/null" in redirect for redirect in step.redirects)
+        selected = any(each.startswith(("grep", "rg", "wc", "awk")) for each in step.filters)
+        return bool(_PASSING_VERDICT.search(self.output)) or not (silenced or selected or self.errors)
+
+    def _cut_short_by(self, pipe: str) -> bool:
+        head = _HEAD.match(pipe)
+        return head is not None and self.output.count("\n") + 1 >= int(head[1] or 10)
+
+    def _found_nothing(self) -> bool:
+        """grep's status 1 is an answer."""
+        steps = steps_of(self.command)
+        last = (steps[-1].filters or steps[-1].core[:1])[-1] if steps else ""
+        return last.startswith(("grep", "rg", "egrep")) and not _STATUS_LINE.sub("", self.output)
+
+
+def run_of(record: Record) -> Run | None:
+    if record.type != ObservationType.COMMAND:
+        return None
+    text = record.text.removeprefix("$ ")
+    command = getattr(record, "command", None) or text.partition("\n")[0]
+    output = text[len(command) + 1 :] if text.startswith(command) else text.partition("\n")[2]
+    return Run(record, command, output.partition("\n")[2] if output.startswith("# ") else output)
+
+
+def failed(record: Record) -> bool:
+    """Whether a command failed, even where a pipe or `|| true` hid its exit status."""
+    run = run_of(record)
+    return run is not None and run.failed

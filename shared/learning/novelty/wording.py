@@ -1,0 +1,61 @@
+"""A statement's words, with the many ways of saying a few things made one."""
+
+import re
+
+MAX_CHARS = 2_000
+
+# Marks that stand for a phrase.
+CHANGED, INSTEAD_OF, BECAUSE = "<changed>", "<instead-of>", "<because>"
+
+_REWRITES = [
+    (re.compile(pattern, re.IGNORECASE), replacement)
+    for pattern, replacement in (
+        (r"\bcan(?:'t|not)\b", "can not"),
+        (r"\bwon't\b", "will not"),
+        (r"n't\b|(?<=\bdo)nt\b", " not"),
+        (r"\b(?:don't|do not) forget to\b|\blet's\b|\bmake sure(?: to| that)?\b|\bbe sure to\b", ""),
+        (r"'m\b", " am"),
+        (r"'re\b", " are"),
+        (r"\b(it|that|he|she|there)'s\b", r"\1 is"),
+        (r"'(?:s|ve|ll|d)\b", ""),
+        (r"\bno (?:longer|more)\b", f"{CHANGED} not"),
+        (r"\b(?:gave|given|giving) up(?: on)?\b|\b(?:got|get) rid of\b|\bphased out\b", f"{CHANGED} not"),
+        (r"\b(?:mov|migrat|switch)\w+ (?:away from|off(?: of)?)\b", "switched from"),
+        (r"(?<!is )(?<!are )(?<!be )\bused to\b|\b(?:previously|formerly)\b", f"{CHANGED} not"),
+        (r"\b(?:instead of|rather than|in place of|as opposed to)\b|(?:,|\band|\bbut) not\b", INSTEAD_OF),
+        (r"\b(?:up|down) from\b|\(was\b", f"{CHANGED} {INSTEAD_OF}"),
+        (r"\bin favou?r of\b", "; use"),
+        (r"\b(?:took|taken|takes) over(?: as)?\b", f"{CHANGED} owns"),
+        (
+            r"\b(?:from now on|(?:going|moving) forward|these days|nowadays|any ?more|now|instead(?!-)|actually"
+            r"|(?:as of|starting|since|effective) (?:today|now|immediately|(?:this|next|last) \w+)|after all"
+            r"|(?:this|last) (?:week|month|year|spring|summer|autumn|winter)|recently|yesterday)\b"
+            r"|^(?:update|correction|change of plans?|scratch that|new (?:rule|policy|decision))\s*[:,.]",
+            CHANGED,
+        ),
+        (r"\b(?:because|since|so that|due to|given that)\b|, (?:so|as|which)\b", BECAUSE),
+        (r"\bpull requests?\b|\bPRs\b", "PR"),
+        (r"\b(github|gitlab) (actions|ci)\b", r"\1-\2"),
+        (r"\bvs code\b|\bvisual studio code\b", "VSCode"),
+        (r"(?<=\w )(?-i:Go)\b", "Golang"),
+        (r"\btime zone\b", "timezone"),
+        (r"\b(?:every|each|once a) day\b", "daily"),
+        (r"\b(?:every|each|once a) (hour|night|week|month|year)\b", r"\1ly"),
+        (r"\bfrom home\b", "remote"),
+        (r"\bby hand\b", "manually"),
+        (r"\bby default\b|\bat (?:all times|all|least|most)\b|\bat the moment\b|\bup to\b", ""),
+        (r"\b(?:is|are) (?:called|named)\b", "name is"),
+        (r"(?<=\d),(?=\d{3}\b)|(?<=\d):00\b", ""),
+        (r"\b(\d+(?:[.:]\d+)?)-?(ms|s|h|[kmgt]b|[ap]m|seconds?|minutes?|hours?|days?|spaces?)\b", r"\1 \2"),
+    )
+]
+_TOKEN = re.compile(
+    r"<[a-z-]+>|[/~$#@.-]{0,2}\w+(?:(?:[-./@:]|://)\w+)*[+#]{0,2}|[,;:=()—]|[.!?](?=\s|$)| - "
+)
+
+
+def tokens_of(text: str) -> list[str]:
+    text = text[:MAX_CHARS].replace("’", "'")
+    for pattern, replacement in _REWRITES:
+        text = pattern.sub(replacement, text)
+    return _TOKEN.findall(text)
