@@ -1,0 +1,55 @@
+"""Wording cues. An embedding knows a sentence's topic; these know its mood, tense and person."""
+
+import re
+from itertools import pairwise
+
+from ...stop_words import STOP_WORDS
+from .lexicon import CLASS_OF_WORD, PHRASES
+
+READ_CHARS = 600
+_TOKEN = re.compile(r"`[^`]{1,80}`|[\w@$~/.=+#-]+|[?!:,;]")
+_CODE = re.compile(r"[`_/@$=~]|\w\.\w|^--?\w|^\.\w|[a-z][A-Z]")
+_ENDINGS = ("ing", "ed", "ly", "s")
+
+
+def words_of(sentence: str) -> list[str]:
+    """As typed, but without apostrophes, which many people leave out."""
+    tokens = _TOKEN.findall(sentence[:READ_CHARS].replace("'", "").replace("’", ""))
+    return [word for token in tokens if (word := token.rstrip(".-"))]
+
+
+def cues_of(sentence: str) -> set[str]:
+    typed = words_of(sentence)
+    words = [_shape(word) for word in typed]
+    outline = ["^", *(_role(word, typed[at], at) for at, word in enumerate(words)), "$"]
+    line = f" {' '.join(words)} "
+    classes = {CLASS_OF_WORD[word] for word in words if word in CLASS_OF_WORD}
+    classes |= {name for name, phrases in PHRASES.items() if any(f" {each} " in line for each in phrases)}
+    opening = "^" + outline[1]
+    return {
+        *words,
+        *(f"has {name}" for name in classes),
+        *(f"{opening} has {name}" for name in classes),
+        *(" ".join(pair) for pair in pairwise(outline)),
+        *(f"^{word}" for word in words[:1]),
+        " ".join(outline[:4]),
+        " ".join(outline[:3]),
+        f"length {len(words).bit_length()}",
+    }
+
+
+def _shape(word: str) -> str:
+    if word[0].isdigit():
+        return "<number>"
+    return "<code>" if _CODE.search(word) else word.lower()
+
+
+def _role(word: str, typed: str, position: int) -> str:
+    """Function words stand for themselves, and other words for their class or their form."""
+    if word in STOP_WORDS or not word[0].isalpha():
+        return word
+    if word in CLASS_OF_WORD:
+        return CLASS_OF_WORD[word]
+    if position and typed[0].isupper():
+        return "<name>"
+    return next((f"-{ending}" for ending in _ENDINGS if word.endswith(ending)), "<word>")

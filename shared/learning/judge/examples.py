@@ -1,0 +1,21 @@
+"""The model-labelled sentences that a judge is fitted on."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from .verdict import KINDS
+
+# Throwaway sentences differ too much from each other to be learned as one class.
+THROWAWAY = ("chat", "task", "question", "status", "knowledge", "opinion", "pasted")
+LABELS = (*KINDS, *THROWAWAY)
+TRAINING_SET = Path(__file__).with_name("training.tsv")
+
+
+class Example(NamedTuple):
+    label: str
+    text: str
+
+
+def read_examples(path: Path = TRAINING_SET) -> list[Example]:
+    """Each line is a label, a tab and a sentence."""
+    return [Example(*line.split("\t")) for line in path.read_text(encoding="utf-8").splitlines()]

@@ -1,0 +1,57 @@
+"""Applying a judge to whole turns: which sentences it is asked about, and what becomes a statement."""
+
+from collections.abc import Sequence
+
+from .candidates import Candidate, typed_candidates
+from .prose import LONGEST_SENTENCE, prose_paragraphs, sentences_in
+from .replies import REPLY_KINDS, REPLY_THRESHOLDS, reply_candidates
+from .standalone import without_lead_in
+from .verdict import NOTHING, Judge, Statement, Verdict, threshold_of
+
+MOST_SENTENCES = 40  # that are judged in one turn or text
+
+
+def judge_text(judge: Judge, text: str, strictness: str = "balanced") -> Verdict:
+    """The verdict on the best sentence of any text."""
+    typed = (sentence for paragraph in prose_paragraphs(text.strip()) for sentence in sentences_in(paragraph))
+    sentences = [(without_lead_in(each) or each)[:LONGEST_SENTENCE] for each in typed]
+    worded = [each for each in sentences if any(map(str.isalpha, each))]
+    verdicts = judge.judge(worded[:MOST_SENTENCES], strictness)
+    return max(verdicts, key=lambda verdict: (verdict.remember, verdict.score), default=NOTHING)
+
+
+def statements(
+    judge: Judge, turns: Sequence[tuple[str, bool]], strictness: str = "balanced"
+) -> list[list[Statement]]:
+    """For each turn, given as (text, from_agent), its remembered and its borderline statements."""
+    threshold_of(strictness)
+    candidates = [
+        (reply_candidates if from_agent else typed_candidates)(text)[:MOST_SENTENCES]
+        for text, from_agent in turns
+    ]
+    claims = list(dict.fromkeys(each.claim for turn in candidates for each in turn))
+    verdicts = dict(zip(claims, judge.judge(claims, strictness), strict=True)) if claims else {}
+    return [
+        _best_of_reply(turn, verdicts, strictness) if from_agent else _kept(turn, verdicts)
+        for turn, (_, from_agent) in zip(candidates, turns, strict=True)
+    ]
+
+
+def _kept(candidates: list[Candidate], verdicts: dict[str, Verdict]) -> list[Statement]:
+    found = {
+        each.text: Statement(each.text, each.sentence, verdict)
+        for each in candidates
+        if (verdict := verdicts[each.claim]).remember or verdict.borderline
+    }
+    return list(found.values())
+
+
+def _best_of_reply(
+    candidates: list[Candidate], verdicts: dict[str, Verdict], strictness: str
+) -> list[Statement]:
+    clear = [
+        each
+        for each in _kept(candidates, verdicts)
+        if each.verdict.kind in REPLY_KINDS and each.verdict.score >= REPLY_THRESHOLDS[strictness]
+    ]
+    return sorted(clear, key=lambda each: -each.verdict.score)[:1]
