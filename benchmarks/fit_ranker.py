@@ -21,6 +21,7 @@ from .retrieval import KEPT_GOLD, metrics, prepared
 from .samples import Bench, Sample
 
 FOLDS = 5
+MEANING_ONLY_WEIGHT = 0.15
 LOOKUPS_WEIGHT = 0.1  # for each set, beside its own questions
 
 
@@ -29,7 +30,8 @@ def fit(benches: Sequence[Bench], keep, signals: Sequence[str], *, relevance: bo
     groups = []
     for bench in benches:
         # A larger set says more, but must not drown the others.
-        groups.append((min(1, (len(bench.asked) / 400) ** 0.5), list(filter(keep, bench.asked))))
+        weight, asked = min(1, (len(bench.asked) / 400) ** 0.5), list(filter(keep, bench.asked))
+        groups += [(weight, asked), (weight * MEANING_ONLY_WEIGHT, [each.meaning_only for each in asked])]
         groups.append((LOOKUPS_WEIGHT, list(filter(keep, bench.lookups))))
     order = fit_order([group for group in groups if group[1]], signals)
     if not relevance:
@@ -68,20 +70,22 @@ def report(label: str, benches: Sequence[Bench], rankers_for) -> None:
 
 
 def report_floor(benches: Sequence[Bench], rankers: Sequence[Ranker]) -> None:
+    """A query gets nothing exactly when its most relevant candidate is under the floor."""
+    gold, strays = {}, {}
     for bench in benches:
-        gold = [
-            relevance
-            for sample in bench.asked
-            for name, relevance in bench.search(sample, rankers[sample.fold])
-            if name in sample.question.gold
-        ]
-        floor = float(np.quantile(gold, 1 - KEPT_GOLD))
+        hits = [(s, hit) for s in bench.asked for hit in bench.search(s, rankers[s.fold])]
+        gold[bench.name] = [relevance for sample, (name, relevance) in hits if name in sample.question.gold]
         for other, samples in bench.unrelated.items():
-            silent = [[not bench.search(s, rankers[s.fold], at) for s in samples] for at in (floor, 0.5)]
-            print(
-                f"floor on {bench.name:<12} {floor:.2f}: {np.mean(silent[0]):.1%} of {other}'s questions get "
-                f"nothing. At 0.5: {np.mean(silent[1]):.1%}, keeping {np.mean(np.array(gold) >= 0.5):.1%} of the gold"
-            )
+            strays[bench.name, other] = np.array([s.most_relevant(rankers[s.fold]) for s in samples])
+    for (name, other), best in strays.items():
+        floor = np.quantile(gold[name], 1 - KEPT_GOLD)
+        print(
+            f"floor on {name:<12} {floor:.2f}: nothing for {np.mean(best < floor):.1%} of {other}. "
+            f"At 0.5: {np.mean(best < 0.5):.1%}, keeping {np.mean(np.array(gold[name]) >= 0.5):.1%} of the gold"
+        )
+    floor = np.quantile(np.concatenate(list(gold.values())), 1 - KEPT_GOLD)
+    silent = np.mean(np.concatenate(list(strays.values())) < floor)
+    print(f"one floor for all sets, {floor:.2f}: nothing for {silent:.1%} of the unrelated questions")
 
 
 def main() -> None:

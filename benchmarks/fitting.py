@@ -12,6 +12,8 @@ from .retrieval import DEPTH
 from .samples import Sample
 
 ORDER_RIDGE = 1e-3
+# The sets have few short texts, and left to them a short record would count for less than its neighbours.
+LEAST_WEIGHT = {"keywords": 1.0, "meaning": 0.7}
 RELEVANCE_RIDGE = 1e-4
 _MODEL_EVIDENCE = ("similarity", "nearby_similarity", "best_similarity")
 
@@ -25,7 +27,8 @@ def fit_order(groups: Sequence[tuple[float, Sequence[Sample]]], signals: Sequenc
         loss = sum(share * loss for share, loss, _ in parts) + ORDER_RIDGE * weights @ weights
         return loss, sum(share * gradient for share, _, gradient in parts) + 2 * ORDER_RIDGE * weights
 
-    fitted = minimize(objective, np.ones(len(signals)), jac=True, bounds=[(0, None)] * len(signals), tol=1e-7)
+    bounds = [(LEAST_WEIGHT.get(name, 0), None) for name in signals]
+    fitted = minimize(objective, np.ones(len(signals)), jac=True, bounds=bounds, tol=1e-7)
     return dict(zip(signals, fitted.x.round(2).tolist(), strict=True))
 
 
@@ -97,8 +100,8 @@ def _evidence(
 ) -> list[dict]:
     rows = []
     for sample in samples:
-        candidates = sample.candidates if with_model else sample.keywords_only
-        names = sample.names if with_model else sample.names_keywords_only
+        variant = sample if with_model else sample.keywords_only
+        candidates, names = variant.candidates, variant.names
         if not len(names):
             continue
         scores = total({name: weight * candidates.signals[name] for name, weight in order.items()})

@@ -14,7 +14,7 @@ from afterword.shared.search.engine import DEPTH as CANDIDATES
 from afterword.shared.search.engine import SearchEngine
 from afterword.shared.search.indexes import Indexes
 from afterword.shared.search.query_model import QueryModel
-from afterword.shared.search.ranker import Ranker
+from afterword.shared.search.ranker import Ranker, total
 from afterword.shared.search.request import SearchRequest
 from afterword.shared.search.signals import Candidates, gather
 from afterword.shared.stop_words import STOP_WORDS
@@ -32,9 +32,13 @@ class Sample:
     question: Question
     fold: int
     candidates: Candidates
-    keywords_only: Candidates  # as they are while there is no model
     names: np.ndarray  # each candidate's session or ref
-    names_keywords_only: np.ndarray
+    keywords_only: "Sample | None" = None  # as it is while there is no model
+    meaning_only: "Sample | None" = None  # as if it shared no word with any record
+
+    def most_relevant(self, ranker: Ranker) -> float:
+        scores = total(ranker.shares(self.candidates))
+        return ranker.relevance_of(self.candidates, scores, with_model=True).max()
 
 
 class Bench:
@@ -65,10 +69,10 @@ class Bench:
             if other != data_set
         }
 
-    def search(self, sample: Sample, ranker: Ranker, floor: float = 0) -> list[tuple[str, float]]:
+    def search(self, sample: Sample, ranker: Ranker) -> list[tuple[str, float]]:
         self._engine.ranker = ranker
         question = sample.question
-        hits = self._engine.search(replace(_request(question), min_relevance=floor), self._visible(question))
+        hits = self._engine.search(_request(question), self._visible(question))
         field = "id" if question.asked_at == "" else "session" if question.by == "session" else "ref"
         return [(getattr(hit, field), hit.relevance) for hit in hits]
 
@@ -79,14 +83,15 @@ class Bench:
         samples = []
         for position, question in sorted(enumerate(asked), key=lambda each: each[1].project):
             sources = self._engine.sources(_request(question), self._visible(question))
-            both = [gather(each, CANDIDATES) for each in (sources, replace(sources, query_vector=None))]
-            names = [
-                np.array([self._names[seq][name or question.by] for seq in sources.catalog.seq[each.rows]])
-                for each in both
-            ]
-            # Whole projects are held out where there are several, so that nothing of one leaks into its own test.
+            # Whole projects are held out where there are several, so that none leaks into its own test.
             group = self._order.index(question.project) if len(self._order) >= self._folds else position
-            samples.append(Sample(question, group % self._folds, *both, *names))
+            variants = []
+            for each in (sources, replace(sources, query_vector=None), replace(sources, terms=[])):
+                candidates = gather(each, CANDIDATES)
+                seqs = sources.catalog.seq[candidates.rows]
+                names = np.array([self._names[seq][name or question.by] for seq in seqs])
+                variants.append(Sample(question, group % self._folds, candidates, names))
+            samples.append(replace(variants[0], keywords_only=variants[1], meaning_only=variants[2]))
         return samples
 
     def _lookups(self) -> list[Question]:

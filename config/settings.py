@@ -8,6 +8,7 @@ import platformdirs
 from pydantic import (
     AfterValidator,
     AnyHttpUrl,
+    BeforeValidator,
     Field,
     NonNegativeFloat,
     PositiveFloat,
@@ -22,6 +23,9 @@ from .home import Home
 from .settings_file import read_settings_file, scrub_patterns
 
 PoolSize = Annotated[int, Field(ge=1, le=64)]
+LogLevel = Annotated[
+    Literal["debug", "info", "warning", "error"], BeforeValidator(lambda name: str(name).lower())
+]
 Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
 
 
@@ -71,9 +75,7 @@ class Settings(BaseSettings):
     request_timeout: PositiveFloat = Field(30, description="Seconds that a client waits for an answer.")
     start_timeout: PositiveFloat = Field(60, description="Seconds allowed for the stack to start.")
 
-    log_level: Annotated[
-        Literal["debug", "info", "warning", "error"], Field(description="Least level logged.")
-    ] = "info"
+    log_level: LogLevel = Field("info", description="`debug`, `info`, `warning` or `error`.")
     log_max_bytes: PositiveInt = Field(2_000_000, description="Bytes in a log file before it is rotated.")
     log_backups: PositiveInt = Field(3, description="Rotated files kept for each log.")
 

@@ -53,6 +53,7 @@ class Observation:
     files: list[str]
     importance: float
     outcome: Outcome | None = None
+    command: str | None = None
     left_out: str = ""  # words of the output that `text` has no room for
 
 
@@ -78,7 +79,12 @@ def observe(event: Event, root: str | None) -> Observation:
 
 
 def title_of(prose: str) -> str:
-    return one_line(_MARKUP.sub("", prose[: TITLE_CHARS * 8]).strip() or prose.strip(), TITLE_CHARS)
+    """Its first lines, until they say something."""
+    title = ""
+    for line in (_MARKUP.sub("", prose[: TITLE_CHARS * 8]).strip() or prose.strip()).splitlines():
+        if len(title := f"{title} {line}".strip()) >= TITLE_CHARS // 3:
+            break
+    return one_line(title, TITLE_CHARS)
 
 
 def files_named(text: str, root: str | None) -> list[str]:
@@ -96,6 +102,7 @@ def _of_call(call: ToolCall, root: str | None) -> Observation:
     shows_code = kind in (Type.FILE_READ, Type.SEARCH) and call.outcome is Outcome.SUCCESS
     output = excerpt(full_output, OUTPUT_CHARS.get(kind, DEFAULT_OUTPUT_CHARS), keep_errors=not shows_code)
 
+    command = None
     if call.type is Type.COMMAND:
         command = excerpt(call.subject.strip(), INPUT_CHARS, keep_errors=False)
         title = _HEREDOC_ARGUMENT.sub("", _LEADING_CD.sub("", command))
@@ -121,6 +128,7 @@ def _of_call(call: ToolCall, root: str | None) -> Observation:
         text=text,
         files=files,
         outcome=call.outcome,
+        command=command,
         importance=_importance(call, kind),
         left_out=words_left_out(whole, text, LEFT_OUT_CHARS) if lost else "",
     )

@@ -84,7 +84,7 @@ def entities_of(record: Record) -> set[str]:
     if record.type != ObservationType.COMMAND:
         return entities_in(record.text, record.files)
     text = record.text if record.outcome is Outcome.FAILURE else first_line
-    return entities_in(text, record.files) | _some("command", _commands(first_line.removeprefix("$ ")))
+    return entities_in(text, record.files) | _some("command", _commands(record.command or ""))
 
 
 def entities_in(text: str, files: Iterable[str]) -> set[str]:

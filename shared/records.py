@@ -31,6 +31,7 @@ class Record:
     agent: str | None = None
     speaker: str | None = None
     tool: str | None = None
+    command: str | None = None  # the command line, for a call of the shell
     files: list[str] = field(default_factory=list)
     outcome: Outcome | None = None
     importance: float = 0.5  # 0 to 1

@@ -46,9 +46,12 @@ class IndexWorker(PoolWorker):
         if not (rows := next_for_index(db, ROWS_PER_COMMIT)):
             return False
         self._keywords.update({row["seq"] for row in rows if row["seq"]})
+        receipts = [row for row in rows if row["reply_key"]]
+        # This commit tells readers to reload, so it precedes the receipts; they outlast a crash until sent.
         with transaction(db):
-            finish_indexing(db, rows)
-        for row in rows:
-            if row["reply_key"]:
-                bus.answer(self.runtime.redis, row["reply_key"], row["reply"])
+            finish_indexing(db, [row for row in rows if not row["reply_key"]])
+        for row in receipts:
+            bus.answer(self.runtime.redis, row["reply_key"], row["reply"])
+        with transaction(db):
+            finish_indexing(db, receipts)
         return len(rows) == ROWS_PER_COMMIT

@@ -1,5 +1,6 @@
 """The `afterword` command."""
 
+import io
 import sys
 from importlib.metadata import version
 from typing import Annotated
@@ -45,6 +46,8 @@ def _options(
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
     try:
         app(prog_name="afterword")
     except (AfterwordError, OSError) as error:

@@ -66,7 +66,8 @@ class Catalog:
 
     def rows_of(self, seqs: Ints) -> Ints:
         """NONE for a record that is not here, or no longer."""
-        return self._row_of.take(seqs, mode="clip")
+        rows: Ints = self._row_of.take(seqs, mode="clip")
+        return rows
 
     def has(self, column: Ints, *labels: str) -> Mask:
         return np.isin(column, [self.labels[label] for label in labels if label in self.labels])

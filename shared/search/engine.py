@@ -132,7 +132,11 @@ class SearchEngine:
         at = np.arange(len(own)) if relevance is None else np.flatnonzero(relevance >= request.min_relevance)
         scores = own[at]
         if request.by == "session" and len(at):
-            best, pooled = pool(scores, catalog.session[ranking.rows[at]])
+            sessions = catalog.session[ranking.rows[at]]
+            best, pooled = pool(scores, sessions)
+            if relevance is not None:  # a session is as relevant as its most relevant record
+                relevance = relevance.copy()
+                relevance[at[best]] = relevance[at[pool(relevance[at], sessions)[0]]]
             at, scores = at[best], scores[best] if relevance is None else pooled
         diversify = relevance is not None and request.by == "record"
         order = np.lexsort((-ranking.rows[at], -scores))[: request.limit * (VARIETY_POOL if diversify else 1)]

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..embedding.encoders import Vectors
+from ..events import ObservationType
 from .catalog import NONE, Catalog
 from .periods import Period
 from .segments import Ints
@@ -15,7 +16,7 @@ from .word_matches import WordMatches
 
 GRAPH_SEEDS = 10
 NEIGHBOURED = 30  # of each source's best, whose neighbouring turns become candidates too
-FULL_LENGTH_CHARS = 300
+LENGTH_CHARS = (16, 300)  # between these, a longer text is likelier to say something
 _DAY = 86_400
 
 Signals = dict[str, NDArray[np.floating]]
@@ -53,32 +54,42 @@ def gather(sources: Sources, depth: int) -> Candidates:
     around = (rows, before, after, catalog.before[before], catalog.after[after])
     keywords, coverage = words.strength(rows), words.coverage(rows)
     own = (keywords + meaning.share(rows)) / 2
-    _, session = np.unique(catalog.session[rows], return_inverse=True)
-    session_best = np.zeros(session.max() + 1, np.float32)
-    np.maximum.at(session_best, session, own)
-    length = np.log(np.clip(catalog.chars[rows], 1, FULL_LENGTH_CHARS)) / np.log(FULL_LENGTH_CHARS)
+    # What is true of a record whatever the query can strengthen a match, but never stand in for one.
+    match = own / max(own.max(), 1e-9)
+    length = np.log(np.clip(catalog.chars[rows], *LENGTH_CHARS) / LENGTH_CHARS[0])
+    is_edit = catalog.has(catalog.type[rows], ObservationType.FILE_EDIT)
+    session = np.unique(catalog.session[rows], return_inverse=True)[1]
 
-    signals = {
+    def best_in_session(values: Vectors) -> Vectors:
+        best = np.zeros(session.max() + 1, np.float32)
+        np.maximum.at(best, session, values)
+        return best.take(session)
+
+    signals: Signals = {
         "keywords": keywords,
         "all_words": coverage**4,
-        "meaning": meaning.share(rows),
+        # The less the words find, the more meaning counts.
+        "meaning": meaning.share(rows) * (1 + 3 * (1 - coverage.max()) ** 2),
         "nearby_words": words.strength(*around),
         "nearby_meaning": (meaning.share(before) + meaning.share(after)) / 2,
         "answers": (words.strength(before) + meaning.share(before)) / 2 * (catalog.asks[before] & ~alone),
-        "session_best": session_best[session],
+        "session_best": best_in_session(own),
+        "session_meaning": best_in_session(meaning.cosine(rows)),
         "session_words": np.where(alone, keywords, words.of_sessions(catalog.session[rows])),
-        "graph": graph,
+        "session_edits": best_in_session(own * (is_edit | alone)),
         "speaker": _named_speaker(sources.query, catalog, rows),
         "period": _closeness(catalog.time[rows], sources.period),
-        "opening": ((catalog.before[rows] == NONE) & catalog.is_turn[rows]).astype(np.float32),
-        "length": np.where(alone, 1, length),
+        "graph": match * graph,
+        "opening": match * ((catalog.before[rows] == NONE) & catalog.is_turn[rows] | alone),
+        "length": match * np.where(alone, 1, length / np.log(LENGTH_CHARS[1] / LENGTH_CHARS[0])),
     }
     nearby_coverage = words.coverage(*around)
     evidence = {
         "coverage": coverage,
         "nearby_coverage": nearby_coverage,
         "best_coverage": np.full(len(rows), nearby_coverage.max()),
-        "known_words": np.full(len(rows), words.known),
+        "no_unknown_word": np.full(len(rows), float(all(term.query for term in sources.terms))),
+        "own_words": (catalog.has(catalog.type[rows], ObservationType.PROMPT) | alone).astype(np.float32),
         "speaker": signals["speaker"],
         "similarity": meaning.cosine(rows),
         "nearby_similarity": np.maximum.reduce([meaning.cosine(each) for each in (rows, before, after)]),

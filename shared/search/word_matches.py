@@ -35,11 +35,6 @@ class WordMatches:
         self._best = max(float(self._totals.max()), 1e-9)
         self._asked = max(sum(term.weight for term in sources.terms), 1e-9)
 
-    @property
-    def known(self) -> float:
-        """The share of the query's weight that occurs anywhere in these projects."""
-        return float(self._weights.sum()) / self._asked
-
     def top(self, count: int) -> Ints:
         """Of equals, the newest."""
         return self._rows[1:][np.argsort(self._totals[1:], kind="stable")[::-1][:count]]

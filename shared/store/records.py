@@ -90,6 +90,7 @@ def to_record(row: sqlite3.Row) -> Record:
         agent=row["agent"],
         speaker=row["speaker"],
         tool=row["tool"],
+        command=row["command"],
         files=json.loads(row["files"]),
         outcome=row["outcome"] and Outcome(row["outcome"]),
         importance=row["importance"],

@@ -50,6 +50,7 @@ CREATE TABLE records (
     asks INTEGER NOT NULL,  -- whether it ends with a question
     ref TEXT,
     tool TEXT,
+    command TEXT,
     action BLOB,  -- digests that tell a repeat
     result BLOB,
     count INTEGER NOT NULL,
