@@ -1,9 +1,10 @@
-"""The sentences of a person's turn that could be memories. No model is asked about the rest."""
+"""The parts of a person's turn that could be memories. No model is asked about the rest."""
 
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from .permanence import is_general_when_alone, is_passing, says_it_lasts
 from .prose import LONGEST_SENTENCE, typed_paragraphs
 from .standalone import leans_on_context, points_elsewhere, subject_words, without_lead_in
 
@@ -13,30 +14,83 @@ _QUESTION = re.compile(
        \ (?:you|we|i|it|this|that|there|the)\b""",
     re.IGNORECASE | re.VERBOSE,
 )
-_ONLY_NOW = re.compile(
-    r"""\b(?:for\ now|right\ now|just\ (?:now|yet|this\ once)|this\ time|for\ the\ (?:moment|time\ being)|today
-      |tonight|temporarily|(?:this|that|the\ current)\ (?:pr|branch|task|commit|session|change|ticket|run)
-      |lines?\ \d+)\b|\w\.\w{1,4}:\d""",
+_ASIDE = re.compile(r"\(((?:we|i|our|my|always|never) [^()]{20,300})\)", re.IGNORECASE)
+# Where a clause starts that could be a sentence of its own.
+_CLAUSE_BREAK = re.compile(
+    r"""(?:[,;]|\ [-—–]|\ and(?=\ (?:from\ now|always|never|remember)))\ (?=(?:but\ |and\ |so\ |also\ )?
+        (?:we|i|our|my|always|never|from\ now|in\ future|going\ forward|remember|please|(?<=,\ )for\ \S+\ we
+          |(?:can|could)\ (?:you|we))\b)""",
     re.IGNORECASE | re.VERBOSE,
 )
+_CONDITION = re.compile(r"(?:if|when|whenever|unless|once|while|suppose|imagine|assuming|rather)\b", re.I)
+_REVIEW = re.compile(
+    r"""(?:^|[.!]\ )Consider\ \w+ing\b|\b(?:High|Medium|Low)\ Severity\b
+      |\b(?:This|which|this)\ (?:could|can|would|may|will)\ (?:\w+ly\ )?(?:cause|lead|allow|result|break)\b""",
+    re.VERBOSE | re.MULTILINE,
+)
+_PERSONAL = re.compile(
+    r"\b(?:I|i|[Ww]e|[Mm]y|[Oo]ur|me|us|[Ll]et['’]?s|[Yy]ou|User|Always|Never|Don['’]?t|Use)\b(?!\.e)"
+)
+_REPORT_CHARS = 250
 
 
 class Candidate(NamedTuple):
     claim: str  # what the judge is asked about
     text: str  # the claim, with the context that it needs
     sentence: str  # as typed
+    marked: bool  # whether its wording says that it lasts
 
 
 def typed_candidates(text: str) -> list[Candidate]:
-    return [each for sentences in typed_paragraphs(text) for each in _candidates(sentences)]
+    paragraphs = typed_paragraphs(text)
+    found = [
+        candidate
+        for sentences in paragraphs
+        if not _is_report(" ".join(sentences))
+        for candidate in _candidates(sentences)
+    ]
+    if found and found[0].sentence == text.strip() and is_general_when_alone(found[0].claim):
+        found[0] = found[0]._replace(marked=True)
+    return found
+
+
+def _is_report(paragraph: str) -> bool:
+    """A review comment or an analysis, pasted with nothing to mark it: formal, and about no one."""
+    if _PERSONAL.search(paragraph):
+        return False
+    return len(paragraph) > _REPORT_CHARS or bool(_REVIEW.search(paragraph))
 
 
 def _candidates(sentences: list[str]) -> Iterator[Candidate]:
-    for sentence in sentences:
-        claim = without_lead_in(sentence)
-        if len(claim) > LONGEST_SENTENCE or claim.endswith(("?", ":")) or _QUESTION.match(claim):
+    for previous, sentence in zip(["", *sentences], sentences, strict=False):
+        if len(sentence) > LONGEST_SENTENCE:
             continue
-        if _ONLY_NOW.search(claim) or points_elsewhere(claim) or not subject_words(claim):
-            continue
-        if " " in claim and not leans_on_context(claim):
-            yield Candidate(claim, claim, sentence)
+        whole = without_lead_in(sentence)
+        if _is_claim(whole):
+            if not leans_on_context(whole):
+                yield Candidate(whole, whole, sentence, says_it_lasts(sentence) or says_it_lasts(whole))
+            elif says_it_lasts(sentence) and _gives_context(context := without_lead_in(previous)):
+                yield Candidate(whole, f"{context} {whole}", sentence, marked=True)
+        for clause in _clauses(whole):
+            claim = without_lead_in(clause)
+            if _is_claim(claim) and len(subject_words(claim)) > 1 and not leans_on_context(claim):
+                yield Candidate(claim, claim, sentence, says_it_lasts(clause))
+
+
+def _clauses(sentence: str) -> list[str]:
+    """People tuck a rule into a request. A clause is no rule without its condition or its time limit."""
+    opening, *others = _CLAUSE_BREAK.split(sentence)
+    if _CONDITION.match(opening) or (is_passing(opening) and len(subject_words(opening)) < 2):
+        return []
+    return [*([opening, *others] if others else ()), *_ASIDE.findall(sentence)]
+
+
+def _is_claim(text: str) -> bool:
+    if " " not in text or text.rstrip("!.)\"' ").endswith(("?", "？", ":")) or _QUESTION.match(text):
+        return False
+    is_quotation = text[0] in '"“' and text.rstrip(".")[-1] in '"”'
+    return not (is_quotation or is_passing(text) or points_elsewhere(text)) and bool(subject_words(text))
+
+
+def _gives_context(sentence: str) -> bool:
+    return len(sentence) <= LONGEST_SENTENCE and _is_claim(sentence) and not leans_on_context(sentence)

@@ -4,11 +4,14 @@ from collections.abc import Sequence
 
 from .candidates import Candidate, typed_candidates
 from .prose import LONGEST_SENTENCE, prose_paragraphs, sentences_in
-from .replies import REPLY_KINDS, REPLY_THRESHOLDS, reply_candidates
+from .replies import reply_candidates
 from .standalone import without_lead_in
 from .verdict import NOTHING, Judge, Statement, Verdict, threshold_of
 
 MOST_SENTENCES = 40  # that are judged in one turn or text
+# For a typed sentence whose wording does not say that it lasts, and for anything that an agent wrote.
+HIGH_THRESHOLDS = {"strict": 0.98, "balanced": 0.93, "loose": 0.75}
+REPLY_KINDS = ("lesson", "decision")
 
 
 def judge_text(judge: Judge, text: str, strictness: str = "balanced") -> Verdict:
@@ -31,27 +34,28 @@ def statements(
     ]
     claims = list(dict.fromkeys(each.claim for turn in candidates for each in turn))
     verdicts = dict(zip(claims, judge.judge(claims, strictness), strict=True)) if claims else {}
+    high = HIGH_THRESHOLDS[strictness]
     return [
-        _best_of_reply(turn, verdicts, strictness) if from_agent else _kept(turn, verdicts)
+        (_best_of_reply if from_agent else _kept)(turn, verdicts, high)
         for turn, (_, from_agent) in zip(candidates, turns, strict=True)
     ]
 
 
-def _kept(candidates: list[Candidate], verdicts: dict[str, Verdict]) -> list[Statement]:
+def _kept(candidates: list[Candidate], verdicts: dict[str, Verdict], high: float) -> list[Statement]:
+    """A clause or a sentence is not repeated beside a statement that holds it."""
     found = {
         each.text: Statement(each.text, each.sentence, verdict)
         for each in candidates
         if (verdict := verdicts[each.claim]).remember or verdict.borderline
+        if each.marked or verdict.score >= high
     }
-    return list(found.values())
+    kept: list[Statement] = []
+    for each in sorted(found.values(), key=lambda each: (each.verdict.remember, len(each.text)), reverse=True):
+        if not any(each.text in other.text or other.text in each.text for other in kept):
+            kept.append(each)
+    return [each for each in found.values() if each in kept]
 
 
-def _best_of_reply(
-    candidates: list[Candidate], verdicts: dict[str, Verdict], strictness: str
-) -> list[Statement]:
-    clear = [
-        each
-        for each in _kept(candidates, verdicts)
-        if each.verdict.kind in REPLY_KINDS and each.verdict.score >= REPLY_THRESHOLDS[strictness]
-    ]
+def _best_of_reply(candidates: list[Candidate], verdicts: dict[str, Verdict], high: float) -> list[Statement]:
+    clear = [each for each in _kept(candidates, verdicts, high) if each.verdict.kind in REPLY_KINDS]
     return sorted(clear, key=lambda each: -each.verdict.score)[:1]

@@ -17,7 +17,7 @@ _MACHINE_LINE = re.compile(
     |\S{1,200}:\d+:""",
     re.IGNORECASE | re.VERBOSE,
 )
-_CODE_LINE = re.compile(r"[{};]$| := | => |\S {4}")
+_CODE_LINE = re.compile(r"[{};]$|^\"\w+\": | := | => |\S {4}")
 # What follows these words was written by someone else.
 _HANDOVER = re.compile(
     r"""\b(?:feedback|comments?|review|reviewer|plan|spec|following|below|output|logs?|errors?|message

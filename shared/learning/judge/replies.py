@@ -1,21 +1,43 @@
-"""The sentences of an agent's final reply that state a cause or a decision."""
+"""The sentences of an agent's final reply that state a cause or a decision, and name their subject."""
 
 import re
 
 from .candidates import Candidate
-from .prose import LONGEST_SENTENCE, prose_paragraphs, sentences_in
-from .standalone import leans_on_context, subject_words
+from .prose import LONGEST_SENTENCE, READ_CHARS, prose_paragraphs, sentences_in
+from .standalone import leans_on_context, points_elsewhere, subject_words
 
-REPLY_KINDS = ("lesson", "decision")
-REPLY_THRESHOLDS = {"strict": 0.97, "balanced": 0.9, "loose": 0.8}
-_STATED = re.compile(r"\b(?:root cause|caused by|decided|chose)\b", re.IGNORECASE)
+_LEAST_SUBJECT_WORDS = 8
+
+_STATED = re.compile(
+    r"""\broot\ cause(?::|\ (?:is|was)\b)|\b(?:is|was|were|are)\ caused\ by\b|^(?:cause|decision):
+      |^the\ (?:\w+\ )?(?:bug|issue|problem|cause)\ (?:is|was)\ that\b
+      |^(?:bug|problem):.*\bbecause\b|\b(?:fail(?:s|ed)?|crashe[sd]|hangs|hung|br(?:eaks|oke))\ because\b
+      |^(?:i|we)\ (?:chose|decided|went\ with|opted)\b.*\b(?:because|since|so\ that)\b""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_NAMED = re.compile(r"`[^`]{2,80}`|\b[a-z]+[A-Z_]\w|(?<=[a-z] )[A-Z]\w")
+_UNSURE_OR_PASSING = re.compile(
+    r"""\b(?:likely|probably|possibly|might|may|could|seems?|appears?|suspect|maybe|if|my|your|you|earlier
+      |previous|typo|lint\w*|unused|formatting|merge|rebase|lines?\ \d+)\b|\w:\d""",
+    re.IGNORECASE | re.VERBOSE,
+)
+# A heading's label belongs to the sentence under it.
+_CAUSE_HEADING = re.compile(r"^(?:#{1,6} )?(?:the )?(root cause|decision):? *\n\n?(?=[A-Z`])", re.I | re.M)
 
 
 def reply_candidates(text: str) -> list[Candidate]:
-    sentences = (each for paragraph in prose_paragraphs(text) for each in sentences_in(paragraph))
-    return [
-        Candidate(each, each, each)
-        for each in sentences
-        if _STATED.search(each) and len(each) <= LONGEST_SENTENCE
-        if len(subject_words(each)) > 6 and not leans_on_context(each)
-    ]
+    plain = _CAUSE_HEADING.sub(r"\1: ", text[:READ_CHARS].replace("**", ""))
+    sentences = (each for paragraph in prose_paragraphs(plain) for each in sentences_in(paragraph))
+    return [Candidate(each, each, each, marked=False) for each in sentences if _is_finding(each)]
+
+
+def _is_finding(sentence: str) -> bool:
+    return bool(
+        len(sentence) <= LONGEST_SENTENCE
+        and not sentence.endswith((":", "?"))
+        and _STATED.search(sentence)
+        and _NAMED.search(sentence)
+        and len(subject_words(sentence)) >= _LEAST_SUBJECT_WORDS
+        and not (_UNSURE_OR_PASSING.search(sentence) or leans_on_context(sentence))
+        and not points_elsewhere(sentence)
+    )

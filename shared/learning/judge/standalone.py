@@ -6,14 +6,15 @@ from ...stop_words import STOP_WORDS
 from .cues import words_of
 
 _LEAD_IN = re.compile(
-    r"""(?:(?:ok(?:ay)?|oh|ah+|hmm+|um+|yes|yeah|yep|nope|also|and|but|so|btw|fyi|actually|anyway|alright
-          |please|pls|by\ the\ way|just\ so\ you\ know|for\ (?:future\ reference|the\ record|context))\b[ ,:;.!—–]+
+    r"""(?:ok(?:ay)?|oh|ah+|hmm+|um+|yes|yeah|yep|nope|also|and|but|so|btw|fyi|actually|anyway|alright
+          |please|pls|by\ the\ way|just\ so\ you\ know|for\ (?:future\ reference|the\ record|context)
+        )[ ,:;.!—–]+
       |(?:no|well|right|great|good|cool|nice|thanks|sorry|wait|again|hey|look|sure|note|important|reminder
           |one\ more\ thing|heads\ up|ps|nb)(?:\ ?[,:;!—–]|\ -)\ *
-      |(?:(?:can|could)\ you\ (?:please\ )?|i\ want\ you\ to\ |just\ )?
+      |(?P<asked>(?:(?:can|could)\ you\ (?:please\ )?|i\ want\ you\ to\ |just\ )?
           (?:remember|(?:keep|bear|have)\ in\ mind|don['’]?t\ forget|note(?=\ that))
-          (?:\ that\b|\ this:|\ to\b|\ ?[,:])?\ +
-      |[-—–]\ +)""",
+          (?:\ that\b|\ this:|\ to\b|\ ?[,:])?\ +)
+      |[-—–]\ +""",
     re.IGNORECASE | re.VERBOSE,
 )
 # "This repo" is the memory's own scope, and "it's fine to ..." points at nothing.
@@ -24,38 +25,51 @@ _SELF_CONTAINED = re.compile(
       |\bit\ turn(?:s|ed)\ out\b""",
     re.IGNORECASE | re.VERBOSE,
 )
-_POINTERS = frozenset({"it", "its", "this", "that", "thats", "these", "those", "they", "theyre", "them"})
+_DEMONSTRATIVES = frozenset({"this", "these", "those"})
+_PRONOUNS = frozenset({"it", "its", "that", "thats", "they", "theyre", "them"})
 _ELSEWHERE = re.compile(
-    r"""\b(?:the\ (?:above|former|latter|other\ one|(?:first|second|third|last)\ (?:one|part|option))
-      |(?:option|approach|step|point|item|number)\ (?:\d|[a-d])|(?:this|that)\ (?:one|way)|like\ (?:this|that|so)
-      |do\ the\ same|as\ (?:above|before|discussed))\b""",
+    r"""\b(?:the\ (?:above|former|latter|other\ one|(?:first|second|third|last)\ (?:one|part|option|version))
+      |(?:option|approach|step|point|item|number)\ (?:\d|[a-d])|(?:this|that)\ one|like\ (?:this|that|so)
+      |your\ (?:plan|idea|suggestion|proposal|approach)|do\ the\ same|as\ (?:above|before|discussed))\b""",
     re.IGNORECASE | re.VERBOSE,
 )
-_FILLER = frozenset(
-    {"always", "never", "use", "please", "ever", "want", "like", "prefer", "think", "make", "sure", "lets"}
+_EMPTY_WORDS = (
+    STOP_WORDS
+    | _PRONOUNS
+    | {"always", "never", "use", "please", "ever", "want", "like", "prefer", "think", "make", "sure", "lets"}
     | {"going", "forward", "future", "im", "id", "need", "needs", "keep", "way", "thing", "things"}
 )
 
 
 def without_lead_in(sentence: str) -> str:
-    start = 0
+    """Without "ok, also" or "remember that"."""
+    if sentence.startswith("(") and sentence.endswith(")") and sentence.count("(") == 1:
+        sentence = sentence[1:-1]
+    start, asked = 0, False
     while lead_in := _LEAD_IN.match(sentence, start):
-        start = lead_in.end()
-    return sentence[start:].strip()
+        start, asked = lead_in.end(), asked or "you" in (lead_in["asked"] or "").lower()
+    # "Can you remember that ...?" asks nothing.
+    return sentence[start:].rstrip("? " if asked else " ")
 
 
 def subject_words(sentence: str) -> list[str]:
     """The words that say what a sentence is about."""
-    words = (word.lower() for word in words_of(sentence) if any(map(str.isalnum, word)))
-    return [word for word in words if word not in STOP_WORDS and word not in _FILLER | _POINTERS]
+    words = (word.lower() for word in words_of(sentence))
+    return [word for word in words if word not in _EMPTY_WORDS and any(map(str.isalnum, word))]
 
 
 def leans_on_context(sentence: str) -> bool:
-    """Whether it points at something before it has named anything that could be meant."""
+    """Whether it points at something that it has not named itself."""
     words = [word.lower() for word in words_of(_SELF_CONTAINED.sub("project", sentence))]
+    named = 0
     for at, word in enumerate(words):
-        if word in _POINTERS and not (word == "that" and at and words[at + 1 :][1:]):
-            return word in ("this", "these", "those") or len(subject_words(" ".join(words[:at]))) < 2
+        is_conjunction = word == "that" and 0 < at < len(words) - 2
+        sums_up = word == "this" and named >= 4 and words[at - 1] in (",", "so", "and")
+        if word in _DEMONSTRATIVES and not sums_up:
+            return True
+        if word in _PRONOUNS and not is_conjunction and named < (2 if at < 4 else 1):
+            return True
+        named += word not in _EMPTY_WORDS and any(map(str.isalnum, word))
     return False
 
 

@@ -14,7 +14,7 @@ from .cues import cues_of
 from .examples import LABELS, Example
 from .softmax import Matrix, fit_softmax, softmax
 
-PENALTY = 0.5
+PENALTY = 1.0
 VECTOR_SCALE = 4.0  # a typical centred vector's length, where one cue counts 1
 LEAST_CUE_COUNT = 3  # rarer cues would only memorise their examples
 _SAVED_UNIT = 0.001
