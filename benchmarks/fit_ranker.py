@@ -81,7 +81,7 @@ def report_floor(benches: Sequence[Bench], rankers: Sequence[Ranker]) -> None:
         floor = np.quantile(gold[name], 1 - KEPT_GOLD)
         print(
             f"floor on {name:<12} {floor:.2f}: nothing for {np.mean(best < floor):.1%} of {other}. "
-            f"At 0.5: {np.mean(best < 0.5):.1%}, keeping {np.mean(np.array(gold[name]) >= 0.5):.1%} of the gold"
+            f"At 0.5: {np.mean(best < 0.5):.1%}, keeping {np.mean(np.array(gold[name]) >= 0.5):.1%} of gold"
         )
     floor = np.quantile(np.concatenate(list(gold.values())), 1 - KEPT_GOLD)
     silent = np.mean(np.concatenate(list(strays.values())) < floor)

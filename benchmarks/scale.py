@@ -59,7 +59,8 @@ def timed(call: Callable[[], object]) -> float:
 def stored_vectors(database: Path) -> tuple[np.ndarray, np.ndarray]:
     with closing(open_database(database)) as db:
         rows = db.execute(
-            """SELECT r.id, vector FROM pieces JOIN embeddings e ON e.id = embedding JOIN records r USING (seq)"""
+            """SELECT r.id, vector FROM pieces JOIN embeddings e ON e.id = embedding
+            JOIN records r USING (seq)"""
         ).fetchall()
     vectors = np.frombuffer(b"".join(row[1] for row in rows), "<f2").reshape(len(rows), -1)
     return np.array([row[0] for row in rows]), vectors.astype(np.float32)
@@ -87,11 +88,15 @@ def compare_indexes(encoded: np.ndarray, database: Path) -> None:
         found = [index.search(query[None], 100)[1][0] for query in encoded]
         median, _ = percentiles([timed(lambda q=q, index=index: index.search(q[None], 100)) for q in encoded])
         recall = np.mean([np.isin(best, rows).mean() for best, rows in zip(exact, found, strict=True)])
-        print(f"{factory:<12} built in {built:5.1f} s  search {median:5.2f} ms  recall {recall:.3f}", flush=True)
+        print(
+            f"{factory:<12} built in {built:5.1f} s  search {median:5.2f} ms  recall {recall:.3f}", flush=True
+        )
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     parser.add_argument("set", type=lambda path: Path(path).resolve())
     parser.add_argument("--work", type=Path, default=DEFAULT_WORK)
     parser.add_argument("--indexes", action="store_true", help="also compare FAISS index types")
@@ -117,7 +122,9 @@ def main() -> None:
                 f"p95 {p95:.1f} ms ({p95 / embedding:.1f} x), first search {cold:.1f} s"
             )
         print(f"median at {SIZES[1]:,} against {SIZES[0]:,}: {searches[1][0] / searches[0][0]:.2f} x")
-        print(f"vector recall@10 at {SIZES[1]:,}: {vector_recall(large, queries, encoded, home.database):.3f}")
+        print(
+            f"vector recall@10 at {SIZES[1]:,}: {vector_recall(large, queries, encoded, home.database):.3f}"
+        )
     if options.indexes:
         compare_indexes(encoded, home.database)
 

@@ -29,7 +29,8 @@ class IndexWorker(PoolWorker):
         if redis.getdel(keys.INDEX_DAMAGED) or not self._verified:
             self._verify()
         self._verified = False  # stays so if anything below fails
-        more = self._index_keywords() or any([self._feed.step(), self._segments.seal_one()])
+        behind = self._index_keywords()
+        more = self._feed.step(urgent_only=behind) | (behind or self._segments.seal_one())
         self._verified = True
         if more:
             wake_index(redis)

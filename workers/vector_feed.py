@@ -37,7 +37,7 @@ class VectorFeed:
         self._capacity = BATCHES_PER_WORKER * runtime.settings.embed_workers
         self._offered: dict[str, Batch] = {}
 
-    def step(self) -> bool:
+    def step(self, *, urgent_only: bool) -> bool:
         """True if more can be done without waiting for the embed pool."""
         report = model_report(self._redis)
         if not report or report.state != ModelState.READY or not (model := report.identity):
@@ -48,7 +48,12 @@ class VectorFeed:
             self._offered.clear()
         self._collect(model)
         self._give_up_on_lost()
-        return any([self._offer(model, urgent=True), self._offer(model, urgent=False)])
+        if urgent_only:
+            self._note_progress()  # held back, not stalled
+        return any([self._offer(model, urgent=True), not urgent_only and self._offer(model, urgent=False)])
+
+    def _note_progress(self) -> None:
+        self._redis.hset(keys.PROGRESS, Stage.EMBED.value, time.time())
 
     def _collect(self, model: str) -> None:
         for entry_id, result in bus.entries(self._redis.xrange(keys.VECTORS)):
@@ -65,6 +70,7 @@ class VectorFeed:
         with transaction(self._db):
             for seq, hashes in records.items():
                 vectors.attach_pieces(self._db, model, seq, hashes, fresh)
+        self._note_progress()  # vectors from the cache count too
 
     def _give_up_on_lost(self) -> None:
         """A batch is lost when for a while it is neither queued nor in a live worker's hands."""

@@ -77,7 +77,7 @@ class Catalog:
         if since is None:
             return np.empty(0, np.int64)
         removed = [seq for (seq,) in db.execute("SELECT seq FROM removals WHERE id > ?", (since,))]
-        rows = self.rows_of(np.array(removed, np.int64))
+        rows: Ints = self.rows_of(np.array(removed, np.int64))
         rows = rows[rows != NONE]
         self.alive[rows] = False
         self._row_of[self.seq[rows]] = NONE

@@ -27,6 +27,11 @@ def idf(matching: float, total: float) -> float:
     return math.log(1 + (max(total, matching) - matching + 0.5) / (matching + 0.5))
 
 
+def _stems_of(fragment: str) -> list[str]:
+    """A fragment may reach past the end of the stem that was indexed."""
+    return [fragment[:end] for end in range(max(4, len(fragment) - 4), len(fragment)) if fragment.isalpha()]
+
+
 @dataclass(frozen=True)
 class Term:
     """One term of a query, weighted as if the searched projects were all there is."""
@@ -119,7 +124,8 @@ class KeywordReader:
 
     def _inside_others(self, fragment: str, projects: list[int], records: int) -> Term:
         """Scans the projects' vocabulary, so it is kept for short queries."""
-        pattern = f"({'|'.join(map(str, projects))}):.*{fragment[:40]}.*"
+        endings = "|".join([f"{fragment[:40]}.*", *_stems_of(fragment[:40])])
+        pattern = f"({'|'.join(map(str, projects))}):.*({endings})"
         query = Query.regex_query(self._schema, TERMS, pattern)
         matching = len(self._searcher.search(query, 100, count=False).hits)
         weight = idf(matching, records)

@@ -4,6 +4,8 @@ Each term carries its project's id. Postings and word frequencies are thus a pro
 a small project beside a huge one is searched and ranked as if it were alone.
 """
 
+import json
+import zlib
 from pathlib import Path
 
 import tantivy
@@ -32,6 +34,16 @@ def open_index(folder: Path) -> tantivy.Index:
     index = tantivy.Index.open(str(folder))
     index.config_reader("manual")
     return index
+
+
+def verify_checksums(folder: Path) -> None:
+    """tantivy ends each file with a footer that holds its CRC, but never checks it when opening."""
+    for segment in json.loads((folder / "meta.json").read_bytes())["segments"]:
+        for path in folder.glob(segment["segment_id"].replace("-", "") + ".*"):
+            content = memoryview(path.read_bytes())
+            footer = len(content) - 8 - int.from_bytes(content[-8:-4], "little")
+            if zlib.crc32(content[:footer]) != json.loads(bytes(content[footer:-8]))["crc"]:
+                raise ValueError(f"{path.name} fails its checksum")
 
 
 def is_damage(error: BaseException) -> bool:

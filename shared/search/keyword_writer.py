@@ -4,6 +4,7 @@ import json
 import shutil
 import sqlite3
 import uuid
+from contextlib import suppress
 from pathlib import Path
 
 import tantivy
@@ -24,6 +25,7 @@ from .keyword_schema import (
     is_damage,
     open_index,
     scoped,
+    verify_checksums,
 )
 
 _HEAP_BYTES = 30_000_000
@@ -36,7 +38,10 @@ class KeywordWriter:
 
     def open_or_rebuild(self) -> str | None:
         """Returns the reason if the index had to be begun anew; the queue then holds every record."""
-        self._writer = None  # releases its lock
+        if writer := self._writer:
+            self._writer = None
+            with suppress(ValueError):  # a damaged index cannot finish its merges
+                writer.wait_merging_threads()  # also releases its lock
         generation = get_meta(self._db, GENERATION_KEY) or ""
         if reason := self._fault(generation):
             generation = f"{FORMAT}-{uuid.uuid4().hex[:8]}"
@@ -73,9 +78,7 @@ class KeywordWriter:
             return "there is none of this format"
         try:
             searcher = open_index(self._folder / generation).searcher()
-            found = [address for _, address in searcher.search(tantivy.Query.all_query(), 1).hits]
-            searcher.fast_field_values(SEQ, found)
-            searcher.doc_freq(TERMS, scoped(0, "a"))
+            verify_checksums(self._folder / generation)
         except BaseException as error:
             if not is_damage(error):
                 raise
