@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from .permanence import is_general_when_alone, is_passing, says_it_lasts
+from .permanence import is_general_when_alone, is_passing, is_request, says_it_lasts
 from .prose import LONGEST_SENTENCE, typed_paragraphs
-from .standalone import leans_on_context, points_elsewhere, subject_words, without_lead_in
+from .standalone import as_judged, leans_on_context, points_elsewhere, subject_words, without_lead_in
 
 _QUESTION = re.compile(
     r"""(?:what|why|how|where|which|who)(?:['’]?s|\ (?:is|are|was|were|do|does|did|can|should|would|about))\b
@@ -22,21 +22,22 @@ _CLAUSE_BREAK = re.compile(
           |(?:can|could)\ (?:you|we))\b)""",
     re.IGNORECASE | re.VERBOSE,
 )
-_CONDITION = re.compile(r"(?:if|when|whenever|unless|once|while|suppose|imagine|assuming|rather)\b", re.I)
+_CONDITION = re.compile(r"(?:if|when(?:ever)?|unless|once|while|suppose|imagine|assuming|rather)\b", re.I)
 _REVIEW = re.compile(
     r"""(?:^|[.!]\ )Consider\ \w+ing\b|\b(?:High|Medium|Low)\ Severity\b
-      |\b(?:This|which|this)\ (?:could|can|would|may|will)\ (?:\w+ly\ )?(?:cause|lead|allow|result|break)\b""",
+      |\b(?:[Tt]his|which)\ (?:could|can|would|may|will)\ (?:\w+ly\ )?(?:cause|lead|allow|result|break)\b""",
     re.VERBOSE | re.MULTILINE,
 )
 _PERSONAL = re.compile(
-    r"\b(?:I|i|[Ww]e|[Mm]y|[Oo]ur|me|us|[Ll]et['’]?s|[Yy]ou|User|Always|Never|Don['’]?t|Use)\b(?!\.e)"
+    r"\b(?:I|i|[Ww]e|[Mm]y|[Oo]ur|me|us|[Ll]et['’]?s|[Yy]ou|Always|Never|Don['’]?t|Use)\b(?!\.e)"
 )
+_CODE_NAME = re.compile(r"[a-z][A-Z_][a-z]{2}|\w\(\)|`")
 _REPORT_CHARS = 250
 
 
 class Candidate(NamedTuple):
     claim: str  # what the judge is asked about
-    text: str  # the claim, with the context that it needs
+    text: str  # what would be kept, with the context that it needs
     sentence: str  # as typed
     marked: bool  # whether its wording says that it lasts
 
@@ -48,17 +49,24 @@ def typed_candidates(text: str) -> list[Candidate]:
         for sentences in paragraphs
         if not _is_report(" ".join(sentences))
         for candidate in _candidates(sentences)
+        if candidate.marked or not is_request(candidate.text)
     ]
-    if found and found[0].sentence == text.strip() and is_general_when_alone(found[0].claim):
+    if found and found[0].sentence == text.strip() and is_general_when_alone(found[0].text):
         found[0] = found[0]._replace(marked=True)
     return found
+
+
+def is_question(sentence: str) -> bool:
+    return sentence.rstrip("!.)\"' ").endswith(("?", "？")) or bool(_QUESTION.match(sentence))
 
 
 def _is_report(paragraph: str) -> bool:
     """A review comment or an analysis, pasted with nothing to mark it: formal, and about no one."""
     if _PERSONAL.search(paragraph):
         return False
-    return len(paragraph) > _REPORT_CHARS or bool(_REVIEW.search(paragraph))
+    return bool(
+        _REVIEW.search(paragraph) or (len(paragraph) > _REPORT_CHARS and _CODE_NAME.search(paragraph))
+    )
 
 
 def _candidates(sentences: list[str]) -> Iterator[Candidate]:
@@ -68,13 +76,14 @@ def _candidates(sentences: list[str]) -> Iterator[Candidate]:
         whole = without_lead_in(sentence)
         if _is_claim(whole):
             if not leans_on_context(whole):
-                yield Candidate(whole, whole, sentence, says_it_lasts(sentence) or says_it_lasts(whole))
+                marked = says_it_lasts(sentence) or says_it_lasts(whole)
+                yield Candidate(as_judged(sentence), whole, sentence, marked)
             elif says_it_lasts(sentence) and _gives_context(context := without_lead_in(previous)):
                 yield Candidate(whole, f"{context} {whole}", sentence, marked=True)
         for clause in _clauses(whole):
             claim = without_lead_in(clause)
             if _is_claim(claim) and len(subject_words(claim)) > 1 and not leans_on_context(claim):
-                yield Candidate(claim, claim, sentence, says_it_lasts(clause))
+                yield Candidate(as_judged(clause), claim, sentence, says_it_lasts(clause))
 
 
 def _clauses(sentence: str) -> list[str]:
@@ -86,7 +95,8 @@ def _clauses(sentence: str) -> list[str]:
 
 
 def _is_claim(text: str) -> bool:
-    if " " not in text or text.rstrip("!.)\"' ").endswith(("?", "？", ":")) or _QUESTION.match(text):
+    is_one_word = " " not in text and text.isascii()
+    if is_one_word or text.endswith(":") or is_question(text):
         return False
     is_quotation = text[0] in '"“' and text.rstrip(".")[-1] in '"”'
     return not (is_quotation or is_passing(text) or points_elsewhere(text)) and bool(subject_words(text))

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from .candidates import Candidate, typed_candidates
+from .candidates import Candidate, is_question, typed_candidates
 from .prose import LONGEST_SENTENCE, prose_paragraphs, sentences_in
 from .replies import reply_candidates
-from .standalone import without_lead_in
+from .standalone import as_judged
 from .verdict import NOTHING, Judge, Statement, Verdict, threshold_of
 
-MOST_SENTENCES = 40  # that are judged in one turn or text
+MOST_SENTENCES = 100  # that are judged in one turn or text
 # For a typed sentence whose wording does not say that it lasts, and for anything that an agent wrote.
 HIGH_THRESHOLDS = {"strict": 0.98, "balanced": 0.93, "loose": 0.75}
 REPLY_KINDS = ("lesson", "decision")
@@ -17,8 +17,8 @@ REPLY_KINDS = ("lesson", "decision")
 def judge_text(judge: Judge, text: str, strictness: str = "balanced") -> Verdict:
     """The verdict on the best sentence of any text."""
     typed = (sentence for paragraph in prose_paragraphs(text.strip()) for sentence in sentences_in(paragraph))
-    sentences = [(without_lead_in(each) or each)[:LONGEST_SENTENCE] for each in typed]
-    worded = [each for each in sentences if any(map(str.isalpha, each))]
+    sentences = [(as_judged(each) or each)[:LONGEST_SENTENCE] for each in typed]
+    worded = [each for each in sentences if any(map(str.isalpha, each)) and not is_question(each)]
     verdicts = judge.judge(worded[:MOST_SENTENCES], strictness)
     return max(verdicts, key=lambda verdict: (verdict.remember, verdict.score), default=NOTHING)
 
@@ -50,7 +50,9 @@ def _kept(candidates: list[Candidate], verdicts: dict[str, Verdict], high: float
         if each.marked or verdict.score >= high
     }
     kept: list[Statement] = []
-    for each in sorted(found.values(), key=lambda each: (each.verdict.remember, len(each.text)), reverse=True):
+    for each in sorted(
+        found.values(), key=lambda each: (each.verdict.remember, len(each.text)), reverse=True
+    ):
         if not any(each.text in other.text or other.text in each.text for other in kept):
             kept.append(each)
     return [each for each in found.values() if each in kept]

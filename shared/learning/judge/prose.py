@@ -41,7 +41,9 @@ def typed_paragraphs(text: str) -> list[list[str]]:
     text = text[:READ_CHARS].strip()
     if _SLASH_COMMAND.match(text):
         return []
-    paragraphs = []
+    if "\n" not in text:
+        text = text.removeprefix("#").strip()  # some agents' shortcut for "remember this"
+    paragraphs: list[list[str]] = []
     for paragraph in prose_paragraphs(_before_document(text)):
         handover = _HANDOVER.search(paragraph)
         if handover and not _OWN_WORDS.search(paragraph, 0, handover.end()):
@@ -55,7 +57,9 @@ def prose_paragraphs(text: str) -> list[str]:
     paragraphs: list[str] = []
     closer = ""  # what ends the block that is being left out
     in_output = wrapped = False
-    for raw in text[:READ_CHARS].splitlines():
+    after_question = False
+    # No tokenizer takes a lone surrogate.
+    for raw in text[:READ_CHARS].encode(errors="replace").decode().splitlines():
         line = raw.strip()
         continues, wrapped = wrapped, False
         if closer:
@@ -68,8 +72,11 @@ def prose_paragraphs(text: str) -> list[str]:
             in_output = False
         elif in_output or _is_machine_line(raw, line):
             in_output = not line.startswith((">", "#", "@"))  # output runs on to the next blank line
+        elif (bullet := _BULLET.match(line)) and after_question:
+            continue  # one of the options that the question offers
         else:
-            if bullet := _BULLET.match(line):
+            after_question = not bullet and line.endswith("?")
+            if bullet:
                 paragraphs.append(line[bullet.end() :])
             elif continues and line[0].islower():
                 paragraphs[-1] += f" {line}"

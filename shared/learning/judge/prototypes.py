@@ -8,7 +8,7 @@ from .softmax import Matrix
 from .trained import Embed, wording_judge
 from .verdict import Judge, Verdict, threshold_of, verdict_of
 
-DEFAULT_GAP = 0.0  # the least lead in similarity that is remembered, when balanced
+DEFAULT_GAP = 0.03  # the least lead in similarity that is remembered, when balanced
 _STEEPNESS = 10  # log-odds for each unit of the gap
 
 MEMORABLE = (

@@ -10,13 +10,14 @@ _LEAD_IN = re.compile(
           |please|pls|by\ the\ way|just\ so\ you\ know|for\ (?:future\ reference|the\ record|context)
         )[ ,:;.!—–]+
       |(?:no|well|right|great|good|cool|nice|thanks|sorry|wait|again|hey|look|sure|note|important|reminder
-          |one\ more\ thing|heads\ up|ps|nb)(?:\ ?[,:;!—–]|\ -)\ *
+          |all\ good|one\ more\ thing|heads\ up|ps|nb)(?:\ ?[,:;!—–]|\ -)\ *
       |(?P<asked>(?:(?:can|could)\ you\ (?:please\ )?|i\ want\ you\ to\ |just\ )?
           (?:remember|(?:keep|bear|have)\ in\ mind|don['’]?t\ forget|note(?=\ that))
           (?:\ that\b|\ this:|\ to\b|\ ?[,:])?\ +)
       |[-—–]\ +""",
     re.IGNORECASE | re.VERBOSE,
 )
+_ASKS_TO_REMEMBER = re.compile(r"\b(?:remember|forget)\b(?! to )", re.IGNORECASE)
 # "This repo" is the memory's own scope, and "it's fine to ..." points at nothing.
 _SELF_CONTAINED = re.compile(
     r"""\b(?:this|these)\ (?:repo\w*|projects?|code\ ?base|monorepo|app|team|company|machine|laptop|workspace
@@ -50,6 +51,13 @@ def without_lead_in(sentence: str) -> str:
         start, asked = lead_in.end(), asked or "you" in (lead_in["asked"] or "").lower()
     # "Can you remember that ...?" asks nothing.
     return sentence[start:].rstrip("? " if asked else " ")
+
+
+def as_judged(sentence: str) -> str:
+    """Without its lead-in, but for a request to remember, which counts in its favour."""
+    bare = without_lead_in(sentence)
+    lead_in = sentence[: sentence.find(bare)]
+    return f"Remember that {bare}" if bare and _ASKS_TO_REMEMBER.search(lead_in) else bare
 
 
 def subject_words(sentence: str) -> list[str]:

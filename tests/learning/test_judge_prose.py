@@ -1,0 +1,94 @@
+"""What reaches a judge. This one keeps everything, so that only the filters are tested."""
+
+import time
+
+import pytest
+
+from afterword.shared.learning.judge import Verdict
+from afterword.shared.learning.judge.extraction import judge_text, statements
+from afterword.shared.learning.judge.prose import sentences_in
+
+RULE = "Never deploy on Fridays"
+
+
+class KeepsEverything:
+    def __init__(self):
+        self.calls = []
+
+    def judge(self, sentences, strictness="balanced"):
+        self.calls.append(list(sentences))
+        return [Verdict(True, "rule", 1.0, False) for _ in sentences]
+
+
+def texts(turn):
+    return [each.text for each in statements(KeepsEverything(), [(turn, False)])[0]]
+
+
+@pytest.mark.parametrize(
+    "turn",
+    [
+        f"```\n{RULE}\n```",
+        f"```text\n{RULE}",
+        f"> {RULE}",
+        f'"{RULE}"',
+        f"$ cat NOTES\n{RULE}",
+        f"ERROR the hook said\n{RULE}",
+        f"<system-reminder>\n{RULE}\n</system-reminder>",
+        f"/review {RULE}",
+        f"Implement the following plan:\n\n{RULE}",
+        f"I got this feedback: {RULE}. Always tag first.",
+        f"# Release\n\n{RULE}\n\n## Steps\n\nAlways tag first.",
+        f"Which is better?\n1. {RULE}\n2. Always deploy at night",
+        "The lock is never released. Consider adding a deferred call.",
+        "do we always deploy on Fridays",
+    ],
+)
+def test_pasted_material_and_questions_are_left_out(turn):
+    assert texts(turn) == []
+
+
+@pytest.mark.parametrize(
+    "turn",
+    [
+        f"```\nmake deploy\n```\n{RULE}",
+        f"> shall I deploy?\n{RULE}",
+        f"$ make deploy\nfailed badly\n\n{RULE}",
+        f"Remember the following:\n- {RULE}",
+        f"<context>x y z</context>\n{RULE}",
+    ],
+)
+def test_the_persons_own_words_beside_it_are_not(turn):
+    assert texts(turn) == [RULE]
+
+
+def test_wrapped_lines_are_one_sentence():
+    first, second = "We always run the whole integration suite against a real database before", "a release."
+    assert texts(f"{first}\n{second}") == [f"{first} {second}"]
+
+
+def test_a_clause_keeps_its_condition():
+    assert texts("If the build is red, we never merge") == ["If the build is red, we never merge"]
+
+
+def test_sentences_do_not_end_inside_code_quotations_or_abbreviations():
+    first = 'Use v1.2, e.g. `a. b` or "Done. Bye" in app.py.'
+    assert sentences_in(f"{first} Why? 好的。再见") == [first, "Why?", "好的。", "再见"]
+
+
+def test_a_batch_is_one_call_without_repeats_and_chat_is_none():
+    judge = KeepsEverything()
+    found = statements(judge, [(RULE, False), ("ok", False), (RULE, False), ("Done.", True)])
+    assert [len(turn) for turn in found] == [1, 0, 1, 0]
+    statements(judge, [("push", False), ("why is it red?", False)])
+    assert judge.calls == [[RULE]]
+
+
+@pytest.mark.parametrize(
+    "unit", ["a", " ", "ok, ", "`", '"', "“", "(we ", "a. ", "<a ", "\n", "fix ", "1", "x:"]
+)
+def test_huge_repetitive_input_is_quick(unit):
+    text = f"x {unit * 1_000_000}"
+    started = time.process_time()
+    statements(KeepsEverything(), [(text, False), (text, True)])
+    judge_text(KeepsEverything(), text)
+    assert time.process_time() - started < 1
