@@ -4,8 +4,18 @@ from .errors import signatures
 from .fix import Fix
 from .pairing import fixes_in
 from .purposes import purpose_of
-from .remedies import same_fix
-from .routines import Routine, routines_in
+from .routines import Routine, prevailing, routines_in
 from .runs import failed
+from .sameness import same_fix
 
-__all__ = ["Fix", "Routine", "failed", "fixes_in", "purpose_of", "routines_in", "same_fix", "signatures"]
+__all__ = [
+    "Fix",
+    "Routine",
+    "failed",
+    "fixes_in",
+    "prevailing",
+    "purpose_of",
+    "routines_in",
+    "same_fix",
+    "signatures",
+]

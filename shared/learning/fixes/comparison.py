@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from difflib import SequenceMatcher
 
 from .errors import Error
-from .purposes import purpose
+from .purposes import only_looks, purpose
 from .shell import Step
 
 _COSMETIC = re.compile(
@@ -17,7 +17,8 @@ _EVADES = re.compile(r"--?(?:skip|ignore|deselect|exclude|disable|no-verify|shor
 _MISUSE = re.compile(
     r"command not found|(?:unknown|unrecognized|invalid|illegal|unexpected|no such) (?:\w+ )?"
     r"(?:option|flag|argument|command|subcommand|field|task)|missing script|no rule to make|not defined: -"
-    r"|no module named|externally.managed|permission denied|no upstream|build constraints|no task|is not a \w+ command",
+    r"|no module named|externally.managed|permission denied"
+    r"|no upstream|build constraints|no task|is not a \w+ command",
     re.IGNORECASE,
 )
 
@@ -49,13 +50,19 @@ def corrects(later: Step, earlier: Step, errors: Sequence[Error]) -> bool:
         )
         if launched_otherwise or options > old_options:
             return True
-    if not any(_MISUSE.search(error.line) for error in errors):
+    if not is_misuse(errors):
         return False
     if purpose(earlier):
         return purpose(later) == purpose(earlier)
-    absent = any("command not found" in error.message for error in errors)
-    alike = SequenceMatcher(None, str(later)[:300], str(earlier)[:300]).ratio() >= 0.6
-    return alike and (absent or later.name[:2] == earlier.name[:2])
+    renamed = any(re.search(r"command|script|task|rule to make", error.message) for error in errors)
+    typed, mistyped = str(later)[:300], str(earlier)[:300]
+    alike = typed.startswith(mistyped) or SequenceMatcher(None, typed, mistyped).ratio() >= 0.6
+    return alike and (later.name == earlier.name or (renamed and not only_looks(later)))
+
+
+def is_misuse(errors: Sequence[Error]) -> bool:
+    """Whether they may be about how the command was typed."""
+    return any(_MISUSE.search(error.line) for error in errors)
 
 
 def _name(step: Step) -> tuple[str, ...]:

@@ -30,7 +30,7 @@ class Error:
     label: str = ""  # the exception's class
     rule: str = ""  # the linter's rule
     file: str = ""
-    context: str = ""  # the lines after it, which often show the source
+    source: str = ""  # the line of code that the tool showed with it
 
     def signatures(self, *, open_ended: bool = False) -> list[str]:
         """With `open_ended`, other text may follow the message, so each of its beginnings counts."""
@@ -61,10 +61,11 @@ _START = re.compile(
     r"|(?:--- FAIL: |FAILED [\w./\\-]{1,300}::|(?:FAIL|ERROR): (?=test))(?P<test>[\w:.]{1,200})"
     r"|test (?P<cargo_test>[\w:]{1,200}) \.\.\. FAILED"
     r"|(?:● (?!Console|Test suite)|rspec \S{1,300} # )(?P<described_test>)"
-    r"|(?P<eslint>\d+:\d+ +error +)"
+    r"|panic: (?:runtime error: )?|(?P<eslint>\d+:\d+ +error +)"
     r"|(?P<ruff>^(?=[A-Z]{1,4}\d{3,4} [\[`A-Z]))"
-    rf"|(?:{_SEVERITY}|fatal|FATAL|panic|Error response from daemon|^E):\s"
-    r"|npm (?:ERR!|error) |\[ERROR\] |panicked at \S{1,300} "
+    rf"|(?:{_SEVERITY}|fatal|FATAL|Error response from daemon|^E):\s"
+    r'|npm (?:ERR!|error) |\[ERROR\] |ERROR (?!task failed|Run with)|level=(?:error|fatal) msg="'
+    r"|panicked at \S{1,300} "
     r")"
 )
 # Wordings that no one uses but a tool.
@@ -79,15 +80,18 @@ _PHRASE = re.compile(
     re.IGNORECASE,
 )
 _COMPLAINT = re.compile(
-    r"\b(?:can ?not|can't|could ?n[o']t|failed|unable to|no such|not (?:found|allowed|supported|set|defined)"
+    r"\b(?:^error|can ?not|can't|could ?n[o']t|failed|unable to|no such"
+    r"|not (?:found|allowed|supported|set|defined)"
     r"|(?:is|are|does|must|has) not?|unknown|unrecognized|unexpected|invalid|illegal|undefined|missing|denied"
-    r"|refused|rejected|unsupported|already (?:exists|in use)|violates|exclude all|requires|out of date)\b",
+    r"|refused|rejected|unsupported|already (?:exists|in use)|violates|exclude all|requires|out of date"
+    r"|needed|no matches found|parse error|expired|exceeded|locked|mismatch|incompatible|unauthorized)\b",
     re.IGNORECASE,
 )
 _MACHINE_MADE = re.compile(r"""\S: \S|(?<!\w)['"`‘][^'"`’]{1,120}['"`’]|\w \((?:[a-z]+|[A-Z]\w+)\)$""")
 _EXPECTATION = re.compile(r"\b(?:want|expected|got|should|failed|error|not|mismatch)\b", re.IGNORECASE)
 _HARMLESS = re.compile(
-    r"\s*(?:[-+#>]|//|\$ |=== |ok\s|at |from |hint:|usage:|note:|help:|\W{0,2}warn|[\d/: .TZ-]{8,30}(?:INFO|WARN|DEBUG))"
+    r"\s*(?:[-+#>]|//|\$ |=== |ok\s|at |from |hint:|usage:|note:|help:|\W{0,2}warn"
+    r"|[\d/: .TZ-]{8,30}(?:INFO|WARN|DEBUG))"
     r"|.*(?:[{;,]$| := |\b(?:t|fmt|errors|log|console)\.\w+\()",
     re.IGNORECASE,
 )
@@ -101,17 +105,24 @@ _NO_COMMAND = re.compile(
     r"(?<![\w./-])(?:(?:zsh|\(eval\))[:\d]*: command not found: (?P<after>[\w./-]{1,80})"
     r"|(?P<before>[\w./-]{1,80}): command not found|sh: \d+: (?P<dash>[\w./-]{1,80}): not found)"
 )
+_GUTTER = re.compile(r"^\[[\w:.-]{1,40}\] |^ {0,8}(?:\d* {0,4}\||--> .*)")
+_LOOKS_LOCATED = re.compile(r"\S+[:(]\d+[:,]|\d+ issues?|FAIL|Found \d|\d+:\d+ ")
+_SHELL_PREFIX = re.compile(r"^(?:\S+: line \d+|\(eval\):\d+|(?:/\S+/)?-?(?:ba|z)?sh(?::? ?\d+)?): ")
 _CONTINUED = re.compile(
     r"(panicked at \S{1,300})\n|(cannot find symbol)\n(?:.{0,300}\n){0,2}.{0,12}symbol: +"
 )
 _END = re.compile(r"\?(?:\s|$)|\s+at \S{1,200} ?\(\S{0,300}:\d|\s+Require stack:| --> |\s\^")
-_RULE_AFTER = re.compile(r" \((?P<rule>[a-z][a-z0-9_]{2,24})\)(?=$| {0,8}\t| \d+ issues?)")
+_RULE_AFTER = re.compile(r" \((?P<rule>[a-z][a-z0-9_]{2,24})\)(?=$| {0,8}\t| \d+ issues?:)")
+_LINTER_NAMED = re.compile(
+    r" \((?:\w{2,16}(?:check|lint|assign|const|critic|sec|vet|ctx|err|param|idx|cyclo|fmt|testing|parallel)"
+    r"|dupl|revive|exhaustive|ireturn|forbidigo|misspell)\)$"
+)
 _RULE_OF_ESLINT = re.compile(r"\s+(?P<rule>@?[a-z]+(?:[/-][a-z]+)+|semi|quotes|eqeqeq|indent|curly)$")
 _RULE_BEFORE = re.compile(r"(?:[CWE]: (?:\[\w+\] )?)?(?P<rule>[A-Z]{1,4}\d{3,4}|[A-Z]\w+/\w+):? ")
 _SUB_RULE = re.compile(r"[a-zA-Z][\w-]{2,40}(?=: )")
 _CODE_AFTER = re.compile(r"\s+\[[\w=-]{3,50}\]$")
 _RUBY_CLASS = re.compile(r"(?:.{0,300}:in [`'][^']{0,80}': )?(.*) \((?:\w+::)*(\w+Error)\)$")
-_UNDEFINED_NAME = ("typecheck", "f821", "e999", "no-undef")  # not a matter of style, though a linter says it
+_NOT_STYLE = ("typecheck", "f821", "e999", "no-undef")  # broken code, though a linter reports it
 
 
 def signatures(text: str) -> list[str]:
@@ -135,14 +146,21 @@ def errors_in(text: str) -> list[Error]:
     lines = _COLOUR.sub("", text).splitlines()
     found: dict[Form, dict[str, Error]] = {}
     for at, line in enumerate(lines):
-        for error in _errors_on(line.rstrip(), "\n".join(lines[at + 1 : at + 3])[:MESSAGE_CHARS]):
+        for error in _errors_on(line.rstrip(), _source_in(lines[at + 1 : at + 4])):
             alike = found.setdefault(error.form, {})
             if len(alike) < MAX_ERRORS and (marks := error.signatures()):
                 alike.setdefault(marks[0], error)
     return [error for form in sorted(found) for error in found[form].values()][:MAX_ERRORS]
 
 
-def _errors_on(line: str, context: str) -> Iterator[Error]:
+def _source_in(following: list[str]) -> str:
+    for line in following:
+        if code := _GUTTER.sub("", line[:MESSAGE_CHARS]).strip():
+            return "" if _LOOKS_LOCATED.match(code) else code
+    return ""
+
+
+def _errors_on(line: str, source: str) -> Iterator[Error]:
     if "not found" in line and (absent := _NO_COMMAND.search(line)):
         message = f"command not found: {absent['after'] or absent['before'] or absent['dash']}"
         yield Error(form=Form.DIAGNOSTIC, line=line.strip()[:MESSAGE_CHARS], message=message)
@@ -157,50 +175,62 @@ def _errors_on(line: str, context: str) -> Iterator[Error]:
         end = starts[at + 1].start() if at + 1 < len(starts) else len(line)
         message = _until_end(line[start.end() : min(end, start.end() + MESSAGE_CHARS)])
         seen = line if len(line) <= MESSAGE_CHARS else line[start.start() : start.start() + MESSAGE_CHARS]
-        if error := _labelled(start, message, seen.strip(), context):
+        if error := _labelled(start, message, seen.strip(), source):
             yield error
 
 
-def _labelled(start: re.Match[str], message: str, line: str, context: str) -> Error | None:
+def _labelled(start: re.Match[str], message: str, line: str, source: str) -> Error | None:
     if test := start["test"] or start["cargo_test"] or (start["described_test"] is not None and message):
         return Error(form=Form.TEST, line=line, message=re.split(r"::|\.(?=test)", test)[-1])
     if exception := start["exception"]:
         label = re.split(r"[.:]", exception)[-1].lower()
         form = Form.ASSERTION if "assert" in label else Form.EXCEPTION
-        return Error(form=form, line=line, message=message, label=label, context=context)
+        return Error(form=form, line=line, message=message, label=label)
     file, severity = start["file"] or "", start["severity"] or ""
     if severity.startswith(("warning", "note", "help")) or message.startswith(": #"):
         return None
-    if file and not start["column"] and not severity and not _RULE_AFTER.search(message):
+    if file and message.count("`") % 2 and "'" not in message and len(message) < MESSAGE_CHARS // 4:
+        return None  # the start of a message that quotes several lines
+    is_logged = start.string[:1].isspace() or not _RULE_AFTER.search(message)
+    if file and not start["column"] and not severity and is_logged:
         if "test" in file.lower() and _EXPECTATION.search(message):
             return Error(form=Form.ASSERTION, line=line, message=message, file=file)
         return _unlabelled(message)
+    if start[0].startswith("panic"):
+        return Error(form=Form.EXCEPTION, line=line, message=message)
     message, rule = _without_rule(message, start)
-    return Error(form=Form.DIAGNOSTIC, line=line, message=message, rule=rule, file=file, context=context)
+    return Error(form=Form.DIAGNOSTIC, line=line, message=message, rule=rule, file=file, source=source)
 
 
 def _unlabelled(line: str) -> Error | None:
     if line.endswith("Error)") and (ruby := _RUBY_CLASS.match(line)):
         return Error(form=Form.EXCEPTION, line=line, message=ruby[1], label=ruby[2].lower())
+    if _LINTER_NAMED.search(line) and (tag := _RULE_AFTER.search(line)):
+        message, rule = _tagged(_LEAD_IN.sub("", line[: tag.start()]), tag["rule"])
+        return Error(form=Form.PLAIN, line=line, message=message, rule=rule)
     phrase = _PHRASE.search(line)
     if not (phrase or (_MACHINE_MADE.search(line) and _COMPLAINT.search(line))) or _HARMLESS.match(line):
         return None
-    message = _RULE_AFTER.split(_until_end(_LEAD_IN.sub("", line)))[0]
+    message = _RULE_AFTER.split(_until_end(_SHELL_PREFIX.sub("", _LEAD_IN.sub("", line))))[0]
     return Error(form=Form.PLAIN, line=line, message=message)
 
 
 def _without_rule(message: str, start: re.Match[str]) -> tuple[str, str]:
+    if start["file"] and not start["severity"] and (tag := _RULE_AFTER.search(message)):
+        return _tagged(message[: tag.start()], tag["rule"])
     rule = ""
     if start["eslint"] and (tag := _RULE_OF_ESLINT.search(message)):
         message, rule = message[: tag.start()], tag["rule"]
-    elif start["file"] and not start["severity"] and (tag := _RULE_AFTER.search(message)):
-        message, rule = message[: tag.start()], tag["rule"]
-        if rule not in _UNDEFINED_NAME and (part := _SUB_RULE.match(message)):
-            rule = f"{rule} {part[0]}"
     elif (start["file"] or start["ruff"] is not None) and (tag := _RULE_BEFORE.match(message)):
-        message, rule = message[tag.end() :], tag["rule"]
-    return _CODE_AFTER.sub("", message), "" if rule.lower() in _UNDEFINED_NAME else rule.lower()
+        message, rule = message[tag.end() :], tag["rule"].lower()
+    return _CODE_AFTER.sub("", message), "" if rule in _NOT_STYLE else rule
+
+
+def _tagged(message: str, linter: str) -> tuple[str, str]:
+    """A linter with many rules names the rule at the start of its message."""
+    part = _SUB_RULE.match(message)
+    return message, "" if linter in _NOT_STYLE else f"{linter} {part[0].lower()}" if part else linter
 
 
 def _until_end(message: str) -> str:
-    return _END.split(" ".join(message.replace("\t", " \t").split(" ")), maxsplit=1)[0].strip()
+    return _END.split(message, maxsplit=1)[0].strip()

@@ -42,7 +42,8 @@ def describe(
     if sum(map(len, quoted)) > ERROR_CHARS * 4 // 3:
         del quoted[1:]
     command = one_line(str(step), COMMAND_CHARS)
-    opening = "\n".join([f"`{command}` failed with:", *(f"> {line}" for line in quoted), "Fixed by:"])
+    rule = f" on the rule `{errors[0].rule}`" if errors[0].rule else ""
+    opening = "\n".join([f"`{command}` failed{rule} with:", *(f"> {line}" for line in quoted), "Fixed by:"])
     closing = "It then passed."
     changed = _listed(remedies, TEXT_CHARS - len(opening) - len(closing) - 2)
     files = tuple(dict.fromkeys(file for remedy in remedies for file in remedy.files))[:MAX_FILES]

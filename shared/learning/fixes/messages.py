@@ -16,7 +16,7 @@ _FILE = re.compile(
     r"\.(?:py|[cm]?[jt]sx?|go|rs|java|kt|rb|php|cs|[ch]|cc|[ch]pp|sh|sql|md|txt|jsonl?|ya?ml|toml|ini|cfg"
     r"|conf|lock|xml|html|s?css|vue|log|csv|db|sock|pem|tmp)$"
 )
-_ROOTED = re.compile(r"[/~]|\.\.?/|[A-Za-z]:/|\w+://")
+_ROOTED = re.compile(r"/(?!/)|~|\.\.?/|[A-Za-z]:/|\w+://")
 _IMPORT_PATH = re.compile(r"@|[\w-]+\.[a-z]{2,}/")
 _POSITION = re.compile(r"(?::\d+)+$")
 _VARIABLE = re.compile(r"[-+#~:v]*\d.*|(?=.*\d)[0-9a-f-]{6,}|[0-9a-f]{12,}|localhost|.*REDACTED.*|\w+@[\w.]+")
@@ -24,8 +24,10 @@ _NUMBERED_PART = re.compile(r"0x[0-9a-f]+|(?<=[-_:#@])(?=[a-zA-Z]{0,30}\d)[a-zA-
 _NAME = re.compile(r"[a-z][A-Z]|[\w>][_./@-]\w|^--?[a-zA-Z]|^E[A-Z]{4,}$")
 _QUOTED = re.compile(r"""(?<!\w)['"`‘“]([^'"`’”\n]{1,120})['"`’”]""")
 _NAMES_ITS_SUBJECT = re.compile(
-    r"(?:undefined|command not found|no module named|cannot find (?:module|name|package|symbol \w+)) (\S+)"
+    r"(?:undefined|command not found|no module named|missing script"
+    r"|cannot find (?:module|name|package|symbol \w+)) (\S+)"
 )
+_ABOUT_A_FILE = re.compile(r"no such file|permission denied|cannot find module")
 # Words that any failure might use, and so tell none from another.
 _COMMONPLACE = STOP_WORDS | frozenset(
     """abort aborted aborting above actual argument arguments assert assertion assertionerror bad build cannot
@@ -47,12 +49,12 @@ class Message:
 
     def __init__(self, text: str) -> None:
         text = _NOISE.sub(" ", text).replace("\\", "/")
-        quoted = {word.lower() for part in _QUOTED.findall(text) if " " not in part for word in [part]}
+        quoted = {part.lower() for part in _QUOTED.findall(text)}
         self.words: list[str] = []
         self._files: dict[int, str] = {}
         self._names: set[str] = set()
         for token in _TOKEN.findall(text):
-            token = _POSITION.sub("", token.rstrip(".:!?…")) or token
+            token = _POSITION.sub("", token.rstrip(".:!?…").lstrip("*&")) or token
             if len(self.words) == MAX_WORDS or not any(map(str.isalnum, token)):
                 continue
             word = _stable(token)
@@ -62,22 +64,24 @@ class Message:
                 self._names.add(word)
             if word != NUMBER or self.words[-1:] != [NUMBER]:
                 self.words.append(word)
-        if subject := _NAMES_ITS_SUBJECT.match(" ".join(self.words)):
-            self._names.add(subject[1])
+        subject = _NAMES_ITS_SUBJECT.match(" ".join(self.words))
+        self._subject = subject[1] if subject else self.words[0] if quoted == set(self.words) != set() else ""
 
     def signature(self, length: int = MAX_WORDS, *, label: str = "") -> str | None:
         """Its first `length` words, unless they could describe almost any failure."""
         words = self.words[:length]
         telling = [word for word in words if word not in _COMMONPLACE and word not in (PATH, NUMBER)]
         labelled = bool(label) and label not in _COMMONPLACE
-        named = any(word in self._names for word in telling)
+        named = any(word in self._names for word in telling) or self._subject in set(words) - {PATH, NUMBER}
         if len(words) + labelled < 2:
             return None
-        if not (named or len(telling) + labelled >= 2 or (telling and len(words) >= 5)):
+        enough = len(telling) + labelled >= 2 or (telling and len(words) >= 5)
+        if not named and (not enough or _ABOUT_A_FILE.search(" ".join(words))):
             # In "no such file: x.yaml" the file's name is all that there is to go by.
-            if len(words) < 3 or not any(at < length and name for at, name in self._files.items()):
+            if len(words) >= 3 and any(at < length and name for at, name in self._files.items()):
+                words = [self._files.get(at, word) for at, word in enumerate(words)]
+            elif not enough:
                 return None
-            words = [self._files.get(at, word) for at, word in enumerate(words)]
         return " ".join([label, *words] if label else words)
 
 

@@ -1,19 +1,21 @@
 """Pairing each failure in a session with the pass that shows it was fixed."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 
 from ...events import ObservationType
 from ...records import Record
-from .comparison import corrects, repeats
+from .comparison import corrects, is_misuse, repeats
+from .diffs import is_edit
 from .errors import Error, Form
 from .fix import Fix, describe
 from .purposes import purpose
-from .remedies import Remedy, is_edit, of_command, remedies_among
+from .remedies import Remedy, of_command, remedies_among
 from .runs import Run, run_of
-from .shell import Step
-from .slips import is_slip
+from .shell import Step, steps_of
+from .slips import is_one_off, is_slip
 
 # Past any of these, the work between a failure and a pass was about more than the failure.
 MAX_RECORDS = 80
@@ -31,7 +33,7 @@ class _Problem:
     run: Run
     steps: list[Step]  # any of them may be the one that failed
     at: int
-    slip: bool
+    first_at: int
     gone_at: int | None = None  # the first run that failed without them
 
     @property
@@ -45,11 +47,13 @@ def fixes_in(session: Sequence[Record]) -> list[Fix]:
     problems: list[_Problem] = []
     for at, record in enumerate(session):
         run = run_of(record)
-        if run is None or not run.steps:
+        if run is None or not (run.steps or problems or run.failed):
             continue
-        problems = [problem for problem in problems if _is_recent(session[problem.at : at + 1])]
+        problems = [
+            problem for problem in problems if _is_recent(session[problem.gone_at or problem.at : at + 1])
+        ]
         if run.failed:
-            problems = _after_failure(problems, run, session, at)
+            problems = _after_failure(problems, run, at)
             continue
         unsolved = []
         for problem in problems:
@@ -70,32 +74,51 @@ def _is_recent(stretch: Sequence[Record]) -> bool:
     )
 
 
-def _after_failure(problems: list[_Problem], run: Run, session: Sequence[Record], at: int) -> list[_Problem]:
-    groups: dict[str, list[Error]] = {}
-    for error in run.errors:
-        groups.setdefault(error.rule, []).append(error)
-    if len(groups) > 1 and all(error.form is Form.PLAIN for error in groups.get("", [])):
-        groups.pop("", None)  # source lines that a linter showed
-    new = []
-    for errors in groups.values():
-        if errors[0].form < Form.PLAIN:
-            errors = [error for error in errors if error.form is not Form.PLAIN]
-        new.append(
-            _Problem(errors, run, _suspects(run, errors), at, is_slip(errors, run.output, session[:at]))
-        )
+def _after_failure(problems: list[_Problem], run: Run, at: int) -> list[_Problem]:
+    causes = [(errors, _suspects(run, errors)) for errors in _by_cause(run)]
+    new = [_Problem(errors, run, steps, at, at) for errors, steps in causes if steps]
     kept = []
     for old in problems:
         again = [problem for problem in new if problem.marks & old.marks]
         for problem in again:
-            problem.slip = old.slip  # an attempt at a fix does not make the error the session's own
+            problem.first_at = old.first_at  # an attempt at a fix does not make the error the session's own
         if not again:
-            if old.gone_at is None and any(repeats(step, each) for step in run.steps for each in old.steps):
+            retried = (repeats(a, b) or corrects(a, b, old.errors) for a in run.steps for b in old.steps)
+            if old.gone_at is None and any(retried):
                 old.gone_at = at
             kept.append(old)
     return kept + new
 
 
+def _by_cause(run: Run) -> list[list[Error]]:
+    """A group for each lint rule, and one for the rest."""
+    errors = run.errors
+    if any(map(is_one_off, errors)):
+        return []
+    forms = {error.form for error in errors}
+    if min(forms, default=Form.PLAIN) < Form.PLAIN:
+        errors = [error for error in errors if error.form is not Form.PLAIN]
+    if forms & {Form.ASSERTION, Form.TEST}:
+        errors = [error for error in errors if not _is_logged(error, run.output, Form.ASSERTION in forms)]
+    groups: dict[str, list[Error]] = {}
+    for error in errors:
+        groups.setdefault(error.rule, []).append(error)
+    return list(groups.values())
+
+
+def _is_logged(error: Error, output: str, explained: bool) -> bool:
+    """Tests log the errors that they provoke on purpose, outside the runner's indented report."""
+    outside = f"\n{error.line}" in output and not error.line.startswith("E ")
+    return error.form is Form.DIAGNOSTIC and not error.file and (explained or outside)
+
+
 def _suspects(run: Run, errors: Sequence[Error]) -> list[Step]:
+    if is_misuse(errors):
+        options = set(re.findall(r"--?\w[\w-]*", errors[0].message))
+        if given := [
+            step for step in steps_of(run.command) if options & {w.split("=")[0] for w in step.words}
+        ]:
+            return given[:1]
     steps = list(run.steps)
     named = [
         step for step in steps if f"[{step.name[-1]}] ERROR" in run.output or _is_absent(step, errors[0])
@@ -114,10 +137,10 @@ def _passed(problem: _Problem, run: Run, at: int) -> list[Remedy] | None:
     """None unless `run` shows the problem gone; then the corrections to the command, if any."""
     if any(step.name == ("git", "stash") for step in run.steps) and purpose(problem.steps[0]):
         return None
-    proven = [step for step in run.steps if run.proves(step)]
+    proven = [step for step in steps_of(run.command) if run.proves(step)]
     corrections = []
     for failing in problem.steps:
-        close = at - problem.at <= CORRECTION_RECORDS and not problem.errors[0].rule
+        close = (problem.gone_at or at) - problem.at <= CORRECTION_RECORDS and not problem.errors[0].rule
         corrected = [step for step in proven if close and corrects(step, failing, problem.errors)]
         if any(str(step) == str(failing) for step in proven):
             continue
@@ -129,13 +152,13 @@ def _passed(problem: _Problem, run: Run, at: int) -> list[Remedy] | None:
 
 
 def _fix(problem: _Problem, corrections: list[Remedy], session: Sequence[Record], at: int) -> Fix | None:
-    step, remedies = problem.steps[-1], []
+    errors, step, remedies = problem.errors, problem.steps[-1], []
     for end in (problem.gone_at or at, at):
-        remedies = remedies_among(session[problem.at + 1 : end + 1], problem.errors, step, problem.run)
-        if remedies:
+        if remedies := remedies_among(session[problem.at + 1 : end + 1], errors, step, problem.run):
             break
-    if problem.slip and any(remedy.files for remedy in remedies):
+    if corrections and is_misuse(errors):
+        remedies = [remedy for remedy in remedies if not remedy.files]
+    if is_slip(errors, problem.run.output, session[: problem.first_at], remedies):
         return None
-    if not (remedies := corrections + remedies):
-        return None
-    return describe(problem.errors, step, problem.run.record, remedies, session[at])
+    remedies = remedies + corrections
+    return describe(errors, step, problem.run.record, remedies, session[at]) if remedies else None

@@ -4,28 +4,26 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ...events import ObservationType, Outcome
+from ...events import Outcome
 from ...excerpt import one_line
 from ...records import Record
-from ...stop_words import STOP_WORDS
+from .diffs import Hunk, base_name, hunks_of, is_edit, words_of
 from .errors import Error, Form
 from .purposes import changes_something, purpose
 from .runs import Run, run_of
 from .shell import Step
 
-DIFF_LINE_CHARS = 110
-DIFF_LINES = 6
 COMMAND_CHARS = 160
-FEW_EDITS = 3  # so few that they are the fix, whatever they say
-SAME_SHARE = 0.6  # of two remedies' words
+FEW_CHANGES = 3  # so few that they are the fix, whatever they say
 
-_WORD = re.compile(r"[A-Za-z_]\w{2,}")
 _NAME = re.compile(r"[a-z][A-Z]|\w_\w")
-_PROSE_FILE = re.compile(r"\.(?:md|rst)$|/\.claude/plans/")
-_COMMON = STOP_WORDS | {"err", "error", "nil", "return", "func", "string", "self", "def", "const", "test"}
-_CHANGES_CODE_UNDER_TEST = frozenset(
-    ("stash", "checkout", "switch", "reset", "restore", "worktree", "branch")
-)
+_PROSE_FILE = re.compile(r"\.(?:md|rst)$")
+_SCRATCH = re.compile(r"(?:^|\s)(?:/private)?/(?:tmp|var/folders)/")
+_SHUFFLES_FILES = frozenset(("rm", "mkdir", "cp", "mv", "touch", "cat", "echo", "printf", "git"))
+_PUTS_OTHER_CODE_UNDER_TEST = frozenset(("stash", "checkout", "switch", "reset", "restore", "worktree"))
+_ABOUT_LAYOUT = re.compile(r"format|fmt|prettier|indent|sort|imports|too long|whitespace", re.IGNORECASE)
+_ABSENT = re.compile(r"no such file|not found|cannot find module|no module named", re.IGNORECASE)
+_MANIFEST = re.compile(r"\.(?:json|toml|txt|mod|ya?ml|cfg|xml|gradle|env)$|(?:Gem|Make|Docker)file$")
 
 
 @dataclass(frozen=True)
@@ -36,29 +34,31 @@ class Remedy:
     files: tuple[str, ...] = ()
 
 
-def is_edit(record: Record) -> bool:
-    return record.type == ObservationType.FILE_EDIT and record.outcome is Outcome.SUCCESS
-
-
 def remedies_among(
     records: Sequence[Record], errors: Sequence[Error], step: Step, failure: Run
 ) -> list[Remedy]:
     """The most telling first."""
-    commands = [remedy for record in records for remedy in _commands_in(record, step, errors)]
-    edits = [
-        record
-        for record in records
-        if is_edit(record)
-        and not any(_PROSE_FILE.search(file) and _base(file) not in failure.output for file in record.files)
-    ]
-    words = _words(" ".join(f"{error.message} {error.context}" for error in errors))
-    scored = [(_bearing(edit, errors, words, failure), edit) for edit in edits]
+    words = words_of(" ".join(f"{error.message} {error.source}" for error in errors))
+    commands = [pair for record in records for pair in _commands_in(record, step, errors[0], failure)]
+    apt = [(record, each) for record, each in commands if words & words_of(str(each))]
+    edits = [record for record in records if is_edit(record) and not _is_prose(record, failure)]
+    hunks = [hunk for edit in edits for hunk in hunks_of(edit)]
+    if not re.search(r"comment|docstring", errors[0].message):
+        hunks = [hunk for hunk in hunks if not hunk.is_comment]
+    if commands and _ABSENT.search(errors[0].message):  # a command supplied what was absent
+        hunks = [hunk for hunk in hunks if any(map(_MANIFEST.search, hunk.edit.files))]
+    scored = [(_bearing(hunk, errors, words, failure), hunk) for hunk in hunks]
     best = max((score for score, _ in scored), default=0)
     if best:
-        edits = [edit for score, edit in sorted(scored, key=lambda pair: -pair[0]) if score * 2 > best]
-    elif len(edits) > FEW_EDITS or errors[0].rule or any(words & _words(each.heading) for each in commands):
-        edits = []
-    return [*commands, *(_of_edit(edit, words) for edit in edits)]
+        hunks = [hunk for score, hunk in sorted(scored, key=lambda pair: -pair[0]) if score * 3 >= best * 2]
+    else:
+        unexplained = len(edits) > FEW_CHANGES or errors[0].rule or apt
+        hunks = [] if unexplained else [hunk for _, hunk in scored]
+    if hunks or len(commands) > FEW_CHANGES:
+        commands = [pair for pair in commands if pair[1].name[0] not in _SHUFFLES_FILES or pair in apt]
+    if len({str(each) for _, each in commands}) > FEW_CHANGES:
+        commands = apt if len(apt) <= FEW_CHANGES else []
+    return [*(of_command(*pair) for pair in commands), *(_of_hunk(hunk, words) for hunk in hunks)]
 
 
 def of_command(record: Record, step: Step, verb: str = "running") -> Remedy:
@@ -66,95 +66,60 @@ def of_command(record: Record, step: Step, verb: str = "running") -> Remedy:
     return Remedy(record, f"{verb} `{one_line(' '.join((str(step), *written)), COMMAND_CHARS)}`")
 
 
-def same_fix(a_text: str, b_text: str) -> bool:
-    """Whether the texts of two fixes for one error describe the same remedy."""
-    (a_commands, a_diff), (b_commands, b_diff) = _remedy_words(a_text), _remedy_words(b_text)
-    if a_commands or b_commands:
-        return len(a_commands & b_commands) > 0.7 * len(a_commands | b_commands)
-    return len(a_diff & b_diff) >= SAME_SHARE * len(a_diff | b_diff) if a_diff else a_text == b_text
+def _of_hunk(hunk: Hunk, words: set[str]) -> Remedy:
+    files = tuple(hunk.edit.files)
+    return Remedy(hunk.edit, f"editing {', '.join(files[:3]) or 'a file'}", hunk.shown(words), files)
 
 
-def _remedy_words(text: str) -> tuple[set[str], set[str]]:
-    lines = (text.partition("Fixed by:\n")[2] or text).splitlines()
-    commands = " ".join(line.partition("`")[2].rstrip("`") for line in lines if line.startswith("- "))
-    added, removed = (
-        set(re.findall(r"\w+", " ".join(line for line in lines if line.startswith(f"    {sign}"))))
-        for sign in "+-"
+def _is_prose(edit: Record, failure: Run) -> bool:
+    return bool(edit.files) and all(
+        _PROSE_FILE.search(file) and base_name(file) not in failure.output for file in edit.files
     )
-    # What an edit brought in tells a remedy; the code around it differs from place to place.
-    diff = added - removed or {f"-{word}" for word in removed - added} or added
-    return {word for word in commands.split() if not word.startswith("-")}, diff
 
 
-def _commands_in(record: Record, failing: Step, errors: Sequence[Error]) -> list[Remedy]:
+def _commands_in(record: Record, failing: Step, error: Error, failure: Run) -> list[tuple[Record, Step]]:
     run = run_of(record)
     if run is None or record.outcome is not Outcome.SUCCESS:
         return []
+    tried = {step.core for step in failure.steps}
     return [
-        of_command(record, step)
-        for step in run.steps
-        if step.core != failing.core and _could_cure(step, failing, errors[0])
+        (record, step) for step in run.steps if step.core not in tried and _could_cure(step, failing, error)
     ]
 
 
 def _could_cure(step: Step, failing: Step, error: Error) -> bool:
     if step.name[0] == "git" and failing.name[0] in ("git", "gh"):
-        return step.name != failing.name and step.name[1:] not in (("add",), ("commit",))
-    if step.name[0] == "git" and _CHANGES_CODE_UNDER_TEST.intersection(step.name):
+        return step.name != failing.name and (
+            changes_something(step) or step.name[-1] in ("add", "commit", "push")
+        )
+    if step.name[0] == "git" and _PUTS_OTHER_CODE_UNDER_TEST.intersection(step.name):
+        return False
+    if step.name[0] in _SHUFFLES_FILES and _SCRATCH.search(str(step)) and not _SCRATCH.search(error.line):
         return False
     if purpose(step) == "format":
-        return bool(re.search(r"format|fmt|prettier|indent|sort|imports", f"{error.rule} {error.message}"))
+        return bool(_ABOUT_LAYOUT.search(f"{error.rule} {error.message}"))
     if purpose(step) == "build" and purpose(failing) not in ("build", "lint"):
-        return bool(re.search(r"(?i)no such file|not found|cannot find", error.message))
+        return bool(_ABSENT.search(error.message))
     return changes_something(step)
 
 
-def _bearing(edit: Record, errors: Sequence[Error], words: set[str], failure: Run) -> int:
-    files = [_base(file) for file in edit.files]
-    at_fault = [_base(error.file) for error in errors if error.file and error.form is Form.DIAGNOSTIC]
-    if errors[0].rule and any(errors[0].rule.split()[0] in line for line in _changed_lines(edit)):
-        named = 3
-    else:
-        named = 0
-    shared = words & _words(" ".join(_changed_lines(edit)))
+def _bearing(hunk: Hunk, errors: Sequence[Error], words: set[str], failure: Run) -> int:
+    """0 where nothing ties the hunk to the errors."""
+    files = {base_name(file) for file in hunk.edit.files}
+    changed = " ".join(hunk.lines)
+    shared = words & words_of(changed)
     names = min(2, sum(bool(_NAME.search(word)) for word in shared))
+    at_fault = {base_name(error.file) for error in errors if error.file and error.form is Form.DIAGNOSTIC}
+    sources = {error.source for error in errors if len(error.source) > 3}
+    before = {line[1:].strip() for line in (*hunk.lines, *hunk.around) if line[0] != "+"}
+    hits_source = bool(sources & before) or any(
+        len(line) > 12 and line in each for each in sources for line in before
+    )
+    if rule := errors[0].rule:
+        names_rule = any(part.lower() in changed.lower() for part in rule.split())
+        if at_fault and not files & at_fault:
+            return 4 * names_rule  # the linter's configuration
+        return 4 * names_rule + 4 * hits_source + min(3, len(shared)) + (not sources)
     if at_fault:
-        here = any(file in at_fault for file in files)
-        if errors[0].rule:
-            return named + min(4, len(shared)) + 1 if here else named
-        return 2 * here + 2 * names
-    return 2 * any(file in failure.output for file in files) + names + (len(shared) >= 2)
-
-
-def _of_edit(edit: Record, words: set[str]) -> Remedy:
-    lines = _changed_lines(edit)
-    if len(lines) > DIFF_LINES:
-        lines = [line for line in lines if not line[1:].lstrip().startswith(("// ", "# "))] or lines
-    if len(lines) > DIFF_LINES:
-        removed, added = ([line for line in lines if line[0] == sign] for sign in "-+")
-        removed = _around_best(removed, words, max(2, DIFF_LINES - len(added)))
-        lines = removed + _around_best(added, words, DIFF_LINES - len(removed))
-    diff = tuple(f"{line[0]} {one_line(line[1:], DIFF_LINE_CHARS)}" for line in lines)
-    return Remedy(edit, f"editing {', '.join(edit.files[:3]) or 'a file'}", diff, tuple(edit.files))
-
-
-def _around_best(lines: list[str], words: set[str], count: int) -> list[str]:
-    best = max(range(len(lines)), key=lambda at: len(words & _words(lines[at])), default=0)
-    start = max(0, min(best, len(lines) - count))
-    return lines[start : start + count]
-
-
-def _changed_lines(edit: Record) -> list[str]:
-    """With their signs. A file that was written whole is all new."""
-    lines = [line for line in edit.text.splitlines()[1:] if line.strip() and line != "[…]"]
-    if not all(line[0] in "+- @*" for line in lines) or not any(line[0] in "+-" for line in lines):
-        lines = [f"+{line}" for line in lines]
-    return [line for line in lines if line[0] in "+-" and any(map(str.isalnum, line))]
-
-
-def _words(text: str) -> set[str]:
-    return {word for word in _WORD.findall(text) if word.lower() not in _COMMON}
-
-
-def _base(path: str) -> str:
-    return path.replace("\\", "/").rpartition("/")[2]
+        return 2 * bool(files & at_fault) + 2 * hits_source + 2 * names + bool(shared)
+    return 2 * any(file in failure.output for file in files) + names + min(2, len(shared))

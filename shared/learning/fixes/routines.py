@@ -1,18 +1,23 @@
 """Sequences of commands that a project runs together."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from ...events import ObservationType, Outcome
 from ...records import Record
+from .diffs import is_edit
 from .purposes import purpose
-from .remedies import is_edit
 from .runs import run_of
-from .shell import Step
+from .shell import WHOLE_PROJECT, Step
 
 MIN_STEPS, MAX_STEPS = 2, 5
 
+_Stretch = dict[str, tuple[Step, Record]]
+
+_JOINT = " && "
+_ORDER = ("format", "lint", "build", "test")
+_PICKS = re.compile(r"^-(?:run|k)\b|::|/\w[^/]*/|\w\.\w{2,3}$")
 _CHORE = re.compile(r"\b(?:(?:make)?migrat\w+|generate|codegen|release|publish|deploy|seed|tidy|alembic)\b")
 
 
@@ -26,20 +31,37 @@ class Routine:
 
 def routines_in(session: Sequence[Record]) -> list[Routine]:
     """The session's longest sequences, each once. One that is part of another is left out."""
-    found: dict[tuple[str, ...], Routine] = {}
+    found: dict[frozenset[str], Routine] = {}
     for stretch in _stretches(session):
-        steps = tuple(stretch)
-        if MIN_STEPS <= len(steps) <= MAX_STEPS:
-            sources = tuple({record.id: record for record in stretch.values()}.values())
-            found.setdefault(steps, Routine(" && ".join(steps), steps, sources, (f"bash:{steps[0]}",)))
-    return [
-        routine for steps, routine in found.items() if not any(set(steps) < set(other) for other in found)
-    ]
+        if MIN_STEPS <= len(stretch) <= MAX_STEPS:
+            found.setdefault(frozenset(stretch), _routine(stretch))
+    return [routine for steps, routine in found.items() if not any(steps < other for other in found)]
 
 
-def _stretches(session: Sequence[Record]) -> Iterator[dict[str, Record]]:
+def prevailing(sessions_by_key: Mapping[str, int]) -> list[str]:
+    """Of a project's routines that are variants of one another, the keys that account for most runs."""
+    steps = {key: set(key.split(_JOINT)) for key in sessions_by_key}
+    kept: list[str] = []
+    for key in sorted(steps, key=lambda key: (-sessions_by_key[key] * len(steps[key]), key)):
+        if all(
+            len(steps[key] & steps[other]) * 2 < min(len(steps[key]), len(steps[other])) for other in kept
+        ):
+            kept.append(key)
+    return kept
+
+
+def _routine(stretch: _Stretch) -> Routine:
+    steps = [step for step, _ in stretch.values()]
+    if all(map(purpose, steps)):  # checks are run in any order, and are one routine for all that
+        steps.sort(key=lambda step: (_ORDER.index(purpose(step)), step.usual))
+    usual = tuple(step.usual for step in steps)
+    sources = tuple({record.id: record for _, record in stretch.values()}.values())
+    return Routine(_JOINT.join(usual), usual, sources, (f"bash:{steps[0].stable}",))
+
+
+def _stretches(session: Sequence[Record]) -> Iterator[_Stretch]:
     """Steps that passed one after another, with no prompt, edit or failure between them."""
-    stretch: dict[str, Record] = {}
+    stretch: _Stretch = {}
     for record in session:
         run = run_of(record)
         if record.type == ObservationType.PROMPT or is_edit(record) or (run and run.steps and run.failed):
@@ -47,13 +69,12 @@ def _stretches(session: Sequence[Record]) -> Iterator[dict[str, Record]]:
             stretch = {}
         elif run and record.outcome is Outcome.SUCCESS:
             for step in filter(_is_routine, run.steps):
-                stretch.setdefault(step.stable, record)
+                stretch.setdefault(step.usual, (step, record))
     yield stretch
 
 
 def _is_routine(step: Step) -> bool:
-    if purpose(step) == "test" and any(
-        word.startswith(("-run", "-k")) or "::" in word for word in step.words
-    ):
-        return False  # one test, picked for the task at hand
-    return bool(purpose(step) or _CHORE.search(" ".join(step.name)))
+    if purpose(step) is None:
+        return bool(_CHORE.search(" ".join(step.name)))
+    # A check of one package or one test was picked for the task at hand.
+    return not any(_PICKS.search(word) for word in step.arguments if word not in WHOLE_PROJECT)

@@ -12,10 +12,11 @@ from .shell import Step, steps_of
 
 _TAG = r"^(?:\[[\w:.-]{1,40}\] )?"
 _FAILING_VERDICT = re.compile(
-    _TAG
-    + r"(?:[ \t]{0,16}(?:--- FAIL: |FAIL\b|FAILED\b)|ERROR task failed|\[?BUILD FAIL|\[INFO\] BUILD FAILURE"
+    _TAG + r"(?:[ \t]{0,16}(?:--- FAIL: |FAIL\b|FAILED\b)|ERROR task failed"
+    r"|(?:\[INFO\] )?BUILD FAIL"
     r"|[= ]{0,80}(?:Tests?:? +|Test (?:Files|Suites):? +)?[1-9]\d* (?:failed|failing|errors? in )"
-    r"|test result: FAILED|make(?:\[\d+\])?: \*\*\*|npm (?:ERR!|error) |Found [1-9]\d* errors?(?! \(\d+ fixed, 0)"
+    r"|test result: FAILED|make(?:\[\d+\])?: \*\*\*|npm (?:ERR!|error) "
+    r"|Found [1-9]\d* errors?(?! \(\d+ fixed, 0)"
     r"|[1-9]\d* issues?:|✖ \d+ problems? \([1-9]|\d+ (?:examples?|runs?),.{0,30} [1-9]\d* failures?"
     r"|error: could not compile|(?:exit (?:code|status)|EXIT)[:= ]{1,2}[1-9])",
     re.MULTILINE,
@@ -26,8 +27,8 @@ _PASSING_VERDICT = re.compile(
     re.MULTILINE,
 )
 _CRASH = re.compile(
-    _TAG
-    + r"(?:Traceback \(most recent|(?:fatal|panic|[eE]rror|ERROR)(?:\[\w+\])?: |CONFLICT \(|Exception in thread"
+    _TAG + r"(?:Traceback \(most recent|(?:fatal|panic|[eE]rror|ERROR)(?:\[\w+\])?: "
+    r"|CONFLICT \(|Exception in thread"
     r"|(?:E +)?[\w.]{0,80}(?:Error|Exception)(?: \[\w+\])?: |.{0,120}command not found)",
     re.MULTILINE,
 )
@@ -100,7 +101,7 @@ def run_of(record: Record) -> Run | None:
     if record.type != ObservationType.COMMAND:
         return None
     text = record.text.removeprefix("$ ")
-    command = getattr(record, "command", None) or text.partition("\n")[0]
+    command = record.command or text.partition("\n")[0]
     output = text[len(command) + 1 :] if text.startswith(command) else text.partition("\n")[2]
     return Run(record, command, output.partition("\n")[2] if output.startswith("# ") else output)
 

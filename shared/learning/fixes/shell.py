@@ -4,6 +4,8 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
+WHOLE_PROJECT = (".", "./...")
+
 _HEREDOC = re.compile(r"""<<-?\s*['"]?(\w+)['"]?([^\n]*)\n.*?(?:\n\s*\1\b|\Z)""", re.DOTALL)
 _TOKEN = re.compile(
     r"""(?P<comment>\#[^\n]*)|(?P<redirect>(?:\d|&)?>>?(?:&\d|[ \t]*[^\s;&|)]+)|<+[ \t]*[^\s;&|)]*)"""
@@ -86,6 +88,11 @@ class Step:
         typed = self.words[len(self.launcher.split())]
         program = self.name[0] if typed.startswith(("/", "~", "$")) else typed
         return " ".join(filter(None, (self.launcher, program, *self.name[1:])))
+
+    @property
+    def usual(self) -> str:
+        """The stable form, with the argument that means the whole project."""
+        return " ".join((self.stable, *(word for word in self.arguments if word in WHOLE_PROJECT)))
 
     def __str__(self) -> str:
         return " ".join((*self.variables, *self.words))

@@ -3,16 +3,18 @@
 from enum import StrEnum
 
 from . import lexicon
-from .statement import Role, Statement, Term, read
+from .reading import read
+from .statement import Role, Statement, Term
 from .wording import MAX_CHARS
 
 # Cosines of the default model's vectors.
 RESTATEMENT = 0.85
 SAME_TOPIC = 0.6
 
-MAX_TERMS = 40  # a longer note says many things, and one sentence cannot replace it
+MAX_LOST_TERMS = 6  # a note that says more than this besides is not replaced unasked
 
 _FRAME = (Role.SUBJECT, Role.SCOPE)
+_MEANS = frozenset(("with", "via", "through", "by", "as", "under"))
 _LIGHT_VERBS = lexicon.USES | lexicon.CHANGES | lexicon.AFFIRMATIONS
 
 
@@ -28,21 +30,25 @@ def relate(new: str, old: str, similarity: float | None, *, restatement: float =
     if new.casefold().strip(" .!\n").split() == old.casefold().strip(" .!\n").split():
         return Relation.RESTATES
     pair = _Pair(read(new), read(old), similarity or 0.0)
-    too_long = max(len(new), len(old)) > MAX_CHARS or len(pair.old.terms) > MAX_TERMS
+    too_long = max(len(new), len(old)) > MAX_CHARS
     if too_long or not pair.new.claim or not pair.old.claim or pair.differ_in_frame():
         return Relation.UNRELATED
     if conflict := pair.reversal() or pair.new_value():
-        return conflict
-    if pair.says_the_same(close=pair.similarity >= restatement):
+        loses_much = len([term for term in pair.only_old if not term.kinds]) > MAX_LOST_TERMS
+        return Relation.UNSURE if conflict is Relation.SUPERSEDES and loses_much else conflict
+    if pair.says_the_same(restatement):
         return Relation.RESTATES
-    doubtful = pair.new.announces_change and pair.similarity >= SAME_TOPIC and not pair.narrows()
+    doubtful = pair.new.announces_change and pair.similarity >= SAME_TOPIC
+    doubtful = doubtful and not (pair.narrows() or pair.new.adds or _is_denial(pair.old))
     return Relation.UNSURE if doubtful else Relation.UNRELATED
 
 
 class _Pair:
     def __init__(self, new: Statement, old: Statement, similarity: float) -> None:
         self.new, self.old, self.similarity = new, old, similarity
-        self.only_new, self.only_old = _missing(new, old), _missing(old, new)
+        remarks = _remarks(new, old)
+        self.only_new = [term for term in _missing(new, old) if term.clause not in remarks]
+        self.only_old = _missing(old, new)
 
     def differ_in_frame(self) -> bool:
         """Each has a subject or a scope that the other never mentions."""
@@ -64,9 +70,9 @@ class _Pair:
         after = _polarities(self.new)
         flipped = [term for term in flipped if len(after[term.stem]) == 1]
         said = _having(self.old.claim, Role.OBJECT) or _having(self.old.claim, Role.VERB, Role.SUBJECT)
-        if not {term.stem for term in flipped} & {term.stem for term in said}:
-            if not flipped or _having(self.only_old, Role.OBJECT):
-                return None
+        hits_claim = {term.stem for term in flipped} & {term.stem for term in said}
+        if not flipped or (not hits_claim and _having(self.only_old, Role.OBJECT)):
+            return None
         clauses = {(term.clause, term.denied) for term in flipped}
         beyond = [term for term in self.only_new if (term.clause, term.denied) in clauses]
         if self.new.announces_change or self.similarity >= SAME_TOPIC:
@@ -74,12 +80,22 @@ class _Pair:
         rest = [term for term in self.only_old if term.role is not Role.VERB]
         if beyond and rest:
             return None
-        if _having(self.only_new, Role.SUBJECT) or self._is_someone_else():
+        # "We dropped X" holds for whatever used X.
+        is_general = (
+            self.new.announces_change
+            and not self.new.is_personal
+            and any(term.is_name or term.kinds for term in flipped)
+        )
+        if _having(self.only_new, Role.SUBJECT) or (self._is_someone_else() and not is_general):
             return Relation.UNRELATED
         if beyond or self.narrows():
             return Relation.UNSURE
-        # "Use mocks" does not lift "no mocks in integration tests", as "never use mocks" would end their use.
-        if rest and not self.new.announces_change and not any(term.denied for term in flipped):
+        # A general "use mocks" does not lift "no mocks in integration tests".
+        if (
+            _having(rest, *_FRAME)
+            and not self.new.announces_change
+            and not any(term.denied for term in flipped)
+        ):
             return Relation.UNSURE
         return Relation.SUPERSEDES
 
@@ -97,34 +113,48 @@ class _Pair:
             [term for term in terms if not term.kinds & kinds and term.stem not in lexicon.UNITS]
             for terms in (fresh, stale)
         )
-        verbs = self.new.stems(Role.VERB) | self.old.stems(Role.VERB)
-        if verbs & lexicon.MANY_VALUED - lexicon.ROLES and "number" not in kinds and not (changed and kinds):
-            return None
-        if kinds:
-            verdict = self._rival_values(kinds, rest_new, rest_old)
-        else:
-            verdict = self._open_values(fresh, stale)
+        if _having(self.only_old, Role.SUBJECT) and any(not term.preposition for term in rest_new) and kinds:
+            return None  # the new one has its subject as an object: "we rewrote the search service in Go"
+        switches = kinds and self.new.stems(Role.VERB) & lexicon.CHANGES
+        if (
+            "number" not in kinds
+            and not switches
+            and (_one_of_many(self.new, fresh) or _one_of_many(self.old, stale))
+        ):
+            return Relation.UNSURE if changed and kinds else None
+        verdict = self._rival_values(kinds, rest_new, rest_old) if kinds else self._open_values(fresh, stale)
         loses_frame = _having(self.only_old, *_FRAME) and not changed
         if verdict and (self.narrows() or loses_frame):
             return Relation.UNSURE
         return verdict
 
-    def says_the_same(self, *, close: bool) -> bool:
+    def says_the_same(self, restatement: float) -> bool:
+        """The more their words differ, the closer their vectors must be. Names and values never may."""
         before, after = _polarities(self.old), _polarities(self.new)
         if any(not before[each] & after[each] for each in before.keys() & after.keys() - _LIGHT_VERBS):
             return False
         if self._swaps_roles() or _is_denial(self.new) != _is_denial(self.old):
             return False
-        added = [term for term in _missing(self.new, self.old, asides=True) if term.stem not in _LIGHT_VERBS]
-        dropped = [term for term in self.only_old if term.stem not in _LIGHT_VERBS and not term.denied]
-        dropped += [term for term in self.only_old if term.denied and _is_denial(self.old)]
-        if not added and not dropped:
-            return True
-        if not close or any(term.is_name or term.kinds or term.role is not Role.VERB for term in added):
+        added = _weighty(_missing(self.new, self.old, asides=True))
+        dropped = [term for term in _weighty(self.only_old) if not term.denied or _is_denial(self.old)]
+        differing = added + dropped
+        if _predicate(self.new) and _predicate(self.new) == _predicate(self.old):
+            differing = [term for term in differing if term.stem not in lexicon.ONE_VALUED]
+        if len(differing) <= 1 and all(
+            term.stem in lexicon.PLAIN_VERBS and term.role is Role.VERB for term in differing
+        ):
+            return self.new.is_event == self.old.is_event or self.similarity >= restatement
+        if any(term.is_name or term.kinds for term in added) or _having(differing, *_FRAME):
             return False
-        if _having(added, Role.VERB) and _having(dropped, Role.VERB):
-            return not {term.stem for term in added + dropped} & lexicon.MANY_VALUED
-        return not _having(dropped, *_FRAME)
+        if not added:
+            return self.similarity >= restatement
+        if dropped:
+            # Two verbs that the lexicon knows as different words, or "encrypt" and "decrypt", do differ.
+            stems = {term.stem for term in differing}
+            opposed = stems <= lexicon.VERBS or len({each[-4:] for each in stems}) < len(stems)
+            if opposed or len(_having(differing, Role.VERB)) < len(differing):
+                return False
+        return len(added) == 1 and self.similarity >= (1 + restatement) / 2
 
     def _rival_values(self, kinds: set[str], rest_new: list[Term], rest_old: list[Term]) -> Relation | None:
         if rest_new and rest_old:
@@ -137,43 +167,59 @@ class _Pair:
             {term.stem for term in _having(terms, Role.VERB)} - _LIGHT_VERBS
             for terms in (self.only_new, self.only_old)
         )
+        if verbs_differ and not shared:
+            return None
         if self.new.announces_change:
             return Relation.SUPERSEDES
-        return Relation.UNSURE if verbs_differ or rest_new or rest_old else Relation.SUPERSEDES
+        if not shared and kinds <= lexicon.SETTINGS:
+            return Relation.UNSURE  # people use several languages and systems
+        if verbs_differ and kinds == {"number"} and (rest_new or rest_old):
+            return None
+        unexplained = (rest_new or rest_old) and not (self._share_a_purpose() and "number" not in kinds)
+        return Relation.UNSURE if verbs_differ or unexplained else Relation.SUPERSEDES
 
     def _open_values(self, fresh: list[Term], stale: list[Term]) -> Relation | None:
-        if _kinds(fresh) and _kinds(stale) and not self.new.announces_change:
-            return None
+        """For values of no known kind, the sentence must show that there is room for only one."""
+        changed = self.new.announces_change
         shared = (self.new.stems() & self.old.stems()) - _LIGHT_VERBS
         frame = shared & (self.new.stems(*_FRAME) | self.old.stems(*_FRAME))
-        names = any(term.is_name for term in fresh) and any(term.is_name for term in stale)
+        names = _has_name(fresh) and _has_name(stale)
+        prepositions = {term.preposition for term in fresh + stale}
         if (predicate := _predicate(self.old)) and predicate == _predicate(self.new):
-            if {term.preposition == "as" for term in fresh} != {term.preposition == "as" for term in stale}:
+            if not prepositions <= lexicon.VALUE_PREPOSITIONS[predicate] and len(prepositions) > 1:
                 return None
-            placed = all(term.preposition or term.is_name for term in fresh + stale)
-            if (names and placed) or self.new.announces_change:
+            if prepositions <= lexicon.VALUE_PREPOSITIONS[predicate] and (names or changed):
                 return Relation.SUPERSEDES
-        if self.new.announces_change and frame:
-            comparable = (
-                names or self._same_verb() or frame & (lexicon.ATTRIBUTES | self.new.stems(Role.SCOPE))
-            )
-            return Relation.SUPERSEDES if comparable else Relation.UNSURE
+        if _kinds(fresh) and _kinds(stale) and not (changed and self._share_a_purpose()):
+            return None
+        if changed and (frame or (shared and names)):
+            if self._same_verb() or self._share_a_purpose() or frame & lexicon.ATTRIBUTES:
+                return Relation.SUPERSEDES
+            return Relation.SUPERSEDES if names and len(shared) > 1 else Relation.UNSURE if names else None
         if self.new.is_copular and self.old.is_copular and frame:
             subject = _having(self.old.claim, Role.SUBJECT)
-            has_one = subject and (subject[-1].stem in lexicon.ATTRIBUTES or "favourit" in frame)
-            if (names and (has_one or len(fresh) == len(stale))) or "favourit" in frame:
+            has_one = subject and subject[-1].stem in lexicon.ATTRIBUTES
+            if (names and (has_one or len(fresh) == len(stale))) or lexicon.stem("favourite") in frame:
                 return Relation.SUPERSEDES
             return Relation.UNSURE if has_one and self.similarity >= SAME_TOPIC else None
-        chooses = self.new.stems(Role.VERB) & lexicon.USES and self.old.stems(Role.VERB) & lexicon.USES
-        purposes = {term.stem for term in self.old.claim if term.preposition in ("for", "as")}
-        if chooses and purposes & shared:
+        single = len(fresh) == len(stale) == 1
+        if self._share_a_purpose() and self._same_verb() and self.old.stems(Role.VERB) & lexicon.USES:
             tools = all(term.is_name or not term.word.endswith("s") for term in fresh + stale)
-            single = len(fresh) == len(stale) == 1
-            return Relation.SUPERSEDES if tools and single else Relation.UNSURE
-        if names and frame and self._same_verb():
-            placed = {term.preposition for term in fresh} == {term.preposition for term in stale} != {""}
-            return Relation.UNSURE if placed else None
+            return Relation.SUPERSEDES if tools and (single or names) else Relation.UNSURE
+        if len(shared) > 1 and self._same_verb() and len(prepositions) == 1 and _has_name(fresh + stale):
+            # "Tokens are signed with X": the thing done and what it is done to are the same.
+            is_done_to = self.old.is_passive or not self.old.stems(Role.SUBJECT)
+            if is_done_to and prepositions <= _MEANS:
+                return Relation.SUPERSEDES
+            return Relation.UNSURE if names and "" not in prepositions else None
         return None
+
+    def _share_a_purpose(self) -> bool:
+        both = self.new.stems() & self.old.stems()
+        return any(
+            term.role is Role.SCOPE and term.preposition in ("for", "as", "to") and term.stem in both
+            for term in self.new.claim + self.old.claim
+        )
 
     def _same_verb(self) -> bool:
         new, old = self.new.stems(Role.VERB), self.old.stems(Role.VERB)
@@ -184,7 +230,8 @@ class _Pair:
 
     def _is_someone_else(self) -> bool:
         """The old one has a subject, and the new one names no part of it."""
-        subject = self.old.stems(Role.SUBJECT)
+        opening = next((term.clause for term in self.old.claim if term.role is not Role.SCOPE), 0)
+        subject = {term.stem for term in _having(self.old.claim, Role.SUBJECT) if term.clause == opening}
         return (
             bool(subject)
             and not subject & self.new.stems()
@@ -197,6 +244,12 @@ class _Pair:
         shape_new, shape_old = (
             [(term.role, term.preposition) for term in each.claim] for each in (self.new, self.old)
         )
+        sources = [
+            {term.stem for term in each.claim if term.preposition == "from" and not term.denied}
+            for each in (self.new, self.old)
+        ]
+        if (sources[0] ^ sources[1]) & set(new) & set(old):
+            return True
         return new != old and sorted(new) == sorted(old) and shape_new == shape_old
 
 
@@ -204,7 +257,43 @@ def _missing(one: Statement, other: Statement, *, asides: bool = False) -> list[
     """The terms of one that the other neither has nor implies, as "pnpm" implies "package manager"."""
     known = other.stems()
     known |= {lexicon.stem(word) for kind in _kinds(other.claim) - {"number"} for word in kind.split()}
-    return [term for term in (one.terms if asides else one.claim) if term.stem not in known]
+    # The 13 of "service 13" is not that of "13 replicas".
+    numbers = [term for term in other.terms if term.stem.isdigit()]
+    return [
+        term
+        for term in (one.terms if asides else one.claim)
+        if term.stem not in known or _is_another_number(term, numbers)
+    ]
+
+
+def _remarks(new: Statement, old: Statement) -> set[int]:
+    """The clauses that go on to another subject, as in "use pnpm; installs were slow"."""
+    stems, kinds = old.stems() - _LIGHT_VERBS, _kinds(old.claim)
+    related = {term.clause for term in new.claim if term.stem in stems or term.kinds & kinds}
+    with_subject = {term.clause for term in _having(new.claim, Role.SUBJECT)}
+    return {clause for clause in with_subject - related if related and clause > min(related)}
+
+
+def _is_another_number(term: Term, numbers: list[Term]) -> bool:
+    peers = {number.stem for number in numbers if number.kinds == term.kinds}
+    return term.stem.isdigit() and bool(peers) and term.stem not in peers
+
+
+def _weighty(terms: list[Term]) -> list[Term]:
+    return [term for term in terms if term.stem not in _LIGHT_VERBS]
+
+
+def _has_name(terms: list[Term]) -> bool:
+    return any(term.is_name and not term.stem.isdigit() and "number" not in term.kinds for term in terms)
+
+
+def _one_of_many(statement: Statement, values: list[Term]) -> bool:
+    """Whether its verb takes many such values at once, as "likes" does."""
+    verbs = statement.stems(Role.VERB) & lexicon.MANY_VALUED - lexicon.ROLES
+    is_means = statement.stems(Role.OBJECT) > {term.stem for term in values} or statement.is_passive
+    return bool(verbs) and not (
+        is_means and all(term.kinds and term.preposition in _MEANS for term in values)
+    )
 
 
 def _having(terms: list[Term], *roles: Role) -> list[Term]:

@@ -1,7 +1,8 @@
 """Words by which to look for the memories that a statement may replace."""
 
 from . import lexicon
-from .statement import Role, read
+from .reading import read
+from .statement import Role
 
 MAX_WORDS = 32
 

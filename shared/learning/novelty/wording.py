@@ -18,16 +18,23 @@ _REWRITES = [
         (r"'re\b", " are"),
         (r"\b(it|that|he|she|there)'s\b", r"\1 is"),
         (r"'(?:s|ve|ll|d)\b", ""),
+        (r"\b(?:no|not|never) (?:exceed|(?:be )?(?:more|longer|larger) than)\b", "be maximum"),
+        (r"\b(?:like|love)(s?) (.{1,60}) (?:more|better) than\b", r"prefer\1 \2 over"),
+        (r"\bas well\b|\bin addition\b", "also"),
+        (r"\b(we|i) (?:are|am) (?:done|through) with\b", rf"\1 {CHANGED} not use"),
         (r"\bno (?:longer|more)\b", f"{CHANGED} not"),
         (r"\b(?:gave|given|giving) up(?: on)?\b|\b(?:got|get) rid of\b|\bphased out\b", f"{CHANGED} not"),
         (r"\b(?:mov|migrat|switch)\w+ (?:away from|off(?: of)?)\b", "switched from"),
         (r"(?<!is )(?<!are )(?<!be )\bused to\b|\b(?:previously|formerly)\b", f"{CHANGED} not"),
         (r"\b(?:instead of|rather than|in place of|as opposed to)\b|(?:,|\band|\bbut) not\b", INSTEAD_OF),
         (r"\b(?:up|down) from\b|\(was\b", f"{CHANGED} {INSTEAD_OF}"),
+        (r"\b(?=rewr(?:ote|itten)\b)", f"{CHANGED} "),
+        (r"\b(?:go|goes|going|gone|went) with\b", "use"),
         (r"\bin favou?r of\b", "; use"),
         (r"\b(?:took|taken|takes) over(?: as)?\b", f"{CHANGED} owns"),
         (
-            r"\b(?:from now on|(?:going|moving) forward|these days|nowadays|any ?more|now|instead(?!-)|actually"
+            r"\b(?:from now on|(?:going|moving) forward|these days|nowadays|any ?more|now|instead(?!-)"
+            r"|actually"
             r"|(?:as of|starting|since|effective) (?:today|now|immediately|(?:this|next|last) \w+)|after all"
             r"|(?:this|last) (?:week|month|year|spring|summer|autumn|winter)|recently|yesterday)\b"
             r"|^(?:update|correction|change of plans?|scratch that|new (?:rule|policy|decision))\s*[:,.]",
@@ -50,7 +57,7 @@ _REWRITES = [
     )
 ]
 _TOKEN = re.compile(
-    r"<[a-z-]+>|[/~$#@.-]{0,2}\w+(?:(?:[-./@:]|://)\w+)*[+#]{0,2}|[,;:=()—]|[.!?](?=\s|$)| - "
+    r"<[a-z-]+>|[/~$#@.-]{0,2}\w+(?:(?:[-./@:]|://)\w+)*[+#/]{0,2}|[<>!]=|[,;:=()—<>]|[.!?](?=\s|$)| - "
 )
 
 

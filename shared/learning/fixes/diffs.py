@@ -1,0 +1,69 @@
+"""An edit as its separate runs of changed lines."""
+
+import re
+from dataclasses import dataclass
+
+from ...events import ObservationType, Outcome
+from ...excerpt import one_line
+from ...records import Record
+from ...stop_words import STOP_WORDS
+
+LINE_CHARS = 120
+SHOWN_LINES = 6
+
+_WORD = re.compile(r"[A-Za-z_]\w{2,}")
+_COMMON = STOP_WORDS | {"err", "error", "nil", "return", "func", "string", "self", "def", "const", "test"}
+_COMMENT = re.compile(r"[+-]\s*(?://|#) (?!noqa|type:|eslint|@ts-|rubocop|pylint)")
+
+
+@dataclass(frozen=True)
+class Hunk:
+    edit: Record
+    lines: tuple[str, ...]  # each with its sign
+    around: tuple[str, ...]  # the unchanged lines that touch it
+
+    @property
+    def is_comment(self) -> bool:
+        return bool(self.lines) and all(map(_COMMENT.match, self.lines))
+
+    def shown(self, words: set[str]) -> tuple[str, ...]:
+        """A few lines, near those that share most with `words`."""
+        lines = list(self.lines)
+        if len(lines) > 2:
+            lines = [line for line in lines if not _COMMENT.match(line)] or lines
+        removed, added = ([line for line in lines if line[0] == sign] for sign in "-+")
+        removed = _around_best(removed, words, max(2, SHOWN_LINES - len(added)))
+        added = _around_best(added, words, SHOWN_LINES - len(removed))
+        return tuple(f"{line[0]} {one_line(line[1:], LINE_CHARS)}" for line in removed + added)
+
+
+def is_edit(record: Record) -> bool:
+    return record.type == ObservationType.FILE_EDIT and record.outcome is Outcome.SUCCESS
+
+
+def hunks_of(edit: Record) -> list[Hunk]:
+    """A file that was written whole is one hunk, all new."""
+    lines = [line for line in edit.text.splitlines()[1:] if line.strip() and line != "[…]"]
+    if not all(line[0] in "+- @*" for line in lines) or not any(line[0] in "+-" for line in lines):
+        return [Hunk(edit, tuple(f"+{line}" for line in lines if words_of(line) or "=" in line), ())]
+    hunks, start = [], 0
+    for at, line in enumerate([*lines, " "]):
+        if line[0] not in "+-":
+            if changed := tuple(each for each in lines[start:at] if any(map(str.isalnum, each))):
+                hunks.append(Hunk(edit, changed, (*lines[max(0, start - 1) : start], line)))
+            start = at + 1
+    return hunks or [Hunk(edit, (), ())]
+
+
+def words_of(text: str) -> set[str]:
+    return {word for word in _WORD.findall(text) if word.lower() not in _COMMON}
+
+
+def base_name(path: str) -> str:
+    return path.replace("\\", "/").rpartition("/")[2]
+
+
+def _around_best(lines: list[str], words: set[str], count: int) -> list[str]:
+    best = max(range(len(lines)), key=lambda at: len(words & words_of(lines[at])), default=0)
+    start = max(0, min(best, len(lines) - count))
+    return lines[start : start + count]
