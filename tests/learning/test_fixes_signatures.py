@@ -49,6 +49,10 @@ RECURRENCES = [
         "a/b.go:7:2: string `paid` has 3 occurrences, make it a constant (goconst)\n",
         "string `open` has 5 occurrences, make it a constant (goconst)",
     ),
+    (
+        "a/b.go:7:2: G104: Errors unhandled (gosec)\n",
+        "why do I get c.go:9:1: G104: Errors unhandled (gosec) when I lint?",
+    ),
     ("--- FAIL: TestCheckout (0.02s)\nFAIL\n", "--- FAIL: TestCheckout/guest (13.40s)"),
     (
         "panic: assignment to entry in nil map\n\ngoroutine 7 [running]:",

@@ -70,7 +70,8 @@ _START = re.compile(
 )
 # Wordings that no one uses but a tool.
 _PHRASE = re.compile(
-    r"\b(?:undefined(?:: | reference to | method | local variable )|no module named |command not found"
+    r"\b(?:undefined(?:: | \(type | reference to | method | local variable )"
+    r"|no module named |command not found"
     r"|cannot find (?:module|name|package|symbol|crate) ?|cannot (?:import name|read propert|load such file)"
     r"|(?:not enough|too many) arguments in |declared and not used|no required module provides "
     r"|missing go\.sum entry|could not find a version |no matching distribution |no rule to make target "
@@ -80,7 +81,7 @@ _PHRASE = re.compile(
     re.IGNORECASE,
 )
 _COMPLAINT = re.compile(
-    r"\b(?:^error|can ?not|can't|could ?n[o']t|failed|unable to|no such"
+    r"\b(?:^error \w+ed|can ?not|can't|could ?n[o']t|failed|unable to|no such"
     r"|not (?:found|allowed|supported|set|defined)"
     r"|(?:is|are|does|must|has) not?|unknown|unrecognized|unexpected|invalid|illegal|undefined|missing|denied"
     r"|refused|rejected|unsupported|already (?:exists|in use)|violates|exclude all|requires|out of date"
@@ -88,6 +89,7 @@ _COMPLAINT = re.compile(
     re.IGNORECASE,
 )
 _MACHINE_MADE = re.compile(r"""\S: \S|(?<!\w)['"`‘][^'"`’]{1,120}['"`’]|\w \((?:[a-z]+|[A-Z]\w+)\)$""")
+_SPEAKER = re.compile(r"\b(?:I|[Ww]e|[Mm]y|our)\b")
 _EXPECTATION = re.compile(r"\b(?:want|expected|got|should|failed|error|not|mismatch)\b", re.IGNORECASE)
 _HARMLESS = re.compile(
     r"\s*(?:[-+#>]|//|\$ |=== |ok\s|at |from |hint:|usage:|note:|help:|\W{0,2}warn"
@@ -112,11 +114,13 @@ _CONTINUED = re.compile(
     r"(panicked at \S{1,300})\n|(cannot find symbol)\n(?:.{0,300}\n){0,2}.{0,12}symbol: +"
 )
 _END = re.compile(r"\?(?:\s|$)|\s+at \S{1,200} ?\(\S{0,300}:\d|\s+Require stack:| --> |\s\^")
-_RULE_AFTER = re.compile(r" \((?P<rule>[a-z][a-z0-9_]{2,24})\)(?=$| {0,8}\t| \d+ issues?:)")
-_LINTER_NAMED = re.compile(
-    r" \((?:\w{2,16}(?:check|lint|assign|const|critic|sec|vet|ctx|err|param|idx|cyclo|fmt|testing|parallel)"
-    r"|dupl|revive|exhaustive|ireturn|forbidigo|misspell)\)$"
+_LINTER = (
+    r"(?:\w{2,16}(?:check|lint|assign|const|critic|sec|vet|ctx|err|param|idx|cyclo|fmt|testing)"
+    r"|dupl|revive|exhaustive|ireturn|forbidigo|misspell|tparallel)\)"
 )
+_LINTER_NAMED = re.compile(rf" \({_LINTER}")
+# Any word in brackets that ends a located message is a linter's name; a known one needs no more proof.
+_RULE_AFTER = re.compile(rf" \((?={_LINTER}|\w{{3,25}}\)(?:$| ?\t| \d+ issues?:))(?P<rule>[a-z][a-z0-9_]+)\)")
 _RULE_OF_ESLINT = re.compile(r"\s+(?P<rule>@?[a-z]+(?:[/-][a-z]+)+|semi|quotes|eqeqeq|indent|curly)$")
 _RULE_BEFORE = re.compile(r"(?:[CWE]: (?:\[\w+\] )?)?(?P<rule>[A-Z]{1,4}\d{3,4}|[A-Z]\w+/\w+):? ")
 _SUB_RULE = re.compile(r"[a-zA-Z][\w-]{2,40}(?=: )")
@@ -205,13 +209,15 @@ def _labelled(start: re.Match[str], message: str, line: str, source: str) -> Err
 def _unlabelled(line: str) -> Error | None:
     if line.endswith("Error)") and (ruby := _RUBY_CLASS.match(line)):
         return Error(form=Form.EXCEPTION, line=line, message=ruby[1], label=ruby[2].lower())
-    if _LINTER_NAMED.search(line) and (tag := _RULE_AFTER.search(line)):
+    if _LINTER_NAMED.search(line) and not _HARMLESS.match(line) and (tag := _RULE_AFTER.search(line)):
         message, rule = _tagged(_LEAD_IN.sub("", line[: tag.start()]), tag["rule"])
         return Error(form=Form.PLAIN, line=line, message=message, rule=rule)
     phrase = _PHRASE.search(line)
     if not (phrase or (_MACHINE_MADE.search(line) and _COMPLAINT.search(line))) or _HARMLESS.match(line):
         return None
     message = _RULE_AFTER.split(_until_end(_SHELL_PREFIX.sub("", _LEAD_IN.sub("", line))))[0]
+    if not phrase and _SPEAKER.search(_COMPLAINT.split(message)[0]):
+        return None
     return Error(form=Form.PLAIN, line=line, message=message)
 
 

@@ -119,7 +119,10 @@ def _bearing(hunk: Hunk, errors: Sequence[Error], words: set[str], failure: Run)
         names_rule = any(part.lower() in changed.lower() for part in rule.split())
         if at_fault and not files & at_fault:
             return 4 * names_rule  # the linter's configuration
-        return 4 * names_rule + 4 * hits_source + min(3, len(shared)) + (not sources)
+        if not (names_rule or hits_source or names) and sources and len(shared) < 2:
+            return 0
+        asked_for = shared - words_of(" ".join(before))  # what the message names, and the hunk brings in
+        return 4 * names_rule + 4 * hits_source + min(3, len(shared)) + min(4, len(asked_for)) + 1
     if at_fault:
         return 2 * bool(files & at_fault) + 2 * hits_source + 2 * names + bool(shared)
     return 2 * any(file in failure.output for file in files) + names + min(2, len(shared))

@@ -65,11 +65,14 @@ NEGATORS = _words("not never no without nobody none neither nor off")
 DENIALS = _stems(
     """avoid stop quit drop ban forbid forbidden prohibit disallow disable dislike hate deprecate remove
     abandon ditch retire optional skip exclude cancel sell left decommission discontinue unnecessary
-    obsolete refrain false bypass gone"""
+    obsolete refrain false bypass gone discourage"""
 )
 ENDINGS = _stems("stop quit drop abandon ditch retire sell left deprecate remove cancel decommission")
 # Their opposites, which add nothing to a plain statement.
-AFFIRMATIONS = _stems("allow permit enable require mandatory need include true turn necessary ensure want")
+AFFIRMATIONS = _stems(
+    """allow permit enable require mandatory need include true turn necessary ensure want encourage recommend
+    welcome expect"""
+)
 CHANGES = _stems(
     """switch move migrate change replace upgrade downgrade bump raise lower increase decrease reduce rename
     relocate reschedule update revert extend shorten swap promote cut adopt join become became"""
@@ -121,8 +124,9 @@ ATTRIBUTES = _stems(
     maintainer editor shell language framework database provider format theme title role job deadline budget
     password prefix path directory bucket domain threshold target ttl interval maximum minimum strategy
     license runner doctor dentist employer partner car laptop phone contact channel linter formatter library
-    tool backend"""
+    tool backend namespace cluster username codename registry mirror major"""
 )
+ONE_OF_SEVERAL = _stems("customer client partner friend colleague vendor supplier dependency sponsor")
 ROLES = _stems("own lead maintain manage head charge responsible handle")
 # Nouns that a number tells apart.
 NUMBERED = _stems(

@@ -12,6 +12,7 @@ from .wording import CHANGED, INSTEAD_OF, tokens_of
 
 _PARTICLES = frozenset(("up", "down", "out"))
 _PARTICIPLES = frozenset(("kept", "set", "built", "run", "sent", "held"))
+_YEAR = re.compile(r"20[0-4]\d")
 _CODE = re.compile(r"[_./@:$#]|[a-z][A-Z]|\d|^-")
 _PAST = re.compile(r"\w{2,}[^e]ed|was|were|had|did|took|went|bought|ran|found|wrote|met|made|sent")
 _PLACING_VERBS = frozenset(map(stem, ("store", "save", "host", "deploy", "cache")))
@@ -65,7 +66,7 @@ class _Clause:
                 rejected = rejected and role is not Role.SCOPE
                 if word in ("before", "after") and not self._is_quantity(at + 1):
                     terms.append(Term(word, word, Role.SCOPE, self.number))
-            elif self._has_content(at):
+            elif self._has_content(at) and not self._dates_the_change(at, preposition):
                 term = self._term(at, Role.VERB if at == self.main else role, preposition)
                 terms.append(replace(term, denied=rejected and term.role is not Role.VERB))
         return self._rearranged([replace(term, denied=term.denied != negated) for term in terms])
@@ -150,6 +151,12 @@ class _Clause:
         is_name = at + 1 < len(self.tokens) and self.tokens[at + 1][0].isupper()
         return is_first and is_name and self.action in _PLACING_VERBS
 
+    def _dates_the_change(self, at: int, preposition: str) -> bool:
+        is_date = lexicon.KINDS.get(self.stems[at], frozenset()) & {"month", "day"} or _YEAR.fullmatch(
+            self.words[at]
+        )
+        return self.changes and preposition in ("in", "on") and bool(is_date)
+
     def _is_quantity(self, at: int) -> bool:
         return 0 <= at < len(self.words) and bool(QUANTITY.fullmatch(self.words[at]))
 
@@ -173,7 +180,7 @@ class _Clause:
             return True
         if before in lexicon.ATTRIBUTES:
             return role is Role.SCOPE and preposition not in ("in", "on")
-        if before in lexicon.KINDS or self.tokens[at - 1][0].isupper():
+        if before in lexicon.KINDS or not self.tokens[at - 1].islower():
             return role is Role.SCOPE  # else a version
         return not (
             self.statement.is_copular and self.verb > 0 and self._has_content(self.verb - 1) and not after
@@ -248,7 +255,7 @@ class _Clause:
         if self.verb is None or not 0 < len(subject) <= 2 or self.words[0] in lexicon.DETERMINERS:
             return False
         if self.action in lexicon.ROLES:
-            return self.tokens[0][0].isupper() and len(subject) == 1 and "by" not in self.words
+            return self.tokens[0][0].isupper() and len(subject) == 1 and self.main == self.verb
         if self.words[self.verb] not in lexicon.COPULAS:
             return False
         if self.action in lexicon.USES or stem("require") in self.stems:
@@ -256,7 +263,10 @@ class _Clause:
         article = " ".join(self.words[self.verb + 1 : self.verb + 2])
         if any(term.stem in lexicon.ATTRIBUTES for term in direct):
             return article in ("our", "my", "the")
-        return article == "the" and len(subject) == 1 and not subject[0].word.endswith("s")
+        is_unique = article in ("the", "our") and not any(
+            term.stem in lexicon.ONE_OF_SEVERAL for term in direct
+        )
+        return is_unique and len(subject) == 1 and not subject[0].word.endswith("s")
 
 
 def _as_value(term: Term, *, denied: bool) -> Term:

@@ -115,7 +115,8 @@ class _Pair:
         )
         if _having(self.only_old, Role.SUBJECT) and any(not term.preposition for term in rest_new) and kinds:
             return None  # the new one has its subject as an object: "we rewrote the search service in Go"
-        switches = kinds and self.new.stems(Role.VERB) & lexicon.CHANGES
+        switches = bool(kinds and self.new.stems(Role.VERB) & lexicon.CHANGES)
+        switches = switches or (changed and all(term.preposition in ("in", "at") for term in fresh + stale))
         if (
             "number" not in kinds
             and not switches
@@ -192,7 +193,7 @@ class _Pair:
                 return Relation.SUPERSEDES
         if _kinds(fresh) and _kinds(stale) and not (changed and self._share_a_purpose()):
             return None
-        if changed and (frame or (shared and names)):
+        if changed and (frame or (shared and (names or self._same_verb()))):
             if self._same_verb() or self._share_a_purpose() or frame & lexicon.ATTRIBUTES:
                 return Relation.SUPERSEDES
             return Relation.SUPERSEDES if names and len(shared) > 1 else Relation.UNSURE if names else None
@@ -209,7 +210,8 @@ class _Pair:
         if len(shared) > 1 and self._same_verb() and len(prepositions) == 1 and _has_name(fresh + stale):
             # "Tokens are signed with X": the thing done and what it is done to are the same.
             is_done_to = self.old.is_passive or not self.old.stems(Role.SUBJECT)
-            if is_done_to and prepositions <= _MEANS:
+            is_put = self.old.is_passive and names and prepositions <= {"in", "on", "at"}
+            if (is_done_to and prepositions <= _MEANS) or (is_put and not self.old.stems() & lexicon.USES):
                 return Relation.SUPERSEDES
             return Relation.UNSURE if names and "" not in prepositions else None
         return None

@@ -24,10 +24,11 @@ _LEADING_VERBS = (
 def clauses_of(tokens: list[str]) -> list[tuple[list[str], str]]:
     """Each with the token that opens it, if it is an aside."""
     clauses: list[tuple[list[str], str]] = [([], "")]
+    tokens = _without_label(tokens)
     for at, token in enumerate(tokens):
         words = [word.lower() for word in clauses[-1][0]] if token in (":", "and") else []
         following = tokens[at + 1].lower() if at + 1 < len(tokens) else ""
-        has_verb = verb_at(words) is not None
+        has_verb = verb_at(words) not in (None, len(words) - 1)
         opens = following in _PERSONS | _OPENS_RULE | {"use", "do"}
         if token in _BREAKS or (token == ":" and (opens or (has_verb and len(words) > 2))):
             is_aside = token in (BECAUSE, "(") or (token == ":" and not opens)
@@ -37,6 +38,17 @@ def clauses_of(tokens: list[str]) -> list[tuple[list[str], str]]:
         else:
             clauses[-1][0].append(token)
     return [clause for clause in clauses if clause[0]]
+
+
+def _without_label(tokens: list[str]) -> list[str]:
+    """In "Payments: amounts are in cents" the label is a scope."""
+    if ":" not in tokens[1:3]:
+        return tokens
+    at = tokens.index(":")
+    label, rest = tokens[:at], tokens[at + 1 :]
+    if len(rest) < 3 or verb_at([word.lower() for word in rest]) is None:
+        return tokens
+    return ["for", *label, ",", *rest]
 
 
 def verb_at(words: list[str]) -> int | None:
@@ -76,7 +88,7 @@ def verb_at(words: list[str]) -> int | None:
         if (
             word.endswith("s")
             and words[at - 1] not in FUNCTION_WORDS
-            and words[at + 1] in lexicon.DETERMINERS
+            and words[at + 1] in lexicon.DETERMINERS | {"to", "at", "on", "in", "with", "after"}
         ):
             return at
     return 0 if words[1:2] and words[1] in lexicon.DETERMINERS and words[0] not in FUNCTION_WORDS else None

@@ -12,6 +12,8 @@ _REWRITES = [
     for pattern, replacement in (
         (r"\bcan(?:'t|not)\b", "can not"),
         (r"\bwon't\b", "will not"),
+        (r"^(?:note|decision|rule|reminder|fyi|important|convention|preference|heads up|btw)\s*[:,]", ""),
+        (r"\b(?:swapped|traded|ditched|abandoned|left)(?: out)? (.{1,40}?) for\b", r"replaced \1 with"),
         (r"n't\b|(?<=\bdo)nt\b", " not"),
         (r"\b(?:don't|do not) forget to\b|\blet's\b|\bmake sure(?: to| that)?\b|\bbe sure to\b", ""),
         (r"'m\b", " am"),
@@ -37,7 +39,8 @@ _REWRITES = [
             r"|actually"
             r"|(?:as of|starting|since|effective) (?:today|now|immediately|(?:this|next|last) \w+)|after all"
             r"|(?:this|last) (?:week|month|year|spring|summer|autumn|winter)|recently|yesterday)\b"
-            r"|^(?:update|correction|change of plans?|scratch that|new (?:rule|policy|decision))\s*[:,.]",
+            r"|^(?:(?:\w+ )?(?:update|bump|change)|correction|change of plans?"
+            r"|scratch that|new (?:rule|policy|decision))\s*[:,.]",
             CHANGED,
         ),
         (r"\b(?:because|since|so that|due to|given that)\b|, (?:so|as|which)\b", BECAUSE),
