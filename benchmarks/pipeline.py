@@ -18,8 +18,6 @@ import uuid
 from contextlib import closing
 from pathlib import Path
 
-import psutil
-
 from afterword.client import Client
 from afterword.config.home import Home
 from afterword.config.settings import Settings
@@ -122,7 +120,9 @@ def sample_pieces(home: Home) -> list[str]:
 def embedding_speed(texts: list[str], scratch: Path) -> str:
     """The pipeline's time runs from the start of the import, so it includes every other stage too."""
     file, settings = scratch / "texts.jsonl", Settings()
-    file.write_text("".join(json.dumps({"session": "s", "role": "assistant", "text": t}) + "\n" for t in texts))
+    file.write_text(
+        "".join(json.dumps({"session": "s", "role": "assistant", "text": t}) + "\n" for t in texts)
+    )
     with running(scratch / "embedding"), Client() as memory:
         memory.drain()
         began = time.perf_counter()
@@ -142,7 +142,9 @@ def report(label: str, figure: str) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     parser.add_argument("set", type=lambda path: Path(path).resolve())
     entries = corpus(parser.parse_args().set)
     with tempfile.TemporaryDirectory() as folder:
@@ -158,7 +160,9 @@ def main() -> None:
             afterword("drain")
             baseline = sorted(parse_time(list(entries.values())) for _ in range(3))[1]
             taken = import_all(entries)
-            report("import until searchable", f"{taken:.1f} s against {baseline:.2f} s: {taken / baseline:.1f} x")
+            report(
+                "import until searchable", f"{taken:.1f} s against {baseline:.2f} s: {taken / baseline:.1f} x"
+            )
             afterword("drain")
             report("at rest", at_rest(home, next(iter(entries))))
             texts = sample_pieces(home)

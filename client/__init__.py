@@ -1,7 +1,8 @@
 """Afterword's client library. What is exported here is public, and keeps working in later releases."""
 
 from ..shared.errors import AfterwordError, InvalidInput, NotFound, Unavailable
-from ..shared.records import Hit, Record
+from ..shared.learning.judge import Verdict
+from ..shared.records import Forgotten, Hit, Record
 from .async_client import AsyncClient
 from .client import Client
 
@@ -9,9 +10,11 @@ __all__ = [
     "AfterwordError",
     "AsyncClient",
     "Client",
+    "Forgotten",
     "Hit",
     "InvalidInput",
     "NotFound",
     "Record",
     "Unavailable",
+    "Verdict",
 ]

@@ -10,8 +10,10 @@ from typing import Any, Self
 from ..ops.status import drain
 from ..shared import limits
 from ..shared.errors import InvalidInput
+from ..shared.learning.judge import Verdict
+from ..shared.learning.triggers import checked_triggers
 from ..shared.project import Location, locate, named
-from ..shared.records import GENERAL, Hit, Kind, Record
+from ..shared.records import GENERAL, Forgotten, Hit, Kind, Record, State
 from ..shared.search.moments import Moment, span_of
 from ..shared.search.request import Filters, SearchRequest, checked_limit, normalised_kinds, normalised_where
 from .connection import Connection
@@ -94,27 +96,48 @@ class Client:
         """Records that mention the same files, symbols, commands, packages or errors, and a failure's fix."""
         return _hits(self._connection.ask("related", id=clean_id(id), limit=checked_limit(limit)))
 
-    def list(self, limit: int | None = None, *, kind: str = "memory") -> builtins.list[Hit]:
-        """Current memories, or with `kind="observation"` what was captured, newest first."""
-        if kind not in tuple(Kind):
-            raise InvalidInput(f"`kind` is one of: {', '.join(Kind)}.")
+    def list(
+        self, limit: int | None = None, *, kind: str = "memory", state: str = "current"
+    ) -> builtins.list[Hit]:
+        """Current memories, or the records of another kind or state, newest first."""
+        for name, value, choices in (("kind", kind, Kind), ("state", state, State)):
+            if value not in tuple(choices):
+                raise InvalidInput(f"`{name}` is one of: {', '.join(choices)}.")
         if limit is not None and (not isinstance(limit, int) or not 1 <= limit < 2**31):
             raise InvalidInput("`limit` is a whole number from 1.")
-        return _hits(self._connection.ask("list", location=self._location, kind=kind, limit=limit))
+        return _hits(
+            self._connection.ask("list", location=self._location, kind=kind, state=state, limit=limit)
+        )
 
     def show(self, id: str) -> Record:
         """The record with this id, in any project. Raises NotFound."""
         return Record.from_dict(self._connection.ask("show", id=clean_id(id))["record"])
 
     def remember(
-        self, text: str, *, metadata: Mapping[str, Any] | None = None, scope: str = "project"
+        self,
+        text: str,
+        *,
+        metadata: Mapping[str, Any] | None = None,
+        scope: str = "project",
+        triggers: Iterable[str] = (),
+        expires: Moment | None = None,
     ) -> Record:
-        """Returns the memory, scrubbed, once it is committed and keyword-searchable."""
+        """Returns the memory, scrubbed, once it is committed and keyword-searchable.
+
+        A plain restatement returns the memory that it reinforces.
+        """
         if scope not in ("project", GENERAL):
             raise InvalidInput("`scope` is project or general.")
-        location = vars(named(GENERAL)) if scope == GENERAL else self._location
+        now = datetime.now().astimezone()
+        if (end := None if expires is None else span_of(expires, now)[1]) and end <= now:
+            raise InvalidInput("`expires` is in the past.")
         return self._write(
-            "remember", location=location, text=_text(text), metadata=_metadata(metadata or {})
+            "remember",
+            location=vars(named(GENERAL)) if scope == GENERAL else self._location,
+            text=_text(text),
+            metadata=_metadata(metadata or {}),
+            triggers=checked_triggers(triggers),
+            expires_at=end and end.timestamp(),
         )
 
     def edit(self, id: str, text: str, *, metadata: Mapping[str, Any] | None = None) -> Record:
@@ -122,9 +145,55 @@ class Client:
         replacement = None if metadata is None else _metadata(metadata)
         return self._write("edit", id=clean_id(id), text=_text(text), metadata=replacement)
 
-    def forget(self, id: str) -> None:
-        """Removes the record and its versions, and keeps an import from bringing it back. Raises NotFound."""
-        self._connection.write("forget", id=clean_id(id))
+    def forget(
+        self,
+        id: str | None = None,
+        *,
+        session: str | None = None,
+        project: str | None = None,
+        purge: bool = False,
+    ) -> Forgotten:
+        """Removes a record, a session or a whole project, with what quotes it. No import brings it back.
+
+        `purge` also erases the bytes, which rebuilds the keyword index. Raises NotFound.
+        """
+        if (id is None) == (session is None and project is None) or session == "":
+            raise InvalidInput("Give either an id, or a session, a project or both.")
+        what = {
+            "id": None if id is None else clean_id(id),
+            "session": Filters(session=session).session,
+            "project": None if project is None else named(project).name,
+        }
+        reply = self._connection.write("forget", long=purge or id is None, purge=purge, **what)
+        return Forgotten(ids=reply["forgotten"], out_of_reach=reply["out_of_reach"])
+
+    def confirm(self, id: str) -> Record:
+        """Makes a record current, whatever its state, and keeps it from fading."""
+        return self._write("confirm", id=clean_id(id))
+
+    def archive(self, id: str) -> Record:
+        """Takes a record out of results. `confirm` brings it back."""
+        return self._write("archive", id=clean_id(id))
+
+    def pin(self, id: str, *, pinned: bool = True) -> Record:
+        """A pinned record never fades, and a contradiction is flagged instead of superseding it."""
+        return self._write("pin", id=clean_id(id), pinned=bool(pinned))
+
+    def judge(self, text: str, *, strictness: str | None = None) -> Verdict:
+        """Whether this would be remembered if someone typed it. Nothing is stored."""
+        checked = "" if isinstance(text, str) and not text.strip() else _text(text)
+        return Verdict(**self._connection.ask("judge", text=checked, strictness=strictness))
+
+    def consolidate(
+        self, *, all_projects: bool = False, as_of: Moment | None = None, dry_run: bool = False
+    ) -> dict[str, int]:
+        """Learns from new activity and archives what has faded. Returns how often each thing was done."""
+        location = None if all_projects else self._location
+        when = None if as_of is None else span_of(as_of, datetime.now().astimezone())[0].timestamp()
+        reply = self._connection.write(
+            "consolidate", long=True, location=location, as_of=when, dry_run=dry_run
+        )
+        return dict(reply["done"])
 
     def drain(self, timeout: float | None = None) -> None:
         """Waits until the model is ready and all that was published is stored, indexed and embedded."""

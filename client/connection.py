@@ -12,6 +12,7 @@ import redis
 
 from ..config.settings import current_home, load_settings
 from ..ops import stack
+from ..ops.status import read_status
 from ..shared import bus, keys
 from ..shared.errors import InvalidInput, Unavailable
 
@@ -40,8 +41,9 @@ class Connection:
             f"The query worker did not answer within {self.timeout:g} s. See `afterword status`."
         )
 
-    def write(self, op: str, **fields: Any) -> dict[str, Any]:
-        if reply := self._call(keys.EVENTS, {"op": op, **fields}):
+    def write(self, op: str, *, long: bool = False, **fields: Any) -> dict[str, Any]:
+        """A long one is waited for as long as the stack is at work."""
+        if reply := self._call(keys.EVENTS, {"op": op, **fields}, long=long):
             return reply
         raise Unavailable(
             f"The write was not confirmed within {self.timeout:g} s, and is safe to repeat. "
@@ -71,7 +73,7 @@ class Connection:
             return False
         return True
 
-    def _call(self, stream: str, payload: dict[str, Any]) -> dict[str, Any] | None:
+    def _call(self, stream: str, payload: dict[str, Any], *, long: bool = False) -> dict[str, Any] | None:
         delivery = uuid.uuid4().hex
         with self.running() as connection:
             entry = {
@@ -82,4 +84,9 @@ class Connection:
                 "payload": json.dumps(payload),
             }
             connection.xadd(stream, entry)
-            return bus.await_reply(connection, keys.reply(delivery), self.timeout)
+            while not (reply := bus.await_reply(connection, keys.reply(delivery), self.timeout)) and long:
+                status = read_status(self.home, self.settings, counts=False)
+                if any(stage.state not in ("ok", "starting") for stage in status.stages.values()):
+                    raise Unavailable(" ".join(status.problems))
+                long = any(stage.backlog for stage in status.stages.values())
+            return reply

@@ -26,6 +26,7 @@ PoolSize = Annotated[int, Field(ge=1, le=64)]
 LogLevel = Annotated[
     Literal["debug", "info", "warning", "error"], BeforeValidator(lambda name: str(name).lower())
 ]
+Share = Annotated[float, Field(ge=0, le=1)]
 Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
 
 
@@ -66,6 +67,49 @@ class Settings(BaseSettings):
     redis_server: str | None = Field(None, description="The `redis-server` program. Default: found.")
 
     scrub_patterns: list[str] = Field([], description="Regular expressions for the user's own secrets.")
+
+    judge: Literal["trained", "prototypes"] = Field(
+        "trained", description="`trained`, or the baseline `prototypes`."
+    )
+    judge_strictness: Literal["strict", "balanced", "loose"] = Field(
+        "balanced", description="`strict`, `balanced` or `loose`."
+    )
+    judge_memorable: list[str] = Field([], description="Your own prototypes of what is worth keeping.")
+    judge_throwaway: list[str] = Field([], description="Your own prototypes of what is not.")
+    judge_prototype_threshold: float | None = Field(None, description="The prototype judge's threshold.")
+    judge_url: AnyHttpUrl | None = Field(
+        None, description="An OpenAI-compatible base URL for borderline sentences."
+    )
+    judge_model: str = Field("", description="The chat model to ask there.")
+    judge_api_key: SecretStr | None = Field(None, description="That endpoint's key.")
+    judge_timeout: PositiveFloat = Field(10, description="Seconds that it may take.")
+    restatement_similarity: Share = Field(
+        0.85, description="The cosine from which a rewording is a restatement."
+    )
+
+    consolidate_minutes: PositiveFloat = Field(60, description="Minutes between scheduled runs.")
+    decay_factor: Share = Field(0.9, description="What strength is multiplied by, each `decay_days` unused.")
+    decay_days: PositiveFloat = Field(30, description="Days.")
+    strength_floor: Share = Field(0.1, description="The least strength.")
+    retention_rate: NonNegativeFloat = Field(0.01, description="Retention's decay for each day unused.")
+    reinforcement_weight: NonNegativeFloat = Field(0.3, description="What recent recalls add to retention.")
+    salience_architecture: Share = Field(0.9, description="The salience of decisions.")
+    salience_preference: Share = Field(0.85, description="The salience of preferences.")
+    salience_pattern: Share = Field(0.8, description="The salience of rules.")
+    salience_bug: Share = Field(0.7, description="The salience of lessons and fixes.")
+    salience_workflow: Share = Field(0.6, description="The salience of workflows.")
+    salience_fact: Share = Field(0.5, description="The salience of facts and configuration.")
+    hot_from: Share = Field(0.7, description="The least retention of a hot memory.")
+    warm_from: Share = Field(0.4, description="The least of a warm one.")
+    cold_from: Share = Field(0.15, description="The least of a cold one. Below it, a memory is archived.")
+    archive_after_days: PositiveFloat = Field(
+        90, description="Days until an unimportant observation is archived."
+    )
+    size_budget_mb: PositiveFloat | None = Field(
+        None, description="Millions of characters of observations kept searchable."
+    )
+    prune_archived: bool = Field(False, description="Whether archived records are deleted in the end.")
+    prune_after_days: PositiveFloat = Field(365, description="Days in the archive until then.")
 
     rrf_k: NonNegativeFloat = Field(60, description="The rank constant of `--mode rrf`.")
     rrf_keyword_weight: NonNegativeFloat = Field(0.4, description="The keyword list's weight in it.")

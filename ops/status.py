@@ -14,6 +14,7 @@ from ..shared.embedding.model import compiled_model
 from ..shared.errors import Unavailable
 from ..shared.health import Heartbeat, ModelReport, ModelState, live_heartbeats, model_report
 from ..shared.keys import Stage
+from ..shared.store import schedule
 from ..shared.store.database import Database, open_database, scalar, transaction
 from . import processes
 from .stack import last_launch
@@ -150,12 +151,18 @@ def _read_queues(db: Database, status: Status) -> None:
     for stage, table in ((Stage.INDEX, "index_queue"), (Stage.EMBED, "embed_queue")):
         backlog, oldest = db.execute(f"SELECT count(*), min(queued_at) FROM {table}").fetchone()
         status.stages[stage] = StageStatus(backlog=backlog, age=_age(oldest) if backlog else 0)
+    waiting, since = schedule.backlog(db)
+    status.stages[Stage.CONSOLIDATE] = StageStatus(backlog=waiting, age=_age(since) if since else 0)
 
 
 def _read_counts(db: Database, status: Status) -> None:
-    by_kind: dict[str, int] = dict(db.execute("SELECT kind, count(*) FROM records GROUP BY kind").fetchall())
+    by_kind: dict[str, int] = dict(
+        db.execute("SELECT kind, count(*) FROM records WHERE state = 'current' GROUP BY kind").fetchall()
+    )
     status.records = {"total": sum(by_kind.values())} | by_kind
-    queued = scalar(db, "SELECT count(DISTINCT seq) FROM index_queue JOIN records USING (seq)")
+    queued = scalar(
+        db, "SELECT count(DISTINCT seq) FROM index_queue JOIN records USING (seq) WHERE state = 'current'"
+    )
     status.indexes = {
         "keyword": status.records["total"] - queued,
         "vector": scalar(db, "SELECT count(*) FROM pieces"),
@@ -172,7 +179,7 @@ def _judge(home: Home, status: Status, beats: list[Heartbeat], progress: dict[by
         alive = [beat for beat in beats if beat.stage == name and processes.is_alive(beat.pid)]
         stage.workers = len(alive)
         quiet = _age(max(launched_at, float(progress.get(name.encode(), 0))))
-        waits_for_model = name == Stage.EMBED and status.model.state != ModelState.READY
+        waits_for_model = name in (Stage.EMBED, Stage.CONSOLIDATE) and status.model.state != ModelState.READY
         error = next((beat.error for beat in alive if beat.error), None)
         if any(processes.is_suspended(beat.pid) for beat in alive):
             stage.state, why = "suspended", "its process is stopped"

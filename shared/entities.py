@@ -100,6 +100,11 @@ def entities_in(text: str, files: Iterable[str]) -> set[str]:
     )
 
 
+def symbols_in(text: str) -> list[str]:
+    """As they are spelled."""
+    return list(dict.fromkeys(_SYMBOL.findall(text[:_SCANNED_CHARS])))[:PER_KIND]
+
+
 def _is_plain_word(name: str) -> bool:
     return name.isalpha() and name.isupper() and name[0] == "E" and not _ERRNO_START.match(name)
 

@@ -9,6 +9,7 @@ class Stage(StrEnum):
     DEDUP = "dedup"
     EMBED = "embed"
     INDEX = "index"
+    CONSOLIDATE = "consolidate"
     QUERY = "query"
 
 
@@ -36,6 +37,10 @@ VECTORS = "afterword:vectors"
 CATCH_UP = "afterword:catch-up"
 # Flag: the query worker could not read an index.
 INDEX_DAMAGED = "afterword:index-damaged"
+# Hash: a memory's id to when a search found it relevant, until the consolidate pool stores that.
+RECALLS = "afterword:recalls"
+# A batch whose name begins so is answered on a list under its reply key, and not on VECTORS.
+ASKED_BATCH = "asked-"
 # JSON: the model's state, from the embed pool.
 MODEL = "afterword:model"
 # Hash: one JSON heartbeat for each process.

@@ -6,15 +6,35 @@ from enum import StrEnum
 from typing import Any, Self
 
 from .events import Outcome
+from .learning.judge import KINDS
 
 GENERAL = "general"  # the scope that every project sees
 NOTE = "note"  # the type of a memory that was saved explicitly
-MEMORY_TYPES = (NOTE,)
+FIX, WORKFLOW = "fix", "workflow"
+STATEMENT_TYPES = (NOTE, *KINDS)
+MEMORY_TYPES = (*STATEMENT_TYPES, FIX, WORKFLOW)
 
 
 class Kind(StrEnum):
     OBSERVATION = "observation"
+    EPISODE = "episode"
     MEMORY = "memory"
+
+
+class State(StrEnum):
+    CURRENT = "current"
+    CANDIDATE = "candidate"  # too doubtful to keep, until it is confirmed or said again
+    SUPERSEDED = "superseded"
+    ARCHIVED = "archived"
+
+
+class Origin(StrEnum):
+    """Whose word a memory is."""
+
+    SAVED = "saved"
+    STATED = "stated"  # typed by a person, and picked up by the judge
+    AGENT = "agent"
+    OBSERVED = "observed"  # from commands and their results
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,12 +55,20 @@ class Record:
     files: list[str] = field(default_factory=list)
     outcome: Outcome | None = None
     importance: float = 0.5  # 0 to 1
-    count: int = 1  # how often the same action gave the same result
+    count: int = 1  # how often the same action gave the same result, or a memory recurred
     metadata: dict[str, Any] = field(default_factory=dict)
+    state: str = State.CURRENT
+    origin: str | None = None
+    sources: list[str] = field(default_factory=list)  # the ids of the records that it was derived from
+    replaced_by: str | None = None
+    triggers: list[str] = field(default_factory=list)
+    expires: datetime | None = None
+    pinned: bool = False
+    stale: bool = False
 
     def to_dict(self) -> dict[str, Any]:
         """The record as JSON values."""
-        return vars(self) | {"time": self.time.astimezone(UTC).isoformat().replace("+00:00", "Z")}
+        return vars(self) | {"time": _iso(self.time), "expires": self.expires and _iso(self.expires)}
 
     @classmethod
     def from_dict(cls, values: dict[str, Any]) -> Self:
@@ -48,7 +76,12 @@ class Record:
         known["kind"] = Kind(values["kind"])
         known["outcome"] = values["outcome"] and Outcome(values["outcome"])
         known["time"] = datetime.fromisoformat(values["time"])
+        known["expires"] = values["expires"] and datetime.fromisoformat(values["expires"])
         return cls(**known)
+
+
+def _iso(moment: datetime) -> str:
+    return moment.astimezone(UTC).isoformat().replace("+00:00", "Z")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,3 +91,9 @@ class Hit(Record):
     score: float | None = None
     relevance: float | None = None  # 0 to 1, comparable between searches; in the hybrid mode only
     explanation: dict[str, float] | None = None  # each signal's share of the score, when asked for
+
+
+@dataclass(frozen=True, kw_only=True)
+class Forgotten:
+    ids: list[str]  # what was asked for, and what was derived from it
+    out_of_reach: list[str]  # after a purge, the copies that it could not erase

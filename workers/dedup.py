@@ -1,12 +1,9 @@
 """The dedup pool: commits scrubbed entries to SQLite, and only then lets Redis drop them."""
 
 import json
-import sqlite3
 import time
 from collections import Counter
 from typing import Any
-
-from rq.timeouts import JobTimeoutException
 
 from ..producers.payloads import SET_ASIDE_CHARS, Item
 from ..shared import bus, keys
@@ -14,17 +11,16 @@ from ..shared.errors import AfterwordError, Unavailable
 from ..shared.events import Event
 from ..shared.excerpt import excerpt
 from ..shared.keys import Stage
+from ..shared.store import schedule
 from ..shared.store.database import savepoint, transaction
 from ..shared.store.observations import ObservationWriter
 from ..shared.store.queues import queue_receipt, set_aside
 from ..shared.store.transcripts import due_transcripts
 from ..shared.store.writes import apply_write
-from .pool import PoolWorker, wake_index
+from .pool import PASSING_FAULTS, PoolWorker, wake
 from .runtime import log
 
 SET_ASIDE = "set_aside"
-# A locked store or a full disk is no fault of the event, which stays pending.
-_PASSING = (sqlite3.OperationalError, JobTimeoutException, MemoryError)
 
 
 class DedupWorker(PoolWorker):
@@ -47,15 +43,21 @@ class DedupWorker(PoolWorker):
         if due_transcripts(db):
             pipeline.lpush(keys.CATCH_UP, 1).ltrim(keys.CATCH_UP, 0, 0)
         pipeline.execute()
-        wake_index(redis)
+        wake(redis, Stage.INDEX)
+        if schedule.backlog(db)[0]:
+            wake(redis, Stage.CONSOLIDATE)
 
     def _write(self, entry: dict[str, Any]) -> dict[str, Any] | None:
         if time.time() > entry["deadline"]:
             return bus.failure(Unavailable("The write was not made in time."))
+        db, write = self.runtime.db, entry["write"]
+        if write["op"] == "consolidate":  # it comes this way so that it follows what was sent before it
+            schedule.request_run(db, entry["delivery"], write, entry["reply"])
+            return None
         try:
-            with savepoint(self.runtime.db):
-                record = apply_write(self.runtime.db, entry["delivery"], entry["write"])
-        except _PASSING:
+            with savepoint(db):
+                return apply_write(db, entry["delivery"], write, self.runtime.settings)
+        except PASSING_FAULTS:
             raise
         except AfterwordError as error:
             return bus.failure(type(error)(self.runtime.scrubber.text(str(error))))
@@ -64,7 +66,6 @@ class DedupWorker(PoolWorker):
             return bus.failure(
                 AfterwordError(f"The write failed ({type(error).__name__}); see the dedup log.")
             )
-        return {"record": record.to_dict()} if record else None
 
     def _store(self, entry: dict[str, Any]) -> dict[str, Any]:
         writer = ObservationWriter(self.runtime.db, urgent=entry["urgent"])
@@ -82,7 +83,7 @@ class DedupWorker(PoolWorker):
         try:
             with savepoint(db):
                 return writer.store(Event.from_wire(item))
-        except _PASSING:
+        except PASSING_FAULTS:
             raise
         except Exception as error:
             writer.forget_sessions()

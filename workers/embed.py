@@ -8,6 +8,7 @@ import sys
 import time
 
 from ..shared import keys
+from ..shared.bus import REPLY_SECONDS
 from ..shared.embedding.embedder import Embedder
 from ..shared.embedding.encoders import Encoder, OnnxEncoder, TorchEncoder
 from ..shared.embedding.model import Model, compiled_model, model_folder, model_source
@@ -15,7 +16,7 @@ from ..shared.errors import AfterwordError
 from ..shared.health import ModelReport, ModelState
 from ..shared.keys import Stage
 from ..shared.store.vectors import STORED_AS
-from .pool import PoolWorker, wake_index
+from .pool import PoolWorker, wake
 from .runtime import log
 
 NICENESS = 10  # hooks, keyword indexing and searches go first
@@ -38,14 +39,14 @@ class EmbedWorker(PoolWorker):
             # A batch that is dropped here is offered again.
             if not self._loaded or not (pieces := redis.get(keys.embed_batch(batch))):
                 continue
-            vectors = self._loaded.documents(json.loads(pieces))
-            result = {
-                "batch": batch,
-                "model": self._loaded.identity,
-                "vectors": vectors.astype(STORED_AS).tobytes(),
-            }
+            vectors = self._loaded.documents(json.loads(pieces)).astype(STORED_AS).tobytes()
+            if batch.startswith(keys.ASKED_BATCH):
+                reply = keys.reply(batch)
+                redis.pipeline().rpush(reply, vectors).expire(reply, REPLY_SECONDS).execute()
+                continue
+            result = {"batch": batch, "model": self._loaded.identity, "vectors": vectors}
             redis.pipeline().xadd(keys.VECTORS, result).unlink(keys.embed_batch(batch)).execute()
-            wake_index(redis)
+            wake(redis, Stage.INDEX)
 
     def _keep_trying(self) -> None:
         pauses = iter(RETRY_SECONDS)
@@ -62,7 +63,7 @@ class EmbedWorker(PoolWorker):
             return False
         self._loaded = embedder
         self._report(ModelState.READY, identity=embedder.identity, runtime=runtime)
-        wake_index(self.runtime.redis)
+        wake(self.runtime.redis, Stage.INDEX)
         return True
 
     def _load(self) -> tuple[Embedder, str]:

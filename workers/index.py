@@ -1,12 +1,16 @@
 """The index worker: the one writer of both indexes. Keywords always go before vectors."""
 
+import shutil
+
 from ..shared import bus, keys
+from ..shared.errors import Unavailable
 from ..shared.keys import Stage
 from ..shared.search.keyword_writer import KeywordWriter
 from ..shared.search.segment_writer import SegmentWriter
-from ..shared.store.database import transaction
-from ..shared.store.queues import finish_indexing, next_for_index
-from .pool import PoolWorker, wake_index
+from ..shared.store.database import get_meta, scalar, transaction
+from ..shared.store.forgetting import PURGE_KEY
+from ..shared.store.queues import finish_indexing, next_for_index, requeue_receipts
+from .pool import PoolWorker, wake
 from .runtime import log
 from .vector_feed import VectorFeed
 
@@ -22,7 +26,7 @@ class IndexWorker(PoolWorker):
         self._segments = SegmentWriter(home.vector_index, db)
         self._feed = VectorFeed(self.runtime)
         self._verified = False
-        wake_index(self.runtime.redis)
+        wake(self.runtime.redis, Stage.INDEX)
 
     def handle(self, ids: list[str]) -> None:
         redis = self.runtime.redis
@@ -33,7 +37,7 @@ class IndexWorker(PoolWorker):
         more = self._feed.step(urgent_only=behind) | (behind or self._segments.seal_one())
         self._verified = True
         if more:
-            wake_index(redis)
+            wake(redis, Stage.INDEX)
 
     def _verify(self) -> None:
         if reason := self._keywords.open_or_rebuild():
@@ -41,11 +45,27 @@ class IndexWorker(PoolWorker):
         if dropped := self._segments.drop_damaged():
             log.warning("building damaged vector segments again from the store", count=dropped)
 
+    def _erase(self, purge: str) -> None:
+        """Deleted text lingers in index files and in the store's log, so both are made anew."""
+        home, db = self.runtime.home, self.runtime.db
+        self._keywords.open_or_rebuild(anew=True)
+        self._segments.drop_damaged()
+        shutil.rmtree(home.backups, ignore_errors=True)
+        db.execute("VACUUM")
+        if scalar(db, "PRAGMA wal_checkpoint(TRUNCATE)"):
+            raise Unavailable("a reader keeps the store's log from being emptied")
+        with transaction(db):
+            requeue_receipts(db)
+            db.execute("DELETE FROM meta WHERE key = ? AND value = ?", (PURGE_KEY, purge))
+
     def _index_keywords(self) -> bool:
         """True if more are waiting."""
         db = self.runtime.db
         if not (rows := next_for_index(db, ROWS_PER_COMMIT)):
             return False
+        if purge := get_meta(db, PURGE_KEY):
+            self._erase(purge)
+            return True
         self._keywords.update({row["seq"] for row in rows if row["seq"]})
         receipts = [row for row in rows if row["reply_key"]]
         # This commit tells readers to reload, so it precedes the receipts; they outlast a crash until sent.

@@ -1,12 +1,15 @@
 """The intake: hands new entries to the scrub pool, and hands out again what a dead worker left."""
 
+import sqlite3
 import time
+from contextlib import suppress
 
 from ..shared import bus, keys
 from ..shared.keys import Stage
+from ..shared.store import schedule
 from ..shared.store.queues import has_undone
 from .backfill import Backfill
-from .pool import enqueue, queue_of, wake_index
+from .pool import enqueue, queue_of, wake
 from .runtime import Runtime
 
 ENTRIES_PER_JOB = 64
@@ -30,8 +33,16 @@ class Intake:
             if time.monotonic() - last_tick >= TICK_SECONDS:
                 last_tick = time.monotonic()
                 self._dispatch_lost()
-                if has_undone(self._runtime.db):
-                    wake_index(self._redis)
+                self._wake_pools()
+
+    def _wake_pools(self) -> None:
+        db = self._runtime.db
+        if has_undone(db):
+            wake(self._redis, Stage.INDEX)
+        with suppress(sqlite3.OperationalError):  # a busy store is asked again at the next tick
+            schedule.request_if_overdue(db, self._runtime.settings.consolidate_minutes * 60)
+        if schedule.backlog(db)[0] or self._redis.exists(keys.RECALLS):
+            wake(self._redis, Stage.CONSOLIDATE)
 
     def _dispatch_new(self) -> None:
         streams = self._redis.xreadgroup(

@@ -1,17 +1,27 @@
 """The RQ side of the four pools: their worker's base class, and how each is woken."""
 
+import sqlite3
 from typing import Any, ClassVar
 
 from rq import Queue, SimpleWorker
 from rq.job import Job
 from rq.serializers import JSONSerializer
+from rq.timeouts import JobTimeoutException
 
 from ..shared.bus import Redis
 from ..shared.keys import Stage
 from .runtime import Runtime
 
 # Scrubbing the largest event that is allowed can take twenty seconds on a busy machine.
-_TIMEOUT_SECONDS = {Stage.SCRUB: 60, Stage.DEDUP: 120, Stage.EMBED: 600, Stage.INDEX: 1800}
+_TIMEOUT_SECONDS = {
+    Stage.SCRUB: 60,
+    Stage.DEDUP: 120,
+    Stage.EMBED: 600,
+    Stage.INDEX: 1800,
+    Stage.CONSOLIDATE: 3600,
+}
+# A locked store or a full disk is no fault of the work in hand, which stays undone and is tried again.
+PASSING_FAULTS = (sqlite3.OperationalError, JobTimeoutException, MemoryError)
 
 
 class PoolWorker(SimpleWorker):
@@ -69,7 +79,7 @@ def enqueue(
     )
 
 
-def wake_index(connection: Redis) -> None:
+def wake(connection: Redis, stage: Stage) -> None:
     """One waiting job is enough: it does whatever SQLite says is undone."""
-    if not queue_of(connection, Stage.INDEX).count:
-        enqueue(connection, Stage.INDEX, [])
+    if not queue_of(connection, stage).count:
+        enqueue(connection, stage, [])

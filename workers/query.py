@@ -3,24 +3,30 @@
 import json
 import time
 from collections.abc import Callable
+from dataclasses import asdict
 from typing import Any
 
 from ..shared import bus, keys
 from ..shared.errors import AfterwordError, InvalidInput
 from ..shared.keys import Stage
+from ..shared.learning.judge.extraction import judge_text
+from ..shared.learning.judging import configured_judge
 from ..shared.project import Location
-from ..shared.records import Kind
+from ..shared.records import Kind, State
 from ..shared.search.engine import SearchEngine
 from ..shared.search.indexes import Indexes
 from ..shared.search.query_model import QueryModel
 from ..shared.search.request import SearchRequest
-from ..shared.store import projects, records
+from ..shared.store import insight, projects, records
 from ..shared.store.database import transaction
 from ..shared.store.timeline import seqs_around
-from .pool import wake_index
+from ..shared.store.vectors import current_model
+from .pool import wake
 from .runtime import Runtime, log
 
 IDLE_SECONDS = 2
+# A memory this relevant and this high in a search counts as used.
+RECALLED_FROM, RECALLED_HITS = 0.8, 3
 
 Fields = dict[str, Any]
 
@@ -29,7 +35,7 @@ class QueryWorker:
     def __init__(self, runtime: Runtime) -> None:
         self._runtime, self._redis, self._db = runtime, runtime.redis, runtime.db
         indexes = Indexes(runtime.home, runtime.db, self._report_damage)
-        model = QueryModel(
+        model = self._model = QueryModel(
             runtime.settings, lambda reason: log.warning("searching without the model", reason=reason)
         )
         self._engine = SearchEngine(
@@ -41,6 +47,11 @@ class QueryWorker:
             "show": self._show,
             "timeline": self._timeline,
             "related": self._related,
+            "judge": self._judge,
+            "review": lambda fields: {
+                "items": insight.awaiting_review(self._db, self._visible(fields["location"]))
+            },
+            "profile": lambda fields: insight.profile_of(self._db, self._visible(fields["location"])[-1]),
             "projects": lambda _: {"projects": projects.list_projects(self._db)},
         }
 
@@ -88,19 +99,41 @@ class QueryWorker:
 
     def _search(self, fields: Fields) -> Fields:
         visible = self._visible(fields.pop("location"))
-        return {
-            "hits": [hit.to_dict() for hit in self._engine.search(SearchRequest.from_wire(fields), visible)]
-        }
+        hits = self._engine.search(SearchRequest.from_wire(fields), visible)
+        useful = [
+            hit
+            for hit in hits[:RECALLED_HITS]
+            if hit.kind is Kind.MEMORY and (hit.relevance or 0) >= RECALLED_FROM
+        ]
+        if useful:
+            self._redis.hset(keys.RECALLS, mapping={hit.id: time.time() for hit in useful})
+        return {"hits": [hit.to_dict() for hit in hits]}
 
     def _list(self, fields: Fields) -> Fields:
+        visible = self._visible(fields["location"])
         found = records.latest_records(
-            self._db, self._visible(fields["location"]), Kind(fields["kind"]), fields["limit"]
+            self._db, visible, Kind(fields["kind"]), State(fields["state"]), fields["limit"]
         )
         return {"hits": [record.to_dict() for record in found]}
 
     def _show(self, fields: Fields) -> Fields:
         record = records.get_record(self._db, fields["id"])
-        return {"record": record.to_dict(), "versions": records.earlier_versions(self._db, record.id)}
+        return {
+            "record": record.to_dict(),
+            "story": insight.story_of(self._db, record, time.time(), self._runtime.settings),
+        }
+
+    def _judge(self, fields: Fields) -> Fields:
+        settings = self._runtime.settings
+        loaded = self._model.load(current_model(self._db))
+        judge = configured_judge(
+            settings,
+            loaded[0] if loaded else None,
+            lambda why: log.warning("no second opinion", reason=why),
+            may_fit=False,
+        )
+        text = self._runtime.scrubber.text(fields["text"])
+        return asdict(judge_text(judge, text, fields["strictness"] or settings.judge_strictness))
 
     def _timeline(self, fields: Fields) -> Fields:
         seqs = seqs_around(self._db, records.seq_of(self._db, fields["id"]), fields["limit"])
@@ -122,7 +155,7 @@ class QueryWorker:
     def _report_damage(self, reason: str) -> None:
         log.warning("an index cannot be read", reason=reason)
         self._redis.set(keys.INDEX_DAMAGED, 1)
-        wake_index(self._redis)
+        wake(self._redis, Stage.INDEX)
 
 
 if __name__ == "__main__":

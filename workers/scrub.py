@@ -62,7 +62,9 @@ def _content(entry: dict[str, bytes], scrubber: Scrubber) -> dict[str, Any]:
             return {"items": scrub_items(entry["delivery"].decode(), entry["payload"], scrubber)}
         case Form.WRITE:
             write = json.loads(entry["payload"])
-            free_text = {key: scrubber.value(write[key]) for key in ("text", "metadata") if key in write}
+            free_text = {
+                key: scrubber.value(write[key]) for key in ("text", "metadata", "triggers") if key in write
+            }
             if location := write.get("location"):
                 free_text["location"] = _scrub_location(location, scrubber)
             return {"write": write | free_text, "deadline": float(entry["deadline"])}

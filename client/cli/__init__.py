@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from ...shared.errors import AfterwordError
-from . import demo, importing, memory, stack, wiring
+from . import demo, importing, learning, memory, stack, wiring
 from .output import complain
 
 app = typer.Typer(
@@ -23,11 +23,20 @@ for command in (demo.demo, wiring.setup, wiring.uninstall, stack.up, stack.down,
     app.command()(command)
 app.command("import")(importing.import_paths)
 # Text may begin with a dash, as in `afterword search -x`.
-for taking_text in (memory.search, memory.remember, memory.edit):
+for taking_text in (memory.search, memory.remember, memory.edit, learning.judge):
     app.command(context_settings={"ignore_unknown_options": True})(taking_text)
 app.command("list")(memory.list_records)
 for by_id in (memory.show, memory.timeline, memory.related, memory.forget, memory.projects):
     app.command()(by_id)
+for upkeep in (
+    learning.consolidate,
+    learning.profile,
+    learning.review,
+    learning.confirm,
+    learning.archive,
+    learning.pin,
+):
+    app.command()(upkeep)
 
 
 def _print_version(asked: bool) -> None:

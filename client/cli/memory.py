@@ -1,7 +1,9 @@
 """The commands that ask and change the memory."""
 
 import json
+import sys
 from contextlib import closing
+from dataclasses import asdict
 from typing import Annotated, Any
 
 import typer
@@ -10,7 +12,7 @@ from ...shared.errors import InvalidInput
 from ...shared.records import Hit, Record
 from ..client import Client, clean_id, current_location
 from ..connection import Connection
-from .output import AsJson, ProjectOption, complain, console, print_json, say, table
+from .output import AsJson, ProjectOption, complain, console, counted, print_json, say, table
 from .render import print_hits, print_record
 
 Id = Annotated[str, typer.Argument(metavar="ID", show_default=False)]
@@ -90,13 +92,14 @@ def related(id: Id, limit: Limit = 10, as_json: AsJson = False) -> None:
 def list_records(
     project: ProjectOption = None,
     limit: Annotated[int | None, typer.Option(help="How many at most.")] = None,
-    kind: Annotated[str, typer.Option(help="memory, or observation for what was captured.")] = "memory",
+    kind: Annotated[str, typer.Option(help="memory, episode or observation.")] = "memory",
+    state: Annotated[str, typer.Option(help="current, archived, superseded or candidate.")] = "current",
     as_json: AsJson = False,
 ) -> None:
     """List a project's current memories, newest first."""
     with Client(project) as memory:
-        hits = memory.list(limit, kind=kind)
-    _report(hits, as_json, f"No {kind} yet in {current_location(project).name}. {_PROJECTS_HINT}")
+        hits = memory.list(limit, kind=kind, state=state)
+    _report(hits, as_json, f"No {state} {kind} in {current_location(project).name}. {_PROJECTS_HINT}")
 
 
 def remember(
@@ -106,22 +109,26 @@ def remember(
         str, typer.Option(help="project, or general to be seen from every project.")
     ] = "project",
     metadata: Metadata = None,
+    trigger: Annotated[list[str] | None, typer.Option(help="Such as bash:deploy. May be repeated.")] = None,
+    expires: Annotated[str | None, typer.Option(metavar="DATE", help="Its last day.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Save a memory."""
     with Client(project) as memory:
-        record = memory.remember(text, scope=scope, metadata=_parsed(metadata))
+        record = memory.remember(
+            text, scope=scope, metadata=_parsed(metadata), triggers=trigger or (), expires=expires
+        )
     print_json(record.to_dict()) if as_json else say(f"Remembered in {record.project} as {record.id}.")
 
 
 def show(id: Id, as_json: AsJson = False) -> None:
-    """Show a record in full, with its earlier versions."""
+    """Show a record in full: where it came from and what happened to it."""
     with closing(Connection()) as connection:
         reply = connection.ask("show", id=clean_id(id))
     if as_json:
-        print_json(reply["record"] | {"versions": reply["versions"]})
+        print_json(reply["record"] | reply["story"])
     else:
-        print_record(Record.from_dict(reply["record"]), reply["versions"])
+        print_record(Record.from_dict(reply["record"]), reply["story"])
 
 
 def edit(id: Id, text: Words, metadata: Metadata = None, as_json: AsJson = False) -> None:
@@ -131,11 +138,23 @@ def edit(id: Id, text: Words, metadata: Metadata = None, as_json: AsJson = False
     print_json(record.to_dict()) if as_json else say(f"Edited {record.id}.")
 
 
-def forget(id: Id, as_json: AsJson = False) -> None:
-    """Remove a record for good. Importing its source again does not bring it back."""
+def forget(
+    id: Annotated[str | None, typer.Argument(metavar="[ID]", show_default=False)] = None,
+    session: Annotated[str | None, typer.Option(help="A whole session, in place of an id.")] = None,
+    project: Annotated[str | None, typer.Option(help="A whole project, or the session's project.")] = None,
+    purge: Annotated[bool, typer.Option("--purge", help="Also erase the bytes from every file.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Remove a record, a session or a project for good. No import brings it back."""
+    if project and not (id or session) and sys.stdin.isatty():
+        typer.confirm(f"Forget everything in {project}?", abort=True, err=True)
     with Client() as memory:
-        memory.forget(id)
-    print_json({"forgotten": clean_id(id)}) if as_json else say(f"Forgot {clean_id(id)}.")
+        gone = memory.forget(id, session=session, project=None if id else project, purge=purge)
+    if as_json:
+        return print_json(asdict(gone))
+    what = gone.ids[0] if id and len(gone.ids) == 1 else counted(len(gone.ids), "record")
+    remaining = "".join(f"\n  {copy}" for copy in gone.out_of_reach)
+    return say(f"Purged {what}. Out of reach:{remaining}" if purge else f"Forgot {what}.")
 
 
 def projects(as_json: AsJson = False) -> None:

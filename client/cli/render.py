@@ -4,16 +4,19 @@ import json
 import re
 from collections.abc import Sequence
 from datetime import datetime
+from typing import Any
 
 from rich.cells import cell_len
 from rich.text import Text
 
 from ...shared.excerpt import one_line
-from ...shared.records import GENERAL, Hit, Kind, Record
+from ...shared.records import GENERAL, NOTE, Hit, Kind, Record, State
 from ...shared.stop_words import STOP_WORDS
 from .output import console, printable, say, table
 
 SNIPPET_CHARS = 200
+_FADING = "{retention:.2f} ({tier}), strength {strength:.2f}"
+_SOURCE = "\n  {id}  {type}: {title}"
 _WORD = re.compile(r"\w{3,}")
 
 
@@ -51,7 +54,7 @@ def print_hits(hits: Sequence[Hit], query: str = "", *, marked: str | None = Non
     screen.print(rows)
 
 
-def print_record(record: Record, versions: Sequence[dict[str, str]]) -> None:
+def print_record(record: Record, story: dict[str, Any]) -> None:
     facts = {
         "id": record.id,
         "kind": f"{record.kind} ({record.type.replace('_', ' ')})",
@@ -62,11 +65,26 @@ def print_record(record: Record, versions: Sequence[dict[str, str]]) -> None:
         "ref": record.ref,
         "outcome": record.outcome,
         "seen": record.count > 1 and f"{record.count} times",
+        "state": record.state != State.CURRENT
+        and " by ".join(filter(None, (record.state, record.replaced_by))),
+        "marks": ", ".join(mark for mark in ("pinned", "stale") if getattr(record, mark)),
+        "expires": record.expires and _local(record.expires),
+        "retention": "tier" in story and (_FADING.format(**story) if story["fades"] else "never fades"),
+        "triggers": ", ".join(record.triggers),
         "files": ", ".join(record.files),
         "metadata": record.metadata and json.dumps(record.metadata, ensure_ascii=False),
     }
     say("".join(f"{name:<9} {value}\n" for name, value in facts.items() if value) + "\n" + record.text)
-    for version in reversed(versions):
+    if story["learned_from"]:
+        say("\nLearned from:" + "".join(_SOURCE.format(**source) for source in story["learned_from"]))
+    if story["history"]:
+        say("\nHistory:")
+    for change in story["history"]:
+        other = f" ({change['other']})" if change["other"] else ""
+        say(
+            f"  {_local(datetime.fromisoformat(change['time']))}  {change['action']}: {change['cause']}{other}"
+        )
+    for version in reversed(story["versions"]):
         say(f"\nUntil {_local(datetime.fromisoformat(version['replaced_at']))}:\n{version['text']}")
 
 
@@ -88,10 +106,12 @@ def _local(time: datetime) -> str:
 
 
 def _label(hit: Hit) -> str:
+    if hit.kind is Kind.EPISODE or hit.type == NOTE:
+        return hit.kind
     return (
-        hit.kind.value
-        if hit.kind is not Kind.OBSERVATION
-        else (hit.speaker or hit.type.replace("_", " "))[:10]
+        one_line(hit.speaker, 13)
+        if hit.speaker and hit.kind is Kind.OBSERVATION
+        else hit.type.replace("_", " ")
     )
 
 
@@ -99,6 +119,8 @@ def _remarks(hit: Hit) -> str:
     remarks = (
         hit.outcome not in (None, "success") and hit.outcome,
         hit.count > 1 and f"{hit.count} times",
+        hit.pinned and "pinned",
+        hit.stale and "stale",
         hit.project == GENERAL and GENERAL,
     )
     return "".join(f" ({remark})" for remark in remarks if remark)

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..events import ObservationType
+from ..records import Kind
 from ..store.database import Database, scalar
 from .segments import Ints
 
@@ -46,7 +47,7 @@ class Catalog:
         self.speakers: set[str] = set()
         self.alive: Mask = np.empty(0, np.bool_)
         self.is_turn: Mask = np.empty(0, np.bool_)  # a prompt or a reply
-        self.is_action: Mask = np.empty(0, np.bool_)  # any other observation
+        self.is_action: Mask = np.empty(0, np.bool_)  # any other observation, or an episode
         # The nearest turn of the same session. One element longer, so that NONE leads to NONE.
         self.before: Ints = np.full(1, NONE)
         self.after: Ints = np.full(1, NONE)
@@ -78,7 +79,7 @@ class Catalog:
             return np.empty(0, np.int64)
         removed = [seq for (seq,) in db.execute("SELECT seq FROM removals WHERE id > ?", (since,))]
         rows: Ints = self.rows_of(np.array(removed, np.int64))
-        rows = rows[rows != NONE]
+        rows = np.compress(rows != NONE, rows)
         self.alive[rows] = False
         self._row_of[self.seq[rows]] = NONE
         return rows
@@ -89,7 +90,8 @@ class Catalog:
         found = cursor.execute(
             """SELECT seq, coalesce(session, -seq), time, chars, asks, kind, type, outcome, speaker
             FROM records INDEXED BY records_by_project
-            WHERE project IN (SELECT value FROM json_each(?)) AND seq > ? ORDER BY seq""",
+            WHERE project IN (SELECT value FROM json_each(?)) AND seq > ? AND state = 'current'
+            ORDER BY seq""",
             (json.dumps(self.projects), int(self.seq[-1]) if len(self.seq) else 0),
         ).fetchall()
         rows = np.arange(len(self.seq), len(self.seq) + len(found))
@@ -103,7 +105,7 @@ class Catalog:
             setattr(self, name, np.concatenate([getattr(self, name), np.array(values, dtype)]))
         is_turn = self.has(self.type[rows], ObservationType.PROMPT, ObservationType.REPLY)
         self.is_turn = np.concatenate([self.is_turn, is_turn])
-        self.is_action = np.concatenate([self.is_action, self.has(self.kind[rows], "observation") & ~is_turn])
+        self.is_action = np.concatenate([self.is_action, ~self.has(self.kind[rows], Kind.MEMORY) & ~is_turn])
         self.alive = np.concatenate([self.alive, np.ones(len(rows), np.bool_)])
         self.before, self.after = (
             np.append(links, np.full(len(rows), NONE)) for links in (self.before, self.after)

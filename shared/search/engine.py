@@ -3,8 +3,6 @@
 from collections.abc import Callable
 from datetime import datetime
 
-import numpy as np
-
 from ...config.settings import Settings
 from ..analysis import query_terms
 from ..errors import AfterwordError
@@ -13,18 +11,17 @@ from ..scrub import MARKER
 from ..store.database import Database
 from ..store.records import records_by_seq
 from . import graph, modes
+from .choosing import POOL, choose
 from .filtering import allowed_rows
 from .indexes import Indexes
 from .modes import Ranking
 from .periods import period_in
 from .query_model import QueryModel
-from .ranker import Ranker, pool, total
+from .ranker import Ranker
 from .request import SearchRequest
 from .sources import Sources
-from .variety import varied
 
 DEPTH = 100  # candidates from each source, unless that gives too few hits
-VARIETY_POOL = 3  # records read for each hit wanted
 
 
 class SearchEngine:
@@ -103,10 +100,10 @@ class SearchEngine:
         if not request.query.strip() and not request.filters:
             return []
         sources = self.sources(request, projects)
-        depth, candidates = max(DEPTH, VARIETY_POOL * request.limit), -1
+        depth, candidates = max(DEPTH, POOL * request.limit), -1
         while True:
             ranking = self._rank(request, sources, depth)
-            hits = self._choose(request, sources, ranking)
+            hits = choose(request, sources, ranking, self._settings)
             exhausted = len(ranking.rows) == candidates or depth >= sources.catalog.size
             if len(hits) == request.limit or exhausted or request.min_relevance:
                 return hits
@@ -123,44 +120,3 @@ class SearchEngine:
             case "rrf":
                 return modes.reciprocal_rank_fusion(sources, depth, self._settings)
         return modes.hybrid(sources, depth, self.ranker)
-
-    def _choose(self, request: SearchRequest, sources: Sources, ranking: Ranking) -> list[Hit]:
-        if not len(ranking.rows):
-            return []
-        catalog, relevance = sources.catalog, ranking.relevance
-        own = total(ranking.shares)
-        at = np.arange(len(own)) if relevance is None else np.flatnonzero(relevance >= request.min_relevance)
-        scores = own[at]
-        if request.by == "session" and len(at):
-            sessions = catalog.session[ranking.rows[at]]
-            best, pooled = pool(scores, sessions)
-            if relevance is not None:  # a session is as relevant as its most relevant record
-                relevance = relevance.copy()
-                relevance[at[best]] = relevance[at[pool(relevance[at], sessions)[0]]]
-            at, scores = at[best], scores[best] if relevance is None else pooled
-        diversify = relevance is not None and request.by == "record"
-        order = np.lexsort((-ranking.rows[at], -scores))[: request.limit * (VARIETY_POOL if diversify else 1)]
-        at, scores = at[order], scores[order]
-        seqs = catalog.seq[ranking.rows[at]].tolist()
-        by_seq = records_by_seq(self._db, seqs)
-        records = [by_seq[seq] for seq in seqs]
-        chosen = (
-            varied(records, scores.tolist(), request.limit)
-            if diversify
-            else [(n, 0.0) for n in range(len(at))]
-        )
-
-        def hit(n: int, penalty: float) -> Hit:
-            if not request.query.strip():
-                return Hit(**vars(records[n]))
-            shares = None
-            if request.explain:
-                shares = {name: float(values[at[n]]) for name, values in ranking.shares.items()}
-                shares |= {"rest_of_session": float(scores[n] - own[at[n]]), "variety": -penalty}
-                shares = {name: round(share, 6) for name, share in shares.items() if abs(share) > 1e-6}
-            chance = None if relevance is None else round(float(relevance[at[n]]), 4)
-            return Hit(
-                **vars(records[n]), score=float(scores[n]) - penalty, relevance=chance, explanation=shares
-            )
-
-        return [hit(n, penalty) for n, penalty in chosen]

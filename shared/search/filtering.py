@@ -6,13 +6,11 @@ from typing import Any
 import numpy as np
 
 from ..entities import file_entity
-from ..errors import InvalidInput
 from ..store.database import Database
+from ..store.projects import sessions_named
 from .catalog import NONE, Catalog, Mask
 from .keyword_reader import KeywordReader
 from .request import Filters
-
-_SHORTEST_PREFIX = 8  # as much of a session's id as tables show
 
 
 def allowed_rows(filters: Filters, catalog: Catalog, db: Database, keywords: KeywordReader | None) -> Mask:
@@ -29,7 +27,7 @@ def allowed_rows(filters: Filters, catalog: Catalog, db: Database, keywords: Key
         sessions = db.execute("SELECT id FROM sessions WHERE agent = ? COLLATE NOCASE", (filters.agent,))
         allowed &= np.isin(catalog.session, [session for (session,) in sessions])
     if filters.session:
-        allowed &= np.isin(catalog.session, _sessions_named(db, filters.session, catalog.projects))
+        allowed &= np.isin(catalog.session, sessions_named(db, filters.session, catalog.projects))
     if filters.file:
         allowed &= _only(catalog, _naming_file(filters.file, catalog, db, keywords))
     if filters.where:
@@ -63,21 +61,6 @@ def same_file(one: str, other: str) -> bool:
 
 def _spelled(value: object) -> str:
     return value if isinstance(value, str) else json.dumps(value)
-
-
-def _sessions_named(db: Database, name: str, projects: list[int]) -> list[int]:
-    rows = db.execute(
-        """SELECT id, name FROM sessions WHERE name >= :name AND name < :name || char(1114111)
-        AND project IN (SELECT value FROM json_each(:projects))""",
-        {"name": name, "projects": json.dumps(projects)},
-    ).fetchall()
-    if (exact := [row["id"] for row in rows if row["name"] == name]) or len(name) < _SHORTEST_PREFIX:
-        return exact
-    if len({row["name"] for row in rows}) > 1:
-        raise InvalidInput(
-            "Several sessions' ids begin that way. Give the whole id; `afterword show` prints it."
-        )
-    return [row["id"] for row in rows]
 
 
 def _naming_file(path: str, catalog: Catalog, db: Database, keywords: KeywordReader | None) -> list[int]:

@@ -11,6 +11,7 @@ import tantivy
 
 from ..analysis import index_terms
 from ..entities import entities_of
+from ..records import State
 from ..scrub import MARKER
 from ..store.database import Database, get_meta, scalar, set_meta, transaction
 from ..store.queues import queue_all_for_index
@@ -36,14 +37,14 @@ class KeywordWriter:
         self._folder, self._db = folder, db
         self._writer: tantivy.IndexWriter | None = None
 
-    def open_or_rebuild(self) -> str | None:
+    def open_or_rebuild(self, *, anew: bool = False) -> str | None:
         """Returns the reason if the index had to be begun anew; the queue then holds every record."""
         if writer := self._writer:
             self._writer = None
             with suppress(ValueError):  # a damaged index cannot finish its merges
                 writer.wait_merging_threads()  # also releases its lock
         generation = get_meta(self._db, GENERATION_KEY) or ""
-        if reason := self._fault(generation):
+        if reason := "a purge" if anew else self._fault(generation):
             generation = f"{FORMAT}-{uuid.uuid4().hex[:8]}"
             create_index(self._folder / generation)
             with transaction(self._db):
@@ -64,6 +65,8 @@ class KeywordWriter:
             tantivy.Query.term_set_query(self._index.schema, SEQ, list(seqs))
         )
         for row in rows_by_seq(self._db, seqs):
+            if row["state"] != State.CURRENT:
+                continue
             document = tantivy.Document()
             document.add_unsigned(SEQ, row["seq"])
             prefix = scoped(row["project"], "")
@@ -84,7 +87,7 @@ class KeywordWriter:
                 raise
             return f"it is damaged: {error}"
         indexed = """SELECT count(*) FROM records
-            WHERE seq NOT IN (SELECT seq FROM index_queue WHERE seq IS NOT NULL)"""
+            WHERE state = 'current' AND seq NOT IN (SELECT seq FROM index_queue WHERE seq IS NOT NULL)"""
         return "it lacks records" if searcher.num_docs < scalar(self._db, indexed) else None
 
 

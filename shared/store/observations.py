@@ -39,6 +39,8 @@ class ObservationWriter:
     def store(self, event: Event) -> Fate | None:
         """None for an event that only marks a point in the session."""
         session = self._session(event)
+        if session.forgotten_at and (event.time or 0) <= session.forgotten_at:
+            return None if event.kind in _LIFECYCLE else Fate.FORGOTTEN
         if event.transcript:
             note_transcript(self._db, event.transcript, session.id, due=event.kind in _LIFECYCLE)
         if event.kind in _LIFECYCLE:
@@ -142,6 +144,7 @@ class ObservationWriter:
             result=result,
             **vars(observe(event, session.root)),
         )
+        self._db.execute("UPDATE sessions SET unlearned = unlearned + 1 WHERE id = ?", (session.id,))
         if call and call.type is ObservationType.FILE_EDIT and call.outcome is Outcome.SUCCESS:
             self._unfold_across(session, when, None)
         elif action:
@@ -180,7 +183,9 @@ class ObservationWriter:
             first = later[0]
             own = {"id": first["own_id"], "time": first["time"], "ref": first["ref"], "count": len(later)}
             copy: dict[str, Any] = (
-                dict(row) | own | {"files": json.loads(row["files"]), "metadata": {}, "seq": None}
+                dict(row)
+                | own
+                | {"files": json.loads(row["files"]), "metadata": {}, "triggers": [], "seq": None}
             )
             insert_record(self._db, urgent=self._urgent, **copy)
             self._db.execute("DELETE FROM repeats WHERE rowid = ?", (first["rowid"],))

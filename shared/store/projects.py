@@ -1,13 +1,16 @@
 """Projects, and the sessions in them."""
 
 import itertools
+import json
 from dataclasses import dataclass
 
+from ..errors import InvalidInput
 from ..events import Channel, Event
 from ..project import Location, locate, named
 from .database import Database, scalar
 
 GENERAL_ID = 0
+_SHORTEST_PREFIX = 8  # as much of a session's id as tables show
 UNKNOWN_PROJECT = "unknown"  # for an event that names neither a project nor a folder
 
 
@@ -22,6 +25,7 @@ class Session:
     id: int
     project: Project
     root: str | None
+    forgotten_at: float | None = None
 
 
 def find_project(db: Database, location: Location) -> Project | None:
@@ -55,9 +59,10 @@ def ensure_project(db: Database, location: Location) -> Project:
 def ensure_session(db: Database, event: Event) -> Session:
     """A session stays in the project where it began, wherever the agent goes, unless the user names one."""
     known = [
-        Session(row[0], Project(row[1], row[2]), row[3])
+        Session(row[0], Project(row[1], row[2]), row[3], row[4])
         for row in db.execute(
-            """SELECT s.id, p.id, p.name, s.root FROM sessions s JOIN projects p ON p.id = s.project
+            """SELECT s.id, p.id, p.name, s.root, s.forgotten_at
+            FROM sessions s JOIN projects p ON p.id = s.project
             WHERE s.name = ? AND s.agent = ? ORDER BY s.id""",
             (event.session, event.agent),
         )
@@ -72,6 +77,32 @@ def ensure_session(db: Database, event: Event) -> Session:
     return Session(
         scalar(db, insert, project.id, event.agent, event.session, found.root), project, found.root
     )
+
+
+def sessions_named(db: Database, name: str, projects: list[int]) -> list[int]:
+    rows = db.execute(
+        """SELECT id, name FROM sessions WHERE name >= :name AND name < :name || char(1114111)
+        AND project IN (SELECT value FROM json_each(:projects))""",
+        {"name": name, "projects": json.dumps(projects)},
+    ).fetchall()
+    if (exact := [row["id"] for row in rows if row["name"] == name]) or len(name) < _SHORTEST_PREFIX:
+        return exact
+    if len({row["name"] for row in rows}) > 1:
+        raise InvalidInput(
+            "Several sessions' ids begin that way. Give the whole id; `afterword show` prints it."
+        )
+    return [row["id"] for row in rows]
+
+
+def checkouts(db: Database, project: int) -> list[str]:
+    """The folders that the project is known to live in, and where its latest sessions ran."""
+    rows = db.execute(
+        """SELECT substr(key, 6) FROM project_keys WHERE project = :project AND key LIKE 'path:%'
+        UNION SELECT * FROM (SELECT root FROM sessions WHERE project = :project AND root IS NOT NULL
+        AND agent != 'conversation' GROUP BY root ORDER BY max(id) DESC LIMIT 3)""",
+        {"project": project},
+    )
+    return [root for (root,) in rows]
 
 
 def set_ended(db: Database, session: Session, ended_at: float | None) -> None:

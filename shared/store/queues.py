@@ -28,9 +28,19 @@ def queue_all_for_index(db: Database) -> None:
     """Newest first, since recent work is what is asked for while the index fills."""
     db.execute("DELETE FROM index_queue WHERE seq IS NOT NULL")
     db.execute(
-        "INSERT INTO index_queue (seq, urgent, queued_at) SELECT seq, 0, ? FROM records ORDER BY seq DESC",
+        """INSERT INTO index_queue (seq, urgent, queued_at)
+        SELECT seq, 0, ? FROM records WHERE state = 'current' ORDER BY seq DESC""",
         (time.time(),),
     )
+
+
+def requeue_receipts(db: Database) -> None:
+    """Puts them behind a rebuild, so that whoever gets one finds the index whole."""
+    rows = db.execute(
+        "DELETE FROM index_queue WHERE reply_key IS NOT NULL RETURNING reply_key, reply"
+    ).fetchall()
+    for reply_key, reply in rows:
+        queue_receipt(db, reply_key, json.loads(reply), urgent=False)
 
 
 def next_for_index(db: Database, limit: int) -> list[sqlite3.Row]:
@@ -45,7 +55,8 @@ def queue_for_embedding(db: Database, seq: int | None, *, urgent: bool) -> None:
     """One record, or with None all of them."""
     db.execute(
         f"""INSERT OR IGNORE INTO embed_queue SELECT seq, :urgent, :now FROM records
-        WHERE type NOT IN (SELECT value FROM json_each(:skipped)) {"AND seq = :seq" if seq else ""}""",
+        WHERE state = 'current'
+        AND type NOT IN (SELECT value FROM json_each(:skipped)) {"AND seq = :seq" if seq else ""}""",
         {"seq": seq, "urgent": urgent, "now": time.time(), "skipped": json.dumps(NOT_EMBEDDED)},
     )
 

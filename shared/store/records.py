@@ -9,17 +9,21 @@ from typing import Any
 
 from ..errors import NotFound
 from ..events import Outcome
-from ..records import Kind, Record
+from ..records import Kind, Record, State
 from .database import Database, scalar
 from .queues import queue_for_embedding, queue_for_index
 
-_SELECT = """SELECT r.*, p.name AS project_name, s.name AS session_name, s.agent FROM records r
+_SELECT = """SELECT r.*, p.name AS project_name, s.name AS session_name, s.agent,
+    CASE WHEN r.kind != 'observation' THEN (SELECT json_group_array(source) FROM
+        (SELECT source FROM sources WHERE record = r.id ORDER BY founding DESC, time LIMIT 20)) END AS sources
+    FROM records r
     JOIN projects p ON p.id = r.project LEFT JOIN sessions s ON s.id = r.session"""
 _DEFAULTS = {"count": 1, "metadata": {}, "files": [], "left_out": ""}
 
 
 def insert_record(db: Database, *, urgent: bool, **columns: Any) -> None:
-    values = _stored(_DEFAULTS | {"stored_at": time.time()} | columns)
+    now = time.time()
+    values = _stored(_DEFAULTS | {"stored_at": now, "used_at": now, "stated_at": columns["time"]} | columns)
     insert = (
         f"INSERT INTO records ({', '.join(values)}) VALUES ({', '.join('?' * len(values))}) RETURNING seq"
     )
@@ -33,6 +37,23 @@ def reword_record(db: Database, record_id: str, *, urgent: bool, **columns: Any)
     assignments = ", ".join(f"{column} = ?" for column in values)
     db.execute(f"UPDATE records SET {assignments} WHERE id = ?", (*values.values(), record_id))
     _queue(db, seq, urgent)
+
+
+def set_state(db: Database, record_id: str, state: State, now: float) -> bool:
+    """Takes the record out of the indexes, or puts it back under a new `seq`. False if nothing changes."""
+    row = db.execute("SELECT seq, state, text FROM records WHERE id = ?", (record_id,)).fetchone()
+    if not row or row["state"] == state:
+        return False
+    if state is State.CURRENT:
+        reword_record(db, record_id, urgent=True, state=state, state_at=now, used_at=now, text=row["text"])
+    else:
+        db.execute("UPDATE records SET state = ?, state_at = ? WHERE id = ?", (state, now, record_id))
+        _retire(db, row["seq"], urgent=True)
+    return True
+
+
+def session_id_of(db: Database, record_id: str) -> int | None:
+    return scalar(db, "SELECT session FROM records WHERE id = ?", record_id) or None
 
 
 def delete_record(db: Database, record_id: str) -> None:
@@ -61,19 +82,17 @@ def records_by_seq(db: Database, seqs: Iterable[int]) -> dict[int, Record]:
     return {row["seq"]: to_record(row) for row in rows_by_seq(db, seqs)}
 
 
-def latest_records(db: Database, projects: list[int], kind: Kind, limit: int | None) -> list[Record]:
+def latest_records(
+    db: Database, projects: list[int], kind: Kind, state: State, limit: int | None
+) -> list[Record]:
     rows = db.execute(
-        f"""{_SELECT} WHERE r.seq IN (SELECT seq FROM records WHERE kind = ?
+        f"""{_SELECT} WHERE r.seq IN (SELECT seq FROM records WHERE kind = ? AND state = ?
+        AND (state != 'current' OR coalesce(expires_at > ?, 1))
         AND project IN (SELECT value FROM json_each(?)) ORDER BY time DESC, seq DESC LIMIT ?)
         ORDER BY r.time DESC, r.seq DESC""",
-        (kind, json.dumps(projects), limit or -1),
+        (kind, state, time.time(), json.dumps(projects), limit or -1),
     )
     return [to_record(row) for row in rows]
-
-
-def earlier_versions(db: Database, record_id: str) -> list[dict[str, str]]:
-    rows = db.execute("SELECT text, replaced_at FROM versions WHERE record = ? ORDER BY rowid", (record_id,))
-    return [{"text": text, "replaced_at": datetime.fromtimestamp(at, UTC).isoformat()} for text, at in rows]
 
 
 def to_record(row: sqlite3.Row) -> Record:
@@ -96,13 +115,23 @@ def to_record(row: sqlite3.Row) -> Record:
         importance=row["importance"],
         count=row["count"],
         metadata=json.loads(row["metadata"]),
+        state=State(row["state"]),
+        origin=row["origin"],
+        sources=json.loads(row["sources"]) if row["sources"] else [],
+        replaced_by=row["replaced_by"],
+        triggers=json.loads(row["triggers"]),
+        expires=row["expires_at"] and datetime.fromtimestamp(row["expires_at"], UTC),
+        pinned=bool(row["pinned"]),
+        stale=bool(row["stale"]),
     )
 
 
 def _stored(columns: dict[str, Any]) -> dict[str, Any]:
     text = columns["text"]
     as_json = {
-        key: json.dumps(columns[key], ensure_ascii=False) for key in ("files", "metadata") if key in columns
+        key: json.dumps(columns[key], ensure_ascii=False)
+        for key in ("files", "metadata", "triggers")
+        if key in columns
     }
     return columns | as_json | {"chars": len(text), "asks": "?" in text[-80:] or "？" in text[-80:]}
 

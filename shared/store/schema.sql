@@ -1,6 +1,7 @@
 -- Times are seconds since the epoch.
 
 CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
+INSERT INTO meta VALUES ('consolidated_at', strftime('%s', 'now'));
 
 CREATE TABLE projects (id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE COLLATE NOCASE);
 INSERT INTO projects (id, name) VALUES (0, 'general');
@@ -18,8 +19,13 @@ CREATE TABLE sessions (
     name TEXT NOT NULL,  -- the source's own id
     root TEXT,
     ended_at REAL,
+    forgotten_at REAL,                      -- events up to then are kept out
+    unlearned INTEGER NOT NULL DEFAULT 0,   -- changes since consolidation last read it
+    learned_to INTEGER NOT NULL DEFAULT 0,  -- the last `seq` that it saw
+    episode TEXT,                           -- stays set if that record is forgotten
     UNIQUE (name, agent, project)
 );
+CREATE INDEX sessions_unlearned ON sessions (unlearned) WHERE unlearned > 0;
 
 -- How far each live session's transcript has been read.
 CREATE TABLE transcripts (
@@ -54,6 +60,18 @@ CREATE TABLE records (
     action BLOB,  -- digests that tell a repeat
     result BLOB,
     count INTEGER NOT NULL,
+    state TEXT NOT NULL DEFAULT 'current',  -- only current records are in the indexes
+    state_at REAL,
+    replaced_by TEXT,
+    origin TEXT,
+    stated_at REAL NOT NULL,  -- when it was last said, which decides what supersedes what
+    used_at REAL NOT NULL,    -- when it was stored or last used, which its age counts from
+    expires_at REAL,
+    lasting INTEGER NOT NULL DEFAULT 0,    -- saved, confirmed or restated by the user
+    pinned INTEGER NOT NULL DEFAULT 0,
+    stale INTEGER NOT NULL DEFAULT 0,
+    unweighed INTEGER NOT NULL DEFAULT 0,  -- not yet compared by meaning with other memories
+    triggers TEXT NOT NULL DEFAULT '[]',   -- JSON
     metadata TEXT NOT NULL,  -- JSON
     files TEXT NOT NULL,     -- JSON
     title TEXT NOT NULL,
@@ -61,9 +79,16 @@ CREATE TABLE records (
     left_out TEXT NOT NULL
 );
 -- Holds all that ranking needs, so that a project loads without reading its text.
-CREATE INDEX records_by_project ON records (project, seq, session, time, kind, type, outcome, chars, asks, speaker);
+CREATE INDEX records_by_project ON records
+    (project, seq, state, session, time, kind, type, outcome, chars, asks, speaker);
 CREATE INDEX records_with_metadata ON records (seq, metadata) WHERE metadata != '{}';
 CREATE INDEX records_by_kind ON records (kind, project, time);
+CREATE INDEX records_unweighed ON records (seq) WHERE unweighed;
+CREATE INDEX records_replaced ON records (replaced_by) WHERE replaced_by IS NOT NULL;
+CREATE INDEX records_archived ON records (state_at) WHERE state = 'archived';
+CREATE INDEX episodes_by_session ON records (session) WHERE kind = 'episode';
+CREATE INDEX unimportant_observations ON records (used_at)
+    WHERE kind = 'observation' AND state = 'current' AND importance < 0.5;
 CREATE INDEX records_by_session ON records (session, time);
 CREATE INDEX records_by_action ON records (session, action, time) WHERE action IS NOT NULL;
 CREATE INDEX edits_by_session ON records (session, time) WHERE type = 'file_edit' AND outcome = 'success';
@@ -75,6 +100,75 @@ CREATE TABLE versions (
     replaced_at REAL NOT NULL
 );
 CREATE INDEX versions_by_record ON versions (record);
+
+-- What a memory or an episode was derived from. Its text quotes the founding sources.
+CREATE TABLE sources (
+    record TEXT NOT NULL REFERENCES records (id) ON DELETE CASCADE,
+    source TEXT NOT NULL,
+    founding INTEGER NOT NULL,
+    time REAL NOT NULL,
+    PRIMARY KEY (record, source)
+) WITHOUT ROWID;
+CREATE INDEX sources_by_source ON sources (source);
+
+-- The errors that each fix answers.
+CREATE TABLE signatures (
+    signature TEXT NOT NULL,
+    record TEXT NOT NULL REFERENCES records (id) ON DELETE CASCADE,
+    PRIMARY KEY (signature, record)
+) WITHOUT ROWID;
+CREATE INDEX signatures_by_record ON signatures (record);
+
+-- The files and symbols that a memory names, and whether each was ever seen in the checkout.
+CREATE TABLE anchors (
+    record TEXT NOT NULL REFERENCES records (id) ON DELETE CASCADE,
+    anchor TEXT NOT NULL,
+    seen INTEGER NOT NULL,
+    PRIMARY KEY (record, anchor)
+) WITHOUT ROWID;
+
+-- The days since the epoch on which a memory was of use.
+CREATE TABLE recalls (
+    record TEXT NOT NULL REFERENCES records (id) ON DELETE CASCADE,
+    day INTEGER NOT NULL,
+    PRIMARY KEY (record, day)
+) WITHOUT ROWID;
+
+-- Pairs of current memories that may contradict each other.
+CREATE TABLE conflicts (
+    record TEXT NOT NULL REFERENCES records (id) ON DELETE CASCADE,
+    other TEXT NOT NULL REFERENCES records (id) ON DELETE CASCADE,
+    PRIMARY KEY (record, other)
+) WITHOUT ROWID;
+CREATE INDEX conflicts_by_other ON conflicts (other);
+
+-- What each session did: its checks, edited files and command sequences.
+CREATE TABLE habits (
+    project INTEGER NOT NULL,
+    session INTEGER NOT NULL,
+    what TEXT NOT NULL,
+    value TEXT NOT NULL,
+    count INTEGER NOT NULL,
+    detail TEXT NOT NULL  -- JSON
+);
+CREATE INDEX habits_by_value ON habits (project, what, value);
+CREATE INDEX habits_by_session ON habits (session);
+
+-- Every change to a memory. It outlives the memory, so it holds ids and never text.
+CREATE TABLE audit (
+    id INTEGER PRIMARY KEY,
+    time REAL NOT NULL,
+    record TEXT NOT NULL,
+    action TEXT NOT NULL,
+    cause TEXT NOT NULL,
+    other TEXT
+);
+CREATE INDEX audit_by_record ON audit (record);
+CREATE TRIGGER audit_is_never_changed BEFORE UPDATE ON audit BEGIN SELECT raise(ABORT, 'append-only'); END;
+CREATE TRIGGER audit_is_never_cut BEFORE DELETE ON audit BEGIN SELECT raise(ABORT, 'append-only'); END;
+
+-- Runs of consolidation that are asked for or due.
+CREATE TABLE runs (delivery TEXT PRIMARY KEY, queued_at REAL NOT NULL, options TEXT NOT NULL, reply_key TEXT);
 
 -- The calls that were folded into a record.
 CREATE TABLE repeats (

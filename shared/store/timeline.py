@@ -13,7 +13,8 @@ def seqs_around(db: Database, seq: int, count: int) -> list[int]:
     column = "session" if record["session"] else "project"
     sides = [
         db.execute(
-            f"""SELECT seq FROM records WHERE {column} = ? AND (time, seq) {comparison} (?, ?)
+            f"""SELECT seq FROM records WHERE {column} = ? AND (+kind = 'observation' OR session IS NULL)
+            AND (time, seq) {comparison} (?, ?)
             ORDER BY time {direction}, seq {direction} LIMIT ?""",
             (record[column], record["time"], seq, count),
         ).fetchall()

@@ -1,82 +1,124 @@
-"""Explicit writes: remember, edit and forget."""
+"""Explicit writes."""
 
+import os
 import time
 from typing import Any
 
+from ...config.settings import Settings
 from .. import identity
 from ..compress import files_named, title_of
 from ..errors import InvalidInput
+from ..learning.checkout import FILE
 from ..project import Location
-from ..records import Kind, Record
-from .database import Database, scalar
-from .projects import GENERAL_ID, ensure_project
-from .records import delete_record, get_record, insert_record, reword_record
+from ..records import NOTE, STATEMENT_TYPES, Kind, Origin, Record, State
+from . import memories
+from .database import Database
+from .forgetting import forget
+from .projects import GENERAL_ID, checkouts, ensure_project
+from .reconciling import reconcile
+from .records import delete_record, get_record, reword_record
 
-NOTE = "note"
-NOTE_IMPORTANCE = 0.9
+BY_USER = "by the user"
+
+Fields = dict[str, Any]
 
 
-def apply_write(db: Database, delivery: str, write: dict[str, Any]) -> Record | None:
-    """The record as written, or as it was before forgetting. None if this delivery was applied before."""
-    key = identity.digest("write", delivery)
-    if scalar(db, "SELECT count(*) FROM identities WHERE key = ?", key):
+def apply_write(db: Database, delivery: str, write: Fields, settings: Settings) -> Fields | None:
+    """The reply, or None if this delivery was applied before."""
+    record_id = write.get("id") or identity.record_id(delivery)
+    if not memories.claim(db, identity.digest("write", delivery), GENERAL_ID, record_id):
         return None
+    if write["op"] == "forget":
+        return forget(db, write)
+    if write["op"] == "remember":
+        return {"record": _remember(db, record_id, write, settings).to_dict()}
+    record = get_record(db, record_id)
     match write["op"]:
-        case "remember":
-            location = Location.from_wire(write["location"])
-            record = _remember(db, identity.record_id(delivery), location, write["text"], write["metadata"])
         case "edit":
-            record = _edit(db, write["id"], write["text"], write["metadata"])
-        case "forget":
-            record = get_record(db, write["id"])
-            delete_record(db, record.id)
+            _edit(db, record, write["text"], write["metadata"])
+        case "archive":
+            memories.change_state(db, record.id, State.ARCHIVED, BY_USER, time.time())
+        case "confirm":
+            _confirm(db, record)
+        case "pin":
+            _pin(db, record, write["pinned"])
         case other:
             raise InvalidInput(f"There is no write named {other!r}.")
-    db.execute("INSERT INTO identities VALUES (?, ?, ?)", (key, GENERAL_ID, record.id))
-    return record
+    return {"record": get_record(db, record_id).to_dict()}
 
 
-def _remember(
-    db: Database, record_id: str, location: Location, text: str, metadata: dict[str, Any]
-) -> Record:
+def _remember(db: Database, record_id: str, write: Fields, settings: Settings) -> Record:
+    """Wording settles the plain cases at once; consolidation then looks again, by meaning."""
+    location, text = Location.from_wire(write["location"]), write["text"]
     project = ensure_project(db, location)
-    same_words = db.execute(
-        "SELECT id FROM records WHERE kind = ? AND project = ? AND chars = ? AND text = ?",
-        (Kind.MEMORY, project.id, len(text), text),
-    )
-    for (known_id,) in same_words.fetchall():
-        if get_record(db, known_id).metadata == metadata:
-            db.execute("UPDATE records SET count = count + 1 WHERE id = ?", (known_id,))
-            return get_record(db, known_id)
-    insert_record(
-        db,
-        urgent=True,
-        id=record_id,
-        project=project.id,
-        kind=Kind.MEMORY,
-        type=NOTE,
-        time=time.time(),
-        importance=NOTE_IMPORTANCE,
-        title=title_of(text),
-        text=text,
-        files=files_named(text, location.root),
-        metadata=metadata,
-    )
-    return get_record(db, record_id)
-
-
-def _edit(db: Database, record_id: str, text: str, metadata: dict[str, Any] | None) -> Record:
-    old = get_record(db, record_id)
-    if text != old.text:
-        db.execute("INSERT INTO versions VALUES (?, ?, ?)", (record_id, old.text, time.time()))
-    reword_record(
+    files = files_named(text, location.root)
+    given = {name: write[name] for name in ("text", "metadata", "triggers", "expires_at")}
+    marks = {"type": NOTE, "origin": Origin.SAVED, "lasting": True, "unweighed": True}
+    memories.add_memory(
         db,
         record_id,
+        "saved by the user",
+        [],
+        project=project.id,
+        title=title_of(text),
+        files=files,
+        **given | marks,
+    )
+    there = [f for f in files for root in checkouts(db, project.id) if os.path.exists(os.path.join(root, f))]
+    db.executemany(
+        "UPDATE anchors SET seen = 1 WHERE record = ? AND anchor = ?", [(record_id, FILE + f) for f in there]
+    )
+    reconcile(db, record_id, {}, settings.restatement_similarity, time.time())
+    record = get_record(db, record_id)
+    if not record.replaced_by:
+        return record
+    survivor = get_record(db, record.replaced_by)
+    if survivor.text == text:  # no wording of its own to keep
+        delete_record(db, record_id)
+    return survivor
+
+
+def _edit(db: Database, old: Record, text: str, metadata: Fields | None) -> None:
+    if text != old.text:
+        db.execute("INSERT INTO versions VALUES (?, ?, ?)", (old.id, old.text, time.time()))
+    files = old.files if old.tool else files_named(text, None)
+    reword_record(
+        db,
+        old.id,
         urgent=True,
         text=text,
         title=title_of(text),
         left_out="",
-        files=old.files if old.tool else files_named(text, None),
+        files=files,
         metadata=old.metadata if metadata is None else metadata,
+        lasting=True,
+        stated_at=time.time(),
+        unweighed=old.type in STATEMENT_TYPES,
     )
-    return get_record(db, record_id)
+    if old.kind is Kind.MEMORY:
+        memories.set_anchors(db, old.id, text, files)
+        memories.settle_reviews(db, old.id)
+        memories.audit(db, old.id, "edited", BY_USER)
+
+
+def _confirm(db: Database, record: Record) -> None:
+    """The user vouches for it: it is current, lasts, and is no longer in question."""
+    now = time.time()
+    memories.change_state(db, record.id, State.CURRENT, BY_USER, now)
+    memories.settle_reviews(db, record.id)
+    if record.stale:
+        db.execute("UPDATE anchors SET seen = 0 WHERE record = ?", (record.id,))
+    db.execute(
+        """UPDATE records SET lasting = 1, stale = 0, unweighed = 0, used_at = :now,
+        expires_at = CASE WHEN expires_at > :now AND :was_current THEN expires_at END WHERE id = :id""",
+        {"now": now, "id": record.id, "was_current": record.state is State.CURRENT},
+    )
+    memories.audit(db, record.id, "confirmed", BY_USER)
+
+
+def _pin(db: Database, record: Record, pinned: bool) -> None:
+    if pinned:
+        memories.change_state(db, record.id, State.CURRENT, BY_USER, time.time())
+    if pinned != record.pinned:
+        db.execute("UPDATE records SET pinned = ? WHERE id = ?", (pinned, record.id))
+        memories.audit(db, record.id, "pinned" if pinned else "unpinned", BY_USER)

@@ -26,8 +26,7 @@ TEXTS = {
     "hash": "Reverted 9fceb02d0ae598e95dc970b74767f19372d61af8 this morning",
     "postgres": "Keep customer orders in Postgres; SQLite locks up under concurrent checkouts",
     "dog": "My puppy chewed through the charger again",
-    "long": "The quarterly review covered hiring and budgets. " * 40
-    + PENGUINS,
+    "long": "The quarterly review covered hiring and budgets. " * 40 + PENGUINS,
 }
 TRACEBACK = (
     "Traceback (most recent call last):\n  File \"a.py\", line 1, in <module>\nKeyError: 'x' [a TO z] ^~*"

@@ -1,0 +1,120 @@
+"""The commands that look after what is learned."""
+
+from contextlib import closing
+from dataclasses import asdict
+from typing import Annotated
+
+import typer
+
+from ...shared.excerpt import one_line
+from ...shared.records import Record
+from ..client import Client, current_location
+from ..connection import Connection
+from .memory import Id, Words
+from .output import AsJson, ProjectOption, console, print_json, say
+
+_DONE = {
+    "sessions": "sessions read",
+    "episodes": "episodes written",
+    "memories": "statements remembered",
+    "fixes": "fixes recorded",
+    "workflows": "workflows recorded",
+    "reinforced": "memories reinforced",
+    "superseded": "memories superseded",
+    "candidates": "borderline statements kept for review",
+    "flagged": "possible contradictions flagged",
+    "stale": "memories gone stale",
+    "fresh": "memories no longer stale",
+    "revived": "fixes revived",
+    "expired": "memories expired",
+    "faded": "memories faded",
+    "archived": "observations archived",
+    "pruned": "archived records pruned",
+}
+
+
+def consolidate(
+    project: Annotated[str | None, typer.Option(help="Only this project. Default: all.")] = None,
+    as_of: Annotated[str | None, typer.Option(metavar="DATE", help="Count ages to this date.")] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Report, but change nothing.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Learn from new activity and archive what has faded, now. It also runs by itself."""
+    with Client(project) as memory, console(stderr=True).status("Consolidating"):
+        done = memory.consolidate(all_projects=project is None, as_of=as_of, dry_run=dry_run)
+    if as_json:
+        return print_json(dict.fromkeys(_DONE, 0) | done | {"dry_run": dry_run})
+    lines = [f"{done[name]:>7,} {words}" for name, words in _DONE.items() if done.get(name)]
+    return say(
+        "\n".join((["A real run would do this:"] if dry_run and lines else []) + lines) or "Nothing to do."
+    )
+
+
+def judge(
+    text: Words,
+    strictness: Annotated[str | None, typer.Option(help="strict, balanced or loose.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Say whether a sentence would be remembered. Nothing is stored."""
+    with Client() as memory:
+        verdict = memory.judge(text, strictness=strictness)
+    words = f"Remember, as a {verdict.kind}" if verdict.remember else "Do not remember"
+    remark = ", borderline" if verdict.borderline else ""
+    print_json(asdict(verdict)) if as_json else say(f"{words} (score {verdict.score:.2f}{remark}).")
+
+
+def review(project: ProjectOption = None, as_json: AsJson = False) -> None:
+    """List possible contradictions, stale memories and borderline statements."""
+    with closing(Connection()) as connection:
+        items = connection.ask("review", location=vars(current_location(project)))["items"]
+    if as_json:
+        return print_json(items)
+    for item in items:
+        for label, memory in ((item["reason"], item["memory"]), ("  against", item["other"])):
+            if memory:
+                say(f"{label:<14} {memory['id']}  {one_line(memory['text'], 120)}")
+    return say(
+        "\nSettle each with `afterword confirm`, `archive` or `forget`." if items else "Nothing to review."
+    )
+
+
+def profile(project: ProjectOption = None, as_json: AsJson = False) -> None:
+    """Show a project's usual commands, busiest files and standing rules."""
+    with closing(Connection()) as connection:
+        found = connection.ask("profile", location=vars(current_location(project)))
+    if as_json:
+        return print_json(found)
+    lists = found["commands"] | {
+        "files": found["files"],
+        "rules": [one_line(r["text"], 200) for r in found["rules"]],
+    }
+    lines = [
+        f"{'' if n else name:<7} {line}" for name, values in lists.items() for n, line in enumerate(values)
+    ]
+    return say(
+        "\n".join(lines) or "Nothing is known yet. `afterword consolidate` learns from what is stored."
+    )
+
+
+def confirm(id: Id, as_json: AsJson = False) -> None:
+    """Vouch for a record: it becomes current, whatever its state, and never fades."""
+    with Client() as memory:
+        _report(memory.confirm(id), "Confirmed", as_json)
+
+
+def archive(id: Id, as_json: AsJson = False) -> None:
+    """Take a record out of results. `confirm` brings it back."""
+    with Client() as memory:
+        _report(memory.archive(id), "Archived", as_json)
+
+
+def pin(
+    id: Id, undo: Annotated[bool, typer.Option("--undo", help="Unpin it.")] = False, as_json: AsJson = False
+) -> None:
+    """Keep a record from fading, and from being superseded without review."""
+    with Client() as memory:
+        _report(memory.pin(id, pinned=not undo), "Unpinned" if undo else "Pinned", as_json)
+
+
+def _report(record: Record, done: str, as_json: bool) -> None:
+    print_json(record.to_dict()) if as_json else say(f"{done} {record.id}.")

@@ -1,0 +1,1 @@
+"""One run of consolidation: the rules of `learning`, applied to the store."""

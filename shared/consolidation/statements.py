@@ -1,0 +1,124 @@
+"""From what people and agents said to memories."""
+
+import json
+from collections.abc import Sequence
+
+import numpy as np
+
+from .. import identity
+from ..compress import files_named, title_of
+from ..embedding.encoders import Vectors
+from ..events import ObservationType
+from ..learning.judge import Statement
+from ..learning.judge.extraction import statements
+from ..records import STATEMENT_TYPES, Origin, Record, State
+from ..store import memories
+from ..store.database import transaction
+from ..store.reconciling import COMPARED_CHARS, reconcile
+from ..store.vectors import STORED_AS
+from .context import Run
+
+WEIGHED_AT_ONCE = 50
+
+
+class StatementLearner:
+    def __init__(self, run: Run) -> None:
+        self._run = run
+        self._vectors: dict[int, dict[str, Vectors]] = {}  # each project's memories, by id
+
+    def learn(self, project: int, session: Sequence[Record], new: set[str]) -> None:
+        run = self._run
+        turns = [record for record in _worth_judging(session) if record.id in new]
+        spoken = [(turn.text, turn.type == ObservationType.REPLY) for turn in turns]
+        judged = statements(run.judge, spoken, run.settings.judge_strictness)
+        found = [(turn, statement) for turn, said in zip(turns, judged, strict=True) for statement in said]
+        vectors = self._embed([statement.text for _, statement in found])
+        for (turn, statement), vector in zip(found, vectors, strict=True):
+            with transaction(run.db):
+                if record_id := self._add(project, turn, statement):
+                    self._weigh(project, record_id, vector, counted=statement.verdict.remember)
+
+    def weigh_saved(self) -> bool:
+        """Looks by meaning at what was saved or edited explicitly. True if there was any."""
+        db = self._run.db
+        query = "SELECT id, seq, project, text FROM records WHERE unweighed ORDER BY seq LIMIT ?"
+        rows = db.execute(query, (WEIGHED_AT_ONCE,)).fetchall()
+        for row, vector in zip(rows, self._embed([row["text"] for row in rows]), strict=True):
+            with transaction(db):
+                if db.execute(
+                    "UPDATE records SET unweighed = 0 WHERE seq = ? AND unweighed", (row["seq"],)
+                ).rowcount:
+                    self._weigh(row["project"], row["id"], vector)
+        return bool(rows)
+
+    def _add(self, project: int, turn: Record, statement: Statement) -> str | None:
+        db, verdict = self._run.db, statement.verdict
+        record_id = identity.record_id("statement", turn.id, statement.sentence)
+        if not memories.still_stored(db, [turn]) or not memories.claim(
+            db, identity.digest(record_id), project, record_id
+        ):
+            return None
+        by_agent = turn.type == ObservationType.REPLY
+        memories.add_memory(
+            db,
+            record_id,
+            f"stated by the {'agent' if by_agent else 'user'}, and judged {verdict.score:.2f}",
+            [turn],
+            project=project,
+            type=verdict.kind,
+            origin=Origin.AGENT if by_agent else Origin.STATED,
+            state=State.CURRENT if verdict.remember else State.CANDIDATE,
+            speaker=turn.speaker,
+            title=title_of(statement.text),
+            text=statement.text,
+            files=files_named(statement.text, None),
+        )
+        return record_id
+
+    def _weigh(
+        self, project: int, record_id: str, vector: Vectors | None, *, counted: bool | None = None
+    ) -> None:
+        run, similarities = self._run, {}
+        if vector is not None:
+            known = self._known(project)
+            known[record_id] = vector
+            similarities = dict(zip(known, (np.stack(list(known.values())) @ vector).tolist(), strict=True))
+        done = reconcile(run.db, record_id, similarities, run.settings.restatement_similarity, run.now)
+        if counted is not None and not done["reinforced"]:
+            done["memories" if counted else "candidates"] += 1
+        run.done.update(done)
+
+    def _embed(self, texts: list[str]) -> Sequence[Vectors | None]:
+        if not texts or not self._run.embedder:
+            return [None] * len(texts)
+        return list(self._run.embedder.documents([text[:COMPARED_CHARS] for text in texts]))
+
+    def _known(self, project: int) -> dict[str, Vectors]:
+        """Those that are not embedded yet are still found by their words."""
+        if project not in self._vectors and (embedder := self._run.embedder):
+            rows = self._run.db.execute(
+                """SELECT r.id, e.vector FROM records r JOIN pieces p USING (seq)
+                JOIN embeddings e ON e.id = p.embedding
+                WHERE r.kind = 'memory' AND r.project = ? AND r.type IN (SELECT value FROM json_each(?))
+                AND +e.model = ?""",
+                (project, json.dumps(STATEMENT_TYPES), embedder.identity),
+            )
+            self._vectors[project] = {
+                each: np.frombuffer(v, STORED_AS).astype(np.float32) for each, v in rows
+            }
+        return self._vectors[project]
+
+
+def _worth_judging(session: Sequence[Record]) -> list[Record]:
+    """What people typed, and a reply that ends a turn of real work. A tool's output never becomes a rule."""
+    chosen, worked = [], False
+    for record, following in zip(session, [*session[1:], None], strict=True):
+        if record.type == ObservationType.PROMPT:
+            chosen.append(record)
+            worked = False
+        elif record.type != ObservationType.REPLY:
+            worked = True
+        elif not following or following.type == ObservationType.PROMPT:
+            # Outside an agent's session a reply is advice or chat, not a finding.
+            chosen += [record] if worked or record.agent != "conversation" else []
+    return chosen

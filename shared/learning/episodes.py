@@ -1,0 +1,73 @@
+"""A session in a few lines: what was asked, touched and achieved."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ..compress import title_of
+from ..events import ObservationType, Outcome
+from ..excerpt import one_line
+from ..records import Record
+from .fixes import failed, purpose_of
+
+GOAL_CHARS = 300
+SUMMARY_CHARS = 400
+LISTED_FILES = 8
+LISTED_ASKS = 4
+_TELLING_CHARS = 25  # "yes" and "commit this" state no goal
+_REPORT_CHARS = 120  # a shorter reply is a remark
+
+
+@dataclass(frozen=True, kw_only=True)
+class Episode:
+    title: str
+    text: str
+    files: list[str]
+    outcome: Outcome | None
+    sources: list[Record]
+
+
+def episode_of(session: Sequence[Record]) -> Episode | None:
+    """None for a session in which nothing was asked or changed."""
+    prompts = [each for each in session if each.type == ObservationType.PROMPT]
+    asks = [each for each in prompts if len(each.text) >= _TELLING_CHARS] or prompts[:1]
+    replies = [each for each in session if each.type == ObservationType.REPLY]
+    reports = ([each for each in replies if len(each.text) >= _REPORT_CHARS] or replies)[-1:]
+    edited = edited_files(session)
+    if not asks and not edited:
+        return None
+    files = [file for file, _ in edited.most_common(LISTED_FILES)]
+    unlisted = f" and {len(edited) - len(files)} more" if len(edited) > len(files) else ""
+    later = sorted(sorted(asks[1:], key=lambda ask: -min(len(ask.text), 200))[:LISTED_ASKS], key=asks.index)
+    outcome, why = _outcome(session)
+    lines = {
+        "Goal": asks and one_line(asks[0].text, GOAL_CHARS),
+        "Then": "; ".join(ask.title for ask in later),
+        "Files": ", ".join(files) + unlisted,
+        "Outcome": why,
+        "Summary": reports and one_line(reports[0].text, SUMMARY_CHARS),
+    }
+    return Episode(
+        title=title_of(asks[0].text) if asks else f"Changes to {files[0]}",
+        text="\n".join(f"{label}: {line}" for label, line in lines.items() if line),
+        files=files,
+        outcome=outcome,
+        sources=[*asks[:1], *later, *reports] or [session[0]],
+    )
+
+
+def edited_files(session: Sequence[Record]) -> Counter[str]:
+    edits = (r for r in session if r.type == ObservationType.FILE_EDIT and r.outcome is Outcome.SUCCESS)
+    # A path that stayed absolute is outside the checkout: a plan or a scratch file.
+    return Counter(file for edit in edits for file in edit.files if not file.startswith(("/", "~")))
+
+
+def _outcome(session: Sequence[Record]) -> tuple[Outcome | None, str]:
+    """By the last check that ran. What the agent says of its own work is no evidence."""
+    for record in reversed(session):
+        if record.command and record.outcome is not Outcome.INTERRUPTED:
+            what, command = purpose_of(record.command) or ("format", "")
+            if what != "format":
+                result = (Outcome.FAILURE, "failed") if failed(record) else (Outcome.SUCCESS, "passed")
+                return result[0], f"the last check, `{one_line(command, 80)}`, {result[1]}"
+    return None, ""

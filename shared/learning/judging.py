@@ -1,0 +1,34 @@
+"""The judge that the settings ask for."""
+
+from collections.abc import Callable
+
+from ...config.settings import Settings
+from ..embedding.embedder import Embedder
+from .judge import Judge
+from .judge.prototypes import prototype_judge
+from .judge.second_opinion import with_second_opinion
+from .judge.trained import is_fitted, trained_judge, wording_judge
+
+
+def configured_judge(
+    settings: Settings, embedder: Embedder | None, on_failure: Callable[[str], None], *, may_fit: bool
+) -> Judge:
+    """Wording alone decides while there is no model, or no classifier for it and no time to fit one."""
+    judge: Judge
+    if embedder and settings.judge == "prototypes":
+        memorable, throwaway = settings.judge_memorable, settings.judge_throwaway
+        judge = prototype_judge(embedder.documents, memorable, throwaway, settings.judge_prototype_threshold)
+    elif embedder and (may_fit or is_fitted(embedder.identity, settings.cache_dir)):
+        judge = trained_judge(embedder.documents, embedder.identity, settings.cache_dir)
+    else:
+        judge = wording_judge()
+    if not settings.judge_url:
+        return judge
+    return with_second_opinion(
+        judge,
+        url=str(settings.judge_url),
+        model=settings.judge_model,
+        api_key=settings.judge_api_key.get_secret_value() if settings.judge_api_key else None,
+        timeout=settings.judge_timeout,
+        on_failure=on_failure,
+    )

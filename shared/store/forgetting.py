@@ -1,0 +1,148 @@
+"""Forgetting on request: a record, a session or a project, with what was derived from it."""
+
+import json
+import time
+from typing import Any
+
+from ..errors import InvalidInput, NotFound
+from ..project import named
+from ..records import Kind, Origin
+from .database import Database, scalar, set_meta
+from .memories import audit
+from .projects import find_project, sessions_named
+from .records import delete_record, seq_of
+
+PURGE_KEY = "purge_due"  # in `meta`, until the index worker has erased the bytes
+
+
+def forget(db: Database, what: dict[str, Any]) -> dict[str, Any]:
+    """The ids that went and, for a purge, the copies that it cannot reach."""
+    purge = what["purge"]
+    if what.get("id"):
+        sessions = [
+            session for (session,) in db.execute("SELECT session FROM records WHERE id = ?", (what["id"],))
+        ]
+        seq_of(db, what["id"])
+        ids = [what["id"]]
+    else:
+        sessions, ids = _whole(db, what)
+    out_of_reach = _copies(db, sessions, ids) if purge else []
+    gone = _delete_with_derived(db, ids, purge)
+    if not what.get("id"):
+        listed = json.dumps(sessions)
+        db.execute(
+            "UPDATE sessions SET forgotten_at = ? WHERE id IN (SELECT value FROM json_each(?))",
+            (time.time(), listed),
+        )
+        for table in ("transcripts", "habits"):
+            db.execute(f"DELETE FROM {table} WHERE session IN (SELECT value FROM json_each(?))", (listed,))
+    if purge:
+        db.execute("DELETE FROM set_aside")  # unreadable, so any of them may hold the same text
+        db.execute("DELETE FROM embeddings WHERE id NOT IN (SELECT embedding FROM pieces)")
+        db.execute("DELETE FROM segments")
+        set_meta(db, PURGE_KEY, str(time.time()))
+    return {"forgotten": gone, "out_of_reach": out_of_reach}
+
+
+def _whole(db: Database, what: dict[str, Any]) -> tuple[list[int], list[str]]:
+    project = find_project(db, named(what["project"])) if what.get("project") else None
+    if what.get("project") and not project:
+        raise NotFound("No project has that name. `afterword projects` lists them.")
+    if project and not what.get("session"):
+        sessions = [
+            session for (session,) in db.execute("SELECT id FROM sessions WHERE project = ?", (project.id,))
+        ]
+        rows = db.execute("SELECT id FROM records WHERE project = ?", (project.id,))
+        return sessions, [record_id for (record_id,) in rows]
+    searched = [project.id] if project else [each for (each,) in db.execute("SELECT id FROM projects")]
+    if not (sessions := sessions_named(db, what["session"], searched)):
+        raise NotFound("No session has that id. `afterword show ID` gives a record's session.")
+    listed = json.dumps(sessions)
+    if (
+        scalar(
+            db,
+            "SELECT count(DISTINCT project) FROM sessions WHERE id IN (SELECT value FROM json_each(?))",
+            listed,
+        )
+        > 1
+    ):
+        raise InvalidInput("Several projects have a session of that name. Name the project too.")
+    rows = db.execute(
+        "SELECT id FROM records WHERE kind != 'memory' AND session IN (SELECT value FROM json_each(?))",
+        (listed,),
+    )
+    return sessions, [record_id for (record_id,) in rows]
+
+
+def _delete_with_derived(db: Database, ids: list[str], purge: bool) -> list[str]:
+    waiting: list[tuple[str, str | None]] = [(each, None) for each in ids]
+    gone = []
+    cause = "purged" if purge else "forgotten"
+    while waiting:
+        record_id, because_of = waiting.pop()
+        if not (row := db.execute("SELECT kind, session FROM records WHERE id = ?", (record_id,)).fetchone()):
+            continue
+        if row["kind"] == Kind.MEMORY:
+            audit(
+                db, record_id, cause, f"its source was {cause}" if because_of else "by the user", because_of
+            )
+        waiting += [(each, record_id) for each in _dependants(db, record_id, purge)]
+        db.execute("DELETE FROM sources WHERE source = ?", (record_id,))
+        delete_record(db, record_id)
+        gone.append(record_id)
+        if row["kind"] == Kind.OBSERVATION:
+            _unlearn(db, row["session"])
+    return gone
+
+
+def _dependants(db: Database, record_id: str, purge: bool) -> list[str]:
+    """What quotes the record, and its earlier wordings. What was also said elsewhere survives a forget."""
+    rows = db.execute(
+        """SELECT r.id, r.origin, r.kind, s.founding,
+        (SELECT count(*) FROM sources WHERE record = r.id) AS sources
+        FROM sources s JOIN records r ON r.id = s.record WHERE s.source = ?""",
+        (record_id,),
+    )
+    quoting = [
+        row["id"]
+        for row in rows
+        if row["kind"] == Kind.MEMORY
+        and (row["founding"] or row["sources"] == 1)
+        and (
+            purge
+            or not (row["origin"] == Origin.SAVED or (row["origin"] == Origin.STATED and row["sources"] > 1))
+        )
+    ]
+    return quoting + [
+        each for (each,) in db.execute("SELECT id FROM records WHERE replaced_by = ?", (record_id,))
+    ]
+
+
+def _unlearn(db: Database, session: int) -> None:
+    """The session's episode and habits may quote it. The next consolidation makes them anew."""
+    episode = db.execute(
+        "SELECT id FROM records WHERE kind = 'episode' AND session = ?", (session,)
+    ).fetchone()
+    if episode:
+        delete_record(db, episode[0])
+        db.execute("UPDATE sessions SET episode = NULL WHERE id = ?", (session,))
+    db.execute("DELETE FROM habits WHERE session = ?", (session,))
+    db.execute("UPDATE sessions SET unlearned = unlearned + 1 WHERE id = ?", (session,))
+
+
+def _copies(db: Database, sessions: list[int], ids: list[str]) -> list[str]:
+    listed, going = json.dumps(sessions), json.dumps(ids)
+    paths = db.execute(
+        "SELECT path FROM transcripts WHERE session IN (SELECT value FROM json_each(?))", (listed,)
+    )
+    sources = db.execute(
+        """SELECT DISTINCT source FROM sources WHERE record IN (SELECT value FROM json_each(:ids))
+        AND source NOT IN (SELECT value FROM json_each(:ids))""",
+        {"ids": going},
+    )
+    return [
+        *(f"the agent's transcript {path}" for (path,) in paths),
+        *(f"the record {source} that it was learned from, until that is purged too" for (source,) in sources),
+        *(["the transcripts and files that it was captured or imported from"] if any(sessions) else []),
+        "your own backups and exports, and whatever an agent or an endpoint was already sent",
+    ]

@@ -1,0 +1,106 @@
+"""What the store can tell of a memory and of a project, beyond their records."""
+
+import json
+import sqlite3
+from datetime import UTC, datetime
+from typing import Any
+
+from ...config.settings import Settings
+from ..learning import retention
+from ..records import Kind, Record, State
+from .database import Database
+from .memories import DAY
+from .records import get_record
+
+PROFILE_FILES = 8
+PROFILE_RULES = 10
+
+
+def fades(row: sqlite3.Row) -> bool:
+    return row["kind"] == Kind.MEMORY and not (row["lasting"] or row["pinned"])
+
+
+def vitality(db: Database, row: sqlite3.Row, now: float, settings: Settings) -> tuple[float, float]:
+    """A memory's strength and retention."""
+    if not fades(row):
+        return 1, 1
+    days = (now - row["used_at"]) / DAY
+    recalls = db.execute("SELECT day FROM recalls WHERE record = ?", (row["id"],))
+    reinforced = retention.reinforcement((now // DAY - day for (day,) in recalls), settings)
+    return retention.strength(days, settings), retention.retention(row["type"], days, reinforced, settings)
+
+
+def story_of(db: Database, record: Record, now: float, settings: Settings) -> dict[str, Any]:
+    """Where a record came from and what happened to it."""
+    versions = db.execute(
+        "SELECT text, replaced_at FROM versions WHERE record = ? ORDER BY rowid", (record.id,)
+    )
+    replaced = db.execute("SELECT text, state_at FROM records WHERE replaced_by = ?", (record.id,))
+    changes = db.execute(
+        "SELECT time, action, cause, other FROM audit WHERE record = ? ORDER BY id", (record.id,)
+    )
+    sources = (get_record(db, source) for source in record.sources)
+    story: dict[str, Any] = {
+        "versions": [
+            {"text": text, "replaced_at": _iso(at)}
+            for text, at in sorted([*versions, *replaced], key=lambda v: v[1])
+        ],
+        "history": [dict(row) | {"time": _iso(row["time"])} for row in changes],
+        "learned_from": [
+            {"id": s.id, "type": s.type, "title": s.title, "session": s.session} for s in sources
+        ],
+    }
+    if record.kind is Kind.MEMORY:
+        row = db.execute("SELECT * FROM records WHERE id = ?", (record.id,)).fetchone()
+        strength, retained = vitality(db, row, now, settings)
+        story |= {"strength": round(strength, 3), "retention": round(retained, 3), "fades": fades(row)}
+        story["tier"] = retention.tier(retained, settings)
+    return story
+
+
+def awaiting_review(db: Database, projects: list[int]) -> list[dict[str, Any]]:
+    rows = db.execute(
+        """SELECT id, 'contradiction', other FROM conflicts JOIN records ON id = record WHERE {0}
+        UNION ALL SELECT id, 'stale', NULL FROM records WHERE {0} AND state = 'current' AND stale
+        UNION ALL SELECT id, 'borderline', NULL FROM records WHERE {0} AND state = :candidate""".format(
+            "kind = 'memory' AND project IN (SELECT value FROM json_each(:projects))"
+        ),
+        {"projects": json.dumps(projects), "candidate": State.CANDIDATE},
+    ).fetchall()
+    return [
+        {
+            "reason": why,
+            "memory": get_record(db, one).to_dict(),
+            "other": other and get_record(db, other).to_dict(),
+        }
+        for one, why, other in rows
+    ]
+
+
+def profile_of(db: Database, project: int) -> dict[str, Any]:
+    """Made on demand from what consolidation counted, so it never quotes what was forgotten."""
+
+    def usual(what: str, count: int) -> list[str]:
+        rows = db.execute(
+            """SELECT value FROM habits WHERE project = ? AND what = ? GROUP BY value
+            ORDER BY count(*) DESC, sum(count) DESC LIMIT ?""",
+            (project, what, count),
+        )
+        return [value for (value,) in rows]
+
+    rules = db.execute(
+        """SELECT id, text FROM records WHERE kind = 'memory' AND project = ? AND state = 'current'
+        AND NOT stale AND (type IN ('rule', 'preference', 'note') OR pinned)
+        ORDER BY pinned DESC, lasting DESC, count DESC, time DESC LIMIT ?""",
+        (project, PROFILE_RULES),
+    )
+    commands = {what: found for what in ("test", "build", "lint", "format") if (found := usual(what, 2))}
+    return {
+        "commands": commands,
+        "files": usual("file", PROFILE_FILES),
+        "rules": [dict(row) for row in rules],
+    }
+
+
+def _iso(seconds: float) -> str:
+    return datetime.fromtimestamp(seconds, UTC).isoformat()

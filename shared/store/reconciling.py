@@ -1,0 +1,127 @@
+"""Setting a new statement against a project's memories: it restates, supersedes or leaves them."""
+
+import json
+import sqlite3
+from collections import Counter
+from collections.abc import Mapping
+
+from ..learning.novelty import Relation, relate, topic_words
+from ..records import STATEMENT_TYPES, Origin, State
+from .database import Database
+from .memories import audit, change_state, flag_pair, reinforce, set_triggers
+
+RIVALS = 8  # by shared words, and as many again by meaning
+COMPARED_CHARS = 1_000  # a longer note makes many claims, and no one of them replaces it
+
+_OPEN = """kind = 'memory' AND project = :project AND state != 'superseded' AND id != :id
+    AND speaker IS :speaker AND type IN (SELECT value FROM json_each(:types))"""
+
+
+def reconcile(
+    db: Database, record_id: str, similarities: Mapping[str, float], restatement: float, now: float
+) -> Counter[str]:
+    """`similarities` holds the cosine to other memories, by id; without it wording alone decides."""
+    done: Counter[str] = Counter()
+    new = db.execute("SELECT * FROM records WHERE id = ? AND state != 'superseded'", (record_id,)).fetchone()
+    if not new:
+        return done
+    relations = [
+        (old, relation)
+        for old in _rivals(db, new, similarities)
+        if (relation := _relation(new, old, similarities.get(old["id"]), restatement))
+        is not Relation.UNRELATED
+    ]
+    survivor = new
+    if same := next((old for old, relation in relations if relation is Relation.RESTATES), None):
+        _merge(db, new, same, now)
+        survivor = db.execute("SELECT * FROM records WHERE id = ?", (same["id"],)).fetchone()
+        done["reinforced"] += 1
+    for old, relation in relations:
+        if relation is Relation.RESTATES or not survivor["state"] == old["state"] == State.CURRENT:
+            continue
+        earlier, later = sorted((old, survivor), key=_order)
+        if relation is Relation.SUPERSEDES and _may_replace(later, earlier):
+            change_state(
+                db, earlier["id"], State.SUPERSEDED, "a later statement replaces it", now, later["id"]
+            )
+            audit(db, later["id"], "replaced", "it reverses or updates an earlier memory", earlier["id"])
+            db.execute(
+                "UPDATE records SET lasting = max(lasting, ?) WHERE id = ?", (earlier["lasting"], later["id"])
+            )
+            done["superseded"] += 1
+            if earlier is survivor:
+                break
+        elif survivor is new:
+            flag_pair(db, later["id"], earlier["id"])
+            done["flagged"] += 1
+    return done
+
+
+def _rivals(db: Database, new: sqlite3.Row, similarities: Mapping[str, float]) -> list[sqlite3.Row]:
+    common = {name: new[name] for name in ("project", "id", "speaker")} | {
+        "types": json.dumps(STATEMENT_TYPES)
+    }
+    words = topic_words(new["text"])[:24] if new["chars"] <= COMPARED_CHARS else []
+    by_words = db.execute(
+        f"""SELECT id FROM (SELECT id, seq, text = :text AS same,
+        (SELECT count(*) FROM json_each(:words) WHERE instr(lower(text), value)) AS shared
+        FROM records WHERE {_OPEN})
+        WHERE same OR shared ORDER BY same DESC, shared DESC, seq DESC LIMIT {RIVALS}""",
+        common | {"text": new["text"], "words": json.dumps(words)},
+    )
+    nearest = sorted(similarities, key=similarities.__getitem__, reverse=True)[: RIVALS + 1]
+    ids = json.dumps([row[0] for row in by_words] + nearest)
+    rivals = db.execute(
+        f"SELECT * FROM records WHERE id IN (SELECT value FROM json_each(:ids)) AND +{_OPEN}",
+        common | {"ids": ids},
+    ).fetchall()
+    # Each pair is weighed by the later of the two to be stored.
+    earlier = [old for old in rivals if old["seq"] < new["seq"]]
+    return sorted(earlier, key=lambda old: (old["state"] != State.CURRENT, -similarities.get(old["id"], 0)))
+
+
+def _relation(new: sqlite3.Row, old: sqlite3.Row, similarity: float | None, restatement: float) -> Relation:
+    ours, theirs = json.loads(new["metadata"]), json.loads(old["metadata"])
+    if any(theirs[key] != value for key, value in ours.items() if key in theirs):
+        return Relation.UNRELATED  # the caller says that they are about different things
+    if max(new["chars"], old["chars"]) > COMPARED_CHARS:
+        relation = Relation.RESTATES if new["text"] == old["text"] else Relation.UNRELATED
+    else:
+        # History may be imported after the present.
+        earlier, later = sorted((old, new), key=_order)
+        relation = relate(later["text"], earlier["text"], similarity, restatement=restatement)
+    loses_something = not ours.keys() <= theirs.keys() or (new["expires_at"] and not old["expires_at"])
+    return Relation.UNRELATED if relation is Relation.RESTATES and loses_something else relation
+
+
+def _order(row: sqlite3.Row) -> tuple[float, int]:
+    return row["stated_at"], row["seq"]
+
+
+def _may_replace(later: sqlite3.Row, earlier: sqlite3.Row) -> bool:
+    """The agent's word never overrules the user's, nor a passing arrangement a standing one."""
+    outranked = later["origin"] == Origin.AGENT and earlier["origin"] != Origin.AGENT
+    return not (earlier["pinned"] or outranked or (later["expires_at"] and not earlier["expires_at"]))
+
+
+def _merge(db: Database, new: sqlite3.Row, old: sqlite3.Row, now: float) -> None:
+    by_user = new["origin"] != Origin.AGENT
+    db.execute(
+        "INSERT OR IGNORE INTO sources SELECT ?, source, 0, time FROM sources WHERE record = ?",
+        (old["id"], new["id"]),
+    )
+    # What was too doubtful to keep on one hearing is believed once another session says it too.
+    believed = (
+        new["state"] == State.CURRENT or old["state"] != State.CANDIDATE or new["session"] != old["session"]
+    )
+    cause = "restated by the user" if by_user else "restated by the agent"
+    reinforce(db, old["id"], cause, new["id"], now, lasting=by_user and new["state"] == State.CURRENT)
+    if believed and (by_user or old["state"] == State.CANDIDATE):
+        change_state(db, old["id"], State.CURRENT, cause, now)
+    if new["origin"] == Origin.SAVED:
+        db.execute(
+            "UPDATE records SET origin = ?, expires_at = ? WHERE id = ?",
+            (Origin.SAVED, new["expires_at"], old["id"]),
+        )
+    set_triggers(db, old["id"], dict.fromkeys(json.loads(old["triggers"]) + json.loads(new["triggers"])))
+    change_state(db, new["id"], State.SUPERSEDED, "it restates an earlier memory", now, old["id"])

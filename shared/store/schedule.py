@@ -1,0 +1,58 @@
+"""When consolidation is due. It is all in SQLite, so a run missed while stopped is made up."""
+
+import json
+import sqlite3
+import time
+from typing import Any
+
+from .database import Database, get_meta, set_meta
+
+_LAST_RUN = "consolidated_at"
+_ENDED = """SELECT id, ended_at FROM sessions s WHERE unlearned > 0 AND ended_at IS NOT NULL
+    AND NOT EXISTS (SELECT 1 FROM transcripts WHERE session = s.id AND due > 0)"""
+
+
+def request_run(db: Database, delivery: str, options: dict[str, Any], reply_key: str | None) -> None:
+    db.execute(
+        "INSERT OR IGNORE INTO runs VALUES (?, ?, ?, ?)",
+        (delivery, time.time(), json.dumps(options), reply_key),
+    )
+
+
+def request_if_overdue(db: Database, interval: float) -> None:
+    if not 0 <= time.time() - float(get_meta(db, _LAST_RUN) or 0) < interval:
+        request_run(db, "scheduled", {}, None)
+        set_meta(db, _LAST_RUN, str(time.time()))
+
+
+def next_run(db: Database) -> sqlite3.Row | None:
+    row: sqlite3.Row | None = db.execute("SELECT * FROM runs ORDER BY queued_at LIMIT 1").fetchone()
+    return row
+
+
+def finish_run(db: Database, delivery: str) -> None:
+    db.execute("DELETE FROM runs WHERE delivery = ?", (delivery,))
+
+
+def ended_sessions(db: Database) -> list[int]:
+    """Those whose transcripts have been read to the end, and that are not learned from yet."""
+    return [row[0] for row in db.execute(_ENDED)]
+
+
+def backlog(db: Database) -> tuple[int, float | None]:
+    """How many things wait for the consolidate pool, and since when."""
+    waiting = db.execute(
+        f"""SELECT count(*), min(since) FROM (SELECT queued_at AS since FROM runs
+        UNION ALL SELECT ended_at FROM ({_ENDED}) UNION ALL SELECT stated_at FROM records WHERE unweighed)"""
+    ).fetchone()
+    return waiting[0], waiting[1]
+
+
+def unlearned_sessions(db: Database, project: int | None) -> list[int]:
+    """Oldest first, so that a later statement meets the earlier one."""
+    rows = db.execute(
+        """SELECT id FROM sessions s WHERE unlearned > 0 AND coalesce(project = ?, 1)
+        ORDER BY (SELECT min(time) FROM records WHERE session = s.id)""",
+        (project,),
+    )
+    return [session for (session,) in rows]

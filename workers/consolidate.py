@@ -1,0 +1,107 @@
+"""The consolidate pool: learns from sessions, and lets what is unused fade."""
+
+import json
+import os
+import sqlite3
+import time
+from contextlib import closing
+from typing import TYPE_CHECKING, Any
+
+from ..shared import bus, keys
+from ..shared.errors import AfterwordError, NotFound, Unavailable
+from ..shared.health import ModelState, model_report
+from ..shared.keys import Stage
+from ..shared.project import Location
+from ..shared.records import State
+from ..shared.store import memories, schedule
+from ..shared.store.database import Database, transaction
+from ..shared.store.projects import find_project
+from ..shared.store.queues import queue_receipt
+from .pool import PASSING_FAULTS, PoolWorker, wake
+from .runtime import log
+
+if TYPE_CHECKING:
+    from ..shared.consolidation.context import Run
+
+NICENESS = 5
+
+
+class ConsolidateWorker(PoolWorker):
+    """What it learns with is imported at its first job: most of the day it has none."""
+
+    stage = Stage.CONSOLIDATE
+
+    def prepare(self) -> None:
+        os.nice(NICENESS)
+
+    def handle(self, ids: list[str]) -> None:
+        from ..shared.consolidation import steps
+
+        db, redis = self.runtime.db, self.runtime.redis
+        self._take_recalls()
+        report = model_report(redis)
+        if not report or report.state == ModelState.PREPARING:
+            return  # the intake wakes this again
+        steps.learn(self._run(db, time.time()), schedule.ended_sessions(db), self._carry_on)
+        while request := schedule.next_run(db):
+            try:
+                reply = self._serve(json.loads(request["options"]))
+            except (*PASSING_FAULTS, Unavailable):
+                raise
+            except AfterwordError as error:
+                reply = bus.failure(error)
+            except Exception as error:
+                log.exception("a run failed")
+                reply = bus.failure(AfterwordError(f"The run failed ({type(error).__name__}); see its log."))
+            with transaction(db):
+                schedule.finish_run(db, request["delivery"])
+                if request["reply_key"]:
+                    queue_receipt(db, request["reply_key"], reply, urgent=True)
+        wake(redis, Stage.INDEX)
+
+    def _serve(self, options: dict[str, Any]) -> dict[str, Any]:
+        from ..shared.consolidation import steps
+
+        db = self.runtime.db
+        project = (
+            find_project(db, Location.from_wire(options["location"])) if options.get("location") else None
+        )
+        if options.get("location") and not project:
+            raise NotFound("No project has that name. `afterword projects` lists them.")
+        with closing(sqlite3.connect(":memory:", isolation_level=None)) as copy:
+            if options.get("dry_run"):  # a real run, on a copy
+                db.backup(copy)
+                copy.row_factory = sqlite3.Row
+                copy.execute("PRAGMA foreign_keys = ON")
+            run = self._run(copy if options.get("dry_run") else db, options.get("as_of") or time.time())
+            steps.consolidate(run, project.id if project else None, self._carry_on)
+        log.info("consolidated", **run.done)
+        return {"done": dict(run.done)}
+
+    def _run(self, db: Database, now: float) -> "Run":
+        from ..shared.consolidation.context import Run
+        from ..shared.learning.judging import configured_judge
+        from .pooled_encoder import pooled_embedder
+
+        settings, embedder = self.runtime.settings, pooled_embedder(self.runtime)
+        judge = configured_judge(
+            settings, embedder, lambda why: log.warning("no second opinion", reason=why), may_fit=True
+        )
+        return Run(db=db, settings=settings, judge=judge, embedder=embedder, now=now)
+
+    def _carry_on(self) -> None:
+        self.runtime.succeeded()
+
+    def _take_recalls(self) -> None:
+        """The query worker only reads the store, so it leaves word in Redis of what it found useful."""
+        db, redis = self.runtime.db, self.runtime.redis
+        if not (recalls := redis.hgetall(keys.RECALLS)):
+            return
+        with transaction(db):
+            for record_id, when in ((name.decode(), float(when)) for name, when in recalls.items()):
+                memories.note_recall(db, record_id, when)
+                if db.execute(
+                    "SELECT 1 FROM records WHERE id = ? AND type = 'fix' AND state = 'archived'", (record_id,)
+                ).fetchone():
+                    memories.change_state(db, record_id, State.CURRENT, "its error was searched for", when)
+        redis.hdel(keys.RECALLS, *recalls)
