@@ -59,6 +59,7 @@ def afterword(*arguments: object) -> str:
 
 def use_home(root: Path) -> Home:
     os.environ["AFTERWORD_HOME"] = str(root)
+    os.environ["AFTERWORD_CONSOLIDATE_MINUTES"] = "1e9"  # a kept store changes only when asked to
     os.environ.pop("AFTERWORD_PROJECT", None)
     home = current_home()
     home.create()

@@ -44,7 +44,9 @@ PROMPT_LABELS = {
 def load_embedder(settings: Settings) -> Embedder:
     if compiled_model(settings) is None:
         compiler = [sys.executable, "-m", "afterword.shared.embedding.compiler"]
-        subprocess.run([*compiler, model_source(settings), model_folder(settings)], check=True)
+        subprocess.run(
+            [*compiler, "embedding", model_source(settings.model), model_folder(settings)], check=True
+        )
     model = compiled_model(settings)
     assert model
     return Embedder.of_model(model, OnnxEncoder(model, 1))

@@ -16,7 +16,7 @@ import numpy as np
 from afterword.client import Client
 from afterword.shared.search.request import MODES
 
-from .harness import DEFAULT_WORK, Question, corpus, load, percentiles, questions, running
+from .harness import DEFAULT_WORK, Question, afterword, corpus, load, percentiles, questions, running
 
 DEPTH = {"session": 5, "record": 10}
 KEPT_GOLD = 0.9  # the relevance floor is set to keep this share of the gold hits
@@ -82,6 +82,16 @@ def prepared(data_set: Path, work: Path) -> Path:
     return work / data_set.name
 
 
+def consolidated(root: Path) -> Path:
+    copy = root.with_name(f"{root.name}-consolidated")
+    shutil.rmtree(copy, ignore_errors=True)
+    shutil.copytree(root, copy)
+    with running(copy):
+        afterword("consolidate")
+        afterword("drain")
+    return copy
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
@@ -92,12 +102,16 @@ def main() -> None:
     parser.add_argument(
         "--fresh", action="store_true", help="import again; vectors still come from the cache"
     )
+    parser.add_argument(
+        "--consolidated", action="store_true", help="ask a copy of each store that has been consolidated"
+    )
     options = parser.parse_args()
     for data_set in options.sets:
         if options.fresh:
             shutil.rmtree(options.work / data_set.name, ignore_errors=True)
         asked = questions(data_set)
-        with running(prepared(data_set, options.work)):
+        root = prepared(data_set, options.work)
+        with running(consolidated(root) if options.consolidated else root):
             for mode in options.modes:
                 print(
                     f"{data_set.name:<12} {len(asked):>4} queries  {mode:<8} {measure(asked, mode)}",

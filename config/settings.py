@@ -52,6 +52,9 @@ class Settings(BaseSettings):
     embedding_api_key: SecretStr | None = Field(None, description="That endpoint's key.")
     embedding_batch: PositiveInt = Field(64, description="Texts in one request to that endpoint.")
     embedding_timeout: PositiveFloat = Field(30, description="Seconds that one such request may take.")
+    rerank_model: str | None = Field(
+        None, description="A cross-encoder that reads the best hits of each search."
+    )
     cache_dir: Folder = Field(
         default_factory=lambda: platformdirs.user_cache_path("afterword"),
         description="Where compiled models are kept. Default: the user's cache folder.",

@@ -9,6 +9,7 @@ import time
 
 from ..shared import keys
 from ..shared.bus import REPLY_SECONDS
+from ..shared.embedding.cross_encoder import compiled_cross_encoder
 from ..shared.embedding.embedder import Embedder
 from ..shared.embedding.encoders import Encoder, OnnxEncoder, TorchEncoder
 from ..shared.embedding.model import Model, compiled_model, model_folder, model_source
@@ -68,28 +69,29 @@ class EmbedWorker(PoolWorker):
 
     def _load(self) -> tuple[Embedder, str]:
         settings = self.runtime.settings
+        if settings.rerank_model and not compiled_cross_encoder(settings):
+            self._compile("cross-encoder", settings.rerank_model)  # for the query worker
         if url := settings.embedding_url:
-            remote = Embedder.of_endpoint(
-                settings, timeout=settings.embedding_timeout, attempts=ENDPOINT_ATTEMPTS
-            )
-            return remote, f"at {url.host}"
-        model = compiled_model(settings) or self._compile()
+            timeout = settings.embedding_timeout
+            return Embedder.of_endpoint(
+                settings, timeout=timeout, attempts=ENDPOINT_ATTEMPTS
+            ), f"at {url.host}"
+        if not compiled_model(settings):
+            self._compile("embedding", settings.model)
+        if not (model := compiled_model(settings)):
+            raise AfterwordError(f"{model_folder(settings)} is damaged. Remove it.")
         encoder, runtime = self._encoder(model)
         return Embedder.of_model(model, encoder), runtime
 
-    def _compile(self) -> Model:
-        settings = self.runtime.settings
+    def _compile(self, kind: str, name: str) -> None:
         self._report(ModelState.PREPARING, reason="downloading and compiling it, once")
         compiler = [sys.executable, "-m", "afterword.shared.embedding.compiler"]
-        child = subprocess.run(
-            [*compiler, model_source(settings), model_folder(settings)], capture_output=True, text=True
-        )
-        if model := compiled_model(settings):
-            return model
-        log.warning("compiling failed", output=child.stderr[-4000:])
-        raise AfterwordError(
-            child.stdout.strip().rpartition("\n")[2] or f"its compiler exited {child.returncode}"
-        )
+        folder = model_folder(self.runtime.settings, name)
+        child = subprocess.run([*compiler, kind, model_source(name), folder], capture_output=True, text=True)
+        if child.returncode:
+            log.warning("compiling failed", model=name, output=child.stderr[-4000:])
+            reason = child.stdout.strip().rpartition("\n")[2] or f"its compiler exited {child.returncode}"
+            raise AfterwordError(reason if kind == "embedding" else f"the `rerank_model` failed: {reason}")
 
     def _encoder(self, model: Model) -> tuple[Encoder, str]:
         settings = self.runtime.settings

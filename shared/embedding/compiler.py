@@ -1,6 +1,6 @@
 """Compiles a sentence-transformers model to int8 ONNX.
 
-Runs as a program of its own, `python -m ... MODEL FOLDER`, so that torch leaves memory with it.
+Runs as a program of its own, `python -m ... KIND MODEL FOLDER`, so that torch leaves memory with it.
 """
 
 import hashlib
@@ -15,6 +15,7 @@ import numpy as np
 from filelock import FileLock
 
 from ..errors import AfterwordError
+from . import cross_encoder
 from .encoders import OnnxEncoder
 from .model import GRAPH, MANIFEST, TOKENIZER, Manifest, Model
 
@@ -27,7 +28,7 @@ CHECK_TEXTS = (
 )
 
 
-def compile_model(source: str, folder: Path) -> None:
+def compile_model(kind: str, source: str, folder: Path) -> None:
     """Leaves either a complete, checked `folder` or none."""
     folder.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(f"{folder}.lock"):
@@ -38,14 +39,13 @@ def compile_model(source: str, folder: Path) -> None:
             shutil.rmtree(leftover, ignore_errors=True)
         draft.mkdir()
         try:
-            _compile(source, draft)
+            {"embedding": _compile, "cross-encoder": _compile_cross_encoder}[kind](source, draft)
             draft.rename(folder)
         finally:
             shutil.rmtree(draft, ignore_errors=True)
 
 
 def _compile(source: str, folder: Path) -> None:
-    from onnxruntime.quantization import QuantType, quantize_dynamic
     from sentence_transformers import SentenceTransformer
 
     original = SentenceTransformer(source, device="cpu", model_kwargs={"attn_implementation": "eager"})
@@ -60,7 +60,7 @@ def _compile(source: str, folder: Path) -> None:
 
     exact = folder / "float32.onnx"
     _export(original, exact)
-    quantize_dynamic(exact, folder / GRAPH, weight_type=QuantType.QInt8, per_channel=True, reduce_range=True)
+    _quantise(exact, folder / GRAPH)
     if (cosine := least_cosine()) < LEAST_COSINE:
         # Some models do not survive int8. Slower is better than wrong.
         exact.replace(folder / GRAPH)
@@ -69,6 +69,41 @@ def _compile(source: str, folder: Path) -> None:
         raise AfterwordError(f"its compiled vectors differ from the original's (cosine {cosine:.2f})")
     exact.unlink(missing_ok=True)
     (folder / MANIFEST).write_text(json.dumps(asdict(replace(manifest, least_cosine=cosine)), indent=2))
+
+
+def _compile_cross_encoder(source: str, folder: Path) -> None:
+    import torch
+    from transformers import AutoModelForSequenceClassification, AutoTokenizer
+
+    tokenizer = AutoTokenizer.from_pretrained(source)
+    original = AutoModelForSequenceClassification.from_pretrained(source, attn_implementation="eager").float()
+    tokenizer.backend_tokenizer.save(str(folder / TOKENIZER))
+    sample = tokenizer(*CHECK_TEXTS[:2], return_tensors="pt")
+    inputs = [name for name in cross_encoder.INPUTS if name in sample]
+
+    class Scorer(torch.nn.Module):  # type: ignore[misc]
+        def __init__(self) -> None:
+            super().__init__()
+            self.original = original
+
+        def forward(self, *tensors: Any) -> Any:
+            return self.original(**dict(zip(inputs, tensors, strict=True))).logits
+
+    exact = folder / "float32.onnx"
+    _trace(Scorer(), {name: sample[name] for name in inputs}, exact)
+    _quantise(exact, folder / GRAPH)
+    exact.unlink()
+    scores = cross_encoder.CrossEncoder(folder, 1).score(CHECK_TEXTS[0], CHECK_TEXTS)
+    pairs = (tokenizer(CHECK_TEXTS[0], text, return_tensors="pt") for text in CHECK_TEXTS)
+    if not np.allclose(scores, [original(**pair).logits[0, -1].item() for pair in pairs], atol=1):
+        raise AfterwordError("its compiled scores differ from the original's")
+    (folder / MANIFEST).write_text(json.dumps({"name": source}))
+
+
+def _quantise(exact: Path, target: Path) -> None:
+    from onnxruntime.quantization import QuantType, quantize_dynamic
+
+    quantize_dynamic(exact, target, weight_type=QuantType.QInt8, per_channel=True, reduce_range=True)
 
 
 def _describe(source: str, original: Any, dimensions: int) -> Manifest:
@@ -107,14 +142,19 @@ def _export(original: Any, path: Path) -> None:
 
     # Texts of unequal length, so that the trace goes through the padding mask.
     sample = original.tokenizer(list(CHECK_TEXTS[:2]), padding=True, return_tensors="pt")
-    inputs = ("input_ids", "attention_mask")
+    _trace(Pipeline(), {name: sample[name] for name in ("input_ids", "attention_mask")}, path)
+
+
+def _trace(module: Any, sample: dict[str, Any], path: Path) -> None:
+    import torch
+
     torch.onnx.export(
-        Pipeline().eval(),
-        tuple(sample[name] for name in inputs),
+        module.eval(),
+        tuple(sample.values()),
         str(path),
-        input_names=list(inputs),
-        output_names=["vectors"],
-        dynamic_axes={name: {0: "texts", 1: "tokens"} for name in inputs} | {"vectors": {0: "texts"}},
+        input_names=list(sample),
+        output_names=["output"],
+        dynamic_axes={name: {0: "texts", 1: "tokens"} for name in sample} | {"output": {0: "texts"}},
         opset_version=17,
         dynamo=False,
     )
@@ -122,7 +162,7 @@ def _export(original: Any, path: Path) -> None:
 
 if __name__ == "__main__":
     try:
-        compile_model(sys.argv[1], Path(sys.argv[2]))
+        compile_model(sys.argv[1], sys.argv[2], Path(sys.argv[3]))
     except Exception as error:
         # The parent shows standard output as the reason.
         print(str(error).strip().partition("\n")[0] or type(error).__name__)

@@ -40,14 +40,14 @@ class Model:
         return f"{Path(self.manifest.name).name}@{digest[:12]}"
 
 
-def model_source(settings: Settings) -> str:
+def model_source(name: str) -> str:
     """The name or the absolute folder to load."""
-    local = Path(settings.model).expanduser()
-    return str(local) if local.is_absolute() else settings.model
+    local = Path(name).expanduser()
+    return str(local) if local.is_absolute() else name
 
 
-def model_folder(settings: Settings) -> Path:
-    source = model_source(settings)
+def model_folder(settings: Settings, name: str | None = None) -> Path:
+    source = model_source(name or settings.model)
     files = sorted(Path(source).rglob("*")) if Path(source).is_absolute() else []
     stamps = [(path.name, path.stat().st_size, path.stat().st_mtime_ns) for path in files if path.is_file()]
     digest = hashlib.sha256(repr((COMPILER_VERSION, source, stamps)).encode()).hexdigest()

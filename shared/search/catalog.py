@@ -28,6 +28,18 @@ _COLUMNS = {
 _LABELLED = ("kind", "type", "outcome", "speaker")
 
 
+def union(*lists: Ints) -> Ints:
+    """Sorted, and beginning with NONE. At these sizes sorting beats the hashing of `np.unique`."""
+    rows = np.sort(np.concatenate([[NONE], *lists]))
+    return np.compress(np.append(True, rows[1:] != rows[:-1]), rows)
+
+
+def positions_in(known: Ints, rows: Ints) -> Ints:
+    """Where each row is in a `union`, or 0, the place of NONE, if it is not there."""
+    at = np.minimum(np.searchsorted(known, rows), len(known) - 1)
+    return np.where(known[at] == rows, at, 0)
+
+
 class Catalog:
     seq: Ints
     session: Ints
@@ -48,6 +60,7 @@ class Catalog:
         self.alive: Mask = np.empty(0, np.bool_)
         self.is_turn: Mask = np.empty(0, np.bool_)  # a prompt or a reply
         self.is_action: Mask = np.empty(0, np.bool_)  # any other observation, or an episode
+        self.is_derived: Mask = np.empty(0, np.bool_)  # an episode, or a memory learned from a session
         # The nearest turn of the same session. One element longer, so that NONE leads to NONE.
         self.before: Ints = np.full(1, NONE)
         self.after: Ints = np.full(1, NONE)
@@ -106,6 +119,8 @@ class Catalog:
         is_turn = self.has(self.type[rows], ObservationType.PROMPT, ObservationType.REPLY)
         self.is_turn = np.concatenate([self.is_turn, is_turn])
         self.is_action = np.concatenate([self.is_action, ~self.has(self.kind[rows], Kind.MEMORY) & ~is_turn])
+        derived = ~self.has(self.kind[rows], Kind.OBSERVATION) & (self.session[rows] > 0)
+        self.is_derived = np.concatenate([self.is_derived, derived])
         self.alive = np.concatenate([self.alive, np.ones(len(rows), np.bool_)])
         self.before, self.after = (
             np.append(links, np.full(len(rows), NONE)) for links in (self.before, self.after)

@@ -10,14 +10,16 @@ from ..records import Hit, Kind, Record
 from ..store.memories import fixes_for
 from ..store.records import get_record, rows_by_seq, to_record
 from .modes import Ranking
+from .query_model import QueryModel
 from .ranker import pool, total
 from .request import SearchRequest
 from .sources import Sources
 from .standing import SIGNATURE_LEAD, adjustments, has_expired
-from .variety import varied
+from .variety import crowding, varied
 
-POOL = 3  # records read for each hit wanted
+POOL = 2  # records read for each hit wanted
 FIXES_SHOWN = 3
+RERANKED, RERANK_WEIGHT = 20, 0.25
 
 
 @dataclass(frozen=True)
@@ -34,11 +36,15 @@ class Contender:
         return replace(self, shares=self.shares | shares)
 
 
-def choose(request: SearchRequest, sources: Sources, ranking: Ranking, settings: Settings) -> list[Hit]:
+def choose(
+    request: SearchRequest, sources: Sources, ranking: Ranking, settings: Settings, model: QueryModel
+) -> list[Hit]:
     chosen = _contenders(request, sources, ranking, settings)
     if not request.query.strip():
         return [Hit(**vars(each.record)) for each in chosen[: request.limit]]
     if request.mode == "hybrid":
+        if settings.rerank_model:
+            chosen = _reranked(chosen, sources.query, model)
         chosen = sorted(_with_fixes(request, sources, chosen), key=lambda each: -each.score)
         if request.by == "record":
             chosen = _memories_for_sources(chosen)
@@ -69,8 +75,9 @@ def _contenders(
         best, pooled = pool(scores, sessions)
         chances = chances[pool(chances, sessions)[0]]  # a session is as relevant as its most relevant record
         at, scores = at[best], scores[best] if relevance is None else pooled
-    wanted = request.limit * POOL if relevance is not None and request.by == "record" else request.limit + 2
-    order = np.lexsort((-ranking.rows[at], -scores))[:wanted]
+    wanted = request.limit * (1 if relevance is None else POOL) + 2  # some may have expired
+    crowded = 0 if relevance is None else crowding(scores, catalog.session[ranking.rows[at]])
+    order = np.lexsort((-ranking.rows[at], crowded - scores))[:wanted]
     at, seqs = at[order], catalog.seq[ranking.rows[at[order]]].tolist()
     shares = {name: values[at].tolist() for name, values in ranking.shares.items()}
     shares["rest_of_session"] = (scores[order] - own[at]).tolist()
@@ -82,6 +89,17 @@ def _contenders(
             each = {name: values[n] for name, values in shares.items()} | moves
             contenders.append(Contender(to_record(row), each, None if relevance is None else chance))
     return contenders
+
+
+def _reranked(contenders: list[Contender], query: str, model: QueryModel) -> list[Contender]:
+    """Added to the ranker's score: alone it does worse, since it sees a record without its surroundings."""
+    read = [each.record for each in contenders[:RERANKED]]
+    texts = [(f"{record.speaker}: " if record.speaker else "") + record.text[:1_000] for record in read]
+    if not read or not (logits := model.rescore(query, texts)):
+        return contenders
+    gains = [RERANK_WEIGHT * (logit - min(logits)) for logit in logits]
+    moved = [each.moved(cross_encoder=gain) for each, gain in zip(contenders, gains, strict=False)]
+    return moved + contenders[RERANKED:]
 
 
 def _with_fixes(request: SearchRequest, sources: Sources, contenders: list[Contender]) -> list[Contender]:

@@ -88,6 +88,7 @@ class SearchEngine:
             db=self._db,
             catalog=catalog,
             allowed=allowed_rows(request.filters, catalog, self._db, keywords) if request.filters else None,
+            originals_only=request.by == "session" and not request.filters.kinds,
             keywords=keywords,
             terms=keywords.look_up(words, projects, catalog.size)
             if keywords and request.mode != "vector"
@@ -103,7 +104,7 @@ class SearchEngine:
         depth, candidates = max(DEPTH, POOL * request.limit), -1
         while True:
             ranking = self._rank(request, sources, depth)
-            hits = choose(request, sources, ranking, self._settings)
+            hits = choose(request, sources, ranking, self._settings, self._model)
             exhausted = len(ranking.rows) == candidates or depth >= sources.catalog.size
             if len(hits) == request.limit or exhausted or request.min_relevance:
                 return hits

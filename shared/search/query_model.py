@@ -1,10 +1,11 @@
-"""The model on the query side. While it cannot be had, searches go without it."""
+"""The models on the query side. While one cannot be had, searches go without it."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from ...config.settings import Settings
+from ..embedding.cross_encoder import CrossEncoder, compiled_cross_encoder
 from ..embedding.embedder import Embedder
 from ..embedding.encoders import OnnxEncoder, Vectors
 from ..embedding.model import compiled_model
@@ -44,6 +45,7 @@ class QueryModel:
     def __init__(self, settings: Settings, on_failure: Callable[[str], None]) -> None:
         self._settings, self._on_failure = settings, on_failure
         self._loaded: tuple[Embedder, Vectors] | None = None
+        self._cross_encoder: CrossEncoder | None = None
         self._paused_until = 0.0
 
     def load(self, identity: str | None) -> tuple[Embedder, Vectors] | None:
@@ -65,6 +67,18 @@ class QueryModel:
             return QueryVector(embedder.query(scrubbed_query[:QUERY_CHARS]), background)
         except Exception as error:
             self._pause(error)
+            return None
+
+    def rescore(self, scrubbed_query: str, texts: Sequence[str]) -> list[float] | None:
+        """The cross-encoder's logits, or None without one."""
+        try:
+            if not self._cross_encoder and (folder := compiled_cross_encoder(self._settings)):
+                self._cross_encoder = CrossEncoder(folder, self._settings.embed_threads)
+            if not self._cross_encoder:
+                return None
+            return self._cross_encoder.score(scrubbed_query[:QUERY_CHARS], texts)
+        except Exception as error:
+            self._on_failure(str(error))
             return None
 
     def _embedder(self) -> Embedder | None:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from ..embedding.encoders import Vectors
 from ..events import ObservationType
-from .catalog import NONE, Catalog
+from .catalog import NONE, Catalog, positions_in, union
 from .periods import Period
 from .segments import Ints
 from .sources import Sources
@@ -103,25 +103,21 @@ class _Meaning:
 
     def __init__(self, sources: Sources, rows: Ints) -> None:
         catalog = sources.catalog
-        self._rows = np.unique(np.concatenate([[NONE], rows, catalog.before[rows], catalog.after[rows]]))
+        self._rows = union(rows, catalog.before[rows], catalog.after[rows])
         self._values = np.zeros((len(self._rows), 2), np.float32)
         self._values[1:] = np.fmax(sources.similarities(self._rows[1:]), 0)
         # When even the best is a poor match, it is not blown up into a good one.
         self._values[:, 0] /= max(self._values[:, 0].max(), 0.3)
 
     def share(self, rows: Ints) -> Vectors:
-        return self._values[:, 0].take(self._positions(rows))
+        return self._values[:, 0].take(positions_in(self._rows, rows))
 
     def cosine(self, rows: Ints) -> Vectors:
-        return self._values[:, 1].take(self._positions(rows))
-
-    def _positions(self, rows: Ints) -> Ints:
-        at = np.minimum(np.searchsorted(self._rows, rows), len(self._rows) - 1)
-        return np.where(self._rows[at] == rows, at, 0)
+        return self._values[:, 1].take(positions_in(self._rows, rows))
 
 
 def _admitted(sources: Sources, *lists: Ints) -> Ints:
-    rows = np.unique(np.concatenate(lists))
+    rows = union(*lists)
     return rows[sources.admits(rows)]
 
 

@@ -28,6 +28,7 @@ class Sources:
     db: Database
     catalog: Catalog
     allowed: Mask | None  # None when nothing is filtered
+    originals_only: bool  # when sessions are ranked, what was derived from one must not count twice
     keywords: KeywordReader | None
     terms: list[Term]
     vectors: VectorReader
@@ -76,6 +77,8 @@ class Sources:
 
     def admits(self, rows: Ints) -> Mask:
         present: Mask = rows != NONE
+        if self.originals_only and self.catalog.size:
+            present &= ~self.catalog.is_derived[rows]
         return present if self.allowed is None or not len(self.allowed) else present & self.allowed[rows]
 
     def _widened(self, count: int) -> int:

@@ -1,10 +1,13 @@
 """Choosing hits so that each adds something."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 
+import numpy as np
+
 from ..records import Kind, Record
+from .ranker import Scores
+from .segments import Ints
 
 # In the ranker's units, where a good hit is about 5 ahead of a poor one.
 FREE_PER_SESSION = 3
@@ -12,13 +15,20 @@ SESSION_PENALTY = 0.4  # for each further hit from one session
 SAME_ACTION_PENALTY = 1.0  # for each earlier hit with the same title and outcome
 REPEAT_PENALTY = 6.0  # for saying what a better hit has said
 
-_NOT_LETTERS = re.compile(r"\W+")
 _COMPARED_CHARS = 2_000
+
+
+def crowding(scores: Scores, sessions: Ints) -> Scores:
+    """About the penalty that each will take, so that enough other sessions are read to choose from."""
+    order = np.lexsort((-scores, sessions))
+    ahead = np.empty(len(order))
+    ahead[order] = np.arange(len(order)) - np.searchsorted(sessions[order], sessions[order])
+    return SESSION_PENALTY * np.maximum(0, ahead + 1 - FREE_PER_SESSION)
 
 
 def varied(records: Sequence[Record], scores: Sequence[float], limit: int) -> list[tuple[int, float]]:
     """The positions of the chosen records, best first, each with the penalty that it took."""
-    wordings = [_NOT_LETTERS.sub(" ", record.text[:_COMPARED_CHARS].lower()).strip() for record in records]
+    wordings = [record.text[:_COMPARED_CHARS].lower().strip(" .!\n") for record in records]
     memories = [
         w for record, w in zip(records, wordings, strict=True) if record.kind is Kind.MEMORY and " " in w
     ]
@@ -33,10 +43,10 @@ def varied(records: Sequence[Record], scores: Sequence[float], limit: int) -> li
 
     def penalty(at: int) -> float:
         record = records[at]
-        crowding = max(0, sessions[record.session] + 1 - FREE_PER_SESSION) if record.session else 0
+        crowded = max(0, sessions[record.session] + 1 - FREE_PER_SESSION) if record.session else 0
         repeats = restated[at] or (record.kind, wordings[at]) in said
         same_action = actions[record.title, record.outcome] if record.tool else 0
-        return SESSION_PENALTY * crowding + SAME_ACTION_PENALTY * same_action + REPEAT_PENALTY * repeats
+        return SESSION_PENALTY * crowded + SAME_ACTION_PENALTY * same_action + REPEAT_PENALTY * repeats
 
     chosen: list[tuple[int, float]] = []
     waiting = sorted(range(len(records)), key=lambda at: -scores[at])

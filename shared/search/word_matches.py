@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..embedding.encoders import Vectors
-from .catalog import NONE
+from .catalog import positions_in, union
 from .segments import Ints
 from .sources import Sources
 
@@ -23,7 +23,7 @@ class WordMatches:
         whole = [sources.by_keywords(depth)] if len(postings) > 1 and min(self._seen) < 1 else []
 
         # Row 0 stands for every record that holds no term.
-        self._rows = np.unique(np.concatenate([[NONE], *(rows for rows, _ in postings + whole)]))
+        self._rows = union(*(rows for rows, _ in postings + whole))
         self._scores = np.zeros((len(self._rows), len(postings)), np.float32)
         for column, (rows, scores) in enumerate(postings):
             self._scores[np.searchsorted(self._rows, rows), column] = scores
@@ -37,7 +37,9 @@ class WordMatches:
 
     def top(self, count: int) -> Ints:
         """Of equals, the newest."""
-        return self._rows[1:][np.argsort(self._totals[1:], kind="stable")[::-1][:count]]
+        least = np.sort(self._totals)[-count:][0]
+        best = np.flatnonzero(self._totals[1:] >= least) + 1
+        return self._rows.take(best[np.argsort(self._totals[best], kind="stable")[::-1][:count]])
 
     def strength(self, *neighbourhood: Ints) -> Vectors:
         """BM25 as a share of the best record's. Of several rows, each term counts where it is strongest."""
@@ -73,7 +75,5 @@ class WordMatches:
         self._scores[positions] += unseen * (missing / np.maximum(unseen.sum(axis=1), 1e-9))[:, None]
 
     def _strongest(self, neighbourhood: tuple[Ints, ...]) -> Vectors:
-        rows = np.stack(neighbourhood)
-        at = np.minimum(np.searchsorted(self._rows, rows), len(self._rows) - 1)
-        strongest: Vectors = self._scores[np.where(self._rows[at] == rows, at, 0)].max(axis=0)
+        strongest: Vectors = self._scores[positions_in(self._rows, np.stack(neighbourhood))].max(axis=0)
         return strongest

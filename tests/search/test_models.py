@@ -174,3 +174,13 @@ def test_a_damaged_compiled_model_is_reported_and_keywords_go_on(own_stack, stac
         memory.remember(NOTE)
     assert best(damaged, "backups", "hybrid") == [NOTE]
     assert not copy.exists()
+
+
+@pytest.mark.full
+def test_a_cross_encoder_adds_its_share_when_one_is_named(own_stack):
+    stack = own_stack(AFTERWORD_RERANK_MODEL="cross-encoder/ms-marco-MiniLM-L6-v2").up()
+    remembered(stack)
+    with stack.client("shop") as memory:
+        first, *others = memory.search("when do backups run?", explain=True)
+    assert first.text == NOTE
+    assert first.explanation["cross_encoder"] > max(hit.explanation.get("cross_encoder", 0) for hit in others)
