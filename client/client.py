@@ -164,7 +164,9 @@ class Client:
             "session": Filters(session=session).session,
             "project": None if project is None else named(project).name,
         }
-        reply = self._connection.write("forget", long=purge or id is None, purge=purge, **what)
+        if long := bool(purge) or id is None:
+            self._connection.await_spool()
+        reply = self._connection.write("forget", long=long, purge=bool(purge), **what)
         return Forgotten(ids=reply["forgotten"], out_of_reach=reply["out_of_reach"])
 
     def confirm(self, id: str) -> Record:

@@ -12,11 +12,13 @@ import redis
 
 from ..config.settings import current_home, load_settings
 from ..ops import stack
-from ..ops.status import read_status
+from ..ops.status import RESTART_SECONDS, read_status
 from ..shared import bus, keys
 from ..shared.errors import InvalidInput, Unavailable
+from ..shared.keys import Stage
 
 _GRACE_SECONDS = 5
+_POLL_SECONDS = 2
 
 
 class Connection:
@@ -49,6 +51,17 @@ class Connection:
             f"The write was not confirmed within {self.timeout:g} s, and is safe to repeat. "
             "`afterword status` names the stage that is stalled."
         )
+
+    def await_spool(self) -> None:
+        """What hooks spooled while the stack was down is stored first, so that a forget covers it too."""
+        with self.running():
+            waiting, deadline = set(self.home.spool.glob("*.json")), time.monotonic() + self.timeout
+            while waiting:
+                time.sleep(0.05)
+                if stored := waiting - set(self.home.spool.glob("*.json")):
+                    waiting, deadline = waiting - stored, time.monotonic() + self.timeout
+                elif time.monotonic() > deadline:
+                    raise Unavailable("Spooled events are not being stored. See `afterword status`.")
 
     @contextmanager
     def running(self) -> Iterator[bus.Redis]:
@@ -84,9 +97,23 @@ class Connection:
                 "payload": json.dumps(payload),
             }
             connection.xadd(stream, entry)
-            while not (reply := bus.await_reply(connection, keys.reply(delivery), self.timeout)) and long:
-                status = read_status(self.home, self.settings, counts=False)
-                if any(stage.state not in ("ok", "starting") for stage in status.stages.values()):
+            reply = bus.await_reply(connection, keys.reply(delivery), self.timeout)
+            return reply or (self._await_long(connection, keys.reply(delivery)) if long else None)
+
+    def _await_long(self, connection: bus.Redis, reply_key: str) -> dict[str, Any] | None:
+        """A worker that has died is given time to come back, since its work is not lost."""
+        last_well = time.monotonic()
+        while True:
+            status = read_status(self.home, self.settings, counts=False)
+            needed = [
+                stage for name, stage in status.stages.items() if name not in (Stage.EMBED, Stage.QUERY)
+            ]
+            if reply := bus.await_reply(connection, reply_key, _POLL_SECONDS):
+                return reply
+            if not all(stage.state in ("ok", "starting") for stage in needed):
+                if time.monotonic() - last_well > RESTART_SECONDS:
                     raise Unavailable(" ".join(status.problems))
-                long = any(stage.backlog for stage in status.stages.values())
-            return reply
+            elif any(stage.backlog for stage in needed):
+                last_well = time.monotonic()
+            else:
+                return None

@@ -21,7 +21,7 @@ from .stack import last_launch
 
 STALLED_SECONDS = 30
 STARTING_SECONDS = 30
-_RESTART_SECONDS = 15  # `drain` gives a worker that has died this long to come back
+RESTART_SECONDS = 15  # a worker that has died is given this long to come back
 _POLL_SECONDS = 0.1
 
 
@@ -97,7 +97,7 @@ def drain(home: Home, settings: Settings, timeout: float | None) -> None:
         hopeless = states & {"stalled", "suspended"} or status.model.state == ModelState.FAILED
         if status.healthy or "starting" in states:
             last_whole = time.monotonic()
-        if hopeless or time.monotonic() - last_whole > _RESTART_SECONDS:
+        if hopeless or time.monotonic() - last_whole > RESTART_SECONDS:
             raise Unavailable(" ".join(status.problems))
         # Twice, since the end of a turn sends new work back to the start.
         if (idle := status.healthy and not waiting) and was_idle:
@@ -179,7 +179,9 @@ def _judge(home: Home, status: Status, beats: list[Heartbeat], progress: dict[by
         alive = [beat for beat in beats if beat.stage == name and processes.is_alive(beat.pid)]
         stage.workers = len(alive)
         quiet = _age(max(launched_at, float(progress.get(name.encode(), 0))))
-        waits_for_model = name in (Stage.EMBED, Stage.CONSOLIDATE) and status.model.state != ModelState.READY
+        waits_for_model = (name == Stage.EMBED and status.model.state != ModelState.READY) or (
+            name == Stage.CONSOLIDATE and status.model.state == ModelState.PREPARING
+        )
         error = next((beat.error for beat in alive if beat.error), None)
         if any(processes.is_suspended(beat.pid) for beat in alive):
             stage.state, why = "suspended", "its process is stopped"

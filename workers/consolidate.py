@@ -3,10 +3,12 @@
 import json
 import os
 import sqlite3
-import time
 from contextlib import closing
 from typing import TYPE_CHECKING, Any
 
+from redis import RedisError
+
+from ..config.logs import without_text
 from ..shared import bus, keys
 from ..shared.errors import AfterwordError, NotFound, Unavailable
 from ..shared.health import ModelState, model_report
@@ -24,6 +26,7 @@ if TYPE_CHECKING:
     from ..shared.consolidation.context import Run
 
 NICENESS = 5
+_WORTH_ANOTHER_TRY = (*PASSING_FAULTS, Unavailable, RedisError)
 
 
 class ConsolidateWorker(PoolWorker):
@@ -42,11 +45,11 @@ class ConsolidateWorker(PoolWorker):
         report = model_report(redis)
         if not report or report.state == ModelState.PREPARING:
             return  # the intake wakes this again
-        steps.learn(self._run(db, time.time()), schedule.ended_sessions(db), self._carry_on)
+        steps.learn(self._run(db), schedule.ended_sessions(db))
         while request := schedule.next_run(db):
             try:
                 reply = self._serve(json.loads(request["options"]))
-            except (*PASSING_FAULTS, Unavailable):
+            except _WORTH_ANOTHER_TRY:
                 raise
             except AfterwordError as error:
                 reply = bus.failure(error)
@@ -73,12 +76,12 @@ class ConsolidateWorker(PoolWorker):
                 db.backup(copy)
                 copy.row_factory = sqlite3.Row
                 copy.execute("PRAGMA foreign_keys = ON")
-            run = self._run(copy if options.get("dry_run") else db, options.get("as_of") or time.time())
-            steps.consolidate(run, project.id if project else None, self._carry_on)
+            run = self._run(copy if options.get("dry_run") else db, options.get("as_of"))
+            steps.consolidate(run, project.id if project else None)
         log.info("consolidated", **run.done)
         return {"done": dict(run.done)}
 
-    def _run(self, db: Database, now: float) -> "Run":
+    def _run(self, db: Database, as_of: float | None = None) -> "Run":
         from ..shared.consolidation.context import Run
         from ..shared.learning.judging import configured_judge
         from .pooled_encoder import pooled_embedder
@@ -87,10 +90,15 @@ class ConsolidateWorker(PoolWorker):
         judge = configured_judge(
             settings, embedder, lambda why: log.warning("no second opinion", reason=why), may_fit=True
         )
-        return Run(db=db, settings=settings, judge=judge, embedder=embedder, now=now)
-
-    def _carry_on(self) -> None:
-        self.runtime.succeeded()
+        return Run(
+            db=db,
+            settings=settings,
+            judge=judge,
+            embedder=embedder,
+            as_of=as_of,
+            progress=self.runtime.succeeded,
+            on_fault=_on_fault,
+        )
 
     def _take_recalls(self) -> None:
         """The query worker only reads the store, so it leaves word in Redis of what it found useful."""
@@ -105,3 +113,9 @@ class ConsolidateWorker(PoolWorker):
                 ).fetchone():
                     memories.change_state(db, record_id, State.CURRENT, "its error was searched for", when)
         redis.hdel(keys.RECALLS, *recalls)
+
+
+def _on_fault(error: Exception) -> None:
+    if isinstance(error, _WORTH_ANOTHER_TRY):
+        raise error
+    log.warning("a piece of work was set aside", reason=without_text(error))

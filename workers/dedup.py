@@ -12,7 +12,7 @@ from ..shared.events import Event
 from ..shared.excerpt import excerpt
 from ..shared.keys import Stage
 from ..shared.store import schedule
-from ..shared.store.database import savepoint, transaction
+from ..shared.store.database import reporting_progress, savepoint, transaction
 from ..shared.store.observations import ObservationWriter
 from ..shared.store.queues import queue_receipt, set_aside
 from ..shared.store.transcripts import due_transcripts
@@ -55,7 +55,7 @@ class DedupWorker(PoolWorker):
             schedule.request_run(db, entry["delivery"], write, entry["reply"])
             return None
         try:
-            with savepoint(db):
+            with savepoint(db), reporting_progress(db, self.runtime.succeeded):
                 return apply_write(db, entry["delivery"], write, self.runtime.settings)
         except PASSING_FAULTS:
             raise

@@ -7,7 +7,7 @@ from ..shared.errors import Unavailable
 from ..shared.keys import Stage
 from ..shared.search.keyword_writer import KeywordWriter
 from ..shared.search.segment_writer import SegmentWriter
-from ..shared.store.database import get_meta, scalar, transaction
+from ..shared.store.database import get_meta, reporting_progress, scalar, transaction
 from ..shared.store.forgetting import PURGE_KEY
 from ..shared.store.queues import finish_indexing, next_for_index, requeue_receipts
 from .pool import PoolWorker, wake
@@ -51,7 +51,8 @@ class IndexWorker(PoolWorker):
         self._keywords.open_or_rebuild(anew=True)
         self._segments.drop_damaged()
         shutil.rmtree(home.backups, ignore_errors=True)
-        db.execute("VACUUM")
+        with reporting_progress(db, self.runtime.succeeded):
+            db.execute("VACUUM")
         if scalar(db, "PRAGMA wal_checkpoint(TRUNCATE)"):
             raise Unavailable("a reader keeps the store's log from being emptied")
         with transaction(db):

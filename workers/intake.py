@@ -41,7 +41,10 @@ class Intake:
             wake(self._redis, Stage.INDEX)
         with suppress(sqlite3.OperationalError):  # a busy store is asked again at the next tick
             schedule.request_if_overdue(db, self._runtime.settings.consolidate_minutes * 60)
-        if schedule.backlog(db)[0] or self._redis.exists(keys.RECALLS):
+        if not (waiting := schedule.backlog(db)[0]):
+            # Work can come due with an old date on it, so a stall counts from when none was waiting.
+            self._redis.hset(keys.PROGRESS, Stage.CONSOLIDATE.value, str(time.time()))
+        if waiting or self._redis.exists(keys.RECALLS):
             wake(self._redis, Stage.CONSOLIDATE)
 
     def _dispatch_new(self) -> None:

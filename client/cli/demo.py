@@ -16,6 +16,7 @@ from ...ops import stack, wiring
 from ...producers.claude_code import AGENT
 from ...shared.embedding.model import compiled_model
 from ...shared.errors import AfterwordError, Unavailable
+from ...shared.records import FIX
 from ..client import Client
 from .output import console, say
 from .render import print_hits
@@ -24,6 +25,8 @@ PROJECT = "shop"
 BY_KEYWORD = "why did test_refund fail?"
 BY_MEANING = "which database stores purchases"
 DECISION = "Keep customer orders in Postgres from now on; SQLite locks up under concurrent checkouts."
+RULE = "Never run migrations against production without a backup."
+ERROR = "{}:{}: TypeError: unsupported operand type(s) for +: 'float' and 'decimal.Decimal'"
 
 Payload = dict[str, Any]
 
@@ -60,6 +63,11 @@ def _run(home: Home, folder: Path) -> None:
             say(f"Search by meaning is left out: {error}")
             questions.remove(BY_MEANING)
 
+        memory.consolidate()  # it runs by itself too; this waits for it
+
+        _heading("What it learned, unasked and with no LLM")
+        print_hits([hit for hit in memory.list() if hit.type != FIX])
+
         _heading("Today: a new session asks")
         _play(home, folder, iter([("", {"hook_event_name": "SessionStart", "source": "startup"})]))
         for question in questions:
@@ -67,6 +75,11 @@ def _run(home: Home, folder: Path) -> None:
                 f"\n? {question}" + ("    (shares no word with its answer)" if question == BY_MEANING else "")
             )
             print_hits(memory.search(question, limit=1 if question == BY_MEANING else 2), question)
+
+        _heading("The same error turns up in another file, and its fix is recalled")
+        elsewhere = ERROR.format("reports/monthly.py", 87)
+        say(f"? {elsewhere}\n")
+        say("".join(hit.text for hit in memory.search(elsewhere, limit=1)))
 
         _heading("The made-up key that the agent typed")
         say(memory.search("STRIPE_KEY", limit=1, mode="keyword")[0].text)
@@ -103,9 +116,7 @@ def _first_session(folder: Path, key: str) -> Iterator[tuple[str, Payload]]:
         return f"       {caption}", {"hook_event_name": event, **call, **result}
 
     tests = {"command": "pytest tests/test_billing.py"}
-    failure = (
-        "Exit code 1\nFAILED tests/test_billing.py::test_refund - AssertionError: 19.99 != 19.989999999999998"
-    )
+    failure = f"Exit code 1\n{ERROR.format('billing.py', 12)}\nFAILED tests/test_billing.py::test_refund"
     change = {
         "file_path": str(folder / "billing.py"),
         "old_string": "total = sum(line.price for line in lines)",
@@ -129,4 +140,6 @@ def _first_session(folder: Path, key: str) -> Iterator[tuple[str, Payload]]:
         tool_response={"stdout": "Synced 42 prices."},
     )
     yield reply("Understood. The 42 prices are synced too.")
+    yield prompt(RULE)
+    yield reply("Noted.")
     yield "", {"hook_event_name": "SessionEnd", "reason": "other"}

@@ -30,6 +30,7 @@ _DONE = {
     "faded": "memories faded",
     "archived": "observations archived",
     "pruned": "archived records pruned",
+    "failed": "could not be learned from; see `afterword status`",
 }
 
 

@@ -81,9 +81,8 @@ def print_record(record: Record, story: dict[str, Any]) -> None:
         say("\nHistory:")
     for change in story["history"]:
         other = f" ({change['other']})" if change["other"] else ""
-        say(
-            f"  {_local(datetime.fromisoformat(change['time']))}  {change['action']}: {change['cause']}{other}"
-        )
+        when = _local(datetime.fromisoformat(change["time"]))
+        say(f"  {when}  {change['action']}: {change['cause']}{other}")
     for version in reversed(story["versions"]):
         say(f"\nUntil {_local(datetime.fromisoformat(version['replaced_at']))}:\n{version['text']}")
 

@@ -1,6 +1,8 @@
 """What the steps of one run share."""
 
+import time
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from ...config.settings import Settings
@@ -15,5 +17,21 @@ class Run:
     settings: Settings
     judge: Judge
     embedder: Embedder | None
-    now: float  # what ages are counted to
+    progress: Callable[[], object]  # called often, so that a long run does not look stalled
+    on_fault: Callable[[Exception], object]  # raises it again if the work is worth another try
+    as_of: float | None = None
     done: Counter[str] = field(default_factory=Counter)
+
+    @property
+    def now(self) -> float:
+        """What is learned or used is so today, whatever date ages are counted to."""
+        return time.time()
+
+    @property
+    def aged_to(self) -> float:
+        return self.now if self.as_of is None else self.as_of
+
+    @property
+    def archived_at(self) -> float:
+        """Never so early that the time in the archive is cut short."""
+        return max(self.now, self.aged_to)

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from itertools import zip_longest
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from ..store.database import transaction
 from ..store.reconciling import COMPARED_CHARS, reconcile
 from ..store.vectors import STORED_AS
 from .context import Run
+from .faults import failing_alone
 
 WEIGHED_AT_ONCE = 50
 
@@ -37,17 +39,17 @@ class StatementLearner:
             with transaction(run.db):
                 if record_id := self._add(project, turn, statement):
                     self._weigh(project, record_id, vector, counted=statement.verdict.remember)
+            run.progress()
 
     def weigh_saved(self) -> bool:
         """Looks by meaning at what was saved or edited explicitly. True if there was any."""
         db = self._run.db
         query = "SELECT id, seq, project, text FROM records WHERE unweighed ORDER BY seq LIMIT ?"
+        weighed = "UPDATE records SET unweighed = 0 WHERE seq = ? AND unweighed"
         rows = db.execute(query, (WEIGHED_AT_ONCE,)).fetchall()
         for row, vector in zip(rows, self._embed([row["text"] for row in rows]), strict=True):
-            with transaction(db):
-                if db.execute(
-                    "UPDATE records SET unweighed = 0 WHERE seq = ? AND unweighed", (row["seq"],)
-                ).rowcount:
+            with failing_alone(self._run, f"memory {row['id']}", weighed, row["seq"]), transaction(db):
+                if db.execute(weighed, (row["seq"],)).rowcount:
                     self._weigh(row["project"], row["id"], vector)
         return bool(rows)
 
@@ -112,7 +114,7 @@ class StatementLearner:
 def _worth_judging(session: Sequence[Record]) -> list[Record]:
     """What people typed, and a reply that ends a turn of real work. A tool's output never becomes a rule."""
     chosen, worked = [], False
-    for record, following in zip(session, [*session[1:], None], strict=True):
+    for record, following in zip_longest(session, session[1:]):
         if record.type == ObservationType.PROMPT:
             chosen.append(record)
             worked = False

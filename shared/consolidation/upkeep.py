@@ -14,6 +14,7 @@ from ..store.memories import DAY
 from ..store.projects import checkouts
 from ..store.records import delete_record, set_state
 from .context import Run
+from .faults import failing_alone
 
 _PER_TRANSACTION = 200  # so that capture never waits long for the store
 _IN_PROJECT = "coalesce(project = :project, 1)"
@@ -27,16 +28,16 @@ def fade_memories(run: Run, project: int | None) -> None:
             f"""SELECT id, kind, type, lasting, pinned, used_at, expires_at FROM records
             WHERE kind = 'memory' AND state IN ('current', 'candidate') AND {_IN_PROJECT}
             AND (expires_at <= :now OR {_UNPROTECTED})""",
-            {"project": project, "now": run.now},
+            {"project": project, "now": run.aged_to},
         )
         for row in rows.fetchall():
-            retained = vitality(db, row, run.now, settings)[1]
-            if row["expires_at"] and row["expires_at"] <= run.now:
-                memories.change_state(db, row["id"], State.ARCHIVED, "it expired", run.now)
+            retained = vitality(db, row, run.aged_to, settings)[1]
+            if row["expires_at"] and row["expires_at"] <= run.aged_to:
+                memories.change_state(db, row["id"], State.ARCHIVED, "it expired", run.archived_at)
                 run.done["expired"] += 1
             elif retention.tier(retained, settings) == retention.EVICTABLE:
                 memories.change_state(
-                    db, row["id"], State.ARCHIVED, f"its retention fell to {retained:.2f}", run.now
+                    db, row["id"], State.ARCHIVED, f"its retention fell to {retained:.2f}", run.archived_at
                 )
                 run.done["faded"] += 1
 
@@ -47,7 +48,7 @@ def archive_observations(run: Run, project: int | None) -> None:
         f"""SELECT id FROM records INDEXED BY unimportant_observations WHERE kind = 'observation'
         AND state = 'current' AND importance < 0.5 AND used_at < :before
         AND {_IN_PROJECT} AND {_UNPROTECTED}""",
-        {"project": project, "before": run.now - settings.archive_after_days * DAY},
+        {"project": project, "before": run.aged_to - settings.archive_after_days * DAY},
     )
     _archive(run, (record_id for (record_id,) in old.fetchall()))
     if settings.size_budget_mb is None or project is not None:  # the budget is the whole store's
@@ -72,7 +73,7 @@ def prune(run: Run, project: int | None) -> None:
         return
     query = f"""SELECT id, kind FROM records WHERE state = 'archived' AND state_at < :before AND {_IN_PROJECT}
         LIMIT {_PER_TRANSACTION}"""
-    bounds = {"project": project, "before": run.now - run.settings.prune_after_days * DAY}
+    bounds = {"project": project, "before": run.aged_to - run.settings.prune_after_days * DAY}
     while True:
         with transaction(run.db):
             if not (rows := run.db.execute(query, bounds).fetchall()):
@@ -84,6 +85,7 @@ def prune(run: Run, project: int | None) -> None:
                 run.db.execute("DELETE FROM sources WHERE source = ?", (record_id,))
                 delete_record(run.db, record_id)
         run.done["pruned"] += len(rows)
+        run.progress()
 
 
 def check_staleness(run: Run, project: int | None, *, only_new: bool = False) -> None:
@@ -97,19 +99,22 @@ def check_staleness(run: Run, project: int | None, *, only_new: bool = False) ->
     ).fetchall():
         tied[each].add(anchor)
     for each, anchors in tied.items():
-        views = [present_in(Path(root), anchors) for root in checkouts(db, each)]
-        if known := [view for view in views if view is not None]:
-            with transaction(db):
-                _mark(run, each, set().union(*known), only_new)
+        with failing_alone(run, f"the checkout of project {each}"):
+            views = [present_in(Path(root), anchors, run.progress) for root in checkouts(db, each)]
+            if known := [view for view in views if view is not None]:
+                with transaction(db):
+                    _mark(run, each, anchors, set().union(*known), only_new)
 
 
-def _mark(run: Run, project: int, present: set[str], only_new: bool) -> None:
+def _mark(run: Run, project: int, sought: set[str], present: set[str], only_new: bool) -> None:
     db = run.db
     rows = db.execute(
         """SELECT id, stale, anchor, seen FROM anchors JOIN records ON id = record
         WHERE state = 'current' AND project = ? AND (unweighed OR NOT ?)""",
         (project, only_new),
     ).fetchall()
+    written_meanwhile = {row["id"] for row in rows if row["anchor"] not in sought}
+    rows = [row for row in rows if row["id"] not in written_meanwhile]
     appeared = [(row["id"], row["anchor"]) for row in rows if row["anchor"] in present and not row["seen"]]
     db.executemany("UPDATE anchors SET seen = 1 WHERE record = ? AND anchor = ?", appeared)
     held = {row["id"] for row in rows if row["anchor"] in present}
@@ -131,4 +136,5 @@ def _archive(run: Run, ids: Iterable[str]) -> None:
     for start in range(0, len(waiting), _PER_TRANSACTION):
         with transaction(run.db):
             for record_id in waiting[start : start + _PER_TRANSACTION]:
-                run.done["archived"] += set_state(run.db, record_id, State.ARCHIVED, run.now)
+                run.done["archived"] += set_state(run.db, record_id, State.ARCHIVED, run.archived_at)
+        run.progress()

@@ -3,7 +3,7 @@
 import os
 import re
 import subprocess
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -23,17 +23,19 @@ def anchors_of(text: str, files: Iterable[str]) -> set[str]:
     return {FILE + file for file in relative} | {SYMBOL + name for name in symbols_in(text)}
 
 
-def present_in(root: Path, anchors: set[str]) -> set[str] | None:
+def present_in(root: Path, anchors: set[str], progress: Callable[[], object]) -> set[str] | None:
     """Those of the anchors that are there. None if the folder is gone, or too large to tell."""
-    if not root.is_dir():
+    progress()
+    if not os.path.isdir(root):
         return None
     symbols = {anchor.removeprefix(SYMBOL) for anchor in anchors if anchor.startswith(SYMBOL)}
     listed = _git(root, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
     files = _walk(root) if listed is None else listed.split("\0")
     if files is None:
         return None
+    progress()
     if listed is None or not symbols:
-        found = _read_for(root, files, symbols)
+        found = _read_for(root, files, symbols, progress)
     elif (
         matches := _git(root, "grep", "--untracked", "-IFwoh", "-f", "-", given="\n".join(symbols))
     ) is None:
@@ -42,14 +44,15 @@ def present_in(root: Path, anchors: set[str]) -> set[str] | None:
         found = set(matches.split())
     wanted = {anchor.removeprefix(FILE) for anchor in anchors if anchor.startswith(FILE)}
     names = {os.path.basename(path) for path in wanted}
-    named = [f"/{file}" for file in files if os.path.basename(file) in names and (root / file).exists()]
+    named = [f"/{file}" for file in files if os.path.basename(file) in names and os.path.exists(root / file)]
     there = {p for p in wanted if os.path.exists(root / p) or any(each.endswith(f"/{p}") for each in named)}
     return {FILE + path for path in there} | {SYMBOL + name for name in symbols & found}
 
 
 def _git(root: Path, *arguments: str, given: str = "") -> str | None:
     """None unless git works here. A repository's own settings must not make it run a program."""
-    command = ["git", "-c", "core.fsmonitor=false", "-c", "color.ui=false", "-c", "grep.lineNumber=false"]
+    switched_off = ("core.fsmonitor", "color.ui", "color.grep", "grep.lineNumber", "grep.column")
+    command = ["git", *(word for name in switched_off for word in ("-c", f"{name}=false"))]
     with suppress(OSError, subprocess.TimeoutExpired):
         done = subprocess.run(
             [*command, *arguments], cwd=root, input=given.encode(), capture_output=True, timeout=_GIT_SECONDS
@@ -68,11 +71,12 @@ def _walk(root: Path) -> list[str] | None:
     return files
 
 
-def _read_for(root: Path, files: list[str], symbols: set[str]) -> set[str]:
+def _read_for(root: Path, files: list[str], symbols: set[str], progress: Callable[[], object]) -> set[str]:
     found: set[str] = set()
     for file in files:
         if found == symbols:
             break
+        progress()
         with suppress(OSError):
             if (path := root / file).is_file() and path.stat().st_size <= _MAX_READ_BYTES:
                 found |= symbols.intersection(re.findall(r"\w+", path.read_text(errors="replace")))

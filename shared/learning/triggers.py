@@ -11,7 +11,9 @@ _TRIGGER = re.compile(r"tool:[^\s*]{1,200}|skill:[^\s*]{1,200}\*?|(?:bash|path):
 
 def checked_triggers(triggers: str | Iterable[str]) -> list[str]:
     checked = []
-    for trigger in [triggers] if isinstance(triggers, str) else triggers:
+    for trigger in (
+        triggers if isinstance(triggers, Iterable) and not isinstance(triggers, str) else [triggers]
+    ):
         kind, _, value = str(trigger).partition(":")
         checked.append(f"{kind.strip().lower()}:{value.strip()}")
         if not _TRIGGER.fullmatch(checked[-1]) or len(checked) > MAX_TRIGGERS:

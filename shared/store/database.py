@@ -2,7 +2,7 @@
 
 import os
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -54,6 +54,16 @@ def savepoint(db: Database) -> Iterator[None]:
     finally:
         if db.in_transaction:
             db.execute("RELEASE step")
+
+
+@contextmanager
+def reporting_progress(db: Database, report: Callable[[], None]) -> Iterator[None]:
+    """For statements that may run so long that their stage would look stalled."""
+    db.set_progress_handler(report, 1_000)
+    try:
+        yield
+    finally:
+        db.set_progress_handler(None, 0)
 
 
 def get_meta(db: Database, key: str) -> str | None:

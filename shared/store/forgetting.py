@@ -1,14 +1,15 @@
 """Forgetting on request: a record, a session or a project, with what was derived from it."""
 
 import json
+import sqlite3
 import time
 from typing import Any
 
 from ..errors import InvalidInput, NotFound
 from ..project import named
-from ..records import Kind, Origin
+from ..records import Kind, Origin, State
 from .database import Database, scalar, set_meta
-from .memories import audit
+from .memories import audit, change_state
 from .projects import find_project, sessions_named
 from .records import delete_record, seq_of
 
@@ -22,7 +23,9 @@ def forget(db: Database, what: dict[str, Any]) -> dict[str, Any]:
         sessions = [
             session for (session,) in db.execute("SELECT session FROM records WHERE id = ?", (what["id"],))
         ]
-        seq_of(db, what["id"])
+        # What was only forgotten can still be purged. One of the rows is this very write's.
+        if not (purge and scalar(db, "SELECT count(*) FROM identities WHERE record = ?", what["id"]) > 1):
+            seq_of(db, what["id"])
         ids = [what["id"]]
     else:
         sessions, ids = _whole(db, what)
@@ -80,54 +83,74 @@ def _delete_with_derived(db: Database, ids: list[str], purge: bool) -> list[str]
     cause = "purged" if purge else "forgotten"
     while waiting:
         record_id, because_of = waiting.pop()
-        if not (row := db.execute("SELECT kind, session FROM records WHERE id = ?", (record_id,)).fetchone()):
+        if not (row := db.execute("SELECT * FROM records WHERE id = ?", (record_id,)).fetchone()):
             continue
         if row["kind"] == Kind.MEMORY:
-            audit(
-                db, record_id, cause, f"its source was {cause}" if because_of else "by the user", because_of
-            )
-        waiting += [(each, record_id) for each in _dependants(db, record_id, purge)]
+            why = f"its source was {cause}" if because_of else "by the user"
+            audit(db, record_id, cause, why, because_of)
+            if because_of:
+                _hand_over(db, row)
+        earlier_wordings = db.execute("SELECT id FROM records WHERE replaced_by = ?", (record_id,))
+        waiting += [(each, None) for (each,) in earlier_wordings]
+        waiting += [(each, record_id) for each in _quoting(db, record_id, purge)]
         db.execute("DELETE FROM sources WHERE source = ?", (record_id,))
         delete_record(db, record_id)
         gone.append(record_id)
         if row["kind"] == Kind.OBSERVATION:
-            _unlearn(db, row["session"])
+            gone += _unlearn(db, row["session"])
     return gone
 
 
-def _dependants(db: Database, record_id: str, purge: bool) -> list[str]:
-    """What quotes the record, and its earlier wordings. What was also said elsewhere survives a forget."""
+def _quoting(db: Database, record_id: str, purge: bool) -> list[str]:
+    """One that the user also saved goes only in a purge."""
     rows = db.execute(
-        """SELECT r.id, r.origin, r.kind, s.founding,
-        (SELECT count(*) FROM sources WHERE record = r.id) AS sources
-        FROM sources s JOIN records r ON r.id = s.record WHERE s.source = ?""",
-        (record_id,),
+        """SELECT r.id FROM sources s JOIN records r ON r.id = s.record
+        WHERE s.source = ? AND s.founding AND r.kind = 'memory' AND (? OR r.origin != ?)""",
+        (record_id, purge, Origin.SAVED),
     )
-    quoting = [
-        row["id"]
-        for row in rows
-        if row["kind"] == Kind.MEMORY
-        and (row["founding"] or row["sources"] == 1)
-        and (
-            purge
-            or not (row["origin"] == Origin.SAVED or (row["origin"] == Origin.STATED and row["sources"] > 1))
+    return [each for (each,) in rows]
+
+
+def _hand_over(db: Database, going: sqlite3.Row) -> None:
+    """What was said elsewhere outlives a source: a restatement takes over, or else what it reversed."""
+    others = db.execute(
+        """SELECT id, id IN (SELECT other FROM audit WHERE record = :id AND action = 'replaced') AS reversed
+        FROM records WHERE replaced_by = :id ORDER BY reversed, origin != :saved, seq""",
+        {"id": going["id"], "saved": Origin.SAVED},
+    ).fetchall()
+    heir, cause = going["replaced_by"], "the memory that stood for it is gone"
+    if others and not heir and not others[0]["reversed"]:
+        heir = others[0]["id"]
+        change_state(db, heir, State(going["state"]), cause, time.time())
+        db.execute(
+            """UPDATE records SET lasting = :lasting, pinned = :pinned, triggers = :triggers,
+            stated_at = :stated_at, count = max(1, :count - 1) WHERE id = :heir""",
+            dict(going) | {"heir": heir},
         )
-    ]
-    return quoting + [
-        each for (each,) in db.execute("SELECT id FROM records WHERE replaced_by = ?", (record_id,))
-    ]
+        db.execute(
+            "INSERT OR IGNORE INTO sources SELECT ?, source, 0, time FROM sources WHERE record = ?",
+            (heir, going["id"]),
+        )
+    if heir:
+        db.execute("UPDATE records SET replaced_by = ? WHERE replaced_by = ?", (heir, going["id"]))
+        for each in others:
+            if each["reversed"]:
+                audit(db, heir, "replaced", "it took over from a memory that is gone", each["id"])
+    else:
+        for each in others:
+            change_state(db, each["id"], State.CURRENT, "what replaced it is gone", time.time())
 
 
-def _unlearn(db: Database, session: int) -> None:
+def _unlearn(db: Database, session: int) -> list[str]:
     """The session's episode and habits may quote it. The next consolidation makes them anew."""
-    episode = db.execute(
-        "SELECT id FROM records WHERE kind = 'episode' AND session = ?", (session,)
-    ).fetchone()
-    if episode:
-        delete_record(db, episode[0])
+    rows = db.execute("SELECT id FROM records WHERE kind = 'episode' AND session = ?", (session,))
+    episodes = [each for (each,) in rows]
+    for episode in episodes:
+        delete_record(db, episode)
         db.execute("UPDATE sessions SET episode = NULL WHERE id = ?", (session,))
     db.execute("DELETE FROM habits WHERE session = ?", (session,))
     db.execute("UPDATE sessions SET unlearned = unlearned + 1 WHERE id = ?", (session,))
+    return episodes
 
 
 def _copies(db: Database, sessions: list[int], ids: list[str]) -> list[str]:

@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+import time
 from datetime import UTC, datetime
 from typing import Any
 
@@ -90,9 +91,9 @@ def profile_of(db: Database, project: int) -> dict[str, Any]:
 
     rules = db.execute(
         """SELECT id, text FROM records WHERE kind = 'memory' AND project = ? AND state = 'current'
-        AND NOT stale AND (type IN ('rule', 'preference', 'note') OR pinned)
+        AND NOT stale AND coalesce(expires_at > ?, 1) AND (type IN ('rule', 'preference', 'note') OR pinned)
         ORDER BY pinned DESC, lasting DESC, count DESC, time DESC LIMIT ?""",
-        (project, PROFILE_RULES),
+        (project, time.time(), PROFILE_RULES),
     )
     commands = {what: found for what in ("test", "build", "lint", "format") if (found := usual(what, 2))}
     return {

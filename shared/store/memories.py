@@ -39,6 +39,8 @@ def add_memory(db: Database, record_id: str, cause: str, sources: list[Record], 
     if sources:
         first = sources[0]
         inherited = {"session": session_id_of(db, first.id), "ref": first.ref, "time": first.time.timestamp()}
+    # A source's wrong clock must not let it outrank all that is said from now on.
+    inherited["stated_at"] = min(inherited["time"], time.time())
     insert_record(
         db, urgent=True, id=record_id, kind=Kind.MEMORY, importance=IMPORTANCE, **inherited | columns
     )
@@ -93,9 +95,18 @@ def change_state(
     audit(db, record_id, "restored" if state is State.CURRENT else state.value, cause, other)
 
 
-def flag_pair(db: Database, record_id: str, other: str) -> None:
+def flag_pair(db: Database, record_id: str, other: str) -> bool:
+    """False if these two wordings were flagged before, so that a settled pair stays settled."""
+    last = db.execute(
+        """SELECT action FROM audit WHERE record IN (:one, :other)
+        AND (action = 'edited' OR (action = 'flagged' AND other IN (:one, :other))) ORDER BY id DESC""",
+        {"one": record_id, "other": other},
+    ).fetchone()
+    if last and last[0] == "flagged":
+        return False
     db.execute("INSERT OR IGNORE INTO conflicts VALUES (?, ?)", (record_id, other))
     audit(db, record_id, "flagged", "it may contradict another memory", other)
+    return True
 
 
 def settle_reviews(db: Database, record_id: str) -> None:
@@ -119,4 +130,4 @@ def fixes_for(db: Database, signatures: list[str], projects: list[int]) -> list[
 
 def _stated_at(db: Database, record_id: str | None) -> float | None:
     row = db.execute("SELECT time FROM records WHERE id = ?", (record_id,)).fetchone()
-    return row[0] if row else None
+    return min(row[0], time.time()) if row else None

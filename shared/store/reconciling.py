@@ -22,13 +22,14 @@ def reconcile(
 ) -> Counter[str]:
     """`similarities` holds the cosine to other memories, by id; without it wording alone decides."""
     done: Counter[str] = Counter()
-    new = db.execute("SELECT * FROM records WHERE id = ? AND state != 'superseded'", (record_id,)).fetchone()
-    if not new:
+    new = db.execute("SELECT * FROM records WHERE id = ?", (record_id,)).fetchone()
+    if not new or new["state"] not in (State.CURRENT, State.CANDIDATE):
         return done
     relations = [
         (old, relation)
         for old in _rivals(db, new, similarities)
-        if (relation := _relation(new, old, similarities.get(old["id"]), restatement))
+        if not (old["expires_at"] and old["expires_at"] <= now)
+        and (relation := _relation(new, old, similarities.get(old["id"]), restatement))
         is not Relation.UNRELATED
     ]
     survivor = new
@@ -52,8 +53,7 @@ def reconcile(
             if earlier is survivor:
                 break
         elif survivor is new:
-            flag_pair(db, later["id"], earlier["id"])
-            done["flagged"] += 1
+            done["flagged"] += flag_pair(db, later["id"], earlier["id"])
     return done
 
 
@@ -90,7 +90,9 @@ def _relation(new: sqlite3.Row, old: sqlite3.Row, similarity: float | None, rest
         # History may be imported after the present.
         earlier, later = sorted((old, new), key=_order)
         relation = relate(later["text"], earlier["text"], similarity, restatement=restatement)
-    loses_something = not ours.keys() <= theirs.keys() or (new["expires_at"] and not old["expires_at"])
+    loses_something = (
+        new["pinned"] or not ours.keys() <= theirs.keys() or (new["expires_at"] and not old["expires_at"])
+    )
     return Relation.UNRELATED if relation is Relation.RESTATES and loses_something else relation
 
 

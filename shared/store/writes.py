@@ -99,6 +99,8 @@ def _edit(db: Database, old: Record, text: str, metadata: Fields | None) -> None
         memories.set_anchors(db, old.id, text, files)
         memories.settle_reviews(db, old.id)
         memories.audit(db, old.id, "edited", BY_USER)
+        if old.state is State.CANDIDATE:
+            memories.change_state(db, old.id, State.CURRENT, BY_USER, time.time())
 
 
 def _confirm(db: Database, record: Record) -> None:
@@ -119,6 +121,9 @@ def _confirm(db: Database, record: Record) -> None:
 def _pin(db: Database, record: Record, pinned: bool) -> None:
     if pinned:
         memories.change_state(db, record.id, State.CURRENT, BY_USER, time.time())
+        db.execute(
+            "UPDATE records SET expires_at = NULL WHERE id = ? AND expires_at <= ?", (record.id, time.time())
+        )
     if pinned != record.pinned:
         db.execute("UPDATE records SET pinned = ? WHERE id = ?", (pinned, record.id))
         memories.audit(db, record.id, "pinned" if pinned else "unpinned", BY_USER)

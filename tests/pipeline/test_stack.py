@@ -13,7 +13,7 @@ from afterword.ops.programs import find_redis
 from ..claude_session import ClaudeSession
 from ..harness import wait_for
 
-PROCESSES = 8  # supervisor, Redis and six stages
+PROCESSES = 9  # supervisor, Redis and seven stages
 
 
 def test_status_shows_each_stage_the_counts_and_the_model(stack, memory):
@@ -21,7 +21,7 @@ def test_status_shows_each_stage_the_counts_and_the_model(stack, memory):
     stack.cli("drain")
     status = stack.json("status")
     assert {name: (stage["state"], stage["backlog"]) for name, stage in status["stages"].items()} == (
-        dict.fromkeys(("intake", "scrub", "dedup", "embed", "index", "query"), ("ok", 0))
+        dict.fromkeys(("intake", "scrub", "dedup", "embed", "index", "consolidate", "query"), ("ok", 0))
     )
     assert status["records"]["total"] == status["indexes"]["keyword"] > 0
     assert (status["model"]["state"], status["spool"], status["healthy"]) == ("ready", 0, True)
@@ -153,8 +153,18 @@ def test_the_demo_answers_redacts_and_leaves_nothing_behind(own_stack, tmp_path)
     user = own_stack(TMPDIR=tmp_path)
     shown = user.cli("demo").stdout
     assert "Postgres" in shown.partition("shares no word")[2]
+    assert "Never run migrations" in shown.partition("What it learned")[2].partition("Today")[0]
+    assert "editing billing.py" in shown.partition("reports/monthly.py:87")[2]
     assert "STRIPE_KEY=[REDACTED:" in shown
     assert (list(tmp_path.glob("afterword-demo-*")), user.home.root.exists()) == ([], False)
+
+
+def test_the_demo_learns_and_recalls_without_the_model(own_stack, tmp_path):
+    user = own_stack(AFTERWORD_MODEL="nobody/nothing", HF_HUB_OFFLINE=1, AFTERWORD_CACHE_DIR=tmp_path)
+    shown = user.cli("demo").stdout
+    assert "Search by meaning is left out" in shown
+    assert "Never run migrations" in shown.partition("What it learned")[2].partition("Today")[0]
+    assert "editing billing.py" in shown.partition("reports/monthly.py:87")[2]
 
 
 def test_down_stops_a_stack_whose_home_was_deleted(own_stack):

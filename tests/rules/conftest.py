@@ -4,6 +4,7 @@ import uuid
 
 import pytest
 
+from afterword.config.settings import Settings
 from afterword.producers.importer import ImportReport, find_sources, read_sources
 from afterword.producers.payloads import scrub_hook_entry
 from afterword.shared.events import Event
@@ -35,7 +36,9 @@ class Store:
 
     def forget(self, record):
         with transaction(self.db):
-            apply_write(self.db, uuid.uuid4().hex, {"op": "forget", "id": record.id})
+            apply_write(
+                self.db, uuid.uuid4().hex, {"op": "forget", "id": record.id, "purge": False}, Settings()
+            )
 
     def records(self):
         found = records_by_seq(self.db, [seq for (seq,) in self.db.execute("SELECT seq FROM records")])
