@@ -48,13 +48,16 @@ def test_events_in_a_killed_stages_hands_are_searchable_exactly_once(fragile, se
     texts = [f"The lemur number {number} was seen in the {stage} garden" for number in range(5)]
     for text in texts:
         fragile.hook(session.prompt(text))
+    fragile.hook(session.hook("SessionEnd"))
     if stage != "query":
         wait_for(lambda: fragile.status().stages[stage].backlog)
     process.kill()
     fragile.drain()
     with fragile.client(project) as memory:
         for mode in ("keyword", "vector"):
-            assert sorted(hit.text for hit in memory.search("lemur in the garden", mode=mode)) == texts
+            hits = memory.search("lemur in the garden", mode=mode, kind="observation")
+            assert sorted(hit.text for hit in hits) == texts
+        assert len(memory.list(kind="episode")) == 1
 
 
 def test_what_was_in_a_killed_redis_comes_back_from_the_transcript(fragile, session, project):
