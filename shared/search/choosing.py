@@ -85,7 +85,7 @@ def _contenders(
     contenders = []
     for n, (seq, chance) in enumerate(zip(seqs, chances[order].round(4).tolist(), strict=True)):
         if not has_expired(row := rows[seq]):
-            moves = adjustments(row, settings) if relevance is not None and request.by == "record" else {}
+            moves = {} if relevance is None else adjustments(row, settings)
             each = {name: values[n] for name, values in shares.items()} | moves
             contenders.append(Contender(to_record(row), each, None if relevance is None else chance))
     return contenders

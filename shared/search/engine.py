@@ -79,9 +79,11 @@ class SearchEngine:
             else None
         )
         words = query_terms(query)
-        if period and period.relative:  # "yesterday" is when it happened, not a word in it
-            words = query_terms(query.replace(period.words, " "), or_stop_words=False) or words
         embeds = words and request.mode != "keyword" and scope.vectors.segments
+        if period and period.words != query.strip():
+            # "Yesterday" is when it happened, not a word in it. So is a date, if nothing else is asked.
+            others = query_terms(query.replace(period.words, " "), or_stop_words=False)
+            words = others if period.relative or not others else words
         return Sources(
             query=query,
             period=period,

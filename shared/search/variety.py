@@ -11,7 +11,7 @@ from .segments import Ints
 
 # In the ranker's units, where a good hit is about 5 ahead of a poor one.
 FREE_PER_SESSION = 3
-SESSION_PENALTY = 0.4  # for each further hit from one session
+SESSION_PENALTY = 0.15  # times the square of how many further hits came from it
 SAME_ACTION_PENALTY = 1.0  # for each earlier hit with the same title and outcome
 REPEAT_PENALTY = 6.0  # for saying what a better hit has said
 
@@ -23,7 +23,8 @@ def crowding(scores: Scores, sessions: Ints) -> Scores:
     order = np.lexsort((-scores, sessions))
     ahead = np.empty(len(order))
     ahead[order] = np.arange(len(order)) - np.searchsorted(sessions[order], sessions[order])
-    return SESSION_PENALTY * np.maximum(0, ahead + 1 - FREE_PER_SESSION)
+    beyond = np.maximum(0, ahead + 1 - FREE_PER_SESSION)
+    return np.asarray(np.minimum(SESSION_PENALTY * beyond**2, REPEAT_PENALTY))
 
 
 def varied(records: Sequence[Record], scores: Sequence[float], limit: int) -> list[tuple[int, float]]:
@@ -46,7 +47,11 @@ def varied(records: Sequence[Record], scores: Sequence[float], limit: int) -> li
         crowded = max(0, sessions[record.session] + 1 - FREE_PER_SESSION) if record.session else 0
         repeats = restated[at] or (record.kind, wordings[at]) in said
         same_action = actions[record.title, record.outcome] if record.tool else 0
-        return SESSION_PENALTY * crowded + SAME_ACTION_PENALTY * same_action + REPEAT_PENALTY * repeats
+        return (
+            min(SESSION_PENALTY * crowded**2, REPEAT_PENALTY)
+            + SAME_ACTION_PENALTY * same_action
+            + REPEAT_PENALTY * repeats
+        )
 
     chosen: list[tuple[int, float]] = []
     waiting = sorted(range(len(records)), key=lambda at: -scores[at])

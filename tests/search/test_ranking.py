@@ -42,8 +42,10 @@ def test_a_period_in_the_query_boosts_and_never_filters(deploys, memory, words, 
     assert found[0] == ref and set(found) == DAYS.keys()
 
 
-def test_a_period_alone_finds_what_happened_then(deploys, memory):
-    assert refs(memory.search("what did we do yesterday?", 1, as_of=ASKED)) == ["yesterday"]
+@pytest.mark.parametrize("when", ["yesterday", "on 2026-06-16"])
+def test_a_period_alone_finds_what_happened_then(deploys, stack, project, memory, when):
+    stack.import_conversation(project, [{"text": "Ran it with --after 2026-06-15", "time": "2026-01-05"}])
+    assert refs(memory.search(f"what did we do {when}?", 1, as_of=ASKED)) == ["yesterday"]
 
 
 @pytest.mark.parametrize("mode", MODES)
