@@ -25,6 +25,7 @@ AFTERWORD = Path(sysconfig.get_path("scripts"), "afterword")
 DEADLINE_SECONDS = 60
 MODEL_SECONDS = 600  # the first run downloads and compiles it
 
+_NEED_MODEL = ("embed", "consolidate")
 _FOREIGN = ("AFTERWORD_", "CLAUDE_", "XDG_", "GIT_", "HF_HUB_CACHE")
 
 
@@ -131,7 +132,7 @@ class Stack:
 
         def idle():
             status = self.status()
-            backlog = any(stage.backlog for name, stage in status.stages.items() if name != "embed")
+            backlog = any(stage.backlog for name, stage in status.stages.items() if name not in _NEED_MODEL)
             return status.running and not (backlog or status.spool or status.transcripts_due)
 
         wait_for(lambda: idle() and idle())

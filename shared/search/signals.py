@@ -60,14 +60,14 @@ def gather(sources: Sources, depth: int) -> Candidates:
     is_edit = catalog.has(catalog.type[rows], ObservationType.FILE_EDIT)
     session = np.unique(catalog.session[rows], return_inverse=True)[1]
 
-    def best_in_session(values: Vectors) -> Vectors:
+    def best_in_session(values: NDArray[np.floating]) -> Vectors:
         best = np.zeros(session.max() + 1, np.float32)
         np.maximum.at(best, session, values)
         return best.take(session)
 
     signals: Signals = {
         "keywords": keywords,
-        "all_words": coverage**4,
+        "all_words": coverage**4 * keywords,
         # The less the words find, the more meaning counts.
         "meaning": meaning.share(rows) * (1 + 3 * (1 - coverage.max()) ** 2),
         "nearby_words": words.strength(*around),
@@ -77,9 +77,9 @@ def gather(sources: Sources, depth: int) -> Candidates:
         "session_meaning": best_in_session(meaning.cosine(rows)),
         "session_words": np.where(alone, keywords, words.of_sessions(catalog.session[rows])),
         "session_edits": best_in_session(own * (is_edit | alone)),
+        "graph": best_in_session(match * graph),
         "speaker": _named_speaker(sources.query, catalog, rows),
         "period": _closeness(catalog.time[rows], sources.period),
-        "graph": match * graph,
         "opening": match * ((catalog.before[rows] == NONE) & catalog.is_turn[rows] | alone),
         "length": match * np.where(alone, 1, length / np.log(LENGTH_CHARS[1] / LENGTH_CHARS[0])),
     }

@@ -36,7 +36,9 @@ def embedder():
     settings = Settings()
     if compiled_model(settings) is None:
         compiler = [sys.executable, "-m", "afterword.shared.embedding.compiler"]
-        subprocess.run([*compiler, "embedding", model_source(settings.model), model_folder(settings)], check=True)
+        subprocess.run(
+            [*compiler, "embedding", model_source(settings.model), model_folder(settings)], check=True
+        )
     model = compiled_model(settings)
     return Embedder.of_model(model, OnnxEncoder(model, 1))
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from afterword.shared.analysis import index_terms, query_terms
 from afterword.shared.embedding.encoders import TOKENS_PER_RUN, runs_by_length
-from afterword.shared.embedding.pieces import MAX_PIECES, PIECE_CHARS, split
+from afterword.shared.embedding.pieces import MAX_PIECES, PIECE_CHARS, sentences, split
 from afterword.shared.entities import entities_in
 from afterword.shared.errors import InvalidInput
 from afterword.shared.search.moments import span_of
@@ -72,6 +72,14 @@ def test_of_a_very_long_text_the_start_and_the_end_are_embedded():
     pieces = split("First. " + "Middle of the text. " * 3000 + "Last.")
     assert len(pieces) == MAX_PIECES
     assert pieces[0].startswith("First.") and pieces[-1].endswith("Last.")
+
+
+def test_what_a_prompt_says_in_passing_gets_a_vector_of_its_own():
+    aside = "By the way, our staging database moved to Frankfurt last spring."
+    assert aside in sentences(
+        "Could you tidy up the imports across the whole billing module for me? " * 3 + aside
+    )
+    assert sentences(aside) == []
 
 
 def test_texts_are_run_with_others_of_their_length():
