@@ -72,7 +72,9 @@ def vector_recall(memory: Client, queries: list[str], encoded: np.ndarray, datab
     shares = []
     for query, vector in zip(queries, encoded, strict=True):
         exact = vectors @ vector
-        best = set(ids[exact >= np.sort(exact)[-10]])
+        ranked = np.argsort(-exact)[:1_000]
+        leaders = ranked[np.sort(np.unique(ids[ranked], return_index=True)[1])]  # each record's best piece
+        best = set(ids[exact >= exact[leaders[9]]])
         shares.append(sum(hit.id in best for hit in memory.search(query, 10, mode="vector")) / 10)
     return float(np.mean(shares))
 

@@ -9,8 +9,8 @@ from ..shared import bus, keys
 from ..shared.errors import Unavailable
 from .payloads import Item
 
-BATCH_ITEMS = 200
-BATCH_BYTES = 400_000
+BATCH_ITEMS = 120
+BATCH_BYTES = 260_000
 BATCHES_IN_FLIGHT = 4  # a live event waits behind no more than these
 _POLL_SECONDS = 1
 

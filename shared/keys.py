@@ -43,6 +43,8 @@ RECALLS = "afterword:recalls"
 ASKED_BATCH = "asked-"
 # JSON: the model's state, from the embed pool.
 MODEL = "afterword:model"
+# Random bytes, set by the first worker to connect, by which workers notice that Redis was restarted.
+REDIS_RUN = "afterword:run"
 # Hash: one JSON heartbeat for each process.
 HEARTBEATS = "afterword:heartbeats"
 # Hash: stage to the time when it last finished something.

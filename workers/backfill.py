@@ -20,7 +20,7 @@ from ..shared.store.database import Database, open_database
 from ..shared.store.transcripts import Transcript
 from .runtime import Runtime, log
 
-POLL_SECONDS = 1
+POLL_SECONDS = 2
 # The agent may write a turn's last rows after its hook, or be killed before any hook.
 SWEEP_SECONDS = 30
 SWEEP_REACH_SECONDS = 24 * 3600

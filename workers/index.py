@@ -1,6 +1,7 @@
 """The index worker: the one writer of both indexes. Keywords always go before vectors."""
 
 import shutil
+import time
 
 from ..shared import bus, keys
 from ..shared.errors import Unavailable
@@ -14,7 +15,9 @@ from .pool import PoolWorker, wake
 from .runtime import log
 from .vector_feed import VectorFeed
 
-ROWS_PER_COMMIT = 600
+ROWS_PER_COMMIT = 500
+# While an import pours in, embedding it would only take CPU from making it searchable.
+IMPORT_ROWS, IMPORT_PAUSE_SECONDS = 60, 2
 
 
 class IndexWorker(PoolWorker):
@@ -26,6 +29,7 @@ class IndexWorker(PoolWorker):
         self._segments = SegmentWriter(home.vector_index, db)
         self._feed = VectorFeed(self.runtime)
         self._verified = False
+        self._importing_until = 0.0
         wake(self.runtime.redis, Stage.INDEX)
 
     def handle(self, ids: list[str]) -> None:
@@ -34,7 +38,8 @@ class IndexWorker(PoolWorker):
             self._verify()
         self._verified = False  # stays so if anything below fails
         behind = self._index_keywords()
-        more = self._feed.step(urgent_only=behind) | (behind or self._segments.seal_one())
+        importing = behind or time.monotonic() < self._importing_until
+        more = self._feed.step(urgent_only=importing) | (behind or self._segments.seal_one())
         self._verified = True
         if more:
             wake(redis, Stage.INDEX)
@@ -68,6 +73,8 @@ class IndexWorker(PoolWorker):
             self._erase(purge)
             return True
         self._keywords.update({row["seq"] for row in rows if row["seq"]})
+        if sum(not row["urgent"] for row in rows) >= IMPORT_ROWS:
+            self._importing_until = time.monotonic() + IMPORT_PAUSE_SECONDS
         receipts = [row for row in rows if row["reply_key"]]
         # This commit tells readers to reload, so it precedes the receipts; they outlast a crash until sent.
         with transaction(db):

@@ -43,7 +43,8 @@ class Runtime:
             self.settings = load_settings(self.home)
             configure_logs(self.settings.log_level, lambda text: self._scrubber.text(text))
             self.redis = bus.connect(self.home, REDIS_TIMEOUT_SECONDS)
-            self._redis_run = self.redis.info("server")["run_id"]
+            mine = os.urandom(8)
+            self._redis_run = self.redis.set(keys.REDIS_RUN, mine, nx=True, get=True) or mine
 
     @cached_property
     def db(self) -> Database:
@@ -89,7 +90,7 @@ class Runtime:
         was_busy = True
         while True:
             # redis-py reconnects in silence, but what this process had told the old Redis is gone.
-            if self.redis.info("server")["run_id"] != self._redis_run:
+            if self.redis.get(keys.REDIS_RUN) != self._redis_run:
                 log.warning("Redis was restarted, so this worker starts again")
                 os._exit(1)
             worked, self._worked = self._worked, False

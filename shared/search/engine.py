@@ -84,6 +84,7 @@ class SearchEngine:
             # "Yesterday" is when it happened, not a word in it. So is a date, if nothing else is asked.
             others = query_terms(query.replace(period.words, " "), or_stop_words=False)
             words = others if period.relative or not others else words
+            query = query if others else query.replace(period.words, " ")
         return Sources(
             query=query,
             period=period,
