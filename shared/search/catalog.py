@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from ..events import ObservationType
 from ..records import Kind
 from ..store.database import Database, scalar
+from .periods import Period
 from .segments import Ints
 
 Mask = NDArray[np.bool_]
@@ -82,6 +83,9 @@ class Catalog:
         """NONE for a record that is not here, or no longer."""
         rows: Ints = self._row_of.take(seqs, mode="clip")
         return rows
+
+    def during(self, period: Period) -> Mask:
+        return (self.time >= period.start.timestamp()) & (self.time < period.end.timestamp()) & self.alive
 
     def has(self, column: Ints, *labels: str) -> Mask:
         return np.isin(column, [self.labels[label] for label in labels if label in self.labels])

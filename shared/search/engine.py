@@ -79,12 +79,13 @@ class SearchEngine:
             else None
         )
         words = query_terms(query)
-        embeds = words and request.mode != "keyword" and scope.vectors.segments
+        embeds = bool(words and request.mode != "keyword" and scope.vectors.segments)
         if period and period.words != query.strip():
             # "Yesterday" is when it happened, not a word in it. So is a date, if nothing else is asked.
             others = query_terms(query.replace(period.words, " "), or_stop_words=False)
             words = others if period.relative or not others else words
-            query = query if others else query.replace(period.words, " ")
+            # With no topic, nearness in meaning is noise, unless the period offers nothing.
+            embeds = embeds and (bool(others) or not (catalog.during(period) & ~catalog.is_action).any())
         return Sources(
             query=query,
             period=period,

@@ -124,9 +124,7 @@ def _admitted(sources: Sources, *lists: Ints) -> Ints:
 def _in_period(sources: Sources, period: Period, count: int) -> Ints:
     """So that "what did we do yesterday?" has yesterday among its candidates."""
     catalog = sources.catalog
-    within = (
-        (catalog.time >= period.start.timestamp()) & (catalog.time < period.end.timestamp()) & catalog.alive
-    )
+    within = catalog.during(period)
     nearest = sources.by_meaning(count, within)[0] if within.any() else np.empty(0, np.int64)
     return nearest if len(nearest) else np.flatnonzero(within & ~catalog.is_action)[::-1][:count]
 
