@@ -1,9 +1,11 @@
 import os
 import tempfile
 import uuid
+from contextlib import suppress
 from pathlib import Path
 from unittest.mock import patch
 
+import psutil
 import pytest
 
 pytest.register_assert_rewrite(f"{__package__}.harness")
@@ -55,6 +57,25 @@ def own_stack(_users):
     yield make
     for each in made:
         each.down()
+
+
+@pytest.fixture(scope="module")
+def _fragile_stack(tmp_path_factory):
+    stack = Stack(tmp_path_factory.mktemp("fragile"))
+    yield stack
+    stack.down()
+
+
+@pytest.fixture
+def fragile(_fragile_stack, monkeypatch):
+    """One stack for the tests that damage it, made whole before each."""
+    for name, value in _fragile_stack.env.items():
+        monkeypatch.setenv(name, value)
+    _fragile_stack.up().drain()
+    yield _fragile_stack
+    for process in _fragile_stack.processes():
+        with suppress(psutil.NoSuchProcess):
+            process.resume()
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ import pytest
 
 from afterword.client import NotFound, Unavailable
 
-from ..harness import Stack, wait_for
+from ..harness import wait_for
 from .scenes import ERROR_ELSEWHERE, NO_SUM, RULE, Learner, fix_billing, in_days, said, sibling, texts
 
 
@@ -76,21 +76,6 @@ def test_a_dry_run_changes_nothing_and_a_second_run_finds_nothing_to_do(learner,
 def test_an_unknown_project_is_an_error(memory):
     with pytest.raises(NotFound, match="No project"):
         memory.consolidate()
-
-
-@pytest.fixture(scope="module")
-def _fragile_stack(tmp_path_factory):
-    stack = Stack(tmp_path_factory.mktemp("fragile"))
-    yield stack
-    stack.down()
-
-
-@pytest.fixture
-def fragile(_fragile_stack, monkeypatch):
-    for name, value in _fragile_stack.env.items():
-        monkeypatch.setenv(name, value)
-    _fragile_stack.up().drain()
-    return _fragile_stack
 
 
 def test_a_session_that_cannot_be_read_holds_up_no_other_and_status_names_it(fragile, project):

@@ -1,8 +1,7 @@
 """Work survives the death of any part, and `status` does not hide it."""
 
-from contextlib import closing, suppress
+from contextlib import closing
 
-import psutil
 import pytest
 
 from afterword.client import Unavailable
@@ -10,28 +9,9 @@ from afterword.producers.spool import spooled_files
 from afterword.shared import bus, keys
 from afterword.shared.store.database import open_database, transaction
 
-from ..harness import Stack, wait_for
+from ..harness import wait_for
 
 STAGES = [stage.value for stage in keys.Stage]
-
-
-@pytest.fixture(scope="module")
-def _fragile_stack(tmp_path_factory):
-    stack = Stack(tmp_path_factory.mktemp("fragile"))
-    yield stack
-    stack.down()
-
-
-@pytest.fixture
-def fragile(_fragile_stack, monkeypatch):
-    """One stack for the tests that damage it, made whole before each."""
-    for name, value in _fragile_stack.env.items():
-        monkeypatch.setenv(name, value)
-    _fragile_stack.up().drain()
-    yield _fragile_stack
-    for process in _fragile_stack.processes():
-        with suppress(psutil.NoSuchProcess):
-            process.resume()
 
 
 def freeze(stack, name):
