@@ -49,6 +49,7 @@ class ToolCall:
     """A finished tool call, at full length."""
 
     name: str  # the agent's own name for the tool
+    common: str = ""  # Claude Code's name for its like, by which a trigger matches in any agent
     type: ObservationType
     outcome: Outcome = Outcome.SUCCESS
     subject: str = ""  # the command line, search pattern, URL or query
