@@ -11,7 +11,13 @@ import pytest
 pytest.register_assert_rewrite(f"{__package__}.harness")
 
 from .claude_session import ClaudeSession  # noqa: E402
-from .harness import Stack, environment_of  # noqa: E402
+from .harness import Stack, environment_of, prepare_model  # noqa: E402
+
+
+def pytest_sessionstart(session):
+    """Or parallel stacks would queue for the model, and lose its compilation when a short test ends."""
+    if session.config.getoption("numprocesses", None) and not session.config.option.collectonly:
+        prepare_model()
 
 
 @pytest.fixture(scope="session", autouse=True)

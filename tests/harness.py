@@ -3,7 +3,9 @@
 import json
 import os
 import subprocess
+import sys
 import sysconfig
+import tempfile
 import time
 from contextlib import closing
 from pathlib import Path
@@ -17,6 +19,7 @@ from afterword.config.settings import load_settings
 from afterword.ops import processes, wiring
 from afterword.ops.stack import start, stop, wait_for_workers
 from afterword.ops.status import read_status
+from afterword.shared.embedding.model import compiled_model, model_folder
 from afterword.shared.store.database import open_database
 
 CHECKOUT = Path(__file__).resolve().parent.parent
@@ -41,6 +44,20 @@ def environment_of(user):
         "HF_HOME": str(MODEL_CACHE / "huggingface"),
         "AFTERWORD_CACHE_DIR": str(MODEL_CACHE / "afterword"),
     }
+
+
+def prepare_model():
+    """Downloads and compiles the default model, once. If that fails, the tests that need it say why."""
+    with (
+        tempfile.TemporaryDirectory() as user,
+        patch.dict(os.environ, environment_of(Path(user)), clear=True),
+    ):
+        settings = load_settings(Home(Path(user)))
+        if not compiled_model(settings):
+            compiler = [sys.executable, "-m", "afterword.shared.embedding.compiler"]
+            subprocess.run(
+                [*compiler, "embedding", settings.model, model_folder(settings)], capture_output=True
+            )
 
 
 def wait_for(condition, seconds=DEADLINE_SECONDS):
