@@ -1,22 +1,25 @@
 """Claude Code's transcripts, as the same events that its hooks give, and those that hooks never see."""
 
-from collections.abc import Iterable, Iterator
+import io
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ..shared.errors import InvalidInput
 from ..shared.events import Channel, Event, EventKind
 from ..shared.times import parse_time
-from .claude_code import AGENT, reply_events, summary_events, tagged, user_events
+from .claude_code import AGENT, reply_events, summary_events, tagged, transcripts_dir, user_events
 from .claude_tools import response_text, tool_call, words_of_refusal
-from .jsonl import OnDamage, Row
+from .jsonl import OnDamage, Row, read_rows, reporting_damage
 
 _BOOKKEEPING_ROWS = ("summary", "file-history-snapshot", "queue-operation")
 _USER_SHELL = "!"  # stands in for the id of a command that the user ran with `!`
 
 
 class ClaudeTranscriptReader:
+    agent = AGENT
+    title = "Claude Code"
+
     def __init__(self, path: Path, on_damage: OnDamage) -> None:
         self._on_damage = on_damage
         self._session = path.name.partition(".")[0]
@@ -34,24 +37,26 @@ class ClaudeTranscriptReader:
 
     @staticmethod
     def companions(path: Path) -> list[Path]:
-        folder = path.parent / path.name.removesuffix(".gz").removesuffix(".jsonl")
+        folder = path.parent / path.name.removesuffix(".gz").removesuffix(".zst").removesuffix(".jsonl")
         names = ("agent-*.jsonl", "agent-*.jsonl.gz")
         return sorted(file for name in names for file in folder.glob(f"subagents/**/{name}"))
 
+    @staticmethod
+    def usual_files() -> tuple[Path, list[Path]]:
+        return transcripts_dir(), sorted(transcripts_dir().glob("*/*.jsonl"))
+
     @property
     def resume_at(self) -> int:
-        """Where a later read must begin to lose nothing; 0 if no row was read."""
+        """Where a later read must begin to lose nothing."""
         return min((start for start, _, _ in self._open_calls.values()), default=self._read_to)
 
-    def events(self, rows: Iterable[Row]) -> Iterator[Event]:
-        for row in rows:
+    def events(self, file: io.BufferedIOBase, start: int = 0) -> Iterator[Event]:
+        file.seek(start)
+        self._read_to = start
+        for row in read_rows(file, self._on_damage):
             self._read_to = row.end
-            try:
+            with reporting_damage(row.number, self._on_damage):
                 yield from self._of_row(row)
-            except InvalidInput as error:
-                self._on_damage(row.number, str(error))
-            except (AttributeError, LookupError, TypeError, RecursionError):
-                self._on_damage(row.number, "a message of an unexpected shape")
 
     def _of_row(self, row: Row) -> Iterator[Event]:
         fields = row.fields

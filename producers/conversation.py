@@ -1,15 +1,16 @@
 """Conversation JSONL, for any program: `session`, `role`, `text`, and optionally `time` and `ref`."""
 
+import io
 import json
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from ..shared.errors import InvalidInput
 from ..shared.events import Channel, Event, EventKind
 from ..shared.times import parse_time
-from .jsonl import OnDamage, Row
+from .jsonl import OnDamage, read_rows
 
 AGENT = "conversation"
 _REQUIRED = ("session", "role", "text")
@@ -24,8 +25,8 @@ class ConversationReader:
     def recognises(fields: dict[str, Any]) -> bool:
         return {"role", "text"} <= _normalised(fields).keys()
 
-    def events(self, rows: Iterable[Row]) -> Iterator[Event]:
-        for row in rows:
+    def events(self, file: io.BufferedIOBase) -> Iterator[Event]:
+        for row in read_rows(file, self._on_damage):
             try:
                 yield from self._turn(_normalised(row.fields))
             except InvalidInput as error:

@@ -10,16 +10,23 @@ from pathlib import Path
 
 from ..shared.errors import InvalidInput
 from ..shared.events import Event
-from .claude_transcript import ClaudeTranscriptReader
 from .conversation import ConversationReader
 from .jsonl import open_bytes, read_rows
+from .readers import READER_OF_AGENT, TranscriptReader
 
-Reader = type[ClaudeTranscriptReader] | type[ConversationReader]
+Reader = TranscriptReader | type[ConversationReader]
 
-_READERS: tuple[Reader, ...] = (ConversationReader, ClaudeTranscriptReader)
-_SUFFIXES = tuple(kind + packing for kind in (".jsonl", ".ndjson", ".json") for packing in ("", ".gz"))
+_READERS: tuple[Reader, ...] = (ConversationReader, *READER_OF_AGENT.values())
+_SUFFIXES = tuple(
+    kind + packing for kind in (".jsonl", ".ndjson", ".json") for packing in ("", ".gz", ".zst")
+)
+# What the agents keep beside their transcripts.
+_SIDE_FILES = ("*.meta.json", "tmp/*/logs.json", "tmp/*/checkpoint*.json", "tmp/*/checkpoints/*")
 _ROWS_TO_RECOGNISE = 50
-_KNOWN = "Afterword reads Claude Code transcripts, and JSON lines with `session`, `role` and `text`"
+_KNOWN = (
+    "Afterword reads Claude Code, Codex and Gemini CLI transcripts, "
+    "and JSON lines with `session`, `role` and `text`"
+)
 
 
 @dataclass(frozen=True)
@@ -52,12 +59,12 @@ def find_sources(paths: Iterable[Path], report: ImportReport) -> list[Source]:
         if not path.exists():
             raise InvalidInput(f"{path} does not exist.")
         if not path.is_dir():
-            files = [path, *ClaudeTranscriptReader.companions(path)]
+            files = [path, *(file for each in READER_OF_AGENT.values() for file in each.companions(path))]
         elif not (files := sorted(f for f in path.rglob("*") if f.name.lower().endswith(_SUFFIXES))):
             raise InvalidInput(f"{path} holds no .jsonl or .json file. {_KNOWN}.")
         for file in files:
             try:
-                if not file.name.endswith(".meta.json") and (source := _recognise(file)):
+                if not any(map(file.match, _SIDE_FILES)) and (source := _recognise(file)):
                     sources[file.resolve()] = source
             except InvalidInput as error:
                 if file == path:
@@ -96,7 +103,7 @@ def _read(source: Source, report: ImportReport) -> Iterator[Event]:
 
     try:
         with open_bytes(source.path) as file:
-            yield from source.reader(source.path, on_damage).events(read_rows(file, on_damage))
+            yield from source.reader(source.path, on_damage).events(file)
     except OSError as error:
         report.skipped.append(Problem(str(source.path), error.strerror or str(error)))
 

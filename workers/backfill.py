@@ -9,9 +9,9 @@ from pathlib import Path
 import redis
 
 from ..config.logs import without_text
-from ..producers.claude_transcript import ClaudeTranscriptReader
-from ..producers.jsonl import open_bytes, read_rows
+from ..producers.jsonl import open_bytes
 from ..producers.publisher import Publisher
+from ..producers.readers import READER_OF_AGENT
 from ..producers.spool import read_spool, remove_abandoned_drafts, spooled_files
 from ..shared import keys
 from ..shared.errors import Unavailable
@@ -66,7 +66,8 @@ class Backfill:
         """Subagents first, so that a transcript stays due until all of its session is read."""
         companions = []
         with _passing_over(transcript):
-            companions = ClaudeTranscriptReader.companions(Path(transcript.path))
+            if reader := READER_OF_AGENT.get(transcript.agent):
+                companions = reader.companions(Path(transcript.path))
         for companion in companions:
             self._read_new_rows(db, transcripts.note_companion(db, str(companion), transcript.session))
         self._read_new_rows(db, transcript)
@@ -76,24 +77,32 @@ class Backfill:
         resume_at, size = transcript.resume_at, transcript.size_read
         with _passing_over(transcript):
             if path.is_file() and (size := path.stat().st_size) != transcript.size_read:
-                rewritten = size < transcript.size_read
-                resume_at = self._publish(path, 0 if rewritten else resume_at, transcript.project)
+                rewritten = size < transcript.size_read or not _starts_a_line(path, resume_at)
+                if transcript.agent in READER_OF_AGENT:
+                    resume_at = self._publish(transcript, 0 if rewritten else resume_at)
         if transcript.due or size != transcript.size_read:
             transcripts.mark_read(db, transcript, resume_at=resume_at, size=size)
 
-    def _publish(self, path: Path, start: int, project: str) -> int:
+    def _publish(self, transcript: Transcript, start: int) -> int:
+        path = Path(transcript.path)
+
         def on_damage(line: int, reason: str) -> None:
             log.info(
                 "a transcript row was passed over", path=str(path), after_byte=start, line=line, reason=reason
             )
 
-        reader, publisher = ClaudeTranscriptReader(path, on_damage), self._publisher()
+        reader, publisher = READER_OF_AGENT[transcript.agent](path, on_damage), self._publisher()
         with open_bytes(path) as file:
-            file.seek(start)
-            for event in reader.events(read_rows(file, on_damage)):
-                publisher.add(replace(event, project=project).to_wire())
+            for event in reader.events(file, start):
+                publisher.add(replace(event, project=transcript.project).to_wire())
         publisher.finish()
-        return max(start, reader.resume_at)
+        return reader.resume_at
+
+
+def _starts_a_line(path: Path, offset: int) -> bool:
+    with open_bytes(path) as file:
+        file.seek(max(0, offset - 1))
+        return file.read(1) == b"\n"
 
 
 @contextmanager

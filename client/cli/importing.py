@@ -10,9 +10,9 @@ from typing import Annotated
 import typer
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeRemainingColumn
 
-from ...producers import claude_code
 from ...producers.importer import ImportReport, find_sources, read_sources
 from ...producers.publisher import Publisher
+from ...producers.readers import READER_OF_AGENT
 from ...shared.errors import InvalidInput, Unavailable
 from ..client import chosen_project
 from ..connection import Connection
@@ -31,7 +31,7 @@ _FATES = {
 
 def import_paths(
     paths: Annotated[
-        list[Path] | None, typer.Argument(metavar="[PATH]...", help="Files or folders, plain or gzipped.")
+        list[Path] | None, typer.Argument(metavar="[PATH]...", help="Files or folders, plain, gzip or zstd.")
     ] = None,
     project: Annotated[
         str | None, typer.Option(help="The project for all of it. Default: each session's own folder's.")
@@ -39,10 +39,10 @@ def import_paths(
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Read and count, but store nothing.")] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Import Claude Code transcripts and conversation JSONL. Safe to repeat."""
+    """Import Claude Code, Codex and Gemini CLI transcripts, and conversation JSONL. Safe to repeat."""
     project = chosen_project(project)
     report, fates = ImportReport(), Counter[str]()
-    sources = find_sources(paths or _offer_usual_folder(dry_run, as_json), report)
+    sources = find_sources(paths or _offer_usual_folders(dry_run, as_json), report)
     columns = ("{task.description}", BarColumn(), TaskProgressColumn(), TimeRemainingColumn())
     with Progress(
         *columns, console=console(stderr=True), transient=True, disable=not sys.stderr.isatty()
@@ -74,20 +74,31 @@ def import_paths(
         raise InvalidInput("Nothing was imported, since no line could be read.")
 
 
-def _offer_usual_folder(dry_run: bool, as_json: bool) -> list[Path]:
-    folder = claude_code.transcripts_dir()
-    if not (count := sum(1 for _ in folder.glob("*/*.jsonl"))):
-        raise InvalidInput(f"No path was given, and {folder} holds no Claude Code transcripts.")
-    found = f"{folder} holds {counted(count, 'Claude Code session')}."
+def _offer_usual_folders(dry_run: bool, as_json: bool) -> list[Path]:
+    usual = {reader.title: reader.usual_files() for reader in READER_OF_AGENT.values()}
+    offers = {
+        f"{folder} holds {counted(len(files), f'{title} session')}.": files
+        for title, (folder, files) in usual.items()
+        if files
+    }
+    if not offers:
+        folders = ", ".join(str(folder) for folder, _ in usual.values())
+        raise InvalidInput(f"No path was given, and there are no transcripts in {folders}.")
     if not dry_run and not sys.stdin.isatty():
-        offer = f"{found} To import them, give that folder as the path."
+        offer = "\n".join((*offers, "To import them, give the folder as the path."))
         if as_json:
             raise InvalidInput(offer)
         say(offer)
         raise typer.Exit
-    if not dry_run and not typer.confirm(f"{found} Import them?", default=True, err=True):
+    chosen = {
+        file.parent
+        for found, files in offers.items()
+        if dry_run or typer.confirm(f"{found} Import them?", default=True, err=True)
+        for file in files
+    }
+    if not chosen:
         raise typer.Exit
-    return [folder]
+    return sorted(chosen)
 
 
 def _print_report(report: ImportReport, fates: Counter[str], dry_run: bool) -> None:

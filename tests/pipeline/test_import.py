@@ -34,7 +34,7 @@ def test_an_unknown_format_fails_and_says_what_is_read(own_stack, tmp_path):
     (tmp_path / "odd.jsonl").write_text('{"colour": "red"}')
     result = own_stack().cli("import", tmp_path / "odd.jsonl", check=False)
     assert result.returncode == 1
-    assert "odd.jsonl: no known format. Afterword reads Claude Code transcripts" in result.stderr
+    assert "odd.jsonl: no known format. Afterword reads Claude Code, Codex" in result.stderr
 
 
 def test_a_missing_path_fails_before_anything_is_imported(stack, project, tmp_path):
