@@ -45,6 +45,8 @@ class AsyncClient:
     confirm = _mirrored(Client.confirm)
     archive = _mirrored(Client.archive)
     pin = _mirrored(Client.pin)
+    set_triggers = _mirrored(Client.set_triggers)
+    rate = _mirrored(Client.rate)
     judge = _mirrored(Client.judge)
     consolidate = _mirrored(Client.consolidate)
     drain = _mirrored(Client.drain)

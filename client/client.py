@@ -11,11 +11,12 @@ from ..ops.status import drain
 from ..shared import limits
 from ..shared.errors import InvalidInput
 from ..shared.learning.judge import Verdict
-from ..shared.learning.triggers import checked_triggers
+from ..shared.learning.triggers import NEEDS_TRIGGER, checked_triggers
 from ..shared.project import Location, locate, named
 from ..shared.records import GENERAL, Forgotten, Hit, Kind, Record, State
 from ..shared.search.moments import Moment, span_of
 from ..shared.search.request import Filters, SearchRequest, checked_limit, normalised_kinds, normalised_where
+from ..shared.serving.feedback import checked_ratings
 from .connection import Connection
 
 
@@ -121,22 +122,29 @@ class Client:
         scope: str = "project",
         triggers: Iterable[str] = (),
         expires: Moment | None = None,
+        guard: bool = False,
+        session: str | None = None,
     ) -> Record:
         """Returns the memory, scrubbed, once it is committed and keyword-searchable.
 
-        A plain restatement returns the memory that it reinforces.
+        A plain restatement returns the memory that it reinforces. A `guard` stops a call that its triggers
+        match, once in a session. `session` is the agent's id for the session in which it is saved.
         """
         if scope not in ("project", GENERAL):
             raise InvalidInput("`scope` is project or general.")
         now = datetime.now().astimezone()
         if (end := None if expires is None else span_of(expires, now)[1]) and end <= now:
             raise InvalidInput("`expires` is in the past.")
+        if not (triggers := checked_triggers(triggers)) and guard:
+            raise InvalidInput(NEEDS_TRIGGER)
         return self._write(
             "remember",
             location=vars(named(GENERAL)) if scope == GENERAL else self._location,
             text=_text(text),
             metadata=_metadata(metadata or {}),
-            triggers=checked_triggers(triggers),
+            triggers=triggers,
+            guard=bool(guard),
+            caller=caller_of(session),
             expires_at=end and end.timestamp(),
         )
 
@@ -181,6 +189,19 @@ class Client:
         """A pinned record never fades, and a contradiction is flagged instead of superseding it."""
         return self._write("pin", id=clean_id(id), pinned=bool(pinned))
 
+    def set_triggers(
+        self, id: str, triggers: Iterable[str] | None = None, *, guard: bool | None = None
+    ) -> Record:
+        """Replaces the tool calls that bring a memory, and whether it stops them. None leaves either."""
+        checked = None if triggers is None else checked_triggers(triggers)
+        return self._write("triggers", id=clean_id(id), triggers=checked, guard=guard and bool(guard))
+
+    def rate(self, ratings: Iterable[Mapping[str, Any]], *, session: str | None = None) -> None:
+        """Each has `id`, `rating` and, unless it is `ignored`, `evidence`. One bad one refuses them all."""
+        self._connection.write(
+            "rate", location=self._location, caller=caller_of(session), ratings=checked_ratings(ratings)
+        )
+
     def judge(self, text: str, *, strictness: str | None = None) -> Verdict:
         """Whether this would be remembered if someone typed it. Nothing is stored."""
         checked = "" if isinstance(text, str) and not text.strip() else _text(text)
@@ -201,6 +222,7 @@ class Client:
         """Waits until the model is ready and all that was published is stored, indexed and embedded."""
         with self._connection.running():
             drain(self._connection.home, self._connection.settings, timeout)
+        self._connection.ask("warm", location=self._location)  # a hook has no time to wait for the model
 
     def _write(self, op: str, **fields: Any) -> Record:
         return Record.from_dict(self._connection.write(op, **fields)["record"])
@@ -215,6 +237,10 @@ def chosen_project(project: str | None) -> str | None:
 def current_location(project: str | None) -> Location:
     name = chosen_project(project)
     return named(name) if name else locate(os.getcwd())
+
+
+def caller_of(session: str | None) -> dict[str, str] | None:
+    return None if Filters(session=session).session is None else {"session": str(session)}
 
 
 def clean_id(id: str) -> str:

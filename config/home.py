@@ -56,6 +56,11 @@ class Home:
         return self.run / "starting"
 
     @property
+    def unanswered(self) -> Path:
+        """A file for each context that is still owed its opening."""
+        return self.run / "unanswered"
+
+    @property
     def start_error(self) -> Path:
         return self.run / "start-error"
 
@@ -65,5 +70,5 @@ class Home:
         return self.logs / "hook-failures.log"
 
     def create(self) -> None:
-        for folder in (self.root, self.run, self.spool, self.logs):
+        for folder in (self.root, self.run, self.unanswered, self.spool, self.logs):
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)

@@ -27,6 +27,7 @@ LogLevel = Annotated[
     Literal["debug", "info", "warning", "error"], BeforeValidator(lambda name: str(name).lower())
 ]
 Share = Annotated[float, Field(ge=0, le=1)]
+Budget = Annotated[int, Field(ge=300, le=9_000)]  # agents cut a hook's text at about 10,000
 Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
 
 
@@ -113,6 +114,27 @@ class Settings(BaseSettings):
     )
     prune_archived: bool = Field(False, description="Whether archived records are deleted in the end.")
     prune_after_days: PositiveFloat = Field(365, description="Days in the archive until then.")
+
+    inject_deadline_ms: int = Field(
+        300, ge=1, le=1500, description="Milliseconds that a hook waits for what to inject."
+    )
+    inject_start: bool = Field(True, description="Whether a session or a subagent begins with the rules.")
+    inject_prompt: bool = Field(True, description="Whether a prompt brings what bears on it.")
+    inject_tool: bool = Field(True, description="Whether a tool call brings the memories that it triggers.")
+    inject_failure: bool = Field(True, description="Whether an error brings its fix.")
+    inject_guard: bool = Field(True, description="Whether guards stop calls.")
+    inject_digest: bool = Field(False, description="Whether a session begins with all memories that fit.")
+    inject_start_chars: Budget = Field(2_000, description="Characters at a start; a digest has 9,000.")
+    inject_firing_chars: Budget = Field(1_500, description="Characters for one prompt, call or failure.")
+    inject_session_chars: PositiveInt = Field(8_000, description="Characters for all those in one session.")
+    inject_again_after_turns: PositiveInt | None = Field(
+        None, description="Prompts until an item may be served again. Default: once in a context."
+    )
+    rating_sweep: bool = Field(False, description="Whether the agent is asked to rate what it was served.")
+    lesson_reminders: bool = Field(
+        False, description="Whether the agent is reminded to record lessons at a commit or a compaction."
+    )
+    repair_on_start: bool = Field(True, description="Whether a session's start repairs what `setup` wrote.")
 
     rrf_k: NonNegativeFloat = Field(60, description="The rank constant of `--mode rrf`.")
     rrf_keyword_weight: NonNegativeFloat = Field(0.4, description="The keyword list's weight in it.")

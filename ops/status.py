@@ -4,6 +4,7 @@ import os
 import time
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
+from typing import Any
 
 import redis
 
@@ -16,6 +17,7 @@ from ..shared.health import Heartbeat, ModelReport, ModelState, live_heartbeats,
 from ..shared.keys import Stage
 from ..shared.store import schedule
 from ..shared.store.database import Database, open_database, scalar, transaction
+from ..shared.store.pauses import pauses_in_force
 from . import processes
 from .stack import last_launch
 
@@ -48,6 +50,7 @@ class Status:
     set_aside: int = 0
     last_set_aside: str | None = None
     hook_failures: int = 0
+    pauses: list[dict[str, Any]] = field(default_factory=list)
 
 
 def read_status(home: Home, settings: Settings, *, counts: bool = True) -> Status:
@@ -167,6 +170,7 @@ def _read_counts(db: Database, status: Status) -> None:
         "keyword": status.records["total"] - queued,
         "vector": scalar(db, "SELECT count(*) FROM pieces"),
     }
+    status.pauses = pauses_in_force(db)
     status.set_aside = scalar(db, "SELECT count(*) FROM set_aside")
     latest = db.execute("SELECT reason FROM set_aside ORDER BY rowid DESC LIMIT 1").fetchone()
     status.last_set_aside = latest and latest[0]

@@ -1,8 +1,9 @@
-"""Claude Code's hook payloads and message texts, as events.
+"""Claude Code's hook payloads and message texts, as events, and the replies that it takes.
 
 The hook imports this when it spools, so it needs only the standard library.
 """
 
+import json
 import os
 import re
 from collections.abc import Iterator
@@ -11,8 +12,10 @@ from pathlib import Path
 from typing import Any
 
 from ..shared.errors import InvalidInput
-from ..shared.events import Event, EventKind
-from .claude_tools import tool_call
+from ..shared.events import Channel, Event, EventKind
+from ..shared.serving.frame import without_injected
+from ..shared.serving.occasion import Cue, Occasion, Reply
+from .claude_tools import any_call, is_own_tool, tool_call
 
 AGENT = "claude-code"
 
@@ -33,8 +36,24 @@ _LIFECYCLE = {
     "SessionEnd": EventKind.SESSION_END,
     "Stop": EventKind.TURN_END,
     "StopFailure": EventKind.TURN_END,
-    "PreCompact": EventKind.TURN_END,
+    # What the context is about to lose is learned now, so that it can be handed back afterwards.
+    "PreCompact": EventKind.SESSION_END,
 }
+_CUES = {
+    "SessionStart": Cue.START,
+    "SubagentStart": Cue.SUBAGENT,
+    "UserPromptSubmit": Cue.PROMPT,
+    "PreToolUse": Cue.BEFORE_TOOL,
+    "PostToolUse": Cue.AFTER_TOOL,
+    "PostToolUseFailure": Cue.AFTER_TOOL,
+    "Stop": Cue.STOP,
+    "PreCompact": Cue.BEFORE_COMPACTION,
+}
+# A fork has a new id, but begins with its parent's context, so there is nothing to tell it.
+_STARTS = {"resume": Cue.RESUMED, "compact": Cue.COMPACTED, "fork": None}
+_MACHINE_WRITTEN = re.compile(
+    r"<[a-z]+[-_][\w-]+[ >]|Implement the following plan:|This session is being continued|Caveat: The mess"
+)
 
 
 def config_dir() -> Path:
@@ -90,6 +109,58 @@ def hook_events(payload: dict[str, Any], arrival: Event) -> Iterator[Event]:
         yield from summary_events(field("compact_summary"), base)
     if name in _LIFECYCLE:
         yield replace(base, kind=_LIFECYCLE[name])
+
+
+def occasion(payload: dict[str, Any], arrival: Event) -> Occasion | None:
+    """None if there is nothing to answer."""
+    name = payload["hook_event_name"]
+    cue = _STARTS.get(payload.get("source", ""), Cue.START) if name == "SessionStart" else _CUES.get(name)
+    text = typed_text(payload.get("prompt") or "") if cue is Cue.PROMPT else ""
+    compacting = cue is Cue.SUBAGENT and payload.get("agent_type") == ""
+    if not cue or (cue is Cue.PROMPT and not text) or compacting or payload.get("stop_hook_active"):
+        return None
+    call = None
+    if cue in (Cue.BEFORE_TOOL, Cue.AFTER_TOOL):
+        call = any_call(
+            payload["tool_name"],
+            payload.get("tool_input"),
+            payload.get("tool_response"),
+            error=payload.get("error") if name == "PostToolUseFailure" else None,
+            interrupted=bool(payload.get("is_interrupt")),
+        )
+    return Occasion(
+        cue=cue,
+        event=name,
+        agent=arrival.agent,
+        session=payload["session_id"],
+        subagent=payload.get("agent_id") or "",
+        time=arrival.time or 0,
+        project=arrival.project,
+        folder=arrival.folder or payload.get("cwd"),
+        text=text,
+        tool=call,
+        ref=payload.get("tool_use_id"),
+        own_call=bool(call and is_own_tool(call.name)),
+    )
+
+
+def render(occasion: Occasion, reply: Reply) -> str:
+    """What the hook prints: one line."""
+    if occasion.cue is Cue.BEFORE_COMPACTION:
+        return " ".join(reply.text.split())  # it is added to the instructions for the summary
+    if occasion.cue is Cue.STOP:
+        return json.dumps({"decision": "block", "reason": reply.text})
+    denial = {"permissionDecision": "deny", "permissionDecisionReason": reply.text}
+    said = denial if reply.blocks else {"additionalContext": reply.text}
+    return json.dumps({"hookSpecificOutput": {"hookEventName": occasion.event} | said})
+
+
+def typed_text(prompt: str) -> str:
+    """Empty if no person wrote it."""
+    blank = Event(kind=EventKind.PROMPT, channel=Channel.HOOK, agent=AGENT, session="", delivery="")
+    said = next((each for each in user_events(prompt, blank) if each.kind is EventKind.PROMPT), None)
+    said = said and without_injected(said)
+    return said.text if said and not _MACHINE_WRITTEN.match(said.text) else ""
 
 
 def user_events(text: str, base: Event) -> Iterator[Event]:

@@ -24,6 +24,7 @@ _TYPES = {
     "Task": ObservationType.SUBAGENT,
     "Agent": ObservationType.SUBAGENT,
 }
+_COMMON_NAMES = {"MultiEdit": "Edit", "Task": "Agent"}
 # These steer the client and say nothing about the work.
 _BOOKKEEPING = {"TaskUpdate", "TaskList", "TaskGet", "TaskStop", "TodoRead", "ToolSearch", "EnterPlanMode"}
 # Their result only confirms the input.
@@ -32,7 +33,7 @@ _ECHOING = {"TodoWrite", "TaskCreate", "ExitPlanMode", "Skill"}
 _OWN_TOOL = re.compile(r"mcp__(?:plugin_afterword_)?afterword__")
 _OWN_COMMAND = re.compile(
     r"(?:^|[;&|(\n/]|\b(?:run|uvx|env|time|exec|timeout \d+) |=\S{1,200}+ )[ \t]{0,40}"
-    r"afterword +(?:search|list|show|remember|edit|forget|export)\b"
+    r"afterword +(?:search|list|show|remember|edit|forget|export|why|timeline|related|profile|review)\b"
 )
 
 _DECLINED = "The user doesn't want to proceed with this tool use"
@@ -43,9 +44,19 @@ def tool_call(
     name: str, arguments: Any, response: Any, *, error: str | None = None, interrupted: bool = False
 ) -> ToolCall | None:
     """The call, or None for one that is not worth keeping. `error` is set when it failed."""
+    call = any_call(name, arguments, response, error=error, interrupted=interrupted)
+    own = is_own_tool(name) or (call.type is ObservationType.COMMAND and _OWN_COMMAND.search(call.subject))
+    return None if own or name in _BOOKKEEPING or call.output == _NEVER_RAN else call
+
+
+def is_own_tool(name: str) -> bool:
+    return bool(_OWN_TOOL.match(name))
+
+
+def any_call(
+    name: str, arguments: Any, response: Any, *, error: str | None = None, interrupted: bool = False
+) -> ToolCall:
     given: dict[str, Any] = arguments if isinstance(arguments, dict) else {}
-    if name in _BOOKKEEPING or _OWN_TOOL.match(name) or _OWN_COMMAND.search(_first(given, "command")):
-        return None
     kind = _TYPES.get(name, ObservationType.OTHER)
     if error is None:
         interrupted |= isinstance(response, dict) and bool(response.get("interrupted"))
@@ -55,11 +66,10 @@ def tool_call(
         outcome, output = Outcome.INTERRUPTED, "Declined by the user."
     else:
         outcome, output = Outcome.FAILURE, re.sub("</?tool_use_error>", "", error)
-        if output == _NEVER_RAN:
-            return None
     path = _first(given, "file_path", "notebook_path", "filePath", "path") or _file_in(response)
     return ToolCall(
         name=name,
+        common=_COMMON_NAMES.get(name, name),
         type=kind,
         outcome=Outcome.INTERRUPTED if interrupted else outcome,
         files=(path,) if path else (),

@@ -1,4 +1,4 @@
-"""The hook: `python -I -S hook.py AGENT HOME`. It pipes one payload into Redis and always exits 0.
+"""The hook: `python -I -S hook.py AGENT HOME`. It pipes a payload into Redis, prints the reply, and exits 0.
 
 The agent waits for this on every tool call, and a script is compiled on every run. So it is short
 and imports only what is built in; all else is in hook_fallback.py.
@@ -25,23 +25,56 @@ def read_payload() -> bytes:
     return b"".join(chunks)
 
 
-def publish(home: bytes, fields: "dict[bytes, bytes]") -> "tuple[bool, bool]":
+def append(stream: bytes, fields: "dict[bytes, bytes]", *options: bytes) -> bytes:
+    words = [b"XADD", stream, *options, b"*", *(word for pair in fields.items() for word in pair)]
+    return b"*%d\r\n" % len(words) + b"".join(b"$%d\r\n%b\r\n" % (len(word), word) for word in words)
+
+
+def call(connection: _socket.socket, commands: bytes, lines: int) -> "list[bytes]":
+    """The first lines of Redis's answer, or fewer if it reports an error."""
+    connection.sendall(commands)
+    answer = b""
+    while answer.count(b"\r\n") < lines and b"\n-" not in b"\n" + answer:
+        if not (more := connection.recv(65536)):
+            raise OSError
+        answer += more
+    return answer.split(b"\r\n")
+
+
+def exchange(home: bytes, fields: "dict[bytes, bytes]") -> "tuple[bool, bool]":
     """Whether Redis took the event, and whether the workers are alive."""
-    words = [b"XADD", b"afterword:events", b"*", *(word for pair in fields.items() for word in pair)]
-    command = b"*%d\r\n" % len(words) + b"".join(b"$%d\r\n%b\r\n" % (len(word), word) for word in words)
+    sent = alive = False
     try:
         posix.chdir(home + b"/run")  # a socket's path must be short
         connection = _socket.socket(_socket.AF_UNIX)
         connection.settimeout(REDIS_SECONDS)
         connection.connect("redis.sock")
-        connection.sendall(command + b"EXISTS afterword:alive\r\n")
-        reply = connection.recv(256)
-        while reply[:1] == b"$" and reply.count(b"\n") < 3 and (more := connection.recv(256)):
-            reply += more
-    except OSError:
-        return False, False
-    # Checked after sending: either `down` finds this event in Redis, or we see its marker.
-    return reply[:1] == b"$" and not posix.access("stopped", posix.F_OK), reply.endswith(b":1\r\n")
+        # BITFIELD reads a number in two lines, whether or not its key exists.
+        state = b"EXISTS afterword:alive\r\nBITFIELD afterword:serving GET u32 0\r\n"
+        answer = call(connection, append(b"afterword:events", fields) + state, 5)
+        # Checked after sending: either `down` finds this event in Redis, or we see its marker.
+        sent = answer[0][:1] == b"$" and not posix.access("stopped", posix.F_OK)
+        alive = sent and answer[2] == b":1"
+        if sent and fields[b"payload"]:
+            print_reply(connection, fields, int(answer[4][1:]) / 1000)
+    except (OSError, LookupError, ValueError):
+        pass
+    return sent, alive
+
+
+def print_reply(connection: _socket.socket, fields: "dict[bytes, bytes]", patience: float) -> None:
+    """It asks even if no worker answers yet, so that one learns later that a session's start was missed."""
+    delivery, bounded = fields[b"delivery"], (b"MAXLEN", b"~", b"5000")
+    request = append(b"afterword:requests", fields, *bounded)
+    if (left := float(fields[b"time"]) + patience - time.time()) <= 0:
+        call(connection, request, 2)
+        return
+    connection.settimeout(left)
+    wait = b"XREAD BLOCK 0 STREAMS afterword:reply:%b 0\r\n" % delivery
+    if reply := call(connection, request + wait, 15)[14]:
+        posix.write(1, reply + b"\n")
+        connection.settimeout(REDIS_SECONDS)
+        call(connection, append(b"afterword:requests", {b"form": b"printed", b"delivery": delivery}), 2)
 
 
 def main() -> None:
@@ -64,7 +97,7 @@ def main() -> None:
         fields |= {b"payload": b"", b"oversized": b"1"}
     elif not fields[b"payload"].strip():
         return
-    sent, alive = publish(home, fields)
+    sent, alive = exchange(home, fields)
     if not (sent and alive):
         # Without `site` the installed package is not on the path, but it is the folder above.
         package = sys.modules["afterword"] = type(sys)("afterword")

@@ -10,7 +10,7 @@ import tantivy
 
 from .stop_words import STOP_WORDS
 
-VERSION = 2  # raise it when terms change, and the keyword index is rebuilt
+VERSION = 3  # raise it when terms or fields change, and the keyword index is rebuilt
 
 MAX_WORD_CHARS = 160
 MAX_QUERY_WORDS = 400
@@ -53,6 +53,17 @@ def query_terms(text: str, *, or_stop_words: bool = True) -> dict[str, str]:
             terms |= {part: terms.get(part, "") for part in expanded}
             terms[expanded[0]] = word if word.isalnum() and not word.isdigit() else ""
     return terms
+
+
+def query_words(text: str) -> dict[str, str]:
+    """One term for each distinct word that is no stop word, with the word. A path counts as its last part."""
+    words: dict[str, str] = {}
+    for chunk in list(dict.fromkeys(_chunks(text)))[:MAX_QUERY_WORDS]:
+        if _IS_UNSPACED.match(chunk):
+            words |= {pair: pair for pair in _pairs(chunk[:MAX_QUERY_WORDS])}
+        elif len(chunk) > 1 and _plain(chunk) not in STOP_WORDS:
+            words |= dict.fromkeys(_expand(chunk.rpartition("/")[2])[:1], chunk)
+    return words
 
 
 def near_misses(word: str) -> set[str]:

@@ -60,7 +60,7 @@ class Observation:
 def observe(event: Event, root: str | None) -> Observation:
     """Paths under `root` become relative, so that worktrees and clones agree on them."""
     if event.tool:
-        return _of_call(event.tool, root)
+        return observe_call(event.tool, root)
     if event.kind is EventKind.SUMMARY:
         kind, title = Type.OTHER, "Summary of the session so far"
     else:
@@ -92,7 +92,7 @@ def files_named(text: str, root: str | None) -> list[str]:
     return list(dict.fromkeys(paths))[:MAX_FILES]
 
 
-def _of_call(call: ToolCall, root: str | None) -> Observation:
+def observe_call(call: ToolCall, root: str | None) -> Observation:
     kind = _lookup_in(call.subject) if call.type is Type.COMMAND else call.type
     files = [path for path in (_relative(path, root) for path in call.files) if path != "."]
     full_output = call.output.strip("\n").rstrip()

@@ -14,11 +14,12 @@ class Stage(StrEnum):
 
 
 class Form(StrEnum):
-    """What an entry of the events stream holds in its `payload`."""
+    """What an entry of the events stream, or of the requests stream, holds in its `payload`."""
 
     HOOK = "hook"  # an agent's raw bytes; with `agent`, `time`, `project` and `folder`
     EVENTS = "events"  # a JSON list of events; with `reply` and `urgent`
     WRITE = "write"  # a JSON object with an `op`; with `reply` and `deadline`
+    PRINTED = "printed"  # none: a hook has passed on the reply to its `delivery`, in time
 
 
 # Stream of all that is to be stored. An entry stays pending until its records are committed, then is deleted.
@@ -27,8 +28,10 @@ EVENTS = "afterword:events"  # producers/hook.py repeats it
 SCRUBBED = "afterword:scrubbed"
 # Hash: entry id to the times that scrubbing it began and never ended.
 ATTEMPTS = "afterword:attempts"
-# Stream of questions for the query worker.
-REQUESTS = "afterword:requests"
+# Stream of questions for the query worker, and of the hooks' payloads.
+REQUESTS = "afterword:requests"  # producers/hook.py repeats it
+# The milliseconds that a hook waits for a reply, in four bytes. Expires unless the query worker runs.
+SERVING = "afterword:serving"  # producers/hook.py repeats it
 # The consumer group on both streams.
 GROUP = "afterword"
 # Stream of vectors on their way from the embed pool to the index worker.
@@ -56,6 +59,11 @@ ALIVE = "afterword:alive"  # producers/hook.py repeats it
 def reply(request: str) -> str:
     """Stream with the one answer to a request or write. Expires."""
     return f"afterword:reply:{request}"
+
+
+def caller(call: str) -> str:
+    """JSON: the agent and session that are making this call of an MCP tool. Expires."""
+    return f"afterword:caller:{call}"
 
 
 def embed_batch(batch: str) -> str:

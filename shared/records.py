@@ -64,6 +64,7 @@ class Record:
     triggers: list[str] = field(default_factory=list)
     expires: datetime | None = None
     pinned: bool = False
+    guard: bool = False
     stale: bool = False
 
     def to_dict(self) -> dict[str, Any]:

@@ -41,6 +41,7 @@ def environment_of(user):
         "XDG_DATA_HOME": str(user / ".local/share"),
         "XDG_STATE_HOME": str(user / ".local/state"),
         "XDG_CACHE_HOME": str(user / ".cache"),
+        "AFTERWORD_INJECT_DEADLINE_MS": "1500",  # tests share a busy machine
         "HF_HOME": str(MODEL_CACHE / "huggingface"),
         "AFTERWORD_CACHE_DIR": str(MODEL_CACHE / "afterword"),
     }
@@ -123,7 +124,7 @@ class Stack:
         return json.loads(self.cli(*arguments, "--json", **options).stdout)
 
     def hook(self, payload, project=None, *, env=None, command=None):
-        """Sends a mapping or raw bytes through the hook's command, which must succeed in silence."""
+        """Sends a mapping or raw bytes through the hook's command, which must succeed. Returns its reply."""
         result = subprocess.run(
             command or wiring.hook_command("claude-code", self.home),
             shell=True,
@@ -133,7 +134,8 @@ class Stack:
             capture_output=True,
             timeout=wiring.HOOK_TIMEOUT_SECONDS,
         )
-        assert (result.returncode, result.stdout, result.stderr) == (0, b"", b"")
+        assert (result.returncode, result.stderr) == (0, b"")
+        return json.loads(result.stdout) if result.stdout else None
 
     def import_conversation(self, project, turns):
         """Returns the import's report, once keywords find the turns."""

@@ -66,7 +66,9 @@ def test_the_constants_that_the_hook_repeats_equal_their_originals(tmp_path):
     assert home.socket.parent == home.stopped_marker.parent == tmp_path / "run"
     assert literals >= {
         keys.EVENTS.encode(),
-        f"EXISTS {keys.ALIVE}\r\n".encode(),
+        keys.REQUESTS.encode(),
+        f"EXISTS {keys.ALIVE}\r\nBITFIELD {keys.SERVING} GET u32 0\r\n".encode(),
+        keys.Form.PRINTED.encode(),
         keys.Form.HOOK.encode(),
         b"/run",
         home.socket.name,

@@ -6,9 +6,13 @@ from collections.abc import Callable
 from dataclasses import asdict
 from typing import Any
 
+import redis
+
+from ..producers.claude_code import typed_text
 from ..shared import bus, keys
-from ..shared.errors import AfterwordError, InvalidInput
-from ..shared.keys import Stage
+from ..shared.errors import AfterwordError, InvalidInput, NotFound
+from ..shared.health import SILENT_SECONDS
+from ..shared.keys import Form, Stage
 from ..shared.learning.judge.extraction import judge_text
 from ..shared.learning.judging import configured_judge
 from ..shared.project import Location
@@ -17,10 +21,16 @@ from ..shared.search.engine import SearchEngine
 from ..shared.search.indexes import Indexes
 from ..shared.search.query_model import QueryModel
 from ..shared.search.request import SearchRequest
-from ..shared.store import insight, projects, records
+from ..shared.serving.context import Context
+from ..shared.serving.explaining import explain
+from ..shared.serving.occasion import Cue
+from ..shared.serving.server import Server
+from ..shared.serving.unanswered import remove_old_unanswered
+from ..shared.store import insight, projects, records, serves
 from ..shared.store.database import transaction
 from ..shared.store.timeline import seqs_around
 from ..shared.store.vectors import current_model
+from .hook_desk import HookDesk
 from .pool import wake
 from .runtime import Runtime, log
 
@@ -41,6 +51,9 @@ class QueryWorker:
         self._engine = SearchEngine(
             runtime.db, runtime.settings, indexes, model, lambda text: runtime.scrubber.text(text)
         )
+        self._server = Server(self._engine.evidence, lambda text: runtime.scrubber.text(text))
+        self._desk = HookDesk(runtime, self._server)
+        self._announced_at = 0.0
         self._operations: dict[str, Callable[[Fields], Fields]] = {
             "search": self._search,
             "list": self._list,
@@ -52,11 +65,19 @@ class QueryWorker:
                 "items": insight.awaiting_review(self._db, self._visible(fields["location"]))
             },
             "profile": lambda fields: insight.profile_of(self._db, self._visible(fields["location"])[-1]),
+            "why": self._why,
+            "stats": lambda fields: serves.statistics(
+                self._db, self._visible(fields["location"]), fields["since"]
+            ),
+            "warm": lambda fields: self._warm_up(self._visible(fields["location"])),
             "projects": lambda _: {"projects": projects.list_projects(self._db)},
         }
 
     def run(self) -> None:
         bus.ensure_group(self._redis, keys.REQUESTS)
+        remove_old_unanswered(self._runtime.home)
+        self._catch_breath()
+        self._announce()
         self._runtime.start_heartbeat()
         while True:
             streams = self._redis.xreadgroup(
@@ -68,15 +89,48 @@ class QueryWorker:
                 noack=True,
             )
             if not streams:
-                with transaction(self._db, write=False):
-                    self._engine.warm_up()
+                self._catch_breath()
             for entry_id, request in bus.entries(streams[0][1] if streams else []):
                 # Deleted first: a request that kills this process must not wait for the next one.
                 self._redis.xdel(keys.REQUESTS, entry_id)
-                if time.time() <= float(request["deadline"]):
-                    bus.answer(
-                        self._redis, request["reply"].decode(), json.dumps(self._reply(request["payload"]))
-                    )
+                self._handle(request)
+            self._announce()
+
+    def _handle(self, request: dict[str, bytes]) -> None:
+        if request["form"] == Form.PRINTED.encode():
+            self._desk.confirm(request["delivery"].decode())
+        elif request["form"] == Form.HOOK.encode():
+            self._answer_hook(request)
+        elif time.time() <= float(request["deadline"]):
+            bus.answer(self._redis, request["reply"].decode(), json.dumps(self._reply(request["payload"])))
+
+    def _answer_hook(self, request: dict[str, bytes]) -> None:
+        try:
+            occasion = self._desk.answer(request)
+            if occasion and occasion.cue in (Cue.START, Cue.RESUMED):
+                with transaction(self._db, write=False):  # while the user types
+                    self._warm_up(self._desk.place(occasion)[1])
+        except redis.RedisError:
+            raise
+        except Exception:
+            log.exception("a hook could not be answered")
+        self._runtime.succeeded()
+
+    def _announce(self) -> None:
+        """From the loop itself, so that hooks soon stop waiting for a worker that is stuck."""
+        if time.monotonic() - self._announced_at >= IDLE_SECONDS:
+            self._announced_at = time.monotonic()
+            patience = self._runtime.settings.inject_deadline_ms.to_bytes(4)
+            self._redis.set(keys.SERVING, patience, ex=SILENT_SECONDS)
+
+    def _catch_breath(self) -> None:
+        self._desk.tidy()
+        with transaction(self._db, write=False):
+            self._engine.warm_up()
+
+    def _warm_up(self, visible: list[int]) -> Fields:
+        self._engine.warm_up(visible)
+        return {"warm": True}
 
     def _reply(self, payload: bytes) -> Fields:
         try:
@@ -135,6 +189,17 @@ class QueryWorker:
         text = self._runtime.scrubber.text(fields["text"])
         return asdict(judge_text(judge, text, fields["strictness"] or settings.judge_strictness))
 
+    def _why(self, fields: Fields) -> Fields:
+        visible, name = self._visible(fields["location"]), fields["session"]
+        sessions = projects.sessions_named(self._db, name, visible) if name else [None]
+        if not sessions:
+            raise NotFound("This project has no session with that id. `afterword show ID` gives a record's.")
+        settings = self._runtime.settings
+        context = Context(
+            db=self._db, settings=settings, projects=visible, session=sessions[0], now=time.time()
+        )
+        return explain(self._server, context, typed_text(fields["prompt"]))
+
     def _timeline(self, fields: Fields) -> Fields:
         seqs = seqs_around(self._db, records.seq_of(self._db, fields["id"]), fields["limit"])
         found = records.records_by_seq(self._db, seqs)
@@ -149,8 +214,7 @@ class QueryWorker:
         """With no location, every project."""
         if location is None:
             return [project for (project,) in self._db.execute("SELECT id FROM projects ORDER BY id")]
-        project = projects.find_project(self._db, Location.from_wire(location))
-        return sorted({projects.GENERAL_ID, project.id if project else projects.GENERAL_ID})
+        return projects.visible_from(projects.find_project(self._db, Location.from_wire(location)))
 
     def _report_damage(self, reason: str) -> None:
         log.warning("an index cannot be read", reason=reason)

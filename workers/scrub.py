@@ -15,6 +15,8 @@ from ..shared.scrub import Scrubber
 from .pool import PoolWorker, enqueue
 
 MAX_ATTEMPTS = 3
+# Every other field of a write is free text. These are only looked up, or are scrubbed as identifiers.
+_IDENTIFYING = {"op", "id", "session", "project", "location", "caller"}
 
 
 class ScrubWorker(PoolWorker):
@@ -62,20 +64,21 @@ def _content(entry: dict[str, bytes], scrubber: Scrubber) -> dict[str, Any]:
             return {"items": scrub_items(entry["delivery"].decode(), entry["payload"], scrubber)}
         case Form.WRITE:
             write = json.loads(entry["payload"])
-            free_text = {
-                key: scrubber.value(write[key]) for key in ("text", "metadata", "triggers") if key in write
-            }
+            free_text = {key: scrubber.value(write[key]) for key in write.keys() - _IDENTIFYING}
             if location := write.get("location"):
                 free_text["location"] = _scrub_location(location, scrubber)
+            if caller := write.get("caller"):
+                free_text["caller"] = {key: _identifier(value, scrubber) for key, value in caller.items()}
             return {"write": write | free_text, "deadline": float(entry["deadline"])}
+    raise ValueError("this form is not for the events stream")
 
 
 def _scrub_location(location: dict[str, Any], scrubber: Scrubber) -> dict[str, Any]:
-    """By the rule for an event's folder, or a write and a hook would disagree on the project."""
+    names = {field: _identifier(location[field], scrubber) for field in ("name", "parent", "root")}
+    return names | {"keys": [_identifier(key, scrubber) for key in location["keys"]]}
+
+
+def _identifier(value: str | None, scrubber: Scrubber) -> str | None:
+    """By the rule for an event's, or a write and a hook would disagree on the project or the session."""
     blank = Event(kind=EventKind.SESSION_START, channel=Channel.HOOK, agent="", session="", delivery="")
-
-    def scrubbed(path: str | None) -> str | None:
-        return scrubber.event(replace(blank, folder=path)).folder
-
-    names = {field: scrubbed(location[field]) for field in ("name", "parent", "root")}
-    return names | {"keys": [scrubbed(key) for key in location["keys"]]}
+    return scrubber.event(replace(blank, folder=value)).folder

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from ...shared.errors import AfterwordError
-from . import demo, importing, learning, memory, stack, wiring
+from . import demo, importing, learning, memory, serving, stack, wiring
 from .output import complain
 
 app = typer.Typer(
@@ -23,7 +23,7 @@ for command in (demo.demo, wiring.setup, wiring.uninstall, stack.up, stack.down,
     app.command()(command)
 app.command("import")(importing.import_paths)
 # Text may begin with a dash, as in `afterword search -x`.
-for taking_text in (memory.search, memory.remember, memory.edit, learning.judge):
+for taking_text in (memory.search, memory.remember, memory.edit, learning.judge, serving.why):
     app.command(context_settings={"ignore_unknown_options": True})(taking_text)
 app.command("list")(memory.list_records)
 for by_id in (memory.show, memory.timeline, memory.related, memory.forget, memory.projects):
@@ -37,6 +37,8 @@ for upkeep in (
     learning.pin,
 ):
     app.command()(upkeep)
+for steering in (serving.trigger, serving.rate, serving.pause, serving.resume, serving.stats):
+    app.command()(steering)
 
 
 def _print_version(asked: bool) -> None:

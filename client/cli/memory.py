@@ -110,13 +110,19 @@ def remember(
     ] = "project",
     metadata: Metadata = None,
     trigger: Annotated[list[str] | None, typer.Option(help="Such as bash:deploy. May be repeated.")] = None,
+    guard: Annotated[bool, typer.Option("--guard", help="Stop a matching call, once in a session.")] = False,
     expires: Annotated[str | None, typer.Option(metavar="DATE", help="Its last day.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Save a memory."""
     with Client(project) as memory:
         record = memory.remember(
-            text, scope=scope, metadata=_parsed(metadata), triggers=trigger or (), expires=expires
+            text,
+            scope=scope,
+            metadata=_parsed(metadata),
+            triggers=trigger or (),
+            expires=expires,
+            guard=guard,
         )
     print_json(record.to_dict()) if as_json else say(f"Remembered in {record.project} as {record.id}.")
 

@@ -67,16 +67,22 @@ def print_record(record: Record, story: dict[str, Any]) -> None:
         "seen": record.count > 1 and f"{record.count} times",
         "state": record.state != State.CURRENT
         and " by ".join(filter(None, (record.state, record.replaced_by))),
-        "marks": ", ".join(mark for mark in ("pinned", "stale") if getattr(record, mark)),
+        "marks": ", ".join(mark for mark in ("pinned", "guard", "stale") if getattr(record, mark)),
         "expires": record.expires and _local(record.expires),
         "retention": "tier" in story and (_FADING.format(**story) if story["fades"] else "never fades"),
         "triggers": ", ".join(record.triggers),
+        "served": ", ".join(f"{count} by {channel}" for channel, count in story["serves"].items()),
         "files": ", ".join(record.files),
         "metadata": record.metadata and json.dumps(record.metadata, ensure_ascii=False),
     }
     say("".join(f"{name:<9} {value}\n" for name, value in facts.items() if value) + "\n" + record.text)
     if story["learned_from"]:
         say("\nLearned from:" + "".join(_SOURCE.format(**source) for source in story["learned_from"]))
+    if story["ratings"]:
+        say(f"\nRatings (useful at least {story['usefulness']:.0%} of the time):")
+    for each in story["ratings"]:
+        evidence = f"inferred from {each['evidence']}" if each["inferred"] else each["evidence"]
+        say(f"  {_local(datetime.fromisoformat(each['time']))}  {each['rating']}  {evidence}")
     if story["history"]:
         say("\nHistory:")
     for change in story["history"]:
@@ -119,6 +125,7 @@ def _remarks(hit: Hit) -> str:
         hit.outcome not in (None, "success") and hit.outcome,
         hit.count > 1 and f"{hit.count} times",
         hit.pinned and "pinned",
+        hit.guard and "guard",
         hit.stale and "stale",
         hit.project == GENERAL and GENERAL,
     )

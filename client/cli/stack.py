@@ -12,6 +12,7 @@ from ...ops.status import Status, read_status
 from ...shared.health import ModelState
 from ..client import Client
 from .output import AsJson, complain, console, counted, print_json, say, table
+from .serving import describe_pauses
 
 
 def up() -> None:
@@ -79,6 +80,7 @@ def _print_status(report: Status) -> None:
         ),
         "set aside": counted(report.set_aside, "event")
         + (f"; the last because {report.last_set_aside}" if report.last_set_aside else ""),
+        "paused": "; ".join(describe_pauses(report.pauses)),
         "home": report.home,
     }
-    say("".join(f"\n{name:<10} {value}" for name, value in facts.items()))
+    say("".join(f"\n{name:<10} {value}" for name, value in facts.items() if value))

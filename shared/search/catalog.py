@@ -1,6 +1,7 @@
 """What ranking needs to know of every record of some projects, as arrays that follow the store."""
 
 import json
+from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -83,6 +84,11 @@ class Catalog:
         """NONE for a record that is not here, or no longer."""
         rows: Ints = self._row_of.take(seqs, mode="clip")
         return rows
+
+    def among(self, rows: Mask) -> Callable[[Ints], Mask]:
+        """A test of whether records, given by `seq`, are in these rows."""
+        padded = np.append(rows, False)
+        return lambda seqs: padded[self.rows_of(seqs)]
 
     def during(self, period: Period) -> Mask:
         return (self.time >= period.start.timestamp()) & (self.time < period.end.timestamp()) & self.alive

@@ -8,6 +8,7 @@ from ...config.settings import Settings
 from ..learning.fixes import signatures
 from ..records import Hit, Kind, Record
 from ..store.memories import fixes_for
+from ..store.ratings import tallies
 from ..store.records import get_record, rows_by_seq, to_record
 from .modes import Ranking
 from .query_model import QueryModel
@@ -82,10 +83,11 @@ def _contenders(
     shares = {name: values[at].tolist() for name, values in ranking.shares.items()}
     shares["rest_of_session"] = (scores[order] - own[at]).tolist()
     rows = {row["seq"]: row for row in rows_by_seq(sources.db, seqs)}
+    rated = tallies(sources.db, (row["id"] for row in rows.values()))
     contenders = []
     for n, (seq, chance) in enumerate(zip(seqs, chances[order].round(4).tolist(), strict=True)):
         if not has_expired(row := rows[seq]):
-            moves = {} if relevance is None else adjustments(row, settings)
+            moves = {} if relevance is None else adjustments(row, rated[row["id"]], settings)
             each = {name: values[n] for name, values in shares.items()} | moves
             contenders.append(Contender(to_record(row), each, None if relevance is None else chance))
     return contenders

@@ -12,6 +12,7 @@ from ..store.database import Database
 from ..store.records import records_by_seq
 from . import graph, modes
 from .choosing import POOL, choose
+from .evidence import Evidence, gather_evidence
 from .filtering import allowed_rows
 from .indexes import Indexes
 from .modes import Ranking
@@ -44,8 +45,11 @@ class SearchEngine:
         )
         self.ranker = Ranker.load()
 
-    def warm_up(self) -> None:
+    def warm_up(self, projects: list[int] | None = None) -> None:
+        """Loads what the next search of these projects would have to wait for."""
         self._indexes.refresh()
+        if projects:
+            self._indexes.scope(projects)
         self._model.load(self._indexes.model)
 
     def search(self, request: SearchRequest, projects: list[int]) -> list[Hit]:
@@ -57,6 +61,13 @@ class SearchEngine:
         except BaseException as error:
             self._indexes.lose_keywords(error)
             return self._search(request, projects)
+
+    def evidence(self, projects: list[int], scrubbed_text: str) -> list[Evidence]:
+        try:
+            return gather_evidence(self._db, self._indexes, self._model, projects, scrubbed_text)
+        except BaseException as error:
+            self._indexes.lose_keywords(error)
+            return gather_evidence(self._db, self._indexes, self._model, projects, scrubbed_text)
 
     def related(self, seq: int, projects: list[int], limit: int) -> list[Hit]:
         """The record's neighbours in the graph."""

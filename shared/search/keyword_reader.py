@@ -10,7 +10,7 @@ from tantivy import Occur, Query
 
 from ..analysis import near_misses
 from ..embedding.encoders import Vectors
-from .keyword_schema import ENTITIES, SEQ, TERMS, open_index, scoped
+from .keyword_schema import DISTILLED, ENTITIES, SEQ, TERMS, open_index, scoped
 from .segments import Ints
 
 Scored = tuple[Ints, Vectors]  # records and their scores
@@ -74,6 +74,16 @@ class KeywordReader:
     def best(self, terms: Iterable[Term], count: int) -> Scored:
         """The best records by BM25."""
         return self._top([term.query for term in terms if term.query], count)
+
+    def frequency(self, term: str, projects: list[int]) -> int:
+        return sum(self._counts([term], projects).values())
+
+    def best_distilled(self, terms: list[str], projects: list[int], count: int) -> Ints:
+        """The best memories and episodes by BM25, however many observations would come before them."""
+        queries = [Query.term_query(self._schema, TERMS, t, "freq") for t in self._counts(terms, projects)]
+        any_term = Query.boolean_query([(Occur.Should, query) for query in queries])
+        distilled = Query.term_query(self._schema, DISTILLED, True, "basic")
+        return self._top([Query.boolean_query([(Occur.Must, any_term), (Occur.Must, distilled)])], count)[0]
 
     def entities_of(self, seqs: list[int]) -> dict[int, list[str]]:
         hits = self._searcher.search(

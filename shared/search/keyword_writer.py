@@ -11,12 +11,13 @@ import tantivy
 
 from ..analysis import index_terms
 from ..entities import entities_of
-from ..records import State
+from ..records import Kind, State
 from ..scrub import MARKER
 from ..store.database import Database, get_meta, scalar, set_meta, transaction
 from ..store.queues import queue_all_for_index
 from ..store.records import rows_by_seq, to_record
 from .keyword_schema import (
+    DISTILLED,
     ENTITIES,
     FORMAT,
     GENERATION_KEY,
@@ -69,6 +70,8 @@ class KeywordWriter:
                 continue
             document = tantivy.Document()
             document.add_unsigned(SEQ, row["seq"])
+            if row["kind"] in (Kind.MEMORY, Kind.EPISODE):
+                document.add_boolean(DISTILLED, True)
             prefix = scoped(row["project"], "")
             document.add_text(TERMS, prefix + f" {prefix}".join(index_terms(searchable_text(row))))
             for entity in entities_of(to_record(row)):

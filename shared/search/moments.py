@@ -6,13 +6,14 @@ from datetime import UTC, date, datetime, time, timedelta
 
 from dateutil import parser
 
+from ..errors import InvalidInput
 from ..times import parse_time
 from .periods import period_in
 
 Moment = datetime | date | str
 
-_SHORTHAND = re.compile(r"(\d{1,4}) ?([hdw])")
-_HOURS = {"h": 1, "d": 24, "w": 168}
+_SHORTHAND = re.compile(r"(\d{1,4}) ?(min|[mhdw])", re.IGNORECASE)
+_HOURS = {"m": 1 / 60, "min": 1 / 60, "h": 1, "d": 24, "w": 168}
 _DAY = timedelta(days=1)
 
 
@@ -26,8 +27,8 @@ def span_of(moment: Moment, now: datetime) -> tuple[datetime, datetime]:
             moment + _DAY, time()
         ).astimezone()
     text = str(moment).strip()
-    if shorthand := _SHORTHAND.fullmatch(text):
-        return span_of(now - timedelta(hours=int(shorthand[1]) * _HOURS[shorthand[2]]), now)
+    if _SHORTHAND.fullmatch(text) and text[-1] not in "mM":  # 3m may be months as well as minutes
+        return span_of(now - duration_of(text), now)
     for phrase in (text, f"in {text}", f"on {text}"):
         if (period := period_in(phrase, now)) and period.words == phrase:
             if period.end - period.start == _DAY and not period.relative:
@@ -36,6 +37,12 @@ def span_of(moment: Moment, now: datetime) -> tuple[datetime, datetime]:
                 return span_of(period.start + (period.end - period.start) / 2, now)
             return period.start, period.end
     return span_of(_as_written(text), now)
+
+
+def duration_of(text: str) -> timedelta:
+    if not (shorthand := _SHORTHAND.fullmatch(text.strip())):
+        raise InvalidInput("A duration is a number with m for minutes, h, d or w, such as 2h.")
+    return timedelta(hours=int(shorthand[1]) * _HOURS[shorthand[2].lower()])
 
 
 def _as_written(text: str) -> datetime | date:

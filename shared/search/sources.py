@@ -18,7 +18,7 @@ from .vector_reader import VectorReader
 Found = tuple[Ints, Vectors]  # rows of the catalog and their scores, best first
 
 _NOTHING: Found = (np.empty(0, np.int64), np.empty(0, np.float32))
-_BACKGROUND_WEIGHT = 50  # in vectors; a project with fewer has no mean of its own to speak of
+BACKGROUND_WEIGHT = 50  # in vectors; a project with fewer has no mean of its own to speak of
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,7 +46,7 @@ class Sources:
             within = self.allowed if within is None else within
         else:
             within = within & self.allowed
-        allow = None if within is None else lambda seqs: np.append(within, False)[self.catalog.rows_of(seqs)]
+        allow = None if within is None else self.catalog.among(within)
         return self._admitted(self.vectors.nearest(self.query_vector.vector, count, allow), count)
 
     def by_entities(self, count: int) -> Found:
@@ -72,7 +72,7 @@ class Sources:
         if not self.query_vector:
             return np.full((len(rows), 2), np.nan, np.float32)
         background = self.query_vector.background
-        centres = np.stack([self.vectors.centre(background, _BACKGROUND_WEIGHT), background])
+        centres = np.stack([self.vectors.centre(background, BACKGROUND_WEIGHT), background])
         return self.vectors.similarities(self.query_vector.vector, centres, self.catalog.seq[rows])
 
     def admits(self, rows: Ints) -> Mask:

@@ -11,7 +11,9 @@ from ..learning import retention
 from ..records import Kind, Record, State
 from .database import Database
 from .memories import DAY
+from .ratings import ratings_of, tallies
 from .records import get_record
+from .serves import serves_of
 
 PROFILE_FILES = 8
 PROFILE_RULES = 10
@@ -47,6 +49,9 @@ def story_of(db: Database, record: Record, now: float, settings: Settings) -> di
             for text, at in sorted([*versions, *replaced], key=lambda v: v[1])
         ],
         "history": [dict(row) | {"time": _iso(row["time"])} for row in changes],
+        "serves": serves_of(db, record.id),
+        "ratings": [each | {"time": _iso(each["time"])} for each in ratings_of(db, record.id)],
+        "usefulness": round(tallies(db, [record.id])[record.id].usefulness, 3),
         "learned_from": [
             {"id": s.id, "type": s.type, "title": s.title, "session": s.session} for s in sources
         ],

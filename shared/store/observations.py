@@ -9,11 +9,14 @@ from .. import identity
 from ..compress import observe
 from ..events import Channel, Event, EventKind, ObservationType, Outcome
 from ..records import Kind
-from .database import Database, scalar
+from ..serving.occasion import PROBE
+from .database import Database, scalar, set_meta
+from .pauses import CAPTURE, paused
 from .projects import Session, ensure_session, set_ended
 from .records import insert_record, reword_record
 from .transcripts import note_transcript
 
+PROBE_KEY = "last_probe"  # in `meta`: how `doctor` sees that its probe came through
 _LIFECYCLE = (EventKind.SESSION_START, EventKind.TURN_END, EventKind.SESSION_END)
 
 
@@ -22,6 +25,7 @@ class Fate(StrEnum):
     FOLDED = "folded"
     KNOWN = "known"
     FORGOTTEN = "forgotten"
+    PAUSED = "paused"
 
 
 class ObservationWriter:
@@ -38,6 +42,9 @@ class ObservationWriter:
 
     def store(self, event: Event) -> Fate | None:
         """None for an event that only marks a point in the session."""
+        if event.session.startswith(PROBE):
+            set_meta(self._db, PROBE_KEY, event.session)
+            return None
         session = self._session(event)
         if session.forgotten_at and (event.time or 0) <= session.forgotten_at:
             return None if event.kind in _LIFECYCLE else Fate.FORGOTTEN
@@ -46,6 +53,10 @@ class ObservationWriter:
         if event.kind in _LIFECYCLE:
             set_ended(self._db, session, event.time if event.kind is EventKind.SESSION_END else None)
             return None
+
+        captured = event.channel is not Channel.CONVERSATION
+        if captured and CAPTURE in paused(self._db, session.project.id, event.time or time.time()):
+            return Fate.PAUSED
 
         scope = identity.session_key(event, session.project.name)
         delivery = identity.delivery_key(scope, event)

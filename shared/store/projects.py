@@ -3,6 +3,7 @@
 import itertools
 import json
 from dataclasses import dataclass
+from typing import Any
 
 from ..errors import InvalidInput
 from ..events import Channel, Event
@@ -11,6 +12,7 @@ from .database import Database, scalar
 
 GENERAL_ID = 0
 _SHORTEST_PREFIX = 8  # as much of a session's id as tables show
+PROGRAM = "client"  # the agent of a session that only the client library knows
 UNKNOWN_PROJECT = "unknown"  # for an event that names neither a project nor a folder
 
 
@@ -56,27 +58,53 @@ def ensure_project(db: Database, location: Location) -> Project:
     return project
 
 
+def visible_from(project: Project | None) -> list[int]:
+    """The project's own id is last."""
+    return sorted({GENERAL_ID, project.id if project else GENERAL_ID})
+
+
+def sessions_called(db: Database, agent: str, name: str) -> list[Session]:
+    rows = db.execute(
+        """SELECT s.id, p.id, p.name, s.root, s.forgotten_at
+        FROM sessions s JOIN projects p ON p.id = s.project WHERE s.name = ? AND s.agent = ? ORDER BY s.id""",
+        (name, agent),
+    )
+    return [Session(row[0], Project(row[1], row[2]), row[3], row[4]) for row in rows]
+
+
 def ensure_session(db: Database, event: Event) -> Session:
     """A session stays in the project where it began, wherever the agent goes, unless the user names one."""
-    known = [
-        Session(row[0], Project(row[1], row[2]), row[3], row[4])
-        for row in db.execute(
-            """SELECT s.id, p.id, p.name, s.root, s.forgotten_at
-            FROM sessions s JOIN projects p ON p.id = s.project
-            WHERE s.name = ? AND s.agent = ? ORDER BY s.id""",
-            (event.session, event.agent),
-        )
-    ]
+    known = sessions_called(db, event.agent, event.session)
     if known and not event.project and event.channel is not Channel.CONVERSATION:
         return known[0]
     found = locate(event.folder) if event.folder else named(UNKNOWN_PROJECT)
     project = ensure_project(db, named(event.project) if event.project else found)
     if session := next((each for each in known if each.project.id == project.id), None):
         return session
-    insert = "INSERT INTO sessions (project, agent, name, root) VALUES (?, ?, ?, ?) RETURNING id"
-    return Session(
-        scalar(db, insert, project.id, event.agent, event.session, found.root), project, found.root
+    return Session(_add_session(db, project, event.agent, event.session, found.root), project, found.root)
+
+
+def session_of_caller(db: Database, write: dict[str, Any]) -> int | None:
+    """The session that an explicit write is made from, if it names one."""
+    if not (caller := write.get("caller")):
+        return None
+    location = Location.from_wire(write["location"])
+    project = ensure_project(db, location)
+    return find_session(db, caller, project.id) or _add_session(
+        db, project, caller.get("agent") or PROGRAM, caller["session"], location.root
     )
+
+
+def find_session(db: Database, caller: dict[str, Any], project: int) -> int | None:
+    """What is saved to the general scope may come from a session of any project."""
+    known = f"""SELECT id FROM sessions WHERE name = ? AND coalesce(agent = ?, 1)
+        AND ? IN (project, {GENERAL_ID}) ORDER BY id"""
+    return scalar(db, known, caller["session"], caller.get("agent"), project) or None
+
+
+def _add_session(db: Database, project: Project, agent: str, name: str, root: str | None) -> int:
+    insert = "INSERT INTO sessions (project, agent, name, root) VALUES (?, ?, ?, ?) RETURNING id"
+    return scalar(db, insert, project.id, agent, name, root)
 
 
 def sessions_named(db: Database, name: str, projects: list[int]) -> list[int]:

@@ -74,8 +74,12 @@ def get_record(db: Database, record_id: str) -> Record:
 
 def rows_by_seq(db: Database, seqs: Iterable[int]) -> list[sqlite3.Row]:
     """Those that still exist."""
-    query = f"{_SELECT} WHERE r.seq IN (SELECT value FROM json_each(?))"
-    return db.execute(query, (json.dumps(list(seqs)),)).fetchall()
+    return rows_where(db, "r.seq IN (SELECT value FROM json_each(?))", json.dumps(list(seqs)))
+
+
+def rows_where(db: Database, condition: str, *parameters: object) -> list[sqlite3.Row]:
+    """Rows for `to_record`. The condition calls the record `r`."""
+    return db.execute(f"{_SELECT} WHERE {condition}", parameters).fetchall()
 
 
 def records_by_seq(db: Database, seqs: Iterable[int]) -> dict[int, Record]:
@@ -122,6 +126,7 @@ def to_record(row: sqlite3.Row) -> Record:
         triggers=json.loads(row["triggers"]),
         expires=row["expires_at"] and datetime.fromtimestamp(row["expires_at"], UTC),
         pinned=bool(row["pinned"]),
+        guard=bool(row["guard"]),
         stale=bool(row["stale"]),
     )
 

@@ -69,6 +69,7 @@ CREATE TABLE records (
     expires_at REAL,
     lasting INTEGER NOT NULL DEFAULT 0,    -- saved, confirmed or restated by the user
     pinned INTEGER NOT NULL DEFAULT 0,
+    guard INTEGER NOT NULL DEFAULT 0,      -- it stops a call that its triggers match
     stale INTEGER NOT NULL DEFAULT 0,
     unweighed INTEGER NOT NULL DEFAULT 0,  -- not yet compared by meaning with other memories
     triggers TEXT NOT NULL DEFAULT '[]',   -- JSON
@@ -83,6 +84,7 @@ CREATE INDEX records_by_project ON records
     (project, seq, state, session, time, kind, type, outcome, chars, asks, speaker);
 CREATE INDEX records_with_metadata ON records (seq, metadata) WHERE metadata != '{}';
 CREATE INDEX records_by_kind ON records (kind, project, time);
+CREATE INDEX records_with_triggers ON records (project) WHERE triggers != '[]' AND state = 'current';
 CREATE INDEX records_unweighed ON records (seq) WHERE unweighed;
 CREATE INDEX records_replaced ON records (replaced_by) WHERE replaced_by IS NOT NULL;
 CREATE INDEX records_archived ON records (state_at) WHERE state = 'archived';
@@ -166,6 +168,53 @@ CREATE TABLE audit (
 CREATE INDEX audit_by_record ON audit (record);
 CREATE TRIGGER audit_is_never_changed BEFORE UPDATE ON audit BEGIN SELECT raise(ABORT, 'append-only'); END;
 CREATE TRIGGER audit_is_never_cut BEFORE DELETE ON audit BEGIN SELECT raise(ABORT, 'append-only'); END;
+
+-- Each time that a channel put something into an agent's context, in time. A compaction is a row too.
+CREATE TABLE injections (
+    id TEXT PRIMARY KEY,
+    time REAL NOT NULL,
+    session INTEGER NOT NULL REFERENCES sessions,
+    subagent TEXT NOT NULL,
+    channel TEXT NOT NULL,
+    chars INTEGER NOT NULL,
+    ref TEXT  -- the tool call that it came with, or else the kind of occasion
+) WITHOUT ROWID;
+CREATE INDEX injections_by_session ON injections (session, time);
+
+-- The records in each. One that is `exploring` had the slot kept for the little rated.
+CREATE TABLE serves (
+    injection TEXT NOT NULL REFERENCES injections ON DELETE CASCADE,
+    record TEXT NOT NULL REFERENCES records (id) ON DELETE CASCADE,
+    exploring INTEGER NOT NULL,
+    PRIMARY KEY (injection, record)
+) WITHOUT ROWID;
+CREATE INDEX serves_by_record ON serves (record);
+
+-- Whether a record helped. Rows are only added; of one session's, the last stated one counts, else the inferred.
+CREATE TABLE ratings (
+    id TEXT PRIMARY KEY,
+    time REAL NOT NULL,
+    record TEXT NOT NULL REFERENCES records (id) ON DELETE CASCADE,
+    session INTEGER REFERENCES sessions,
+    rating TEXT NOT NULL,
+    inferred INTEGER NOT NULL,
+    evidence TEXT NOT NULL  -- a line of text or, if inferred, the id of an observation
+) WITHOUT ROWID;
+CREATE INDEX ratings_by_record ON ratings (record);
+CREATE INDEX ratings_by_session ON ratings (session);
+
+CREATE TRIGGER feedback_goes_with_its_session AFTER UPDATE OF forgotten_at ON sessions BEGIN
+    DELETE FROM injections WHERE session = new.id;
+    DELETE FROM ratings WHERE session = new.id;
+END;
+
+-- When capture or a channel was switched off. A past pause still keeps its events out of an import.
+CREATE TABLE pauses (
+    project INTEGER REFERENCES projects,  -- NULL for all
+    what TEXT NOT NULL,
+    since REAL NOT NULL,
+    until REAL
+);
 
 -- Runs of consolidation that are asked for or due.
 CREATE TABLE runs (delivery TEXT PRIMARY KEY, queued_at REAL NOT NULL, options TEXT NOT NULL, reply_key TEXT);

@@ -9,12 +9,13 @@ from .. import identity
 from ..compress import files_named, title_of
 from ..errors import InvalidInput
 from ..learning.checkout import FILE
+from ..learning.triggers import NEEDS_TRIGGER
 from ..project import Location
 from ..records import NOTE, STATEMENT_TYPES, Kind, Origin, Record, State
-from . import memories
+from . import memories, pauses, ratings, serves
 from .database import Database
 from .forgetting import forget
-from .projects import GENERAL_ID, checkouts, ensure_project
+from .projects import GENERAL_ID, checkouts, ensure_project, session_of_caller
 from .reconciling import reconcile
 from .records import delete_record, get_record, reword_record
 
@@ -22,14 +23,21 @@ BY_USER = "by the user"
 
 Fields = dict[str, Any]
 
+# Applying one of these twice changes nothing.
+_REPEATABLE = {"served": serves.record_served, "pause": pauses.pause, "resume": pauses.resume}
+
 
 def apply_write(db: Database, delivery: str, write: Fields, settings: Settings) -> Fields | None:
     """The reply, or None if this delivery was applied before."""
+    if repeatable := _REPEATABLE.get(write["op"]):
+        return repeatable(db, write)
     record_id = write.get("id") or identity.record_id(delivery)
     if not memories.claim(db, identity.digest("write", delivery), GENERAL_ID, record_id):
         return None
     if write["op"] == "forget":
         return forget(db, write)
+    if write["op"] == "rate":
+        return ratings.rate(db, write, delivery)
     if write["op"] == "remember":
         return {"record": _remember(db, record_id, write, settings).to_dict()}
     record = get_record(db, record_id)
@@ -42,6 +50,8 @@ def apply_write(db: Database, delivery: str, write: Fields, settings: Settings) 
             _confirm(db, record)
         case "pin":
             _pin(db, record, write["pinned"])
+        case "triggers":
+            _set_triggers(db, record, write["triggers"], write["guard"])
         case other:
             raise InvalidInput(f"There is no write named {other!r}.")
     return {"record": get_record(db, record_id).to_dict()}
@@ -57,9 +67,10 @@ def _remember(db: Database, record_id: str, write: Fields, settings: Settings) -
     memories.add_memory(
         db,
         record_id,
-        "saved by the user",
+        "saved in a session" if write["caller"] else "saved by the user",
         [],
         project=project.id,
+        session=session_of_caller(db, write),
         title=title_of(text),
         files=files,
         **given | marks,
@@ -69,13 +80,12 @@ def _remember(db: Database, record_id: str, write: Fields, settings: Settings) -
         "UPDATE anchors SET seen = 1 WHERE record = ? AND anchor = ?", [(record_id, FILE + f) for f in there]
     )
     reconcile(db, record_id, {}, settings.restatement_similarity, time.time())
-    record = get_record(db, record_id)
-    if not record.replaced_by:
-        return record
-    survivor = get_record(db, record.replaced_by)
-    if survivor.text == text:  # no wording of its own to keep
+    survivor = get_record(db, get_record(db, record_id).replaced_by or record_id)
+    if survivor.id != record_id and survivor.text == text:  # no wording of its own to keep
         delete_record(db, record_id)
-    return survivor
+    if write["guard"]:
+        _set_triggers(db, survivor, None, guard=True)
+    return get_record(db, survivor.id)
 
 
 def _edit(db: Database, old: Record, text: str, metadata: Fields | None) -> None:
@@ -116,6 +126,20 @@ def _confirm(db: Database, record: Record) -> None:
         {"now": now, "id": record.id, "was_current": record.state is State.CURRENT},
     )
     memories.audit(db, record.id, "confirmed", BY_USER)
+
+
+def _set_triggers(db: Database, record: Record, triggers: list[str] | None, guard: bool | None) -> None:
+    """None leaves either as it is."""
+    triggers = record.triggers if triggers is None else triggers
+    if record.kind is not Kind.MEMORY:
+        raise InvalidInput("Only a memory has triggers. `afterword remember` saves one.")
+    if guard and not triggers:
+        raise InvalidInput(NEEDS_TRIGGER)
+    guard = bool(triggers) and (record.guard if guard is None else guard)
+    if (triggers, guard) != (record.triggers, record.guard):
+        memories.set_triggers(db, record.id, triggers)
+        db.execute("UPDATE records SET guard = ?, lasting = 1 WHERE id = ?", (guard, record.id))
+        memories.audit(db, record.id, "made a guard" if guard > record.guard else "triggers set", BY_USER)
 
 
 def _pin(db: Database, record: Record, pinned: bool) -> None:

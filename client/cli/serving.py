@@ -1,0 +1,166 @@
+"""The commands that steer what is injected, and show whether it helped."""
+
+import time
+from contextlib import closing
+from datetime import datetime
+from typing import Annotated, Any
+
+import typer
+
+from ...shared.errors import InvalidInput
+from ...shared.excerpt import one_line
+from ...shared.search.moments import duration_of, span_of
+from ...shared.search.request import SearchRequest
+from ...shared.serving.injections import SWITCHES
+from ...shared.serving.usefulness import Rating
+from ...shared.store.pauses import CAPTURE
+from ..client import Client, current_location
+from ..connection import Connection
+from .memory import Id
+from .output import AsJson, ProjectOption, console, counted, print_json, say, table
+
+_PAUSABLE = [CAPTURE, *SWITCHES]
+_SHOWN = 10
+
+AllProjects = Annotated[bool, typer.Option("--all-projects", help="Every project.")]
+Paused = Annotated[
+    list[str] | None,
+    typer.Option("--only", help=f"{', '.join(_PAUSABLE)} or injection. May be repeated. Default: all."),
+]
+
+
+def trigger(
+    id: Id,
+    triggers: Annotated[list[str] | None, typer.Argument(metavar="[TRIGGER]...", show_default=False)] = None,
+    guard: Annotated[
+        bool | None, typer.Option("--guard/--no-guard", help="Whether it stops a matching call once.")
+    ] = None,
+    clear: Annotated[bool, typer.Option("--clear", help="Remove its triggers.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Set the tool calls that bring a memory, such as bash:deploy, or make it a guard."""
+    with Client() as memory:
+        record = memory.set_triggers(id, [] if clear else triggers or None, guard=guard)
+    verb = "guards against" if record.guard else "comes with"
+    words = f"{verb} {', '.join(record.triggers)}" if record.triggers else "has no triggers"
+    print_json(record.to_dict()) if as_json else say(f"{record.id} {words}.")
+
+
+def rate(
+    id: Id,
+    rating: Annotated[str, typer.Argument(metavar="|".join(Rating), show_default=False)],
+    evidence: Annotated[str, typer.Argument(metavar="[EVIDENCE]", show_default=False)] = "",
+) -> None:
+    """Say whether a memory helped. All but `ignored` need a line of evidence."""
+    with Client() as memory:
+        memory.rate([{"id": id, "rating": rating, "evidence": evidence}])
+    say(f"Rated {id}.")
+
+
+def pause(
+    duration: Annotated[
+        str | None, typer.Option("--for", help="Such as 30m, 2h or 1d. Default: until `resume`.")
+    ] = None,
+    only: Paused = None,
+    project: ProjectOption = None,
+    all_projects: AllProjects = False,
+    as_json: AsJson = False,
+) -> None:
+    """Switch off capture and injection in a project. What happens meanwhile is never imported."""
+    until = None if duration is None else time.time() + duration_of(duration).total_seconds()
+    _switch("pause", only, project, all_projects, as_json, until=until)
+
+
+def resume(
+    only: Paused = None,
+    project: ProjectOption = None,
+    all_projects: AllProjects = False,
+    as_json: AsJson = False,
+) -> None:
+    """End a pause."""
+    _switch("resume", only, project, all_projects, as_json, everywhere=all_projects)
+
+
+def describe_pauses(pauses: list[dict[str, Any]]) -> list[str]:
+    grouped: dict[tuple[str | None, float | None], list[str]] = {}
+    for each in pauses:
+        grouped.setdefault((each["project"], each["until"]), []).append(each["what"])
+    return [
+        ("everything" if len(what) == len(_PAUSABLE) else ", ".join(what))
+        + f" in {name or 'all projects'}, until "
+        + (time.strftime("%Y-%m-%d %H:%M", time.localtime(until)) if until else "`afterword resume`")
+        for (name, until), what in grouped.items()
+    ]
+
+
+def stats(
+    project: Annotated[str | None, typer.Option(help="Only this project. Default: all.")] = None,
+    since: Annotated[str | None, typer.Option(help="A date or time, 7d, 'last week'.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Show what each channel served, what it cost, and how often it was of use."""
+    start = span_of(since, datetime.now().astimezone())[0].timestamp() if since else 0
+    with closing(Connection()) as connection:
+        found = connection.ask("stats", location=project and vars(current_location(project)), since=start)
+    if as_json:
+        return print_json(found)
+    if not (total := found["total"])["injections"]:
+        return say("Nothing has been served yet. `afterword doctor` checks the hooks.")
+    figures = ("injections", "serves", "characters", "useful, stated", "useful, inferred")
+    rows = table("channel", *figures, numeric=figures)
+    for name, each in (*found["channels"].items(), ("total", total)):
+        if each["injections"]:
+            costs = (f"{each[key]:,}" for key in ("injections", "serves", "chars"))
+            rows.add_row(name, *costs, _share(each["stated"]), _share(each["inferred"]))
+    console().print(rows)
+    each_session = f"{total['chars'] // found['sessions']:,} characters each"
+    kept = f" In the slot kept for new memories: {_share(total['exploring'])}." * bool(
+        total["exploring"]["rated"]
+    )
+    return say(f"\n{counted(found['sessions'], 'session')}, {each_session}.{kept}")
+
+
+def why(
+    prompt: Annotated[str, typer.Argument(metavar="PROMPT", show_default=False)],
+    project: ProjectOption = None,
+    session: Annotated[
+        str | None, typer.Option(help="As if typed in this session. Default: a new one.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Show what a prompt would bring into the agent's context, and why the rest would not come."""
+    with closing(Connection()) as connection:
+        found = connection.ask(
+            "why",
+            location=vars(current_location(project)),
+            prompt=SearchRequest(query=prompt).query,
+            session=session,
+        )
+    if as_json:
+        return print_json(found)
+    say(found["text"] or f"Nothing would be injected: {found['reason']}.")
+    if found["candidates"]:
+        say("")
+    for each in found["candidates"][:_SHOWN]:
+        meaning = "none" if each["similarity"] is None else f"{each['similarity']:.2f}"
+        say(f"{'+' if each['served'] else '-'} {each['id']}  {each['type']}: {one_line(each['title'], 80)}")
+        say(f"    {each['reason']} (meaning {meaning}; words: {', '.join(each['words'][:6]) or 'none'})")
+    return None
+
+
+def _switch(
+    op: str, only: list[str] | None, project: str | None, all_projects: bool, as_json: bool, **fields: Any
+) -> None:
+    names = [name.strip().lower() for name in only or _PAUSABLE]
+    if not set(names) <= {*_PAUSABLE, "injection"}:
+        raise InvalidInput(f"`--only` is one of: {', '.join(_PAUSABLE)}, injection.")
+    what = [each for each in _PAUSABLE if each in names or (each != CAPTURE and "injection" in names)]
+    location = None if all_projects else vars(current_location(project))
+    with closing(Connection()) as connection:
+        pauses = connection.write(op, location=location, what=what, since=time.time(), **fields)["pauses"]
+    lines = [f"Paused: {line}." for line in describe_pauses(pauses)]
+    print_json(pauses) if as_json else say("\n".join(lines) or "Nothing is paused.")
+
+
+def _share(figures: dict[str, Any]) -> str:
+    return f"{figures['rate']:.0%} of {figures['rated']:,}" if figures["rated"] else ""

@@ -1,0 +1,47 @@
+"""The agents, behind one interface. The hook imports this when it spools: standard library only."""
+
+import json
+import os
+from collections.abc import Iterator, Mapping
+from typing import Any, Protocol
+
+from ..shared.errors import InvalidInput
+from ..shared.events import Channel, Event, EventKind
+from ..shared.serving.occasion import Occasion, Reply
+from . import claude_code
+
+# What reading a payload of an unexpected shape raises.
+WRONG_SHAPE = (AttributeError, LookupError, TypeError, ValueError)
+
+
+class Adapter(Protocol):
+    """`arrival` says how and when a payload came."""
+
+    def hook_events(self, payload: dict[str, Any], arrival: Event) -> Iterator[Event]: ...
+
+    def occasion(self, payload: dict[str, Any], arrival: Event) -> Occasion | None: ...
+
+    def render(self, occasion: Occasion, reply: Reply) -> str: ...
+
+
+ADAPTERS: dict[str, Adapter] = {claude_code.AGENT: claude_code}
+
+
+def read_hook_entry(entry: Mapping[str, bytes]) -> tuple[Adapter, dict[str, Any], Event]:
+    agent = entry["agent"].decode()
+    if agent not in ADAPTERS:
+        raise InvalidInput(f"there is no adapter for the agent {agent!r}")
+    payload = json.loads(entry["payload"].decode("utf-8-sig", errors="replace"))
+    if not isinstance(payload, dict):
+        raise InvalidInput("the payload is not a JSON object")
+    arrival = Event(
+        kind=EventKind.SESSION_START,  # the adapter sets the kind and the session
+        session="",
+        channel=Channel.HOOK,
+        agent=agent,
+        delivery=entry["delivery"].decode(),
+        time=float(entry["time"]),
+        project=os.fsdecode(entry["project"]).strip() or None,
+        folder=os.fsdecode(entry["folder"]) or None,
+    )
+    return ADAPTERS[agent], payload, arrival

@@ -1,0 +1,32 @@
+"""What was put into a context, and by which channel."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+
+class Channel(StrEnum):
+    START = "start"
+    SUBAGENT = "subagent"
+    PROMPT = "prompt"
+    TOOL = "tool"
+    FAILURE = "failure"
+    GUARD = "guard"
+    REMINDER = "reminder"
+    MCP = "mcp"  # the agent asked
+
+
+COMPACTION = "compaction"  # in place of a channel: all before it has left the context
+BUDGETED = (Channel.PROMPT, Channel.TOOL, Channel.FAILURE)
+SWITCHES = (Channel.START, Channel.PROMPT, Channel.TOOL, Channel.FAILURE, Channel.GUARD)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Injection:
+    id: str
+    time: float
+    channel: str
+    chars: int = 0
+    subagent: str = ""
+    ref: str | None = None  # the tool call that it came with, or else the cue
+    records: list[str] = field(default_factory=list)
+    exploring: list[str] = field(default_factory=list)  # those of them that had the kept slot

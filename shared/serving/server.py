@@ -1,0 +1,128 @@
+"""Answering a hook: every channel that has something to say, in one frame."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from .. import identity
+from ..search.evidence import Evidence
+from ..store.pauses import paused
+from . import calls, prompts
+from .context import Context
+from .frame import framed
+from .injections import SWITCHES, Channel, Injection
+from .items import Item, grouped, within
+from .occasion import Cue, Occasion, Reply
+from .opening import opening
+from .reminders import reminder
+
+MOST_CHARS = 9_500  # UTF-16 units: agents cut a hook's text at 10,000
+_FRAME_CHARS = len(framed(["Do:", "Avoid:", "Context:"]))
+_OPENINGS = (Channel.START, Channel.SUBAGENT)
+_GUARDED = (
+    "The user's guard stopped this call, once. Take it into account; if the call is still right, repeat it."
+)
+
+
+@dataclass(frozen=True)
+class Part:
+    channel: Channel
+    items: list[Item]
+    lines: list[str] = field(default_factory=list)
+
+    @property
+    def chars(self) -> int:
+        return sum(len(line) + 1 for line in (*(item.line for item in self.items), *self.lines))
+
+
+@dataclass(frozen=True)
+class Offer:
+    """It counts as served only once the hook has printed it."""
+
+    reply: Reply
+    injections: list[Injection]
+
+
+class Server:
+    def __init__(self, find: Callable[[list[int], str], list[Evidence]], scrub: Callable[[str], str]) -> None:
+        self._find, self._scrub = find, scrub
+
+    def answer(self, occasion: Occasion, context: Context, *, owed: bool) -> Offer | None:
+        """`owed` says that the context has not had its opening yet."""
+        channels = open_channels(context)
+        rows = calls.triggered(context, occasion.tool) if occasion.tool else []
+        may_stop = occasion.cue is Cue.BEFORE_TOOL and Channel.GUARD in channels
+        if may_stop and (guards := calls.guards(context, rows)):
+            return _offer(occasion, [Part(Channel.GUARD, guards, [_GUARDED])], blocks=True)
+        reminded = [Part(Channel.REMINDER, [], [line]) for line in [reminder(context, occasion)] if line]
+        if occasion.cue in (Cue.STOP, Cue.BEFORE_COMPACTION):
+            return _offer(occasion, reminded, blocks=occasion.cue is Cue.STOP, bare=True)
+        if not occasion.takes_context:
+            return None
+
+        parts: list[Part] = []
+
+        def add(channel: Channel, items: list[Item], lines: list[str] | None = None) -> None:
+            if channel not in _OPENINGS and items:
+                items = within(items, context.room - _FRAME_CHARS - _budgeted(parts))
+            if items or lines:
+                parts.append(Part(channel, items, lines or []))
+                context.served.update(item.record.id for item in items)
+
+        if owed and Channel.START in channels:
+            # A resumed context has had its opening, and gets only the rules that are new since.
+            told = sum(each.chars for each in context.held if each.channel in _OPENINGS)
+            room = context.settings.inject_start_chars - _FRAME_CHARS - told
+            items, lines = opening(context, overview=not (context.subagent or told), room=room)
+            add(Channel.SUBAGENT if context.subagent else Channel.START, items, lines)
+        if occasion.cue is Cue.PROMPT and Channel.PROMPT in channels:
+            add(Channel.PROMPT, [each.item for each in self.weigh(context, occasion.text) if each.item])
+        if occasion.tool and occasion.cue is Cue.AFTER_TOOL and Channel.FAILURE in channels:
+            add(Channel.FAILURE, calls.fixes(context, occasion.tool, self._scrub))
+        if rows and Channel.TOOL in channels:
+            add(Channel.TOOL, calls.lessons(context, rows))
+        return _offer(occasion, parts + reminded)
+
+    def weigh(self, context: Context, prompt: str) -> list[prompts.Weighed]:
+        # Cut after scrubbing with room to spare, so that no secret is cut beyond recognition.
+        text = self._scrub(prompt[: 2 * prompts.READ_CHARS])[: prompts.READ_CHARS]
+        return prompts.weigh(context, self._find(context.projects, text), context.room - _FRAME_CHARS)
+
+
+def open_channels(context: Context) -> set[Channel]:
+    off = paused(context.db, context.projects[-1], context.now)
+    return {each for each in SWITCHES if getattr(context.settings, f"inject_{each}") and each not in off}
+
+
+def _budgeted(parts: list[Part]) -> int:
+    return sum(part.chars for part in parts if part.channel not in _OPENINGS)
+
+
+def _offer(
+    occasion: Occasion, parts: list[Part], *, blocks: bool = False, bare: bool = False
+) -> Offer | None:
+    if not parts:
+        return None
+    while True:
+        lines = grouped(item for part in parts for item in part.items)
+        lines += [line for part in parts for line in part.lines]
+        text = "\n".join(lines) if bare else framed(lines)
+        if len(text.encode("utf-16-le")) <= 2 * MOST_CHARS:
+            break
+        max(parts, key=lambda part: len(part.items)).items.pop()
+    frame = len(text) - sum(part.chars for part in parts)
+    injections = [
+        Injection(
+            id=identity.record_id(
+                occasion.agent, occasion.session, occasion.time, occasion.ref, part.channel
+            ),
+            time=occasion.time,
+            channel=part.channel,
+            chars=part.chars + (frame if part is parts[0] else 0),
+            subagent=occasion.subagent,
+            ref=occasion.ref or occasion.cue,
+            records=[item.record.id for item in part.items],
+            exploring=[item.record.id for item in part.items if item.exploring],
+        )
+        for part in parts
+    ]
+    return Offer(Reply(text, blocks), injections)

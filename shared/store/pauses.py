@@ -1,0 +1,54 @@
+"""Capture and the channels, switched off for a project or for a while."""
+
+import time
+from typing import Any
+
+from ..project import Location
+from .database import Database
+from .projects import ensure_project
+
+CAPTURE = "capture"
+
+_IN_FORCE = "since <= :at AND coalesce(until > :at, 1)"
+
+
+def pause(db: Database, write: dict[str, Any]) -> dict[str, Any]:
+    """It replaces any pause of the same thing, so that a shorter one ends sooner."""
+    resume(db, write | {"everywhere": False})
+    project = _project(db, write)
+    db.executemany(
+        "INSERT INTO pauses VALUES (?, ?, ?, ?)",
+        [(project, what, write["since"], write["until"]) for what in write["what"]],
+    )
+    return {"pauses": pauses_in_force(db)}
+
+
+def resume(db: Database, write: dict[str, Any]) -> dict[str, Any]:
+    common = {"at": write["since"], "project": _project(db, write), "everywhere": write["everywhere"]}
+    db.executemany(
+        f"""UPDATE pauses SET until = :at
+        WHERE what = :what AND (:everywhere OR project IS :project) AND {_IN_FORCE}""",
+        [common | {"what": what} for what in write["what"]],
+    )
+    return {"pauses": pauses_in_force(db)}
+
+
+def paused(db: Database, project: int | None, at: float) -> set[str]:
+    rows = db.execute(
+        f"SELECT what FROM pauses WHERE (project IS NULL OR project = :project) AND {_IN_FORCE}",
+        {"project": project, "at": at},
+    )
+    return {what for (what,) in rows}
+
+
+def pauses_in_force(db: Database) -> list[dict[str, Any]]:
+    rows = db.execute(
+        f"""SELECT name AS project, what, until FROM pauses LEFT JOIN projects ON id = project
+        WHERE {_IN_FORCE} ORDER BY name, until, pauses.rowid""",
+        {"at": time.time()},
+    )
+    return [dict(row) for row in rows]
+
+
+def _project(db: Database, write: dict[str, Any]) -> int | None:
+    return ensure_project(db, Location.from_wire(write["location"])).id if write["location"] else None

@@ -1,0 +1,104 @@
+"""What was served, where, and what it cost."""
+
+import json
+from typing import Any
+
+from ..serving.injections import COMPACTION, Channel, Injection
+from ..serving.usefulness import USEFUL
+from .database import Database, scalar
+from .memories import note_recall
+from .projects import session_of_caller
+from .ratings import COUNTED
+
+# Being told a rule at every start is no sign that it is of use.
+_RECALLING = (Channel.FAILURE, Channel.GUARD)
+
+
+def record_served(db: Database, write: dict[str, Any]) -> dict[str, Any]:
+    session = session_of_caller(db, write)
+    for each in (Injection(**fields) for fields in write["injections"]):
+        db.execute(
+            "INSERT OR IGNORE INTO injections VALUES (?, ?, ?, ?, ?, ?, ?)",
+            (each.id, each.time, session, each.subagent, each.channel, each.chars, each.ref),
+        )
+        for record in each.records:  # one may have been forgotten meanwhile
+            db.execute(
+                "INSERT OR IGNORE INTO serves SELECT ?, id, ? FROM records WHERE id = ?",
+                (each.id, record in each.exploring, record),
+            )
+            if each.channel in _RECALLING:
+                note_recall(db, record, each.time)
+    return {}
+
+
+def injections_of(db: Database, session: int | None) -> list[Injection]:
+    """Oldest first."""
+    rows = db.execute(
+        """SELECT id, time, channel, chars, subagent, ref,
+        (SELECT json_group_array(record) FROM serves WHERE injection = id) AS records
+        FROM injections WHERE session = ? ORDER BY time""",
+        (session,),
+    )
+    return [Injection(**dict(row) | {"records": json.loads(row["records"])}) for row in rows]
+
+
+def unrated(db: Database, session: int | None) -> list[str]:
+    """The current records that the session was served, and that the agent has not rated in it."""
+    rows = db.execute(
+        """SELECT s.record FROM injections i JOIN serves s ON s.injection = i.id
+        JOIN records r ON r.id = s.record WHERE i.session = :session AND r.state = 'current'
+        AND s.record NOT IN (SELECT record FROM ratings WHERE session = :session AND NOT inferred)
+        GROUP BY s.record ORDER BY min(i.time)""",
+        {"session": session},
+    )
+    return [record for (record,) in rows]
+
+
+def serves_of(db: Database, record_id: str) -> dict[str, int]:
+    rows = db.execute(
+        "SELECT channel, count(*) FROM serves JOIN injections ON id = injection WHERE record = ? GROUP BY 1",
+        (record_id,),
+    )
+    return dict(rows.fetchall())
+
+
+def statistics(db: Database, projects: list[int], since: float) -> dict[str, Any]:
+    """A rating is credited to the channel that first served its record in its session."""
+    chosen = f"""SELECT i.* FROM injections i JOIN sessions ON sessions.id = i.session WHERE i.time >= ?
+        AND project IN (SELECT value FROM json_each(?)) AND channel != '{COMPACTION}'"""
+    bounds = (since, json.dumps(projects))
+    costs = db.execute(
+        f"""SELECT channel, count(*), sum(chars), sum((SELECT count(*) FROM serves WHERE injection = i.id))
+        FROM ({chosen}) i GROUP BY channel""",
+        bounds,
+    ).fetchall()
+    rated = db.execute(
+        f"""SELECT channel, exploring, inferred, rating FROM
+        (SELECT record, session, channel, exploring, min(time) FROM ({chosen}) JOIN serves ON injection = id
+        GROUP BY record, session) JOIN ({COUNTED}) USING (record, session)""",
+        bounds,
+    ).fetchall()
+
+    def summary(*channels: str) -> dict[str, Any]:
+        figures = [row for row in costs if row[0] in channels]
+        sums = {name: sum(row[at] for row in figures) for at, name in enumerate(_COSTS, 1)}
+        mine = [row for row in rated if row["channel"] in channels]
+        return sums | {
+            "stated": _rate([row for row in mine if not row["exploring"] and not row["inferred"]]),
+            "inferred": _rate([row for row in mine if not row["exploring"] and row["inferred"]]),
+            "exploring": _rate([row for row in mine if row["exploring"]]),
+        }
+
+    return {
+        "sessions": scalar(db, f"SELECT count(DISTINCT session) FROM ({chosen})", *bounds),
+        "channels": {channel: summary(channel) for channel in Channel},
+        "total": summary(*Channel),
+    }
+
+
+_COSTS = ("injections", "chars", "serves")
+
+
+def _rate(rows: list[Any]) -> dict[str, Any]:
+    useful = sum(row["rating"] in USEFUL for row in rows)
+    return {"rated": len(rows), "useful": useful, "rate": round(useful / len(rows), 3) if rows else None}

@@ -1,0 +1,154 @@
+"""The query worker's side of a hook: it answers in time or not at all, and records what was printed."""
+
+import json
+import time
+from collections import defaultdict
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..producers.adapters import WRONG_SHAPE, read_hook_entry
+from ..shared import identity, keys
+from ..shared.errors import InvalidInput
+from ..shared.project import Location, locate, named
+from ..shared.serving.context import Context
+from ..shared.serving.frame import framed
+from ..shared.serving.injections import COMPACTION, Injection
+from ..shared.serving.occasion import OPENINGS, PROBE, Cue, Occasion, Reply
+from ..shared.serving.server import Server
+from ..shared.serving.unanswered import opening_owed
+from ..shared.store import projects
+from ..shared.store.database import transaction
+from .runtime import Runtime
+
+PRINTING_SECONDS = 0.1  # from the deadline, until a reply that was not confirmed counts as missed
+STORING_SECONDS = 600  # after which an injection is surely in the store
+CALLER_SECONDS = 3_600  # a call may wait long for the user's permission
+_REPLY_SECONDS = 5
+
+
+@dataclass
+class Delivery:
+    occasion: Occasion
+    location: Location
+    injections: list[Injection]
+    opens: bool
+    counts_until: float
+
+
+class HookDesk:
+    def __init__(self, runtime: Runtime, server: Server) -> None:
+        self._runtime, self._server = runtime, server
+        self._patience = runtime.settings.inject_deadline_ms / 1000
+        self._deliveries: defaultdict[tuple[str, str], dict[str, Delivery]] = defaultdict(dict)
+        self._unconfirmed: dict[str, Delivery] = {}
+
+    def answer(self, entry: dict[str, bytes]) -> Occasion | None:
+        """Even with nothing to say it replies, so that the hook need not wait."""
+        delivery, printed = entry["delivery"].decode(), ""
+        try:
+            adapter, payload, arrival = read_hook_entry(entry)
+            occasion = adapter.occasion(payload, arrival)
+        except (InvalidInput, RecursionError, *WRONG_SHAPE):
+            occasion = None  # the scrub pool sets it aside, with the reason
+        try:
+            if occasion and (reply := self._reply(occasion, delivery)):
+                printed = adapter.render(occasion, reply)
+        finally:
+            if self._in_time(float(entry["time"])):
+                key, pipeline = keys.reply(delivery), self._runtime.redis.pipeline(transaction=False)
+                pipeline.xadd(key, {"print": printed}).expire(key, _REPLY_SECONDS).execute()
+            elif missed := self._unconfirmed.get(delivery):
+                missed.counts_until = 0
+        return occasion
+
+    def confirm(self, delivery: str) -> None:
+        if printed := self._unconfirmed.pop(delivery, None):
+            printed.counts_until = time.time() + STORING_SECONDS
+            if printed.opens:
+                self._owed(printed.occasion).unlink(missing_ok=True)
+            self._store(delivery, printed)
+
+    def tidy(self) -> None:
+        long_ago = time.time() - 2 * STORING_SECONDS
+        for session, deliveries in list(self._deliveries.items()):
+            for old in [name for name, each in deliveries.items() if each.occasion.time < long_ago]:
+                del deliveries[old]
+                self._unconfirmed.pop(old, None)
+            if not deliveries:
+                del self._deliveries[session]
+
+    def place(self, occasion: Occasion) -> tuple[Location, list[int], int | None]:
+        """Where it is, the projects that it sees, and its session if that is stored yet."""
+        db = self._runtime.db
+        known = projects.sessions_called(db, occasion.agent, occasion.session)
+        project: projects.Project | None
+        if known and not occasion.project:
+            location, project = named(known[0].project.name), known[0].project
+        else:
+            folder = locate(occasion.folder) if occasion.folder else named(projects.UNKNOWN_PROJECT)
+            location = named(occasion.project) if occasion.project else folder
+            project = projects.find_project(db, location)
+        session = next((each.id for each in known if each.project == project), None)
+        return location, projects.visible_from(project), session
+
+    def _reply(self, occasion: Occasion, delivery: str) -> Reply | None:
+        runtime = self._runtime
+        if occasion.session.startswith(PROBE):
+            return Reply(framed([occasion.session]))
+        if occasion.own_call and occasion.ref and occasion.cue is Cue.BEFORE_TOOL:
+            caller = json.dumps({"agent": occasion.agent, "session": occasion.session})
+            runtime.redis.set(keys.caller(occasion.ref), caller, ex=CALLER_SECONDS)
+        if occasion.cue in OPENINGS:
+            self._owed(occasion).touch()
+        if occasion.own_call or not (self._in_time(occasion.time) or occasion.cue is Cue.COMPACTED):
+            return None
+        with transaction(runtime.db, write=False):
+            location, visible, session = self.place(occasion)
+            deliveries = self._deliveries[occasion.agent, occasion.session]
+            if occasion.cue is Cue.COMPACTED:
+                self._note_compaction(occasion, location)
+            counting = [each for each in deliveries.values() if each.counts_until > time.time()]
+            owed = self._owed(occasion).exists()
+            context = Context(
+                db=runtime.db,
+                settings=runtime.settings,
+                projects=visible,
+                session=session,
+                subagent=occasion.subagent,
+                now=occasion.time,
+                unstored=[injection for each in counting for injection in each.injections],
+            )
+            offer = self._server.answer(occasion, context, owed=owed)
+        opens = owed and occasion.takes_context and occasion.cue not in (Cue.STOP, Cue.BEFORE_COMPACTION)
+        if not offer:
+            if opens:
+                self._owed(occasion).unlink()
+            return None
+        until = occasion.time + self._patience + PRINTING_SECONDS
+        sent = Delivery(occasion, location, offer.injections, opens and not offer.reply.blocks, until)
+        deliveries[delivery] = self._unconfirmed[delivery] = sent
+        return offer.reply
+
+    def _note_compaction(self, occasion: Occasion, location: Location) -> None:
+        name = identity.record_id(occasion.agent, occasion.session, occasion.time, COMPACTION)
+        mark = Injection(id=name, time=occasion.time, channel=COMPACTION, subagent=occasion.subagent)
+        noted = Delivery(occasion, location, [mark], False, time.time() + STORING_SECONDS)
+        self._deliveries[occasion.agent, occasion.session][name] = noted
+        self._store(name, noted)
+
+    def _owed(self, occasion: Occasion) -> Path:
+        return opening_owed(self._runtime.home, occasion.agent, occasion.session, occasion.subagent)
+
+    def _in_time(self, asked_at: float) -> bool:
+        return time.time() < asked_at + self._patience
+
+    def _store(self, name: str, delivery: Delivery) -> None:
+        """Through the pipeline, since this worker only reads the store."""
+        write = {
+            "op": "served",
+            "location": vars(delivery.location),
+            "caller": {"agent": delivery.occasion.agent, "session": delivery.occasion.session},
+            "injections": [vars(each) for each in delivery.injections],
+        }
+        entry = {"form": keys.Form.WRITE.value, "delivery": f"served-{name}", "deadline": "inf"}
+        self._runtime.redis.xadd(keys.EVENTS, entry | {"payload": json.dumps(write)})
