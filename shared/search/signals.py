@@ -53,7 +53,8 @@ def gather(sources: Sources, depth: int) -> Candidates:
     before, after = (np.where(alone, rows, links[rows]) for links in (catalog.before, catalog.after))
     around = (rows, before, after, catalog.before[before], catalog.after[after])
     keywords, coverage = words.strength(rows), words.coverage(rows)
-    own = (keywords + meaning.share(rows)) / 2
+    share, share_before, cosine = meaning.share(rows), meaning.share(before), meaning.cosine(rows)
+    own = (keywords + share) / 2
     # What is true of a record whatever the query can strengthen a match, but never stand in for one.
     match = own / max(own.max(), 1e-9)
     length = np.log(np.clip(catalog.chars[rows], *LENGTH_CHARS) / LENGTH_CHARS[0])
@@ -69,12 +70,12 @@ def gather(sources: Sources, depth: int) -> Candidates:
         "keywords": keywords,
         "all_words": coverage**4 * keywords,
         # The less the words find, the more meaning counts.
-        "meaning": meaning.share(rows) * (1 + 3 * (1 - coverage.max()) ** 2),
+        "meaning": share * (1 + 3 * (1 - coverage.max()) ** 2),
         "nearby_words": words.strength(*around),
-        "nearby_meaning": (meaning.share(before) + meaning.share(after)) / 2,
-        "answers": (words.strength(before) + meaning.share(before)) / 2 * (catalog.asks[before] & ~alone),
+        "nearby_meaning": (share_before + meaning.share(after)) / 2,
+        "answers": (words.strength(before) + share_before) / 2 * (catalog.asks[before] & ~alone),
         "session_best": best_in_session(own),
-        "session_meaning": best_in_session(meaning.cosine(rows)),
+        "session_meaning": best_in_session(cosine),
         "session_words": np.where(alone, keywords, words.of_sessions(catalog.session[rows])),
         "session_edits": best_in_session(own * (is_edit | alone)),
         "graph": best_in_session(match * graph),
@@ -91,9 +92,9 @@ def gather(sources: Sources, depth: int) -> Candidates:
         "no_unknown_word": np.full(len(rows), float(all(term.query for term in sources.terms))),
         "own_words": (catalog.has(catalog.type[rows], ObservationType.PROMPT) | alone).astype(np.float32),
         "speaker": signals["speaker"],
-        "similarity": meaning.cosine(rows),
-        "nearby_similarity": np.maximum.reduce([meaning.cosine(each) for each in (rows, before, after)]),
-        "best_similarity": np.full(len(rows), meaning.cosine(rows).max()),
+        "similarity": cosine,
+        "nearby_similarity": np.maximum.reduce([cosine, meaning.cosine(before), meaning.cosine(after)]),
+        "best_similarity": np.full(len(rows), cosine.max()),
     }
     return Candidates(rows, signals, evidence)
 

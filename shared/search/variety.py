@@ -23,8 +23,7 @@ def crowding(scores: Scores, sessions: Ints) -> Scores:
     order = np.lexsort((-scores, sessions))
     ahead = np.empty(len(order))
     ahead[order] = np.arange(len(order)) - np.searchsorted(sessions[order], sessions[order])
-    beyond = np.maximum(0, ahead + 1 - FREE_PER_SESSION)
-    return np.asarray(np.minimum(SESSION_PENALTY * beyond**2, REPEAT_PENALTY))
+    return _session_penalties(ahead)
 
 
 def varied(records: Sequence[Record], scores: Sequence[float], limit: int) -> list[tuple[int, float]]:
@@ -41,14 +40,14 @@ def varied(records: Sequence[Record], scores: Sequence[float], limit: int) -> li
     ]
     sessions, actions = Counter[str | None](), Counter[object]()
     said: set[object] = set()
+    crowded: list[float] = _session_penalties(np.arange(len(records), dtype=float)).tolist()
 
     def penalty(at: int) -> float:
         record = records[at]
-        crowded = max(0, sessions[record.session] + 1 - FREE_PER_SESSION) if record.session else 0
         repeats = restated[at] or (record.kind, wordings[at]) in said
         same_action = actions[record.title, record.outcome] if record.tool else 0
         return (
-            min(SESSION_PENALTY * crowded**2, REPEAT_PENALTY)
+            crowded[sessions[record.session] if record.session else 0]
             + SAME_ACTION_PENALTY * same_action
             + REPEAT_PENALTY * repeats
         )
@@ -68,3 +67,9 @@ def varied(records: Sequence[Record], scores: Sequence[float], limit: int) -> li
         actions[records[best].title, records[best].outcome] += 1
         said.add((records[best].kind, wordings[best]))
     return chosen
+
+
+def _session_penalties(ahead: Scores) -> Scores:
+    """For hits that each have this many better ones from their own session."""
+    beyond = np.maximum(0, ahead + 1 - FREE_PER_SESSION)
+    return np.asarray(np.minimum(SESSION_PENALTY * beyond**2, REPEAT_PENALTY))
