@@ -258,6 +258,43 @@ def test_a_routine_is_the_longest_run_of_meaningful_commands():
     assert routine.sources == (records[2], records[5])
 
 
+def test_a_suppression_of_another_rule_is_not_part_of_a_fix():
+    hush = edit("cart/io.go", "-\tf.Close()", "+\tf.Close() //nolint:gosec // read only")
+    fix = only_fix(broke("make lint", UNCHECKED), hush, CLOSE_EDIT, ran("make lint", "0 issues."))
+    assert ("_ = f.Close()" in fix.text, "nolint" in fix.text) == (True, False)
+
+
+def test_lines_that_were_only_indented_are_not_shown():
+    guard = edit(
+        "cart/cart.go", "-\tlogPrice(s)", "-\tparsePrice(s)", "+\t\tlogPrice(s)", "+\t\tmoney.Parse(s)"
+    )
+    fix = only_fix(broke("go build ./...", UNDEFINED), guard, ran("go build ./..."))
+    assert ("money.Parse" in fix.text, "logPrice" in fix.text) == (True, False)
+
+
+@pytest.mark.parametrize(
+    ("change", "fixes"),
+    [
+        (edit("cart.py", "+    total = round(total, 2)"), 1),
+        (edit("cart.py", "+    print(rows)"), 0),
+        (edit("cart.py", "+    logger.debug(rows)"), 0),
+        (edit("tests/test_cart.py", "+    freeze_rates()"), 1),
+        (edit("tests/test_cart.py", "-    assert total == 3", "+    assert total == 4"), 0),
+    ],
+)
+def test_debug_output_and_a_changed_expectation_fix_nothing(change, fixes):
+    failure = broke(
+        "pytest", "FAILED tests/test_cart.py::test_total - AssertionError: total is off\n1 failed"
+    )
+    assert len(fixes_in(session(failure, change, ran("pytest", "4 passed")))) == fixes
+
+
+@pytest.mark.parametrize(("later", "fixes"), [("eslint --no-eslintrc src", 1), ("eslint src", 0)])
+def test_a_corrected_command_keeps_the_options_that_were_accepted(later, fixes):
+    failure = broke("eslint --no-eslintrc --terse src", "Error: unknown flag: --terse")
+    assert len(fixes_in(session(failure, ran(later, "ok")))) == fixes
+
+
 def test_a_failure_breaks_a_routine():
     assert routines_in(session(ran("make lint"), broke("make test", "FAIL"), ran("make build"))) == []
 

@@ -52,6 +52,8 @@ def corrects(later: Step, earlier: Step, errors: Sequence[Error]) -> bool:
             return True
     if not is_misuse(errors):
         return False
+    if later.name == earlier.name and _drops_accepted_options(old_options, options, errors):
+        return False
     if purpose(earlier):
         return purpose(later) == purpose(earlier)
     renamed = any(re.search(r"command|script|task|rule to make", error.message) for error in errors)
@@ -63,6 +65,13 @@ def corrects(later: Step, earlier: Step, errors: Sequence[Error]) -> bool:
 def is_misuse(errors: Sequence[Error]) -> bool:
     """Whether they may be about how the command was typed."""
     return any(_MISUSE.search(error.line) for error in errors)
+
+
+def _drops_accepted_options(before: set[str], after: set[str], errors: Sequence[Error]) -> bool:
+    """Then it does another job, and does not show how to write the refused one."""
+    refused = {flag for error in errors for flag in re.findall(r"(?<!\w)--?\w[\w-]*", error.message)}
+    old, new = ({option.partition("=")[0] for option in options} for options in (before, after))
+    return bool(old & refused) and bool(old - refused - new) and not new - old
 
 
 def _name(step: Step) -> tuple[str, ...]:

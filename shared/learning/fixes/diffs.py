@@ -14,6 +14,13 @@ SHOWN_LINES = 6
 _WORD = re.compile(r"[A-Za-z_]\w{2,}")
 _COMMON = STOP_WORDS | {"err", "error", "nil", "return", "func", "string", "self", "def", "const", "test"}
 _COMMENT = re.compile(r"[+-]\s*(?://|#) (?!noqa|type:|eslint|@ts-|rubocop|pylint)")
+SUPPRESSION = re.compile(
+    r"nolint|noqa|type: ignore|eslint-disable|@ts-(?:ignore|expect)|#\[allow|rubocop:dis"
+)
+_PRINTS = re.compile(
+    r"\+\s*(?:echo|e?print(?:f|ln)?|puts|dbg|fmt\.Print\w*|t\.Logf?|console\.\w+|System\.out"
+    r"|[\w.]*log(?:ger|ging)?\.\w+)\b"
+)
 
 
 @dataclass(frozen=True)
@@ -23,12 +30,28 @@ class Hunk:
     around: tuple[str, ...]  # the unchanged lines that touch it
 
     @property
+    def before(self) -> set[str]:
+        """The lines that were there, without sign or indentation."""
+        return {line[1:].strip() for line in (*self.lines, *self.around) if line[0] != "+"}
+
+    @property
     def is_comment(self) -> bool:
         return bool(self.lines) and all(map(_COMMENT.match, self.lines))
 
+    @property
+    def suppression(self) -> str:
+        """The directives with which it silences a linter, in lower case."""
+        removed = " ".join(line for line in self.lines if line[0] == "-")
+        found = (SUPPRESSION.search(line) for line in self.lines if line[0] == "+")
+        directives = (each.string[each.start() :].strip() for each in found if each)
+        return " ".join(each for each in directives if each not in removed).lower()
+
     def shown(self, words: set[str]) -> tuple[str, ...]:
         """A few lines, near those that share most with `words`."""
-        lines = list(self.lines)
+        # A line on both sides was only moved or indented.
+        signed = {line[0] + line[1:].strip() for line in self.lines}
+        changed = [line for line in self.lines if not {sign + line[1:].strip() for sign in "+-"} <= signed]
+        lines = changed or list(self.lines)
         if len(lines) > 2:
             lines = [line for line in lines if not _COMMENT.match(line)] or lines
         removed, added = ([line for line in lines if line[0] == sign] for sign in "-+")
@@ -39,6 +62,13 @@ class Hunk:
 
 def is_edit(record: Record) -> bool:
     return record.type == ObservationType.FILE_EDIT and record.outcome is Outcome.SUCCESS
+
+
+def is_probe(edit: Record) -> bool:
+    """Whether it only adds output, to see what goes wrong."""
+    code = [line for hunk in hunks_of(edit) for line in hunk.lines if not _COMMENT.match(line)]
+    prints = sum(bool(_PRINTS.match(line)) for line in code)
+    return prints > 0 and prints * 3 >= len(code) and all(line[0] == "+" for line in code)
 
 
 def hunks_of(edit: Record) -> list[Hunk]:

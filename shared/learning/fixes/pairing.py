@@ -15,7 +15,7 @@ from .purposes import purpose
 from .remedies import Remedy, of_command, remedies_among
 from .runs import Run, run_of
 from .shell import Step, steps_of
-from .slips import is_one_off, is_slip
+from .slips import is_one_off, is_slip, moves_the_goalposts
 
 # Past any of these, the work between a failure and a pass was about more than the failure.
 MAX_RECORDS = 80
@@ -159,6 +159,8 @@ def _fix(problem: _Problem, corrections: list[Remedy], session: Sequence[Record]
     if corrections and is_misuse(errors):
         remedies = [remedy for remedy in remedies if not remedy.files]
     if is_slip(errors, problem.run.output, session[: problem.first_at], remedies):
+        return None
+    if moves_the_goalposts(errors, remedies):
         return None
     remedies = remedies + corrections
     return describe(errors, step, problem.run.record, remedies, session[at]) if remedies else None

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from ...events import Outcome
 from ...excerpt import one_line
 from ...records import Record
-from .diffs import Hunk, base_name, hunks_of, is_edit, words_of
+from .diffs import SUPPRESSION, Hunk, base_name, hunks_of, is_edit, is_probe, words_of
 from .errors import Error, Form
 from .purposes import changes_something, purpose
 from .runs import Run, run_of
@@ -23,6 +23,7 @@ _SHUFFLES_FILES = frozenset(("rm", "mkdir", "cp", "mv", "touch", "cat", "echo", 
 _PUTS_OTHER_CODE_UNDER_TEST = frozenset(("stash", "checkout", "switch", "reset", "restore", "worktree"))
 _ABOUT_LAYOUT = re.compile(r"format|fmt|prettier|indent|sort|imports|too long|whitespace", re.IGNORECASE)
 _ABSENT = re.compile(r"no such file|not found|cannot find module|no module named", re.IGNORECASE)
+_NAMES_A_RULE = re.compile(r"(?:nolint|noqa):|type: ignore\[")
 _MANIFEST = re.compile(r"\.(?:json|toml|txt|mod|ya?ml|cfg|xml|gradle|env)$|(?:Gem|Make|Docker)file$")
 
 
@@ -42,9 +43,12 @@ def remedies_among(
     commands = [pair for record in records for pair in _commands_in(record, step, errors[0], failure)]
     apt = [(record, each) for record, each in commands if words & words_of(str(each))]
     edits = [record for record in records if is_edit(record) and not _is_prose(record, failure)]
+    edits = [edit for edit in edits if not is_probe(edit) or _prints_what_was_missed(edit, errors, words)]
     hunks = [hunk for edit in edits for hunk in hunks_of(edit)]
     if not re.search(r"comment|docstring", errors[0].message):
         hunks = [hunk for hunk in hunks if not hunk.is_comment]
+    if errors[0].rule:
+        hunks = _without_other_suppressions(hunks, errors)
     if commands and _ABSENT.search(errors[0].message):  # a command supplied what was absent
         hunks = [hunk for hunk in hunks if any(map(_MANIFEST.search, hunk.edit.files))]
     scored = [(_bearing(hunk, errors, words, failure), hunk) for hunk in hunks]
@@ -75,6 +79,38 @@ def _is_prose(edit: Record, failure: Run) -> bool:
     return bool(edit.files) and all(
         _PROSE_FILE.search(file) and base_name(file) not in failure.output for file in edit.files
     )
+
+
+def _prints_what_was_missed(edit: Record, errors: Sequence[Error], words: set[str]) -> bool:
+    return errors[0].form is Form.ASSERTION and any(
+        words & words_of(" ".join(hunk.lines)) for hunk in hunks_of(edit)
+    )
+
+
+def _without_other_suppressions(hunks: list[Hunk], errors: Sequence[Error]) -> list[Hunk]:
+    """One lint run has many findings, and a suppression settles only its own."""
+    rule = errors[0].rule.lower().split()
+    if SUPPRESSION.search(errors[0].message):  # the finding is about a suppression
+        return hunks
+    mended = any(_hits_source(hunk, errors) and not hunk.suppression for hunk in hunks)
+
+    def is_for_another(hunk: Hunk) -> bool:
+        if _NAMES_A_RULE.match(hunk.suppression) and not any(part in hunk.suppression for part in rule):
+            return True
+        return bool(hunk.suppression) and mended and not _hits_source(hunk, errors)
+
+    return [hunk for hunk in hunks if not is_for_another(hunk)]
+
+
+def _hits_source(hunk: Hunk, errors: Sequence[Error]) -> bool:
+    sources, before = _sources(errors), hunk.before
+    return bool(sources & before) or any(
+        len(line) > 12 and line in each for each in sources for line in before
+    )
+
+
+def _sources(errors: Sequence[Error]) -> set[str]:
+    return {error.source for error in errors if len(error.source) > 3}
 
 
 def _commands_in(record: Record, failing: Step, error: Error, failure: Run) -> list[tuple[Record, Step]]:
@@ -110,18 +146,14 @@ def _bearing(hunk: Hunk, errors: Sequence[Error], words: set[str], failure: Run)
     shared = words & words_of(changed)
     names = min(2, sum(bool(_NAME.search(word)) for word in shared))
     at_fault = {base_name(error.file) for error in errors if error.file and error.form is Form.DIAGNOSTIC}
-    sources = {error.source for error in errors if len(error.source) > 3}
-    before = {line[1:].strip() for line in (*hunk.lines, *hunk.around) if line[0] != "+"}
-    hits_source = bool(sources & before) or any(
-        len(line) > 12 and line in each for each in sources for line in before
-    )
+    hits_source = _hits_source(hunk, errors)
     if rule := errors[0].rule:
         names_rule = any(part.lower() in changed.lower() for part in rule.split())
         if at_fault and not files & at_fault:
             return 4 * names_rule  # the linter's configuration
-        if not (names_rule or hits_source or names) and sources and len(shared) < 2:
+        if not (names_rule or hits_source or names) and _sources(errors) and len(shared) < 2:
             return 0
-        asked_for = shared - words_of(" ".join(before))  # what the message names, and the hunk brings in
+        asked_for = shared - words_of(" ".join(hunk.before))  # what the message names, and the hunk brings in
         return 4 * names_rule + 4 * hits_source + min(3, len(shared)) + min(4, len(asked_for)) + 1
     if at_fault:
         return 2 * bool(files & at_fault) + 2 * hits_source + 2 * names + bool(shared)

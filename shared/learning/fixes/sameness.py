@@ -2,12 +2,11 @@
 
 import re
 
+from .diffs import SUPPRESSION
+
 SAME_COMMAND = 0.7  # the share of their words that two must have in common
 SAME_EDIT = 0.5
 
-_SUPPRESSION = re.compile(
-    r"nolint|noqa|type: ignore|eslint-disable|@ts-(?:ignore|expect)|#\[allow|rubocop:dis"
-)
 _TRAILING_COMMENT = re.compile(r"\s(?://|#) .*")
 _RULE = re.compile(r".* failed on the rule (.*) with:")
 _SENTENCE = re.compile(r'"[^"]* [^"]*"')
@@ -37,7 +36,7 @@ def _commands(lines: list[str]) -> set[str]:
 
 
 def _suppresses(lines: list[str]) -> bool:
-    return any(line.startswith("    +") and _SUPPRESSION.search(line) for line in lines)
+    return any(line.startswith("    +") and SUPPRESSION.search(line) for line in lines)
 
 
 def _brought_in(lines: list[str]) -> set[str]:

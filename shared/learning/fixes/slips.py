@@ -22,11 +22,23 @@ _SLIP = re.compile(
 # A conflict is settled differently each time, and a wrong folder is no fault of the project.
 _ONE_OFF = re.compile(r"could not apply|merge conflict|merge failed|\bcd:", re.IGNORECASE)
 _NAME = re.compile(r"\w*(?:[a-z][A-Z]|[a-zA-Z]_[a-zA-Z])\w*")
+_DROPPED_CHECK = re.compile(r"-\s*(?:self\.|await )?(?:assert|expect|require\.|verify|t\.(?:Error|Fatal))")
 _TEST_FILE = re.compile(r"(?:^|/)test_[^/]*$|[._](?:test|spec)\.\w+$|Tests?\.\w+$|\.snap$")
 
 
 def is_one_off(error: Error) -> bool:
     return bool(_ONE_OFF.search(error.line))
+
+
+def moves_the_goalposts(errors: Sequence[Error], remedies: Sequence[Remedy]) -> bool:
+    """Whether a failing test was only told to expect something else, which explains nothing."""
+    files = [file for remedy in remedies for file in remedy.files]
+    lines = (line for remedy in remedies for line in remedy.record.text.splitlines())
+    return (
+        errors[0].form in (Form.ASSERTION, Form.TEST)
+        and all(map(_TEST_FILE.search, files))
+        and any(map(_DROPPED_CHECK.match, lines))
+    )
 
 
 def is_slip(
