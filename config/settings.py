@@ -92,6 +92,9 @@ class Settings(BaseSettings):
     )
 
     consolidate_minutes: PositiveFloat = Field(60, description="Minutes between scheduled runs.")
+    consolidate_hang_seconds: PositiveFloat = Field(
+        120, description="Seconds without progress after which learning from a session is cut off."
+    )
     decay_factor: Share = Field(0.9, description="What strength is multiplied by, each `decay_days` unused.")
     decay_days: PositiveFloat = Field(30, description="Days.")
     strength_floor: Share = Field(0.1, description="The least strength.")

@@ -26,7 +26,7 @@ class Form(StrEnum):
 EVENTS = "afterword:events"  # producers/hook.py repeats it
 # Hash: entry id to its scrubbed form, between the scrub and dedup pools.
 SCRUBBED = "afterword:scrubbed"
-# Hash: entry id to the times that scrubbing it began and never ended.
+# Hash: an entry id, or a piece of consolidation, to the times that work on it began and never ended.
 ATTEMPTS = "afterword:attempts"
 # Stream of questions for the query worker, and of the hooks' payloads.
 REQUESTS = "afterword:requests"  # producers/hook.py repeats it

@@ -14,11 +14,11 @@ from ..shared.errors import AfterwordError, NotFound, Unavailable
 from ..shared.health import ModelState, model_report
 from ..shared.keys import Stage
 from ..shared.project import Location
-from ..shared.records import State
 from ..shared.store import memories, schedule
 from ..shared.store.database import Database, transaction
 from ..shared.store.projects import find_project
 from ..shared.store.queues import queue_receipt
+from .attempts import Attempts
 from .pool import PASSING_FAULTS, PoolWorker, wake
 from .runtime import log
 
@@ -86,7 +86,8 @@ class ConsolidateWorker(PoolWorker):
         from ..shared.learning.judging import configured_judge
         from .pooled_encoder import pooled_embedder
 
-        settings, embedder = self.runtime.settings, pooled_embedder(self.runtime)
+        settings, attempts = self.runtime.settings, Attempts(self.runtime)
+        embedder = pooled_embedder(self.runtime, attempts.progress)
         judge = configured_judge(
             settings, embedder, lambda why: log.warning("no second opinion", reason=why), may_fit=True
         )
@@ -96,22 +97,22 @@ class ConsolidateWorker(PoolWorker):
             judge=judge,
             embedder=embedder,
             as_of=as_of,
-            progress=self.runtime.succeeded,
+            progress=attempts.progress,
+            attempt=attempts.of,
             on_fault=_on_fault,
         )
 
     def _take_recalls(self) -> None:
         """The query worker only reads the store, so it leaves word in Redis of what it found useful."""
+        from ..shared.consolidation.procedures import revive
+
         db, redis = self.runtime.db, self.runtime.redis
         if not (recalls := redis.hgetall(keys.RECALLS)):
             return
         with transaction(db):
             for record_id, when in ((name.decode(), float(when)) for name, when in recalls.items()):
                 memories.note_recall(db, record_id, when)
-                if db.execute(
-                    "SELECT 1 FROM records WHERE id = ? AND type = 'fix' AND state = 'archived'", (record_id,)
-                ).fetchone():
-                    memories.change_state(db, record_id, State.CURRENT, "its error was searched for", when)
+                revive(db, record_id, "its error was searched for", when)
         redis.hdel(keys.RECALLS, *recalls)
 
 

@@ -2,7 +2,7 @@
 
 import json
 import uuid
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -21,8 +21,8 @@ WAIT_SECONDS = REDIS_TIMEOUT_SECONDS - 5
 
 
 class PooledEncoder:
-    def __init__(self, runtime: Runtime) -> None:
-        self._runtime = runtime
+    def __init__(self, runtime: Runtime, progress: Callable[[], None]) -> None:
+        self._runtime, self._progress = runtime, progress
 
     def encode(self, texts: Sequence[str]) -> Vectors:
         starts = range(0, len(texts), TEXTS_PER_JOB)
@@ -34,15 +34,18 @@ class PooledEncoder:
         enqueue(redis, Stage.EMBED, [name], at_front=True)
         if not (reply := redis.blpop([keys.reply(name)], WAIT_SECONDS)):
             raise Unavailable("the embed pool does not answer")
-        self._runtime.succeeded()
+        self._progress()
         return np.frombuffer(reply[1], STORED_AS).reshape(len(texts), -1).astype(np.float32)
 
 
-def pooled_embedder(runtime: Runtime) -> Embedder | None:
+def pooled_embedder(runtime: Runtime, progress: Callable[[], None]) -> Embedder | None:
     """The pool adds the model's document prompt itself."""
     report = model_report(runtime.redis)
     if not report or report.state != ModelState.READY or not report.identity:
         return None
     return Embedder(
-        identity=report.identity, encoder=PooledEncoder(runtime), query_prompt="", document_prompt=""
+        identity=report.identity,
+        encoder=PooledEncoder(runtime, progress),
+        query_prompt="",
+        document_prompt="",
     )

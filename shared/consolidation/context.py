@@ -3,6 +3,7 @@
 import time
 from collections import Counter
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 
 from ...config.settings import Settings
@@ -19,6 +20,7 @@ class Run:
     embedder: Embedder | None
     progress: Callable[[], object]  # called often, so that a long run does not look stalled
     on_fault: Callable[[Exception], object]  # raises it again if the work is worth another try
+    attempt: Callable[[str], AbstractContextManager[int]]  # gives how many earlier ones never ended
     as_of: float | None = None
     done: Counter[str] = field(default_factory=Counter)
 

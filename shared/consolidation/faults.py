@@ -1,25 +1,39 @@
-"""One piece of work that always fails must not hold up the rest."""
+"""One piece of work that always fails, hangs or kills its worker must not hold up the rest."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 
 from ..keys import Stage
 from ..store.database import transaction
 from ..store.queues import set_aside
 from .context import Run
 
+MAX_ATTEMPTS = 3
 
-@contextmanager
-def failing_alone(run: Run, what: str, mark_done: str | None = None, *parameters: object) -> Iterator[None]:
-    """`status` reports the failure. `mark_done` is the SQL that takes the work off the backlog."""
+
+def try_alone(
+    run: Run, what: str, work: Callable[[], object], mark_done: str | None = None, *parameters: object
+) -> None:
+    """`status` reports a failure. `mark_done` is the SQL that then takes the work off the backlog."""
+    with run.attempt(what) as unended:
+        fault = (
+            _fault_in(run, work)
+            if unended < MAX_ATTEMPTS
+            else f"it stopped or hung its worker {unended} times"
+        )
+        if fault:
+            with transaction(run.db):
+                reason = f"{what} could not be learned from ({fault})"
+                set_aside(run.db, what, stage=Stage.CONSOLIDATE, reason=reason, payload="")
+                if mark_done:
+                    run.db.execute(mark_done, parameters)
+            run.done["failed"] += 1
+    run.progress()
+
+
+def _fault_in(run: Run, work: Callable[[], object]) -> str | None:
     try:
-        yield
+        work()
     except Exception as error:
         run.on_fault(error)
-        with transaction(run.db):
-            reason = f"{what} could not be learned from ({type(error).__name__})"
-            set_aside(run.db, what, stage=Stage.CONSOLIDATE, reason=reason, payload="")
-            if mark_done:
-                run.db.execute(mark_done, parameters)
-        run.done["failed"] += 1
-    run.progress()
+        return type(error).__name__
+    return None

@@ -10,7 +10,7 @@ from ..learning.episodes import edited_files
 from ..learning.fixes import Fix, failed, fixes_in, prevailing, purpose_of, routines_in, same_fix, signatures
 from ..records import FIX, WORKFLOW, Origin, Record, State
 from ..store import memories
-from ..store.database import scalar, transaction
+from ..store.database import Database, scalar, transaction
 from ..store.records import get_record
 from .context import Run
 
@@ -22,17 +22,21 @@ def learn_fixes(run: Run, project: int, session: Sequence[Record], new: set[str]
     errors = [signatures(each.text) for each in session if each.id in new and each.command and failed(each)]
     with transaction(run.db):
         for marks in filter(None, errors):
-            for fix_id, state in memories.fixes_for(run.db, marks, [project]):
-                if state == State.ARCHIVED:
-                    revive(run, fix_id, "its error occurred again")
+            for fix_id, _ in memories.fixes_for(run.db, marks, [project]):
+                if revive(run.db, fix_id, "its error occurred again", run.now):
+                    run.done["revived"] += 1
         for fix in fixes:
             _add_fix(run, project, fix)
 
 
-def revive(run: Run, fix_id: str, cause: str) -> None:
-    memories.change_state(run.db, fix_id, State.CURRENT, cause, run.now)
-    memories.note_recall(run.db, fix_id, run.now)
-    run.done["revived"] += 1
+def revive(db: Database, record_id: str, cause: str, when: float) -> bool:
+    """False unless it was an archived fix."""
+    query = "SELECT count(*) FROM records WHERE id = ? AND type = ? AND state = ?"
+    if not scalar(db, query, record_id, FIX, State.ARCHIVED):
+        return False
+    memories.change_state(db, record_id, State.CURRENT, cause, when)
+    memories.note_recall(db, record_id, when)
+    return True
 
 
 def count_habits(run: Run, project: int, session_id: int, session: Sequence[Record]) -> None:

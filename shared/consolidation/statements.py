@@ -1,7 +1,9 @@
 """From what people and agents said to memories."""
 
 import json
+import sqlite3
 from collections.abc import Sequence
+from functools import partial
 from itertools import zip_longest
 
 import numpy as np
@@ -18,9 +20,11 @@ from ..store.database import transaction
 from ..store.reconciling import COMPARED_CHARS, reconcile
 from ..store.vectors import STORED_AS
 from .context import Run
-from .faults import failing_alone
+from .faults import try_alone
 
 WEIGHED_AT_ONCE = 50
+
+_WEIGHED = "UPDATE records SET unweighed = 0 WHERE seq = ? AND unweighed"
 
 
 class StatementLearner:
@@ -45,13 +49,16 @@ class StatementLearner:
         """Looks by meaning at what was saved or edited explicitly. True if there was any."""
         db = self._run.db
         query = "SELECT id, seq, project, text FROM records WHERE unweighed ORDER BY seq LIMIT ?"
-        weighed = "UPDATE records SET unweighed = 0 WHERE seq = ? AND unweighed"
         rows = db.execute(query, (WEIGHED_AT_ONCE,)).fetchall()
         for row, vector in zip(rows, self._embed([row["text"] for row in rows]), strict=True):
-            with failing_alone(self._run, f"memory {row['id']}", weighed, row["seq"]), transaction(db):
-                if db.execute(weighed, (row["seq"],)).rowcount:
-                    self._weigh(row["project"], row["id"], vector)
+            weigh = partial(self._weigh_once, row, vector)
+            try_alone(self._run, f"memory {row['id']}", weigh, _WEIGHED, row["seq"])
         return bool(rows)
+
+    def _weigh_once(self, row: sqlite3.Row, vector: Vectors | None) -> None:
+        with transaction(self._run.db):
+            if self._run.db.execute(_WEIGHED, (row["seq"],)).rowcount:
+                self._weigh(row["project"], row["id"], vector)
 
     def _add(self, project: int, turn: Record, statement: Statement) -> str | None:
         db, verdict = self._run.db, statement.verdict

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 
 from ..learning import retention
@@ -14,11 +15,13 @@ from ..store.memories import DAY
 from ..store.projects import checkouts
 from ..store.records import delete_record, set_state
 from .context import Run
-from .faults import failing_alone
+from .faults import try_alone
 
 _PER_TRANSACTION = 200  # so that capture never waits long for the store
 _IN_PROJECT = "coalesce(project = :project, 1)"
 _UNPROTECTED = "NOT lasting AND NOT pinned"
+_BACKS_A_MEMORY = """EXISTS (SELECT 1 FROM sources s JOIN records memory ON memory.id = s.record
+    WHERE s.source = records.id AND +memory.kind = 'memory' AND memory.state = 'current')"""
 
 
 def fade_memories(run: Run, project: int | None) -> None:
@@ -47,7 +50,7 @@ def archive_observations(run: Run, project: int | None) -> None:
     old = db.execute(
         f"""SELECT id FROM records INDEXED BY unimportant_observations WHERE kind = 'observation'
         AND state = 'current' AND importance < 0.5 AND used_at < :before
-        AND {_IN_PROJECT} AND {_UNPROTECTED}""",
+        AND {_IN_PROJECT} AND {_UNPROTECTED} AND NOT {_BACKS_A_MEMORY}""",
         {"project": project, "before": run.aged_to - settings.archive_after_days * DAY},
     )
     _archive(run, (record_id for (record_id,) in old.fetchall()))
@@ -58,7 +61,7 @@ def archive_observations(run: Run, project: int | None) -> None:
     if excess > 0:
         least_first = db.execute(
             f"""SELECT id, chars FROM records WHERE kind = 'observation' AND state = 'current'
-            AND {_UNPROTECTED} ORDER BY importance, time"""
+            AND {_UNPROTECTED} ORDER BY {_BACKS_A_MEMORY}, importance, time"""
         )
         for record_id, chars in least_first.fetchall():
             if excess <= 0:
@@ -99,11 +102,14 @@ def check_staleness(run: Run, project: int | None, *, only_new: bool = False) ->
     ).fetchall():
         tied[each].add(anchor)
     for each, anchors in tied.items():
-        with failing_alone(run, f"the checkout of project {each}"):
-            views = [present_in(Path(root), anchors, run.progress) for root in checkouts(db, each)]
-            if known := [view for view in views if view is not None]:
-                with transaction(db):
-                    _mark(run, each, anchors, set().union(*known), only_new)
+        try_alone(run, f"the checkout of project {each}", partial(_look_for, run, each, anchors, only_new))
+
+
+def _look_for(run: Run, project: int, anchors: set[str], only_new: bool) -> None:
+    views = [present_in(Path(root), anchors, run.progress) for root in checkouts(run.db, project)]
+    if known := [view for view in views if view is not None]:
+        with transaction(run.db):
+            _mark(run, project, anchors, set().union(*known), only_new)
 
 
 def _mark(run: Run, project: int, sought: set[str], present: set[str], only_new: bool) -> None:

@@ -101,9 +101,29 @@ def test_a_run_survives_the_death_of_its_worker(fragile, project):
         assert (run.result()["memories"], texts(memory.list())) == (1, [RULE])
 
 
-def test_a_run_that_was_missed_is_made_up(fragile, project):
+def test_a_session_that_keeps_hanging_and_so_ending_the_worker_is_set_aside(own_stack, project, session):
+    stack = own_stack(AFTERWORD_CONSOLIDATE_HANG_SECONDS=2).up()
+    stack.drain()
+    [embed] = stack.processes("embed")
+    embed.suspend()  # only a session with words to judge waits for it
+    try:
+        stack.import_conversation(project, [said(RULE, days_ago=9_000)])
+        session.edit("cart.py")
+        with stack.client(project) as memory:
+            assert Learner(stack, project, memory).watches(session)["failed"] == 1
+            assert [each.session for each in memory.list(kind="episode")] == [session.id]
+            assert memory.consolidate() == {}
+    finally:
+        embed.resume()
+    assert "stopped or hung its worker 3 times" in stack.status().last_set_aside
+
+
+def test_a_run_that_was_missed_while_the_stack_was_down_is_made_up(fragile, project):
     fragile.import_conversation(project, [RULE])
+    fragile.cli("down")
+    assert Learner(fragile, project, None).quoting("Goal:") == []
     fragile.rows("UPDATE meta SET value = value - 7200 WHERE key = 'consolidated_at'")
+    fragile.cli("up")
     with fragile.client(project) as memory:
         assert texts(wait_for(memory.list)) == [RULE]
 

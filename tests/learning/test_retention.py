@@ -147,3 +147,16 @@ def test_naming_a_file_that_was_never_there_makes_nothing_stale(learner, memory,
     saved = memory.remember("Never create a setup.py here")
     memory.consolidate()
     assert not memory.show(saved.id).stale
+
+
+def test_an_observation_is_not_archived_while_a_current_memory_rests_on_it(learner, stack, memory, session):
+    learner.watches(fix_billing(session))
+    [fix] = memory.list()
+    memory.confirm(fix.id)
+    for source in fix.sources:
+        stack.rows("UPDATE records SET importance = 0.1 WHERE id = ?", source)
+    memory.consolidate(as_of=in_days(91))
+    assert {memory.show(source).state for source in fix.sources} == {"current"}
+    memory.archive(fix.id)
+    memory.consolidate(as_of=in_days(91))
+    assert {memory.show(source).state for source in fix.sources} == {"archived"}
