@@ -16,6 +16,7 @@ from ..scrub import MARKER
 from ..store.database import Database, get_meta, scalar, set_meta, transaction
 from ..store.queues import queue_all_for_index
 from ..store.records import rows_by_seq, to_record
+from ..store.restatements import saved_wordings
 from .keyword_schema import (
     DISTILLED,
     ENTITIES,
@@ -73,11 +74,19 @@ class KeywordWriter:
             if row["kind"] in (Kind.MEMORY, Kind.EPISODE):
                 document.add_boolean(DISTILLED, True)
             prefix = scoped(row["project"], "")
-            document.add_text(TERMS, prefix + f" {prefix}".join(index_terms(searchable_text(row))))
+            document.add_text(TERMS, prefix + f" {prefix}".join(self._terms(row)))
             for entity in entities_of(to_record(row)):
                 document.add_text(ENTITIES, prefix + entity)
             self._writer.add_document(document)
         self._writer.commit()
+
+    def _terms(self, row: sqlite3.Row) -> list[str]:
+        terms = index_terms(searchable_text(row))
+        if row["kind"] != Kind.MEMORY:
+            return terms
+        # Only the words that a restatement adds, so that repeating a memory does not skew its score.
+        restated = MARKER.sub("", "\n".join(saved_wordings(self._db, row["id"])))
+        return terms + sorted(set(index_terms(restated)) - set(terms))
 
     def _fault(self, generation: str) -> str | None:
         if not generation.startswith(f"{FORMAT}-"):

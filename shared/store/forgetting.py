@@ -5,6 +5,7 @@ import sqlite3
 import time
 from typing import Any
 
+from ..bus import failure
 from ..errors import InvalidInput, NotFound
 from ..project import named
 from ..records import Kind, Origin, State
@@ -12,6 +13,7 @@ from .database import Database, scalar, set_meta
 from .memories import audit, change_state
 from .projects import find_project, sessions_named
 from .records import delete_record, seq_of
+from .restatements import index_again
 
 PURGE_KEY = "purge_due"  # in `meta`, until the index worker has erased the bytes
 
@@ -40,11 +42,21 @@ def forget(db: Database, what: dict[str, Any]) -> dict[str, Any]:
         for table in ("transcripts", "habits"):
             db.execute(f"DELETE FROM {table} WHERE session IN (SELECT value FROM json_each(?))", (listed,))
     if purge:
+        _void_receipts(db)
         db.execute("DELETE FROM set_aside")  # unreadable, so any of them may hold the same text
         db.execute("DELETE FROM embeddings WHERE id NOT IN (SELECT embedding FROM pieces)")
         db.execute("DELETE FROM segments")
         set_meta(db, PURGE_KEY, str(time.time()))
     return {"forgotten": gone, "out_of_reach": out_of_reach}
+
+
+def _void_receipts(db: Database) -> None:
+    """An unsent receipt quotes its record, and would carry the text past the erasing."""
+    db.execute(
+        """UPDATE index_queue SET reply = ? WHERE json_extract(reply, '$.record.id') IS NOT NULL
+        AND NOT EXISTS (SELECT 1 FROM records WHERE id = json_extract(reply, '$.record.id'))""",
+        (json.dumps(failure(NotFound("The record was purged before this write was confirmed."))),),
+    )
 
 
 def _whole(db: Database, what: dict[str, Any]) -> tuple[list[int], list[str]]:
@@ -95,6 +107,7 @@ def _delete_with_derived(db: Database, ids: list[str], purge: bool) -> list[str]
         waiting += [(each, record_id) for each in _quoting(db, record_id, purge)]
         db.execute("DELETE FROM sources WHERE source = ?", (record_id,))
         delete_record(db, record_id)
+        index_again(db, row["replaced_by"])
         gone.append(record_id)
         if row["kind"] == Kind.OBSERVATION:
             gone += _unlearn(db, row["session"])
@@ -132,6 +145,7 @@ def _hand_over(db: Database, going: sqlite3.Row) -> None:
             (heir, going["id"]),
         )
     if heir:
+        index_again(db, heir)
         db.execute("UPDATE records SET replaced_by = ? WHERE replaced_by = ?", (heir, going["id"]))
         for each in others:
             if each["reversed"]:

@@ -12,6 +12,7 @@ from .records import insert_record, session_id_of, set_state
 
 DAY = 86_400
 IMPORTANCE = 0.9
+BY_USER = "by the user"  # a cause in the audit trail
 
 
 def audit(db: Database, record_id: str, action: str, cause: str, other: str | None = None) -> None:
@@ -99,7 +100,8 @@ def flag_pair(db: Database, record_id: str, other: str) -> bool:
     """False if these two wordings were flagged before, so that a settled pair stays settled."""
     last = db.execute(
         """SELECT action FROM audit WHERE record IN (:one, :other)
-        AND (action = 'edited' OR (action = 'flagged' AND other IN (:one, :other))) ORDER BY id DESC""",
+        AND (action IN ('edited', 'restored') OR (action = 'flagged' AND other IN (:one, :other)))
+        ORDER BY id DESC""",
         {"one": record_id, "other": other},
     ).fetchone()
     if last and last[0] == "flagged":

@@ -8,7 +8,8 @@ from collections.abc import Mapping
 from ..learning.novelty import Relation, relate, topic_words
 from ..records import STATEMENT_TYPES, Origin, State
 from .database import Database
-from .memories import audit, change_state, flag_pair, reinforce, set_triggers
+from .memories import BY_USER, audit, change_state, flag_pair, reinforce, set_triggers
+from .restatements import index_again
 
 RIVALS = 8  # by shared words, and as many again by meaning
 COMPARED_CHARS = 1_000  # a longer note makes many claims, and no one of them replaces it
@@ -28,19 +29,25 @@ def reconcile(
     relations = [
         (old, relation)
         for old in _rivals(db, new, similarities)
-        if not (old["expires_at"] and old["expires_at"] <= now)
+        if not _expired(old, new["stated_at"])
         and (relation := _relation(new, old, similarities.get(old["id"]), restatement))
         is not Relation.UNRELATED
     ]
-    survivor = new
+    survivor, newly_current = new, True
     if same := next((old for old, relation in relations if relation is Relation.RESTATES), None):
         _merge(db, new, same, now)
         survivor = db.execute("SELECT * FROM records WHERE id = ?", (same["id"],)).fetchone()
+        newly_current = same["state"] != State.CURRENT
         done["reinforced"] += 1
+    if survivor["state"] != State.CURRENT:
+        return done
     for old, relation in relations:
-        if relation is Relation.RESTATES or not survivor["state"] == old["state"] == State.CURRENT:
+        if relation is Relation.RESTATES or _expired(old, now):
             continue
         earlier, later = sorted((old, survivor), key=_order)
+        # A reversal that has faded still outdates what was said before it.
+        if old["state"] != State.CURRENT and not (old is later and _faded(db, old)):
+            continue
         if relation is Relation.SUPERSEDES and _may_replace(later, earlier):
             change_state(
                 db, earlier["id"], State.SUPERSEDED, "a later statement replaces it", now, later["id"]
@@ -52,7 +59,7 @@ def reconcile(
             done["superseded"] += 1
             if earlier is survivor:
                 break
-        elif survivor is new:
+        elif newly_current and old["state"] == State.CURRENT:
             done["flagged"] += flag_pair(db, later["id"], earlier["id"])
     return done
 
@@ -100,6 +107,18 @@ def _order(row: sqlite3.Row) -> tuple[float, int]:
     return row["stated_at"], row["seq"]
 
 
+def _expired(row: sqlite3.Row, when: float) -> bool:
+    return bool(row["expires_at"] and row["expires_at"] <= when)
+
+
+def _faded(db: Database, row: sqlite3.Row) -> bool:
+    """Whether it was archived automatically, and not by the user."""
+    if row["state"] != State.ARCHIVED:
+        return False
+    query = "SELECT cause FROM audit WHERE record = ? AND action = 'archived' ORDER BY id DESC"
+    return bool(db.execute(query, (row["id"],)).fetchone()[0] != BY_USER)
+
+
 def _may_replace(later: sqlite3.Row, earlier: sqlite3.Row) -> bool:
     """The agent's word never overrules the user's, nor a passing arrangement a standing one."""
     outranked = later["origin"] == Origin.AGENT and earlier["origin"] != Origin.AGENT
@@ -112,13 +131,9 @@ def _merge(db: Database, new: sqlite3.Row, old: sqlite3.Row, now: float) -> None
         "INSERT OR IGNORE INTO sources SELECT ?, source, 0, time FROM sources WHERE record = ?",
         (old["id"], new["id"]),
     )
-    # What was too doubtful to keep on one hearing is believed once another session says it too.
-    believed = (
-        new["state"] == State.CURRENT or old["state"] != State.CANDIDATE or new["session"] != old["session"]
-    )
     cause = "restated by the user" if by_user else "restated by the agent"
     reinforce(db, old["id"], cause, new["id"], now, lasting=by_user and new["state"] == State.CURRENT)
-    if believed and (by_user or old["state"] == State.CANDIDATE):
+    if _makes_current(db, new, old, now):
         change_state(db, old["id"], State.CURRENT, cause, now)
     if new["origin"] == Origin.SAVED:
         db.execute(
@@ -127,3 +142,18 @@ def _merge(db: Database, new: sqlite3.Row, old: sqlite3.Row, now: float) -> None
         )
     set_triggers(db, old["id"], dict.fromkeys(json.loads(old["triggers"]) + json.loads(new["triggers"])))
     change_state(db, new["id"], State.SUPERSEDED, "it restates an earlier memory", now, old["id"])
+    if new["origin"] == Origin.SAVED:
+        index_again(db, old["id"])
+
+
+def _makes_current(db: Database, new: sqlite3.Row, old: sqlite3.Row, now: float) -> bool:
+    if new["origin"] == Origin.SAVED:  # or what was acknowledged would vanish
+        return True
+    if _expired(old, now):
+        return False
+    if old["state"] == State.ARCHIVED and not _faded(db, old):
+        # Only the user's own later word undoes the user's archiving.
+        said_since = new["stated_at"] > old["state_at"]
+        return bool(said_since and new["origin"] != Origin.AGENT and new["state"] == State.CURRENT)
+    # What was too doubtful to keep on one hearing is believed once another session says it too.
+    return bool(new["state"] == State.CURRENT or new["session"] != old["session"])

@@ -15,11 +15,10 @@ from ..records import NOTE, STATEMENT_TYPES, Kind, Origin, Record, State
 from . import memories, pauses, ratings, serves
 from .database import Database
 from .forgetting import forget
+from .memories import BY_USER
 from .projects import GENERAL_ID, checkouts, ensure_project, session_of_caller
 from .reconciling import reconcile
 from .records import delete_record, get_record, reword_record
-
-BY_USER = "by the user"
 
 Fields = dict[str, Any]
 

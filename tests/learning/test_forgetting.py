@@ -1,11 +1,13 @@
 """Forgetting on request, and the audit trail that outlives it."""
 
 import sqlite3
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from afterword.client import InvalidInput, NotFound
 
+from ..harness import wait_for
 from .scenes import RULE, Learner, fix_billing, said, sibling, texts
 
 
@@ -131,3 +133,46 @@ def test_the_audit_trail_is_append_only(stack, memory, change):
     memory.remember(RULE)
     with pytest.raises(sqlite3.IntegrityError, match="append-only"):
         stack.rows(change)
+
+
+def test_a_write_that_awaits_its_receipt_does_not_carry_its_text_past_a_purge(fragile, project):
+    [index] = fragile.processes("index")
+    index.suspend()
+    with fragile.client(project) as memory, ThreadPoolExecutor() as pool:
+        try:
+            write = pool.submit(memory.remember, "The snorkelwump is pending")
+            [(saved,)] = wait_for(lambda: fragile.rows("SELECT id FROM records WHERE text LIKE '%snorkel%'"))
+            purge = pool.submit(memory.forget, saved, purge=True)
+            wait_for(lambda: not fragile.rows("SELECT 1 FROM records WHERE id = ?", saved))
+        finally:
+            index.resume()
+        assert purge.result().ids == [saved]
+        assert fragile.files_holding("snorkelwump") == []
+        with pytest.raises(NotFound, match="purged before"):
+            write.result()
+
+
+def test_a_purged_project_is_in_no_file_and_the_others_are_whole(fragile, project, session):
+    other = f"{project}-other"
+    with fragile.client(project) as memory, fragile.client(other) as neighbour:
+        Learner(fragile, other, neighbour).hears(RULE, "The office is in Lyon")
+        memory.edit(memory.remember("The grimblewax is first").id, "The grimblewax is second")
+        memory.archive(
+            memory.remember("Feed it", metadata={"pet": "grimblewax"}, triggers=["bash:grimblewax"]).id
+        )
+        session.prompt("Never deploy the grimblewax on Fridays.")
+        session.bash(
+            "make test-grimblewax", error="Exit code 1\nModuleNotFoundError: No module named 'grimblewax'"
+        )
+        session.bash("pip install grimblewax", "Installed")
+        session.edit("grimblewax.py")
+        session.bash("make test-grimblewax", "4 passed")
+        Learner(fragile, project, memory).watches(session)
+        assert {"rule", "fix"} <= {each.type for each in memory.search("grimblewax", 20)}
+        fragile.drain()
+        before = everything(neighbour)
+        memory.forget(project=project, purge=True)
+        assert fragile.files_holding("grimblewax") == []
+        assert everything(neighbour) == before
+        for mode in ("keyword", "vector"):
+            assert neighbour.search("office in Lyon", mode=mode)[0].text == "The office is in Lyon"
