@@ -136,7 +136,7 @@ def _hand_over(db: Database, going: sqlite3.Row) -> None:
         heir = others[0]["id"]
         change_state(db, heir, State(going["state"]), cause, time.time())
         db.execute(
-            """UPDATE records SET lasting = :lasting, pinned = :pinned, triggers = :triggers,
+            """UPDATE records SET lasting = :lasting, pinned = :pinned, triggers = :triggers, guard = :guard,
             stated_at = :stated_at, count = max(1, :count - 1) WHERE id = :heir""",
             dict(going) | {"heir": heir},
         )

@@ -140,6 +140,7 @@ def _merge(db: Database, new: sqlite3.Row, old: sqlite3.Row, now: float) -> None
             "UPDATE records SET origin = ?, expires_at = ? WHERE id = ?",
             (Origin.SAVED, new["expires_at"], old["id"]),
         )
+    db.execute("UPDATE records SET guard = max(guard, ?) WHERE id = ?", (new["guard"], old["id"]))
     set_triggers(db, old["id"], dict.fromkeys(json.loads(old["triggers"]) + json.loads(new["triggers"])))
     change_state(db, new["id"], State.SUPERSEDED, "it restates an earlier memory", now, old["id"])
     if new["origin"] == Origin.SAVED:

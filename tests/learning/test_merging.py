@@ -35,6 +35,15 @@ def test_a_reversed_wording_or_one_from_before_an_edit_finds_nothing(memory):
     assert (found(memory, "Lyon"), found(memory, "live")) == ([], [moved.id])
 
 
+def test_a_guard_that_is_folded_later_still_guards(memory):
+    first = memory.remember(RULE)
+    memory.edit(memory.remember("Ask first", triggers=["bash:deploy"], guard=True).id, RULE)
+    memory.consolidate()
+    assert [(each.id, each.guard, each.triggers) for each in memory.list()] == [
+        (first.id, True, ["bash:deploy"])
+    ]
+
+
 def test_a_restated_pin_holds_and_outdates_what_contradicted_it(learner, memory):
     pinned = memory.pin(memory.remember(NPM).id)
     memory.remember(PNPM)

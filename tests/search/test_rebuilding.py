@@ -12,10 +12,10 @@ from afterword.shared.store.records import insert_record
 from ..harness import wait_for
 
 DAMAGES = {
-    "deleted": lambda path: path.unlink(),
-    "truncated": lambda path: path.write_bytes(path.read_bytes()[: path.stat().st_size // 2]),
-    "zeroed": lambda path: path.write_bytes(bytes(path.stat().st_size)),
-    "garbled": lambda path: path.write_bytes(b"\xff" + path.read_bytes()[1:]),
+    "deleted": None,
+    "truncated": lambda content: content[: len(content) // 2],
+    "zeroed": lambda content: bytes(len(content)),
+    "garbled": lambda content: b"\xff" + content[1:],
 }
 
 
@@ -33,7 +33,10 @@ def test_damage_to_any_file_queues_every_record_again(tmp_path, files, damage):
     assert writer.open_or_rebuild() is None
 
     [file] = (tmp_path / "index").glob(f"*/{files}")
-    DAMAGES[damage](file)
+    content = file.read_bytes()
+    file.unlink()  # the writer has it mapped, and cutting it short in place can end this process
+    if damaged := DAMAGES[damage]:
+        file.write_bytes(damaged(content))
     assert writer.open_or_rebuild()
     assert [row["seq"] for row in next_for_index(db, 10)] == [1]
 
