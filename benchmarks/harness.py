@@ -77,27 +77,29 @@ def running(root: Path) -> Iterator[Home]:
         afterword("down")
 
 
+@contextmanager
+def running_with_cache(root: Path, work: Path) -> Iterator[Home]:
+    """No piece is embedded twice, in this run or another."""
+    home = use_home(root)
+    restore = "INSERT OR IGNORE INTO main.embeddings (model, hash, vector) SELECT * FROM cache.embeddings"
+    keep = "INSERT OR IGNORE INTO cache.embeddings SELECT model, hash, vector FROM main.embeddings"
+    _copy_vectors(home, work, restore)
+    with running(root):
+        try:
+            yield home
+        finally:
+            _copy_vectors(home, work, keep)
+
+
 def load(root: Path, sources: Sequence[tuple[str, Path]], work: Path) -> None:
-    """Imports each path into its project through the real pipeline, once. No piece is embedded twice."""
+    """Imports each path into its project through the real pipeline, once."""
     home, done = use_home(root), root / "loaded"
     if done.exists():
         return
-    _copy_vectors(
-        home,
-        work,
-        "INSERT OR IGNORE INTO main.embeddings (model, hash, vector) SELECT * FROM cache.embeddings",
-    )
-    with running(root):
-        try:
-            for project, path in sources:
-                afterword("import", path, "--project", project)
-            afterword("drain")
-        finally:
-            _copy_vectors(
-                home,
-                work,
-                "INSERT OR IGNORE INTO cache.embeddings SELECT model, hash, vector FROM main.embeddings",
-            )
+    with running_with_cache(root, work):
+        for project, path in sources:
+            afterword("import", path, "--project", project)
+        afterword("drain")
     with closing(open_database(home.database)) as db:
         db.executescript("DELETE FROM embeddings WHERE id NOT IN (SELECT embedding FROM pieces); VACUUM")
     done.touch()

@@ -203,7 +203,7 @@ def test_stored_text_cannot_close_or_forge_the_frame(memory, agent):
     )
     saved = memory.remember(forged)
     text = agent.start()
-    assert text.count("<") == 2 and ids_in(text) == [saved.id] and "\nAvoid:" not in text
+    assert text.count("<") == 2 and ids_in(text) == [saved.id] and len(text.splitlines()) == 6
 
 
 def test_firings_and_sessions_keep_to_their_budgets(memory, agent):

@@ -1,0 +1,155 @@
+"""Replays a project's sessions in time order, so that only the past is known, and logs what is served.
+
+    python -m benchmarks.replay DATA/coding/corpus/PROJECT LOG.jsonl
+
+A session is imported and learned from, on the real stack, when its last event has passed. Every start,
+prompt and tool call is put to the code that answers hooks. benchmarks.serving reads the log.
+"""
+
+import argparse
+import json
+import tempfile
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+
+from afterword.client import Client
+from afterword.config.home import Home
+from afterword.config.settings import load_settings
+from afterword.producers.claude_code import typed_text
+from afterword.producers.importer import ImportReport, find_sources, read_sources
+from afterword.producers.publisher import Publisher
+from afterword.shared import bus
+from afterword.shared.events import Event, EventKind, ObservationType
+from afterword.shared.project import named
+from afterword.shared.scrub import Scrubber
+from afterword.shared.search.engine import SearchEngine
+from afterword.shared.search.indexes import Indexes
+from afterword.shared.search.query_model import QueryModel
+from afterword.shared.search.request import Filters, SearchRequest
+from afterword.shared.serving.context import Context
+from afterword.shared.serving.explaining import explain
+from afterword.shared.serving.injections import COMPACTION, Injection
+from afterword.shared.serving.occasion import OPENINGS, Cue, Occasion
+from afterword.shared.serving.server import Server
+from afterword.shared.store.database import open_database, transaction
+from afterword.shared.store.projects import find_project, visible_from
+from afterword.shared.store.records import get_record
+
+from .harness import DEFAULT_WORK, running_with_cache
+
+PROJECT = "replay"
+TEXT_CHARS = 1_500
+
+
+def occasions_of(events: list[Event]) -> Iterator[Occasion]:
+    first = events[0]
+    yield (start := Occasion(cue=Cue.START, agent=first.agent, session=first.session, time=first.time - 1))
+    for event in events:
+        base = replace(start, time=event.time, ref=event.ref, subagent="subagent" * event.subagent)
+        if event.kind is EventKind.PROMPT:
+            yield replace(base, cue=Cue.PROMPT, text=event.text)
+        elif event.kind is EventKind.SUMMARY:
+            yield replace(base, cue=Cue.COMPACTED)
+        elif event.tool and event.tool.type is ObservationType.SUBAGENT:
+            yield replace(base, cue=Cue.SUBAGENT, subagent=event.ref)
+        elif event.tool:
+            yield replace(base, cue=Cue.AFTER_TOOL, tool=event.tool)
+
+
+class Replay:
+    def __init__(self, home: Home) -> None:
+        self._db, self._settings, scrub = open_database(home.database), load_settings(home), Scrubber().text
+        indexes, model = Indexes(home, self._db, print), QueryModel(self._settings, print)
+        self._engine = SearchEngine(self._db, self._settings, indexes, model, scrub)
+        self._server = Server(self._engine.evidence, scrub)
+        self._injections: defaultdict[str, list[Injection]] = defaultdict(list)
+
+    def meet(self, occasion: Occasion) -> dict:
+        injections = self._injections[occasion.session]
+        if occasion.cue is Cue.COMPACTED:
+            injections.append(Injection(id=occasion.ref, time=occasion.time, channel=COMPACTION))
+        call = occasion.tool
+        said = (
+            f"{call.name} {call.subject[:300]} {' '.join(call.files)}\n{call.output[-900:]}" if call else ""
+        )
+        entry = {name: getattr(occasion, name) for name in ("session", "ref", "cue")}
+        entry["text"] = said or occasion.text[:TEXT_CHARS]
+        with transaction(self._db, write=False):
+            visible = visible_from(find_project(self._db, named(PROJECT)))
+            context = Context(
+                db=self._db,
+                settings=self._settings,
+                projects=visible,
+                session=None,
+                now=occasion.time,
+                subagent=occasion.subagent,
+                unstored=injections,
+            )
+            occasion = replace(occasion, text=typed_text(occasion.text))
+            if occasion.text:
+                entry |= self._alternatives(occasion.text, context)
+            offer = self._server.answer(occasion, context, owed=occasion.cue in OPENINGS)
+            injections += (given := offer.injections if offer else [])
+            entry["injections"] = [vars(each) for each in given]
+            named_ids = [each["id"] for each in entry.get("candidates", [])] + entry.get("search", [])
+            named_ids += entry.get("search_distilled", []) + [i for each in given for i in each.records]
+            entry["texts"] = {each: get_record(self._db, each).text[:TEXT_CHARS] for each in named_ids}
+        return entry
+
+    def _alternatives(self, prompt: str, context: Context) -> dict:
+        def top_three(*kinds: str) -> list[str]:
+            request = SearchRequest(query=prompt[:TEXT_CHARS], limit=3, filters=Filters(kinds=list(kinds)))
+            return [hit.id for hit in self._engine.search(request, context.projects)]
+
+        return {
+            "candidates": explain(self._server, context, prompt)["candidates"],
+            "search": top_three(),
+            "search_distilled": top_three("memory", "episode"),
+        }
+
+
+def learn(home: Home, memory: Client, events: list[Event]) -> None:
+    with closing(bus.connect(home, 60)) as connection:
+        publisher = Publisher(connection, urgent=True, patience=600)
+        for event in (*events, replace(events[-1], kind=EventKind.SESSION_END, tool=None, text="")):
+            publisher.add(event.to_wire())
+        publisher.finish()
+    memory.drain()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("transcripts", type=Path)
+    parser.add_argument("log", type=Path)
+    parser.add_argument("--work", type=Path, default=DEFAULT_WORK)
+    options = parser.parse_args()
+    sessions, report = defaultdict(list), ImportReport()
+    for event in read_sources(find_sources([options.transcripts], report), PROJECT, report, lambda _: None):
+        sessions[event.session].append(event)
+    steps = []
+    for events in sessions.values():
+        events.sort(key=lambda event: event.time)
+        steps += [(each.time, each) for each in occasions_of(events)] + [(events[-1].time + 1, events)]
+
+    options.work.mkdir(parents=True, exist_ok=True)
+    with (
+        tempfile.TemporaryDirectory() as root,
+        running_with_cache(Path(root), options.work) as home,
+        Client(PROJECT) as memory,
+        options.log.open("w") as log,
+    ):
+        replay = Replay(home)
+        for _, step in sorted(steps, key=lambda step: step[0]):
+            if isinstance(step, list):
+                learn(home, memory, step)
+            elif (entry := replay.meet(step))["injections"] or not step.tool:
+                print(json.dumps(entry), file=log, flush=True)
+
+
+if __name__ == "__main__":
+    main()
