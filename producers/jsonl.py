@@ -59,8 +59,14 @@ def read_rows(file: io.BufferedIOBase, on_damage: OnDamage) -> Iterator[Row]:
             number, start, end = number + 1, end, end + len(line)
             opening = line.removeprefix(codecs.BOM_UTF8).strip() if at_top else None
             at_top = opening == b""
-            if opening == b"{" and (document := _rest_as_document(file, line)):
-                yield Row(document, number, start, file.tell())
+            if opening == b"{" and (rest := _indented_rest(file)):
+                if isinstance(document := _parse(line + rest), dict):
+                    yield Row(document, number, start, end + len(rest))
+                else:
+                    on_damage(number, f"the start of a document that is {document}")
+                return
+            if opening and opening.startswith(b"["):
+                on_damage(number, "the start of a JSON array; `jq -c '.[]'` makes lines of one")
             elif len(line) > limits.EVENT_BYTES:
                 while line and not line.endswith(b"\n"):
                     line = file.readline(2**20)
@@ -74,12 +80,13 @@ def read_rows(file: io.BufferedIOBase, on_damage: OnDamage) -> Iterator[Row]:
         on_damage(number + 1, f"the compressed file is damaged from here on ({error})")
 
 
-def _rest_as_document(file: io.BufferedIOBase, first_line: bytes) -> dict[str, Any] | None:
+def _indented_rest(file: io.BufferedIOBase) -> bytes:
+    """Empty, with nothing read, if the brace before was only a line that is cut short."""
     resume_at = file.tell()
-    if isinstance(fields := _parse(first_line + file.read(DOCUMENT_BYTES)), dict):
-        return fields
+    if (rest := file.read(DOCUMENT_BYTES)).lstrip().startswith(b'"'):
+        return rest
     file.seek(resume_at)
-    return None
+    return b""
 
 
 def _parse(line: bytes) -> dict[str, Any] | str | None:
@@ -90,7 +97,8 @@ def _parse(line: bytes) -> dict[str, Any] | str | None:
     except UnicodeDecodeError:
         return "not UTF-8 text; save the file as UTF-8"
     except json.JSONDecodeError as error:
-        return f"not valid JSON ({error.msg}, column {error.pos + 1})"
+        place = f"line {error.lineno}" if "\n" in text.strip() else f"column {error.pos + 1}"
+        return f"not valid JSON ({error.msg}, {place})"
     except (RecursionError, ValueError):
         return "nested too deeply, or holds too long a number"
     return fields if isinstance(fields, dict) or not text.strip() else "not a JSON object"

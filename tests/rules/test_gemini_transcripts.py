@@ -4,6 +4,7 @@ import json
 import pytest
 
 from afterword.producers.gemini_tools import tool_calls
+from afterword.shared.errors import InvalidInput
 
 from ..gemini_session import HEADER, call, message
 from ..harness import write_jsonl
@@ -93,3 +94,9 @@ def test_a_subagents_chat_joins_its_parents_session(store, chat):
     assert [(r.session, r.type) for r in store.records()] == [
         (HEADER["sessionId"], t) for t in ("prompt", "subagent")
     ]
+
+
+def test_a_damaged_whole_file_chat_is_refused_with_the_line_at_fault(store, tmp_path):
+    (tmp_path / "chat.json").write_text('{\n  "sessionId": "s",\n  "messages": [,]\n}')
+    with pytest.raises(InvalidInput, match=r"not valid JSON \(Expecting value, line 3\)"):
+        store.import_file(tmp_path / "chat.json")
