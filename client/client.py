@@ -26,6 +26,8 @@ class Client:
     `project` defaults to the current folder's; `timeout` is the seconds that each call may take.
     """
 
+    _caller: dict[str, str] | None = None  # the session that a write is from, unless it names one
+
     def __init__(self, project: str | None = None, *, timeout: float | None = None) -> None:
         self._location = vars(current_location(project))
         self._connection = Connection(timeout)
@@ -144,7 +146,7 @@ class Client:
             metadata=_metadata(metadata or {}),
             triggers=triggers,
             guard=bool(guard),
-            caller=caller_of(session),
+            caller=caller_of(session) or self._caller,
             expires_at=end and end.timestamp(),
         )
 
@@ -198,8 +200,9 @@ class Client:
 
     def rate(self, ratings: Iterable[Mapping[str, Any]], *, session: str | None = None) -> None:
         """Each has `id`, `rating` and, unless it is `ignored`, `evidence`. One bad one refuses them all."""
+        caller = caller_of(session) or self._caller
         self._connection.write(
-            "rate", location=self._location, caller=caller_of(session), ratings=checked_ratings(ratings)
+            "rate", location=self._location, caller=caller, ratings=checked_ratings(ratings)
         )
 
     def judge(self, text: str, *, strictness: str | None = None) -> Verdict:

@@ -52,6 +52,12 @@ class Connection:
             "`afterword status` names the stage that is stalled."
         )
 
+    def post(self, op: str, seconds: float, **fields: Any) -> None:
+        """A write that is made however late. Its receipt is awaited only for these seconds."""
+        with self.running() as connection:
+            reply_key = _send(connection, keys.EVENTS, {"op": op, **fields}, math.inf)
+            bus.await_reply(connection, reply_key, seconds)
+
     def await_spool(self) -> None:
         """What hooks spooled while the stack was down is stored first, so that a forget covers it too."""
         with self.running():
@@ -87,18 +93,10 @@ class Connection:
         return True
 
     def _call(self, stream: str, payload: dict[str, Any], *, long: bool = False) -> dict[str, Any] | None:
-        delivery = uuid.uuid4().hex
         with self.running() as connection:
-            entry = {
-                "form": keys.Form.WRITE.value,
-                "delivery": delivery,
-                "reply": keys.reply(delivery),
-                "deadline": time.time() + self.timeout,
-                "payload": json.dumps(payload),
-            }
-            connection.xadd(stream, entry)
-            reply = bus.await_reply(connection, keys.reply(delivery), self.timeout)
-            return reply or (self._await_long(connection, keys.reply(delivery)) if long else None)
+            reply_key = _send(connection, stream, payload, time.time() + self.timeout)
+            reply = bus.await_reply(connection, reply_key, self.timeout)
+            return reply or (self._await_long(connection, reply_key) if long else None)
 
     def _await_long(self, connection: bus.Redis, reply_key: str) -> dict[str, Any] | None:
         """A worker that has died is given time to come back, since its work is not lost."""
@@ -117,3 +115,11 @@ class Connection:
                 last_well = time.monotonic()
             else:
                 return None
+
+
+def _send(connection: bus.Redis, stream: str, payload: dict[str, Any], deadline: float) -> str:
+    """Returns the key of its reply."""
+    delivery = uuid.uuid4().hex
+    envelope = {"form": keys.Form.WRITE.value, "delivery": delivery, "reply": keys.reply(delivery)}
+    connection.xadd(stream, {**envelope, "deadline": deadline, "payload": json.dumps(payload)})
+    return keys.reply(delivery)

@@ -26,7 +26,7 @@ from ..shared.serving.explaining import explain
 from ..shared.serving.occasion import Cue
 from ..shared.serving.server import Server
 from ..shared.serving.unanswered import remove_old_unanswered
-from ..shared.store import insight, projects, records, serves
+from ..shared.store import callers, insight, projects, records, serves
 from ..shared.store.database import transaction
 from ..shared.store.timeline import seqs_around
 from ..shared.store.vectors import current_model
@@ -66,6 +66,7 @@ class QueryWorker:
             },
             "profile": lambda fields: insight.profile_of(self._db, self._visible(fields["location"])[-1]),
             "why": self._why,
+            "caller": self._caller,
             "stats": lambda fields: serves.statistics(
                 self._db, self._visible(fields["location"]), fields["since"]
             ),
@@ -199,6 +200,13 @@ class QueryWorker:
             db=self._db, settings=settings, projects=visible, session=sessions[0], now=time.time()
         )
         return explain(self._server, context, typed_text(fields["prompt"]))
+
+    def _caller(self, fields: Fields) -> Fields:
+        """Asked here, since the hook that announces a call is ahead of it on the same stream."""
+        announced = fields["call"] and self._redis.get(keys.caller(fields["call"]))
+        known = json.loads(announced) if announced else fields["named"]
+        location = Location.from_wire(fields["location"])
+        return callers.identify(self._db, location, known, fields["otherwise"], chosen=fields["chosen"])
 
     def _timeline(self, fields: Fields) -> Fields:
         seqs = seqs_around(self._db, records.seq_of(self._db, fields["id"]), fields["limit"])

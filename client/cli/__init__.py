@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from ...shared.errors import AfterwordError
-from . import demo, importing, learning, memory, serving, stack, wiring
+from . import demo, importing, learning, mcp_server, memory, serving, stack, wiring
 from .output import complain
 
 app = typer.Typer(
@@ -39,6 +39,7 @@ for upkeep in (
     app.command()(upkeep)
 for steering in (serving.trigger, serving.rate, serving.pause, serving.resume, serving.stats):
     app.command()(steering)
+app.command()(mcp_server.mcp)
 
 
 def _print_version(asked: bool) -> None:

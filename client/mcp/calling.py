@@ -1,0 +1,96 @@
+"""One call of a tool: a client for the session that makes it, in that session's project."""
+
+import os
+import time
+import uuid
+from collections.abc import Iterable, Mapping
+from functools import cache
+from typing import Any
+
+from ...shared import identity
+from ...shared.project import locate, named
+from ...shared.records import Kind, Record
+from ...shared.serving.injections import Channel, Injection
+from ...shared.store.callers import UNHOOKED
+from ..client import Client, chosen_project
+from ..connection import Connection
+
+Caller = dict[str, str]
+
+_OWN_SESSION = str(uuid.uuid4())
+_SERVE_SECONDS = 1  # a stalled pipeline must not hold back a result for longer
+_SESSION_VARIABLES = {"CODEX_THREAD_ID": "codex", "COPILOT_AGENT_SESSION_ID": "copilot"}
+
+connection = cache(Connection)  # made at the first call, so that start-up waits for nothing
+
+
+class Call(Client):
+    def __init__(self, meta: Mapping[str, Any] | None) -> None:
+        meta, project = meta or {}, chosen_project(None)
+        folder = os.path.abspath(os.environ.get("CLAUDE_PROJECT_DIR") or os.getcwd())
+        tool_use = _word(meta.get("claudecode/toolUseId"))
+        self._connection = connection()
+        found = self._connection.ask(
+            "caller",
+            location=vars(named(project) if project else locate(folder)),
+            chosen=bool(project),
+            call=tool_use,
+            # Claude Code may itself run inside another agent, and inherit its variables.
+            named=None if tool_use else _named_session(meta),
+            otherwise=_starting_session(),
+        )
+        self._location, self._caller = found["location"], found["caller"]
+
+    def ask(self, op: str, **fields: Any) -> dict[str, Any]:
+        return self._connection.ask(op, location=self._location, caller=self._caller, **fields)
+
+    def write(self, op: str, **fields: Any) -> dict[str, Any]:
+        return self._connection.write(op, location=self._location, caller=self._caller, **fields)
+
+    def served(self, text: str, records: Iterable[Record], exploring: Iterable[str] = ()) -> str:
+        """Notes that the text hands these out, so that they await rating and are not injected again."""
+        if ids := [each.id for each in records if each.kind in (Kind.MEMORY, Kind.EPISODE)]:
+            injection = Injection(
+                id=identity.record_id(uuid.uuid4().hex),
+                time=time.time(),
+                channel=Channel.MCP,
+                chars=len(text),
+                records=ids,
+                exploring=[*exploring],
+            )
+            self._connection.post(
+                "served",
+                _SERVE_SECONDS,
+                location=self._location,
+                caller=self._caller,
+                injections=[vars(injection)],
+            )
+        return text
+
+    def _write(self, op: str, **fields: Any) -> Record:
+        return super()._write(op, by_agent=True, **fields)
+
+
+def _named_session(meta: Mapping[str, Any]) -> Caller | None:
+    turn = meta.get("x-codex-turn-metadata")
+    said = [
+        ("codex", turn.get("session_id") if isinstance(turn, Mapping) else None),
+        ("codex", meta.get("threadId")),
+        (None, meta.get("sessionId") or meta.get("session_id")),
+        *((agent, os.environ.get(name)) for name, agent in _SESSION_VARIABLES.items()),
+    ]
+    for agent, value in said:
+        if session := _word(value):
+            return {"session": session} | ({"agent": agent} if agent else {})
+    return None
+
+
+def _starting_session() -> Caller:
+    """The last resort. Claude Code's variable is stale after `/clear` and wrong under `--continue`."""
+    if session := _word(os.environ.get("CLAUDE_CODE_SESSION_ID")):
+        return {"agent": "claude-code", "session": session}
+    return {"agent": UNHOOKED, "session": _OWN_SESSION}
+
+
+def _word(value: object) -> str | None:
+    return value if isinstance(value, str) and value.isprintable() and 0 < len(value) <= 200 else None

@@ -1,0 +1,48 @@
+"""Which session makes a call of an MCP tool, and so which project the call is about."""
+
+import sqlite3
+import time
+from typing import Any
+
+from ..project import Location
+from .database import Database
+from .projects import PROGRAM, find_project
+
+UNHOOKED = "mcp"  # the agent of a session that only its MCP server knows
+ACTIVE_SECONDS = 3_600  # a session that was killed or imported never ends, so silence must end it too
+
+LAST_ACTIVE = """max(coalesce((SELECT max(time) FROM records WHERE session = s.id), 0),
+    coalesce((SELECT max(time) FROM injections WHERE session = s.id), 0))"""
+
+Caller = dict[str, str]
+
+
+def identify(
+    db: Database, location: Location, known: Caller | None, otherwise: Caller, *, chosen: bool
+) -> dict[str, Any]:
+    """A session stays in the project where it began, unless the user has `chosen` one."""
+    if known and (row := _stored(db, known)):
+        known = {"agent": row["agent"], "session": known["session"]}
+        location = location if chosen else Location(name=row["project"], root=row["root"])
+    return {"location": vars(location), "caller": known or _last_active(db, location) or otherwise}
+
+
+def _stored(db: Database, caller: Caller) -> sqlite3.Row | None:
+    row: sqlite3.Row | None = db.execute(
+        """SELECT s.agent, s.root, p.name AS project FROM sessions s JOIN projects p ON p.id = s.project
+        WHERE s.name = ? AND coalesce(s.agent = ?, s.agent != 'conversation') AND p.id != 0 ORDER BY s.id""",
+        (caller["session"], caller.get("agent")),
+    ).fetchone()
+    return row
+
+
+def _last_active(db: Database, location: Location) -> Caller | None:
+    project = find_project(db, location)
+    row = db.execute(
+        f"""SELECT agent, name, {LAST_ACTIVE} AS active FROM sessions s WHERE project = ?
+        AND ended_at IS NULL AND agent NOT IN ('conversation', ?, ?) ORDER BY active DESC LIMIT 1""",
+        (project and project.id, PROGRAM, UNHOOKED),
+    ).fetchone()
+    if row and row["active"] > time.time() - ACTIVE_SECONDS:
+        return {"agent": row["agent"], "session": row["name"]}
+    return None
