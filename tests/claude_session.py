@@ -19,6 +19,10 @@ class ClaudeSession:
         self._turn = _new_id()
         self._clock = time.time() - 600
 
+    def follow_the_clock(self):
+        """The next row is dated now, as a live session's would be."""
+        self._clock = time.time() - 1
+
     def hook(self, event, **fields):
         common = {"session_id": self.id, "transcript_path": str(self.transcript), "cwd": str(self.folder)}
         self.payloads.append(common | {"prompt_id": self._turn, "hook_event_name": event} | fields)

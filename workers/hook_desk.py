@@ -114,6 +114,7 @@ class HookDesk:
                 settings=runtime.settings,
                 projects=visible,
                 session=session,
+                agent=occasion.agent,
                 subagent=occasion.subagent,
                 now=occasion.time,
                 unstored=[injection for each in counting for injection in each.injections],

@@ -19,6 +19,7 @@ _DONE = {
     "memories": "statements remembered",
     "fixes": "fixes recorded",
     "workflows": "workflows recorded",
+    "rated": "ratings inferred",
     "reinforced": "memories reinforced",
     "superseded": "memories superseded",
     "candidates": "borderline statements kept for review",

@@ -11,6 +11,7 @@ from ..store.database import scalar, transaction
 from ..store.records import insert_record, records_by_seq, reword_record
 from . import procedures
 from .context import Run
+from .feedback import rate_served
 from .statements import StatementLearner
 
 EPISODE = "session"  # an episode's type
@@ -35,6 +36,7 @@ def learn_from(run: Run, learner: StatementLearner, session_id: int) -> None:
             return  # something was forgotten meanwhile; the next run sees the session without it
         procedures.count_habits(run, session["project"], session_id, records)
         _write_episode(run, session, records)
+        rate_served(run, session_id, records)
         db.execute(
             "UPDATE sessions SET unlearned = unlearned - ?, learned_to = ? WHERE id = ?",
             (session["unlearned"], max(by_seq, default=0), session_id),

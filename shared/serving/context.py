@@ -1,5 +1,6 @@
 """What an agent already has in front of it, and so what may still be served."""
 
+import json
 import sqlite3
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -25,6 +26,7 @@ class Context:
     projects: list[int]  # the session's own is last
     session: int | None
     now: float
+    agent: str = ""
     subagent: str = ""
     unstored: Sequence[Injection] = ()  # on their way to the store
 
@@ -76,6 +78,8 @@ class Context:
             return "it is stale: its files and symbols have left the checkout"
         if row["id"] in self.served:
             return "it was already served in this context"
+        if self._loads_itself(json.loads(row["metadata"]).get("loaded_by")):
+            return "the agent loads it from its own files"
         if self._came_from_here(row):
             return "it came from this context"
         if not row["pinned"] and tallies(self.db, [row["id"]])[row["id"]].withheld:
@@ -92,6 +96,9 @@ class Context:
     @cached_property
     def _own(self) -> list[Injection]:
         return [each for each in self.injections if each.subagent == self.subagent]
+
+    def _loads_itself(self, agents: object) -> bool:
+        return isinstance(agents, list) and self.agent in agents
 
     def _came_from_here(self, row: sqlite3.Row) -> bool:
         if not self.session or self.subagent:

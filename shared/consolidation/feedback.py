@@ -1,0 +1,38 @@
+"""Rating what a session was served, by what it did next."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import UTC, datetime
+
+from ..learning.fixes import fixes_in
+from ..records import Record
+from ..serving.inference import infer_rating
+from ..serving.injections import Channel
+from ..store import ratings
+from ..store.records import get_record
+from ..store.serves import injections_of
+from .context import Run
+
+
+def rate_served(run: Run, session_id: int, session: Sequence[Record]) -> None:
+    db = run.db
+    if not (injections := [each for each in injections_of(db, session_id) if each.records]):
+        return
+    by_id = {record.id: record for record in session}
+    # A failure that came again unchanged was folded into the first, and is the very thing to see here.
+    repeats = [
+        replace(by_id[record_id], time=datetime.fromtimestamp(when, UTC), ref=ref)
+        for record_id, when, ref in db.execute(
+            "SELECT record, time, ref FROM repeats WHERE session = ?", (session_id,)
+        )
+        if record_id in by_id
+    ]
+    events = sorted([*session, *repeats], key=lambda record: record.time)
+    fixes = fixes_in(session) if any(each.channel == Channel.FAILURE for each in injections) else []
+    for injection in injections:
+        for served in injection.records:
+            if inferred := infer_rating(get_record(db, served), injection, events, fixes):
+                rating, event = inferred
+                run.done["rated"] += ratings.infer(
+                    db, served, session_id, rating, event.id, event.time.timestamp()
+                )

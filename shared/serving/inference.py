@@ -1,0 +1,65 @@
+"""Ratings that cost no token: read from what the agent did after it was served something."""
+
+import re
+from collections.abc import Sequence
+
+from ..events import ObservationType, ToolCall
+from ..learning.fixes import Fix, failed, same_fix, signatures
+from ..learning.triggers import matches
+from ..records import Record
+from .injections import Channel, Injection
+from .stance import Stance, stance_of
+from .usefulness import Rating
+
+Inferred = tuple[Rating, Record]  # with the event that shows it
+
+_REMEDY_COMMAND = re.compile(r"^- running `(.+)`$", re.MULTILINE)
+_SEEN_IN_RECORDS = ("bash:", "path:", "tool:")
+
+
+def infer_rating(
+    served: Record, injection: Injection, session: Sequence[Record], fixes: Sequence[Fix]
+) -> Inferred | None:
+    """`session` is in time order, and `fixes` are those that it found itself."""
+    calls = [each for each in session if each.tool]
+    later = [each for each in calls if each.time.timestamp() > injection.time and each.ref != injection.ref]
+    if injection.channel == Channel.FAILURE:
+        failure = next((each for each in calls if each.ref == injection.ref), None)
+        return _of_fix(served, set(signatures(failure.text)), later, fixes) if failure else None
+    return _of_warning(served, later, stopped=injection.channel == Channel.GUARD)
+
+
+def _of_fix(served: Record, error: set[str], later: list[Record], fixes: Sequence[Fix]) -> Inferred | None:
+    remedy = _REMEDY_COMMAND.findall(served.text)
+    cured_by = {fix.evidence.id: fix for fix in fixes if error.intersection(fix.signatures)}
+    verdict: Inferred | None = None
+    run = ""
+    for call in later:
+        run += f"\n{call.command or ''}"
+        applied = bool(remedy) and all(command in run for command in remedy)
+        if cure := cured_by.get(call.id):
+            return Rating.SHAPED if applied or same_fix(served.text, cure.text) else Rating.IGNORED, call
+        if failed(call) and error.intersection(signatures(call.text)):
+            if applied:
+                return Rating.MISLED, call
+            verdict = verdict or (Rating.IGNORED, call)
+    return verdict
+
+
+def _of_warning(served: Record, later: list[Record], *, stopped: bool) -> Inferred | None:
+    """Only where a trigger names the very thing to avoid is a matching call the mistake itself."""
+    forbidden = [
+        each
+        for each in served.triggers
+        if each.startswith(_SEEN_IN_RECORDS) and each.partition(":")[2].lower() in served.text.lower()
+    ]
+    if not forbidden or not later or stance_of(served) is not Stance.AVOID:
+        return None
+    for record in later:
+        kind = ObservationType.COMMAND if record.command else ObservationType(record.type)
+        call = ToolCall(
+            name=record.tool or "", type=kind, subject=record.command or "", files=(*record.files,)
+        )
+        if any(matches(trigger, call) for trigger in forbidden):
+            return Rating.IGNORED, record
+    return (Rating.SHAPED, later[0]) if stopped else None
