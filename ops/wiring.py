@@ -1,42 +1,38 @@
-"""Adds Afterword's hooks to an agent's settings, and takes them out again."""
+"""Writes what each agent's file describes into that agent's configuration, and takes it out again."""
 
-import json
 import shlex
 import sys
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence, Set
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+
+from filelock import FileLock
 
 from ..config.home import Home
-from ..producers.claude_code import config_dir
-from ..shared.errors import InvalidInput
-from .json_file import JsonFile, JsonObject
+from ..producers.adapters import ADAPTERS
+from ..producers.agents import claude_code, guidance
+from ..producers.agents.interface import MARK, Commands, Hooks, JsonEntry, Obstacle, Piece
+from ..shared.errors import AfterwordError, InvalidInput
+from ..shared.wired import Wired, digest, read_wired, value_at, write_wired
+from . import edits, json_hooks, json_pieces
+from .edits import Edit
+from .foreign_file import ChangedMeanwhile, ForeignFile
+from .json_file import parse
 
-AGENTS: tuple[str, ...] = ("claude-code",)
-EVENTS = (
-    "SessionStart",
-    "SessionEnd",
-    "UserPromptSubmit",
-    "PreToolUse",
-    "PostToolUse",
-    "PostToolUseFailure",
-    "Stop",
-    "SubagentStart",
-    "SubagentStop",
-    "PreCompact",
-    "PostCompact",
-)
+AGENTS = tuple(ADAPTERS)
 HOOK_SCRIPT = Path(__file__).resolve().parent.parent / "producers" / "hook.py"
 HOOK_TIMEOUT_SECONDS = 5
-# Ends every command of ours, wherever it was installed. Changing it would strand the hooks already written.
-SIGNATURE = " # managed by afterword setup"
+_WRITE_ATTEMPTS = 5
+
+Planner = Callable[[Sequence[Piece], Set[str]], Edit]
 
 
 @dataclass(frozen=True, kw_only=True)
 class Change:
     agent: str
     file: Path
-    changed: bool
+    what: str
     backup: Path | None
 
 
@@ -46,35 +42,111 @@ def hook_command(agent: str, home: Home) -> str:
     # The interpreter's symlink stays unresolved: only that path leads back to the virtual environment.
     call = shlex.join([sys.executable, "-I", "-S", str(HOOK_SCRIPT), agent, str(home.root.absolute())])
     # Python exits 2 when the script is gone, and an agent reads 2 as "block".
-    return f"{call} 2>/dev/null || true{SIGNATURE}"
+    return f"{call} 2>/dev/null || true # {MARK}"
 
 
-def wire(agent: str, home: Home) -> Change:
-    """Leave exactly one hook of ours on each event, replacing those of any earlier installation."""
-    file = _read_settings(agent)
-    wired = _with_ours(file.data, _hook(agent, home))
-    if wired == file.data:
-        return Change(agent=agent, file=file.path, changed=False, backup=None)
-    return Change(agent=agent, file=file.path, changed=True, backup=file.replace(file.render(wired)))
+def commands(agent: str, home: Home) -> Commands:
+    return Commands(
+        hook=hook_command(agent, home),
+        hook_seconds=HOOK_TIMEOUT_SECONDS,
+        # It starts in the user's project, whose modules and PYTHONPATH must not shadow ours.
+        mcp=[sys.executable, "-E", "-P", "-m", "afterword.client.cli", "mcp"],
+        mcp_env={"AFTERWORD_HOME": str(home.root.absolute())},
+    )
 
 
-def unwire(agent: str, home: Home) -> Change:
-    """Remove every hook of ours, whichever installation wrote it."""
-    file = _read_settings(agent)
-    rest = _without_ours(file.data)
-    if rest == file.data:
-        return Change(agent=agent, file=file.path, changed=False, backup=None)
-    # Unless the settings changed since setup, its backup also restores their hand-made layout.
-    hook = _hook(agent, home)
-    originals = (earlier.raw for earlier in file.earlier_versions() if _is_original(earlier.data, rest, hook))
-    content = next(originals, file.render(rest))
-    return Change(agent=agent, file=file.path, changed=True, backup=file.replace(content))
+def here(agent: str, home: Home) -> Wired:
+    """The agent in the folders that this environment gives it, with its record if it has one."""
+    _require_known(agent)
+    places = {name: str(path.absolute()) for name, path in ADAPTERS[agent].places().items()}
+    fresh = Wired(agent=agent, places=places)
+    return next((each for each in read_wired(home) if _same(each, fresh)), fresh)
 
 
-def is_wired(agent: str, home: Home) -> bool:
-    """Whether the hooks are this installation's and this home's, so that `wire` would change nothing."""
-    settings = _read_settings(agent).data
-    return _with_ours(settings, _hook(agent, home)) == settings
+def installed_agents() -> list[str]:
+    found = [name for name, agent in ADAPTERS.items() if agent.is_installed(agent.places())]
+    return found or [claude_code.AGENT]
+
+
+def known_targets(home: Home) -> list[Wired]:
+    """Those on record, and those in this environment whose files bear the mark of any installation."""
+    recorded = [each for each in read_wired(home) if each.agent in ADAPTERS]
+    others = (target for agent in AGENTS if (target := here(agent, home)) not in recorded)
+    return recorded + [target for target in others if _is_marked(target, home)]
+
+
+def pieces_of(target: Wired, home: Home) -> list[Piece]:
+    places = {name: Path(path) for name, path in target.places.items()}
+    return ADAPTERS[target.agent].pieces(places, commands(target.agent, home))
+
+
+def wire(targets: Iterable[Wired], home: Home) -> list[Change]:
+    """Leaves exactly one of each piece, in place of those of any earlier installation."""
+    changes = []
+    with lock(home):
+        for target, files in _checked(targets, home, edits.adding):
+            target = replace(target, python=sys.executable)
+            try:
+                for pieces in files:
+                    changes += _apply(target, pieces, edits.adding)
+            finally:
+                note_as_seen(target, home)
+    return changes
+
+
+def unwire(targets: Iterable[Wired], home: Home) -> list[Change]:
+    """Removes every piece of ours, whichever installation wrote it."""
+    changes = []
+    with lock(home):
+        for target, files in _checked(targets, home, edits.removing):
+            for pieces in files:
+                changes += _apply(target, pieces, edits.removing)
+            write_wired(home, [each for each in read_wired(home) if not _same(each, target)])
+    return changes
+
+
+def drift(target: Wired, home: Home) -> list[str]:
+    """What `wire` would put right, in words."""
+    planned = (edits.adding(pieces, set(target.added)) for pieces in _by_file(target, home))
+    return [f"{fault} in {edit.file.path}" for edit in planned for fault in edit.drift]
+
+
+def obstacles(target: Wired, home: Home) -> list[str]:
+    return [
+        f"`{'.'.join(piece.at)}` in {piece.file} switches off the {piece.what}."
+        for piece in pieces_of(target, home)
+        if isinstance(piece, Obstacle)
+        and value_at(parse(ForeignFile.read(piece.file)), piece.at) == piece.value
+    ]
+
+
+def configured_hooks(target: Wired, home: Home) -> dict[str, list[str]]:
+    """Our commands for each event, as they stand. Empty for an agent that has no `Hooks` piece."""
+    found: dict[str, list[str]] = {}
+    for piece in pieces_of(target, home):
+        if isinstance(piece, Hooks):
+            events = json_pieces.read(ForeignFile.read(piece.file), [piece]).get("hooks", {})
+            found |= {event: json_hooks.our_commands(events, event) for event in piece.handlers}
+    return found
+
+
+def note_as_seen(target: Wired, home: Home) -> None:
+    """Records the target with its files as they are now. The caller holds the lock."""
+    watched: dict[Path, tuple[str, ...]] = {
+        piece.file: piece.at if isinstance(piece, JsonEntry) and piece.volatile else ()
+        for piece in pieces_of(target, home)
+    }
+    # An upgrade changes what should be written.
+    for source in (ADAPTERS[target.agent].pieces, guidance.skills, commands):
+        watched[Path(source.__code__.co_filename)] = ()
+    seen = replace(target, watched=[(str(file), list(at), digest(file, at)) for file, at in watched.items()])
+    write_wired(home, [*(each for each in read_wired(home) if not _same(each, target)), seen])
+
+
+def lock(home: Home) -> FileLock:
+    """Re-entrant. It keeps a repair from undoing an `uninstall`."""
+    home.create()
+    return FileLock(home.run / "wiring.lock", is_singleton=True)
 
 
 def _require_known(agent: str) -> None:
@@ -82,92 +154,46 @@ def _require_known(agent: str) -> None:
         raise InvalidInput(f"Unknown agent {agent!r}. Choose one of: {', '.join(AGENTS)}.")
 
 
-def _read_settings(agent: str) -> JsonFile:
-    _require_known(agent)
-    file = JsonFile.read(config_dir().absolute() / "settings.json")
-    if not _is_well_shaped(file.data):
-        raise InvalidInput(
-            f'"hooks" in {file.path} is not shaped like {{"EVENT": [{{"hooks": [...]}}]}}, '
-            "so the file was left as it is. Correct it, then try again."
-        )
-    return file
+def _same(one: Wired, other: Wired) -> bool:
+    return (one.agent, one.places) == (other.agent, other.places)
 
 
-def _is_well_shaped(settings: JsonObject) -> bool:
-    events = settings.get("hooks", {})
-    return isinstance(events, dict) and all(_is_group_list(events.get(event, [])) for event in EVENTS)
+def _is_marked(target: Wired, home: Home) -> bool:
+    with suppress(AfterwordError):
+        return any(MARK.encode() in ForeignFile.read(piece.file).raw for piece in pieces_of(target, home))
+    return False
 
 
-def _is_group_list(groups: Any) -> bool:
-    return isinstance(groups, list) and all(
-        isinstance(group, dict) and isinstance(group.get("hooks", []), list) for group in groups
-    )
+def _by_file(target: Wired, home: Home) -> list[list[Piece]]:
+    files: dict[Path, list[Piece]] = {}
+    for piece in pieces_of(target, home):
+        if not isinstance(piece, Obstacle):
+            files.setdefault(piece.file, []).append(piece)
+    return list(files.values())
 
 
-def _hook(agent: str, home: Home) -> JsonObject:
-    return {"type": "command", "command": hook_command(agent, home), "timeout": HOOK_TIMEOUT_SECONDS}
+def _checked(targets: Iterable[Wired], home: Home, plan: Planner) -> list[tuple[Wired, list[list[Piece]]]]:
+    """Plans every edit, so that one bad file is refused before any is changed."""
+    work = [(target, _by_file(target, home)) for target in targets]
+    for target, files in work:
+        for pieces in files:
+            if (edit := plan(pieces, set(target.added))).changes:
+                edit.file.require_writable()
+    return work
 
 
-def _is_ours(hook: Any) -> bool:
-    return isinstance(hook, dict) and str(hook.get("command")).endswith(SIGNATURE)
-
-
-def _their_groups(groups: list[JsonObject]) -> list[JsonObject]:
-    """The groups less our hooks, and less any group that held nothing else."""
-    kept = []
-    for group in groups:
-        if not any(map(_is_ours, group.get("hooks", []))):
-            kept.append(group)
-        elif theirs := [hook for hook in group["hooks"] if not _is_ours(hook)]:
-            kept.append(group | {"hooks": theirs})
-    return kept
-
-
-def _their_events(events: JsonObject) -> JsonObject:
-    """The events less our hooks, and less any event that held nothing else."""
-    kept = {}
-    for event, groups in events.items():
-        if not groups or not _is_group_list(groups):
-            kept[event] = groups
-        elif theirs := _their_groups(groups):
-            kept[event] = theirs
-    return kept
-
-
-def _fires_once(groups: list[JsonObject], hook: JsonObject) -> bool:
-    """Whether `hook` is our only one among the groups, and no matcher narrows it."""
-    ours = [
-        (group.get("matcher") or None, found)
-        for group in groups
-        for found in group.get("hooks", [])
-        if _is_ours(found)
-    ]
-    return ours == [(None, hook)]
-
-
-def _with_ours(settings: JsonObject, hook: JsonObject) -> JsonObject:
-    before = settings.get("hooks", {})
-    after = _their_events(before)
-    for event in EVENTS:
-        groups = before.get(event, [])
-        after[event] = groups if _fires_once(groups, hook) else [*_their_groups(groups), {"hooks": [hook]}]
-    in_original_order = {event: after[event] for event in before if event in after} | after
-    return settings | {"hooks": in_original_order}
-
-
-def _without_ours(settings: JsonObject) -> JsonObject:
-    if not settings.get("hooks"):
-        return settings
-    if theirs := _their_events(settings["hooks"]):
-        return settings | {"hooks": theirs}
-    return {key: value for key, value in settings.items() if key != "hooks"}
-
-
-def _is_original(earlier: JsonObject, rest: JsonObject, hook: JsonObject) -> bool:
-    """Whether `earlier` has no hook of ours, and wiring then unwiring it would leave `rest`."""
-    return (
-        _is_well_shaped(earlier)
-        and _without_ours(earlier) == earlier
-        # As text, since `==` overlooks key order and takes true for 1.
-        and json.dumps(_without_ours(_with_ours(earlier, hook))) == json.dumps(rest)
-    )
+def _apply(
+    target: Wired, pieces: list[Piece], plan: Planner, attempts: int = _WRITE_ATTEMPTS
+) -> list[Change]:
+    """Plans afresh, since a running agent writes these files too."""
+    if not (edit := plan(pieces, set(target.added))).changes:
+        return []
+    try:
+        backup = edit.apply()
+    except ChangedMeanwhile:
+        if attempts == 1:
+            raise
+        return _apply(target, pieces, plan, attempts - 1)
+    target.added = sorted({*target.added, *edit.added})
+    what = " and ".join(dict.fromkeys(piece.what for piece in pieces))
+    return [Change(agent=target.agent, file=edit.file.path, what=what, backup=backup)]

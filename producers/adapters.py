@@ -2,32 +2,24 @@
 
 import json
 import os
-from collections.abc import Iterator, Mapping
-from typing import Any, Protocol
+from collections.abc import Mapping
+from typing import Any
 
 from ..shared.errors import InvalidInput
 from ..shared.events import Channel, Event, EventKind
-from ..shared.serving.occasion import Occasion, Reply
-from . import claude_code
+from .agents import claude_code
+from .agents.interface import Agent
 
 # What reading a payload of an unexpected shape raises.
 WRONG_SHAPE = (AttributeError, LookupError, TypeError, ValueError)
 
 
-class Adapter(Protocol):
-    """`arrival` says how and when a payload came."""
-
-    def hook_events(self, payload: dict[str, Any], arrival: Event) -> Iterator[Event]: ...
-
-    def occasion(self, payload: dict[str, Any], arrival: Event) -> Occasion | None: ...
-
-    def render(self, occasion: Occasion, reply: Reply) -> str: ...
+ADAPTERS: dict[str, Agent] = {
+    claude_code.AGENT: claude_code,
+}
 
 
-ADAPTERS: dict[str, Adapter] = {claude_code.AGENT: claude_code}
-
-
-def read_hook_entry(entry: Mapping[str, bytes]) -> tuple[Adapter, dict[str, Any], Event]:
+def read_hook_entry(entry: Mapping[str, bytes]) -> tuple[Agent, dict[str, Any], Event]:
     agent = entry["agent"].decode()
     if agent not in ADAPTERS:
         raise InvalidInput(f"there is no adapter for the agent {agent!r}")

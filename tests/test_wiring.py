@@ -12,7 +12,7 @@ import pytest
 
 from afterword.config.home import Home
 from afterword.ops import wiring
-from afterword.ops.wiring import Change, hook_command, is_wired, unwire, wire
+from afterword.ops.wiring import hook_command
 from afterword.shared.errors import AfterwordError, InvalidInput
 
 AGENT = "claude-code"
@@ -20,6 +20,8 @@ EVENTS = {
     "SessionStart",
     "SessionEnd",
     "UserPromptSubmit",
+    "PreToolUse",
+    "SubagentStart",
     "PostToolUse",
     "PostToolUseFailure",
     "Stop",
@@ -27,6 +29,7 @@ EVENTS = {
     "PreCompact",
     "PostCompact",
 }
+PERMISSIONS = {"allow": ["mcp__afterword"], "ask": ["mcp__afterword__forget"]}
 THEIR_HOOK = {"type": "command", "command": "notify-send done"}
 THEIR_SETTINGS = {
     "theme": "sombre é 日本語",
@@ -68,6 +71,19 @@ def dotfiles(user):
     return user / "dotfiles"
 
 
+def wire(agent, home):
+    """The changes, of which the first is that to the settings."""
+    return wiring.wire([wiring.here(agent, home)], home)
+
+
+def unwire(agent, home):
+    return wiring.unwire([wiring.here(agent, home)], home)
+
+
+def is_wired(agent, home):
+    return not wiring.drift(wiring.here(agent, home), home)
+
+
 def write(file, data):
     file.write_bytes(json.dumps(data, indent=2, ensure_ascii=False).encode() + b"\n")
 
@@ -96,26 +112,28 @@ def run_in_shell(command):
 def test_setup_on_a_new_machine_writes_one_hook_per_event(user, home):
     file = user / ".claude" / "settings.json"
     assert not is_wired(AGENT, home)
-    assert wire(AGENT, home) == Change(agent=AGENT, file=file, changed=True, backup=None)
-    assert read(file) == {"hooks": {event: [{"hooks": [our_hook(home)]}] for event in EVENTS}}
+    assert not any(change.backup for change in wire(AGENT, home))
+    hooks = {event: [{"hooks": [our_hook(home)]}] for event in EVENTS}
+    assert read(file) == {"hooks": hooks, "permissions": PERMISSIONS}
     assert is_wired(AGENT, home)
 
 
 def test_the_agents_own_variable_relocates_the_file(user, home, monkeypatch):
     monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(user / "elsewhere"))
-    assert wire(AGENT, home).file == user / "elsewhere" / "settings.json"
-    assert not (user / ".claude").exists()
+    assert all(change.file.is_relative_to(user / "elsewhere") for change in wire(AGENT, home))
+    assert sorted(user.iterdir()) == [home.root, user / "elsewhere"]
 
 
 def test_setup_keeps_other_settings_and_their_order(settings, home):
     write(settings, THEIR_SETTINGS)
     wire(AGENT, home)
     wired = read(settings)
+    assert wired.pop("permissions") == PERMISSIONS
     assert list(wired) == list(THEIR_SETTINGS)
     assert wired | {"hooks": None} == THEIR_SETTINGS | {"hooks": None}
     assert list(wired["hooks"])[:3] == list(THEIR_SETTINGS["hooks"])
     assert wired["hooks"]["Stop"] == [{"hooks": [THEIR_HOOK]}, {"hooks": [our_hook(home)]}]
-    assert wired["hooks"]["PreToolUse"] == THEIR_SETTINGS["hooks"]["PreToolUse"]
+    assert wired["hooks"]["PreToolUse"][:-1] == THEIR_SETTINGS["hooks"]["PreToolUse"]
     assert "sombre é 日本語".encode() in settings.read_bytes()
 
 
@@ -126,13 +144,13 @@ def test_a_second_setup_writes_nothing_even_after_the_user_added_hooks(settings,
     edited["hooks"]["SessionEnd"][0]["hooks"].append(THEIR_HOOK)
     write(settings, edited)
     before = listing(user), settings.stat().st_ino, settings.stat().st_mtime_ns
-    assert wire(AGENT, home) == Change(agent=AGENT, file=settings, changed=False, backup=None)
+    assert wire(AGENT, home) == []
     assert (listing(user), settings.stat().st_ino, settings.stat().st_mtime_ns) == before
 
 
 def test_uninstall_without_setup_creates_nothing(user, home):
-    assert not unwire(AGENT, home).changed
-    assert listing(user) == []
+    assert not unwire(AGENT, home)
+    assert list(user.iterdir()) == [home.root]
 
 
 def test_uninstall_empties_a_file_that_setup_created(settings, home):
@@ -154,14 +172,16 @@ def test_uninstall_empties_a_file_that_setup_created(settings, home):
         codecs.BOM_UTF8 + b'{\r\n\t"model": "opus"\r\n}\r\n',
     ],
 )
-def test_uninstall_after_setup_gives_back_the_original_bytes(settings, home, original):
+def test_uninstall_after_setup_gives_back_the_original_bytes(settings, home, original, monkeypatch):
     settings.write_bytes(original)
-    wire(AGENT, Home(home.root / "earlier"))
+    with monkeypatch.context() as earlier:
+        earlier.setattr(sys, "executable", "/old/python")
+        wire(AGENT, home)
     wire(AGENT, home)
     assert is_wired(AGENT, home)
-    assert unwire(AGENT, home).changed
+    assert unwire(AGENT, home)
     assert settings.read_bytes() == original
-    assert not unwire(AGENT, home).changed
+    assert not unwire(AGENT, home)
 
 
 @pytest.mark.parametrize("edit", [{"model": "opus"}, {"verbose": True}])
@@ -177,7 +197,7 @@ def test_uninstall_keeps_what_changed_since_setup(settings, home, edit):
 def test_uninstall_needs_no_usable_backup(settings, home, damage):
     write(settings, THEIR_SETTINGS)
     original = settings.read_bytes()
-    wire(AGENT, home).backup.write_bytes(damage)
+    wire(AGENT, home)[0].backup.write_bytes(damage)
     unwire(AGENT, home)
     assert settings.read_bytes() == original
 
@@ -218,7 +238,7 @@ def test_setup_replaces_the_hooks_of_an_earlier_installation(settings, home, ear
     wire(AGENT, home)
     expected = {event: [{"hooks": [our_hook(home)]}] for event in EVENTS}
     expected["PostToolUse"].insert(0, {"matcher": "Bash", "hooks": [THEIR_HOOK]})
-    assert read(settings) == {"hooks": expected}
+    assert read(settings) == {"hooks": expected, "permissions": PERMISSIONS}
     assert list(read(settings)["hooks"])[:3] == ["Stop", "PostToolUse", "SubagentStop"]
 
 
@@ -248,12 +268,11 @@ def test_backups_are_private_lie_beside_the_file_and_are_never_overwritten(setti
     contents = {}
     for action in (wire, unwire) * 6:
         before = settings.read_bytes()
-        contents[action(AGENT, home).backup] = before
+        contents[action(AGENT, home)[0].backup] = before
     assert len(contents) == 12
     assert {backup: backup.read_bytes() for backup in contents} == contents
     assert {mode(backup) for backup in contents} == {0o600}
-    assert listing(settings.parent) == sorted([settings, *contents])
-    assert not home.root.exists()
+    assert sorted(settings.parent.glob("settings*")) == sorted([settings, *contents])
 
 
 @pytest.mark.parametrize("linked", ["file", "folder"])
@@ -263,11 +282,11 @@ def test_a_symlink_is_written_through_and_its_repository_gets_no_backup(user, ho
     link.parent.mkdir(exist_ok=True)
     link.symlink_to(target if linked == "file" else target.parent)
     before = listing(dotfiles), target.read_bytes()
-    assert wire(AGENT, home).backup.parent == link.parent
+    assert wire(AGENT, home)[0].backup.parent == link.parent
     assert set(read(target)["hooks"]) >= EVENTS
     unwire(AGENT, home)
     assert link.is_symlink()
-    assert (listing(dotfiles), target.read_bytes()) == before
+    assert ([each for each in listing(dotfiles) if each.name != "skills"], target.read_bytes()) == before
 
 
 def test_the_current_repository_is_untouched(dotfiles, home, monkeypatch):
@@ -286,6 +305,8 @@ def test_the_current_repository_is_untouched(dotfiles, home, monkeypatch):
         b'{"name": "\xe9"}',
         b"[]",
         b'{"hooks": []}',
+        b'{"permissions": []}',
+        b'{"permissions": {"allow": "all"}}',
         b'{"hooks": null}',
         b'{"hooks": {"Stop": {}}}',
         b'{"hooks": {"Stop": ["echo"]}}',
@@ -351,7 +372,7 @@ def installation(user, monkeypatch):
 
 
 def written_command(home):
-    return read(wire(AGENT, home).file)["hooks"]["Stop"][0]["hooks"][0]["command"]
+    return read(wire(AGENT, home)[0].file)["hooks"]["Stop"][0]["hooks"][0]["command"]
 
 
 def test_the_written_command_passes_awkward_paths_intact(installation, home):

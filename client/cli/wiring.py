@@ -1,5 +1,7 @@
 """The commands that connect agents to Afterword."""
 
+import sys
+from contextlib import suppress
 from typing import Annotated
 
 import typer
@@ -7,36 +9,62 @@ import typer
 from ...config.settings import current_home, load_settings
 from ...ops import wiring
 from ...ops.programs import find_redis
+from ...producers.readers import READER_OF_AGENT
 from ...shared.errors import Unavailable
+from .importing import import_paths
 from .output import complain, say
 
-Agents = Annotated[list[str] | None, typer.Option("--agent", help=f"One of: {', '.join(wiring.AGENTS)}.")]
+Agents = Annotated[
+    list[str] | None,
+    typer.Option("--agent", help=f"One of: {', '.join(wiring.AGENTS)}. May be repeated. Default: all found."),
+]
 
 
 def setup(agents: Agents = None) -> None:
-    """Add Afterword's hooks to the agent's settings."""
+    """Give your agents Afterword's hooks, MCP server, skills and instructions."""
     home = current_home()
     settings = load_settings(home)
-    home.create()
-    for agent in agents or wiring.AGENTS:
-        _report(wiring.wire(agent, home), "hooks written to", "hooks are already in")
+    targets = [wiring.here(agent, home) for agent in dict.fromkeys(agents or wiring.installed_agents())]
+    changes = wiring.wire(targets, home)
+    _report(changes, "written to")
+    for target in targets:
+        if all(change.agent != target.agent for change in changes):
+            say(f"{target.agent}: already set up.")
+        for obstacle in wiring.obstacles(target, home):
+            complain(f"{target.agent}: {obstacle}")
+    say("New sessions are captured from now on. `afterword doctor` checks that it all works.")
+    if home.stopped_marker.exists():
+        say("The stack was stopped, so hooks only spool until `afterword up`.")
     try:
         find_redis(settings)
     except Unavailable as error:
         complain(f"Until this is put right, hooks only spool: {error}")
-    if home.stopped_marker.exists():
-        say("The stack was stopped, so hooks only spool until `afterword up`.")
-    say("New sessions are captured from now on. `afterword import` brings in past ones.")
+    else:
+        _offer_import()
 
 
 def uninstall(agents: Agents = None) -> None:
-    """Remove Afterword's hooks from the agent's settings. What is stored stays."""
+    """Remove from your agents all that `setup` wrote. What is stored stays."""
     home = current_home()
-    for agent in agents or wiring.AGENTS:
-        _report(wiring.unwire(agent, home), "hooks removed from", "no hooks of Afterword's are in")
+    targets = [each for each in wiring.known_targets(home) if not agents or each.agent in agents]
+    targets += [each for agent in agents or () if (each := wiring.here(agent, home)) not in targets]
+    if changes := wiring.unwire(targets, home):
+        _report(changes, "removed from")
+    else:
+        say("No agent has anything of Afterword's.")
     say(f"Your data stays in {home.root}. `afterword down` stops the stack.")
 
 
-def _report(change: wiring.Change, changed: str, unchanged: str) -> None:
-    backup = f" (backup: {change.backup})" if change.backup else ""
-    say(f"{change.agent}: {changed if change.changed else unchanged} {change.file}{backup}")
+def _offer_import() -> None:
+    on_terminal = sys.stdin.isatty() and sys.stdout.isatty()
+    if on_terminal and any(reader.usual_files()[1] for reader in READER_OF_AGENT.values()):
+        with suppress(typer.Exit):  # all were declined
+            import_paths()
+    else:
+        say("`afterword import` brings in past sessions.")
+
+
+def _report(changes: list[wiring.Change], verb: str) -> None:
+    for change in changes:
+        backup = f" (backup: {change.backup})" if change.backup else ""
+        say(f"{change.agent}: {change.what} {verb} {change.file}{backup}")

@@ -1,0 +1,168 @@
+"""Claude Code: its hook payloads, the replies that it takes, and what `setup` writes for it."""
+
+import json
+import os
+import shutil
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from ...shared.errors import InvalidInput
+from ...shared.events import Event, EventKind
+from ...shared.serving.occasion import Cue, Occasion, Reply
+from ..claude_code import AGENT as AGENT
+from ..claude_code import config_dir, reply_events, summary_events, typed_text, user_events
+from ..claude_tools import any_call, is_own_tool, tool_call
+from . import guidance
+from .interface import Commands, Hooks, JsonEntry, JsonListItem, Obstacle, Payload, Piece, Places
+
+TITLE = "Claude Code"
+
+_LIFECYCLE = {
+    "SessionStart": EventKind.SESSION_START,
+    "SessionEnd": EventKind.SESSION_END,
+    "Stop": EventKind.TURN_END,
+    "StopFailure": EventKind.TURN_END,
+    # What the context is about to lose is learned now, so that it can be handed back afterwards.
+    "PreCompact": EventKind.SESSION_END,
+}
+_CUES = {
+    "SessionStart": Cue.START,
+    "SubagentStart": Cue.SUBAGENT,
+    "UserPromptSubmit": Cue.PROMPT,
+    "PreToolUse": Cue.BEFORE_TOOL,
+    "PostToolUse": Cue.AFTER_TOOL,
+    "PostToolUseFailure": Cue.AFTER_TOOL,
+    "Stop": Cue.STOP,
+    "PreCompact": Cue.BEFORE_COMPACTION,
+}
+# A fork has a new id, but begins with its parent's context, so there is nothing to tell it.
+_STARTS = {"resume": Cue.RESUMED, "compact": Cue.COMPACTED, "fork": None}
+_EVENTS = (*_CUES, "SubagentStop", "PostCompact", "SessionEnd")
+
+
+def places() -> Places:
+    folder = config_dir()
+    beside = folder if os.environ.get("CLAUDE_CONFIG_DIR") else Path.home()
+    return {"folder": folder, "state": beside / ".claude.json"}
+
+
+def is_installed(places: Places) -> bool:
+    return any(place.exists() for place in places.values()) or bool(shutil.which("claude"))
+
+
+def pieces(places: Places, commands: Commands) -> list[Piece]:
+    folder, settings = places["folder"], places["folder"] / "settings.json"
+    handler = {"type": "command", "command": commands.hook, "timeout": commands.hook_seconds}
+    server = {"type": "stdio", "command": commands.mcp[0], "args": commands.mcp[1:], "env": commands.mcp_env}
+    return [
+        Hooks(what="hooks", file=settings, handlers=dict.fromkeys(_EVENTS, handler)),
+        Obstacle(what="hooks", file=settings, at=("disableAllHooks",), value=True),
+        JsonListItem(what="permissions", file=settings, at=("permissions", "allow"), value="mcp__afterword"),
+        # `ask` wins over `allow`, and forgetting cannot be undone.
+        JsonListItem(
+            what="permissions", file=settings, at=("permissions", "ask"), value="mcp__afterword__forget"
+        ),
+        JsonEntry(
+            what="MCP server",
+            file=places["state"],
+            at=("mcpServers", "afterword"),
+            value=server | {"alwaysLoad": True},  # or the model sees only the tools' names
+            volatile=True,
+        ),
+        *guidance.skills(folder / "skills"),
+        guidance.instructions(folder / "CLAUDE.md"),
+    ]
+
+
+def probe(session: str, folder: str) -> tuple[str, Payload]:
+    event = "SessionStart"
+    return event, {"hook_event_name": event, "session_id": session, "cwd": folder, "source": "startup"}
+
+
+def hook_events(payload: Payload, arrival: Event) -> Iterator[Event]:
+    name, session = payload.get("hook_event_name"), payload.get("session_id")
+    if not isinstance(name, str) or not isinstance(session, str) or not session:
+        raise InvalidInput("the payload has no hook_event_name or no session_id")
+
+    def field(key: str) -> str:
+        value = payload.get(key) or ""
+        if not isinstance(value, str):
+            raise InvalidInput(f"the payload's {key} is not text")
+        return value
+
+    base = replace(
+        arrival,
+        session=session,
+        # The turn's id makes a payload that is sent twice, by a hook wired twice, one event.
+        delivery=field("prompt_id") or arrival.delivery,
+        folder=arrival.folder or field("cwd") or None,
+        transcript=field("transcript_path") or None,
+        subagent=bool(payload.get("agent_id")),
+    )
+    if name == "UserPromptSubmit":
+        yield from user_events(field("prompt"), base)
+    elif name in ("PostToolUse", "PostToolUseFailure"):
+        call = tool_call(
+            field("tool_name"),
+            payload.get("tool_input"),
+            payload.get("tool_response"),
+            error=field("error") if name == "PostToolUseFailure" else None,
+            interrupted=bool(payload.get("is_interrupt")),
+        )
+        if call:
+            ref = field("tool_use_id") or None
+            yield replace(base, kind=EventKind.TOOL, delivery=arrival.delivery, ref=ref, tool=call)
+    elif name == "Stop":
+        yield from reply_events(field("last_assistant_message"), base)
+    # A compaction also fires SubagentStop, with no agent type.
+    elif name == "SubagentStop" and payload.get("agent_type") != "":
+        base = replace(base, subagent=True, transcript=field("agent_transcript_path") or None)
+        yield from reply_events(field("last_assistant_message"), base)
+        yield replace(base, kind=EventKind.TURN_END)
+    elif name == "PostCompact":
+        yield from summary_events(field("compact_summary"), base)
+    if name in _LIFECYCLE:
+        yield replace(base, kind=_LIFECYCLE[name])
+
+
+def occasion(payload: Payload, arrival: Event) -> Occasion | None:
+    name = payload["hook_event_name"]
+    cue = _STARTS.get(payload.get("source", ""), Cue.START) if name == "SessionStart" else _CUES.get(name)
+    text = typed_text(payload.get("prompt") or "") if cue is Cue.PROMPT else ""
+    compacting = cue is Cue.SUBAGENT and payload.get("agent_type") == ""
+    if not cue or (cue is Cue.PROMPT and not text) or compacting or payload.get("stop_hook_active"):
+        return None
+    call = None
+    if cue in (Cue.BEFORE_TOOL, Cue.AFTER_TOOL):
+        call = any_call(
+            payload["tool_name"],
+            payload.get("tool_input"),
+            payload.get("tool_response"),
+            error=payload.get("error") if name == "PostToolUseFailure" else None,
+            interrupted=bool(payload.get("is_interrupt")),
+        )
+    return Occasion(
+        cue=cue,
+        event=name,
+        agent=arrival.agent,
+        session=payload["session_id"],
+        subagent=payload.get("agent_id") or "",
+        time=arrival.time or 0,
+        project=arrival.project,
+        folder=arrival.folder or payload.get("cwd"),
+        text=text,
+        tool=call,
+        ref=payload.get("tool_use_id"),
+        own_call=bool(call and is_own_tool(call.name)),
+    )
+
+
+def render(occasion: Occasion, reply: Reply) -> str:
+    if occasion.cue is Cue.BEFORE_COMPACTION:
+        return " ".join(reply.text.split())  # it is added to the instructions for the summary
+    if occasion.cue is Cue.STOP:
+        return json.dumps({"decision": "block", "reason": reply.text})
+    denial = {"permissionDecision": "deny", "permissionDecisionReason": reply.text}
+    said = denial if reply.blocks else {"additionalContext": reply.text}
+    return json.dumps({"hookSpecificOutput": {"hookEventName": occasion.event} | said})
