@@ -3,16 +3,15 @@
 import json
 import os
 import shutil
-import subprocess
-import sys
 import time
 
 from ..shared import keys
 from ..shared.bus import REPLY_SECONDS
+from ..shared.embedding.compiling import CompilingFailed, run_compiler
 from ..shared.embedding.cross_encoder import compiled_cross_encoder
 from ..shared.embedding.embedder import Embedder
 from ..shared.embedding.encoders import Encoder, OnnxEncoder, TorchEncoder
-from ..shared.embedding.model import Model, compiled_model, model_folder, model_source
+from ..shared.embedding.model import Model, compiled_model, model_folder
 from ..shared.errors import AfterwordError
 from ..shared.health import ModelReport, ModelState
 from ..shared.keys import Stage
@@ -85,13 +84,13 @@ class EmbedWorker(PoolWorker):
 
     def _compile(self, kind: str, name: str) -> None:
         self._report(ModelState.PREPARING, reason="downloading and compiling it, once")
-        compiler = [sys.executable, "-m", "afterword.shared.embedding.compiler"]
-        folder = model_folder(self.runtime.settings, name)
-        child = subprocess.run([*compiler, kind, model_source(name), folder], capture_output=True, text=True)
-        if child.returncode:
-            log.warning("compiling failed", model=name, output=child.stderr[-4000:])
-            reason = child.stdout.strip().rpartition("\n")[2] or f"its compiler exited {child.returncode}"
-            raise AfterwordError(reason if kind == "embedding" else f"the `rerank_model` failed: {reason}")
+        try:
+            run_compiler(self.runtime.settings, kind, name)
+        except CompilingFailed as error:
+            log.warning("compiling failed", model=name, output=error.output)
+            if kind == "embedding":
+                raise
+            raise AfterwordError(f"the `rerank_model` failed: {error}") from error
 
     def _encoder(self, model: Model) -> tuple[Encoder, str]:
         settings = self.runtime.settings
