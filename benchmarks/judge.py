@@ -6,8 +6,7 @@ It uses the configured model, so AFTERWORD_MODEL measures another. All labels ar
 """
 
 import argparse
-import subprocess
-import sys
+import hashlib
 import tempfile
 from collections import Counter
 from pathlib import Path
@@ -16,9 +15,10 @@ import numpy as np
 
 from afterword.config.settings import Settings
 from afterword.producers.importer import ImportReport, find_sources, read_sources
+from afterword.shared.embedding.compiling import run_compiler
 from afterword.shared.embedding.embedder import Embedder
 from afterword.shared.embedding.encoders import OnnxEncoder
-from afterword.shared.embedding.model import compiled_model, model_folder, model_source
+from afterword.shared.embedding.model import compiled_model
 from afterword.shared.events import Event, EventKind
 from afterword.shared.learning.judge import KINDS, THRESHOLDS, Judge, Statement
 from afterword.shared.learning.judge.examples import read_examples
@@ -34,7 +34,8 @@ from afterword.shared.learning.judge.weights import fit_weights, no_vectors, sav
 
 DATA = Path(__file__).with_name("data")
 TEST_PART = DATA / "judge_test.tsv"
-# Each line is a prompt's ref and "lasting", "arguable" or "none". The halves share no session.
+TURNS = DATA / "judge_turns.tsv"  # each line is "lasting" or "none", and a whole turn
+# Each line is a prompt's key and "lasting", "arguable" or "none".
 PROMPT_LABELS = {
     "tuned on": DATA / "judge_prompts_tuned.tsv",
     "held out": DATA / "judge_prompts_held_out.tsv",
@@ -43,10 +44,7 @@ PROMPT_LABELS = {
 
 def load_embedder(settings: Settings) -> Embedder:
     if compiled_model(settings) is None:
-        compiler = [sys.executable, "-m", "afterword.shared.embedding.compiler"]
-        subprocess.run(
-            [*compiler, "embedding", model_source(settings.model), model_folder(settings)], check=True
-        )
+        run_compiler(settings, "embedding", settings.model)
     model = compiled_model(settings)
     assert model
     return Embedder.of_model(model, OnnxEncoder(model, 1))
@@ -76,6 +74,24 @@ def report_sentences(judges: dict[str, Judge]) -> None:
             print(f"{name:<10}{strictness:<10}{figures}")
 
 
+def report_turns(judges: dict[str, Judge]) -> None:
+    examples = read_examples(TURNS)
+    turns = [(example.text.replace(r"\n", "\n"), False) for example in examples]
+    total = Counter(example.label for example in examples)
+    print("\nWhole turns that yield a memory")
+    for name, judge in judges.items():
+        for strictness in THRESHOLDS if name == "trained" else ["balanced"]:
+            found = remembered(judge, turns, strictness)
+            hit = Counter(example.label for example, kept in zip(examples, found, strict=True) if kept)
+            counts = ", ".join(f"{label} {hit[label]}/{total[label]}" for label in total)
+            print(f"{name:<10}{strictness:<10}{counts}")
+
+
+def prompt_key(prompt: Event) -> str:
+    """A hash, so that the labels hold none of the text. Not every agent gives its prompts an id."""
+    return hashlib.sha256(prompt.text.encode(errors="replace")).hexdigest()[:16]
+
+
 def remembered(judge: Judge, turns: list[tuple[str, bool]], strictness: str) -> list[list[Statement]]:
     return [[each for each in turn if each.verdict.remember] for turn in statements(judge, turns, strictness)]
 
@@ -96,6 +112,7 @@ def read_turns(folder: Path) -> tuple[list[Event], list[Event]]:
 
 def report_corpus(judges: dict[str, Judge], folder: Path, show: bool) -> None:
     prompts, replies = read_turns(folder)
+    keys = [prompt_key(prompt) for prompt in prompts]
     parts = {
         part: dict(line.split("\t") for line in path.read_text().splitlines())
         for part, path in PROMPT_LABELS.items()
@@ -108,8 +125,8 @@ def report_corpus(judges: dict[str, Judge], folder: Path, show: bool) -> None:
             f" {sum(map(bool, from_replies))} of {len(replies)} final replies yield a memory"
         )
         for part, labels in parts.items():
-            total = Counter(labels.get(event.ref) for event in prompts)
-            hit = Counter(labels.get(event.ref) for event, kept in zip(prompts, found, strict=True) if kept)
+            total = Counter(labels.get(key) for key in keys)
+            hit = Counter(labels.get(key) for key, kept in zip(keys, found, strict=True) if kept)
             counts = (f"{label} {hit[label]}/{total[label]}" for label in ("lasting", "arguable", "none"))
             if total.keys() - {None}:
                 print(f"  {part}: {', '.join(counts)}")
@@ -139,6 +156,7 @@ def main() -> None:
         }
     print(f"Model: {embedder.identity}")
     report_sentences(judges)
+    report_turns(judges)
     if arguments.transcripts:
         report_corpus(judges, arguments.transcripts, arguments.show)
 

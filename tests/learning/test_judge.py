@@ -11,6 +11,7 @@ from afterword.shared.errors import InvalidInput
 from afterword.shared.learning.judge import KINDS
 from afterword.shared.learning.judge.examples import LABELS, read_examples
 from afterword.shared.learning.judge.extraction import judge_text, statements
+from afterword.shared.learning.judge.features import Features
 from afterword.shared.learning.judge.prototypes import prototype_judge
 from afterword.shared.learning.judge.softmax import fit_softmax, softmax
 from afterword.shared.learning.judge.trained import (
@@ -29,16 +30,14 @@ TEST_PART = read_examples(CHECKOUT / "benchmarks" / "data" / "judge_test.tsv")
 @pytest.fixture(scope="module")
 def embedder():
     from afterword.config.settings import Settings
+    from afterword.shared.embedding.compiling import run_compiler
     from afterword.shared.embedding.embedder import Embedder
     from afterword.shared.embedding.encoders import OnnxEncoder
-    from afterword.shared.embedding.model import compiled_model, model_folder, model_source
+    from afterword.shared.embedding.model import compiled_model
 
     settings = Settings()
     if compiled_model(settings) is None:
-        compiler = [sys.executable, "-m", "afterword.shared.embedding.compiler"]
-        subprocess.run(
-            [*compiler, "embedding", model_source(settings.model), model_folder(settings)], check=True
-        )
+        run_compiler(settings, "embedding", settings.model)
     model = compiled_model(settings)
     return Embedder.of_model(model, OnnxEncoder(model, 1))
 
@@ -138,8 +137,16 @@ def test_the_shipped_weights_are_those_of_the_shipped_examples_and_cues():
 def test_the_fit_reaches_the_known_optimum():
     # With only a bias and no penalty, the best shares are the classes' frequencies.
     targets = np.eye(3, dtype=np.float32)[[0] * 6 + [1] * 3 + [2]]
-    weights = fit_softmax(np.ones((10, 1), np.float32), targets, penalty=0)
+    weights = fit_softmax(Features(np.zeros((10, 0), np.float32), [[0]] * 10, [1] * 10), targets, penalty=0)
     assert softmax(weights)[0] == pytest.approx([0.6, 0.3, 0.1], abs=0.01)
+
+
+def test_sparse_features_multiply_as_their_matrix_does():
+    matrix = np.array([[5, 2, 0, 2], [6, 0, 3, 0], [7, 4, 4, 0]], np.float32)
+    features = Features(matrix[:, :1], [[0, 2], [1], [0, 1]], [2, 3, 4])
+    weights = np.arange(8, dtype=np.float32).reshape(4, 2)
+    assert np.array_equal(features.times(weights), matrix @ weights)
+    assert np.array_equal(features.transposed_times(weights[:3]), matrix.T @ weights[:3])
 
 
 def test_a_stricter_judge_keeps_a_subset():
@@ -242,6 +249,19 @@ def test_what_cannot_stand_alone_or_is_about_one_task_is_dropped(judge, text):
     assert kept(judge, text) == []
 
 
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Route names are kebab-case", "Route names are kebab-case"),
+        ("The metrics port is 9464. Add it to the chart.", "The metrics port is 9464."),
+        ("Could you always sort the imports?", "always sort the imports"),
+        ("Fix the mailer, and note that we send through Mailgun", "we send through Mailgun"),
+    ],
+)
+def test_a_plain_statement_is_kept_alone_or_beside_a_request(judge, text, expected):
+    assert kept(judge, text) == [expected]
+
+
 def test_a_reply_gives_at_most_its_clearest_cause(judge):
     cause = "The root cause was that `Pool.acquire` leaked a connection whenever the TLS handshake timed out."
     other = "The export failed because `write_rows` opened the CSV file without an explicit encoding."
@@ -255,6 +275,7 @@ def test_a_reply_gives_at_most_its_clearest_cause(judge):
     [
         "Never deploy on Fridays. I prefer tabs. Staging runs on port 8443.",
         "I found the root cause and fixed it.",
+        "Root cause: the `Invoice` struct used for the nightly export was missing the `DueDate` field.",
         "The root cause is probably that `Pool.acquire` leaks a connection when the TLS handshake times out.",
     ],
 )

@@ -12,12 +12,13 @@ RULE = "Never deploy on Fridays"
 
 
 class KeepsEverything:
-    def __init__(self):
+    def __init__(self, score=1.0):
+        self.score = score
         self.calls = []
 
     def judge(self, sentences, strictness="balanced"):
         self.calls.append(list(sentences))
-        return [Verdict(True, "rule", 1.0, False) for _ in sentences]
+        return [Verdict(True, "rule", self.score, False) for _ in sentences]
 
 
 def texts(turn):
@@ -59,6 +60,38 @@ def test_pasted_material_and_questions_are_left_out(turn):
 )
 def test_the_persons_own_words_beside_it_are_not(turn):
     assert texts(turn) == [RULE]
+
+
+PLAIN = "Prices are stored in cents."
+TASK = "Move the export into a job and show its progress on the page. " * 6
+
+
+def remembered(turn, score):
+    return [
+        each.text for each in statements(KeepsEverything(score), [(turn, False)])[0] if each.verdict.remember
+    ]
+
+
+@pytest.mark.parametrize(
+    "setting",
+    [TASK, "I wonder about the rounding.", "Build a shop."],
+    ids=["long", "discussion", "commission"],
+)
+def test_a_sentence_needs_a_better_score_in_a_turn_about_a_task(setting):
+    assert remembered(PLAIN, 0.8) == [PLAIN]
+    assert PLAIN not in remembered(f"{setting} {PLAIN}", 0.8)
+    assert PLAIN in remembered(f"{setting} {PLAIN}", 1.0)
+
+
+@pytest.mark.parametrize("declaration", ["From now on, ", "Project rule: ", "Our conventions:\n- "])
+def test_a_declaration_outweighs_a_long_turn(declaration):
+    (text,) = remembered(f"{TASK}\n{declaration}{PLAIN}", 0.6)
+    assert text.endswith(PLAIN)
+
+
+def test_a_marked_sentence_that_its_turn_holds_back_is_left_for_review():
+    ((statement,),) = statements(KeepsEverything(0.6), [(f"{TASK}{RULE}", False)])
+    assert (statement.text, statement.verdict.remember, statement.verdict.borderline) == (RULE, False, True)
 
 
 def test_wrapped_lines_are_one_sentence():

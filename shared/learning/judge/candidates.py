@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from .permanence import is_general_when_alone, is_passing, is_request, says_it_lasts
-from .prose import LONGEST_SENTENCE, typed_paragraphs
+from .doubt import CLAUSE, DECLARED, EXPLAINS_THE_UNNAMED, Turn, wording_doubt
+from .permanence import declares_it_lasts, is_passing, says_it_lasts
+from .prose import LONGEST_SENTENCE, READ_CHARS, typed_paragraphs
 from .standalone import as_judged, leans_on_context, points_elsewhere, subject_words, without_lead_in
 
 _QUESTION = re.compile(
@@ -17,8 +18,9 @@ _QUESTION = re.compile(
 _ASIDE = re.compile(r"\(((?:we|i|our|my|always|never) [^()]{20,300})\)", re.IGNORECASE)
 # Where a clause starts that could be a sentence of its own.
 _CLAUSE_BREAK = re.compile(
-    r"""(?:[,;]|\ [-—–]|\ and(?=\ (?:from\ now|always|never|remember)))\ (?=(?:but\ |and\ |so\ |also\ )?
-        (?:we|i|our|my|always|never|from\ now|in\ future|going\ forward|remember|please|(?<=,\ )for\ \S+\ we
+    r"""(?:[,;]|\ [-—–]|\ and(?=\ (?:from\ now|always|never|remember|note)))\ (?=(?:but\ |and\ |so\ |also\ )?
+        (?:we|i|our|my|always|never|from\ now|in\ future|going\ forward|remember|note\ that|btw|please
+          |stop\ \w+ing|(?<=;\ )\w+|(?<=\ [-—–]\ )\w+|(?<=,\ )for\ \S+\ we
           |(?:can|could)\ (?:you|we))\b)""",
     re.IGNORECASE | re.VERBOSE,
 )
@@ -39,20 +41,22 @@ class Candidate(NamedTuple):
     claim: str  # what the judge is asked about
     text: str  # what would be kept, with the context that it needs
     sentence: str  # as typed
-    marked: bool  # whether its wording says that it lasts
+    doubt: float  # in log-odds, that it is meant to last
+    marked: bool = False  # whether its wording says that it lasts
 
 
 def typed_candidates(text: str) -> list[Candidate]:
-    paragraphs = typed_paragraphs(text)
-    found = [
-        candidate
-        for sentences in paragraphs
-        if not _is_report(" ".join(sentences))
-        for candidate in _candidates(sentences)
-        if candidate.marked or not is_request(candidate.text)
-    ]
-    if found and found[0].sentence == text.strip() and is_general_when_alone(found[0].text):
-        found[0] = found[0]._replace(marked=True)
+    turn = Turn(text[:READ_CHARS].strip())
+    found: list[Candidate] = []
+    listed_as_lasting = False
+    for sentences in typed_paragraphs(text):
+        if _is_report(" ".join(sentences)):
+            continue
+        for each in _candidates(sentences):
+            doubt = DECLARED if listed_as_lasting else each.doubt
+            found.append(each._replace(doubt=doubt + turn.doubt(each.sentence)))
+        if sentences and sentences[-1].endswith(":"):  # "Our conventions:" speaks for the list under it
+            listed_as_lasting = declares_it_lasts(sentences[-1])
     return found
 
 
@@ -74,16 +78,23 @@ def _candidates(sentences: list[str]) -> Iterator[Candidate]:
         if len(sentence) > LONGEST_SENTENCE:
             continue
         whole = without_lead_in(sentence)
+        doubt, marked = wording_doubt(sentence, whole), says_it_lasts(sentence)
         if _is_claim(whole):
             if not leans_on_context(whole):
-                marked = says_it_lasts(sentence) or says_it_lasts(whole)
-                yield Candidate(as_judged(sentence), whole, sentence, marked)
-            elif says_it_lasts(sentence) and _gives_context(context := without_lead_in(previous)):
-                yield Candidate(whole, f"{context} {whole}", sentence, marked=True)
-        for clause in _clauses(whole):
-            claim = without_lead_in(clause)
-            if _is_claim(claim) and len(subject_words(claim)) > 1 and not leans_on_context(claim):
-                yield Candidate(as_judged(clause), claim, sentence, says_it_lasts(clause))
+                yield Candidate(as_judged(sentence), whole, sentence, doubt, marked)
+            elif marked and _gives_context(context := without_lead_in(previous)):
+                yield Candidate(both := f"{context} {whole}", both, sentence, doubt, marked)
+        yield from _clause_candidates(whole, sentence)
+
+
+def _clause_candidates(whole: str, sentence: str) -> Iterator[Candidate]:
+    for clause in _clauses(whole):
+        claim = without_lead_in(clause)
+        if _is_claim(claim) and len(subject_words(claim)) > 1 and not leans_on_context(claim):
+            before = whole[: whole.find(clause)]
+            explains = leans_on_context(before) or points_elsewhere(before)
+            doubt = wording_doubt(clause, claim) + (EXPLAINS_THE_UNNAMED if explains else CLAUSE)
+            yield Candidate(as_judged(clause), claim, sentence, doubt, says_it_lasts(clause))
 
 
 def _clauses(sentence: str) -> list[str]:

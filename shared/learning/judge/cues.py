@@ -9,6 +9,7 @@ from .lexicon import CLASS_OF_WORD, PHRASES
 READ_CHARS = 600
 _TOKEN = re.compile(r"`[^`]{1,80}`|[\w@$~/.=+#-]+|[?!:,;]")
 _CODE = re.compile(r"[`_/@$=~]|\w\.\w|^--?\w|^\.\w|[a-z][A-Z]")
+_STEM_CHARS = 5
 _ENDINGS = ("ing", "ed", "ly", "s")
 
 
@@ -31,6 +32,7 @@ def cues_of(sentence: str) -> set[str]:
         *(f"has {name}" for name in classes),
         *(f"{opening} has {name}" for name in classes),
         *(" ".join(pair) for pair in pairwise(outline)),
+        *(f"{word[:_STEM_CHARS]}-" for word in words if word.isalpha() and len(word) >= _STEM_CHARS),
         *(f"^{word}" for word in words[:1]),
         " ".join(outline[:4]),
         " ".join(outline[:3]),

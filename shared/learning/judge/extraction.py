@@ -1,16 +1,17 @@
 """Applying a judge to whole turns: which sentences it is asked about, and what becomes a statement."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from .candidates import Candidate, is_question, typed_candidates
+from .doubt import raised
+from .permanence import is_order
 from .prose import LONGEST_SENTENCE, prose_paragraphs, sentences_in
 from .replies import reply_candidates
 from .standalone import as_judged
 from .verdict import NOTHING, Judge, Statement, Verdict, threshold_of
 
 MOST_SENTENCES = 100  # that are judged in one turn or text
-# For a typed sentence whose wording does not say that it lasts, and for anything that an agent wrote.
-HIGH_THRESHOLDS = {"strict": 0.98, "balanced": 0.93, "loose": 0.75}
 REPLY_KINDS = ("lesson", "decision")
 
 
@@ -27,37 +28,52 @@ def statements(
     judge: Judge, turns: Sequence[tuple[str, bool]], strictness: str = "balanced"
 ) -> list[list[Statement]]:
     """For each turn, given as (text, from_agent), its remembered and its borderline statements."""
-    threshold_of(strictness)
+    threshold = threshold_of(strictness)
     candidates = [
         (reply_candidates if from_agent else typed_candidates)(text)[:MOST_SENTENCES]
         for text, from_agent in turns
     ]
     claims = list(dict.fromkeys(each.claim for turn in candidates for each in turn))
     verdicts = dict(zip(claims, judge.judge(claims, strictness), strict=True)) if claims else {}
-    high = HIGH_THRESHOLDS[strictness]
     return [
-        (_best_of_reply if from_agent else _kept)(turn, verdicts, high)
+        (_best_of_reply if from_agent else _kept)(turn, verdicts, threshold)
         for turn, (_, from_agent) in zip(candidates, turns, strict=True)
     ]
 
 
-def _kept(candidates: list[Candidate], verdicts: dict[str, Verdict], high: float) -> list[Statement]:
+def _kept(candidates: list[Candidate], verdicts: dict[str, Verdict], threshold: float) -> list[Statement]:
     """A clause or a sentence is not repeated beside a statement that holds it."""
     found = {
         each.text: Statement(each.text, each.sentence, verdict)
         for each in candidates
-        if (verdict := verdicts[each.claim]).remember or verdict.borderline
-        if each.marked or verdict.score >= high
+        if (verdict := _in_its_turn(each, verdicts[each.claim], threshold))
     }
+    errands = [each.text for each in candidates if is_order(each.text) and not verdicts[each.claim].remember]
+
+    def merit(statement: Statement) -> tuple[bool, bool, int]:
+        holds_an_errand = any(errand in statement.text for errand in errands)
+        return statement.verdict.remember, not holds_an_errand, len(statement.text)
+
     kept: list[Statement] = []
-    for each in sorted(
-        found.values(), key=lambda each: (each.verdict.remember, len(each.text)), reverse=True
-    ):
+    for each in sorted(found.values(), key=merit, reverse=True):
         if not any(each.text in other.text or other.text in each.text for other in kept):
             kept.append(each)
     return [each for each in found.values() if each in kept]
 
 
-def _best_of_reply(candidates: list[Candidate], verdicts: dict[str, Verdict], high: float) -> list[Statement]:
-    clear = [each for each in _kept(candidates, verdicts, high) if each.verdict.kind in REPLY_KINDS]
+def _in_its_turn(candidate: Candidate, verdict: Verdict, threshold: float) -> Verdict | None:
+    """A sentence that says that it lasts, and falls short only by its doubt, is left for review."""
+    if candidate.doubt <= 0:
+        return verdict if verdict.remember or verdict.borderline else None
+    if verdict.remember and verdict.score >= raised(threshold, candidate.doubt):
+        return verdict
+    if verdict.remember and candidate.marked:
+        return replace(verdict, remember=False, borderline=True)
+    return None
+
+
+def _best_of_reply(
+    candidates: list[Candidate], verdicts: dict[str, Verdict], threshold: float
+) -> list[Statement]:
+    clear = [each for each in _kept(candidates, verdicts, threshold) if each.verdict.kind in REPLY_KINDS]
     return sorted(clear, key=lambda each: -each.verdict.score)[:1]

@@ -27,8 +27,9 @@ _HANDOVER = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _OWN_WORDS = re.compile(
-    r"\b(?:remember|rules?|conventions?|preferences?|always|never|from now on|in (?:the )?future|the fix)\b",
-    re.IGNORECASE,
+    r"""\b(?:remember|rules?|conventions?|preferences?|always|never|from\ now\ on|in\ (?:the\ )?future
+      |the\ fix|known\ issue|(?:message|error|log)\ (?:format|style))\b""",
+    re.IGNORECASE | re.VERBOSE,
 )
 _PROTECTED = (
     r"`[^`\n]{1,200}`|\"[^\"\n]{1,300}\"|“[^”\n]{1,300}”|\b(?:e\.g|i\.e|vs|etc|mrs?|ms|dr|st|approx)\."

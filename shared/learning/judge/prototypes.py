@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from .softmax import Matrix
+from .features import Matrix
 from .trained import Embed, wording_judge
 from .verdict import Judge, Verdict, threshold_of, verdict_of
 

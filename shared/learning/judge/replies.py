@@ -3,6 +3,7 @@
 import re
 
 from .candidates import Candidate
+from .doubt import AGENT
 from .prose import LONGEST_SENTENCE, READ_CHARS, prose_paragraphs, sentences_in
 from .standalone import leans_on_context, points_elsewhere, subject_words
 
@@ -11,7 +12,7 @@ _LEAST_SUBJECT_WORDS = 8
 _STATED = re.compile(
     r"""\broot\ cause(?::|\ (?:is|was)\b)|\b(?:is|was|were|are)\ caused\ by\b|^(?:cause|decision):
       |^the\ (?:\w+\ )?(?:bug|issue|problem|cause)\ (?:is|was)\ that\b
-      |^(?:bug|problem):.*\bbecause\b|\b(?:fail(?:s|ed)?|crashe[sd]|hangs|hung|br(?:eaks|oke))\ because\b
+      |\b(?:fail(?:s|ed)?|crashe[sd]|hangs|hung|br(?:eaks|oke))\ because\b
       |^(?:i|we)\ (?:chose|decided|went\ with|opted)\b.*\b(?:because|since|so\ that)\b""",
     re.IGNORECASE | re.VERBOSE,
 )
@@ -21,6 +22,14 @@ _UNSURE_OR_PASSING = re.compile(
       |previous|typo|lint\w*|unused|formatting|merge|rebase|lines?\ \d+)\b|\w:\d""",
     re.IGNORECASE | re.VERBOSE,
 )
+# A slip in the project's own code is gone once it is fixed. How a tool or a platform behaves stays true.
+_SLIP = re.compile(
+    r"""\b(?:missing|lack(?:s|ed)|forg[eo]t\w*|omitted|wrong\w*|incorrect\w*|mistaken\w*|accidental\w*
+      |hard-?coded|off.by.one|misspel\w+|(?:was|were)(?:n['’]t|\ not|\ never|\ being|\ still|\ \w+ing)
+      |did(?:n['’]t|\ not)|(?:the|our)\ (?:old\ |new\ )?code)\b|^(?:bug|before):""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_DEPENDENCY_VERSION = re.compile(r"\bv\d+\.\d|\b\d+\.\d+\.\d+\b(?!\.\d)")
 # A heading's label belongs to the sentence under it.
 _CAUSE_HEADING = re.compile(r"^(?:#{1,6} )?(?:the )?(root cause|decision):? *\n\n?(?=[A-Z`])", re.I | re.M)
 
@@ -28,7 +37,7 @@ _CAUSE_HEADING = re.compile(r"^(?:#{1,6} )?(?:the )?(root cause|decision):? *\n\
 def reply_candidates(text: str) -> list[Candidate]:
     plain = _CAUSE_HEADING.sub(r"\1: ", text[:READ_CHARS].replace("**", ""))
     sentences = (each for paragraph in prose_paragraphs(plain) for each in sentences_in(paragraph))
-    return [Candidate(each, each, each, marked=False) for each in sentences if _is_finding(each)]
+    return [Candidate(each, each, each, AGENT) for each in sentences if _is_finding(each)]
 
 
 def _is_finding(sentence: str) -> bool:
@@ -40,4 +49,5 @@ def _is_finding(sentence: str) -> bool:
         and len(subject_words(sentence)) >= _LEAST_SUBJECT_WORDS
         and not (_UNSURE_OR_PASSING.search(sentence) or leans_on_context(sentence))
         and not points_elsewhere(sentence)
+        and (not _SLIP.search(sentence) or _DEPENDENCY_VERSION.search(sentence))
     )

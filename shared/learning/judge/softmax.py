@@ -4,9 +4,8 @@ from collections import deque
 from collections.abc import Callable
 
 import numpy as np
-from numpy.typing import NDArray
 
-Matrix = NDArray[np.float32]
+from .features import Features, Matrix
 
 _STEPS = 200
 _REMEMBERED_STEPS = 10
@@ -19,15 +18,15 @@ def softmax(logits: Matrix) -> Matrix:
     return shares
 
 
-def fit_softmax(features: Matrix, targets: Matrix, penalty: float) -> Matrix:
+def fit_softmax(features: Features, targets: Matrix, penalty: float) -> Matrix:
     """A row of weights for each feature. `targets` holds a row of class shares for each example."""
 
     def loss_and_gradient(weights: Matrix) -> tuple[float, Matrix]:
-        shares = softmax(features @ weights)
+        shares = softmax(features.times(weights))
         loss = -np.sum(targets * np.log(shares + 1e-12)) + penalty / 2 * np.sum(weights**2)
-        return float(loss), ((shares - targets).T @ features).T + penalty * weights
+        return float(loss), features.transposed_times(shares - targets) + penalty * weights
 
-    return _minimise(loss_and_gradient, np.zeros((features.shape[1], targets.shape[1]), np.float32))
+    return _minimise(loss_and_gradient, np.zeros((features.width, targets.shape[1]), np.float32))
 
 
 def _minimise(function: Callable[[Matrix], tuple[float, Matrix]], point: Matrix) -> Matrix:

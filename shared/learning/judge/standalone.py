@@ -10,10 +10,11 @@ _LEAD_IN = re.compile(
           |please|pls|by\ the\ way|just\ so\ you\ know|for\ (?:future\ reference|the\ record|context)
         )[ ,:;.!—–]+
       |(?:no|well|right|great|good|cool|nice|thanks|sorry|wait|again|hey|look|sure|note|important|reminder
-          |all\ good|one\ more\ thing|heads\ up|ps|nb)(?:\ ?[,:;!—–]|\ -)\ *
+          |all\ good|one\ (?:more\ )?thing|wrong|heads\ up|ps|nb)(?:\ ?[,:;!—–]|\ -)\ *
       |(?P<asked>(?:(?:can|could)\ you\ (?:please\ )?|i\ want\ you\ to\ |just\ )?
           (?:remember|(?:keep|bear|have)\ in\ mind|don['’]?t\ forget|note(?=\ that))
           (?:\ that\b|\ this:|\ to\b|\ ?[,:])?\ +)
+      |(?P<standing>(?:can|could|would)\ you\ (?:please\ )?(?=always\ |never\ |stop\ \w+ing\ ))
       |[-—–]\ +""",
     re.IGNORECASE | re.VERBOSE,
 )
@@ -23,7 +24,9 @@ _SELF_CONTAINED = re.compile(
     r"""\b(?:this|these)\ (?:repo\w*|projects?|code\ ?base|monorepo|app|team|company|machine|laptop|workspace
           |service|library|days)\b
       |\bit(?:['’]?s|\ is)\ (?:\w+\ ){1,2}(?:to|that)\b|\b(?:like|prefer|hate|love)\ it\ when\b
-      |\bit\ turn(?:s|ed)\ out\b""",
+      |^it['’]?s\ \S+\ here\b
+      |^this\ is\ an?\ (?:\S+\ ){1,3}(?:repo\w*|project|code\ ?base|monorepo|shop)\b
+      |\bit\ (?:turn(?:s|ed)\ out|was\ (?:agreed|decided))\b""",
     re.IGNORECASE | re.VERBOSE,
 )
 _DEMONSTRATIVES = frozenset({"this", "these", "those"})
@@ -32,6 +35,12 @@ _ELSEWHERE = re.compile(
     r"""\b(?:the\ (?:above|former|latter|other\ one|(?:first|second|third|last)\ (?:one|part|option|version))
       |(?:option|approach|step|point|item|number)\ (?:\d|[a-d])|(?:this|that)\ one|like\ (?:this|that|so)
       |your\ (?:plan|idea|suggestion|proposal|approach)|do\ the\ same|as\ (?:above|before|discussed))\b""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_CONTINUES = re.compile(
+    r"""\b(?:as\ well|(?:in|for)\ (?:that|such\ a)\ case|the\ (?:same|other)\ way
+        |the\ (?:others|rest))[.!, ]*$
+      |^(?:otherwise|instead,|same\ (?:for|with|goes)|likewise)""",
     re.IGNORECASE | re.VERBOSE,
 )
 _EMPTY_WORDS = (
@@ -48,7 +57,8 @@ def without_lead_in(sentence: str) -> str:
         sentence = sentence[1:-1]
     start, asked = 0, False
     while lead_in := _LEAD_IN.match(sentence, start):
-        start, asked = lead_in.end(), asked or "you" in (lead_in["asked"] or "").lower()
+        start = lead_in.end()
+        asked = asked or "you" in (lead_in["asked"] or lead_in["standing"] or "").lower()
     # "Can you remember that ...?" asks nothing.
     return sentence[start:].rstrip("? " if asked else " ")
 
@@ -68,6 +78,8 @@ def subject_words(sentence: str) -> list[str]:
 
 def leans_on_context(sentence: str) -> bool:
     """Whether it points at something that it has not named itself."""
+    if _CONTINUES.search(sentence):
+        return True
     words = [word.lower() for word in words_of(_SELF_CONTAINED.sub("project", sentence))]
     named = 0
     for at, word in enumerate(words):

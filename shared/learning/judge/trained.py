@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ...errors import AfterwordError
 from .examples import read_examples
-from .softmax import Matrix
+from .features import Matrix
 from .verdict import KINDS, Judge, Verdict, threshold_of, verdict_of
 from .weights import Weights, fit_weights, load_weights, no_vectors, save_weights
 

@@ -1,6 +1,7 @@
 """A linear classifier over a sentence's vector and its wording cues: fitting, applying and saving it."""
 
 import json
+import math
 import os
 import tempfile
 from collections import Counter
@@ -12,11 +13,13 @@ import numpy as np
 
 from .cues import cues_of
 from .examples import LABELS, Example
-from .softmax import Matrix, fit_softmax, softmax
+from .features import Features, Matrix
+from .softmax import fit_softmax, softmax
 
-PENALTY = 1.0
-VECTOR_SCALE = 4.0  # a typical centred vector's length, where one cue counts 1
-LEAST_CUE_COUNT = 3  # rarer cues would only memorise their examples
+PENALTY = 0.7
+VECTOR_SCALE = 2.5  # a typical centred vector's length, where one cue counts 1
+TYPICAL_CUES = 28  # in a sentence
+LEAST_CUE_COUNT = 4  # rarer cues would only memorise their examples
 _SAVED_UNIT = 0.001
 
 
@@ -33,10 +36,16 @@ class Weights:
         """For each sentence, the probability of each label."""
         logits = vectors @ self.dimensions + self.bias
         for row, sentence in zip(logits, sentences, strict=True):
+            cues = cues_of(sentence)
             # Sorted, so that rounding does not depend on the process's hash seed.
-            for cue in sorted(cues_of(sentence) & self.cues.keys()):
-                row += self.cues[cue]
+            for cue in sorted(cues & self.cues.keys()):
+                row += self.cues[cue] * _strength(cues)
         return softmax(logits)
+
+
+def _strength(cues: set[str]) -> float:
+    """Of each cue. Without it a long sentence would be judged with confidence for its length alone."""
+    return math.sqrt(TYPICAL_CUES / len(cues))
 
 
 def no_vectors(sentences: Sequence[str]) -> Matrix:
@@ -49,14 +58,13 @@ def fit_weights(examples: Sequence[Example], vectors: Matrix, identity: str) -> 
     counts = Counter(cue for cues in cue_sets for cue in cues)
     known = sorted(cue for cue, count in counts.items() if count >= LEAST_CUE_COUNT)
     column_of = {cue: column for column, cue in enumerate(known)}
-    present = np.zeros((len(examples), len(known)), np.float32)
-    for row, cues in zip(present, cue_sets, strict=True):
-        row[[column_of[cue] for cue in cues if cue in column_of]] = 1
+    columns = [sorted(column_of[cue] for cue in cues if cue in column_of) for cues in cue_sets]
 
     # Models spread their vectors very differently. Standardised, one penalty suits them all.
     centre = vectors.mean(axis=0)
     scale = VECTOR_SCALE / (float(np.linalg.norm(vectors - centre, axis=1).mean()) or 1)
-    features = np.hstack([np.ones((len(examples), 1), np.float32), (vectors - centre) * scale, present])
+    dense = np.hstack([np.ones((len(examples), 1), np.float32), (vectors - centre) * scale])
+    features = Features(dense, columns, [_strength(cues) for cues in cue_sets])
     targets = np.eye(len(LABELS), dtype=np.float32)[[LABELS.index(example.label) for example in examples]]
     bias, dimensions, cue_rows = np.split(fit_softmax(features, targets, PENALTY), [1, 1 + len(centre)])
     return Weights(
