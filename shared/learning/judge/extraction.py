@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from .candidates import Candidate, is_question, typed_candidates
-from .doubt import raised
+from .doubt import UNMARKED, raised
 from .permanence import is_order
 from .prose import LONGEST_SENTENCE, prose_paragraphs, sentences_in
 from .replies import reply_candidates
@@ -62,12 +62,12 @@ def _kept(candidates: list[Candidate], verdicts: dict[str, Verdict], threshold: 
 
 
 def _in_its_turn(candidate: Candidate, verdict: Verdict, threshold: float) -> Verdict | None:
-    """A sentence that says that it lasts, and falls short only by its doubt, is left for review."""
+    """A near miss is left for review if it says that it lasts, or is all that the turn says."""
     if candidate.doubt <= 0:
         return verdict if verdict.remember or verdict.borderline else None
     if verdict.remember and verdict.score >= raised(threshold, candidate.doubt):
         return verdict
-    if verdict.remember and candidate.marked:
+    if (candidate.marked or candidate.doubt <= UNMARKED) and (verdict.remember or verdict.borderline):
         return replace(verdict, remember=False, borderline=True)
     return None
 
