@@ -40,6 +40,7 @@ class AsyncClient:
     list = _mirrored(Client.list)
     show = _mirrored(Client.show)
     remember = _mirrored(Client.remember)
+    observe = _mirrored(Client.observe)
     edit = _mirrored(Client.edit)
     forget = _mirrored(Client.forget)
     confirm = _mirrored(Client.confirm)

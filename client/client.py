@@ -142,7 +142,7 @@ class Client:
         return self._write(
             "remember",
             location=vars(named(GENERAL)) if scope == GENERAL else self._location,
-            text=_text(text),
+            text=checked_text(text),
             metadata=_metadata(metadata or {}),
             triggers=triggers,
             guard=bool(guard),
@@ -150,10 +150,28 @@ class Client:
             expires_at=end and end.timestamp(),
         )
 
+    def observe(
+        self,
+        text: str,
+        *,
+        outcome: str | None = None,
+        metadata: Mapping[str, Any] | None = None,
+        session: str | None = None,
+    ) -> Record:
+        """Records something that happened. It is found by search and, unlike a memory, never injected."""
+        return self._write(
+            "observe",
+            location=self._location,
+            text=checked_text(text),
+            outcome=Filters(outcome=outcome).outcome,
+            metadata=_metadata(metadata or {}),
+            caller=caller_of(session) or self._caller,
+        )
+
     def edit(self, id: str, text: str, *, metadata: Mapping[str, Any] | None = None) -> Record:
         """Replaces the text, keeping the old one as a version. `metadata`, if given, replaces the old."""
         replacement = None if metadata is None else _metadata(metadata)
-        return self._write("edit", id=clean_id(id), text=_text(text), metadata=replacement)
+        return self._write("edit", id=clean_id(id), text=checked_text(text), metadata=replacement)
 
     def forget(
         self,
@@ -207,7 +225,7 @@ class Client:
 
     def judge(self, text: str, *, strictness: str | None = None) -> Verdict:
         """Whether this would be remembered if someone typed it. Nothing is stored."""
-        checked = "" if isinstance(text, str) and not text.strip() else _text(text)
+        checked = "" if isinstance(text, str) and not text.strip() else checked_text(text)
         return Verdict(**self._connection.ask("judge", text=checked, strictness=strictness))
 
     def consolidate(
@@ -223,6 +241,7 @@ class Client:
 
     def drain(self, timeout: float | None = None) -> None:
         """Waits until the model is ready and all that was published is stored, indexed and embedded."""
+        self._connection.publish_documents()
         with self._connection.running():
             drain(self._connection.home, self._connection.settings, timeout)
         self._connection.ask("warm", location=self._location)  # a hook has no time to wait for the model
@@ -256,7 +275,7 @@ def _hits(reply: dict[str, Any]) -> list[Hit]:
     return [Hit.from_dict(hit) for hit in reply["hits"]]
 
 
-def _text(text: str) -> str:
+def checked_text(text: str) -> str:
     if not isinstance(text, str) or not text.strip():
         raise InvalidInput("The text is empty.")
     if len(text) > limits.TEXT_CHARS:

@@ -5,7 +5,7 @@ import math
 import time
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from typing import Any
 
 import redis
@@ -16,6 +16,8 @@ from ..ops.status import RESTART_SECONDS, read_status
 from ..shared import bus, keys
 from ..shared.errors import InvalidInput, Unavailable
 from ..shared.keys import Stage
+from ..shared.knowledge.files import publish_changes, stamps_on_disk
+from ..shared.store.database import open_database
 
 _GRACE_SECONDS = 5
 _POLL_SECONDS = 2
@@ -57,6 +59,11 @@ class Connection:
         with self.running() as connection:
             reply_key = _send(connection, keys.EVENTS, {"op": op, **fields}, math.inf)
             bus.await_reply(connection, reply_key, seconds)
+
+    def publish_documents(self) -> None:
+        """The intake would notice an edit by itself, but only after some seconds."""
+        with self.running() as connection, closing(open_database(self.home.database)) as db:
+            publish_changes(self.home.root, stamps_on_disk(self.home.root), db, connection)
 
     def await_spool(self) -> None:
         """What hooks spooled while the stack was down is stored first, so that a forget covers it too."""

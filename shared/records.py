@@ -11,6 +11,8 @@ from .learning.judge import KINDS
 GENERAL = "general"  # the scope that every project sees
 NOTE = "note"  # the type of a memory that was saved explicitly
 FIX, WORKFLOW = "fix", "workflow"
+GOAL = "goal"  # the type of an episode that an agent started
+SECTION = "section"  # the type of a document
 STATEMENT_TYPES = (NOTE, *KINDS)
 MEMORY_TYPES = (*STATEMENT_TYPES, FIX, WORKFLOW)
 
@@ -19,6 +21,7 @@ class Kind(StrEnum):
     OBSERVATION = "observation"
     EPISODE = "episode"
     MEMORY = "memory"
+    DOCUMENT = "document"  # a section of the user's knowledge base
 
 
 class State(StrEnum):

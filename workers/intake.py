@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from ..shared import bus, keys
 from ..shared.keys import Stage
+from ..shared.knowledge.watching import Watcher
 from ..shared.store import schedule
 from ..shared.store.queues import has_undone
 from .backfill import Backfill
@@ -22,6 +23,7 @@ class Intake:
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
         self._redis = runtime.redis
+        self._knowledge = Watcher(runtime.home.root)
 
     def run(self) -> None:
         bus.ensure_group(self._redis, keys.EVENTS)
@@ -34,6 +36,7 @@ class Intake:
                 last_tick = time.monotonic()
                 self._dispatch_lost()
                 self._wake_pools()
+                self._knowledge.tick(self._runtime.db, self._redis)
 
     def _wake_pools(self) -> None:
         db = self._runtime.db

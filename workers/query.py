@@ -26,13 +26,14 @@ from ..shared.serving.explaining import explain
 from ..shared.serving.occasion import Cue
 from ..shared.serving.server import Server
 from ..shared.serving.unanswered import remove_old_unanswered
-from ..shared.store import callers, insight, projects, records, serves
+from ..shared.store import documents, insight, projects, records, serves
 from ..shared.store.database import transaction
 from ..shared.store.timeline import seqs_around
 from ..shared.store.vectors import current_model
 from .hook_desk import HookDesk
 from .pool import wake
 from .runtime import Runtime, log
+from .tool_desk import ToolDesk
 
 IDLE_SECONDS = 2
 # A memory this relevant and this high in a search counts as used.
@@ -66,7 +67,10 @@ class QueryWorker:
             },
             "profile": lambda fields: insight.profile_of(self._db, self._visible(fields["location"])[-1]),
             "why": self._why,
-            "caller": self._caller,
+            "documents": lambda fields: {
+                "documents": documents.list_documents(self._db, self._visible(fields["location"]))
+            },
+            **ToolDesk(runtime, self._engine).operations,
             "stats": lambda fields: serves.statistics(
                 self._db, self._visible(fields["location"]), fields["since"]
             ),
@@ -201,15 +205,9 @@ class QueryWorker:
         )
         return explain(self._server, context, typed_text(fields["prompt"]))
 
-    def _caller(self, fields: Fields) -> Fields:
-        """Asked here, since the hook that announces a call is ahead of it on the same stream."""
-        announced = fields["call"] and self._redis.get(keys.caller(fields["call"]))
-        known = json.loads(announced) if announced else fields["named"]
-        location = Location.from_wire(fields["location"])
-        return callers.identify(self._db, location, known, fields["otherwise"], chosen=fields["chosen"])
-
     def _timeline(self, fields: Fields) -> Fields:
-        seqs = seqs_around(self._db, records.seq_of(self._db, fields["id"]), fields["limit"])
+        seq, limit = records.seq_of(self._db, fields["id"]), fields["limit"]
+        seqs = documents.seqs_beside(self._db, fields["id"], limit) or seqs_around(self._db, seq, limit)
         found = records.records_by_seq(self._db, seqs)
         return {"hits": [found[seq].to_dict() for seq in seqs]}
 

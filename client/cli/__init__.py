@@ -39,6 +39,7 @@ for upkeep in (
     app.command()(upkeep)
 for steering in (serving.trigger, serving.rate, serving.pause, serving.resume, serving.stats):
     app.command()(steering)
+app.command()(memory.documents)
 app.command()(mcp_server.mcp)
 
 

@@ -12,7 +12,7 @@ from ...shared.errors import InvalidInput
 from ...shared.records import Hit, Record
 from ..client import Client, clean_id, current_location
 from ..connection import Connection
-from .output import AsJson, ProjectOption, complain, console, counted, print_json, say, table
+from .output import AsJson, ProjectOption, complain, console, counted, print_json, printable, say, table
 from .render import print_hits, print_record
 
 Id = Annotated[str, typer.Argument(metavar="ID", show_default=False)]
@@ -92,7 +92,7 @@ def related(id: Id, limit: Limit = 10, as_json: AsJson = False) -> None:
 def list_records(
     project: ProjectOption = None,
     limit: Annotated[int | None, typer.Option(help="How many at most.")] = None,
-    kind: Annotated[str, typer.Option(help="memory, episode or observation.")] = "memory",
+    kind: Annotated[str, typer.Option(help="memory, episode, observation or document.")] = "memory",
     state: Annotated[str, typer.Option(help="current, archived, superseded or candidate.")] = "current",
     as_json: AsJson = False,
 ) -> None:
@@ -172,6 +172,23 @@ def projects(as_json: AsJson = False) -> None:
     rows = table("project", "sessions", "records", numeric=("sessions", "records"))
     for each in found:
         rows.add_row(each["name"], f"{each['sessions']:,}", f"{each['records']:,}")
+    return console().print(rows)
+
+
+def documents(project: ProjectOption = None, as_json: AsJson = False) -> None:
+    """List the knowledge base's files that a project sees."""
+    with closing(Connection()) as connection:
+        found = connection.ask("documents", location=vars(current_location(project)))["documents"]
+    if as_json:
+        return print_json(found)
+    if not found:
+        return complain(
+            f"No documents. Put Markdown in standards/, languages/ or projects/ of {connection.home.root}."
+        )
+    rows = table("file", "scope", "sections", "", numeric=("sections",))
+    for each in found:
+        problem = f"it {each['problem']}" if each["problem"] else ""
+        rows.add_row(printable(each["path"]), each["project"], f"{each['sections']:,}", problem)
     return console().print(rows)
 
 

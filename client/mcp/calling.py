@@ -10,6 +10,7 @@ from typing import Any
 from ...shared import identity
 from ...shared.project import locate, named
 from ...shared.records import Kind, Record
+from ...shared.serving.frame import inert
 from ...shared.serving.injections import Channel, Injection
 from ...shared.store.callers import UNHOOKED
 from ..client import Client, chosen_project
@@ -40,6 +41,10 @@ class Call(Client):
             otherwise=_starting_session(),
         )
         self._location, self._caller = found["location"], found["caller"]
+
+    @property
+    def project(self) -> str:
+        return inert(self._location["name"])
 
     def ask(self, op: str, **fields: Any) -> dict[str, Any]:
         return self._connection.ask(op, location=self._location, caller=self._caller, **fields)

@@ -1,21 +1,101 @@
 """The tools. A docstring is the description that the agent reads, and pays for in every session."""
 
 from collections.abc import Callable
-from typing import Any, Literal
+from typing import Any, Literal, NotRequired
 
 from mcp.server.mcpserver import Context
+from typing_extensions import TypedDict  # pydantic needs this one before Python 3.12
 
-from .calling import Call
-from .lines import listing
+from ...ops.status import read_status
+from ...shared.errors import InvalidInput
+from ...shared.events import Outcome
+from ...shared.learning.triggers import checked_triggers
+from ...shared.records import Kind, Record
+from ...shared.serving.usefulness import Rating
+from ..client import checked_text, clean_id
+from . import reports
+from .calling import Call, connection
+from .lines import in_full, listing
 
 Request = Context[Any, Any]
+Verdict = Literal["success", "failure"]
+
+MAX_RESULTS = 50
+EPISODES_LISTED = 15
+NEIGHBOUR_CHARS = 160
+# A hit below this relevance is seldom the answer, so it only fills a result up to so many hits.
+RELEVANT_FROM, FILLED_TO = 0.02, 3
 
 
-def search(request: Request, query: str, limit: int = 8) -> str:
-    """Search memories and past sessions, by words and by meaning."""
+class Rated(TypedDict):
+    id: str
+    rating: Rating
+    evidence: NotRequired[str]
+
+
+def search(
+    request: Request,
+    query: str,
+    limit: int = 8,
+    kind: str = "",
+    since: str = "",
+    file: str = "",
+    outcome: Outcome | None = None,
+    all_projects: bool = False,
+) -> str:
+    """Search memories, past sessions and the user's documents, by words and meaning. kind: memory, episode,
+    document, prompt, command, file_edit... since: a date, 7d, yesterday. An empty query with a filter lists
+    the newest."""
+    if not (query.strip() or kind or since or file or outcome):
+        raise InvalidInput("Give a query, or a filter such as `kind` to list the newest.")
     call = _call(request)
-    hits = call.search(query, limit)
-    return call.served(listing(hits, query), hits) or "Nothing found."
+    hits = call.search(
+        query,
+        _limit(limit),
+        kind=kind or None,
+        since=since or None,
+        file=file or None,
+        outcome=outcome,
+        all_projects=all_projects,
+    )
+    strong = [hit for hit in hits if hit.relevance is None or hit.relevance >= RELEVANT_FROM]
+    weak = [hit for hit in hits if hit not in strong][: max(0, FILLED_TO - len(strong))]
+    found, filling = (listing(each, query, name_projects=all_projects) for each in (strong, weak))
+    if weak:
+        found = f"{found}\nWeak matches:\n{filling}".lstrip()
+    return (
+        call.served(found, strong + weak)
+        or f"Nothing found in {'any project' if all_projects else call.project}."
+    )
+
+
+def lessons(request: Request, query: str = "", limit: int = 5) -> str:
+    """What to do, avoid and know, the most useful first: for the task in query, or else the whole project.
+    limit is per group."""
+    call = _call(request)
+    reply = call.ask("lessons", query=query, limit=_limit(limit))
+    records = _records(reply["records"])
+    found = call.served(reports.by_stance(records), records, reply["exploring"])
+    return found or f"No lessons{' on that' if query.strip() else ''} in {call.project}."
+
+
+def show(request: Request, id: str, around: int = 2) -> str:
+    """A record in full, with its sources and the records around it."""
+    call = _call(request)
+    reply = call.ask("show", id=clean_id(id))
+    record = Record.from_dict(reply["record"])
+    nearby = call.timeline(record.id, _limit(around, "around")) if around else []
+    if record.kind is not Kind.DOCUMENT:  # a record outside any session has only chance neighbours
+        nearby = [each for each in nearby if each.kind is Kind.OBSERVATION or each.id == record.id]
+    at = next((at for at, each in enumerate(nearby) if each.id == record.id), 0)
+    sides = {"Before": nearby[:at], "After": nearby[at + 1 :]}
+    lines = [f"{name}:\n{listing(side, chars=NEIGHBOUR_CHARS)}" for name, side in sides.items() if side]
+    return call.served("\n".join([in_full(record, reply["story"]), *lines]), [record])
+
+
+def observe(request: Request, text: str, outcome: Verdict | None = None) -> str:
+    """Note what you tried or found in this session and how it went, where the tool calls do not show it."""
+    return f"Recorded as {_call(request).observe(text, outcome=outcome).id}."
 
 
 def remember(
@@ -24,14 +104,144 @@ def remember(
     scope: Literal["project", "general"] = "project",
     triggers: list[str] | None = None,
 ) -> str:
-    """Save a lasting fact, rule, decision or lesson."""
+    """Save one lasting fact, rule, decision or lesson, worded to stand alone. general is seen from every
+    project. triggers bring it back at a tool call: bash:TEXT, path:TEXT, tool:NAME, skill:NAME,
+    write:large."""
     record = _call(request).remember(text, scope=scope, triggers=triggers or ())
-    return f"Remembered in {record.project} as {record.id}."
+    return reports.kept("Remembered", record, text)
+
+
+def update(request: Request, id: str, text: str = "", triggers: list[str] | None = None) -> str:
+    """Replace a memory's text, its triggers or both."""
+    if not text and triggers is None:
+        raise InvalidInput("Give the new `text`, the new `triggers` or both.")
+    reply = _call(request).write(
+        "update",
+        id=clean_id(id),
+        text=text and checked_text(text),
+        triggers=None if triggers is None else checked_triggers(triggers),
+    )
+    record = Record.from_dict(reply["record"])
+    return reports.kept("Updated", record, text or record.text)
+
+
+def forget(request: Request, id: str) -> str:
+    """Delete a record for good, with what was derived from it."""
+    gone, *derived = _call(request).forget(id).ids
+    return f"Forgot {gone}" + (f", and with it {', '.join(derived)}." if derived else ".")
+
+
+def rate(request: Request, ratings: list[Rated] | None = None) -> str:
+    """Say whether served memories helped; with no ratings, list those that await one. cited: you quoted it.
+    shaped: it guided you. overlooked: you should have used it. All but ignored need a line of evidence."""
+    call = _call(request)
+    if ratings:
+        call.rate(ratings)
+    waiting = listing(_records(call.ask("unrated")["records"]))
+    done = f"Rated {len(ratings)}. " if ratings else ""
+    return done + (f"Awaiting a rating:\n{waiting}" if waiting else "Nothing awaits a rating.")
+
+
+def episode(
+    request: Request,
+    action: Literal["start", "close", "list", "reconcile"],
+    goal: str = "",
+    outcome: Outcome | None = None,
+    summary: str = "",
+    id: str = "",
+) -> str:
+    """Episodes are sessions, and stretches of work with a goal. start takes a goal. close takes an outcome
+    and summary, for your latest or id. reconcile lists those that earlier sessions left open; with an
+    outcome, it closes them or id."""
+    call = _call(request)
+    if action == "start":
+        if not goal.strip():
+            raise InvalidInput("`start` takes a `goal`.")
+        started = call.write("start_episode", goal=checked_text(goal))["record"]
+        return f"Started {started['id']}. Close it when the goal is met or dropped."
+    closed = ""
+    if action == "close" or (action == "reconcile" and (outcome or id)):
+        ids = call.write(
+            "close_episodes",
+            episode=clean_id(id),
+            abandoned=action == "reconcile",
+            outcome=outcome,
+            summary=summary.strip() and checked_text(summary),
+        )["closed"]
+        closed = f"Closed {', '.join(ids) or 'none'}."
+    if action == "close":
+        return closed
+    rows = call.ask("episodes", left_open=action == "reconcile", limit=EPISODES_LISTED)["episodes"]
+    if action == "reconcile":
+        return f"{closed} {reports.left_open(rows)}".lstrip()
+    found = call.served(reports.episodes(rows), _records([row["record"] for row in rows if not row["own"]]))
+    return found or f"No episodes in {call.project}."
+
+
+def synthesis_context(request: Request, episode: str = "") -> str:
+    """A finished episode, what happened in it and the memories near it, to draw lessons from. By default
+    the next one not yet synthesized."""
+    return reports.synthesis_context(_call(request).ask("synthesis", episode=clean_id(episode)))
+
+
+def synthesize(
+    request: Request,
+    episode: str,
+    decision: Literal["new", "augment", "merge", "ignore"],
+    text: str = "",
+    ids: list[str] | None = None,
+    outcome: Verdict | None = None,
+    triggers: list[str] | None = None,
+) -> str:
+    """Apply one decision on an episode. new saves text as a lesson. augment adds it as evidence to the
+    memory in ids; merge folds ids into the first; text rewords either. outcome: success is do, failure is
+    avoid."""
+    reply = _call(request).write(
+        "synthesise",
+        episode=clean_id(episode),
+        decision=decision,
+        text=text.strip() and checked_text(text),
+        ids=[clean_id(each) for each in ids or ()],
+        outcome=outcome,
+        triggers=checked_triggers(triggers or ()),
+    )
+    if not reply["record"]:
+        return "Passed over; nothing was saved."
+    record = Record.from_dict(reply["record"])
+    verb = {"new": "Remembered", "augment": "Augmented", "merge": "Merged"}[decision]
+    return reports.kept(verb, record, text or record.text)
+
+
+def consolidate(request: Request, dry_run: bool = False) -> str:
+    """Run maintenance now: learn from recent work, and archive what has faded."""
+    done = _call(request).consolidate(dry_run=dry_run)
+    counts = ", ".join(f"{what} {count}" for what, count in done.items() if count)
+    return f"{'Would do' if dry_run else 'Done'}: {counts}." if counts else "There was nothing to do."
+
+
+def status(request: Request) -> str:
+    """Whether the memory works, what it holds, and the user's document files."""
+    line = connection()
+    report = read_status(line.home, line.settings)
+    if not report.healthy:  # asking the stack would start it, or wait for it
+        return reports.health(report)
+    call = _call(request)
+    return f"{reports.health(report)}\n{reports.holdings(call.project, call.ask('documents')['documents'])}"
 
 
 def _call(request: Request) -> Call:
     return Call(request.request_context.meta)
 
 
-READING: tuple[Callable[..., str], ...] = (search,)
-ALL = (*READING, remember)
+def _limit(limit: int, name: str = "limit") -> int:
+    if not 1 <= limit <= MAX_RESULTS:
+        raise InvalidInput(f"`{name}` is a whole number from 1 to {MAX_RESULTS}.")
+    return limit
+
+
+def _records(values: list[dict[str, Any]]) -> list[Record]:
+    return [Record.from_dict(each) for each in values]
+
+
+READING: tuple[Callable[..., str], ...] = (search, lessons, show, synthesis_context, status)
+ALL = (*READING, remember, update, forget, observe, rate, episode, synthesize, consolidate)

@@ -216,6 +216,39 @@ CREATE TABLE pauses (
     until REAL
 );
 
+-- The episodes that an agent started. Each covers its session's observations between the two times.
+CREATE TABLE goals (
+    record TEXT PRIMARY KEY REFERENCES records (id) ON DELETE CASCADE,
+    started_at REAL NOT NULL,
+    closed_at REAL
+) WITHOUT ROWID;
+
+-- The episodes that an agent has drawn lessons from. One that goes on past `covers` is due again.
+CREATE TABLE syntheses (
+    episode TEXT PRIMARY KEY REFERENCES records (id) ON DELETE CASCADE,
+    covers REAL NOT NULL
+) WITHOUT ROWID;
+
+CREATE TRIGGER an_episode_that_is_gone_is_no_source AFTER DELETE ON records WHEN old.kind = 'episode' BEGIN
+    DELETE FROM sources WHERE source = old.id;
+END;
+
+-- The knowledge base's files, as they were last read.
+CREATE TABLE documents (
+    id TEXT PRIMARY KEY,  -- a digest of its path
+    path TEXT NOT NULL,   -- within the home folder
+    project INTEGER NOT NULL REFERENCES projects,
+    stamp TEXT NOT NULL,  -- JSON: its size and times
+    problem TEXT          -- why it could not be used
+) WITHOUT ROWID;
+
+CREATE TABLE sections (
+    record TEXT PRIMARY KEY REFERENCES records (id) ON DELETE CASCADE,
+    document TEXT NOT NULL REFERENCES documents,
+    position INTEGER NOT NULL
+) WITHOUT ROWID;
+CREATE INDEX sections_by_document ON sections (document, position);
+
 -- Runs of consolidation that are asked for or due.
 CREATE TABLE runs (delivery TEXT PRIMARY KEY, queued_at REAL NOT NULL, options TEXT NOT NULL, reply_key TEXT);
 

@@ -2,47 +2,70 @@
 
 import os
 import time
+from contextlib import nullcontext
 from typing import Any
 
 from ...config.settings import Settings
 from .. import identity
 from ..compress import files_named, title_of
 from ..errors import InvalidInput
+from ..events import ObservationType
 from ..learning.checkout import FILE
 from ..learning.triggers import NEEDS_TRIGGER
 from ..project import Location
 from ..records import NOTE, STATEMENT_TYPES, Kind, Origin, Record, State
-from . import memories, pauses, ratings, serves
+from . import documents, episodes, memories, pauses, ratings, serves, synthesis
 from .database import Database
 from .forgetting import forget
+from .guards import guards_kept
 from .memories import BY_USER
 from .projects import GENERAL_ID, checkouts, ensure_project, session_of_caller
 from .reconciling import reconcile
-from .records import delete_record, get_record, reword_record
+from .records import delete_record, get_record, insert_record, reword_record
 
 Fields = dict[str, Any]
 
+BY_AGENT = "by the agent"  # a cause in the audit trail
+NOTED_IMPORTANCE = 0.7
+
 # Applying one of these twice changes nothing.
-_REPEATABLE = {"served": serves.record_served, "pause": pauses.pause, "resume": pauses.resume}
+_REPEATABLE = {
+    "served": serves.record_served,
+    "pause": pauses.pause,
+    "resume": pauses.resume,
+    "documents": documents.apply_changes,
+}
 
 
 def apply_write(db: Database, delivery: str, write: Fields, settings: Settings) -> Fields | None:
     """The reply, or None if this delivery was applied before."""
     if repeatable := _REPEATABLE.get(write["op"]):
-        return repeatable(db, write)
+        return repeatable(db, write) or {"applied": True}  # an empty reply gets no receipt
     record_id = write.get("id") or identity.record_id(delivery)
     if not memories.claim(db, identity.digest("write", delivery), GENERAL_ID, record_id):
         return None
-    if write["op"] == "forget":
-        return forget(db, write)
-    if write["op"] == "rate":
-        return ratings.rate(db, write, delivery)
-    if write["op"] == "remember":
-        return {"record": _remember(db, record_id, write, settings).to_dict()}
+    documents.refuse_if_document(db, record_id)
+    match write["op"]:
+        case "forget":
+            return forget(db, write)
+        case "rate":
+            return ratings.rate(db, write, delivery)
+        case "remember":
+            return {"record": _remember(db, record_id, write, settings).to_dict()}
+        case "observe":
+            return {"record": _observe(db, record_id, write).to_dict()}
+        case "start_episode":
+            return episodes.start(db, record_id, write)
+        case "close_episodes":
+            return episodes.close(db, write)
+        case "synthesise":
+            return synthesis.apply_decision(db, record_id, write, settings)
     record = get_record(db, record_id)
     match write["op"]:
         case "edit":
             _edit(db, record, write["text"], write["metadata"])
+        case "update":
+            _update_by_agent(db, record, write["text"], write["triggers"])
         case "archive":
             memories.change_state(db, record.id, State.ARCHIVED, BY_USER, time.time())
         case "confirm":
@@ -78,7 +101,8 @@ def _remember(db: Database, record_id: str, write: Fields, settings: Settings) -
     db.executemany(
         "UPDATE anchors SET seen = 1 WHERE record = ? AND anchor = ?", [(record_id, FILE + f) for f in there]
     )
-    reconcile(db, record_id, {}, settings.restatement_similarity, time.time())
+    with guards_kept(db) if write.get("by_agent") else nullcontext():
+        reconcile(db, record_id, {}, settings.restatement_similarity, time.time())
     survivor = get_record(db, get_record(db, record_id).replaced_by or record_id)
     if survivor.id != record_id and survivor.text == text:  # no wording of its own to keep
         delete_record(db, record_id)
@@ -87,7 +111,50 @@ def _remember(db: Database, record_id: str, write: Fields, settings: Settings) -
     return get_record(db, survivor.id)
 
 
-def _edit(db: Database, old: Record, text: str, metadata: Fields | None) -> None:
+def _observe(db: Database, record_id: str, write: Fields) -> Record:
+    location, text, session = (
+        Location.from_wire(write["location"]),
+        write["text"],
+        session_of_caller(db, write),
+    )
+    insert_record(
+        db,
+        urgent=True,
+        id=record_id,
+        project=ensure_project(db, location).id,
+        session=session,
+        kind=Kind.OBSERVATION,
+        type=ObservationType.OTHER,
+        origin=Origin.AGENT if write.get("by_agent") else Origin.SAVED,
+        time=time.time(),
+        importance=NOTED_IMPORTANCE,
+        title=title_of(text),
+        files=files_named(text, location.root),
+        **{name: write[name] for name in ("text", "outcome", "metadata")},
+    )
+    db.execute("UPDATE sessions SET unlearned = unlearned + 1 WHERE id = ?", (session,))
+    return get_record(db, record_id)
+
+
+def _update_by_agent(db: Database, record: Record, text: str, triggers: list[str] | None) -> None:
+    if record.kind is not Kind.MEMORY:
+        raise InvalidInput(f"{record.id} is a record of what happened. Only a memory can be updated.")
+    if record.state in (State.SUPERSEDED, State.ARCHIVED):
+        instead = f"Update {record.replaced_by}" if record.replaced_by else "Remember it anew"
+        raise InvalidInput(f"{record.id} is {record.state}. {instead} instead.")
+    if record.guard or record.pinned:
+        raise InvalidInput(
+            f"The user has {'made a guard of' if record.guard else 'pinned'} {record.id}, so only they can "
+            "change it, with `afterword edit` or `afterword trigger`."
+        )
+    if text and text != record.text:
+        _edit(db, record, text, None, BY_AGENT)
+        # Or its new words would be served as the user's.
+        db.execute("UPDATE records SET origin = ? WHERE id = ?", (Origin.AGENT, record.id))
+    _set_triggers(db, record, triggers, None, BY_AGENT)
+
+
+def _edit(db: Database, old: Record, text: str, metadata: Fields | None, cause: str = BY_USER) -> None:
     if text != old.text:
         db.execute("INSERT INTO versions VALUES (?, ?, ?)", (old.id, old.text, time.time()))
     files = old.files if old.tool else files_named(text, None)
@@ -107,9 +174,9 @@ def _edit(db: Database, old: Record, text: str, metadata: Fields | None) -> None
     if old.kind is Kind.MEMORY:
         memories.set_anchors(db, old.id, text, files)
         memories.settle_reviews(db, old.id)
-        memories.audit(db, old.id, "edited", BY_USER)
+        memories.audit(db, old.id, "edited", cause)
         if old.state is State.CANDIDATE:
-            memories.change_state(db, old.id, State.CURRENT, BY_USER, time.time())
+            memories.change_state(db, old.id, State.CURRENT, cause, time.time())
 
 
 def _confirm(db: Database, record: Record) -> None:
@@ -127,7 +194,9 @@ def _confirm(db: Database, record: Record) -> None:
     memories.audit(db, record.id, "confirmed", BY_USER)
 
 
-def _set_triggers(db: Database, record: Record, triggers: list[str] | None, guard: bool | None) -> None:
+def _set_triggers(
+    db: Database, record: Record, triggers: list[str] | None, guard: bool | None, cause: str = BY_USER
+) -> None:
     """None leaves either as it is."""
     triggers = record.triggers if triggers is None else triggers
     if record.kind is not Kind.MEMORY:
@@ -138,7 +207,7 @@ def _set_triggers(db: Database, record: Record, triggers: list[str] | None, guar
     if (triggers, guard) != (record.triggers, record.guard):
         memories.set_triggers(db, record.id, triggers)
         db.execute("UPDATE records SET guard = ?, lasting = 1 WHERE id = ?", (guard, record.id))
-        memories.audit(db, record.id, "made a guard" if guard > record.guard else "triggers set", BY_USER)
+        memories.audit(db, record.id, "made a guard" if guard > record.guard else "triggers set", cause)
 
 
 def _pin(db: Database, record: Record, pinned: bool) -> None:

@@ -1,0 +1,87 @@
+"""The tools' longer answers."""
+
+import time
+from typing import Any
+
+from ...ops.status import Status
+from ...shared.records import Record
+from ...shared.serving.frame import inert
+from ...shared.serving.items import grouped, item_of
+from .lines import line_of, listing, quoted
+
+Fields = dict[str, Any]
+
+BRIEF_CHARS = 200
+FILES_LISTED = 40
+
+
+def by_stance(records: list[Record]) -> str:
+    return "\n".join(grouped(item_of(record, time.time()) for record in records))
+
+
+def kept(verb: str, record: Record, given: str) -> str:
+    """The stored wording differs when it was scrubbed, or restates an earlier memory."""
+    wording = "" if record.text == given else f" It reads:\n{line_of(record)}"
+    return f"{verb} in {inert(record.project)} as {record.id}.{wording}"
+
+
+def episodes(rows: list[Fields]) -> str:
+    return "\n".join(f"{line_of(Record.from_dict(row['record']))} ({_standing(row)})" for row in rows)
+
+
+def left_open(rows: list[Fields]) -> str:
+    if not rows:
+        return "No episode was left open."
+    return (
+        f"Left open:\n{episodes(rows)}\n"
+        "Reconcile again with an outcome to close those whose session is over, or add an id to close one."
+    )
+
+
+def synthesis_context(reply: Fields) -> str:
+    if not reply["episode"]:
+        return "No finished episode awaits synthesis."
+    episode = Record.from_dict(reply["episode"])
+    happened = listing(map(Record.from_dict, reply["observations"]), chars=BRIEF_CHARS)
+    near = [
+        line_of(memory) + (" (cannot be reworded)" if memory.id in reply["fixed"] else "")
+        for memory in map(Record.from_dict, reply["memories"])
+    ]
+    lines = [
+        f"Episode {episode.id}: {quoted(episode.text)}",
+        happened and f"What happened:\n{happened}",
+        reply["left_out"] and f"{reply['left_out']} lesser steps are left out.",
+        "\n".join(["Memories near it:", *near]) if near else "No memory is near it.",
+        "Call synthesize once for each lesson that will matter again, or with ignore if there is none.",
+        reply["waiting"] and f"Other episodes waiting: {reply['waiting']}.",
+    ]
+    return "\n".join(filter(None, lines))
+
+
+def health(report: Status) -> str:
+    counts = ", ".join(f"{kind} {count:,}" for kind, count in report.records.items())
+    waiting = report.spool + sum(stage.backlog for stage in report.stages.values())
+    lines = [
+        "Afterword is working." if report.healthy else " ".join(report.problems),
+        f"Records in all projects: {counts}. Waiting: {waiting:,}. The model is {report.model.state}.",
+        f"Set aside: {report.set_aside:,}; the last because {report.last_set_aside}."
+        if report.set_aside
+        else "",
+        *(f"Paused in {each['project'] or 'every project'}: {each['what']}." for each in report.pauses),
+        f"Home: {report.home}",
+    ]
+    return "\n".join(inert(line) for line in lines if line)
+
+
+def holdings(project: str, documents: list[Fields]) -> str:
+    files = [f"{each['path']} ({each['problem'] or each['sections']})" for each in documents[:FILES_LISTED]]
+    more = f" and {len(documents) - len(files)} more" if len(documents) > len(files) else ""
+    listed = f" Documents, with their sections: {', '.join(files)}{more}." if files else ""
+    return inert(f"This project: {project}.{listed}")
+
+
+def _standing(row: Fields) -> str:
+    if row["open"]:
+        whose = "yours" if row["own"] else "its session is over" if row["session_over"] else "may be running"
+        return f"open, {whose}"
+    return "synthesized" if row["synthesised"] else "finished" if row["finished"] else "in progress"

@@ -1,0 +1,1 @@
+"""The knowledge base: the user's own Markdown, in the home folder."""

@@ -1,0 +1,116 @@
+"""The query worker's side of the MCP tools."""
+
+import json
+from collections.abc import Callable
+from typing import Any
+
+from ..shared import keys
+from ..shared.events import ObservationType, Outcome
+from ..shared.project import Location
+from ..shared.records import Kind, Record, State
+from ..shared.search.engine import SearchEngine
+from ..shared.search.request import Filters, SearchRequest
+from ..shared.serving.stance import Stance, is_standing, stance_of
+from ..shared.serving.usefulness import fill_slots
+from ..shared.store import callers, episodes, projects, serves
+from ..shared.store.ratings import tallies
+from ..shared.store.records import get_record, latest_records
+from ..shared.store.synthesis import finished_episode, is_the_agents
+from .runtime import Runtime
+
+Fields = dict[str, Any]
+
+RELEVANT_FROM = 0.002  # a match in meaning alone scores about this, and chance a tenth of it
+CONSIDERED = 1_000  # the newest memories, when there is no query
+OBSERVATIONS_SHOWN = 40
+MEMORIES_SHOWN = 8
+_ROUTINE = (ObservationType.FILE_READ, ObservationType.SEARCH)
+
+
+class ToolDesk:
+    def __init__(self, runtime: Runtime, engine: SearchEngine) -> None:
+        self._redis, self._db, self._engine = runtime.redis, runtime.db, engine
+        self.operations: dict[str, Callable[[Fields], Fields]] = {
+            "caller": self._caller,
+            "lessons": self._lessons,
+            "unrated": self._unrated,
+            "episodes": self._episodes,
+            "synthesis": self._synthesis,
+        }
+
+    def _caller(self, fields: Fields) -> Fields:
+        """Asked here, since the hook that announces a call is ahead of it on the same stream."""
+        announced = fields["call"] and self._redis.get(keys.caller(fields["call"]))
+        known = json.loads(announced) if announced else fields["named"]
+        location = Location.from_wire(fields["location"])
+        return callers.identify(self._db, location, known, fields["otherwise"], chosen=fields["chosen"])
+
+    def _lessons(self, fields: Fields) -> Fields:
+        """Up to `limit` of each stance."""
+        visible, limit = self._place(fields)[0], fields["limit"]
+        if fields["query"].strip():
+            found = self._memories_near(fields["query"], visible, 2 * len(Stance) * limit)
+        else:
+            newest = latest_records(self._db, visible, Kind.MEMORY, State.CURRENT, CONSIDERED)
+            found = [(each, 3 if each.pinned else 1 if is_standing(each) else 0.8) for each in newest]
+        rated = tallies(self._db, (record.id for record, _ in found))
+        found = [(r, fit) for r, fit in found if not r.stale and (r.pinned or not rated[r.id].withheld)]
+        picked = []
+        for stance in Stance:
+            group = [(record, fit) for record, fit in found if stance_of(record) is stance]
+            slots = fill_slots([(fit, rated[record.id]) for record, fit in group], limit)
+            picked += [(group[at][0], exploring) for at, exploring in slots]
+        return {
+            "records": [record.to_dict() for record, _ in picked],
+            "exploring": [record.id for record, exploring in picked if exploring],
+        }
+
+    def _unrated(self, fields: Fields) -> Fields:
+        ids = serves.unrated(self._db, self._place(fields)[1])
+        return {"records": [get_record(self._db, each).to_dict() for each in ids]}
+
+    def _episodes(self, fields: Fields) -> Fields:
+        visible, session = self._place(fields)
+        which = episodes.LEFT_OPEN if fields["left_open"] else episodes.ALL
+        rows = episodes.standings(self._db, visible[-1], session, which, fields["limit"])
+        return {
+            "episodes": [dict(row) | {"record": get_record(self._db, row["id"]).to_dict()} for row in rows]
+        }
+
+    def _synthesis(self, fields: Fields) -> Fields:
+        visible, session = self._place(fields)
+        waiting = episodes.standings(self._db, visible[-1], session, episodes.TO_SYNTHESISE)
+        if not (chosen := fields["episode"] or (waiting and waiting[0]["id"])):
+            return {"episode": None}
+        episode = finished_episode(self._db, chosen)
+        observations = episodes.observations_in(self._db, episode.id)
+        about = " ".join([episode.text, *(each.title for each in observations if each.origin)])
+        near = [record for record, _ in self._memories_near(about[:2_000], visible, MEMORIES_SHOWN)]
+        shown = {each.id for each in sorted(observations, key=_tells)[-OBSERVATIONS_SHOWN:]}
+        return {
+            "episode": episode.to_dict(),
+            "observations": [each.to_dict() for each in observations if each.id in shown],
+            "left_out": len(observations) - len(shown),
+            "memories": [each.to_dict() for each in near],
+            "fixed": [each.id for each in near if not is_the_agents(each)],
+            "waiting": sum(row["id"] != episode.id for row in waiting),
+        }
+
+    def _memories_near(self, query: str, visible: list[int], limit: int) -> list[tuple[Record, float]]:
+        request = SearchRequest(
+            query=query, limit=limit, filters=Filters(kinds=[Kind.MEMORY]), min_relevance=RELEVANT_FROM
+        )
+        return [(hit, hit.relevance or 0) for hit in self._engine.search(request, visible)]
+
+    def _place(self, fields: Fields) -> tuple[list[int], int | None]:
+        """The projects that the caller sees, its own last, and its session if that is stored yet."""
+        project = projects.find_project(self._db, Location.from_wire(fields["location"]))
+        session = projects.find_session(self._db, fields["caller"], project.id) if project else None
+        return projects.visible_from(project), session
+
+
+def _tells(observation: Record) -> tuple[bool, bool, bool, float]:
+    """The order in which a long episode's observations are left out."""
+    spoken = bool(observation.origin) or observation.type == ObservationType.PROMPT
+    failed = observation.outcome is Outcome.FAILURE
+    return spoken, failed, observation.type not in _ROUTINE, observation.importance
