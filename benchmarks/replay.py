@@ -96,6 +96,8 @@ class Replay:
             entry["injections"] = [vars(each) for each in given]
             named_ids = [each["id"] for each in entry.get("candidates", [])] + entry.get("search", [])
             named_ids += entry.get("search_distilled", []) + [i for each in given for i in each.records]
+            named_ids += [each["matched"] for each in entry.get("candidates", [])]
+            entry["reply"] = offer and offer.reply.text
             entry["texts"] = {each: get_record(self._db, each).text[:TEXT_CHARS] for each in named_ids}
         return entry
 

@@ -8,9 +8,9 @@ from string import ascii_lowercase
 
 import tantivy
 
-from .stop_words import STOP_WORDS
+from .stop_words import SMALL_TALK, STOP_WORDS
 
-VERSION = 3  # raise it when terms or fields change, and the keyword index is rebuilt
+VERSION = 4  # raise it when terms or fields change, and the keyword index is rebuilt
 
 MAX_WORD_CHARS = 160
 MAX_QUERY_WORDS = 400
@@ -56,14 +56,14 @@ def query_terms(text: str, *, or_stop_words: bool = True) -> dict[str, str]:
 
 
 def query_words(text: str) -> dict[str, str]:
-    """One term for each distinct word that is no stop word, with the word. A path counts as its last part."""
+    """One term for each distinct word that tells a topic, with the word. A path counts as its last part."""
     words: dict[str, str] = {}
     for chunk in list(dict.fromkeys(_chunks(text)))[:MAX_QUERY_WORDS]:
         if _IS_UNSPACED.match(chunk):
             words |= {pair: pair for pair in _pairs(chunk[:MAX_QUERY_WORDS])}
         elif len(chunk) > 1 and _plain(chunk) not in STOP_WORDS:
             words |= dict.fromkeys(_expand(chunk.rpartition("/")[2])[:1], chunk)
-    return words
+    return {term: word for term, word in words.items() if term not in _small_talk() and term[:1].isalpha()}
 
 
 def near_misses(word: str) -> set[str]:
@@ -131,6 +131,11 @@ def _stem(word: str) -> str:
     if not word.isalpha() or len(word) < 3:
         return word
     return _stemmer("russian" if _CYRILLIC.match(word) else "english").analyze(word)[0]
+
+
+@cache
+def _small_talk() -> frozenset[str]:
+    return frozenset(map(_stem, SMALL_TALK))
 
 
 @cache

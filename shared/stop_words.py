@@ -8,3 +8,13 @@ STOP_WORDS = frozenset(
     that the their them then there these they this those through to too up us very was wasnt we were
     what when where which while who whom whose why will with wont would you your""".split()  # noqa: SIM905
 )
+
+# Words of any request to an agent. They are rare in a store of code and logs, yet tell nothing of a topic.
+SMALL_TALK = frozenset(
+    """actually address ahead already also always another anything approach basically best better bit continue
+    currently done either else even everything exactly explain feedback fine first fully get give go going
+    good got great guess hello help hey hi hmm however idea instead keep know later let like look make many
+    maybe mean much need never new next nice nothing now ok okay one perhaps please possible probably quick
+    quite really right say see seem something sorry still stuff suggest sure take tell thank thing think
+    thoughts today try understand use want way well wonder work yeah yep yes""".split()  # noqa: SIM905
+)

@@ -62,12 +62,12 @@ class SearchEngine:
             self._indexes.lose_keywords(error)
             return self._search(request, projects)
 
-    def evidence(self, projects: list[int], scrubbed_text: str) -> list[Evidence]:
+    def evidence(self, projects: list[int], session: int | None, scrubbed_text: str) -> list[Evidence]:
         try:
-            return gather_evidence(self._db, self._indexes, self._model, projects, scrubbed_text)
+            return gather_evidence(self._db, self._indexes, self._model, projects, session, scrubbed_text)
         except BaseException as error:
             self._indexes.lose_keywords(error)
-            return gather_evidence(self._db, self._indexes, self._model, projects, scrubbed_text)
+            return gather_evidence(self._db, self._indexes, self._model, projects, session, scrubbed_text)
 
     def related(self, seq: int, projects: list[int], limit: int) -> list[Hit]:
         """The record's neighbours in the graph."""

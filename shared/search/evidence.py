@@ -1,25 +1,26 @@
-"""The memories and episodes nearest to a text, each with the evidence that it bears on it."""
+"""The memories and past turns nearest to a text, each with the evidence that it bears on it."""
 
 import sqlite3
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 
-from ..analysis import index_terms, query_words
+from ..analysis import query_words
 from ..records import Kind
 from ..store.database import Database
 from ..store.records import rows_by_seq
-from .catalog import NONE, union
+from .catalog import Catalog, Mask, union
 from .indexes import Indexes
 from .keyword_reader import MAX_TERMS, idf
 from .query_model import QueryModel
+from .segments import Ints
 from .sources import BACKGROUND_WEIGHT
 
-NEAREST = 12  # of memories and of episodes, by meaning; and of both by words
+NEAREST = 20  # from each source
+KEPT = 10  # memories, and as many turns
 # A word is common if more records than both of these hold it.
 COMMON_SHARE, COMMON_RECORDS = 0.02, 20
-_READ_CHARS = 2_000
+WORDS_WEIGHT = 0.3
 
 
 @dataclass(frozen=True)
@@ -29,43 +30,60 @@ class Evidence:
     coverage: float  # their share of the weight of all the text's words that are not common
     similarity: float | None  # None without a vector
 
+    @property
+    def relevance(self) -> float:
+        return (self.similarity or 0) + WORDS_WEIGHT * self.coverage
+
 
 def gather_evidence(
-    db: Database, indexes: Indexes, model: QueryModel, projects: list[int], text: str
+    db: Database, indexes: Indexes, model: QueryModel, projects: list[int], session: int | None, text: str
 ) -> list[Evidence]:
-    """`text` is scrubbed."""
+    """`text` is scrubbed. The turns of `session` are passed over; an episode counts as a turn."""
     indexes.refresh()
     scope, keywords = indexes.scope(projects), indexes.keywords
     catalog, words = scope.catalog, query_words(text)
-    kinds = [catalog.has(catalog.kind, kind) & catalog.alive for kind in (Kind.MEMORY, Kind.EPISODE)]
-    if not words or not any(each.any() for each in kinds):
+    if not words or not catalog.size:
         return []
+    memories = catalog.has(catalog.kind, Kind.MEMORY) & catalog.alive
+    told = catalog.is_turn | catalog.has(catalog.kind, Kind.EPISODE)
+    turns = told & catalog.alive & (catalog.session != session)
+
     counts = {term: keywords.frequency(term, projects) for term in words} if keywords else {}
     common = max(COMMON_RECORDS, COMMON_SHARE * catalog.size)
     weights = {term: idf(max(count, 1), catalog.size) for term, count in counts.items() if count <= common}
     rarest = sorted((term for term in weights if counts[term]), key=counts.__getitem__)[:MAX_TERMS]
-    found = [keywords.best_distilled(rarest, projects, NEAREST)] if keywords else []
+    found = []
+    if keywords:
+        found.append(keywords.holding(rarest, projects, NEAREST, only_memories=True))
+        found.append(_among(catalog, turns, keywords.holding(rarest, projects, 10 * NEAREST))[:NEAREST])
+    if query := model.embed(text, indexes.model) if scope.vectors.segments else None:
+        for wanted in (memories, turns):
+            found += [scope.vectors.nearest(query.vector, NEAREST, catalog.among(wanted))[0]] * bool(
+                wanted.any()
+            )
+    if not len(seqs := _among(catalog, memories | turns, union(*found)[1:])):
+        return []
 
-    query = model.embed(text, indexes.model) if scope.vectors.segments else None
-    if query:
-        found += [scope.vectors.nearest(query.vector, NEAREST, catalog.among(each))[0] for each in kinds]
-    seqs = union(*found)[1:]
-    seqs = seqs[catalog.rows_of(seqs) != NONE]
     cosines = np.full(len(seqs), np.nan)
-    if query and len(seqs):
+    if query:
         centre = scope.vectors.centre(query.background, BACKGROUND_WEIGHT)
         cosines = scope.vectors.similarities(query.vector, centre[None], seqs)[:, 0]
-    similarity = dict(zip(seqs.tolist(), cosines.tolist(), strict=True))
+    held = keywords.terms_held(seqs.tolist(), rarest, projects) if keywords else {}
+    asked = max(sum(weights.values()), 1e-9)
+    coverage = np.array([sum(weights[term] for term in held.get(seq, ())) / asked for seq in seqs.tolist()])
+    order = np.argsort(-(np.nan_to_num(cosines) + WORDS_WEIGHT * coverage))
+    is_memory = memories[catalog.rows_of(seqs[order])]
+    kept = {int(seqs[at]): at for at in (*order[is_memory][:KEPT], *order[~is_memory][:KEPT])}
+    return [
+        Evidence(
+            row,
+            [words[term] for term in held.get(row["seq"], ())],
+            float(coverage[at := kept[row["seq"]]]),
+            None if np.isnan(cosines[at]) else float(cosines[at]),
+        )
+        for row in rows_by_seq(db, kept)
+    ]
 
-    evidence = []
-    for row in rows_by_seq(db, similarity):
-        shared = [term for term in weights if term in _terms(row["text"][:_READ_CHARS])]
-        coverage = sum(weights[term] for term in shared) / max(sum(weights.values()), 1e-9)
-        cosine = None if np.isnan(similarity[row["seq"]]) else similarity[row["seq"]]
-        evidence.append(Evidence(row, [words[term] for term in shared], coverage, cosine))
-    return evidence
 
-
-@lru_cache(maxsize=500)
-def _terms(text: str) -> frozenset[str]:
-    return frozenset(index_terms(text))
+def _among(catalog: Catalog, rows: Mask, seqs: Ints) -> Ints:
+    return seqs[catalog.among(rows)(seqs)]

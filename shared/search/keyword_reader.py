@@ -10,7 +10,7 @@ from tantivy import Occur, Query
 
 from ..analysis import near_misses
 from ..embedding.encoders import Vectors
-from .keyword_schema import DISTILLED, ENTITIES, SEQ, TERMS, open_index, scoped
+from .keyword_schema import ENTITIES, MEMORY, SEQ, TERMS, open_index, scoped
 from .segments import Ints
 
 Scored = tuple[Ints, Vectors]  # records and their scores
@@ -78,12 +78,29 @@ class KeywordReader:
     def frequency(self, term: str, projects: list[int]) -> int:
         return sum(self._counts([term], projects).values())
 
-    def best_distilled(self, terms: list[str], projects: list[int], count: int) -> Ints:
-        """The best memories and episodes by BM25, however many observations would come before them."""
+    def holding(
+        self, terms: list[str], projects: list[int], count: int, *, only_memories: bool = False
+    ) -> Ints:
+        """The best records by BM25. Memories are found however many observations would come before them."""
         queries = [Query.term_query(self._schema, TERMS, t, "freq") for t in self._counts(terms, projects)]
-        any_term = Query.boolean_query([(Occur.Should, query) for query in queries])
-        distilled = Query.term_query(self._schema, DISTILLED, True, "basic")
-        return self._top([Query.boolean_query([(Occur.Must, any_term), (Occur.Must, distilled)])], count)[0]
+        if only_memories and queries:
+            any_term = Query.boolean_query([(Occur.Should, query) for query in queries])
+            is_memory = Query.term_query(self._schema, MEMORY, True, "basic")
+            queries = [Query.boolean_query([(Occur.Must, any_term), (Occur.Must, is_memory)])]
+        return self._top(queries, count)[0]
+
+    def terms_held(self, seqs: list[int], terms: list[str], projects: list[int]) -> dict[int, list[str]]:
+        """In one query: each term scores a bit of its own, and a float holds MAX_TERMS of them exactly."""
+        clauses = [(Occur.Must, Query.const_score_query(Query.term_set_query(self._schema, SEQ, seqs), 0))]
+        for bit, term in enumerate(terms):
+            for indexed in self._counts([term], projects):
+                query = Query.term_query(self._schema, TERMS, indexed, "basic")
+                clauses.append((Occur.Should, Query.const_score_query(query, 2**bit)))
+        found, scores = self._top([Query.boolean_query(clauses)], len(seqs))
+        return {
+            seq: [term for bit, term in enumerate(terms) if int(bits) >> bit & 1]
+            for seq, bits in zip(found.tolist(), scores.tolist(), strict=True)
+        }
 
     def entities_of(self, seqs: list[int]) -> dict[int, list[str]]:
         hits = self._searcher.search(

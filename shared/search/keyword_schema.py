@@ -13,7 +13,7 @@ import tantivy
 from .. import analysis
 
 SEQ, TERMS, ENTITIES = "seq", "terms", "entities"
-DISTILLED = "distilled"  # set on memories and episodes
+MEMORY = "memory"  # a flag
 GENERATION_KEY = "keyword_index"  # in `meta`: the name of the current folder
 FORMAT = f"v{analysis.VERSION}"
 
@@ -27,7 +27,7 @@ def create_index(folder: Path) -> None:
     schema.add_unsigned_field(SEQ, indexed=True, fast=True)
     schema.add_text_field(TERMS, tokenizer_name="whitespace", index_option="freq")
     schema.add_text_field(ENTITIES, stored=True, tokenizer_name="raw", index_option="basic")
-    schema.add_boolean_field(DISTILLED, indexed=True)
+    schema.add_boolean_field(MEMORY, indexed=True)
     folder.mkdir(parents=True)
     tantivy.Index(schema.build(), str(folder))
 

@@ -18,10 +18,10 @@ from ..store.queues import queue_all_for_index
 from ..store.records import rows_by_seq, to_record
 from ..store.restatements import saved_wordings
 from .keyword_schema import (
-    DISTILLED,
     ENTITIES,
     FORMAT,
     GENERATION_KEY,
+    MEMORY,
     SEQ,
     TERMS,
     create_index,
@@ -71,8 +71,8 @@ class KeywordWriter:
                 continue
             document = tantivy.Document()
             document.add_unsigned(SEQ, row["seq"])
-            if row["kind"] in (Kind.MEMORY, Kind.EPISODE):
-                document.add_boolean(DISTILLED, True)
+            if row["kind"] == Kind.MEMORY:
+                document.add_boolean(MEMORY, True)
             prefix = scoped(row["project"], "")
             document.add_text(TERMS, prefix + f" {prefix}".join(self._terms(row)))
             for entity in entities_of(to_record(row)):

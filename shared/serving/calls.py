@@ -11,7 +11,8 @@ from ..events import ObservationType, ToolCall
 from ..excerpt import excerpt
 from ..learning.fixes import failed, signatures
 from ..learning.triggers import matches
-from ..records import FIX, Kind, Origin, Record
+from ..records import WORKFLOW, Kind, Origin, Record
+from ..store.database import scalar
 from ..store.memories import fixes_for
 from ..store.records import rows_where, to_record
 from .context import Context
@@ -41,14 +42,29 @@ def guards(context: Context, rows: list[sqlite3.Row]) -> list[Item]:
     return [item_of(record, context.now, chars=GUARD_CHARS) for record in due]
 
 
-def lessons(context: Context, rows: list[sqlite3.Row]) -> list[Item]:
-    """A fix that nobody vouched for waits for its error: its command mostly passes."""
-    wanted = [row for row in rows if row["type"] != FIX or row["lasting"]]
-    return context.best(((row, 0.5 if row["origin"] == Origin.OBSERVED else 1) for row in wanted), TRIGGERED)
+def lessons(context: Context, rows: list[sqlite3.Row], call: ToolCall) -> list[Item]:
+    """Of what was only observed, a fix waits for its error, and one routine is enough."""
+    said = [row for row in rows if row["origin"] != Origin.OBSERVED or row["lasting"]]
+    routines = [row for row in rows if row["type"] == WORKFLOW and row not in said]
+    if routines and _knows_the_routine(context, routines, call):
+        routines = []
+    longest = sorted(routines, key=lambda row: row["chars"])[-1:]
+    return context.best([*((row, 1.0) for row in said), *((row, 0.5) for row in longest)], TRIGGERED)
+
+
+def _knows_the_routine(context: Context, routines: list[sqlite3.Row], call: ToolCall) -> bool:
+    """It was told one, or is running all of one's steps."""
+    told = "SELECT count(*) FROM records WHERE id IN (SELECT value FROM json_each(?)) AND type = ?"
+    following = (all(step in call.subject for step in row["text"].split("`")[1::2]) for row in routines)
+    return any(following) or bool(scalar(context.db, told, json.dumps(list(context.served)), WORKFLOW))
 
 
 def fixes(context: Context, call: ToolCall, scrub: Callable[[str], str]) -> list[Item]:
-    if not (marks := _error_of(call, scrub)):
+    return best_fix(context, _error_of(call, scrub))
+
+
+def best_fix(context: Context, marks: list[str]) -> list[Item]:
+    if not marks:
         return []
     ids = [each for each, _ in fixes_for(context.db, marks, context.projects)[:FIXES_WEIGHED]]
     rows = [row for each in ids for row in rows_where(context.db, "r.id = ?", each)]

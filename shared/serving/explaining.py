@@ -21,9 +21,9 @@ def explain(server: Server, context: Context, typed: str) -> dict[str, Any]:
         "no candidate passes": not items,
     }
     candidates = [
-        {name: each.evidence.row[name] for name in ("id", "kind", "type", "title")}
+        {name: each.row[name] for name in ("id", "kind", "type", "title")}
         | {name: getattr(each.evidence, name) for name in ("words", "coverage", "similarity")}
-        | {"relevance": round(each.relevance, 3), "served": each.item in items, "reason": each.reason}
+        | {"matched": each.evidence.row["id"], "served": each.item in items, "reason": each.reason}
         for each in weighed
     ]
     return {

@@ -1,8 +1,10 @@
 """Records as the short lines that an agent is given."""
 
 import json
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from ..excerpt import one_line
 from ..records import FIX, Kind, Origin, Record
@@ -11,8 +13,11 @@ from .stance import Stance, stance_of
 
 ITEM_CHARS = 320
 FIX_CHARS = 700
-GOAL_CHARS, RESULT_CHARS = 120, 180
+ASKED_CHARS, ANSWERED_CHARS = 130, 240
 
+_READ_CHARS = 8_000
+_MARKUP = re.compile(r"^#+ |\*\*|```\w*", re.MULTILINE)
+_SENTENCE_END = re.compile(r"[.!?:] ")
 _UNITS = (("y", 365 * 86_400), ("mo", 30 * 86_400), ("d", 86_400), ("h", 3_600), ("min", 60))
 _SOURCES: dict[str | None, str] = {
     Origin.SAVED: "saved by the user",
@@ -25,15 +30,25 @@ _SOURCES: dict[str | None, str] = {
 @dataclass(frozen=True)
 class Item:
     record: Record
-    line: str
+    label: str
+    words: str
     exploring: bool = False
+
+    @cached_property
+    def line(self) -> str:
+        return f"- [{self.label}] {inert(self.words)}"
 
 
 def item_of(
     record: Record, now: float, *, exploring: bool = False, chars: int = ITEM_CHARS, source: str = ""
 ) -> Item:
     label = f"{record.id}, {age(now - record.time.timestamp())}, {source or _source(record)}"
-    return Item(record, f"- [{label}] {inert(_words(record, chars))}", exploring)
+    return Item(record, label, _words(record, chars), exploring)
+
+
+def telling_exchange(asked: str, answered: str, about: Sequence[str] = ()) -> str:
+    parts = (("asked", asked, ASKED_CHARS), ("answered", answered, ANSWERED_CHARS))
+    return "; ".join(f"{verb} {_quoted(_passage(text, about, chars))}" for verb, text, chars in parts if text)
 
 
 def grouped(items: Iterable[Item]) -> list[str]:
@@ -69,13 +84,22 @@ def _words(record: Record, chars: int) -> str:
     """What no person wrote is quoted, since a tool's output may say anything."""
     if record.kind is Kind.EPISODE:
         lines = dict(line.partition(": ")[::2] for line in record.text.splitlines())
-        goal, result = lines.get("Goal") or record.title, lines.get("Summary") or lines.get("Outcome")
-        told = f"asked {_quoted(one_line(goal, GOAL_CHARS))}"
-        return told + (f"; ended with {_quoted(one_line(result, RESULT_CHARS))}" if result else "")
+        return telling_exchange(
+            lines.get("Goal") or record.title, lines.get("Summary") or lines.get("Outcome", "")
+        )
     if record.type == FIX:
         return _quoted("\n".join(line.strip() for line in record.text[:FIX_CHARS].splitlines()))
     text = one_line(record.text, chars)
     return _quoted(text) if record.origin in (Origin.OBSERVED, Origin.AGENT) else text
+
+
+def _passage(text: str, about: Sequence[str], chars: int) -> str:
+    """From the sentence after which most of these words come, and else from the start."""
+    text = " ".join(_MARKUP.sub("", text[:_READ_CHARS]).split())
+    lowered, words = text.lower(), [word.lower().rpartition("/")[2] for word in about]
+    starts = [0, *(match.end() for match in _SENTENCE_END.finditer(text) if words)]
+    start = max(starts, key=lambda at: sum(word in lowered[at : at + chars] for word in words))
+    return "… " * bool(start) + one_line(text[start:], chars)
 
 
 def _quoted(text: str) -> str:

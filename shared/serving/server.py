@@ -43,7 +43,9 @@ class Offer:
 
 
 class Server:
-    def __init__(self, find: Callable[[list[int], str], list[Evidence]], scrub: Callable[[str], str]) -> None:
+    def __init__(
+        self, find: Callable[[list[int], int | None, str], list[Evidence]], scrub: Callable[[str], str]
+    ) -> None:
         self._find, self._scrub = find, scrub
 
     def answer(self, occasion: Occasion, context: Context, *, owed: bool) -> Offer | None:
@@ -78,14 +80,15 @@ class Server:
             add(Channel.PROMPT, [each.item for each in self.weigh(context, occasion.text) if each.item])
         if occasion.tool and occasion.cue is Cue.AFTER_TOOL and Channel.FAILURE in channels:
             add(Channel.FAILURE, calls.fixes(context, occasion.tool, self._scrub))
-        if rows and Channel.TOOL in channels:
-            add(Channel.TOOL, calls.lessons(context, rows))
+        if occasion.tool and rows and Channel.TOOL in channels:
+            add(Channel.TOOL, calls.lessons(context, rows, occasion.tool))
         return _offer(occasion, parts + reminded)
 
     def weigh(self, context: Context, prompt: str) -> list[prompts.Weighed]:
         # Cut after scrubbing with room to spare, so that no secret is cut beyond recognition.
         text = self._scrub(prompt[: 2 * prompts.READ_CHARS])[: prompts.READ_CHARS]
-        return prompts.weigh(context, self._find(context.projects, text), context.room - _FRAME_CHARS)
+        found = self._find(context.projects, context.session, text)
+        return prompts.weigh(context, text, found, context.room - _FRAME_CHARS)
 
 
 def open_channels(context: Context) -> set[Channel]:

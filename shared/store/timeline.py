@@ -1,7 +1,9 @@
 """What happened around a record, and how failures and their fixes are linked."""
 
+import math
 import sqlite3
 
+from ..events import ObservationType
 from .database import Database
 
 MAX_FIX_EDITS = 5
@@ -50,3 +52,21 @@ def edits_between(db: Database, session: int, first: sqlite3.Row, last: sqlite3.
         (session, first["time"], first["seq"], last["time"], last["seq"], MAX_FIX_EDITS),
     )
     return [seq for (seq,) in rows][::-1]
+
+
+def exchange_around(db: Database, turn: sqlite3.Row) -> tuple[str, str]:
+    """The texts of a prompt and of the reply that ended its turn, or of a reply and of what was asked."""
+
+    def nearest(kind: str, condition: str, *bounds: float) -> sqlite3.Row | None:
+        query = f"""SELECT text, time FROM records INDEXED BY records_by_session
+            WHERE session = ? AND type = ? AND state = 'current' AND {condition} LIMIT 1"""
+        row: sqlite3.Row | None = db.execute(query, (turn["session"], kind, *bounds)).fetchone()
+        return row
+
+    if turn["type"] == ObservationType.REPLY:
+        asked = nearest(ObservationType.PROMPT, "time <= ? ORDER BY time DESC", turn["time"])
+        return asked["text"] if asked else "", turn["text"]
+    following = nearest(ObservationType.PROMPT, "time > ? ORDER BY time", turn["time"])
+    until = following["time"] if following else math.inf
+    reply = nearest(ObservationType.REPLY, "time BETWEEN ? AND ? ORDER BY time DESC", turn["time"], until)
+    return turn["text"], reply["text"] if reply else ""

@@ -33,7 +33,7 @@ def test_a_session_begins_with_the_rules_the_last_session_and_an_index(memory, n
         "Context:",
     ]
     assert lines[7].endswith(
-        'last session] asked "Make the report script work again"; ended with "The report script works now."'
+        'last session] asked "Make the report script work again"; answered "The report script works now."'
     )
     assert lines[8].startswith("Stored: fixes 1, memories 3, past sessions 1.")
 
