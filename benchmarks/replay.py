@@ -113,12 +113,22 @@ class Replay:
         }
 
 
-def learn(home: Home, memory: Client, events: list[Event]) -> None:
+def sessions_in(transcripts: Path, project: str) -> list[list[Event]]:
+    sessions, report = defaultdict(list), ImportReport()
+    for event in read_sources(find_sources([transcripts], report), project, report, lambda _: None):
+        sessions[event.session].append(event)
+    return [sorted(events, key=lambda event: event.time) for events in sessions.values()]
+
+
+def learn(home: Home, memory: Client, sessions: list[list[Event]]) -> None:
+    """Each is ended as a live one is, so that it alone is learned from."""
+    ends = [replace(events[-1], kind=EventKind.SESSION_END, tool=None, text="") for events in sessions]
     with closing(bus.connect(home, 60)) as connection:
         publisher = Publisher(connection, urgent=True, patience=600)
-        for event in (*events, replace(events[-1], kind=EventKind.SESSION_END, tool=None, text="")):
-            publisher.add(event.to_wire())
-        publisher.finish()
+        for batch in ((event for events in sessions for event in events), ends):
+            for event in batch:
+                publisher.add(event.to_wire())
+            publisher.finish()
     memory.drain()
 
 
@@ -130,12 +140,8 @@ def main() -> None:
     parser.add_argument("log", type=Path)
     parser.add_argument("--work", type=Path, default=DEFAULT_WORK)
     options = parser.parse_args()
-    sessions, report = defaultdict(list), ImportReport()
-    for event in read_sources(find_sources([options.transcripts], report), PROJECT, report, lambda _: None):
-        sessions[event.session].append(event)
     steps = []
-    for events in sessions.values():
-        events.sort(key=lambda event: event.time)
+    for events in sessions_in(options.transcripts, PROJECT):
         steps += [(each.time, each) for each in occasions_of(events)] + [(events[-1].time + 1, events)]
 
     options.work.mkdir(parents=True, exist_ok=True)
@@ -148,7 +154,7 @@ def main() -> None:
         replay = Replay(home)
         for _, step in sorted(steps, key=lambda step: step[0]):
             if isinstance(step, list):
-                learn(home, memory, step)
+                learn(home, memory, [step])
             elif (entry := replay.meet(step))["injections"] or not step.tool:
                 print(json.dumps(entry), file=log, flush=True)
 
