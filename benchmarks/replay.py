@@ -28,7 +28,7 @@ from afterword.shared.scrub import Scrubber
 from afterword.shared.search.engine import SearchEngine
 from afterword.shared.search.indexes import Indexes
 from afterword.shared.search.query_model import QueryModel
-from afterword.shared.search.request import Filters, SearchRequest
+from afterword.shared.search.request import SearchRequest
 from afterword.shared.serving.context import Context
 from afterword.shared.serving.explaining import explain
 from afterword.shared.serving.injections import COMPACTION, Injection
@@ -94,22 +94,16 @@ class Replay:
             offer = self._server.answer(occasion, context, owed=occasion.cue in OPENINGS)
             injections += (given := offer.injections if offer else [])
             entry["injections"] = [vars(each) for each in given]
-            named_ids = [each["id"] for each in entry.get("candidates", [])] + entry.get("search", [])
-            named_ids += entry.get("search_distilled", []) + [i for each in given for i in each.records]
-            named_ids += [each["matched"] for each in entry.get("candidates", [])]
+            named_ids = [each["matched"] for each in entry.get("candidates", [])] + entry.get("search", [])
             entry["reply"] = offer and offer.reply.text
             entry["texts"] = {each: get_record(self._db, each).text[:TEXT_CHARS] for each in named_ids}
         return entry
 
     def _alternatives(self, prompt: str, context: Context) -> dict:
-        def top_three(*kinds: str) -> list[str]:
-            request = SearchRequest(query=prompt[:TEXT_CHARS], limit=3, filters=Filters(kinds=list(kinds)))
-            return [hit.id for hit in self._engine.search(request, context.projects)]
-
+        hits = self._engine.search(SearchRequest(query=prompt[:TEXT_CHARS], limit=3), context.projects)
         return {
             "candidates": explain(self._server, context, prompt)["candidates"],
-            "search": top_three(),
-            "search_distilled": top_three("memory", "episode"),
+            "search": [hit.id for hit in hits],
         }
 
 
