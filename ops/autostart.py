@@ -2,6 +2,7 @@
 
 from ..config.settings import current_home, load_settings
 from ..shared.errors import AfterwordError
+from .repair import repair
 from .stack import start, wait_for_workers
 
 if __name__ == "__main__":
@@ -15,3 +16,5 @@ if __name__ == "__main__":
         home.start_error.write_text(str(error))
     else:
         home.starting_marker.unlink(missing_ok=True)
+        if settings.repair_on_start:  # no worker saw the start of this session
+            repair(home)

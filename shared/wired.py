@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import sys
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
@@ -20,6 +21,11 @@ class Wired:
     added: list[str] = field(default_factory=list)  # what `uninstall` could not tell from the user's own
     # Each a file, the keys of the entry that matters in it (if not all of it does), and its digest.
     watched: list[tuple[str, list[str], str]] = field(default_factory=list)
+
+    @property
+    def repairer(self) -> str:
+        """An older installation's stack may still be running, and must not point the agent back at itself."""
+        return self.python if Path(self.python).is_file() else sys.executable
 
     def has_changed(self) -> bool:
         return any(digest(Path(file), at) != seen for file, at, seen in self.watched)

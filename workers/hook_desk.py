@@ -18,6 +18,7 @@ from ..shared.serving.server import Server
 from ..shared.serving.unanswered import opening_owed
 from ..shared.store import projects
 from ..shared.store.database import transaction
+from .repairs import Repairs
 from .runtime import Runtime
 
 PRINTING_SECONDS = 0.1  # from the deadline, until a reply that was not confirmed counts as missed
@@ -41,6 +42,7 @@ class HookDesk:
         self._patience = runtime.settings.inject_deadline_ms / 1000
         self._deliveries: defaultdict[tuple[str, str], dict[str, Delivery]] = defaultdict(dict)
         self._unconfirmed: dict[str, Delivery] = {}
+        self._repairs = Repairs(runtime.home)
 
     def answer(self, entry: dict[str, bytes]) -> Occasion | None:
         """Even with nothing to say it replies, so that the hook need not wait."""
@@ -59,6 +61,9 @@ class HookDesk:
                 pipeline.xadd(key, {"print": printed}).expire(key, _REPLY_SECONDS).execute()
             elif missed := self._unconfirmed.get(delivery):
                 missed.counts_until = 0
+        begins = occasion and occasion.cue is Cue.START and not occasion.session.startswith(PROBE)
+        if begins and self._runtime.settings.repair_on_start:
+            self._repairs.check()
         return occasion
 
     def confirm(self, delivery: str) -> None:

@@ -19,7 +19,16 @@ app = typer.Typer(
     pretty_exceptions_enable=False,  # it would print local variables, which hold unscrubbed text
 )
 
-for command in (demo.demo, wiring.setup, wiring.uninstall, stack.up, stack.down, stack.status, stack.drain):
+for command in (
+    demo.demo,
+    wiring.setup,
+    wiring.doctor,
+    wiring.uninstall,
+    stack.up,
+    stack.down,
+    stack.status,
+    stack.drain,
+):
     app.command()(command)
 app.command("import")(importing.import_paths)
 # Text may begin with a dash, as in `afterword search -x`.

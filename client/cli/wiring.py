@@ -2,17 +2,19 @@
 
 import sys
 from contextlib import suppress
+from dataclasses import asdict
 from typing import Annotated
 
 import typer
 
 from ...config.settings import current_home, load_settings
 from ...ops import wiring
+from ...ops.doctor import examine
 from ...ops.programs import find_redis
 from ...producers.readers import READER_OF_AGENT
 from ...shared.errors import Unavailable
 from .importing import import_paths
-from .output import complain, say
+from .output import AsJson, complain, print_json, say
 
 Agents = Annotated[
     list[str] | None,
@@ -41,6 +43,25 @@ def setup(agents: Agents = None) -> None:
         complain(f"Until this is put right, hooks only spool: {error}")
     else:
         _offer_import()
+
+
+def doctor(
+    fix: Annotated[bool, typer.Option("--fix", help="Repair Afterword's entries and its stack.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Check the agents' configuration and the stack, and send a probe through each agent's hook."""
+    findings = []
+    for finding in examine(current_home(), fix=fix):
+        findings.append(finding)
+        if not as_json:
+            say(f"{finding.state:<8}{finding.check}: {finding.detail}")
+            if finding.remedy:
+                say(f"{'':<8}{finding.remedy}")
+    healthy = all(finding.state != "problem" for finding in findings)
+    if as_json:
+        print_json({"healthy": healthy, "findings": [asdict(finding) for finding in findings]})
+    if not healthy:
+        raise typer.Exit(1)
 
 
 def uninstall(agents: Agents = None) -> None:
