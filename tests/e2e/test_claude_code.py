@@ -49,6 +49,7 @@ def second_session(stack_with_history):
         "listing": call("Bash", command="ls"),
         "retry": RELEASE,
         "search": call("mcp__afterword__search", query="local settings missing"),
+        "forget": call("mcp__afterword__forget", id="000000"),
         "subagent": call(
             "Agent",
             description="Count",
@@ -80,7 +81,7 @@ def test_the_model_is_given_the_instructions_the_skills_and_the_tools(second_ses
     assert "Afterword keeps a memory of past sessions" in json.dumps(request)
     assert "afterword-recall: Look up earlier sessions" in json.dumps(request)
     tools = {tool["name"] for tool in request["tools"] if not tool.get("defer_loading")}
-    assert {f"mcp__afterword__{name}" for name in ("search", "remember")} <= tools
+    assert {f"mcp__afterword__{name}" for name in ("search", "remember", "forget")} <= tools
 
 
 def test_the_same_failure_brings_its_fix(second_session):
@@ -98,6 +99,11 @@ def test_a_guard_stops_a_call_once(stack_with_history, second_session):
 def test_an_mcp_search_answers_without_asking_for_permission(second_session):
     result = last_result(second_session["search"])
     assert not result.get("is_error") and "local_settings" in json.dumps(result)
+
+
+def test_forgetting_asks_for_permission(second_session):
+    refused = last_result(second_session["forget"])
+    assert refused["is_error"] and "permission" in refused["content"]
 
 
 def test_a_subagent_gets_the_rules(second_session):
