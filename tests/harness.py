@@ -29,7 +29,8 @@ DEADLINE_SECONDS = 60
 MODEL_SECONDS = 600  # the first run downloads and compiles it
 
 _NEED_MODEL = ("embed", "consolidate")
-_FOREIGN = ("AFTERWORD_", "CLAUDE_", "CODEX_", "GEMINI_", "XDG_", "GIT_", "HF_HUB_CACHE")
+_AGENTS = ("CLAUDE_", "CODEX_", "GEMINI_", "COPILOT_", "CURSOR_", "OPENCODE_")
+_FOREIGN = ("AFTERWORD_", *_AGENTS, "XDG_", "GIT_", "HF_HUB_CACHE")
 
 
 def environment_of(user):
