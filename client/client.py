@@ -185,7 +185,11 @@ class Client:
 
         `purge` also erases the bytes, which rebuilds the keyword index. Raises NotFound.
         """
-        if (id is None) == (session is None and project is None) or session == "":
+        if (
+            (id is None) == (session is None and project is None)
+            or session == ""
+            or (id is not None and not clean_id(id))
+        ):
             raise InvalidInput("Give either an id, or a session, a project or both.")
         what = {
             "id": None if id is None else clean_id(id),

@@ -21,6 +21,7 @@ from .runtime import Runtime
 Fields = dict[str, Any]
 
 RELEVANT_FROM = 0.002  # a match in meaning alone scores about this, and chance a tenth of it
+SHARE_OF_BEST = 0.02  # beside a clear match, a faint one is noise
 CONSIDERED = 1_000  # the newest memories, when there is no query
 OBSERVATIONS_SHOWN = 40
 MEMORIES_SHOWN = 8
@@ -100,7 +101,9 @@ class ToolDesk:
         request = SearchRequest(
             query=query, limit=limit, filters=Filters(kinds=[Kind.MEMORY]), min_relevance=RELEVANT_FROM
         )
-        return [(hit, hit.relevance or 0) for hit in self._engine.search(request, visible)]
+        found = [(hit, hit.relevance or 0) for hit in self._engine.search(request, visible)]
+        least = SHARE_OF_BEST * max((relevance for _, relevance in found), default=0)
+        return [(hit, relevance) for hit, relevance in found if relevance >= least]
 
     def _place(self, fields: Fields) -> tuple[list[int], int | None]:
         """The projects that the caller sees, its own last, and its session if that is stored yet."""
