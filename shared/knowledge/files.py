@@ -61,12 +61,13 @@ def _content(file: Path) -> Fields:
             raw = opened.read(FILE_BYTES + 1)
         if len(raw) > FILE_BYTES:
             return {"problem": f"is over {FILE_BYTES:,} bytes; split it"}
-        if b"\0" not in raw:  # UTF-16 with no mark would pass for UTF-8
-            with suppress(UnicodeDecodeError):
-                return {"text": raw.decode("utf-8-sig")}
+        if b"\0" in raw:  # UTF-16 with no mark would pass for UTF-8
+            return {"problem": "is not UTF-8 text, since it holds NUL bytes; save it as that"}
+        return {"text": raw.decode("utf-8-sig")}
+    except UnicodeDecodeError:
+        return {"problem": "is not UTF-8; save it as that"}
     except OSError as error:
         return {"problem": f"cannot be read ({error.strerror})"}
-    return {"problem": "is not UTF-8; save it as that"}
 
 
 def _publish(redis: bus.Redis, files: list[Fields], gone: list[str]) -> None:

@@ -63,8 +63,8 @@ def _parts(lines: list[str], bounds: list[int]) -> Iterator[str]:
     for start, end in pairwise(bounds):
         block = "".join(f"{line}\n" for line in lines[start:end])
         if part.strip() and len(part) + len(block) > SECTION_CHARS:
-            yield part.strip("\n")
+            yield part.rstrip().lstrip("\n")
             part = ""
         part += block
     if part.strip():
-        yield part.strip("\n")
+        yield part.rstrip().lstrip("\n")
