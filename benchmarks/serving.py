@@ -95,9 +95,7 @@ def main() -> None:
     for entry in entries:
         chars[entry["session"]] += sum(each["chars"] for each in entry["injections"])
     print(f"Prompts with an injection: {share(sum(bool(served(each)) for each in prompts), len(prompts))}")
-    print(
-        f"Characters in {len(chars)} sessions: median {median(chars.values()):,.0f}, most {max(chars.values()):,}"
-    )
+    print(f"Characters a session: median {median(chars.values()):,.0f}, most {max(chars.values()):,}")
     print(f"Items by channel: {dict(Counter(each.channel for each in everything))}")
     print(f"Relevant, a sample of all: {relevant(drawn)}")
     for channel in ON_OCCASION:
@@ -109,12 +107,9 @@ def main() -> None:
         ("anything", lambda e: pools[e["ref"]]),
     ):
         missed = sum(any_relevant(pool(each)) and not any_relevant(served(each)) for each in typed)
-        print(
-            f"Prompts for which {name} relevant existed and nothing relevant came: {share(missed, len(typed))}"
-        )
-    print(
-        f"Prompts that brought something relevant: {share(sum(any_relevant(served(e)) for e in typed), len(typed))}"
-    )
+        print(f"Prompts that missed {name} relevant: {share(missed, len(typed))}")
+    helped = sum(any_relevant(served(each)) for each in typed)
+    print(f"Prompts that brought something relevant: {share(helped, len(typed))}")
 
 
 if __name__ == "__main__":

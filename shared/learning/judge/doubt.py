@@ -10,8 +10,8 @@ import re
 from .permanence import declares_it_lasts, is_order, is_request, says_it_lasts
 
 UNMARKED = 0.5
-MARKED = -0.8
-PRACTICE = -1.3  # marked, and about what "we" do
+MARKED = -1.3
+PRACTICE = -1.8  # marked, and about what "we" do
 DECLARED = -3.0
 REQUEST = 1.5
 RAMBLING = 1.0  # a plain statement is short
