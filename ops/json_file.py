@@ -3,9 +3,11 @@
 import codecs
 import json
 import re
+from contextlib import suppress
 from typing import Any
 
 from ..shared.errors import InvalidInput
+from . import jsonc
 from .foreign_file import ForeignFile
 
 JsonObject = dict[str, Any]
@@ -17,10 +19,11 @@ def malformed(file: ForeignFile, fault: str) -> InvalidInput:
     return InvalidInput(f"{file.path} {fault}, so it was left as it is. Correct it, then try again.")
 
 
-def parse(file: ForeignFile) -> JsonObject:
-    """A missing or blank file holds an empty object."""
+def parse(file: ForeignFile, *, plain: bool = False) -> JsonObject:
+    """A missing or blank file holds an empty object. `plain` refuses comments and trailing commas."""
     try:
-        data = json.loads(file.raw.decode("utf-8-sig").rstrip() or "{}")
+        text = file.raw.decode("utf-8-sig")
+        data = json.loads((text if plain else jsonc.as_plain_json(text)).rstrip() or "{}")
         json.dumps(data, allow_nan=False)  # Python reads NaN and Infinity, which JSON lacks.
     except ValueError as error:
         raise malformed(file, f"is not valid JSON ({error})") from error
@@ -29,14 +32,28 @@ def parse(file: ForeignFile) -> JsonObject:
     return data
 
 
+def comments_in(file: ForeignFile) -> list[str]:
+    return jsonc.comments(file.raw.decode("utf-8-sig"))
+
+
 def render(file: ForeignFile, data: JsonObject) -> bytes:
-    """`data` with this file's indentation, line endings and byte order mark."""
-    indent = re.search(rb'^([ \t]+)"', file.raw, re.MULTILINE)
-    text = json.dumps(data, ensure_ascii=False, indent=indent[1].decode() if indent else DEFAULT_INDENT)
-    if not file.raw.endswith(b"}"):
-        text += "\n"
-    if b"\r\n" in file.raw:
-        text = text.replace("\n", "\r\n")
+    """`data` with this file's comments, indentation, line endings and byte order mark."""
+    before = file.raw.decode("utf-8-sig")
+    indent = found[1] if (found := re.search(r'^([ \t]+)"', before, re.MULTILINE)) else DEFAULT_INDENT
+    if jsonc.as_plain_json(before) != before:
+        text = _edited_in_place(file, before, data, indent)
+    else:
+        text = json.dumps(data, ensure_ascii=False, indent=indent) + ("" if before.endswith("}") else "\n")
+        if "\r\n" in before:
+            text = text.replace("\n", "\r\n")
     encoding = "utf-8-sig" if file.raw.startswith(codecs.BOM_UTF8) else "utf-8"
     # Half a surrogate pair has no UTF-8 form; this writes it as the JSON escape it came from.
     return text.encode(encoding, errors="backslashreplace")
+
+
+def _edited_in_place(file: ForeignFile, before: str, data: JsonObject, indent: str) -> str:
+    text = jsonc.edited(before, data, indent)
+    with suppress(ValueError):
+        if json.loads(jsonc.as_plain_json(text)) == data and jsonc.comments(text) == jsonc.comments(before):
+            return text
+    raise malformed(file, "cannot be edited without harm to its comments (is a key in it twice?)")

@@ -11,14 +11,14 @@ from ..shared.errors import InvalidInput
 from ..shared.wired import value_at
 from . import json_hooks
 from .foreign_file import ForeignFile
-from .json_file import JsonObject, malformed, parse, render
+from .json_file import JsonObject, comments_in, malformed, parse, render
 
 JsonPiece = Hooks | JsonEntry | JsonDefault | JsonListItem
 
 
 def read(file: ForeignFile, pieces: Sequence[JsonPiece]) -> JsonObject:
     """Refuses a file in which the pieces have no place."""
-    data = parse(file)
+    data = parse(file, plain=any(piece.plain_json for piece in pieces))
     for piece in pieces:
         if isinstance(piece, Hooks):
             if not json_hooks.is_well_shaped(data.get("hooks", {}), piece):
@@ -72,7 +72,8 @@ def content_without(file: ForeignFile, pieces: Sequence[JsonPiece], added: Set[s
             original = read(earlier, pieces)
             wired = reduce(lambda so_far, piece: put_in(so_far, piece, set()), pieces, original)
             # As text, since `==` overlooks key order and takes true for 1.
-            if taken_out(original) == original and json.dumps(taken_out(wired)) == json.dumps(rest):
+            same = json.dumps(taken_out(wired)) == json.dumps(rest)
+            if same and taken_out(original) == original and comments_in(earlier) == comments_in(file):
                 return earlier.raw
     return render(file, rest)
 

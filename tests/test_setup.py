@@ -6,6 +6,7 @@ import os
 import pty
 import subprocess
 import sys
+import time
 
 import pytest
 
@@ -236,16 +237,50 @@ def test_uninstall_finds_every_folder_that_setup_used(own_stack, user):
     assert wiring.known_targets(stack.home) == []
 
 
-def test_setup_offers_past_sessions_only_on_a_terminal_and_starts_nothing(own_stack, user):
-    stack = own_stack(user)
-    write_jsonl(user / ".claude" / "projects" / "shop" / "s1.jsonl", [{"type": "user"}])
-    assert "Import them?" not in json.dumps(vars(stack.cli("setup")), default=str)
+def test_one_agents_malformed_file_does_not_hold_up_the_next(own_stack, user, settings):
+    stack, work = own_stack(user), user / "work"
+    stack.cli("setup", "--agent", AGENT)
+    stack.cli("setup", "--agent", AGENT, env={"CLAUDE_CONFIG_DIR": str(work)})
+    settings.write_text("{")
+    done = stack.cli("uninstall", check=False)
+    assert done.returncode == 1 and "not valid JSON" in done.stderr
+    assert (settings.read_text(), read(work / "settings.json")) == ("{", {})
+
+
+def setup_on_a_terminal(answer):
     keyboard, terminal = pty.openpty()
-    os.write(keyboard, b"n\n")
+    os.write(keyboard, answer)
     done = subprocess.run(
-        [AFTERWORD, "setup"], stdin=terminal, stdout=terminal, stderr=subprocess.PIPE, timeout=60
+        [AFTERWORD, "setup"], stdin=terminal, stdout=terminal, stderr=subprocess.PIPE, timeout=120
     )
     for descriptor in (keyboard, terminal):
         os.close(descriptor)
     assert done.returncode == 0 and b"1 Claude Code session. Import them?" in done.stderr
+
+
+def test_setup_offers_past_sessions_only_on_a_terminal_and_starts_nothing(own_stack, user):
+    stack = own_stack(user)
+    write_jsonl(user / ".claude" / "projects" / "shop" / "s1.jsonl", [{"type": "user"}])
+    assert "Import them?" not in json.dumps(vars(stack.cli("setup")), default=str)
+    setup_on_a_terminal(b"n\n")
     assert stack.processes() == []
+
+
+def test_accepting_the_offer_imports_past_sessions(own_stack):
+    user = (stack := own_stack()).user
+    said = {"role": "user", "content": "Rename the basket module"}
+    row = {"type": "user", "sessionId": "s1", "uuid": "u1", "cwd": str(user / "shop"), "message": said}
+    write_jsonl(user / ".claude" / "projects" / "shop" / "s1.jsonl", [row])
+    setup_on_a_terminal(b"y\n")
+    assert stack.texts("shop") == [said["content"]]
+
+
+def test_with_repair_on_start_off_a_removed_entry_stays_removed(own_stack):
+    user = (stack := own_stack(AFTERWORD_REPAIR_ON_START="0")).user
+    stack.cli("setup", "--agent", AGENT)
+    (skill := user / ".claude" / "skills" / "afterword-recall" / "SKILL.md").unlink()
+    start = {"hook_event_name": "SessionStart", "session_id": "s1", "cwd": str(user)}
+    stack.up().hook(start)
+    stack.settle()
+    time.sleep(3)  # longer than a repair takes
+    assert not skill.exists() and read_wired(stack.home)[0].has_changed()

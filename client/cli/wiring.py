@@ -1,6 +1,7 @@
 """The commands that connect agents to Afterword."""
 
 import sys
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict
 from typing import Annotated
@@ -12,7 +13,8 @@ from ...ops import wiring
 from ...ops.doctor import examine
 from ...ops.programs import find_redis
 from ...producers.readers import READER_OF_AGENT
-from ...shared.errors import Unavailable
+from ...shared.errors import AfterwordError, Unavailable
+from ...shared.wired import Wired
 from .importing import import_paths
 from .output import AsJson, complain, print_json, say
 
@@ -27,13 +29,16 @@ def setup(agents: Agents = None) -> None:
     home = current_home()
     settings = load_settings(home)
     targets = [wiring.here(agent, home) for agent in dict.fromkeys(agents or wiring.installed_agents())]
-    changes = wiring.wire(targets, home)
-    _report(changes, "written to")
-    for target in targets:
-        if all(change.agent != target.agent for change in changes):
+
+    def set_up(target: Wired) -> None:
+        _report(changes := wiring.wire([target], home), "written to")
+        if not changes:
             say(f"{target.agent}: already set up.")
         for obstacle in wiring.obstacles(target, home):
             complain(f"{target.agent}: {obstacle}")
+
+    if (refused := _for_each(targets, set_up)) == targets:
+        raise typer.Exit(1)
     say("New sessions are captured from now on. `afterword doctor` checks that it all works.")
     if home.stopped_marker.exists():
         say("The stack was stopped, so hooks only spool until `afterword up`.")
@@ -43,6 +48,7 @@ def setup(agents: Agents = None) -> None:
         complain(f"Until this is put right, hooks only spool: {error}")
     else:
         _offer_import()
+    _fail_for(refused, "Not set up")
 
 
 def doctor(
@@ -69,11 +75,31 @@ def uninstall(agents: Agents = None) -> None:
     home = current_home()
     targets = [each for each in wiring.known_targets(home) if not agents or each.agent in agents]
     targets += [each for agent in agents or () if (each := wiring.here(agent, home)) not in targets]
-    if changes := wiring.unwire(targets, home):
-        _report(changes, "removed from")
-    else:
+    changes: list[wiring.Change] = []
+    refused = _for_each(targets, lambda target: changes.extend(wiring.unwire([target], home)))
+    _report(changes, "removed from")
+    if not (changes or refused):
         say("No agent has anything of Afterword's.")
     say(f"Your data stays in {home.root}. `afterword down` stops the stack.")
+    _fail_for(refused, "Not removed from")
+
+
+def _for_each(targets: list[Wired], action: Callable[[Wired], None]) -> list[Wired]:
+    """Returns those that were refused: one agent's bad file does not hold up the others."""
+    refused = []
+    for target in targets:
+        try:
+            action(target)
+        except AfterwordError as error:
+            complain(f"{target.agent}: {error}")
+            refused.append(target)
+    return refused
+
+
+def _fail_for(refused: list[Wired], outcome: str) -> None:
+    if refused:
+        complain(f"{outcome}: {', '.join(target.agent for target in refused)}.")
+        raise typer.Exit(1)
 
 
 def _offer_import() -> None:

@@ -56,7 +56,7 @@ def pieces(places: Places, commands: Commands) -> list[Piece]:
     handler = {"type": "command", "command": commands.hook, "timeout": commands.hook_seconds}
     server = {"type": "stdio", "command": commands.mcp[0], "args": commands.mcp[1:], "env": commands.mcp_env}
     return [
-        Hooks(what="hooks", file=settings, handlers=dict.fromkeys(_EVENTS, handler)),
+        Hooks(what="hooks", file=settings, handlers=dict.fromkeys(_EVENTS, handler), plain_json=True),
         Obstacle(what="hooks", file=settings, at=("disableAllHooks",), value=True),
         JsonListItem(what="permissions", file=settings, at=("permissions", "allow"), value="mcp__afterword"),
         # `ask` wins over `allow`, and forgetting cannot be undone.
@@ -69,6 +69,7 @@ def pieces(places: Places, commands: Commands) -> list[Piece]:
             at=("mcpServers", "afterword"),
             value=server | {"alwaysLoad": True},  # or the model sees only the tools' names
             volatile=True,
+            plain_json=True,
         ),
         *guidance.skills(folder / "skills"),
         guidance.instructions(folder / "CLAUDE.md"),

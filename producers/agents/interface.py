@@ -30,6 +30,7 @@ class Commands:
 class Piece:
     what: str  # in messages, such as "hooks" or "MCP server"
     file: Path
+    plain_json: bool = False  # the agent takes no comments in this file, so one that has any is refused
 
 
 @dataclass(frozen=True, kw_only=True)
