@@ -14,6 +14,7 @@ from ..store.database import Database
 GENERAL_FOLDERS, PROJECTS_FOLDER = ("standards", "languages"), "projects"
 SUFFIXES = (".md", ".markdown")
 FILE_BYTES = 1_000_000
+FILE_LINES = 20_000  # capture waits while a file is parsed, which takes time by the line
 BATCH_CHARS = 1_000_000
 
 Stamps = dict[str, list[int]]  # by path within the home; a stamp changes whenever its file does
@@ -59,8 +60,8 @@ def _content(file: Path) -> Fields:
     try:
         with file.open("rb") as opened:
             raw = opened.read(FILE_BYTES + 1)
-        if len(raw) > FILE_BYTES:
-            return {"problem": f"is over {FILE_BYTES:,} bytes; split it"}
+        if len(raw) > FILE_BYTES or len(raw.splitlines()) > FILE_LINES:
+            return {"problem": f"is over {FILE_BYTES:,} bytes or {FILE_LINES:,} lines; split it"}
         if b"\0" in raw:  # UTF-16 with no mark would pass for UTF-8
             return {"problem": "is not UTF-8 text, since it holds NUL bytes; save it as that"}
         return {"text": raw.decode("utf-8-sig")}

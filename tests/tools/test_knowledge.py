@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 from afterword.client import InvalidInput
-from afterword.shared.knowledge.files import FILE_BYTES, stamps_on_disk
+from afterword.shared.knowledge.files import FILE_BYTES, FILE_LINES, stamps_on_disk
 
 from ..harness import Stack, wait_for
 from .conftest import serving
@@ -101,8 +101,9 @@ def test_an_edit_is_noticed_without_being_asked(library):
         ("# Café".encode("latin-1"), "is not UTF-8"),
         ("# Cafe".encode("utf-16-le"), "is not UTF-8"),
         (b"x" * (FILE_BYTES + 1), "split it"),
+        (b"- x\n" * (FILE_LINES + 1), "split it"),
     ],
-    ids=["latin-1", "utf-16", "large"],
+    ids=["latin-1", "utf-16", "large", "long"],
 )
 def test_an_unusable_file_is_reported_and_loses_nothing(library, content, reason):
     file = put(library, "languages/python.md", STYLE)
