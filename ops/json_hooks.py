@@ -58,7 +58,7 @@ def _is_listing(entries: Any) -> bool:
 
 def _our_command(handler: Any) -> str | None:
     values = handler.values() if isinstance(handler, dict) else ()
-    return next((value for value in values if isinstance(value, str) and value.endswith(f" # {MARK}")), None)
+    return next((value for value in values if isinstance(value, str) and MARK in value), None)
 
 
 def _ours(entries: list[JsonObject]) -> list[tuple[Any, JsonObject]]:

@@ -31,7 +31,7 @@ def repair(home: Home) -> list[str]:
 
 
 def names_home(command: str, home: Home) -> bool:
-    return f" {shlex.quote(str(home.root))} " in command
+    return f" {shlex.quote(str(home.root))} " in f"{command} "
 
 
 def _is_still_ours(target: Wired, home: Home) -> bool:

@@ -40,9 +40,10 @@ def hook_command(agent: str, home: Home) -> str:
     """The shell command that the agent runs for every event."""
     _require_known(agent)
     # The interpreter's symlink stays unresolved: only that path leads back to the virtual environment.
-    call = shlex.join([sys.executable, "-I", "-S", str(HOOK_SCRIPT), agent, str(home.root.absolute())])
-    # Python exits 2 when the script is gone, and an agent reads 2 as "block".
-    return f"{call} 2>/dev/null || true # {MARK}"
+    call = [sys.executable, "-I", "-S", str(HOOK_SCRIPT), agent, str(home.root.absolute())]
+    # Python exits 2 when the script is gone, and an agent reads 2 as "block". It must all be one simple
+    # command: Cursor appends the payload as a here-document, which after a comment would run as code.
+    return shlex.join(["/bin/sh", "-c", '"$@" 2>/dev/null || true', MARK, *call])
 
 
 def commands(agent: str, home: Home) -> Commands:

@@ -284,3 +284,8 @@ def test_with_repair_on_start_off_a_removed_entry_stays_removed(own_stack):
     stack.settle()
     time.sleep(3)  # longer than a repair takes
     assert not skill.exists() and read_wired(stack.home)[0].has_changed()
+
+
+def test_no_stack_starts_where_redis_would_overlook_its_configuration(own_stack, user):
+    done = (stack := own_stack(user)).cli("up", check=False)
+    assert done.returncode == 1 and "without `[`" in done.stderr and stack.processes() == []

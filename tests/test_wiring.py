@@ -357,7 +357,7 @@ def test_an_unknown_agent_is_refused_with_the_known_ones(action, home):
 def test_the_command_names_this_interpreter_and_absolute_paths(user, monkeypatch):
     monkeypatch.chdir(user)
     words = shlex.split(hook_command(AGENT, Home(Path("data"))))
-    assert words[:6] == [sys.executable, "-I", "-S", str(wiring.HOOK_SCRIPT), AGENT, str(user / "data")]
+    assert words[-6:] == [sys.executable, "-I", "-S", str(wiring.HOOK_SCRIPT), AGENT, str(user / "data")]
 
 
 @pytest.fixture
@@ -378,6 +378,12 @@ def written_command(home):
 def test_the_written_command_passes_awkward_paths_intact(installation, home):
     code, output, _ = run_in_shell(written_command(home))
     assert (code, json.loads(output)) == (0, [AGENT, str(home.root)])
+
+
+def test_a_payload_that_cursor_appends_as_a_here_document_is_the_hooks_input(installation, home):
+    installation["script"].write_text("print(input())")
+    payload = '{"prompt": "what does $(echo this) do?"}'
+    assert run_in_shell(f"{written_command(home)} <<'END'\n{payload}\nEND") == (0, f"{payload}\n", "")
 
 
 @pytest.mark.parametrize("deleted", ["python", "script"])

@@ -20,7 +20,7 @@ Places = Mapping[str, Path]
 class Commands:
     """How an agent calls this installation."""
 
-    hook: str  # a shell command, the same for every event; it ends with MARK
+    hook: str  # a shell command, the same for every event; it holds MARK
     hook_seconds: int
     mcp: list[str]
     mcp_env: dict[str, str]
