@@ -7,7 +7,7 @@ from typing import Any
 
 from ..shared.errors import InvalidInput
 from ..shared.events import Channel, Event, EventKind
-from .agents import claude_code
+from .agents import claude_code, codex, gemini
 from .agents.interface import Agent
 
 # What reading a payload of an unexpected shape raises.
@@ -16,6 +16,8 @@ WRONG_SHAPE = (AttributeError, LookupError, TypeError, ValueError)
 
 ADAPTERS: dict[str, Agent] = {
     claude_code.AGENT: claude_code,
+    codex.AGENT: codex,
+    gemini.AGENT: gemini,
 }
 
 

@@ -1,8 +1,10 @@
 """Codex's message texts as events, the same from a hook and from a transcript. Standard library only."""
 
+import os
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from ..shared.events import Event, EventKind
@@ -18,6 +20,10 @@ _ADDED = re.compile(
 # An editor puts its open files and selection before this heading.
 _EDITOR_CONTEXT = re.compile(r"\A# (?:Context from my IDE|Files mentioned).*?^## My request.*?:", re.S | re.M)
 _SUMMARY_PREFACE = "Another language model started to solve this problem"
+
+
+def codex_home() -> Path:
+    return Path(os.environ.get("CODEX_HOME") or "~/.codex").expanduser()
 
 
 def user_events(text: str, base: Event) -> Iterator[Event]:

@@ -10,7 +10,7 @@ from typing import Any
 from ..shared.events import ToolCall
 from .claude_tools import response_text
 from .codex_patches import PATCH_TOOL, changes_in_patch, changes_reported, edit_calls
-from .translation import shell_call, translated
+from .translation import blocked, shell_call, translated
 
 POLL_TOOL = "write_stdin"
 SCRIPT_TOOL = "exec"  # JavaScript that calls the other tools
@@ -21,7 +21,7 @@ _BOOKKEEPING = {
     POLL_TOOL,
     *("update_plan", "tool_search", "request_permissions", "wait", "sleep"),
     *("list_mcp_resources", "list_mcp_resource_templates", "create_goal", "get_goal", "update_goal"),
-    *("wait_agent", "close_agent", "resume_agent", "list_agents", "interrupt_agent"),
+    *("wait_agent", "close_agent", "resume_agent", "list_agents", "list_agent_models", "interrupt_agent"),
 }
 _DELEGATING = {"spawn_agent", "send_input", "send_message", "followup_task"}
 # Each tool's common name, and the common names of its arguments.
@@ -45,6 +45,11 @@ _NEVER_RAN = re.compile(
     r"(?:exec_command|shell|apply_patch)(?: verification)? failed|execution error: |failed "
 )
 _STOPPED = re.compile(r"(?:Wall time: .*\n)?(?:aborted\b|(?:exec command |patch )?rejected by user)")
+_BLOCKED = re.compile(r"(?:Command|Tool call) blocked by PreToolUse hook")
+_SCRIPT_ERROR = "Script error:\n"
+_AGENT_NAMESPACE = re.compile(r"^(?:collaboration|multi_agent_v1)")
+_ENCRYPTED = "gAAAA"  # newer models send a subagent's task so
+_SCRIPTED_PATCH = re.compile(r"\*\*\* Begin Patch.*?\*\*\* End Patch", re.DOTALL)
 _SHELL = re.compile(r"(?:.*[/\\])?(?:(?:ba|z|da|fi)?sh|pwsh|powershell|cmd)(?:\.exe)?", re.IGNORECASE)
 _PATCH_COMMAND = re.compile(r"apply_?patch\b")
 _SCRIPTED_COMMAND = re.compile(r"""\b(?:cmd|command)["']?\s*:\s*("(?:[^"\\]|\\.)*"|'[^']*'|`[^`]*`)""")
@@ -73,6 +78,17 @@ def result_of(response: Any) -> Result:
 
 def tool_calls(name: str, arguments: Any, result: Result) -> list[ToolCall]:
     """None for a call that is not worth keeping, and one for each file of a patch."""
+    calls = _calls(name, arguments, result)
+    never_ran = result.exit_code is None and _BLOCKED.match(result.output.removeprefix(_SCRIPT_ERROR))
+    return blocked(calls, result.output) if never_ran else calls
+
+
+def without_namespace(name: str) -> str:
+    """A hook joins the two with nothing between."""
+    return _AGENT_NAMESPACE.sub("", name)
+
+
+def _calls(name: str, arguments: Any, result: Result) -> list[ToolCall]:
     given = as_object(arguments)
     unexplained = result.exit_code is None and not result.process
     stopped = unexplained and bool(_STOPPED.match(result.output))
@@ -95,10 +111,9 @@ def tool_calls(name: str, arguments: Any, result: Result) -> list[ToolCall]:
         return shell_call(name, command, note + result.output, result.exit_code or 0)
     if name in _DELEGATING:
         # The answer is only a receipt: the report comes later.
-        task, refused = (
-            given.get("message") or response_text(given.get("items")),
-            "failed" in result.output[:40],
-        )
+        task = str(given.get("message") or response_text(given.get("items")))
+        task = given.get("task_name", "") if task.startswith(_ENCRYPTED) else task
+        refused = "failed" in result.output[:40]
         return translated(name, "Agent", {"prompt": task}, result.output if refused else "", failed=refused)
     common, renamed = _COMMON.get(name, (name, {}))
     if name == "web_search" and given.get("url"):
@@ -145,6 +160,11 @@ def as_object(value: Any) -> dict[str, Any]:
 
 def _of_script(script: str, result: Result) -> list[ToolCall]:
     """The commands that it spells out, as one: their outputs cannot be told apart."""
+    error = result.output.partition(_SCRIPT_ERROR)[2]
+    if error.startswith(PATCH_TOOL) and (patch := _SCRIPTED_PATCH.search(script)):
+        # A patch that does not apply leaves no record of its own.
+        text = patch[0] if "\n" in patch[0] else patch[0].replace("\\n", "\n").replace('\\"', '"')
+        return edit_calls(changes_in_patch(text), error)
     commands = []
     for literal in _SCRIPTED_COMMAND.findall(script):
         try:
@@ -152,6 +172,5 @@ def _of_script(script: str, result: Result) -> list[ToolCall]:
         except ValueError:
             commands.append(literal[1:-1])
     inner = result_of(result.output.strip())
-    return (
-        shell_call(SCRIPT_TOOL, "\n".join(commands), inner.output, inner.exit_code or 0) if commands else []
-    )
+    code = inner.exit_code or int(bool(_NEVER_RAN.match(error)))
+    return shell_call(SCRIPT_TOOL, "\n".join(commands), inner.output, code) if commands else []

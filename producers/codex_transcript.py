@@ -1,7 +1,6 @@
 """Codex's rollouts, as events."""
 
 import io
-import os
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -12,7 +11,7 @@ from ..shared.events import Channel, Event, EventKind
 from ..shared.times import parse_time
 from .claude_code import tagged
 from .claude_tools import response_text
-from .codex_messages import AGENT, assistant_events, report_events, summary_events, user_events
+from .codex_messages import AGENT, assistant_events, codex_home, report_events, summary_events, user_events
 from .codex_threads import Lineage, Thread
 from .codex_tools import POLL_TOOL, SCRIPT_TOOL, Result, as_object, reported_calls, result_of, tool_calls
 from .jsonl import OnDamage, read_rows, reporting_damage
@@ -63,7 +62,7 @@ class CodexTranscriptReader:
 
     @staticmethod
     def usual_files() -> tuple[Path, list[Path]]:
-        home = Path(os.environ.get("CODEX_HOME") or "~/.codex").expanduser()
+        home = codex_home()
         return home / "sessions", sorted(home.glob("*sessions/**/rollout-*.jsonl*"))
 
     def events(self, file: io.BufferedIOBase, start: int = 0) -> Iterator[Event]:
@@ -93,7 +92,8 @@ class CodexTranscriptReader:
         if kind == "turn_context" or (kind == "event_msg" and payload["type"] == "task_started"):
             self._lineage.begin_turn(str(payload.get("turn_id") or ""))
         self._time = self._lineage.place(when) or (self._time and self._time + 0.001)
-        if kind == "response_item":
+        # A compaction's summary is written as the model's reply, and again in the row that marks it.
+        if kind == "response_item" and not as_object(fields.get("metadata")).get("compaction_output"):
             yield from self._of_item(payload, bare)
         elif kind == "event_msg":
             yield from self._of_notice(payload["item"] if payload["type"] == "item_completed" else payload)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from ..shared.events import ToolCall
-from .translation import shell_call, translated
+from .translation import blocked, shell_call, translated
 
 SHELL_TOOL = "run_shell_command"
 
@@ -39,12 +39,29 @@ _SHELL_HEADER = re.compile(
 # From the last line up.
 _SHELL_TRAILER = ("Process Group PGID", "Background PIDs", "Signal", "Exit Code")
 _STOPPED = ("Command was cancelled by user", "[Operation Cancelled]")
+_BLOCKED = "Tool execution blocked: "
 
 
 def tool_calls(
     name: str, arguments: Any, output: str, *, failed: bool = False, interrupted: bool = False
 ) -> list[ToolCall]:
     """Empty for a call that is not worth keeping. `output` is the error of one that failed."""
+    calls = _calls(name, arguments, output, failed, interrupted)
+    return blocked(calls, output) if failed and output.startswith(_BLOCKED) else calls
+
+
+def common_name(name: str) -> str:
+    if mcp := _MCP_TOOL.fullmatch(name):
+        return "__".join(("mcp", *filter(None, mcp.groups())))
+    return "Bash" if name == SHELL_TOOL else _COMMON.get(name, (name,))[0]
+
+
+def without_hook_context(text: str) -> str:
+    """The client appends what hooks answer, Afterword's own memories among it."""
+    return _HOOK_CONTEXT.sub("", text).strip()
+
+
+def _calls(name: str, arguments: Any, output: str, failed: bool, interrupted: bool) -> list[ToolCall]:
     given: dict[str, Any] = arguments if isinstance(arguments, dict) else {}
     output = _UNTRUSTED.sub(r"\2", without_hook_context(output))
     interrupted |= output.startswith(_STOPPED)
@@ -60,22 +77,15 @@ def tool_calls(
         failed |= output.startswith("Command was automatically cancelled")
         output = output.replace("Command moved to background", "Command running in background", 1)
         return translated(name, "Bash", given, output, failed=failed, interrupted=interrupted)
-    common, renamed = _COMMON.get(name, (name, {}))
-    if mcp := _MCP_TOOL.fullmatch(name):
-        common = "__".join(("mcp", *filter(None, mcp.groups())))
+    _, renamed = _COMMON.get(name, (name, {}))
     given = {renamed.get(key, key): value for key, value in given.items()}
-    calls = translated(name, common, given, output, failed=failed, interrupted=interrupted)
+    calls = translated(name, common_name(name), given, output, failed=failed, interrupted=interrupted)
     if name == "read_many_files":
         # The scrubber must know every file that was read, and a pattern does not tell.
         read = re.findall(r"^--- (.+) ---$", output, re.MULTILINE)
         files = tuple(path for path in read if path != "End of content")
         return [replace(call, files=files) for call in calls]
     return calls
-
-
-def without_hook_context(text: str) -> str:
-    """The client appends what hooks answer, Afterword's own memories among it."""
-    return _HOOK_CONTEXT.sub("", text).strip()
 
 
 def _unwrapped(answer: str) -> tuple[str, int]:

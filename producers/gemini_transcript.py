@@ -2,9 +2,9 @@
 
 import glob
 import io
-import os
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +12,7 @@ from ..shared.errors import InvalidInput
 from ..shared.events import Channel, Event, EventKind, ToolCall
 from ..shared.times import parse_time
 from .claude_tools import response_text
-from .gemini_messages import AGENT, assistant_events, user_events
+from .gemini_messages import AFTER_SUMMARY, AGENT, assistant_events, gemini_home, summary_events, user_events
 from .gemini_project import folder_of
 from .gemini_tools import tool_calls
 from .jsonl import OnDamage, Row, read_rows, reporting_damage
@@ -55,7 +55,7 @@ class GeminiTranscriptReader:
 
     @staticmethod
     def usual_files() -> tuple[Path, list[Path]]:
-        folder = Path(os.environ.get("GEMINI_CLI_HOME") or "~").expanduser() / ".gemini" / "tmp"
+        folder = gemini_home() / "tmp"
         return folder, sorted(folder.glob("*/chats/session-*.json*"))
 
     def events(self, file: io.BufferedIOBase, start: int = 0) -> Iterator[Event]:
@@ -65,10 +65,10 @@ class GeminiTranscriptReader:
             with reporting_damage(row.number, self._on_damage):
                 self._apply(row)
         events: list[Event] = []
-        for message in self._messages.values():
-            if message.row.end > start:
+        for message, following in pairwise([*self._messages.values(), None]):
+            if message and message.row.end > start:
                 with reporting_damage(message.row.number, self._on_damage):
-                    events.extend(self._of_message(message))
+                    events.extend(self._of_message(message, following))
         folder = folder_of(self._path, str(self._header.get("projectHash")), self._answered)
         return (replace(event, folder=folder) for event in events)
 
@@ -95,7 +95,7 @@ class GeminiTranscriptReader:
         )
         return self._path.parent.name if filed_under_parent else str(self._header["sessionId"])
 
-    def _of_message(self, message: _Message) -> Iterator[Event]:
+    def _of_message(self, message: _Message, following: _Message | None) -> Iterator[Event]:
         fields = message.fields
         base = Event(
             kind=EventKind.PROMPT,
@@ -109,8 +109,10 @@ class GeminiTranscriptReader:
         )
         if "type" not in fields:
             raise InvalidInput("a message has no `type`")
+        if fields["type"] == "user" and following and _thanks_for_summary(following.fields):
+            yield from summary_events(_words(fields["content"]), base)
         # A subagent's prompt is in the call that started it.
-        if fields["type"] == "user" and not base.subagent:
+        elif fields["type"] == "user" and not base.subagent:
             # `displayContent` is what was typed, before commands and @files were expanded.
             yield from user_events(_words(fields.get("displayContent") or fields["content"]), base)
         elif fields["type"] == "gemini":
@@ -131,6 +133,11 @@ class GeminiTranscriptReader:
         self._answered += [(each, answer) for each in calls]
         when = parse_time(call["timestamp"]) if call.get("timestamp") else base.time
         return call_events(calls, str(call["id"]), replace(base, time=when))
+
+
+def _thanks_for_summary(message: dict[str, Any]) -> bool:
+    """The only sure sign that what came before, in the user's name, is the model's summary."""
+    return message.get("content") in (AFTER_SUMMARY, [{"text": AFTER_SUMMARY}])
 
 
 def _fill_in(message: dict[str, Any], update: dict[str, Any]) -> None:

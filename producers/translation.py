@@ -1,4 +1,4 @@
-"""Other agents' tool calls, put into Claude Code's terms so that one set of rules reads them all.
+"""Other agents' tool calls and hooks, put into Claude Code's terms so that one set of rules reads them all.
 
 Standard library only.
 """
@@ -8,8 +8,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
-from ..shared.events import Event, EventKind, ToolCall
-from .claude_tools import tool_call
+from ..shared.errors import InvalidInput
+from ..shared.events import Event, EventKind, Outcome, ToolCall
+from ..shared.serving.frame import TAG, without_injected
+from .claude_tools import any_call, tool_call
 
 _SEARCH = re.compile(r"(?:rg|e?grep|git grep) [^;&\n]*")
 
@@ -38,8 +40,46 @@ def shell_call(
     return translated(name, "Bash", arguments, output, failed=failed, interrupted=interrupted)
 
 
+def blocked(calls: list[ToolCall], reason: str) -> list[ToolCall]:
+    """Calls that a hook stopped. What a guard stopped is left out, or it would count as ignoring it."""
+    return [] if f"<{TAG}>" in reason else [replace(call, outcome=Outcome.INTERRUPTED) for call in calls]
+
+
+def as_one_call(calls: list[ToolCall], common: str, arguments: Any) -> ToolCall:
+    """What triggers are matched against: all of a patch's files, and even a call that is not kept."""
+    if not calls:
+        return any_call(common, arguments, "")
+    files = tuple(path for call in calls for path in call.files)
+    return replace(max(calls, key=lambda call: len(call.after)), files=files)
+
+
 def call_events(calls: Iterable[ToolCall], call_id: str, base: Event) -> Iterator[Event]:
     """A patch is one call to its agent and an edit for each file here, so each needs an id."""
     for position, call in enumerate(calls):
         ref = f"{call_id}:{position}" if position else call_id
         yield replace(base, kind=EventKind.TOOL, ref=ref, tool=call)
+
+
+def hook_base(payload: dict[str, Any], arrival: Event) -> Event:
+    """With the fields that Codex and Gemini CLI name as Claude Code does."""
+    if not text_field(payload, "hook_event_name") or not (session := text_field(payload, "session_id")):
+        raise InvalidInput("the payload has no hook_event_name or no session_id")
+    return replace(
+        arrival,
+        session=session,
+        # The arrival's folder may be inherited from a Claude Code that started this agent.
+        folder=text_field(payload, "cwd") or arrival.folder,
+        transcript=text_field(payload, "transcript_path") or None,
+    )
+
+
+def text_field(payload: dict[str, Any], key: str) -> str:
+    if not isinstance(value := payload.get(key) or "", str):
+        raise InvalidInput(f"the payload's {key} is not text")
+    return value
+
+
+def typed_prompt(events: Iterable[Event]) -> str:
+    """Empty if no person wrote it."""
+    prompts = (without_injected(event) for event in events if event.kind is EventKind.PROMPT)
+    return next((prompt.text for prompt in prompts if prompt), "")
