@@ -79,7 +79,8 @@ def result_of(response: Any) -> Result:
 def tool_calls(name: str, arguments: Any, result: Result) -> list[ToolCall]:
     """None for a call that is not worth keeping, and one for each file of a patch."""
     calls = _calls(name, arguments, result)
-    never_ran = result.exit_code is None and _BLOCKED.match(result.output.removeprefix(_SCRIPT_ERROR))
+    said = result.output.lstrip().removeprefix(_SCRIPT_ERROR)
+    never_ran = result.exit_code is None and _BLOCKED.match(said)
     return blocked(calls, result.output) if never_ran else calls
 
 

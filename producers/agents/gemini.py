@@ -99,7 +99,9 @@ def occasion(payload: Payload, arrival: Event) -> Occasion | None:
         tool=call,
         ref=_call_id(payload) if call else None,
         own_call=bool(call and is_own_tool(call.common)),
-        takes_context=cue is not Cue.BEFORE_TOOL,
+        # A start's text is put before the first prompt, and on resuming the client drops both.
+        # So the opening stays owed, and comes with that prompt's own answer.
+        takes_context=cue in (Cue.PROMPT, Cue.AFTER_TOOL),
     )
 
 

@@ -19,7 +19,7 @@ GUARD = "Write the changelog before a release"
 LESSON = "Migrations must be reversible"
 FIX = "cp settings.example.py local_settings.py"
 RUN_APP = "python3 -B app.py"
-RELEASE = "echo done >> released.txt"
+RELEASE = "mktemp released.XXXX"
 PROMPT = f"{RULE}. Now get app.py running."
 REPLY = "The local settings were missing."
 
@@ -79,7 +79,7 @@ class Handover:
         teacher.run(stack.user, broken_app(self.folder), PROMPT, turns)
         stack.drain()
         self.taught = stack.observations(self.project)
-        stack.cli("remember", GUARD, "--trigger", "bash:released.txt", "--guard", cwd=self.folder)
+        stack.cli("remember", GUARD, "--trigger", "bash:released", "--guard", cwd=self.folder)
         stack.cli("remember", LESSON, "--trigger", "path:migrations/", cwd=self.folder)
         stack.drain()
         shell = pupil.client.shell
@@ -146,7 +146,7 @@ def test_a_fix_learned_in_one_agent_is_served_in_the_other_and_rated(handover):
 
 def test_a_guard_stops_a_call_once(handover):
     assert GUARD in handover.result("guarded")
-    assert (handover.folder / "released.txt").read_text() == "done\n"
+    assert len(list(handover.folder.glob("released.*"))) == 1
 
 
 def test_a_trigger_matches_an_edit(handover):
@@ -189,16 +189,19 @@ def test_codex_gets_the_rules_again_after_a_compaction(machine):
     options = (*Codex.options, "-c", "model_auto_compact_token_limit=1")
     after = codex.told(codex.run_codex(machine.user, folder, "Echo it", turns, *options).requests[-1])
     assert "So far: one echo." in after and after.count(RULE) == 1
-    assert "So far: one echo." not in machine.texts("compacting")
+    assert machine.texts("compacting").count("So far: one echo.") == 1
 
 
 def test_gemini_searches_unasked_but_may_not_forget(machine):
     folder = project_with_rule(machine, "searching")
-    turns = [call("mcp_afterword_search", query="deploy Fridays"), "Not today."]
-    first, last = gemini.run_gemini(machine.user, folder, "Go on", turns).requests
-    assert RULE in gemini.last_result(last)
-    offered = {tool["name"] for tool in first["tools"][0]["functionDeclarations"]}
-    assert "mcp_afterword_remember" in offered and "mcp_afterword_forget" not in offered  # nobody to ask
+    turns = [
+        call("mcp_afterword_search", query="Fridays"),
+        call("mcp_afterword_forget", id="0"),
+        "Not today.",
+    ]
+    _, found, refused = gemini.run_gemini(machine.user, folder, "Go on", turns).requests
+    assert RULE in gemini.last_result(found)
+    assert "confirmation" in gemini.last_result(refused)
     assert machine.texts("searching") == ["Go on", "Not today."]
 
 
@@ -207,7 +210,7 @@ def test_a_resumed_gemini_session_is_neither_told_nor_stored_twice(machine):
     (folder / "notes.txt").write_text("Always use tabs")
     gemini.run_gemini(machine.user, folder, "Read @notes.txt", ["Done."])
     [request] = gemini.run_gemini(machine.user, folder, "Again", ["Done."], "--resume", "latest").requests
-    assert gemini.told(request).count(RULE) == 1
+    assert gemini.told(request).count(RULE) == gemini.told(request).count("Read @notes.txt") == 1
     assert machine.texts("resuming") == ["Read @notes.txt", "Done.", "Again", "Done."]
 
 
@@ -222,6 +225,4 @@ def test_the_opt_in_request_for_ratings_is_not_stored_as_a_prompt(machine, monke
         monkeypatch.delitem(machine.env, "AFTERWORD_RATING_SWEEP")
         machine.up().drain()
     assert "rate with the afterword tools" in agent.client.told(run.requests[-1])
-    assert [text for text, _, _ in outline(machine.observations(folder.name))] == [
-        *("Go on", "sleep 2", "Slept.", "Rated.")
-    ]
+    assert machine.texts(folder.name) == ["Go on", "$ sleep 2", "Slept.", "Rated."]

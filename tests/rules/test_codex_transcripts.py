@@ -3,6 +3,7 @@ import json
 import pytest
 
 from afterword.producers.jsonl import zstd
+from afterword.shared.serving.frame import framed
 
 from ..codex_session import CodexSession
 from ..harness import write_jsonl
@@ -18,6 +19,7 @@ PATCH = """*** Begin Patch
 *** Delete File: old.py
 *** End Patch"""
 RUNNING = "running with session ID 7"
+SCRIPT_FAILED = "Script failed\nWall time 0.1 seconds\nOutput:\n\nScript error:\n"
 
 
 @pytest.fixture
@@ -161,3 +163,34 @@ def test_a_compressed_rollout_is_read_and_a_damaged_row_costs_only_itself(store,
     codex.path.unlink()
     assert [problem.line for problem in store.import_file(tmp_path).damaged] == [2]
     assert store.texts() == ["Hello"]
+
+
+@pytest.mark.parametrize("in_script", [False, True])
+def test_a_call_that_a_hook_stopped_is_no_success_and_a_guards_is_left_out(store, codex, in_script):
+    for command, reason in (("make a", "Not here"), ("make b", framed(["Run the tests first"]))):
+        refusal = f"Command blocked by PreToolUse hook: {reason}"
+        if in_script:
+            codex.call("exec", f'await tools.exec_command({{cmd: "{command}"}})', SCRIPT_FAILED + refusal)
+        else:
+            codex.call("exec_command", {"cmd": command}, refusal)
+    assert [(each.command, each.outcome) for each in imported(store, codex)] == [("make a", "interrupted")]
+
+
+def test_a_patch_that_fails_in_a_script_is_a_failed_edit(store, codex):
+    error = f"{SCRIPT_FAILED}apply_patch verification failed: Failed to find expected lines"
+    codex.call("exec", f"await tools.apply_patch({json.dumps(PATCH)})", error)
+    [edit] = imported(store, codex)
+    assert (edit.outcome, list(edit.files)) == ("failure", ["cart.py", "notes.md", "old.py"])
+
+
+def test_a_compactions_summary_is_not_also_a_reply(store, codex):
+    codex.message("assistant", "So far: totals")
+    codex.rows[-1]["metadata"] = {"compaction_output": True}
+    codex.reply("Done")
+    assert [each.text for each in imported(store, codex)] == ["Done"]
+
+
+def test_an_encrypted_task_is_stored_by_its_name(store, codex):
+    codex.call("spawn_agent", {"task_name": "count_files", "message": "gAAAAABscrambled"}, "{}")
+    [task] = imported(store, codex)
+    assert "count_files" in task.text and "scrambled" not in task.text

@@ -5,6 +5,7 @@ import pytest
 
 from afterword.producers.gemini_tools import tool_calls
 from afterword.shared.errors import InvalidInput
+from afterword.shared.serving.frame import framed
 
 from ..gemini_session import HEADER, call, message
 from ..harness import write_jsonl
@@ -100,3 +101,21 @@ def test_a_damaged_whole_file_chat_is_refused_with_the_line_at_fault(store, tmp_
     (tmp_path / "chat.json").write_text('{\n  "sessionId": "s",\n  "messages": [,]\n}')
     with pytest.raises(InvalidInput, match=r"not valid JSON \(Expecting value, line 3\)"):
         store.import_file(tmp_path / "chat.json")
+
+
+def test_a_summary_without_its_tags_is_not_taken_for_the_users_words(store, chat):
+    thanks = message(3, "gemini", [{"text": "Got it. Thanks for the additional context!"}])
+    store.import_file(
+        write_jsonl(
+            chat, [HEADER, message(1, "user", "Hello"), message(2, "user", "Always use tabs"), thanks]
+        )
+    )
+    assert [each.type for each in store.records()] == ["prompt", "other"]
+
+
+def test_a_call_that_a_hook_stopped_is_no_failure_and_a_guards_is_left_out():
+    def stopped(reason):
+        return tool_calls("run_shell_command", {}, f"Tool execution blocked: {reason}", failed=True)
+
+    assert [each.outcome for each in stopped("Not here")] == ["interrupted"]
+    assert stopped(framed(["Run the tests first"])) == []
