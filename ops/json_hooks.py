@@ -1,5 +1,8 @@
 """Our handlers among other people's, in the `hooks` object of an agent's settings."""
 
+import json
+import re
+from contextlib import suppress
 from typing import Any
 
 from ..producers.agents.interface import MARK, Hooks
@@ -12,6 +15,15 @@ def is_well_shaped(events: Any, piece: Hooks) -> bool:
 
 def our_commands(events: JsonObject, event: str) -> list[str]:
     return [command for _, handler in _ours(events.get(event, [])) if (command := _our_command(handler))]
+
+
+def quoted_commands(content: bytes) -> list[str]:
+    """Ours among the JSON strings of any file."""
+    found = []
+    for quoted in re.findall(rb'"(?:[^"\\\n]|\\.)*"', content):
+        with suppress(ValueError):
+            found.append(json.loads(quoted))
+    return [text for text in found if MARK in text]
 
 
 def with_ours(events: JsonObject, piece: Hooks) -> JsonObject:

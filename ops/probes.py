@@ -77,7 +77,8 @@ def probe_mcp(target: Wired, home: Home) -> None:
 
 def _send_start(target: Wired, home: Home, session: str) -> bytes:
     event, payload = ADAPTERS[target.agent].probe(session, str(home.root))
-    commands = wiring.configured_hooks(target, home).get(event, [wiring.hook_command(target.agent, home)])
+    hooks = wiring.configured_hooks(target, home)
+    commands = hooks.get(event) or hooks.get(wiring.ANY_EVENT, [])
     if not (command := next((each for each in commands if names_home(each, home)), None)):
         raise Unavailable(f"No {event} hook leads to {home.root}.")
     try:

@@ -12,7 +12,7 @@ from filelock import FileLock
 from ..config.home import Home
 from ..producers.adapters import ADAPTERS
 from ..producers.agents import claude_code, guidance
-from ..producers.agents.interface import MARK, Commands, Hooks, JsonEntry, Obstacle, Piece
+from ..producers.agents.interface import MARK, Commands, HookFile, Hooks, JsonEntry, Obstacle, Piece
 from ..shared.errors import AfterwordError, InvalidInput
 from ..shared.wired import Wired, digest, read_wired, value_at, write_wired
 from . import edits, json_hooks, json_pieces
@@ -23,6 +23,7 @@ from .json_file import parse
 AGENTS = tuple(ADAPTERS)
 HOOK_SCRIPT = Path(__file__).resolve().parent.parent / "producers" / "hook.py"
 HOOK_TIMEOUT_SECONDS = 5
+ANY_EVENT = "*"
 _WRITE_ATTEMPTS = 5
 
 Planner = Callable[[Sequence[Piece], Set[str]], Edit]
@@ -122,12 +123,14 @@ def obstacles(target: Wired, home: Home) -> list[str]:
 
 
 def configured_hooks(target: Wired, home: Home) -> dict[str, list[str]]:
-    """Our commands for each event, as they stand. Empty for an agent that has no `Hooks` piece."""
+    """Our commands for each event, as they stand. Those of a `HookFile` are under ANY_EVENT."""
     found: dict[str, list[str]] = {}
     for piece in pieces_of(target, home):
         if isinstance(piece, Hooks):
             events = json_pieces.read(ForeignFile.read(piece.file), [piece]).get("hooks", {})
             found |= {event: json_hooks.our_commands(events, event) for event in piece.handlers}
+        elif isinstance(piece, HookFile):
+            found[ANY_EVENT] = json_hooks.quoted_commands(ForeignFile.read(piece.file).raw)
     return found
 
 
@@ -139,7 +142,8 @@ def note_as_seen(target: Wired, home: Home) -> None:
     }
     # An upgrade changes what should be written.
     for source in (ADAPTERS[target.agent].pieces, guidance.skills, commands):
-        watched[Path(source.__code__.co_filename)] = ()
+        module = Path(source.__code__.co_filename)
+        watched |= dict.fromkeys([module, *module.parent.glob(f"{module.stem}_plugin.*")], ())
     seen = replace(target, watched=[(str(file), list(at), digest(file, at)) for file, at in watched.items()])
     write_wired(home, [*(each for each in read_wired(home) if not _same(each, target)), seen])
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from ..shared.errors import InvalidInput
 from ..shared.events import Channel, Event, EventKind
-from .agents import claude_code, codex, gemini
+from .agents import claude_code, codex, copilot, cursor, gemini, opencode
 from .agents.interface import Agent
 
 # What reading a payload of an unexpected shape raises.
@@ -18,6 +18,9 @@ ADAPTERS: dict[str, Agent] = {
     claude_code.AGENT: claude_code,
     codex.AGENT: codex,
     gemini.AGENT: gemini,
+    copilot.AGENT: copilot,
+    cursor.AGENT: cursor,
+    opencode.AGENT: opencode,
 }
 
 
@@ -28,6 +31,8 @@ def read_hook_entry(entry: Mapping[str, bytes]) -> tuple[Agent, dict[str, Any], 
     payload = json.loads(entry["payload"].decode("utf-8-sig", errors="replace"))
     if not isinstance(payload, dict):
         raise InvalidInput("the payload is not a JSON object")
+    if agent == claude_code.AGENT:
+        agent = _sender(payload)
     arrival = Event(
         kind=EventKind.SESSION_START,  # the adapter sets the kind and the session
         session="",
@@ -39,3 +44,13 @@ def read_hook_entry(entry: Mapping[str, bytes]) -> tuple[Agent, dict[str, Any], 
         folder=os.fsdecode(entry["folder"]) or None,
     )
     return ADAPTERS[agent], payload, arrival
+
+
+def _sender(payload: dict[str, Any]) -> str:
+    """Of a payload that came by Claude Code's hooks, which two other agents also run.
+
+    With their own hooks set up as well, an event comes twice under one id, and is stored and served once.
+    """
+    if cursor.sent(payload):
+        return cursor.AGENT
+    return copilot.AGENT if copilot.sent(payload) else claude_code.AGENT

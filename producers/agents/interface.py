@@ -75,6 +75,11 @@ class OwnFile(Piece):
 
 
 @dataclass(frozen=True, kw_only=True)
+class HookFile(OwnFile):
+    """A file of ours that holds `Commands.hook`, as a JSON string, for all events."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class TextBlock(Piece):
     """Lines between two marker comments in a shared text file."""
 
