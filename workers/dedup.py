@@ -11,6 +11,7 @@ from ..shared.errors import AfterwordError, Unavailable
 from ..shared.events import Event
 from ..shared.excerpt import excerpt
 from ..shared.keys import Stage
+from ..shared.portable.merging import merge
 from ..shared.store import schedule
 from ..shared.store.database import reporting_progress, savepoint, transaction
 from ..shared.store.observations import ObservationWriter
@@ -35,7 +36,7 @@ class DedupWorker(PoolWorker):
             for entry in entries.values():
                 reply = self._write(entry) if "write" in entry else self._store(entry)
                 if reply and entry["reply"]:
-                    queue_receipt(db, entry["reply"], reply, urgent=entry["urgent"])
+                    queue_receipt(db, entry["reply"], reply, urgent=entry["urgent"] and not _merges(entry))
         pipeline = redis.pipeline()
         pipeline.xack(keys.EVENTS, keys.GROUP, *entries).xdel(keys.EVENTS, *entries).hdel(
             keys.SCRUBBED, *entries
@@ -56,6 +57,8 @@ class DedupWorker(PoolWorker):
             return None
         try:
             with savepoint(db), reporting_progress(db, self.runtime.succeeded):
+                if _merges(entry):
+                    return merge(db, write)
                 return apply_write(db, entry["delivery"], write, self.runtime.settings)
         except PASSING_FAULTS:
             raise
@@ -93,3 +96,8 @@ class DedupWorker(PoolWorker):
                 db, key, stage=self.stage, reason=reason, payload=excerpt(json.dumps(item), SET_ASIDE_CHARS)
             )
             return SET_ASIDE
+
+
+def _merges(entry: dict[str, Any]) -> bool:
+    """It is an import's batch, whose records and receipt wait behind live events."""
+    return bool("write" in entry and entry["write"]["op"] == "merge")

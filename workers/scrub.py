@@ -1,7 +1,6 @@
 """The scrub pool: the one gate between raw text and the disk. It touches only Redis."""
 
 import json
-from dataclasses import replace
 from typing import Any
 
 from rq.timeouts import JobTimeoutException
@@ -9,8 +8,9 @@ from rq.timeouts import JobTimeoutException
 from ..config.logs import without_text
 from ..producers.payloads import aside, scrub_hook_entry, scrub_items
 from ..shared import bus, keys
-from ..shared.events import Channel, Event, EventKind
 from ..shared.keys import Form, Stage
+from ..shared.portable.entries import Batch
+from ..shared.portable.fields import scrub_identifier
 from ..shared.scrub import Scrubber
 from .pool import PoolWorker, enqueue
 
@@ -63,22 +63,22 @@ def _content(entry: dict[str, bytes], scrubber: Scrubber) -> dict[str, Any]:
         case Form.EVENTS:
             return {"items": scrub_items(entry["delivery"].decode(), entry["payload"], scrubber)}
         case Form.WRITE:
-            write = json.loads(entry["payload"])
-            free_text = {key: scrubber.value(write[key]) for key in write.keys() - _IDENTIFYING}
-            if location := write.get("location"):
-                free_text["location"] = _scrub_location(location, scrubber)
-            if caller := write.get("caller"):
-                free_text["caller"] = {key: _identifier(value, scrubber) for key, value in caller.items()}
-            return {"write": write | free_text, "deadline": float(entry["deadline"])}
+            write = _scrub_write(json.loads(entry["payload"]), scrubber)
+            return {"write": write, "deadline": float(entry["deadline"])}
     raise ValueError("this form is not for the events stream")
 
 
+def _scrub_write(write: dict[str, Any], scrubber: Scrubber) -> dict[str, Any]:
+    if write["op"] == "merge":  # each field's type says how it is scrubbed
+        return Batch.model_validate(write, context=scrubber).model_dump()
+    free_text = {key: scrubber.value(write[key]) for key in write.keys() - _IDENTIFYING}
+    if location := write.get("location"):
+        free_text["location"] = _scrub_location(location, scrubber)
+    if caller := write.get("caller"):
+        free_text["caller"] = {key: scrub_identifier(scrubber, value) for key, value in caller.items()}
+    return write | free_text
+
+
 def _scrub_location(location: dict[str, Any], scrubber: Scrubber) -> dict[str, Any]:
-    names = {field: _identifier(location[field], scrubber) for field in ("name", "parent", "root")}
-    return names | {"keys": [_identifier(key, scrubber) for key in location["keys"]]}
-
-
-def _identifier(value: str | None, scrubber: Scrubber) -> str | None:
-    """By the rule for an event's, or a write and a hook would disagree on the project or the session."""
-    blank = Event(kind=EventKind.SESSION_START, channel=Channel.HOOK, agent="", session="", delivery="")
-    return scrubber.event(replace(blank, folder=value)).folder
+    names = {field: scrub_identifier(scrubber, location[field]) for field in ("name", "parent", "root")}
+    return names | {"keys": [scrub_identifier(scrubber, key) for key in location["keys"]]}

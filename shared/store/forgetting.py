@@ -5,12 +5,13 @@ import sqlite3
 import time
 from typing import Any
 
+from .. import identity
 from ..bus import failure
 from ..errors import InvalidInput, NotFound
 from ..project import named
 from ..records import Kind, Origin, State
 from .database import Database, scalar, set_meta
-from .memories import audit, change_state
+from .memories import audit, change_state, claim
 from .projects import find_project, sessions_named
 from .records import delete_record, seq_of
 from .restatements import index_again
@@ -32,15 +33,9 @@ def forget(db: Database, what: dict[str, Any]) -> dict[str, Any]:
     else:
         sessions, ids = _whole(db, what)
     out_of_reach = _copies(db, sessions, ids) if purge else []
-    gone = _delete_with_derived(db, ids, purge)
+    gone = delete_with_derived(db, ids, purge)
     if not what.get("id"):
-        listed = json.dumps(sessions)
-        db.execute(
-            "UPDATE sessions SET forgotten_at = ? WHERE id IN (SELECT value FROM json_each(?))",
-            (time.time(), listed),
-        )
-        for table in ("transcripts", "habits"):
-            db.execute(f"DELETE FROM {table} WHERE session IN (SELECT value FROM json_each(?))", (listed,))
+        close_sessions(db, sessions, time.time())
     if purge:
         _void_receipts(db)
         db.execute("DELETE FROM set_aside")  # unreadable, so any of them may hold the same text
@@ -48,6 +43,30 @@ def forget(db: Database, what: dict[str, Any]) -> dict[str, Any]:
         db.execute("DELETE FROM segments")
         set_meta(db, PURGE_KEY, str(time.time()))
     return {"forgotten": gone, "out_of_reach": out_of_reach}
+
+
+def close_sessions(db: Database, sessions: list[int], until: float) -> None:
+    """Keeps out their events up to then."""
+    listed = json.dumps(sessions)
+    db.execute(
+        "UPDATE sessions SET forgotten_at = ? WHERE id IN (SELECT value FROM json_each(?))", (until, listed)
+    )
+    for table in ("transcripts", "habits"):
+        db.execute(f"DELETE FROM {table} WHERE session IN (SELECT value FROM json_each(?))", (listed,))
+
+
+def bury(db: Database, record_id: str, project: int) -> None:
+    """A tombstone by id: an export knows a record by that, and not by the event that it came from."""
+    claim(db, _grave(record_id), project, record_id)
+
+
+def is_buried(db: Database, *ids: str | None) -> bool:
+    query = "SELECT count(*) FROM identities WHERE key = ?"
+    return any(scalar(db, query, _grave(each)) for each in ids if each)
+
+
+def _grave(record_id: str) -> bytes:
+    return identity.digest("forgotten", record_id)
 
 
 def _void_receipts(db: Database) -> None:
@@ -89,7 +108,7 @@ def _whole(db: Database, what: dict[str, Any]) -> tuple[list[int], list[str]]:
     return sessions, [record_id for (record_id,) in rows]
 
 
-def _delete_with_derived(db: Database, ids: list[str], purge: bool) -> list[str]:
+def delete_with_derived(db: Database, ids: list[str], purge: bool) -> list[str]:
     waiting: list[tuple[str, str | None]] = [(each, None) for each in ids]
     gone = []
     cause = "purged" if purge else "forgotten"
@@ -107,6 +126,7 @@ def _delete_with_derived(db: Database, ids: list[str], purge: bool) -> list[str]
         waiting += [(each, record_id) for each in _quoting(db, record_id, purge)]
         db.execute("DELETE FROM sources WHERE source = ?", (record_id,))
         delete_record(db, record_id)
+        bury(db, record_id, row["project"])
         index_again(db, row["replaced_by"])
         gone.append(record_id)
         if row["kind"] == Kind.OBSERVATION:
@@ -157,14 +177,15 @@ def _hand_over(db: Database, going: sqlite3.Row) -> None:
 
 def _unlearn(db: Database, session: int) -> list[str]:
     """The session's episode and habits may quote it. The next consolidation makes them anew."""
-    rows = db.execute("SELECT id FROM records WHERE kind = 'episode' AND session = ?", (session,))
-    episodes = [each for (each,) in rows]
-    for episode in episodes:
+    rows = db.execute("SELECT id, project FROM records WHERE kind = 'episode' AND session = ?", (session,))
+    episodes = dict(rows.fetchall())
+    for episode, project in episodes.items():
         delete_record(db, episode)
+        bury(db, episode, project)
         db.execute("UPDATE sessions SET episode = NULL WHERE id = ?", (session,))
     db.execute("DELETE FROM habits WHERE session = ?", (session,))
     db.execute("UPDATE sessions SET unlearned = unlearned + 1 WHERE id = ?", (session,))
-    return episodes
+    return list(episodes)
 
 
 def _copies(db: Database, sessions: list[int], ids: list[str]) -> list[str]:

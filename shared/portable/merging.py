@@ -1,0 +1,137 @@
+"""Merging a batch of entries into the store. Applying one twice changes nothing."""
+
+import json
+import time
+from collections import Counter
+from typing import Any
+
+from ..project import Location
+from ..records import State
+from ..store import memories
+from ..store.database import Database, scalar
+from ..store.projects import ensure_project
+from .arrival import Arrival
+from .entries import (
+    Batch,
+    InjectionEntry,
+    LinksEntry,
+    ListingEntry,
+    PauseEntry,
+    ProjectEntry,
+    RecordEntry,
+    SessionEntry,
+    TombstoneEntry,
+    UnlearnedEntry,
+)
+from .merging_records import LEFT_ITS_FILE, Fate, merge_record
+
+
+def merge(db: Database, write: dict[str, Any]) -> dict[str, Any]:
+    """The reply counts what became of the records, and says which project here each project entry is."""
+    batch = Batch.model_validate(write)
+    arrival, fates, projects = Arrival(db, batch), Counter[str](), {}
+    for entry in batch.entries:
+        match entry:
+            case RecordEntry():
+                fates[merge_record(arrival, entry)] += 1
+            case ProjectEntry():
+                projects[entry.name] = _project(db, entry)
+            case SessionEntry():
+                _session(arrival, entry)
+            case InjectionEntry():
+                _injection(arrival, entry)
+            case PauseEntry():
+                _pause(arrival, entry)
+            case TombstoneEntry():
+                _tombstone(arrival, entry)
+            case LinksEntry():
+                _links(db, entry)
+            case UnlearnedEntry():
+                session = arrival.session(entry)["id"]
+                db.execute("UPDATE sessions SET unlearned = unlearned + 1 WHERE id = ?", (session,))
+            case ListingEntry():
+                fates[Fate.WITHDRAWN] += _withdraw_unlisted(arrival, entry)
+    return {"merged": fates, "projects": projects}
+
+
+def _project(db: Database, entry: ProjectEntry) -> dict[str, Any]:
+    most_specific_first = sorted(entry.keys, key=lambda key: not key.startswith("path:"))
+    project = ensure_project(
+        db, Location(name=entry.name, keys=tuple(most_specific_first), parent="imported")
+    )
+    query = "SELECT EXISTS (SELECT 1 FROM records WHERE kind = 'memory' AND project = ?)"
+    return vars(project) | {"has_memories": bool(scalar(db, query, project.id))}
+
+
+def _session(arrival: Arrival, entry: SessionEntry) -> None:
+    """One that is here already keeps its own state."""
+    db, project = arrival.db, arrival.project(entry.project)
+    session = scalar(
+        db,
+        """INSERT OR IGNORE INTO sessions (project, agent, name, root, ended_at, forgotten_at, episode)
+        VALUES (?, ?, ?, ?, ?, ?, ?) RETURNING id""",
+        *(project, entry.agent, entry.name, entry.root, entry.ended_at, entry.forgotten_at, entry.episode),
+    )
+    if session:
+        db.executemany(
+            "INSERT INTO habits VALUES (?, ?, ?, ?, ?, ?)",
+            [(project, session, h.what, h.value, h.count, json.dumps(h.detail)) for h in entry.habits],
+        )
+
+
+def _injection(arrival: Arrival, entry: InjectionEntry) -> None:
+    if arrival.was_forgotten(entry.session, entry.time):
+        return
+    session = arrival.session(entry.session)["id"]
+    arrival.db.execute(
+        "INSERT OR IGNORE INTO injections VALUES (?, ?, ?, ?, ?, ?, ?)",
+        (entry.id, entry.time, session, entry.subagent, entry.channel, entry.chars, entry.ref),
+    )
+    arrival.db.executemany(
+        "INSERT OR IGNORE INTO serves SELECT ?, id, ? FROM records WHERE id = ?",
+        [(entry.id, each.exploring, each.record) for each in entry.serves],
+    )
+
+
+def _pause(arrival: Arrival, entry: PauseEntry) -> None:
+    arrival.db.execute(
+        """INSERT INTO pauses SELECT :project, :what, :since, :until WHERE NOT EXISTS
+        (SELECT 1 FROM pauses WHERE project IS :project AND what = :what AND since = :since)""",
+        vars(entry) | {"project": entry.project and arrival.project(entry.project)},
+    )
+
+
+def _tombstone(arrival: Arrival, entry: TombstoneEntry) -> None:
+    """An import deletes nothing: what the other side forgot stays, if it is here."""
+    if not scalar(arrival.db, "SELECT count(*) FROM records WHERE id = ?", entry.id):
+        arrival.add_history(entry)
+
+
+def _links(db: Database, entry: LinksEntry) -> None:
+    db.executemany(
+        """INSERT OR IGNORE INTO sources SELECT a.id, b.id, :founding, :time FROM records a, records b
+        WHERE a.id = :record AND b.id = :source""",
+        [vars(each) | {"record": entry.record} for each in entry.sources],
+    )
+    # A pair that the user has settled since it was flagged stays settled.
+    db.executemany(
+        """INSERT OR IGNORE INTO conflicts SELECT a.id, b.id FROM records a, records b
+        WHERE a.id = :record AND b.id = :other AND a.state IN ('current', 'candidate') AND b.state = 'current'
+        AND 'flagged' IS (SELECT action FROM audit WHERE record IN (a.id, b.id)
+        AND action IN ('flagged', 'confirmed', 'edited', 'restored') ORDER BY time DESC, id DESC)""",
+        [{"record": entry.record, "other": other} for other in entry.conflicts],
+    )
+
+
+def _withdraw_unlisted(arrival: Arrival, entry: ListingEntry) -> int:
+    """Not those that the user has made their own."""
+    rows = arrival.db.execute(
+        """SELECT id FROM records r WHERE kind = 'memory' AND project = ? AND state IN ('current', 'candidate')
+        AND json_extract(metadata, '$.file') = ? AND id NOT IN (SELECT value FROM json_each(?)) AND NOT pinned
+        AND EXISTS (SELECT 1 FROM audit WHERE record = r.id AND action = 'created' AND cause = ?)
+        AND NOT EXISTS (SELECT 1 FROM audit WHERE record = r.id AND action IN ('edited', 'reinforced'))""",
+        (arrival.project(entry.project), entry.file, json.dumps(entry.records), arrival.cause),
+    ).fetchall()
+    for (record,) in rows:
+        memories.change_state(arrival.db, record, State.ARCHIVED, LEFT_ITS_FILE, time.time())
+    return len(rows)

@@ -1,0 +1,275 @@
+"""Merging one record by its id. What was forgotten here stays out; otherwise the later change wins."""
+
+import json
+import sqlite3
+import time
+from collections.abc import Iterable, Mapping
+from enum import StrEnum
+from typing import Any
+
+from ..compress import files_named, title_of
+from ..records import GOAL, STATEMENT_TYPES, Kind, State
+from ..store import memories
+from ..store.database import Database, scalar
+from ..store.forgetting import bury, is_buried
+from ..store.records import insert_record, reword_record
+from ..store.restatements import index_again
+from . import teammates
+from .arrival import Arrival
+from .entries import RecordEntry
+
+LEFT_ITS_FILE = "it was taken out of its file"  # a cause in the audit trail
+DEFAULT_IMPORTANCE = 0.5
+
+# What a person would call the record. Where only the rest differs, there is nothing to decide.
+_CONTENT = ("text", "type", "state", "replaced_by", "triggers", "metadata", "expires_at", "outcome")
+_MARKS = ("lasting", "pinned", "guard")
+_COPIED = (*_CONTENT, *_MARKS, "origin", "speaker", "ref", "tool", "command", "left_out", "stale")
+_NO_CHANGE = ("stale", "fresh", "flagged", "reinforced")  # in the audit trail
+
+
+class Fate(StrEnum):
+    STORED = "stored"
+    UPDATED = "updated"
+    KNOWN = "known"
+    KEPT = "kept"  # it differs, and this home's stays
+    FORGOTTEN = "forgotten"
+    WITHDRAWN = "withdrawn"  # no longer in its file, and so archived
+
+
+def merge_record(arrival: Arrival, entry: RecordEntry) -> Fate:
+    db = arrival.db
+    if not (ours := db.execute("SELECT * FROM records WHERE id = ?", (entry.id,)).fetchone()):
+        return _obstacle(arrival, entry) or _insert(arrival, entry)
+    if ours["kind"] != entry.kind or _quotes_the_forgotten(db, entry):
+        return Fate.KEPT if entry.text != ours["text"] else Fate.KNOWN
+    if teammates.is_offered(entry) or "loaded_by" in entry.metadata and not entry.audit:
+        return _follow_file(arrival, entry, ours)
+    fate = Fate.KNOWN
+    if _differs(entry, ours):
+        history = db.execute("SELECT time, action FROM audit WHERE record = ?", (entry.id,))
+        theirs_at = _changed_at(vars(entry), map(vars, entry.audit))
+        wins = theirs_at > _changed_at(ours, history) and not _leads_back(db, entry)
+        fate = _replace(arrival, entry, ours) if wins else Fate.KEPT
+    db.execute(
+        """UPDATE records SET count = max(count, :count), used_at = max(used_at, coalesce(:used_at, 0))
+        WHERE id = :id""",
+        vars(entry),
+    )
+    _add_dependents(arrival, entry)
+    return fate
+
+
+def _obstacle(arrival: Arrival, entry: RecordEntry) -> Fate | None:
+    db, project = arrival.db, arrival.project(entry.project)
+    in_forgotten_session = entry.kind is not Kind.MEMORY and arrival.was_forgotten(entry.session, entry.time)
+    if in_forgotten_session or _quotes_the_forgotten(db, entry) or is_buried(db, entry.replaced_by):
+        bury(db, entry.id, project)  # so that what quotes this one stays out too
+        return Fate.FORGOTTEN
+    # The same event has another id if it came by another route, or into another project.
+    for identity in entry.identities:
+        for its_project, stored in db.execute(
+            """SELECT i.project, r.seq FROM identities i LEFT JOIN records r ON r.id = i.record
+            WHERE i.key = ?""",
+            (bytes.fromhex(identity.key),),
+        ).fetchall():
+            if not stored:
+                bury(db, entry.id, project)
+                return Fate.FORGOTTEN
+            if its_project == project and entry.kind is Kind.OBSERVATION:
+                return Fate.KNOWN
+    if _sums_up_session(entry) and entry.session:
+        return None if arrival.session(entry.session)["episode"] in (None, entry.id) else Fate.KNOWN
+    if teammates.is_offered(entry) and teammates.restated_by(db, project, entry):
+        return Fate.KNOWN
+    return Fate.KEPT if _leads_back(db, entry) else None
+
+
+def _quotes_the_forgotten(db: Database, entry: RecordEntry) -> bool:
+    """An episode that lost an observation is buried under its own id, and written anew."""
+    return is_buried(db, entry.id, *(each.source for each in entry.sources if each.founding))
+
+
+def _sums_up_session(entry: RecordEntry) -> bool:
+    return entry.kind is Kind.EPISODE and entry.type != GOAL
+
+
+def _leads_back(db: Database, entry: RecordEntry) -> bool:
+    """Two homes may each have replaced the other's memory, and a ring would have no current one."""
+    successor = entry.replaced_by
+    while successor and successor != entry.id:
+        row = db.execute("SELECT replaced_by FROM records WHERE id = ?", (successor,)).fetchone()
+        successor = row and row[0]
+    return bool(successor)
+
+
+def _differs(entry: RecordEntry, ours: sqlite3.Row) -> bool:
+    stored = dict(ours) | {name: json.loads(ours[name]) for name in ("triggers", "metadata")}
+    return any(getattr(entry, name) != stored[name] for name in (*_CONTENT, *_MARKS))
+
+
+def _changed_at(record: Mapping[str, Any] | sqlite3.Row, history: Iterable[Any]) -> float:
+    times = [record[name] or 0 for name in ("time", "stated_at", "state_at")]
+    return float(max(times + [each["time"] for each in history if each["action"] not in _NO_CHANGE]))
+
+
+def _columns(entry: RecordEntry) -> dict[str, Any]:
+    now = time.time()
+    when = now if entry.time is None else entry.time
+    return {name: getattr(entry, name) for name in _COPIED} | {
+        "time": when,
+        "stated_at": min(when, now) if entry.stated_at is None else entry.stated_at,
+        "state_at": entry.state_at or (now if entry.state in (State.ARCHIVED, State.SUPERSEDED) else None),
+        "title": title_of(entry.text) if entry.title is None else entry.title,
+        "files": files_named(entry.text, None) if entry.files is None else entry.files,
+    }
+
+
+def _insert(arrival: Arrival, entry: RecordEntry) -> Fate:
+    db, project, is_memory = arrival.db, arrival.project(entry.project), entry.kind is Kind.MEMORY
+    session = entry.session and arrival.session(entry.session)["id"]
+    shared = teammates.is_offered(entry)
+    rivals = teammates.contradicted_by(db, project, entry) if shared else []
+    usual_importance = memories.IMPORTANCE if is_memory else DEFAULT_IMPORTANCE
+    weighed_elsewhere = project in arrival.weigh_in and entry.audit and entry.origin != teammates.SHARED
+    is_statement = is_memory and entry.type in STATEMENT_TYPES and entry.state is State.CURRENT
+    columns = _columns(entry) | {
+        name: value for name in ("stored_at", "used_at") if (value := getattr(entry, name)) is not None
+    }
+    insert_record(
+        db,
+        urgent=False,
+        id=entry.id,
+        project=project,
+        session=session,
+        kind=entry.kind,
+        count=entry.count,
+        importance=usual_importance if entry.importance is None else entry.importance,
+        action=entry.action and bytes.fromhex(entry.action),
+        result=entry.result and bytes.fromhex(entry.result),
+        unweighed=entry.unweighed or bool(is_statement and weighed_elsewhere),
+        **columns | ({"state": State.CANDIDATE} if rivals else {}),
+    )
+    if _sums_up_session(entry):
+        db.execute("UPDATE sessions SET episode = ? WHERE id = ?", (entry.id, session))
+    if entry.learned:
+        _mark_learned(db, session, entry.id)
+    if is_memory and not entry.audit:
+        memories.audit(db, entry.id, "created", arrival.cause)
+    _add_dependents(arrival, entry)
+    _settle(arrival, entry, columns["files"])
+    for rival in rivals:
+        memories.flag_pair(db, entry.id, rival)
+    return Fate.STORED
+
+
+def _mark_learned(db: Database, session: int | None, record_id: str) -> None:
+    """Unless this home has observations of the session that consolidation has yet to read."""
+    db.execute(
+        """UPDATE sessions SET learned_to = (SELECT seq FROM records WHERE id = :id) WHERE id = :session
+        AND NOT unlearned""",
+        {"id": record_id, "session": session},
+    )
+
+
+def _replace(arrival: Arrival, entry: RecordEntry, ours: sqlite3.Row, **otherwise: Any) -> Fate:
+    db, columns = arrival.db, _columns(entry) | otherwise
+    if ours["text"] not in (entry.text, *(each.text for each in entry.versions)) and (
+        entry.kind is Kind.MEMORY or ours["lasting"]
+    ):
+        db.execute("INSERT INTO versions VALUES (?, ?, ?)", (entry.id, ours["text"], time.time()))
+    reword_record(db, entry.id, urgent=False, **columns)
+    if entry.kind is Kind.MEMORY:
+        memories.settle_reviews(db, entry.id)
+        if not entry.audit:
+            memories.audit(db, entry.id, "updated", arrival.cause)
+    arrival.add_history(entry)
+    _settle(arrival, entry, columns["files"])
+    index_again(db, ours["replaced_by"])
+    return Fate.UPDATED
+
+
+def _follow_file(arrival: Arrival, entry: RecordEntry, ours: sqlite3.Row) -> Fate:
+    """A memory from an instruction file or the shared file follows that file, until the user changes it."""
+    db, fate, metadata = arrival.db, Fate.KNOWN, json.loads(ours["metadata"])
+    last = "SELECT cause FROM audit WHERE record = ? AND action = 'archived' ORDER BY id DESC"
+    is_back = ours["state"] == State.ARCHIVED and db.execute(last, (entry.id,)).fetchone()[0] == LEFT_ITS_FILE
+    if teammates.is_offered(entry):
+        project = arrival.project(entry.project)
+        if teammates.differs(entry, ours) and not teammates.may_update(db, project, ours):
+            return Fate.KEPT
+        if is_back or teammates.differs(entry, ours):
+            rivals = teammates.contradicted_by(db, project, entry)
+            in_use = is_back or ours["state"] in (State.CURRENT, State.CANDIDATE)
+            state = {"state": State.CANDIDATE if rivals else State.CURRENT}
+            left = {name: ours[name] for name in ("state", "state_at", "replaced_by")}
+            fate = _replace(arrival, entry, ours, pinned=ours["pinned"], **state if in_use else left)
+            for rival in rivals if in_use else ():
+                db.execute("INSERT OR IGNORE INTO conflicts VALUES (?, ?)", (entry.id, rival))
+        return fate
+    # Two files may hold the same words, for different agents.
+    agents = {*entry.metadata["loaded_by"], *([] if is_back else metadata.get("loaded_by", []))}
+    if is_back or agents != set(metadata.get("loaded_by", [])):
+        joined = (entry.metadata if is_back else metadata) | {"loaded_by": sorted(agents)}
+        db.execute("UPDATE records SET metadata = ? WHERE id = ?", (json.dumps(joined), entry.id))
+        fate = Fate.UPDATED
+    if is_back:
+        memories.change_state(db, entry.id, State.CURRENT, "it is back in its file", time.time())
+    return fate
+
+
+def _settle(arrival: Arrival, entry: RecordEntry, files: list[str]) -> None:
+    """What goes with the wording and the state that were just written."""
+    db = arrival.db
+    if entry.anchors is not None:
+        db.execute("DELETE FROM anchors WHERE record = ?", (entry.id,))
+        db.executemany(
+            "INSERT OR IGNORE INTO anchors VALUES (?, ?, ?)",
+            [(entry.id, each.anchor, each.seen) for each in entry.anchors],
+        )
+    elif entry.kind is Kind.MEMORY:
+        memories.set_anchors(db, entry.id, entry.text, files)
+    # Reconciling asks the audit trail who archived a memory.
+    explained = "SELECT count(*) FROM audit WHERE record = ? AND action = 'archived'"
+    if entry.kind is Kind.MEMORY and entry.state is State.ARCHIVED and not scalar(db, explained, entry.id):
+        memories.audit(db, entry.id, "archived", memories.BY_USER)
+    index_again(db, entry.replaced_by)
+
+
+def _add_dependents(arrival: Arrival, entry: RecordEntry) -> None:
+    """Of these, the store keeps both sides'."""
+    db, record = arrival.db, entry.id
+    arrival.add_history(entry)
+    for version in entry.versions:
+        db.execute(
+            """INSERT INTO versions SELECT :record, :text, :replaced_at WHERE NOT EXISTS
+            (SELECT 1 FROM versions WHERE record = :record AND replaced_at = :replaced_at)""",
+            vars(version) | {"record": record},
+        )
+    for repeat in entry.repeats:
+        db.execute(
+            """INSERT INTO repeats SELECT id, session, :time, :ref, :own_id FROM records
+            WHERE id = :record AND session AND NOT EXISTS (SELECT 1 FROM records WHERE id = :own_id)
+            AND NOT EXISTS (SELECT 1 FROM repeats WHERE record = :record AND own_id = :own_id)""",
+            vars(repeat) | {"record": record},
+        )
+    for rated in entry.ratings:
+        if not arrival.was_forgotten(rated.session, rated.time):
+            session = rated.session and arrival.session(rated.session)["id"]
+            db.execute(
+                "INSERT OR IGNORE INTO ratings VALUES (?, ?, ?, ?, ?, ?, ?)",
+                (rated.id, rated.time, record, session, rated.rating, rated.inferred, rated.evidence),
+            )
+    db.executemany("INSERT OR IGNORE INTO signatures VALUES (?, ?)", [(s, record) for s in entry.signatures])
+    db.executemany("INSERT OR IGNORE INTO recalls VALUES (?, ?)", [(record, day) for day in entry.recalls])
+    if entry.goal:
+        db.execute(
+            """INSERT INTO goals VALUES (?, ?, ?)
+            ON CONFLICT DO UPDATE SET closed_at = coalesce(closed_at, excluded.closed_at)""",
+            (record, entry.goal.started_at, entry.goal.closed_at),
+        )
+    if entry.synthesised_to is not None:
+        db.execute(
+            "INSERT INTO syntheses VALUES (?, ?) ON CONFLICT DO UPDATE SET covers = max(covers, excluded.covers)",
+            (record, entry.synthesised_to),
+        )
