@@ -13,6 +13,11 @@ from ..shared.events import Event
 from .conversation import ConversationReader
 from .jsonl import open_bytes, read_rows
 from .readers import READER_OF_AGENT, TranscriptReader
+from .stores.export import EXPORT
+from .stores.instructions import instructions_in
+from .stores.reading import Format
+from .stores.recognising import Refused, format_of_file, format_of_row
+from .stores.shared_file import SHARED_FILE
 
 Reader = TranscriptReader | type[ConversationReader]
 
@@ -25,14 +30,17 @@ _SIDE_FILES = ("*.meta.json", "tmp/*/logs.json", "tmp/*/checkpoint*.json", "tmp/
 _ROWS_TO_RECOGNISE = 50
 _KNOWN = (
     "Afterword reads Claude Code, Codex and Gemini CLI transcripts, "
-    "and JSON lines with `session`, `role` and `text`"
+    "JSON lines with `session`, `role` and `text`, its own exports, CLAUDE.md and AGENTS.md, "
+    "and the stores of agentmemory, better-memory and FastMemory"
 )
+# They can hold guards and standing rules, and a folder may be somebody else's repository.
+_ONLY_BY_NAME = (EXPORT, SHARED_FILE)
 
 
 @dataclass(frozen=True)
 class Source:
     path: Path
-    reader: Reader
+    reader: Reader | Format
     size: int
 
 
@@ -52,6 +60,10 @@ class ImportReport:
     skipped: list[Problem] = field(default_factory=list)  # files left out
 
 
+class _TooDamaged(Exception):
+    """Ends the look at a file."""
+
+
 def find_sources(paths: Iterable[Path], report: ImportReport) -> list[Source]:
     """A named file must be readable and known; in a folder, others are reported and passed over."""
     sources: dict[Path, Source] = {}
@@ -60,15 +72,18 @@ def find_sources(paths: Iterable[Path], report: ImportReport) -> list[Source]:
             raise InvalidInput(f"{path} does not exist.")
         if not path.is_dir():
             files = [path, *(file for each in READER_OF_AGENT.values() for file in each.companions(path))]
-        elif not (files := sorted(f for f in path.rglob("*") if f.name.lower().endswith(_SUFFIXES))):
+        elif not (files := _files_in(path)):
             raise InvalidInput(f"{path} holds no .jsonl or .json file. {_KNOWN}.")
         for file in files:
             try:
                 if not any(map(file.match, _SIDE_FILES)) and (source := _recognise(file)):
+                    if file != path and source.reader in _ONLY_BY_NAME:
+                        raise InvalidInput("such a file is imported only when it is named")
                     sources[file.resolve()] = source
             except InvalidInput as error:
                 if file == path:
-                    raise InvalidInput(f"{path}: {error}. {_KNOWN}.") from None
+                    known = "" if isinstance(error, Refused) else f" {_KNOWN}."
+                    raise InvalidInput(f"{path}: {error}.{known}") from None
                 report.skipped.append(Problem(str(file), str(error)))
     if report.skipped and not sources:
         raise InvalidInput(
@@ -87,7 +102,9 @@ def read_sources(
     sessions = set()
     here = os.getcwd()
     for source in sources:
-        for event in _read(source, report):
+        if isinstance(source.reader, Format):  # it holds no events
+            continue
+        for event in _read(source, source.reader, report):
             sessions.add(event.session)
             report.events += 1
             when = time.time() if event.time is None else event.time
@@ -97,13 +114,19 @@ def read_sources(
         advance(source.size)
 
 
-def _read(source: Source, report: ImportReport) -> Iterator[Event]:
+def _files_in(folder: Path) -> list[Path]:
+    lines = sorted(file for file in folder.rglob("*") if file.name.lower().endswith(_SUFFIXES))
+    databases = sorted(file for file in folder.glob("*") if file.suffix in (".db", ".sqlite", ".sqlite3"))
+    return lines + databases + instructions_in(folder)
+
+
+def _read(source: Source, reader: Reader, report: ImportReport) -> Iterator[Event]:
     def on_damage(line: int, reason: str) -> None:
         report.damaged.append(Problem(str(source.path), reason, line))
 
     try:
         with open_bytes(source.path) as file:
-            yield from source.reader(source.path, on_damage).events(file)
+            yield from reader(source.path, on_damage).events(file)
     except OSError as error:
         report.skipped.append(Problem(str(source.path), error.strerror or str(error)))
 
@@ -115,16 +138,19 @@ def _recognise(path: Path) -> Source | None:
     def on_damage(line: int, reason: str) -> None:
         faults.append(f"line {line} is {reason}")
         if len(faults) > _ROWS_TO_RECOGNISE:
-            raise InvalidInput
+            raise _TooDamaged
 
     if not path.is_file():
         raise InvalidInput("not a regular file")
     rows = 0
     try:
-        with open_bytes(path) as file, suppress(InvalidInput):
+        if store := format_of_file(path):
+            return Source(path, store, path.stat().st_size)
+        with open_bytes(path) as file, suppress(_TooDamaged):
             for row in itertools.islice(read_rows(file, on_damage), _ROWS_TO_RECOGNISE):
                 rows += 1
-                if reader := next((each for each in _READERS if each.recognises(row.fields)), None):
+                readers = (each for each in _READERS if each.recognises(row.fields))
+                if reader := format_of_row(row.fields) or next(readers, None):
                     return Source(path, reader, path.stat().st_size)
     except OSError as error:
         raise InvalidInput(error.strerror or str(error)) from None

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from ...shared.errors import AfterwordError
-from . import demo, importing, learning, mcp_server, memory, serving, stack, wiring
+from . import demo, importing, learning, mcp_server, memory, portability, serving, sharing, stack, wiring
 from .output import complain
 
 app = typer.Typer(
@@ -31,6 +31,8 @@ for command in (
 ):
     app.command()(command)
 app.command("import")(importing.import_paths)
+for moving in (portability.export, portability.backup, portability.restore, sharing.share):
+    app.command()(moving)
 # Text may begin with a dash, as in `afterword search -x`.
 for taking_text in (memory.search, memory.remember, memory.edit, learning.judge, serving.why):
     app.command(context_settings={"ignore_unknown_options": True})(taking_text)

@@ -10,16 +10,18 @@ from typing import Annotated
 import typer
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeRemainingColumn
 
-from ...producers.importer import ImportReport, find_sources, read_sources
+from ...producers.importer import ImportReport, Source, find_sources, read_sources
 from ...producers.publisher import Publisher
 from ...producers.readers import READER_OF_AGENT
+from ...producers.stores.export import EXPORT
+from ...producers.stores.reading import Format
 from ...shared.errors import InvalidInput, Unavailable
 from ..client import chosen_project
 from ..connection import Connection
+from .importing_stores import PATIENCE_SECONDS, import_store, print_store_report
 from .output import AsJson, complain, console, counted, print_json, say
 
 PROBLEMS_SHOWN = 20
-_PATIENCE_SECONDS = 120
 _FATES = {
     "stored": "stored",
     "folded": "folded as repeats",
@@ -37,12 +39,44 @@ def import_paths(
         str | None, typer.Option(help="The project for all of it. Default: each session's own folder's.")
     ] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Read and count, but store nothing.")] = False,
+    yes: Annotated[bool, typer.Option("--yes", help="Accept a shared file's memories unasked.")] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Import Claude Code, Codex and Gemini CLI transcripts, and conversation JSONL. Safe to repeat."""
-    project = chosen_project(project)
-    report, fates = ImportReport(), Counter[str]()
+    """Import transcripts, conversations, exports, shared files or other memories. Safe to repeat."""
+    report, fates, stores = ImportReport(), Counter[str](), []
     sources = find_sources(paths or _offer_usual_folders(dry_run, as_json), report)
+    transcripts = [each for each in sources if not isinstance(each.reader, Format)]
+    try:
+        for source in sources:
+            if isinstance(known := source.reader, Format):
+                # AFTERWORD_PROJECT says where one is working, and must not fold a whole export into that.
+                into = None if known is EXPORT and project is None else chosen_project(project)
+                stores.append(import_store(source.path, known, into, report, dry_run=dry_run, yes=yes))
+        if transcripts or not stores:
+            fates = _import_events(transcripts, chosen_project(project), report, dry_run)
+    except Unavailable as error:
+        raise Unavailable(f"{error} Run the import again to finish it; nothing is stored twice.") from error
+    if as_json:
+        totals = sum((Counter(store.fates) for store in stores), fates)
+        more = {"dry_run": dry_run, "stores": [asdict(store) for store in stores]}
+        print_json(asdict(report) | {fate: totals[fate] for fate in _FATES} | more)
+    else:
+        for store in stores:
+            print_store_report(store, dry_run)
+        if transcripts or not stores:
+            _print_events(report, len(transcripts), fates, dry_run)
+        _print_problems(report)
+    if cut := [store.file for store in stores if not store.whole]:
+        raise InvalidInput(
+            f"{cut[0]} is cut short: its last line is missing. Import a whole copy for the rest."
+        )
+    if report.damaged and not (report.events or any(store.read for store in stores)):
+        raise InvalidInput("Nothing was imported, since no line could be read.")
+
+
+def _import_events(
+    sources: list[Source], project: str | None, report: ImportReport, dry_run: bool
+) -> Counter[str]:
     columns = ("{task.description}", BarColumn(), TaskProgressColumn(), TimeRemainingColumn())
     with Progress(
         *columns, console=console(stderr=True), transient=True, disable=not sys.stderr.isatty()
@@ -54,24 +88,13 @@ def import_paths(
         if dry_run:
             for _ in events:
                 pass
-        else:
-            try:
-                with closing(Connection()) as connection, connection.running() as redis:
-                    publisher = Publisher(redis, urgent=False, patience=_PATIENCE_SECONDS)
-                    for event in events:
-                        publisher.add(event.to_wire())
-                    publisher.finish()
-            except Unavailable as error:
-                raise Unavailable(
-                    f"{error} Run the import again to finish it; nothing is stored twice."
-                ) from error
-            fates = publisher.fates
-    if as_json:
-        print_json(asdict(report) | {"dry_run": dry_run} | {fate: fates[fate] for fate in _FATES})
-    else:
-        _print_report(report, fates, dry_run)
-    if report.damaged and not report.events:
-        raise InvalidInput("Nothing was imported, since no line could be read.")
+            return Counter()
+        with closing(Connection()) as connection, connection.running() as redis:
+            publisher = Publisher(redis, urgent=False, patience=PATIENCE_SECONDS)
+            for event in events:
+                publisher.add(event.to_wire())
+            publisher.finish()
+    return publisher.fates
 
 
 def _offer_usual_folders(dry_run: bool, as_json: bool) -> list[Path]:
@@ -101,13 +124,16 @@ def _offer_usual_folders(dry_run: bool, as_json: bool) -> list[Path]:
     return sorted(chosen)
 
 
-def _print_report(report: ImportReport, fates: Counter[str], dry_run: bool) -> None:
+def _print_events(report: ImportReport, files: int, fates: Counter[str], dry_run: bool) -> None:
     read = f"{counted(report.events, 'event')} of {counted(report.sessions, 'session')}"
-    read += f" in {counted(report.files, 'file')}"
+    read += f" in {counted(files, 'file')}"
     outcome = ", ".join(f"{fates[fate]:,} {words}" for fate, words in _FATES.items() if fates[fate])
     say(f"Would import {read}." if dry_run else f"Read {read}: {outcome or 'nothing to store'}.")
     if fates["stored"]:
         say("Keywords find them now. Embedding goes on in the background; `afterword drain` waits for it.")
+
+
+def _print_problems(report: ImportReport) -> None:
     for problems, noun in ((report.damaged, "damaged line"), (report.skipped, "file")):
         if problems:
             complain(f"Left out {counted(len(problems), noun)}:")

@@ -3,6 +3,7 @@
 import sqlite3
 
 from ..project import named
+from ..records import GENERAL
 from ..store.database import Database
 from ..store.projects import ensure_project
 from .entries import Batch, RecordEntry, SessionName, TombstoneEntry
@@ -12,8 +13,10 @@ class Arrival:
     def __init__(self, db: Database, batch: Batch) -> None:
         self.db, self.cause, self.weigh_in = db, batch.cause, batch.weigh_in
         self._projects = dict(batch.projects)
+        self._into = batch.into
 
     def project(self, name: str) -> int:
+        name = self._into if self._into and name != GENERAL else name
         if name not in self._projects:
             self._projects[name] = ensure_project(self.db, named(name)).id
         return self._projects[name]

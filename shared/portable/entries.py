@@ -6,6 +6,7 @@ from pydantic import Field, model_validator
 
 from .. import limits
 from ..events import Outcome
+from ..project import Location
 from ..records import NOTE, Kind, State
 from ..serving.usefulness import Rating
 from .fields import Count, Digest, Id, Model, Name, Object, ProjectName, Text, Time, Trigger
@@ -86,6 +87,11 @@ class ProjectEntry(Model):
     name: ProjectName
     keys: list[Name] = Field(default_factory=list)
 
+    @property
+    def location(self) -> Location:
+        most_specific_first = sorted(self.keys, key=lambda key: not key.startswith("path:"))
+        return Location(name=self.name, keys=tuple(most_specific_first), parent="imported")
+
 
 class SessionEntry(SessionName):
     entry: Literal["session"] = "session"
@@ -119,7 +125,7 @@ class RecordEntry(Model):
     replaced_by: Id | None = None
     origin: Name | None = None
     outcome: Outcome | None = None
-    importance: float | None = Field(None, ge=0, le=1)
+    importance: float | None = Field(default=None, ge=0, le=1)
     speaker: Text | None = None
     ref: Name | None = None
     tool: Name | None = None
@@ -231,6 +237,7 @@ class Batch(Model):
 
     op: Literal["merge"] = "merge"
     cause: Text  # for the audit trail of a memory that comes without one
+    into: ProjectName | None  # the project for all but the general scope, if the user names one
     projects: list[tuple[ProjectName, int]]  # which project here each name stands for
     weigh_in: list[int]  # the projects that held memories before, against which new ones are weighed
     entries: list[Annotated[Entry, Field(discriminator="entry")]]

@@ -5,7 +5,6 @@ import time
 from collections import Counter
 from typing import Any
 
-from ..project import Location
 from ..records import State
 from ..store import memories
 from ..store.database import Database, scalar
@@ -50,15 +49,14 @@ def merge(db: Database, write: dict[str, Any]) -> dict[str, Any]:
                 session = arrival.session(entry)["id"]
                 db.execute("UPDATE sessions SET unlearned = unlearned + 1 WHERE id = ?", (session,))
             case ListingEntry():
-                fates[Fate.WITHDRAWN] += _withdraw_unlisted(arrival, entry)
+                for record in unlisted(db, arrival.project(entry.project), entry, batch.cause):
+                    memories.change_state(db, record, State.ARCHIVED, LEFT_ITS_FILE, time.time())
+                    fates[Fate.WITHDRAWN] += 1
     return {"merged": fates, "projects": projects}
 
 
 def _project(db: Database, entry: ProjectEntry) -> dict[str, Any]:
-    most_specific_first = sorted(entry.keys, key=lambda key: not key.startswith("path:"))
-    project = ensure_project(
-        db, Location(name=entry.name, keys=tuple(most_specific_first), parent="imported")
-    )
+    project = ensure_project(db, entry.location)
     query = "SELECT EXISTS (SELECT 1 FROM records WHERE kind = 'memory' AND project = ?)"
     return vars(project) | {"has_memories": bool(scalar(db, query, project.id))}
 
@@ -123,15 +121,14 @@ def _links(db: Database, entry: LinksEntry) -> None:
     )
 
 
-def _withdraw_unlisted(arrival: Arrival, entry: ListingEntry) -> int:
-    """Not those that the user has made their own."""
-    rows = arrival.db.execute(
-        """SELECT id FROM records r WHERE kind = 'memory' AND project = ? AND state IN ('current', 'candidate')
-        AND json_extract(metadata, '$.file') = ? AND id NOT IN (SELECT value FROM json_each(?)) AND NOT pinned
+def unlisted(db: Database, project: int | None, entry: ListingEntry, cause: str) -> list[str]:
+    """The memories that came from that file and have left it, but not those that the user made their own."""
+    rows = db.execute(
+        """SELECT id FROM records r WHERE kind = 'memory' AND project = ? AND NOT pinned
+        AND state IN ('current', 'candidate') AND json_extract(metadata, '$.file') = ?
+        AND id NOT IN (SELECT value FROM json_each(?))
         AND EXISTS (SELECT 1 FROM audit WHERE record = r.id AND action = 'created' AND cause = ?)
         AND NOT EXISTS (SELECT 1 FROM audit WHERE record = r.id AND action IN ('edited', 'reinforced'))""",
-        (arrival.project(entry.project), entry.file, json.dumps(entry.records), arrival.cause),
-    ).fetchall()
-    for (record,) in rows:
-        memories.change_state(arrival.db, record, State.ARCHIVED, LEFT_ITS_FILE, time.time())
-    return len(rows)
+        (project, entry.file, json.dumps(entry.records), cause),
+    )
+    return [record for (record,) in rows]

@@ -43,7 +43,7 @@ def merge_record(arrival: Arrival, entry: RecordEntry) -> Fate:
         return _obstacle(arrival, entry) or _insert(arrival, entry)
     if ours["kind"] != entry.kind or _quotes_the_forgotten(db, entry):
         return Fate.KEPT if entry.text != ours["text"] else Fate.KNOWN
-    if teammates.is_offered(entry) or "loaded_by" in entry.metadata and not entry.audit:
+    if teammates.is_offered(entry) or (isinstance(entry.metadata.get("loaded_by"), list) and not entry.audit):
         return _follow_file(arrival, entry, ours)
     fate = Fate.KNOWN
     if _differs(entry, ours):
@@ -127,7 +127,7 @@ def _columns(entry: RecordEntry) -> dict[str, Any]:
 
 def _insert(arrival: Arrival, entry: RecordEntry) -> Fate:
     db, project, is_memory = arrival.db, arrival.project(entry.project), entry.kind is Kind.MEMORY
-    session = entry.session and arrival.session(entry.session)["id"]
+    session = arrival.session(entry.session)["id"] if entry.session else None
     shared = teammates.is_offered(entry)
     rivals = teammates.contradicted_by(db, project, entry) if shared else []
     usual_importance = memories.IMPORTANCE if is_memory else DEFAULT_IMPORTANCE
@@ -189,11 +189,18 @@ def _replace(arrival: Arrival, entry: RecordEntry, ours: sqlite3.Row, **otherwis
     return Fate.UPDATED
 
 
+def is_back_in_its_file(db: Database, ours: sqlite3.Row) -> bool:
+    """For a memory that a file offers: whether it was archived only because it had left that file."""
+    query = "SELECT cause FROM audit WHERE record = ? AND action = 'archived' ORDER BY id DESC LIMIT 1"
+    return ours["state"] == State.ARCHIVED and (LEFT_ITS_FILE,) in map(
+        tuple, db.execute(query, (ours["id"],))
+    )
+
+
 def _follow_file(arrival: Arrival, entry: RecordEntry, ours: sqlite3.Row) -> Fate:
     """A memory from an instruction file or the shared file follows that file, until the user changes it."""
     db, fate, metadata = arrival.db, Fate.KNOWN, json.loads(ours["metadata"])
-    last = "SELECT cause FROM audit WHERE record = ? AND action = 'archived' ORDER BY id DESC"
-    is_back = ours["state"] == State.ARCHIVED and db.execute(last, (entry.id,)).fetchone()[0] == LEFT_ITS_FILE
+    is_back = is_back_in_its_file(db, ours)
     if teammates.is_offered(entry):
         project = arrival.project(entry.project)
         if teammates.differs(entry, ours) and not teammates.may_update(db, project, ours):
@@ -270,6 +277,7 @@ def _add_dependents(arrival: Arrival, entry: RecordEntry) -> None:
         )
     if entry.synthesised_to is not None:
         db.execute(
-            "INSERT INTO syntheses VALUES (?, ?) ON CONFLICT DO UPDATE SET covers = max(covers, excluded.covers)",
+            """INSERT INTO syntheses VALUES (?, ?)
+            ON CONFLICT DO UPDATE SET covers = max(covers, excluded.covers)""",
             (record, entry.synthesised_to),
         )

@@ -1,0 +1,73 @@
+"""Sending entries down the pipeline, one batch at a time, since later ones name earlier ones."""
+
+import json
+from collections import Counter
+from collections.abc import Iterable
+from typing import Any
+
+from ..producers.publisher import BATCH_BYTES
+from ..shared.errors import AfterwordError
+from ..shared.portable.entries import (
+    Entry,
+    LinksEntry,
+    ProjectEntry,
+    RecordEntry,
+    SessionEntry,
+    UnlearnedEntry,
+    to_wire,
+)
+from ..shared.records import GENERAL
+from .connection import Connection
+
+BATCH_ENTRIES = 250
+
+
+class Merger:
+    """For one file. With `into`, all but the general scope goes to that project."""
+
+    def __init__(self, connection: Connection, cause: str, into: str | None) -> None:
+        self.fates: Counter[str] = Counter()
+        self.projects: dict[str, dict[str, Any]] = {}  # what each of the file's projects is here
+        self._connection, self._cause, self._into = connection, cause, into
+        self._batch: list[dict[str, Any]] = []
+        self._bytes = 0
+
+    def merge(self, entries: Iterable[Entry]) -> None:
+        """Returns once all is committed and keyword-searchable."""
+        last: list[Entry] = []
+        for entry in entries:
+            if isinstance(entry, ProjectEntry) and self._into and entry.name != GENERAL:
+                entry = ProjectEntry(name=self._into)
+            elif isinstance(entry, RecordEntry) and (entry.sources or entry.conflicts):
+                last.append(LinksEntry(record=entry.id, sources=entry.sources, conflicts=entry.conflicts))
+            elif isinstance(entry, SessionEntry) and entry.unlearned:
+                last.append(UnlearnedEntry(project=entry.project, agent=entry.agent, name=entry.name))
+            self._add(entry)
+        for entry in sorted(last, key=lambda each: isinstance(each, UnlearnedEntry)):
+            self._add(entry)
+        self._send()
+
+    def _add(self, entry: Entry) -> None:
+        after_projects = self._batch and self._batch[-1]["entry"] == "project" and entry.entry != "project"
+        if after_projects or len(self._batch) >= BATCH_ENTRIES or self._bytes >= BATCH_BYTES:
+            self._send()
+        self._batch.append(to_wire(entry))
+        self._bytes += len(json.dumps(self._batch[-1]))
+
+    def _send(self) -> None:
+        if not self._batch:
+            return
+        reply = self._connection.write(
+            "merge",
+            long=True,
+            cause=self._cause,
+            into=self._into,
+            projects=[(name, here["id"]) for name, here in self.projects.items()],
+            weigh_in=[here["id"] for here in self.projects.values() if here["has_memories"]],
+            entries=self._batch,
+        )
+        if "merged" not in reply:
+            raise AfterwordError("A batch could not be scrubbed, and was set aside. See `afterword status`.")
+        self.fates.update(reply["merged"])
+        self.projects = reply["projects"] | self.projects
+        self._batch, self._bytes = [], 0

@@ -1,0 +1,162 @@
+"""Choosing memories for the shared file, and bringing its lines up to date."""
+
+import json
+import re
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from ..producers.jsonl import open_bytes, read_rows
+from ..producers.stores.recognising import format_of_row
+from ..producers.stores.shared_file import SHARED_FILE, SharedMemory, read_shared, write_shared
+from ..shared.errors import InvalidInput, NotFound
+from ..shared.portable import teammates
+from ..shared.records import GENERAL, MEMORY_TYPES, NOTE, Kind, Record, State
+from ..shared.scrub import Scrubber
+from ..shared.store.database import Database, scalar
+from ..shared.store.projects import Project
+from ..shared.store.records import get_record, latest_records
+
+Fields = dict[str, Any]
+
+# Not preferences, which are personal, nor fixes and workflows, which quote commands and their output.
+USUAL_TYPES = ("rule", "decision", "lesson", "fact", "configuration", NOTE)
+_ABOUT_ONESELF = re.compile(
+    r"\b(?:I|[Mm]y|me|mine|myself)\b(?!/)|\b(?:[Tt]he user|User)(?:['’]s)? (?:prefer|like|want)"
+)
+_OWN_FIELDS = tuple(SharedMemory.model_fields)
+
+
+@dataclass
+class Shared:
+    file: str
+    memories: int = 0
+    added: list[Fields] = field(default_factory=list)
+    updated: list[Fields] = field(default_factory=list)
+    removed: list[Fields] = field(default_factory=list)
+    personal: list[str] = field(default_factory=list)  # ids that were passed over, unless named
+
+
+@dataclass(frozen=True, kw_only=True)
+class Choice:
+    ids: Sequence[str] = ()
+    types: Sequence[str] = ()
+    remove: Sequence[str] = ()
+
+
+def share(
+    db: Database, project: Project | None, choice: Choice, path: Path, scrubber: Scrubber, *, dry_run: bool
+) -> Shared:
+    """A line changes only for the user's own later change, so what teammates wrote stays."""
+    done, held = Shared(str(path)), _held(path, scrubber)
+    lines = {each: fields | {"id": each} for each, (_, fields) in held.items()}
+    if missing := [each for each in choice.remove if each not in held]:
+        raise NotFound(f"{path} holds no memory with the id {missing[0]!r}.")
+    for memory_id, (memory, _) in held.items():
+        if memory_id in choice.remove or _withdrawn(db, memory_id):
+            done.removed.append(lines.pop(memory_id))
+        elif _is_memory(db, memory_id):
+            ours = _line(db, get_record(db, memory_id), scrubber)
+            later = SharedMemory.model_validate(ours).updated or 0
+            if _says(ours) != _says(lines[memory_id]) and (
+                memory_id in choice.ids or later > (memory.updated or later)
+            ):
+                others = {name: value for name, value in lines[memory_id].items() if name not in _OWN_FIELDS}
+                lines[memory_id] = ours | others
+                done.updated.append(lines[memory_id])
+    wordings = {line["text"] for line in lines.values()}
+    for record in _chosen(db, project, choice, done):
+        line = _line(db, record, scrubber)
+        if record.id not in held and (record.id in choice.ids or line["text"] not in wordings):
+            lines[record.id] = line
+            done.added.append(line)
+    done.memories = len(lines)
+    if (done.added or done.updated or done.removed) and not dry_run:
+        write_shared(path, lines)
+    return done
+
+
+def _held(path: Path, scrubber: Scrubber) -> dict[str, tuple[SharedMemory, Fields]]:
+    def refuse(line: int, reason: str) -> None:
+        raise InvalidInput(f"line {line} is {reason}. Mend it first, so that nothing of a teammate's is lost")
+
+    if not path.exists():
+        return {}
+    try:
+        with open_bytes(path) as file:
+            first = next(read_rows(file, refuse), None)
+        if first and format_of_row(first.fields) is not SHARED_FILE:
+            raise InvalidInput("it is not a file of shared memories")
+        return read_shared(path, scrubber, refuse)
+    except InvalidInput as error:
+        raise InvalidInput(f"{path} was not changed: {error}.") from None
+
+
+def _chosen(db: Database, project: Project | None, choice: Choice, done: Shared) -> list[Record]:
+    if unknown := set(choice.types) - set(MEMORY_TYPES):
+        raise InvalidInput(f"{unknown.pop()!r} is no type of memory: {', '.join(MEMORY_TYPES)}.")
+    chosen = {each: get_record(db, each) for each in choice.ids}
+    for record in chosen.values():
+        if record.kind is not Kind.MEMORY or record.state != State.CURRENT:
+            raise InvalidInput(f"Only a current memory can be shared, and {record.id} is none.")
+        if record.project not in (GENERAL, project and project.name):
+            raise InvalidInput(f"{record.id} is of the project {record.project}. Give that with --project.")
+    if project and project.name != GENERAL and (choice.types or not (choice.ids or choice.remove)):
+        for record in latest_records(db, [project.id], Kind.MEMORY, State.CURRENT, None):
+            from_a_file = record.origin == teammates.SHARED or "loaded_by" in record.metadata
+            if from_a_file or record.stale or record.id in chosen:
+                continue
+            about_oneself = (
+                record.type == "preference" or record.speaker or _ABOUT_ONESELF.search(record.text)
+            )
+            if about_oneself and record.type not in set(choice.types) & {"preference"}:
+                done.personal += [record.id] * (record.type in (choice.types or (*USUAL_TYPES, "preference")))
+            elif record.type in (choice.types or USUAL_TYPES):
+                chosen[record.id] = record
+    return list(chosen.values())
+
+
+def _is_memory(db: Database, record_id: str) -> bool:
+    return bool(scalar(db, "SELECT count(*) FROM records WHERE id = ? AND kind = 'memory'", record_id))
+
+
+def _withdrawn(db: Database, record_id: str) -> bool:
+    """Whether it is the user's own, and they have replaced, archived or forgotten it. Fading is not that."""
+    history = db.execute(
+        "SELECT action, cause FROM audit WHERE record = ? ORDER BY id", (record_id,)
+    ).fetchall()
+    if not history or history[0]["cause"] == teammates.CAUSE:
+        return False
+    if not _is_memory(db, record_id):
+        return bool(history[-1]["action"] != "pruned")
+    record = get_record(db, record_id)
+    why = [cause for action, cause in history if action == "archived"]
+    expired = record.expires is not None and record.expires.timestamp() <= time.time()
+    archived = record.state == State.ARCHIVED and not why[-1].startswith("its retention")
+    return expired or archived or record.state == State.SUPERSEDED
+
+
+def _line(db: Database, record: Record, scrubber: Scrubber) -> Fields:
+    query = f"SELECT max(time) FROM audit WHERE record = ? AND {teammates.OWN_CHANGES}"
+    changed = db.execute(query, (record.id,)).fetchone()[0]
+    fields = {
+        "id": record.id,
+        "type": record.type,
+        "text": scrubber.text(record.text),
+        "triggers": [scrubber.text(each) for each in record.triggers],
+        "guard": record.guard,
+        "expires": record.expires and _iso(record.expires),
+        "updated": _iso(datetime.fromtimestamp(changed, UTC) if changed else record.time),
+    }
+    return {name: value for name, value in fields.items() if value}
+
+
+def _says(line: Fields) -> str:
+    return json.dumps([line.get(name) or None for name in ("text", "triggers", "guard", "expires")])
+
+
+def _iso(moment: datetime) -> str:
+    return moment.isoformat(timespec="milliseconds").replace("+00:00", "Z")

@@ -1,0 +1,1 @@
+"""Reading exports, the shared file and other programs' memories, as entries to merge."""

@@ -1,0 +1,33 @@
+"""Afterword's own export."""
+
+from collections.abc import Iterator
+
+from pydantic import ValidationError
+
+from ...shared.portable.entries import END, EXPORTED, FORMAT, VERSION, Entry
+from ...shared.portable.fields import fault_in
+from ..jsonl import open_bytes, read_rows
+from .reading import Format, Reading, check_version
+
+
+def _read(reading: Reading) -> Iterator[Entry]:
+    ends = 0
+    with open_bytes(reading.path) as file:
+        for row in read_rows(file, reading.on_damage):
+            name = row.fields.get("entry")
+            if row.fields.get("format") == FORMAT:  # several exports may have been joined
+                check_version(row.fields, VERSION)
+                ends -= 1
+            elif name == END["entry"]:
+                ends += 1
+            elif not (isinstance(name, str) and name in EXPORTED):
+                reading.on_damage(row.number, f"its `entry` is none of {', '.join(EXPORTED)}")
+            else:
+                try:
+                    yield EXPORTED[name].model_validate(row.fields)
+                except ValidationError as error:
+                    reading.on_damage(row.number, f"a {name} with a fault: {fault_in(error)}")
+    reading.whole = ends >= 0
+
+
+EXPORT = Format("Afterword export", _read, "imported from an export")

@@ -1,0 +1,81 @@
+"""What every reader of a store is given, and what it reports."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from ...shared import identity
+from ...shared.errors import InvalidInput
+from ...shared.portable.entries import Entry, ProjectEntry, RecordEntry
+from ...shared.portable.fields import fault_in
+from ...shared.project import Location
+from ...shared.scrub import Scrubber
+from ...shared.times import parse_time
+from ..jsonl import OnDamage
+
+
+@dataclass
+class Reading:
+    path: Path
+    project: str | None  # the one that the user named for all of it
+    scrubber: Scrubber
+    on_damage: OnDamage
+    left_out: Counter[tuple[str, str]] = field(default_factory=Counter)  # by what it is, and why
+    notes: list[str] = field(default_factory=list)
+    whole: bool = True  # False once the file proves to be cut short
+
+    def leave_out(self, what: str, reason: str, count: int = 1) -> None:
+        if count:
+            self.left_out[what, self.scrubber.text(reason)] += count
+
+    @contextmanager
+    def item(self, what: str) -> Iterator[None]:
+        """One that cannot be read costs only itself."""
+        try:
+            yield
+        except ValidationError as error:
+            self.leave_out(what, fault_in(error))
+        except InvalidInput as error:
+            self.leave_out(what, str(error))
+        except (AttributeError, LookupError, TypeError, ValueError, RecursionError):
+            self.leave_out(what, "it has an unexpected shape")
+
+    def id_of(self, *own_id: object) -> str:
+        return identity.record_id(*own_id, self.project)
+
+    def record(self, *own_id: object, **fields: Any) -> RecordEntry:
+        """Each named project gets a copy of its own, and one that was forgotten stays out of them all."""
+        if not (fields["text"] or "").strip():
+            raise InvalidInput("it has no text")
+        known_by = {"key": identity.digest(*own_id).hex(), "project": fields["project"]}
+        return RecordEntry.model_validate(fields | {"id": self.id_of(*own_id), "identities": [known_by]})
+
+
+@dataclass(frozen=True)
+class Format:
+    name: str
+    read: Callable[[Reading], Iterator[Entry]]
+    cause: str  # in the audit trail of each memory
+
+
+def project_entry(location: Location) -> ProjectEntry:
+    return ProjectEntry(name=location.name, keys=list(location.keys))
+
+
+def time_of(value: object) -> float | None:
+    return parse_time(value) if value else None
+
+
+def check_version(header: dict[str, Any], known: int) -> None:
+    version = str(header.get("version")).strip().removesuffix(".0")
+    if not version.isdecimal():
+        raise InvalidInput("its first line gives no whole number as the `version`")
+    if int(version) > known:
+        raise InvalidInput(
+            f"it has format {version}, from a newer Afterword; this one reads up to {known}. Upgrade first"
+        )

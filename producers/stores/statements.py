@@ -1,0 +1,65 @@
+"""A Markdown file of instructions as statements that each stand alone."""
+
+import re
+from collections.abc import Iterator
+from itertools import zip_longest
+from textwrap import dedent
+
+from markdown_it import MarkdownIt
+from markdown_it.tree import SyntaxTreeNode
+
+_PARSER = MarkdownIt().enable("table").disable("inline")
+_COMMENT = re.compile(r"^ {0,3}<!--.*?-->", re.DOTALL | re.MULTILINE)
+_BULLET = re.compile(r"^\s*[-*+]\s+(?:\[[ xX]\] )?")
+_LISTS = ("bullet_list", "table")
+
+
+def statements_in(body: str) -> Iterator[tuple[str, str]]:
+    """Each with what leads to it: its headings, and the line that introduces its list.
+
+    Numbered steps stay together, and a code block stays with the paragraph before it.
+    """
+    lines = (body := _COMMENT.sub("", body)).split("\n")
+    blocks = SyntaxTreeNode(_PARSER.parse(body)).children
+    titles = [each for each in blocks if each.tag == "h1"]
+    trail: dict[int, str] = {}
+    held = ""
+    for block, following in zip_longest(blocks, blocks[1:]):
+        if block.type == "heading":
+            depth = int(block.tag[1])
+            trail = {level: name for level, name in trail.items() if level < depth}
+            if titles != [block] or block is not blocks[0]:  # the file's own title says nothing
+                trail[depth] = block.children[0].content.strip(" :*")
+        elif block.type in _LISTS:
+            lead = [" > ".join(list(trail.values())[-2:]), held.rstrip("*_: ").lstrip("*_")]
+            held = ""
+            yield from ((": ".join(filter(None, lead)), item) for item in _items(block, lines))
+        elif block.type != "hr":
+            held = f"{held}\n{_source(block, lines)}".strip()
+            if not (following and _goes_on(block, held, following)):
+                yield " > ".join(list(trail.values())[-2:]), held
+                held = ""
+
+
+def _goes_on(block: SyntaxTreeNode, text: str, following: SyntaxTreeNode) -> bool:
+    introduces = block.type == "paragraph" and text.rstrip("*_ ").endswith(":")
+    if following.type in ("heading", "hr"):
+        return False
+    return introduces or (block.type == "paragraph" and following.type in ("fence", "code_block"))
+
+
+def _items(block: SyntaxTreeNode, lines: list[str]) -> Iterator[str]:
+    if block.type == "bullet_list":
+        yield from (_BULLET.sub("", _source(item, lines) + "\n").strip() for item in block.children)
+        return
+    header, *rows = (
+        [cell.children[0].content for cell in row.children] for row in block.walk() if row.type == "tr"
+    )
+    for row in rows:
+        yield "; ".join(
+            f"{name}: {cell}".lstrip(": ") for name, cell in zip(header, row, strict=True) if cell
+        )
+
+
+def _source(block: SyntaxTreeNode, lines: list[str]) -> str:
+    return dedent("\n".join(lines[slice(*block.map or (0, 0))])).strip()

@@ -1,0 +1,51 @@
+"""Carrying what was forgotten or paused over to a store that is being restored."""
+
+from ..project import named
+from ..records import Kind
+from .database import Database, savepoint
+from .forgetting import close_sessions, delete_with_derived
+from .projects import ensure_project
+
+
+def forget_again(replaced: Database, restored: Database) -> list[str]:
+    """The ids of the backup's records that are gone from the replaced store, and now from both."""
+    tombstones = replaced.execute(
+        """SELECT key, name, record FROM identities JOIN projects p ON p.id = project
+        WHERE record NOT IN (SELECT id FROM records)"""
+    ).fetchall()
+    sessions = replaced.execute(
+        """SELECT p.name, agent, s.name, forgotten_at FROM sessions s JOIN projects p ON p.id = project
+        WHERE forgotten_at"""
+    ).fetchall()
+    pauses = replaced.execute(
+        "SELECT name, what, since, until FROM pauses LEFT JOIN projects p ON p.id = project"
+    ).fetchall()
+
+    def project_of(name: str) -> int:
+        return ensure_project(restored, named(name)).id
+
+    with savepoint(restored):
+        buried = {record for _, _, record in tombstones}
+        going = [row for row in restored.execute("SELECT id, kind FROM records") if row["id"] in buried]
+        gone = []
+        # Observations first, as it happened: a memory that goes with its source may leave an heir.
+        for kind in (Kind.OBSERVATION, Kind.EPISODE, Kind.MEMORY):
+            ids = [row["id"] for row in going if row["kind"] == kind]
+            gone += delete_with_derived(restored, ids, purge=False)
+        restored.executemany(
+            "INSERT OR IGNORE INTO identities VALUES (?, ?, ?)",
+            [(key, project_of(name), record) for key, name, record in tombstones],
+        )
+        for project, agent, name, until in sessions:
+            session, before = restored.execute(
+                """INSERT INTO sessions (project, agent, name) VALUES (?, ?, ?)
+                ON CONFLICT DO UPDATE SET name = name RETURNING id, forgotten_at""",
+                (project_of(project), agent, name),
+            ).fetchone()
+            if until > (before or 0):
+                close_sessions(restored, [session], until)
+        for project, what, since, until in pauses:
+            pause = (project and project_of(project), what, since)
+            restored.execute("DELETE FROM pauses WHERE (project, what, since) IS (?, ?, ?)", pause)
+            restored.execute("INSERT INTO pauses VALUES (?, ?, ?, ?)", (*pause, until))
+    return gone
