@@ -52,13 +52,14 @@ def live_a_little(stack, session):
     return transcripts
 
 
-def rankings(stack, project):
+def scores(stack, project):
     with stack.client(project) as memory:
-        return [
-            [hit.id for hit in memory.search(query, mode=mode)]
+        return {
+            (query, mode, hit.id): hit.score
             for query in QUERIES
             for mode in ("keyword", "hybrid")
-        ]
+            for hit in memory.search(query, limit=100, mode=mode)
+        }
 
 
 def test_an_empty_home_that_imports_an_export_is_the_same_home(own_stack, session, project):
@@ -77,7 +78,7 @@ def test_an_empty_home_that_imports_an_export_is_the_same_home(own_stack, sessio
     for table in (*MODELS, *FIELDS):
         count = f"SELECT count(*) FROM {table}"
         assert (table, new.rows(count)) == (table, old.rows(count))
-    assert rankings(new, project) == rankings(old, project)
+    assert scores(new, project) == pytest.approx(scores(old, project), abs=1e-3)
 
     again = new.json("import", *transcripts)
     assert (again["stored"], again["folded"]) == (0, 0)

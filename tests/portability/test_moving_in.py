@@ -38,7 +38,8 @@ def database(file, **tables):
         db.execute("PRAGMA journal_mode = WAL")
         fill(db, **tables)
         db.executescript(
-            """PRAGMA writable_schema = ON; INSERT INTO sqlite_master VALUES ('table', 'vectors', 'vectors', 0,
+            """PRAGMA writable_schema = ON;
+            INSERT INTO sqlite_master VALUES ('table', 'vectors', 'vectors', 0,
             'CREATE VIRTUAL TABLE vectors USING vec0(id TEXT PRIMARY KEY, embedding FLOAT[768])')"""
         )
     return file
@@ -269,12 +270,12 @@ def test_claude_codes_memory_folder(stack, memory, session, tmp_path):
         "# Memory\n- [Testing](testing.md) — no mocks\n- CI takes ten minutes\n"
     )
     (folder / "testing.md").write_text(
-        "---\nname: testing\ndescription: No mocks\ntype: feedback\n---\nUse a real database.\n\nWhy: drift.\n"
+        "---\nname: testing\ndescription: No mocks\ntype: feedback\n---\nUse a real store.\n\nWhy: drift.\n"
     )
     stack.cli("import", folder)
     assert {(each.type, each.text, *each.metadata["loaded_by"]) for each in memory.list()} == {
         ("note", "CI takes ten minutes", "claude-code"),
-        ("lesson", "No mocks\nUse a real database.\n\nWhy: drift.", "claude-code"),
+        ("lesson", "No mocks\nUse a real store.\n\nWhy: drift.", "claude-code"),
     }
 
 
