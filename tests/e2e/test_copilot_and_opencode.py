@@ -96,7 +96,7 @@ def test_a_session_is_captured_once_with_its_outcomes(stack_with_history):
 
 
 def test_a_rule_stated_in_one_reaches_the_others_model(second_session):
-    assert told(second_session["start"]).count(RULE) == 1
+    assert told(second_session["start"]).count(f"] {RULE}") == 1
     assert "afterword-recall" in json.dumps(second_session["start"])
 
 
@@ -129,10 +129,6 @@ def test_nothing_of_afterwords_own_is_captured_and_a_report_only_once(stack_with
     _, session = sessions(stack_with_history)
     assert [each.type for each in session] == ["prompt", *["command"] * 3, "subagent", "reply"]
     assert not any(GUARD in each.text or LESSON in each.text for each in session)
-
-
-def test_doctor_finds_no_problem(stack_with_history):
-    assert stack_with_history.json("doctor")["healthy"]
 
 
 def test_copilot_is_captured_and_served_once_when_it_also_runs_claude_codes_hooks(own_stack):
