@@ -14,7 +14,7 @@ from ..producers.stores.recognising import format_of_row
 from ..producers.stores.shared_file import SHARED_FILE, SharedMemory, read_shared, write_shared
 from ..shared.errors import InvalidInput, NotFound
 from ..shared.portable import teammates
-from ..shared.records import GENERAL, MEMORY_TYPES, NOTE, Kind, Record, State
+from ..shared.records import GENERAL, MEMORY_TYPES, STATEMENT_TYPES, Kind, Record, State
 from ..shared.scrub import Scrubber
 from ..shared.store.database import Database, scalar
 from ..shared.store.projects import Project
@@ -22,8 +22,8 @@ from ..shared.store.records import get_record, latest_records
 
 Fields = dict[str, Any]
 
-# Not preferences, which are personal, nor fixes and workflows, which quote commands and their output.
-USUAL_TYPES = ("rule", "decision", "lesson", "fact", "configuration", NOTE)
+PREFERENCE = "preference"
+USUAL_TYPES = STATEMENT_TYPES  # not fixes and workflows, which quote commands and their output
 _ABOUT_ONESELF = re.compile(
     r"\b(?:I|[Mm]y|me|mine|myself)\b(?!/)|\b(?:[Tt]he user|User)(?:['’]s)? (?:prefer|like|want)"
 )
@@ -98,6 +98,7 @@ def _held(path: Path, scrubber: Scrubber) -> dict[str, tuple[SharedMemory, Field
 def _chosen(db: Database, project: Project | None, choice: Choice, done: Shared) -> list[Record]:
     if unknown := set(choice.types) - set(MEMORY_TYPES):
         raise InvalidInput(f"{unknown.pop()!r} is no type of memory: {', '.join(MEMORY_TYPES)}.")
+    types = choice.types or USUAL_TYPES
     chosen = {each: get_record(db, each) for each in choice.ids}
     for record in chosen.values():
         if record.kind is not Kind.MEMORY or record.state != State.CURRENT:
@@ -107,16 +108,17 @@ def _chosen(db: Database, project: Project | None, choice: Choice, done: Shared)
     if project and project.name != GENERAL and (choice.types or not (choice.ids or choice.remove)):
         for record in latest_records(db, [project.id], Kind.MEMORY, State.CURRENT, None):
             from_a_file = record.origin == teammates.SHARED or "loaded_by" in record.metadata
-            if from_a_file or record.stale or record.id in chosen:
+            if from_a_file or record.stale or record.id in chosen or record.type not in types:
                 continue
-            about_oneself = (
-                record.type == "preference" or record.speaker or _ABOUT_ONESELF.search(record.text)
-            )
-            if about_oneself and record.type not in set(choice.types) & {"preference"}:
-                done.personal += [record.id] * (record.type in (choice.types or (*USUAL_TYPES, "preference")))
-            elif record.type in (choice.types or USUAL_TYPES):
+            if _is_personal(record) and not (record.type == PREFERENCE and choice.types):
+                done.personal.append(record.id)
+            else:
                 chosen[record.id] = record
     return list(chosen.values())
+
+
+def _is_personal(record: Record) -> bool:
+    return bool(record.type == PREFERENCE or record.speaker or _ABOUT_ONESELF.search(record.text))
 
 
 def _is_memory(db: Database, record_id: str) -> bool:

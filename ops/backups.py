@@ -17,6 +17,7 @@ from ..producers.stores.sqlite_files import columns_of, is_sqlite, read_only
 from ..shared.errors import AfterwordError, InvalidInput
 from ..shared.knowledge.files import GENERAL_FOLDERS, PROJECTS_FOLDER, stamps_on_disk
 from ..shared.store.database import MIGRATIONS, open_database, scalar, transaction
+from ..shared.store.forgetting import PURGE_KEY
 from ..shared.store.queues import queue_all_for_index
 from ..shared.store.restoring import forget_again
 from . import processes, stack
@@ -92,6 +93,10 @@ def restore(home: Home, file: Path) -> Restored:
                 files = _take_files(db)
                 for undone in ("segments", "index_queue", "runs"):
                     db.execute(f"DELETE FROM {undone}")
+                if done.still_forgotten:
+                    db.execute("DELETE FROM set_aside")  # as a purge does: any may hold the same text
+                # This is done below. The index worker would also delete the replaced store.
+                db.execute("DELETE FROM meta WHERE key = ?", (PURGE_KEY,))
                 queue_all_for_index(db)
             done.records = scalar(db, "SELECT count(*) FROM records")
             db.executescript("VACUUM; PRAGMA journal_mode = WAL")

@@ -1,6 +1,5 @@
 """Sharing through git: the `share` command, and the preview that a teammate gets."""
 
-import os
 import sys
 import textwrap
 from dataclasses import asdict
@@ -18,7 +17,7 @@ from ...shared.portable import teammates
 from ...shared.portable.entries import Entry, ListingEntry, ProjectEntry, RecordEntry
 from ...shared.portable.merging import unlisted
 from ...shared.portable.merging_records import is_back_in_its_file
-from ...shared.project import locate, named
+from ...shared.project import MARKER, locate, named
 from ...shared.scrub import Scrubber
 from ...shared.store.database import Database
 from ...shared.store.forgetting import is_buried
@@ -52,7 +51,7 @@ def share(
     as_json: AsJson = False,
 ) -> None:
     """Write memories to a file for the repository: those named, or else all that are not personal."""
-    home, path = current_home(), file or Path(locate(os.getcwd()).root or ".", NAME)
+    home, path = current_home(), file or _top_of_project() / NAME
     choice = sharing.Choice(
         ids=[clean_id(each) for each in ids or ()],
         types=types or (),
@@ -73,6 +72,15 @@ def share(
     if dry_run:
         return say(f"Would write {path}.")
     return say(f"Wrote {path}. Read it, then commit it; a teammate runs `afterword import {path.name}`.")
+
+
+def _top_of_project() -> Path:
+    """Where a teammate's import finds the same project: one repository may hold several, by markers."""
+    here = Path.cwd()
+    marked = next((each for each in (here, *here.parents) if (each / MARKER).is_file()), None)
+    checkout = Path(locate(str(here)).root or here)
+    in_git = (checkout / ".git").exists()
+    return marked if marked and (not in_git or marked.is_relative_to(checkout)) else checkout
 
 
 def preview_of(entries: list[Entry], into: str | None) -> list[dict[str, Any]]:

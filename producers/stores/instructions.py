@@ -42,7 +42,7 @@ _POINTER = re.compile(r"\[[^\]]*\]\((?!\w+:)[^)]+\.md\)")
 
 
 def is_instructions(file: Path) -> bool:
-    return file.name.lower() in _READERS or (file.suffix == ".md" and _is_memory_folder(file.parent))
+    return file.name.lower() in _READERS or (file.suffix == ".md" and _is_note(file))
 
 
 def instructions_in(folder: Path) -> list[Path]:
@@ -51,9 +51,14 @@ def instructions_in(folder: Path) -> list[Path]:
     return sorted(file for place in places for file in place.glob("*.md") if is_instructions(file))
 
 
-def _is_memory_folder(folder: Path) -> bool:
-    folder = folder.absolute()
-    return (folder / INDEX).is_file() or (folder.name, folder.parent.parent.name) == ("memory", "projects")
+def _is_note(file: Path) -> bool:
+    """A repository may have a MEMORY.md too, which does not make notes of its README and the rest."""
+    folder = Path(os.path.abspath(file)).parent
+    if not (index := folder / INDEX).is_file():
+        return (folder.name, folder.parent.parent.name) == ("memory", "projects")
+    return (
+        folder.name == "memory" or file.name == INDEX or os.fsencode(f"({file.name})") in index.read_bytes()
+    )
 
 
 def _read(reading: Reading) -> Iterator[Entry]:

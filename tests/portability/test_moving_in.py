@@ -9,6 +9,7 @@ from datetime import UTC, datetime
 import pytest
 
 from afterword.producers.agents.interface import MARK
+from afterword.producers.stores.instructions import instructions_in
 from afterword.producers.stores.statements import statements_in
 
 from ..learning.scenes import texts
@@ -277,6 +278,13 @@ def test_claude_codes_memory_folder(stack, memory, session, tmp_path):
         ("note", "CI takes ten minutes", "claude-code"),
         ("lesson", "No mocks\nUse a real store.\n\nWhy: drift.", "claude-code"),
     }
+
+
+def test_a_memory_file_in_a_repository_does_not_make_notes_of_its_other_pages(tmp_path):
+    for name in ("README.md", "testing.md"):
+        (tmp_path / name).write_text("Some text\n")
+    (tmp_path / "MEMORY.md").write_text("- [Testing](testing.md)\n")
+    assert [file.name for file in instructions_in(tmp_path)] == ["MEMORY.md", "testing.md"]
 
 
 def test_a_users_own_instructions_are_for_every_project(own_stack):

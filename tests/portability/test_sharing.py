@@ -20,7 +20,8 @@ def file(tmp_path, project):
 
 
 def share(stack, file, *arguments):
-    return stack.json("share", *arguments, cwd=file.parent)
+    (below := file.parent / "src").mkdir(exist_ok=True)
+    return stack.json("share", *arguments, cwd=below)
 
 
 def held(file):
