@@ -201,7 +201,7 @@ def test_gemini_searches_unasked_but_may_not_forget(machine):
     ]
     _, found, refused = gemini.run_gemini(machine.user, folder, "Go on", turns).requests
     assert RULE in gemini.last_result(found)
-    assert "confirmation" in gemini.last_result(refused)
+    assert "denied by policy" in gemini.last_result(refused)  # there is nobody to ask
     assert machine.texts("searching") == ["Go on", "Not today."]
 
 
