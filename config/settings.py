@@ -144,6 +144,11 @@ class Settings(BaseSettings):
     rrf_vector_weight: NonNegativeFloat = Field(0.6, description="The vector list's weight in it.")
     rrf_graph_weight: NonNegativeFloat = Field(0.3, description="The graph list's weight in it.")
 
+    ui_port: int = Field(
+        7424, ge=0, le=65_535, description="The web UI's port. If it is taken, any free one."
+    )
+    ui_idle_minutes: PositiveFloat = Field(30, description="Minutes without use until the web UI stops.")
+
     request_timeout: PositiveFloat = Field(30, description="Seconds that a client waits for an answer.")
     start_timeout: PositiveFloat = Field(60, description="Seconds allowed for the stack to start.")
 

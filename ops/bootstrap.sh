@@ -28,23 +28,47 @@ as_root() {
     if [ "$EUID" -eq 0 ]; then "$@"; else sudo "$@"; fi
 }
 
-install_redis() {
-    say "Installing a Redis server with the system's package manager."
+# Installs the first of these packages that the system's package manager has.
+install_package() {
+    local name
     if has apt-get; then
         # One broken third-party source fails the update, yet the install can still succeed.
         as_root apt-get -qq update || true
-        as_root env DEBIAN_FRONTEND=noninteractive apt-get -qq install redis-server
-    elif has dnf; then
-        as_root dnf install -y valkey || as_root dnf install -y redis
-    elif has pacman; then
-        as_root pacman -S --needed --noconfirm valkey
-    elif has apk; then
-        as_root apk add --no-cache redis
-    elif has brew; then
-        brew install redis
-    else
-        say "Found none of apt-get, dnf, pacman, apk and brew."
     fi
+    for name in "$@"; do
+        if has apt-get; then
+            as_root env DEBIAN_FRONTEND=noninteractive apt-get -qq install "$name" && return
+        elif has dnf; then
+            as_root dnf install -y "$name" && return
+        elif has pacman; then
+            as_root pacman -S --needed --noconfirm "$name" && return
+        elif has apk; then
+            as_root apk add --no-cache "$name" && return
+        elif has brew; then
+            brew install "$name" && return
+        else
+            say "Found none of apt-get, dnf, pacman, apk and brew."
+            return 1
+        fi
+    done
+}
+
+install_redis() {
+    say "Installing a Redis server with the system's package manager."
+    if has apt-get; then
+        install_package redis-server
+    elif has dnf || has pacman; then
+        install_package valkey redis
+    else
+        install_package redis
+    fi
+}
+
+# Only where no password is asked for: without it, the browser tests are skipped.
+install_chromium() {
+    if has chromium || has chromium-browser || has google-chrome || [ "$EUID" -ne 0 ]; then return; fi
+    say "Installing Chromium, for the tests of the web UI, with the system's package manager."
+    install_package chromium || true
 }
 
 # Oldest first: the newest Python is the last to get wheels of the pinned versions.
@@ -112,6 +136,7 @@ install_afterword() {
 }
 
 fingerprint="$PWD"$'\n'"$(cat pyproject.toml "$CONSTRAINTS" | cksum)"
+if [ "$extra" = dev ]; then install_chromium; fi
 if has_redis && is_installed; then exit 0; fi
 
 python=$(find_python)

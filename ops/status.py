@@ -79,6 +79,7 @@ def read_status(home: Home, settings: Settings, *, counts: bool = True) -> Statu
     if home.database.exists():
         with closing(open_database(home.database)) as db, transaction(db, write=False):
             _read_queues(db, status)
+            _read_exceptions(db, status)
             if counts:
                 _read_counts(db, status)
     if status.running:
@@ -158,6 +159,13 @@ def _read_queues(db: Database, status: Status) -> None:
     status.stages[Stage.CONSOLIDATE] = StageStatus(backlog=waiting, age=_age(since) if since else 0)
 
 
+def _read_exceptions(db: Database, status: Status) -> None:
+    status.pauses = pauses_in_force(db)
+    status.set_aside = scalar(db, "SELECT count(*) FROM set_aside")
+    latest = db.execute("SELECT reason FROM set_aside ORDER BY rowid DESC LIMIT 1").fetchone()
+    status.last_set_aside = latest and latest[0]
+
+
 def _read_counts(db: Database, status: Status) -> None:
     by_kind: dict[str, int] = dict(
         db.execute("SELECT kind, count(*) FROM records WHERE state = 'current' GROUP BY kind").fetchall()
@@ -170,10 +178,6 @@ def _read_counts(db: Database, status: Status) -> None:
         "keyword": status.records["total"] - queued,
         "vector": scalar(db, "SELECT count(*) FROM pieces"),
     }
-    status.pauses = pauses_in_force(db)
-    status.set_aside = scalar(db, "SELECT count(*) FROM set_aside")
-    latest = db.execute("SELECT reason FROM set_aside ORDER BY rowid DESC LIMIT 1").fetchone()
-    status.last_set_aside = latest and latest[0]
 
 
 def _judge(home: Home, status: Status, beats: list[Heartbeat], progress: dict[bytes, bytes]) -> None:

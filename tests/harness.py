@@ -43,6 +43,7 @@ def environment_of(user):
         "XDG_STATE_HOME": str(user / ".local/state"),
         "XDG_CACHE_HOME": str(user / ".cache"),
         "AFTERWORD_INJECT_DEADLINE_MS": "1500",  # tests share a busy machine
+        "AFTERWORD_UI_PORT": "0",
         "HF_HOME": str(MODEL_CACHE / "huggingface"),
         "AFTERWORD_CACHE_DIR": str(MODEL_CACHE / "afterword"),
     }

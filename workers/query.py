@@ -31,6 +31,7 @@ from ..shared.store.database import transaction
 from ..shared.store.timeline import seqs_around
 from ..shared.store.vectors import current_model
 from .hook_desk import HookDesk
+from .page_desk import page_operations
 from .pool import wake
 from .runtime import Runtime, log
 from .tool_desk import ToolDesk
@@ -71,6 +72,7 @@ class QueryWorker:
                 "documents": documents.list_documents(self._db, self._visible(fields["location"]))
             },
             **ToolDesk(runtime, self._engine).operations,
+            **page_operations(runtime, indexes, self._visible),
             "stats": lambda fields: serves.statistics(
                 self._db, self._visible(fields["location"]), fields["since"]
             ),

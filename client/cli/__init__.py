@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from ...shared.errors import AfterwordError
-from . import demo, importing, learning, mcp_server, memory, portability, serving, sharing, stack, wiring
+from . import demo, importing, learning, mcp_server, memory, portability, serving, sharing, stack, ui, wiring
 from .output import complain
 
 app = typer.Typer(
@@ -52,6 +52,7 @@ for steering in (serving.trigger, serving.rate, serving.pause, serving.resume, s
     app.command()(steering)
 app.command()(memory.documents)
 app.command()(mcp_server.mcp)
+app.command()(ui.ui)
 
 
 def _print_version(asked: bool) -> None:

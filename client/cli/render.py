@@ -11,18 +11,17 @@ from rich.text import Text
 
 from ...shared.excerpt import one_line
 from ...shared.records import GENERAL, NOTE, Hit, Kind, Record, State
-from ...shared.stop_words import STOP_WORDS
+from ..passages import snippet, stems
 from .output import console, printable, say, table
 
 SNIPPET_CHARS = 200
 _FADING = "{retention:.2f} ({tier}), strength {strength:.2f}"
 _SOURCE = "\n  {id}  {type}: {title}"
-_WORD = re.compile(r"\w{3,}")
 
 
 def print_hits(hits: Sequence[Hit], query: str = "", *, marked: str | None = None) -> None:
     """Without a query it is a listing, which shows times of day and no passages."""
-    words = _stems(query)
+    words = stems(query)
     several_projects = len({hit.project for hit in hits} - {GENERAL}) > 1
     rows = table("id", "when", "type", "project" if several_projects else "session", "text")
     cells = [
@@ -42,8 +41,8 @@ def print_hits(hits: Sequence[Hit], query: str = "", *, marked: str | None = Non
         text = Text(printable(one_line(hit.title, max(20, width - len(_remarks(hit))))))
         text.append(_remarks(hit), "dim")
         shows_passage = query or hit.kind is Kind.MEMORY
-        if shows_passage and (snippet := _snippet(hit, words, min(SNIPPET_CHARS, 2 * width - 12))):
-            text.append("\n" + printable(snippet), "dim")
+        if shows_passage and (passage := snippet(hit, words, min(SNIPPET_CHARS, 2 * width - 12))):
+            text.append("\n" + printable(passage), "dim")
         if words:
             text.highlight_regex(f"(?i)(?:{'|'.join(words)})\\w*", "bold not dim")
         if hit.explanation:
@@ -130,22 +129,3 @@ def _remarks(hit: Hit) -> str:
         hit.project == GENERAL and GENERAL,
     )
     return "".join(f" ({remark})" for remark in remarks if remark)
-
-
-def _stems(query: str) -> list[str]:
-    """Rough beginnings of the query's words: enough to show where a hit matched."""
-    words = [word for word in _WORD.findall(query.lower())[:40] if word not in STOP_WORDS]
-    return list(dict.fromkeys(word[: max(4, len(word) - 3)] for word in words))
-
-
-def _snippet(hit: Hit, words: list[str], length: int) -> str:
-    """The passage past the title that holds most of the query's words."""
-    text = " ".join(hit.text.split())
-    shown = hit.title.removesuffix("…")[-20:]
-    rest = text.partition(shown)[2].strip() if shown and shown in text else text
-    lowered = rest.lower()
-    starts = {max(0, match.start() - 30) for word in words for match in re.finditer(word, lowered[:20_000])}
-    start = max(sorted(starts | {0}), key=lambda at: sum(word in lowered[at : at + length] for word in words))
-    if start and " " in rest[start : start + 30]:
-        start = rest.index(" ", start) + 1
-    return rest and ("… " if start else "") + one_line(rest[start:], length)

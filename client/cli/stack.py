@@ -78,7 +78,7 @@ def _print_status(report: Status) -> None:
             if report.hook_failures
             else ""
         ),
-        "set aside": counted(report.set_aside, "event")
+        "set aside": counted(report.set_aside, "item")
         + (f"; the last because {report.last_set_aside}" if report.last_set_aside else ""),
         "paused": "; ".join(describe_pauses(report.pauses)),
         "home": report.home,

@@ -15,6 +15,7 @@ from ...shared.serving.injections import Channel, Injection
 from ...shared.store.callers import UNHOOKED
 from ..client import Client, chosen_project
 from ..connection import Connection
+from ..web.launcher import link_to_ui
 
 Caller = dict[str, str]
 
@@ -51,6 +52,9 @@ class Call(Client):
 
     def write(self, op: str, **fields: Any) -> dict[str, Any]:
         return self._connection.write(op, location=self._location, caller=self._caller, **fields)
+
+    def ui_link(self) -> str:
+        return link_to_ui(self._connection, self._location)
 
     def served(self, text: str, records: Iterable[Record], exploring: Iterable[str] = ()) -> str:
         """Notes that the text hands these out, so that they await rating and are not injected again."""

@@ -229,6 +229,11 @@ def status(request: Request) -> str:
     return f"{reports.health(report)}\n{reports.holdings(call.project, call.ask('documents')['documents'])}"
 
 
+def open_ui(request: Request) -> str:
+    """Start the web page where the user can see and correct the memory. Give them its link."""
+    return _call(request).ui_link()
+
+
 def _call(request: Request) -> Call:
     return Call(request.request_context.meta)
 
@@ -244,4 +249,4 @@ def _records(values: list[dict[str, Any]]) -> list[Record]:
 
 
 READING: tuple[Callable[..., str], ...] = (search, lessons, show, synthesis_context, status)
-ALL = (*READING, remember, update, forget, observe, rate, episode, synthesize, consolidate)
+ALL = (*READING, remember, update, forget, observe, rate, episode, synthesize, consolidate, open_ui)

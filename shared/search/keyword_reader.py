@@ -129,6 +129,11 @@ class KeywordReader:
         ]
         return self._top(queries, count)
 
+    def mentioning_first_memories(self, entity: str, projects: list[int], count: int) -> Ints:
+        mentions = Query.term_set_query(self._schema, ENTITIES, [scoped(each, entity) for each in projects])
+        is_memory = Query.term_query(self._schema, MEMORY, True, "basic")
+        return self._top([Query.boolean_query([(Occur.Must, mentions), (Occur.Should, is_memory)])], count)[0]
+
     def _top(self, queries: list[Query], count: int) -> Scored:
         if not queries or count < 1:
             return np.empty(0, np.int64), np.empty(0, np.float32)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from ...config.settings import Settings
-from ..records import Kind
+from ..records import FIX, Kind
 from ..store.database import Database, scalar
 from ..store.ratings import tallies
 from ..store.records import to_record
@@ -74,7 +74,7 @@ class Context:
         """Why this record is not served here, however relevant it is."""
         if row["expires_at"] and row["expires_at"] <= self.now:
             return "it has expired"
-        if row["stale"]:
+        if row["stale"] and row["type"] != FIX:  # a fix comes for its error, which shows that it applies
             return "it is stale: its files and symbols have left the checkout"
         if row["id"] in self.served:
             return "it was already served in this context"

@@ -17,7 +17,7 @@ class Bar:
 # Somebody chose to say it, and it is short, so what it shares with a prompt is rarely chance.
 STATEMENT = Bar((0.5, 0.4, 0.25), (2, 2, 2))
 # Sessions and fixes are many and long, and all of one project's sound alike.
-HISTORY = Bar((0.75, 0.6, 0.5), (8, 6, 3))
+HISTORY = Bar((0.75, 0.6, 0.5), (8, 5, 3))
 MOSTLY_SHARED, ITS_ALLOWANCE = 0.3, 0.08  # this coverage lowers the bar by so much
 WITHOUT_VECTOR = {STATEMENT: 0.2, HISTORY: 0.6}  # the least coverage, with two words
 

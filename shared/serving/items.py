@@ -16,7 +16,7 @@ FIX_CHARS = 700
 ASKED_CHARS, ANSWERED_CHARS = 130, 240
 
 _READ_CHARS = 8_000
-_MARKUP = re.compile(r"^#+ |\*\*|```\w*", re.MULTILINE)
+_MARKUP = re.compile(r"(?<!\S)#+ |\*\*|```\w*")
 _SENTENCE_END = re.compile(r"[.!?:] ")
 _UNITS = (("y", 365 * 86_400), ("mo", 30 * 86_400), ("d", 86_400), ("h", 3_600), ("min", 60))
 _SOURCES: dict[str | None, str] = {

@@ -141,7 +141,9 @@ def _merge(db: Database, new: sqlite3.Row, old: sqlite3.Row, now: float) -> None
             (Origin.SAVED, new["expires_at"], old["id"]),
         )
     db.execute("UPDATE records SET guard = max(guard, ?) WHERE id = ?", (new["guard"], old["id"]))
-    set_triggers(db, old["id"], dict.fromkeys(json.loads(old["triggers"]) + json.loads(new["triggers"])))
+    from_a_session = new["session"] or not by_user
+    if new["guard"] or not (old["guard"] and from_a_session):  # only the user decides what a guard stops
+        set_triggers(db, old["id"], dict.fromkeys(json.loads(old["triggers"]) + json.loads(new["triggers"])))
     change_state(db, new["id"], State.SUPERSEDED, "it restates an earlier memory", now, old["id"])
     if new["origin"] == Origin.SAVED:
         index_again(db, old["id"])

@@ -23,8 +23,10 @@ CREATE TABLE sessions (
     unlearned INTEGER NOT NULL DEFAULT 0,   -- changes since consolidation last read it
     learned_to INTEGER NOT NULL DEFAULT 0,  -- the last `seq` that it saw
     episode TEXT,                           -- stays set if that record is forgotten
+    active_at REAL,                         -- the time of its last observation; a trigger keeps it
     UNIQUE (name, agent, project)
 );
+CREATE INDEX sessions_by_activity ON sessions (project, active_at);
 CREATE INDEX sessions_unlearned ON sessions (unlearned) WHERE unlearned > 0;
 
 -- How far each live session's transcript has been read.
@@ -94,6 +96,23 @@ CREATE INDEX unimportant_observations ON records (used_at)
 CREATE INDEX records_by_session ON records (session, time);
 CREATE INDEX records_by_action ON records (session, action, time) WHERE action IS NOT NULL;
 CREATE INDEX edits_by_session ON records (session, time) WHERE type = 'file_edit' AND outcome = 'success';
+CREATE INDEX redacted_records ON records (project) WHERE instr(text, '[REDACTED:');
+
+-- The observations of each hour since the epoch, so that an overview need not count them.
+CREATE TABLE activity (
+    project INTEGER NOT NULL,
+    hour INTEGER NOT NULL,
+    count INTEGER NOT NULL,
+    PRIMARY KEY (project, hour)
+) WITHOUT ROWID;
+CREATE TRIGGER an_observation_counts AFTER INSERT ON records WHEN new.kind = 'observation' BEGIN
+    INSERT INTO activity VALUES (new.project, CAST(new.time / 3600 AS INTEGER), 1)
+    ON CONFLICT DO UPDATE SET count = count + 1;
+    UPDATE sessions SET active_at = new.time WHERE id = new.session AND coalesce(active_at < new.time, 1);
+END;
+CREATE TRIGGER an_observation_counts_no_more AFTER DELETE ON records WHEN old.kind = 'observation' BEGIN
+    UPDATE activity SET count = count - 1 WHERE project = old.project AND hour = CAST(old.time / 3600 AS INTEGER);
+END;
 
 -- A record's earlier wordings.
 CREATE TABLE versions (

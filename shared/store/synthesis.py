@@ -14,7 +14,6 @@ from ..records import STATEMENT_TYPES, Kind, Origin, Record, State
 from . import memories
 from .database import Database, scalar
 from .episodes import get_episode, is_open, observations_in
-from .guards import guards_kept
 from .reconciling import reconcile
 from .records import get_record, reword_record
 
@@ -97,8 +96,7 @@ def _new(db: Database, record_id: str, sources: list[Record], write: Fields, set
         unweighed=True,
         **_wording(write),
     )
-    with guards_kept(db):
-        reconcile(db, record_id, {}, settings.restatement_similarity, time.time())
+    reconcile(db, record_id, {}, settings.restatement_similarity, time.time())
     return get_record(db, record_id).replaced_by or record_id
 
 

@@ -2,7 +2,6 @@
 
 import os
 import time
-from contextlib import nullcontext
 from typing import Any
 
 from ...config.settings import Settings
@@ -17,7 +16,6 @@ from ..records import NOTE, STATEMENT_TYPES, Kind, Origin, Record, State
 from . import documents, episodes, memories, pauses, ratings, serves, synthesis
 from .database import Database
 from .forgetting import forget
-from .guards import guards_kept
 from .memories import BY_USER
 from .projects import GENERAL_ID, checkouts, ensure_project, session_of_caller
 from .reconciling import reconcile
@@ -101,8 +99,7 @@ def _remember(db: Database, record_id: str, write: Fields, settings: Settings) -
     db.executemany(
         "UPDATE anchors SET seen = 1 WHERE record = ? AND anchor = ?", [(record_id, FILE + f) for f in there]
     )
-    with guards_kept(db) if write.get("by_agent") else nullcontext():
-        reconcile(db, record_id, {}, settings.restatement_similarity, time.time())
+    reconcile(db, record_id, {}, settings.restatement_similarity, time.time())
     survivor = get_record(db, get_record(db, record_id).replaced_by or record_id)
     if survivor.id != record_id and survivor.text == text:  # no wording of its own to keep
         delete_record(db, record_id)

@@ -1,0 +1,1 @@
+"""The web UI and the JSON API. Only `launcher` is light to import."""

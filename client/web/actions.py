@@ -1,0 +1,89 @@
+"""What the pages' forms do. Each answers with a notice, and perhaps where to go or how to undo it."""
+
+from collections.abc import Callable
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Form
+
+from .backend import Backend
+from .templating import link
+
+Text = Annotated[str, Form()]
+Flag = Annotated[bool, Form()]
+Done = dict[str, str]
+
+
+def action_routes(backend: Backend, stop: Callable[[], None]) -> APIRouter:
+    routes = APIRouter(prefix="/actions")
+
+    @routes.post("/remember")
+    def remember(
+        project: Text, text: Text = "", scope: Text = "project", triggers: Text = "", guard: Flag = False
+    ) -> Done:
+        saved = backend.client(project).remember(
+            _typed(text), scope=scope, triggers=_lines(triggers), guard=guard
+        )
+        return {"notice": "Remembered.", "go": link(f"/records/{saved.id}", project=project)}
+
+    @routes.post("/edit/{id}")
+    def edit(id: str, text: Text = "") -> Done:
+        backend.client(None).edit(id, _typed(text))
+        return {"notice": "Saved. The earlier wording is kept as a version."}
+
+    @routes.post("/triggers/{id}")
+    def set_triggers(id: str, triggers: Text = "", guard: Flag = False) -> Done:
+        backend.client(None).set_triggers(id, _lines(triggers), guard=guard)
+        return {"notice": "Triggers saved."}
+
+    @routes.post("/pin/{id}")
+    def pin(id: str, pinned: Flag) -> Done:
+        backend.client(None).pin(id, pinned=pinned)
+        return {
+            "notice": "Pinned. It never fades, and every session begins with it." if pinned else "Unpinned."
+        }
+
+    @routes.post("/archive/{id}")
+    def archive(id: str) -> Done:
+        record = backend.client(None).archive(id)
+        return {"notice": "Archived.", "undo": f"/actions/confirm/{record.id}"}
+
+    @routes.post("/confirm/{id}")
+    def confirm(id: str) -> Done:
+        backend.client(None).confirm(id)
+        return {"notice": "It is current, and will not fade."}
+
+    @routes.post("/settle/{id}/{other}")
+    def settle(id: str, other: str, keep: Annotated[Literal["first", "second", "both"], Form()]) -> Done:
+        kept, rival = (other, id) if keep == "second" else (id, other)
+        confirm(kept)
+        return confirm(rival) | {"notice": "Both are kept."} if keep == "both" else archive(rival)
+
+    @routes.post("/forget/{id}")
+    def forget(id: str, project: Text, purge: Flag = False) -> Done:
+        gone = backend.client(None).forget(id, purge=purge)
+        beyond = f" Out of reach: {'; '.join(gone.out_of_reach)}." if purge else ""
+        derived = f" So are {len(gone.ids) - 1} that came from it." if len(gone.ids) > 1 else ""
+        return {"notice": f"It is forgotten.{derived}{beyond}", "go": link("/memories", project=project)}
+
+    @routes.post("/start")
+    def start() -> Done:
+        backend.start()
+        return {"notice": "Afterword is running."}
+
+    @routes.post("/quit")
+    def quit_server() -> Done:
+        stop()
+        return {
+            "farewell": "The web UI has stopped. Afterword goes on capturing; `afterword ui` opens it again."
+        }
+
+    return routes
+
+
+def _typed(text: str) -> str:
+    """A browser sends every line end as CRLF."""
+    return text.replace("\r\n", "\n").strip()
+
+
+def _lines(text: str) -> list[str]:
+    return [line for line in text.splitlines() if line.strip()]

@@ -1,0 +1,58 @@
+"""The application: pages, actions and the API, with one way of reporting a failure."""
+
+from collections.abc import Callable
+from importlib.metadata import version
+from pathlib import Path
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from fastapi.staticfiles import StaticFiles
+from starlette.exceptions import HTTPException
+
+from ...shared.errors import AfterwordError, InvalidInput, NotFound, Unavailable
+from .actions import action_routes
+from .api import api_routes
+from .backend import Backend, StackStopped
+from .pages import page_routes
+from .templating import render
+
+_STATUS = {InvalidInput: 422, NotFound: 404, Unavailable: 503}
+
+
+def build_app(backend: Backend, stop: Callable[[], None]) -> FastAPI:
+    # FastAPI's own documentation pages load their scripts from a CDN.
+    app = FastAPI(
+        title="Afterword",
+        version=version("afterword"),
+        docs_url=None,
+        redoc_url=None,
+        telemetry={"auto_configure": False},  # or a variable meant for the user's own app would switch it on
+        generate_unique_id_function=lambda route: route.name,
+    )
+    app.include_router(api_routes(backend))
+    app.include_router(page_routes(backend), include_in_schema=False)
+    app.include_router(action_routes(backend, stop), include_in_schema=False)
+    app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
+    for kind in (AfterwordError, RequestValidationError, HTTPException):
+        app.add_exception_handler(kind, _report)
+    return app
+
+
+def _report(request: Request, error: Exception) -> Response:
+    if isinstance(error, RequestValidationError):  # its own answer would repeat the input, secrets and all
+        status, message = 422, " ".join(f"`{each['loc'][-1]}`: {each['msg']}." for each in error.errors())
+    elif isinstance(error, HTTPException):
+        status, message = error.status_code, f"{error.detail}."
+    else:
+        status, message = (
+            next((code for kind, code in _STATUS.items() if isinstance(error, kind)), 500),
+            str(error),
+        )
+    if request.method != "GET" or request.url.path.startswith("/api/"):
+        return JSONResponse({"error": message}, status)
+    project = request.query_params.get("project")
+    place = {"project": project, "projects": [project] if project else []}
+    return render(
+        request, "problem", status, message=message, stopped=isinstance(error, StackStopped), **place
+    )

@@ -1,0 +1,43 @@
+"""The server's line to the stack."""
+
+from typing import Any
+
+from ...ops import stack
+from ...ops.status import Status, read_status
+from ...shared.errors import Unavailable
+from ...shared.project import Location, named
+from ..client import Client, current_location
+from ..connection import Connection
+
+
+class StackStopped(Unavailable):
+    pass
+
+
+class ProjectClient(Client):
+    """A client on a connection that it shares."""
+
+    def __init__(self, connection: Connection, location: Location) -> None:
+        self._connection, self._location = connection, vars(location)
+
+    def ask(self, op: str, **fields: Any) -> dict[str, Any]:
+        return self._connection.ask(op, location=self._location, **fields)
+
+
+class Backend:
+    def __init__(self) -> None:
+        self._connection, self._here = Connection(), current_location(None)
+        self.home, self.settings = self._connection.home, self._connection.settings
+
+    def client(self, project: str | None) -> ProjectClient:
+        """With no project, that of the folder in which the server was started."""
+        if self.home.stopped_marker.exists():  # an open tab must not undo `afterword down`
+            raise StackStopped("Afterword was stopped. Start it with `afterword up`.")
+        return ProjectClient(self._connection, named(project) if project else self._here)
+
+    def status(self, *, counts: bool = False) -> Status:
+        return read_status(self.home, self.settings, counts=counts)
+
+    def start(self) -> None:
+        stack.start(self.home, self.settings)
+        stack.wait_for_workers(self.home, self.settings)

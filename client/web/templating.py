@@ -1,0 +1,68 @@
+"""Rendering pages. Every value is escaped, and no template marks one as safe."""
+
+import re
+import time
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlencode
+
+import jinja2
+from fastapi import Request
+from fastapi.responses import HTMLResponse
+
+from ...shared.excerpt import one_line
+from ...shared.serving.items import age
+
+Time = float | str | datetime
+
+
+def link(path: str, **query: object) -> str:
+    given = urlencode({name: value for name, value in query.items() if value})
+    return f"{path}?{given}" if given else path
+
+
+def render(request: Request, template: str, status: int = 200, **values: Any) -> HTMLResponse:
+    def to(path: str, **query: object) -> str:
+        return link(path, **{"project": values["project"]} | query)
+
+    def here(**changes: object) -> str:
+        """This page, with other parameters."""
+        return to(request.url.path, **dict(request.query_params) | {"token": None, "page": None} | changes)
+
+    page = _environment.get_template(f"{template}.html").render(
+        values, to=to, here=here, path=request.url.path, status=status
+    )
+    return HTMLResponse(page.encode(errors="replace"), status)
+
+
+def _seconds(moment: Time) -> float:
+    moment = datetime.fromisoformat(moment) if isinstance(moment, str) else moment
+    return moment.timestamp() if isinstance(moment, datetime) else moment
+
+
+def _local(moment: Time, form: str = "%Y-%m-%d %H:%M") -> str:
+    return time.strftime(form, time.localtime(_seconds(moment)))
+
+
+def _pieces(text: str, words: list[str]) -> list[str]:
+    """Every second one is a match."""
+    return re.split(f"(?i)((?:{'|'.join(map(re.escape, words))})\\w*)", text) if words else [text]
+
+
+_environment = jinja2.Environment(
+    loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+_environment.filters |= {
+    "ago": lambda moment: age(time.time() - _seconds(moment)),
+    "local": _local,
+    "number": "{:,}".format,
+    "one_line": one_line,
+    "pieces": _pieces,
+    "words": lambda name: str(name).replace("_", " "),
+}

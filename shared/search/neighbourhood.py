@@ -1,0 +1,76 @@
+"""The part of the graph around one record, file or error, small enough to draw."""
+
+from collections import Counter
+from typing import Any
+
+from ..compress import files_named
+from ..entities import entities_in, file_entity
+from ..learning.fixes import signatures
+from ..records import Kind
+from ..store.database import Database, scalar
+from ..store.memories import fixes_for
+from ..store.records import rows_by_seq, seq_of
+from . import graph
+from .keyword_reader import KeywordReader
+
+RECORDS, ENTITIES = 12, 10
+_CONSIDERED = 60
+_KINDS = ("file", "error", "symbol", "command", "package")
+
+
+def neighbourhood(db: Database, keywords: KeywordReader, projects: list[int], focus: str) -> dict[str, Any]:
+    """`focus` is a record's id, an entity such as `file:app.py`, a path, or an error's text."""
+    fixes = [seq_of(db, fix) for fix, _ in fixes_for(db, signatures(focus), projects)]
+    centre = scalar(db, "SELECT seq FROM records WHERE id = ?", focus.lower()) or next(iter(fixes), 0)
+    if centre:
+        sources = db.execute(
+            """SELECT r.seq FROM records own JOIN sources s ON s.record = own.id
+            JOIN records r ON r.id = s.source WHERE own.seq = ? LIMIT ?""",
+            (centre, RECORDS // 2),
+        )
+        direct = [*fixes[1:], *(seq for (seq,) in sources)]
+        seqs = [
+            centre,
+            *direct,
+            *graph.linked_to([centre], [centre], keywords, db, projects, RECORDS)[0].tolist(),
+        ]
+        rows = {row["seq"]: row for row in rows_by_seq(db, seqs)}
+        chosen = [rows[seq] for seq in dict.fromkeys(seqs) if seq in rows][: RECORDS + 1]
+        middle = chosen[0]["id"]
+    else:
+        direct, middle = [], _entity_named(focus, keywords, projects)
+        found = rows_by_seq(db, keywords.mentioning_first_memories(middle, projects, _CONSIDERED).tolist())
+        found.sort(key=lambda row: (row["kind"] == Kind.OBSERVATION, -row["importance"], -row["time"]))
+        chosen = list({row["title"]: row for row in reversed(found)}.values())
+        chosen = sorted(chosen, key=found.index)[:RECORDS]
+    mentioned = keywords.entities_of([row["seq"] for row in chosen]) if chosen else {}
+    shared = Counter(entity for entities in mentioned.values() for entity in entities)
+    own = mentioned.get(centre, [])
+    linking = (each for each, count in shared.items() if count > 1 or each in (middle, *own))
+    drawn = sorted(linking, key=lambda each: (each != middle, each not in own, -shared[each], each))[
+        :ENTITIES
+    ]
+    edges = [(row["id"], each) for row in chosen for each in mentioned.get(row["seq"], ()) if each in drawn]
+    linked = {one for one, _ in edges}
+    edges += [(middle, row["id"]) for row in chosen[1:] if row["seq"] in direct or row["id"] not in linked]
+    return {
+        "centre": middle,
+        "records": [
+            {name: row[name] for name in ("id", "kind", "type", "title", "outcome")} for row in chosen
+        ],
+        "entities": drawn,
+        "edges": edges,
+    }
+
+
+def _entity_named(focus: str, keywords: KeywordReader, projects: list[int]) -> str:
+    name = focus.strip().lower()
+    guesses = [
+        name,
+        file_entity(name),
+        *(f"{kind}:{each}" for kind in _KINDS for each in (name, name.replace("_", ""))),
+    ]
+    guesses += sorted(
+        entities_in(focus, files_named(focus, None)), key=lambda each: not each.startswith("error:")
+    )
+    return next((each for each in guesses if keywords.degree(each, projects)), name)
