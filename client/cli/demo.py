@@ -1,14 +1,18 @@
-"""The demo: an invented session goes through the real hook, and a second session asks about it."""
+"""The demo: an invented session goes through the real hook, and a second one is given what was learned."""
 
 import json
 import os
 import secrets
 import subprocess
+import sys
 import tempfile
 import uuid
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
+
+import typer
+from rich.padding import Padding
 
 from ...config.home import Home
 from ...config.settings import current_home, load_settings
@@ -18,8 +22,10 @@ from ...shared.embedding.model import compiled_model
 from ...shared.errors import AfterwordError, Unavailable
 from ...shared.records import FIX
 from ..client import Client
-from .output import console, say
+from ..web.launcher import close_ui
+from .output import console, printable, say
 from .render import print_hits
+from .ui import ui as open_page
 
 PROJECT = "shop"
 BY_KEYWORD = "why did test_refund fail?"
@@ -31,14 +37,22 @@ ERROR = "{}:{}: TypeError: unsupported operand type(s) for +: 'float' and 'decim
 Payload = dict[str, Any]
 
 
-def demo() -> None:
+def demo(
+    ui: Annotated[bool, typer.Option("--ui", help="Then show its data in the web UI, until Enter.")] = False,
+) -> None:
     """Watch Afterword work, in a throwaway home. Your own data and settings are not touched."""
     with tempfile.TemporaryDirectory(prefix="afterword-demo-") as scratch:
         os.environ |= {"AFTERWORD_HOME": f"{scratch}/home", "AFTERWORD_PROJECT": PROJECT}
+        os.environ["AFTERWORD_INJECT_DEADLINE_MS"] = "1500"  # it may be compiling its model meanwhile
         home = current_home()
         try:
             _run(home, Path(scratch, PROJECT))
+            if ui:
+                _heading("The web UI shows the same. Press Enter to end the demo.")
+                open_page(PROJECT)
+                sys.stdin.readline()
         finally:
+            close_ui(home)
             stack.stop(home)
     say("\nThe stack is stopped and its home removed. `afterword setup` starts capturing your own sessions.")
 
@@ -68,18 +82,15 @@ def _run(home: Home, folder: Path) -> None:
         _heading("What it learned, unasked and with no LLM")
         print_hits([hit for hit in memory.list() if hit.type != FIX])
 
-        _heading("Today: a new session asks")
-        _play(home, folder, iter([("", {"hook_event_name": "SessionStart", "source": "startup"})]))
+        _heading("Today: a new session is told the rules, and gets the fix when the error turns up elsewhere")
+        _play(home, folder, _second_session())
+
+        _heading("You can ask it too")
         for question in questions:
             say(
                 f"\n? {question}" + ("    (shares no word with its answer)" if question == BY_MEANING else "")
             )
             print_hits(memory.search(question, limit=1 if question == BY_MEANING else 2), question)
-
-        _heading("The same error turns up in another file, and its fix is recalled")
-        elsewhere = ERROR.format("reports/monthly.py", 87)
-        say(f"? {elsewhere}\n")
-        say("".join(hit.text for hit in memory.search(elsewhere, limit=1)))
 
         _heading("The made-up key that the agent typed")
         say(memory.search("STRIPE_KEY", limit=1, mode="keyword")[0].text)
@@ -98,9 +109,28 @@ def _play(home: Home, folder: Path, steps: Iterator[tuple[str, Payload]]) -> Non
     for caption, payload in steps:
         if caption:
             say(f"  {caption}")
-        subprocess.run(
-            wiring.hook_command(AGENT, home), shell=True, input=json.dumps(common | payload), text=True
-        )
+        command, given = wiring.hook_command(AGENT, home), json.dumps(common | payload)
+        if reply := subprocess.run(command, shell=True, input=given, text=True, capture_output=True).stdout:
+            injected = json.loads(reply)["hookSpecificOutput"]["additionalContext"]
+            console().print(Padding(printable(injected), (0, 0, 0, 9)), style="cyan")
+
+
+def _second_session() -> Iterator[tuple[str, Payload]]:
+    error = ERROR.format("reports/monthly.py", 87)
+    call = {
+        "tool_name": "Bash",
+        "tool_input": {"command": "python -m reports.monthly"},
+        "tool_use_id": "call",
+    }
+    yield "start", {"hook_event_name": "SessionStart", "source": "startup"}
+    yield (
+        "you    Send me the monthly report",
+        {"hook_event_name": "UserPromptSubmit", "prompt": "Send me the monthly report"},
+    )
+    yield (
+        f"       $ python -m reports.monthly\n         {error}",
+        {"hook_event_name": "PostToolUseFailure", **call, "error": f"Exit code 1\n{error}"},
+    )
 
 
 def _first_session(folder: Path, key: str) -> Iterator[tuple[str, Payload]]:

@@ -46,8 +46,9 @@ def item_of(
     return Item(record, label, _words(record, chars), exploring)
 
 
-def telling_exchange(asked: str, answered: str, about: Sequence[str] = ()) -> str:
-    parts = (("asked", asked, ASKED_CHARS), ("answered", answered, ANSWERED_CHARS))
+def telling(first: str, last: str, verbs: tuple[str, str], about: Sequence[str] = ()) -> str:
+    """Two quotations: of what a person said, and of what the agent said later."""
+    parts = zip(verbs, (first, last), (ASKED_CHARS, ANSWERED_CHARS), strict=True)
     return "; ".join(f"{verb} {_quoted(_passage(text, about, chars))}" for verb, text, chars in parts if text)
 
 
@@ -84,11 +85,10 @@ def _words(record: Record, chars: int) -> str:
     """What no person wrote is quoted, since a tool's output may say anything."""
     if record.kind is Kind.EPISODE:
         lines = dict(line.partition(": ")[::2] for line in record.text.splitlines())
-        return telling_exchange(
-            lines.get("Goal") or record.title, lines.get("Summary") or lines.get("Outcome", "")
-        )
+        result = lines.get("Summary") or lines.get("Outcome", "")
+        return telling(lines.get("Goal") or record.title, result, ("began with", "ended with"))
     if record.type == FIX:
-        return _quoted("\n".join(line.strip() for line in record.text[:FIX_CHARS].splitlines()))
+        return _quoted(record.text[:FIX_CHARS])
     text = one_line(record.text, chars)
     return _quoted(text) if record.origin in (Origin.OBSERVED, Origin.AGENT) else text
 

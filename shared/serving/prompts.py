@@ -12,7 +12,7 @@ from ..store.timeline import exchange_around
 from .calls import best_fix
 from .context import Context
 from .gate import shortfall
-from .items import Item, telling_exchange, within
+from .items import Item, telling, within
 
 SLOTS = 3
 READ_CHARS = 3_000
@@ -66,4 +66,4 @@ def _told(context: Context, item: Item, evidence: Evidence) -> Item:
     if evidence.row["kind"] != Kind.OBSERVATION:
         return item
     asked, answered = exchange_around(context.db, evidence.row)
-    return replace(item, words=telling_exchange(asked, answered, evidence.words))
+    return replace(item, words=telling(asked, answered, ("asked", "answered"), evidence.words))

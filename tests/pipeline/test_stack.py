@@ -155,6 +155,7 @@ def test_the_demo_answers_redacts_and_leaves_nothing_behind(own_stack, tmp_path)
     assert "Postgres" in shown.partition("shares no word")[2]
     assert "Never run migrations" in shown.partition("What it learned")[2].partition("Today")[0]
     assert "editing billing.py" in shown.partition("reports/monthly.py:87")[2]
+    assert "Never run migrations" in shown.partition("Today")[2].partition("reports/monthly.py:87")[0]
     assert "STRIPE_KEY=[REDACTED:" in shown
     assert (list(tmp_path.glob("afterword-demo-*")), user.home.root.exists()) == ([], False)
 

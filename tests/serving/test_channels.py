@@ -33,7 +33,7 @@ def test_a_session_begins_with_the_rules_the_last_session_and_an_index(memory, n
         "Context:",
     ]
     assert lines[7].endswith(
-        'last session] asked "Make the report script work again"; answered "The report script works now."'
+        'began with "Make the report script work again"; ended with "The report script works now."'
     )
     assert lines[8].startswith("Stored: fixes 1, memories 3, past sessions 1.")
 
@@ -120,7 +120,7 @@ def test_a_prompt_brings_a_past_session(new_agent):
     first.send(first.session.reply("Stripe webhook retries now back off exponentially, up to five minutes."))
     first.end()
     text = new_agent().prompt("The Stripe webhook retries back off too slowly")
-    assert 'past session] asked "Add exponential backoff' in text
+    assert "past session] " in text and '"Add exponential backoff' in text and "up to five minutes" in text
 
 
 @pytest.mark.parametrize(

@@ -53,7 +53,7 @@ def browser():
 
 @pytest.fixture
 def page(stack, site, browser):
-    """A tab that has followed the printed link. A script error or a request to another host fails the test."""
+    """A tab that followed the printed link. A script error or a request to another host fails the test."""
     faults = []
     with closing(browser.new_context(base_url=site.base)) as context:
         tab = context.new_page()
