@@ -11,7 +11,10 @@ from afterword.shared.store.database import open_database
 # local row numbers, and what is derived.
 MODELS = {
     "projects": (entries.ProjectEntry, {"id"}),
-    "sessions": (entries.SessionEntry, {"id", "learned_to"}),  # as each observation's `learned`
+    "sessions": (
+        entries.SessionEntry,
+        {"id", "active_at", "learned_to"},
+    ),  # the last as each observation's `learned`
     "records": (entries.RecordEntry, {"seq", "chars", "asks"}),
     "habits": (entries.Habit, {"project", "session"}),
     "versions": (entries.Version, {"record"}),
@@ -34,7 +37,7 @@ FIELDS = {
     "conflicts": {"record", "other"},
     "syntheses": {"episode", "covers"},
 }
-DERIVED = {"embeddings", "pieces", "segments", "removals", "documents", "sections"}
+DERIVED = {"activity", "embeddings", "pieces", "segments", "removals", "documents", "sections"}
 THIS_HOMES_WORK = {"meta", "transcripts", "occurrences", "runs", "index_queue", "embed_queue", "set_aside"}
 
 
