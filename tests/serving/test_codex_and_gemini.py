@@ -40,12 +40,20 @@ class Hooked:
         return self.stack.hook(self.payload(event, **fields), self.project, command=command)
 
 
+class LiveRollout(CodexSession):
+    """Its rows bear the real time, as the hooks between them do."""
+
+    def row(self, kind, **payload):
+        super().row(kind, **payload)
+        self.rows[-1]["timestamp"] = datetime.now(UTC).isoformat()
+
+
 class Codex(Hooked):
     adapter = codex_adapter
 
     def __init__(self, *arguments):
         super().__init__(*arguments)
-        self.rollout = CodexSession(self.folder, int(time.time()))
+        self.rollout = LiveRollout(self.folder, int(time.time()))
         self.rollout.id = self.rollout.rows[0]["payload"]["id"] = self.id = str(uuid.uuid4())
         self.write = self.rollout.write
 
