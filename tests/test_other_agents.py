@@ -5,6 +5,7 @@ import itertools
 import json
 import shutil
 import subprocess
+import time
 import uuid
 
 import pytest
@@ -13,8 +14,9 @@ from afterword.client.mcp import tools
 from afterword.config.home import Home
 from afterword.ops import wiring
 from afterword.ops.repair import repair
-from afterword.producers.agents import cursor
+from afterword.producers.agents import copilot, cursor
 from afterword.producers.agents.interface import MARK
+from afterword.shared.events import Channel, Event, EventKind
 
 from .harness import write_jsonl
 from .test_wiring import is_wired, unwire, wire
@@ -62,8 +64,8 @@ class Copilot(Session):
 
     def reply(self, text):
         rows = [
-            {"type": "assistant.message", "timestamp": time, "data": {"messageId": time, "content": content}}
-            for time, content in (("2026-01-01T09", text), ("2026-01-01T11", "A later turn's"))
+            {"type": "assistant.message", "timestamp": at, "data": {"messageId": at, "content": content}}
+            for at, content in (("2026-01-01T09", text), ("2026-01-01T11", "A later turn's"))
         ]
         self.fire("Stop", transcript_path=str(write_jsonl(self.stack.user / self.id / "events.jsonl", rows)))
 
@@ -266,14 +268,27 @@ def test_a_copilot_subagent_gets_the_rules_and_is_captured_under_its_caller(stac
 
 
 def test_a_command_that_has_not_ended_is_no_success_and_a_patch_is_an_edit_for_each_file(stack, project):
-    copilot, opencode = Copilot(stack, project), OpenCode(stack, project)
-    copilot.after("Bash", {"command": "make"}, "<command with shellId: 0 is still running after 30 seconds>")
-    opencode.ran("make", "timed out", None)
-    copilot.after("Edit", PATCH, "Done")
-    opencode.fire("after_tool", tool="apply_patch", input={"patchText": PATCH})
-    captured = copilot.captured()
+    in_copilot, in_opencode = Copilot(stack, project), OpenCode(stack, project)
+    in_copilot.after(
+        "Bash", {"command": "make"}, "<command with shellId: 0 is still running after 30 seconds>"
+    )
+    in_opencode.ran("make", "timed out", None)
+    in_copilot.after("Edit", PATCH, "Done")
+    in_opencode.fire("after_tool", tool="apply_patch", input={"patchText": PATCH})
+    captured = in_copilot.captured()
     assert [each.outcome for each in captured[:2]] == ["interrupted"] * 2
     assert sorted(path for each in captured[2:] for path in each.files) == ["a.py", "a.py", "b.py", "b.py"]
+
+
+def test_copilots_reply_is_awaited_if_its_log_lags(tmp_path, monkeypatch):
+    said = {"messageId": "m1", "content": "It runs now."}
+    kinds = ("user.message", "assistant.message", "hook.start")
+    rows = [{"type": kind, "timestamp": str(at), "data": said} for at, kind in enumerate(kinds)]
+    log = write_jsonl(tmp_path / "events.jsonl", rows[:1])
+    monkeypatch.setattr(time, "sleep", lambda _: write_jsonl(log, rows))
+    payload = {"hook_event_name": "Stop", "session_id": "s", "timestamp": "2", "transcript_path": str(log)}
+    arrival = Event(kind=EventKind.SESSION_START, channel=Channel.HOOK, agent="", session="", delivery="")
+    assert next(copilot.hook_events(payload, arrival)).text == said["content"]
 
 
 def test_cursor_knows_afterwords_tools_by_their_present_arguments():
@@ -317,7 +332,9 @@ def test_doctor_probes_each(own_stack):
 
 
 @pytest.mark.skipif(not shutil.which("node"), reason="the plugin needs Node")
-@pytest.mark.parametrize("hook", ["exec sleep 60", "echo not JSON", "/no/such/program"])
+@pytest.mark.parametrize(
+    "hook", [pytest.param("exec sleep 60", marks=pytest.mark.full), "echo not JSON", "/no/such/program"]
+)
 def test_the_opencode_plugin_survives_any_hook(user_home, monkeypatch, hook):
     monkeypatch.setattr(wiring, "hook_command", lambda *_: hook)
     shutil.copy(wire("opencode", Home(user_home / "afterword"))[0].file, user_home / "plugin.mjs")

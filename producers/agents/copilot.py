@@ -8,6 +8,7 @@ import json
 import os
 import re
 import shutil
+import time
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -45,6 +46,7 @@ _EVENTS = (*_CUES, "Stop", "SubagentStop", "SessionEnd")
 _COMMON = {"skill": "Skill", "report_intent": "TaskUpdate", "list_bash": "TaskList", "stop_bash": "TaskStop"}
 # A command that fails is reported as a success, with this last line.
 _EXIT = re.compile(r"\n?<[^<>\n]{0,80}exit code (-?\d+)>\s*\Z")
+_LOG_SECONDS = 0.6
 
 
 def places() -> Places:
@@ -141,9 +143,20 @@ def _use(payload: Payload, moment: str) -> Use:
 
 def _with_last_reply(firing: Firing, payload: Payload) -> Firing:
     """No payload holds it. The session may have gone on since the hook fired."""
-    for row in latest_rows(text_field(payload, "transcript_path"), '"assistant.message"'):
+    log, stopped_at = text_field(payload, "transcript_path"), text_field(payload, "timestamp")
+    _wait_for_log(log, stopped_at)
+    for row in latest_rows(log, '"assistant.message"'):
         said = as_object(row.get("data"))
         is_it = row.get("type") == "assistant.message" and not row.get("agentId")
-        if is_it and str(row.get("timestamp")) <= str(payload.get("timestamp")):
+        if is_it and str(row.get("timestamp")) <= stopped_at:
             return replace(firing, id=text_field(said, "messageId"), reply=text_field(said, "content"))
     return firing
+
+
+def _wait_for_log(log: str, moment: str) -> None:
+    """Copilot writes it in batches, a little after it fires the hook."""
+    deadline = time.monotonic() + _LOG_SECONDS
+    while (last := next(latest_rows(log, '"timestamp"'), None)) and time.monotonic() < deadline:
+        if str(last.get("timestamp")) >= moment:
+            return
+        time.sleep(0.05)

@@ -19,7 +19,9 @@ async function safely(work) {
 
 async function runHook(payload) {
   const input = JSON.stringify(payload)
-  const child = spawn("/bin/sh", ["-c", HOOK], { stdio: ["pipe", "pipe", "ignore"], timeout: 2 * PATIENCE_MS })
+  // Detached, so that the last reply is still delivered when OpenCode ends its own processes.
+  const options = { stdio: ["pipe", "pipe", "ignore"], detached: true, timeout: 2 * PATIENCE_MS }
+  const child = spawn("/bin/sh", ["-c", HOOK], options)
   const printed = []
   await new Promise((done) => {
     child.on("error", done).on("close", done)
