@@ -19,9 +19,9 @@ class ClaudeSession:
         self._turn = _new_id()
         self._clock = time.time() - 600
 
-    def follow_the_clock(self):
+    def follow_the_clock(self, behind=0):
         """The next row is dated now, as a live session's would be."""
-        self._clock = time.time() - 1
+        self._clock = time.time() - behind - 1
 
     def hook(self, event, **fields):
         common = {"session_id": self.id, "transcript_path": str(self.transcript), "cwd": str(self.folder)}

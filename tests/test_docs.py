@@ -61,7 +61,7 @@ def test_a_reference_page_matches_the_code(page, generate):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     for target, anchor in re.findall(r"\]\((?!http)([^)#]+)(?:#([^)]+))?\)", page.read_text()):
-        headings = re.findall(r"^#+ (.+)", (page.parent / target).read_text(), re.MULTILINE)
+        headings = re.findall(r"^#+ (.+)", (page.parent / target).read_text(errors="replace"), re.MULTILINE)
         assert not anchor or anchor in [heading.lower().replace(" ", "-") for heading in headings]
 
 

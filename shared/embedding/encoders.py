@@ -1,7 +1,8 @@
 """Running a model: compiled, on the CPU, or through torch on a GPU. Vectors have unit length."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -11,8 +12,6 @@ from numpy.typing import NDArray
 from .model import GRAPH, TOKENIZER, Model
 
 Vectors = NDArray[np.float32]
-
-TOKENS_PER_RUN = 512  # larger runs fall out of the CPU's cache and are slower for each token
 
 
 class Encoder(Protocol):
@@ -44,22 +43,21 @@ def open_tokenizer(folder: Path, max_tokens: int) -> Any:
 
 
 class OnnxEncoder:
+    """Each text runs alone: int8 takes its scale from a whole batch, which would change the vector."""
+
     def __init__(self, model: Model, threads: int) -> None:
-        self._session = open_session(model.folder, threads)
+        self._session = open_session(model.folder, 1)
         self._tokenizer = open_tokenizer(model.folder, model.manifest.max_tokens)
-        self._manifest = model.manifest
+        self._dimensions = model.manifest.dimensions
+        self._map = ThreadPoolExecutor(threads).map if threads > 1 else map
 
     def encode(self, texts: Sequence[str]) -> Vectors:
         tokens = [encoding.ids for encoding in self._tokenizer.encode_batch_fast(list(texts))]
-        vectors = np.empty((len(tokens), self._manifest.dimensions), np.float32)
-        for run in runs_by_length([len(ids) for ids in tokens]):
-            padded = np.full((len(run), len(tokens[run[-1]])), self._manifest.pad_id, np.int64)
-            mask = np.zeros_like(padded)
-            for row, position in enumerate(run):
-                padded[row, : len(tokens[position])] = tokens[position]
-                mask[row, : len(tokens[position])] = 1
-            vectors[run] = self._session.run(None, {"input_ids": padded, "attention_mask": mask})[0]
-        return vectors
+        return np.array(list(self._map(self._run, tokens)), np.float32).reshape(-1, self._dimensions)
+
+    def _run(self, tokens: list[int]) -> Any:
+        ids = np.array([tokens], np.int64)
+        return self._session.run(None, {"input_ids": ids, "attention_mask": np.ones_like(ids)})[0]
 
 
 class TorchEncoder:
@@ -73,15 +71,3 @@ class TorchEncoder:
             list(texts), prompt="", batch_size=64, normalize_embeddings=True, show_progress_bar=False
         )
         return np.asarray(vectors, np.float32)
-
-
-def runs_by_length(lengths: Sequence[int]) -> Iterator[list[int]]:
-    """Positions grouped so that each run, shortest first, needs little padding."""
-    run: list[int] = []
-    for position in sorted(range(len(lengths)), key=lengths.__getitem__):
-        if run and (len(run) + 1) * lengths[position] > TOKENS_PER_RUN:
-            yield run
-            run = []
-        run.append(position)
-    if run:
-        yield run

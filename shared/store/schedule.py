@@ -8,7 +8,11 @@ from typing import Any
 from .database import Database, get_meta, set_meta
 
 _LAST_RUN = "consolidated_at"
-_ENDED = """SELECT id, ended_at FROM sessions s WHERE unlearned > 0 AND ended_at IS NOT NULL
+# A session may stay open all day beside others, or be killed. Older ones were imported, and wait for a run.
+QUIET_SECONDS, LIVE_SECONDS = 120, 480
+_ENDED = f"""SELECT id, coalesce(ended_at, active_at + {QUIET_SECONDS}) AS ended_at FROM sessions s
+    WHERE unlearned > 0 AND (s.ended_at IS NOT NULL OR (agent != 'conversation'
+    AND strftime('%s', 'now') - active_at BETWEEN {QUIET_SECONDS} AND {LIVE_SECONDS}))
     AND NOT EXISTS (SELECT 1 FROM transcripts WHERE session = s.id AND due > 0)"""
 
 
@@ -35,7 +39,7 @@ def finish_run(db: Database, delivery: str) -> None:
 
 
 def ended_sessions(db: Database) -> list[int]:
-    """Those whose transcripts have been read to the end, and that are not learned from yet."""
+    """Those that ended or went quiet, whose transcripts are read, and that are not learned from yet."""
     return [row[0] for row in db.execute(_ENDED)]
 
 

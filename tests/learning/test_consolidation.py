@@ -64,6 +64,14 @@ def test_a_session_has_one_episode_which_follows_it(learner, memory, session):
     assert (later.id, later.files, later.outcome) == (first.id, ["billing.py", "refunds.py"], "failure")
 
 
+def test_a_session_that_goes_quiet_is_learned_from_without_an_end(stack, memory, project, session):
+    session.follow_the_clock(behind=200)
+    session.prompt("From now on always use pnpm, never npm")
+    stack.cli("import", session.write(), "--project", project)
+    memory.drain()
+    assert [each.type for each in memory.list()] in (["rule"], ["preference"], ["decision"])
+
+
 def test_a_dry_run_changes_nothing_and_a_second_run_finds_nothing_to_do(learner, stack, memory):
     stack.import_conversation(learner.project, [RULE])
     foretold = memory.consolidate(dry_run=True)

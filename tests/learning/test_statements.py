@@ -93,6 +93,7 @@ def test_a_pinned_memory_is_flagged_and_not_superseded(learner, memory):
 def test_a_borderline_statement_waits_in_review_until_it_is_confirmed(learner, memory):
     openings = ("I always", "We usually", "I never", "You should always", "They always", "It always")
     endings = ("forget that", "wonder why", "get lost here", "look twice", "liked the blue one", "run late")
+    endings += ("mix those up", "end up here", "start small", "ask first", "skip lunch", "read it twice")
     sentences = [f"{opening} {ending}." for opening in openings for ending in endings]
     doubtful = [
         text for text in sentences if (verdict := memory.judge(text)).borderline and not verdict.remember

@@ -5,7 +5,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from afterword.shared.analysis import index_terms, query_terms
-from afterword.shared.embedding.encoders import TOKENS_PER_RUN, runs_by_length
 from afterword.shared.embedding.pieces import MAX_PIECES, PIECE_CHARS, sentences, split
 from afterword.shared.entities import entities_in
 from afterword.shared.errors import InvalidInput
@@ -80,13 +79,6 @@ def test_what_a_prompt_says_in_passing_gets_a_vector_of_its_own():
         "Could you tidy up the imports across the whole billing module for me? " * 3 + aside
     )
     assert sentences(aside) == []
-
-
-def test_texts_are_run_with_others_of_their_length():
-    lengths = [200, 5, 7, 250, 6, 190]
-    runs = list(runs_by_length(lengths))
-    assert [lengths[at] for run in runs for at in run] == sorted(lengths)
-    assert all(len(run) * lengths[run[-1]] <= TOKENS_PER_RUN for run in runs)
 
 
 def test_entities_are_of_five_kinds():

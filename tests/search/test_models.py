@@ -9,7 +9,9 @@ import pytest
 
 from afterword.client import Unavailable
 from afterword.config.settings import Settings
+from afterword.shared.embedding.encoders import OnnxEncoder
 from afterword.shared.embedding.endpoint import EndpointEncoder
+from afterword.shared.embedding.model import compiled_model
 
 from ..harness import MODEL_CACHE, wait_for
 from .endpoint import Endpoint, counted
@@ -116,6 +118,13 @@ def test_an_endpoint_gets_prompts_but_no_secret_and_its_failure_costs_only_meani
 
     endpoint.script = [500] * 50
     assert best(stack, "backups", "hybrid") == [NOTE]
+
+
+def test_a_vector_does_not_depend_on_the_texts_embedded_with_it(stack):
+    stack.drain()
+    encoder = OnnxEncoder(compiled_model(Settings()), 2)
+    texts = ["Keep orders in Postgres", "TypeError: 1 + None", "ok"]
+    assert encoder.encode(texts).tolist() == [encoder.encode([text])[0].tolist() for text in texts]
 
 
 def test_the_same_text_is_embedded_once(own_stack, endpoint):
