@@ -59,7 +59,9 @@ def _check_wiring(target: Wired, home: Home, fix: bool) -> Iterator[Finding]:
         yield Finding(target.agent, "fixed", fault) if fix else Finding(target.agent, "problem", fault, _FIX)
     for obstacle in obstacles:
         yield Finding(target.agent, "problem", obstacle, "It is your setting: remove it from that file.")
-    if not (faults or obstacles):
+    for notice in (notices := wiring.notices(target, home)):
+        yield Finding(target.agent, "problem", notice)
+    if not (faults or obstacles or notices):
         yield Finding(target.agent, "ok", f"set up in {', '.join(target.places.values())}")
 
 

@@ -5,8 +5,17 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ..producers.agents.interface import MARK, JsonDefault, JsonEntry, JsonListItem, OwnFile, Piece, TextBlock
-from . import json_pieces, text_blocks
+from ..producers.agents.interface import (
+    MARK,
+    JsonDefault,
+    JsonEntry,
+    JsonListItem,
+    OwnFile,
+    Piece,
+    TextBlock,
+    TomlTable,
+)
+from . import json_pieces, text_blocks, toml_tables
 from .foreign_file import ForeignFile
 from .json_file import render
 from .json_pieces import JsonPiece
@@ -46,6 +55,10 @@ def adding(pieces: Sequence[Piece], added: Set[str]) -> Edit:
         edit = Edit(file=file, content=text_blocks.content_with(file, first), back_up=True)
         edit.added = set() if file.path.exists() else {str(file.path)}
         fault = {1: "missing", 2: "outdated"}.get(len(text_blocks.split(file, first)), "doubled")
+    elif isinstance(first, TomlTable):
+        edit = Edit(file=file, content=toml_tables.content_with(file, first), back_up=True)
+        edit.added = set() if file.path.exists() else {str(file.path)}
+        fault = "outdated" if MARK.encode() in file.raw else "missing"
     else:
         return _adding_json(file, [piece for piece in pieces if isinstance(piece, JsonPiece)], added)
     if edit.changes:
@@ -57,8 +70,12 @@ def removing(pieces: Sequence[Piece], added: Set[str]) -> Edit:
     file = ForeignFile.read((first := pieces[0]).file)
     if isinstance(first, OwnFile):
         return Edit(file=file, content=None if MARK.encode() in file.raw else file.raw)
-    if isinstance(first, TextBlock):
-        rest = text_blocks.content_without(file, first)
+    if isinstance(first, TextBlock | TomlTable):
+        rest = (
+            text_blocks.content_without(file, first)
+            if isinstance(first, TextBlock)
+            else toml_tables.content_without(file, first)
+        )
         only_ours = file.raw and not rest and str(file.path) in added and not file.path.is_symlink()
         return Edit(file=file, content=None if only_ours else rest, back_up=True)
     in_json = [piece for piece in pieces if isinstance(piece, JsonPiece)]

@@ -43,7 +43,7 @@ def put_in(data: JsonObject, piece: JsonPiece, added: Set[str]) -> JsonObject:
         return data | {"hooks": json_hooks.with_ours(data.get("hooks", {}), piece)}
     present = value_at(data, piece.at)
     if isinstance(piece, JsonEntry):
-        return _with_value(data, piece.at, _merged(present, piece.value))
+        return _with_value(data, piece.at, merged(present, piece.value))
     if isinstance(piece, JsonDefault):
         return _with_value(data, piece.at, piece.value) if present is None else data
     if receipt(piece) in added or piece.value in (present or []):
@@ -94,10 +94,10 @@ def _take_out(data: JsonObject, piece: JsonPiece, added: Set[str]) -> JsonObject
     return _with_value(data, at, rest) if rest else _without_key(data, at)
 
 
-def _merged(theirs: Any, ours: Any) -> Any:
+def merged(theirs: Any, ours: Any) -> Any:
     if not (isinstance(theirs, dict) and isinstance(ours, dict)):
         return ours
-    return theirs | {key: _merged(theirs.get(key), value) for key, value in ours.items()}
+    return theirs | {key: merged(theirs.get(key), value) for key, value in ours.items()}
 
 
 def _with_value(data: JsonObject, at: Sequence[str], value: Any) -> JsonObject:

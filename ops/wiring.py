@@ -12,7 +12,7 @@ from filelock import FileLock
 from ..config.home import Home
 from ..producers.adapters import ADAPTERS
 from ..producers.agents import claude_code, guidance
-from ..producers.agents.interface import MARK, Commands, HookFile, Hooks, JsonEntry, Obstacle, Piece
+from ..producers.agents.interface import MARK, Commands, HookFile, Hooks, JsonEntry, Notice, Obstacle, Piece
 from ..shared.errors import AfterwordError, InvalidInput
 from ..shared.wired import Wired, digest, read_wired, value_at, write_wired
 from . import edits, json_hooks, json_pieces
@@ -122,6 +122,10 @@ def obstacles(target: Wired, home: Home) -> list[str]:
     ]
 
 
+def notices(target: Wired, home: Home) -> list[str]:
+    return [piece.text for piece in pieces_of(target, home) if isinstance(piece, Notice) and piece.text]
+
+
 def configured_hooks(target: Wired, home: Home) -> dict[str, list[str]]:
     """Our commands for each event, as they stand. Those of a `HookFile` are under ANY_EVENT."""
     found: dict[str, list[str]] = {}
@@ -172,7 +176,7 @@ def _is_marked(target: Wired, home: Home) -> bool:
 def _by_file(target: Wired, home: Home) -> list[list[Piece]]:
     files: dict[Path, list[Piece]] = {}
     for piece in pieces_of(target, home):
-        if not isinstance(piece, Obstacle):
+        if not isinstance(piece, Obstacle | Notice):
             files.setdefault(piece.file, []).append(piece)
     return list(files.values())
 

@@ -1,9 +1,14 @@
 """What `setup` writes for Codex CLI and Gemini CLI."""
 
+import codecs
+import sys
+import tomllib
+
 import pytest
 
 from afterword.config.home import Home
 from afterword.ops import wiring
+from afterword.shared.errors import InvalidInput
 
 from .test_wiring import read, unwire, wire
 
@@ -28,6 +33,16 @@ def gemini_settings(user):
     (user / ".gemini").mkdir()
     (settings := user / ".gemini" / "settings.json").write_bytes(GEMINI_SETTINGS)
     return settings
+
+
+@pytest.fixture
+def config(user):
+    (user / ".codex").mkdir()
+    return user / ".codex" / "config.toml"
+
+
+def server(config):
+    return tomllib.loads(config.read_text(encoding="utf-8-sig"))["mcp_servers"]["afterword"]
 
 
 def timeouts(file):
@@ -68,3 +83,72 @@ def test_hooks_that_gemini_has_switched_off_are_reported(gemini_settings, home, 
     wire("gemini", home)
     [obstacle] = wiring.obstacles(wiring.here("gemini", home), home)
     assert "hooksConfig" in obstacle
+
+
+@pytest.mark.parametrize(
+    "original",
+    [
+        b'model = "a"',
+        b'# mine\n[mcp_servers.other]\ncommand = "other"\nargs = [\n  ["a"]\n]\n\n# the end\n',
+        codecs.BOM_UTF8 + b'[projects."/a"]\r\ntrust_level = "trusted"\r\n',
+    ],
+)
+def test_codexs_mcp_server_comes_and_goes_and_the_rest_stays(config, home, original):
+    config.write_bytes(original)
+    wire("codex", home)
+    assert (server(config)["command"], server(config)["env"]) == (
+        sys.executable,
+        {"AFTERWORD_HOME": str(home.root)},
+    )
+    assert wire("codex", home) == []
+    unwire("codex", home)
+    assert config.read_bytes() == original
+
+
+def test_a_server_that_the_user_registered_is_neither_doubled_nor_removed(config, home):
+    config.write_text(theirs := 'mcp_servers.afterword = { command = "uvx" }\n')
+    wire("codex", home)
+    assert config.read_text() == theirs
+    unwire("codex", home)
+    assert config.read_text() == theirs
+
+
+def test_what_was_added_to_the_table_survives_a_move_and_goes_with_it(config, home, user):
+    wire("codex", home)
+    theirs = '# Mine\n[mcp_servers.other]\ncommand = "other"\n'
+    ours = config.read_text().replace('"approve"', '"prompt"')
+    config.write_text(f"{ours}[mcp_servers.afterword.extra]\nlevel = 2\n{theirs}")
+    wire("codex", moved := Home(user / "moved"))
+    assert server(config)["env"] == {"AFTERWORD_HOME": str(moved.root)}
+    assert (server(config)["default_tools_approval_mode"], server(config)["extra"]) == (
+        "prompt",
+        {"level": 2},
+    )
+    unwire("codex", moved)
+    assert config.read_text() == theirs
+
+
+@pytest.mark.parametrize(
+    "text", ["model = ", 'mcp_servers = { other = { command = "a" } }', "mcp_servers = 1"]
+)
+def test_a_config_that_would_not_be_valid_is_refused_before_anything_is_written(config, home, text):
+    config.write_text(text)
+    with pytest.raises(InvalidInput, match=r"config\.toml"):
+        wire("codex", home)
+    assert ([*config.parent.iterdir()], config.read_text()) == ([config], text)
+
+
+@pytest.mark.parametrize(
+    ("added", "said"),
+    [
+        ("", "type /hooks"),
+        ('[hooks.state."hooks.json:stop:0:0"]\ntrusted_hash = "sha256:of-an-older-command"', "hooks until"),
+        ("[features]\nhooks = false", "features.hooks"),
+    ],
+)
+def test_setup_grants_no_trust_and_says_why_codex_will_not_run_the_hooks(config, home, added, said):
+    config.write_text(added)
+    wire("codex", home)
+    assert config.read_text().count("trusted_hash") == added.count("trusted_hash")
+    [notice] = wiring.notices(wiring.here("codex", home), home)
+    assert said in notice

@@ -34,7 +34,7 @@ def setup(agents: Agents = None) -> None:
         _report(changes := wiring.wire([target], home), "written to")
         if not changes:
             say(f"{target.agent}: already set up.")
-        for obstacle in wiring.obstacles(target, home):
+        for obstacle in wiring.obstacles(target, home) + wiring.notices(target, home):
             complain(f"{target.agent}: {obstacle}")
 
     if (refused := _for_each(targets, set_up)) == targets:

@@ -9,12 +9,13 @@ from ...shared.serving.occasion import Cue, Occasion
 from ..codex_messages import AGENT as AGENT
 from ..codex_messages import assistant_events, codex_home, user_events
 from ..codex_tools import as_object, result_of, tool_calls, without_namespace
+from ..codex_trust import why_hooks_do_not_run
 from ..transcript_tail import latest_rows
 from ..translation import as_one_call, hook_base, text_field, typed_prompt
 from . import claude_code, guidance
 from .claude_code import probe as probe
 from .claude_code import render as render
-from .interface import Commands, Hooks, Payload, Piece, Places
+from .interface import Commands, Hooks, Notice, Payload, Piece, Places, TomlTable
 
 TITLE = "Codex CLI"
 
@@ -43,10 +44,23 @@ def is_installed(places: Places) -> bool:
 
 def pieces(places: Places, commands: Commands) -> list[Piece]:
     folder = places["folder"]
+    hooks, config = folder / "hooks.json", folder / "config.toml"
     handler = {"type": "command", "command": commands.hook, "timeout": commands.hook_seconds}
     handlers = dict.fromkeys(_EVENTS, handler) | {"SessionEnd": handler | {"timeout": _SESSION_END_SECONDS}}
     return [
-        Hooks(what="hooks", file=folder / "hooks.json", handlers=handlers, plain_json=True),
+        Hooks(what="hooks", file=hooks, handlers=handlers, plain_json=True),
+        Notice(what="hooks", file=config, text=why_hooks_do_not_run(config, hooks, handlers)),
+        TomlTable(
+            what="MCP server",
+            file=config,
+            at=("mcp_servers", "afterword"),
+            value={"command": commands.mcp[0], "args": commands.mcp[1:], "env": commands.mcp_env},
+            defaults={
+                "env_vars": ["AFTERWORD_PROJECT"],  # Codex passes on only the variables that are named
+                "default_tools_approval_mode": "approve",
+                "tools": {"forget": {"approval_mode": "prompt"}},  # it cannot be undone
+            },
+        ),
         *guidance.skills(folder / "skills"),
         guidance.instructions(folder / "AGENTS.md"),
     ]

@@ -88,6 +88,25 @@ class TextBlock(Piece):
 
 
 @dataclass(frozen=True, kw_only=True)
+class TomlTable(Piece):
+    """A table of ours in a shared TOML file, with MARK on its header. One without that is the user's.
+
+    Not a `TextBlock`: an agent that edits the file puts its new tables before a closing comment.
+    """
+
+    at: tuple[str, ...]
+    value: Payload  # keys that the user adds stay
+    defaults: Payload  # written once, so that the user can change them
+
+
+@dataclass(frozen=True, kw_only=True)
+class Notice(Piece):
+    """What the user has yet to do before our pieces work. `setup` and `doctor` say it, unless it is empty."""
+
+    text: str
+
+
+@dataclass(frozen=True, kw_only=True)
 class Obstacle(Piece):
     """A value in a JSON file that keeps our pieces from working. It is reported, and never changed."""
 

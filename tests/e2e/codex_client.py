@@ -20,7 +20,7 @@ def codex(user, *arguments, folder=None, turns=()):
 def run_codex(user, folder, prompt, turns, *options):
     """A session that must succeed and play every turn. It finds Afterword only by what `setup` wrote."""
     # Its own sandbox cannot be nested in every container.
-    headless = ["exec", "--json", "--skip-git-repo-check", "--sandbox", "danger-full-access"]
+    headless = ["exec", "--json", "--skip-git-repo-check", "-c", 'sandbox_mode="danger-full-access"']
     model = ["-c", _PROVIDER, "-c", 'model_provider="scripted"']
     return codex(user, *headless, *model, *options, prompt, folder=folder, turns=turns)
 

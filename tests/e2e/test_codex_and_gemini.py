@@ -60,7 +60,7 @@ def machine(tmp_path_factory):
     (stack.user / ".gemini").mkdir()
     (stack.user / ".gemini" / "settings.json").write_text(gemini.SETTINGS)
     try:
-        stack.cli("setup", "--agent", "codex", "--agent", "gemini")
+        assert "/hooks" in stack.cli("setup", "--agent", "codex", "--agent", "gemini").stderr
         codex.trust_hooks(stack.user)
         stack.up().drain()
         yield stack
@@ -190,6 +190,40 @@ def test_codex_gets_the_rules_again_after_a_compaction(machine):
     after = codex.told(codex.run_codex(machine.user, folder, "Echo it", turns, *options).requests[-1])
     assert "So far: one echo." in after and after.count(RULE) == 1
     assert machine.texts("compacting").count("So far: one echo.") == 1
+
+
+def test_codex_searches_unasked_but_may_not_forget(machine):
+    folder = project_with_rule(machine, "asking")
+    turns = [
+        call("mcp__afterword.search", query="Fridays"),
+        call("mcp__afterword.forget", id="0"),
+        "Not today.",
+    ]
+    asking = ("-c", 'sandbox_mode="read-only"')  # full access approves every tool
+    # Or the scripted model, which takes no time, would be done before the server has started.
+    for waiting in ("required=true", "startup_timeout_sec=60"):
+        asking += ("-c", f"mcp_servers.afterword.{waiting}")
+    _, found, refused = codex.run_codex(
+        machine.user, folder, "Go on", [*map(codex.scripted, turns)], *asking
+    ).requests
+    assert RULE in codex.last_result(found)
+    assert "approval" in codex.last_result(refused)
+    assert machine.texts("asking") == ["Go on", "Not today."]
+
+
+def test_doctor_sees_the_trust_that_codex_records(machine):
+    findings = machine.json("doctor", check=False)["findings"]
+    assert [each["state"] for each in findings if each["check"] == "codex"] == ["ok"], findings
+
+
+def test_uninstall_leaves_what_codex_has_written_since(own_stack):
+    stack = own_stack()
+    stack.cli("setup", "--agent", "codex")
+    codex.trust_hooks(stack.user)
+    codex.codex(stack.user, "mcp", "add", "other", "--", "true")
+    stack.cli("uninstall")
+    servers = json.loads(codex.codex(stack.user, "mcp", "list", "--json").stdout)
+    assert [each["name"] for each in servers] == ["other"]
 
 
 def test_gemini_searches_unasked_but_may_not_forget(machine):
