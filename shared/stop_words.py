@@ -11,10 +11,11 @@ STOP_WORDS = frozenset(
 
 # Words of any request to an agent. They are rare in a store of code and logs, yet tell nothing of a topic.
 SMALL_TALK = frozenset(
-    """actually address ahead already also always another anything approach basically best better bit continue
-    currently done either else even everything exactly explain feedback fine first fully get give given go going
-    good got great guess hello help hey hi hmm however idea instead keep know later let like look make many
-    maybe mean much need never new next nice nothing now oh ok okay one perhaps please possible probably quick
-    quite really right say see seem something sorry still stuff suggest sure take tell thank thing think
-    thoughts today try understand use want way well wonder work yeah yep yes""".split()  # noqa: SIM905
+    """actually address ahead already also always another anything approach basically best better bit
+    continue currently done either else even everything exactly explain feedback fine first fully
+    get give given go going good got great guess hello help hey hi hmm however idea instead keep
+    know later let like look make many maybe mean much need never new next nice nothing now oh ok
+    okay one perhaps please possible probably quick quite really right say see seem something sorry
+    still stuff suggest sure take tell thank thing think thoughts today try understand use want way
+    well wonder work yeah yep yes""".split()  # noqa: SIM905
 )
