@@ -27,6 +27,7 @@ class Client:
     """
 
     _caller: dict[str, str] | None = None  # the session that a write is from, unless it names one
+    _by_agent = False  # whether the audit trail names the agent, and not the user
 
     def __init__(self, project: str | None = None, *, timeout: float | None = None) -> None:
         self._location = vars(current_location(project))
@@ -198,7 +199,9 @@ class Client:
         }
         if long := bool(purge) or id is None:
             self._connection.await_spool()
-        reply = self._connection.write("forget", long=long, purge=bool(purge), **what)
+        reply = self._connection.write(
+            "forget", long=long, purge=bool(purge), by_agent=self._by_agent, **what
+        )
         return Forgotten(ids=reply["forgotten"], out_of_reach=reply["out_of_reach"])
 
     def confirm(self, id: str) -> Record:
@@ -251,7 +254,7 @@ class Client:
         self._connection.ask("warm", location=self._location)  # a hook has no time to wait for the model
 
     def _write(self, op: str, **fields: Any) -> Record:
-        return Record.from_dict(self._connection.write(op, **fields)["record"])
+        return Record.from_dict(self._connection.write(op, by_agent=self._by_agent, **fields)["record"])
 
 
 def chosen_project(project: str | None) -> str | None:

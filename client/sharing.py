@@ -14,7 +14,7 @@ from ..producers.stores.recognising import format_of_row
 from ..producers.stores.shared_file import SHARED_FILE, SharedMemory, read_shared, write_shared
 from ..shared.errors import InvalidInput, NotFound
 from ..shared.portable import teammates
-from ..shared.records import GENERAL, MEMORY_TYPES, STATEMENT_TYPES, Kind, Record, State
+from ..shared.records import GENERAL, MEMORY_TYPES, STATEMENT_TYPES, Kind, Origin, Record, State
 from ..shared.scrub import Scrubber
 from ..shared.store.database import Database, scalar
 from ..shared.store.projects import Project
@@ -107,7 +107,7 @@ def _chosen(db: Database, project: Project | None, choice: Choice, done: Shared)
             raise InvalidInput(f"{record.id} is of the project {record.project}. Give that with --project.")
     if project and project.name != GENERAL and (choice.types or not (choice.ids or choice.remove)):
         for record in latest_records(db, [project.id], Kind.MEMORY, State.CURRENT, None):
-            from_a_file = record.origin == teammates.SHARED or "loaded_by" in record.metadata
+            from_a_file = record.origin == Origin.SHARED or "loaded_by" in record.metadata
             if from_a_file or record.stale or record.id in chosen or record.type not in types:
                 continue
             if _is_personal(record) and not (record.type == PREFERENCE and choice.types):

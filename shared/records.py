@@ -37,6 +37,7 @@ class Origin(StrEnum):
     SAVED = "saved"
     STATED = "stated"  # typed by a person, and picked up by the judge
     AGENT = "agent"
+    SHARED = "shared"  # by a teammate
     OBSERVED = "observed"  # from commands and their results
 
 

@@ -27,6 +27,8 @@ connection = cache(Connection)  # made at the first call, so that start-up waits
 
 
 class Call(Client):
+    _by_agent = True
+
     def __init__(self, meta: Mapping[str, Any] | None) -> None:
         meta, project = meta or {}, chosen_project(None)
         folder = os.path.abspath(os.environ.get("CLAUDE_PROJECT_DIR") or os.getcwd())
@@ -75,9 +77,6 @@ class Call(Client):
                 injections=[vars(injection)],
             )
         return text
-
-    def _write(self, op: str, **fields: Any) -> Record:
-        return super()._write(op, by_agent=True, **fields)
 
 
 def _named_session(meta: Mapping[str, Any]) -> Caller | None:

@@ -14,7 +14,7 @@ from ...shared.portable import teammates
 from ...shared.portable.entries import Entry, ListingEntry, RecordEntry
 from ...shared.portable.fields import Id, Model, Text, Time, fault_in
 from ...shared.project import locate
-from ...shared.records import MEMORY_TYPES, NOTE, Kind
+from ...shared.records import MEMORY_TYPES, NOTE, Kind, Origin
 from ...shared.scrub import Scrubber
 from ...shared.times import parse_time
 from ..jsonl import OnDamage, open_bytes, read_rows
@@ -95,7 +95,7 @@ def _read(reading: Reading) -> Iterator[Entry]:
             expires_at=memory.expires,
             time=memory.updated,
             stated_at=teammates.STATED_AT,
-            origin=teammates.SHARED,
+            origin=Origin.SHARED,
             lasting=True,
             metadata={"file": reading.path.name},
         )

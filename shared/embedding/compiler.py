@@ -119,7 +119,6 @@ def _describe(source: str, original: Any, dimensions: int) -> Manifest:
         weights=weights.hexdigest(),
         dimensions=dimensions,
         max_tokens=min(original.max_seq_length or 512, 512),
-        pad_id=original.tokenizer.pad_token_id or 0,
         query_prompt=prompts.get("query") or default,
         document_prompt=prompts.get("document") or prompts.get("passage") or default,
         precision="int8",

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ...config.settings import Settings
 
-COMPILER_VERSION = 1  # raise it to have every model compiled again
+COMPILER_VERSION = 1 + 1  # raise it to have every model compiled again
 GRAPH, TOKENIZER, MANIFEST = "model.onnx", "tokenizer.json", "manifest.json"
 
 
@@ -18,7 +18,6 @@ class Manifest:
     weights: str  # a digest, so that two models under one name are never mixed
     dimensions: int
     max_tokens: int
-    pad_id: int
     query_prompt: str
     document_prompt: str
     precision: str

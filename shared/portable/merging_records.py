@@ -8,7 +8,7 @@ from enum import StrEnum
 from typing import Any
 
 from ..compress import files_named, title_of
-from ..records import GOAL, STATEMENT_TYPES, Kind, State
+from ..records import GOAL, STATEMENT_TYPES, Kind, Origin, State
 from ..store import memories
 from ..store.database import Database, scalar
 from ..store.forgetting import bury, is_buried
@@ -131,7 +131,7 @@ def _insert(arrival: Arrival, entry: RecordEntry) -> Fate:
     shared = teammates.is_offered(entry)
     rivals = teammates.contradicted_by(db, project, entry) if shared else []
     usual_importance = memories.IMPORTANCE if is_memory else DEFAULT_IMPORTANCE
-    weighed_elsewhere = project in arrival.weigh_in and entry.audit and entry.origin != teammates.SHARED
+    weighed_elsewhere = project in arrival.weigh_in and entry.audit and entry.origin != Origin.SHARED
     is_statement = is_memory and entry.type in STATEMENT_TYPES and entry.state is State.CURRENT
     columns = _columns(entry) | {
         name: value for name in ("stored_at", "used_at") if (value := getattr(entry, name)) is not None

@@ -4,13 +4,12 @@ import json
 import sqlite3
 
 from ..learning.novelty import Relation, relate, topic_words
-from ..records import STATEMENT_TYPES
+from ..records import STATEMENT_TYPES, Origin
 from ..store.database import Database, scalar
 from ..store.projects import GENERAL_ID
 from ..store.reconciling import COMPARED_CHARS, RIVALS
 from .entries import RecordEntry
 
-SHARED = "shared"  # the origin of a teammate's memory
 CAUSE = "shared by a teammate"  # in the audit trail
 # Counted as said before anything else, it loses to whatever the user says, whenever they said it.
 STATED_AT = 0.0
@@ -19,7 +18,7 @@ OWN_CHANGES = "action IN ('edited', 'triggers set', 'made a guard')"
 
 def is_offered(entry: RecordEntry) -> bool:
     """From the shared file, and not from an export of a home that took it in."""
-    return entry.origin == SHARED and not entry.audit
+    return entry.origin == Origin.SHARED and not entry.audit
 
 
 def differs(entry: RecordEntry, ours: sqlite3.Row) -> bool:
@@ -29,7 +28,7 @@ def differs(entry: RecordEntry, ours: sqlite3.Row) -> bool:
 
 def may_update(db: Database, project: int | None, ours: sqlite3.Row) -> bool:
     changed = scalar(db, f"SELECT count(*) FROM audit WHERE record = ? AND {OWN_CHANGES}", ours["id"])
-    return ours["origin"] == SHARED and ours["project"] == project and not changed
+    return ours["origin"] == Origin.SHARED and ours["project"] == project and not changed
 
 
 def restated_by(db: Database, project: int | None, entry: RecordEntry) -> bool:
@@ -55,7 +54,7 @@ def _relations(db: Database, project: int | None, entry: RecordEntry) -> dict[st
             "text": entry.text,
             "words": json.dumps(topic_words(entry.text[:COMPARED_CHARS])[:24]),
             "project": project,
-            "shared": SHARED,
+            "shared": Origin.SHARED,
             "types": json.dumps(STATEMENT_TYPES),
         },
     )

@@ -23,6 +23,7 @@ _SOURCES: dict[str | None, str] = {
     Origin.SAVED: "saved by the user",
     Origin.STATED: "user said",
     Origin.AGENT: "agent said",
+    Origin.SHARED: "a teammate shared",
     Origin.OBSERVED: "observed",
 }
 

@@ -11,7 +11,7 @@ from ..errors import InvalidInput, NotFound
 from ..project import named
 from ..records import Kind, Origin, State
 from .database import Database, scalar, set_meta
-from .memories import audit, change_state, claim
+from .memories import BY_AGENT, BY_USER, audit, change_state, claim
 from .projects import find_project, sessions_named
 from .records import delete_record, seq_of
 from .restatements import index_again
@@ -33,7 +33,7 @@ def forget(db: Database, what: dict[str, Any]) -> dict[str, Any]:
     else:
         sessions, ids = _whole(db, what)
     out_of_reach = _copies(db, sessions, ids) if purge else []
-    gone = delete_with_derived(db, ids, purge)
+    gone = delete_with_derived(db, ids, purge, BY_AGENT if what.get("by_agent") else BY_USER)
     if not what.get("id"):
         close_sessions(db, sessions, time.time())
     if purge:
@@ -108,7 +108,7 @@ def _whole(db: Database, what: dict[str, Any]) -> tuple[list[int], list[str]]:
     return sessions, [record_id for (record_id,) in rows]
 
 
-def delete_with_derived(db: Database, ids: list[str], purge: bool) -> list[str]:
+def delete_with_derived(db: Database, ids: list[str], purge: bool, by: str = BY_USER) -> list[str]:
     waiting: list[tuple[str, str | None]] = [(each, None) for each in ids]
     gone = []
     cause = "purged" if purge else "forgotten"
@@ -117,7 +117,7 @@ def delete_with_derived(db: Database, ids: list[str], purge: bool) -> list[str]:
         if not (row := db.execute("SELECT * FROM records WHERE id = ?", (record_id,)).fetchone()):
             continue
         if row["kind"] == Kind.MEMORY:
-            why = f"its source was {cause}" if because_of else "by the user"
+            why = f"its source was {cause}" if because_of else by
             audit(db, record_id, cause, why, because_of)
             if because_of:
                 _hand_over(db, row)
@@ -177,7 +177,9 @@ def _hand_over(db: Database, going: sqlite3.Row) -> None:
 
 def _unlearn(db: Database, session: int) -> list[str]:
     """The session's episode and habits may quote it. The next consolidation makes them anew."""
-    rows = db.execute("SELECT id, project FROM records WHERE kind = 'episode' AND session = ?", (session,))
+    rows = db.execute(
+        "SELECT id, project FROM records WHERE id = (SELECT episode FROM sessions WHERE id = ?)", (session,)
+    )
     episodes = dict(rows.fetchall())
     for episode, project in episodes.items():
         delete_record(db, episode)

@@ -12,7 +12,7 @@ from .records import insert_record, session_id_of, set_state
 
 DAY = 86_400
 IMPORTANCE = 0.9
-BY_USER = "by the user"  # a cause in the audit trail
+BY_USER, BY_AGENT = "by the user", "by the agent"  # a cause in the audit trail
 
 
 def audit(db: Database, record_id: str, action: str, cause: str, other: str | None = None) -> None:

@@ -16,14 +16,13 @@ from ..records import NOTE, STATEMENT_TYPES, Kind, Origin, Record, State
 from . import documents, episodes, memories, pauses, ratings, serves, synthesis
 from .database import Database
 from .forgetting import forget
-from .memories import BY_USER
+from .memories import BY_AGENT, BY_USER
 from .projects import GENERAL_ID, checkouts, ensure_project, session_of_caller
 from .reconciling import reconcile
 from .records import delete_record, get_record, insert_record, reword_record
 
 Fields = dict[str, Any]
 
-BY_AGENT = "by the agent"  # a cause in the audit trail
 NOTED_IMPORTANCE = 0.7
 
 # Applying one of these twice changes nothing.

@@ -52,12 +52,6 @@ def live_a_little(stack, session):
     return transcripts
 
 
-def share_vector_cache(old, new):
-    """An int8 vector varies a little with the texts that it is batched with, and scores with it."""
-    with closing(sqlite3.connect(new.home.database, timeout=20)) as db, db:
-        db.executemany("INSERT INTO embeddings VALUES (?, ?, ?, ?)", old.rows("SELECT * FROM embeddings"))
-
-
 def scores(stack, project):
     with stack.client(project) as memory:
         return {
@@ -74,7 +68,6 @@ def test_an_empty_home_that_imports_an_export_is_the_same_home(own_stack, sessio
     assert [table for table in (*MODELS, *FIELDS) if not old.rows(f"SELECT 1 FROM {table}")] == []
     export = export_of(old)
     stored = len(entries_of(export))
-    share_vector_cache(old, new)
 
     assert fates(import_text(new, export)) == {"stored": stored}
     assert export_of(new) == export

@@ -24,6 +24,7 @@ def test_an_episode_covers_its_stretch_of_the_session(stack, agent, memory):
     context = agent.call("synthesis_context")
     assert "It still flakes" in context and "a + b" in context and "make " not in context
     assert "not open" in agent.call("episode", action="close", id=episode, fails=True)
+    assert episode not in memory.forget(memory.list(kind="observation")[0].id).ids
 
 
 def test_reconciling_closes_what_ended_sessions_left_open(stack, new_agent, memory):
