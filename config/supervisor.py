@@ -61,7 +61,8 @@ def pool_sizes(settings: Settings) -> dict[Stage, int]:
 
 def supervisor_config(settings: Settings) -> str:
     rotation = {"max_bytes": settings.log_max_bytes, "backups": settings.log_backups}
-    redis = "%(ENV_AFTERWORD_RUN_REDIS)s ./redis.conf"
+    # Named as a plain argument, its whole path would be read as a pattern, which a `[` in it would spoil.
+    redis = "%(ENV_AFTERWORD_RUN_REDIS)s --include redis.conf"
     programs = [_PROGRAM.format(name="redis", command=redis, size=1, priority=1, signal="TERM", **rotation)]
     for stage, size in pool_sizes(settings).items():
         if stage in (Stage.INTAKE, Stage.QUERY):

@@ -144,9 +144,6 @@ def _environment(home: Home, settings: Settings) -> dict[str, str]:
 
 
 def _launch(home: Home, settings: Settings, environment: dict[str, str]) -> None:
-    # Redis reads its configuration's path as a pattern. With no match it would open a port and save to disk.
-    if "[" in str(home.run.resolve()):
-        raise Unavailable(f"Redis cannot start in {home.root}. Set AFTERWORD_HOME to a path without `[`.")
     (home.run / "supervisord.conf").write_text(template.supervisor_config(settings))
     shutil.copyfile(Path(template.__file__).with_name("redis.conf"), home.run / "redis.conf")
     pools = {stage.value: size for stage, size in template.pool_sizes(settings).items()}

@@ -286,6 +286,6 @@ def test_with_repair_on_start_off_a_removed_entry_stays_removed(own_stack):
     assert not skill.exists() and read_wired(stack.home)[0].has_changed()
 
 
-def test_no_stack_starts_where_redis_would_overlook_its_configuration(own_stack, user):
-    done = (stack := own_stack(user)).cli("up", check=False)
-    assert done.returncode == 1 and "without `[`" in done.stderr and stack.processes() == []
+def test_redis_opens_no_port_in_a_home_with_a_bracket(own_stack, user):
+    [redis] = own_stack(user).up().processes("redis")
+    assert "[" in str(user) and redis.net_connections("inet") == []

@@ -1,11 +1,14 @@
 """The server: the tools, listed in few bytes, with errors that an agent can act on."""
 
+import io
 from importlib.metadata import version
 from typing import Any
 
+import anyio
 from mcp.server.mcpserver import Context, MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.server.mcpserver.tools import Tool
+from mcp.server.stdio import stdio_server
 from mcp.types import CallToolResult, InputRequiredResult, ToolAnnotations
 from pydantic import ValidationError
 
@@ -32,6 +35,18 @@ class Server(MCPServer[None]):
             log_level="ERROR",  # agents keep the log on disk, and lower levels quote a call's text
             subscriptions=False,
         )
+
+    def serve(self, requests: io.BufferedReader) -> None:
+        """As `run` does, but from a reader that may have looked ahead."""
+
+        async def serving() -> None:
+            lines = anyio.wrap_file(io.TextIOWrapper(requests, encoding="utf-8", errors="replace"))
+            async with stdio_server(lines) as streams:
+                await self._lowlevel_server.run(
+                    *streams, self._lowlevel_server.create_initialization_options()
+                )
+
+        anyio.run(serving)
 
     async def call_tool(
         self, name: str, arguments: dict[str, Any], context: Context[None, Any] | None = None

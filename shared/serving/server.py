@@ -1,5 +1,6 @@
 """Answering a hook: every channel that has something to say, in one frame."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
@@ -17,6 +18,7 @@ from .reminders import reminder
 
 MOST_CHARS = 9_500  # UTF-16 units: agents cut a hook's text at 10,000
 _FRAME_CHARS = len(framed(["Do:", "Avoid:", "Context:"]))
+_SLASH_COMMAND = re.compile(r"(?<!\S)/[a-z][\w:-]*(?!\S)")  # its name tells of no topic
 _OPENINGS = (Channel.START, Channel.SUBAGENT)
 _GUARDED = (
     "The user's guard stopped this call, once. Take it into account; if the call is still right, repeat it."
@@ -86,7 +88,7 @@ class Server:
 
     def weigh(self, context: Context, prompt: str) -> list[prompts.Weighed]:
         # Cut after scrubbing with room to spare, so that no secret is cut beyond recognition.
-        text = self._scrub(prompt[: 2 * prompts.READ_CHARS])[: prompts.READ_CHARS]
+        text = self._scrub(_SLASH_COMMAND.sub("", prompt[: 2 * prompts.READ_CHARS]))[: prompts.READ_CHARS]
         found = self._find(context.projects, context.session, text)
         return prompts.weigh(context, text, found, context.room - _FRAME_CHARS)
 

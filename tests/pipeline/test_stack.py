@@ -37,7 +37,7 @@ def test_redis_has_no_port_and_writes_nothing_to_disk(stack):
     [redis] = stack.processes("redis")
     settings = (stack.home.run / "redis.conf").read_text().splitlines()
     assert {"port 0", 'save ""', "appendonly no"} <= set(settings)
-    assert redis.cmdline()[1:] == ["./redis.conf"]
+    assert redis.cmdline()[1:] == ["--include", "redis.conf"]
     assert stack.home.run.stat().st_mode & 0o077 == 0
 
 

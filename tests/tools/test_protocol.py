@@ -7,6 +7,11 @@ from afterword.shared.serving.usefulness import Rating
 from ..harness import AFTERWORD, CHECKOUT
 from .conftest import serving
 
+MODERN = {
+    "io.modelcontextprotocol/protocolVersion": "2026-07-28",
+    "io.modelcontextprotocol/clientCapabilities": {},
+}
+
 
 def test_the_tools_are_listed_within_six_kilobytes(server):
     listed = server.tools()
@@ -47,14 +52,9 @@ def test_a_cold_start_with_no_model_prints_only_protocol(own_stack, tmp_path):
             return reply["result"]
 
         def call(name, **arguments):
-            return ask("tools/call", name=name, arguments=arguments, _meta=meta)["content"][0]["text"]
+            return ask("tools/call", name=name, arguments=arguments, _meta=MODERN)["content"][0]["text"]
 
-        meta = {
-            "io.modelcontextprotocol/protocolVersion": "2026-07-28",
-            "io.modelcontextprotocol/clientCapabilities": {},
-        }
-        assert "tools" in ask("server/discover", _meta=meta)["capabilities"]
-        assert ask("tools/list", _meta=meta)["tools"]
+        assert ask("tools/list", _meta=MODERN)["tools"]
         assert "not running" in call("status")
         assert user.processes() == []
         assert "Remembered" in call("remember", text="Never deploy the quokka service on Fridays")
@@ -63,6 +63,21 @@ def test_a_cold_start_with_no_model_prints_only_protocol(own_stack, tmp_path):
         assert "No record" in call("show", id="secret-words")
         assert process.communicate(timeout=30) == ("", "")  # and the stack holds neither pipe open
     assert process.returncode == 0
+
+
+def test_a_client_that_gave_up_on_discovery_can_still_initialize():
+    modern = {"_meta": MODERN}
+    older = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "t", "version": "1"}}
+    pipes = dict.fromkeys(("stdin", "stdout"), subprocess.PIPE)
+    with subprocess.Popen([AFTERWORD, "mcp"], text=True, **pipes) as process:
+        for method, params in (("server/discover", modern), ("initialize", older)):
+            print(
+                json.dumps({"jsonrpc": "2.0", "id": 1, "method": method, "params": params}),
+                file=process.stdin,
+            )
+        process.stdin.flush()
+        declined, accepted = (json.loads(process.stdout.readline()) for _ in range(2))
+    assert (declined["error"]["code"], accepted["result"]["serverInfo"]["name"]) == (-32601, "afterword")
 
 
 def test_a_broken_settings_file_is_a_tool_error(own_stack, tmp_path):
