@@ -1,1 +1,1 @@
-"""The MCP server. Only `afterword mcp` imports it, since the SDK is slow to load."""
+"""The MCP server. Only `afterword mcp` imports `server`, since the SDK is slow to load."""

@@ -41,9 +41,9 @@ class Server(MCPServer[None]):
 
         async def serving() -> None:
             lines = anyio.wrap_file(io.TextIOWrapper(requests, encoding="utf-8", errors="replace"))
-            async with stdio_server(lines) as streams:
+            async with stdio_server(lines) as (reading, writing):
                 await self._lowlevel_server.run(
-                    *streams, self._lowlevel_server.create_initialization_options()
+                    reading, writing, self._lowlevel_server.create_initialization_options()
                 )
 
         anyio.run(serving)
