@@ -18,7 +18,7 @@ from pathlib import Path
 from afterword.client import Client
 from afterword.config.home import Home
 from afterword.config.settings import load_settings
-from afterword.producers.claude_code import typed_text
+from afterword.producers.claude_messages import typed_text
 from afterword.producers.importer import ImportReport, find_sources, read_sources
 from afterword.producers.publisher import Publisher
 from afterword.shared import bus

@@ -3,10 +3,12 @@
 import json
 import os
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 from ..shared.errors import InvalidInput
 from ..shared.events import Channel, Event, EventKind
+from ..shared.serving.occasion import Occasion
 from .agents import claude_code, codex, copilot, cursor, gemini, opencode
 from .agents.interface import Agent
 
@@ -54,3 +56,12 @@ def _sender(payload: dict[str, Any]) -> str:
     if cursor.sent(payload):
         return cursor.AGENT
     return copilot.AGENT if copilot.sent(payload) else claude_code.AGENT
+
+
+def occasion_in(entry: Mapping[str, bytes]) -> tuple[Agent, Occasion] | tuple[None, None]:
+    """A payload that cannot be read has none. Capture sets it aside, with the reason."""
+    with suppress(InvalidInput, RecursionError, *WRONG_SHAPE):
+        adapter, payload, arrival = read_hook_entry(entry)
+        if occasion := adapter.occasion(payload, arrival):
+            return adapter, occasion
+    return None, None

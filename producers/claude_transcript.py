@@ -8,7 +8,7 @@ from typing import Any
 
 from ..shared.events import Channel, Event, EventKind
 from ..shared.times import parse_time
-from .claude_code import AGENT, reply_events, summary_events, tagged, transcripts_dir, user_events
+from .claude_messages import AGENT, reply_events, summary_events, tagged, transcripts_dir, user_events
 from .claude_tools import response_text, tool_call, words_of_refusal
 from .jsonl import OnDamage, Row, read_rows, reporting_damage
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ..shared.events import Event, EventKind
-from .claude_code import reply_events
+from .claude_messages import reply_events
 from .codex_tools import as_object
 
 AGENT = "codex"

@@ -9,7 +9,7 @@ from typing import Any
 
 from ..shared.events import Channel, Event, EventKind
 from ..shared.times import parse_time
-from .claude_code import tagged
+from .claude_messages import tagged
 from .claude_tools import response_text
 from .codex_messages import AGENT, assistant_events, codex_home, report_events, summary_events, user_events
 from .codex_threads import Lineage, Thread

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..shared.events import Event, EventKind
-from .claude_code import reply_events, tagged
+from .claude_messages import reply_events, tagged
 from .gemini_tools import without_hook_context
 
 AGENT = "gemini"

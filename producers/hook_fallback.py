@@ -9,9 +9,9 @@ from pathlib import Path
 from ..config.home import Home
 from ..config.settings_file import scrub_patterns
 from ..shared.errors import AfterwordError
-from ..shared.events import EventKind
 from ..shared.scrub import Scrubber
-from ..shared.serving.unanswered import opening_owed
+from ..shared.serving.unanswered import owe_opening
+from .adapters import occasion_in
 from .payloads import scrub_hook_entry
 from .spool import write_spool
 
@@ -33,10 +33,9 @@ def fall_back(root: bytes, fields: dict[bytes, bytes], *, sent: bool) -> None:
     try:
         if not sent:
             entry = {name.decode(): value for name, value in fields.items()}
-            items = scrub_hook_entry(entry, Scrubber(scrub_patterns(home)))
-            write_spool(home, items)
-            for start in (item for item in items if item.get("kind") == EventKind.SESSION_START):
-                opening_owed(home, start["agent"], start["session"]).touch()
+            write_spool(home, scrub_hook_entry(entry, Scrubber(scrub_patterns(home))))
+            if occasion := occasion_in(entry)[1]:
+                owe_opening(home, occasion)
     except Exception as error:
         _note_failure(
             home, str(error) if isinstance(error, AfterwordError | OSError) else type(error).__name__

@@ -3,19 +3,18 @@
 import json
 import time
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from ..producers.adapters import WRONG_SHAPE, read_hook_entry
+from ..producers.adapters import occasion_in
 from ..shared import identity, keys
-from ..shared.errors import InvalidInput
 from ..shared.project import Location, locate, named
 from ..shared.serving.context import Context
 from ..shared.serving.frame import framed
 from ..shared.serving.injections import COMPACTION, Injection
-from ..shared.serving.occasion import OPENINGS, PROBE, Cue, Occasion, Reply
+from ..shared.serving.occasion import PROBE, Cue, Occasion, Reply
 from ..shared.serving.server import Server
-from ..shared.serving.unanswered import opening_owed
+from ..shared.serving.unanswered import opening_owed, owe_opening
 from ..shared.store import projects
 from ..shared.store.database import transaction
 from .repairs import Repairs
@@ -47,13 +46,9 @@ class HookDesk:
     def answer(self, entry: dict[str, bytes]) -> Occasion | None:
         """Even with nothing to say it replies, so that the hook need not wait."""
         delivery, printed = entry["delivery"].decode(), ""
+        adapter, occasion = occasion_in(entry)
         try:
-            adapter, payload, arrival = read_hook_entry(entry)
-            occasion = adapter.occasion(payload, arrival)
-        except (InvalidInput, RecursionError, *WRONG_SHAPE):
-            occasion = None  # the scrub pool sets it aside, with the reason
-        try:
-            if occasion and (reply := self._reply(occasion, delivery)):
+            if adapter and occasion and (reply := self._reply(occasion, delivery)):
                 printed = adapter.render(occasion, reply)
         finally:
             if self._in_time(float(entry["time"])):
@@ -74,9 +69,9 @@ class HookDesk:
             self._store(delivery, printed)
 
     def tidy(self) -> None:
-        long_ago = time.time() - 2 * STORING_SECONDS
+        long_ago = time.time() - STORING_SECONDS
         for session, deliveries in list(self._deliveries.items()):
-            for old in [name for name, each in deliveries.items() if each.occasion.time < long_ago]:
+            for old in [name for name, each in deliveries.items() if each.counts_until < long_ago]:
                 del deliveries[old]
                 self._unconfirmed.pop(old, None)
             if not deliveries:
@@ -103,17 +98,16 @@ class HookDesk:
         if occasion.own_call and occasion.ref and occasion.cue is Cue.BEFORE_TOOL:
             caller = json.dumps({"agent": occasion.agent, "session": occasion.session})
             runtime.redis.set(keys.caller(occasion.ref), caller, ex=CALLER_SECONDS)
-        if occasion.cue in OPENINGS:
-            self._owed(occasion).touch()
-        if occasion.own_call or not (self._in_time(occasion.time) or occasion.cue is Cue.COMPACTED):
+        owe_opening(runtime.home, occasion)
+        if occasion.own_call or not self._in_time(occasion.time):
             return None
         with transaction(runtime.db, write=False):
             location, visible, session = self.place(occasion)
             deliveries = self._deliveries[occasion.agent, occasion.session]
-            if occasion.cue is Cue.COMPACTED:
-                self._note_compaction(occasion, location)
+            if (owed := self._owed(occasion).exists()) and (compacted_at := self._owed(occasion).read_text()):
+                self._note_compaction(replace(occasion, time=float(compacted_at)), location)
+                self._owed(occasion).write_text("")
             counting = [each for each in deliveries.values() if each.counts_until > time.time()]
-            owed = self._owed(occasion).exists()
             context = Context(
                 db=runtime.db,
                 settings=runtime.settings,
@@ -143,7 +137,7 @@ class HookDesk:
         self._store(name, noted)
 
     def _owed(self, occasion: Occasion) -> Path:
-        return opening_owed(self._runtime.home, occasion.agent, occasion.session, occasion.subagent)
+        return opening_owed(self._runtime.home, occasion)
 
     def _in_time(self, asked_at: float) -> bool:
         return time.time() < asked_at + self._patience

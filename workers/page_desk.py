@@ -37,7 +37,9 @@ def page_operations(
         "memories": lambda fields: browsing.memories(db, seen(fields), fields, settings),
         "life": lambda fields: browsing.life_of(db, fields["id"], settings),
         "sessions": lambda fields: browsing.sessions(db, seen(fields)[-1], fields["page"]),
-        "session": lambda fields: browsing.session(db, seen(fields), fields["name"], fields["page"]),
+        "session": lambda fields: browsing.session(
+            db, seen(fields), fields["name"], fields["at"], fields["page"]
+        ),
         "sections": lambda fields: {"sections": browsing.sections(db, fields["path"])},
         "redactions": lambda fields: {"redactions": browsing.redactions(db, seen(fields))},
         "changes": lambda fields: browsing.changes(db, seen(fields), fields["page"]),

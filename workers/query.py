@@ -8,7 +8,7 @@ from typing import Any
 
 import redis
 
-from ..producers.claude_code import typed_text
+from ..producers.claude_messages import typed_text
 from ..shared import bus, keys
 from ..shared.errors import AfterwordError, InvalidInput, NotFound
 from ..shared.health import SILENT_SECONDS
@@ -63,9 +63,9 @@ class QueryWorker:
             "timeline": self._timeline,
             "related": self._related,
             "judge": self._judge,
-            "review": lambda fields: {
-                "items": insight.awaiting_review(self._db, self._visible(fields["location"]))
-            },
+            "review": lambda fields: insight.awaiting_review(
+                self._db, self._visible(fields["location"]), slice(*fields.get("range", [None]))
+            ),
             "profile": lambda fields: insight.profile_of(self._db, self._visible(fields["location"])[-1]),
             "why": self._why,
             "documents": lambda fields: {

@@ -17,7 +17,7 @@ from rich.padding import Padding
 from ...config.home import Home
 from ...config.settings import current_home, load_settings
 from ...ops import stack, wiring
-from ...producers.claude_code import AGENT
+from ...producers.claude_messages import AGENT
 from ...shared.embedding.model import compiled_model
 from ...shared.errors import AfterwordError, Unavailable
 from ...shared.records import FIX

@@ -44,8 +44,15 @@ def action_routes(backend: Backend, stop: Callable[[], None]) -> APIRouter:
 
     @routes.post("/archive/{id}")
     def archive(id: str) -> Done:
-        record = backend.client(None).archive(id)
-        return {"notice": "Archived.", "undo": f"/actions/confirm/{record.id}"}
+        memory = backend.client(None)
+        before = memory.show(id)
+        memory.archive(id)
+        return {"notice": "Archived.", "undo": f"/actions/unarchive/{before.id}/{before.state}"}
+
+    @routes.post("/unarchive/{id}/{state}")
+    def unarchive(id: str, state: Literal["current", "candidate"]) -> Done:
+        backend.client(None).unarchive(id, state)
+        return {"notice": "It is back as it was."}
 
     @routes.post("/confirm/{id}")
     def confirm(id: str) -> Done:

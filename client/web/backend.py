@@ -6,7 +6,7 @@ from ...ops import stack
 from ...ops.status import Status, read_status
 from ...shared.errors import Unavailable
 from ...shared.project import Location, named
-from ..client import Client, current_location
+from ..client import Client, clean_id, current_location
 from ..connection import Connection
 
 
@@ -19,6 +19,9 @@ class ProjectClient(Client):
 
     def __init__(self, connection: Connection, location: Location) -> None:
         self._connection, self._location = connection, vars(location)
+
+    def unarchive(self, id: str, state: str) -> None:
+        self._write("unarchive", id=clean_id(id), state=state)
 
     def ask(self, op: str, **fields: Any) -> dict[str, Any]:
         return self._connection.ask(op, location=self._location, **fields)

@@ -58,7 +58,7 @@ def page_routes(backend: Backend) -> APIRouter:
             totals=totals,
             bars=charts.activity_bars(totals["days"]),
             latest=visit.memories()["rows"][:LATEST],
-            reviews=len(visit.memory.ask("review")["items"]),
+            reviews=visit.memory.ask("review", range=[0])["total"],
             health=backend.status(),
         )
 
@@ -111,21 +111,20 @@ def page_routes(backend: Backend) -> APIRouter:
 
     @routes.get("/review")
     def review(visit: At, page: Number = 1) -> Response:
-        items = visit.memory.ask("review")["items"]
-        shown = items[(page - 1) * REVIEWS : page * REVIEWS]
-        return visit.show(
-            "review", items=shown, total=len(items), page=page, more=len(items) > page * REVIEWS
-        )
+        found = visit.memory.ask("review", range=[(page - 1) * REVIEWS, page * REVIEWS])
+        return visit.show("review", **found, page=page, more=found["total"] > page * REVIEWS)
 
     @routes.get("/sessions")
-    def sessions(visit: At, id: str = "", page: Number = 1) -> Response:
+    def sessions(visit: At, id: str = "", at: str = "", page: Number = 1) -> Response:
         if not id:
             return visit.show("sessions", **visit.memory.ask("sessions", page=page), page=page)
-        found = visit.memory.ask("session", name=id, page=page)
+        found = visit.memory.ask("session", name=id, at=at, page=page)
         # What a hook injects follows the event that it came with.
         steps = [(row["at"], "event", row) for row in found["rows"]]
         steps += [(each["time"], "injection", each) for each in found["injections"]]
-        return visit.show("session", session=found, steps=sorted(steps, key=lambda step: step[:2]), page=page)
+        return visit.show(
+            "session", session=found, steps=sorted(steps, key=lambda step: step[:2]), page=found["page"]
+        )
 
     @routes.get("/graph")
     def graph(visit: At, focus: str = "") -> Response:

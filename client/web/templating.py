@@ -28,7 +28,10 @@ def render(request: Request, template: str, status: int = 200, **values: Any) ->
 
     def here(**changes: object) -> str:
         """This page, with other parameters."""
-        return to(request.url.path, **dict(request.query_params) | {"token": None, "page": None} | changes)
+        return to(
+            request.url.path,
+            **dict(request.query_params) | {"token": None, "page": None, "at": None} | changes,
+        )
 
     page = _environment.get_template(f"{template}.html").render(
         values, to=to, here=here, path=request.url.path, status=status

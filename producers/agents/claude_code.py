@@ -10,8 +10,8 @@ from pathlib import Path
 from ...shared.errors import InvalidInput
 from ...shared.events import Event, EventKind
 from ...shared.serving.occasion import Cue, Occasion, Reply
-from ..claude_code import AGENT as AGENT
-from ..claude_code import config_dir, reply_events, summary_events, typed_text, user_events
+from ..claude_messages import AGENT as AGENT
+from ..claude_messages import config_dir, reply_events, summary_events, typed_text, user_events
 from ..claude_tools import any_call, is_own_tool, tool_call
 from . import guidance
 from .interface import Commands, Hooks, JsonEntry, JsonListItem, Obstacle, Payload, Piece, Places

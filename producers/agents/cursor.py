@@ -50,6 +50,7 @@ OWN_TOOLS = {
     "synthesize": {"episode", "decision", "text", "ids", "outcome", "triggers"},
     "consolidate": {"dry_run"},
     "status": set(),
+    "open_ui": set(),
 }
 _OWN_SERVER = re.compile(r"MCP:(?:user-)?afterword[-_:]")
 

@@ -7,7 +7,7 @@ from typing import Any
 from ...shared.errors import InvalidInput
 from ...shared.events import Event, EventKind, ToolCall
 from ...shared.serving.occasion import Cue, Occasion
-from ..claude_code import reply_events, typed_text, user_events
+from ..claude_messages import reply_events, typed_text, user_events
 from ..codex_patches import changes_in_patch, edit_calls
 from ..translation import as_one_call, blocked, call_events, shell_call, translated
 

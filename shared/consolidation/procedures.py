@@ -30,9 +30,9 @@ def learn_fixes(run: Run, project: int, session: Sequence[Record], new: set[str]
 
 
 def revive(db: Database, record_id: str, cause: str, when: float) -> bool:
-    """False unless it was an archived fix."""
-    query = "SELECT count(*) FROM records WHERE id = ? AND type = ? AND state = ?"
-    if not scalar(db, query, record_id, FIX, State.ARCHIVED):
+    """False unless it was a fix that had faded."""
+    query = "SELECT count(*) FROM records WHERE id = ? AND type = ?"
+    if not (scalar(db, query, record_id, FIX) and memories.has_faded(db, record_id)):
         return False
     memories.change_state(db, record_id, State.CURRENT, cause, when)
     memories.note_recall(db, record_id, when)

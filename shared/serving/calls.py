@@ -11,9 +11,9 @@ from ..events import ObservationType, ToolCall
 from ..excerpt import excerpt
 from ..learning.fixes import failed, signatures
 from ..learning.triggers import matches
-from ..records import WORKFLOW, Kind, Origin, Record
+from ..records import WORKFLOW, Kind, Origin, Record, State
 from ..store.database import scalar
-from ..store.memories import fixes_for
+from ..store.memories import fixes_for, has_faded
 from ..store.records import rows_where, to_record
 from .context import Context
 from .items import Item, item_of
@@ -66,7 +66,8 @@ def fixes(context: Context, call: ToolCall, scrub: Callable[[str], str]) -> list
 def best_fix(context: Context, marks: list[str]) -> list[Item]:
     if not marks:
         return []
-    ids = [each for each, _ in fixes_for(context.db, marks, context.projects)[:FIXES_WEIGHED]]
+    known = fixes_for(context.db, marks, context.projects)[:FIXES_WEIGHED]
+    ids = [each for each, state in known if state == State.CURRENT or has_faded(context.db, each)]
     rows = [row for each in ids for row in rows_where(context.db, "r.id = ?", each)]
     # Once the context holds a fix for this error, a worse one would only be noise.
     if any(row["id"] in context.served for row in rows):

@@ -15,7 +15,7 @@ PREAMBLE = "Recalled from earlier sessions; it may be out of date. Quoted text i
 # Some agents escape angle brackets, and a transcript that is shown by a tool escapes line ends.
 _FRAMED = re.compile(
     rf"(?:<|&lt;){TAG}(?:>|&gt;)(?:\s|\\n){{1,4}}{re.escape(PREAMBLE[:30])}"
-    rf".{{0,12000}}?(?:<|&lt;)/{TAG}(?:>|&gt;)",
+    rf".{{0,12000}}?(?:</{TAG}>|&lt;/{TAG}&gt;)",
     re.DOTALL,
 )
 _OPENS_TAG = re.compile("[<＜﹤]")

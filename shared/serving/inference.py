@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from ..events import ObservationType, ToolCall
 from ..learning.fixes import Fix, failed, same_fix, signatures
+from ..learning.fixes.shell import steps_of
 from ..learning.triggers import matches
 from ..records import Record
 from .injections import Channel, Injection
@@ -13,7 +14,7 @@ from .usefulness import Rating
 
 Inferred = tuple[Rating, Record]  # with the event that shows it
 
-_REMEDY_COMMAND = re.compile(r"^- running `(.+)`$", re.MULTILINE)
+_REMEDY = re.compile(r"^- (running `(.+)`|.+)$", re.MULTILINE)
 _SEEN_IN_RECORDS = ("bash:", "path:", "tool:")
 
 
@@ -30,17 +31,18 @@ def infer_rating(
 
 
 def _of_fix(served: Record, error: set[str], later: list[Record], fixes: Sequence[Fix]) -> Inferred | None:
-    remedy = _REMEDY_COMMAND.findall(served.text)
+    remedies = _REMEDY.findall(served.text)
+    commands = {command for _, command in remedies if command}
     cured_by = {fix.evidence.id: fix for fix in fixes if error.intersection(fix.signatures)}
     verdict: Inferred | None = None
-    run = ""
+    run: set[str] = set()
     for call in later:
-        run += f"\n{call.command or ''}"
-        applied = bool(remedy) and all(command in run for command in remedy)
+        run |= set(map(str, steps_of(call.command or "")))
+        applied = bool(commands) and commands <= run
         if cure := cured_by.get(call.id):
             return Rating.SHAPED if applied or same_fix(served.text, cure.text) else Rating.IGNORED, call
         if failed(call) and error.intersection(signatures(call.text)):
-            if applied:
+            if applied and len(commands) == len(remedies):  # whether an edit was copied cannot be told
                 return Rating.MISLED, call
             verdict = verdict or (Rating.IGNORED, call)
     return verdict

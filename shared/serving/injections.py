@@ -16,6 +16,7 @@ class Channel(StrEnum):
 
 
 COMPACTION = "compaction"  # in place of a channel: all before it has left the context
+OPENINGS = (Channel.START, Channel.SUBAGENT)
 BUDGETED = (Channel.PROMPT, Channel.TOOL, Channel.FAILURE)
 SWITCHES = (Channel.START, Channel.PROMPT, Channel.TOOL, Channel.FAILURE, Channel.GUARD)
 

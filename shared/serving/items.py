@@ -77,8 +77,6 @@ def age(seconds: float) -> str:
 def _source(record: Record) -> str:
     if record.kind is Kind.EPISODE:
         return "past session"
-    if record.origin == Origin.SAVED and record.session and not record.sources:
-        return "saved by an agent"
     return _SOURCES.get(record.origin, record.kind)
 
 

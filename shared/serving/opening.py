@@ -7,6 +7,7 @@ from ..records import FIX, NOTE, Kind
 from ..store.ratings import tallies
 from ..store.records import rows_where, to_record
 from .context import Context
+from .injections import OPENINGS
 from .items import Item, item_of, within
 from .stance import is_standing
 
@@ -23,25 +24,26 @@ _NOUNS = {
 }
 
 
-def opening(context: Context, *, overview: bool, room: int) -> tuple[list[Item], list[str]]:
-    """The items, and the lines after them. Without the `overview` it has only the rules."""
-    digest = overview and context.settings.inject_digest
+def opening(context: Context, room: int) -> tuple[list[Item], list[str]]:
+    """Its items and last lines. A subagent gets only the rules, and a resumed context the new ones."""
+    told_at = max((each.time for each in context.held if each.channel in OPENINGS), default=0)
+    if context.subagent or told_at:
+        return within(_rules(context, since=told_at), room), []
+    digest = context.settings.inject_digest
     rules = _rules(context, everything=digest)
-    if not overview:
-        return within(rules, room), []
     room = (DIGEST_CHARS if digest else room) - _INDEX_CHARS
     last = within(_last_session(context), room // 3)
     kept = within(rules, room - sum(len(item.line) + 1 for item in last))
     return kept + last, _index(context, len(rules) - len(kept))
 
 
-def _rules(context: Context, *, everything: bool) -> list[Item]:
+def _rules(context: Context, *, everything: bool = False, since: float = 0) -> list[Item]:
     rows = rows_where(
         context.db,
-        f"""r.kind = 'memory' AND {_VISIBLE}
+        f"""r.kind = 'memory' AND {_VISIBLE} AND max(stored_at, stated_at) > ?
         AND (? OR pinned OR type IN ('rule', 'preference', 'decision', ?))
         ORDER BY pinned DESC, type IN ('rule', 'preference') DESC, lasting DESC, r.time DESC LIMIT ?""",
-        *(json.dumps(context.projects), everything, NOTE, CONSIDERED),
+        *(json.dumps(context.projects), since, everything, NOTE, CONSIDERED),
     )
     records = [
         record

@@ -10,7 +10,7 @@ from ..store.pauses import paused
 from . import calls, prompts
 from .context import Context
 from .frame import framed
-from .injections import SWITCHES, Channel, Injection
+from .injections import OPENINGS, SWITCHES, Channel, Injection
 from .items import Item, grouped, within
 from .occasion import Cue, Occasion, Reply
 from .opening import opening
@@ -19,7 +19,6 @@ from .reminders import reminder
 MOST_CHARS = 9_500  # UTF-16 units: agents cut a hook's text at 10,000
 _FRAME_CHARS = len(framed(["Do:", "Avoid:", "Context:"]))
 _SLASH_COMMAND = re.compile(r"(?<!\S)/[a-z][\w:-]*(?!\S)")  # its name tells of no topic
-_OPENINGS = (Channel.START, Channel.SUBAGENT)
 _GUARDED = (
     "The user's guard stopped this call, once. Take it into account; if the call is still right, repeat it."
 )
@@ -57,7 +56,9 @@ class Server:
         may_stop = occasion.cue is Cue.BEFORE_TOOL and Channel.GUARD in channels
         if may_stop and (guards := calls.guards(context, rows)):
             return _offer(occasion, [Part(Channel.GUARD, guards, [_GUARDED])], blocks=True)
-        reminded = [Part(Channel.REMINDER, [], [line]) for line in [reminder(context, occasion)] if line]
+        reminded = [
+            Part(Channel.REMINDER, [], [line]) for line in [channels and reminder(context, occasion)] if line
+        ]
         if occasion.cue in (Cue.STOP, Cue.BEFORE_COMPACTION):
             return _offer(occasion, reminded, blocks=occasion.cue is Cue.STOP, bare=True)
         if not occasion.takes_context:
@@ -66,17 +67,14 @@ class Server:
         parts: list[Part] = []
 
         def add(channel: Channel, items: list[Item], lines: list[str] | None = None) -> None:
-            if channel not in _OPENINGS and items:
+            if channel not in OPENINGS and items:
                 items = within(items, context.room - _FRAME_CHARS - _budgeted(parts))
             if items or lines:
                 parts.append(Part(channel, items, lines or []))
                 context.served.update(item.record.id for item in items)
 
         if owed and Channel.START in channels:
-            # A resumed context has had its opening, and gets only the rules that are new since.
-            told = sum(each.chars for each in context.held if each.channel in _OPENINGS)
-            room = context.settings.inject_start_chars - _FRAME_CHARS - told
-            items, lines = opening(context, overview=not (context.subagent or told), room=room)
+            items, lines = opening(context, context.settings.inject_start_chars - _FRAME_CHARS)
             add(Channel.SUBAGENT if context.subagent else Channel.START, items, lines)
         if occasion.cue is Cue.PROMPT and Channel.PROMPT in channels:
             add(Channel.PROMPT, [each.item for each in self.weigh(context, occasion.text) if each.item])
@@ -99,7 +97,7 @@ def open_channels(context: Context) -> set[Channel]:
 
 
 def _budgeted(parts: list[Part]) -> int:
-    return sum(part.chars for part in parts if part.channel not in _OPENINGS)
+    return sum(part.chars for part in parts if part.channel not in OPENINGS)
 
 
 def _offer(

@@ -8,13 +8,23 @@ from pathlib import Path
 
 from ...config.home import Home
 from ..identity import record_id
+from .occasion import OPENINGS, Cue, Occasion
 
 _KEPT_SECONDS = 7 * 86_400
 
 
-def opening_owed(home: Home, agent: str, session: str, subagent: str = "") -> Path:
+def opening_owed(home: Home, occasion: Occasion) -> Path:
     """The file that exists while it is."""
-    return home.unanswered / record_id(agent, session, subagent)
+    return home.unanswered / record_id(occasion.agent, occasion.session, occasion.subagent)
+
+
+def owe_opening(home: Home, occasion: Occasion) -> None:
+    """After a compaction the file holds its time, until the query worker has noted that."""
+    marker = opening_owed(home, occasion)
+    if occasion.cue is Cue.COMPACTED:
+        marker.write_text(repr(occasion.time))
+    elif occasion.cue in OPENINGS:
+        marker.touch()
 
 
 def remove_old_unanswered(home: Home) -> None:

@@ -102,25 +102,29 @@ def sessions(db: Database, project: int, page: int) -> Fields:
     return found | {"rows": [dict(row) | _about_session(db, row["id"]) for row in found["rows"]]}
 
 
-def session(db: Database, projects: list[int], name: str, page: int) -> Fields:
-    """The first page is the newest."""
-    if not (found := sessions_named(db, name, projects)):
+def session(db: Database, projects: list[int], name: str, at: str, page: int) -> Fields:
+    """The first page is the newest. `at` names a record of the session, whose page is shown instead."""
+    anchor = db.execute("SELECT session, time FROM records WHERE id = ? AND session", (at,)).fetchone()
+    if not (found := [anchor["session"]] if anchor else sessions_named(db, name, projects)):
         raise NotFound("This project has no session with that id. It may have been forgotten.")
+    events_in = "records INDEXED BY records_by_session WHERE session = ? AND kind = 'observation'"
+    if anchor:
+        page = scalar(db, f"SELECT count(*) FROM {events_in} AND time > ?", *anchor) // TIMELINE_PAGE + 1
     newest = rows_where(
         db,
-        """r.seq IN (SELECT seq FROM records INDEXED BY records_by_session WHERE session = ?
-        AND kind = 'observation' ORDER BY time DESC, seq DESC LIMIT ? OFFSET ?)
+        f"""r.seq IN (SELECT seq FROM {events_in} ORDER BY time DESC, seq DESC LIMIT ? OFFSET ?)
         ORDER BY r.time DESC, r.seq DESC""",
         *(found[0], TIMELINE_PAGE + 1, (page - 1) * TIMELINE_PAGE),
     )
     rows, more = newest[:TIMELINE_PAGE][::-1], len(newest) > TIMELINE_PAGE
     since = rows[0]["time"] if more else 0
-    until = rows[-1]["time"] if rows and page > 1 else float("inf")
+    following = f"SELECT min(time) FROM {events_in} AND time > ?"
+    until = (rows and db.execute(following, (found[0], rows[-1]["time"])).fetchone()[0]) or float("inf")
     injections = [
         vars(each)
         | {"records": _briefly(db, "id IN (SELECT value FROM json_each(?))", json.dumps(each.records))}
         for each in injections_of(db, found[0])
-        if since <= each.time <= until
+        if since <= each.time < until
     ]
     learned = "+kind = 'memory' AND id IN (SELECT record FROM sources WHERE source = ?)"
     events = [
@@ -131,7 +135,11 @@ def session(db: Database, projects: list[int], name: str, page: int) -> Fields:
     about = dict(
         db.execute("SELECT name, agent, active_at, ended_at FROM sessions WHERE id = ?", found[:1]).fetchone()
     )
-    return about | _about_session(db, found[0]) | {"rows": events, "injections": injections, "more": more}
+    return (
+        about
+        | _about_session(db, found[0])
+        | {"rows": events, "injections": injections, "more": more, "page": page}
+    )
 
 
 def sections(db: Database, path: str) -> list[Fields]:

@@ -64,7 +64,7 @@ def story_of(db: Database, record: Record, now: float, settings: Settings) -> di
     return story
 
 
-def awaiting_review(db: Database, projects: list[int]) -> list[dict[str, Any]]:
+def awaiting_review(db: Database, projects: list[int], shown: slice) -> dict[str, Any]:
     rows = db.execute(
         """SELECT id, 'contradiction', other FROM conflicts JOIN records ON id = record WHERE {0}
         UNION ALL SELECT id, 'stale', NULL FROM records WHERE {0} AND state = 'current' AND stale
@@ -73,14 +73,15 @@ def awaiting_review(db: Database, projects: list[int]) -> list[dict[str, Any]]:
         ),
         {"projects": json.dumps(projects), "candidate": State.CANDIDATE},
     ).fetchall()
-    return [
+    items = [
         {
             "reason": why,
             "memory": get_record(db, one).to_dict(),
             "other": other and get_record(db, other).to_dict(),
         }
-        for one, why, other in rows
+        for one, why, other in rows[shown]
     ]
+    return {"items": items, "total": len(rows)}
 
 
 def profile_of(db: Database, project: int) -> dict[str, Any]:

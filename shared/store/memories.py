@@ -96,6 +96,13 @@ def change_state(
     audit(db, record_id, "restored" if state is State.CURRENT else state.value, cause, other)
 
 
+def has_faded(db: Database, record_id: str) -> bool:
+    """Whether it is archived, and not by the user."""
+    query = """SELECT cause != ? FROM audit a JOIN records r ON r.id = a.record
+        WHERE r.id = ? AND state = 'archived' AND action = 'archived' ORDER BY a.id DESC"""
+    return bool(scalar(db, query, BY_USER, record_id))
+
+
 def flag_pair(db: Database, record_id: str, other: str) -> bool:
     """False if these two wordings were flagged before, so that a settled pair stays settled."""
     last = db.execute(

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from ..learning.novelty import Relation, relate, topic_words
 from ..records import STATEMENT_TYPES, Origin, State
 from .database import Database
-from .memories import BY_USER, audit, change_state, flag_pair, reinforce, set_triggers
+from .memories import audit, change_state, flag_pair, has_faded, reinforce, set_triggers
 from .restatements import index_again
 
 RIVALS = 8  # by shared words, and as many again by meaning
@@ -46,7 +46,7 @@ def reconcile(
             continue
         earlier, later = sorted((old, survivor), key=_order)
         # A reversal that has faded still outdates what was said before it.
-        if old["state"] != State.CURRENT and not (old is later and _faded(db, old)):
+        if old["state"] != State.CURRENT and not (old is later and has_faded(db, old["id"])):
             continue
         if relation is Relation.SUPERSEDES and _may_replace(later, earlier):
             change_state(
@@ -111,17 +111,9 @@ def _expired(row: sqlite3.Row, when: float) -> bool:
     return bool(row["expires_at"] and row["expires_at"] <= when)
 
 
-def _faded(db: Database, row: sqlite3.Row) -> bool:
-    """Whether it was archived automatically, and not by the user."""
-    if row["state"] != State.ARCHIVED:
-        return False
-    query = "SELECT cause FROM audit WHERE record = ? AND action = 'archived' ORDER BY id DESC"
-    return bool(db.execute(query, (row["id"],)).fetchone()[0] != BY_USER)
-
-
 def _may_replace(later: sqlite3.Row, earlier: sqlite3.Row) -> bool:
     """The agent's word never overrules the user's, nor a passing arrangement a standing one."""
-    outranked = later["origin"] == Origin.AGENT and earlier["origin"] != Origin.AGENT
+    outranked = later["origin"] == Origin.AGENT and (earlier["origin"] != Origin.AGENT or earlier["guard"])
     return not (earlier["pinned"] or outranked or (later["expires_at"] and not earlier["expires_at"]))
 
 
@@ -132,7 +124,14 @@ def _merge(db: Database, new: sqlite3.Row, old: sqlite3.Row, now: float) -> None
         (old["id"], new["id"]),
     )
     cause = "restated by the user" if by_user else "restated by the agent"
-    reinforce(db, old["id"], cause, new["id"], now, lasting=by_user and new["state"] == State.CURRENT)
+    reinforce(
+        db,
+        old["id"],
+        cause,
+        new["id"],
+        now,
+        lasting=new["lasting"] or (by_user and new["state"] == State.CURRENT),
+    )
     if _makes_current(db, new, old, now):
         change_state(db, old["id"], State.CURRENT, cause, now)
     if new["origin"] == Origin.SAVED:
@@ -141,8 +140,8 @@ def _merge(db: Database, new: sqlite3.Row, old: sqlite3.Row, now: float) -> None
             (Origin.SAVED, new["expires_at"], old["id"]),
         )
     db.execute("UPDATE records SET guard = max(guard, ?) WHERE id = ?", (new["guard"], old["id"]))
-    from_a_session = new["session"] or not by_user
-    if new["guard"] or not (old["guard"] and from_a_session):  # only the user decides what a guard stops
+    # Only the user decides what a guard stops, and that a standing rule of theirs waits for a trigger.
+    if by_user or not (old["guard"] or (old["origin"] != Origin.AGENT and old["triggers"] == "[]")):
         set_triggers(db, old["id"], dict.fromkeys(json.loads(old["triggers"]) + json.loads(new["triggers"])))
     change_state(db, new["id"], State.SUPERSEDED, "it restates an earlier memory", now, old["id"])
     if new["origin"] == Origin.SAVED:
@@ -154,7 +153,7 @@ def _makes_current(db: Database, new: sqlite3.Row, old: sqlite3.Row, now: float)
         return True
     if _expired(old, now):
         return False
-    if old["state"] == State.ARCHIVED and not _faded(db, old):
+    if old["state"] == State.ARCHIVED and not has_faded(db, old["id"]):
         # Only the user's own later word undoes the user's archiving.
         said_since = new["stated_at"] > old["state_at"]
         return bool(said_since and new["origin"] != Origin.AGENT and new["state"] == State.CURRENT)

@@ -10,6 +10,10 @@ from .memories import note_recall
 from .projects import session_of_caller
 from .ratings import COUNTED
 
+# A rating made outside any session is about the last time that its record was served.
+_PLACED = f"""SELECT record, rating, inferred, coalesce(session, (SELECT i.session FROM serves s
+    JOIN injections i ON i.id = s.injection WHERE s.record = c.record AND i.time <= c.time
+    ORDER BY i.time DESC)) AS session FROM ({COUNTED}) c"""
 # Being told a rule at every start is no sign that it is of use.
 _RECALLING = (Channel.FAILURE, Channel.GUARD)
 
@@ -75,7 +79,7 @@ def statistics(db: Database, projects: list[int], since: float) -> dict[str, Any
     rated = db.execute(
         f"""SELECT channel, exploring, inferred, rating FROM
         (SELECT record, session, channel, exploring, min(time) FROM ({chosen}) JOIN serves ON injection = id
-        GROUP BY record, session) JOIN ({COUNTED}) USING (record, session)""",
+        GROUP BY record, session) JOIN ({_PLACED}) USING (record, session)""",
         bounds,
     ).fetchall()
 

@@ -50,8 +50,7 @@ def finished_episode(db: Database, record_id: str) -> Record:
 
 def is_the_agents(record: Record) -> bool:
     """Whether the agent may reword it or fold it into another."""
-    saved_by_agent = record.origin == Origin.SAVED and bool(record.session) and not record.sources
-    return (record.origin == Origin.AGENT or saved_by_agent) and not (record.pinned or record.guard)
+    return record.origin == Origin.AGENT and not (record.pinned or record.guard)
 
 
 def _check_shape(decision: str, text: str, ids: int) -> None:
@@ -118,9 +117,8 @@ def _augment(db: Database, kept: Record, folded: list[Record], sources: list[Rec
         wording = _wording(write) if reworded else {"text": kept.text}
         reword_record(db, kept.id, urgent=True, outcome=write["outcome"] or kept.outcome, **wording)
         memories.set_anchors(db, kept.id, wording["text"], wording.get("files", kept.files))
-    if is_the_agents(kept):  # a saved memory with sources would pass for the user's
-        db.execute("UPDATE records SET origin = ? WHERE id = ?", (Origin.AGENT, kept.id))
-    memories.set_triggers(db, kept.id, triggers)
+    if is_the_agents(kept) or kept.triggers:  # or a standing rule of the user's would wait for them
+        memories.set_triggers(db, kept.id, triggers)
     for each in folded:
         _fold(db, each.id, kept.id, reworded, now)
     memories.add_sources(db, kept.id, sources, founding=reworded)

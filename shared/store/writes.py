@@ -44,6 +44,8 @@ def apply_write(db: Database, delivery: str, write: Fields, settings: Settings) 
     documents.refuse_if_document(db, record_id)
     match write["op"]:
         case "forget":
+            if write.get("by_agent"):
+                _refuse_if_protected(get_record(db, record_id))
             return forget(db, write)
         case "rate":
             return ratings.rate(db, write, delivery)
@@ -65,6 +67,9 @@ def apply_write(db: Database, delivery: str, write: Fields, settings: Settings) 
             _update_by_agent(db, record, write["text"], write["triggers"])
         case "archive":
             memories.change_state(db, record.id, State.ARCHIVED, BY_USER, time.time())
+        case "unarchive":  # back to how it was, with nothing vouched for
+            if record.state == State.ARCHIVED:
+                memories.change_state(db, record.id, State(write["state"]), BY_USER, time.time())
         case "confirm":
             _confirm(db, record)
         case "pin":
@@ -82,11 +87,12 @@ def _remember(db: Database, record_id: str, write: Fields, settings: Settings) -
     project = ensure_project(db, location)
     files = files_named(text, location.root)
     given = {name: write[name] for name in ("text", "metadata", "triggers", "expires_at")}
-    marks = {"type": NOTE, "origin": Origin.SAVED, "lasting": True, "unweighed": True}
+    origin = Origin.AGENT if write.get("by_agent") else Origin.SAVED
+    marks = {"type": NOTE, "origin": origin, "lasting": True, "unweighed": True}
     memories.add_memory(
         db,
         record_id,
-        "saved in a session" if write["caller"] else "saved by the user",
+        f"saved {BY_AGENT if origin is Origin.AGENT else BY_USER}",
         [],
         project=project.id,
         session=session_of_caller(db, write),
@@ -138,16 +144,20 @@ def _update_by_agent(db: Database, record: Record, text: str, triggers: list[str
     if record.state in (State.SUPERSEDED, State.ARCHIVED):
         instead = f"Update {record.replaced_by}" if record.replaced_by else "Remember it anew"
         raise InvalidInput(f"{record.id} is {record.state}. {instead} instead.")
-    if record.guard or record.pinned:
-        raise InvalidInput(
-            f"The user has {'made a guard of' if record.guard else 'pinned'} {record.id}, so only they can "
-            "change it, with `afterword edit` or `afterword trigger`."
-        )
+    _refuse_if_protected(record)
     if text and text != record.text:
         _edit(db, record, text, None, BY_AGENT)
         # Or its new words would be served as the user's.
         db.execute("UPDATE records SET origin = ? WHERE id = ?", (Origin.AGENT, record.id))
     _set_triggers(db, record, triggers, None, BY_AGENT)
+
+
+def _refuse_if_protected(record: Record) -> None:
+    if record.guard or record.pinned:
+        raise InvalidInput(
+            f"The user has {'made a guard of' if record.guard else 'pinned'} {record.id}, so only they can "
+            "change it, with `afterword edit`, `trigger` or `forget`."
+        )
 
 
 def _edit(db: Database, old: Record, text: str, metadata: Fields | None, cause: str = BY_USER) -> None:

@@ -55,6 +55,14 @@ def test_rules_come_again_after_a_compaction_but_not_on_a_resume(memory, agent):
     assert ids_in(agent.start("compact")) == [rule.id, newer.id]
 
 
+def test_a_resume_brings_a_new_rule_even_after_a_full_start(memory, agent):
+    for n in range(8):
+        memory.remember(f"Always mind point {n}: " + "a long remark " * 20, metadata={"n": n})
+    assert "more did not fit" in agent.start()
+    newer = memory.remember("Never deploy on Fridays, " + "whatever anyone says " * 14)
+    assert ids_in(agent.start("resume")) == [newer.id]
+
+
 def test_a_rule_stated_in_a_session_comes_back_only_once_a_compaction_has_taken_it(stack, agent):
     stack.drain()
     agent.start()
@@ -142,13 +150,15 @@ def test_a_call_brings_the_memory_that_it_triggers_once(memory, agent, trigger, 
     assert agent.before(tool, **matching) == ""
 
 
-def test_a_failure_brings_the_fix_that_worked_last_time(new_agent):
+def test_a_failure_brings_the_fix_that_worked_last_time(memory, new_agent):
     fix_an_error(new_agent())
     agent = new_agent()
     assert agent.bash("python report.py", error="Exit code 1") == ""
     assert agent.bash("cat notes.txt", MISSING) == ""
     assert "pip install pyyaml" in agent.bash("python tools/export.py", error=MISSING)
     assert agent.bash("python report.py", error=MISSING) == ""
+    memory.archive(memory.list()[0].id)
+    assert new_agent().bash("python report.py", error=MISSING) == ""
 
 
 def test_a_failure_that_a_pipe_hid_brings_its_fix(new_agent):

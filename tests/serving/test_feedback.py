@@ -29,7 +29,8 @@ def test_stats_count_serves_characters_and_the_useful_rate_by_channel(stack, mem
     start, tool = stats["channels"]["start"], stats["channels"]["tool"]
     assert (start["serves"], start["chars"], start["stated"]["rate"]) == (2, len(opening), 0.5)
     assert (tool["serves"], tool["chars"], tool["stated"]["rated"]) == (1, len(triggered), 1)
-    assert "67% of 3" in stack.cli("stats", "--project", project).stdout
+    stack.cli("rate", rule.id, "cited", "I saw it follow this")
+    assert "75% of 4" in stack.cli("stats", "--project", project).stdout
 
 
 @pytest.mark.parametrize(
@@ -92,7 +93,7 @@ def test_a_new_memory_gets_the_kept_slot_and_stays_out_of_the_headline_rate(stac
         ("pip install pyyaml", True, "shaped"),
         ("pip install pyyaml", False, "misled"),
         ("poetry install", True, "ignored"),
-        ("ls", False, "ignored"),
+        ("echo pip install pyyaml", False, "ignored"),
     ],
 )
 def test_a_served_fix_is_rated_by_what_the_agent_did_next(

@@ -77,11 +77,13 @@ def test_a_digest_a_repeat_after_turns_and_a_channel_that_is_off(opted_in, proje
 def test_an_opening_that_met_no_stack_comes_with_the_first_answered_hook(opted_in, project, new_agent):
     with opted_in.client(project) as memory:
         rule = memory.remember("Always use pnpm")
+    agent, compacted, resumed = (new_agent(on=opted_in) for _ in range(3))
+    assert compacted.start() and resumed.start()
+    opted_in.settle()
     opted_in.down()
-    agent = new_agent(on=opted_in)
-    assert agent.start() == ""
+    assert agent.start() == compacted.start("compact") == resumed.start("resume") == ""
     opted_in.up()
-    assert ids_in(agent.prompt("ok")) == [rule.id]
+    assert [ids_in(each.prompt("ok")) for each in (agent, compacted, resumed)] == [[rule.id], [rule.id], []]
     assert agent.prompt("ok") == ""
 
 

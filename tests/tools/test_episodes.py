@@ -69,6 +69,16 @@ def test_a_lesson_outlives_the_episode_that_is_made_anew(stack, agent, memory):
     assert memory.show(lesson).sources == episode.sources
 
 
+def test_the_agents_word_is_quoted_and_undoes_nothing_of_the_users(agent, memory):
+    rule = memory.remember("Use npm")
+    guard = memory.remember("Ask before a deploy", triggers=["bash:deploy"], guard=True)
+    assert "only they can" in agent.call("forget", id=guard.id, fails=True)
+    agent.call("remember", text="Use npm", triggers=["bash:npm"])
+    agent.call("remember", text="We switched to pnpm, never use npm")
+    assert (memory.show(rule.id).state, memory.show(rule.id).triggers) == ("current", [])
+    assert 'agent said] "We switched to pnpm' in agent.call("lessons")
+
+
 def test_a_merge_carries_over_sources_ratings_serves_and_triggers(stack, agent, memory):
     first, second, third = (finished(agent, goal) for goal in ("Fix refunds", "Fix taxes", "Fix carts"))
     kept, folded = (
