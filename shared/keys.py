@@ -32,7 +32,7 @@ ATTEMPTS = "afterword:attempts"
 REQUESTS = "afterword:requests"  # producers/hook.py repeats it
 # The milliseconds that a hook waits for a reply, in four bytes. Expires unless the query worker runs.
 SERVING = "afterword:serving"  # producers/hook.py repeats it
-# The consumer group on both streams.
+# The consumer group on the events stream.
 GROUP = "afterword"
 # Stream of vectors on their way from the embed pool to the index worker.
 VECTORS = "afterword:vectors"

@@ -266,6 +266,7 @@ def test_setup_offers_past_sessions_only_on_a_terminal_and_starts_nothing(own_st
     assert stack.processes() == []
 
 
+@pytest.mark.full
 def test_accepting_the_offer_imports_past_sessions(own_stack):
     user = (stack := own_stack()).user
     said = {"role": "user", "content": "Rename the basket module"}
@@ -275,6 +276,7 @@ def test_accepting_the_offer_imports_past_sessions(own_stack):
     assert stack.texts("shop") == [said["content"]]
 
 
+@pytest.mark.full
 def test_with_repair_on_start_off_a_removed_entry_stays_removed(own_stack):
     user = (stack := own_stack(AFTERWORD_REPAIR_ON_START="0")).user
     stack.cli("setup", "--agent", AGENT)
@@ -286,6 +288,7 @@ def test_with_repair_on_start_off_a_removed_entry_stays_removed(own_stack):
     assert not skill.exists() and read_wired(stack.home)[0].has_changed()
 
 
+@pytest.mark.full
 def test_redis_opens_no_port_in_a_home_with_a_bracket(own_stack, user):
     [redis] = own_stack(user).up().processes("redis")
     assert "[" in str(user) and redis.net_connections("inet") == []

@@ -81,20 +81,13 @@ class QueryWorker:
         }
 
     def run(self) -> None:
-        bus.ensure_group(self._redis, keys.REQUESTS)
         remove_old_unanswered(self._runtime.home)
         self._catch_breath()
         self._announce()
         self._runtime.start_heartbeat()
         while True:
-            streams = self._redis.xreadgroup(
-                keys.GROUP,
-                Stage.QUERY.value,
-                {keys.REQUESTS: ">"},
-                count=1,
-                block=IDLE_SECONDS * 1000,
-                noack=True,
-            )
+            # From the start each time, so that one read just before a crash is not left behind.
+            streams = self._redis.xread({keys.REQUESTS: 0}, count=1, block=IDLE_SECONDS * 1000)
             if not streams:
                 self._catch_breath()
             for entry_id, request in bus.entries(streams[0][1] if streams else []):

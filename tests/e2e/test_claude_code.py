@@ -119,6 +119,7 @@ def test_another_project_gets_nothing(stack_with_history):
     assert [text for text in (PREAMBLE, RULE, FIX, GUARD) if text in told(last)] == []
 
 
+@pytest.mark.full
 def test_the_rules_return_after_a_compaction_and_the_opt_in_requests_reach_the_model(stack_with_history):
     stack, shop = stack_with_history, stack_with_history.user / "shop"
     stack.env |= {"AFTERWORD_RATING_SWEEP": "1", "AFTERWORD_LESSON_REMINDERS": "1"}

@@ -109,6 +109,7 @@ def test_a_run_survives_the_death_of_its_worker(fragile, project):
         assert (run.result()["memories"], texts(memory.list())) == (1, [RULE])
 
 
+@pytest.mark.full
 def test_a_session_that_keeps_hanging_and_so_ending_the_worker_is_set_aside(own_stack, project, session):
     stack = own_stack(AFTERWORD_CONSOLIDATE_HANG_SECONDS=2).up()
     stack.drain()
@@ -126,6 +127,7 @@ def test_a_session_that_keeps_hanging_and_so_ending_the_worker_is_set_aside(own_
     assert "stopped or hung its worker 3 times" in stack.status().last_set_aside
 
 
+@pytest.mark.full
 def test_a_run_that_was_missed_while_the_stack_was_down_is_made_up(fragile, project):
     fragile.import_conversation(project, [RULE])
     fragile.cli("down")
@@ -159,6 +161,7 @@ def test_a_run_waits_out_the_models_failure_and_then_goes_by_wording(own_stack, 
         assert memory.judge(RULE).remember
 
 
+@pytest.mark.full
 def test_the_users_own_prototypes_decide_what_is_remembered(own_stack, project):
     stack = own_stack(
         AFTERWORD_JUDGE="prototypes",

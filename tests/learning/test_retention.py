@@ -98,6 +98,7 @@ def test_its_exact_error_revives_an_archived_fix(learner, memory, session, how):
     assert [each.id for each in wait_for(memory.list)] == [fix.id]
 
 
+@pytest.mark.full
 def test_a_size_budget_archives_the_oldest_and_pruning_deletes_a_year_later(own_stack, project):
     stack = own_stack(AFTERWORD_SIZE_BUDGET_MB=0.000_012, AFTERWORD_PRUNE_ARCHIVED="true").up()
     with stack.client(project) as memory:

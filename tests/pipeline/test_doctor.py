@@ -59,6 +59,7 @@ def test_missing_and_doubled_entries_are_named_and_fixed(wired, settings):
     assert problems(wired, "--fix") == ""
 
 
+@pytest.mark.full
 def test_a_moved_installation_fails_both_probes_and_is_fixed(wired, monkeypatch):
     with monkeypatch.context() as earlier:
         earlier.setattr(sys, "executable", str(wired.user / "moved" / "python"))
@@ -68,6 +69,7 @@ def test_a_moved_installation_fails_both_probes_and_is_fixed(wired, monkeypatch)
     assert problems(wired, "--fix") == ""
 
 
+@pytest.mark.full
 def test_what_the_user_switched_off_is_reported_and_left(wired, settings):
     write(settings, read(settings) | {"disableAllHooks": True})
     wired.cli("pause", "--project", "shop", "--only", "capture")
@@ -80,12 +82,14 @@ def test_a_missing_redis_server_is_named(wired):
     assert "Install Redis" in problems(wired, env={"AFTERWORD_REDIS_SERVER": "no-such-server"})
 
 
+@pytest.mark.full
 def test_a_stopped_stack_is_started_only_by_a_fix(wired):
     wired.down()
     assert "afterword up" in problems(wired) and wired.processes() == []
     assert problems(wired, "--fix") == ""
 
 
+@pytest.mark.full
 def test_a_frozen_stage_is_named_and_restarted(wired):
     wired.processes("index")[0].suspend()
     assert "index is suspended" in problems(wired)

@@ -122,6 +122,7 @@ def test_starting_after_supervisor_was_killed_leaves_no_orphans(fragile, session
     assert len(fragile.texts(project)) == times
 
 
+@pytest.mark.full
 def test_a_hook_replaces_a_killed_supervisor(fragile, session, project):
     fragile.processes("supervisor")[0].kill()
     with bus.connect(fragile.home, 5) as redis:

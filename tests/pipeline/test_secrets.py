@@ -133,6 +133,7 @@ def test_the_contents_of_an_env_file_reach_no_file(stack, session, project, secr
     assert secrets.leaks(stack) == []
 
 
+@pytest.mark.full
 def test_a_new_pattern_of_the_users_holds_on_every_route_at_once(own_stack, session, project):
     stack = own_stack().up()
     stack.home.settings_file.write_text('scrub_patterns = ["ACME-[0-9]+"]')

@@ -48,6 +48,7 @@ def test_status_of_a_stack_that_is_not_running_fails_and_starts_nothing(own_stac
     assert "not running" in result.stderr
 
 
+@pytest.mark.full
 def test_five_hooks_at_once_start_one_stack_whatever_the_agents_environment(own_stack, tmp_path, project):
     (tmp_path / "redis.py").write_text("raise SystemExit('a module of the project')")
     stack = own_stack()
@@ -76,6 +77,7 @@ def test_a_long_home_with_odd_characters_works_from_setup_to_down(own_stack, ses
     assert stack.processes() == []
 
 
+@pytest.mark.full
 def test_up_applies_new_pool_sizes_and_the_pools_store_each_event_once(own_stack, project):
     stack = own_stack().up()
     stack.home.settings_file.write_text("scrub_workers = 2\ndedup_workers = 3\n")
@@ -87,6 +89,7 @@ def test_up_applies_new_pool_sizes_and_the_pools_store_each_event_once(own_stack
     assert stack.texts(project) == turns
 
 
+@pytest.mark.full
 def test_without_its_model_status_and_drain_say_why_and_keywords_work(own_stack, project, tmp_path):
     stack = own_stack(AFTERWORD_MODEL="nobody/nothing", HF_HUB_OFFLINE=1, AFTERWORD_CACHE_DIR=tmp_path).up()
     with stack.client(project) as memory:
@@ -124,6 +127,7 @@ def test_a_bad_setting_is_named_and_nothing_starts(own_stack, content, message):
     assert message in result.stderr
 
 
+@pytest.mark.full
 def test_logs_are_rotated(own_stack, session):
     stack = own_stack(AFTERWORD_LOG_MAX_BYTES=500, AFTERWORD_LOG_BACKUPS=2).up()
     for _ in range(20):
@@ -160,6 +164,7 @@ def test_the_demo_answers_redacts_and_leaves_nothing_behind(own_stack, tmp_path)
     assert (list(tmp_path.glob("afterword-demo-*")), user.home.root.exists()) == ([], False)
 
 
+@pytest.mark.full
 def test_the_demo_learns_and_recalls_without_the_model(own_stack, tmp_path):
     user = own_stack(AFTERWORD_MODEL="nobody/nothing", HF_HUB_OFFLINE=1, AFTERWORD_CACHE_DIR=tmp_path)
     shown = user.cli("demo").stdout
@@ -168,6 +173,7 @@ def test_the_demo_learns_and_recalls_without_the_model(own_stack, tmp_path):
     assert "editing billing.py" in shown.partition("reports/monthly.py:87")[2]
 
 
+@pytest.mark.full
 def test_down_stops_a_stack_whose_home_was_deleted(own_stack):
     stack = own_stack().up()
     stack.drain()

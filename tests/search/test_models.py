@@ -79,6 +79,7 @@ def test_a_lasting_fault_is_named(endpoint, script, reason, requests):
     assert len(endpoint.requests) == requests
 
 
+@pytest.mark.full
 def test_a_change_of_model_embeds_everything_again_and_never_mixes(own_stack, endpoint):
     stack = own_stack().up()
     remembered(stack)
@@ -98,6 +99,7 @@ def test_a_change_of_model_embeds_everything_again_and_never_mixes(own_stack, en
     assert len(models) == 2
 
 
+@pytest.mark.full
 def test_an_endpoint_gets_prompts_but_no_secret_and_its_failure_costs_only_meaning(own_stack, endpoint):
     key, token = secrets.token_hex(12), "ghp_" + secrets.token_hex(18)
     stack = own_stack(
@@ -127,6 +129,7 @@ def test_a_vector_does_not_depend_on_the_texts_embedded_with_it(stack):
     assert encoder.encode(texts).tolist() == [encoder.encode([text])[0].tolist() for text in texts]
 
 
+@pytest.mark.full
 def test_the_same_text_is_embedded_once(own_stack, endpoint):
     stack = own_stack(AFTERWORD_EMBEDDING_URL=endpoint.url, AFTERWORD_MODEL="m").up()
     for project in ("one", "two"):
@@ -171,9 +174,10 @@ assert (TorchEncoder(model, "cpu").encode(texts) * OnnxEncoder(model, 1).encode(
     subprocess.run([sys.executable, "-c", compare], check=True)
 
 
+@pytest.mark.full
 def test_a_damaged_compiled_model_is_reported_and_keywords_go_on(own_stack, stack, tmp_path):
     stack.drain()
-    [compiled] = MODEL_CACHE.glob("afterword/models/all-MiniLM-L6-v2-*/")
+    compiled = compiled_model(Settings(cache_dir=MODEL_CACHE / "afterword")).folder
     copy = tmp_path / "models" / compiled.name
     copy.mkdir(parents=True)
     (copy / "manifest.json").write_bytes((compiled / "manifest.json").read_bytes())

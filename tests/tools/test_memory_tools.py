@@ -5,7 +5,7 @@ from ..serving.conftest import ids_in
 TOKEN = "ghp_" + "aB3dE5fG7hI9jK1lM3nO5pQ7rS9tU1vW3xY5"
 
 
-def test_each_tool_works_with_only_its_required_arguments(agent, server, memory):
+def test_each_tool_works_with_only_its_required_arguments(stack, agent, server, memory):
     saved = agent.make("remember", text="The staging database is called heron")
     goal = agent.make("episode", action="start", goal="Rename the database")
     agent.call("episode", action="close")
@@ -20,6 +20,7 @@ def test_each_tool_works_with_only_its_required_arguments(agent, server, memory)
         "synthesize": ({"episode": goal, "decision": "ignore"}, "Passed over"),
         "consolidate": ({}, "Done"),
         "status": ({}, "Records in all projects"),
+        "open_ui": ({}, "http://127.0.0.1:"),
         "update": ({"id": saved, "text": "The staging database is called egret"}, saved),
         "forget": ({"id": saved}, f"Forgot {saved}"),
     }
@@ -27,6 +28,7 @@ def test_each_tool_works_with_only_its_required_arguments(agent, server, memory)
     for name, (arguments, expected) in calls.items():
         assert expected in agent.call(name, **arguments)
     assert memory.list() == []
+    assert "has stopped" in stack.cli("ui", "--stop").stdout
 
 
 @pytest.mark.parametrize(

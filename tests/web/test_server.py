@@ -65,6 +65,7 @@ def test_an_empty_project_says_what_to_do(stack, site, project, page):
     assert status == 200 and ('class="empty"' in html or "A memory that is gone" in html)
 
 
+@pytest.mark.full
 def test_it_says_when_the_stack_is_down_and_stops_when_asked_or_idle(own_stack):
     stack = own_stack()
     site = Site(stack)
