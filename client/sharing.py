@@ -1,6 +1,7 @@
 """Choosing memories for the shared file, and bringing its lines up to date."""
 
 import json
+import os
 import re
 import time
 from collections.abc import Sequence
@@ -27,6 +28,7 @@ USUAL_TYPES = STATEMENT_TYPES  # not fixes and workflows, which quote commands a
 _ABOUT_ONESELF = re.compile(
     r"\b(?:I|[Mm]y|me|mine|myself)\b(?!/)|\b(?:[Tt]he user|User)(?:['’]s)? (?:prefer|like|want)"
 )
+LEDGER = "shared-ids.json"  # in the home
 _OWN_FIELDS = tuple(SharedMemory.model_fields)
 
 
@@ -38,6 +40,7 @@ class Shared:
     updated: list[Fields] = field(default_factory=list)
     removed: list[Fields] = field(default_factory=list)
     personal: list[str] = field(default_factory=list)  # ids that were passed over, unless named
+    taken_out: list[str] = field(default_factory=list)  # likewise, having been removed from the file
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,8 +50,37 @@ class Choice:
     remove: Sequence[str] = ()
 
 
+class Ledger:
+    """Which of this home's memories a file has held, since one that is missing was taken out on purpose.
+
+    It goes by the file's name, which every clone has in common.
+    """
+
+    def __init__(self, home: Path, shared: Path) -> None:
+        self._path = home / LEDGER
+        try:
+            self._before = self._path.read_text() if self._path.exists() else "{}"
+            self._all = json.loads(self._before)
+            # By id, whether the user removed it. Only that holds for a file that is begun anew.
+            self.removed: dict[str, bool] = self._all.setdefault(shared.name, {})
+        except (ValueError, AttributeError):
+            raise InvalidInput(f"{self._path} is damaged. Delete it, then check what is shared.") from None
+
+    def save(self) -> None:
+        if (after := json.dumps({name: ids for name, ids in self._all.items() if ids})) != self._before:
+            (draft := self._path.with_suffix(f".{os.getpid()}")).write_text(after)
+            draft.replace(self._path)
+
+
 def share(
-    db: Database, project: Project | None, choice: Choice, path: Path, scrubber: Scrubber, *, dry_run: bool
+    db: Database,
+    project: Project | None,
+    choice: Choice,
+    path: Path,
+    scrubber: Scrubber,
+    ledger: Ledger,
+    *,
+    dry_run: bool,
 ) -> Shared:
     """A line changes only for the user's own later change, so what teammates wrote stays."""
     done, held = Shared(str(path)), _held(path, scrubber)
@@ -58,6 +90,7 @@ def share(
     for memory_id, (memory, _) in held.items():
         if memory_id in choice.remove or _withdrawn(db, memory_id):
             done.removed.append(lines.pop(memory_id))
+            ledger.removed.pop(memory_id, None)  # one that was withdrawn returns when it is restored
         elif _is_memory(db, memory_id):
             ours = _line(db, get_record(db, memory_id), scrubber)
             later = SharedMemory.model_validate(ours).updated or 0
@@ -70,12 +103,22 @@ def share(
     wordings = {line["text"] for line in lines.values()}
     for record in _chosen(db, project, choice, done):
         line = _line(db, record, scrubber)
-        if record.id not in held and (record.id in choice.ids or line["text"] not in wordings):
+        if record.id in held or (record.id not in choice.ids and line["text"] in wordings):
+            continue
+        removed = ledger.removed.get(record.id)
+        if record.id not in choice.ids and (removed or (removed is not None and path.exists())):
+            done.taken_out.append(record.id)
+        else:
             lines[record.id] = line
             done.added.append(line)
     done.memories = len(lines)
-    if (done.added or done.updated or done.removed) and not dry_run:
-        write_shared(path, lines)
+    if not dry_run:
+        if done.added or done.updated or done.removed:
+            write_shared(path, lines)
+        ledger.removed |= {
+            each: each not in lines for each in (*lines, *choice.remove) if _is_memory(db, each)
+        }
+        ledger.save()
     return done
 
 

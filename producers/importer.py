@@ -11,13 +11,11 @@ from pathlib import Path
 from ..shared.errors import InvalidInput
 from ..shared.events import Event
 from .conversation import ConversationReader
-from .jsonl import open_bytes, read_rows
+from .jsonl import is_stream, open_bytes, read_rows
 from .readers import READER_OF_AGENT, TranscriptReader
-from .stores.export import EXPORT
-from .stores.instructions import instructions_in
+from .stores.instructions import INSTRUCTIONS, instructions_in
 from .stores.reading import Format
 from .stores.recognising import Refused, format_of_file, format_of_row
-from .stores.shared_file import SHARED_FILE
 
 Reader = TranscriptReader | type[ConversationReader]
 
@@ -33,8 +31,6 @@ _KNOWN = (
     "JSON lines with `session`, `role` and `text`, its own exports, CLAUDE.md and AGENTS.md, "
     "and the stores of agentmemory, better-memory and FastMemory"
 )
-# They can hold guards and standing rules, and a folder may be somebody else's repository.
-_ONLY_BY_NAME = (EXPORT, SHARED_FILE)
 
 
 @dataclass(frozen=True)
@@ -68,16 +64,20 @@ def find_sources(paths: Iterable[Path], report: ImportReport) -> list[Source]:
     """A named file must be readable and known; in a folder, others are reported and passed over."""
     sources: dict[Path, Source] = {}
     for path in paths:
-        if not path.exists():
+        if is_stream(path):
+            files = [path]
+        elif not path.exists():
             raise InvalidInput(f"{path} does not exist.")
-        if not path.is_dir():
+        elif not path.is_dir():
             files = [path, *(file for each in READER_OF_AGENT.values() for file in each.companions(path))]
         elif not (files := _files_in(path)):
             raise InvalidInput(f"{path} holds no .jsonl or .json file. {_KNOWN}.")
         for file in files:
             try:
-                if not any(map(file.match, _SIDE_FILES)) and (source := _recognise(file)):
-                    if file != path and source.reader in _ONLY_BY_NAME:
+                if not any(map(file.match, _SIDE_FILES)) and (source := _recognise(file, file == path)):
+                    # A store can hold rules for every project, and a folder may be somebody else's.
+                    is_store = isinstance(source.reader, Format) and source.reader is not INSTRUCTIONS
+                    if is_store and file != path:
                         raise InvalidInput("such a file is imported only when it is named")
                     sources[file.resolve()] = source
             except InvalidInput as error:
@@ -131,7 +131,7 @@ def _read(source: Source, reader: Reader, report: ImportReport) -> Iterator[Even
         report.skipped.append(Problem(str(source.path), error.strerror or str(error)))
 
 
-def _recognise(path: Path) -> Source | None:
+def _recognise(path: Path, named: bool) -> Source | None:
     """None for an empty file."""
     faults: list[str] = []
 
@@ -140,18 +140,20 @@ def _recognise(path: Path) -> Source | None:
         if len(faults) > _ROWS_TO_RECOGNISE:
             raise _TooDamaged
 
-    if not path.is_file():
+    piped = named and is_stream(path)
+    if not (piped or path.is_file()):
         raise InvalidInput("not a regular file")
     rows = 0
     try:
-        if store := format_of_file(path):
-            return Source(path, store, path.stat().st_size)
+        size = 0 if piped else path.stat().st_size
+        if not piped and (store := format_of_file(path)):
+            return Source(path, store, size)
         with open_bytes(path) as file, suppress(_TooDamaged):
             for row in itertools.islice(read_rows(file, on_damage), _ROWS_TO_RECOGNISE):
                 rows += 1
                 readers = (each for each in _READERS if each.recognises(row.fields))
                 if reader := format_of_row(row.fields) or next(readers, None):
-                    return Source(path, reader, path.stat().st_size)
+                    return Source(path, reader, size)
     except OSError as error:
         raise InvalidInput(error.strerror or str(error)) from None
     if rows or faults:

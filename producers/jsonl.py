@@ -9,6 +9,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +22,7 @@ else:
     from backports import zstd
 
 DOCUMENT_BYTES = 256 * 2**20
+_STANDARD_INPUT = (Path("-"), Path("/dev/stdin"))
 
 # Called with a line's number and what is wrong with it.
 OnDamage = Callable[[int, str], None]
@@ -34,7 +36,22 @@ class Row:
     end: int
 
 
+def is_stream(path: Path) -> bool:
+    return path in _STANDARD_INPUT or path.is_fifo()
+
+
+@cache
+def _streamed(path: Path) -> bytes:
+    """A pipe can be read only once. It is held in memory, since it is not yet scrubbed."""
+    return sys.stdin.buffer.read() if path in _STANDARD_INPUT else path.read_bytes()
+
+
 def open_bytes(path: Path) -> io.BufferedIOBase:
+    if is_stream(path):
+        held = io.BytesIO(content := _streamed(path))
+        if content.startswith(b"\x28\xb5\x2f\xfd"):
+            return zstd.ZstdFile(held)
+        return gzip.open(held) if content.startswith(b"\x1f\x8b") else held
     if path.suffix.lower() == ".zst":
         return zstd.ZstdFile(path)
     return gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb")
@@ -51,7 +68,7 @@ def reporting_damage(line: int, on_damage: OnDamage) -> Iterator[None]:
 
 
 def read_rows(file: io.BufferedIOBase, on_damage: OnDamage) -> Iterator[Row]:
-    """A file that is one indented JSON object is one row."""
+    """A file that is one JSON object is one row, indented or however long its line."""
     number, end = 0, file.tell()
     at_top = end == 0
     try:
@@ -59,7 +76,10 @@ def read_rows(file: io.BufferedIOBase, on_damage: OnDamage) -> Iterator[Row]:
             number, start, end = number + 1, end, end + len(line)
             opening = line.removeprefix(codecs.BOM_UTF8).strip() if at_top else None
             at_top = opening == b""
-            if opening == b"{" and (rest := _indented_rest(file)):
+            too_long = len(line) > limits.EVENT_BYTES
+            if (opening == b"{" and (rest := _indented_rest(file))) or (
+                too_long and opening and opening.startswith(b"{") and (rest := _rest_of_only_line(file, line))
+            ):
                 if isinstance(document := _parse(line + rest), dict):
                     yield Row(document, number, start, end + len(rest))
                 else:
@@ -67,7 +87,7 @@ def read_rows(file: io.BufferedIOBase, on_damage: OnDamage) -> Iterator[Row]:
                 return
             if opening and opening.startswith(b"["):
                 on_damage(number, "the start of a JSON array; `jq -c '.[]'` makes lines of one")
-            elif len(line) > limits.EVENT_BYTES:
+            elif too_long:
                 while line and not line.endswith(b"\n"):
                     line = file.readline(2**20)
                     end += len(line)
@@ -85,6 +105,16 @@ def _indented_rest(file: io.BufferedIOBase) -> bytes:
     resume_at = file.tell()
     if (rest := file.read(DOCUMENT_BYTES)).lstrip().startswith(b'"'):
         return rest
+    file.seek(resume_at)
+    return b""
+
+
+def _rest_of_only_line(file: io.BufferedIOBase, begun: bytes) -> bytes:
+    """Empty, with nothing read, if other lines follow."""
+    resume_at = file.tell()
+    rest = b"" if begun.endswith(b"\n") else file.readline(DOCUMENT_BYTES)
+    if not file.read(4096).strip():
+        return rest + b"\n"
     file.seek(resume_at)
     return b""
 

@@ -33,7 +33,10 @@ _FATES = {
 
 def import_paths(
     paths: Annotated[
-        list[Path] | None, typer.Argument(metavar="[PATH]...", help="Files or folders, plain, gzip or zstd.")
+        list[Path] | None,
+        typer.Argument(
+            metavar="[PATH]...", help="Files or folders, plain, gzip or zstd; - is standard input."
+        ),
     ] = None,
     project: Annotated[
         str | None, typer.Option(help="The project for all of it. Default: each session's own folder's.")

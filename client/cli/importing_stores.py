@@ -26,6 +26,7 @@ PATIENCE_SECONDS = 120
 _FATES = {
     Fate.STORED: "stored",
     Fate.UPDATED: "updated",
+    Fate.MOVED: "moved out of the general scope",
     Fate.KNOWN: "already stored",
     Fate.KEPT: "left as this home has them",
     Fate.FORGOTTEN: "forgotten earlier",

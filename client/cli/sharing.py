@@ -59,7 +59,8 @@ def share(
     )
     with snapshot(home) as db:
         found = find_project(db, current_location(project))
-        done = sharing.share(db, found, choice, path, Scrubber(scrub_patterns(home)), dry_run=dry_run)
+        scrubber, ledger = Scrubber(scrub_patterns(home)), sharing.Ledger(home.root, path)
+        done = sharing.share(db, found, choice, path, scrubber, ledger, dry_run=dry_run)
     if as_json:
         return print_json(asdict(done) | {"dry_run": dry_run})
     for sign, lines in (("+", done.added), ("~", done.updated), ("-", done.removed)):
@@ -67,6 +68,8 @@ def share(
             say(f"{sign} {line['id']}  {one_line(line['text'], 100)}")
     if done.personal:
         say(f"Passed over as personal, unless you name them: {' '.join(done.personal)}")
+    if done.taken_out:
+        say(f"Taken out of the file earlier, and left out unless you name them: {' '.join(done.taken_out)}")
     if not (done.added or done.updated or done.removed):
         return say(f"{path} is up to date." if path.exists() else "There is nothing to share.")
     if dry_run:

@@ -21,6 +21,7 @@ SUMMARY_IMPORTANCE = 0.7
 _TYPES = {"preference": "preference", "fact": "fact", "architecture": "decision", "bug": "lesson"}
 _READ = ("sessions", "observations", "memories", "summaries", "semanticMemories", "proceduralMemories")
 _LESSONS = ("lessons", "insights")
+_PAGING = ("pagination", "collectionPagination")
 
 
 def is_agentmemory(fields: Fields) -> bool:
@@ -33,11 +34,12 @@ def _read(reading: Reading) -> Iterator[Entry]:
             document = json.loads(file.read(), strict=False)
         except (ValueError, EOFError) as error:
             raise InvalidInput(f"agentmemory's export is damaged or cut short ({error})") from None
+    reading.one_copy = True
     yield from _Reader(reading, document).entries()
     for name, items in document.items():
         if isinstance(items, list) and name not in (*_READ, *_LESSONS):
             reading.leave_out(name, "Afterword has no use for them, or derives its own", len(items))
-    if any((document.get(name) or {}).get("hasMore") for name in ("pagination", "collectionPagination")):
+    if any((document.get(name) or {}).get("hasMore") for name in _PAGING):
         reading.notes.append("This is one page of an export. Import the other pages too.")
 
 
@@ -47,7 +49,9 @@ class _Reader:
         self._sessions: dict[str, SessionEntry] = {}
         self._projects: dict[str, Location] = {}  # by a name that is unique in this file
         self._project_of: dict[str, str] = {}  # by agentmemory's name
-        self._successors: dict[str, str] = {}
+        self._session_of: dict[str, str] = {}  # by observation
+        self._named: set[str] = set()  # the projects that memories name
+        self._successors: dict[str, Fields] = {}
         self._unplaced = 0
 
     def entries(self) -> Iterator[Entry]:
@@ -63,7 +67,11 @@ class _Reader:
                     yield self._observation(session, observation)
         for memory in document.get("memories") or ():
             with reading.item("links between memories"):
-                self._successors |= dict.fromkeys(memory.get("supersedes") or (), memory.get("id"))
+                self._successors |= dict.fromkeys(memory.get("supersedes") or (), memory)
+        for name in ("memories", "semanticMemories", "proceduralMemories", *_LESSONS):
+            for item in document.get(name) or ():
+                if isinstance(item, dict) and isinstance(own_name := item.get("project"), str) and own_name:
+                    self._named.add(self._called(own_name))
         for name, read in (
             ("summaries", self._summary),
             ("memories", self._saved),
@@ -77,7 +85,8 @@ class _Reader:
         if self._unplaced and not reading.project:
             reading.notes.append(
                 f"Memories that name no project ({self._unplaced}) go to the general scope, "
-                "which every project sees. With --project they go there instead."
+                "which every project sees. Once they are in, importing the file again with --project NAME "
+                "moves them there, and leaves the rest where it is."
             )
 
     def _add_session(self, session: Fields) -> None:
@@ -105,6 +114,7 @@ class _Reader:
     def _observation(self, session_id: str, observation: Fields) -> RecordEntry:
         if not (session := self._sessions.get(session_id)):
             raise InvalidInput("its session is not in the export")
+        self._session_of[observation["id"]] = session_id
         return self._reading.record(
             *(AGENT, observation["id"]),
             project=session.project,
@@ -137,7 +147,7 @@ class _Reader:
         )
 
     def _saved(self, memory: Fields) -> RecordEntry:
-        successor, replaced = self._successors.get(memory["id"]), memory.get("isLatest") is False
+        successor, replaced = self._successors.get(memory["id"], {}), memory.get("isLatest") is False
         by_user = (memory.get("origin") or {}).get("channel") == "user"
         return self._memory(
             memory,
@@ -145,7 +155,8 @@ class _Reader:
             type=_TYPES.get(memory.get("type") or "", NOTE),
             origin=Origin.SAVED if by_user else Origin.AGENT,
             state=State.SUPERSEDED if replaced else State.CURRENT,
-            replaced_by=self._reading.id_of(AGENT, successor) if replaced and successor else None,
+            state_at=time_of(successor.get("createdAt")) if replaced else None,
+            replaced_by=self._reading.id_of(AGENT, successor["id"]) if replaced and successor else None,
             files=memory.get("files") or None,
             expires_at=time_of(memory.get("forgetAfter")),
             lasting=True,
@@ -187,15 +198,26 @@ class _Reader:
 
     def _project(self, item: Fields) -> str:
         if own_name := item.get("project"):
-            return self._project_of.get(own_name) or _last_part(own_name)
-        sessions = item.get("sessionIds") or item.get("sourceSessionIds") or ()
-        if (
-            len(projects := {self._sessions[each].project for each in sessions if each in self._sessions})
-            == 1
-        ):
+            return self._called(own_name)
+        sessions = [
+            *(item.get("sessionIds") or item.get("sourceSessionIds") or ()),
+            *map(self._session_of.get, item.get("sourceObservationIds") or ()),
+        ]
+        projects = {self._sessions[each].project for each in sessions if each in self._sessions}
+        if not (projects or self._is_one_page()):
+            projects = self._projects.keys() | self._named
+        if len(projects) == 1:
             return projects.pop()
         self._unplaced += 1
         return self._reading.project or GENERAL
+
+    def _called(self, own_name: str) -> str:
+        return self._project_of.get(own_name) or _last_part(own_name)
+
+    def _is_one_page(self) -> bool:
+        """The other pages may hold other projects."""
+        pages = (self._document.get(name) or {} for name in _PAGING)
+        return any(page.get("hasMore") or page.get("offset") for page in pages)
 
 
 def _last_part(project: str) -> str:

@@ -8,8 +8,9 @@ from pathlib import Path
 from ...shared import identity
 from ...shared.errors import InvalidInput
 from ...shared.knowledge.sections import without_front_matter
+from ...shared.portable import instruction_lines
 from ...shared.portable.entries import Entry, ListingEntry, RecordEntry
-from ...shared.project import Location, locate, named
+from ...shared.project import MARKER, Location, locate, named
 from ...shared.records import GENERAL, NOTE, Kind, Origin
 from ..agents.interface import MARK
 from ..jsonl import read_rows
@@ -73,6 +74,7 @@ def _read(reading: Reading) -> Iterator[Entry]:
     body, front_matter = without_front_matter(reading.scrubber.text(content))
     is_note = file.name.lower() not in _READERS
     location, agents = _place_of_note(file, reading) if is_note else _place(file)
+    name = str(file) if is_note or location.name == GENERAL else _name_in(location, file, reading.project)
     if reading.project and location.name != GENERAL:
         location = named(reading.project)
     yield project_entry(location)
@@ -80,7 +82,7 @@ def _read(reading: Reading) -> Iterator[Entry]:
     ids = []
     for text in _texts(reading, body, declared.get("description", "").strip("\"'") if is_note else ""):
         with reading.item("statements"):
-            ids.append(identity.record_id("instruction", location.keys[:1] or location.name.lower(), text))
+            ids.append(identity.record_id("instruction", text))
             yield RecordEntry(
                 id=ids[-1],
                 project=location.name,
@@ -90,9 +92,18 @@ def _read(reading: Reading) -> Iterator[Entry]:
                 time=file.stat().st_mtime,
                 origin=Origin.AGENT if is_note else Origin.SAVED,
                 lasting=True,
-                metadata={"loaded_by": agents, "file": str(file)},
+                metadata=instruction_lines.metadata_of({name: agents}),
             )
-    yield ListingEntry(project=location.name, file=str(file), records=ids)
+    yield ListingEntry(project=location.name, file=name, records=ids)
+
+
+def _name_in(location: Location, file: Path, into: str | None) -> str:
+    """The same in every clone. Several repositories may be imported into one project."""
+    top = Path(location.root or file.parent)
+    if not (top / ".git").exists():
+        top = next((each for each in file.parents if (each / MARKER).is_file()), top)
+    name = file.relative_to(top).as_posix() if file.is_relative_to(top) else str(file)
+    return f"{location.name}/{name}" if into and into.lower() != location.name.lower() else name
 
 
 def _texts(reading: Reading, body: str, description: str) -> Iterator[str]:
@@ -100,7 +111,9 @@ def _texts(reading: Reading, body: str, description: str) -> Iterator[str]:
         yield body.strip() if description in body else f"{description}\n{body.strip()}".strip()
         return
     for lead, text in statements_in(body):
-        if _INCLUDES.fullmatch(text) or (reading.path.name == INDEX and _POINTER.match(text)):
+        if not text and lead:
+            reading.leave_out("headings", "they are only a label, with nothing under it")
+        elif _INCLUDES.fullmatch(text) or (reading.path.name == INDEX and _POINTER.match(text)):
             reading.leave_out("lines", "they only point to another file")
         elif any(map(str.isalnum, text)):
             # A fence or a numbered list must begin its line.
@@ -152,4 +165,4 @@ def _spelled(folder: Path, rest: str) -> Iterator[str]:
                 yield from _spelled(child, rest.removeprefix(dashed))
 
 
-INSTRUCTIONS = Format("instructions", _read, "imported from an agent's own file")
+INSTRUCTIONS = Format("instructions", _read, instruction_lines.CAUSE)

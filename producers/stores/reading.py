@@ -28,6 +28,7 @@ class Reading:
     left_out: Counter[tuple[str, str]] = field(default_factory=Counter)  # by what it is, and why
     notes: list[str] = field(default_factory=list)
     whole: bool = True  # False once the file proves to be cut short
+    one_copy: bool = False  # set by a reader whose records keep their ids in any project
 
     def leave_out(self, what: str, reason: str, count: int = 1) -> None:
         if count:
@@ -46,10 +47,10 @@ class Reading:
             self.leave_out(what, "it has an unexpected shape")
 
     def id_of(self, *own_id: object) -> str:
-        return identity.record_id(*own_id, self.project)
+        return identity.record_id(*own_id, None if self.one_copy else self.project)
 
     def record(self, *own_id: object, **fields: Any) -> RecordEntry:
-        """Each named project gets a copy of its own, and one that was forgotten stays out of them all."""
+        """Where each named project gets a copy of its own, one that was forgotten stays out of them all."""
         if not (fields["text"] or "").strip():
             raise InvalidInput("it has no text")
         known_by = {"key": identity.digest(*own_id).hex(), "project": fields["project"]}

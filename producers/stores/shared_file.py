@@ -17,7 +17,7 @@ from ...shared.project import locate
 from ...shared.records import MEMORY_TYPES, NOTE, Kind, Origin
 from ...shared.scrub import Scrubber
 from ...shared.times import parse_time
-from ..jsonl import OnDamage, open_bytes, read_rows
+from ..jsonl import OnDamage, is_stream, open_bytes, read_rows
 from .reading import Format, Reading, check_version, project_entry
 
 NAME = "afterword-shared.jsonl"
@@ -80,7 +80,8 @@ def _read(reading: Reading) -> Iterator[Entry]:
         damaged.append(line)
         reading.on_damage(line, reason)
 
-    project = project_entry(locate(str(reading.path.absolute().parent)))
+    file = Path(NAME) if is_stream(reading.path) else reading.path
+    project = project_entry(locate(str(file.absolute().parent)))
     memories = read_shared(reading.path, reading.scrubber, on_damage)
     yield project
     for memory_id, (memory, _) in memories.items():
@@ -97,10 +98,10 @@ def _read(reading: Reading) -> Iterator[Entry]:
             stated_at=teammates.STATED_AT,
             origin=Origin.SHARED,
             lasting=True,
-            metadata={"file": reading.path.name},
+            metadata={"file": file.name},
         )
     if not damaged:  # a line that cannot be read has not been taken out
-        yield ListingEntry(project=project.name, file=reading.path.name, records=list(memories))
+        yield ListingEntry(project=project.name, file=file.name, records=list(memories))
 
 
 SHARED_FILE = Format("shared memories", _read, teammates.CAUSE)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import zip_longest
+from itertools import islice, zip_longest
 from textwrap import dedent
 
 from markdown_it import MarkdownIt
@@ -17,19 +17,26 @@ _LISTS = ("bullet_list", "table")
 def statements_in(body: str) -> Iterator[tuple[str, str]]:
     """Each with what leads to it: its headings, and the line that introduces its list.
 
-    Numbered steps stay together, and a code block stays with the paragraph before it.
+    Numbered steps stay together, and a code block stays with the paragraph before it. A heading with
+    nothing under it is a statement itself, unless it is only a label: that leads to an empty one.
     """
     lines = (body := _COMMENT.sub("", body)).split("\n")
     blocks = SyntaxTreeNode(_PARSER.parse(body)).children
     titles = [each for each in blocks if each.tag == "h1"]
     trail: dict[int, str] = {}
     held = ""
-    for block, following in zip_longest(blocks, blocks[1:]):
+    for at, (block, following) in enumerate(zip_longest(blocks, blocks[1:])):
         if block.type == "heading":
             depth = int(block.tag[1])
             trail = {level: name for level, name in trail.items() if level < depth}
-            if titles != [block] or block is not blocks[0]:  # the file's own title says nothing
-                trail[depth] = block.children[0].content.strip(" :*")
+            heading = block.children[0].content.strip(" :*")
+            is_title = titles == [block] and at == 0  # the file's own, which says nothing
+            under = next((each for each in islice(blocks, at + 1, None) if each.type != "hr"), None)
+            if not under or (under.type == "heading" and int(under.tag[1]) <= depth):
+                is_label = is_title or (heading.isascii() and " " not in heading)
+                yield (heading, "") if is_label else (" > ".join(list(trail.values())[-2:]), heading)
+            elif not is_title:
+                trail[depth] = heading
         elif block.type in _LISTS:
             lead = [" > ".join(list(trail.values())[-2:]), held.rstrip("*_: ").lstrip("*_")]
             held = ""

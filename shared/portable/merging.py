@@ -9,6 +9,7 @@ from ..records import State
 from ..store import memories
 from ..store.database import Database, scalar
 from ..store.projects import ensure_project
+from . import instruction_lines
 from .arrival import Arrival
 from .entries import (
     Batch,
@@ -48,6 +49,9 @@ def merge(db: Database, write: dict[str, Any]) -> dict[str, Any]:
             case UnlearnedEntry():
                 session = arrival.session(entry)["id"]
                 db.execute("UPDATE sessions SET unlearned = unlearned + 1 WHERE id = ?", (session,))
+            case ListingEntry() if batch.cause == instruction_lines.CAUSE:
+                project = arrival.project(entry.project)
+                fates[Fate.WITHDRAWN] += instruction_lines.withdraw(db, project, entry, LEFT_ITS_FILE)
             case ListingEntry():
                 for record in unlisted(db, arrival.project(entry.project), entry, batch.cause):
                     memories.change_state(db, record, State.ARCHIVED, LEFT_ITS_FILE, time.time())
@@ -92,10 +96,16 @@ def _injection(arrival: Arrival, entry: InjectionEntry) -> None:
 
 
 def _pause(arrival: Arrival, entry: PauseEntry) -> None:
+    """A pause is only ever cut short, so the earlier end is the later word."""
+    pause = vars(entry) | {"project": entry.project and arrival.project(entry.project)}
+    same = "project IS :project AND what = :what AND since = :since"
     arrival.db.execute(
-        """INSERT INTO pauses SELECT :project, :what, :since, :until WHERE NOT EXISTS
-        (SELECT 1 FROM pauses WHERE project IS :project AND what = :what AND since = :since)""",
-        vars(entry) | {"project": entry.project and arrival.project(entry.project)},
+        f"UPDATE pauses SET until = :until WHERE {same} AND coalesce(until > :until, until IS NULL)", pause
+    )
+    arrival.db.execute(
+        f"""INSERT INTO pauses SELECT :project, :what, :since, :until
+        WHERE NOT EXISTS (SELECT 1 FROM pauses WHERE {same})""",
+        pause,
     )
 
 

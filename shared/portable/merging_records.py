@@ -8,13 +8,14 @@ from enum import StrEnum
 from typing import Any
 
 from ..compress import files_named, title_of
-from ..records import GOAL, STATEMENT_TYPES, Kind, Origin, State
+from ..records import GENERAL, GOAL, STATEMENT_TYPES, Kind, Origin, State
 from ..store import memories
 from ..store.database import Database, scalar
 from ..store.forgetting import bury, is_buried
+from ..store.projects import GENERAL_ID
 from ..store.records import insert_record, reword_record
 from ..store.restatements import index_again
-from . import teammates
+from . import instruction_lines, teammates
 from .arrival import Arrival
 from .entries import RecordEntry
 
@@ -25,12 +26,14 @@ DEFAULT_IMPORTANCE = 0.5
 _CONTENT = ("text", "type", "state", "replaced_by", "triggers", "metadata", "expires_at", "outcome")
 _MARKS = ("lasting", "pinned", "guard")
 _COPIED = (*_CONTENT, *_MARKS, "origin", "speaker", "ref", "tool", "command", "left_out", "stale")
-_NO_CHANGE = ("stale", "fresh", "flagged", "reinforced")  # in the audit trail
+_NO_CHANGE = ("stale", "fresh", "flagged", "reinforced", "moved")  # in the audit trail
+_ARRIVING = ("created", "updated", "replaced")  # these are dated by the import, and not by its source
 
 
 class Fate(StrEnum):
     STORED = "stored"
     UPDATED = "updated"
+    MOVED = "moved"  # out of the general scope
     KNOWN = "known"
     KEPT = "kept"  # it differs, and this home's stays
     FORGOTTEN = "forgotten"
@@ -39,18 +42,20 @@ class Fate(StrEnum):
 
 def merge_record(arrival: Arrival, entry: RecordEntry) -> Fate:
     db = arrival.db
+    if is_line := arrival.cause == instruction_lines.CAUSE:
+        entry = instruction_lines.placed(db, arrival.project(entry.project), entry)
     if not (ours := db.execute("SELECT * FROM records WHERE id = ?", (entry.id,)).fetchone()):
         return _obstacle(arrival, entry) or _insert(arrival, entry)
     if ours["kind"] != entry.kind or _quotes_the_forgotten(db, entry):
         return Fate.KEPT if entry.text != ours["text"] else Fate.KNOWN
-    if teammates.is_offered(entry) or (isinstance(entry.metadata.get("loaded_by"), list) and not entry.audit):
+    if is_line or teammates.is_offered(entry):
         return _follow_file(arrival, entry, ours)
     fate = Fate.KNOWN
     if _differs(entry, ours):
-        history = db.execute("SELECT time, action FROM audit WHERE record = ?", (entry.id,))
-        theirs_at = _changed_at(vars(entry), map(vars, entry.audit))
-        wins = theirs_at > _changed_at(ours, history) and not _leads_back(db, entry)
-        fate = _replace(arrival, entry, ours) if wins else Fate.KEPT
+        wins = _is_later(db, entry, ours) and not _leads_back(db, entry)
+        fate = _replace(arrival, entry, ours, **_own_marks(entry, ours)) if wins else Fate.KEPT
+    if entry.kind is Kind.MEMORY and not entry.audit and _leave_general(arrival, entry, ours):
+        fate = Fate.MOVED
     db.execute(
         """UPDATE records SET count = max(count, :count), used_at = max(used_at, coalesce(:used_at, 0))
         WHERE id = :id""",
@@ -68,15 +73,20 @@ def _obstacle(arrival: Arrival, entry: RecordEntry) -> Fate | None:
         return Fate.FORGOTTEN
     # The same event has another id if it came by another route, or into another project.
     for identity in entry.identities:
-        for its_project, stored in db.execute(
-            """SELECT i.project, r.seq FROM identities i LEFT JOIN records r ON r.id = i.record
+        for its_project, holder, stored in db.execute(
+            """SELECT i.project, i.record, r.seq FROM identities i LEFT JOIN records r ON r.id = i.record
             WHERE i.key = ?""",
             (bytes.fromhex(identity.key),),
         ).fetchall():
-            if not stored:
+            if not stored and is_buried(db, holder):
                 bury(db, entry.id, project)
                 return Fate.FORGOTTEN
-            if its_project == project and entry.kind is Kind.OBSERVATION:
+            if its_project != project:
+                continue
+            # What was pruned stays out, but takes nothing with it. A line may return to its file.
+            if not stored and arrival.cause != instruction_lines.CAUSE:
+                return Fate.KEPT
+            if stored and (entry.kind is Kind.OBSERVATION or not entry.audit):
                 return Fate.KNOWN
     if _sums_up_session(entry) and entry.session:
         return None if arrival.session(entry.session)["episode"] in (None, entry.id) else Fate.KNOWN
@@ -106,6 +116,39 @@ def _leads_back(db: Database, entry: RecordEntry) -> bool:
 def _differs(entry: RecordEntry, ours: sqlite3.Row) -> bool:
     stored = dict(ours) | {name: json.loads(ours[name]) for name in ("triggers", "metadata")}
     return any(getattr(entry, name) != stored[name] for name in (*_CONTENT, *_MARKS))
+
+
+def _is_later(db: Database, entry: RecordEntry, ours: sqlite3.Row) -> bool:
+    history = db.execute("SELECT time, action FROM audit WHERE record = ?", (entry.id,)).fetchall()
+    theirs_at = _changed_at(vars(entry), map(vars, entry.audit))
+    if entry.audit:
+        return theirs_at > _changed_at(ours, history)
+    ours_at = _changed_at(ours, (each for each in history if each["action"] not in _ARRIVING))
+    # Other programs may retire a record without noting when.
+    retired = ours["state"] == State.CURRENT and entry.state is not State.CURRENT
+    return theirs_at > ours_at or (retired and theirs_at == ours_at)
+
+
+def _own_marks(entry: RecordEntry, ours: sqlite3.Row) -> dict[str, Any]:
+    """Another program knows nothing of what the user marked here."""
+    if entry.audit or entry.kind is not Kind.MEMORY:
+        return {}
+    marks = {name: getattr(entry, name) or ours[name] for name in _MARKS}
+    return marks | {"triggers": entry.triggers or json.loads(ours["triggers"])}
+
+
+def _leave_general(arrival: Arrival, entry: RecordEntry, ours: sqlite3.Row) -> bool:
+    """A memory that came in without a project goes to the one that it is given now."""
+    db = arrival.db
+    if ours["project"] != GENERAL_ID or entry.project == GENERAL:
+        return False
+    if (project := arrival.project(entry.project)) == GENERAL_ID:
+        return False
+    text, state = db.execute("SELECT text, state FROM records WHERE id = ?", (entry.id,)).fetchone()
+    unweighed = entry.unweighed and state == State.CURRENT
+    reword_record(db, entry.id, urgent=False, project=project, text=text, unweighed=unweighed)
+    memories.audit(db, entry.id, "moved", "an import gave it a project")
+    return True
 
 
 def _changed_at(record: Mapping[str, Any] | sqlite3.Row, history: Iterable[Any]) -> float:
@@ -199,7 +242,7 @@ def is_back_in_its_file(db: Database, ours: sqlite3.Row) -> bool:
 
 def _follow_file(arrival: Arrival, entry: RecordEntry, ours: sqlite3.Row) -> Fate:
     """A memory from an instruction file or the shared file follows that file, until the user changes it."""
-    db, fate, metadata = arrival.db, Fate.KNOWN, json.loads(ours["metadata"])
+    db, fate = arrival.db, Fate.KNOWN
     is_back = is_back_in_its_file(db, ours)
     if teammates.is_offered(entry):
         project = arrival.project(entry.project)
@@ -214,11 +257,7 @@ def _follow_file(arrival: Arrival, entry: RecordEntry, ours: sqlite3.Row) -> Fat
             for rival in rivals if in_use else ():
                 db.execute("INSERT OR IGNORE INTO conflicts VALUES (?, ?)", (entry.id, rival))
         return fate
-    # Two files may hold the same words, for different agents.
-    agents = {*entry.metadata["loaded_by"], *([] if is_back else metadata.get("loaded_by", []))}
-    if is_back or agents != set(metadata.get("loaded_by", [])):
-        joined = (entry.metadata if is_back else metadata) | {"loaded_by": sorted(agents)}
-        db.execute("UPDATE records SET metadata = ? WHERE id = ?", (json.dumps(joined), entry.id))
+    if instruction_lines.join(db, ours, entry) or is_back:
         fate = Fate.UPDATED
     if is_back:
         memories.change_state(db, entry.id, State.CURRENT, "it is back in its file", time.time())

@@ -3,12 +3,12 @@
 from ..project import named
 from ..records import Kind
 from .database import Database, savepoint
-from .forgetting import close_sessions, delete_with_derived
+from .forgetting import close_sessions, delete_with_derived, is_buried
 from .projects import ensure_project
 
 
 def forget_again(replaced: Database, restored: Database) -> list[str]:
-    """The ids of the backup's records that are gone from the replaced store, and now from both."""
+    """The ids of the backup's records that the replaced store forgot, and that are now gone from both."""
     tombstones = replaced.execute(
         """SELECT key, name, record FROM identities JOIN projects p ON p.id = project
         WHERE record NOT IN (SELECT id FROM records)"""
@@ -25,7 +25,8 @@ def forget_again(replaced: Database, restored: Database) -> list[str]:
         return ensure_project(restored, named(name)).id
 
     with savepoint(restored):
-        buried = {record for _, _, record in tombstones}
+        # What was only pruned has identities too, and is what a backup is for.
+        buried = {record for _, _, record in tombstones if is_buried(replaced, record)}
         going = [row for row in restored.execute("SELECT id, kind FROM records") if row["id"] in buried]
         gone = []
         # Observations first, as it happened: a memory that goes with its source may leave an heir.

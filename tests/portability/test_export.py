@@ -4,11 +4,20 @@ import json
 import secrets
 import sqlite3
 import stat
+import subprocess
 from contextlib import closing
 
 import pytest
 
+from afterword.shared.portable.merging import merge
+from afterword.shared.store.database import open_database
+from afterword.shared.store.forgetting import delete_with_derived, is_buried
+from afterword.shared.store.pauses import paused
+from afterword.shared.store.records import delete_record
+from afterword.shared.store.restoring import forget_again
+
 from ..claude_session import play_everything
+from ..harness import AFTERWORD
 from ..learning.scenes import RULE, fix_billing, said, sibling, texts
 from .files import entries_of, export_of, fates, import_text, written_by_hand
 from .test_format import FIELDS, MODELS
@@ -194,6 +203,43 @@ def test_windows_line_ends_a_byte_order_mark_and_gzip(stack, project, tmp_path, 
     file.write_bytes(gzip.compress(content) if packed else content)
     assert "1 stored" in stack.cli("import", file).stdout
     assert stack.found(project, "café") == [record["text"]]
+
+
+@pytest.mark.parametrize(("path", "pack"), [("-", bytes), ("/dev/stdin", gzip.compress)])
+def test_an_export_may_come_through_a_pipe(stack, project, tmp_path, path, pack):
+    token = f"ghp_{secrets.token_hex(18)}"
+    record = {"id": secrets.token_hex(6), "project": project, "kind": "memory", "text": f"Piped {token}"}
+    content = pack(written_by_hand(tmp_path / "export.jsonl", record).read_bytes())
+    done = subprocess.run([AFTERWORD, "import", path], env=stack.env, input=content, capture_output=True)
+    assert b"1 stored" in done.stdout, done.stderr
+    assert stack.found(project, "piped") and not stack.files_holding(token)
+
+
+def merged(db, *entries):
+    batch = {"cause": "an import", "into": None, "projects": [], "weigh_in": [], "entries": entries}
+    return merge(db, batch)["merged"]
+
+
+def test_an_imported_pause_ends_when_a_later_export_says_so(tmp_path):
+    with closing(open_database(tmp_path / "store.db")) as db:
+        for until in (None, 20, None, 30):
+            merged(db, {"entry": "pause", "what": "capture", "since": 10, "until": until})
+        assert (paused(db, None, 15), paused(db, None, 25)) == ({"capture"}, set())
+
+
+def test_what_was_pruned_is_not_taken_for_forgotten(tmp_path):
+    pruned, forgotten = (
+        {"entry": "record", "id": name, "project": "shop", "kind": "memory", "text": name}
+        | {"identities": [{"key": secrets.token_hex(16), "project": "shop"}]}
+        for name in ("pruned", "forgotten")
+    )
+    with closing(open_database(tmp_path / "a.db")) as db, closing(open_database(tmp_path / "b.db")) as backup:
+        for each in (db, backup):
+            merged(each, pruned, forgotten)
+        delete_record(db, "pruned")
+        delete_with_derived(db, ["forgotten"], purge=False)
+        assert merged(db, pruned) == {"kept": 1} and not is_buried(db, "pruned")
+        assert forget_again(db, backup) == ["forgotten"]
 
 
 def test_a_newer_format_is_refused_and_a_cut_file_is_reported(stack, project, tmp_path):

@@ -11,6 +11,7 @@ import pytest
 from afterword.producers.agents.interface import MARK
 from afterword.producers.stores.instructions import instructions_in
 from afterword.producers.stores.statements import statements_in
+from afterword.shared import limits
 
 from ..learning.scenes import texts
 from .files import fates
@@ -116,6 +117,7 @@ def test_better_memory(stack, memory, project, tmp_path, token):
     assert len(stack.json("show", lesson.id)["ratings"]) == 6
     assert [each.replaced_by for each in memory.list(state="superseded")] == [lesson.id]
     assert not stack.files_holding(token)
+    assert fates(stack.json("import", file, "--project", project)["stores"][0]) == {"known": 6}
 
     memory.forget(lesson.id)
     assert stack.json("import", file, "--project", f"{project}-copy")["forgotten"] == 2
@@ -204,6 +206,35 @@ def test_agentmemory(stack, memory, project, tmp_path):
     assert (found["b"].text, found["b"].outcome) == ("$ pytest\n1 failed", "failure")
     assert stack.found(project, "storage") == texts(memory.list()) == ["Uploads go to the media bucket"]
     assert not stack.files_holding(password)
+    assert "only when it is named" in stack.cli("import", tmp_path, check=False).stderr
+
+    # A later export, on one long line. Its new memory names no session, and there is only one project.
+    export["memories"][1]["isLatest"] = False
+    newer = saved("m3", "Files are kept on disk", supersedes=[f"m2{project}"], createdAt=JUNE, sessionIds=[])
+    export["memories"].append(newer)
+    (later := tmp_path / "later.json").write_text(json.dumps(export | {"padding": "x" * limits.EVENT_BYTES}))
+    assert fates(stack.json("import", later)["stores"][0]) == {"known": 4, "updated": 1, "stored": 1}
+    stack.cli("import", file)
+    assert [(each.project, each.text) for each in memory.list()] == [(project, newer["content"])]
+
+
+def test_agentmemorys_global_memories_move_to_the_project_that_is_named(stack, memory, project, tmp_path):
+    other, text = f"{project}-other", f"The quokka of {project} sleeps at noon"
+    prompt = {"id": project, "timestamp": MAY, "title": "prompt_submit", "narrative": "Feed the quokka"}
+    export = {
+        "version": "0.9.29",
+        "exportedAt": JUNE,
+        "sessions": [{"id": name, "project": name} for name in (project, other)],
+        "observations": {other: [prompt]},
+        "memories": [{"id": f"m{project}", "createdAt": MAY, "content": text}],
+    }
+    (file := tmp_path / "export.json").write_text(json.dumps(export))
+    assert "--project" in stack.cli("import", file).stdout
+    assert text in stack.found(other, "quokka")
+    assert fates(stack.json("import", file, "--project", project)["stores"][0]) == {"known": 1, "moved": 1}
+    assert fates(stack.json("import", file)["stores"][0]) == {"known": 2}
+    assert stack.found(project, "sleeps") == [text] and not stack.found(other, "sleeps")
+    assert not memory.list(kind="observation")
 
 
 def test_an_instruction_file_is_split_into_statements_that_stand_alone():
@@ -220,6 +251,9 @@ Never:
 - mock the database,
   not even in unit tests
 - skip a test
+## NEVER push to main
+---
+## Notes
 ## Release
 1. Tag it.
 2. Push the tag.
@@ -232,6 +266,8 @@ Never:
         ("Testing", "Run the suite with:\n```sh\n# all of it\nmake test\n```"),
         ("Testing: Never", "mock the database,\n  not even in unit tests"),
         ("Testing: Never", "skip a test"),
+        ("", "NEVER push to main"),
+        ("Notes", ""),
         ("Release", "1. Tag it.\n2. Push the tag."),
         ("Release", "Command: `make dist`; Use: Build"),
     ]
@@ -262,6 +298,36 @@ def test_what_an_agent_loads_itself_is_not_injected_again(stack, memory, session
     claude.write_text(original)
     stack.cli("import", claude)
     assert stack.found(session.folder.name, "force") == [claudes]
+
+    claude.write_text(original.replace(both, ""))
+    stack.cli("import", claude)
+    assert [each.metadata["loaded_by"] for each in memory.list() if each.text == both] == [codex_and_others]
+    agents.write_text(f"- {others}\n")
+    stack.cli("import", agents)
+    assert set(texts(memory.list())) == {claudes, others}
+
+
+def test_a_line_is_the_same_memory_from_any_clone(stack, memory, project, tmp_path):
+    unwanted, kept, dropped = f"Ask {project} first.", "Tag every release.", "Lint on Fridays."
+    first, second = (tmp_path / name / "CLAUDE.md" for name in (project, "clone"))
+    for file in (first, second):
+        (git := file.parent / ".git").mkdir(parents=True)
+        (git / "HEAD").write_text("ref: refs/heads/main\n")
+        (git / "config").write_text(f'[remote "origin"]\nurl = https://git.example/{project}\n')
+    first.write_text(f"- {unwanted}\n- {kept}\n- {dropped}\n")
+    second.write_text(f"- {unwanted}\n- {kept}\n## Notes\n")
+    stack.cli("import", first)
+    memory.forget(*(each.id for each in memory.list() if each.text == unwanted))
+
+    assert fates(stack.json("import", first, "--project", project)["stores"][0]) == {
+        "known": 2,
+        "forgotten": 1,
+    }
+    [report] = stack.json("import", second)["stores"]
+    assert fates(report) == {"known": 1, "forgotten": 1, "withdrawn": 1}
+    assert [what for what, _ in left_out(report)] == ["headings"]
+    assert texts(memory.list()) == [kept]
+    assert stack.json("import", first, "--project", f"{project}-copy")["forgotten"] == 1
 
 
 def test_claude_codes_memory_folder(stack, memory, session, tmp_path):

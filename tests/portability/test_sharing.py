@@ -51,6 +51,14 @@ def test_the_file_is_stable_and_leaves_out_what_is_personal(stack, memory, proje
     share(stack, file, "--remove", personal.id)
     assert file.read_bytes() == first
 
+    [rule] = [each.id for each in memory.list() if each.text == RULE]
+    share(stack, file, "--remove", rule)
+    assert (share(stack, file)["taken_out"], held(file)) == ([rule], [])
+    share(stack, file, rule)
+    assert file.read_bytes() == first
+    file.write_bytes(first.splitlines(keepends=True)[0])  # a teammate deletes the line
+    assert (share(stack, file)["taken_out"], held(file)) == ([rule], [])
+
 
 def test_it_follows_the_users_changes_and_keeps_those_of_teammates(stack, memory, file):
     edited, theirs, gone = map(memory.remember, (RULE, "Logs are JSON lines", "The ibex host is retired"))
