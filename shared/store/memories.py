@@ -99,7 +99,7 @@ def change_state(
 def has_faded(db: Database, record_id: str) -> bool:
     """Whether it is archived, and not by the user."""
     query = """SELECT cause != ? FROM audit a JOIN records r ON r.id = a.record
-        WHERE r.id = ? AND state = 'archived' AND action = 'archived' ORDER BY a.id DESC"""
+        WHERE r.id = ? AND state = 'archived' AND a.action = 'archived' ORDER BY a.id DESC"""
     return bool(scalar(db, query, BY_USER, record_id))
 
 

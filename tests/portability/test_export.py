@@ -43,7 +43,7 @@ def live_a_little(stack, session):
         memory.remember("Ask before a deploy", triggers=["bash:deploy"], guard=True)
         memory.archive(memory.remember("The old wiki is at wiki.example").id)
         memory.forget(memory.remember("A mistake", scope="general").id)
-        memory.forget(session="s2")
+        memory.forget(session="s2", project=project)
         memory.rate([{"id": edited.id, "rating": "cited", "evidence": "quoted it"}], session=session.id)
         write = memory._connection.write
         place = {"location": memory._location, "caller": {"session": session.id}}
@@ -71,6 +71,7 @@ def scores(stack, project):
         }
 
 
+@pytest.mark.full
 def test_an_empty_home_that_imports_an_export_is_the_same_home(own_stack, session, project):
     old, new = own_stack().up(), own_stack().up()
     transcripts = live_a_little(old, session)
@@ -128,7 +129,7 @@ def test_what_was_forgotten_here_does_not_come_back(stack, memory, project):
     [prompt] = [each for each in memory.list(kind="observation") if each.text == RULE]
     memory.forget(prompt.id)
     memory.forget(saved.id)
-    memory.forget(session="s2")
+    memory.forget(session="s2", project=project)
 
     for options in ((), ("--project", f"{project}-copy")):
         assert fates(import_text(stack, export, *options)).keys() == {"forgotten", "known"}
@@ -146,6 +147,7 @@ def test_an_import_deletes_nothing(stack, elsewhere, memory, project):
     assert elsewhere.found(project, "ibex") == [saved.text]
 
 
+@pytest.mark.full
 def test_filters_and_another_project(stack, elsewhere, memory, project):
     stack.import_conversation(project, [said("Old news", days_ago=30), said("Fresh news", "s2", 1)])
     stack.import_conversation(f"{project}-other", ["Not this project's"])
@@ -270,6 +272,7 @@ def test_markdown_holds_current_memories_and_episodes(stack, memory, project):
     assert "Goal: Port the heron" in page and "wiki" not in page
 
 
+@pytest.mark.full
 def test_backup_and_restore_of_a_running_store(own_stack, tmp_path):
     stack = own_stack().up()
     document = stack.home.root / "standards" / "style.md"

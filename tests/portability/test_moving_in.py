@@ -353,6 +353,7 @@ def test_a_memory_file_in_a_repository_does_not_make_notes_of_its_other_pages(tm
     assert [file.name for file in instructions_in(tmp_path)] == ["MEMORY.md", "testing.md"]
 
 
+@pytest.mark.full
 def test_a_users_own_instructions_are_for_every_project(own_stack):
     stack = own_stack()
     (file := stack.user / ".codex" / "AGENTS.md").parent.mkdir()

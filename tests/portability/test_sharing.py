@@ -113,6 +113,7 @@ def answering(stack, file, answer):
         os.close(terminal)
 
 
+@pytest.mark.full
 def test_a_teammates_memory_never_replaces_the_users_own(stack, elsewhere, memory, project, file):
     own = "Use npm for installing packages"
     with elsewhere.client(project) as there:
@@ -131,6 +132,7 @@ def test_a_teammates_memory_never_replaces_the_users_own(stack, elsewhere, memor
     assert file.read_bytes() == before
 
 
+@pytest.mark.full
 def test_an_import_follows_the_file(stack, elsewhere, memory, project, file):
     words = (RULE, "Logs are JSON lines", "The ibex host is retired", "Flags expire in a month")
     reworded, contested, withdrawn, unwanted = map(memory.remember, words)
