@@ -46,7 +46,7 @@ def gather_evidence(
         return []
     memories = catalog.has(catalog.kind, Kind.MEMORY) & catalog.alive
     told = catalog.is_turn | catalog.has(catalog.kind, Kind.EPISODE)
-    turns = told & catalog.alive & (catalog.session != session)
+    turns = told & catalog.alive & (catalog.session != (session or 0))
 
     counts = {term: keywords.frequency(term, projects) for term in words} if keywords else {}
     common = max(COMMON_RECORDS, COMMON_SHARE * catalog.size)
