@@ -144,8 +144,8 @@ def session(db: Database, projects: list[int], name: str, at: str, page: int) ->
 
 def sections(db: Database, path: str) -> list[Fields]:
     rows = db.execute(
-        """SELECT r.id, r.title, r.text FROM documents d JOIN sections s ON s.document = d.id
-        JOIN records r ON r.id = s.record WHERE d.path = ? ORDER BY s.position""",
+        """SELECT r.id, r.title, r.text FROM documents d CROSS JOIN sections s ON s.document = d.id
+        CROSS JOIN records r ON r.id = s.record WHERE d.path = ? ORDER BY s.position""",  # in this order
         (path,),
     )
     return [dict(row) for row in rows]
