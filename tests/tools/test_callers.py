@@ -9,12 +9,12 @@ def last_memory(stack, project):
 def test_a_call_belongs_to_the_session_whose_hook_announced_it(stack, new_agent, project):
     first, second, elsewhere = new_agent(), new_agent(), new_agent(f"{project}x")
     second.prompt("Look into the slow build")
-    first.call("remember", text="The staging database is called heron")
+    first.call("remember", text=f"The staging database {project}db is called heron")
     saved = last_memory(stack, project)
     assert (saved.session, saved.agent) == (first.id, "claude-code")
     assert "heron" in second.call("search", query="staging database")
     assert "heron" not in elsewhere.call("search", query="staging database")
-    assert f'heron" (in {project})' in elsewhere.call("search", query="heron", all_projects=True)
+    assert f'heron" (in {project})' in elsewhere.call("search", query=f"{project}db", all_projects=True)
 
 
 def test_with_no_hook_other_signs_of_the_session_are_used(stack, session, project, tmp_path):
