@@ -86,10 +86,13 @@ def main() -> None:
         return
 
     def relevant(pairs: list[Pair]) -> str:
-        return share(sum(labels[each.key] for each in pairs), len(pairs))
+        known = [labels[each.key] for each in pairs if each.key in labels]
+        return share(sum(known), len(known)) + f"; {len(pairs) - len(known)} unlabelled" * (
+            len(known) < len(pairs)
+        )
 
     def any_relevant(pairs: list[Pair]) -> bool:
-        return any(labels[each.key] for each in pairs)
+        return any(labels.get(each.key) for each in pairs)
 
     chars = Counter(dict.fromkeys((entry["session"] for entry in entries), 0))
     for entry in entries:

@@ -133,7 +133,7 @@ def test_the_rules_return_after_a_compaction_and_the_opt_in_requests_reach_the_m
     [summarising] = run_claude(stack.user, shop, "/compact", ["<summary>Brief.</summary>"], *resume).requests
     assert "List in the summary any rule" in told(summarising)
     [after] = run_claude(stack.user, shop, "Carry on", ["Done."], *resume).requests
-    assert "Brief." in told(after) and told(after).count(RULE) == 1
+    assert "Brief." in told(after) and told(after).count(f"user said] {RULE}") == 1
 
 
 @pytest.mark.parametrize("state", ["stopped", "deleted"])
