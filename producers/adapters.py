@@ -6,15 +6,11 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
-from ..shared.errors import InvalidInput
+from ..shared.errors import WRONG_SHAPE, InvalidInput
 from ..shared.events import Channel, Event, EventKind
 from ..shared.serving.occasion import Occasion
 from .agents import claude_code, codex, copilot, cursor, gemini, opencode
 from .agents.interface import Agent
-
-# What reading a payload of an unexpected shape raises.
-WRONG_SHAPE = (AttributeError, LookupError, TypeError, ValueError)
-
 
 ADAPTERS: dict[str, Agent] = {
     claude_code.AGENT: claude_code,

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from ..shared import limits
-from ..shared.errors import InvalidInput
+from ..shared.errors import WRONG_SHAPE, InvalidInput
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -63,7 +63,7 @@ def reporting_damage(line: int, on_damage: OnDamage) -> Iterator[None]:
         yield
     except InvalidInput as error:
         on_damage(line, str(error))
-    except (AttributeError, LookupError, TypeError, ValueError, RecursionError):
+    except (*WRONG_SHAPE, RecursionError):
         on_damage(line, "a message of an unexpected shape")
 
 

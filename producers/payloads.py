@@ -5,12 +5,12 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from ..shared import limits
-from ..shared.errors import InvalidInput
+from ..shared.errors import WRONG_SHAPE, InvalidInput
 from ..shared.events import Event
 from ..shared.excerpt import excerpt
 from ..shared.scrub import Scrubber
 from ..shared.serving.frame import without_injected
-from .adapters import WRONG_SHAPE, read_hook_entry
+from .adapters import read_hook_entry
 
 # An event on the wire, or under "set_aside" what remains of one that could not be processed.
 Item = dict[str, Any]

@@ -1,5 +1,8 @@
 """Afterword's errors. Each message gives the cause and, where there is one, the remedy."""
 
+# What reading outside data of an unexpected shape raises.
+WRONG_SHAPE = (AttributeError, LookupError, TypeError, ValueError)
+
 
 class AfterwordError(Exception):
     """The root of every error that Afterword raises on purpose."""

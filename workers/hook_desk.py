@@ -4,7 +4,6 @@ import json
 import time
 from collections import defaultdict
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 from ..producers.adapters import occasion_in
 from ..shared import identity, keys
@@ -65,7 +64,7 @@ class HookDesk:
         if printed := self._unconfirmed.pop(delivery, None):
             printed.counts_until = time.time() + STORING_SECONDS
             if printed.opens:
-                self._owed(printed.occasion).unlink(missing_ok=True)
+                opening_owed(self._runtime.home, printed.occasion).unlink(missing_ok=True)
             self._store(delivery, printed)
 
     def tidy(self) -> None:
@@ -101,12 +100,13 @@ class HookDesk:
         owe_opening(runtime.home, occasion)
         if occasion.own_call or not self._in_time(occasion.time):
             return None
+        marker = opening_owed(runtime.home, occasion)
         with transaction(runtime.db, write=False):
             location, visible, session = self.place(occasion)
             deliveries = self._deliveries[occasion.agent, occasion.session]
-            if (owed := self._owed(occasion).exists()) and (compacted_at := self._owed(occasion).read_text()):
+            if (owed := marker.exists()) and (compacted_at := marker.read_text()):
                 self._note_compaction(replace(occasion, time=float(compacted_at)), location)
-                self._owed(occasion).write_text("")
+                marker.write_text("")
             counting = [each for each in deliveries.values() if each.counts_until > time.time()]
             context = Context(
                 db=runtime.db,
@@ -122,7 +122,7 @@ class HookDesk:
         opens = owed and occasion.takes_context and occasion.cue not in (Cue.STOP, Cue.BEFORE_COMPACTION)
         if not offer:
             if opens:
-                self._owed(occasion).unlink()
+                marker.unlink()
             return None
         until = occasion.time + self._patience + PRINTING_SECONDS
         sent = Delivery(occasion, location, offer.injections, opens and not offer.reply.blocks, until)
@@ -135,9 +135,6 @@ class HookDesk:
         noted = Delivery(occasion, location, [mark], False, time.time() + STORING_SECONDS)
         self._deliveries[occasion.agent, occasion.session][name] = noted
         self._store(name, noted)
-
-    def _owed(self, occasion: Occasion) -> Path:
-        return opening_owed(self._runtime.home, occasion)
 
     def _in_time(self, asked_at: float) -> bool:
         return time.time() < asked_at + self._patience

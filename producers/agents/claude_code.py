@@ -13,6 +13,7 @@ from ...shared.serving.occasion import Cue, Occasion, Reply
 from ..claude_messages import AGENT as AGENT
 from ..claude_messages import config_dir, reply_events, summary_events, typed_text, user_events
 from ..claude_tools import any_call, is_own_tool, tool_call
+from ..translation import text_field
 from . import guidance
 from .interface import Commands, Hooks, JsonEntry, JsonListItem, Obstacle, Payload, Piece, Places
 
@@ -86,43 +87,37 @@ def hook_events(payload: Payload, arrival: Event) -> Iterator[Event]:
     if not isinstance(name, str) or not isinstance(session, str) or not session:
         raise InvalidInput("the payload has no hook_event_name or no session_id")
 
-    def field(key: str) -> str:
-        value = payload.get(key) or ""
-        if not isinstance(value, str):
-            raise InvalidInput(f"the payload's {key} is not text")
-        return value
-
     base = replace(
         arrival,
         session=session,
         # The turn's id makes a payload that is sent twice, by a hook wired twice, one event.
-        delivery=field("prompt_id") or arrival.delivery,
-        folder=arrival.folder or field("cwd") or None,
-        transcript=field("transcript_path") or None,
+        delivery=text_field(payload, "prompt_id") or arrival.delivery,
+        folder=arrival.folder or text_field(payload, "cwd") or None,
+        transcript=text_field(payload, "transcript_path") or None,
         subagent=bool(payload.get("agent_id")),
     )
     if name == "UserPromptSubmit":
-        yield from user_events(field("prompt"), base)
+        yield from user_events(text_field(payload, "prompt"), base)
     elif name in ("PostToolUse", "PostToolUseFailure"):
         call = tool_call(
-            field("tool_name"),
+            text_field(payload, "tool_name"),
             payload.get("tool_input"),
             payload.get("tool_response"),
-            error=field("error") if name == "PostToolUseFailure" else None,
+            error=text_field(payload, "error") if name == "PostToolUseFailure" else None,
             interrupted=bool(payload.get("is_interrupt")),
         )
         if call:
-            ref = field("tool_use_id") or None
+            ref = text_field(payload, "tool_use_id") or None
             yield replace(base, kind=EventKind.TOOL, delivery=arrival.delivery, ref=ref, tool=call)
     elif name == "Stop":
-        yield from reply_events(field("last_assistant_message"), base)
+        yield from reply_events(text_field(payload, "last_assistant_message"), base)
     # A compaction also fires SubagentStop, with no agent type.
     elif name == "SubagentStop" and payload.get("agent_type") != "":
-        base = replace(base, subagent=True, transcript=field("agent_transcript_path") or None)
-        yield from reply_events(field("last_assistant_message"), base)
+        base = replace(base, subagent=True, transcript=text_field(payload, "agent_transcript_path") or None)
+        yield from reply_events(text_field(payload, "last_assistant_message"), base)
         yield replace(base, kind=EventKind.TURN_END)
     elif name == "PostCompact":
-        yield from summary_events(field("compact_summary"), base)
+        yield from summary_events(text_field(payload, "compact_summary"), base)
     if name in _LIFECYCLE:
         yield replace(base, kind=_LIFECYCLE[name])
 

@@ -10,7 +10,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from ...shared import identity
-from ...shared.errors import InvalidInput
+from ...shared.errors import WRONG_SHAPE, InvalidInput
 from ...shared.portable.entries import Entry, ProjectEntry, RecordEntry
 from ...shared.portable.fields import fault_in
 from ...shared.project import Location
@@ -43,7 +43,7 @@ class Reading:
             self.leave_out(what, fault_in(error))
         except InvalidInput as error:
             self.leave_out(what, str(error))
-        except (AttributeError, LookupError, TypeError, ValueError, RecursionError):
+        except (*WRONG_SHAPE, RecursionError):
             self.leave_out(what, "it has an unexpected shape")
 
     def id_of(self, *own_id: object) -> str:

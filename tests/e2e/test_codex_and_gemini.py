@@ -11,13 +11,11 @@ from . import codex_client as codex
 from . import gemini_client as gemini
 from .isolation import install
 from .scripted_model import call
+from .test_claude_code import FIX, GUARD, RULE, broken_app
 
 pytestmark = pytest.mark.full
 
-RULE = "Never deploy on Fridays"
-GUARD = "Write the changelog before a release"
 LESSON = "Migrations must be reversible"
-FIX = "cp settings.example.py local_settings.py"
 RUN_APP = "python3 -B app.py"
 RELEASE = "mktemp released.XXXX"
 PROMPT = f"{RULE}. Now get app.py running."
@@ -110,14 +108,6 @@ class Handover:
 )
 def handover(request, machine):
     return Handover(machine, *(agent() for agent in request.param))
-
-
-def broken_app(folder):
-    folder.mkdir(exist_ok=True)
-    (folder / "app.py").write_text("import local_settings\nprint('serving')\n")
-    (folder / "settings.example.py").write_text("DEBUG = True\n")
-    (folder / "local_settings.py").unlink(missing_ok=True)
-    return folder
 
 
 def outline(observations):
