@@ -16,7 +16,8 @@ from ..config.home import Home
 from ..producers.stores.sqlite_files import columns_of, is_sqlite, read_only
 from ..shared.errors import AfterwordError, InvalidInput
 from ..shared.knowledge.files import GENERAL_FOLDERS, PROJECTS_FOLDER, stamps_on_disk
-from ..shared.store.database import MIGRATIONS, open_database, scalar, transaction
+from ..shared.store import migrations
+from ..shared.store.database import open_database, scalar, transaction
 from ..shared.store.forgetting import PURGE_KEY
 from ..shared.store.queues import queue_all_for_index
 from ..shared.store.restoring import forget_again
@@ -72,7 +73,7 @@ def check(file: Path) -> None:
         with read_only(file) as db:
             if not (columns_of(db, "records") and columns_of(db, "identities")):
                 raise InvalidInput("it is another program's database. Try `afterword import`")
-            if scalar(db, "PRAGMA user_version") > len(MIGRATIONS):
+            if migrations.version_of(db) > migrations.VERSION:
                 raise InvalidInput("a newer Afterword wrote it. Upgrade first")
             if (verdict := db.execute("PRAGMA integrity_check(1)").fetchone()[0]) != "ok":
                 raise InvalidInput(f"it is damaged ({' '.join(verdict.split())})")
@@ -87,7 +88,7 @@ def restore(home: Home, file: Path) -> Restored:
     with _draft_of(home.database) as draft:
         with read_only(file) as db, closing(sqlite3.connect(draft)) as copy:
             db.backup(copy)
-        with closing(open_database(draft)) as db, _stopped(home):
+        with closing(open_database(draft, back_up=False)) as db, _stopped(home):
             with transaction(db):
                 done.still_forgotten = _forget_again(home, db)
                 files = _take_files(db)

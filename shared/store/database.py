@@ -8,29 +8,33 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from ...config.home import Home
 from ..errors import AfterwordError
+from . import migrations
 
 Database = sqlite3.Connection
 
-# Applied in order; SQLite's user_version counts those that have run.
-MIGRATIONS = ("schema.sql",)
 
-
-def open_database(path: Path) -> Database:
+def open_database(path: Path, *, back_up: bool = True) -> Database:
+    """Creates the store, or migrates it. Only a copy can do without the backup that precedes that."""
     if not path.exists():
         os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
     db = sqlite3.connect(path, timeout=20, isolation_level=None)
     db.row_factory = sqlite3.Row
     try:
-        if _version(db) != len(MIGRATIONS):
+        db.executescript(
+            """PRAGMA synchronous = FULL; PRAGMA secure_delete = ON;
+            PRAGMA temp_store = MEMORY; PRAGMA journal_size_limit = 16000000;"""
+        )
+        if migrations.version_of(db) != migrations.VERSION:
             with FileLock(f"{path}.lock"):
-                _migrate(db, path)
-    except sqlite3.DatabaseError as error:
-        raise AfterwordError(f"The store {path} cannot be opened: {error}.") from error
-    db.executescript(
-        """PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON;
-        PRAGMA temp_store = MEMORY; PRAGMA journal_size_limit = 16000000;"""
-    )
+                migrations.migrate(db, Home(path.parent).backups if back_up else None)
+    except BaseException as error:
+        db.close()
+        if isinstance(error, sqlite3.DatabaseError):
+            raise AfterwordError(f"The store {path} cannot be opened: {error}.") from error
+        raise
+    db.execute("PRAGMA foreign_keys = ON")
     return db
 
 
@@ -38,6 +42,7 @@ def open_database(path: Path) -> Database:
 def transaction(db: Database, *, write: bool = True) -> Iterator[None]:
     db.execute("BEGIN IMMEDIATE" if write else "BEGIN")
     with db:
+        migrations.refuse_newer(db)  # it may have been upgraded since this process opened it
         yield
 
 
@@ -78,16 +83,3 @@ def set_meta(db: Database, key: str, value: str) -> None:
 def scalar(db: Database, query: str, *parameters: object) -> int:
     row = db.execute(query, parameters).fetchone()
     return int(row[0] or 0) if row else 0
-
-
-def _version(db: Database) -> int:
-    return scalar(db, "PRAGMA user_version")
-
-
-def _migrate(db: Database, path: Path) -> None:
-    if _version(db) > len(MIGRATIONS):
-        raise AfterwordError(f"The store {path} was written by a newer Afterword. Upgrade to open it.")
-    db.execute("PRAGMA journal_mode = WAL")
-    for version in range(_version(db), len(MIGRATIONS)):
-        script = Path(__file__).with_name(MIGRATIONS[version]).read_text()
-        db.executescript(f"BEGIN IMMEDIATE; {script}; PRAGMA user_version = {version + 1}; COMMIT;")

@@ -1,0 +1,67 @@
+"""Bringing a store to this version's schema.
+
+`schema.sql` makes a fresh store. `0002_name.sql` in this folder takes one of version 1 to version 2, and so
+on; SQLite's `user_version` says where a store stands. A script holds no BEGIN or COMMIT, and runs with
+foreign keys off, so that it can rebuild a table.
+"""
+
+import os
+import sqlite3
+from pathlib import Path
+
+from ...errors import AfterwordError
+
+SCHEMA = Path(__file__).parent.with_name("schema.sql")
+SCRIPTS = {int(path.name[:4]): path for path in Path(__file__).parent.glob("[0-9][0-9][0-9][0-9]_*.sql")}
+VERSION = max(SCRIPTS, default=1)
+
+
+def version_of(db: sqlite3.Connection) -> int:
+    return int(db.execute("PRAGMA user_version").fetchone()[0])
+
+
+def refuse_newer(db: sqlite3.Connection) -> None:
+    if (found := version_of(db)) > VERSION:
+        raise AfterwordError(
+            f"The store was written by a newer Afterword (format {found}; this program reads up to "
+            f"{VERSION}). Upgrade Afterword or, if you have just done so, start this program again."
+        )
+
+
+def migrate(db: sqlite3.Connection, backups: Path | None) -> None:
+    """The caller holds the store's lock. An older store is first copied into `backups`."""
+    refuse_newer(db)
+    if (found := version_of(db)) == VERSION:
+        return
+    db.execute("PRAGMA journal_mode = WAL")
+    if not found:
+        _apply(db, SCHEMA, VERSION)
+        return
+    try:
+        if backups:
+            _back_up(db, backups / f"before-upgrade-from-{found}.db")
+        for version in range(found + 1, VERSION + 1):
+            _apply(db, SCRIPTS[version], version)
+    except (OSError, sqlite3.Error) as error:
+        raise AfterwordError(
+            f"The store could not be upgraded from format {version_of(db)}, and nothing is lost: {error}. "
+            "An upgrade needs room on the disk for two more copies of the store. The next start tries again."
+        ) from error
+
+
+def _apply(db: sqlite3.Connection, script: Path, version: int) -> None:
+    with db:
+        db.executescript(f"BEGIN IMMEDIATE;\n{script.read_text('utf-8')}\n;PRAGMA user_version = {version};")
+
+
+def _back_up(db: sqlite3.Connection, file: Path) -> None:
+    file.parent.mkdir(mode=0o700, exist_ok=True)
+    draft = file.with_name(".draft")  # one name, so that what a killed process left is replaced
+    try:
+        with open(os.open(draft, os.O_CREAT | os.O_WRONLY | os.O_TRUNC, 0o600), "wb") as handle:
+            db.execute("VACUUM INTO CAST(? AS TEXT)", (os.fsencode(draft),))
+            os.fsync(handle)
+        draft.replace(file)
+    finally:
+        for leftover in file.parent.glob(f"{draft.name}*"):
+            leftover.unlink()
