@@ -12,6 +12,8 @@ Text = Annotated[str, Form()]
 Flag = Annotated[bool, Form()]
 Done = dict[str, str]
 
+RELOAD = "."  # as a place to go: the frame, with its list of projects, is out of date too
+
 
 def action_routes(backend: Backend, stop: Callable[[], None]) -> APIRouter:
     routes = APIRouter(prefix="/actions")
@@ -63,19 +65,21 @@ def action_routes(backend: Backend, stop: Callable[[], None]) -> APIRouter:
     def settle(id: str, other: str, keep: Annotated[Literal["first", "second", "both"], Form()]) -> Done:
         kept, rival = (other, id) if keep == "second" else (id, other)
         confirm(kept)
-        return confirm(rival) | {"notice": "Both are kept."} if keep == "both" else archive(rival)
+        if keep == "both":
+            return confirm(rival) | {"notice": "Both are kept."}
+        return archive(rival) | {"notice": f"The {keep} is kept, and the other is archived."}
 
     @routes.post("/forget/{id}")
     def forget(id: str, project: Text, purge: Flag = False) -> Done:
         gone = backend.client(None).forget(id, purge=purge)
-        beyond = f" Out of reach: {'; '.join(gone.out_of_reach)}." if purge else ""
-        derived = f" So are {len(gone.ids) - 1} that came from it." if len(gone.ids) > 1 else ""
-        return {"notice": f"It is forgotten.{derived}{beyond}", "go": link("/memories", project=project)}
+        beyond = f" Out of reach: {'; '.join(gone.out_of_reach)}." if gone.out_of_reach else ""
+        derived = f", with {len(gone.ids) - 1} more that came from it" if len(gone.ids) > 1 else ""
+        return {"notice": f"It is forgotten{derived}.{beyond}", "go": link("/memories", project=project)}
 
     @routes.post("/start")
     def start() -> Done:
         backend.start()
-        return {"notice": "Afterword is running."}
+        return {"notice": "Afterword is running.", "go": RELOAD}
 
     @routes.post("/quit")
     def quit_server() -> Done:

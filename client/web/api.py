@@ -4,9 +4,10 @@ from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Depends, Query
 from fastapi.security import HTTPBearer
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 from ...ops.status import Status
+from ...shared import limits
 from ...shared.records import Forgotten, Hit, Record
 from .backend import Backend
 
@@ -15,13 +16,18 @@ class Problem(BaseModel):
     error: str
 
 
-class Write(BaseModel):
-    model_config = ConfigDict(extra="forbid")
+class Call(BaseModel):
+    model_config = ConfigDict(extra="forbid")  # a misspelt field would be ignored in silence
 
-    text: str
-    project: str | None = None
-    session: str | None = None
-    metadata: dict[str, Any] | None = None
+    project: str | None = Field(None, description="By default, that of the folder the server was started in.")
+
+
+class Write(Call):
+    text: str = Field(description="Secrets are scrubbed before it is stored.")
+    session: str | None = Field(None, description="Your own id for the session that it belongs to.")
+    metadata: dict[str, Any] | None = Field(
+        None, description="Any JSON object. It comes back with the record."
+    )
 
 
 class Observation(Write):
@@ -29,9 +35,23 @@ class Observation(Write):
 
 
 class Memory(Write):
-    scope: Literal["project", "general"] = "project"
-    triggers: list[str] = []
-    expires: str | None = None
+    scope: Literal["project", "general"] = Field("project", description="Every project sees `general`.")
+    triggers: list[str] = Field([], description="Calls that bring it up: `bash:deploy`, `path:migrations/`.")
+    expires: str | None = Field(None, description="A date or a time, after which it is no longer found.")
+
+
+class Search(Call):
+    query: str = Field("", description="Without one, the newest records that pass the filters.")
+    limit: int = Field(10, description=f"From 1 to {limits.RESULTS}.")
+    by: Literal["record", "session"] = Field(
+        "record", description="`session` gives one hit for each session."
+    )
+    mode: Literal["hybrid", "keyword", "vector", "rrf"] = "hybrid"
+    kind: list[str] | None = Field(None, description="A kind such as `memory`, or a type such as `fix`.")
+    since: str | None = Field(None, description="A date, a time, or an age such as `7d`.")
+    until: str | None = Field(None, description="As `since`. A day that is named is included.")
+    min_relevance: float = Field(0, description="From 0 to 1. With 0.5, most unrelated queries find nothing.")
+    token: str | None = Field(None, exclude=True, description="In place of the bearer token.")
 
 
 def api_routes(backend: Backend) -> APIRouter:
@@ -52,21 +72,9 @@ def api_routes(backend: Backend) -> APIRouter:
         return backend.client(given.project).remember(**given.model_dump(exclude={"project"}))
 
     @routes.get("/search")
-    def search(
-        query: str = "",
-        project: str | None = None,
-        limit: int = 10,
-        by: Literal["record", "session"] = "record",
-        mode: Literal["hybrid", "keyword", "vector", "rrf"] = "hybrid",
-        kind: Annotated[list[str] | None, Query()] = None,
-        since: str | None = None,
-        until: str | None = None,
-        min_relevance: float = 0,
-    ) -> list[Hit]:
+    def search(asked: Annotated[Search, Query()]) -> list[Hit]:
         """The best matches in a project and in the general scope, best first."""
-        return backend.client(project).search(
-            query, limit, by=by, mode=mode, kind=kind, since=since, until=until, min_relevance=min_relevance
-        )
+        return backend.client(asked.project).search(**asked.model_dump(exclude={"project"}))
 
     @routes.get("/records/{id}")
     def get(id: str) -> Record:

@@ -9,8 +9,8 @@ from typing import Any
 Fields = dict[str, Any]
 
 BARS = 52
-GRAPH_SIZE = (1000, 540)
-_INNER, _OUTER = (165, 175), (290, 300)  # each ring's radii
+GRAPH_SIZE = (1000, 580)
+_INNER, _OUTER = (150, 200), (255, 335)  # each ring's radii
 _RECORD_ARC = 0.62  # of each side's half circle: labels would collide at the top and the bottom
 
 

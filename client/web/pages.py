@@ -1,26 +1,40 @@
 """The pages. All that a page shows follows from its URL."""
 
+import time
 from dataclasses import dataclass
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Query, Request, Response
+from fastapi.responses import RedirectResponse
 
 from ...shared import limits
-from ...shared.errors import InvalidInput
+from ...shared.errors import InvalidInput, NotFound
 from ...shared.records import GENERAL, MEMORY_TYPES, State
 from ...shared.search.request import MODES, SearchRequest
 from ..client import clean_id
 from ..passages import snippet, stems
 from . import charts
 from .backend import Backend, ProjectClient
-from .templating import render
+from .templating import link, render
 
 Number = Annotated[int, Query(ge=1, le=1_000_000)]
 
 HITS, REVIEWS, LATEST = 20, 20, 6
+LAST_SEARCH_PAGE = (limits.RESULTS - 1) // HITS
+LIVE_SECONDS = 86_400  # a session that is silent for longer is not said to go on
 SNIPPET_CHARS = 260
 CURVE_SIZE = (600, 140)
-SEARCH_KINDS = ("memory", "episode", "document", "prompt", "reply", "command", "file_edit")
+SEARCH_KINDS = (
+    "memory",
+    "fix",
+    "episode",
+    "document",
+    "observation",
+    "prompt",
+    "reply",
+    "command",
+    "file_edit",
+)
 TIERS = ("hot", "warm", "cold", "evictable")
 
 
@@ -33,6 +47,13 @@ class Visit:
 
     def show(self, template: str, **values: Any) -> Response:
         return render(self.request, template, project=self.project, projects=self.projects, **values)
+
+    def show_page(self, template: str, page: int, filled: object, **values: Any) -> Response:
+        """A list can shrink under its link. Past its end, an empty state would deny the earlier pages."""
+        if page > 1 and not filled:
+            query = dict(self.request.query_params) | {"page": None, "token": None}
+            return RedirectResponse(link(self.request.url.path, **query))
+        return self.show(template, page=page, **values)
 
     def memories(self, **wanted: object) -> dict[str, Any]:
         return self.memory.ask(
@@ -71,7 +92,7 @@ def page_routes(backend: Backend) -> APIRouter:
         since: str = "",
         mode: str = MODES[0],
         everywhere: bool = False,
-        page: Annotated[int, Query(ge=1, lt=limits.RESULTS // HITS)] = 1,
+        page: Annotated[int, Query(ge=1, le=LAST_SEARCH_PAGE)] = 1,
     ) -> Response:
         filters: dict[str, Any] = {"kind": kind or None, "outcome": outcome or None, "since": since or None}
         try:
@@ -82,24 +103,27 @@ def page_routes(backend: Backend) -> APIRouter:
         except InvalidInput as error:  # shown in place of the results, so that typing can go on
             hits, problem = [], str(error)
         words = stems(q)
-        return visit.show(
+        shown = [(hit, snippet(hit, words, SNIPPET_CHARS)) for hit in hits[(page - 1) * HITS : page * HITS]]
+        return visit.show_page(
             "search",
+            page,
+            shown,
             asked=filters | {"q": q, "mode": mode, "everywhere": everywhere},
             choices={"kinds": SEARCH_KINDS, "modes": MODES},
-            hits=[(hit, snippet(hit, words, SNIPPET_CHARS)) for hit in hits[(page - 1) * HITS : page * HITS]],
+            hits=shown,
             words=words,
             problem=problem,
-            page=page,
-            more=len(hits) > page * HITS,
+            more=len(hits) > page * HITS and page < LAST_SEARCH_PAGE,
         )
 
     @routes.get("/memories")
     def memories(
         visit: At, state: State = State.CURRENT, type: str = "", tier: str = "", page: Number = 1
     ) -> Response:
-        wanted = {"state": state, "type": type, "tier": tier, "page": page}
+        wanted = {"state": state, "type": type, "tier": tier}
         choices = {"types": MEMORY_TYPES, "tiers": TIERS, "states": list(State)}
-        return visit.show("memories", **visit.memories(**wanted), **wanted, choices=choices)
+        found = visit.memories(**wanted, page=page)
+        return visit.show_page("memories", page, found["rows"], **found, **wanted, choices=choices)
 
     @routes.get("/records/{id}")
     def record(visit: At, id: str) -> Response:
@@ -112,19 +136,20 @@ def page_routes(backend: Backend) -> APIRouter:
     @routes.get("/review")
     def review(visit: At, page: Number = 1) -> Response:
         found = visit.memory.ask("review", range=[(page - 1) * REVIEWS, page * REVIEWS])
-        return visit.show("review", **found, page=page, more=found["total"] > page * REVIEWS)
+        return visit.show_page("review", page, found["items"], **found, more=found["total"] > page * REVIEWS)
 
     @routes.get("/sessions")
     def sessions(visit: At, id: str = "", at: str = "", page: Number = 1) -> Response:
         if not id:
-            return visit.show("sessions", **visit.memory.ask("sessions", page=page), page=page)
+            found = visit.memory.ask("sessions", page=page)
+            return visit.show_page("sessions", page, found["rows"], **found)
         found = visit.memory.ask("session", name=id, at=at, page=page)
         # What a hook injects follows the event that it came with.
         steps = [(row["at"], "event", row) for row in found["rows"]]
         steps += [(each["time"], "injection", each) for each in found["injections"]]
-        return visit.show(
-            "session", session=found, steps=sorted(steps, key=lambda step: step[:2]), page=found["page"]
-        )
+        steps.sort(key=lambda step: step[:2])
+        live = not found["ended_at"] and time.time() - (found["active_at"] or 0) < LIVE_SECONDS
+        return visit.show_page("session", found["page"], found["rows"], session=found, steps=steps, live=live)
 
     @routes.get("/graph")
     def graph(visit: At, focus: str = "") -> Response:
@@ -140,6 +165,8 @@ def page_routes(backend: Backend) -> APIRouter:
     @routes.get("/knowledge")
     def knowledge(visit: At, file: str = "") -> Response:
         documents = visit.memory.ask("documents")["documents"]
+        if file and file not in (each["path"] for each in documents):
+            raise NotFound("This project has no such document. It may have been moved or deleted.")
         file = file or next((each["path"] for each in documents), "")
         sections = visit.memory.ask("sections", path=file)["sections"]
         return visit.show(
@@ -153,6 +180,7 @@ def page_routes(backend: Backend) -> APIRouter:
 
     @routes.get("/audit")
     def audit(visit: At, page: Number = 1) -> Response:
-        return visit.show("audit", **visit.memory.ask("changes", page=page), page=page)
+        found = visit.memory.ask("changes", page=page)
+        return visit.show_page("audit", page, found["rows"], **found)
 
     return routes

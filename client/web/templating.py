@@ -1,6 +1,7 @@
 """Rendering pages. Every value is escaped, and no template marks one as safe."""
 
 import re
+import textwrap
 import time
 from datetime import datetime
 from pathlib import Path
@@ -13,6 +14,7 @@ from fastapi.responses import HTMLResponse
 
 from ...shared.excerpt import one_line
 from ...shared.serving.items import age
+from .labels import label
 
 Time = float | str | datetime
 
@@ -48,6 +50,12 @@ def _local(moment: Time, form: str = "%Y-%m-%d %H:%M") -> str:
     return time.strftime(form, time.localtime(_seconds(moment)))
 
 
+def _lines(text: str, width: int) -> list[str]:
+    """At most two, since SVG does not wrap text."""
+    lines = textwrap.wrap(text, width)
+    return lines if len(lines) < 3 else [lines[0], f"{lines[1]} {lines[2]}"[: width - 1].rstrip() + "…"]
+
+
 def _pieces(text: str, words: list[str]) -> list[str]:
     """Every second one is a match."""
     return re.split(f"(?i)((?:{'|'.join(map(re.escape, words))})\\w*)", text) if words else [text]
@@ -63,9 +71,12 @@ _environment = jinja2.Environment(
 )
 _environment.filters |= {
     "ago": lambda moment: age(time.time() - _seconds(moment)),
+    "counted": lambda count, noun: f"{count:,} {noun}{'' if count == 1 else 's'}",
+    "label": label,
+    "lines": _lines,
     "local": _local,
     "number": "{:,}".format,
     "one_line": one_line,
     "pieces": _pieces,
-    "words": lambda name: str(name).replace("_", " "),
+    "without_heading": lambda text: re.sub(r"\A#+ .*\s*", "", text),
 }

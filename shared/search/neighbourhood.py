@@ -1,5 +1,6 @@
 """The part of the graph around one record, file or error, small enough to draw."""
 
+import sqlite3
 from collections import Counter
 from typing import Any
 
@@ -23,26 +24,17 @@ def neighbourhood(db: Database, keywords: KeywordReader, projects: list[int], fo
     fixes = [seq_of(db, fix) for fix, _ in fixes_for(db, signatures(focus), projects)]
     centre = scalar(db, "SELECT seq FROM records WHERE id = ?", focus.lower()) or next(iter(fixes), 0)
     if centre:
-        sources = db.execute(
-            """SELECT r.seq FROM records own JOIN sources s ON s.record = own.id
-            JOIN records r ON r.id = s.source WHERE own.seq = ? LIMIT ?""",
-            (centre, RECORDS // 2),
-        )
-        direct = [*fixes[1:], *(seq for (seq,) in sources)]
-        seqs = [
-            centre,
-            *direct,
-            *graph.linked_to([centre], [centre], keywords, db, projects, RECORDS)[0].tolist(),
-        ]
-        rows = {row["seq"]: row for row in rows_by_seq(db, seqs)}
-        chosen = [rows[seq] for seq in dict.fromkeys(seqs) if seq in rows][: RECORDS + 1]
+        direct = [*fixes[1:], *_sources_of(db, centre)]
+        linked = graph.linked_to([centre], [centre], keywords, db, projects, 2 * RECORDS)[0].tolist()
+        seqs = [centre, *direct, *linked]
+        rows = sorted(rows_by_seq(db, seqs), key=lambda row: seqs.index(row["seq"]))
+        chosen = _distinct(rows)[: RECORDS + 1]
         middle = chosen[0]["id"]
     else:
         direct, middle = [], _entity_named(focus, keywords, projects)
-        found = rows_by_seq(db, keywords.mentioning_first_memories(middle, projects, _CONSIDERED).tolist())
-        found.sort(key=lambda row: (row["kind"] == Kind.OBSERVATION, -row["importance"], -row["time"]))
-        chosen = list({row["title"]: row for row in reversed(found)}.values())
-        chosen = sorted(chosen, key=found.index)[:RECORDS]
+        rows = rows_by_seq(db, keywords.mentioning_first_memories(middle, projects, _CONSIDERED).tolist())
+        rows.sort(key=lambda row: (row["kind"] == Kind.OBSERVATION, -row["importance"], -row["time"]))
+        chosen = _distinct(rows)[:RECORDS]
     mentioned = keywords.entities_of([row["seq"] for row in chosen]) if chosen else {}
     shared = Counter(entity for entities in mentioned.values() for entity in entities)
     own = mentioned.get(centre, [])
@@ -51,8 +43,8 @@ def neighbourhood(db: Database, keywords: KeywordReader, projects: list[int], fo
         :ENTITIES
     ]
     edges = [(row["id"], each) for row in chosen for each in mentioned.get(row["seq"], ()) if each in drawn]
-    linked = {one for one, _ in edges}
-    edges += [(middle, row["id"]) for row in chosen[1:] if row["seq"] in direct or row["id"] not in linked]
+    joined = {one for one, _ in edges}
+    edges += [(middle, row["id"]) for row in chosen[1:] if row["seq"] in direct or row["id"] not in joined]
     return {
         "centre": middle,
         "records": [
@@ -61,6 +53,23 @@ def neighbourhood(db: Database, keywords: KeywordReader, projects: list[int], fo
         "entities": drawn,
         "edges": edges,
     }
+
+
+def _sources_of(db: Database, seq: int) -> list[int]:
+    rows = db.execute(
+        """SELECT r.seq FROM records own JOIN sources s ON s.record = own.id
+        JOIN records r ON r.id = s.source WHERE own.seq = ? LIMIT ?""",
+        (seq, RECORDS // 2),
+    )
+    return [each for (each,) in rows]
+
+
+def _distinct(rows: list[sqlite3.Row]) -> list[sqlite3.Row]:
+    """The first of those that would be drawn alike."""
+    first: dict[tuple[str, ...], sqlite3.Row] = {}
+    for row in rows:
+        first.setdefault((row["kind"], row["title"], row["outcome"]), row)
+    return list(first.values())
 
 
 def _entity_named(focus: str, keywords: KeywordReader, projects: list[int]) -> str:

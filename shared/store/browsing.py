@@ -187,10 +187,13 @@ def _briefly(db: Database, condition: str, parameter: str) -> list[Fields]:
 
 def _about_session(db: Database, session_id: int) -> Fields:
     rows = db.execute(
-        """SELECT kind, type, outcome,
-        CASE WHEN kind = 'episode' OR type = 'prompt' THEN title END AS title
-        FROM records INDEXED BY records_by_session WHERE session = ? AND state != ? ORDER BY time""",
-        (session_id, State.SUPERSEDED),
+        """SELECT kind, outcome,
+        CASE WHEN kind = 'episode' OR type = 'prompt' THEN title END AS title,
+        CASE WHEN outcome = 'failure' THEN EXISTS (
+            SELECT 1 FROM sources CROSS JOIN records f ON f.id = record WHERE source = r.id AND f.type = ?
+        ) END AS fixed
+        FROM records r INDEXED BY records_by_session WHERE session = ? AND state != ? ORDER BY time""",
+        (FIX, session_id, State.SUPERSEDED),
     ).fetchall()
     titles = [
         row["title"] for row in sorted(rows, key=lambda row: row["kind"] != Kind.EPISODE) if row["title"]
@@ -200,5 +203,5 @@ def _about_session(db: Database, session_id: int) -> Fields:
         "title": titles[0] if titles else "A session with no prompt",
         "events": len(observed),
         "failures": sum(row["outcome"] == "failure" for row in observed),
-        "fixes": sum(row["type"] == FIX for row in rows),
+        "fixed": sum(bool(row["fixed"]) for row in observed),
     }

@@ -1,12 +1,15 @@
 """The pages in real Chromium, on the real stack."""
 
 import re
+from contextlib import closing
 from urllib.parse import quote
 
+import pytest
 from playwright.sync_api import expect
 
 from ..serving.conftest import Agent
 from ..serving.test_channels import JWT, MISSING, fix_an_error
+from .conftest import Site
 
 MARKUP = '<img src=x onerror="window.pwned=1"><script>window.pwned=1</script></textarea>"><b id=bold>x.py'
 
@@ -24,7 +27,7 @@ def test_search_follows_typing_marks_matches_and_says_why(page, memory, project)
     expect(page).to_have_url(re.compile("q=jsonwebtoken"))
     expect(page.locator("mark")).to_have_text(["jsonwebtoken"])
     page.get_by_text("Why it ranked").click()
-    expect(page.get_by_role("cell", name="keywords")).to_be_visible()
+    expect(page.get_by_role("cell", name="Matching words")).to_be_visible()
     page.get_by_label("Kind").select_option("command")
     expect(page.get_by_text("Nothing found")).to_be_visible()
     page.goto(f"/search?project={project}&q=jose")
@@ -79,6 +82,81 @@ def test_one_key_settles_a_contradiction(page, memory, project):
     assert [each.id for each in memory.list()] == [newer.id]
 
 
+def test_a_held_key_settles_one_review(page, memory, project):
+    for old, new in (("npm", "pnpm"), ("black", "ruff")):
+        memory.pin(memory.remember(f"Use {old}").id)
+        memory.remember(f"We switched to {new}, never use {old}")
+    page.goto(f"/review?project={project}")
+    expect(page.locator("[data-row]")).to_have_count(2)
+    page.keyboard.down("b")
+    expect(page.get_by_role("status")).to_have_text("Both are kept.")
+    page.keyboard.down("b")  # again, with no release
+    assert page.locator("[aria-busy], .empty").count() == 0
+
+
+def test_the_keyboard_keeps_its_place_among_a_memorys_actions(page, memory):
+    page.goto(f"/records/{memory.remember(JWT).id}")
+    page.get_by_text("Edit", exact=True).press("Enter")
+    expect(page.get_by_label("Text")).to_be_focused()
+    page.keyboard.press("Escape")
+    expect(page.get_by_label("Text")).to_be_hidden()
+    expect(page.get_by_text("Edit", exact=True)).to_be_focused()
+    button(page, "Pin").press("Enter")
+    expect(button(page, "Unpin")).to_be_focused()
+
+
+def test_the_switcher_waits_for_enter_and_keeps_the_search(page, memory, project):
+    memory.remember(JWT)
+    page.goto(f"/search?project={project}&q=jose")
+    switcher = page.get_by_label("Project", exact=True)
+    switcher.press("End")
+    switcher.press("Home")
+    switcher.press("End")
+    expect(switcher).to_be_focused()
+    assert project in page.url
+    switcher.press("Enter")
+    expect(page).to_have_url(re.compile("project=general&q=jose"))
+
+
+def test_a_timeline_that_is_scrolled_to_its_end_follows_new_events(page, stack, project, tmp_path):
+    (agent := Agent(stack, project, tmp_path)).prompt("Run the export")
+    stack.settle()
+    page.set_viewport_size({"width": 390, "height": 260})
+    page.goto(f"/sessions?project={project}&id={agent.id}")
+    page.evaluate("scrollTo(0, document.body.scrollHeight)")
+    for step in range(5):
+        agent.bash(f"make step{step}")
+    expect(page.locator("summary", has_text="step4")).to_be_in_viewport()
+
+
+def test_no_page_is_wider_than_a_phone(page, memory, project):
+    saved = memory.remember(f"Deploy {'x' * 200}.py", triggers=[f"path:{'y' * 90}"], session="s" * 90)
+    page.set_viewport_size({"width": 390, "height": 800})
+    for path in (
+        "/?",
+        "/memories?",
+        "/search?q=deploy&",
+        f"/records/{saved.id}?",
+        f"/graph?focus={saved.id}&",
+    ):
+        page.goto(f"{path}project={project}")
+        assert page.evaluate("document.documentElement.scrollWidth") == 390, path
+
+
+@pytest.mark.full
+def test_a_stopped_stack_is_announced_and_started_from_the_page(own_stack, browser):
+    site = Site(stack := own_stack())
+    with closing(browser.new_page()) as page:
+        page.goto(site.link)
+        stack.down()
+        expect(page.get_by_role("alert")).to_contain_text("afterword up")
+        page.reload()
+        button(page, "Start it").click()
+        expect(page).to_have_title("Overview · Afterword", timeout=90_000)
+        expect(page.get_by_label("Project", exact=True)).to_have_value("general")
+    stack.cli("ui", "--stop")
+
+
 def test_a_timeline_shows_live_events_what_was_injected_and_a_failures_fix(page, stack, project, tmp_path):
     fix_an_error(first := Agent(stack, project, tmp_path))
     page.goto(f"/sessions?project={project}&id={first.id}")
@@ -94,6 +172,23 @@ def test_a_timeline_shows_live_events_what_was_injected_and_a_failures_fix(page,
     expect(page.locator(".failed")).to_contain_text("python export.py")
     expect(page.locator(".injected")).to_contain_text("No module named")
     expect(page.locator(".prompt details")).to_have_attribute("open", "")
+
+
+def test_a_failure_counts_as_fixed_also_when_its_fix_was_known(page, stack, project, tmp_path):
+    for _ in range(2):
+        fix_an_error(Agent(stack, project, tmp_path))
+    page.goto(f"/sessions?project={project}")
+    expect(page.get_by_text("1 fixed")).to_have_count(2)
+    page.goto(f"/graph?project={project}&focus={quote(MISSING)}")
+    drawn = page.locator("[data-row]").all_inner_texts()
+    assert len(drawn) == len(set(drawn)) > 2
+
+
+def test_a_page_past_the_end_leads_to_the_first(page, memory, project):
+    memory.remember(JWT)
+    for path in ("/memories?", "/audit?", "/search?q=jose&"):
+        page.goto(f"{path}project={project}&page=3")
+        assert page.url.endswith(f"{path}project={project}") and page.locator("[data-row]").count()
 
 
 def test_markup_stays_text_on_every_page(page, stack, project, tmp_path):
@@ -114,7 +209,7 @@ def test_markup_stays_text_on_every_page(page, stack, project, tmp_path):
         "/graph?focus=x.py&",
     ]
     showing.append(f"/sessions?id={asked}&")
-    for path in (*showing, "/sessions?", "/review?", f"/knowledge?file={asked}&", "/diagnostics?"):
+    for path in (*showing, "/sessions?", "/review?", "/knowledge?", "/diagnostics?"):
         assert page.goto(f"{path}project={quote(name)}").status == 200
         assert (
             page.evaluate("window.pwned") is None

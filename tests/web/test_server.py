@@ -57,6 +57,21 @@ def test_bad_input_gets_its_cause(stack, site, body, cause):
     assert status == 422 and cause in answer["error"]
 
 
+def test_a_misspelt_search_parameter_is_refused(stack, site):
+    status, answer = site.call("GET", "/api/search?q=deploy")
+    assert status == 422 and "`q`" in answer["error"]
+    in_the_url = f"/api/search?kind=fix&kind=rule&project=none&token={site.token}"
+    assert site.call("GET", in_the_url, Authorization=None) == (200, [])
+
+
+@pytest.mark.parametrize(
+    ("path", "cause"), [("/nowhere", "no page"), ("/knowledge?file=gone.md", "no such document")]
+)
+def test_what_is_missing_is_named(stack, site, path, cause):
+    status, html = site.call("GET", path)
+    assert status == 404 and cause in html
+
+
 @pytest.mark.parametrize(
     "page", ["", "search", "memories", "review", "sessions", "graph", "diagnostics", "audit"]
 )

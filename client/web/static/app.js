@@ -3,6 +3,7 @@ import { act, notify, refresh } from "./updating.js";
 
 const POLL_MS = 2000;
 const TYPING_MS = 120;
+const OF_ONE_PROJECT = ["page", "id", "at", "file"]; // the other parameters of a view survive a switch
 
 // The cookie has it now, and a link that is copied from the address bar should not.
 const address = new URL(location);
@@ -28,10 +29,31 @@ document.addEventListener("input", ({ target: { form } }) => {
   if (form?.dataset.asYouType) {
     clearTimeout(typing);
     typing = setTimeout(follow, TYPING_MS, form);
-  } else if (form && "submitOnChange" in form.dataset) {
-    form.submit();
   }
 });
+
+// In a closed list, each arrow or letter changes the choice. Those wait for Enter.
+const switcher = document.querySelector(".switcher select");
+let stepping = false;
+switcher.addEventListener("keydown", ({ key }) => {
+  stepping = key !== "Enter" && key !== " ";
+  if (key === "Enter") switchProject();
+});
+for (const name of ["keyup", "pointerdown"]) switcher.addEventListener(name, () => (stepping = false));
+switcher.addEventListener("change", () => stepping || switchProject());
+switcher.addEventListener("blur", () => switcher.form.reset());
+
+function switchProject() {
+  if (switcher.selectedOptions[0].defaultSelected) return;
+  const query = new URLSearchParams(location.search);
+  for (const name of OF_ONE_PROJECT) query.delete(name);
+  query.set("project", switcher.value);
+  location.assign(`${switcher.form.action}?${query}`);
+}
+
+for (const wide of document.querySelectorAll("[data-centred]")) {
+  wide.scrollLeft = (wide.scrollWidth - wide.clientWidth) / 2;
+}
 
 function follow(form) {
   const filled = [...new FormData(form)].filter(([, value]) => value);

@@ -29,12 +29,21 @@ const commands = {
   u: () => document.querySelector("#toast button")?.click(),
 };
 
-function commandFor({ key, target }) {
-  const clicking = (element) => element && (() => element.click());
+function close(form) {
+  form.open = false;
+  form.querySelector("summary").focus();
+}
+
+function commandFor({ key, target, repeat }) {
+  // A key that is held down must not settle row after row.
+  const clicking = (element) => element && (() => repeat || element.click());
+  const form = target.closest(".drawer[open], .adding[open]");
+  if (key === "Escape" && form) return () => close(form);
   if (target.matches("input, textarea, select")) {
     if (key === "ArrowDown" && target.type === "search") return () => select(0);
     return key === "Escape" && (() => target.blur());
   }
+  if (target.closest("dialog")) return null;
   if (going) {
     going = false;
     return clicking(document.querySelector(`[data-go="${CSS.escape(key)}"]`));

@@ -21,11 +21,17 @@ export async function refresh(selector, { polling = false } = {}) {
     return showBanner(problem ? `${problem.textContent}. ${page.querySelector("#problem p").textContent}` : GONE);
   }
   showBanner("");
+  const following = polling && atTheEndOfATimeline();
   for (const part of document.querySelectorAll(selector)) {
     const fresh = page.getElementById(part.id);
     if (fresh) update(part, fresh, { keeping: polling });
   }
+  if (following) scrollTo(0, document.body.scrollHeight);
   document.dispatchEvent(new Event("refreshed"));
+}
+
+function atTheEndOfATimeline() {
+  return document.querySelector(".timeline") && scrollY > 0 && scrollY + innerHeight >= document.body.scrollHeight - 2;
 }
 
 // Unchanged children stay where they are, and so keep their focus and selection.
@@ -50,17 +56,33 @@ export async function act(url, form) {
     .catch(() => ({ error: GONE }));
   if (done.go) {
     sessionStorage.notice = done.notice;
-    return location.assign(done.go);
+    return done.go === "." ? location.reload() : location.assign(done.go);
   }
-  if (done.notice) await refresh("main");
+  if (done.notice) await keepingFocus(form, () => refresh("main"));
   if (form) form.ariaBusy = null;
   if (done.farewell) showBanner(done.farewell);
   else notify(done.error ?? done.notice, done);
 }
 
+// The button that was pressed is replaced, and the keyboard would start again from the top of the page.
+async function keepingFocus(form, change) {
+  const controls = () => [...document.querySelectorAll("main > .actions > *")];
+  const at = controls().findIndex((control) => control.contains(form));
+  await change();
+  controls()[at]?.querySelector("summary, button").focus();
+}
+
+// Afterword's messages put commands in backticks.
+function withCode(text) {
+  const code = (textContent) => Object.assign(document.createElement("code"), { textContent });
+  const line = document.createElement("span");
+  line.append(...text.split("`").map((piece, at) => (at % 2 ? code(piece) : piece)));
+  return line;
+}
+
 export function notify(text, { undo, error } = {}) {
   toast.className = error ? "failed" : "";
-  toast.replaceChildren(text);
+  toast.replaceChildren(withCode(text));
   if (undo) {
     const button = Object.assign(document.createElement("button"), { textContent: "Undo", onclick: () => act(undo) });
     toast.append(button);
@@ -71,5 +93,6 @@ export function notify(text, { undo, error } = {}) {
 
 function showBanner(text) {
   banner.hidden = !text;
-  if (banner.textContent !== text) banner.textContent = text;
+  const line = withCode(text);
+  if (banner.textContent !== line.textContent) banner.replaceChildren(line); // or it is read out at each poll
 }

@@ -1,0 +1,18 @@
+import json
+from importlib.resources import files
+
+import pytest
+
+from afterword.client.web.labels import LABELS
+from afterword.shared.records import Origin
+from afterword.shared.search.request import MODES
+from afterword.shared.serving.injections import Channel
+
+SIGNALS = json.loads(files("afterword.shared.search").joinpath("weights.json").read_text())["order"]
+
+
+@pytest.mark.parametrize(
+    ("group", "names"), [("channel", Channel), ("mode", MODES), ("origin", Origin), ("signal", SIGNALS)]
+)
+def test_no_internal_name_lacks_its_label(group, names):
+    assert set(names) <= LABELS[group].keys()
