@@ -1,0 +1,86 @@
+"""Today's stack, started on what each released format wrote, gives the same memory."""
+
+import json
+
+import pytest
+
+from afterword.client import NotFound
+
+from ..harness import Stack
+from .kept import Fixture, kept_names
+from .story import PROJECT
+
+
+@pytest.fixture(scope="module", params=kept_names())
+def kept(request, tmp_path_factory):
+    return Fixture(request.param, tmp_path_factory.mktemp("kept").resolve()).unpack()
+
+
+@pytest.fixture(scope="module")
+def upgraded(kept):
+    stack = Stack(kept.user)
+    try:
+        stack.up().drain()
+        yield stack
+    finally:
+        stack.down()
+
+
+def assert_holds(stack, records):
+    """A record may have gained fields."""
+    for record in records:
+        with stack.client(record["project"]) as memory:
+            shown = json.loads(json.dumps(memory.show(record["id"]).to_dict()))
+            assert {name: shown[name] for name in record} == record
+            found = [hit.id for hit in memory.search(record["text"], limit=50, mode="keyword")]
+            assert (record["id"] in found) == (record["state"] == "current"), record["text"]
+
+
+def assert_stays_forgotten(stack, kept):
+    assert stack.json("import", kept.user / "transcripts", "--project", PROJECT)["stored"] == 0
+    forgotten, export = kept.expected["forgotten"], stack.cli("export").stdout
+    assert [word for word in forgotten["words"] if word in export] == []
+    with stack.client(PROJECT) as memory:
+        for each in forgotten["ids"]:
+            with pytest.raises(NotFound):
+                memory.show(each)
+
+
+def test_every_record_is_there_and_is_found(upgraded, kept):
+    assert_holds(upgraded, kept.expected["records"])
+    edited, by_meaning = kept.expected["edited"], kept.expected["by_meaning"]
+    assert [each["text"] for each in upgraded.json("show", edited["id"])["versions"]] == [edited["earlier"]]
+    with upgraded.client(PROJECT) as memory:
+        assert memory.search(by_meaning["query"], mode="vector")[0].id == by_meaning["id"]
+
+
+def test_the_spool_is_stored_and_a_pause_still_holds(upgraded, kept):
+    assert set(kept.expected["spooled"]) <= set(upgraded.texts(PROJECT))
+    status = upgraded.status()
+    assert (status.spool, status.set_aside) == (0, 2)  # one from the store, and one from the spool
+    assert {pause["project"] for pause in status.pauses} == {"diary"}
+
+
+def test_the_guard_still_stops_a_call(upgraded, kept):
+    call = {"tool_name": "Bash", "tool_input": {"command": "make deploy"}, "tool_use_id": "call"}
+    where = {"session_id": "later", "cwd": str(kept.user / PROJECT)}
+    reply = upgraded.hook({"hook_event_name": "PreToolUse", **where, **call})
+    assert reply["hookSpecificOutput"]["permissionDecision"] == "deny"
+
+
+def test_importing_its_sources_again_brings_nothing_back(upgraded, kept):
+    assert_stays_forgotten(upgraded, kept)
+
+
+def test_its_export_fills_an_empty_home(own_stack, kept):
+    stack = own_stack().up()
+    stack.cli("import", kept.user / "export.jsonl")
+    assert_holds(stack, [each for each in kept.expected["records"] if each["kind"] != "document"])
+    assert_stays_forgotten(stack, kept)
+
+
+def test_a_teammate_imports_its_shared_file(stack, memory, project, kept):
+    stack.cli("import", kept.user / "afterword-shared.jsonl", "--project", project, "--yes")
+    shared = memory.list()
+    assert sorted(each.text for each in shared) == kept.expected["shared"]
+    assert [each.triggers for each in shared if each.guard] == [["bash:deploy"]]
