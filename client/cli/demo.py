@@ -8,6 +8,7 @@ import sys
 import tempfile
 import uuid
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -19,7 +20,7 @@ from ...config.settings import current_home, load_settings
 from ...ops import stack, wiring
 from ...producers.claude_messages import AGENT
 from ...shared.embedding.model import compiled_model
-from ...shared.errors import AfterwordError, Unavailable
+from ...shared.errors import AfterwordError, InvalidInput, Unavailable
 from ...shared.records import FIX
 from ..client import Client
 from ..web.launcher import close_ui
@@ -41,6 +42,10 @@ def demo(
     ui: Annotated[bool, typer.Option("--ui", help="Then show its data in the web UI, until Enter.")] = False,
 ) -> None:
     """Watch Afterword work, in a throwaway home. Your own data and settings are not touched."""
+    with suppress(InvalidInput):  # the one thing that it needs from the user's own settings file
+        if program := load_settings(current_home()).redis_server:
+            os.environ["AFTERWORD_REDIS_SERVER"] = program
+    os.environ.pop("AFTERWORD_REDIS_URL", None)  # a team's memory is no place for invented rules
     with tempfile.TemporaryDirectory(prefix="afterword-demo-") as scratch:
         os.environ |= {"AFTERWORD_HOME": f"{scratch}/home", "AFTERWORD_PROJECT": PROJECT}
         os.environ["AFTERWORD_INJECT_DEADLINE_MS"] = "1500"  # it may be compiling its model meanwhile
