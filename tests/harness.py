@@ -44,6 +44,7 @@ def environment_of(user):
         "XDG_CACHE_HOME": str(user / ".cache"),
         "AFTERWORD_INJECT_DEADLINE_MS": "1500",  # tests share a busy machine
         "AFTERWORD_UI_PORT": "0",
+        "AFTERWORD_REDIS_SERVER": os.environ.get("TEST_REDIS_SERVER", ""),  # empty: the one on PATH
         "HF_HOME": str(MODEL_CACHE / "huggingface"),
         "AFTERWORD_CACHE_DIR": str(MODEL_CACHE / "afterword"),
     }

@@ -1,0 +1,69 @@
+"""Afterword comes only from the build. Its dependencies are lent by the tests' own environment."""
+
+import json
+import sys
+import urllib.parse
+import urllib.request
+from importlib.metadata import distribution
+
+import pytest
+
+from ..harness import CHECKOUT, MODEL_SECONDS
+from .conftest import run
+
+pytestmark = pytest.mark.full
+
+
+@pytest.fixture(params=["wheel", "git"])
+def package(request, source):
+    if request.param == "wheel":
+        return request.getfixturevalue("wheel")
+    run("git", "init", cwd=source)
+    run("git", "add", "--all", cwd=source)
+    run("git", "-c", "user.name=Ada", "-c", "user.email=ada@example.com", "commit", "-m", "All", cwd=source)
+    return f"git+{source.as_uri()}"
+
+
+@pytest.fixture
+def venv(package, tmp_path):
+    folder = tmp_path / "my venv"
+    run(sys.executable, "-m", "venv", "--without-pip", folder)
+    [packages] = folder.glob("lib/*/site-packages")
+    # Python does not read the .pth files of a folder that is added so, and so does not find the checkout.
+    (packages / "lent.pth").write_text(str(distribution("redis").locate_file("")))
+    offline = ("--no-index", "--no-deps", "--no-build-isolation", "--ignore-installed")
+    run(folder / "bin" / "python", "-m", "pip", "install", *offline, package, cwd=tmp_path)
+    return folder
+
+
+def test_an_installation_works_without_the_checkout(venv, own_stack):
+    stack = own_stack()
+
+    def afterword(*arguments):
+        command = (venv / "bin" / "afterword", *arguments)
+        return run(*command, cwd=stack.user, env=stack.env, input="", timeout=MODEL_SECONDS)
+
+    places = run(
+        venv / "bin" / "python", "-c", "import afterword; print(*afterword.__path__)", cwd=stack.user
+    )
+    assert places.strip() == str(next(venv.glob("lib/*/site-packages/afterword")))
+
+    shown = afterword("demo")
+    assert "Fixed by:" in shown and "left out" not in shown
+
+    afterword("setup", "--agent", "claude-code", "--agent", "opencode")
+    hooks = (stack.user / ".claude" / "settings.json").read_text()
+    assert str(venv) in hooks and str(CHECKOUT / "producers") not in hooks
+    assert json.loads(afterword("doctor", "--json"))["healthy"]
+
+    try:
+        browser = urllib.request.build_opener(
+            urllib.request.ProxyHandler({}), urllib.request.HTTPCookieProcessor
+        )
+        with browser.open(afterword("ui").strip()) as page:
+            assert b"/static/app.css" in page.read()
+        for file in (CHECKOUT / "client" / "web" / "static").iterdir():
+            with browser.open(urllib.parse.urljoin(page.url, f"/static/{file.name}")) as served:
+                assert served.read() == file.read_bytes()
+    finally:
+        afterword("ui", "--stop")
