@@ -69,8 +69,8 @@ def use_home(root: Path) -> Home:
 @contextmanager
 def running(root: Path) -> Iterator[Home]:
     home = use_home(root)
-    afterword("up")
     try:
+        afterword("up")  # if it fails, it may have started some of the stack
         yield home
     finally:
         use_home(root)
