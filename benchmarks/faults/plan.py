@@ -1,0 +1,69 @@
+"""Which faults there are to be, and in what order. It follows from the seed alone."""
+
+import random
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice, product
+
+from afterword.shared.keys import Stage
+
+VICTIMS = (*(stage.value for stage in Stage), "redis", "supervisor")
+INDEXES = ("keywords", "vectors")
+DAMAGES = ("flip", "truncate", "zero", "delete")
+
+
+@dataclass(frozen=True)
+class Kill:
+    victims: tuple[str, ...]  # each after the first dies while the stack recovers from the one before
+
+
+@dataclass(frozen=True)
+class Freeze:
+    victim: str
+    seconds: float
+
+
+@dataclass(frozen=True)
+class Damage:
+    index: str
+    how: str
+
+
+@dataclass(frozen=True)
+class Fill:
+    seconds: float
+    victim: str  # is killed while the disk is full
+
+
+Fault = Kill | Freeze | Damage | Fill
+
+
+def plan(
+    rng: random.Random,
+    *,
+    kills: int,
+    bursts: Sequence[int],
+    freezes: int,
+    damages: int,
+    fills: int,
+    hold: float,
+) -> list[Fault]:
+    """`bursts` are the numbers of kills that may come together, and `hold` the most seconds of a fault."""
+    faults: list[Fault] = []
+    victims = islice(_in_turn(rng, VICTIMS), kills)
+    while burst := tuple(islice(victims, rng.choice(bursts))):
+        faults.append(Kill(burst))
+    for victim in islice(_in_turn(rng, VICTIMS), freezes):
+        faults.append(Freeze(victim, hold * rng.uniform(0.3, 1)))
+    for how, index in islice(product(islice(_in_turn(rng, DAMAGES), damages), INDEXES), damages):
+        faults.append(Damage(index, how))
+    for victim in islice(_in_turn(rng, VICTIMS), fills):
+        faults.append(Fill(hold * rng.uniform(0.7, 1), victim))
+    rng.shuffle(faults)
+    return faults
+
+
+def _in_turn(rng: random.Random, choices: Sequence[str]) -> Iterator[str]:
+    """None comes again before all have come."""
+    while True:
+        yield from rng.sample(choices, len(choices))
