@@ -19,6 +19,7 @@ from .ledger import Ledger, Span
 from .plan import Damage, Fault, Fill, Freeze, Kill
 
 BURST_SECONDS = 2  # the longest pause between two kills of a burst: about what a worker takes to start
+_FILES = {"keywords": "*/*", "vectors": "*"}
 
 
 class Saboteur:
@@ -76,7 +77,9 @@ class Saboteur:
         def once() -> bool:
             with suppress(FileNotFoundError):  # merged away just now
                 if files := sorted(
-                    each for each in folder.rglob("*") if each.is_file() and each.stat().st_size
+                    each
+                    for each in folder.glob(_FILES[folder.name])
+                    if each.is_file() and each.stat().st_size
                 ):
                     damage_file(self._rng.choice(files), how, self._rng)
                     return True

@@ -1,5 +1,6 @@
 """The indexes as a reader has them: opened on demand, and kept in step with the store."""
 
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -12,6 +13,7 @@ from .keyword_schema import FORMAT, GENERATION_KEY, is_damage
 from .vector_reader import VectorReader
 
 SCOPES_KEPT = 8
+LOOK_SECONDS = 2  # between two looks at the keyword index's files
 
 
 @dataclass
@@ -28,23 +30,32 @@ class Indexes:
         self._home, self._db, self._on_damage = home, db, on_damage
         self._scopes: dict[tuple[int, ...], Scope] = {}  # the last used is last
         self._version: int | None = None
+        self._looked_at = 0.0
         self.keywords: KeywordReader | None = None
         self.model: str | None = None
 
     def refresh(self) -> None:
         """Costs one pragma while nothing is written. Call it inside a read transaction."""
-        if (version := scalar(self._db, "PRAGMA data_version")) == self._version:
-            return
-        self._version, self.model = version, current_model(self._db)
-        generation = get_meta(self._db, GENERATION_KEY) or ""
+        version = scalar(self._db, "PRAGMA data_version")
+        if look := time.monotonic() - self._looked_at >= LOOK_SECONDS:
+            self._looked_at = time.monotonic()
         try:
-            if self.keywords and self.keywords.folder.name == generation:
-                self.keywords.refresh()
-            else:
-                usable = generation.startswith(f"{FORMAT}-")
-                self.keywords = KeywordReader(self._home.keyword_index / generation) if usable else None
+            # If the writer finds an index sound that was lost here, no write follows.
+            if version != self._version or (look and not self.keywords):
+                self._version, self.model = version, current_model(self._db)
+                self._reload_keywords()
+            if look and self.keywords and self.keywords.files_changed():
+                self._on_damage("a file of the keyword index has changed")
         except BaseException as error:
             self.lose_keywords(error)
+
+    def _reload_keywords(self) -> None:
+        generation = get_meta(self._db, GENERATION_KEY) or ""
+        if self.keywords and self.keywords.folder.name == generation:
+            self.keywords.refresh()
+        else:
+            usable = generation.startswith(f"{FORMAT}-")
+            self.keywords = KeywordReader(self._home.keyword_index / generation) if usable else None
 
     def lose_keywords(self, error: BaseException) -> None:
         """Goes on without the keyword index if `error` shows it damaged; raises any other error."""

@@ -10,6 +10,7 @@ from tantivy import Occur, Query
 
 from ..analysis import near_misses
 from ..embedding.encoders import Vectors
+from .keyword_files import Stamps, file_stamps
 from .keyword_schema import ENTITIES, MEMORY, SEQ, TERMS, open_index, scoped
 from .segments import Ints
 
@@ -48,6 +49,12 @@ class KeywordReader:
         self._index = open_index(folder)
         self._schema = self._index.schema
         self._searcher = self._index.searcher()
+        self._stamps: Stamps = {}
+
+    def files_changed(self) -> bool:
+        """Whether a file was written to since the last call, which only damage does."""
+        before, self._stamps = self._stamps, file_stamps(self.folder)
+        return any(before.get(name, stamp) != stamp for name, stamp in self._stamps.items())
 
     def refresh(self) -> None:
         self._index.reload()

@@ -13,10 +13,11 @@ from ..analysis import index_terms
 from ..entities import entities_of
 from ..records import Kind, State
 from ..scrub import MARKER
-from ..store.database import Database, get_meta, scalar, set_meta, transaction
+from ..store.database import Database, get_meta, set_meta, transaction
 from ..store.queues import queue_all_for_index
 from ..store.records import rows_by_seq, to_record
 from ..store.restatements import saved_wordings
+from .keyword_files import FileChecker
 from .keyword_schema import (
     ENTITIES,
     FORMAT,
@@ -28,7 +29,6 @@ from .keyword_schema import (
     is_damage,
     open_index,
     scoped,
-    verify_checksums,
 )
 
 _HEAP_BYTES = 30_000_000
@@ -49,6 +49,7 @@ class KeywordWriter:
         if reason := "a purge" if anew else self._fault(generation):
             generation = f"{FORMAT}-{uuid.uuid4().hex[:8]}"
             create_index(self._folder / generation)
+            self._files = FileChecker(self._folder / generation)
             with transaction(self._db):
                 set_meta(self._db, GENERATION_KEY, generation)
                 queue_all_for_index(self._db)
@@ -57,6 +58,8 @@ class KeywordWriter:
                 shutil.rmtree(other, ignore_errors=True)
         self._index = open_index(self._folder / generation)
         self._writer = self._index.writer(_HEAP_BYTES, 1)
+        # A commit that was cut short leaves files under the very names that the next try would use.
+        self._writer.garbage_collect_files()
         return reason
 
     def update(self, seqs: set[int]) -> None:
@@ -78,6 +81,7 @@ class KeywordWriter:
             for entity in entities_of(to_record(row)):
                 document.add_text(ENTITIES, prefix + entity)
             self._writer.add_document(document)
+        self._files.check()
         self._writer.commit()
 
     def _terms(self, row: sqlite3.Row) -> list[str]:
@@ -91,16 +95,19 @@ class KeywordWriter:
     def _fault(self, generation: str) -> str | None:
         if not generation.startswith(f"{FORMAT}-"):
             return "there is none of this format"
+        self._files = FileChecker(self._folder / generation)
         try:
+            self._files.check()  # first, since tantivy may crash on what it is given
             searcher = open_index(self._folder / generation).searcher()
-            verify_checksums(self._folder / generation)
         except BaseException as error:
             if not is_damage(error):
                 raise
             return f"it is damaged: {error}"
-        indexed = """SELECT count(*) FROM records
+        indexed, queued = self._db.execute(
+            """SELECT count(*), (SELECT count(seq) FROM index_queue) FROM records
             WHERE state = 'current' AND seq NOT IN (SELECT seq FROM index_queue WHERE seq IS NOT NULL)"""
-        return "it lacks records" if searcher.num_docs < scalar(self._db, indexed) else None
+        ).fetchone()
+        return None if indexed <= searcher.num_docs <= indexed + queued else "its count of records is wrong"
 
 
 def searchable_text(row: sqlite3.Row) -> str:
