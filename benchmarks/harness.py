@@ -14,6 +14,7 @@ import platformdirs
 
 from afterword.config.home import Home
 from afterword.config.settings import current_home
+from afterword.ops.processes import stack_processes
 from afterword.shared.store.database import open_database
 
 DEFAULT_WORK = platformdirs.user_cache_path("afterword") / "benchmarks"
@@ -109,6 +110,11 @@ def percentiles(seconds: Sequence[float]) -> tuple[float, float]:
     """The median and the 95th percentile, in milliseconds."""
     median, p95 = np.percentile(seconds, (50, 95)) * 1000
     return float(median), float(p95)
+
+
+def stack_megabytes(home: Home) -> float:
+    """PSS, which counts a shared page once. Linux only."""
+    return sum(each.memory_full_info().pss for each in stack_processes(home)) / 1e6
 
 
 def _copy_vectors(home: Home, work: Path, statement: str) -> None:

@@ -28,7 +28,7 @@ from afterword.shared.embedding.pieces import pieces_of
 from afterword.shared.store.database import open_database
 from afterword.shared.store.records import records_by_seq
 
-from .harness import afterword, corpus, percentiles, running
+from .harness import afterword, corpus, percentiles, running, stack_megabytes
 
 HOOK_RUNS = 200
 PROBES = 40
@@ -106,7 +106,7 @@ def at_rest(home: Home, project: str) -> str:
     before = sum(sum(each.cpu_times()[:2]) for each in processes)
     time.sleep(REST_SECONDS)
     used = sum(sum(each.cpu_times()[:2]) for each in processes) - before
-    megabytes = sum(each.memory_full_info().pss for each in processes) / 1e6
+    megabytes = stack_megabytes(home)
     return f"{megabytes:.0f} MB PSS in {len(processes)} processes, {used / REST_SECONDS:.2%} of a core"
 
 
