@@ -38,11 +38,11 @@ def describe(report: Report) -> str:
     ]
     for name, cases in asdict(report.failures).items():
         lines.append(f"{name.replace('_', ' ')}: {len(cases)} {', '.join(cases[:5])}".rstrip())
-    lines.append(f"\n{'seconds from the end of':<24}{'times':>6}{'to searchable':>18}{'to healthy':>18}")
-    lines.append(" " * 30 + f"{'median':>10}{'worst':>8}" * 2)
+    lines.append(f"\n{'seconds from the end of':<26}{'times':>6}{'to searchable':>18}{'to healthy':>18}")
+    lines.append(" " * 32 + f"{'median':>10}{'worst':>8}" * 2)
     for label, times in report.recoveries.items():
         columns = (f"{statistics.median(each):>10.1f}{max(each):>8.1f}" for each in zip(*times, strict=True))
-        lines.append(f"{label:<24}{len(times):>6}{''.join(columns)}")
+        lines.append(f"{label:<26}{len(times):>6}{''.join(columns)}")
     parts = ", ".join(f"{seconds:.0f} s {what}" for what, seconds in report.seconds.items())
     return "\n".join([*lines, f"\ntook {sum(report.seconds.values()):.0f} s: {parts}"])
 
@@ -54,8 +54,9 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--events", type=int, default=50_000, help="the least that are sent")
     parser.add_argument("--rate", type=float, default=45, help="hooks a second, of all agents together")
-    parser.add_argument("--kills", type=int, default=200, help="besides one for each full disk")
+    parser.add_argument("--kills", type=int, default=200, help="besides those of starts and full disks")
     parser.add_argument("--bursts", type=int, nargs="+", default=[1, 1, 1, 3], help="kills at a time")
+    parser.add_argument("--starts", type=int, default=3, help="kills while the whole stack starts")
     parser.add_argument("--freezes", type=int, default=9)
     parser.add_argument("--damages", type=int, default=8)
     parser.add_argument("--fills", type=int, default=5)
@@ -66,7 +67,8 @@ def main() -> None:
     enter_namespace()
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the stack is stopped
     counts = {
-        name: vars(options)[name] for name in ("kills", "bursts", "freezes", "damages", "fills", "hold")
+        name: vars(options)[name]
+        for name in ("kills", "bursts", "starts", "freezes", "damages", "fills", "hold")
     }
     with tempfile.TemporaryDirectory() as folder:
         report = run_trial(

@@ -18,7 +18,8 @@ class Route(StrEnum):
 class Mishap(StrEnum):
     IN_KILLED_REDIS = "in Redis when it was killed"
     NOWHERE = "sent with Redis down and the disk full"
-    OUT_OF_TIME = "its hook ran out of time"
+    SPOOLING_TOO_SLOW = "its hook ran out of time, with Redis down"
+    TOO_SLOW = "its hook ran out of time, though Redis lived"  # on a machine that is starved
 
 
 @dataclass
@@ -43,6 +44,8 @@ class Ledger:
         span = self.sent[word][1]
         if word in self.in_killed_redis or any(map(span.meets, self.redis_kills)):
             return Mishap.IN_KILLED_REDIS
-        if any(map(span.meets, self.redis_down)) and any(map(span.meets, self.disk_full)):
+        if (down := any(map(span.meets, self.redis_down))) and any(map(span.meets, self.disk_full)):
             return Mishap.NOWHERE
-        return Mishap.OUT_OF_TIME if span.ended - span.began >= DEADLINE_SECONDS else None
+        if span.ended - span.began >= DEADLINE_SECONDS:
+            return Mishap.SPOOLING_TOO_SLOW if down else Mishap.TOO_SLOW
+        return None

@@ -3,7 +3,7 @@
 import random
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice, product
+from itertools import cycle, islice, product
 
 from afterword.shared.keys import Stage
 
@@ -15,6 +15,11 @@ DAMAGES = ("flip", "truncate", "zero", "delete")
 @dataclass(frozen=True)
 class Kill:
     victims: tuple[str, ...]  # each after the first dies while the stack recovers from the one before
+
+
+@dataclass(frozen=True)
+class KillAtStart:
+    victim: str  # of the new stack that replaces a killed supervisor's
 
 
 @dataclass(frozen=True)
@@ -35,7 +40,7 @@ class Fill:
     victim: str  # is killed while the disk is full
 
 
-Fault = Kill | Freeze | Damage | Fill
+Fault = Kill | KillAtStart | Freeze | Damage | Fill
 
 
 def plan(
@@ -43,6 +48,7 @@ def plan(
     *,
     kills: int,
     bursts: Sequence[int],
+    starts: int,
     freezes: int,
     damages: int,
     fills: int,
@@ -53,6 +59,7 @@ def plan(
     victims = islice(_in_turn(rng, VICTIMS), kills)
     while burst := tuple(islice(victims, rng.choice(bursts))):
         faults.append(Kill(burst))
+    faults += map(KillAtStart, islice(cycle(("supervisor", "redis", "intake")), starts))
     for victim in islice(_in_turn(rng, VICTIMS), freezes):
         faults.append(Freeze(victim, hold * rng.uniform(0.3, 1)))
     for how, index in islice(product(islice(_in_turn(rng, DAMAGES), damages), INDEXES), damages):

@@ -16,7 +16,7 @@ from tests.harness import Stack, wait_for
 from ..agents import WORD
 from .disk import SmallDisk
 from .ledger import Ledger, Span
-from .plan import Damage, Fault, Fill, Freeze, Kill
+from .plan import Damage, Fault, Fill, Freeze, Kill, KillAtStart
 
 BURST_SECONDS = 2  # the longest pause between two kills of a burst: about what a worker takes to start
 _FILES = {"keywords": "*/*", "vectors": "*"}
@@ -34,6 +34,12 @@ class Saboteur:
                 for number, victim in enumerate(victims):
                     time.sleep(self._rng.uniform(0, BURST_SECONDS) if number else 0)
                     self._kill(victim)
+            case KillAtStart(victim):
+                old = set(self._stack.processes())
+                self._kill("supervisor")
+                wait_for(lambda: set(self._stack.processes(victim)) - old)
+                time.sleep(self._rng.uniform(0, BURST_SECONDS / 2))
+                self._kill(victim)
             case Freeze(victim, seconds):
                 self._freeze(victim, seconds)
             case Damage(index, how):

@@ -19,7 +19,7 @@ from .checker import Checker, Failures
 from .disk import SmallDisk
 from .ledger import Ledger
 from .load import PROJECT, Load, made_up_secrets
-from .plan import Damage, Fault, Fill, Freeze, Kill
+from .plan import Damage, Fault, Fill, Freeze, Kill, KillAtStart
 from .saboteur import Saboteur
 from .watch import watching
 
@@ -168,6 +168,8 @@ def _label(fault: Fault) -> str:
             return f"kill {victim}"
         case Kill():
             return "kills in a burst"
+        case KillAtStart():
+            return "kill at the stack's start"
         case Freeze():
             return "freeze"
         case Damage(index):

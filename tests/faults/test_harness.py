@@ -16,7 +16,7 @@ from benchmarks.faults.plan import VICTIMS, plan
 
 from ..harness import CHECKOUT, wait_for
 
-SHORT = "--events 200 --rate 8 --kills 9 --bursts 3 --freezes 1 --damages 2 --fills 1 --hold 4"
+SHORT = "--events 200 --rate 8 --kills 9 --bursts 3 --starts 0 --freezes 1 --damages 2 --fills 1 --hold 4"
 
 
 @pytest.fixture(scope="module")
@@ -45,7 +45,7 @@ def test_that_run_had_a_full_disk(report):
 
 
 def test_a_seed_fixes_the_plan():
-    counts = {"kills": 20, "bursts": [1, 3], "freezes": 2, "damages": 2, "fills": 1, "hold": 5}
+    counts = {"kills": 20, "bursts": [1, 3], "starts": 1, "freezes": 2, "damages": 2, "fills": 1, "hold": 5}
     first, again, other = (plan(random.Random(seed), **counts) for seed in (1, 1, 2))
     assert first == again != other
 
