@@ -10,7 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..shared.events import Channel, Event, EventKind
-from ..shared.serving.frame import without_injected
+from .translation import typed_prompt
 
 AGENT = "claude-code"
 
@@ -42,9 +42,8 @@ def transcripts_dir() -> Path:
 def typed_text(prompt: str) -> str:
     """Empty if no person wrote it."""
     blank = Event(kind=EventKind.PROMPT, channel=Channel.HOOK, agent=AGENT, session="", delivery="")
-    said = next((each for each in user_events(prompt, blank) if each.kind is EventKind.PROMPT), None)
-    said = said and without_injected(said)
-    return said.text if said and not _MACHINE_WRITTEN.match(said.text) else ""
+    said = typed_prompt(user_events(prompt, blank))
+    return "" if _MACHINE_WRITTEN.match(said) else said
 
 
 def user_events(text: str, base: Event) -> Iterator[Event]:

@@ -9,7 +9,7 @@ from typing import Any
 
 from ..shared.events import Event, EventKind
 from .claude_messages import reply_events
-from .codex_tools import as_object
+from .translation import as_object
 
 AGENT = "codex"
 

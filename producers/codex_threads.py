@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, replace
 from typing import Any
 
-from .codex_tools import as_object
+from .translation import as_object
 
 _TIME_ORDERED_ID = re.compile(r"[0-9a-f]{8}-[0-9a-f]{4}-7[0-9a-f]{3}-[0-9a-f-]{17}")
 _COPYING_SECONDS = 1
@@ -20,7 +20,7 @@ class Thread:
     internal: bool = False  # the client's own errand, such as judging an approval
 
 
-def thread_of(header: dict[str, Any]) -> Thread:
+def _thread_of(header: dict[str, Any]) -> Thread:
     role = as_object(header.get("source")).get("subagent")
     spawn = as_object(as_object(role).get("thread_spawn"))
     parent = header.get("session_id") or header.get("parent_thread_id") or spawn.get("parent_thread_id")
@@ -45,7 +45,7 @@ class Lineage:
         self._rows_in_turn = 0
 
     def add(self, header: dict[str, Any], when: float | None) -> None:
-        thread = thread_of(header)
+        thread = _thread_of(header)
         if not self._threads:
             self._copied_at = when
             self._own_from_ordinal = header.get("subagent_history_start_ordinal") or 0

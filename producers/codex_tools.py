@@ -3,14 +3,13 @@
 import json
 import re
 import shlex
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 from ..shared.events import ToolCall
 from .claude_tools import response_text
 from .codex_patches import PATCH_TOOL, changes_in_patch, changes_reported, edit_calls
-from .translation import blocked, shell_call, translated
+from .translation import as_object, blocked, shell_call, translated
 
 POLL_TOOL = "write_stdin"
 SCRIPT_TOOL = "exec"  # JavaScript that calls the other tools
@@ -98,7 +97,7 @@ def _calls(name: str, arguments: Any, result: Result) -> list[ToolCall]:
         return []
     if name == SCRIPT_TOOL:
         return _of_script(str(arguments), result)
-    command = plain_command(given.get("cmd") or given.get("command") or "")
+    command = _plain_command(given.get("cmd") or given.get("command") or "")
     if name == PATCH_TOOL or (name in SHELL_TOOLS and _PATCH_COMMAND.match(command)):
         changes = changes_in_patch(command or given.get("input") or str(arguments))
         return edit_calls(changes, result.output if failed or stopped else None)
@@ -138,7 +137,7 @@ def reported_calls(item: dict[str, Any]) -> list[ToolCall]:
     return tool_calls(f"mcp__{asked['server']}__{asked['tool']}", asked.get("arguments"), result)
 
 
-def plain_command(command: str | list[str]) -> str:
+def _plain_command(command: str | list[str]) -> str:
     """Without the shell that the client wraps around it."""
     if isinstance(command, str):
         return command
@@ -149,14 +148,6 @@ def plain_command(command: str | list[str]) -> str:
     ):
         return command[-1]
     return "\n".join(command) if _PATCH_COMMAND.fullmatch(command[0]) else shlex.join(command)
-
-
-def as_object(value: Any) -> dict[str, Any]:
-    """Codex passes most objects as JSON text."""
-    if isinstance(value, str):
-        with suppress(ValueError):
-            value = json.loads(value)
-    return value if isinstance(value, dict) else {}
 
 
 def _of_script(script: str, result: Result) -> list[ToolCall]:

@@ -13,9 +13,9 @@ from .claude_messages import tagged
 from .claude_tools import response_text
 from .codex_messages import AGENT, assistant_events, codex_home, report_events, summary_events, user_events
 from .codex_threads import Lineage, Thread
-from .codex_tools import POLL_TOOL, SCRIPT_TOOL, Result, as_object, reported_calls, result_of, tool_calls
+from .codex_tools import POLL_TOOL, SCRIPT_TOOL, Result, reported_calls, result_of, tool_calls
 from .jsonl import OnDamage, read_rows, reporting_damage
-from .translation import call_events
+from .translation import as_object, call_events
 
 _ROW_TYPES = ("session_meta", "response_item", "event_msg", "turn_context")
 _REPORTED_COMMANDS = ("CommandExecution", "exec_command_end")

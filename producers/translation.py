@@ -3,8 +3,10 @@
 Standard library only.
 """
 
+import json
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -40,9 +42,13 @@ def shell_call(
     return translated(name, "Bash", arguments, output, failed=failed, interrupted=interrupted)
 
 
+def is_guards_denial(reason: str) -> bool:
+    return f"<{TAG}>" in reason
+
+
 def blocked(calls: list[ToolCall], reason: str) -> list[ToolCall]:
     """Calls that a hook stopped. What a guard stopped is left out, or it would count as ignoring it."""
-    return [] if f"<{TAG}>" in reason else [replace(call, outcome=Outcome.INTERRUPTED) for call in calls]
+    return [] if is_guards_denial(reason) else [replace(call, outcome=Outcome.INTERRUPTED) for call in calls]
 
 
 def as_one_call(calls: list[ToolCall], common: str, arguments: Any) -> ToolCall:
@@ -71,6 +77,14 @@ def hook_base(payload: dict[str, Any], arrival: Event) -> Event:
         folder=text_field(payload, "cwd") or arrival.folder,
         transcript=text_field(payload, "transcript_path") or None,
     )
+
+
+def as_object(value: Any) -> dict[str, Any]:
+    """Empty if it is none. Agents pass many objects as JSON text."""
+    if isinstance(value, str):
+        with suppress(ValueError):
+            value = json.loads(value)
+    return value if isinstance(value, dict) else {}
 
 
 def text_field(payload: dict[str, Any], key: str) -> str:

@@ -55,7 +55,7 @@ def is_installed(places: Places) -> bool:
 def pieces(places: Places, commands: Commands) -> list[Piece]:
     folder, settings = places["folder"], places["folder"] / "settings.json"
     handler = {"type": "command", "command": commands.hook, "timeout": commands.hook_seconds}
-    server = {"type": "stdio", "command": commands.mcp[0], "args": commands.mcp[1:], "env": commands.mcp_env}
+    server = {"type": "stdio"} | commands.mcp_server
     return [
         Hooks(what="hooks", file=settings, handlers=dict.fromkeys(_EVENTS, handler), plain_json=True),
         Obstacle(what="hooks", file=settings, at=("disableAllHooks",), value=True),

@@ -8,10 +8,10 @@ from ...shared.events import Event, EventKind, ToolCall
 from ...shared.serving.occasion import Cue, Occasion
 from ..codex_messages import AGENT as AGENT
 from ..codex_messages import assistant_events, codex_home, user_events
-from ..codex_tools import as_object, result_of, tool_calls, without_namespace
+from ..codex_tools import result_of, tool_calls, without_namespace
 from ..codex_trust import why_hooks_do_not_run
 from ..transcript_tail import latest_rows
-from ..translation import as_one_call, hook_base, text_field, typed_prompt
+from ..translation import as_object, as_one_call, hook_base, text_field, typed_prompt
 from . import claude_code, guidance
 from .claude_code import probe as probe
 from .claude_code import render as render
@@ -54,7 +54,7 @@ def pieces(places: Places, commands: Commands) -> list[Piece]:
             what="MCP server",
             file=config,
             at=("mcp_servers", "afterword"),
-            value={"command": commands.mcp[0], "args": commands.mcp[1:], "env": commands.mcp_env},
+            value=commands.mcp_server,
             defaults={
                 "env_vars": ["AFTERWORD_PROJECT"],  # Codex passes on only the variables that are named
                 "default_tools_approval_mode": "approve",

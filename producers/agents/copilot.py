@@ -14,20 +14,18 @@ from dataclasses import replace
 from pathlib import Path
 
 from ...shared.events import Event, EventKind
-from ...shared.serving.frame import TAG
 from ...shared.serving.occasion import Cue, Occasion, Reply
-from ..codex_tools import as_object
 from ..transcript_tail import latest_rows
-from ..translation import text_field
+from ..translation import as_object, is_guards_denial, text_field
 from . import guidance
 from .claude_code import probe as probe
-from .firing import Firing, Use
+from .firing import Firing, ToolUse
 from .interface import Commands, HookFile, JsonEntry, Obstacle, Payload, Piece, Places
 
 AGENT = "copilot"
 TITLE = "GitHub Copilot CLI"
 
-_MARKS = {
+_LIFECYCLE = {
     "SessionStart": EventKind.SESSION_START,
     "Stop": EventKind.TURN_END,
     "PreCompact": EventKind.SESSION_END,
@@ -63,7 +61,7 @@ def pieces(places: Places, commands: Commands) -> list[Piece]:
     folder = places["folder"]
     handler = {"type": "command", "bash": commands.hook, "timeoutSec": commands.hook_seconds}
     hooks = {"version": 1, "hooks": {event: [handler] for event in _EVENTS}}
-    server = {"type": "local", "command": commands.mcp[0], "args": commands.mcp[1:], "env": commands.mcp_env}
+    server = {"type": "local"} | commands.mcp_server
     return [
         HookFile(what="hooks", file=folder / "hooks" / "afterword.json", text=json.dumps(hooks, indent=2)),
         Obstacle(what="hooks", file=folder / "settings.json", at=("disableAllHooks",), value=True),
@@ -86,7 +84,7 @@ def sent(payload: Payload) -> bool:
 
 def hook_events(payload: Payload, arrival: Event) -> Iterator[Event]:
     firing = _firing(payload)
-    if firing.marks is EventKind.TURN_END and not firing.subagent:
+    if firing.lifecycle is EventKind.TURN_END and not firing.subagent:
         firing = _with_last_reply(firing, payload)
     return firing.events(arrival)
 
@@ -113,21 +111,21 @@ def _firing(payload: Payload) -> Firing:
         subagent=text_field(payload, "agent_id"),
         cue=cue,
         takes_context=name != "PreCompact",
-        marks=_MARKS.get(name),
+        lifecycle=_LIFECYCLE.get(name),
         prompt=text_field(payload, "prompt"),
         reply=text_field(payload, "last_assistant_message"),
         use=_use(payload, moment) if cue in (Cue.BEFORE_TOOL, Cue.AFTER_TOOL) else None,
     )
 
 
-def _use(payload: Payload, moment: str) -> Use:
+def _use(payload: Payload, moment: str) -> ToolUse:
     name, given = text_field(payload, "tool_name"), payload.get("tool_input")
     arguments, result = as_object(given), as_object(payload.get("tool_result"))
     error, output = text_field(payload, "error"), text_field(result, "text_result_for_llm")
     ended = _EXIT.search(output) if name in ("Bash", "read_bash") else None
     outran_its_wait = name == "Bash" and bool(result) and not ended and arguments.get("mode") != "async"
     patch = given if isinstance(given, str) else arguments.get("input") or arguments.get("patch")
-    return Use(
+    return ToolUse(
         id=moment,
         name=name,
         common=_COMMON.get(name, name),
@@ -136,7 +134,7 @@ def _use(payload: Payload, moment: str) -> Use:
         output=error or (output[: ended.start()] if ended else output),
         exit_code=int(ended[1]) if ended else 0,
         failed=payload["hook_event_name"] == "PostToolUseFailure",
-        stopped=outran_its_wait or f"<{TAG}>" in error,
+        stopped=outran_its_wait or is_guards_denial(error),
         own=name.startswith("afterword-"),
     )
 

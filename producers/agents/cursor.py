@@ -7,19 +7,17 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ...shared.events import Event, EventKind
-from ...shared.serving.frame import TAG
 from ...shared.serving.occasion import Cue, Occasion, Reply
 from ..claude_tools import response_text
-from ..codex_tools import as_object
-from ..translation import text_field
+from ..translation import as_object, is_guards_denial, text_field
 from . import guidance
-from .firing import Firing, Use
+from .firing import Firing, ToolUse
 from .interface import Commands, Hooks, JsonDefault, JsonEntry, Payload, Piece, Places
 
 AGENT = "cursor"
 TITLE = "Cursor"
 
-_MARKS = {
+_LIFECYCLE = {
     "sessionStart": EventKind.SESSION_START,
     "stop": EventKind.TURN_END,
     "preCompact": EventKind.SESSION_END,
@@ -66,7 +64,7 @@ def is_installed(places: Places) -> bool:
 def pieces(places: Places, commands: Commands) -> list[Piece]:
     folder, hooks = places["folder"], places["folder"] / "hooks.json"
     handler = {"command": commands.hook, "timeout": commands.hook_seconds}
-    server = {"type": "stdio", "command": commands.mcp[0], "args": commands.mcp[1:], "env": commands.mcp_env}
+    server = {"type": "stdio"} | commands.mcp_server
     return [
         JsonDefault(what="hooks", file=hooks, at=("version",), value=1),
         Hooks(what="hooks", file=hooks, handlers=dict.fromkeys(_EVENTS, handler), grouped=False),
@@ -107,21 +105,21 @@ def _firing(payload: Payload) -> Firing:
         id=text_field(payload, "generation_id"),
         cue=cue,
         takes_context=name not in ("preToolUse", "preCompact"),
-        marks=_MARKS.get(name),
+        lifecycle=_LIFECYCLE.get(name),
         prompt=text_field(payload, "prompt") if cue is Cue.PROMPT else "",
         reply=text_field(payload, "text") if name == "afterAgentResponse" else "",
         use=_use(payload) if cue in (Cue.BEFORE_TOOL, Cue.AFTER_TOOL) else None,
     )
 
 
-def _use(payload: Payload) -> Use:
+def _use(payload: Payload) -> ToolUse:
     name, arguments = text_field(payload, "tool_name"), as_object(payload.get("tool_input"))
     error, result = text_field(payload, "error_message"), as_object(payload.get("tool_output"))
-    declined = payload.get("failure_type") == "permission_denied" or f"<{TAG}>" in error
+    declined = payload.get("failure_type") == "permission_denied" or is_guards_denial(error)
     # The result of a read or a search only repeats what was asked.
     output = "" if name in ("Read", "Grep") else response_text(result or payload.get("tool_output"))
     call_id = text_field(payload, "tool_use_id")
-    return Use(
+    return ToolUse(
         id=call_id and f"{call_id}:{name}",  # an edit may be a Read and a Write under one id
         name=name,
         common=_COMMON.get(name, name),

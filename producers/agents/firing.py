@@ -23,7 +23,7 @@ _ARGUMENTS = {
 
 
 @dataclass(frozen=True, kw_only=True)
-class Use:
+class ToolUse:
     """A tool call as its agent reports it, before or after it has run."""
 
     id: str
@@ -69,10 +69,10 @@ class Firing:
     subagent: str = ""
     cue: Cue | None = None
     takes_context: bool = True
-    marks: EventKind | None = None  # a point in the session's life
+    lifecycle: EventKind | None = None  # a point in the session's life
     prompt: str = ""
     reply: str = ""
-    use: Use | None = None
+    use: ToolUse | None = None
 
     def __post_init__(self) -> None:
         if not self.session:
@@ -92,8 +92,8 @@ class Firing:
         yield from reply_events(self.reply, base)
         if self.use and self.cue is Cue.AFTER_TOOL:
             yield from call_events(self.use.kept(), self.use.id or arrival.delivery, base)
-        if self.marks and not self.subagent:
-            yield replace(base, kind=self.marks)
+        if self.lifecycle and not self.subagent:
+            yield replace(base, kind=self.lifecycle)
 
     def occasion(self, arrival: Event) -> Occasion | None:
         cue = Cue.SUBAGENT if self.subagent and self.cue in (Cue.START, Cue.PROMPT) else self.cue

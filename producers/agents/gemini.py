@@ -59,12 +59,13 @@ def pieces(places: Places, commands: Commands) -> list[Piece]:
     folder, settings = places["folder"], places["folder"] / "settings.json"
     milliseconds = commands.hook_seconds * 1000
     handler = {"name": "afterword", "type": "command", "command": commands.hook, "timeout": milliseconds}
-    server = {"command": commands.mcp[0], "args": commands.mcp[1:], "env": commands.mcp_env}
     return [
         Hooks(what="hooks", file=settings, handlers=dict.fromkeys(_EVENTS, handler)),
         Obstacle(what="hooks", file=settings, at=("hooksConfig", "enabled"), value=False),
         Obstacle(what="hooks", file=settings, at=("hooksConfig", "disabled"), value=["afterword"]),
-        JsonEntry(what="MCP server", file=settings, at=("mcpServers", "afterword"), value=server),
+        JsonEntry(
+            what="MCP server", file=settings, at=("mcpServers", "afterword"), value=commands.mcp_server
+        ),
         OwnFile(what="permissions", file=folder / "policies" / "afterword.toml", text=_POLICY),
         *guidance.skills(folder / "skills"),
         guidance.instructions(folder / "GEMINI.md"),

@@ -25,6 +25,11 @@ class Commands:
     mcp: list[str]
     mcp_env: dict[str, str]
 
+    @property
+    def mcp_server(self) -> Payload:
+        """In the form that most agents' settings take."""
+        return {"command": self.mcp[0], "args": self.mcp[1:], "env": self.mcp_env}
+
 
 @dataclass(frozen=True, kw_only=True)
 class Piece:

@@ -8,19 +8,17 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ...shared.events import Event, EventKind
-from ...shared.serving.frame import TAG
 from ...shared.serving.occasion import Cue, Occasion, Reply
-from ..codex_tools import as_object
-from ..translation import text_field
+from ..translation import as_object, is_guards_denial, text_field
 from . import guidance
-from .firing import Firing, Use
+from .firing import Firing, ToolUse
 from .interface import Commands, HookFile, JsonEntry, Payload, Piece, Places
 
 AGENT = "opencode"
 TITLE = "OpenCode"
 
 _PLUGIN = Path(__file__).with_name("opencode_plugin.js")
-_MARKS = {
+_LIFECYCLE = {
     "start": EventKind.SESSION_START,
     "idle": EventKind.TURN_END,
     "compacted": EventKind.SESSION_END,
@@ -54,9 +52,7 @@ _COMMON = {
     "todowrite": "TodoWrite",
     "question": "AskUserQuestion",
 }
-_STOPPED = re.compile(
-    rf"<{TAG}>|The user (?:rejected|dismissed|has specified)|Tool execution (?:abort|interr)"
-)
+_STOPPED = re.compile(r"The user (?:rejected|dismissed|has specified)|Tool execution (?:abort|interr)")
 # What the client wraps around a subagent's report, or adds to a command's output.
 _ADDED = {
     "Agent": re.compile(r"^</?(?:task|task_result|subagent)\b[^>\n]*>$\n?", re.MULTILINE),
@@ -112,20 +108,20 @@ def _firing(payload: Payload) -> Firing:
         subagent=text_field(payload, "subagent"),
         cue=_CUES.get(name),
         takes_context=name in _CARRY_TEXT,
-        marks=_MARKS.get(name),
+        lifecycle=_LIFECYCLE.get(name),
         prompt=text if name == "prompt" else "",
         reply=text if name == "reply" else "",
         use=_use(payload, text) if "tool" in payload else None,
     )
 
 
-def _use(payload: Payload, output: str) -> Use:
+def _use(payload: Payload, output: str) -> ToolUse:
     name, arguments = text_field(payload, "tool"), as_object(payload.get("input"))
     common, failed = _COMMON.get(name, name), payload["event"] == "tool_error"
     # A command that timed out or was aborted has a null for its exit code.
     killed = common == "Bash" and payload.get("exit", 0) is None
     script = str(arguments.get("code")) if name == "execute" else ""
-    return Use(
+    return ToolUse(
         id=text_field(payload, "id"),
         name=name,
         common=common,
@@ -134,6 +130,6 @@ def _use(payload: Payload, output: str) -> Use:
         output=_ADDED[common].sub("", output) if common in _ADDED else output,
         exit_code=int(payload.get("exit") or 0) if common == "Bash" else 0,
         failed=failed,
-        stopped=killed or (failed and bool(_STOPPED.search(output))),
+        stopped=killed or (failed and (is_guards_denial(output) or bool(_STOPPED.search(output)))),
         own=name.startswith("afterword_") or bool(_OWN_IN_SCRIPT.search(script)),
     )
