@@ -54,7 +54,7 @@ def adding(pieces: Sequence[Piece], added: Set[str]) -> Edit:
     elif isinstance(first, TextBlock):
         edit = Edit(file=file, content=text_blocks.content_with(file, first), back_up=True)
         edit.added = set() if file.path.exists() else {str(file.path)}
-        fault = {1: "missing", 2: "outdated"}.get(len(text_blocks.split(file, first)), "doubled")
+        fault = {1: "missing", 2: "outdated"}.get(len(text_blocks.split(file)), "doubled")
     elif isinstance(first, TomlTable):
         edit = Edit(file=file, content=toml_tables.content_with(file, first), back_up=True)
         edit.added = set() if file.path.exists() else {str(file.path)}
@@ -72,7 +72,7 @@ def removing(pieces: Sequence[Piece], added: Set[str]) -> Edit:
         return Edit(file=file, content=None if MARK.encode() in file.raw else file.raw)
     if isinstance(first, TextBlock | TomlTable):
         rest = (
-            text_blocks.content_without(file, first)
+            text_blocks.content_without(file)
             if isinstance(first, TextBlock)
             else toml_tables.content_without(file, first)
         )
@@ -80,15 +80,15 @@ def removing(pieces: Sequence[Piece], added: Set[str]) -> Edit:
         return Edit(file=file, content=None if only_ours else rest, back_up=True)
     in_json = [piece for piece in pieces if isinstance(piece, JsonPiece)]
     content = json_pieces.content_without(file, in_json, added)
-    return Edit(file=file, content=content, back_up=not any(map(is_volatile, pieces)))
+    return Edit(file=file, content=content, back_up=_needs_backup(pieces))
 
 
-def is_volatile(piece: Piece) -> bool:
-    return isinstance(piece, JsonEntry) and piece.volatile
+def _needs_backup(pieces: Sequence[Piece]) -> bool:
+    return not any(isinstance(piece, JsonEntry) and piece.volatile for piece in pieces)
 
 
 def _adding_json(file: ForeignFile, pieces: Sequence[JsonPiece], added: Set[str]) -> Edit:
-    edit = Edit(file=file, content=file.raw, back_up=not any(map(is_volatile, pieces)))
+    edit = Edit(file=file, content=file.raw, back_up=_needs_backup(pieces))
     data = json_pieces.read(file, pieces)
     for piece in pieces:
         if (changed := json_pieces.put_in(data, piece, added)) == data:

@@ -1,5 +1,6 @@
 """Rewrites a file that another program reads: atomically, through any symlink, and backed up."""
 
+import codecs
 import glob
 import os
 import stat
@@ -10,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from ..shared.errors import AfterwordError
+from ..shared.errors import AfterwordError, InvalidInput
 
 PRIVATE_MODE = 0o600
 
@@ -36,6 +37,17 @@ class ForeignFile:
             raise AfterwordError(
                 f"Cannot read {path}: {error.strerror}. Make it a readable file, then try again."
             ) from error
+
+    @property
+    def bom(self) -> bytes:
+        return codecs.BOM_UTF8 if self.raw.startswith(codecs.BOM_UTF8) else b""
+
+    @property
+    def newline(self) -> str:
+        return "\r\n" if b"\r\n" in self.raw else "\n"
+
+    def malformed(self, fault: str) -> InvalidInput:
+        return InvalidInput(f"{self.path} {fault}, so it was left as it is. Correct it, then try again.")
 
     def require_writable(self) -> None:
         if not self._mode() & stat.S_IWUSR:

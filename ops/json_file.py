@@ -1,22 +1,16 @@
 """Reads another program's JSON settings, and renders them again in the file's own style."""
 
-import codecs
 import json
 import re
 from contextlib import suppress
 from typing import Any
 
-from ..shared.errors import InvalidInput
 from . import jsonc
 from .foreign_file import ForeignFile
 
 JsonObject = dict[str, Any]
 
 DEFAULT_INDENT = "  "
-
-
-def malformed(file: ForeignFile, fault: str) -> InvalidInput:
-    return InvalidInput(f"{file.path} {fault}, so it was left as it is. Correct it, then try again.")
 
 
 def parse(file: ForeignFile, *, plain: bool = False) -> JsonObject:
@@ -26,9 +20,9 @@ def parse(file: ForeignFile, *, plain: bool = False) -> JsonObject:
         data = json.loads((text if plain else jsonc.as_plain_json(text)).rstrip() or "{}")
         json.dumps(data, allow_nan=False)  # Python reads NaN and Infinity, which JSON lacks.
     except ValueError as error:
-        raise malformed(file, f"is not valid JSON ({error})") from error
+        raise file.malformed(f"is not valid JSON ({error})") from error
     if not isinstance(data, dict):
-        raise malformed(file, "does not hold a JSON object")
+        raise file.malformed("does not hold a JSON object")
     return data
 
 
@@ -44,11 +38,9 @@ def render(file: ForeignFile, data: JsonObject) -> bytes:
         text = _edited_in_place(file, before, data, indent)
     else:
         text = json.dumps(data, ensure_ascii=False, indent=indent) + ("" if before.endswith("}") else "\n")
-        if "\r\n" in before:
-            text = text.replace("\n", "\r\n")
-    encoding = "utf-8-sig" if file.raw.startswith(codecs.BOM_UTF8) else "utf-8"
+        text = text.replace("\n", file.newline)
     # Half a surrogate pair has no UTF-8 form; this writes it as the JSON escape it came from.
-    return text.encode(encoding, errors="backslashreplace")
+    return file.bom + text.encode(errors="backslashreplace")
 
 
 def _edited_in_place(file: ForeignFile, before: str, data: JsonObject, indent: str) -> str:
@@ -56,4 +48,4 @@ def _edited_in_place(file: ForeignFile, before: str, data: JsonObject, indent: s
     with suppress(ValueError):
         if json.loads(jsonc.as_plain_json(text)) == data and jsonc.comments(text) == jsonc.comments(before):
             return text
-    raise malformed(file, "cannot be edited without harm to its comments (is a key in it twice?)")
+    raise file.malformed("cannot be edited without harm to its comments (is a key in it twice?)")

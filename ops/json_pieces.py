@@ -11,7 +11,7 @@ from ..shared.errors import InvalidInput
 from ..shared.wired import value_at
 from . import json_hooks
 from .foreign_file import ForeignFile
-from .json_file import JsonObject, comments_in, malformed, parse, render
+from .json_file import JsonObject, comments_in, parse, render
 
 JsonPiece = Hooks | JsonEntry | JsonDefault | JsonListItem
 
@@ -22,14 +22,14 @@ def read(file: ForeignFile, pieces: Sequence[JsonPiece]) -> JsonObject:
     for piece in pieces:
         if isinstance(piece, Hooks):
             if not json_hooks.is_well_shaped(data.get("hooks", {}), piece):
-                raise malformed(file, 'does not hold a list of objects for each event under "hooks"')
+                raise file.malformed('does not hold a list of objects for each event under "hooks"')
             continue
         holder: Any = data
         for key in piece.at[:-1]:
             if not isinstance(holder := holder.get(key, {}), dict):
-                raise malformed(file, f'does not hold an object under "{key}"')
+                raise file.malformed(f'does not hold an object under "{key}"')
         if isinstance(piece, JsonListItem) and not isinstance(holder.get(piece.at[-1], []), list):
-            raise malformed(file, f'does not hold a list under "{piece.at[-1]}"')
+            raise file.malformed(f'does not hold a list under "{piece.at[-1]}"')
     return data
 
 

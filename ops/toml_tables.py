@@ -1,6 +1,5 @@
 """Our table in someone else's TOML file. The other lines stay as they are, and the result is checked."""
 
-import codecs
 import json
 import re
 import tomllib
@@ -10,7 +9,6 @@ from ..producers.agents.interface import MARK, TomlTable
 from ..shared.errors import InvalidInput
 from ..shared.wired import value_at
 from .foreign_file import ForeignFile
-from .json_file import malformed
 from .json_pieces import merged
 
 _HEADER = re.compile(r"^(?=[ \t]*\[.*\][ \t]*(?:#.*)?\r?$)", re.MULTILINE)
@@ -25,10 +23,9 @@ def content_with(file: ForeignFile, piece: TomlTable) -> bytes:
         return file.raw
     if (table := merged(piece.defaults if present is None else present, piece.value)) == present:
         return file.raw
-    newline = "\r\n" if "\r\n" in text else "\n"
     lines = [f"[{'.'.join(piece.at)}] # {MARK}", *(_pair(*each) for each in table.items()), ""]
     rest = _without(text, piece)
-    return _checked(file, piece, rest + (newline if rest else "") + newline.join(lines), table)
+    return _checked(file, piece, rest + (file.newline if rest else "") + file.newline.join(lines), table)
 
 
 def content_without(file: ForeignFile, piece: TomlTable) -> bytes:
@@ -42,7 +39,7 @@ def _read(file: ForeignFile) -> tuple[str, dict[str, Any]]:
     try:
         return (text := file.raw.decode("utf-8-sig")), tomllib.loads(text)
     except ValueError as error:
-        raise malformed(file, f"is not valid TOML ({error})") from error
+        raise file.malformed(f"is not valid TOML ({error})") from error
 
 
 def _is_ours(text: str, piece: TomlTable) -> bool:
@@ -67,7 +64,7 @@ def _without(text: str, piece: TomlTable) -> str:
 def _checked(file: ForeignFile, piece: TomlTable, text: str, table: dict[str, Any] | None) -> bytes:
     """Lines cannot tell every layout apart, such as an inline table or a header inside a string."""
     try:
-        content = text.encode("utf-8-sig" if file.raw.startswith(codecs.BOM_UTF8) else "utf-8")
+        content = file.bom + text.encode()
         data = tomllib.loads(text)
     except ValueError as error:
         raise _no_place(file, piece) from error
@@ -77,7 +74,7 @@ def _checked(file: ForeignFile, piece: TomlTable, text: str, table: dict[str, An
 
 
 def _no_place(file: ForeignFile, piece: TomlTable) -> InvalidInput:
-    return malformed(file, f"is laid out so that [{'.'.join(piece.at)}] cannot be a table of its own")
+    return file.malformed(f"is laid out so that [{'.'.join(piece.at)}] cannot be a table of its own")
 
 
 def _others(data: dict[str, Any], at: tuple[str, ...]) -> dict[str, Any]:

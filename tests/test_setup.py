@@ -13,7 +13,7 @@ import pytest
 from afterword.config.home import Home
 from afterword.ops import edits, foreign_file, wiring
 from afterword.ops.repair import repair
-from afterword.producers.agents.interface import MARK, Hooks, JsonDefault, TextBlock
+from afterword.producers.agents.interface import MARK, Hooks, JsonDefault
 from afterword.shared.errors import InvalidInput
 from afterword.shared.wired import read_wired
 
@@ -178,20 +178,16 @@ def test_a_skill_without_the_mark_is_the_users(skill, home):
     assert skill.read_text() == "My own"
 
 
-def test_ungrouped_hooks_a_default_and_a_toml_block_come_and_go(user):
-    hooks, toml, ours = user / "hooks.json", user / "config.toml", {"command": f"hook # {MARK}"}
+def test_ungrouped_hooks_and_a_default_come_and_go(user):
+    hooks, ours = user / "hooks.json", {"command": f"hook # {MARK}"}
     write(hooks, {"hooks": {"stop": [{"command": "theirs"}]}})
-    toml.write_text('model = "x"\n')
     in_json = [
         JsonDefault(what="version", file=hooks, at=("version",), value=1),
         Hooks(what="hooks", file=hooks, handlers={"stop": ours}, grouped=False),
     ]
-    block = TextBlock(what="MCP server", file=toml, text="[servers.afterword]", comment="# {}")
-    for pieces in (in_json, [block]):
-        (edit := edits.adding(pieces, set())).apply()
-        assert not edits.adding(pieces, edit.added).changes
+    (edit := edits.adding(in_json, set())).apply()
+    assert not edits.adding(in_json, edit.added).changes
     assert read(hooks) == {"hooks": {"stop": [{"command": "theirs"}, ours]}, "version": 1}
-    assert toml.read_text() == f'model = "x"\n\n# BEGIN {MARK}\n[servers.afterword]\n# END {MARK}\n'
     edits.removing(in_json, set()).apply()
     assert read(hooks)["hooks"] == {"stop": [{"command": "theirs"}]}
 

@@ -10,6 +10,7 @@ from ...shared.serving.occasion import Occasion, Reply
 
 # Marks what `setup` wrote, wherever it was installed. Changing it would strand what is already written.
 MARK = "managed by afterword setup"
+BLOCK_BEGIN, BLOCK_END = f"<!-- BEGIN {MARK} -->", f"<!-- END {MARK} -->"
 
 Payload = dict[str, Any]
 # The agent's own folders and files, under names that its file chooses.
@@ -86,17 +87,16 @@ class HookFile(OwnFile):
 
 @dataclass(frozen=True, kw_only=True)
 class TextBlock(Piece):
-    """Lines between two marker comments in a shared text file."""
+    """Lines between BLOCK_BEGIN and BLOCK_END in a shared Markdown file."""
 
     text: str
-    comment: str = "<!-- {} -->"
 
 
 @dataclass(frozen=True, kw_only=True)
 class TomlTable(Piece):
     """A table of ours in a shared TOML file, with MARK on its header. One without that is the user's.
 
-    Not a `TextBlock`: an agent that edits the file puts its new tables before a closing comment.
+    It has no closing marker, since an agent that edits the file would put its new tables before that.
     """
 
     at: tuple[str, ...]
