@@ -13,7 +13,7 @@ MARK = "managed by afterword setup"
 BLOCK_BEGIN, BLOCK_END = f"<!-- BEGIN {MARK} -->", f"<!-- END {MARK} -->"
 
 Payload = dict[str, Any]
-# The agent's own folders and files, under names that its file chooses.
+# The agent's own folders and files, under names that its file chooses. `folder` holds the user's settings.
 Places = Mapping[str, Path]
 
 

@@ -9,6 +9,7 @@ from datetime import UTC, datetime
 import pytest
 
 from afterword.producers.agents.interface import MARK
+from afterword.producers.stores.instruction_places import place_of_file
 from afterword.producers.stores.instructions import instructions_in
 from afterword.producers.stores.statements import statements_in
 from afterword.shared import limits
@@ -351,6 +352,22 @@ def test_a_memory_file_in_a_repository_does_not_make_notes_of_its_other_pages(tm
         (tmp_path / name).write_text("Some text\n")
     (tmp_path / "MEMORY.md").write_text("- [Testing](testing.md)\n")
     assert [file.name for file in instructions_in(tmp_path)] == ["MEMORY.md", "testing.md"]
+
+
+@pytest.mark.parametrize(
+    ("agent", "variable", "file"),
+    [
+        ("claude-code", "CLAUDE_CONFIG_DIR", "CLAUDE.md"),
+        ("codex", "CODEX_HOME", "AGENTS.md"),
+        ("copilot", "COPILOT_HOME", "copilot-instructions.md"),
+        ("gemini", "GEMINI_CLI_HOME", ".gemini/GEMINI.md"),
+        ("opencode", "XDG_CONFIG_HOME", "opencode/AGENTS.md"),
+    ],
+)
+def test_a_users_own_instructions_follow_a_moved_folder(monkeypatch, tmp_path, agent, variable, file):
+    monkeypatch.setenv(variable, str(tmp_path))
+    location, agents = place_of_file(tmp_path / file)
+    assert (location.name, agents) == ("general", [agent])
 
 
 @pytest.mark.full
