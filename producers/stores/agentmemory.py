@@ -111,9 +111,13 @@ class _Reader:
             unlearned=True,
         )
 
-    def _observation(self, session_id: str, observation: Fields) -> RecordEntry:
-        if not (session := self._sessions.get(session_id)):
+    def _session(self, session_id: str) -> SessionEntry:
+        if session_id not in self._sessions:
             raise InvalidInput("its session is not in the export")
+        return self._sessions[session_id]
+
+    def _observation(self, session_id: str, observation: Fields) -> RecordEntry:
+        session = self._session(session_id)
         self._session_of[observation["id"]] = session_id
         return self._reading.record(
             *(AGENT, observation["id"]),
@@ -126,8 +130,7 @@ class _Reader:
         )
 
     def _summary(self, summary: Fields) -> RecordEntry:
-        if not (session := self._sessions.get(summary["sessionId"])):
-            raise InvalidInput("its session is not in the export")
+        session = self._session(summary["sessionId"])
         lines = {
             "Goal": summary.get("title"),
             "Decisions": "; ".join(summary.get("keyDecisions") or ()),

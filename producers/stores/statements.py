@@ -34,18 +34,22 @@ def statements_in(body: str) -> Iterator[tuple[str, str]]:
             under = next((each for each in islice(blocks, at + 1, None) if each.type != "hr"), None)
             if not under or (under.type == "heading" and int(under.tag[1]) <= depth):
                 is_label = is_title or (heading.isascii() and " " not in heading)
-                yield (heading, "") if is_label else (" > ".join(list(trail.values())[-2:]), heading)
+                yield (heading, "") if is_label else (_headings(trail), heading)
             elif not is_title:
                 trail[depth] = heading
         elif block.type in _LISTS:
-            lead = [" > ".join(list(trail.values())[-2:]), held.rstrip("*_: ").lstrip("*_")]
+            lead = [_headings(trail), held.rstrip("*_: ").lstrip("*_")]
             held = ""
             yield from ((": ".join(filter(None, lead)), item) for item in _items(block, lines))
         elif block.type != "hr":
             held = f"{held}\n{_source(block, lines)}".strip()
             if not (following and _goes_on(block, held, following)):
-                yield " > ".join(list(trail.values())[-2:]), held
+                yield _headings(trail), held
                 held = ""
+
+
+def _headings(trail: dict[int, str]) -> str:
+    return " > ".join(list(trail.values())[-2:])
 
 
 def _goes_on(block: SyntaxTreeNode, text: str, following: SyntaxTreeNode) -> bool:

@@ -20,6 +20,7 @@ from .encoders import OnnxEncoder
 from .model import GRAPH, MANIFEST, TOKENIZER, Manifest, Model
 
 LEAST_COSINE = 0.95
+_EXACT_GRAPH = "float32.onnx"
 CHECK_TEXTS = (
     "Why does the login test fail?",
     "TypeError: cannot read properties of undefined (reading 'length') at parseHeaders (src/http.ts:41)",
@@ -39,13 +40,13 @@ def compile_model(kind: str, source: str, folder: Path) -> None:
             shutil.rmtree(leftover, ignore_errors=True)
         draft.mkdir()
         try:
-            {"embedding": _compile, "cross-encoder": _compile_cross_encoder}[kind](source, draft)
+            {"embedding": _compile_embedding, "cross-encoder": _compile_cross_encoder}[kind](source, draft)
             draft.rename(folder)
         finally:
             shutil.rmtree(draft, ignore_errors=True)
 
 
-def _compile(source: str, folder: Path) -> None:
+def _compile_embedding(source: str, folder: Path) -> None:
     from sentence_transformers import SentenceTransformer
 
     original = SentenceTransformer(source, device="cpu", model_kwargs={"attn_implementation": "eager"})
@@ -58,8 +59,8 @@ def _compile(source: str, folder: Path) -> None:
         model = Model(folder=folder, manifest=manifest, query_prompt="", document_prompt="")
         return float(np.min(np.sum(OnnxEncoder(model, 1).encode(CHECK_TEXTS) * expected, axis=1)))
 
-    exact = folder / "float32.onnx"
-    _export(original, exact)
+    exact = folder / _EXACT_GRAPH
+    _trace_embedding(original, exact)
     _quantise(exact, folder / GRAPH)
     if (cosine := least_cosine()) < LEAST_COSINE:
         # Some models do not survive int8. Slower is better than wrong.
@@ -89,7 +90,7 @@ def _compile_cross_encoder(source: str, folder: Path) -> None:
         def forward(self, *tensors: Any) -> Any:
             return self.original(**dict(zip(inputs, tensors, strict=True))).logits
 
-    exact = folder / "float32.onnx"
+    exact = folder / _EXACT_GRAPH
     _trace(Scorer(), {name: sample[name] for name in inputs}, exact)
     _quantise(exact, folder / GRAPH)
     exact.unlink()
@@ -127,7 +128,7 @@ def _describe(source: str, original: Any, dimensions: int) -> Manifest:
     )
 
 
-def _export(original: Any, path: Path) -> None:
+def _trace_embedding(original: Any, path: Path) -> None:
     import torch
 
     class Pipeline(torch.nn.Module):  # type: ignore[misc]

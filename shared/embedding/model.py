@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ...config.settings import Settings
 
-COMPILER_VERSION = 1 + 1  # raise it to have every model compiled again
+COMPILER_VERSION = 2  # raise it to have every model compiled again
 GRAPH, TOKENIZER, MANIFEST = "model.onnx", "tokenizer.json", "manifest.json"
 
 

@@ -8,7 +8,7 @@ from ..compress import title_of
 from ..events import ObservationType, Outcome
 from ..excerpt import one_line
 from ..records import Record
-from .fixes import failed, purpose_of
+from .fixes import failed, is_edit, purpose_of
 
 GOAL_CHARS = 300
 SUMMARY_CHARS = 400
@@ -60,7 +60,7 @@ def episode_of(session: Sequence[Record]) -> Episode | None:
 
 
 def edited_files(session: Sequence[Record]) -> Counter[str]:
-    edits = (r for r in session if r.type == ObservationType.FILE_EDIT and r.outcome is Outcome.SUCCESS)
+    edits = filter(is_edit, session)
     # A path that stayed absolute is outside the checkout: a plan or a scratch file.
     return Counter(file for edit in edits for file in edit.files if not file.startswith(("/", "~")))
 

@@ -1,5 +1,6 @@
 """What a session's commands teach: fixes for errors, and the routines of a project."""
 
+from .diffs import is_edit
 from .errors import signatures
 from .fix import Fix
 from .pairing import fixes_in
@@ -13,6 +14,7 @@ __all__ = [
     "Routine",
     "failed",
     "fixes_in",
+    "is_edit",
     "prevailing",
     "purpose_of",
     "routines_in",

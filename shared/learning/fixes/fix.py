@@ -23,8 +23,6 @@ _LONG_PATH = re.compile(r"(?<![\w:/.])(?:\.\./|/)(?:[\w.@-]+/){3,}(?=[\w.@-]+/[\
 @dataclass(frozen=True)
 class Fix:
     signatures: tuple[str, ...]
-    error: str  # the telling line or two, as seen
-    command: str
     failure: Record
     changes: tuple[Record, ...]
     evidence: Record  # the pass
@@ -51,8 +49,6 @@ def describe(
     changes = {remedy.record.id: remedy.record for remedy in remedies}
     return Fix(
         signatures=tuple(marks)[:MAX_SIGNATURES],
-        error="\n".join(lines),
-        command=str(step),
         failure=failure,
         changes=tuple(sorted(changes.values(), key=lambda record: record.time)),
         evidence=evidence,

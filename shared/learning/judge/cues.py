@@ -6,7 +6,7 @@ from itertools import pairwise
 from ...stop_words import STOP_WORDS
 from .lexicon import CLASS_OF_WORD, PHRASES
 
-READ_CHARS = 600
+_SENTENCE_CHARS = 600
 _TOKEN = re.compile(r"`[^`]{1,80}`|[\w@$~/.=+#-]+|[?!:,;]")
 _CODE = re.compile(r"[`_/@$=~]|\w\.\w|^--?\w|^\.\w|[a-z][A-Z]")
 _STEM_CHARS = 5
@@ -15,7 +15,7 @@ _ENDINGS = ("ing", "ed", "ly", "s")
 
 def words_of(sentence: str) -> list[str]:
     """As typed, but without apostrophes, which many people leave out."""
-    tokens = _TOKEN.findall(sentence[:READ_CHARS].replace("'", "").replace("’", ""))
+    tokens = _TOKEN.findall(sentence[:_SENTENCE_CHARS].replace("'", "").replace("’", ""))
     return [word for token in tokens if (word := token.rstrip(".-"))]
 
 

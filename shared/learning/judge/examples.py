@@ -6,8 +6,8 @@ from typing import NamedTuple
 from .verdict import KINDS
 
 # Throwaway sentences differ too much from each other to be learned as one class.
-THROWAWAY = ("chat", "task", "question", "status", "knowledge", "opinion", "pasted")
-LABELS = (*KINDS, *THROWAWAY)
+_THROWAWAY_LABELS = ("chat", "task", "question", "status", "knowledge", "opinion", "pasted")
+LABELS = (*KINDS, *_THROWAWAY_LABELS)
 TRAINING_SET = Path(__file__).with_name("training.tsv")
 
 

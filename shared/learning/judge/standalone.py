@@ -72,8 +72,11 @@ def as_judged(sentence: str) -> str:
 
 def subject_words(sentence: str) -> list[str]:
     """The words that say what a sentence is about."""
-    words = (word.lower() for word in words_of(sentence))
-    return [word for word in words if word not in _EMPTY_WORDS and any(map(str.isalnum, word))]
+    return list(filter(_names_something, map(str.lower, words_of(sentence))))
+
+
+def _names_something(word: str) -> bool:
+    return word not in _EMPTY_WORDS and any(map(str.isalnum, word))
 
 
 def leans_on_context(sentence: str) -> bool:
@@ -89,7 +92,7 @@ def leans_on_context(sentence: str) -> bool:
             return True
         if word in _PRONOUNS and not is_conjunction and named < (2 if at < 4 else 1):
             return True
-        named += word not in _EMPTY_WORDS and any(map(str.isalnum, word))
+        named += _names_something(word)
     return False
 
 
