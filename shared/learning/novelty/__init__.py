@@ -1,6 +1,7 @@
 """How a new statement stands to an older memory."""
 
-from .relation import RESTATEMENT, Relation, relate
+from .pair import Relation
+from .relation import RESTATEMENT, relate
 from .topics import topic_words
 
 __all__ = ["RESTATEMENT", "Relation", "relate", "topic_words"]

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
+from . import lexicon
+
 NUMBER = frozenset(("number",))
 
 
@@ -42,3 +44,32 @@ class Statement:
     @property
     def claim(self) -> list[Term]:
         return [term for term in self.terms if term.role is not Role.ASIDE]
+
+
+def having(terms: list[Term], *roles: Role) -> list[Term]:
+    return [term for term in terms if term.role in roles]
+
+
+def kinds_of(terms: list[Term]) -> set[str]:
+    return {kind for term in terms for kind in term.kinds}
+
+
+def polarities(statement: Statement) -> dict[str, set[bool]]:
+    found: dict[str, set[bool]] = {}
+    for term in statement.claim:
+        found.setdefault(term.stem, set()).add(term.denied)
+    return found
+
+
+def is_denial(statement: Statement) -> bool:
+    return all(term.denied for term in statement.claim if term.role is not Role.SCOPE)
+
+
+def predicate_of(statement: Statement) -> str | None:
+    """The name of its verb, if that takes one value at a time."""
+    for term in statement.claim:
+        if term.stem == "mov" and not kinds_of(statement.claim):
+            return "live"
+        if term.stem in lexicon.ONE_VALUED and (term.role is Role.VERB or term.word in ("job", "name")):
+            return lexicon.ONE_VALUED[term.stem]
+    return None
