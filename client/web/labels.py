@@ -1,6 +1,9 @@
 """What the pages call things whose own names would tell a reader little."""
 
+from ...producers.adapters import ADAPTERS
+
 LABELS = {
+    "agent": {name: adapter.TITLE for name, adapter in ADAPTERS.items()},
     "channel": {
         "start": "at the start",
         "subagent": "for a subagent",
