@@ -108,7 +108,8 @@ def test_scripts_run_in_order_after_a_private_backup(home, next_release):
 
 def test_a_failing_script_is_undone_and_runs_again(home, next_release):
     failed = next_release(ADDS_A_TABLE, f"{COUNTS} DELETE FROM meta; SELECT nonsense FROM later")
-    assert f"could not be upgraded from format {TODAY + 1}" in complaint_of(failed)
+    complaint = complaint_of(failed)
+    assert f"could not be upgraded from format {TODAY + 1}" in complaint and "disk" not in complaint
     assert later_of(home) == (TODAY + 1, [(1,)])
     assert complaint_of(next_release(ADDS_A_TABLE, COUNTS)) == ""
     assert later_of(home) == (TODAY + 2, [(2,)])

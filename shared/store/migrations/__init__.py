@@ -5,6 +5,7 @@ on; SQLite's `user_version` says where a store stands. A script holds no BEGIN o
 foreign keys off, so that it can rebuild a table.
 """
 
+import errno
 import os
 import sqlite3
 from pathlib import Path
@@ -43,9 +44,11 @@ def migrate(db: sqlite3.Connection, backups: Path | None) -> None:
         for version in range(found + 1, VERSION + 1):
             _apply(db, SCRIPTS[version], version)
     except (OSError, sqlite3.Error) as error:
+        full = "disk" in str(error) or getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT)
         raise AfterwordError(
             f"The store could not be upgraded from format {version_of(db)}, and nothing is lost: {error}. "
-            "An upgrade needs room on the disk for two more copies of the store. The next start tries again."
+            + "An upgrade needs room on the disk for two more copies of the store. " * full
+            + "The next start tries again."
         ) from error
 
 
