@@ -68,7 +68,7 @@ def main():
     if (target := FOLDER / TODAY).exists():
         sys.exit(f"{target} exists. If these formats were never released, delete it first.")
     with tempfile.TemporaryDirectory() as scratch:
-        stack = Stack(Path(scratch).resolve())
+        stack = Stack(Path(scratch).resolve(), AFTERWORD_AUTHOR="ada@example.com")
         os.environ.clear()
         os.environ.update(stack.env)
         try:
