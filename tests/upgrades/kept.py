@@ -14,6 +14,7 @@ from afterword.shared.store import migrations
 FOLDER = Path(__file__).with_name("fixtures")
 TODAY = f"store{migrations.VERSION}-export{entries.VERSION}-spool{spool.FORMAT}-shared{shared_file.VERSION}"
 USER = "/home/ada"  # stands for the user's folder in every file
+AS_ADA = {"AFTERWORD_AUTHOR": "ada@example.com"}
 
 
 @dataclass(frozen=True)

@@ -9,12 +9,12 @@ from contextlib import closing
 from pathlib import Path
 
 from afterword.ops import wiring
-from afterword.shared.records import Kind, State
+from afterword.shared.records import GENERAL, Kind, State
 from afterword.shared.store.migrations import version_of
 
 from ..harness import Stack
 from . import story
-from .kept import FOLDER, TODAY, USER
+from .kept import AS_ADA, FOLDER, TODAY, USER
 
 # A segment needs hundreds of vectors, and is derived like the index files, which no fixture holds.
 MAY_BE_EMPTY = {"segments"}
@@ -32,7 +32,7 @@ def dump_of(file):
 
 def records_of(stack):
     found = {}
-    for (project,) in stack.rows("SELECT name FROM projects"):
+    for project in sorted({GENERAL, *(each["name"] for each in stack.json("projects"))}):
         with stack.client(project) as memory:
             listed = (hit for kind in Kind for state in State for hit in memory.list(kind=kind, state=state))
             found |= {hit.id: memory.show(hit.id).to_dict() for hit in listed}
@@ -68,7 +68,7 @@ def main():
     if (target := FOLDER / TODAY).exists():
         sys.exit(f"{target} exists. If these formats were never released, delete it first.")
     with tempfile.TemporaryDirectory() as scratch:
-        stack = Stack(Path(scratch).resolve(), AFTERWORD_AUTHOR="ada@example.com")
+        stack = Stack(Path(scratch).resolve(), **AS_ADA)
         os.environ.clear()
         os.environ.update(stack.env)
         try:

@@ -83,6 +83,7 @@ def _work(stack):
     stack.hook(b"{no JSON")
     imported = sibling(live_one)
     imported.prompt("From now on always use tabs in Makefiles.")
+    imported.prompt("I always prefer short commit messages.")
     imported.tool("Read", {"file_path": f"{imported.folder}/Makefile"}, {})
     for _ in range(2):
         imported.bash("git status", "clean")

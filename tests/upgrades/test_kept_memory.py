@@ -7,7 +7,7 @@ import pytest
 from afterword.client import NotFound
 
 from ..harness import Stack
-from .kept import Fixture, kept_names
+from .kept import AS_ADA, Fixture, kept_names
 from .story import PROJECT
 
 
@@ -18,7 +18,7 @@ def kept(request, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def upgraded(kept):
-    stack = Stack(kept.user)
+    stack = Stack(kept.user, **AS_ADA)
     try:
         stack.up().drain()
         yield stack
@@ -73,7 +73,7 @@ def test_importing_its_sources_again_brings_nothing_back(upgraded, kept):
 
 
 def test_its_export_fills_an_empty_home(own_stack, kept):
-    stack = own_stack().up()
+    stack = own_stack(**AS_ADA).up()
     stack.cli("import", kept.user / "export.jsonl")
     assert_holds(stack, [each for each in kept.expected["records"] if each["kind"] != "document"])
     assert_stays_forgotten(stack, kept)
