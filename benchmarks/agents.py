@@ -15,6 +15,7 @@ WORD = re.compile(r"zq[b-z]{7}\b")
 CALLS_IN_A_TURN = (2, 16)
 TURNS_IN_A_SESSION = (3, 20)
 SHARE_WITH_SECRET = 0.1
+SHARE_WITH_REMARK = 0.5  # of calls, which the agent announces in words that no hook sees
 
 _CONSONANTS = "bcdfghjkmnpqrtvwxz"  # none that the stemmer would strip
 _NOUNS = [
@@ -170,14 +171,14 @@ class Agent:
 
     def _turn(self) -> list[Callable[[str], dict | None]]:
         session, rng = self._session, self._rng
-        remarks = [lambda word: session.remark(self.prose(word))] if self.transcripts else []
-        calls = rng.choices((self._read, self._run, self._edit), (5, 4, 1), k=rng.randint(*CALLS_IN_A_TURN))
-        return [
-            lambda word: session.prompt(self.prose(word)),
-            *remarks,
-            *calls,
-            lambda word: session.reply(self.prose(word)),
-        ]
+        acts = [lambda word: session.prompt(self.prose(word))]
+        for call in rng.choices(
+            (self._read, self._run, self._edit), (5, 4, 1), k=rng.randint(*CALLS_IN_A_TURN)
+        ):
+            if self.transcripts and rng.random() < SHARE_WITH_REMARK:
+                acts.append(lambda word: session.remark(self.prose(word)))
+            acts.append(call)
+        return [*acts, lambda word: session.reply(self.prose(word))]
 
     def _read(self, word: str) -> dict:
         path = f"{self._folder}/{self._file()}"

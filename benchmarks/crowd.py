@@ -24,7 +24,7 @@ from afterword.ops.wiring import hook_command
 from afterword.shared.keys import Stage
 
 from .agents import Agent, paced, sentence
-from .harness import afterword, percentiles, running, stack_megabytes
+from .harness import afterword, percentiles, running, stack_cpu_seconds, stack_megabytes
 from .pipeline import run
 from .scale import timed
 
@@ -68,6 +68,11 @@ def backlogs(home: Home, going_on: Callable[[], bool]) -> list[Sample]:
     return samples
 
 
+def cpu_seconds(home: Home) -> tuple[float, float]:
+    """Of the hooks, which are this process's children, and of the stack."""
+    return sum(psutil.Process().cpu_times()[2:4]), stack_cpu_seconds(home)
+
+
 def print_backlogs(samples: list[Sample], seconds: float) -> None:
     print("until   keyword backlog: mean, most, oldest   waiting for vectors: most")
     for period in range(PERIODS):
@@ -90,6 +95,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch, running(Path(scratch, "home")) as home:
         afterword("drain")
         psutil.cpu_percent()
+        before = cpu_seconds(home)
         end = time.monotonic() + options.seconds
 
         def going_on() -> bool:
@@ -103,8 +109,11 @@ def main() -> None:
             searcher = pool.submit(search, going_on)
             samples = backlogs(home, going_on)
         busy, megabytes = psutil.cpu_percent(), stack_megabytes(home)
+        used = [now - then for now, then in zip(cpu_seconds(home), before, strict=True)]
         hooks, searches = [each for agent in agents for each in agent.result()], searcher.result()
         print(f"{len(hooks):,} hooks, {len(hooks) / options.seconds:.1f} a second; CPU {busy:.0f}% busy")
+        each_hook = (1000 * seconds / len(hooks) for seconds in used)
+        print("CPU for each: {:.0f} ms in the hook, {:.0f} ms in the stack".format(*each_hook))
         print_backlogs(samples, options.seconds)
         print(
             "hook: median {:.0f} ms, p95 {:.0f} ms, worst {:.0f} ms".format(

@@ -17,11 +17,10 @@ from pathlib import Path
 
 from afterword.client import Client
 from afterword.config.home import Home
-from afterword.ops.processes import stack_processes
 from afterword.shared.store.database import open_database, scalar
 
 from .agents import Agent, sentence
-from .harness import afterword, running, stack_megabytes
+from .harness import afterword, running, stack_cpu_seconds, stack_megabytes
 
 PROJECT = "growth"
 PARTS = 10
@@ -44,10 +43,6 @@ def write_sessions(folder: Path, events: int, rng: random.Random) -> None:
         pass
 
 
-def cpu_seconds(home: Home) -> float:
-    return sum(sum(each.cpu_times()[:2]) for each in stack_processes(home))
-
-
 def stored(home: Home) -> tuple[int, int]:
     """Events, and the bytes of the store and its indexes. SQLite's log is left out: its size is capped."""
     with closing(open_database(home.database)) as db:
@@ -58,11 +53,11 @@ def stored(home: Home) -> tuple[int, int]:
 
 
 def take_in(home: Home, memory: Client, folder: Path) -> Part:
-    (events, size), cpu, began = stored(home), cpu_seconds(home), time.perf_counter()
+    (events, size), cpu, began = stored(home), stack_cpu_seconds(home), time.perf_counter()
     afterword("import", folder, "--project", PROJECT)
     searchable = time.perf_counter()
     memory.drain()
-    seconds, cpu, after = time.perf_counter() - began, cpu_seconds(home) - cpu, stored(home)
+    seconds, cpu, after = time.perf_counter() - began, stack_cpu_seconds(home) - cpu, stored(home)
     return Part(after[0] - events, searchable - began, seconds, cpu, after[1] - size)
 
 

@@ -112,6 +112,10 @@ def percentiles(seconds: Sequence[float]) -> tuple[float, float]:
     return float(median), float(p95)
 
 
+def stack_cpu_seconds(home: Home) -> float:
+    return sum(sum(each.cpu_times()[:2]) for each in stack_processes(home))
+
+
 def stack_megabytes(home: Home) -> float:
     """PSS, which counts a shared page once. Linux only."""
     return sum(each.memory_full_info().pss for each in stack_processes(home)) / 1e6

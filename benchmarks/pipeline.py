@@ -28,7 +28,7 @@ from afterword.shared.embedding.pieces import pieces_of
 from afterword.shared.store.database import open_database
 from afterword.shared.store.records import records_by_seq
 
-from .harness import afterword, corpus, percentiles, running, stack_megabytes
+from .harness import afterword, corpus, percentiles, running, stack_cpu_seconds, stack_megabytes
 
 HOOK_RUNS = 200
 PROBES = 40
@@ -103,9 +103,9 @@ def at_rest(home: Home, project: str) -> str:
         memory.search("a search, so that the model and the project are loaded")
     time.sleep(5)
     processes = stack_processes(home)
-    before = sum(sum(each.cpu_times()[:2]) for each in processes)
+    before = stack_cpu_seconds(home)
     time.sleep(REST_SECONDS)
-    used = sum(sum(each.cpu_times()[:2]) for each in processes) - before
+    used = stack_cpu_seconds(home) - before
     megabytes = stack_megabytes(home)
     return f"{megabytes:.0f} MB PSS in {len(processes)} processes, {used / REST_SECONDS:.2%} of a core"
 

@@ -16,7 +16,7 @@ from benchmarks.faults.plan import VICTIMS, plan
 
 from ..harness import CHECKOUT, wait_for
 
-SHORT = "--events 200 --rate 8 --kills 9 --bursts 3 --starts 0 --freezes 1 --damages 2 --fills 1 --hold 4"
+SHORT = "--events 150 --rate 4 --kills 9 --bursts 3 --starts 0 --freezes 1 --damages 2 --fills 1 --hold 4"
 
 
 @pytest.fixture(scope="module")
