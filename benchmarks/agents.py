@@ -222,7 +222,6 @@ def paced(steps: Iterator[Step], rate: float, rng: random.Random) -> Iterator[St
     """So many a second, on average. One that is held up makes up for the last few seconds."""
     due = time.monotonic() + rng.random() / rate
     for step in steps:
-        if step.payload:
-            time.sleep(max(0, due - time.monotonic()))
-            due = max(due + rng.uniform(0.5, 1.5) / rate, time.monotonic() - 5)
+        time.sleep(max(0, due - time.monotonic()))
+        due = max(due + rng.uniform(0.5, 1.5) / rate, time.monotonic() - 5)
         yield step

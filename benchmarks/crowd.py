@@ -40,11 +40,11 @@ def work(home: Home, folder: Path, number: int, rate: float, going_on: Callable[
     rng = random.Random(number)
     command = f"AFTERWORD_PROJECT=p{number % PROJECTS} >/dev/null {hook_command('claude-code', home)}"
     seconds = []
-    for step in paced(Agent(rng, folder, folder).steps(going_on), rate, rng):
+    hooked = (step for step in Agent(rng, folder, folder).steps(going_on) if step.payload)
+    for step in paced(hooked, rate, rng):
         if not going_on():
             break
-        if step.payload:
-            seconds.append(run(command, json.dumps(step.payload).encode()))
+        seconds.append(run(command, json.dumps(step.payload).encode()))
     return seconds
 
 

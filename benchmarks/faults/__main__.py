@@ -17,6 +17,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from .disk import enter_namespace
+from .load import Pace
 from .plan import plan
 from .trial import Report, run_trial
 
@@ -53,14 +54,17 @@ def main() -> None:
     )
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--events", type=int, default=50_000, help="the least that are sent")
-    parser.add_argument("--rate", type=float, default=45, help="hooks a second, of all agents together")
+    parser.add_argument("--rate", type=float, default=42, help="events a second, of all agents together")
+    parser.add_argument(
+        "--hooked", type=float, default=0.25, help="the share of a transcript's calls that fire the hook too"
+    )
     parser.add_argument("--kills", type=int, default=200, help="besides those of starts and full disks")
-    parser.add_argument("--bursts", type=int, nargs="+", default=[1, 1, 1, 3], help="kills at a time")
+    parser.add_argument("--bursts", type=int, nargs="+", default=[1, 1, 4], help="kills at a time")
     parser.add_argument("--starts", type=int, default=3, help="kills while the whole stack starts")
     parser.add_argument("--freezes", type=int, default=9)
     parser.add_argument("--damages", type=int, default=8)
     parser.add_argument("--fills", type=int, default=5)
-    parser.add_argument("--hold", type=float, default=20, help="most seconds of a freeze or a full disk")
+    parser.add_argument("--hold", type=float, default=12, help="most seconds of a freeze or a full disk")
     parser.add_argument("--keep", type=Path, help="a new folder for a copy of the home, with its logs")
     parser.add_argument("--json", action="store_true")
     options = parser.parse_args()
@@ -73,9 +77,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         report = run_trial(
             plan(random.Random(options.seed), **counts),
+            Pace(options.events, options.rate, options.hooked),
             Path(folder).resolve(),
-            events=options.events,
-            rate=options.rate,
             seed=options.seed,
             keep=options.keep,
         )

@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 
 from afterword.client import Client, Unavailable
@@ -33,6 +34,13 @@ def made_up_secrets(rng: random.Random) -> list[Sample]:
     ]
 
 
+@dataclass(frozen=True)
+class Pace:
+    events: int  # the least that are sent
+    rate: float  # events a second
+    hooked: float  # the share of tool calls that fire the hook, where a transcript has them too
+
+
 class Load:
     def __init__(self, stack: Stack, ledger: Ledger, folder: Path, secrets: list[Sample], seed: int) -> None:
         """`folder` takes the transcripts, which hold the secrets, so it is outside the home."""
@@ -50,11 +58,11 @@ class Load:
         self._stack.hook(session.hook("SessionEnd"), PROJECT)
 
     @contextmanager
-    def running(self, rate: float) -> Iterator[None]:
+    def running(self, pace: Pace) -> Iterator[None]:
         self._going = True
         with ThreadPoolExecutor(AGENTS + 1) as pool:
-            work = [pool.submit(self._work, number, rate / AGENTS) for number in range(AGENTS)]
-            work.append(pool.submit(self._write, rate / EVENTS_FOR_A_WRITE))
+            work = [pool.submit(self._work, number, pace) for number in range(AGENTS)]
+            work.append(pool.submit(self._write, pace.rate / EVENTS_FOR_A_WRITE))
             try:
                 yield
             finally:
@@ -73,11 +81,12 @@ class Load:
         rng = random.Random(f"{self._seed}:{number}")
         return Agent(rng, self._folder, self._folder if number % 3 else None, self._secrets), rng
 
-    def _work(self, number: int, rate: float) -> None:
+    def _work(self, number: int, pace: Pace) -> None:
         agent, rng = self._agent(number)
-        for step in paced(agent.steps(lambda: self._going), rate, rng):
+        for step in paced(agent.steps(lambda: self._going), pace.rate / AGENTS, rng):
             began, route = time.monotonic(), Route.TRANSCRIPT
-            if step.payload:
+            may_skip = agent.transcripts and step.payload and "tool_name" in step.payload
+            if step.payload and not (may_skip and rng.random() >= pace.hooked):
                 self._stack.hook(step.payload, PROJECT)
                 route = Route.BOTH if agent.transcripts else Route.HOOK
             if step.word:

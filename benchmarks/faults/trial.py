@@ -18,7 +18,7 @@ from tests.harness import MODEL_SECONDS, Stack, wait_for
 from .checker import Checker, Failures
 from .disk import SmallDisk
 from .ledger import Ledger
-from .load import PROJECT, Load, made_up_secrets
+from .load import PROJECT, Load, Pace, made_up_secrets
 from .plan import Damage, Fault, Fill, Freeze, Kill, KillAtStart
 from .saboteur import Saboteur
 from .watch import watching
@@ -43,13 +43,11 @@ class Report:
     seconds: dict[str, float]
 
 
-def run_trial(
-    faults: list[Fault], folder: Path, *, events: int, rate: float, seed: int, keep: Path | None
-) -> Report:
+def run_trial(faults: list[Fault], pace: Pace, folder: Path, *, seed: int, keep: Path | None) -> Report:
     """The load goes on until both the faults and the events are done."""
     began = time.monotonic()
     with ExitStack() as cleanup:
-        disk = SmallDisk(folder / "user", DISK_BYTES + DISK_BYTES_PER_EVENT * events)
+        disk = SmallDisk(folder / "user", DISK_BYTES + DISK_BYTES_PER_EVENT * pace.events)
         cleanup.callback(disk.close)
         deadline = Settings.model_fields["inject_deadline_ms"].default
         stack = Stack(folder / "user", AFTERWORD_INJECT_DEADLINE_MS=deadline)
@@ -62,7 +60,7 @@ def run_trial(
         cleanup.callback(trial.close)
         trial.prepare()
         prepared = time.monotonic()
-        trial.inflict([each for each in faults if disk.mounted or not isinstance(each, Fill)], events, rate)
+        trial.inflict([each for each in faults if disk.mounted or not isinstance(each, Fill)], pace)
         inflicted = time.monotonic()
         trial.reckon()
         return Report(
@@ -104,16 +102,16 @@ class Trial:
         self._load.begin_with_history()
         self._memory.drain(MODEL_SECONDS)
 
-    def inflict(self, faults: list[Fault], events: int, rate: float) -> None:
+    def inflict(self, faults: list[Fault], pace: Pace) -> None:
         home, searched_to, history = self._stack.home, 0, len(self.ledger.sent)
 
         def await_share(share: float) -> None:
             wait_for(
-                lambda: len(self.ledger.sent) - history >= share * events,
-                GIVE_UP_SECONDS + 10 * events / rate,
+                lambda: len(self.ledger.sent) - history >= share * pace.events,
+                GIVE_UP_SECONDS + 10 * pace.events / pace.rate,
             )
 
-        with watching(home, self.ledger, self.checker), self._load.running(rate):
+        with watching(home, self.ledger, self.checker), self._load.running(pace):
             for number, fault in enumerate(faults):
                 await_share(number / len(faults))
                 if isinstance(fault, Damage) and fault.index == "keywords":

@@ -16,12 +16,13 @@ from benchmarks.faults.plan import VICTIMS, plan
 
 from ..harness import CHECKOUT, wait_for
 
-SHORT = "--events 150 --rate 4 --kills 9 --bursts 3 --starts 0 --freezes 1 --damages 2 --fills 1 --hold 4"
+LOAD = "--events 150 --rate 5 --hooked 1"
+FAULTS = "--kills 9 --bursts 3 --starts 0 --freezes 1 --damages 2 --fills 1 --hold 4"
 
 
 @pytest.fixture(scope="module")
 def report():
-    command = [sys.executable, "-m", "benchmarks.faults", *SHORT.split(), "--json"]
+    command = [sys.executable, "-m", "benchmarks.faults", *LOAD.split(), *FAULTS.split(), "--json"]
     done = subprocess.run(command, cwd=CHECKOUT, capture_output=True, text=True)
     assert done.stdout, done.stderr
     return json.loads(done.stdout)
