@@ -14,7 +14,6 @@ from statistics import median
 from afterword.client import Client
 from afterword.client.connection import Connection
 from afterword.producers.importer import ImportReport, find_sources, read_sources
-from afterword.producers.publisher import Publisher
 from afterword.shared.events import Event
 
 from .harness import DEFAULT_WORK, afterword, corpus, load, running
@@ -29,11 +28,8 @@ def events_in(file: Path, project: str) -> list[Event]:
 
 
 def seconds_for(new: list[Event], project: str) -> float:
-    with closing(Connection()) as connection, connection.running() as redis, Client(project) as memory:
-        publisher = Publisher(redis, urgent=False, patience=60)
-        for event in new:
-            publisher.add(event.to_wire())
-        publisher.finish()
+    with closing(Connection()) as connection, Client(project) as memory:
+        connection.publish((event.to_wire() for event in new), patience=60)
         memory.drain()
         began = time.perf_counter()
         memory.consolidate()

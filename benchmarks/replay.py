@@ -34,8 +34,9 @@ from afterword.shared.serving.explaining import explain
 from afterword.shared.serving.injections import COMPACTION, Injection
 from afterword.shared.serving.occasion import OPENINGS, Cue, Occasion
 from afterword.shared.serving.server import Server
+from afterword.shared.store.authors import visible_from
 from afterword.shared.store.database import open_database, transaction
-from afterword.shared.store.projects import find_project, visible_from
+from afterword.shared.store.projects import find_project
 from afterword.shared.store.records import get_record
 
 from .harness import DEFAULT_WORK, running_with_cache
@@ -78,7 +79,7 @@ class Replay:
         entry = {name: getattr(occasion, name) for name in ("session", "ref", "cue")}
         entry["text"] = said or occasion.text[:TEXT_CHARS]
         with transaction(self._db, write=False):
-            visible = visible_from(find_project(self._db, named(PROJECT)))
+            visible = visible_from(self._db, find_project(self._db, named(PROJECT)), None)
             context = Context(
                 db=self._db,
                 settings=self._settings,
@@ -120,9 +121,7 @@ def learn(home: Home, memory: Client, sessions: list[list[Event]]) -> None:
     with closing(bus.connect(home, 60)) as connection:
         publisher = Publisher(connection, urgent=True, patience=600)
         for batch in ((event for events in sessions for event in events), ends):
-            for event in batch:
-                publisher.add(event.to_wire())
-            publisher.finish()
+            publisher.publish(event.to_wire() for event in batch)
     memory.drain()
 
 

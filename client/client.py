@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from datetime import datetime, timedelta
 from typing import Any, Self
 
-from ..ops.status import drain
+from ..ops.draining import drain
 from ..shared import limits
 from ..shared.errors import InvalidInput
 from ..shared.learning.judge import Verdict
@@ -249,7 +249,7 @@ class Client:
     def drain(self, timeout: float | None = None) -> None:
         """Waits until the model is ready and all that was published is stored, indexed and embedded."""
         self._connection.publish_documents()
-        with self._connection.running():
+        with self._connection.running(relay=True):
             drain(self._connection.home, self._connection.settings, timeout)
         self._connection.ask("warm", location=self._location)  # a hook has no time to wait for the model
 
@@ -295,15 +295,8 @@ def _metadata(metadata: Mapping[str, Any]) -> dict[str, Any]:
         encoded = json.dumps({**metadata}, allow_nan=False)
     except (TypeError, ValueError, RecursionError) as error:
         raise InvalidInput(f"Metadata must be a mapping of JSON values: {error}.") from None
-    if len(encoded) > limits.METADATA_BYTES or _depth(metadata) > limits.METADATA_DEPTH:
+    if len(encoded) > limits.METADATA_BYTES or limits.is_deeper(metadata, limits.METADATA_DEPTH):
         raise InvalidInput(
             f"Metadata is limited to {limits.METADATA_BYTES:,} bytes and {limits.METADATA_DEPTH} levels."
         )
     return {**metadata}
-
-
-def _depth(value: object, above: int = 0) -> int:
-    if above > limits.METADATA_DEPTH or not isinstance(value, Mapping | list | tuple):
-        return above
-    children = value.values() if isinstance(value, Mapping) else value
-    return max((_depth(child, above + 1) for child in children), default=above + 1)

@@ -1,22 +1,29 @@
 """A client's line to the stack: requests and writes, each with a deadline."""
 
-import json
 import math
 import time
-import uuid
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from typing import Any
 
 import redis
 
+from ..config.membership import keeps_store
 from ..config.settings import current_home, load_settings
+from ..config.settings_file import scrub_patterns
 from ..ops import stack
-from ..ops.status import RESTART_SECONDS, read_status
+from ..ops.joining import why_unreachable
+from ..ops.status import read_status
+from ..ops.verdicts import RESTART_SECONDS, no_store
+from ..producers.outbound import Outbound
+from ..producers.payloads import Item
+from ..producers.publisher import Publisher
 from ..shared import bus, keys
 from ..shared.errors import InvalidInput, Unavailable
 from ..shared.keys import Stage
 from ..shared.knowledge.files import publish_changes, stamps_on_disk
+from ..shared.scrub import Scrubber
 from ..shared.store.database import open_database
 
 _GRACE_SECONDS = 5
@@ -32,8 +39,9 @@ class Connection:
         self.home = current_home()
         self.settings = load_settings(self.home)
         self.timeout = timeout or self.settings.request_timeout
-        self._redis = bus.connect(self.home, self.timeout + _GRACE_SECONDS)
+        self._redis = bus.connect(self.home, self.timeout + _GRACE_SECONDS, self.settings.redis_url)
         self._started = False
+        self._outbound: Outbound | None = None
 
     def close(self) -> None:
         self._redis.close()
@@ -57,17 +65,28 @@ class Connection:
     def post(self, op: str, seconds: float, **fields: Any) -> None:
         """A write that is made however late. Its receipt is awaited only for these seconds."""
         with self.running() as connection:
-            reply_key = _send(connection, keys.EVENTS, {"op": op, **fields}, math.inf)
+            reply_key = self._send(keys.EVENTS, {"op": op, **fields}, math.inf)
             bus.await_reply(connection, reply_key, seconds)
 
     def publish_documents(self) -> None:
         """The intake would notice an edit by itself, but only after some seconds."""
-        with self.running() as connection, closing(open_database(self.home.database)) as db:
-            publish_changes(self.home.root, stamps_on_disk(self.home.root), db, connection)
+        with self.running() as connection:
+            if keeps_store(self.home, self.settings):
+                scrubber = Scrubber(scrub_patterns(self.home)) if self.settings.server else None
+                with closing(open_database(self.home.database)) as db:
+                    publish_changes(self.home.root, stamps_on_disk(self.home.root), db, connection, scrubber)
+
+    def publish(self, items: Iterable[Item], patience: float) -> Counter[str]:
+        """An import's events, behind live ones. Returns what became of them."""
+        with self.running() as connection:
+            border = self._outbound.items if self._outbound else None
+            publisher = Publisher(connection, urgent=False, patience=patience, border=border)
+            publisher.publish(items)
+        return publisher.fates
 
     def await_spool(self) -> None:
         """What hooks spooled while the stack was down is stored first, so that a forget covers it too."""
-        with self.running():
+        with self.running(relay=any(self.home.spool.glob("*.json"))):
             waiting, deadline = set(self.home.spool.glob("*.json")), time.monotonic() + self.timeout
             while waiting:
                 time.sleep(0.05)
@@ -77,15 +96,18 @@ class Connection:
                     raise Unavailable("Spooled events are not being stored. See `afterword status`.")
 
     @contextmanager
-    def running(self) -> Iterator[bus.Redis]:
+    def running(self, *, relay: bool = False) -> Iterator[bus.Redis]:
         """Starts the stack if need be."""
         try:
-            if not self._started or not self._reachable():
-                stack.ensure_running(self.home, self.settings)
+            if relay or not self._started or not self._reachable():
+                stack.ensure_running(self.home, self.settings, relay=relay)
+                self._outbound = Outbound(self.home, self.settings) if self.settings.server else None
                 self._started = True
             yield self._redis
         except redis.RedisError as error:
             self._started = False
+            if self.settings.server:
+                raise Unavailable(why_unreachable(self.settings, error)) from error
             raise Unavailable(
                 f"The connection to Redis failed ({error}). Try again, or see `afterword status`."
             ) from error
@@ -96,12 +118,23 @@ class Connection:
         try:
             pool.release(pool.get_connection())
         except redis.ConnectionError:
+            if self.settings.server:  # nothing here could start it
+                raise
             return False
         return True
 
+    def _send(self, stream: str, payload: dict[str, Any], seconds: float) -> str:
+        if stream == keys.EVENTS:
+            bus.refuse_if_full(self._redis)
+        if self._outbound:
+            if not self._redis.exists(keys.STORE) and not keeps_store(self.home, self.settings):
+                raise Unavailable(no_store(self.settings.server))
+            payload = self._outbound.request(payload)
+        return bus.send(self._redis, stream, payload, seconds)
+
     def _call(self, stream: str, payload: dict[str, Any], *, long: bool = False) -> dict[str, Any] | None:
         with self.running() as connection:
-            reply_key = _send(connection, stream, payload, time.time() + self.timeout)
+            reply_key = self._send(stream, payload, self.timeout)
             reply = bus.await_reply(connection, reply_key, self.timeout)
             return reply or (self._await_long(connection, reply_key) if long else None)
 
@@ -122,11 +155,3 @@ class Connection:
                 last_well = time.monotonic()
             else:
                 return None
-
-
-def _send(connection: bus.Redis, stream: str, payload: dict[str, Any], deadline: float) -> str:
-    """Returns the key of its reply."""
-    delivery = uuid.uuid4().hex
-    envelope = {"form": keys.Form.WRITE.value, "delivery": delivery, "reply": keys.reply(delivery)}
-    connection.xadd(stream, {**envelope, "deadline": deadline, "payload": json.dumps(payload)})
-    return keys.reply(delivery)

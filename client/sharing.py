@@ -1,7 +1,6 @@
 """Choosing memories for the shared file, and bringing its lines up to date."""
 
 import json
-import os
 import re
 import time
 from collections.abc import Sequence
@@ -10,12 +9,13 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+from ..config.home import write_private
 from ..producers.jsonl import open_bytes, read_rows
 from ..producers.stores.recognising import format_of_row
 from ..producers.stores.shared_file import SHARED_FILE, SharedMemory, read_shared, write_shared
 from ..shared.errors import InvalidInput, NotFound
 from ..shared.portable import teammates
-from ..shared.records import GENERAL, MEMORY_TYPES, STATEMENT_TYPES, Kind, Origin, Record, State
+from ..shared.records import GENERAL, MEMORY_TYPES, PREFERENCE, STATEMENT_TYPES, Kind, Origin, Record, State
 from ..shared.scrub import Scrubber
 from ..shared.store.database import Database, scalar
 from ..shared.store.projects import Project
@@ -23,7 +23,6 @@ from ..shared.store.records import get_record, latest_records
 
 Fields = dict[str, Any]
 
-PREFERENCE = "preference"
 USUAL_TYPES = STATEMENT_TYPES  # not fixes and workflows, which quote commands and their output
 _ABOUT_ONESELF = re.compile(
     r"\b(?:I|[Mm]y|me|mine|myself)\b(?!/)|\b(?:[Tt]he user|User)(?:['’]s)? (?:prefer|like|want)"
@@ -68,8 +67,7 @@ class Ledger:
 
     def save(self) -> None:
         if (after := json.dumps({name: ids for name, ids in self._all.items() if ids})) != self._before:
-            (draft := self._path.with_suffix(f".{os.getpid()}")).write_text(after)
-            draft.replace(self._path)
+            write_private(self._path, after)
 
 
 def share(

@@ -1,7 +1,20 @@
 """Where things lie inside AFTERWORD_HOME. Standard library only: the hook's slow path uses it."""
 
+import os
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+
+
+def write_private(path: Path, text: str) -> None:
+    """Whole or not at all, and for its owner alone."""
+    draft = path.with_name(f"{path.name}.{os.getpid()}.draft")
+    try:
+        draft.touch(0o600)
+        draft.write_text(text)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 @dataclass(frozen=True)
@@ -37,18 +50,39 @@ class Home:
         return self.root / "backups"
 
     @property
+    def membership(self) -> Path:
+        return self.root / "team.json"
+
+    @property
+    def relay_ledger(self) -> Path:
+        return self.root / "transcripts.json"
+
+    @property
     def run(self) -> Path:
         return self.root / "run"
 
-    # producers/hook.py spells out the next two itself, since it imports nothing.
+    # producers/hook.py spells out some of the next itself, since it imports nothing.
     @property
     def socket(self) -> Path:
         return self.run / "redis.sock"
 
     @property
+    def relay_socket(self) -> Path:
+        return self.run / "relay.sock"
+
+    @property
     def stopped_marker(self) -> Path:
-        """Present from `down` until the next start."""
+        """Present from `down`, or the first half of a restart, until the next start. Hooks then spool."""
         return self.run / "stopped"
+
+    @property
+    def restart_marker(self) -> Path:
+        """Says that a restart left `stopped_marker`, so that one cut short is not taken for `down`."""
+        return self.run / "restarting"
+
+    def is_down(self) -> bool:
+        """Whether the user has stopped the stack."""
+        return self.stopped_marker.exists() and not self.restart_marker.exists()
 
     @property
     def starting_marker(self) -> Path:
@@ -72,3 +106,6 @@ class Home:
     def create(self) -> None:
         for folder in (self.root, self.run, self.unanswered, self.spool, self.logs):
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with suppress(OSError):  # a mounted volume may be someone else's to change
+            if self.root.stat().st_mode & 0o077:
+                self.root.chmod(0o700)

@@ -1,10 +1,13 @@
 """Every tunable, with its unit. `AFTERWORD_*` variables override config.toml."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Literal
+from urllib.parse import urlsplit
 
 import platformdirs
+import redis
 from pydantic import (
     AfterValidator,
     AnyHttpUrl,
@@ -14,6 +17,7 @@ from pydantic import (
     PositiveFloat,
     PositiveInt,
     SecretStr,
+    StringConstraints,
     ValidationError,
 )
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict
@@ -29,6 +33,26 @@ LogLevel = Annotated[
 Share = Annotated[float, Field(ge=0, le=1)]
 Budget = Annotated[int, Field(ge=300, le=9_000)]  # agents cut a hook's text at about 10,000
 Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
+Author = Annotated[
+    str, StringConstraints(strip_whitespace=True, to_lower=True, max_length=100, pattern=r"^[^\p{C}]+$")
+]
+
+
+def _usable_url(url: SecretStr) -> SecretStr:
+    """The library's own message may quote the password."""
+    with suppress(ValueError, TypeError, redis.RedisError):
+        address = url.get_secret_value().strip()
+        redis.ConnectionPool.from_url(address).make_connection()
+        parts = urlsplit(address)
+        if (parts.scheme == "unix" or parts.hostname) and "@" not in parts.path + parts.fragment:
+            return SecretStr(address)
+    raise ValueError(
+        "it must be like rediss://:PASSWORD@HOST:PORT/0?ssl_ca_certs=FILE, "
+        "with any of / ? # @ in the password percent-encoded"
+    )
+
+
+RedisUrl = Annotated[SecretStr, AfterValidator(_usable_url)]
 
 
 class Settings(BaseSettings):
@@ -69,6 +93,12 @@ class Settings(BaseSettings):
         description="Threads in each embed process. Default: one for each core, at most 4.",
     )
     redis_server: str | None = Field(None, description="The `redis-server` program. Default: found.")
+    redis_url: RedisUrl | None = Field(
+        None, description="A Redis to share with other machines, as `rediss://:PASSWORD@HOST:PORT`."
+    )
+    author: Author | None = Field(
+        None, description="Your name in a team's store. Default: git's `user.email` when you first joined."
+    )
 
     scrub_patterns: list[str] = Field([], description="Regular expressions for the user's own secrets.")
 
@@ -155,6 +185,14 @@ class Settings(BaseSettings):
     log_level: LogLevel = Field("info", description="`debug`, `info`, `warning` or `error`.")
     log_max_bytes: PositiveInt = Field(2_000_000, description="Bytes in a log file before it is rotated.")
     log_backups: PositiveInt = Field(3, description="Rotated files kept for each log.")
+
+    @property
+    def server(self) -> str | None:
+        """The shared Redis, without its credentials and options."""
+        if not self.redis_url:
+            return None
+        url = urlsplit(self.redis_url.get_secret_value())
+        return f"{url.scheme}://{url.netloc.rpartition('@')[2]}{url.path.removesuffix('/0').rstrip('/')}"
 
     @classmethod
     def settings_customise_sources(

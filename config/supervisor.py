@@ -5,6 +5,7 @@ no character in a user's path can be read as configuration.
 """
 
 from ..shared.keys import Stage
+from .membership import STORE_STAGES, Part
 from .settings import Settings
 
 _SUPERVISOR = """\
@@ -46,30 +47,38 @@ stdout_logfile_backups={backups}
 """
 
 _POOL = (
-    "%(ENV_AFTERWORD_RUN_RQ)s worker {stage} --url unix://?path=redis.sock --serializer json --quiet"
-    " --worker-class afterword.workers.{stage}.{worker} --maintenance-interval 120 --worker-ttl 135"
+    "%(ENV_AFTERWORD_RUN_RQ)s worker {name} --config afterword.workers.rq_settings --serializer json --quiet"
+    " --worker-class afterword.workers.{name}.{worker}"
 )
+_NO_POOLS = (Stage.INTAKE, Stage.QUERY, Part.RELAY)
 
 
-def pool_sizes(settings: Settings) -> dict[Stage, int]:
-    return dict.fromkeys(Stage, 1) | {
+def pool_sizes(settings: Settings, parts: list[str]) -> dict[str, int]:
+    """The processes that these parts consist of."""
+    sizes: dict[str, int] = {
         Stage.SCRUB: settings.scrub_workers,
         Stage.DEDUP: settings.dedup_workers,
         Stage.EMBED: settings.embed_workers,
     }
+    running = {*parts, *(STORE_STAGES if Part.STORE in parts else ())}
+    return {str(name): sizes.get(name, 1) for name in (*Stage, Part.RELAY) if name in running}
 
 
-def supervisor_config(settings: Settings) -> str:
+def supervisor_config(settings: Settings, pools: dict[str, int]) -> str:
     rotation = {"max_bytes": settings.log_max_bytes, "backups": settings.log_backups}
-    # Named as a plain argument, its whole path would be read as a pattern, which a `[` in it would spoil.
-    redis = "%(ENV_AFTERWORD_RUN_REDIS)s --include redis.conf"
-    programs = [_PROGRAM.format(name="redis", command=redis, size=1, priority=1, signal="TERM", **rotation)]
-    for stage, size in pool_sizes(settings).items():
-        if stage in (Stage.INTAKE, Stage.QUERY):
-            command = f"%(ENV_AFTERWORD_RUN_PYTHON)s -m afterword.workers.{stage}"
+    programs = []
+    if not settings.server:
+        # Named as a plain argument, its whole path would be read as a pattern, which a `[` in it would spoil.
+        redis = "%(ENV_AFTERWORD_RUN_REDIS)s --include redis.conf"
+        programs += [
+            _PROGRAM.format(name="redis", command=redis, size=1, priority=1, signal="TERM", **rotation)
+        ]
+    for name, size in pools.items():
+        if name in _NO_POOLS:
+            command = f"%(ENV_AFTERWORD_RUN_PYTHON)s -m afterword.workers.{name}"
         else:
-            command = _POOL.format(stage=stage, worker=f"{stage.title()}Worker")
-        programs.append(
-            _PROGRAM.format(name=stage, command=command, size=size, priority=10, signal="HUP", **rotation)
-        )
-    return _SUPERVISOR.format(stages=",".join(Stage), **rotation) + "".join(programs)
+            command = _POOL.format(name=name, worker=f"{name.title()}Worker")
+        programs += [
+            _PROGRAM.format(name=name, command=command, size=size, priority=10, signal="HUP", **rotation)
+        ]
+    return _SUPERVISOR.format(stages=",".join(pools), **rotation) + "".join(programs)

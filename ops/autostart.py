@@ -3,17 +3,17 @@
 from ..config.settings import current_home, load_settings
 from ..shared.errors import AfterwordError
 from .repair import repair
-from .stack import start, wait_for_workers
+from .stack import note_start_error, start, wait_for_workers
 
 if __name__ == "__main__":
     home = current_home()
     try:
         settings = load_settings(home)
         start(home, settings, on_demand=True)
-        if not home.stopped_marker.exists():
+        if not home.is_down():
             wait_for_workers(home, settings)
     except AfterwordError as error:
-        home.start_error.write_text(str(error))
+        note_start_error(home, error)
     else:
         home.starting_marker.unlink(missing_ok=True)
         if settings.repair_on_start:  # no worker saw the start of this session

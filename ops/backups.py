@@ -129,7 +129,7 @@ def _stopped(home: Home) -> Iterator[None]:
     """Holds the lock that a start needs. A client may have started the stack just before that."""
     while True:
         stack.stop(home)
-        with FileLock(home.run / "stack.lock"):
+        with FileLock(home.run / "stack.lock", mode=0o600):
             if not processes.stack_processes(home):
                 yield
                 return

@@ -8,6 +8,7 @@ from ..config.settings import Settings, load_settings
 from ..shared.errors import AfterwordError
 from ..shared.wired import Wired
 from . import probes, stack, wiring
+from .joining import reaching
 from .programs import find_redis
 from .status import read_status
 
@@ -41,7 +42,12 @@ def examine(home: Home, *, fix: bool) -> Iterator[Finding]:
         except AfterwordError as error:
             yield Finding(target.agent, "problem", str(error))
     try:
-        yield Finding("redis-server", "ok", find_redis(settings))
+        if settings.server:
+            with reaching(home, settings) as connection:
+                connection.ping()
+            yield Finding("redis", "ok", f"{settings.server} answers")
+        else:
+            yield Finding("redis-server", "ok", find_redis(settings))
         yield from _check_stack(home, settings, fix)
     except AfterwordError as error:
         yield Finding("stack", "problem", str(error))
@@ -70,8 +76,7 @@ def _check_stack(home: Home, settings: Settings, fix: bool) -> Iterator[Finding]
         yield Finding("stack", "problem", "It was stopped, so hooks only spool.", "Run `afterword up`.")
         return
     status = read_status(home, settings)
-    starting = any(stage.state == "starting" for stage in status.stages.values())
-    ailing = status.running and not status.healthy and not starting
+    ailing = status.running and not status.healthy and not status.is_starting
     mended = status.problems if fix and (ailing or home.stopped_marker.exists()) else []
     if ailing and fix:
         stack.stop(home)

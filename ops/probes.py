@@ -5,20 +5,21 @@ import os
 import secrets
 import subprocess
 import time
-from contextlib import closing, suppress
+from contextlib import suppress
 from importlib.metadata import version
 from threading import Timer
 
 from ..config.home import Home
+from ..config.settings import load_settings
 from ..producers.adapters import ADAPTERS
 from ..producers.agents.interface import JsonEntry
+from ..shared import bus, keys
 from ..shared.errors import Unavailable
 from ..shared.serving.occasion import PROBE
-from ..shared.store.database import open_database, scalar
-from ..shared.store.observations import PROBE_KEY
 from ..shared.wired import Wired, value_at
 from . import wiring
 from .foreign_file import ForeignFile
+from .joining import reaching
 from .json_file import parse
 from .repair import names_home
 
@@ -97,12 +98,13 @@ def _send_start(target: Wired, home: Home, session: str) -> bytes:
 
 def _reaches_store(home: Home, session: str, seconds: float) -> bool:
     deadline = time.monotonic() + seconds
-    with closing(open_database(home.database)) as db:
-        while not scalar(db, "SELECT count(*) FROM meta WHERE key = ? AND value = ?", PROBE_KEY, session):
-            if time.monotonic() > deadline:
-                return False
+    with reaching(home, load_settings(home)) as connection:
+        while (left := deadline - time.monotonic()) > 0:
+            reply_key = bus.send(connection, keys.REQUESTS, {"op": "last_probe"}, 1)
+            if (bus.await_reply(connection, reply_key, min(1, left)) or {}).get("session") == session:
+                return True
             time.sleep(0.05)
-    return True
+    return False
 
 
 def _registered_mcp(target: Wired, home: Home) -> tuple[list[str], dict[str, str]]:

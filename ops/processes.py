@@ -24,6 +24,12 @@ def stack_processes(home: Home) -> list[psutil.Process]:
     return [each for each in psutil.process_iter() if each.pid != os.getpid() and _belongs(each, home)]
 
 
+def is_supervisor(process: psutil.Process) -> bool:
+    with suppress(psutil.Error):
+        return "supervisor.supervisord" in process.cmdline()
+    return False
+
+
 def is_suspended(pid: int) -> bool:
     with suppress(psutil.Error):
         return psutil.Process(pid).status() == psutil.STATUS_STOPPED

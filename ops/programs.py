@@ -23,7 +23,7 @@ _GET_REDIS = (
 def program_variables(settings: Settings) -> dict[str, str]:
     script = Path(sysconfig.get_path("scripts"), "rq")
     return {
-        "AFTERWORD_RUN_REDIS": shlex.quote(find_redis(settings)),
+        "AFTERWORD_RUN_REDIS": "" if settings.server else shlex.quote(find_redis(settings)),
         "AFTERWORD_RUN_PYTHON": shlex.quote(sys.executable),
         "AFTERWORD_RUN_RQ": shlex.join(
             [sys.executable, *([str(script)] if script.exists() else ["-m", "rq.cli"])]

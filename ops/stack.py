@@ -1,91 +1,94 @@
 """Starting and stopping the stack."""
 
-import hashlib
 import json
-import os
+import marshal
 import shutil
-import subprocess
-import sys
+import socket
+import sqlite3
 import time
 from collections import Counter
 from collections.abc import Callable
 from contextlib import closing, suppress
-from dataclasses import dataclass
-from importlib.metadata import version
-from pathlib import Path
 
 import redis
 from filelock import FileLock
 
-from ..config import supervisor as template
-from ..config.home import Home
+from ..config.home import Home, write_private
+from ..config.membership import Part, author_of, membership, record
 from ..config.settings import Settings
 from ..config.settings_file import scrub_patterns
+from ..config.supervisor import pool_sizes
 from ..producers.payloads import scrub_hook_entry, scrub_items
 from ..producers.spool import write_spool
 from ..shared import bus, keys
 from ..shared.errors import AfterwordError, Unavailable
 from ..shared.health import live_heartbeats
+from ..shared.release import installed
 from ..shared.scrub import Scrubber
-from ..shared.store.database import open_database
+from ..shared.store.authors import adopt
+from ..shared.store.database import open_database, transaction
+from ..shared.store.migrations import refuse_newer
+from ..shared.store.transcripts import leave_to_relay
 from . import processes
-from .programs import program_variables
+from .joining import usual_parts
+from .launch import Launch, environment_for, fingerprint, last_launch, launch
 
 SETTLE_SECONDS = 3  # how long `down` lets the workers finish, before it spools the rest
 _STOP_SECONDS = 15
-# An agent passes on those of the user's project, whose modules would shadow the workers' own.
-_PROJECT_VARIABLES = ("PYTHONPATH", "PYTHONHOME")
-_CLIENT_SETTINGS = {"request_timeout", "start_timeout"}
+_START_BYTES = 2**20
 
 
-@dataclass(frozen=True, kw_only=True)
-class Launch:
-    """How the running stack was started."""
+def ensure_running(home: Home, settings: Settings, *, relay: bool = False) -> None:
+    """Returns once requests can be sent; they wait in Redis for workers that are still starting.
 
-    at: float
-    pools: dict[str, int]
-    fingerprint: str
-
-
-def ensure_running(home: Home, settings: Settings) -> None:
-    """Returns once requests can be sent; they wait in Redis for workers that are still starting."""
-    if home.stopped_marker.exists() or not (processes.supervisor(home) and answers(home)):
-        start(home, settings)
+    A client of another machine's store needs nothing here, unless it waits for the `relay`.
+    """
+    parts = usual_parts(home, settings)
+    if Part.STORE in parts or (relay and Part.RELAY in parts):
+        last = last_launch(home)
+        current = last and last.server == settings.server and not installed().replaces(last.release)
+        whole = last and last.pools.keys() == pool_sizes(settings, parts).keys()
+        if home.stopped_marker.exists() or not (current and whole and _is_up(home, settings)):
+            start(home, settings)
 
 
 def start(home: Home, settings: Settings, *, renew: bool = False, on_demand: bool = False) -> bool:
-    """False if it was running already. `renew` restarts one that has other settings or another version."""
+    """False if it was running already. An older version is restarted; with `renew`, any that differs."""
     home.create()
     with _lock(home):
-        if on_demand and home.stopped_marker.exists():
+        if on_demand and home.is_down():
             return False
         try:
-            launch = last_launch(home)
-            outdated = renew and not (launch and launch.fingerprint == _fingerprint(settings))
-            if fresh := outdated or not processes.supervisor(home):
-                environment = _environment(home, settings)
-                _stop(home)
+            last = last_launch(home)
+            if not renew:
+                _refuse_another_server(home, settings, last)
+            parts = usual_parts(home, settings)
+            if fresh := not processes.supervisor(home) or _is_outdated(last, settings, parts, renew):
+                _start_afresh(home, settings, parts)
             home.stopped_marker.unlink(missing_ok=True)
-            if fresh:
-                _launch(home, settings, environment)
-            _wait(lambda: answers(home), settings.start_timeout, f"Redis does not answer. See {home.logs}.")
+            _wait(
+                lambda: _has_begun(home, settings),
+                settings.start_timeout,
+                f"Redis does not answer. See {home.logs}.",
+            )
         except AfterwordError as error:
-            home.start_error.write_text(str(error))
+            note_start_error(home, error)
             raise
         home.start_error.unlink(missing_ok=True)
     return fresh
 
 
 def wait_for_workers(home: Home, settings: Settings) -> None:
-    launch = last_launch(home)
-    with closing(bus.connect(home, 5)) as connection:
+    last, machine = last_launch(home), membership(home, settings).machine
+    with closing(bus.connect(home, 5, settings.redis_url)) as connection:
 
         def missing() -> Counter[str]:
             beats = []
             with suppress(redis.RedisError):
-                beats = live_heartbeats(connection)
+                beats = [beat for beat in live_heartbeats(connection) if beat.machine == machine]
             running = Counter(beat.stage for beat in beats if processes.is_alive(beat.pid))
-            return Counter(launch.pools if launch else {}) - running
+            running[Part.RELAY] = relay_answers(home)
+            return Counter(last.pools if last else {}) - running
 
         with suppress(Unavailable):
             return _wait(lambda: not missing(), settings.start_timeout, "")
@@ -98,77 +101,119 @@ def stop(home: Home) -> bool:
     """False if nothing was running. From now on hooks only spool."""
     home.create()
     with _lock(home):
-        home.stopped_marker.touch()
+        home.restart_marker.unlink(missing_ok=True)
+        home.stopped_marker.touch(0o600)
         return _stop(home)
 
 
-def answers(home: Home) -> bool:
-    with suppress(redis.RedisError), closing(bus.connect(home, 2)) as connection:
-        return bool(connection.ping())
+def is_supervised(home: Home) -> bool:
+    """It waits for a restart that is under way."""
+    with _lock(home):
+        return bool(processes.supervisor(home))
+
+
+def note_start_error(home: Home, error: AfterwordError) -> None:
+    with suppress(OSError):  # the disk may be full
+        write_private(home.start_error, str(error))
+
+
+def relay_answers(home: Home) -> bool:
+    with suppress(OSError), socket.socket(socket.AF_UNIX) as line:
+        line.settimeout(2)
+        line.connect(str(bus.short_path(home.relay_socket)))
+        line.sendall(marshal.dumps({}))
+        return bool(line.recv(5))
     return False
 
 
-def last_launch(home: Home) -> Launch | None:
-    with suppress(OSError, ValueError, TypeError):
-        return Launch(**json.loads((home.run / "launch.json").read_bytes()))
-    return None
+def _is_up(home: Home, settings: Settings) -> bool:
+    """A shared Redis is not this machine's to start."""
+    if (supervised := bool(processes.supervisor(home))) and not settings.server:
+        with suppress(redis.RedisError), closing(bus.connect(home, 2)) as connection:
+            return bool(connection.ping())
+        return False
+    return supervised
+
+
+def _has_begun(home: Home, settings: Settings) -> bool:
+    """Gives up at once without supervisor, since whoever would start another waits for the lock."""
+    if _is_up(home, settings):
+        return True
+    # Its pid file comes a moment after it has detached.
+    if not processes.supervisor(home) and not any(
+        map(processes.is_supervisor, processes.stack_processes(home))
+    ):
+        raise Unavailable(f"supervisor ended while the stack was starting. Try again, or see {home.logs}.")
+    return False
 
 
 def _lock(home: Home) -> FileLock:
-    return FileLock(home.run / "stack.lock")
+    return FileLock(home.run / "stack.lock", mode=0o600)
 
 
-def _fingerprint(settings: Settings) -> str:
-    described = version("afterword") + settings.model_dump_json(exclude=_CLIENT_SETTINGS)
-    return hashlib.sha256(described.encode()).hexdigest()[:8]
+def _is_outdated(last: Launch | None, settings: Settings, parts: list[str], renew: bool) -> bool:
+    if not last or last.pools.keys() != pool_sizes(settings, parts).keys():
+        return True
+    if renew:
+        return (last.fingerprint, last.release) != (fingerprint(settings), installed())
+    return installed().replaces(last.release)
 
 
-def _environment(home: Home, settings: Settings) -> dict[str, str]:
-    """Checks what can be checked before anything is stopped or started."""
+def _refuse_another_server(home: Home, settings: Settings, last: Launch | None) -> None:
+    """An agent may not pass the variable on, and what it captures must not go to a second store unnoticed."""
+    if not last or last.server == settings.server:
+        return
+    if not settings.server:
+        raise Unavailable(
+            f"This home uses the Redis at {last.server}, but this process has no `redis_url`. Put it in "
+            f"{home.settings_file}, or run `afterword up` to use a private Redis from now on."
+        )
+    if processes.supervisor(home):
+        raise Unavailable(f"The running stack does not use {settings.server}. `afterword up` moves it there.")
+
+
+def _start_afresh(home: Home, settings: Settings, parts: list[str]) -> None:
+    """Checks what can be checked before anything is stopped, and migrates only when no old worker runs."""
+    if shutil.disk_usage(home.root).free < _START_BYTES:  # a Redis that still runs holds events meanwhile
+        raise Unavailable(f"The disk that holds {home.root} is full. Free some space, then `afterword up`.")
     Scrubber(scrub_patterns(home))
-    open_database(home.database).close()
-    model = Path(settings.model).expanduser()
-    return {
-        **{name: value for name, value in os.environ.items() if name not in _PROJECT_VARIABLES},
-        **program_variables(settings),
-        processes.OWNER_VARIABLE: str(home.root),
-        # The workers run in another folder, where a relative path would mean something else.
-        "AFTERWORD_HOME": str(home.root),
-        "AFTERWORD_CACHE_DIR": str(settings.cache_dir),
-        "AFTERWORD_MODEL": str(model.absolute()) if model.is_dir() else settings.model,
-        # Their matrices are small: a pool of threads would only take memory.
-        "OPENBLAS_NUM_THREADS": "1",
-        "MALLOC_ARENA_MAX": "2",
-        "HF_HUB_DISABLE_TELEMETRY": "1",
-    }
+    environment = environment_for(home, settings)
+    if Part.STORE in parts and home.database.exists():
+        with closing(sqlite3.connect(home.database)) as db, suppress(sqlite3.Error):
+            refuse_newer(db)  # an older program must not stop a newer stack
+    home.restart_marker.touch(0o600)
+    _stop(home)
+    if Part.STORE in parts:
+        if settings.server:
+            record(home, settings, server=settings.server, parts=parts)
+        _prepare_store(home, settings)
+    home.stopped_marker.unlink(missing_ok=True)
+    home.restart_marker.unlink()
+    launch(home, settings, pool_sizes(settings, parts), environment)
 
 
-def _launch(home: Home, settings: Settings, environment: dict[str, str]) -> None:
-    (home.run / "supervisord.conf").write_text(template.supervisor_config(settings))
-    shutil.copyfile(Path(template.__file__).with_name("redis.conf"), home.run / "redis.conf")
-    pools = {stage.value: size for stage, size in template.pool_sizes(settings).items()}
-    launch = Launch(at=time.time(), pools=pools, fingerprint=_fingerprint(settings))
-    (home.run / "launch.json").write_text(json.dumps(vars(launch)))
-    daemon = subprocess.run(
-        [sys.executable, "-m", "supervisor.supervisord", "--configuration", "supervisord.conf"],
-        cwd=home.run,
-        env=environment,
-        stdin=subprocess.DEVNULL,
-        capture_output=True,
-        text=True,
-    )
-    if daemon.returncode:
-        raise Unavailable(f"supervisor did not start: {daemon.stderr.strip()}")
+def _prepare_store(home: Home, settings: Settings) -> None:
+    with closing(open_database(home.database)) as db, transaction(db):
+        if author := author_of(home, settings):
+            adopt(db, author)
+        if settings.server:
+            leave_to_relay(db)
 
 
 def _stop(home: Home) -> bool:
     if not processes.stack_processes(home):
         return False
-    home.stopped_marker.touch()  # hooks spool from here on, so none sends to a Redis about to end
-    with suppress(redis.RedisError), closing(bus.connect(home, 5)) as connection:
+    home.stopped_marker.touch(0o600)  # hooks spool from here on, so none sends to a Redis about to end
+    with suppress(redis.RedisError), closing(bus.connect(home, 5)) as private:
         with suppress(Unavailable):
-            _wait(lambda: not connection.xlen(keys.EVENTS), SETTLE_SECONDS, "")
-        _spool_unstored(home, connection)
+            _wait(lambda: not private.xlen(keys.EVENTS), SETTLE_SECONDS, "")
+        try:
+            _spool_unstored(home, private)
+        except OSError as error:
+            raise Unavailable(
+                f"Events that are not stored yet cannot be spooled ({error.strerror}), so the stack "
+                "was left running. Free some space, and try again."
+            ) from error
     if supervisor := processes.supervisor(home):
         processes.end([supervisor], _STOP_SECONDS)
     processes.end(processes.stack_processes(home), 2)
@@ -185,7 +230,9 @@ def _spool_unstored(home: Home, connection: bus.Redis) -> None:
             if entry.get("form") == keys.Form.HOOK.encode():
                 write_spool(home, scrub_hook_entry(entry, scrubber))
             elif entry.get("form") == keys.Form.EVENTS.encode():
-                write_spool(home, scrub_items(entry["delivery"].decode(), entry["payload"], scrubber))
+                write_spool(
+                    home, scrub_items(entry["delivery"].decode(), json.loads(entry["payload"]), scrubber)
+                )
 
 
 def _wait(condition: Callable[[], object], seconds: float, message: str) -> None:

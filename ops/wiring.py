@@ -155,7 +155,7 @@ def note_as_seen(target: Wired, home: Home) -> None:
 def lock(home: Home) -> FileLock:
     """Re-entrant. It keeps a repair from undoing an `uninstall`."""
     home.create()
-    return FileLock(home.run / "wiring.lock", is_singleton=True)
+    return FileLock(home.run / "wiring.lock", mode=0o600, is_singleton=True)
 
 
 def _require_known(agent: str) -> None:

@@ -4,8 +4,10 @@ import json
 import os
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
+from ..shared import limits
 from ..shared.errors import WRONG_SHAPE, InvalidInput
 from ..shared.events import Channel, Event, EventKind
 from ..shared.serving.occasion import Occasion
@@ -26,22 +28,31 @@ def read_hook_entry(entry: Mapping[str, bytes]) -> tuple[Agent, dict[str, Any], 
     agent = entry["agent"].decode()
     if agent not in ADAPTERS:
         raise InvalidInput(f"there is no adapter for the agent {agent!r}")
-    payload = json.loads(entry["payload"].decode("utf-8-sig", errors="replace"))
+    too_deep = InvalidInput(f"the payload is nested more than {limits.EVENT_DEPTH} levels deep")
+    try:
+        payload = json.loads(entry["payload"].decode("utf-8-sig", errors="replace"))
+    except RecursionError:
+        raise too_deep from None
+    if limits.is_deeper(payload, limits.EVENT_DEPTH):
+        raise too_deep
     if not isinstance(payload, dict):
         raise InvalidInput("the payload is not a JSON object")
     if agent == claude_code.AGENT:
         agent = _sender(payload)
-    arrival = Event(
+    return ADAPTERS[agent], payload, replace(arrival_of(entry), agent=agent)
+
+
+def arrival_of(entry: Mapping[str, bytes]) -> Event:
+    return Event(
         kind=EventKind.SESSION_START,  # the adapter sets the kind and the session
         session="",
         channel=Channel.HOOK,
-        agent=agent,
+        agent=entry["agent"].decode(),
         delivery=entry["delivery"].decode(),
         time=float(entry["time"]),
         project=os.fsdecode(entry["project"]).strip() or None,
         folder=os.fsdecode(entry["folder"]) or None,
     )
-    return ADAPTERS[agent], payload, arrival
 
 
 def _sender(payload: dict[str, Any]) -> str:

@@ -1,4 +1,4 @@
-"""The hook: `python -I -S hook.py AGENT HOME`. It pipes a payload into Redis, prints the reply, and exits 0.
+"""The hook: `python -I -S hook.py AGENT HOME`. It passes a payload on, prints the reply, and exits 0.
 
 The agent waits for this on every tool call, and a script is compiled on every run. So it is short
 and imports only what is built in; all else is in hook_fallback.py.
@@ -6,13 +6,20 @@ and imports only what is built in; all else is in hook_fallback.py.
 
 import _signal  # type: ignore[import-not-found]
 import _socket
+import marshal
 import posix
 import sys
 import time
 
 DEADLINE_SECONDS = 2.0
 REDIS_SECONDS = 0.3
+START_AGAIN_SECONDS = 10
 EVENT_BYTES = 16 * 2**20
+WAITING_EVENTS, WAITING_BYTES = 50_000, 256 * 2**20
+STATE = (
+    b"EXISTS afterword:alive\r\nBITFIELD afterword:serving GET u32 0\r\n"
+    b"XLEN afterword:events\r\nMEMORY USAGE afterword:events\r\n"
+)
 
 
 def read_payload() -> bytes:
@@ -41,25 +48,49 @@ def call(connection: _socket.socket, commands: bytes, lines: int) -> "list[bytes
     return answer.split(b"\r\n")
 
 
+def connect(name: str) -> _socket.socket:
+    connection = _socket.socket(_socket.AF_UNIX)
+    connection.settimeout(REDIS_SECONDS)
+    connection.connect(name)
+    return connection
+
+
 def exchange(home: bytes, fields: "dict[bytes, bytes]") -> "tuple[bool, bool]":
-    """Whether Redis took the event, and whether the workers are alive."""
+    """Whether Redis or the relay took the event, and whether the stack is alive."""
     sent = alive = False
     try:
         posix.chdir(home + b"/run")  # a socket's path must be short
-        connection = _socket.socket(_socket.AF_UNIX)
-        connection.settimeout(REDIS_SECONDS)
-        connection.connect("redis.sock")
+        if posix.access("relay.sock", posix.F_OK):
+            connection = connect("relay.sock")
+            connection.sendall(marshal.dumps(fields))
+            state = connection.recv(5)
+            alive, sent = bool(state[0]), True
+            print_relayed(connection, float(fields[b"time"]) + int.from_bytes(state[1:]) / 1000)
+            return sent, alive
+        connection = connect("redis.sock")
         # BITFIELD reads a number in two lines, whether or not its key exists.
-        state = b"EXISTS afterword:alive\r\nBITFIELD afterword:serving GET u32 0\r\n"
-        answer = call(connection, append(b"afterword:events", fields) + state, 5)
-        # Checked after sending: either `down` finds this event in Redis, or we see its marker.
-        sent = answer[0][:1] == b"$" and not posix.access("stopped", posix.F_OK)
-        alive = sent and answer[2] == b":1"
+        running, _, patience, waiting, size = (int(line[1:]) for line in call(connection, STATE, 5)[:5])
+        if waiting < WAITING_EVENTS and size < WAITING_BYTES:
+            added = call(connection, append(b"afterword:events", fields), 2)[0][:1] == b"$"
+            # Checked after sending: either `down` finds this event in Redis, or we see its marker.
+            sent = added and not posix.access("stopped", posix.F_OK)
+        alive = bool(running)
         if sent and fields[b"payload"]:
-            print_reply(connection, fields, int(answer[4][1:]) / 1000)
+            print_reply(connection, fields, patience / 1000)
     except (OSError, LookupError, ValueError):
         pass
     return sent, alive
+
+
+def print_relayed(connection: _socket.socket, until: float) -> None:
+    line = b""
+    while line[-1:] != b"\n":
+        connection.settimeout(max(0, until - time.time()))
+        if not (more := connection.recv(65536)):
+            return
+        line += more
+    posix.write(1, line)
+    connection.send(b"+")
 
 
 def print_reply(connection: _socket.socket, fields: "dict[bytes, bytes]", patience: float) -> None:
@@ -75,6 +106,14 @@ def print_reply(connection: _socket.socket, fields: "dict[bytes, bytes]", patien
         posix.write(1, reply + b"\n")
         connection.settimeout(REDIS_SECONDS)
         call(connection, append(b"afterword:requests", {b"form": b"printed", b"delivery": delivery}), 2)
+
+
+def is_starting() -> bool:
+    """Whether another hook has just started the stack, which the slow path would take long to find out."""
+    try:
+        return 0 <= time.time() - posix.stat("starting").st_mtime < START_AGAIN_SECONDS
+    except OSError:
+        return False
 
 
 def main() -> None:
@@ -98,13 +137,13 @@ def main() -> None:
     elif not fields[b"payload"].strip():
         return
     sent, alive = exchange(home, fields)
-    if not (sent and alive):
+    if not (sent and (alive or is_starting())):
         # Without `site` the installed package is not on the path, but it is the folder above.
         package = sys.modules["afterword"] = type(sys)("afterword")
         package.__path__ = [__file__.rsplit("/", 2)[0]]
         from afterword.producers.hook_fallback import fall_back
 
-        fall_back(home, fields, sent=sent)
+        fall_back(home, fields, sent=sent, alive=alive)
 
 
 if __name__ == "__main__":

@@ -15,11 +15,11 @@ from .adapters import occasion_in
 from .payloads import scrub_hook_entry
 from .spool import write_spool
 
-START_AGAIN_SECONDS = 20
+START_AGAIN_SECONDS = 10
 _FAILURE_LOG_BYTES = 1_000_000
 
 
-def fall_back(root: bytes, fields: dict[bytes, bytes], *, sent: bool) -> None:
+def fall_back(root: bytes, fields: dict[bytes, bytes], *, sent: bool, alive: bool) -> None:
     os.umask(0o077)
     home = Home(Path(os.fsdecode(root)))
     home.create()
@@ -41,13 +41,14 @@ def fall_back(root: bytes, fields: dict[bytes, bytes], *, sent: bool) -> None:
             home, str(error) if isinstance(error, AfterwordError | OSError) else type(error).__name__
         )
     finally:
-        _start_stack(home)
+        if not alive:
+            _start_stack(home)
 
 
 def _start_stack(home: Home) -> None:
     """In a detached process, which the agent does not wait for."""
     marker = home.starting_marker
-    if home.stopped_marker.exists() or (
+    if home.is_down() or (
         marker.exists() and 0 <= time.time() - marker.stat().st_mtime < START_AGAIN_SECONDS
     ):
         return

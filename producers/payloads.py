@@ -10,11 +10,12 @@ from ..shared.events import Event
 from ..shared.excerpt import excerpt
 from ..shared.scrub import Scrubber
 from ..shared.serving.frame import without_injected
-from .adapters import read_hook_entry
+from .adapters import arrival_of, read_hook_entry
 
 # An event on the wire, or under "set_aside" what remains of one that could not be processed.
 Item = dict[str, Any]
 
+SET_ASIDE = "set_aside"
 SET_ASIDE_CHARS = 20_000
 
 
@@ -34,17 +35,25 @@ def scrub_hook_entry(entry: Mapping[str, bytes], scrubber: Scrubber) -> list[Ite
     except WRONG_SHAPE as error:
         reason = f"the payload has an unexpected shape ({type(error).__name__})"
     raw = entry["payload"].decode("utf-8-sig", errors="replace")
-    return [aside(delivery, reason, excerpt(scrubber.unparsed(raw), SET_ASIDE_CHARS))]
+    kept, arrival = excerpt(scrubber.unparsed(raw), SET_ASIDE_CHARS), scrubber.event(arrival_of(entry))
+    return [aside(delivery, reason, kept, arrival.to_wire())]
 
 
-def scrub_items(delivery: str, payload: bytes, scrubber: Scrubber) -> list[Item]:
+def scrub_items(delivery: str, items: Iterable[Item], scrubber: Scrubber) -> list[Item]:
     """A batch from an importer, a transcript or the spool."""
     scrubbed = []
-    for position, item in enumerate(json.loads(payload)):
+    for position, item in enumerate(items):
         try:
-            if note := item.get("set_aside"):
+            if note := item.get(SET_ASIDE):
                 kept = excerpt(scrubber.unparsed(note["payload"]), SET_ASIDE_CHARS)
-                scrubbed.append(aside(note["key"], scrubber.text(note["reason"]), kept))
+                scrubbed.append(
+                    aside(
+                        note["key"],
+                        scrubber.text(note["reason"]),
+                        kept,
+                        scrubber.identifier(note.get("arrival")),
+                    )
+                )
             else:
                 scrubbed += _scrubbed([Event.from_wire(item)], scrubber)
         except WRONG_SHAPE as error:
@@ -54,8 +63,9 @@ def scrub_items(delivery: str, payload: bytes, scrubber: Scrubber) -> list[Item]
     return scrubbed
 
 
-def aside(key: str, reason: str, payload: str = "") -> Item:
-    return {"set_aside": {"key": key, "reason": reason, "payload": payload}}
+def aside(key: str, reason: str, payload: str = "", arrival: Item | None = None) -> Item:
+    """`arrival` says how a hook's payload came, so that it can be read again."""
+    return {SET_ASIDE: {"key": key, "reason": reason, "payload": payload, "arrival": arrival}}
 
 
 def _scrubbed(events: Iterable[Event], scrubber: Scrubber) -> list[Item]:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -18,10 +19,17 @@ _ABANDONED_SECONDS = 60
 def write_spool(home: Home, items: list[Item]) -> None:
     if not items:
         return
-    if len(os.listdir(home.spool)) >= limits.SPOOL_FILES:
-        raise AfterwordError(f"the spool is full ({limits.SPOOL_FILES} files); `afterword up` empties it")
-    draft = home.spool / f"{time.time_ns():020}-{os.urandom(4).hex()}.draft"
-    draft.write_text(json.dumps({"format": FORMAT, "items": items}))
+    content, names = json.dumps({"format": FORMAT, "items": items}), os.listdir(home.spool)
+    # Each name ends with its file's size, so that a hook need not ask for thousands of them.
+    held = sum(map(int, re.findall(r"\+(\d+)\.json", " ".join(names))))
+    if len(names) >= limits.SPOOL_FILES or held + len(content) > limits.SPOOL_BYTES:
+        raise AfterwordError(
+            f"the spool is full ({limits.SPOOL_FILES:,} files or {limits.SPOOL_BYTES // 2**20:,} MiB); "
+            "`afterword up` empties it"
+        )
+    draft = home.spool / f"{time.time_ns():020}-{os.urandom(4).hex()}+{len(content)}.draft"
+    draft.touch(0o600)
+    draft.write_text(content)
     draft.rename(draft.with_suffix(".json"))
 
 

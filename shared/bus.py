@@ -1,17 +1,21 @@
-"""Connecting to the private Redis, and request and reply over its streams."""
+"""Connecting to Redis, and request and reply over its streams."""
 
 import hashlib
 import json
 import os
 import stat
+import time
+import uuid
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 import redis
+from pydantic import SecretStr
 
 from ..config.home import Home
-from . import keys
+from . import keys, limits
 from .errors import AfterwordError, InvalidInput, NotFound, Unavailable
 
 # redis-py types each reply as a union over its protocols and its async client.
@@ -19,19 +23,50 @@ Redis = Any
 Entry = tuple[str, dict[str, bytes]]
 
 REPLY_SECONDS = 120
+CONNECT_SECONDS = 3
 _SOCKET_PATH_BYTES = 100
 _ERRORS = {error.__name__: error for error in (InvalidInput, NotFound, Unavailable)}
 
 
-def connect(home: Home, timeout: float) -> Redis:
+def connect(home: Home, timeout: float, url: SecretStr | None = None) -> Redis:
     """`timeout` must exceed the longest blocking read. Nothing is retried, so nothing is sent twice."""
-    pool = redis.ConnectionPool(
-        connection_class=redis.UnixDomainSocketConnection,
-        path=str(_short_path(home.socket)),
-        socket_timeout=timeout,
-        protocol=2,
-    )
-    return redis.Redis.from_pool(pool)
+    return redis.Redis.from_url(url_of(home, url), socket_timeout=timeout, protocol=2)
+
+
+def url_of(home: Home, shared: SecretStr | None) -> str:
+    if not shared:
+        return f"unix://{quote(str(short_path(home.socket)))}"
+    url = shared.get_secret_value()
+    return f"{url}{'&' if '?' in url else '?'}socket_connect_timeout={CONNECT_SECONDS}"
+
+
+def clock_offset(connection: Redis) -> float:
+    """The seconds that Redis's clock is ahead of this machine's."""
+    if connection.connection_pool.connection_class is redis.UnixDomainSocketConnection:
+        return 0
+    seconds, microseconds = connection.time()
+    return float(seconds + microseconds / 1e6 - time.time())
+
+
+def send(connection: Redis, stream: str, payload: dict[str, Any], seconds: float) -> str:
+    """A write or a request, which is dropped unless it is taken up in time. Returns the key of its reply."""
+    delivery, deadline = uuid.uuid4().hex, time.time() + clock_offset(connection) + seconds
+    envelope = {"form": keys.Form.WRITE.value, "delivery": delivery, "reply": keys.reply(delivery)}
+    most = limits.WAITING_REQUESTS if stream == keys.REQUESTS else None
+    connection.xadd(stream, {**envelope, "deadline": deadline, "payload": json.dumps(payload)}, maxlen=most)
+    return keys.reply(delivery)
+
+
+def refuse_if_full(connection: Redis) -> None:
+    pipeline = connection.pipeline(transaction=False).xlen(keys.EVENTS).memory_usage(keys.EVENTS)
+    waiting, size = pipeline.execute(raise_on_error=False)  # a hosted Redis may refuse the second
+    if isinstance(waiting, Exception):
+        raise waiting
+    if waiting >= limits.WAITING_EVENTS or (isinstance(size, int) and size >= limits.WAITING_BYTES):
+        raise Unavailable(
+            f"The pipeline is full: it takes {limits.WAITING_EVENTS:,} waiting events, or "
+            f"{limits.WAITING_BYTES // 2**20} MiB. `afterword status` names the stage that is behind."
+        )
 
 
 def ensure_group(connection: Redis, stream: str) -> None:
@@ -72,9 +107,9 @@ def await_reply(connection: Redis, reply_key: str, seconds: float) -> dict[str, 
     return reply
 
 
-def _short_path(socket: Path) -> Path:
+def short_path(socket: Path) -> Path:
     """A socket's path is limited to about 100 bytes, so a long one is reached through a link."""
-    if len(os.fsencode(socket)) <= _SOCKET_PATH_BYTES:
+    if len(os.fsencode(socket)) <= _SOCKET_PATH_BYTES and str(socket).isprintable():
         return socket
     links = Path(f"/tmp/afterword-{os.getuid()}")
     links.mkdir(mode=0o700, exist_ok=True)

@@ -18,6 +18,10 @@ class EventKind(StrEnum):
     SESSION_END = "session_end"
 
 
+# These only mark a point in a session.
+LIFECYCLE = (EventKind.SESSION_START, EventKind.TURN_END, EventKind.SESSION_END)
+
+
 class Channel(StrEnum):
     """How an event arrived. One that arrives by both hook and transcript is stored once."""
 
@@ -60,6 +64,15 @@ class ToolCall:
     after: str = ""  # an edit's new text, or a written file
     output: str = ""
 
+    @classmethod
+    def from_wire(cls, fields: dict[str, Any]) -> "ToolCall":
+        typed: dict[str, Any] = {
+            "type": ObservationType(fields["type"]),
+            "outcome": Outcome(fields["outcome"]),
+        }
+        typed["files"] = tuple(fields["files"])
+        return cls(**fields | typed)
+
 
 @dataclass(frozen=True, kw_only=True)
 class Event:
@@ -77,15 +90,19 @@ class Event:
     subagent: bool = False
     text: str = ""
     tool: ToolCall | None = None
+    author: str | None = None
+    location: dict[str, Any] | None = None  # `folder`'s project, as its own machine found it
 
     def to_wire(self) -> dict[str, Any]:
-        return {**vars(self), "tool": self.tool and vars(self.tool)}
+        fields = {**vars(self), "tool": self.tool and vars(self.tool)}
+        return {name: value for name, value in fields.items() if value is not None}
 
     @classmethod
     def from_wire(cls, fields: dict[str, Any]) -> "Event":
-        typed: dict[str, Any]
-        if call := fields.get("tool"):
-            typed = {"type": ObservationType(call["type"]), "outcome": Outcome(call["outcome"])}
-            call = ToolCall(**call | typed | {"files": tuple(call["files"])})
-        typed = {"kind": EventKind(fields["kind"]), "channel": Channel(fields["channel"]), "tool": call}
+        call = ToolCall.from_wire(fields["tool"]) if fields.get("tool") else None
+        typed: dict[str, Any] = {
+            "kind": EventKind(fields["kind"]),
+            "channel": Channel(fields["channel"]),
+            "tool": call,
+        }
         return cls(**fields | typed)

@@ -2,10 +2,11 @@
 
 import json
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from enum import StrEnum
+from typing import Any
 
-from . import keys
+from . import bus, keys
 from .bus import Redis
 
 BEAT_SECONDS = 2
@@ -14,11 +15,18 @@ SILENT_SECONDS = 8  # without a beat for this long, a process counts as gone
 
 @dataclass(frozen=True, kw_only=True)
 class Heartbeat:
+    """Its times are by Redis's clock, on which all machines agree."""
+
     stage: str
     pid: int
     at: float
     job: str | None
     error: str | None  # why its last piece of work failed, if it did
+    started: float = 0
+    machine: str = ""
+    host: str = ""
+    version: str = ""
+    preparing: bool = False  # it takes no work yet
 
 
 class ModelState(StrEnum):
@@ -36,11 +44,38 @@ class ModelReport:
     runtime: str | None = None
 
 
+@dataclass(frozen=True, kw_only=True)
+class StoreClaim:
+    """Two stores on one Redis would each get a part of the events, so the first one claims it."""
+
+    machine: str
+    host: str
+
+    def to_wire(self) -> str:
+        return json.dumps(vars(self))
+
+
+def heartbeats(connection: Redis) -> dict[bytes, Heartbeat]:
+    found = connection.hgetall(keys.HEARTBEATS)
+    return {name: Heartbeat(**_known(Heartbeat, beat)) for name, beat in found.items()}
+
+
 def live_heartbeats(connection: Redis) -> list[Heartbeat]:
-    beats = [Heartbeat(**json.loads(beat)) for beat in connection.hvals(keys.HEARTBEATS)]
-    return [beat for beat in beats if time.time() - beat.at < SILENT_SECONDS]
+    now = time.time() + bus.clock_offset(connection)
+    return [beat for beat in heartbeats(connection).values() if now - beat.at < SILENT_SECONDS]
 
 
 def model_report(connection: Redis) -> ModelReport | None:
     report = connection.get(keys.MODEL)
-    return ModelReport(**json.loads(report)) if report else None
+    return ModelReport(**_known(ModelReport, report)) if report else None
+
+
+def store_claim(connection: Redis) -> StoreClaim | None:
+    claim = connection.get(keys.STORE)
+    return StoreClaim(**_known(StoreClaim, claim)) if claim else None
+
+
+def _known(kind: type, wire: bytes) -> dict[str, Any]:
+    """A newer version on another machine may say more."""
+    given = json.loads(wire)
+    return {each.name: given[each.name] for each in fields(kind) if each.name in given}

@@ -19,6 +19,7 @@ class Form(StrEnum):
     HOOK = "hook"  # an agent's raw bytes; with `agent`, `time`, `project` and `folder`
     EVENTS = "events"  # a JSON list of events; with `reply` and `urgent`
     WRITE = "write"  # a JSON object with an `op`; with `reply` and `deadline`
+    RELAYED = "relayed"  # JSON: a hook's scrubbed occasion, from a relay; with `deadline`
     PRINTED = "printed"  # none: a hook has passed on the reply to its `delivery`, in time
 
 
@@ -44,7 +45,7 @@ INDEX_DAMAGED = "afterword:index-damaged"
 RECALLS = "afterword:recalls"
 # A batch whose name begins so is answered on a list under its reply key, and not on VECTORS.
 ASKED_BATCH = "asked-"
-# JSON: the model's state, from the embed pool.
+# JSON: the model's state, from the embed pool or, if Redis is shared, from the query worker.
 MODEL = "afterword:model"
 # Random bytes, set by the first worker to connect, by which workers notice that Redis was restarted.
 REDIS_RUN = "afterword:run"
@@ -52,7 +53,11 @@ REDIS_RUN = "afterword:run"
 HEARTBEATS = "afterword:heartbeats"
 # Hash: stage to the time when it last finished something.
 PROGRESS = "afterword:progress"
-# Flag that expires unless the intake runs under supervisor. A hook that finds it missing starts the stack.
+# Hash: counts and timings since Redis began.
+MEASURES = "afterword:measures"
+# JSON: the machine that keeps the store, if Redis is shared.
+STORE = "afterword:store"
+# Flag that expires unless the intake runs as it should. A hook that finds it missing starts the stack.
 ALIVE = "afterword:alive"  # producers/hook.py repeats it
 
 

@@ -1,7 +1,7 @@
 """Which project a folder belongs to."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path, PurePath, PureWindowsPath
 from typing import Any
 
@@ -22,12 +22,19 @@ class Location:
     keys: tuple[str, ...] = ()  # most specific first
     parent: str = ""  # the enclosing folder's name, to tell two `api`s apart
     root: str | None = None  # what file paths are relative to
+    machine: str | None = None  # where its paths are, if not on the store's own
 
     @classmethod
     def from_wire(cls, fields: dict[str, Any]) -> "Location":
-        return cls(
-            name=fields["name"], keys=tuple(fields["keys"]), parent=fields["parent"], root=fields["root"]
-        )
+        given = {name: fields[name] for name in ("name", "parent", "root")}
+        return cls(**given, keys=tuple(fields["keys"]), machine=fields.get("machine"))
+
+    def on(self, machine: str | None) -> "Location":
+        """As another machine's store must know it: the same path there may hold anything."""
+        if not machine or self.machine:
+            return self
+        keys = tuple(f"{machine}:{key}" if key.startswith("path:") else key for key in self.keys)
+        return replace(self, keys=keys, machine=machine)
 
 
 def named(name: str) -> Location:
@@ -90,7 +97,9 @@ def _shared_git_dir(checkout: Path) -> Path:
 def _origin(git_dir: Path) -> str | None:
     """The remote's host and path, the same over SSH and HTTPS, and without credentials."""
     url = _ORIGIN.search("\n".join(_lines(git_dir / "config") or []))
-    hosted = url and not url[1].startswith((".", "/", "file:")) and _HOSTED.fullmatch(url[1])
+    if url and (folder := url[1].removeprefix("file://").rstrip("/")).startswith("/"):  # on a shared disk
+        return folder.removesuffix(".git").rstrip("/")
+    hosted = url and not url[1].startswith((".", "file:")) and _HOSTED.fullmatch(url[1])
     return f"{hosted[1]}/{hosted[2]}".lower() if hosted else None
 
 

@@ -10,6 +10,7 @@ from .learning.judge import KINDS
 
 GENERAL = "general"  # the scope that every project sees
 NOTE = "note"  # the type of a memory that was saved explicitly
+PREFERENCE = "preference"
 FIX, WORKFLOW = "fix", "workflow"
 GOAL = "goal"  # the type of an episode that an agent started
 SECTION = "section"  # the type of a document
@@ -70,6 +71,8 @@ class Record:
     pinned: bool = False
     guard: bool = False
     stale: bool = False
+    author: str | None = None  # in a team's store
+    personal: bool = False  # only its author sees it
 
     def to_dict(self) -> dict[str, Any]:
         """The record as JSON values."""

@@ -8,7 +8,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from ..config.home import Home
+from ..config.home import Home, write_private
 
 
 @dataclass(kw_only=True)
@@ -44,9 +44,7 @@ def read_wired(home: Home) -> list[Wired]:
 
 
 def write_wired(home: Home, wired: list[Wired]) -> None:
-    draft = record_file(home).with_suffix(".draft")
-    draft.write_text(json.dumps([asdict(each) for each in wired], indent=2))
-    draft.replace(record_file(home))
+    write_private(record_file(home), json.dumps([asdict(each) for each in wired], indent=2))
 
 
 def digest(file: Path, at: Sequence[str]) -> str:

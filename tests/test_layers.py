@@ -6,7 +6,7 @@ from importlib.util import resolve_name
 import pytest
 
 from afterword.config.home import Home
-from afterword.producers import hook
+from afterword.producers import hook, hook_fallback
 from afterword.shared import keys, limits
 
 from .harness import CHECKOUT
@@ -53,7 +53,7 @@ def test_importing_the_client_loads_no_model_or_index_library(module):
 
 def test_the_hook_imports_only_what_is_built_in_until_it_falls_back():
     names = set(imports_of(CHECKOUT / "producers" / "hook.py"))
-    assert names - {"_signal", "_socket", "posix", "sys", "time"} == {
+    assert names - {"_signal", "_socket", "marshal", "posix", "sys", "time"} == {
         "afterword.producers.hook_fallback.fall_back"
     }
 
@@ -63,14 +63,20 @@ def test_the_constants_that_the_hook_repeats_equal_their_originals(tmp_path):
     literals = {node.value for node in ast.walk(tree) if isinstance(node, ast.Constant)}
     home = Home(tmp_path)
     assert hook.EVENT_BYTES == limits.EVENT_BYTES
+    assert (hook.WAITING_EVENTS, hook.WAITING_BYTES) == (limits.WAITING_EVENTS, limits.WAITING_BYTES)
+    assert hook.START_AGAIN_SECONDS == hook_fallback.START_AGAIN_SECONDS
     assert home.socket.parent == home.stopped_marker.parent == tmp_path / "run"
     assert literals >= {
         keys.EVENTS.encode(),
         keys.REQUESTS.encode(),
-        f"EXISTS {keys.ALIVE}\r\nBITFIELD {keys.SERVING} GET u32 0\r\n".encode(),
+        f"EXISTS {keys.ALIVE}\r\nBITFIELD {keys.SERVING} GET u32 0\r\n"
+        f"XLEN {keys.EVENTS}\r\nMEMORY USAGE {keys.EVENTS}\r\n".encode(),
+        str(limits.WAITING_REQUESTS).encode(),
+        home.relay_socket.name,
         keys.Form.PRINTED.encode(),
         keys.Form.HOOK.encode(),
         b"/run",
         home.socket.name,
+        home.starting_marker.name,
         home.stopped_marker.name,
     }

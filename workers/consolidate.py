@@ -20,7 +20,7 @@ from ..shared.store.projects import find_project
 from ..shared.store.queues import queue_receipt
 from .attempts import Attempts
 from .pool import PASSING_FAULTS, PoolWorker, wake
-from .runtime import log
+from .process import log
 
 if TYPE_CHECKING:
     from ..shared.consolidation.context import Run

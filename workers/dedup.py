@@ -1,11 +1,12 @@
 """The dedup pool: commits scrubbed entries to SQLite, and only then lets Redis drop them."""
 
 import json
-import time
 from collections import Counter
+from functools import partial
 from typing import Any
 
-from ..producers.payloads import SET_ASIDE_CHARS, Item
+from ..producers.payloads import SET_ASIDE, Item, scrub_items
+from ..producers.requests import scrub_request
 from ..shared import bus, keys
 from ..shared.errors import AfterwordError, Unavailable
 from ..shared.events import Event
@@ -16,12 +17,13 @@ from ..shared.store import schedule
 from ..shared.store.database import reporting_progress, savepoint, transaction
 from ..shared.store.observations import ObservationWriter
 from ..shared.store.queues import queue_receipt, set_aside
-from ..shared.store.transcripts import due_transcripts
+from ..shared.store.transcripts import count_due
 from ..shared.store.writes import apply_write
 from .pool import PASSING_FAULTS, PoolWorker, wake
-from .runtime import log
+from .process import log
+from .retrying import retry
 
-SET_ASIDE = "set_aside"
+_KEPT_CHARS = 256_000  # only an event that is kept whole can be retried
 
 
 class DedupWorker(PoolWorker):
@@ -32,26 +34,43 @@ class DedupWorker(PoolWorker):
         found = zip(ids, redis.hmget(keys.SCRUBBED, ids), strict=True)
         if not (entries := {entry_id: json.loads(entry) for entry_id, entry in found if entry}):
             return
+        for entry in entries.values():
+            self._apply_own_patterns(entry)
         with transaction(db):
             for entry in entries.values():
                 reply = self._write(entry) if "write" in entry else self._store(entry)
                 if reply and entry["reply"]:
                     queue_receipt(db, entry["reply"], reply, urgent=entry["urgent"] and not _merges(entry))
+        for entry_id in entries:
+            self.runtime.measures.time(
+                "latency", "stored", self.runtime.redis_time() - bus.entry_time(entry_id)
+            )
         pipeline = redis.pipeline()
         pipeline.xack(keys.EVENTS, keys.GROUP, *entries).xdel(keys.EVENTS, *entries).hdel(
             keys.SCRUBBED, *entries
         )
-        if due_transcripts(db):
+        if count_due(db):
             pipeline.lpush(keys.CATCH_UP, 1).ltrim(keys.CATCH_UP, 0, 0)
         pipeline.execute()
         wake(redis, Stage.INDEX)
         if schedule.backlog(db)[0]:
             wake(redis, Stage.CONSOLIDATE)
 
+    def _apply_own_patterns(self, entry: dict[str, Any]) -> None:
+        """A scrub pool on another machine knows only its own. These may be secret, so they are not sent."""
+        runtime = self.runtime
+        if entry.get("scrubbed_on") == runtime.machine or not runtime.current_scrubber.has_own_patterns:
+            return
+        if "write" in entry:
+            entry["write"] = scrub_request(entry["write"], runtime.scrubber)
+        else:
+            entry["items"] = scrub_items(entry["delivery"], entry["items"], runtime.scrubber)
+
     def _write(self, entry: dict[str, Any]) -> dict[str, Any] | None:
-        if time.time() > entry["deadline"]:
+        if self.runtime.redis_time() > entry["deadline"]:
             return bus.failure(Unavailable("The write was not made in time."))
         db, write = self.runtime.db, entry["write"]
+        write["author"] = write.get("author") or self.runtime.author
         if write["op"] == "consolidate":  # it comes this way so that it follows what was sent before it
             schedule.request_run(db, entry["delivery"], write, entry["reply"])
             return None
@@ -59,6 +78,9 @@ class DedupWorker(PoolWorker):
             with savepoint(db), reporting_progress(db, self.runtime.succeeded):
                 if _merges(entry):
                     return merge(db, write)
+                if write["op"] == "retry":
+                    store = partial(self._store_item, ObservationWriter(db, urgent=True))
+                    return retry(db, write, self.runtime.scrubber, store)
                 return apply_write(db, entry["delivery"], write, self.runtime.settings)
         except PASSING_FAULTS:
             raise
@@ -66,6 +88,7 @@ class DedupWorker(PoolWorker):
             return bus.failure(type(error)(self.runtime.scrubber.text(str(error))))
         except Exception as error:
             log.exception("a write failed")
+            self.runtime.measures.count("failures", self.stage)
             return bus.failure(
                 AfterwordError(f"The write failed ({type(error).__name__}); see the dedup log.")
             )
@@ -81,11 +104,12 @@ class DedupWorker(PoolWorker):
     def _store_item(self, writer: ObservationWriter, item: Item, key: str) -> str | None:
         db = self.runtime.db
         if note := item.get(SET_ASIDE):
-            set_aside(db, note["key"], stage=Stage.SCRUB, reason=note["reason"], payload=note["payload"])
+            kept = {name: note.get(name) for name in ("reason", "payload", "arrival")}
+            set_aside(db, note["key"], stage=Stage.SCRUB, **kept)
             return SET_ASIDE
         try:
             with savepoint(db):
-                return writer.store(Event.from_wire(item))
+                return writer.store(self._event(item))
         except PASSING_FAULTS:
             raise
         except Exception as error:
@@ -93,9 +117,13 @@ class DedupWorker(PoolWorker):
             reason = ascii(error)[:300]
             log.warning("an event was set aside", key=key, reason=reason)
             set_aside(
-                db, key, stage=self.stage, reason=reason, payload=excerpt(json.dumps(item), SET_ASIDE_CHARS)
+                db, key, stage=self.stage, reason=reason, payload=excerpt(json.dumps(item), _KEPT_CHARS)
             )
             return SET_ASIDE
+
+    def _event(self, item: Item) -> Event:
+        own = {"author": item.get("author") or self.runtime.author}
+        return Event.from_wire(item | own | ({"transcript": None} if self.runtime.settings.server else {}))
 
 
 def _merges(entry: dict[str, Any]) -> bool:

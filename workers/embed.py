@@ -7,21 +7,18 @@ import time
 
 from ..shared import keys
 from ..shared.bus import REPLY_SECONDS
-from ..shared.embedding.compiling import CompilingFailed, run_compiler
-from ..shared.embedding.cross_encoder import compiled_cross_encoder
 from ..shared.embedding.embedder import Embedder
 from ..shared.embedding.encoders import Encoder, OnnxEncoder, TorchEncoder
-from ..shared.embedding.model import Model, compiled_model, model_folder
-from ..shared.errors import AfterwordError
-from ..shared.health import ModelReport, ModelState
+from ..shared.embedding.model import Model
+from ..shared.health import model_report
 from ..shared.keys import Stage
 from ..shared.store.vectors import STORED_AS
+from .model_keeper import ModelKeeper
 from .pool import PoolWorker, wake
-from .runtime import log
+from .process import log
 
 NICENESS = 10  # hooks, keyword indexing and searches go first
-ENDPOINT_ATTEMPTS = 5
-RETRY_SECONDS = (60, 300, 1800)
+_ASK_AGAIN_SECONDS = 0.5
 
 
 class EmbedWorker(PoolWorker):
@@ -30,14 +27,24 @@ class EmbedWorker(PoolWorker):
     def prepare(self) -> None:
         os.nice(NICENESS)
         self._loaded: Embedder | None = None
-        self._report(ModelState.PREPARING, reason="loading")
-        self.runtime.in_background(self._keep_trying)
+        self._shared = self.runtime.preparing = bool(self.runtime.settings.server)
+        keeper = ModelKeeper(self.runtime, decides=not self._shared)
+        self.runtime.in_background(lambda: keeper.keep_trying(self._use))
+
+    def await_readiness(self) -> None:
+        """Among several pools, one that lacks the store's model must leave the batches to the others."""
+        while self._shared and not self._has_the_stores_model():
+            self.runtime.preparing = True
+            time.sleep(_ASK_AGAIN_SECONDS)
+        self.runtime.preparing = False
 
     def handle(self, ids: list[str]) -> None:
         redis = self.runtime.redis
         for batch in ids:
             # A batch that is dropped here is offered again.
             if not self._loaded or not (pieces := redis.get(keys.embed_batch(batch))):
+                continue
+            if self._shared and not self._has_the_stores_model():
                 continue
             vectors = self._loaded.documents(json.loads(pieces)).astype(STORED_AS).tobytes()
             if batch.startswith(keys.ASKED_BATCH):
@@ -48,49 +55,26 @@ class EmbedWorker(PoolWorker):
             redis.pipeline().xadd(keys.VECTORS, result).unlink(keys.embed_batch(batch)).execute()
             wake(redis, Stage.INDEX)
 
-    def _keep_trying(self) -> None:
-        pauses = iter(RETRY_SECONDS)
-        while not self._try_loading():
-            time.sleep(next(pauses, RETRY_SECONDS[-1]))
-
-    def _try_loading(self) -> bool:
-        try:
-            embedder, runtime = self._load()
-        except Exception as error:
-            reason = self.runtime.scrubber.text(str(error))[:400]
-            log.warning("the model cannot be had", reason=reason)
-            self._report(ModelState.FAILED, reason=reason)
+    def _has_the_stores_model(self) -> bool:
+        if not (self._loaded and (wanted := model_report(self.runtime.redis)) and wanted.identity):
             return False
-        self._loaded = embedder
-        self._report(ModelState.READY, identity=embedder.identity, runtime=runtime)
-        wake(self.runtime.redis, Stage.INDEX)
-        return True
+        if wanted.identity != self._loaded.identity:
+            self.runtime.error = (
+                f"it has the model {self._loaded.identity}, and the store has {wanted.identity}; "
+                "give both the same `model` and `document_prompt`"
+            )
+        elif self.runtime.preparing:
+            self.runtime.error = None
+        return wanted.identity == self._loaded.identity
 
-    def _load(self) -> tuple[Embedder, str]:
-        settings = self.runtime.settings
-        if settings.rerank_model and not compiled_cross_encoder(settings):
-            self._compile("cross-encoder", settings.rerank_model)  # for the query worker
-        if url := settings.embedding_url:
-            timeout = settings.embedding_timeout
-            return Embedder.of_endpoint(
-                settings, timeout=timeout, attempts=ENDPOINT_ATTEMPTS
-            ), f"at {url.host}"
-        if not compiled_model(settings):
-            self._compile("embedding", settings.model)
-        if not (model := compiled_model(settings)):
-            raise AfterwordError(f"{model_folder(settings)} is damaged. Remove it.")
-        encoder, runtime = self._encoder(model)
-        return Embedder.of_model(model, encoder), runtime
-
-    def _compile(self, kind: str, name: str) -> None:
-        self._report(ModelState.PREPARING, reason="downloading and compiling it, once")
-        try:
-            run_compiler(self.runtime.settings, kind, name)
-        except CompilingFailed as error:
-            log.warning("compiling failed", model=name, output=error.output)
-            if kind == "embedding":
-                raise
-            raise AfterwordError(f"the `rerank_model` failed: {error}") from error
+    def _use(self, model: Model | Embedder) -> str:
+        if isinstance(model, Embedder):
+            url = self.runtime.settings.embedding_url
+            self._loaded = model
+            return f"at {url and url.host}"
+        encoder, runs = self._encoder(model)
+        self._loaded = Embedder.of_model(model, encoder)
+        return runs
 
     def _encoder(self, model: Model) -> tuple[Encoder, str]:
         settings = self.runtime.settings
@@ -109,7 +93,3 @@ class EmbedWorker(PoolWorker):
         except Exception:
             shutil.rmtree(model.folder, ignore_errors=True)  # damaged; the next try compiles it anew
             raise
-
-    def _report(self, state: ModelState, **details: str) -> None:
-        report = ModelReport(name=self.runtime.settings.model, state=state, **details)
-        self.runtime.redis.set(keys.MODEL, json.dumps(vars(report)))

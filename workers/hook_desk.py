@@ -7,14 +7,15 @@ from dataclasses import dataclass, replace
 
 from ..producers.adapters import occasion_in
 from ..shared import identity, keys
-from ..shared.project import Location, locate, named
+from ..shared.project import Location, named
 from ..shared.serving.context import Context
 from ..shared.serving.frame import framed
 from ..shared.serving.injections import COMPACTION, Injection
 from ..shared.serving.occasion import PROBE, Cue, Occasion, Reply
 from ..shared.serving.server import Server
-from ..shared.serving.unanswered import opening_owed, owe_opening
+from ..shared.serving.unanswered import note_owed, opening_owed, owe_opening
 from ..shared.store import projects
+from ..shared.store.authors import visible_from
 from ..shared.store.database import transaction
 from .repairs import Repairs
 from .runtime import Runtime
@@ -40,25 +41,45 @@ class HookDesk:
         self._patience = runtime.settings.inject_deadline_ms / 1000
         self._deliveries: defaultdict[tuple[str, str], dict[str, Delivery]] = defaultdict(dict)
         self._unconfirmed: dict[str, Delivery] = {}
-        self._repairs = Repairs(runtime.home)
+        self._repairs = Repairs(runtime.home, runtime.settings)
 
     def answer(self, entry: dict[str, bytes]) -> Occasion | None:
-        """Even with nothing to say it replies, so that the hook need not wait."""
-        delivery, printed = entry["delivery"].decode(), ""
+        """For a hook of this machine, with the exact bytes to print."""
+        delivery, until, printed = entry["delivery"].decode(), float(entry["time"]) + self._patience, ""
         adapter, occasion = occasion_in(entry)
         try:
-            if adapter and occasion and (reply := self._reply(occasion, delivery)):
-                printed = adapter.render(occasion, reply)
+            if adapter and occasion:
+                occasion = replace(occasion, author=self._runtime.author)
+                if reply := self._reply(occasion, delivery, until):
+                    printed = adapter.render(occasion, reply)
         finally:
-            if self._in_time(float(entry["time"])):
-                key, pipeline = keys.reply(delivery), self._runtime.redis.pipeline(transaction=False)
-                pipeline.xadd(key, {"print": printed}).expire(key, _REPLY_SECONDS).execute()
-            elif missed := self._unconfirmed.get(delivery):
-                missed.counts_until = 0
-        begins = occasion and occasion.cue is Cue.START and not occasion.session.startswith(PROBE)
-        if begins and self._runtime.settings.repair_on_start:
-            self._repairs.check()
+            self._send(delivery, printed, until)
+        if occasion:
+            self._repairs.check(occasion)
         return occasion
+
+    def answer_relayed(self, entry: dict[str, bytes]) -> Occasion:
+        """For a relay, which has run the adapter and renders the reply itself."""
+        delivery, until = entry["delivery"].decode(), float(entry["deadline"]) - self._runtime.clock_offset
+        asked, reply = json.loads(entry["payload"]), None
+        occasion = Occasion.from_wire(asked["occasion"])
+        if asked["owed"] is not None:
+            note_owed(self._runtime.home, occasion, asked["owed"])
+        try:
+            reply = self._reply(occasion, delivery, until)
+        finally:
+            self._send(delivery, json.dumps(vars(reply)) if reply else "", until)
+        return occasion
+
+    def _send(self, delivery: str, printed: str, until: float) -> None:
+        """Even with nothing to say it replies, so that the hook need not wait."""
+        if time.time() < until:
+            key, pipeline = keys.reply(delivery), self._runtime.redis.pipeline(transaction=False)
+            pipeline.xadd(key, {"print": printed}).expire(key, _REPLY_SECONDS).execute()
+            return
+        self._runtime.measures.count("late", "hook")
+        if missed := self._unconfirmed.get(delivery):
+            missed.counts_until = 0
 
     def confirm(self, delivery: str) -> None:
         if printed := self._unconfirmed.pop(delivery, None):
@@ -84,13 +105,13 @@ class HookDesk:
         if known and not occasion.project:
             location, project = named(known[0].project.name), known[0].project
         else:
-            folder = locate(occasion.folder) if occasion.folder else named(projects.UNKNOWN_PROJECT)
+            folder = projects.location_of(occasion.location, occasion.folder)
             location = named(occasion.project) if occasion.project else folder
             project = projects.find_project(db, location)
         session = next((each.id for each in known if each.project == project), None)
-        return location, projects.visible_from(project), session
+        return location, visible_from(db, project, occasion.author), session
 
-    def _reply(self, occasion: Occasion, delivery: str) -> Reply | None:
+    def _reply(self, occasion: Occasion, delivery: str, until: float) -> Reply | None:
         runtime = self._runtime
         if occasion.session.startswith(PROBE):
             return Reply(framed([occasion.session]))
@@ -98,7 +119,7 @@ class HookDesk:
             caller = json.dumps({"agent": occasion.agent, "session": occasion.session})
             runtime.redis.set(keys.caller(occasion.ref), caller, ex=CALLER_SECONDS)
         owe_opening(runtime.home, occasion)
-        if occasion.own_call or not self._in_time(occasion.time):
+        if occasion.own_call or time.time() >= until:
             return None
         marker = opening_owed(runtime.home, occasion)
         with transaction(runtime.db, write=False):
@@ -113,6 +134,7 @@ class HookDesk:
                 settings=runtime.settings,
                 projects=visible,
                 session=session,
+                author=occasion.author,
                 agent=occasion.agent,
                 subagent=occasion.subagent,
                 now=occasion.time,
@@ -124,8 +146,9 @@ class HookDesk:
             if opens:
                 marker.unlink()
             return None
-        until = occasion.time + self._patience + PRINTING_SECONDS
-        sent = Delivery(occasion, location, offer.injections, opens and not offer.reply.blocks, until)
+        sent = Delivery(
+            occasion, location, offer.injections, opens and not offer.reply.blocks, until + PRINTING_SECONDS
+        )
         deliveries[delivery] = self._unconfirmed[delivery] = sent
         return offer.reply
 
@@ -136,13 +159,11 @@ class HookDesk:
         self._deliveries[occasion.agent, occasion.session][name] = noted
         self._store(name, noted)
 
-    def _in_time(self, asked_at: float) -> bool:
-        return time.time() < asked_at + self._patience
-
     def _store(self, name: str, delivery: Delivery) -> None:
         """Through the pipeline, since this worker only reads the store."""
         write = {
             "op": "served",
+            "author": delivery.occasion.author,
             "location": vars(delivery.location),
             "caller": {"agent": delivery.occasion.agent, "session": delivery.occasion.session},
             "injections": [vars(each) for each in delivery.injections],

@@ -11,8 +11,9 @@ from ..shared.search.segment_writer import SegmentWriter
 from ..shared.store.database import get_meta, reporting_progress, scalar, transaction
 from ..shared.store.forgetting import PURGE_KEY
 from ..shared.store.queues import finish_indexing, next_for_index, requeue_receipts
+from ..shared.store.rebuilding import REBUILD_KEY
 from .pool import PoolWorker, wake
-from .runtime import log
+from .process import log
 from .vector_feed import VectorFeed
 
 ROWS_PER_COMMIT = 500
@@ -50,29 +51,38 @@ class IndexWorker(PoolWorker):
         if dropped := self._segments.drop_damaged():
             log.warning("building damaged vector segments again from the store", count=dropped)
 
-    def _erase(self, purge: str) -> None:
-        """Deleted text lingers in index files and in the store's log, so both are made anew."""
-        home, db = self.runtime.home, self.runtime.db
+    def _rebuild(self, key: str, asked_at: str) -> None:
+        db = self.runtime.db
         self._keywords.open_or_rebuild(anew=True)
         self._segments.drop_damaged()
+        if key == PURGE_KEY:
+            self._erase()
+        with transaction(db):
+            requeue_receipts(db)
+            db.execute("DELETE FROM meta WHERE key = ? AND value = ?", (key, asked_at))
+
+    def _erase(self) -> None:
+        """Deleted text lingers in backups, in free pages and in the store's log."""
+        home, db = self.runtime.home, self.runtime.db
         shutil.rmtree(home.backups, ignore_errors=True)
         with reporting_progress(db, self.runtime.succeeded):
             db.execute("VACUUM")
         if scalar(db, "PRAGMA wal_checkpoint(TRUNCATE)"):
             raise Unavailable("a reader keeps the store's log from being emptied")
-        with transaction(db):
-            requeue_receipts(db)
-            db.execute("DELETE FROM meta WHERE key = ? AND value = ?", (PURGE_KEY, purge))
 
     def _index_keywords(self) -> bool:
         """True if more are waiting."""
         db = self.runtime.db
         if not (rows := next_for_index(db, ROWS_PER_COMMIT)):
             return False
-        if purge := get_meta(db, PURGE_KEY):
-            self._erase(purge)
-            return True
+        for key in (PURGE_KEY, REBUILD_KEY):
+            if asked_at := get_meta(db, key):
+                self._rebuild(key, asked_at)
+                return True
         self._keywords.update({row["seq"] for row in rows if row["seq"]})
+        for row in rows:
+            if row["seq"] and row["urgent"]:
+                self.runtime.measures.time("latency", "indexed", time.time() - row["queued_at"])
         if sum(not row["urgent"] for row in rows) >= IMPORT_ROWS:
             self._importing_until = time.monotonic() + IMPORT_PAUSE_SECONDS
         receipts = [row for row in rows if row["reply_key"]]

@@ -2,14 +2,19 @@
 
 import sqlite3
 import time
+from collections.abc import Iterable
 from contextlib import suppress
 
+from ..producers.payloads import Item
+from ..producers.publisher import Publisher
 from ..shared import bus, keys
 from ..shared.keys import Stage
 from ..shared.knowledge.watching import Watcher
 from ..shared.store import schedule
+from ..shared.store.database import open_database
 from ..shared.store.queues import has_undone
-from .backfill import Backfill
+from ..shared.store.transcripts import StoredLedger
+from .backfill import PATIENCE_SECONDS, POLL_SECONDS, Backfill
 from .pool import enqueue, queue_of, wake
 from .runtime import Runtime
 
@@ -23,11 +28,14 @@ class Intake:
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
         self._redis = runtime.redis
-        self._knowledge = Watcher(runtime.home.root)
+        self._knowledge = Watcher(
+            runtime.home.root, lambda: runtime.scrubber if runtime.settings.server else None
+        )
 
     def run(self) -> None:
         bus.ensure_group(self._redis, keys.EVENTS)
-        self._runtime.in_background(Backfill(self._runtime).run)
+        if not self._runtime.settings.server:  # or else it is the relay's work
+            self._runtime.in_background(self._backfill)
         self._runtime.start_heartbeat()
         last_tick = 0.0
         while True:
@@ -38,6 +46,16 @@ class Intake:
                 self._wake_pools()
                 self._knowledge.tick(self._runtime.db, self._redis)
 
+    def _backfill(self) -> None:
+        def publish(items: Iterable[Item]) -> None:
+            Publisher(self._redis, urgent=True, patience=PATIENCE_SECONDS).publish(items)
+
+        home = self._runtime.home
+        backfill = Backfill(home, StoredLedger(open_database(home.database)), publish)
+        while True:
+            backfill.step()
+            self._redis.blpop([keys.CATCH_UP], POLL_SECONDS)
+
     def _wake_pools(self) -> None:
         db = self._runtime.db
         if has_undone(db):
@@ -46,7 +64,7 @@ class Intake:
             schedule.request_if_overdue(db, self._runtime.settings.consolidate_minutes * 60)
         if not (waiting := schedule.backlog(db)[0]):
             # Work can come due with an old date on it, so a stall counts from when none was waiting.
-            self._redis.hset(keys.PROGRESS, Stage.CONSOLIDATE.value, str(time.time()))
+            self._runtime.note_progress(Stage.CONSOLIDATE)
         if waiting or self._redis.exists(keys.RECALLS):
             wake(self._redis, Stage.CONSOLIDATE)
 

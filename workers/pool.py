@@ -1,6 +1,8 @@
-"""The RQ side of the four pools: their worker's base class, and how each is woken."""
+"""The RQ side of the pools: their worker's base class, and how each is woken."""
 
 import sqlite3
+import time
+from collections.abc import Callable
 from typing import Any, ClassVar
 
 from rq import Queue, SimpleWorker
@@ -24,28 +26,64 @@ _TIMEOUT_SECONDS = {
 PASSING_FAULTS = (sqlite3.OperationalError, JobTimeoutException, MemoryError)
 
 
+_MAINTENANCE_SECONDS, _WORKER_TTL_SECONDS = 120, 135
+
+
+class WakeUp(Job):
+    """RQ would call whatever a job names, and so run the code of anyone who can write to Redis."""
+
+    @property
+    def func(self) -> Callable[[list[str]], None]:
+        return run
+
+    def restore(self, raw_data: dict[bytes, bytes]) -> None:
+        super().restore(
+            {
+                name: value
+                for name, value in raw_data.items()
+                if b"callback" not in name and b"webhook" not in name
+            }
+        )
+
+
 class PoolWorker(SimpleWorker):
     """Does not fork, so a model or an index writer outlives each job."""
 
     stage: ClassVar[Stage]
     current: ClassVar["PoolWorker"]
 
+    def __init__(self, queues: object, **options: Any) -> None:
+        """Whatever the command line says, it reads its own queue, as JSON."""
+        self.runtime = Runtime(self.stage)
+        options.pop("default_worker_ttl", None)
+        options |= {"worker_ttl": _WORKER_TTL_SECONDS, "maintenance_interval": _MAINTENANCE_SECONDS}
+        options |= {"serializer": JSONSerializer, "job_class": WakeUp}
+        super().__init__([self.stage.value], **options)
+
     def prepare(self) -> None:
         """Called once, before the first job."""
+
+    def await_readiness(self) -> None:
+        """Called before each job is taken."""
 
     def handle(self, ids: list[str]) -> None:
         raise NotImplementedError
 
     def bootstrap(self, *args: Any, **kwargs: Any) -> None:
-        self.runtime = Runtime(self.stage)
         PoolWorker.current = self
         super().bootstrap(*args, **kwargs)
+        self.runtime.take_over_logs()
         self.prepare()
         self.runtime.start_heartbeat()
 
+    def dequeue_job_and_maintain_ttl(self, *args: Any, **kwargs: Any) -> Any:
+        self.await_readiness()
+        return super().dequeue_job_and_maintain_ttl(*args, **kwargs)
+
     def execute_job(self, job: Job, queue: Queue) -> None:
-        self.runtime.job = job.id
+        self.runtime.job, began = job.id, time.monotonic()
         super().execute_job(job, queue)
+        self.runtime.measures.time("job", self.stage, time.monotonic() - began)
         self.runtime.job = None
 
 

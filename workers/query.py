@@ -15,7 +15,7 @@ from ..shared.health import SILENT_SECONDS
 from ..shared.keys import Form, Stage
 from ..shared.learning.judge.extraction import judge_text
 from ..shared.learning.judging import configured_judge
-from ..shared.project import Location
+from ..shared.project import Location, named
 from ..shared.records import Kind, State
 from ..shared.search.engine import SearchEngine
 from ..shared.search.indexes import Indexes
@@ -27,13 +27,19 @@ from ..shared.serving.occasion import Cue
 from ..shared.serving.server import Server
 from ..shared.serving.unanswered import remove_old_unanswered
 from ..shared.store import documents, insight, projects, records, serves
-from ..shared.store.database import transaction
+from ..shared.store.authors import refuse_if_anothers, visible_anywhere, visible_from
+from ..shared.store.database import get_meta, transaction
+from ..shared.store.observations import PROBE_KEY
+from ..shared.store.queues import list_set_aside
+from ..shared.store.report import store_report
 from ..shared.store.timeline import seqs_around
 from ..shared.store.vectors import current_model
 from .hook_desk import HookDesk
+from .model_keeper import ModelKeeper
 from .page_desk import page_operations
 from .pool import wake
-from .runtime import Runtime, log
+from .process import log
+from .runtime import Runtime
 from .tool_desk import ToolDesk
 
 IDLE_SECONDS = 2
@@ -56,6 +62,7 @@ class QueryWorker:
         self._server = Server(self._engine.evidence, lambda text: runtime.scrubber.text(text))
         self._desk = HookDesk(runtime, self._server)
         self._announced_at = 0.0
+        self._author: str | None = None  # of the request in hand
         self._operations: dict[str, Callable[[Fields], Fields]] = {
             "search": self._search,
             "list": self._list,
@@ -77,11 +84,17 @@ class QueryWorker:
                 self._db, self._visible(fields["location"]), fields["since"]
             ),
             "warm": lambda fields: self._warm_up(self._visible(fields["location"])),
-            "projects": lambda _: {"projects": projects.list_projects(self._db)},
+            "projects": lambda _: {"projects": projects.list_projects(self._db, self._author)},
+            "report": lambda fields: store_report(self._db, self._author, counts=fields["counts"]),
+            "last_probe": lambda _: {"session": get_meta(self._db, PROBE_KEY)},
+            "set_aside": lambda _: {"items": list_set_aside(self._db)},
         }
 
     def run(self) -> None:
         remove_old_unanswered(self._runtime.home)
+        if self._runtime.settings.server:
+            keeper = ModelKeeper(self._runtime, decides=True)
+            self._runtime.in_background(lambda: keeper.keep_trying(lambda _: "in the embed pools"))
         self._catch_breath()
         self._announce()
         self._runtime.start_heartbeat()
@@ -93,20 +106,27 @@ class QueryWorker:
             for entry_id, request in bus.entries(streams[0][1] if streams else []):
                 # Deleted first: a request that kills this process must not wait for the next one.
                 self._redis.xdel(keys.REQUESTS, entry_id)
-                self._handle(request)
+                self._handle(request, bus.entry_time(entry_id))
             self._announce()
 
-    def _handle(self, request: dict[str, bytes]) -> None:
-        if request["form"] == Form.PRINTED.encode():
+    def _handle(self, request: dict[str, bytes], arrived: float) -> None:
+        runtime, form = self._runtime, request["form"].decode()
+        if form == Form.PRINTED:
             self._desk.confirm(request["delivery"].decode())
-        elif request["form"] == Form.HOOK.encode():
-            self._answer_hook(request)
-        elif time.time() <= float(request["deadline"]):
-            bus.answer(self._redis, request["reply"].decode(), json.dumps(self._reply(request["payload"])))
+        elif form in (Form.HOOK, Form.RELAYED):
+            self._answer_hook(request, arrived)
+        elif runtime.redis_time() <= float(request["deadline"]):
+            bus.answer(
+                self._redis, request["reply"].decode(), json.dumps(self._reply(request["payload"], arrived))
+            )
+        else:
+            runtime.measures.count("late", "request")
 
-    def _answer_hook(self, request: dict[str, bytes]) -> None:
+    def _answer_hook(self, request: dict[str, bytes], arrived: float) -> None:
         try:
-            occasion = self._desk.answer(request)
+            relayed = request["form"] == Form.RELAYED.encode()
+            occasion = self._desk.answer_relayed(request) if relayed else self._desk.answer(request)
+            self._runtime.measures.time("latency", "hook", self._runtime.redis_time() - arrived)
             if occasion and occasion.cue in (Cue.START, Cue.RESUMED):
                 with transaction(self._db, write=False):  # while the user types
                     self._warm_up(self._desk.place(occasion)[1])
@@ -114,6 +134,7 @@ class QueryWorker:
             raise
         except Exception:
             log.exception("a hook could not be answered")
+            self._runtime.measures.count("failures", Stage.QUERY)
         self._runtime.succeeded()
 
     def _announce(self) -> None:
@@ -132,27 +153,35 @@ class QueryWorker:
         self._engine.warm_up(visible)
         return {"warm": True}
 
-    def _reply(self, payload: bytes) -> Fields:
+    def _reply(self, payload: bytes, arrived: float) -> Fields:
+        name = None
         try:
             fields = json.loads(payload)
-            if not (operation := self._operations.get(fields.pop("op"))):
+            self._author = fields["author"] = fields.get("author") or self._runtime.author
+            if not (operation := self._operations.get(name := fields.pop("op"))):
                 raise InvalidInput(
                     "The running stack does not know this request. Restart it: `afterword up`."
                 )
             with transaction(self._db, write=False):
+                named_ids = (str(fields[name]).lower() for name in ("id", "focus") if name in fields)
+                refuse_if_anothers(self._db, named_ids, self._author)
                 return operation(fields)
         except AfterwordError as error:
             return bus.failure(error)
         except Exception as error:
             log.exception("a request failed")
+            self._runtime.measures.count("failures", Stage.QUERY)
             return bus.failure(
                 AfterwordError(f"The request failed ({type(error).__name__}); see the query log.")
             )
         finally:
             self._runtime.succeeded()
+            if name == "search":
+                self._runtime.measures.time("latency", name, self._runtime.redis_time() - arrived)
 
     def _search(self, fields: Fields) -> Fields:
         visible = self._visible(fields.pop("location"))
+        del fields["author"]
         hits = self._engine.search(SearchRequest.from_wire(fields), visible)
         useful = [
             hit
@@ -196,7 +225,13 @@ class QueryWorker:
             raise NotFound("This project has no session with that id. `afterword show ID` gives a record's.")
         settings = self._runtime.settings
         context = Context(
-            db=self._db, settings=settings, projects=visible, session=sessions[0], now=time.time()
+            db=self._db,
+            settings=settings,
+            projects=visible,
+            session=sessions[0],
+            now=time.time(),
+            author=self._author,
+            agent=projects.agent_of(self._db, sessions[0]),
         )
         return explain(self._server, context, typed_text(fields["prompt"]))
 
@@ -208,14 +243,16 @@ class QueryWorker:
 
     def _related(self, fields: Fields) -> Fields:
         seq = records.seq_of(self._db, fields["id"])
-        visible = sorted({projects.GENERAL_ID, records.rows_by_seq(self._db, [seq])[0]["project"]})
+        visible = self._visible(vars(named(records.get_record(self._db, fields["id"]).project)))
         return {"hits": [hit.to_dict() for hit in self._engine.related(seq, visible, fields["limit"])]}
 
     def _visible(self, location: Fields | None) -> list[int]:
         """With no location, every project."""
         if location is None:
-            return [project for (project,) in self._db.execute("SELECT id FROM projects ORDER BY id")]
-        return projects.visible_from(projects.find_project(self._db, Location.from_wire(location)))
+            return visible_anywhere(self._db, self._author)
+        return visible_from(
+            self._db, projects.find_project(self._db, Location.from_wire(location)), self._author
+        )
 
     def _report_damage(self, reason: str) -> None:
         log.warning("an index cannot be read", reason=reason)

@@ -4,20 +4,23 @@ import subprocess
 import threading
 
 from ..config.home import Home
+from ..config.settings import Settings
+from ..shared.serving.occasion import PROBE, Cue, Occasion
 from ..shared.wired import read_wired
-from .runtime import log
+from .process import log
 
 _REPAIR_SECONDS = 60
 
 
 class Repairs:
-    def __init__(self, home: Home) -> None:
-        self._home = home
+    def __init__(self, home: Home, settings: Settings) -> None:
+        self._home, self._wanted = home, settings.repair_on_start
         self._checking = threading.Thread()
 
-    def check(self) -> None:
+    def check(self, occasion: Occasion) -> None:
         """Returns at once: no hook waits for the files to be read."""
-        if not self._checking.is_alive():
+        begins = occasion.cue is Cue.START and not occasion.session.startswith(PROBE)
+        if begins and self._wanted and not self._checking.is_alive():
             self._checking = threading.Thread(target=self._repair_changed, daemon=True)
             self._checking.start()
 

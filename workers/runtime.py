@@ -1,128 +1,117 @@
-"""What every worker process has: settings, Redis, scrubbed logs and a heartbeat."""
+"""What every stage of the pipeline has besides: Redis, the store and a heartbeat."""
 
 import ctypes
 import json
 import os
-import sys
-import threading
+import socket
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from functools import cached_property
 
-import redis
-import structlog
-
-from ..config.logs import configure_logs
-from ..config.settings import current_home, load_settings
-from ..config.settings_file import scrub_patterns
+from ..config.membership import STORE_STAGES
 from ..shared import bus, keys
-from ..shared.errors import InvalidInput
-from ..shared.health import BEAT_SECONDS, SILENT_SECONDS, Heartbeat
+from ..shared.errors import Unavailable
+from ..shared.health import BEAT_SECONDS, SILENT_SECONDS, Heartbeat, StoreClaim, heartbeats, store_claim
 from ..shared.keys import Stage
-from ..shared.scrub import Scrubber
+from ..shared.measures import Measures
 from ..shared.store.database import Database, open_database
-
-log = structlog.get_logger()
+from .process import Process, log, pausing_on_failure
 
 REDIS_TIMEOUT_SECONDS = 30
-_RESTART_PAUSE_SECONDS = 2
 
 
-class Runtime:
+class Runtime(Process):
     def __init__(self, stage: Stage) -> None:
+        super().__init__()
         self.stage = stage
-        self.home = current_home()
         self.job: str | None = None
         self.error: str | None = None
+        self.preparing = False
+        self.measures = Measures()
         self._worked = False
-        self._supervisor = os.getppid()
-        self._patterns_stamp: tuple[int, int] | None = None
-        with _pausing_on_failure():
-            self._scrubber = Scrubber(scrub_patterns(self.home))
-            self.settings = load_settings(self.home)
-            configure_logs(self.settings.log_level, lambda text: self._scrubber.text(text))
-            self.redis = bus.connect(self.home, REDIS_TIMEOUT_SECONDS)
+        with pausing_on_failure():
+            self.redis = bus.connect(self.home, REDIS_TIMEOUT_SECONDS, self.settings.redis_url)
             mine = os.urandom(8)
             self._redis_run = self.redis.set(keys.REDIS_RUN, mine, nx=True, get=True) or mine
+            self.clock_offset = bus.clock_offset(self.redis)
+            self._keep_claim()
 
     @cached_property
     def db(self) -> Database:
         """For the main thread only."""
         return open_database(self.home.database)
 
-    @property
-    def scrubber(self) -> Scrubber:
-        """Follows the settings file, so that a new pattern protects the very next event."""
-        with suppress(OSError, InvalidInput):  # while the file is broken, the last good patterns hold
-            found = self.home.settings_file.stat()
-            if (stamp := (found.st_mtime_ns, found.st_size)) != self._patterns_stamp:
-                self._scrubber, self._patterns_stamp = Scrubber(scrub_patterns(self.home)), stamp
-        return self._scrubber
+    def redis_time(self) -> float:
+        """Deadlines and heartbeats go by Redis's clock, since those of two machines may differ."""
+        return time.time() + self.clock_offset
 
     def start_heartbeat(self) -> None:
+        self.measures.count("starts", self.stage)
         self.in_background(self._beat_forever)
         log.info("started", stage=self.stage, pid=os.getpid())
-
-    def in_background(self, task: Callable[[], None]) -> None:
-        """If the task fails, the process ends: it must not look healthy while doing nothing."""
-
-        def guarded() -> None:
-            try:
-                task()
-            except BaseException:
-                log.exception("a background task failed")
-                time.sleep(_RESTART_PAUSE_SECONDS)
-                os._exit(1)
-
-        threading.Thread(target=guarded, daemon=True).start()
 
     def succeeded(self) -> None:
         self.error, self._worked = None, True
 
     def failed(self, error: BaseException) -> None:
-        self.error = self._scrubber.text(f"{type(error).__name__}: {error}")[:300]
+        self.error = self.scrubber.text(f"{type(error).__name__}: {error}")[:300]
+        self.measures.count("failures", self.stage)
+
+    def note_progress(self, stage: Stage) -> None:
+        self.redis.hset(keys.PROGRESS, stage.value, self.redis_time())
+
+    def _keep_claim(self) -> None:
+        if self.settings.server and self.stage in STORE_STAGES:
+            if not (claim := store_claim(self.redis)):
+                mine = StoreClaim(machine=self.machine, host=socket.gethostname())
+                self.redis.set(keys.STORE, mine.to_wire(), nx=True)
+                claim = store_claim(self.redis)
+            if claim and claim.machine != self.machine:
+                raise Unavailable(f"The store of this Redis is kept on {claim.host}, and not here.")
 
     def _beat_forever(self) -> None:
-        gone = [name for name, beat in self.redis.hgetall(keys.HEARTBEATS).items() if _is_old(beat)]
-        for name in gone:
-            self.redis.hdel(keys.HEARTBEATS, name)
-        was_busy = True
+        for name, beat in heartbeats(self.redis).items():
+            if self.redis_time() - beat.at > SILENT_SECONDS:
+                self.redis.hdel(keys.HEARTBEATS, name)
+        started, was_busy = self.redis_time(), True
         while True:
             # redis-py reconnects in silence, but what this process had told the old Redis is gone.
             if self.redis.get(keys.REDIS_RUN) != self._redis_run:
                 log.warning("Redis was restarted, so this worker starts again")
                 os._exit(1)
+            self.clock_offset = bus.clock_offset(self.redis)
+            self._keep_claim()
             worked, self._worked = self._worked, False
-            beat = Heartbeat(
-                stage=self.stage, pid=os.getpid(), at=time.time(), job=self.job, error=self.error
-            )
-            pipeline = self.redis.pipeline(transaction=False)
-            pipeline.hset(keys.HEARTBEATS, f"{self.stage}:{beat.pid}", json.dumps(vars(beat)))
-            if worked:
-                pipeline.hset(keys.PROGRESS, self.stage.value, beat.at)
-            # Without supervisor nothing is restarted, so the next hook is to start the stack afresh.
-            if self.stage is Stage.INTAKE and os.getppid() == self._supervisor:
-                pipeline.set(keys.ALIVE, 1, ex=SILENT_SECONDS)
-            pipeline.execute()
+            self._beat(started, worked)
             if was_busy and not worked:
                 _return_freed_memory()
             was_busy = worked
             time.sleep(BEAT_SECONDS)
 
-
-def _is_old(beat: bytes) -> bool:
-    return bool(time.time() - json.loads(beat)["at"] > SILENT_SECONDS)
-
-
-@contextmanager
-def _pausing_on_failure() -> Iterator[None]:
-    """supervisor restarts at once, which would spin on a fault that lasts."""
-    try:
-        yield
-    except (InvalidInput, redis.RedisError) as error:
-        time.sleep(_RESTART_PAUSE_SECONDS)
-        sys.exit(str(error))
+    def _beat(self, started: float, worked: bool) -> None:
+        beat = Heartbeat(
+            stage=self.stage,
+            pid=os.getpid(),
+            at=self.redis_time(),
+            job=self.job,
+            error=self.error,
+            started=started,
+            machine=self.machine,
+            host=socket.gethostname(),
+            version=self.release.version,
+            preparing=self.preparing,
+        )
+        pipeline = self.redis.pipeline(transaction=False)
+        pipeline.hset(keys.HEARTBEATS, f"{self.stage}:{self.machine}:{beat.pid}", json.dumps(vars(beat)))
+        if worked:
+            pipeline.hset(keys.PROGRESS, self.stage.value, beat.at)
+        if self.stage is Stage.INTAKE:
+            if self.settings.server or not self.needs_restart():  # a relay speaks for its own machine
+                pipeline.set(keys.ALIVE, 1, ex=SILENT_SECONDS)
+            else:
+                pipeline.delete(keys.ALIVE)
+        self.measures.send(pipeline)
+        pipeline.execute()
 
 
 def _return_freed_memory() -> None:

@@ -7,16 +7,13 @@ from rq.timeouts import JobTimeoutException
 
 from ..config.logs import without_text
 from ..producers.payloads import aside, scrub_hook_entry, scrub_items
+from ..producers.requests import scrub_request
 from ..shared import bus, keys
 from ..shared.keys import Form, Stage
-from ..shared.portable.entries import Batch
-from ..shared.portable.fields import scrub_identifier
 from ..shared.scrub import Scrubber
 from .pool import PoolWorker, enqueue
 
 MAX_ATTEMPTS = 3
-# Every other field of a write is free text. These are only looked up, or are scrubbed as identifiers.
-_IDENTIFYING = {"op", "id", "session", "project", "location", "caller"}
 
 
 class ScrubWorker(PoolWorker):
@@ -44,6 +41,7 @@ class ScrubWorker(PoolWorker):
             "delivery": entry.get("delivery", entry_id.encode()).decode(errors="replace"),
             "reply": entry.get("reply", b"").decode(errors="replace"),
             "urgent": entry.get("urgent") != b"0",
+            "scrubbed_on": self.runtime.machine,
         }
         reason = f"scrubbing it stopped or outlasted its worker {MAX_ATTEMPTS} times"
         if attempt <= MAX_ATTEMPTS:
@@ -61,24 +59,8 @@ def _content(entry: dict[str, bytes], scrubber: Scrubber) -> dict[str, Any]:
         case Form.HOOK:
             return {"items": scrub_hook_entry(entry, scrubber)}
         case Form.EVENTS:
-            return {"items": scrub_items(entry["delivery"].decode(), entry["payload"], scrubber)}
+            return {"items": scrub_items(entry["delivery"].decode(), json.loads(entry["payload"]), scrubber)}
         case Form.WRITE:
-            write = _scrub_write(json.loads(entry["payload"]), scrubber)
+            write = scrub_request(json.loads(entry["payload"]), scrubber)
             return {"write": write, "deadline": float(entry["deadline"])}
     raise ValueError("this form is not for the events stream")
-
-
-def _scrub_write(write: dict[str, Any], scrubber: Scrubber) -> dict[str, Any]:
-    if write["op"] == "merge":  # each field's type says how it is scrubbed
-        return Batch.model_validate(write, context=scrubber).model_dump()
-    free_text = {key: scrubber.value(write[key]) for key in write.keys() - _IDENTIFYING}
-    if location := write.get("location"):
-        free_text["location"] = _scrub_location(location, scrubber)
-    if caller := write.get("caller"):
-        free_text["caller"] = {key: scrub_identifier(scrubber, value) for key, value in caller.items()}
-    return write | free_text
-
-
-def _scrub_location(location: dict[str, Any], scrubber: Scrubber) -> dict[str, Any]:
-    names = {field: scrub_identifier(scrubber, location[field]) for field in ("name", "parent", "root")}
-    return names | {"keys": [scrub_identifier(scrubber, key) for key in location["keys"]]}

@@ -13,6 +13,7 @@ from ..shared.search.request import Filters, SearchRequest
 from ..shared.serving.stance import Stance, is_standing, stance_of
 from ..shared.serving.usefulness import fill_slots
 from ..shared.store import callers, episodes, projects, serves
+from ..shared.store.authors import visible_from
 from ..shared.store.ratings import tallies
 from ..shared.store.records import get_record, latest_records
 from ..shared.store.synthesis import finished_episode, is_the_agents
@@ -44,7 +45,9 @@ class ToolDesk:
         announced = fields["call"] and self._redis.get(keys.caller(fields["call"]))
         known = json.loads(announced) if announced else fields["named"]
         location = Location.from_wire(fields["location"])
-        return callers.identify(self._db, location, known, fields["otherwise"], chosen=fields["chosen"])
+        return callers.identify(
+            self._db, location, known, fields["otherwise"], chosen=fields["chosen"], author=fields["author"]
+        )
 
     def _lessons(self, fields: Fields) -> Fields:
         """Up to `limit` of each stance."""
@@ -73,14 +76,14 @@ class ToolDesk:
     def _episodes(self, fields: Fields) -> Fields:
         visible, session = self._place(fields)
         which = episodes.LEFT_OPEN if fields["left_open"] else episodes.ALL
-        rows = episodes.standings(self._db, visible[-1], session, which, fields["limit"])
+        rows = episodes.standings(self._db, visible[-1], session, fields["author"], which, fields["limit"])
         return {
             "episodes": [dict(row) | {"record": get_record(self._db, row["id"]).to_dict()} for row in rows]
         }
 
     def _synthesis(self, fields: Fields) -> Fields:
         visible, session = self._place(fields)
-        waiting = episodes.standings(self._db, visible[-1], session, episodes.TO_SYNTHESISE)
+        waiting = episodes.standings(self._db, visible[-1], session, fields["author"], episodes.TO_SYNTHESISE)
         if not (chosen := fields["episode"] or (waiting and waiting[0]["id"])):
             return {"episode": None}
         episode = finished_episode(self._db, chosen)
@@ -109,7 +112,7 @@ class ToolDesk:
         """The projects that the caller sees, its own last, and its session if that is stored yet."""
         project = projects.find_project(self._db, Location.from_wire(fields["location"]))
         session = projects.find_session(self._db, fields["caller"], project.id) if project else None
-        return projects.visible_from(project), session
+        return visible_from(self._db, project, fields["author"]), session
 
 
 def _tells(observation: Record) -> tuple[bool, bool, bool, float]:

@@ -33,8 +33,8 @@ class Batch:
 
 class VectorFeed:
     def __init__(self, runtime: Runtime) -> None:
-        self._redis, self._db = runtime.redis, runtime.db
-        self._capacity = BATCHES_PER_WORKER * runtime.settings.embed_workers
+        self._runtime, self._redis, self._db = runtime, runtime.redis, runtime.db
+        self._capacity = BATCHES_PER_WORKER
         self._offered: dict[str, Batch] = {}
 
     def step(self, *, urgent_only: bool) -> bool:
@@ -47,13 +47,15 @@ class VectorFeed:
                 vectors.switch_model(self._db, model)
             self._offered.clear()
         self._collect(model)
-        self._give_up_on_lost()
+        pool = [beat for beat in live_heartbeats(self._redis) if beat.stage == Stage.EMBED]
+        self._capacity = BATCHES_PER_WORKER * max(1, sum(not beat.preparing for beat in pool))
+        self._give_up_on_lost({beat.job for beat in pool})
         if urgent_only:
             self._note_progress()  # held back, not stalled
         return any([self._offer(model, urgent=True), not urgent_only and self._offer(model, urgent=False)])
 
     def _note_progress(self) -> None:
-        self._redis.hset(keys.PROGRESS, Stage.EMBED.value, time.time())
+        self._runtime.note_progress(Stage.EMBED)
 
     def _collect(self, model: str) -> None:
         for entry_id, result in bus.entries(self._redis.xrange(keys.VECTORS)):
@@ -72,11 +74,10 @@ class VectorFeed:
                 vectors.attach_pieces(self._db, model, seq, hashes, fresh)
         self._note_progress()  # vectors from the cache count too
 
-    def _give_up_on_lost(self) -> None:
+    def _give_up_on_lost(self, held: set[str | None]) -> None:
         """A batch is lost when for a while it is neither queued nor in a live worker's hands."""
         if not self._offered:
             return
-        held = {beat.job for beat in live_heartbeats(self._redis)}
         held.update(queue_of(self._redis, Stage.EMBED).job_ids)
         for name, batch in list(self._offered.items()):
             if name in held:

@@ -8,7 +8,20 @@ from typing import Annotated
 import typer
 
 from ...shared.errors import AfterwordError
-from . import demo, importing, learning, mcp_server, memory, portability, serving, sharing, stack, ui, wiring
+from . import (
+    demo,
+    importing,
+    learning,
+    mcp_server,
+    memory,
+    operations,
+    portability,
+    serving,
+    sharing,
+    stack,
+    ui,
+    wiring,
+)
 from .output import complain
 
 app = typer.Typer(
@@ -50,6 +63,8 @@ for upkeep in (
     app.command()(upkeep)
 for steering in (serving.trigger, serving.rate, serving.pause, serving.resume, serving.stats):
     app.command()(steering)
+for upkeep_of_stack in (operations.metrics, operations.set_aside, operations.retry, operations.reindex):
+    app.command()(upkeep_of_stack)
 app.command()(memory.documents)
 app.command()(mcp_server.mcp)
 app.command()(ui.ui)

@@ -11,7 +11,6 @@ import typer
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeRemainingColumn
 
 from ...producers.importer import ImportReport, Source, find_sources, read_sources
-from ...producers.publisher import Publisher
 from ...producers.readers import READER_OF_AGENT
 from ...producers.stores.export import EXPORT
 from ...producers.stores.reading import Format
@@ -92,12 +91,8 @@ def _import_events(
             for _ in events:
                 pass
             return Counter()
-        with closing(Connection()) as connection, connection.running() as redis:
-            publisher = Publisher(redis, urgent=False, patience=PATIENCE_SECONDS)
-            for event in events:
-                publisher.add(event.to_wire())
-            publisher.finish()
-    return publisher.fates
+        with closing(Connection()) as connection:
+            return connection.publish((event.to_wire() for event in events), PATIENCE_SECONDS)
 
 
 def _offer_usual_folders(dry_run: bool, as_json: bool) -> list[Path]:

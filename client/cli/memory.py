@@ -124,7 +124,8 @@ def remember(
             expires=expires,
             guard=guard,
         )
-    print_json(record.to_dict()) if as_json else say(f"Remembered in {record.project} as {record.id}.")
+    whose = ", for you alone" if record.personal else ""
+    print_json(record.to_dict()) if as_json else say(f"Remembered in {record.project} as {record.id}{whose}.")
 
 
 def show(id: Id, as_json: AsJson = False) -> None:

@@ -13,6 +13,7 @@ from typing import Annotated
 import typer
 
 from ...config.home import Home
+from ...config.membership import require_store
 from ...config.settings import current_home, load_settings
 from ...config.settings_file import scrub_patterns
 from ...ops import backups, processes, stack
@@ -73,6 +74,7 @@ def backup(
 ) -> None:
     """Copy the store, the settings and the knowledge base into one file. The stack may be running."""
     home, file = current_home(), file or Path.home()
+    require_store(home, load_settings(home))
     if file.is_dir():
         file /= time.strftime("afterword-%Y%m%d-%H%M%S.db")
     made = backups.back_up(home, file.absolute())
@@ -86,6 +88,7 @@ def backup(
 def restore(file: Annotated[Path, typer.Argument(metavar="FILE")], as_json: AsJson = False) -> None:
     """Replace the store with a backup. The replaced one is kept, and what was forgotten stays forgotten."""
     home = current_home()
+    require_store(home, load_settings(home))
     backups.check(file)
     was_running, was_down = processes.supervisor(home), home.stopped_marker.exists()
     try:
@@ -113,6 +116,7 @@ def restore(file: Annotated[Path, typer.Argument(metavar="FILE")], as_json: AsJs
 @contextmanager
 def snapshot(home: Home) -> Iterator[Database]:
     """The store as it is at one moment. It needs no running stack."""
+    require_store(home, load_settings(home))
     home.create()
     with closing(open_database(home.database)) as db, transaction(db, write=False):
         yield db

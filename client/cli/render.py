@@ -60,13 +60,16 @@ def print_record(record: Record, story: dict[str, Any]) -> None:
         "project": record.project,
         "time": _local(record.time),
         "session": record.session and f"{record.session} ({record.agent})",
+        "author": record.author,
         "speaker": record.speaker,
         "ref": record.ref,
         "outcome": record.outcome,
         "seen": record.count > 1 and f"{record.count} times",
         "state": record.state != State.CURRENT
         and " by ".join(filter(None, (record.state, record.replaced_by))),
-        "marks": ", ".join(mark for mark in ("pinned", "guard", "stale") if getattr(record, mark)),
+        "marks": ", ".join(
+            mark for mark in ("pinned", "guard", "stale", "personal") if getattr(record, mark)
+        ),
         "expires": record.expires and _local(record.expires),
         "retention": "tier" in story and (_FADING.format(**story) if story["fades"] else "never fades"),
         "triggers": ", ".join(record.triggers),
@@ -127,5 +130,6 @@ def _remarks(hit: Hit) -> str:
         hit.guard and "guard",
         hit.stale and "stale",
         hit.project == GENERAL and GENERAL,
+        "personal" if hit.personal else hit.author,
     )
     return "".join(f" ({remark})" for remark in remarks if remark)

@@ -1,29 +1,70 @@
 """The commands that run the stack."""
 
+import signal
+import sys
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from dataclasses import asdict
 from typing import Annotated
 
 import typer
 
+from ...config.home import Home
+from ...config.membership import author_of, keeps_store, parts_of
 from ...config.settings import current_home, load_settings
-from ...ops import stack
-from ...ops.status import Status, read_status
+from ...ops import joining, stack
+from ...ops.status import read_status
+from ...ops.verdicts import Status
+from ...shared.errors import Unavailable
 from ...shared.health import ModelState
 from ..client import Client
-from .output import AsJson, complain, console, counted, print_json, say, table
+from .output import AsJson, complain, console, counted, print_json, printable, say, table
 from .serving import describe_pauses
 
 
-def up() -> None:
+def up(
+    only: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="PARTS", help="On a shared Redis: any of store, scrub, embed, relay. It is remembered."
+        ),
+    ] = None,
+    foreground: Annotated[
+        bool, typer.Option("--foreground", help="Stay until a signal, then stop the stack. For a container.")
+    ] = False,
+) -> None:
     """Start the stack, or restart it if its settings have changed."""
     home = current_home()
     settings = load_settings(home)
-    if read_status(home, settings, counts=False).model.state == ModelState.FAILED:
+    joining.join(home, settings, joining.parts_named(only) if only else None)
+    if (
+        keeps_store(home, settings)
+        and read_status(home, settings, counts=False).model.state == ModelState.FAILED
+    ):
         stack.stop(home)  # to try again now
-    fresh = stack.start(home, settings, renew=True)
-    stack.wait_for_workers(home, settings)
-    say(f"Afterword is {'' if fresh else 'already '}running, with its data in {home.root}.")
+    with _until_a_signal(home) if foreground else nullcontext():
+        fresh = stack.start(home, settings, renew=True)
+        stack.wait_for_workers(home, settings)
+        say(f"Afterword is {'' if fresh else 'already '}running, with its data in {home.root}.")
+        if settings.server:
+            parts, author = ", ".join(parts_of(home, settings)), author_of(home, settings)
+            say(f"Of the stack at {settings.server}, this machine runs: {parts}. You are {author}.")
+
+
+@contextmanager
+def _until_a_signal(home: Home) -> Iterator[None]:
+    """It fails if supervisor dies, so that whatever runs this starts it again."""
+    for signal_number in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(signal_number, lambda *_: sys.exit(0))
+    try:
+        yield
+        while stack.is_supervised(home):
+            time.sleep(1)
+        if not home.is_down():
+            raise Unavailable(f"supervisor has died. See {home.logs}.")
+    finally:
+        stack.stop(home)
 
 
 def down() -> None:
@@ -32,14 +73,15 @@ def down() -> None:
     say("Stopped. Hooks spool until `afterword up`." if was_running else "Afterword was not running.")
 
 
-def status(as_json: AsJson = False) -> None:
+def status(
+    here: Annotated[bool, typer.Option("--here", help="Judge only this machine's workers.")] = False,
+    as_json: AsJson = False,
+) -> None:
     """Show each stage's backlog. Fails, naming the stage, if one is stalled."""
     home = current_home()
     settings = load_settings(home)
-    report = read_status(home, settings)
-    while any(stage.state == "starting" for stage in report.stages.values()):
+    while (report := read_status(home, settings, here=here)).is_starting:
         time.sleep(0.25)
-        report = read_status(home, settings)
     print_json(asdict(report)) if as_json else _print_status(report)
     for problem in report.problems:
         complain(problem)
@@ -58,10 +100,20 @@ def drain(
 
 
 def _print_status(report: Status) -> None:
-    rows = table("stage", "state", "workers", "backlog", "oldest", numeric=("workers", "backlog", "oldest"))
+    on = ["on"] if report.server else []
+    rows = table(
+        "stage", "state", "workers", "backlog", "oldest", *on, numeric=("workers", "backlog", "oldest")
+    )
     for name, stage in report.stages.items():
         age = f"{stage.age:,.0f} s" if stage.backlog else ""
-        rows.add_row(name, stage.state, str(stage.workers), f"{stage.backlog:,}", age)
+        rows.add_row(
+            name,
+            stage.state,
+            str(stage.workers),
+            f"{stage.backlog:,}",
+            age,
+            *[printable(", ".join(stage.hosts))] * len(on),
+        )
     console().print(rows)
     model = report.model
     kinds = ", ".join(f"{kind}: {count:,}" for kind, count in report.records.items() if kind != "total")
@@ -81,6 +133,9 @@ def _print_status(report: Status) -> None:
         "set aside": counted(report.set_aside, "item")
         + (f"; the last because {report.last_set_aside}" if report.last_set_aside else ""),
         "paused": "; ".join(describe_pauses(report.pauses)),
+        "redis": report.server,
+        "relay": report.relay,
+        "author": report.author,
         "home": report.home,
     }
     say("".join(f"\n{name:<10} {value}" for name, value in facts.items() if value))

@@ -7,10 +7,11 @@ from typing import Annotated
 
 import typer
 
-from ...config.settings import current_home
+from ...config.settings import current_home, load_settings
+from ...shared.errors import InvalidInput
 from ..client import current_location
 from ..connection import Connection
-from ..web.launcher import close_ui, link_to_ui
+from ..web.launcher import LOOPBACK, close_ui, link_to_ui, serve_in_foreground
 from .output import AsJson, ProjectOption, print_json, say
 
 
@@ -20,11 +21,21 @@ def ui(
         bool, typer.Option("--open/--no-open", help="Whether to open a browser. Default: from a terminal.")
     ] = True,
     stop: Annotated[bool, typer.Option("--stop", help="Stop the web UI.")] = False,
+    foreground: Annotated[
+        bool, typer.Option("--foreground", help="Serve until a signal, however idle. For a container.")
+    ] = False,
+    host: Annotated[
+        str, typer.Option(help="With --foreground, the address to listen on. Links must still name loopback.")
+    ] = LOOPBACK,
     as_json: AsJson = False,
 ) -> None:
     """Open the web UI, starting it if need be, and print its link. It stops after 30 idle minutes."""
     if stop:
         return say("The web UI has stopped." if close_ui(current_home()) else "The web UI was not running.")
+    if foreground:
+        return serve_in_foreground(load_settings(current_home()), host, say)
+    if host != LOOPBACK:
+        raise InvalidInput("`--host` needs `--foreground`.")
     with closing(Connection()) as connection:
         url = link_to_ui(connection, vars(current_location(project)))
     print_json({"url": url}) if as_json else say(url)

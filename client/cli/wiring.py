@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 from ...config.settings import current_home, load_settings
+from ...config.settings_file import read_settings_file
 from ...ops import wiring
 from ...ops.doctor import examine
 from ...ops.programs import find_redis
@@ -42,8 +43,11 @@ def setup(agents: Agents = None) -> None:
     say("New sessions are captured from now on. `afterword doctor` checks that it all works.")
     if home.stopped_marker.exists():
         say("The stack was stopped, so hooks only spool until `afterword up`.")
+    if settings.server and "redis_url" not in read_settings_file(home):
+        complain(f"An agent may not pass AFTERWORD_REDIS_URL on. Put `redis_url` in {home.settings_file}.")
     try:
-        find_redis(settings)
+        if not settings.server:
+            find_redis(settings)
     except Unavailable as error:
         complain(f"Until this is put right, hooks only spool: {error}")
     else:

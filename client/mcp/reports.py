@@ -3,7 +3,7 @@
 import time
 from typing import Any
 
-from ...ops.status import Status
+from ...ops.verdicts import Status
 from ...shared.records import Record
 from ...shared.serving.frame import inert
 from ...shared.serving.items import grouped, item_of

@@ -3,40 +3,9 @@
 import os
 import socket
 import sys
-import threading
-import time
 
-import uvicorn
-
-from ...config.logs import configure_logs
-from ...config.settings_file import scrub_patterns
-from ...shared.scrub import Scrubber
-from .app import build_app
-from .backend import Backend
-from .guard import Guard
 from .launcher import TOKEN_VARIABLE
-
-
-def main() -> None:
-    listener, backend = socket.socket(fileno=int(sys.argv[1])), Backend()
-    configure_logs("warning", Scrubber(scrub_patterns(backend.home)).text)
-    stopping = threading.Event()
-    guard = Guard(build_app(backend, stopping.set), os.environ.pop(TOKEN_VARIABLE), listener.getsockname()[1])
-    # No access log: a URL holds the token and what was searched for.
-    config = uvicorn.Config(
-        guard, log_config=None, access_log=False, lifespan="off", timeout_graceful_shutdown=2
-    )
-    server = uvicorn.Server(config)
-
-    def stop_when_idle() -> None:
-        while (left := guard.last_used + backend.settings.ui_idle_minutes * 60 - time.monotonic()) > 0:
-            if stopping.wait(left):
-                break
-        server.should_exit = True
-
-    threading.Thread(target=stop_when_idle, daemon=True).start()
-    server.run([listener])
-
+from .server import serve
 
 if __name__ == "__main__":
-    main()
+    serve(socket.socket(fileno=int(sys.argv[1])), os.environ.pop(TOKEN_VARIABLE), stops_when_idle=True)

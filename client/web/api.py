@@ -6,7 +6,7 @@ from fastapi import APIRouter, Depends, Query
 from fastapi.security import HTTPBearer
 from pydantic import BaseModel, ConfigDict, Field
 
-from ...ops.status import Status
+from ...ops.verdicts import Status
 from ...shared import limits
 from ...shared.records import Forgotten, Hit, Record
 from .backend import Backend

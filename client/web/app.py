@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
@@ -39,9 +40,17 @@ def build_app(backend: Backend, stop: Callable[[], None]) -> FastAPI:
     return app
 
 
+def _fault(found: dict[str, Any]) -> str:
+    if found["type"] == "json_invalid":
+        return f"The body is not JSON, from character {found['loc'][-1]}."
+    if found["loc"] == ("body",):
+        return "The body is a JSON object, sent with `Content-Type: application/json`."
+    return f"`{found['loc'][-1]}`: {found['msg']}."
+
+
 def _report(request: Request, error: Exception) -> Response:
     if isinstance(error, RequestValidationError):  # its own answer would repeat the input, secrets and all
-        status, message = 422, " ".join(f"`{each['loc'][-1]}`: {each['msg']}." for each in error.errors())
+        status, message = 422, " ".join(map(_fault, error.errors()))
     elif isinstance(error, HTTPException):
         status, message = error.status_code, f"{error.detail}."
     else:

@@ -2,8 +2,10 @@
 
 from typing import Any
 
+from ...config.membership import keeps_store
 from ...ops import stack
-from ...ops.status import Status, read_status
+from ...ops.status import read_status
+from ...ops.verdicts import Status
 from ...shared.errors import Unavailable
 from ...shared.project import Location, named
 from ..client import Client, clean_id, current_location
@@ -34,7 +36,9 @@ class Backend:
 
     def client(self, project: str | None) -> ProjectClient:
         """With no project, that of the folder in which the server was started."""
-        if self.home.stopped_marker.exists():  # an open tab must not undo `afterword down`
+        if self.home.is_down() and keeps_store(
+            self.home, self.settings
+        ):  # an open tab must not undo `afterword down`
             raise StackStopped("Afterword was stopped. Start it with `afterword up`.")
         return ProjectClient(self._connection, named(project) if project else self._here)
 

@@ -7,6 +7,7 @@ import secrets
 import socket
 import subprocess
 import sys
+from collections.abc import Callable
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from typing import Any
@@ -15,15 +16,16 @@ from urllib.parse import urlencode
 import psutil
 from filelock import FileLock
 
-from ...config.home import Home
+from ...config.home import Home, write_private
 from ...config.settings import Settings
 from ...ops import processes
-from ...shared.errors import Unavailable
+from ...shared.errors import InvalidInput, Unavailable
 from ..connection import Connection
 
 LOOPBACK = "127.0.0.1"
 TOKEN_VARIABLE = "AFTERWORD_UI_TOKEN"  # not an argument, which every user of the machine could read
 _STOP_SECONDS = 5
+_SHORTEST_TOKEN = 16
 
 
 @dataclass(frozen=True)
@@ -52,16 +54,28 @@ def link_to_ui(connection: Connection, location: dict[str, Any]) -> str:
     return f"http://{LOOPBACK}:{running.port}/?{query}"
 
 
+def serve_in_foreground(settings: Settings, host: str, announce: Callable[[str], None]) -> None:
+    """For a container, whose published port leads here. The token is the environment's, if that has one."""
+    from .server import serve
+
+    given = os.environ.pop(TOKEN_VARIABLE, "")
+    if given and len(given) < _SHORTEST_TOKEN:
+        raise InvalidInput(f"{TOKEN_VARIABLE} needs at least {_SHORTEST_TOKEN} characters.")
+    token, listener = given or secrets.token_urlsafe(24), socket.create_server((host, settings.ui_port))
+    shown = f"${TOKEN_VARIABLE}" if given else token  # a container's output is kept
+    announce(f"http://{LOOPBACK}:{listener.getsockname()[1]}/?token={shown}")
+    serve(listener, token, stops_when_idle=False)
+
+
 def _ensure_running(home: Home, settings: Settings) -> Running:
     """Returns once it answers."""
     home.create()
-    with FileLock(home.run / "ui.lock"):
+    with FileLock(home.run / "ui.lock", mode=0o600):
         if (running := _last(home)) and running.process() and _answers(running, settings):
             return running
         _end(home)
         running = _launch(home, settings)
-        (home.run / "ui.json").touch(0o600)
-        (home.run / "ui.json").write_text(json.dumps(vars(running)))
+        write_private(home.run / "ui.json", json.dumps(vars(running)))
         if not _answers(running, settings):
             raise Unavailable(f"The web UI did not start. See {home.logs / 'ui.log'}.")
         return running
@@ -70,7 +84,7 @@ def _ensure_running(home: Home, settings: Settings) -> Running:
 def close_ui(home: Home) -> bool:
     """False if it was not running."""
     home.create()
-    with FileLock(home.run / "ui.lock"):
+    with FileLock(home.run / "ui.lock", mode=0o600):
         return _end(home)
 
 
@@ -89,6 +103,7 @@ def _last(home: Home) -> Running | None:
 def _launch(home: Home, settings: Settings) -> Running:
     """The socket is bound here, so that the port is known and a request can wait for the server."""
     token = secrets.token_urlsafe(24)
+    (home.logs / "ui.log").touch(0o600)
     with _listen(settings.ui_port) as listener, (home.logs / "ui.log").open("w") as log:
         child = subprocess.Popen(
             [sys.executable, "-E", "-P", "-m", "afterword.client.web", str(listener.fileno())],

@@ -3,8 +3,9 @@
 from collections.abc import Callable
 
 from ..keys import Stage
-from ..store.database import transaction
+from ..store.database import Database, transaction
 from ..store.queues import set_aside
+from ..store.schedule import request_run
 from .context import Run
 
 MAX_ATTEMPTS = 3
@@ -28,6 +29,16 @@ def try_alone(
                     run.db.execute(mark_done, parameters)
             run.done["failed"] += 1
     run.progress()
+
+
+def ask_again(db: Database, what: str) -> None:
+    """Puts work that was set aside back on the backlog."""
+    match what.split():
+        case ["session", session]:
+            db.execute("UPDATE sessions SET unlearned = unlearned + 1 WHERE id = ?", (session,))
+        case ["memory", record_id]:
+            db.execute("UPDATE records SET unweighed = 1 WHERE id = ?", (record_id,))
+    request_run(db, "retried", {}, None)
 
 
 def _fault_in(run: Run, work: Callable[[], object]) -> str | None:

@@ -16,7 +16,8 @@ from ..learning.judge import Statement
 from ..learning.judge.extraction import statements
 from ..records import STATEMENT_TYPES, Origin, Record, State
 from ..store import memories
-from ..store.database import transaction
+from ..store.authors import scope_for
+from ..store.database import scalar, transaction
 from ..store.reconciling import COMPARED_CHARS, reconcile
 from ..store.vectors import STORED_AS
 from .context import Run
@@ -41,8 +42,9 @@ class StatementLearner:
         vectors = self._embed([statement.text for _, statement in found])
         for (turn, statement), vector in zip(found, vectors, strict=True):
             with transaction(run.db):
-                if record_id := self._add(project, turn, statement):
-                    self._weigh(project, record_id, vector, counted=statement.verdict.remember)
+                scope = scope_for(run.db, project, turn.author, statement.verdict.kind, statement.text)
+                if record_id := self._add(scope, turn, statement):
+                    self._weigh(scope, record_id, vector, counted=statement.verdict.remember)
             run.progress()
 
     def weigh_saved(self) -> bool:
@@ -63,10 +65,13 @@ class StatementLearner:
     def _add(self, project: int, turn: Record, statement: Statement) -> str | None:
         db, verdict = self._run.db, statement.verdict
         record_id = identity.record_id("statement", turn.id, statement.sentence)
-        if not memories.still_stored(db, [turn]) or not memories.claim(
-            db, identity.digest(record_id), project, record_id
-        ):
+        key = identity.digest(record_id)
+        # In any scope, since a store that gains authors moves its preferences.
+        if scalar(db, "SELECT count(*) FROM identities WHERE key = ?", key):
             return None
+        if not memories.still_stored(db, [turn]):
+            return None
+        memories.claim(db, key, project, record_id)
         by_agent = turn.type == ObservationType.REPLY
         memories.add_memory(
             db,

@@ -18,7 +18,7 @@ from .context import Run
 from .faults import try_alone
 
 _PER_TRANSACTION = 200  # so that capture never waits long for the store
-_IN_PROJECT = "coalesce(project = :project, 1)"
+_IN_PROJECT = "(:project IS NULL OR project IN (SELECT id FROM scopes WHERE project = :project))"
 _UNPROTECTED = "NOT lasting AND NOT pinned"
 _BACKS_A_MEMORY = """EXISTS (SELECT 1 FROM sources s JOIN records memory ON memory.id = s.record
     WHERE s.source = records.id AND +memory.kind = 'memory' AND memory.state = 'current')"""

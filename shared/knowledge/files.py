@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from .. import bus, identity, keys
+from ..scrub import Scrubber
 from ..store.database import Database
 
 GENERAL_FOLDERS, PROJECTS_FOLDER = ("standards", "languages"), "projects"
@@ -27,8 +28,10 @@ def stamps_on_disk(root: Path) -> Stamps:
     )
 
 
-def publish_changes(root: Path, on_disk: Stamps, db: Database, redis: bus.Redis) -> bool:
-    """True if the store was behind. Sending a change twice does no harm."""
+def publish_changes(
+    root: Path, on_disk: Stamps, db: Database, redis: bus.Redis, scrubber: Scrubber | None
+) -> bool:
+    """True if the store was behind. Sending a change twice does no harm. A shared Redis needs a scrubber."""
     stored = {row["id"]: json.loads(row["stamp"]) for row in db.execute("SELECT id, stamp FROM documents")}
     paths = {identity.record_id("document", path): path for path in sorted(on_disk)}
     changed = [(name, path) for name, path in paths.items() if stored.get(name) != on_disk[path]]
@@ -38,7 +41,8 @@ def publish_changes(root: Path, on_disk: Stamps, db: Database, redis: bus.Redis)
         if sum(len(each.get("text", "")) for each in batch) > BATCH_CHARS:
             _publish(redis, batch, [])
             batch = []
-        batch.append({"id": name, "path": path, "stamp": on_disk[path]} | _content(root / path))
+        file = {"id": name, "path": path, "stamp": on_disk[path]} | _content(root / path)
+        batch.append(scrubber.value(file) if scrubber else file)
     if batch or gone:  # together, so that a renamed file's sections are recognised
         _publish(redis, batch, gone)
     return bool(changed or gone)

@@ -1,9 +1,11 @@
 """Looking for edits often, at next to no cost."""
 
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 from .. import bus
+from ..scrub import Scrubber
 from ..store.database import Database
 from .files import Stamps, publish_changes, stamps_on_disk
 
@@ -13,8 +15,8 @@ RESEND_SECONDS = 60  # for a change that was sent and is still not stored
 
 
 class Watcher:
-    def __init__(self, root: Path) -> None:
-        self._root = root
+    def __init__(self, root: Path, scrubber: Callable[[], Scrubber | None]) -> None:
+        self._root, self._scrubber = root, scrubber
         self._seen: Stamps | None = None
         self._look_at = 0.0
         self._resend_at: float | None = None
@@ -27,5 +29,5 @@ class Watcher:
         affordable = (time.thread_time() - began) / CPU_SHARE
         self._look_at = now + min(max(affordable, SHORTEST_SECONDS), LONGEST_SECONDS)
         if on_disk != self._seen or (self._resend_at and now > self._resend_at):
-            behind = publish_changes(self._root, on_disk, db, redis)
+            behind = publish_changes(self._root, on_disk, db, redis, self._scrubber())
             self._seen, self._resend_at = on_disk, now + RESEND_SECONDS if behind else None

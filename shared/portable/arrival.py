@@ -3,15 +3,18 @@
 import sqlite3
 
 from ..project import named
-from ..records import GENERAL
-from ..store.database import Database
+from ..records import GENERAL, NOTE, Kind, Origin
+from ..store.authors import personal_scope, scope_for
+from ..store.database import Database, scalar
 from ..store.projects import ensure_project
+from . import instruction_lines
 from .entries import Batch, RecordEntry, SessionName, TombstoneEntry
 
 
 class Arrival:
     def __init__(self, db: Database, batch: Batch) -> None:
         self.db, self.cause, self.weigh_in = db, batch.cause, batch.weigh_in
+        self.author = batch.author
         self._projects = dict(batch.projects)
         self._into = batch.into
 
@@ -21,9 +24,25 @@ class Arrival:
             self._projects[name] = ensure_project(self.db, named(name)).id
         return self._projects[name]
 
+    def scope(self, entry: RecordEntry) -> int:
+        """A record that names its author comes from a store that has decided who sees it."""
+        project = self.project(entry.project)
+        if self.cause == instruction_lines.CAUSE:
+            return self.file_scope(entry.project)
+        if entry.author:
+            return personal_scope(self.db, project, entry.author) if entry.personal else project
+        if entry.kind is not Kind.MEMORY or entry.origin == Origin.SHARED:
+            return project
+        return scope_for(self.db, project, self.author, entry.type, entry.text)
+
+    def file_scope(self, name: str) -> int:
+        """Of an agent's own file: the user-level one is personal, and a repository's is not."""
+        return scope_for(self.db, self.project(name), self.author, NOTE, "")
+
     def session(self, session: SessionName) -> sqlite3.Row:
         key = (self.project(session.project), session.agent, session.name)
-        self.db.execute("INSERT OR IGNORE INTO sessions (project, agent, name) VALUES (?, ?, ?)", key)
+        insert = "INSERT OR IGNORE INTO sessions (project, agent, name, author) VALUES (?, ?, ?, ?)"
+        self.db.execute(insert, (*key, self.author))
         query = "SELECT * FROM sessions WHERE (project, agent, name) = (?, ?, ?)"
         row: sqlite3.Row = self.db.execute(query, key).fetchone()
         return row
@@ -33,9 +52,15 @@ class Arrival:
         return until is not None and (when or 0) <= until
 
     def add_history(self, entry: RecordEntry | TombstoneEntry) -> None:
+        personal = """SELECT p.id FROM records r JOIN projects p ON p.id = r.project
+            WHERE r.id = ? AND owner IS NOT NULL"""
+        scope = scalar(self.db, personal, entry.id)
         self.db.executemany(
             "INSERT OR IGNORE INTO identities VALUES (?, ?, ?)",
-            [(bytes.fromhex(each.key), self.project(each.project), entry.id) for each in entry.identities],
+            [
+                (bytes.fromhex(each.key), scope or self.project(each.project), entry.id)
+                for each in entry.identities
+            ],
         )
         query = "SELECT time, action, cause, other FROM audit WHERE record = ?"
         known = set(map(tuple, self.db.execute(query, (entry.id,))))

@@ -89,7 +89,7 @@ class ProjectEntry(Model):
 
     @property
     def location(self) -> Location:
-        most_specific_first = sorted(self.keys, key=lambda key: not key.startswith("path:"))
+        most_specific_first = sorted(self.keys, key=lambda key: key.startswith("origin:"))
         return Location(name=self.name, keys=tuple(most_specific_first), parent="imported")
 
 
@@ -100,6 +100,7 @@ class SessionEntry(SessionName):
     forgotten_at: Time | None = None
     unlearned: bool = False
     episode: Id | None = None
+    author: Name | None = None
     habits: list[Habit] = Field(default_factory=list)
 
 
@@ -127,6 +128,8 @@ class RecordEntry(Model):
     outcome: Outcome | None = None
     importance: float | None = Field(default=None, ge=0, le=1)
     speaker: Text | None = None
+    author: Name | None = None
+    personal: bool = False
     ref: Name | None = None
     tool: Name | None = None
     command: Text | None = None
@@ -184,6 +187,7 @@ class PauseEntry(Model):
     what: Name
     since: Time
     until: Time | None = None
+    author: Name | None = None
 
 
 class TombstoneEntry(Model):
@@ -236,6 +240,7 @@ class Batch(Model):
     """The write that carries entries to the store."""
 
     op: Literal["merge"] = "merge"
+    author: Name | None = None  # who imports it, and so whose all is that names no one
     cause: Text  # for the audit trail of a memory that comes without one
     into: ProjectName | None  # the project for all but the general scope, if the user names one
     projects: list[tuple[ProjectName, int]]  # which project here each name stands for

@@ -16,8 +16,8 @@ from .entries import END, EXPORTED, HEADER, to_wire
 Fields = dict[str, Any]
 
 # A record `r` that the selection takes. Documents are read from the user's own files.
-CHOSEN = """r.kind != 'document' AND coalesce(r.project = :project, 1)
-    AND r.time >= :since AND r.time < :until"""
+_IN_PROJECT = "IN (SELECT id FROM scopes WHERE coalesce(project = :project, 1))"
+CHOSEN = f"r.kind != 'document' AND +r.project {_IN_PROJECT} AND r.time >= :since AND r.time < :until"
 
 _JSON = ("files", "metadata", "triggers", "detail")
 _OF_A_RECORD = {
@@ -59,7 +59,8 @@ def export_lines(db: Database, selection: Selection, scrubber: Scrubber) -> Iter
 class _Reader:
     def __init__(self, db: Database, selection: Selection) -> None:
         self._db, self._selection, self._bounds = db, selection, vars(selection)
-        self._projects = dict(db.execute("SELECT id, name FROM projects").fetchall())
+        self._projects = dict(db.execute("SELECT id, name FROM scopes").fetchall())
+        self._personal = set(self._values("SELECT id FROM scopes WHERE owner IS NOT NULL"))
         self._sessions = {
             row["id"]: dict(row) | {"project": self._projects[row["project"]]}
             for row in db.execute(
@@ -83,7 +84,9 @@ class _Reader:
             yield from ((name, fields) for fields in read())
 
     def _read_projects(self) -> Iterator[Fields]:
-        query = "SELECT id, name FROM projects WHERE coalesce(id = :project, 1) ORDER BY name"
+        query = (
+            "SELECT id, name FROM projects WHERE owner IS NULL AND coalesce(id = :project, 1) ORDER BY name"
+        )
         for project, name in self._db.execute(query, self._bounds):
             keys = self._values("SELECT key FROM project_keys WHERE project = ? ORDER BY 1", project)
             yield {"name": name, "keys": keys}
@@ -104,7 +107,8 @@ class _Reader:
     def _read_records(self) -> Iterator[Fields]:
         for row in self._db.execute(f"SELECT * FROM records r WHERE {CHOSEN} ORDER BY seq", self._bounds):
             record, session = row["id"], self._sessions.get(row["session"])
-            fields = self._fields(row)
+            fields = self._fields(row) | {"personal": row["project"] in self._personal}
+            fields["author"] = row["author"] or (session and session["author"])
             fields |= {name: self._rows(query, record) for name, query in _OF_A_RECORD.items()}
             fields |= {name: self._values(query, record) for name, query in _VALUES_OF_A_RECORD.items()}
             if row["kind"] == Kind.MEMORY:
@@ -132,7 +136,7 @@ class _Reader:
 
     def _read_tombstones(self) -> Iterator[Fields]:
         """Whatever the dates, since they have none."""
-        query = """SELECT record FROM identities WHERE coalesce(project = :project, 1)
+        query = f"""SELECT record FROM identities WHERE project {_IN_PROJECT}
             UNION SELECT record FROM audit WHERE :project IS NULL EXCEPT SELECT id FROM records ORDER BY 1"""
         for (record,) in self._db.execute(query, self._bounds):
             yield {

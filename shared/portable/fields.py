@@ -2,27 +2,19 @@
 
 import json
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, ValidationInfo
 
 from .. import limits
-from ..events import Channel, Event, EventKind
 from ..project import named
 from ..scrub import Scrubber
 
 _LAST_SECOND = 253_370_000_000  # the year 9999 is the last that Python can show
-_BLANK = Event(kind=EventKind.SESSION_START, channel=Channel.HOOK, agent="", session="", delivery="")
 
 
 class Model(BaseModel):
     model_config = ConfigDict(defer_build=True, allow_inf_nan=False, coerce_numbers_to_str=True)
-
-
-def scrub_identifier(scrubber: Scrubber, value: str | None) -> str | None:
-    """By the rule for an event's, or a write and a hook would disagree on the project or the session."""
-    return scrubber.event(replace(_BLANK, folder=value)).folder
 
 
 def fault_in(error: ValidationError) -> str:
@@ -53,7 +45,7 @@ def _trigger(value: str) -> str:
 
 
 Text = Annotated[str, _scrubbed_by(Scrubber.text)]
-Name = Annotated[str, _scrubbed_by(scrub_identifier)]
+Name = Annotated[str, _scrubbed_by(Scrubber.identifier)]
 ProjectName = Annotated[Name, AfterValidator(lambda name: named(name[: limits.NAME_CHARS]).name)]
 Trigger = Annotated[Text, AfterValidator(_trigger)]
 Object = Annotated[dict[str, Any], AfterValidator(_storable), _scrubbed_by(Scrubber.value)]

@@ -26,7 +26,7 @@ _ORDER = [*_HEADINGS.values(), "Other memories", "Episodes"]
 
 def markdown_lines(db: Database, selection: Selection, scrubber: Scrubber) -> Iterator[str]:
     rows = db.execute(
-        f"""SELECT r.id, kind, type, name FROM records r JOIN projects p ON p.id = r.project
+        f"""SELECT r.id, kind, type, name FROM records r JOIN scopes p ON p.id = r.project
         WHERE kind IN ('memory', 'episode') AND state = 'current' AND {CHOSEN} ORDER BY name, time, r.id""",
         vars(selection),
     )
@@ -43,8 +43,8 @@ def _heading(row: sqlite3.Row) -> str:
 
 
 def _item(record: Record) -> str:
-    marks = [mark for mark in ("pinned", "guard", "stale") if getattr(record, mark)]
-    facts = [f"{record.time:%Y-%m-%d}", record.agent, record.outcome, *marks]
+    marks = [mark for mark in ("pinned", "guard", "stale", "personal") if getattr(record, mark)]
+    facts = [f"{record.time:%Y-%m-%d}", record.author, record.agent, record.outcome, *marks]
     facts += [f"`{each}`" for each in (*record.triggers, record.id)]
     # Two spaces keep a line end, and the indent keeps a heading or a fence inside its item.
     text = "  \n  ".join(record.text.strip().splitlines())

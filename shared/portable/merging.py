@@ -50,7 +50,7 @@ def merge(db: Database, write: dict[str, Any]) -> dict[str, Any]:
                 session = arrival.session(entry)["id"]
                 db.execute("UPDATE sessions SET unlearned = unlearned + 1 WHERE id = ?", (session,))
             case ListingEntry() if batch.cause == instruction_lines.CAUSE:
-                project = arrival.project(entry.project)
+                project = arrival.file_scope(entry.project)
                 fates[Fate.WITHDRAWN] += instruction_lines.withdraw(db, project, entry, LEFT_ITS_FILE)
             case ListingEntry():
                 for record in unlisted(db, arrival.project(entry.project), entry, batch.cause):
@@ -61,7 +61,8 @@ def merge(db: Database, write: dict[str, Any]) -> dict[str, Any]:
 
 def _project(db: Database, entry: ProjectEntry) -> dict[str, Any]:
     project = ensure_project(db, entry.location)
-    query = "SELECT EXISTS (SELECT 1 FROM records WHERE kind = 'memory' AND project = ?)"
+    query = """SELECT EXISTS (SELECT 1 FROM records WHERE kind = 'memory' AND project IN
+        (SELECT id FROM scopes WHERE project = ?))"""
     return vars(project) | {"has_memories": bool(scalar(db, query, project.id))}
 
 
@@ -70,9 +71,11 @@ def _session(arrival: Arrival, entry: SessionEntry) -> None:
     db, project = arrival.db, arrival.project(entry.project)
     session = scalar(
         db,
-        """INSERT OR IGNORE INTO sessions (project, agent, name, root, ended_at, forgotten_at, episode)
-        VALUES (?, ?, ?, ?, ?, ?, ?) RETURNING id""",
+        """INSERT OR IGNORE INTO sessions
+        (project, agent, name, root, ended_at, forgotten_at, episode, author)
+        VALUES (?, ?, ?, ?, ?, ?, ?, ?) RETURNING id""",
         *(project, entry.agent, entry.name, entry.root, entry.ended_at, entry.forgotten_at, entry.episode),
+        entry.author or arrival.author,
     )
     if session:
         db.executemany(
@@ -98,12 +101,13 @@ def _injection(arrival: Arrival, entry: InjectionEntry) -> None:
 def _pause(arrival: Arrival, entry: PauseEntry) -> None:
     """A pause is only ever cut short, so the earlier end is the later word."""
     pause = vars(entry) | {"project": entry.project and arrival.project(entry.project)}
-    same = "project IS :project AND what = :what AND since = :since"
+    pause["author"] = entry.author or arrival.author
+    same = "project IS :project AND what = :what AND since = :since AND author IS :author"
     arrival.db.execute(
         f"UPDATE pauses SET until = :until WHERE {same} AND coalesce(until > :until, until IS NULL)", pause
     )
     arrival.db.execute(
-        f"""INSERT INTO pauses SELECT :project, :what, :since, :until
+        f"""INSERT INTO pauses SELECT :project, :what, :since, :until, :author
         WHERE NOT EXISTS (SELECT 1 FROM pauses WHERE {same})""",
         pause,
     )

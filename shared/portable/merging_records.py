@@ -43,7 +43,7 @@ class Fate(StrEnum):
 def merge_record(arrival: Arrival, entry: RecordEntry) -> Fate:
     db = arrival.db
     if is_line := arrival.cause == instruction_lines.CAUSE:
-        entry = instruction_lines.placed(db, arrival.project(entry.project), entry)
+        entry = instruction_lines.placed(db, arrival.scope(entry), entry)
     if not (ours := db.execute("SELECT * FROM records WHERE id = ?", (entry.id,)).fetchone()):
         return _obstacle(arrival, entry) or _insert(arrival, entry)
     if ours["kind"] != entry.kind or _quotes_the_forgotten(db, entry):
@@ -66,7 +66,7 @@ def merge_record(arrival: Arrival, entry: RecordEntry) -> Fate:
 
 
 def _obstacle(arrival: Arrival, entry: RecordEntry) -> Fate | None:
-    db, project = arrival.db, arrival.project(entry.project)
+    db, project = arrival.db, arrival.scope(entry)
     in_forgotten_session = entry.kind is not Kind.MEMORY and arrival.was_forgotten(entry.session, entry.time)
     if in_forgotten_session or _quotes_the_forgotten(db, entry) or is_buried(db, entry.replaced_by):
         bury(db, entry.id, project)  # so that what quotes this one stays out too
@@ -140,13 +140,13 @@ def _own_marks(entry: RecordEntry, ours: sqlite3.Row) -> dict[str, Any]:
 def _leave_general(arrival: Arrival, entry: RecordEntry, ours: sqlite3.Row) -> bool:
     """A memory that came in without a project goes to the one that it is given now."""
     db = arrival.db
-    if ours["project"] != GENERAL_ID or entry.project == GENERAL:
+    if entry.project == GENERAL or arrival.project(entry.project) == GENERAL_ID:
         return False
-    if (project := arrival.project(entry.project)) == GENERAL_ID:
+    if ours["project"] != arrival.file_scope(GENERAL):
         return False
     text, state = db.execute("SELECT text, state FROM records WHERE id = ?", (entry.id,)).fetchone()
     unweighed = entry.unweighed and state == State.CURRENT
-    reword_record(db, entry.id, urgent=False, project=project, text=text, unweighed=unweighed)
+    reword_record(db, entry.id, urgent=False, project=arrival.scope(entry), text=text, unweighed=unweighed)
     memories.audit(db, entry.id, "moved", "an import gave it a project")
     return True
 
@@ -183,7 +183,8 @@ def _insert(arrival: Arrival, entry: RecordEntry) -> Fate:
         db,
         urgent=False,
         id=entry.id,
-        project=project,
+        project=arrival.scope(entry),
+        author=entry.author or (None if shared else arrival.author),
         session=session,
         kind=entry.kind,
         count=entry.count,

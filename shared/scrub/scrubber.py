@@ -37,7 +37,7 @@ _OUTPUT_RULES: dict[Exposure, tuple[Rule, ...]] = {
     Exposure.MIXED: (find_mixed_contents,),
     Exposure.WHOLE: (find_contents,),
 }
-_IDENTIFIERS = ("session", "delivery", "ref", "project", "folder", "transcript")
+_IDENTIFIERS = ("session", "delivery", "ref", "project", "folder", "transcript", "author", "location")
 _CARRY_CONTENTS = (ObservationType.FILE_EDIT, ObservationType.OTHER)  # in their arguments
 _MAX_PASSES = 8
 _MAX_DEPTH = 100  # levels of a JSON value, well within the recursion limit
@@ -57,10 +57,17 @@ class Scrubber:
         """A JSON value of the same shape, with its keys and strings scrubbed."""
         return self._value(value, None)
 
+    def identifier(self, value: Any) -> Any:
+        """Ids and paths, alone or in a JSON value, lose only what is certainly a token, and stay usable."""
+        if isinstance(value, dict):
+            return {key: self.identifier(item) for key, item in value.items()}
+        if isinstance(value, list | tuple):
+            return [self.identifier(item) for item in value]
+        return _without_tokens(value) if isinstance(value, str) else value
+
     def event(self, event: Event) -> Event:
-        """Ids and paths lose only what is certainly a token, so that they stay usable."""
-        identifiers: dict[str, Any] = {
-            name: _without_tokens(value) for name in _IDENTIFIERS if (value := getattr(event, name))
+        identifiers = {
+            name: self.identifier(value) for name in _IDENTIFIERS if (value := getattr(event, name))
         }
         return replace(
             event,

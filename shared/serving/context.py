@@ -26,6 +26,7 @@ class Context:
     projects: list[int]  # the session's own is last
     session: int | None
     now: float
+    author: str | None = None
     agent: str = ""
     subagent: str = ""
     unstored: Sequence[Injection] = ()  # on their way to the store

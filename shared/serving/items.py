@@ -11,6 +11,7 @@ from ..records import FIX, Kind, Origin, Record
 from .frame import inert
 from .stance import Stance, stance_of
 
+AUTHOR_CHARS = 40
 ITEM_CHARS = 320
 FIX_CHARS = 700
 ASKED_CHARS, ANSWERED_CHARS = 130, 240
@@ -75,9 +76,13 @@ def age(seconds: float) -> str:
 
 
 def _source(record: Record) -> str:
-    if record.kind is Kind.EPISODE:
-        return "past session"
-    return _SOURCES.get(record.origin, record.kind)
+    source = "past session" if record.kind is Kind.EPISODE else _SOURCES.get(record.origin, record.kind)
+    if not record.author or record.personal or record.origin in (Origin.OBSERVED, Origin.SHARED):
+        return source
+    # In a team, "the user" may be anyone.
+    name = re.sub(r"[^\w.@+-]+", "_", record.author)[:AUTHOR_CHARS]
+    by_a_person = {Origin.SAVED.value: f"saved by {name}", Origin.STATED.value: f"{name} said"}
+    return by_a_person.get(record.origin or "", f"{name}'s {source}")
 
 
 def _words(record: Record, chars: int) -> str:

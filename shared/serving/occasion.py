@@ -5,6 +5,7 @@ The hook imports this when it spools, so it needs only the standard library.
 
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import Any
 
 from ..events import ToolCall
 
@@ -42,6 +43,17 @@ class Occasion:
     ref: str | None = None  # the call's id
     own_call: bool = False  # of one of Afterword's tools
     takes_context: bool = True  # whether the agent passes on what this hook says
+    author: str | None = None
+    location: dict[str, Any] | None = None  # `folder`'s project, as its own machine found it
+
+    def to_wire(self) -> dict[str, Any]:
+        return vars(self) | {"tool": self.tool and vars(self.tool)}
+
+    @classmethod
+    def from_wire(cls, fields: dict[str, Any]) -> "Occasion":
+        call = fields["tool"] and ToolCall.from_wire(fields["tool"])
+        typed: dict[str, Any] = {"cue": Cue(fields["cue"]), "tool": call}
+        return cls(**fields | typed)
 
 
 @dataclass(frozen=True)

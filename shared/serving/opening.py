@@ -60,8 +60,8 @@ def _last_session(context: Context) -> list[Item]:
     rows = rows_where(
         context.db,
         """r.kind = 'episode' AND r.project = ? AND r.state = 'current' AND r.session IS NOT ?
-        ORDER BY r.time DESC LIMIT 1""",
-        *(context.projects[-1], context.session or 0),
+        AND s.author IS ? ORDER BY r.time DESC LIMIT 1""",
+        *(context.projects[-1], context.session or 0, context.author),
     )
     return [item_of(to_record(row), context.now, source="last session") for row in rows]
 

@@ -92,7 +92,7 @@ class Server:
 
 
 def open_channels(context: Context) -> set[Channel]:
-    off = paused(context.db, context.projects[-1], context.now)
+    off = paused(context.db, context.projects[-1], context.now, context.author)
     return {each for each in SWITCHES if getattr(context.settings, f"inject_{each}") and each not in off}
 
 

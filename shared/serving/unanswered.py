@@ -20,11 +20,13 @@ def opening_owed(home: Home, occasion: Occasion) -> Path:
 
 def owe_opening(home: Home, occasion: Occasion) -> None:
     """After a compaction the file holds its time, until the query worker has noted that."""
+    if occasion.cue in OPENINGS:
+        note_owed(home, occasion, repr(occasion.time) if occasion.cue is Cue.COMPACTED else "")
+
+
+def note_owed(home: Home, occasion: Occasion, compacted_at: str) -> None:
     marker = opening_owed(home, occasion)
-    if occasion.cue is Cue.COMPACTED:
-        marker.write_text(repr(occasion.time))
-    elif occasion.cue in OPENINGS:
-        marker.touch()
+    marker.write_text(compacted_at) if compacted_at else marker.touch()
 
 
 def remove_old_unanswered(home: Home) -> None:

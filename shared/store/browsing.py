@@ -34,7 +34,8 @@ def project_names(db: Database) -> list[str]:
     """Those that hold anything, the last active first."""
     rows = db.execute(
         f"""SELECT name FROM projects p
-        WHERE id = {GENERAL_ID} OR EXISTS (SELECT 1 FROM records WHERE project = p.id)
+        WHERE owner IS NULL AND (id = {GENERAL_ID} OR EXISTS
+        (SELECT 1 FROM records WHERE project IN (SELECT id FROM scopes WHERE project = p.id)))
         ORDER BY id = {GENERAL_ID}, (SELECT max(active_at) FROM sessions WHERE project = p.id) DESC, name"""
     )
     return [name for (name,) in rows]
@@ -122,14 +123,22 @@ def session(db: Database, projects: list[int], name: str, at: str, page: int) ->
     until = (rows and db.execute(following, (found[0], rows[-1]["time"])).fetchone()[0]) or float("inf")
     injections = [
         vars(each)
-        | {"records": _briefly(db, "id IN (SELECT value FROM json_each(?))", json.dumps(each.records))}
+        | {
+            "records": _briefly(
+                db, projects, "id IN (SELECT value FROM json_each(?))", json.dumps(each.records)
+            )
+        }
         for each in injections_of(db, found[0])
         if since <= each.time < until
     ]
     learned = "+kind = 'memory' AND id IN (SELECT record FROM sources WHERE source = ?)"
     events = [
         to_record(row).to_dict()
-        | {"at": row["time"], "text": row["text"][:SHOWN_CHARS], "memories": _briefly(db, learned, row["id"])}
+        | {
+            "at": row["time"],
+            "text": row["text"][:SHOWN_CHARS],
+            "memories": _briefly(db, projects, learned, row["id"]),
+        }
         for row in rows
     ]
     about = dict(
@@ -180,8 +189,13 @@ def _tier(db: Database, row: sqlite3.Row, settings: Settings) -> str:
     return retention.tier(vitality(db, row, time.time(), settings)[1], settings)
 
 
-def _briefly(db: Database, condition: str, parameter: str) -> list[Fields]:
-    rows = db.execute(f"SELECT id, type, title FROM records WHERE {condition}", (parameter,))
+def _briefly(db: Database, projects: list[int], condition: str, parameter: str) -> list[Fields]:
+    """Not those that are someone else's personal ones."""
+    rows = db.execute(
+        f"""SELECT id, type, title FROM records WHERE {condition}
+        AND (+{_VISIBLE} OR (SELECT owner IS NULL FROM projects p WHERE p.id = project))""",
+        (parameter, json.dumps(projects)),
+    )
     return [dict(row) for row in rows]
 
 

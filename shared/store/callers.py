@@ -18,13 +18,19 @@ Caller = dict[str, str]
 
 
 def identify(
-    db: Database, location: Location, known: Caller | None, otherwise: Caller, *, chosen: bool
+    db: Database,
+    location: Location,
+    known: Caller | None,
+    otherwise: Caller,
+    *,
+    chosen: bool,
+    author: str | None,
 ) -> dict[str, Any]:
     """A session stays in the project where it began, unless the user has `chosen` one."""
     if known and (row := _stored(db, known)):
         known = {"agent": row["agent"], "session": known["session"]}
         location = location if chosen else Location(name=row["project"], root=row["root"])
-    return {"location": vars(location), "caller": known or _last_active(db, location) or otherwise}
+    return {"location": vars(location), "caller": known or _last_active(db, location, author) or otherwise}
 
 
 def _stored(db: Database, caller: Caller) -> sqlite3.Row | None:
@@ -36,12 +42,13 @@ def _stored(db: Database, caller: Caller) -> sqlite3.Row | None:
     return row
 
 
-def _last_active(db: Database, location: Location) -> Caller | None:
+def _last_active(db: Database, location: Location, author: str | None) -> Caller | None:
     project = find_project(db, location)
     row = db.execute(
         f"""SELECT agent, name, {LAST_ACTIVE} AS active FROM sessions s WHERE project = ?
-        AND ended_at IS NULL AND agent NOT IN ('conversation', ?, ?) ORDER BY active DESC LIMIT 1""",
-        (project and project.id, PROGRAM, UNHOOKED),
+        AND author IS ? AND ended_at IS NULL AND agent NOT IN ('conversation', ?, ?)
+        ORDER BY active DESC LIMIT 1""",
+        (project and project.id, author, PROGRAM, UNHOOKED),
     ).fetchone()
     if row and row["active"] > time.time() - ACTIVE_SECONDS:
         return {"agent": row["agent"], "session": row["name"]}

@@ -27,7 +27,7 @@ def open_database(path: Path, *, back_up: bool = True) -> Database:
             PRAGMA temp_store = MEMORY; PRAGMA journal_size_limit = 16000000;"""
         )
         if migrations.version_of(db) != migrations.VERSION:
-            with FileLock(f"{path}.lock"):
+            with FileLock(f"{path}.lock", mode=0o600):
                 migrations.migrate(db, Home(path.parent).backups if back_up else None)
     except BaseException as error:
         db.close()

@@ -27,7 +27,7 @@ _STANDINGS = f"""SELECT r.id, r.time, r.session IS :session AS own, {_IS_OVER} A
     CASE WHEN g.record IS NULL THEN {_IS_OVER} ELSE g.closed_at IS NOT NULL END AS finished,
     EXISTS (SELECT 1 FROM syntheses WHERE episode = r.id AND covers >= r.time) AS synthesised
     FROM records r JOIN sessions s ON s.id = r.session LEFT JOIN goals g ON g.record = r.id
-    WHERE r.kind = 'episode' AND r.project = :project AND r.state = 'current'"""
+    WHERE r.kind = 'episode' AND r.project = :project AND r.state = 'current' AND s.author IS :author"""
 
 # Conditions for `standings`.
 ALL = "1"
@@ -38,12 +38,12 @@ TO_SYNTHESISE = "finished AND NOT synthesised"
 
 
 def standings(
-    db: Database, project: int, session: int | None, which: str, limit: int = -1
+    db: Database, project: int, session: int | None, author: str | None, which: str, limit: int = -1
 ) -> list[sqlite3.Row]:
-    """Newest first, as the session sees them."""
+    """The author's own, newest first, as the session sees them."""
     return db.execute(
         f"SELECT * FROM ({_STANDINGS}) WHERE {which} ORDER BY time DESC LIMIT :limit",
-        {"project": project, "session": session, "now": time.time(), "limit": limit},
+        {"project": project, "session": session, "author": author, "now": time.time(), "limit": limit},
     ).fetchall()
 
 
@@ -95,12 +95,12 @@ def start(db: Database, record_id: str, write: Fields) -> Fields:
 def close(db: Database, write: Fields) -> Fields:
     """The one that is named; else all that are `abandoned`; else the session's latest."""
     project = ensure_project(db, Location.from_wire(write["location"])).id
-    session = session_of_caller(db, write)
+    session, author = session_of_caller(db, write), write.get("author")
     if write["episode"]:
         ids = [write["episode"]]
     elif write["abandoned"]:
-        ids = [row["id"] for row in standings(db, project, session, ABANDONED)]
-    elif not (ids := [row["id"] for row in standings(db, project, session, OPEN_HERE, 1)]):
+        ids = [row["id"] for row in standings(db, project, session, author, ABANDONED)]
+    elif not (ids := [row["id"] for row in standings(db, project, session, author, OPEN_HERE, 1)]):
         raise InvalidInput("This session has no open episode. Start one, or give the `id` of another's.")
     for record_id in ids:
         _close(

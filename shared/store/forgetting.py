@@ -17,6 +17,7 @@ from .records import delete_record, seq_of
 from .restatements import index_again
 
 PURGE_KEY = "purge_due"  # in `meta`, until the index worker has erased the bytes
+_FROM_ELSEWHERE = "SELECT EXISTS (SELECT 1 FROM sessions WHERE machine IS NOT NULL)"
 
 
 def forget(db: Database, what: dict[str, Any]) -> dict[str, Any]:
@@ -86,7 +87,11 @@ def _whole(db: Database, what: dict[str, Any]) -> tuple[list[int], list[str]]:
         sessions = [
             session for (session,) in db.execute("SELECT id FROM sessions WHERE project = ?", (project.id,))
         ]
-        rows = db.execute("SELECT id FROM records WHERE project = ?", (project.id,))
+        rows = db.execute(
+            """SELECT id FROM records WHERE project IN
+            (SELECT id FROM scopes WHERE project = ? AND (owner IS NULL OR owner = ?))""",
+            (project.id, what.get("author")),
+        )
         return sessions, [record_id for (record_id,) in rows]
     searched = [project.id] if project else [each for (each,) in db.execute("SELECT id FROM projects")]
     if not (sessions := sessions_named(db, what["session"], searched)):
@@ -204,5 +209,6 @@ def _copies(db: Database, sessions: list[int], ids: list[str]) -> list[str]:
         *(f"the agent's transcript {path}" for (path,) in paths),
         *(f"the record {source} that it was learned from, until that is purged too" for (source,) in sources),
         *(["the transcripts and files that it was captured or imported from"] if any(sessions) else []),
+        *(["events still spooled on the team's other machines"] if scalar(db, _FROM_ELSEWHERE) else []),
         "your own backups and exports, and whatever an agent or an endpoint was already sent",
     ]

@@ -40,6 +40,7 @@ def add_memory(db: Database, record_id: str, cause: str, sources: list[Record], 
     if sources:
         first = sources[0]
         inherited = {"session": session_id_of(db, first.id), "ref": first.ref, "time": first.time.timestamp()}
+        inherited["author"] = first.author
     # A source's wrong clock must not let it outrank all that is said from now on.
     inherited["stated_at"] = min(inherited["time"], time.time())
     insert_record(

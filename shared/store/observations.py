@@ -7,7 +7,7 @@ from typing import Any
 
 from .. import identity
 from ..compress import observe
-from ..events import Channel, Event, EventKind, ObservationType, Outcome
+from ..events import LIFECYCLE, Channel, Event, EventKind, ObservationType, Outcome
 from ..records import Kind
 from ..serving.occasion import PROBE
 from .database import Database, scalar, set_meta
@@ -17,7 +17,6 @@ from .records import insert_record, reword_record
 from .transcripts import note_transcript
 
 PROBE_KEY = "last_probe"  # in `meta`: how `doctor` sees that its probe came through
-_LIFECYCLE = (EventKind.SESSION_START, EventKind.TURN_END, EventKind.SESSION_END)
 
 
 class Fate(StrEnum):
@@ -47,15 +46,15 @@ class ObservationWriter:
             return None
         session = self._session(event)
         if session.forgotten_at and (event.time or 0) <= session.forgotten_at:
-            return None if event.kind in _LIFECYCLE else Fate.FORGOTTEN
+            return None if event.kind in LIFECYCLE else Fate.FORGOTTEN
         if event.transcript:
-            note_transcript(self._db, event.transcript, session.id, due=event.kind in _LIFECYCLE)
-        if event.kind in _LIFECYCLE:
+            note_transcript(self._db, event.transcript, session.id, due=event.kind in LIFECYCLE)
+        if event.kind in LIFECYCLE:
             set_ended(self._db, session, event.time if event.kind is EventKind.SESSION_END else None)
             return None
 
-        captured = event.channel is not Channel.CONVERSATION
-        if captured and CAPTURE in paused(self._db, session.project.id, event.time or time.time()):
+        off = paused(self._db, session.project.id, event.time or time.time(), event.author)
+        if CAPTURE in off and event.channel is not Channel.CONVERSATION:
             return Fate.PAUSED
 
         scope = identity.session_key(event, session.project.name)
@@ -150,6 +149,7 @@ class ObservationWriter:
             time=when,
             ref=event.ref,
             speaker=event.speaker,
+            author=event.author,
             tool=call and call.name,
             action=action,
             result=result,

@@ -1,4 +1,4 @@
-"""Capture and the channels, switched off for a project or for a while."""
+"""Capture and the channels, switched off for a project or for a while. Each author has their own."""
 
 import time
 from typing import Any
@@ -9,7 +9,7 @@ from .projects import ensure_project
 
 CAPTURE = "capture"
 
-_IN_FORCE = "since <= :at AND coalesce(until > :at, 1)"
+_IN_FORCE = "author IS :author AND since <= :at AND coalesce(until > :at, 1)"
 
 
 def pause(db: Database, write: dict[str, Any]) -> dict[str, Any]:
@@ -17,10 +17,10 @@ def pause(db: Database, write: dict[str, Any]) -> dict[str, Any]:
     resume(db, write | {"everywhere": False})
     project = _project(db, write)
     db.executemany(
-        "INSERT INTO pauses VALUES (?, ?, ?, ?)",
-        [(project, what, write["since"], write["until"]) for what in write["what"]],
+        "INSERT INTO pauses VALUES (?, ?, ?, ?, ?)",
+        [(project, what, write["since"], write["until"], write.get("author")) for what in write["what"]],
     )
-    return {"pauses": pauses_in_force(db)}
+    return {"pauses": pauses_in_force(db, write.get("author"))}
 
 
 def resume(db: Database, write: dict[str, Any]) -> dict[str, Any]:
@@ -28,24 +28,24 @@ def resume(db: Database, write: dict[str, Any]) -> dict[str, Any]:
     db.executemany(
         f"""UPDATE pauses SET until = :at
         WHERE what = :what AND (:everywhere OR project IS :project) AND {_IN_FORCE}""",
-        [common | {"what": what} for what in write["what"]],
+        [common | {"what": what, "author": write.get("author")} for what in write["what"]],
     )
-    return {"pauses": pauses_in_force(db)}
+    return {"pauses": pauses_in_force(db, write.get("author"))}
 
 
-def paused(db: Database, project: int | None, at: float) -> set[str]:
+def paused(db: Database, project: int | None, at: float, author: str | None = None) -> set[str]:
     rows = db.execute(
         f"SELECT what FROM pauses WHERE (project IS NULL OR project = :project) AND {_IN_FORCE}",
-        {"project": project, "at": at},
+        {"project": project, "at": at, "author": author},
     )
     return {what for (what,) in rows}
 
 
-def pauses_in_force(db: Database) -> list[dict[str, Any]]:
+def pauses_in_force(db: Database, author: str | None) -> list[dict[str, Any]]:
     rows = db.execute(
         f"""SELECT name AS project, what, until FROM pauses LEFT JOIN projects ON id = project
         WHERE {_IN_FORCE} ORDER BY name, until, pauses.rowid""",
-        {"at": time.time()},
+        {"at": time.time(), "author": author},
     )
     return [dict(row) for row in rows]
 

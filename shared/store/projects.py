@@ -58,11 +58,6 @@ def ensure_project(db: Database, location: Location) -> Project:
     return project
 
 
-def visible_from(project: Project | None) -> list[int]:
-    """The project's own id is last."""
-    return sorted({GENERAL_ID, project.id if project else GENERAL_ID})
-
-
 def sessions_called(db: Database, agent: str, name: str) -> list[Session]:
     rows = db.execute(
         """SELECT s.id, p.id, p.name, s.root, s.forgotten_at
@@ -77,11 +72,18 @@ def ensure_session(db: Database, event: Event) -> Session:
     known = sessions_called(db, event.agent, event.session)
     if known and not event.project and event.channel is not Channel.CONVERSATION:
         return known[0]
-    found = locate(event.folder) if event.folder else named(UNKNOWN_PROJECT)
+    found = location_of(event.location, event.folder)
     project = ensure_project(db, named(event.project) if event.project else found)
     if session := next((each for each in known if each.project.id == project.id), None):
         return session
-    return Session(_add_session(db, project, event.agent, event.session, found.root), project, found.root)
+    added = _add_session(db, project, event.agent, event.session, found, event.author)
+    return Session(added, project, found.root)
+
+
+def location_of(found_elsewhere: dict[str, Any] | None, folder: str | None) -> Location:
+    if found_elsewhere:
+        return Location.from_wire(found_elsewhere)
+    return locate(folder) if folder else named(UNKNOWN_PROJECT)
 
 
 def session_of_caller(db: Database, write: dict[str, Any]) -> int | None:
@@ -91,7 +93,7 @@ def session_of_caller(db: Database, write: dict[str, Any]) -> int | None:
     location = Location.from_wire(write["location"])
     project = ensure_project(db, location)
     return find_session(db, caller, project.id) or _add_session(
-        db, project, caller.get("agent") or PROGRAM, caller["session"], location.root
+        db, project, caller.get("agent") or PROGRAM, caller["session"], location, write.get("author")
     )
 
 
@@ -102,9 +104,12 @@ def find_session(db: Database, caller: dict[str, Any], project: int) -> int | No
     return scalar(db, known, caller["session"], caller.get("agent"), project) or None
 
 
-def _add_session(db: Database, project: Project, agent: str, name: str, root: str | None) -> int:
-    insert = "INSERT INTO sessions (project, agent, name, root) VALUES (?, ?, ?, ?) RETURNING id"
-    return scalar(db, insert, project.id, agent, name, root)
+def _add_session(
+    db: Database, project: Project, agent: str, name: str, at: Location, author: str | None
+) -> int:
+    insert = """INSERT INTO sessions (project, agent, name, root, machine, author) VALUES (?, ?, ?, ?, ?, ?)
+        RETURNING id"""
+    return scalar(db, insert, project.id, agent, name, at.root, at.machine, author)
 
 
 def sessions_named(db: Database, name: str, projects: list[int]) -> list[int]:
@@ -123,23 +128,31 @@ def sessions_named(db: Database, name: str, projects: list[int]) -> list[int]:
 
 
 def checkouts(db: Database, project: int) -> list[str]:
-    """The folders that the project is known to live in, and where its latest sessions ran."""
+    """The folders of this machine that the project is known to live in, and where its latest sessions ran."""
     rows = db.execute(
         """SELECT substr(key, 6) FROM project_keys WHERE project = :project AND key LIKE 'path:%'
         UNION SELECT * FROM (SELECT root FROM sessions WHERE project = :project AND root IS NOT NULL
-        AND agent != 'conversation' GROUP BY root ORDER BY max(id) DESC LIMIT 3)""",
+        AND machine IS NULL AND agent != 'conversation' GROUP BY root ORDER BY max(id) DESC LIMIT 3)""",
         {"project": project},
     )
     return [root for (root,) in rows]
+
+
+def agent_of(db: Database, session: int | None) -> str:
+    row = db.execute("SELECT agent FROM sessions WHERE id = ?", (session,)).fetchone()
+    return str(row[0]) if row else ""
 
 
 def set_ended(db: Database, session: Session, ended_at: float | None) -> None:
     db.execute("UPDATE sessions SET ended_at = ? WHERE id = ?", (ended_at, session.id))
 
 
-def list_projects(db: Database) -> list[dict[str, object]]:
+def list_projects(db: Database, author: str | None) -> list[dict[str, object]]:
     rows = db.execute(
-        """SELECT name, (SELECT count(*) FROM records WHERE project = p.id) AS records,
-        (SELECT count(*) FROM sessions WHERE project = p.id) AS sessions FROM projects p ORDER BY name"""
+        """SELECT name, (SELECT count(*) FROM records WHERE project IN
+        (SELECT id FROM scopes WHERE project = p.id AND (owner IS NULL OR owner = ?))) AS records,
+        (SELECT count(*) FROM sessions WHERE project = p.id) AS sessions FROM projects p
+        WHERE owner IS NULL ORDER BY name""",
+        (author,),
     )
     return [dict(row) for row in rows if row["records"]]

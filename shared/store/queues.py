@@ -9,6 +9,7 @@ from ..embedding.pieces import NOT_EMBEDDED
 from .database import Database
 
 SET_ASIDE_KEPT = 1_000
+_LISTED_CHARS = 20_000
 
 
 def queue_for_index(db: Database, seq: int, *, urgent: bool) -> None:
@@ -74,9 +75,21 @@ def has_undone(db: Database) -> bool:
     return bool(db.execute(query).fetchone()[0])
 
 
-def set_aside(db: Database, key: str, *, stage: str, reason: str, payload: str) -> None:
+def list_set_aside(db: Database) -> list[dict[str, Any]]:
+    """Oldest first."""
+    rows = db.execute(
+        "SELECT key, time, stage, reason, substr(payload, 1, ?) AS payload FROM set_aside ORDER BY rowid",
+        (_LISTED_CHARS,),
+    )
+    return [dict(row) for row in rows]
+
+
+def set_aside(
+    db: Database, key: str, *, stage: str, reason: str, payload: str, arrival: object = None
+) -> None:
     db.execute(
-        "INSERT OR IGNORE INTO set_aside VALUES (?, ?, ?, ?, ?)", (key, time.time(), stage, reason, payload)
+        "INSERT OR IGNORE INTO set_aside VALUES (?, ?, ?, ?, ?, ?)",
+        (key, time.time(), stage, reason, payload, json.dumps(arrival) if arrival else None),
     )
     db.execute(
         "DELETE FROM set_aside WHERE rowid <= (SELECT max(rowid) FROM set_aside) - ?", (SET_ASIDE_KEPT,)

@@ -13,11 +13,12 @@ from ..records import Kind, Record, State
 from .database import Database, scalar
 from .queues import queue_for_embedding, queue_for_index
 
-_SELECT = """SELECT r.*, p.name AS project_name, s.name AS session_name, s.agent,
+_SELECT = """SELECT r.*, p.name AS project_name, p.owner, s.name AS session_name, s.agent,
+    s.author AS session_author,
     CASE WHEN r.kind != 'observation' THEN (SELECT json_group_array(source) FROM
         (SELECT source FROM sources WHERE record = r.id ORDER BY founding DESC, time LIMIT 20)) END AS sources
     FROM records r
-    JOIN projects p ON p.id = r.project LEFT JOIN sessions s ON s.id = r.session"""
+    JOIN scopes p ON p.id = r.project LEFT JOIN sessions s ON s.id = r.session"""
 _DEFAULTS = {"count": 1, "metadata": {}, "files": [], "left_out": ""}
 
 
@@ -65,7 +66,11 @@ def delete_record(db: Database, record_id: str) -> None:
 def seq_of(db: Database, record_id: str) -> int:
     if seq := scalar(db, "SELECT seq FROM records WHERE id = ?", record_id):
         return seq
-    raise NotFound(f"No record has the id {record_id!r}. `afterword search` and `afterword list` show ids.")
+    raise NotFound(unknown_id(record_id))
+
+
+def unknown_id(record_id: str) -> str:
+    return f"No record has the id {record_id!r}. `afterword search` and `afterword list` show ids."
 
 
 def get_record(db: Database, record_id: str) -> Record:
@@ -128,6 +133,8 @@ def to_record(row: sqlite3.Row) -> Record:
         pinned=bool(row["pinned"]),
         guard=bool(row["guard"]),
         stale=bool(row["stale"]),
+        author=row["author"] or row["session_author"],
+        personal=bool(row["owner"]),
     )
 
 

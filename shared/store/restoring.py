@@ -10,7 +10,7 @@ from .projects import ensure_project
 def forget_again(replaced: Database, restored: Database) -> list[str]:
     """The ids of the backup's records that the replaced store forgot, and that are now gone from both."""
     tombstones = replaced.execute(
-        """SELECT key, name, record FROM identities JOIN projects p ON p.id = project
+        """SELECT key, name, record FROM identities i JOIN scopes p ON p.id = i.project
         WHERE record NOT IN (SELECT id FROM records)"""
     ).fetchall()
     sessions = replaced.execute(
@@ -18,7 +18,7 @@ def forget_again(replaced: Database, restored: Database) -> list[str]:
         WHERE forgotten_at"""
     ).fetchall()
     pauses = replaced.execute(
-        "SELECT name, what, since, until FROM pauses LEFT JOIN projects p ON p.id = project"
+        "SELECT name, what, since, until, author FROM pauses LEFT JOIN projects p ON p.id = project"
     ).fetchall()
 
     def project_of(name: str) -> int:
@@ -45,8 +45,9 @@ def forget_again(replaced: Database, restored: Database) -> list[str]:
             ).fetchone()
             if until > (before or 0):
                 close_sessions(restored, [session], until)
-        for project, what, since, until in pauses:
-            pause = (project and project_of(project), what, since)
-            restored.execute("DELETE FROM pauses WHERE (project, what, since) IS (?, ?, ?)", pause)
-            restored.execute("INSERT INTO pauses VALUES (?, ?, ?, ?)", (*pause, until))
+        for project, what, since, until, author in pauses:
+            pause = (project and project_of(project), what, since, author)
+            restored.execute("DELETE FROM pauses WHERE (project, what, since, author) IS (?, ?, ?, ?)", pause)
+            insert = "INSERT INTO pauses (project, what, since, author, until) VALUES (?, ?, ?, ?, ?)"
+            restored.execute(insert, (*pause, until))
     return gone

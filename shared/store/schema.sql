@@ -3,7 +3,17 @@
 CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
 INSERT INTO meta VALUES ('consolidated_at', strftime('%s', 'now'));
 
-CREATE TABLE projects (id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE COLLATE NOCASE);
+-- A row with an owner is that author's personal scope, within the project that it names.
+CREATE TABLE projects (
+    id INTEGER PRIMARY KEY,
+    name TEXT NOT NULL UNIQUE COLLATE NOCASE,
+    within INTEGER REFERENCES projects,
+    owner TEXT
+);
+CREATE INDEX projects_by_owner ON projects (owner, within) WHERE owner IS NOT NULL;
+-- Each row of `projects`, with the id and the name of the project that users know it as.
+CREATE VIEW scopes AS SELECT p.id, known.id AS project, known.name, p.owner
+    FROM projects p JOIN projects known ON known.id = coalesce(p.within, p.id);
 INSERT INTO projects (id, name) VALUES (0, 'general');
 
 -- The folders and remotes by which a project is recognised.
@@ -24,6 +34,8 @@ CREATE TABLE sessions (
     learned_to INTEGER NOT NULL DEFAULT 0,  -- the last `seq` that it saw
     episode TEXT,                           -- stays set if that record is forgotten
     active_at REAL,                         -- the time of its last observation; a trigger keeps it
+    author TEXT,
+    machine TEXT,                           -- where `root` is, if not on the store's own
     UNIQUE (name, agent, project)
 );
 CREATE INDEX sessions_by_activity ON sessions (project, active_at);
@@ -79,7 +91,8 @@ CREATE TABLE records (
     files TEXT NOT NULL,     -- JSON
     title TEXT NOT NULL,
     text TEXT NOT NULL,
-    left_out TEXT NOT NULL
+    left_out TEXT NOT NULL,
+    author TEXT  -- if it is NULL, its session's
 );
 -- Holds all that ranking needs, so that a project loads without reading its text.
 CREATE INDEX records_by_project ON records
@@ -232,7 +245,8 @@ CREATE TABLE pauses (
     project INTEGER REFERENCES projects,  -- NULL for all
     what TEXT NOT NULL,
     since REAL NOT NULL,
-    until REAL
+    until REAL,
+    author TEXT
 );
 
 -- The episodes that an agent started. Each covers its session's observations between the two times.
@@ -350,5 +364,6 @@ CREATE TABLE set_aside (
     time REAL NOT NULL,
     stage TEXT NOT NULL,
     reason TEXT NOT NULL,
-    payload TEXT NOT NULL
+    payload TEXT NOT NULL,
+    arrival TEXT  -- JSON: for a hook's payload, the event that says how and when it came
 );

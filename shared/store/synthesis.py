@@ -12,6 +12,7 @@ from ..learning.triggers import checked_triggers
 from ..project import Location
 from ..records import STATEMENT_TYPES, Kind, Origin, Record, State
 from . import memories
+from .authors import scope_for
 from .database import Database, scalar
 from .episodes import get_episode, is_open, observations_in
 from .reconciling import reconcile
@@ -82,12 +83,14 @@ def _telling(observations: Sequence[Record]) -> list[Record]:
 
 
 def _new(db: Database, record_id: str, sources: list[Record], write: Fields, settings: Settings) -> str:
+    project = scalar(db, "SELECT project FROM records WHERE id = ?", sources[0].id)
     memories.add_memory(
         db,
         record_id,
         CAUSE,
         sources,
-        project=scalar(db, "SELECT project FROM records WHERE id = ?", sources[0].id),
+        project=scope_for(db, project, write.get("author"), LESSON, write["text"]),
+        author=write.get("author"),
         type=LESSON,
         origin=Origin.AGENT,
         outcome=write["outcome"],

@@ -2,23 +2,33 @@
 
 import time
 from dataclasses import dataclass
+from typing import Protocol
 
-from .database import Database
+from .database import Database, scalar
 
 
 @dataclass(frozen=True)
 class Transcript:
     path: str
-    session: int
     agent: str
-    project: str
-    resume_at: int
-    size_read: int
-    due: int
+    project: str | None
+    resume_at: int = 0
+    size_read: int = 0
+    due: int = 0  # turns that ended since it was last read
 
 
-_SELECT = """SELECT path, session, agent, projects.name, resume_at, size_read, due FROM transcripts
-    JOIN sessions ON sessions.id = session JOIN projects ON projects.id = project"""
+class Ledger(Protocol):
+    """In the store, or on a machine that has none, in a file of the relay's."""
+
+    def due(self) -> list[Transcript]: ...
+
+    def seen_since(self, since: float) -> list[Transcript]: ...
+
+    def companion(self, path: str, of: Transcript) -> Transcript:
+        """A subagent's transcript, which no hook may have named."""
+
+    def mark_read(self, transcript: Transcript, *, resume_at: int, size: int) -> None:
+        """A turn that ended during the read leaves the transcript due."""
 
 
 def note_transcript(db: Database, path: str, session: int, *, due: bool) -> None:
@@ -29,26 +39,45 @@ def note_transcript(db: Database, path: str, session: int, *, due: bool) -> None
     )
 
 
-def note_companion(db: Database, path: str, session: int) -> Transcript:
-    """A subagent's transcript, which no hook may have named."""
-    db.execute(
-        "INSERT OR IGNORE INTO transcripts (path, session, seen_at) VALUES (?, ?, ?)",
-        (path, session, time.time()),
-    )
-    return Transcript(*db.execute(f"{_SELECT} WHERE path = ?", (path,)).fetchone())
+def count_due(db: Database) -> int:
+    return scalar(db, "SELECT count(*) FROM transcripts WHERE due > 0")
 
 
-def due_transcripts(db: Database) -> list[Transcript]:
-    return [Transcript(*row) for row in db.execute(f"{_SELECT} WHERE due > 0")]
+def leave_to_relay(db: Database) -> None:
+    """A store on a shared Redis reads no file that an event names."""
+    db.execute("UPDATE transcripts SET due = 0 WHERE due > 0")
 
 
-def transcripts_seen_since(db: Database, since: float) -> list[Transcript]:
-    return [Transcript(*row) for row in db.execute(f"{_SELECT} WHERE seen_at >= ?", (since,))]
+class StoredLedger:
+    def __init__(self, db: Database) -> None:
+        self._db = db
 
+    def due(self) -> list[Transcript]:
+        return self._where("due > 0")
 
-def mark_read(db: Database, transcript: Transcript, *, resume_at: int, size: int) -> None:
-    """A turn that ended during the read leaves the transcript due."""
-    db.execute(
-        "UPDATE transcripts SET resume_at = ?, size_read = ?, due = max(0, due - ?) WHERE path = ?",
-        (resume_at, size, transcript.due, transcript.path),
-    )
+    def seen_since(self, since: float) -> list[Transcript]:
+        return self._where("seen_at >= ?", since)
+
+    def companion(self, path: str, of: Transcript) -> Transcript:
+        self._db.execute(
+            """INSERT OR IGNORE INTO transcripts (path, session, seen_at)
+            SELECT ?, session, ? FROM transcripts WHERE path = ?""",
+            (path, time.time(), of.path),
+        )
+        # The session may have been forgotten meanwhile.
+        return next(iter(self._where("path = ?", path)), Transcript(path, of.agent, of.project))
+
+    def mark_read(self, transcript: Transcript, *, resume_at: int, size: int) -> None:
+        self._db.execute(
+            "UPDATE transcripts SET resume_at = ?, size_read = ?, due = max(0, due - ?) WHERE path = ?",
+            (resume_at, size, transcript.due, transcript.path),
+        )
+
+    def _where(self, condition: str, *parameters: object) -> list[Transcript]:
+        rows = self._db.execute(
+            f"""SELECT path, agent, projects.name, resume_at, size_read, due FROM transcripts
+            JOIN sessions ON sessions.id = session JOIN projects ON projects.id = project
+            WHERE {condition}""",
+            parameters,
+        )
+        return [Transcript(*row) for row in rows]

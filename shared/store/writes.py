@@ -13,11 +13,12 @@ from ..learning.checkout import FILE
 from ..learning.triggers import NEEDS_TRIGGER
 from ..project import Location
 from ..records import NOTE, STATEMENT_TYPES, Kind, Origin, Record, State
-from . import documents, episodes, memories, pauses, ratings, serves, synthesis
+from . import authors, documents, episodes, memories, pauses, ratings, serves, synthesis
 from .database import Database
 from .forgetting import forget
 from .memories import BY_AGENT, BY_USER
 from .projects import GENERAL_ID, checkouts, ensure_project, session_of_caller
+from .rebuilding import request_rebuild
 from .reconciling import reconcile
 from .records import delete_record, get_record, insert_record, reword_record
 
@@ -31,6 +32,7 @@ _REPEATABLE = {
     "pause": pauses.pause,
     "resume": pauses.resume,
     "documents": documents.apply_changes,
+    "reindex": request_rebuild,
 }
 
 
@@ -42,6 +44,8 @@ def apply_write(db: Database, delivery: str, write: Fields, settings: Settings) 
     if not memories.claim(db, identity.digest("write", delivery), GENERAL_ID, record_id):
         return None
     documents.refuse_if_document(db, record_id)
+    named = [record_id, *write.get("ids", []), *(each["id"] for each in write.get("ratings", []))]
+    authors.refuse_if_anothers(db, named, write.get("author"))
     match write["op"]:
         case "forget":
             if write.get("by_agent"):
@@ -94,8 +98,9 @@ def _remember(db: Database, record_id: str, write: Fields, settings: Settings) -
         record_id,
         f"saved {BY_AGENT if origin is Origin.AGENT else BY_USER}",
         [],
-        project=project.id,
+        project=authors.scope_for(db, project.id, write.get("author"), NOTE, text),
         session=session_of_caller(db, write),
+        author=write.get("author"),
         title=title_of(text),
         files=files,
         **given | marks,
@@ -125,6 +130,7 @@ def _observe(db: Database, record_id: str, write: Fields) -> Record:
         id=record_id,
         project=ensure_project(db, location).id,
         session=session,
+        author=write.get("author"),
         kind=Kind.OBSERVATION,
         type=ObservationType.OTHER,
         origin=Origin.AGENT if write.get("by_agent") else Origin.SAVED,

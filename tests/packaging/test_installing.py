@@ -2,13 +2,14 @@
 
 import json
 import sys
+import time
 import urllib.parse
 import urllib.request
 from importlib.metadata import distribution
 
 import pytest
 
-from ..harness import CHECKOUT, MODEL_SECONDS
+from ..harness import CHECKOUT, MODEL_SECONDS, wait_for
 from .conftest import run
 
 pytestmark = pytest.mark.full
@@ -67,3 +68,22 @@ def test_an_installation_works_without_the_checkout(venv, own_stack):
                 assert served.read() == file.read_bytes()
     finally:
         afterword("ui", "--stop")
+
+
+@pytest.mark.parametrize("package", ["wheel"], indirect=True)
+def test_after_an_upgrade_in_place_hooks_alone_restart_the_workers(venv, own_stack, session, project):
+    stack = own_stack()
+    for command in (["setup", "--agent", "claude-code"], ["up"]):
+        run(venv / "bin" / "afterword", *command, cwd=stack.user, env=stack.env, input="")
+    settings = json.loads((stack.user / ".claude" / "settings.json").read_text())
+    hook, old, sent = settings["hooks"]["Stop"][0]["hooks"][0]["command"], set(stack.processes()), []
+
+    def was_replaced():
+        sent.append(f"Prompt number {len(sent)}")
+        stack.hook(session.prompt(sent[-1]), project, command=hook)
+        time.sleep(1)
+        return stack.processes("query") and not old & set(stack.processes())
+
+    next(venv.glob("lib/*/site-packages/afterword/workers/query.py")).touch()
+    wait_for(was_replaced, 120)
+    assert stack.texts(project) == sent

@@ -55,7 +55,7 @@ def test_empty_input_is_ignored(stopped, payload):
         (b"\xff\x00\xfe", "not JSON"),
         (b"[]", "not a JSON object"),
         (b"{}", "no hook_event_name"),
-        (b"[" * 100_000, "nested too deeply"),
+        (b"[" * 100_000, "more than 100 levels deep"),
         (b"x" * 50_000_000, "larger than 16 MiB"),
     ],
     ids=["truncated", "binary", "list", "no fields", "deep", "50 MB"],

@@ -4,7 +4,6 @@ import uuid
 from contextlib import closing
 
 from afterword.client.connection import Connection
-from afterword.producers.publisher import Publisher
 from afterword.shared.events import Channel, Event, EventKind
 
 from ..codex_session import CodexSession
@@ -16,12 +15,9 @@ def end_turn(stack, project, agent, session, transcript, prompt=None):
     """What the agent's hooks would send. Returns all that the project then holds."""
     source = {"channel": Channel.HOOK, "agent": agent, "session": session, "transcript": str(transcript)}
     source |= {"project": project, "delivery": uuid.uuid4().hex, "time": time.time()}
-    with stack._as_user(), closing(Connection()) as connection, connection.running() as redis:
-        publisher = Publisher(redis, urgent=True, patience=30)
-        if prompt:
-            publisher.add(Event(kind=EventKind.PROMPT, text=prompt, **source).to_wire())
-        publisher.add(Event(kind=EventKind.TURN_END, **source).to_wire())
-        publisher.finish()
+    said = [Event(kind=EventKind.PROMPT, text=prompt, **source)] if prompt else []
+    with stack._as_user(), closing(Connection()) as connection:
+        connection.publish((each.to_wire() for each in (*said, Event(kind=EventKind.TURN_END, **source))), 30)
     return sorted(stack.texts(project))
 
 

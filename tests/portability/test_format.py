@@ -10,10 +10,10 @@ from afterword.shared.store.database import open_database
 # Each table's model, and the columns that are no field of it: links to the entry that holds the row,
 # local row numbers, and what is derived.
 MODELS = {
-    "projects": (entries.ProjectEntry, {"id"}),
+    "projects": (entries.ProjectEntry, {"id", "within", "owner"}),  # the last two as each record's `personal`
     "sessions": (
         entries.SessionEntry,
-        {"id", "active_at", "learned_to"},
+        {"id", "active_at", "machine", "learned_to"},
     ),  # the last as each observation's `learned`
     "records": (entries.RecordEntry, {"seq", "chars", "asks"}),
     "habits": (entries.Habit, {"project", "session"}),

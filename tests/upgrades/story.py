@@ -11,6 +11,7 @@ PROJECT = "shop"
 # Nothing fades, so that a fixture is the same memory in ten years.
 SETTINGS = """retention_rate = 0.0
 archive_after_days = 100000
+author = "ada@example.com"
 scrub_patterns = ["ACME-[0-9]+"]
 """
 DOCUMENTS = {

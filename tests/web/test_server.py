@@ -1,6 +1,8 @@
 """The server's guard, its API and its life."""
 
 import secrets
+import urllib.error
+import urllib.request
 
 import psutil
 import pytest
@@ -102,3 +104,14 @@ def is_closed(site):
     except ConnectionError:
         return True
     return False
+
+
+@pytest.mark.parametrize(
+    ("body", "kind", "cause"),
+    [(b'{"text": ', "application/json", "not JSON"), (b'{"text": "x"}', "text/plain", "Content-Type")],
+)
+def test_a_body_that_is_not_sent_as_json_gets_its_remedy(stack, site, body, kind, cause):
+    url = stack.json("ui")["url"].replace("/?", "/api/remember?")
+    with pytest.raises(urllib.error.HTTPError, match="422") as refused:
+        urllib.request.urlopen(urllib.request.Request(url, body, {"Content-Type": kind}))
+    assert cause in refused.value.read().decode()

@@ -1,0 +1,88 @@
+"""The commands for whoever looks after a stack."""
+
+import sys
+import threading
+from contextlib import closing
+from datetime import UTC, datetime
+from typing import Annotated
+
+import typer
+
+from ...config.settings import current_home, load_settings
+from ...shared.errors import AfterwordError
+from ...shared.excerpt import one_line
+from ..connection import Connection
+from .output import AsJson, console, counted, print_json, printable, say, table
+
+
+def metrics(
+    port: Annotated[
+        int | None, typer.Option(min=1, max=65_535, help="Serve them there until stopped.")
+    ] = None,
+    host: Annotated[str, typer.Option(help="The address to serve them on.")] = "127.0.0.1",
+) -> None:
+    """Print backlogs, latencies and failures in Prometheus's format."""
+    from prometheus_client import generate_latest, start_http_server
+
+    from ...ops.metrics import registry_of
+
+    home = current_home()
+    registry = registry_of(home, load_settings(home))
+    if not port:
+        sys.stdout.buffer.write(generate_latest(registry))
+        return
+    start_http_server(port, host, registry)
+    say(f"Serving metrics at http://{host}:{port}/metrics.")
+    threading.Event().wait()
+
+
+def set_aside(as_json: AsJson = False) -> None:
+    """List what could not be processed, and why. With --json, also what was kept of each."""
+    with closing(Connection()) as connection:
+        items = connection.ask("set_aside")["items"]
+    if as_json:
+        return print_json(
+            [each | {"time": datetime.fromtimestamp(each["time"], UTC).isoformat()} for each in items]
+        )
+    if not items:
+        return say("Nothing is set aside.")
+    rows = table("key", "when", "stage", "reason")
+    rows.columns[-1].no_wrap = False
+    for each in items:
+        when = datetime.fromtimestamp(each["time"]).astimezone().strftime("%Y-%m-%d %H:%M")
+        rows.add_row(printable(each["key"]), when, each["stage"], printable(one_line(each["reason"], 200)))
+    return console().print(rows)
+
+
+def retry(
+    keys: Annotated[list[str] | None, typer.Argument(metavar="[KEY]...", help="Default: all.")] = None,
+    discard: Annotated[bool, typer.Option("--discard", help="Delete them instead.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Process again what was set aside. Fails if any of it is set aside again."""
+    with closing(Connection()) as connection:
+        done = connection.write("retry", long=True, keys=keys or [], discard=discard)
+    if as_json:
+        print_json(done)
+    elif discard:
+        say(f"Discarded {counted(len(done['discarded']), 'item')}.")
+    else:
+        say(f"Took up {counted(len(done['retried']), 'item')} again.")
+    if done["failed"]:
+        raise AfterwordError(
+            f"Still set aside: {counted(len(done['failed']), 'item')}. `afterword set-aside` says why, "
+            "and `afterword retry --discard` deletes them."
+        )
+
+
+def reindex(
+    embed: Annotated[bool, typer.Option("--embed", help="Also compute every vector again.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Build both indexes anew from the store. Returns once keywords find everything again."""
+    with closing(Connection()) as connection:
+        done = connection.write("reindex", long=True, embed=embed)
+    if as_json:
+        return print_json(done)
+    later = " Embedding goes on in the background; `afterword drain` waits for it." * embed
+    return say(f"Indexed {counted(done['records'], 'record')} again.{later}")

@@ -1,0 +1,76 @@
+"""The border before a shared Redis: all that crosses it is scrubbed, signed and placed in its project."""
+
+from dataclasses import replace
+from functools import lru_cache
+from typing import Any
+
+from ..config.home import Home
+from ..config.membership import author_of, keeps_store, membership
+from ..config.settings import Settings
+from ..shared.current_scrubber import CurrentScrubber
+from ..shared.events import Channel, Event, EventKind
+from ..shared.project import Location, locate
+from ..shared.serving.occasion import Occasion
+from .payloads import SET_ASIDE, Item, scrub_items
+from .requests import scrub_request
+
+Fields = dict[str, Any]
+
+
+class Outbound:
+    def __init__(self, home: Home, settings: Settings) -> None:
+        self._scrubber = CurrentScrubber(home)
+        self._author = self._scrubber().identifier(author_of(home, settings))
+        self._machine = None if keeps_store(home, settings) else membership(home, settings).machine
+
+    def items(self, delivery: str, items: list[Item]) -> list[Item]:
+        """A transcript's path stays behind: only this machine can read it."""
+        locate_once = lru_cache(None)(self._locate)
+        scrubbed = scrub_items(delivery, items, self._scrubber())
+        for item in scrubbed:
+            if event := item[SET_ASIDE].get("arrival") if SET_ASIDE in item else item:
+                event.pop("transcript", None)
+                event |= {"author": self._author, "location": locate_once(event.get("folder"))}
+        return scrubbed
+
+    def occasion(self, occasion: Occasion) -> Fields:
+        scrubber = self._scrubber()
+        as_event = Event(
+            kind=EventKind.PROMPT,
+            channel=Channel.HOOK,
+            agent=occasion.agent,
+            session="",
+            delivery="",
+            text=occasion.text,
+            tool=occasion.tool,
+        )
+        clean = scrubber.event(as_event)
+        ids = ("session", "subagent", "project", "folder", "ref", "event")
+        return replace(
+            occasion,
+            **{name: scrubber.identifier(getattr(occasion, name)) for name in ids},
+            text=clean.text,
+            tool=clean.tool,
+            author=self._author,
+            location=self._locate(occasion.folder),
+        ).to_wire()
+
+    def request(self, request: Fields) -> Fields:
+        """A write or a question."""
+        signed = request | {"author": self._author}
+        if location := request.get("location"):
+            signed["location"] = vars(Location.from_wire(location).on(self._machine))
+        if request["op"] == "merge":
+            signed["entries"] = [self._placed_entry(entry) for entry in request["entries"]]
+        return scrub_request(signed, self._scrubber())
+
+    def _placed_entry(self, entry: Fields) -> Fields:
+        if entry["entry"] != "project":
+            return entry
+        return entry | {"keys": Location(name="", keys=entry.get("keys", ())).on(self._machine).keys}
+
+    def _locate(self, folder: str | None) -> Fields | None:
+        found: Fields | None = None
+        if folder:
+            found = self._scrubber().identifier(vars(locate(folder).on(self._machine)))
+        return found

@@ -1,0 +1,100 @@
+"""The relay's side of the shared Redis. An event leaves the spool only when the store has committed it."""
+
+import json
+import threading
+import time
+from collections.abc import Iterable, Iterator
+
+import redis
+
+from ..producers.outbound import Outbound
+from ..producers.payloads import Item
+from ..producers.publisher import Publisher
+from ..producers.relay_ledger import RelayLedger
+from ..shared import bus, keys, limits
+from ..shared.errors import Unavailable
+from ..shared.health import BEAT_SECONDS
+from ..shared.keys import Form
+from ..shared.serving.occasion import Occasion
+from .backfill import PATIENCE_SECONDS, POLL_SECONDS, Backfill
+from .process import Process, log
+
+_SILENT_SECONDS = 3  # after which the link counts as cut
+_SENDING_SECONDS = 20  # a batch may be large, and the link slow
+
+
+class Uplink:
+    def __init__(self, process: Process) -> None:
+        self._process, home, url = process, process.home, process.settings.redis_url
+        self._quick, self._bulk = (
+            bus.connect(home, each, url) for each in (_SILENT_SECONDS, _SENDING_SECONDS)
+        )
+        self._outbound = Outbound(home, process.settings)
+        self._ledger = RelayLedger(home)
+        self._woken = threading.Event()
+        self._clock_offset = 0.0
+        self._fault: str | None = None
+        self._storing = self.serving = False  # whether the intake and the query worker run, as last seen
+
+    def start(self) -> None:
+        self._process.in_background(self._watch)
+        self._process.in_background(self._forward)
+
+    def wake(self) -> None:
+        self._woken.set()
+
+    def ask(self, occasion: Occasion, delivery: str, owed: str | None, until: float) -> bytes | None:
+        """The query worker's reply, which may be empty, or None if none came in time."""
+        request = {
+            "form": Form.RELAYED.value,
+            "delivery": delivery,
+            "deadline": until + self._clock_offset,
+            "payload": json.dumps({"occasion": self._outbound.occasion(occasion), "owed": owed}),
+        }
+        pipeline = self._quick.pipeline(transaction=False)
+        pipeline.xadd(keys.REQUESTS, request, maxlen=limits.WAITING_REQUESTS)
+        pipeline.xread({keys.reply(delivery): 0}, block=max(1, int((until - time.time()) * 1000)))
+        streams = pipeline.execute()[1]
+        return bytes(streams[0][1][0][1][b"print"]) if streams else None
+
+    def confirm(self, delivery: str) -> None:
+        self._quick.xadd(keys.REQUESTS, {"form": Form.PRINTED.value, "delivery": delivery})
+
+    def _watch(self) -> None:
+        while True:
+            was_storing = self._storing
+            try:
+                self._clock_offset = bus.clock_offset(self._quick)
+                self._storing, self.serving = map(bool, self._quick.mget(keys.ALIVE, keys.SERVING))
+                self._note(None if self._storing else "no store answers")
+            except (redis.RedisError, OSError) as error:
+                self._storing = self.serving = False
+                self._note(str(error))
+            if self._storing and not was_storing:
+                self.wake()
+            time.sleep(BEAT_SECONDS)
+
+    def _note(self, fault: str | None) -> None:
+        if fault != self._fault:
+            log.warning("hooks only spool", reason=fault) if fault else log.info("the store answers again")
+        self._fault = fault
+
+    def _forward(self) -> None:
+        backfill = Backfill(self._process.home, self._ledger, self._publish)
+        while True:
+            self._woken.wait(POLL_SECONDS)
+            self._woken.clear()
+            if self._storing:
+                backfill.step()
+
+    def _publish(self, items: Iterable[Item]) -> None:
+        publisher = Publisher(self._bulk, urgent=True, patience=PATIENCE_SECONDS, border=self._outbound.items)
+        try:
+            publisher.publish(self._noting_transcripts(items))
+        except redis.RedisError as error:
+            raise Unavailable(str(error)) from error
+
+    def _noting_transcripts(self, items: Iterable[Item]) -> Iterator[Item]:
+        for item in items:
+            self._ledger.note(item)
+            yield item
