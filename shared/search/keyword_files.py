@@ -12,23 +12,22 @@ from pathlib import Path
 
 Stamps = dict[str, tuple[int, int, int]]
 
+# Of a segment. tantivy opens one that has no positions, but can then commit nothing.
+_PARTS = ("idx", "term", "pos", "fast", "fieldnorm", "store")
 _KEPT = "kept"  # a second link to each file, which outlasts its merge
 
 
 def file_stamps(folder: Path) -> Stamps:
     """The last commit's files. They are never written again, so a stamp that changes means damage."""
-    try:
-        segments = json.loads((folder / "meta.json").read_bytes())["segments"]
-        deletes = {each["segment_id"].replace("-", ""): each.get("deletes") for each in segments}
-        listed_deletes = {f"{name}.{each['opstamp']}.del" for name, each in deletes.items() if each}
-    except (AttributeError, LookupError, TypeError) as error:
-        raise ValueError("meta.json has lost its shape") from error
     stamps = {}
-    for name in os.listdir(folder):
-        if name in listed_deletes if name.endswith(".del") else name.partition(".")[0] in deletes:
-            with suppress(FileNotFoundError):  # merged away just now
-                found = os.stat(f"{folder}/{name}")
-                stamps[name] = (found.st_ino, found.st_size, found.st_mtime_ns)
+    for name in _committed_files(folder):
+        try:
+            found = os.stat(f"{folder}/{name}")
+        except FileNotFoundError:
+            if name in _committed_files(folder):  # or else it was merged away just now
+                raise
+        else:
+            stamps[name] = (found.st_ino, found.st_size, found.st_mtime_ns)
     return stamps
 
 
@@ -52,6 +51,17 @@ class FileChecker:
             _verify(kept / name)
             (kept / name).unlink()
         self._sound = stamps
+
+
+def _committed_files(folder: Path) -> list[str]:
+    names = []
+    try:
+        for segment in json.loads((folder / "meta.json").read_bytes())["segments"]:
+            deletes = [f"{segment['deletes']['opstamp']}.del"] if segment.get("deletes") else []
+            names += [f"{segment['segment_id'].replace('-', '')}.{part}" for part in (*_PARTS, *deletes)]
+    except (AttributeError, LookupError, TypeError) as error:
+        raise ValueError("meta.json has lost its shape") from error
+    return names
 
 
 def _verify(path: Path) -> None:

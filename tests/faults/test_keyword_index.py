@@ -127,7 +127,7 @@ def reader(index, monkeypatch):
     return opened, reports
 
 
-@pytest.mark.parametrize("how", [how for how in DAMAGES if how != "delete"])  # a deleted file stays readable
+@pytest.mark.parametrize("how", DAMAGES)
 def test_a_reader_reports_damage_though_nothing_is_written(index, reader, how):
     opened, reports = reader
     opened.refresh()

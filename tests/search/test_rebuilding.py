@@ -20,7 +20,9 @@ DAMAGES = {
 
 
 @pytest.mark.parametrize("damage", DAMAGES)
-@pytest.mark.parametrize("files", ["meta.json", "*.idx", "*.term", "*.fast", "*.fieldnorm", "*.store"])
+@pytest.mark.parametrize(
+    "files", ["meta.json", "*.idx", "*.term", "*.pos", "*.fast", "*.fieldnorm", "*.store"]
+)
 def test_damage_to_any_file_queues_every_record_again(tmp_path, files, damage):
     db = open_database(tmp_path / "store.db")
     writer = KeywordWriter(tmp_path / "index", db)
