@@ -22,6 +22,7 @@ ENTRIES_PER_JOB = 64
 TICK_SECONDS = 2
 LOST_AFTER_SECONDS = 4
 _SHORT_QUEUE = 8
+_GATHER_SECONDS = 0.05  # for each job that waits
 
 
 class Intake:
@@ -79,10 +80,16 @@ class Intake:
         if streams:
             enqueue(self._redis, Stage.SCRUB, [entry_id.decode() for entry_id, _ in streams[0][1]])
             self._runtime.succeeded()
+            # A job costs more than its event, so while the pools are behind, entries gather first.
+            if len(streams[0][1]) < ENTRIES_PER_JOB:
+                time.sleep(_GATHER_SECONDS * min(max(0, self._jobs_waiting() - 1), _SHORT_QUEUE))
+
+    def _jobs_waiting(self) -> int:
+        return sum(queue_of(self._redis, stage).count for stage in (Stage.SCRUB, Stage.DEDUP))
 
     def _dispatch_lost(self) -> None:
         """One job each, so that an entry that kills its worker takes no other with it."""
-        if sum(queue_of(self._redis, stage).count for stage in (Stage.SCRUB, Stage.DEDUP)) > _SHORT_QUEUE:
+        if self._jobs_waiting() > _SHORT_QUEUE:
             return  # they are waiting, not lost
         idle = LOST_AFTER_SECONDS * 1000
         pending = self._redis.xpending_range(
