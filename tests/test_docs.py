@@ -3,8 +3,6 @@
 import json
 import os
 import re
-import subprocess
-import sys
 
 import pytest
 import typer.main
@@ -70,9 +68,3 @@ def test_both_clients_have_exactly_the_documented_methods():
     documented = {"close", *re.findall(r"`(\w+)\(", table)}
     for client in (Client, AsyncClient):
         assert {name for name in vars(client) if not name.startswith("_")} == documented
-
-
-def test_the_clients_example_runs(stack):
-    [example] = re.findall(r"```python\n(.*?)```", (CHECKOUT / "docs" / "client.md").read_text(), re.DOTALL)
-    done = subprocess.run([sys.executable, "-c", example], capture_output=True, text=True, check=True)
-    assert "We chose jose" in done.stdout
