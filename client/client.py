@@ -90,6 +90,8 @@ class Client:
             explain=explain,
         )
         location = None if all_projects else self._location
+        if mode != "keyword":
+            self._connection.await_own_vectors()
         return _hits(self._connection.ask("search", location=location, **request.to_wire()))
 
     def timeline(self, id: str, limit: int = 5) -> builtins.list[Hit]:

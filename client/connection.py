@@ -28,6 +28,7 @@ from ..shared.store.database import open_database
 
 _GRACE_SECONDS = 5
 _POLL_SECONDS = 2
+_EMBEDDING_SECONDS = 3
 
 
 class Connection:
@@ -41,6 +42,7 @@ class Connection:
         self.timeout = timeout or self.settings.request_timeout
         self._redis = bus.connect(self.home, self.timeout + _GRACE_SECONDS, self.settings.redis_url)
         self._started = False
+        self._last_written = "", 0.0  # a record's id, and until when its vectors are waited for
         self._outbound: Outbound | None = None
 
     def close(self) -> None:
@@ -56,11 +58,21 @@ class Connection:
     def write(self, op: str, *, long: bool = False, **fields: Any) -> dict[str, Any]:
         """A long one is waited for as long as the stack is at work."""
         if reply := self._call(keys.EVENTS, {"op": op, **fields}, long=long):
+            if record := reply.get("record"):
+                self._last_written = record["id"], time.monotonic() + _EMBEDDING_SECONDS
             return reply
         raise Unavailable(
             f"The write was not confirmed within {self.timeout:g} s, and is safe to repeat. "
             "`afterword status` names the stage that is stalled."
         )
+
+    def await_own_vectors(self) -> None:
+        """So that a search by meaning finds what was written a moment ago."""
+        record_id, until = self._last_written
+        while time.monotonic() < until and self.ask("embedding", record=record_id)["soon"]:
+            time.sleep(0.02)
+        if self._last_written[0] == record_id:
+            self._last_written = "", 0
 
     def post(self, op: str, seconds: float, **fields: Any) -> None:
         """A write that is made however late. Its receipt is awaited only for these seconds."""

@@ -7,14 +7,13 @@ from ..shared.project import Location
 from ..shared.search.indexes import Indexes
 from ..shared.search.neighbourhood import neighbourhood
 from ..shared.store import browsing, projects
+from .client_desk import visible_to
 from .runtime import Runtime
 
 Fields = dict[str, Any]
 
 
-def page_operations(
-    runtime: Runtime, indexes: Indexes, visible: Callable[[Fields], list[int]]
-) -> dict[str, Callable[[Fields], Fields]]:
+def page_operations(runtime: Runtime, indexes: Indexes) -> dict[str, Callable[[Fields], Fields]]:
     db, settings = runtime.db, runtime.settings
 
     def project_names(fields: Fields) -> Fields:
@@ -28,7 +27,7 @@ def page_operations(
         return neighbourhood(db, indexes.keywords, seen(fields), runtime.scrubber.text(fields["focus"]))
 
     def seen(fields: Fields) -> list[int]:
-        return visible(fields["location"])
+        return visible_to(db, fields)
 
     return {
         "project_names": project_names,

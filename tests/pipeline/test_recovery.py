@@ -138,3 +138,12 @@ def test_a_stage_that_beats_but_finishes_nothing_is_reported_as_stalled(fragile,
         fragile.hook(session.prompt("Held up"))
         wait_for(lambda: fragile.status().stages["dedup"].state == "stalled")
     assert fragile.texts(project) == ["Held up"]
+
+
+def test_a_restart_that_was_cut_short_is_not_taken_for_down(own_stack, session, project):
+    stack = own_stack()
+    stack.down()
+    stack.home.restart_marker.touch()
+    stack.hook(session.prompt("After the interruption"), project)
+    wait_for(lambda: stack.status().running)
+    assert stack.texts(project) == ["After the interruption"]
