@@ -117,8 +117,12 @@ class Trial:
                 if isinstance(fault, Damage) and fault.index == "keywords":
                     # The rebuild would hide what earlier faults have done to the index.
                     searched_to = self.checker.search_by_keyword(searched_to)
-                self.saboteur.do(fault)
-                outcome = self._await_recovery(fault)
+                try:
+                    self.saboteur.do(fault)
+                except AssertionError:  # `wait_for` has given up
+                    outcome = self._give_up(fault, "its victim was never there")
+                else:
+                    outcome = self._await_recovery(fault)
                 print(
                     f"{number + 1}/{len(faults)}, {len(self.ledger.sent):,} sent: {fault}: {outcome}",
                     file=sys.stderr,
@@ -149,9 +153,12 @@ class Trial:
                 self.recoveries[_label(fault)].append((searchable, max(passed, searchable)))
                 return f"searchable after {searchable:.1f} s, healthy after {max(passed, searchable):.1f} s"
             time.sleep(_POLL_SECONDS)
-        self.checker.failures.never_recovered_from.append(f"{fault}: {' '.join(problems)}")
-        self._stack.cli("up")
-        return f"NO RECOVERY: {' '.join(problems)}"
+        return self._give_up(fault, " ".join(problems))
+
+    def _give_up(self, fault: Fault, why: str) -> str:
+        self.checker.failures.never_recovered_from.append(f"{fault}: {why}")
+        self._stack.cli("up", check=False)
+        return f"NO RECOVERY: {why}"
 
     def _finds_any(self, words: list[str]) -> bool:
         with suppress(AfterwordError):
