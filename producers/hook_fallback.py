@@ -4,16 +4,11 @@ import os
 import signal
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
 from ..config.home import Home
-from ..config.settings_file import scrub_patterns
 from ..shared.errors import AfterwordError
-from ..shared.scrub import Scrubber
-from ..shared.serving.unanswered import owe_opening
-from .adapters import occasion_in
-from .payloads import scrub_hook_entry
-from .spool import write_spool
 
 START_AGAIN_SECONDS = 10
 _FAILURE_LOG_BYTES = 1_000_000
@@ -26,23 +21,34 @@ def fall_back(root: bytes, fields: dict[bytes, bytes], *, sent: bool, alive: boo
 
     def give_up(*_: object) -> None:
         _note_failure(home, "scrubbing ran past the hook's deadline")
-        _start_stack(home)
         os._exit(0)
 
+    if not alive:  # first: on a busy machine, every hook may run out of time in what follows
+        with suppress(OSError):
+            _start_stack(home)
+    if sent:
+        return
     signal.signal(signal.SIGALRM, give_up)
     try:
-        if not sent:
-            entry = {name.decode(): value for name, value in fields.items()}
-            write_spool(home, scrub_hook_entry(entry, Scrubber(scrub_patterns(home))))
-            if occasion := occasion_in(entry)[1]:
-                owe_opening(home, occasion)
+        _spool(home, {name.decode(): value for name, value in fields.items()})
     except Exception as error:
         _note_failure(
             home, str(error) if isinstance(error, AfterwordError | OSError) else type(error).__name__
         )
-    finally:
-        if not alive:
-            _start_stack(home)
+
+
+def _spool(home: Home, entry: dict[str, bytes]) -> None:
+    """These imports are most of the slow path's time."""
+    from ..config.settings_file import scrub_patterns
+    from ..shared.scrub import Scrubber
+    from ..shared.serving.unanswered import owe_opening
+    from .adapters import occasion_in
+    from .payloads import scrub_hook_entry
+    from .spool import write_spool
+
+    write_spool(home, scrub_hook_entry(entry, Scrubber(scrub_patterns(home))))
+    if occasion := occasion_in(entry)[1]:
+        owe_opening(home, occasion)
 
 
 def _start_stack(home: Home) -> None:
