@@ -20,6 +20,7 @@ from ..producers.outbound import Outbound
 from ..producers.payloads import Item
 from ..producers.publisher import Publisher
 from ..shared import bus, keys
+from ..shared.claims import store_claim
 from ..shared.errors import InvalidInput, Unavailable
 from ..shared.keys import Stage
 from ..shared.knowledge.files import publish_changes, stamps_on_disk
@@ -118,11 +119,7 @@ class Connection:
             yield self._redis
         except redis.RedisError as error:
             self._started = False
-            if self.settings.server:
-                raise Unavailable(why_unreachable(self.settings, error)) from error
-            raise Unavailable(
-                f"The connection to Redis failed ({error}). Try again, or see `afterword status`."
-            ) from error
+            raise Unavailable(why_unreachable(self.settings, error)) from error
 
     def _reachable(self) -> bool:
         """The pool notices a connection that Redis has closed, with no round trip."""
@@ -139,10 +136,17 @@ class Connection:
         if stream == keys.EVENTS:
             bus.refuse_if_full(self._redis)
         if self._outbound:
-            if not self._redis.exists(keys.STORE) and not keeps_store(self.home, self.settings):
-                raise Unavailable(no_store(self.settings.server))
+            self._await_store()
             payload = self._outbound.request(payload)
         return bus.send(self._redis, stream, payload, seconds)
+
+    def _await_store(self) -> None:
+        """Another machine's is given only the time of a restart, since nothing here can start it."""
+        until = time.monotonic() + min(self.timeout, _GRACE_SECONDS)
+        while not self._redis.exists(keys.ALIVE, keys.SERVING) and not keeps_store(self.home, self.settings):
+            if not (claim := store_claim(self._redis)) or time.monotonic() > until:
+                raise Unavailable(no_store(self.settings.server, claim.host if claim else None))
+            time.sleep(0.1)
 
     def _call(self, stream: str, payload: dict[str, Any], *, long: bool = False) -> dict[str, Any] | None:
         with self.running() as connection:

@@ -17,6 +17,7 @@ from ..shared.errors import InvalidInput, NotFound
 from ..shared.portable import teammates
 from ..shared.records import GENERAL, MEMORY_TYPES, PREFERENCE, STATEMENT_TYPES, Kind, Origin, Record, State
 from ..shared.scrub import Scrubber
+from ..shared.store.authors import own_scopes
 from ..shared.store.database import Database, scalar
 from ..shared.store.projects import Project
 from ..shared.store.records import get_record, latest_records
@@ -47,6 +48,7 @@ class Choice:
     ids: Sequence[str] = ()
     types: Sequence[str] = ()
     remove: Sequence[str] = ()
+    author: str | None = None
 
 
 class Ledger:
@@ -147,7 +149,9 @@ def _chosen(db: Database, project: Project | None, choice: Choice, done: Shared)
         if record.project not in (GENERAL, project and project.name):
             raise InvalidInput(f"{record.id} is of the project {record.project}. Give that with --project.")
     if project and project.name != GENERAL and (choice.types or not (choice.ids or choice.remove)):
-        for record in latest_records(db, [project.id], Kind.MEMORY, State.CURRENT, None):
+        for record in latest_records(
+            db, own_scopes(db, project.id, choice.author), Kind.MEMORY, State.CURRENT, None
+        ):
             from_a_file = record.origin == Origin.SHARED or "loaded_by" in record.metadata
             if from_a_file or record.stale or record.id in chosen or record.type not in types:
                 continue

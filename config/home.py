@@ -71,6 +71,11 @@ class Home:
         return self.run / "relay.sock"
 
     @property
+    def relay_progress(self) -> Path:
+        """Touched when the relay sends something, or finds that it cannot."""
+        return self.run / "relayed"
+
+    @property
     def stopped_marker(self) -> Path:
         """Present from `down`, or the first half of a restart, until the next start. Hooks then spool."""
         return self.run / "stopped"

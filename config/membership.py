@@ -5,6 +5,7 @@ import json
 import secrets
 import socket
 import subprocess
+import time
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
@@ -34,6 +35,8 @@ class Membership:
     author: str | None = None  # kept, so that every process of this home agrees
     server: str | None = None  # that `parts` is for
     parts: list[str] = field(default_factory=list)  # empty until it is decided
+    store_since: float = 0
+    moved_at: float = 0  # when the store was moved here
 
 
 def membership(home: Home, settings: Settings) -> Membership:
@@ -48,6 +51,8 @@ def membership(home: Home, settings: Settings) -> Membership:
 
 def record(home: Home, settings: Settings, **changes: Any) -> None:
     changed = replace(membership(home, settings), **changes)
+    if Part.STORE in changed.parts and not changed.store_since:
+        changed = replace(changed, store_since=time.time())
     with _lock(home):
         _write(home, changed)
 
@@ -62,14 +67,6 @@ def parts_of(home: Home, settings: Settings) -> list[str]:
 
 def keeps_store(home: Home, settings: Settings) -> bool:
     return Part.STORE in parts_of(home, settings)
-
-
-def require_store(home: Home, settings: Settings) -> None:
-    if not keeps_store(home, settings):
-        raise InvalidInput(
-            "This reads the store's own file, and another machine keeps it. Run it there; "
-            "`afterword status` names it."
-        )
 
 
 def author_of(home: Home, settings: Settings) -> str | None:

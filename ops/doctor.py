@@ -7,10 +7,11 @@ from ..config.home import Home
 from ..config.settings import Settings, load_settings
 from ..shared.errors import AfterwordError
 from ..shared.wired import Wired
-from . import probes, stack, wiring
+from . import probes, processes, stack, wiring
 from .joining import reaching
 from .programs import find_redis
 from .status import read_status
+from .verdicts import Status
 
 _FIX = "Run `afterword doctor --fix`."
 
@@ -52,7 +53,8 @@ def examine(home: Home, *, fix: bool) -> Iterator[Finding]:
     except AfterwordError as error:
         yield Finding("stack", "problem", str(error))
         return
-    if not home.stopped_marker.exists():  # a probe would only be spooled
+    fails_elsewhere = settings.server and not read_status(home, settings, counts=False).healthy
+    if not (home.stopped_marker.exists() or fails_elsewhere):  # a probe would only be spooled
         for target in readable:
             yield from _check_path(target, home)
 
@@ -76,7 +78,7 @@ def _check_stack(home: Home, settings: Settings, fix: bool) -> Iterator[Finding]
         yield Finding("stack", "problem", "It was stopped, so hooks only spool.", "Run `afterword up`.")
         return
     status = read_status(home, settings)
-    ailing = status.running and not status.healthy and not status.is_starting
+    ailing = _ails_here(home, settings, status)
     mended = status.problems if fix and (ailing or home.stopped_marker.exists()) else []
     if ailing and fix:
         stack.stop(home)
@@ -86,7 +88,9 @@ def _check_stack(home: Home, settings: Settings, fix: bool) -> Iterator[Finding]
         status = read_status(home, settings)
     yield from (Finding("stack", "fixed", problem) for problem in mended if problem not in status.problems)
     for problem in status.problems:
-        yield Finding("stack", "problem", problem, "" if fix else "`afterword doctor --fix` restarts it.")
+        yield Finding(
+            "stack", "problem", problem, "`afterword doctor --fix` restarts it." * (ailing and not fix)
+        )
     if status.healthy:
         yield Finding("stack", "ok", f"running; the model is {status.model.state}")
     paused: dict[str | None, list[str]] = {}
@@ -96,6 +100,18 @@ def _check_stack(home: Home, settings: Settings, fix: bool) -> Iterator[Finding]
         scope = f"--project {project}" if project else "--all-projects"
         detail = f"Paused in {project or 'all projects'}: {', '.join(what)}."
         yield Finding("pauses", "problem", detail, f"Run `afterword resume {scope}`.")
+
+
+def _ails_here(home: Home, settings: Settings, status: Status) -> bool:
+    """A restart mends nothing on another machine."""
+    if settings.server and status.running:
+        status = read_status(home, settings, counts=False, here=True)
+    return (
+        status.running
+        and not status.healthy
+        and not status.is_starting
+        and bool(processes.stack_processes(home))
+    )
 
 
 def _check_path(target: Wired, home: Home) -> Iterator[Finding]:

@@ -60,7 +60,11 @@ def _gauges(status: Status) -> Iterator[Metric]:
         ("healthy", "Whether `afterword status` finds no problem.", status.healthy),
         ("spooled_events", "Events in this machine's spool.", status.spool),
         ("dropped_events", "Events that this machine's hooks could not spool.", status.hook_failures),
-        ("set_aside_items", "Items that could not be processed.", status.set_aside),
+        (
+            "set_aside_items",
+            "Items that could not be processed.",
+            status.set_aside if status.records else None,
+        ),
     ):
         yield GaugeMetricFamily(f"afterword_{name}", meaning, value=value)
     for name, meaning, label, values in (

@@ -30,7 +30,7 @@ from ..shared.store.database import open_database, transaction
 from ..shared.store.migrations import refuse_newer
 from ..shared.store.transcripts import leave_to_relay
 from . import processes
-from .joining import usual_parts
+from .joining import carry_pauses, usual_parts
 from .launch import Launch, environment_for, fingerprint, last_launch, launch
 
 SETTLE_SECONDS = 3  # how long `down` lets the workers finish, before it spools the rest
@@ -64,7 +64,7 @@ def start(home: Home, settings: Settings, *, renew: bool = False, on_demand: boo
                 _refuse_another_server(home, settings, last)
             parts = usual_parts(home, settings)
             if fresh := not processes.supervisor(home) or _is_outdated(last, settings, parts, renew):
-                _start_afresh(home, settings, parts)
+                _start_afresh(home, settings, parts, last)
             home.stopped_marker.unlink(missing_ok=True)
             _wait(
                 lambda: _has_begun(home, settings),
@@ -104,12 +104,6 @@ def stop(home: Home) -> bool:
         home.restart_marker.unlink(missing_ok=True)
         home.stopped_marker.touch(0o600)
         return _stop(home)
-
-
-def is_supervised(home: Home) -> bool:
-    """It waits for a restart that is under way."""
-    with _lock(home):
-        return bool(processes.supervisor(home))
 
 
 def note_start_error(home: Home, error: AfterwordError) -> None:
@@ -172,7 +166,7 @@ def _refuse_another_server(home: Home, settings: Settings, last: Launch | None) 
         raise Unavailable(f"The running stack does not use {settings.server}. `afterword up` moves it there.")
 
 
-def _start_afresh(home: Home, settings: Settings, parts: list[str]) -> None:
+def _start_afresh(home: Home, settings: Settings, parts: list[str], last: Launch | None) -> None:
     """Checks what can be checked before anything is stopped, and migrates only when no old worker runs."""
     if shutil.disk_usage(home.root).free < _START_BYTES:  # a Redis that still runs holds events meanwhile
         raise Unavailable(f"The disk that holds {home.root} is full. Free some space, then `afterword up`.")
@@ -187,6 +181,8 @@ def _start_afresh(home: Home, settings: Settings, parts: list[str]) -> None:
         if settings.server:
             record(home, settings, server=settings.server, parts=parts)
         _prepare_store(home, settings)
+    elif Part.RELAY in parts and last and not last.server and home.database.exists():
+        carry_pauses(home, settings)
     home.stopped_marker.unlink(missing_ok=True)
     home.restart_marker.unlink()
     launch(home, settings, pool_sizes(settings, parts), environment)

@@ -12,9 +12,10 @@ from ..config.membership import Part, author_of, membership, parts_of
 from ..config.settings import Settings
 from ..producers.relay_ledger import RelayLedger
 from ..shared import bus, keys
+from ..shared.claims import store_claim
 from ..shared.embedding.model import compiled_model
 from ..shared.errors import AfterwordError
-from ..shared.health import ModelReport, ModelState, live_heartbeats, model_report, store_claim
+from ..shared.health import ModelReport, ModelState, live_heartbeats, model_report
 from ..shared.keys import Stage
 from ..shared.store.database import open_database, transaction
 from ..shared.store.report import store_report
@@ -46,6 +47,7 @@ def read_status(home: Home, settings: Settings, *, counts: bool = True, here: bo
     if settings.server:
         status.transcripts_due = len(RelayLedger(home).due()) if Part.RELAY in parts else 0
         status.relay = "ok" if relay_answers(home) else "stopped"
+        signs.spool_stands_for = _spool_stands_for(home, signs)
     report = None
     try:
         with closing(bus.connect(home, _ANSWER_SECONDS + 1, settings.redis_url)) as connection:
@@ -60,6 +62,8 @@ def read_status(home: Home, settings: Settings, *, counts: bool = True, here: bo
             report = store_report(db, status.author, counts=counts)
     if report:
         _take_report(status, report)
+    elif Part.STORE not in parts:  # not known, which is not the same as none
+        status.records, status.indexes = {}, {}
     if status.running:
         judge(home, parts, status, signs, here=here)
     status.healthy = not status.problems
@@ -84,6 +88,16 @@ def _read_spool(home: Home, status: Status) -> None:
     with suppress(OSError):
         status.spool = sum(name.endswith(".json") for name in os.listdir(home.spool))
         status.hook_failures = home.hook_failures.read_bytes().count(b"\n")
+
+
+def _spool_stands_for(home: Home, signs: Signs) -> float:
+    """The seconds that its oldest event has waited while the relay could have sent it."""
+    moments = [signs.launch.at if signs.launch else 0]
+    with suppress(OSError):
+        moments.append(home.relay_progress.stat().st_mtime)
+    with suppress(OSError, ValueError):
+        return age_of(max(*moments, min(home.spool.glob("*.json")).stat().st_mtime))
+    return 0
 
 
 def _read_redis(connection: bus.Redis, status: Status, signs: Signs) -> None:

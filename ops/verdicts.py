@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ..config.home import Home
-from ..config.membership import Part
+from ..config.membership import STORE_STAGES, Part
 from ..shared.health import Heartbeat, ModelReport, ModelState
 from ..shared.keys import Stage
 from . import processes
@@ -63,6 +63,7 @@ class Signs:
     beats: list[Heartbeat] = field(default_factory=list)
     progress: dict[str, float] = field(default_factory=dict)  # by Redis's clock
     clock_offset: float = 0
+    spool_stands_for: float = 0
 
     @property
     def pools(self) -> dict[str, int]:
@@ -78,16 +79,25 @@ class Signs:
 
 
 def judge(home: Home, parts: list[str], status: Status, signs: Signs, *, here: bool) -> None:
-    if signs.launch and not signs.supervised and not home.is_down() and signs.pools.keys() - {Part.RELAY}:
-        status.problems.append("supervisor has died, so nothing is restarted. Run `afterword up`.")
-    if status.server and not status.store_host and not here and Part.STORE not in parts:
-        status.problems.append(no_store(status.server))
-        return
+    explained: set[str] = set()  # stages whose absence has one cause, which is said once
+    if not signs.supervised and (own := signs.pools.keys() - {Part.RELAY}):
+        if home.is_down():
+            status.problems.append("This machine's workers were stopped. Run `afterword up`.")
+            explained |= own
+        else:
+            status.problems.append("supervisor has died, so nothing is restarted. Run `afterword up`.")
+    if not (here or Part.STORE in parts or any(beat.stage in STORE_STAGES for beat in signs.beats)):
+        status.problems.append(no_store(status.server, status.store_host))
+        explained |= set(STORE_STAGES if status.store_host else Stage)
+    if Part.STORE not in parts and signs.supervised and Stage.INTAKE in signs.pools:
+        status.problems.append(f"The store has moved to {status.store_host}. Run `afterword up`.")
     for name, stage in status.stages.items():
         alive = signs.alive(name, here=here)
         stage.workers, stage.hosts = len(alive), sorted({beat.host for beat in alive})
         if here and not alive and name not in signs.pools:
             stage.state = "elsewhere"
+        elif name in explained and not alive:
+            stage.state = "down"
         elif verdict := _verdict(name, stage, alive, status, signs):
             stage.state, why = verdict
             is_own = name in signs.pools or any(beat.machine == signs.machine for beat in alive)
@@ -106,7 +116,9 @@ def judge(home: Home, parts: list[str], status: Status, signs: Signs, *, here: b
         status.problems += _relay_problems(home, parts, status, signs) + _version_problems(signs.beats)
 
 
-def no_store(server: str | None) -> str:
+def no_store(server: str | None, last_host: str | None) -> str:
+    if last_host:
+        return f"The store on {last_host} is not running. Run `afterword up` there."
     return f"No machine keeps the store of {server}. Run `afterword up` on the one that is to."
 
 
@@ -125,7 +137,7 @@ def _verdict(
         state = "starting" if signs.supervised and age_of(launched_at) < STARTING_SECONDS else "down"
         return state, f"{len(own)} of {wanted} workers answer"
     if not alive:
-        return "down", "no worker answers on any machine"
+        return "down", "no worker answers on any machine; run `afterword up` on its own"
     faulty = next((beat for beat in alive if beat.error and (stage.backlog or beat.preparing)), None)
     quiet = age_of(max(launched_at, signs.progress.get(name, 0) - signs.clock_offset))
     waits_for_model = (
@@ -152,7 +164,10 @@ def _embed_pools_are_preparing(signs: Signs) -> bool:
 def _relay_problems(home: Home, parts: list[str], status: Status, signs: Signs) -> list[str]:
     """One that no hook has needed yet is no fault."""
     if status.relay == "ok":
-        return []
+        if signs.spool_stands_for <= STALLED_SECONDS:
+            return []
+        status.relay = "stalled"
+        return [f"relay is stalled: {status.spool} wait in the spool. See {home.logs / 'relay'}-0.log."]
     if Part.RELAY not in parts:
         return ["Hooks spool here, and no relay runs. Add it: `afterword up --only ...,relay`."] * bool(
             status.spool

@@ -63,6 +63,7 @@ def exchange(home: bytes, fields: "dict[bytes, bytes]") -> "tuple[bool, bool]":
         if posix.access("relay.sock", posix.F_OK):
             connection = connect("relay.sock")
             connection.sendall(marshal.dumps(fields))
+            connection.settimeout(REDIS_SECONDS + len(fields[b"payload"]) / 1e6)  # it scrubs first
             state = connection.recv(5)
             alive, sent = bool(state[0]), True
             print_relayed(connection, float(fields[b"time"]) + int.from_bytes(state[1:]) / 1000)

@@ -1,5 +1,6 @@
 """The border before a shared Redis: all that crosses it is scrubbed, signed and placed in its project."""
 
+from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any
@@ -71,6 +72,7 @@ class Outbound:
 
     def _locate(self, folder: str | None) -> Fields | None:
         found: Fields | None = None
-        if folder:
-            found = self._scrubber().identifier(vars(locate(folder).on(self._machine)))
+        # One event that ended the relay would do so at every start. The store then goes by the bare path.
+        with suppress(OSError, ValueError):
+            found = self._scrubber().identifier(vars(locate(folder).on(self._machine))) if folder else None
         return found

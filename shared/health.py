@@ -44,17 +44,6 @@ class ModelReport:
     runtime: str | None = None
 
 
-@dataclass(frozen=True, kw_only=True)
-class StoreClaim:
-    """Two stores on one Redis would each get a part of the events, so the first one claims it."""
-
-    machine: str
-    host: str
-
-    def to_wire(self) -> str:
-        return json.dumps(vars(self))
-
-
 def heartbeats(connection: Redis) -> dict[bytes, Heartbeat]:
     found = connection.hgetall(keys.HEARTBEATS)
     return {name: Heartbeat(**_known(Heartbeat, beat)) for name, beat in found.items()}
@@ -68,11 +57,6 @@ def live_heartbeats(connection: Redis) -> list[Heartbeat]:
 def model_report(connection: Redis) -> ModelReport | None:
     report = connection.get(keys.MODEL)
     return ModelReport(**_known(ModelReport, report)) if report else None
-
-
-def store_claim(connection: Redis) -> StoreClaim | None:
-    claim = connection.get(keys.STORE)
-    return StoreClaim(**_known(StoreClaim, claim)) if claim else None
 
 
 def _known(kind: type, wire: bytes) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """Which project a folder belongs to."""
 
+import os
 import re
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePath, PureWindowsPath
@@ -48,15 +49,13 @@ def locate(folder: str) -> Location:
     """By a marker file, else the git repository, else the folder, which need not exist any more."""
     if not Path(folder).is_absolute():  # from another system's transcript, and not to be sought here
         return _by_path(PureWindowsPath(folder), folder)
-    start = Path(folder).resolve()
+    start = _real(Path(folder))
     lineage = [start, *start.parents]
     checkout = next((each for each in lineage if _is_checkout(each)), None)
     git_dir = checkout and _shared_git_dir(checkout)
     main = git_dir and (git_dir.parent if git_dir.name in (".git", ".bare") else git_dir)
     # The path as the agent spells it, which may go through a symlink.
-    root = next(
-        (str(each) for each in _lineage(folder) if each.resolve() == checkout), str(checkout or folder)
-    )
+    root = next((str(each) for each in _lineage(folder) if _real(each) == checkout), str(checkout or folder))
 
     # An untracked marker is absent from worktrees, so the main checkout is asked too.
     for each in lineage + ([main] if main else []):
@@ -64,6 +63,11 @@ def locate(folder: str) -> Location:
             names = [line for line in lines if not line.startswith("#")]
             return Location(name=_usable(names[0]), root=root) if names else _by_path(each, root)
     return _by_path(main, root, _origin(git_dir)) if git_dir and main else _by_path(start, root)
+
+
+def _real(path: Path) -> Path:
+    """Before Python 3.13, `resolve` raises on a loop of links."""
+    return Path(os.path.realpath(path))
 
 
 def _lineage(folder: str) -> list[Path]:
@@ -91,7 +95,7 @@ def _shared_git_dir(checkout: Path) -> Path:
         git_dir = checkout / pointer[0].removeprefix("gitdir:").strip()
     if common := _lines(git_dir / "commondir"):
         git_dir /= common[0]
-    return git_dir.resolve()
+    return _real(git_dir)
 
 
 def _origin(git_dir: Path) -> str | None:

@@ -63,7 +63,7 @@ class ClientDesk:
             "review": lambda fields: insight.awaiting_review(
                 db, visible_to(db, fields), slice(*fields.get("range", [None]))
             ),
-            "profile": lambda fields: insight.profile_of(db, visible_to(db, fields)[-1]),
+            "profile": lambda fields: insight.profile_of(db, visible_to(db, fields)[-1], fields["author"]),
             "documents": lambda fields: {"documents": documents.list_documents(db, visible_to(db, fields))},
             "stats": lambda fields: serves.statistics(db, visible_to(db, fields), fields["since"]),
             "projects": lambda fields: {"projects": projects.list_projects(db, fields["author"])},

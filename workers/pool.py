@@ -1,6 +1,7 @@
 """The RQ side of the pools: their worker's base class, and how each is woken."""
 
 import sqlite3
+import sys
 import time
 from collections.abc import Callable
 from typing import Any, ClassVar
@@ -10,6 +11,7 @@ from rq.job import Job
 from rq.serializers import JSONSerializer
 from rq.timeouts import JobTimeoutException
 
+from ..config.settings import current_home, load_settings
 from ..shared.bus import Redis
 from ..shared.keys import Stage
 from .runtime import Runtime
@@ -54,6 +56,13 @@ class PoolWorker(SimpleWorker):
 
     def __init__(self, queues: object, **options: Any) -> None:
         """Whatever the command line says, it reads its own queue, as JSON."""
+        if (
+            "host" in options["connection"].get_connection_kwargs()
+            and not load_settings(current_home()).server
+        ):
+            sys.exit(
+                "Set AFTERWORD_REDIS_URL, and give `--config afterword.workers.rq_settings`, not `--url`."
+            )
         self.runtime = Runtime(self.stage)
         options.pop("default_worker_ttl", None)
         options |= {"worker_ttl": _WORKER_TTL_SECONDS, "maintenance_interval": _MAINTENANCE_SECONDS}

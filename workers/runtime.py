@@ -8,10 +8,11 @@ import time
 from contextlib import suppress
 from functools import cached_property
 
-from ..config.membership import STORE_STAGES
+from ..config.membership import STORE_STAGES, keeps_store
 from ..shared import bus, keys
+from ..shared.claims import rival_claim
 from ..shared.errors import Unavailable
-from ..shared.health import BEAT_SECONDS, SILENT_SECONDS, Heartbeat, StoreClaim, heartbeats, store_claim
+from ..shared.health import BEAT_SECONDS, SILENT_SECONDS, Heartbeat, heartbeats
 from ..shared.keys import Stage
 from ..shared.measures import Measures
 from ..shared.store.database import Database, open_database
@@ -62,12 +63,10 @@ class Runtime(Process):
 
     def _keep_claim(self) -> None:
         if self.settings.server and self.stage in STORE_STAGES:
-            if not (claim := store_claim(self.redis)):
-                mine = StoreClaim(machine=self.machine, host=socket.gethostname())
-                self.redis.set(keys.STORE, mine.to_wire(), nx=True)
-                claim = store_claim(self.redis)
-            if claim and claim.machine != self.machine:
-                raise Unavailable(f"The store of this Redis is kept on {claim.host}, and not here.")
+            if not keeps_store(self.home, self.settings):
+                raise Unavailable("This machine no longer keeps the store. Run `afterword up`.")
+            if rival := rival_claim(self.redis, self.home, self.settings):
+                raise Unavailable(f"The store is kept on {rival.host} now. Run `afterword up`.")
 
     def _beat_forever(self) -> None:
         for name, beat in heartbeats(self.redis).items():

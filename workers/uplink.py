@@ -4,6 +4,7 @@ import json
 import threading
 import time
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 
 import redis
 
@@ -78,6 +79,8 @@ class Uplink:
         if fault != self._fault:
             log.warning("hooks only spool", reason=fault) if fault else log.info("the store answers again")
         self._fault = fault
+        if fault:
+            self._note_progress()  # held back, not stalled
 
     def _forward(self) -> None:
         backfill = Backfill(self._process.home, self._ledger, self._publish)
@@ -88,11 +91,20 @@ class Uplink:
                 backfill.step()
 
     def _publish(self, items: Iterable[Item]) -> None:
-        publisher = Publisher(self._bulk, urgent=True, patience=PATIENCE_SECONDS, border=self._outbound.items)
+        publisher = Publisher(self._bulk, urgent=True, patience=PATIENCE_SECONDS, border=self._cross)
         try:
             publisher.publish(self._noting_transcripts(items))
         except redis.RedisError as error:
             raise Unavailable(str(error)) from error
+
+    def _cross(self, delivery: str, items: list[Item]) -> list[Item]:
+        crossed = self._outbound.items(delivery, items)
+        self._note_progress()
+        return crossed
+
+    def _note_progress(self) -> None:
+        with suppress(OSError):  # the disk may be full
+            self._process.home.relay_progress.touch()
 
     def _noting_transcripts(self, items: Iterable[Item]) -> Iterator[Item]:
         for item in items:

@@ -13,10 +13,10 @@ from typing import Annotated
 import typer
 
 from ...config.home import Home
-from ...config.membership import require_store
+from ...config.membership import keeps_store
 from ...config.settings import current_home, load_settings
 from ...config.settings_file import scrub_patterns
-from ...ops import backups, processes, stack
+from ...ops import backups, joining, processes, stack
 from ...producers.spool import spooled_files
 from ...shared.errors import InvalidInput, NotFound
 from ...shared.portable.exporting import Selection, export_lines
@@ -74,7 +74,7 @@ def backup(
 ) -> None:
     """Copy the store, the settings and the knowledge base into one file. The stack may be running."""
     home, file = current_home(), file or Path.home()
-    require_store(home, load_settings(home))
+    _require_store(home)
     if file.is_dir():
         file /= time.strftime("afterword-%Y%m%d-%H%M%S.db")
     made = backups.back_up(home, file.absolute())
@@ -88,11 +88,14 @@ def backup(
 def restore(file: Annotated[Path, typer.Argument(metavar="FILE")], as_json: AsJson = False) -> None:
     """Replace the store with a backup. The replaced one is kept, and what was forgotten stays forgotten."""
     home = current_home()
-    require_store(home, load_settings(home))
     backups.check(file)
+    if moves := not keeps_store(home, settings := load_settings(home)):
+        joining.refuse_while_store_runs(home, settings)
     was_running, was_down = processes.supervisor(home), home.stopped_marker.exists()
     try:
         done = backups.restore(home, file)
+        if moves:
+            joining.take_over_store(home, settings)
     finally:
         if not was_down:
             home.stopped_marker.unlink(missing_ok=True)
@@ -108,6 +111,8 @@ def restore(file: Annotated[Path, typer.Argument(metavar="FILE")], as_json: AsJs
     for names, words in ((done.files_restored, "Put back"), (done.files_kept, "Kept your own, differing")):
         if names:
             say(f"{words}: {', '.join(names)}.")
+    if moves:
+        say(f"This machine keeps the store of {settings.server} from now on.")
     if done.replaced_store:
         say(f"The replaced store is {done.replaced_store}, until a purge.")
     return None
@@ -116,10 +121,20 @@ def restore(file: Annotated[Path, typer.Argument(metavar="FILE")], as_json: AsJs
 @contextmanager
 def snapshot(home: Home) -> Iterator[Database]:
     """The store as it is at one moment. It needs no running stack."""
-    require_store(home, load_settings(home))
+    _require_store(home)
     home.create()
     with closing(open_database(home.database)) as db, transaction(db, write=False):
         yield db
+
+
+def _require_store(home: Home) -> None:
+    if joining.leaves_a_store_behind(home, settings := load_settings(home)):
+        complain("This reads the store that this home had before, and not the team's.")
+    elif not keeps_store(home, settings):
+        raise InvalidInput(
+            "This reads the store's own file, and another machine keeps it. Run it there; "
+            "`afterword status` names it."
+        )
 
 
 def _start_and_index(home: Home) -> None:

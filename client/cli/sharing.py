@@ -2,13 +2,17 @@
 
 import sys
 import textwrap
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from dataclasses import asdict
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Annotated, Any
 
 import typer
 
-from ...config.settings import current_home
+from ...config.membership import author_of, keeps_store
+from ...config.settings import current_home, load_settings
 from ...config.settings_file import scrub_patterns
 from ...producers.stores.shared_file import NAME
 from ...shared.errors import InvalidInput
@@ -19,7 +23,8 @@ from ...shared.portable.merging import unlisted
 from ...shared.portable.merging_records import is_back_in_its_file
 from ...shared.project import MARKER, locate, named
 from ...shared.scrub import Scrubber
-from ...shared.store.database import Database
+from ...shared.store.authors import refuse_if_anothers
+from ...shared.store.database import Database, open_database
 from ...shared.store.forgetting import is_buried
 from ...shared.store.projects import find_project
 from ...shared.store.records import get_record
@@ -56,9 +61,11 @@ def share(
         ids=[clean_id(each) for each in ids or ()],
         types=types or (),
         remove=[clean_id(each) for each in remove or ()],
+        author=author_of(home, load_settings(home)),
     )
     with snapshot(home) as db:
         found = find_project(db, current_location(project))
+        refuse_if_anothers(db, choice.ids, choice.author)
         scrubber, ledger = Scrubber(scrub_patterns(home)), sharing.Ledger(home.root, path)
         done = sharing.share(db, found, choice, path, scrubber, ledger, dry_run=dry_run)
     if as_json:
@@ -86,10 +93,21 @@ def _top_of_project() -> Path:
     return marked if marked and (not in_git or marked.is_relative_to(checkout)) else checkout
 
 
+@contextmanager
+def _store_to_compare() -> Iterator[Database]:
+    """Where another machine keeps it, an empty one: every memory is then shown in full."""
+    if keeps_store(home := current_home(), load_settings(home)):
+        with snapshot(home) as db:
+            yield db
+    else:
+        with TemporaryDirectory() as folder, closing(open_database(Path(folder, "empty.db"))) as db:
+            yield db
+
+
 def preview_of(entries: list[Entry], into: str | None) -> list[dict[str, Any]]:
     """What importing the shared file would do with each memory."""
     preview, project = [], None
-    with snapshot(current_home()) as db:
+    with _store_to_compare() as db:
         for entry in entries:
             if isinstance(entry, ProjectEntry):
                 found = find_project(db, named(into) if into else entry.location)

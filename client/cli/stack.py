@@ -3,8 +3,6 @@
 import signal
 import sys
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
 from dataclasses import asdict
 from typing import Annotated
 
@@ -12,11 +10,10 @@ import typer
 
 from ...config.home import Home
 from ...config.membership import author_of, keeps_store, parts_of
-from ...config.settings import current_home, load_settings
-from ...ops import joining, stack
+from ...config.settings import Settings, current_home, load_settings
+from ...ops import joining, processes, stack
 from ...ops.status import read_status
 from ...ops.verdicts import Status
-from ...shared.errors import Unavailable
 from ...shared.health import ModelState
 from ..client import Client
 from .output import AsJson, complain, console, counted, print_json, printable, say, table
@@ -43,28 +40,32 @@ def up(
         and read_status(home, settings, counts=False).model.state == ModelState.FAILED
     ):
         stack.stop(home)  # to try again now
-    with _until_a_signal(home) if foreground else nullcontext():
+    if foreground:
+        for signal_number in (signal.SIGTERM, signal.SIGINT):
+            signal.signal(signal_number, lambda *_: sys.exit(0))
+    try:
         fresh = stack.start(home, settings, renew=True)
         stack.wait_for_workers(home, settings)
         say(f"Afterword is {'' if fresh else 'already '}running, with its data in {home.root}.")
-        if settings.server:
-            parts, author = ", ".join(parts_of(home, settings)), author_of(home, settings)
-            say(f"Of the stack at {settings.server}, this machine runs: {parts}. You are {author}.")
-
-
-@contextmanager
-def _until_a_signal(home: Home) -> Iterator[None]:
-    """It fails if supervisor dies, so that whatever runs this starts it again."""
-    for signal_number in (signal.SIGTERM, signal.SIGINT):
-        signal.signal(signal_number, lambda *_: sys.exit(0))
-    try:
-        yield
-        while stack.is_supervised(home):
+        describe_part(home, settings)
+        while foreground:  # it outlasts a `down` or a `restore` beside it, and replaces a dead supervisor
             time.sleep(1)
-        if not home.is_down():
-            raise Unavailable(f"supervisor has died. See {home.logs}.")
+            if not processes.supervisor(home):
+                stack.start(home, load_settings(home), on_demand=True)
     finally:
-        stack.stop(home)
+        if foreground:
+            stack.stop(home)
+
+
+def describe_part(home: Home, settings: Settings) -> None:
+    if settings.server:
+        parts, author = ", ".join(parts_of(home, settings)), author_of(home, settings)
+        say(f"Of the stack at {settings.server}, this machine runs: {parts}. You are {author}.")
+    if joining.leaves_a_store_behind(home, settings):
+        say(
+            "This home's own store is no longer searched. To bring a project of it to the team: "
+            "afterword export --project NAME | afterword import -"
+        )
 
 
 def down() -> None:
@@ -118,8 +119,9 @@ def _print_status(report: Status) -> None:
     model = report.model
     kinds = ", ".join(f"{kind}: {count:,}" for kind, count in report.records.items() if kind != "total")
     facts = {
-        "records": f"{report.records['total']:,}" + (f" ({kinds})" if kinds else ""),
-        "indexes": f"{counted(report.indexes['keyword'], 'record')} by keyword, "
+        "records": report.records and f"{report.records['total']:,}" + (f" ({kinds})" if kinds else ""),
+        "indexes": report.indexes
+        and f"{counted(report.indexes['keyword'], 'record')} by keyword, "
         + counted(report.indexes["vector"], "vector"),
         "model": f"{model.name}: {model.state}"
         + (f" ({model.runtime})" if model.runtime else "")
@@ -130,7 +132,8 @@ def _print_status(report: Status) -> None:
             if report.hook_failures
             else ""
         ),
-        "set aside": counted(report.set_aside, "item")
+        "set aside": report.records
+        and counted(report.set_aside, "item")
         + (f"; the last because {report.last_set_aside}" if report.last_set_aside else ""),
         "paused": "; ".join(describe_pauses(report.pauses)),
         "redis": report.server,

@@ -8,16 +8,19 @@ from typing import Annotated
 
 import typer
 
-from ...config.settings import current_home, load_settings
+from ...config.home import Home
+from ...config.settings import Settings, current_home, load_settings
 from ...config.settings_file import read_settings_file
-from ...ops import wiring
+from ...ops import stack, wiring
 from ...ops.doctor import examine
+from ...ops.launch import last_launch
 from ...ops.programs import find_redis
 from ...producers.readers import READER_OF_AGENT
 from ...shared.errors import AfterwordError, Unavailable
 from ...shared.wired import Wired
 from .importing import import_paths
 from .output import AsJson, complain, print_json, say
+from .stack import describe_part
 
 Agents = Annotated[
     list[str] | None,
@@ -43,16 +46,21 @@ def setup(agents: Agents = None) -> None:
     say("New sessions are captured from now on. `afterword doctor` checks that it all works.")
     if home.stopped_marker.exists():
         say("The stack was stopped, so hooks only spool until `afterword up`.")
-    if settings.server and "redis_url" not in read_settings_file(home):
-        complain(f"An agent may not pass AFTERWORD_REDIS_URL on. Put `redis_url` in {home.settings_file}.")
     try:
-        if not settings.server:
-            find_redis(settings)
+        _join(home, settings) if settings.server else find_redis(settings)
     except Unavailable as error:
         complain(f"Until this is put right, hooks only spool: {error}")
     else:
         _offer_import()
     _fail_for(refused, "Not set up")
+
+
+def _join(home: Home, settings: Settings) -> None:
+    if "redis_url" not in read_settings_file(home):
+        complain(f"An agent may not pass AFTERWORD_REDIS_URL on. Put `redis_url` in {home.settings_file}.")
+    if (last := last_launch(home)) and last.server != settings.server and not home.is_down():
+        stack.start(home, settings, renew=True)  # or hooks would go on feeding the earlier one
+        describe_part(home, settings)
 
 
 def doctor(

@@ -63,7 +63,8 @@ def health(report: Status) -> str:
     waiting = report.spool + sum(stage.backlog for stage in report.stages.values())
     lines = [
         "Afterword is working." if report.healthy else " ".join(report.problems),
-        f"Records in all projects: {counts}. Waiting: {waiting:,}. The model is {report.model.state}.",
+        f"Records in all projects: {counts or 'not known'}. Waiting: {waiting:,}. "
+        f"The model is {report.model.state}.",
         f"Set aside: {report.set_aside:,}; the last because {report.last_set_aside}."
         if report.set_aside
         else "",

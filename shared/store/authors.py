@@ -46,6 +46,12 @@ def visible_from(db: Database, project: Project | None, author: str | None) -> l
     return [*(scope for (scope,) in own), *common]
 
 
+def own_scopes(db: Database, project: int, author: str | None) -> list[int]:
+    """The project without the general scope, as this author sees it."""
+    query = "SELECT id FROM scopes WHERE project = ? AND (owner IS NULL OR owner = ?)"
+    return [scope for (scope,) in db.execute(query, (project, author))]
+
+
 def visible_anywhere(db: Database, author: str | None) -> list[int]:
     query = "SELECT id FROM projects WHERE owner IS NULL OR owner = ? ORDER BY id"
     return [scope for (scope,) in db.execute(query, (author,))]
@@ -58,6 +64,11 @@ def refuse_if_anothers(db: Database, ids: Iterable[str], author: str | None) -> 
     for record_id in ids:
         if scalar(db, query, record_id, author):
             raise NotFound(unknown_id(record_id))
+
+
+def sign(db: Database, record_id: str, author: str | None) -> None:
+    """New words must not be served as their predecessor's author's."""
+    db.execute("UPDATE records SET author = ? WHERE id = ?", (author, record_id))
 
 
 def adopt(db: Database, author: str) -> None:

@@ -10,6 +10,7 @@ from ..bus import failure
 from ..errors import InvalidInput, NotFound
 from ..project import named
 from ..records import Kind, Origin, State
+from .authors import own_scopes
 from .database import Database, scalar, set_meta
 from .memories import BY_AGENT, BY_USER, audit, change_state, claim
 from .projects import find_project, sessions_named
@@ -88,9 +89,8 @@ def _whole(db: Database, what: dict[str, Any]) -> tuple[list[int], list[str]]:
             session for (session,) in db.execute("SELECT id FROM sessions WHERE project = ?", (project.id,))
         ]
         rows = db.execute(
-            """SELECT id FROM records WHERE project IN
-            (SELECT id FROM scopes WHERE project = ? AND (owner IS NULL OR owner = ?))""",
-            (project.id, what.get("author")),
+            "SELECT id FROM records WHERE project IN (SELECT value FROM json_each(?))",
+            (json.dumps(own_scopes(db, project.id, what.get("author"))),),
         )
         return sessions, [record_id for (record_id,) in rows]
     searched = [project.id] if project else [each for (each,) in db.execute("SELECT id FROM projects")]

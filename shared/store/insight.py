@@ -9,6 +9,7 @@ from typing import Any
 from ...config.settings import Settings
 from ..learning import retention
 from ..records import Kind, Record, State
+from .authors import own_scopes
 from .database import Database
 from .memories import DAY
 from .ratings import ratings_of, tallies
@@ -84,7 +85,7 @@ def awaiting_review(db: Database, projects: list[int], shown: slice) -> dict[str
     return {"items": items, "total": len(rows)}
 
 
-def profile_of(db: Database, project: int) -> dict[str, Any]:
+def profile_of(db: Database, project: int, author: str | None) -> dict[str, Any]:
     """Made on demand from what consolidation counted, so it never quotes what was forgotten."""
 
     def usual(what: str, count: int) -> list[str]:
@@ -96,10 +97,11 @@ def profile_of(db: Database, project: int) -> dict[str, Any]:
         return [value for (value,) in rows]
 
     rules = db.execute(
-        """SELECT id, text FROM records WHERE kind = 'memory' AND project = ? AND state = 'current'
+        """SELECT id, text FROM records WHERE kind = 'memory' AND state = 'current'
+        AND project IN (SELECT value FROM json_each(?))
         AND NOT stale AND coalesce(expires_at > ?, 1) AND (type IN ('rule', 'preference', 'note') OR pinned)
         ORDER BY pinned DESC, lasting DESC, count DESC, time DESC LIMIT ?""",
-        (project, time.time(), PROFILE_RULES),
+        (json.dumps(own_scopes(db, project, author)), time.time(), PROFILE_RULES),
     )
     commands = {what: found for what in ("test", "build", "lint", "format") if (found := usual(what, 2))}
     return {

@@ -12,7 +12,7 @@ from ..learning.triggers import checked_triggers
 from ..project import Location
 from ..records import STATEMENT_TYPES, Kind, Origin, Record, State
 from . import memories
-from .authors import scope_for
+from .authors import scope_for, sign
 from .database import Database, scalar
 from .episodes import get_episode, is_open, observations_in
 from .reconciling import reconcile
@@ -116,6 +116,7 @@ def _augment(db: Database, kept: Record, folded: list[Record], sources: list[Rec
             )
     if reworded:
         db.execute("INSERT INTO versions VALUES (?, ?, ?)", (kept.id, kept.text, now))
+        sign(db, kept.id, write.get("author"))
     if reworded or write["outcome"]:
         wording = _wording(write) if reworded else {"text": kept.text}
         reword_record(db, kept.id, urgent=True, outcome=write["outcome"] or kept.outcome, **wording)

@@ -82,6 +82,8 @@ def apply_write(db: Database, delivery: str, write: Fields, settings: Settings) 
             _set_triggers(db, record, write["triggers"], write["guard"])
         case other:
             raise InvalidInput(f"There is no write named {other!r}.")
+    if write["op"] in ("edit", "update") and get_record(db, record_id).text != record.text:
+        authors.sign(db, record_id, write.get("author"))
     return {"record": get_record(db, record_id).to_dict()}
 
 

@@ -16,7 +16,7 @@ from afterword.client import NotFound
 
 from ..harness import Stack, wait_for, write_conversation
 from ..pipeline.test_secrets import Secrets
-from .server import Developer, Server, clone
+from .server import Developer, clone
 
 ANN, BOB = "ann@example.test", "bob@example.test"
 
@@ -109,6 +109,8 @@ def test_what_is_personal_stays_personal(team, ann, bob, project, tmp_path):
         assert {hit["project"] for hit in mine} == {"general", project}
         assert "Danish" in ann.opening() and "short answers" in ann.opening()
         assert "Danish" not in bob.opening() and "short answers" not in bob.opening()
+        assert "I like tabs" in ann.cli("profile").stdout and "tabs" not in bob.cli("profile").stdout
+        assert "No record has" in team.store.cli("share", mine[0]["id"], check=False).stderr
         assert bob.texts("list") == ["I prefer long answers with many emoji."]
         found = bob.json("search", "Danish tabs yubikey short answers", "--all-projects", "--limit", "50")
         assert not {hit["id"] for hit in found} & {hit["id"] for hit in mine}
@@ -216,6 +218,19 @@ def test_a_pool_with_another_model_takes_no_work_and_is_named(team, ann, own_sta
     assert ann.json("status")["model"]["identity"] == identity
 
 
+def test_reworded_by_a_teammate_it_is_their_word(ann, bob):
+    saved = ann.json("remember", "We deploy on Tuesdays")
+    assert bob.json("edit", saved["id"], "We deploy on Mondays")["author"] == BOB
+
+
+def test_a_folder_that_cannot_be_resolved_and_a_large_payload_hold_nothing_up(team, tmp_path, project):
+    (tmp_path / project).symlink_to(tmp_path / project)
+    ann = Developer(team.ann, tmp_path / project)
+    ann.send(ann.session().bash("cat dump.sql", "INSERT INTO orders VALUES (1, 'walnut');\n" * 100_000))
+    wait_for(lambda: team.bob.found(project, "walnut"))
+    assert team.ann.status().hook_failures == 0
+
+
 def test_a_second_store_is_refused(team, own_stack):
     second = own_stack(AFTERWORD_REDIS_URL=team.server.url)
     assert "is kept on" in second.cli("up", "--only", "store", check=False).stderr
@@ -287,34 +302,3 @@ def test_nothing_is_lost_when_the_relay_is_killed_or_redis_freezes_and_dies(team
     wait_for(lambda: team.ann.status().healthy)
     ann.cli("drain")
     assert ann.texts("list", "--kind", "observation")[::-1] == said and ann.texts("list") == []
-
-
-@pytest.mark.full
-def test_a_store_that_becomes_shared_keeps_its_owners_preferences_private(own_stack, tmp_path, project):
-    owner = own_stack()
-    for text, scope in (
-        ("Answer in Danish", "general"),
-        ("I prefer tabs", "project"),
-        ("Prices are cents", "project"),
-    ):
-        assert not owner.json("remember", text, "--scope", scope, "--project", project)["author"]
-    server = Server(tmp_path).start()
-    try:
-        owner.env["AFTERWORD_REDIS_URL"] = server.url
-        assert "`afterword up` moves it" in owner.cli("list", check=False).stderr
-        assert "store, scrub, embed, relay" in owner.cli("up").stdout
-        guest = own_stack(AFTERWORD_REDIS_URL=server.url, AFTERWORD_AUTHOR="guest")
-        [shared] = guest.json("list", "--project", project)
-        assert shared["text"] == "Prices are cents" and shared["author"] == owner.json("status")["author"]
-        owner.drain()
-        assert (
-            owner.found(project, "Danish tabs cents")
-            != guest.found(project, "Danish tabs cents")
-            == [shared["text"]]
-        )
-        del owner.env["AFTERWORD_REDIS_URL"]
-        owner.cli("up")
-        assert len(owner.found(project, "Danish tabs cents")) == 3
-    finally:
-        owner.down()
-        server.kill()
