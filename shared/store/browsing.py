@@ -94,7 +94,7 @@ def life_of(db: Database, record_id: str, settings: Settings) -> Fields:
 
 def sessions(db: Database, project: int, page: int) -> Fields:
     rows = db.execute(
-        """SELECT id, name, agent, active_at, ended_at FROM sessions s INDEXED BY sessions_by_activity
+        """SELECT id, name, agent, author, active_at, ended_at FROM sessions s INDEXED BY sessions_by_activity
         WHERE project = ? AND active_at AND EXISTS (SELECT 1 FROM records WHERE session = s.id)
         ORDER BY active_at DESC""",
         (project,),
