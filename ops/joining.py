@@ -18,7 +18,7 @@ from ..shared.claims import rival_claim, store_claim
 from ..shared.errors import InvalidInput, Unavailable
 from ..shared.health import SILENT_SECONDS
 from ..shared.store.database import open_database
-from ..shared.store.pauses import pauses_as_writes
+from ..shared.store.pauses import all_pauses
 from .programs import OLDEST_REDIS
 
 _THIS_MACHINE = (None, "localhost", "127.0.0.1", "::1")
@@ -99,8 +99,10 @@ def carry_pauses(home: Home, settings: Settings) -> None:
     """From the store that is left behind, or the relay would bring the team what was to be kept out."""
     outbound = Outbound(home, settings)
     with closing(open_database(home.database)) as db, reaching(home, settings) as connection:
-        for write in pauses_as_writes(db):
-            bus.send(connection, keys.EVENTS, outbound.request(write), math.inf)
+        writes = [pause | {"op": "pause", "what": [pause["what"]]} for pause in all_pauses(db)]
+        receipts = [bus.send(connection, keys.EVENTS, outbound.request(each), math.inf) for each in writes]
+        if receipts:  # if the store is slow, it still applies them before the relay's events
+            bus.await_reply(connection, receipts[-1], _ANSWER_SECONDS - 1)
 
 
 @contextmanager

@@ -55,6 +55,8 @@ HEARTBEATS = "afterword:heartbeats"
 PROGRESS = "afterword:progress"
 # Hash: counts and timings since Redis began.
 MEASURES = "afterword:measures"
+# Hash: an author to their pauses, as JSON, if Redis is shared.
+PAUSES = "afterword:pauses"
 # JSON: the machine that keeps the store, if Redis is shared.
 STORE = "afterword:store"
 # Flag that expires unless the intake runs as it should. A hook that finds it missing starts the stack.

@@ -12,6 +12,7 @@ from ..shared.errors import AfterwordError, Unavailable
 from ..shared.events import Event
 from ..shared.excerpt import excerpt
 from ..shared.keys import Stage
+from ..shared.pause_board import post_pauses
 from ..shared.portable.merging import merge
 from ..shared.store import schedule
 from ..shared.store.database import reporting_progress, savepoint, transaction
@@ -23,11 +24,15 @@ from .pool import PASSING_FAULTS, PoolWorker, wake
 from .process import log
 from .retrying import retry
 
+_CHANGE_PAUSES = ("pause", "resume", "merge")
 _KEPT_CHARS = 256_000  # only an event that is kept whole can be retried
 
 
 class DedupWorker(PoolWorker):
     stage = Stage.DEDUP
+
+    def prepare(self) -> None:
+        self._post_pauses()
 
     def handle(self, ids: list[str]) -> None:
         redis, db = self.runtime.redis, self.runtime.db
@@ -41,6 +46,8 @@ class DedupWorker(PoolWorker):
                 reply = self._write(entry) if "write" in entry else self._store(entry)
                 if reply and entry["reply"]:
                     queue_receipt(db, entry["reply"], reply, urgent=entry["urgent"] and not _merges(entry))
+            if any(entry.get("write", {}).get("op") in _CHANGE_PAUSES for entry in entries.values()):
+                self._post_pauses()  # before any receipt can be sent
         for entry_id in entries:
             self.runtime.measures.time(
                 "latency", "stored", self.runtime.redis_time() - bus.entry_time(entry_id)
@@ -55,6 +62,10 @@ class DedupWorker(PoolWorker):
         wake(redis, Stage.INDEX)
         if schedule.backlog(db)[0]:
             wake(redis, Stage.CONSOLIDATE)
+
+    def _post_pauses(self) -> None:
+        if self.runtime.settings.server:
+            post_pauses(self.runtime.redis, self.runtime.db)
 
     def _apply_own_patterns(self, entry: dict[str, Any]) -> None:
         """A scrub pool on another machine knows only its own. These may be secret, so they are not sent."""

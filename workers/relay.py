@@ -17,7 +17,7 @@ from ..config.logs import without_text
 from ..producers.adapters import occasion_in
 from ..producers.payloads import scrub_hook_entry
 from ..producers.spool import write_spool
-from ..shared.errors import AfterwordError
+from ..shared.errors import AfterwordError, Unavailable
 from ..shared.serving.occasion import Occasion, Reply
 from ..shared.serving.unanswered import opening_owed, owe_opening, remove_old_unanswered
 from .process import Process, log
@@ -68,7 +68,7 @@ class HookHandler(socketserver.StreamRequestHandler):
         """After a failure here, a hook that has had no word spools for itself."""
         try:
             self._serve({name.decode(): value for name, value in marshal.load(self.rfile).items()})
-        except (ConnectionError, TimeoutError, EOFError, redis.RedisError):
+        except (ConnectionError, TimeoutError, EOFError, redis.RedisError, Unavailable):
             pass  # the hook has gone, or the link has
         except (AfterwordError, OSError) as error:
             log.warning("an event could not be spooled", reason=str(error))

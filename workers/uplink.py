@@ -9,14 +9,18 @@ from contextlib import suppress
 import redis
 
 from ..producers.outbound import Outbound
-from ..producers.payloads import Item
+from ..producers.payloads import SET_ASIDE, Item
 from ..producers.publisher import Publisher
 from ..producers.relay_ledger import RelayLedger
 from ..shared import bus, keys, limits
 from ..shared.errors import Unavailable
+from ..shared.events import LIFECYCLE
 from ..shared.health import BEAT_SECONDS
 from ..shared.keys import Form
-from ..shared.serving.occasion import Occasion
+from ..shared.pause_board import Pauses, pauses_of
+from ..shared.serving.injections import SWITCHES
+from ..shared.serving.occasion import PROBE, Occasion
+from ..shared.store.pauses import CAPTURE
 from .backfill import PATIENCE_SECONDS, POLL_SECONDS, Backfill
 from .process import Process, log
 
@@ -46,11 +50,15 @@ class Uplink:
 
     def ask(self, occasion: Occasion, delivery: str, owed: str | None, until: float) -> bytes | None:
         """The query worker's reply, which may be empty, or None if none came in time."""
+        scrubbed = self._outbound.occasion(occasion)
+        off = self._pauses(self._quick).at(occasion.time, scrubbed["project"], scrubbed["location"])
+        if off >= set(SWITCHES) and not occasion.session.startswith(PROBE):
+            return None
         request = {
             "form": Form.RELAYED.value,
             "delivery": delivery,
             "deadline": until + self._clock_offset,
-            "payload": json.dumps({"occasion": self._outbound.occasion(occasion), "owed": owed}),
+            "payload": json.dumps({"occasion": scrubbed, "owed": owed}),
         }
         pipeline = self._quick.pipeline(transaction=False)
         pipeline.xadd(keys.REQUESTS, request, maxlen=limits.WAITING_REQUESTS)
@@ -98,9 +106,19 @@ class Uplink:
             raise Unavailable(str(error)) from error
 
     def _cross(self, delivery: str, items: list[Item]) -> list[Item]:
-        crossed = self._outbound.items(delivery, items)
+        pauses = self._pauses(self._bulk)
+
+        def is_paused(item: Item) -> bool:
+            event = item[SET_ASIDE].get("arrival") or {} if SET_ASIDE in item else item
+            off = pauses.at(event.get("time") or time.time(), event.get("project"), event.get("location"))
+            return CAPTURE in off and item.get("kind") not in LIFECYCLE
+
+        crossing = [item for item in self._outbound.items(delivery, items) if not is_paused(item)]
         self._note_progress()
-        return crossed
+        return crossing
+
+    def _pauses(self, connection: bus.Redis) -> Pauses:
+        return pauses_of(connection, self._process.author or "")
 
     def _note_progress(self) -> None:
         with suppress(OSError):  # the disk may be full

@@ -50,17 +50,22 @@ def pauses_in_force(db: Database, author: str | None) -> list[dict[str, Any]]:
     return [dict(row) for row in rows]
 
 
-def pauses_as_writes(db: Database) -> list[dict[str, Any]]:
-    """Past and present ones, for another store."""
-    writes = []
-    for project, name, what, since, until in db.execute(
-        """SELECT project, name, what, since, until FROM pauses LEFT JOIN projects ON id = project
+def all_pauses(db: Database) -> list[dict[str, Any]]:
+    """Past and present ones, oldest first, each with what its project is known by."""
+    rows = db.execute(
+        """SELECT project, name, what, since, until, author FROM pauses LEFT JOIN projects ON id = project
         ORDER BY since"""
-    ):
-        keys = db.execute("SELECT key FROM project_keys WHERE project = ? ORDER BY key DESC", (project,))
-        location = name and vars(Location(name=name, keys=tuple(key for (key,) in keys)))
-        writes.append({"op": "pause", "location": location, "what": [what], "since": since, "until": until})
-    return writes
+    )
+    found = []
+    for row in rows.fetchall():
+        keys = db.execute(
+            "SELECT key FROM project_keys WHERE project = ? ORDER BY key DESC", (row["project"],)
+        )
+        location = row["name"] and vars(Location(name=row["name"], keys=tuple(key for (key,) in keys)))
+        found.append(
+            {"location": location} | {name: row[name] for name in ("what", "since", "until", "author")}
+        )
+    return found
 
 
 def _project(db: Database, write: dict[str, Any]) -> int | None:

@@ -140,6 +140,7 @@ def test_a_stage_that_beats_but_finishes_nothing_is_reported_as_stalled(fragile,
     assert fragile.texts(project) == ["Held up"]
 
 
+@pytest.mark.full
 def test_a_restart_that_was_cut_short_is_not_taken_for_down(own_stack, session, project):
     stack = own_stack()
     stack.down()

@@ -122,7 +122,7 @@ def test_what_is_personal_stays_personal(team, ann, bob, project, tmp_path):
         page = urllib.request.urlopen(url.replace("/?", f"/sessions?id={session.id}&")).read().decode()
         with pytest.raises(urllib.error.HTTPError, match="404"):
             urllib.request.urlopen(url.replace("/?", f"/graph?focus={mine[0]['id']}&"))
-        assert "short answers" in page and not any(hit["id"] in page for hit in mine)
+        assert ANN in page and "short answers" in page and not any(hit["id"] in page for hit in mine)
 
         (export := tmp_path / "export.jsonl").write_text(team.store.cli("export").stdout)
         elsewhere = Stack(tmp_path, AFTERWORD_AUTHOR=ANN)
@@ -136,15 +136,24 @@ def test_what_is_personal_stays_personal(team, ann, bob, project, tmp_path):
         ann.cli("forget", "--project", "general")
 
 
-def test_a_pause_is_ones_own(ann, bob):
+def test_a_pause_is_ones_own_and_what_it_covers_is_not_sent(team, ann, bob):
     ann.cli("pause")
-    ann.send(ann.session().prompt("Off the record"))
-    bob.send(bob.session().prompt("On the record"))
-    for each in (ann, bob):
-        each.cli("drain")
+    with team.server.overheard() as heard:
+        session = ann.session()
+        session.follow_the_clock()
+        ann.send(session.prompt("Off the record"))
+        reply = session.reply("Off the record too")
+        session.write()
+        ann.send(reply)
+        bob.send(bob.session().prompt("On the record"))
+        for each in (ann, bob):
+            each.cli("drain")
+    assert "On the record" in "".join(heard) and "Off the record" not in "".join(heard)
     assert bob.texts("list", "--kind", "observation") == ["On the record"]
     assert bob.json("status")["pauses"] == [] != ann.json("status")["pauses"]
     ann.cli("resume")
+    ann.send(session.prompt("Back on the record"))
+    wait_for(lambda: "Back on the record" in bob.texts("list", "--kind", "observation"))
 
 
 def test_nothing_reaches_redis_unscrubbed(team, ann, project, tmp_path):
@@ -205,6 +214,7 @@ def test_a_job_can_run_only_the_pools_own_work(team, tmp_path):
     assert [each.pid for each in team.pools.processes("scrub")] == pids
 
 
+@pytest.mark.full
 def test_a_pool_with_another_model_takes_no_work_and_is_named(team, ann, own_stack):
     other = own_stack(AFTERWORD_REDIS_URL=team.server.url, AFTERWORD_DOCUMENT_PROMPT="passage: ")
     identity = ann.json("status")["model"]["identity"]

@@ -72,6 +72,7 @@ def test_importing_its_sources_again_brings_nothing_back(upgraded, kept):
     assert_stays_forgotten(upgraded, kept)
 
 
+@pytest.mark.full
 def test_its_export_fills_an_empty_home(own_stack, kept):
     stack = own_stack(**AS_ADA).up()
     stack.cli("import", kept.user / "export.jsonl")

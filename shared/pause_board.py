@@ -1,0 +1,50 @@
+"""Each author's pauses, posted in a shared Redis, so that a relay need not send what the store would drop."""
+
+import json
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import Any
+
+from . import keys
+from .bus import Redis
+from .errors import Unavailable
+from .store.database import Database
+from .store.pauses import all_pauses
+
+_POSTED = ""  # a field that is always there, unless Redis was restarted since
+
+
+@dataclass(frozen=True)
+class Pauses:
+    posted: list[dict[str, Any]]
+
+    def at(self, time: float, project: str | None, location: dict[str, Any] | None) -> set[str]:
+        """What is switched off then and there. The store, which knows more, decides again."""
+        place = {"name": project, "keys": []} if project or not location else location
+        return {
+            pause["what"]
+            for pause in self.posted
+            if pause["since"] <= time < (pause["until"] or float("inf")) and _covers(pause["location"], place)
+        }
+
+
+def post_pauses(connection: Redis, db: Database) -> None:
+    by_author: defaultdict[str, list[dict[str, Any]]] = defaultdict(list, {_POSTED: []})
+    for pause in all_pauses(db):
+        by_author[pause["author"] or _POSTED].append(pause)
+    connection.hset(keys.PAUSES, mapping={author: json.dumps(own) for author, own in by_author.items()})
+
+
+def pauses_of(connection: Redis, author: str) -> Pauses:
+    posted, own = connection.hmget(keys.PAUSES, _POSTED, author)
+    if not posted:
+        raise Unavailable("The store has not said yet what is paused.")
+    return Pauses(json.loads(own or "[]"))
+
+
+def _covers(paused: dict[str, Any] | None, place: dict[str, Any]) -> bool:
+    if not paused:
+        return True
+    if paused["keys"] and place["keys"]:
+        return not set(paused["keys"]).isdisjoint(place["keys"])
+    return bool(paused["name"].casefold() == (place["name"] or "").casefold())
