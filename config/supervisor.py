@@ -26,15 +26,12 @@ priority=10
 
 # An RQ worker exits 0 after losing Redis, hence autorestart=true. With startsecs=0 no program is ever
 # given up on. Redis has the lowest priority, so it starts first and stops last.
-# Workers stop together, by a signal that RQ does not catch: its own shutdown can hang when another
-# thread takes the signal, and every stage survives being cut short.
 _PROGRAM = """
 [program:{name}]
 command={command}
 process_name={name}-%(process_num)d
 numprocs={size}
 priority={priority}
-stopsignal={signal}
 autorestart=true
 startsecs=0
 stopwaitsecs=5
@@ -70,15 +67,11 @@ def supervisor_config(settings: Settings, pools: dict[str, int]) -> str:
     if not settings.server:
         # Named as a plain argument, its whole path would be read as a pattern, which a `[` in it would spoil.
         redis = "%(ENV_AFTERWORD_RUN_REDIS)s --include redis.conf"
-        programs += [
-            _PROGRAM.format(name="redis", command=redis, size=1, priority=1, signal="TERM", **rotation)
-        ]
+        programs += [_PROGRAM.format(name="redis", command=redis, size=1, priority=1, **rotation)]
     for name, size in pools.items():
         if name in _NO_POOLS:
             command = f"%(ENV_AFTERWORD_RUN_PYTHON)s -m afterword.workers.{name}"
         else:
             command = _POOL.format(name=name, worker=f"{name.title()}Worker")
-        programs += [
-            _PROGRAM.format(name=name, command=command, size=size, priority=10, signal="HUP", **rotation)
-        ]
+        programs += [_PROGRAM.format(name=name, command=command, size=size, priority=10, **rotation)]
     return _SUPERVISOR.format(stages=",".join(pools), **rotation) + "".join(programs)

@@ -44,6 +44,7 @@ class ModelKeeper:
             log.warning("the model cannot be had", reason=reason)
             self._report(ModelState.FAILED, reason=reason)
             return False
+        self._runtime.note_progress(Stage.EMBED, Stage.CONSOLIDATE)  # they waited, and were not stalled
         self._report(ModelState.READY, identity=model.identity, runtime=runs)
         wake(self._runtime.redis, Stage.INDEX)
         return True

@@ -85,6 +85,9 @@ class PoolWorker(SimpleWorker):
         self.prepare()
         self.runtime.start_heartbeat()
 
+    def _install_signal_handlers(self) -> None:
+        """RQ's own shutdown can hang when another thread takes the signal, and any job may be cut short."""
+
     def dequeue_job_and_maintain_ttl(self, *args: Any, **kwargs: Any) -> Any:
         self.await_readiness()
         return super().dequeue_job_and_maintain_ttl(*args, **kwargs)

@@ -58,8 +58,8 @@ class Runtime(Process):
         self.error = self.scrubber.text(f"{type(error).__name__}: {error}")[:300]
         self.measures.count("failures", self.stage)
 
-    def note_progress(self, stage: Stage) -> None:
-        self.redis.hset(keys.PROGRESS, stage.value, self.redis_time())
+    def note_progress(self, *stages: Stage) -> None:
+        self.redis.hset(keys.PROGRESS, mapping={stage.value: self.redis_time() for stage in stages})
 
     def _keep_claim(self) -> None:
         if self.settings.server and self.stage in STORE_STAGES:

@@ -59,6 +59,7 @@ def test_metrics_give_backlog_age_latency_and_failures(fragile, session, project
     )
 
 
+@pytest.mark.full
 def test_metrics_are_served_even_of_a_stack_that_is_down(own_stack):
     stack, port = own_stack(), free_port()
 
@@ -164,6 +165,7 @@ def test_a_full_spool_refuses_more(tmp_path, monkeypatch, limit, value):
     assert len(os.listdir(home.spool)) == 2
 
 
+@pytest.mark.full
 def test_every_file_is_private_whatever_the_umask(own_stack, session, project):
     stack, before = own_stack(), os.umask(0)
     try:

@@ -247,6 +247,7 @@ def test_a_second_store_is_refused(team, own_stack):
     assert second.processes() == [] and not second.home.database.exists()
 
 
+@pytest.mark.full
 def test_a_new_developer_needs_only_the_url_and_setup(team, own_stack, project):
     newcomer = own_stack(AFTERWORD_REDIS_SERVER="no-such-program")
     newcomer.home.create()
