@@ -11,6 +11,7 @@ REMEDY = "`apt install redis-server`, `brew install redis`"
 def only_folder(tmp_path, monkeypatch):
     """The one folder in which programs are sought."""
     monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.delenv("AFTERWORD_REDIS_SERVER", raising=False)
     monkeypatch.setattr(programs, "_USUAL_FOLDERS", ())
     return tmp_path
 
