@@ -56,6 +56,7 @@ def take_in(home: Home, memory: Client, folder: Path) -> Part:
     (events, size), cpu, began = stored(home), stack_cpu_seconds(home), time.perf_counter()
     afterword("import", folder, "--project", PROJECT)
     searchable = time.perf_counter()
+    memory.consolidate()  # or it would come minutes later, and fall on another part
     memory.drain()
     seconds, cpu, after = time.perf_counter() - began, stack_cpu_seconds(home) - cpu, stored(home)
     return Part(after[0] - events, searchable - began, seconds, cpu, after[1] - size)

@@ -186,8 +186,9 @@ def test_a_failure_counts_as_fixed_also_when_its_fix_was_known(page, stack, proj
 
 def test_a_page_past_the_end_leads_to_the_first(page, memory, project):
     memory.remember(JWT)
-    for path in ("/memories?", "/audit?", "/search?q=jose&"):
-        page.goto(f"{path}project={project}&page=900")  # the audit also lists what other tests forgot
+    # The audit also lists what other tests forgot.
+    for path, number in (("/memories?", 3), ("/audit?", 900), ("/search?q=jose&", 3)):
+        page.goto(f"{path}project={project}&page={number}")
         assert page.url.endswith(f"{path}project={project}") and page.locator("[data-row]").count()
 
 
