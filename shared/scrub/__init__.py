@@ -3,4 +3,7 @@
 from .scrubber import Scrubber
 from .spans import MARKER
 
-__all__ = ["MARKER", "Scrubber"]
+# Raise this whenever the rules get stricter, so that what is already stored is scrubbed again.
+RULES_VERSION = 2
+
+__all__ = ["MARKER", "RULES_VERSION", "Scrubber"]
