@@ -5,17 +5,29 @@ import sqlite3
 import time
 from typing import Any
 
-from .. import identity
 from ..bus import failure
 from ..errors import InvalidInput, NotFound
 from ..project import named
 from ..records import Kind, Origin, State
 from .authors import own_scopes
 from .database import Database, scalar, set_meta
-from .memories import BY_AGENT, BY_USER, audit, change_state, claim
+from .memories import BY_AGENT, BY_USER, audit, change_state
 from .projects import find_project, sessions_named
 from .records import delete_record, seq_of
 from .restatements import index_again
+from .tombstones import (
+    buried_in,
+    bury,
+    is_buried,
+    is_purged,
+    mark_all_purged,
+    mark_followers_purged,
+    mark_forgotten,
+    mark_purged,
+    session_leader,
+)
+
+__all__ = ["PURGE_KEY", "bury", "close_sessions", "delete_with_derived", "forget", "is_buried", "is_purged"]
 
 PURGE_KEY = "purge_due"  # in `meta`, until the index worker has erased the bytes
 _FROM_ELSEWHERE = "SELECT EXISTS (SELECT 1 FROM sessions WHERE machine IS NOT NULL)"
@@ -39,6 +51,7 @@ def forget(db: Database, what: dict[str, Any]) -> dict[str, Any]:
     if not what.get("id"):
         close_sessions(db, sessions, time.time())
     if purge:
+        _purge_what_was_forgotten(db, what, sessions)
         _void_receipts(db)
         db.execute("DELETE FROM set_aside")  # unreadable, so any of them may hold the same text
         db.execute("DELETE FROM embeddings WHERE id NOT IN (SELECT embedding FROM pieces)")
@@ -57,18 +70,26 @@ def close_sessions(db: Database, sessions: list[int], until: float) -> None:
         db.execute(f"DELETE FROM {table} WHERE session IN (SELECT value FROM json_each(?))", (listed,))
 
 
-def bury(db: Database, record_id: str, project: int) -> None:
-    """A tombstone by id: an export knows a record by that, and not by the event that it came from."""
-    claim(db, _grave(record_id), project, record_id)
+def _purge_what_was_forgotten(db: Database, what: dict[str, Any], sessions: list[int]) -> None:
+    if what.get("id"):
+        if (project := buried_in(db, what["id"])) is not None:
+            mark_purged(db, what["id"], project)
+    elif what.get("session"):
+        for session in sessions:
+            mark_followers_purged(db, session_leader(db, session))
+    elif whole := find_project(db, named(what["project"])):
+        mark_all_purged(db, own_scopes(db, whole.id, what.get("author")))
 
 
-def is_buried(db: Database, *ids: str | None) -> bool:
-    query = "SELECT count(*) FROM identities WHERE key = ?"
-    return any(scalar(db, query, _grave(each)) for each in ids if each)
-
-
-def _grave(record_id: str) -> bytes:
-    return identity.digest("forgotten", record_id)
+def _mark(db: Database, row: sqlite3.Row, purge: bool, went_with: str | None) -> None:
+    if purge:
+        mark_purged(db, row["id"], row["project"])
+        return
+    quoted = db.execute("SELECT source FROM sources WHERE record = ? AND founding", (row["id"],))
+    leaders = [went_with, row["replaced_by"], *(source for (source,) in quoted if row["kind"] == Kind.MEMORY)]
+    if row["session"] and row["kind"] != Kind.MEMORY:
+        leaders.append(session_leader(db, row["session"]))
+    mark_forgotten(db, row["id"], row["project"], filter(None, leaders))
 
 
 def _void_receipts(db: Database) -> None:
@@ -130,12 +151,12 @@ def delete_with_derived(db: Database, ids: list[str], purge: bool, by: str = BY_
         waiting += [(each, None) for (each,) in earlier_wordings]
         waiting += [(each, record_id) for each in _quoting(db, record_id, purge)]
         db.execute("DELETE FROM sources WHERE source = ?", (record_id,))
+        _mark(db, row, purge, because_of)
         delete_record(db, record_id)
-        bury(db, record_id, row["project"])
         index_again(db, row["replaced_by"])
         gone.append(record_id)
         if row["kind"] == Kind.OBSERVATION:
-            gone += _unlearn(db, row["session"])
+            gone += _unlearn(db, row["session"], purge, record_id)
     return gone
 
 
@@ -180,19 +201,19 @@ def _hand_over(db: Database, going: sqlite3.Row) -> None:
             change_state(db, each["id"], State.CURRENT, "what replaced it is gone", time.time())
 
 
-def _unlearn(db: Database, session: int) -> list[str]:
+def _unlearn(db: Database, session: int, purge: bool, went_with: str) -> list[str]:
     """The session's episode and habits may quote it. The next consolidation makes them anew."""
     rows = db.execute(
-        "SELECT id, project FROM records WHERE id = (SELECT episode FROM sessions WHERE id = ?)", (session,)
+        "SELECT * FROM records WHERE id = (SELECT episode FROM sessions WHERE id = ?)", (session,)
     )
-    episodes = dict(rows.fetchall())
-    for episode, project in episodes.items():
-        delete_record(db, episode)
-        bury(db, episode, project)
+    episodes = rows.fetchall()
+    for episode in episodes:
+        _mark(db, episode, purge, went_with)
+        delete_record(db, episode["id"])
         db.execute("UPDATE sessions SET episode = NULL WHERE id = ?", (session,))
     db.execute("DELETE FROM habits WHERE session = ?", (session,))
     db.execute("UPDATE sessions SET unlearned = unlearned + 1 WHERE id = ?", (session,))
-    return list(episodes)
+    return [episode["id"] for episode in episodes]
 
 
 def _copies(db: Database, sessions: list[int], ids: list[str]) -> list[str]:

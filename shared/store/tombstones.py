@@ -1,0 +1,128 @@
+"""What the store remembers of a record that is gone: that it was forgotten, and whether it was purged.
+
+All of it is rows of `identities` whose `record` is the id that went, so it holds no text, an export
+carries it, and deleting those rows takes a forget back.
+"""
+
+import json
+from collections.abc import Iterable
+
+from .. import identity
+from .database import Database, scalar
+from .memories import claim
+
+_GONE, _PURGED, _ONLY_FORGOTTEN = "forgotten", "purged", "only forgotten"
+_HALF = 8  # bytes of a key
+_ONE_FORGET = 2.0  # seconds within which an audit entry and a closed session belong to the same forget
+_WRITES = ("edited", "pinned", "unpinned", "confirmed", "archived", "triggers set", "made a guard")
+
+
+def bury(db: Database, record_id: str, project: int) -> None:
+    """Leaves a tombstone by id: an export knows a record by that, and not by the event that it came from."""
+    claim(db, identity.digest(_GONE, record_id), project, record_id)
+
+
+def is_buried(db: Database, *ids: str | None) -> bool:
+    """Tells whether any of these records was forgotten or purged."""
+    return any(_has(db, _GONE, each) for each in ids if each)
+
+
+def is_purged(db: Database, record_id: str) -> bool:
+    """Tells a purged record from one that was only forgotten. Where that cannot be known, it was purged."""
+    if not is_buried(db, record_id):
+        return False
+    if _has(db, _PURGED, record_id):
+        return True
+    return not (_has(db, _ONLY_FORGOTTEN, record_id) or _audited_as_only_forgotten(db, record_id))
+
+
+def mark_forgotten(db: Database, record_id: str, project: int, went_with: Iterable[str]) -> None:
+    """Buries a record that was not purged. A later purge of anything in `went_with` is its purge too."""
+    bury(db, record_id, project)
+    claim(db, identity.digest(_ONLY_FORGOTTEN, record_id), project, record_id)
+    for each in went_with:
+        claim(db, _followers_prefix(each) + identity.digest(record_id)[:_HALF], project, record_id)
+
+
+def mark_purged(db: Database, record_id: str, project: int) -> None:
+    """Buries a purged record, and marks as purged whatever was forgotten with it before."""
+    bury(db, record_id, project)
+    if claim(db, identity.digest(_PURGED, record_id), project, record_id):
+        mark_followers_purged(db, record_id)
+
+
+def mark_followers_purged(db: Database, leader: str) -> None:
+    """Marks as purged all that was forgotten with a record or a session, and with those in turn."""
+    waiting = [leader]
+    while waiting:
+        prefix = _followers_prefix(waiting.pop())
+        rows = db.execute(
+            "SELECT record, project FROM identities WHERE key BETWEEN ? AND ?",
+            (prefix, prefix + b"\xff" * _HALF),
+        )
+        for record_id, project in rows.fetchall():
+            if claim(db, identity.digest(_PURGED, record_id), project, record_id):
+                waiting.append(record_id)
+
+
+def mark_all_purged(db: Database, projects: list[int]) -> None:
+    """Marks as purged all that was ever forgotten in these projects."""
+    rows = db.execute(
+        "SELECT key, record, project FROM identities WHERE project IN (SELECT value FROM json_each(?))",
+        (json.dumps(projects),),
+    )
+    for key, record_id, project in rows.fetchall():
+        if key == identity.digest(_GONE, record_id):
+            claim(db, identity.digest(_PURGED, record_id), project, record_id)
+
+
+def buried_in(db: Database, record_id: str) -> int | None:
+    """Gives the project that a forgotten record was in, or None if it was never forgotten."""
+    query = "SELECT project FROM identities WHERE key = ?"
+    row = db.execute(query, (identity.digest(_GONE, record_id),)).fetchone()
+    return row[0] if row else None
+
+
+def session_leader(db: Database, session: int) -> str:
+    """Names a session for `went_with`, in a way that holds in any store."""
+    return json.dumps(
+        tuple(db.execute("SELECT agent, name FROM sessions WHERE id = ?", (session,)).fetchone())
+    )
+
+
+def _has(db: Database, mark: str, record_id: str) -> bool:
+    return bool(scalar(db, "SELECT count(*) FROM identities WHERE key = ?", identity.digest(mark, record_id)))
+
+
+def _followers_prefix(leader: str) -> bytes:
+    return identity.digest("went with", leader)[:_HALF]
+
+
+def _audited_as_only_forgotten(db: Database, record_id: str) -> bool:
+    """Reads a tombstone of store format 2, which has no mark, by the audit trail that memories have.
+
+    That format did not audit the purge of what was already forgotten, so any sign of one counts.
+    """
+    history = db.execute(
+        "SELECT time, action, other FROM audit WHERE record = ? ORDER BY id", (record_id,)
+    ).fetchall()
+    if not history or history[-1][1] != "forgotten":
+        return False
+    forgotten_at, _, source = history[-1]
+    closed_since = scalar(
+        db,
+        """SELECT count(*) FROM sessions WHERE forgotten_at > ?
+        AND project = (SELECT project FROM scopes WHERE id = ?)""",
+        forgotten_at + _ONE_FORGET,
+        buried_in(db, record_id),
+    )
+    # Each write leaves a row. Beside the audited ones there are its making, its tombstone and its forget.
+    explained = sum(action in _WRITES for _, action, _ in history) + (2 if source else 3)
+    written = scalar(db, "SELECT count(*) FROM identities WHERE record = ?", record_id)
+    return not (closed_since or written > explained or (source and _may_be_purged_since(db, source)))
+
+
+def _may_be_purged_since(db: Database, source: str) -> bool:
+    """Looks for a second write to a forgotten source. Writes are claimed in the general scope."""
+    writes = scalar(db, "SELECT count(*) FROM identities WHERE record = ? AND project = 0", source)
+    return writes > 1 or _has(db, _PURGED, source)
