@@ -25,7 +25,7 @@ def write(store, op, **fields):
 
 def remember(store, text):
     given = {"metadata": {}, "triggers": [], "expires_at": None, "guard": False}
-    return write(store, "remember", text=text, location=named("shop").to_wire(), **given)["record"]["id"]
+    return write(store, "remember", text=text, location=vars(named("shop")), **given)["record"]["id"]
 
 
 @pytest.mark.parametrize("whole", ["id", "session", "project"])
