@@ -18,3 +18,7 @@ class NotFound(AfterwordError, LookupError):
 
 class Unavailable(AfterwordError):
     """The stack, or one stage of it, did not do its part in time."""
+
+
+class StoreDamaged(AfterwordError):
+    """SQLite cannot read a part of the store's file. The work in hand is not at fault."""

@@ -13,7 +13,9 @@ from rq.timeouts import JobTimeoutException
 
 from ..config.settings import current_home, load_settings
 from ..shared.bus import Redis
+from ..shared.errors import StoreDamaged
 from ..shared.keys import Stage
+from ..shared.store.damage import naming_damage
 from .runtime import Runtime
 
 # Scrubbing the largest event that is allowed can take twenty seconds on a busy machine.
@@ -24,8 +26,8 @@ _TIMEOUT_SECONDS = {
     Stage.INDEX: 1800,
     Stage.CONSOLIDATE: 3600,
 }
-# A locked store or a full disk is no fault of the work in hand, which stays undone and is tried again.
-PASSING_FAULTS = (sqlite3.OperationalError, JobTimeoutException, MemoryError)
+# A locked or damaged store or a full disk is no fault of the work in hand, which waits and is tried again.
+PASSING_FAULTS = (sqlite3.OperationalError, StoreDamaged, JobTimeoutException, MemoryError)
 
 
 _MAINTENANCE_SECONDS, _WORKER_TTL_SECONDS = 120, 135
@@ -103,7 +105,8 @@ def run(ids: list[str]) -> None:
     """Every job. It carries ids and never text, and losing it costs only time."""
     worker = PoolWorker.current
     try:
-        worker.handle(ids)
+        with naming_damage(worker.runtime.home.database):
+            worker.handle(ids)
     except Exception as error:
         worker.runtime.failed(error)
         raise

@@ -3,7 +3,7 @@
 import os
 import sqlite3
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 from filelock import FileLock
@@ -11,54 +11,85 @@ from filelock import FileLock
 from ...config.home import Home
 from ..errors import AfterwordError
 from . import migrations
+from .damage import damaged, fault_in, naming_damage, note_whole
 
 Database = sqlite3.Connection
+
+
+class _FileConnection(sqlite3.Connection):
+    """A connection that knows its file, which SQLite may not tell once that is damaged."""
+
+    file: Path
+
+
+def connect(path: Path) -> Database:
+    """Opens a store of any format as it is. Foreign keys are off."""
+    db = sqlite3.connect(path, timeout=20, isolation_level=None, factory=_FileConnection)
+    db.file, db.row_factory = path, sqlite3.Row
+    try:
+        # On macOS, only `fullfsync` makes a commit outlast a power cut.
+        db.executescript(
+            """PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA checkpoint_fullfsync = ON;
+            PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY; PRAGMA journal_size_limit = 16000000;"""
+        )
+    except BaseException:
+        db.close()
+        raise
+    return db
 
 
 def open_database(path: Path, *, back_up: bool = True) -> Database:
     """Creates the store, or migrates it. Only a copy can do without the backup that precedes that."""
     if not path.exists():
         os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
-    db = sqlite3.connect(path, timeout=20, isolation_level=None)
-    db.row_factory = sqlite3.Row
     try:
-        db.executescript(
-            """PRAGMA synchronous = FULL; PRAGMA secure_delete = ON;
-            PRAGMA temp_store = MEMORY; PRAGMA journal_size_limit = 16000000;"""
-        )
-        if migrations.version_of(db) != migrations.VERSION:
-            with FileLock(f"{path}.lock", mode=0o600):
-                migrations.migrate(db, Home(path.parent).backups if back_up else None)
-    except BaseException as error:
-        db.close()
-        if isinstance(error, sqlite3.DatabaseError):
-            raise AfterwordError(f"The store {path} cannot be opened: {error}.") from error
-        raise
-    db.execute("PRAGMA foreign_keys = ON")
+        with naming_damage(path), ExitStack() as on_failure:
+            db = on_failure.enter_context(closing(connect(path)))
+            if migrations.version_of(db) != migrations.VERSION:
+                with FileLock(f"{path}.lock", mode=0o600):
+                    migrations.migrate(db, Home(path.parent).backups if back_up else None)
+            db.execute("PRAGMA foreign_keys = ON")
+            on_failure.pop_all()
+    except sqlite3.DatabaseError as error:
+        raise AfterwordError(f"The store {path} cannot be opened: {error}.") from error
     return db
+
+
+def check_store(path: Path) -> None:
+    """Reads every page of the store, and raises `StoreDamaged` if one is wrong."""
+    with naming_damage(path), closing(connect(path)) as db:
+        if fault := fault_in(db):
+            raise damaged(path, fault)
+    note_whole(path)
+
+
+def file_of(db: Database) -> Path | None:
+    return db.file if isinstance(db, _FileConnection) else None
 
 
 @contextmanager
 def transaction(db: Database, *, write: bool = True) -> Iterator[None]:
-    db.execute("BEGIN IMMEDIATE" if write else "BEGIN")
-    with db:
-        migrations.refuse_newer(db)  # it may have been upgraded since this process opened it
-        yield
+    with naming_damage(file_of(db)):
+        db.execute("BEGIN IMMEDIATE" if write else "BEGIN")
+        with db:
+            migrations.refuse_newer(db)  # it may have been upgraded since this process opened it
+            yield
 
 
 @contextmanager
 def savepoint(db: Database) -> Iterator[None]:
     """A step within a transaction that can fail alone."""
-    db.execute("SAVEPOINT step")
-    try:
-        yield
-    except BaseException:
-        if db.in_transaction:  # a full disk has rolled everything back already
-            db.execute("ROLLBACK TO step")
-        raise
-    finally:
-        if db.in_transaction:
-            db.execute("RELEASE step")
+    with naming_damage(file_of(db)):
+        db.execute("SAVEPOINT step")
+        try:
+            yield
+        except BaseException:
+            if db.in_transaction:  # a full disk has rolled everything back already
+                db.execute("ROLLBACK TO step")
+            raise
+        finally:
+            if db.in_transaction:
+                db.execute("RELEASE step")
 
 
 @contextmanager

@@ -11,6 +11,8 @@ import sqlite3
 from pathlib import Path
 
 from ...errors import AfterwordError
+from ..damage import is_damage
+from ..drafts import publish, sync
 
 SCHEMA = Path(__file__).parent.with_name("schema.sql")
 SCRIPTS = {int(path.name[:4]): path for path in Path(__file__).parent.glob("[0-9][0-9][0-9][0-9]_*.sql")}
@@ -44,10 +46,12 @@ def migrate(db: sqlite3.Connection, backups: Path | None) -> None:
         for version in range(found + 1, VERSION + 1):
             _apply(db, SCRIPTS[version], version)
     except (OSError, sqlite3.Error) as error:
+        if is_damage(error):
+            raise
         full = "disk" in str(error) or getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT)
         raise AfterwordError(
             f"The store could not be upgraded from format {version_of(db)}, and nothing is lost: {error}. "
-            + "An upgrade needs room on the disk for two more copies of the store. " * full
+            + ("An upgrade needs room on the disk for two more copies of the store. " if full else "")
             + "The next start tries again."
         ) from error
 
@@ -61,10 +65,10 @@ def _back_up(db: sqlite3.Connection, file: Path) -> None:
     file.parent.mkdir(mode=0o700, exist_ok=True)
     draft = file.with_name(".draft")  # one name, so that what a killed process left is replaced
     try:
-        with open(os.open(draft, os.O_CREAT | os.O_WRONLY | os.O_TRUNC, 0o600), "wb") as handle:
-            db.execute("VACUUM INTO CAST(? AS TEXT)", (os.fsencode(draft),))
-            os.fsync(handle)
-        draft.replace(file)
+        os.close(os.open(draft, os.O_CREAT | os.O_WRONLY | os.O_TRUNC, 0o600))
+        db.execute("VACUUM INTO CAST(? AS TEXT)", (os.fsencode(draft),))
+        publish(draft, file)
+        sync(file.parent.parent)
     finally:
         for leftover in file.parent.glob(f"{draft.name}*"):
             leftover.unlink()
