@@ -1,20 +1,47 @@
 """Where things lie inside AFTERWORD_HOME. Standard library only: the hook's slow path uses it."""
 
+import fcntl
 import os
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 
 def write_private(path: Path, text: str) -> None:
-    """Whole or not at all, and for its owner alone."""
-    draft = path.with_name(f"{path.name}.{os.getpid()}.draft")
+    """Writes a file for its owner alone, whole or not at all, and so that it outlasts a power cut."""
+    write_private_files(path.parent, {path.name: text})
+
+
+def write_private_files(folder: Path, texts: Mapping[str, str]) -> None:
+    """Does what `write_private` does for several files, and waits for the drive no more often."""
+    drafts = {name: folder / f"{name}.{os.getpid()}.draft" for name in texts}
     try:
-        draft.touch(0o600)
-        draft.write_text(text)
-        draft.replace(path)
+        for number, (name, draft) in enumerate(drafts.items(), 1):
+            draft.touch(0o600)
+            draft.write_text(texts[name])
+            sync(draft, empty_drive_cache=number == len(drafts))
+        for name, draft in drafts.items():
+            draft.replace(folder / name)
+        sync(folder)
     finally:
-        draft.unlink(missing_ok=True)
+        for draft in drafts.values():
+            draft.unlink(missing_ok=True)
+
+
+def sync(path: Path, *, empty_drive_cache: bool = True) -> None:
+    """Waits until a file's content, or a folder's list of names, is on the disk.
+
+    On macOS, `fsync` only hands it to the drive's cache, and emptying that is a slower call of its own.
+    """
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+        if empty_drive_cache and hasattr(fcntl, "F_FULLFSYNC"):
+            with suppress(OSError):  # network file systems do not offer it
+                fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+    finally:
+        os.close(descriptor)
 
 
 @dataclass(frozen=True)
@@ -71,6 +98,16 @@ class Home:
         return self.run / "relay.sock"
 
     @property
+    def keeper_socket(self) -> Path:
+        """Where a hook leaves a second copy of its event with the intake."""
+        return self.run / "keeper.sock"
+
+    @property
+    def unstored(self) -> Path:
+        """A mark for each hook event that is so far only in memory."""
+        return self.run / "unstored"
+
+    @property
     def relay_progress(self) -> Path:
         """Touched when the relay sends something, or finds that it cannot."""
         return self.run / "relayed"
@@ -109,7 +146,7 @@ class Home:
         return self.logs / "hook-failures.log"
 
     def create(self) -> None:
-        for folder in (self.root, self.run, self.unanswered, self.spool, self.logs):
+        for folder in (self.root, self.run, self.unanswered, self.unstored, self.spool, self.logs):
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         with suppress(OSError):  # a mounted volume may be someone else's to change
             if self.root.stat().st_mode & 0o077:

@@ -4,33 +4,45 @@ import json
 import os
 import re
 import time
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from ..config.home import Home
+from ..config.home import Home, write_private_files
 from ..shared import limits
 from ..shared.errors import AfterwordError
-from .payloads import Item, aside
+from ..shared.scrub import Scrubber
+from .marks import clear_marks
+from .payloads import Item, aside, scrub_hook_entry
 
 FORMAT = 1
 _ABANDONED_SECONDS = 60
 
 
-def write_spool(home: Home, items: list[Item]) -> None:
-    if not items:
+def write_spool(home: Home, *batches: list[Item]) -> None:
+    """Writes one file for each batch that is not empty, and returns once they are on the disk."""
+    if not (contents := [json.dumps({"format": FORMAT, "items": items}) for items in batches if items]):
         return
-    content, names = json.dumps({"format": FORMAT, "items": items}), os.listdir(home.spool)
+    names = os.listdir(home.spool)
     # Each name ends with its file's size, so that a hook need not ask for thousands of them.
-    held = sum(map(int, re.findall(r"\+(\d+)\.json", " ".join(names))))
-    if len(names) >= limits.SPOOL_FILES or held + len(content) > limits.SPOOL_BYTES:
+    size = sum(map(int, re.findall(r"\+(\d+)\.json", " ".join(names)))) + sum(map(len, contents))
+    if len(names) + len(contents) > limits.SPOOL_FILES or size > limits.SPOOL_BYTES:
         raise AfterwordError(
             f"the spool is full ({limits.SPOOL_FILES:,} files or {limits.SPOOL_BYTES // 2**20:,} MiB); "
             "`afterword up` empties it"
         )
-    draft = home.spool / f"{time.time_ns():020}-{os.urandom(4).hex()}+{len(content)}.draft"
-    draft.touch(0o600)
-    draft.write_text(content)
-    draft.rename(draft.with_suffix(".json"))
+    now = time.time_ns()
+    files = {
+        f"{now + position:020}-{os.urandom(4).hex()}+{len(content)}.json": content
+        for position, content in enumerate(contents)
+    }
+    write_private_files(home.spool, files)
+
+
+def spool_hook_entries(home: Home, entries: Sequence[Mapping[str, bytes]], scrubber: Scrubber) -> None:
+    """Scrubs and spools what hooks sent, which then no longer counts as being only in memory."""
+    write_spool(home, *(scrub_hook_entry(entry, scrubber) for entry in entries))
+    clear_marks(home, (entry["delivery"].decode() for entry in entries))
 
 
 def spooled_files(home: Home) -> list[Path]:
