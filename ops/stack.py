@@ -18,8 +18,8 @@ from ..config.membership import Part, author_of, membership, record
 from ..config.settings import Settings
 from ..config.settings_file import scrub_patterns
 from ..config.supervisor import pool_sizes
-from ..producers.payloads import scrub_hook_entry, scrub_items
-from ..producers.spool import write_spool
+from ..producers.payloads import scrub_items
+from ..producers.spool import spool_hook_entries, write_spool
 from ..shared import bus, keys
 from ..shared.errors import AfterwordError, Unavailable
 from ..shared.health import live_heartbeats
@@ -221,11 +221,11 @@ def _spool_unstored(home: Home, connection: bus.Redis) -> None:
     after = "-"
     while entries := bus.entries(connection.xrange(keys.EVENTS, after, count=100)):
         scrubber = Scrubber(scrub_patterns(home))
-        for entry_id, entry in entries:
-            after = f"({entry_id}"
-            if entry.get("form") == keys.Form.HOOK.encode():
-                write_spool(home, scrub_hook_entry(entry, scrubber))
-            elif entry.get("form") == keys.Form.EVENTS.encode():
+        after = f"({entries[-1][0]}"
+        from_hooks = [entry for _, entry in entries if entry.get("form") == keys.Form.HOOK.encode()]
+        spool_hook_entries(home, from_hooks, scrubber)
+        for _, entry in entries:
+            if entry.get("form") == keys.Form.EVENTS.encode():
                 write_spool(
                     home, scrub_items(entry["delivery"].decode(), json.loads(entry["payload"]), scrubber)
                 )
