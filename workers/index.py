@@ -1,6 +1,5 @@
 """The index worker: the one writer of both indexes. Keywords always go before vectors."""
 
-import shutil
 import time
 
 from ..shared import bus, keys
@@ -10,6 +9,7 @@ from ..shared.search.keyword_writer import KeywordWriter
 from ..shared.search.segment_writer import SegmentWriter
 from ..shared.store.database import get_meta, reporting_progress, scalar, transaction
 from ..shared.store.forgetting import PURGE_KEY
+from ..shared.store.purged_copies import purge_backups
 from ..shared.store.queues import finish_indexing, next_for_index, requeue_receipts
 from ..shared.store.rebuilding import REBUILD_KEY
 from .pool import PoolWorker, wake
@@ -64,7 +64,9 @@ class IndexWorker(PoolWorker):
     def _erase(self) -> None:
         """Deleted text lingers in backups, in free pages and in the store's log."""
         home, db = self.runtime.home, self.runtime.db
-        shutil.rmtree(home.backups, ignore_errors=True)
+        done = purge_backups(home, db, self.runtime.succeeded)
+        for file in done.salvaged:
+            log.warning("a damaged backup was cut down to what can be read of it", file=str(file))
         with reporting_progress(db, self.runtime.succeeded):
             db.execute("VACUUM")
         if scalar(db, "PRAGMA wal_checkpoint(TRUNCATE)"):

@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -42,6 +42,17 @@ def rewrite_backups(home: Home, change: Callable[[Database], object]) -> Rewritt
             publish(draft, file)
             done.changed.append(file)
     return done
+
+
+def newer_backups(home: Home) -> list[Path]:
+    """Lists the backups in a later format than this program's, which it cannot change."""
+    return [file for file in sorted(home.backups.glob("*.db")) if _is_newer(file)]
+
+
+def _is_newer(file: Path) -> bool:
+    with suppress(sqlite3.DatabaseError), closing(connect(file)) as db:
+        return migrations.version_of(db) > migrations.VERSION
+    return False
 
 
 def _copy_whole(file: Path, draft: Path) -> bool:

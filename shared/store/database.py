@@ -2,8 +2,10 @@
 
 import os
 import sqlite3
+import sys
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
+from functools import cache
 from pathlib import Path
 
 from filelock import FileLock
@@ -15,6 +17,8 @@ from .damage import damaged, fault_in, naming_damage, note_whole
 
 Database = sqlite3.Connection
 
+OLDEST_SQLITE = (3, 35)
+
 
 class _FileConnection(sqlite3.Connection):
     """A connection that knows its file, which SQLite may not tell once that is damaged."""
@@ -22,8 +26,31 @@ class _FileConnection(sqlite3.Connection):
     file: Path
 
 
+def require_sqlite() -> None:
+    """Refuses a SQLite that lacks RETURNING, ON CONFLICT without a target, or the JSON functions."""
+    if sqlite3.sqlite_version_info < OLDEST_SQLITE:
+        found = f"SQLite {sqlite3.sqlite_version}"
+    elif not _has_json():
+        found = "a SQLite that was built without them"
+    else:
+        return
+    raise AfterwordError(
+        f"Afterword needs SQLite {'.'.join(map(str, OLDEST_SQLITE))} or later, with its JSON functions, but "
+        f"{sys.executable} uses {found}. Install Afterword with a Python that brings its own SQLite, "
+        "such as uv's (`uv python install 3.12`) or conda-forge's."
+    )
+
+
+@cache
+def _has_json() -> bool:
+    with suppress(sqlite3.OperationalError), closing(sqlite3.connect(":memory:")) as db:
+        return bool(db.execute("SELECT json_valid('[]')").fetchone()[0])
+    return False
+
+
 def connect(path: Path) -> Database:
     """Opens a store of any format as it is. Foreign keys are off."""
+    require_sqlite()
     db = sqlite3.connect(path, timeout=20, isolation_level=None, factory=_FileConnection)
     db.file, db.row_factory = path, sqlite3.Row
     try:
@@ -40,6 +67,7 @@ def connect(path: Path) -> Database:
 
 def open_database(path: Path, *, back_up: bool = True) -> Database:
     """Creates the store, or migrates it. Only a copy can do without the backup that precedes that."""
+    require_sqlite()
     if not path.exists():
         os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
     try:
