@@ -42,6 +42,7 @@ def environment_of(user):
         "XDG_DATA_HOME": str(user / ".local/share"),
         "XDG_STATE_HOME": str(user / ".local/state"),
         "XDG_CACHE_HOME": str(user / ".cache"),
+        "CLAUDE_CODE_MANAGED_SETTINGS_PATH": str(user / "policy"),  # or the developer's own would be read
         "AFTERWORD_INJECT_DEADLINE_MS": "1500",  # tests share a busy machine
         "AFTERWORD_UI_PORT": "0",
         "AFTERWORD_REDIS_SERVER": os.environ.get("TEST_REDIS_SERVER", ""),  # empty: the one on PATH
