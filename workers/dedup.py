@@ -5,6 +5,7 @@ from collections import Counter
 from functools import partial
 from typing import Any
 
+from ..producers.marks import clear_marks
 from ..producers.payloads import SET_ASIDE, Item, scrub_items
 from ..producers.requests import scrub_request
 from ..shared import bus, keys
@@ -48,6 +49,7 @@ class DedupWorker(PoolWorker):
                     queue_receipt(db, entry["reply"], reply, urgent=entry["urgent"] and not _merges(entry))
             if any(entry.get("write", {}).get("op") in _CHANGE_PAUSES for entry in entries.values()):
                 self._post_pauses()  # before any receipt can be sent
+        clear_marks(self.runtime.home, (entry["delivery"] for entry in entries.values()))
         for entry_id in entries:
             self.runtime.measures.time(
                 "latency", "stored", self.runtime.redis_time() - bus.entry_time(entry_id)
