@@ -7,8 +7,8 @@ import socket
 import sqlite3
 import time
 from collections import Counter
-from collections.abc import Callable
-from contextlib import closing, suppress
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
 
 import redis
 from filelock import FileLock
@@ -26,7 +26,7 @@ from ..shared.health import live_heartbeats
 from ..shared.release import installed
 from ..shared.scrub import Scrubber
 from ..shared.store.authors import adopt
-from ..shared.store.database import open_database, transaction
+from ..shared.store.database import open_database, require_sqlite, transaction
 from ..shared.store.migrations import refuse_newer
 from ..shared.store.transcripts import leave_to_relay
 from . import processes
@@ -66,6 +66,7 @@ def start(home: Home, settings: Settings, *, renew: bool = False, on_demand: boo
             if fresh := not processes.supervisor(home) or _is_outdated(last, settings, parts, renew):
                 _start_afresh(home, settings, parts, last)
             home.stopped_marker.unlink(missing_ok=True)
+            home.restart_marker.unlink(missing_ok=True)
             _wait(
                 lambda: _has_begun(home, settings),
                 settings.start_timeout,
@@ -104,6 +105,22 @@ def stop(home: Home) -> bool:
         home.restart_marker.unlink(missing_ok=True)
         home.stopped_marker.touch(0o600)
         return _stop(home)
+
+
+@contextmanager
+def interrupted(home: Home) -> Iterator[None]:
+    """Keeps the stack stopped for the block. However that ends, it is not taken for `down`."""
+    home.create()
+    with _lock(home):
+        if not (was_down := home.is_down()):
+            home.restart_marker.touch(0o600)
+        try:
+            _stop(home)
+            yield
+        finally:
+            if not was_down:
+                home.stopped_marker.unlink(missing_ok=True)
+                home.restart_marker.unlink(missing_ok=True)
 
 
 def note_start_error(home: Home, error: AfterwordError) -> None:
@@ -170,6 +187,8 @@ def _start_afresh(home: Home, settings: Settings, parts: list[str], last: Launch
     """Checks what can be checked before anything is stopped, and migrates only when no old worker runs."""
     if shutil.disk_usage(home.root).free < _START_BYTES:  # a Redis that still runs holds events meanwhile
         raise Unavailable(f"The disk that holds {home.root} is full. Free some space, then `afterword up`.")
+    if Part.STORE in parts:
+        require_sqlite()
     Scrubber(scrub_patterns(home))
     environment = environment_for(home, settings)
     if Part.STORE in parts and home.database.exists():
