@@ -21,7 +21,8 @@ def drain(home: Home, settings: Settings, timeout: float | None) -> None:
         status = read_status(home, settings, counts=False)
         waiting = _waiting(status)
         states = {stage.state for stage in status.stages.values()}
-        hopeless = states & {"stalled", "suspended"} or status.model.state == ModelState.FAILED
+        is_stuck = states & {"stalled", "suspended"}
+        hopeless = is_stuck or status.store_damaged or status.model.state == ModelState.FAILED
         if status.healthy or status.is_starting:
             last_whole = time.monotonic()
         if hopeless or time.monotonic() - last_whole > RESTART_SECONDS:

@@ -60,6 +60,7 @@ def _gauges(status: Status) -> Iterator[Metric]:
         ("healthy", "Whether `afterword status` finds no problem.", status.healthy),
         ("spooled_events", "Events in this machine's spool.", status.spool),
         ("dropped_events", "Events that this machine's hooks could not spool.", status.hook_failures),
+        ("lost_events", "Hook events that died with Redis in the last 30 days.", status.lost_events),
         (
             "set_aside_items",
             "Items that could not be processed.",

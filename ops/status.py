@@ -10,15 +10,18 @@ import redis
 from ..config.home import Home
 from ..config.membership import Part, author_of, membership, parts_of
 from ..config.settings import Settings
+from ..producers.losses import count_lost
 from ..producers.relay_ledger import RelayLedger
 from ..shared import bus, keys
 from ..shared.claims import store_claim
 from ..shared.embedding.model import compiled_model
-from ..shared.errors import AfterwordError
+from ..shared.errors import AfterwordError, StoreDamaged
 from ..shared.health import ModelReport, ModelState, live_heartbeats, model_report
 from ..shared.keys import Stage
+from ..shared.store.damage import known_damage
 from ..shared.store.database import open_database, transaction
 from ..shared.store.report import store_report
+from ..shared.store.transcripts import StoredLedger
 from . import processes
 from .joining import why_unreachable
 from .launch import last_launch
@@ -57,17 +60,34 @@ def read_status(home: Home, settings: Settings, *, counts: bool = True, here: bo
     except redis.RedisError as error:
         status.running = False
         status.problems.append(_why_no_redis(home, settings, signs, error))
+    status.lost_events = count_lost(home, None, stack_runs=status.running or signs.supervised)
     if Part.STORE in parts and home.database.exists():
-        with closing(open_database(home.database)) as db, transaction(db, write=False):
-            report = store_report(db, status.author, counts=counts)
+        report = _read_store(home, status, signs, counts)
     if report:
         _take_report(status, report)
-    elif Part.STORE not in parts:  # not known, which is not the same as none
+    elif Part.STORE not in parts or status.store_damaged:  # not known, which is not the same as none
         status.records, status.indexes = {}, {}
     if status.running:
         judge(home, parts, status, signs, here=here)
     status.healthy = not status.problems
     return status
+
+
+def _read_store(home: Home, status: Status, signs: Signs, counts: bool) -> Fields | None:
+    """Reads few of the store's pages, so it also reports damage that another process has met."""
+    report, damage = None, known_damage(home.database)
+    try:
+        with closing(open_database(home.database)) as db, transaction(db, write=False):
+            report = store_report(db, status.author, counts=counts)
+            if status.lost_events:
+                stack_runs = status.running or signs.supervised
+                status.lost_events = count_lost(home, StoredLedger(db), stack_runs=stack_runs)
+    except StoreDamaged as error:
+        damage = error
+    if damage:
+        status.store_damaged = True
+        status.problems.insert(0, str(damage))
+    return report
 
 
 def _why_no_redis(home: Home, settings: Settings, signs: Signs, error: redis.RedisError) -> str:

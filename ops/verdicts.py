@@ -41,6 +41,8 @@ class Status:
     set_aside: int = 0
     last_set_aside: str | None = None
     hook_failures: int = 0
+    lost_events: int = 0  # those that died with Redis, and that no transcript brings back
+    store_damaged: bool = False
     pauses: list[dict[str, Any]] = field(default_factory=list)
     author: str | None = None
     # The rest only with a shared Redis.

@@ -16,9 +16,14 @@ REDIS_SECONDS = 0.3
 START_AGAIN_SECONDS = 10
 EVENT_BYTES = 16 * 2**20
 WAITING_EVENTS, WAITING_BYTES = 50_000, 256 * 2**20
+# Redis knows its own size at once. The stream's takes a walk, so it is asked only when the first is too much.
+SIZE = (
+    b"local all = tonumber(redis.call('INFO', 'memory'):match('used_memory:(%d+)')) "
+    b"return all < tonumber(ARGV[1]) and all or redis.call('MEMORY', 'USAGE', KEYS[1], 'SAMPLES', 0) or 0"
+)
 STATE = (
     b"EXISTS afterword:alive\r\nBITFIELD afterword:serving GET u32 0\r\n"
-    b"XLEN afterword:events\r\nMEMORY USAGE afterword:events\r\n"
+    b'XLEN afterword:events\r\nEVAL "%b" 1 afterword:events %d\r\n' % (SIZE, WAITING_BYTES)
 )
 
 
@@ -55,9 +60,29 @@ def connect(name: str) -> _socket.socket:
     return connection
 
 
-def exchange(home: bytes, fields: "dict[bytes, bytes]") -> "tuple[bool, bool]":
-    """Whether Redis or the relay took the event, and whether the stack is alive."""
-    sent = alive = False
+def leave_mark(fields: "dict[bytes, bytes]") -> bool:
+    """Leaves the file by which this event is counted if it is lost. marks.py describes it."""
+    transcript = b"".join(fields[b"payload"].partition(b'"transcript_path"')[2][:4096].split(b'"')[1:2])
+    try:
+        mark = posix.open(b"unstored/" + fields[b"delivery"], posix.O_WRONLY | posix.O_CREAT, 0o600)
+        posix.write(mark, b"%d" % (int.from_bytes(transcript[-40:]) % (2**61 - 1)))
+    except OSError:
+        return False
+    return True
+
+
+def hand_to_keeper(fields: "dict[bytes, bytes]") -> bool:
+    """Gives the intake a second copy, which it spools if Redis dies."""
+    try:
+        connect("keeper.sock").sendall(marshal.dumps(fields))
+    except OSError:
+        return False
+    return True
+
+
+def exchange(home: bytes, fields: "dict[bytes, bytes]") -> "tuple[bool, bool, bool]":
+    """Whether Redis or the relay took the event, whether it would outlive Redis, and whether all runs."""
+    sent = safe = alive = False
     try:
         posix.chdir(home + b"/run")  # a socket's path must be short
         if posix.access("relay.sock", posix.F_OK):
@@ -65,22 +90,26 @@ def exchange(home: bytes, fields: "dict[bytes, bytes]") -> "tuple[bool, bool]":
             connection.sendall(marshal.dumps(fields))
             connection.settimeout(REDIS_SECONDS + len(fields[b"payload"]) / 1e6)  # it scrubs first
             state = connection.recv(5)
-            alive, sent = bool(state[0]), True
+            alive, sent, safe = bool(state[0]), True, True
             print_relayed(connection, float(fields[b"time"]) + int.from_bytes(state[1:]) / 1000)
-            return sent, alive
+            return sent, safe, alive
         connection = connect("redis.sock")
         # BITFIELD reads a number in two lines, whether or not its key exists.
         running, _, patience, waiting, size = (int(line[1:]) for line in call(connection, STATE, 5)[:5])
         if waiting < WAITING_EVENTS and size < WAITING_BYTES:
+            # A call that has not run yet only asks a question, so nothing is lost with it.
+            only_asks = b'reToolUse"' in fields[b"payload"] or b'"before_tool"' in fields[b"payload"]
+            marked = not only_asks and leave_mark(fields)
             added = call(connection, append(b"afterword:events", fields), 2)[0][:1] == b"$"
             # Checked after sending: either `down` finds this event in Redis, or we see its marker.
             sent = added and not posix.access("stopped", posix.F_OK)
+            safe = sent and (only_asks or (marked and hand_to_keeper(fields)))
         alive = bool(running)
         if sent and fields[b"payload"]:
             print_reply(connection, fields, patience / 1000)
     except (OSError, LookupError, ValueError):
         pass
-    return sent, alive
+    return sent, safe, alive
 
 
 def print_relayed(connection: _socket.socket, until: float) -> None:
@@ -137,14 +166,14 @@ def main() -> None:
         fields |= {b"payload": b"", b"oversized": b"1"}
     elif not fields[b"payload"].strip():
         return
-    sent, alive = exchange(home, fields)
-    if not (sent and (alive or is_starting())):
+    sent, safe, alive = exchange(home, fields)
+    if not (safe and (alive or is_starting())):
         # Without `site` the installed package is not on the path, but it is the folder above.
         package = sys.modules["afterword"] = type(sys)("afterword")
         package.__path__ = [__file__.rsplit("/", 2)[0]]
         from afterword.producers.hook_fallback import fall_back
 
-        fall_back(home, fields, sent=sent, alive=alive)
+        fall_back(home, fields, sent=sent, safe=safe, alive=alive)
 
 
 if __name__ == "__main__":

@@ -9,45 +9,49 @@ from pathlib import Path
 
 from ..config.home import Home
 from ..shared.errors import AfterwordError
+from .marks import clear_marks
 
 START_AGAIN_SECONDS = 10
 _FAILURE_LOG_BYTES = 1_000_000
 
 
-def fall_back(root: bytes, fields: dict[bytes, bytes], *, sent: bool, alive: bool) -> None:
+def fall_back(root: bytes, fields: dict[bytes, bytes], *, sent: bool, safe: bool, alive: bool) -> None:
+    """An event that was `sent` but is not `safe` is in Redis alone, so it is spooled as well."""
     os.umask(0o077)
     home = Home(Path(os.fsdecode(root)))
     home.create()
 
+    def note_unspooled(reason: str) -> None:
+        if not sent:
+            _note_failure(home, reason)
+            clear_marks(home, [fields[b"delivery"].decode()])  # or it would be counted twice
+
     def give_up(*_: object) -> None:
-        _note_failure(home, "scrubbing ran past the hook's deadline")
+        note_unspooled("scrubbing ran past the hook's deadline")
         os._exit(0)
 
     if not alive:  # first: on a busy machine, every hook may run out of time in what follows
         with suppress(OSError):
             _start_stack(home)
-    if sent:
+    if safe:
         return
     signal.signal(signal.SIGALRM, give_up)
     try:
-        _spool(home, {name.decode(): value for name, value in fields.items()})
+        _spool(home, {name.decode(): value for name, value in fields.items()}, was_asked=sent)
     except Exception as error:
-        _note_failure(
-            home, str(error) if isinstance(error, AfterwordError | OSError) else type(error).__name__
-        )
+        note_unspooled(str(error) if isinstance(error, AfterwordError | OSError) else type(error).__name__)
 
 
-def _spool(home: Home, entry: dict[str, bytes]) -> None:
+def _spool(home: Home, entry: dict[str, bytes], *, was_asked: bool) -> None:
     """These imports are most of the slow path's time."""
     from ..config.settings_file import scrub_patterns
     from ..shared.scrub import Scrubber
     from ..shared.serving.unanswered import owe_opening
     from .adapters import occasion_in
-    from .payloads import scrub_hook_entry
-    from .spool import write_spool
+    from .spool import spool_hook_entries
 
-    write_spool(home, scrub_hook_entry(entry, Scrubber(scrub_patterns(home))))
-    if occasion := occasion_in(entry)[1]:
+    spool_hook_entries(home, [entry], Scrubber(scrub_patterns(home)))
+    if not was_asked and (occasion := occasion_in(entry)[1]):
         owe_opening(home, occasion)
 
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import math
 import os
 import stat
 import time
@@ -58,15 +59,21 @@ def send(connection: Redis, stream: str, payload: dict[str, Any], seconds: float
 
 
 def refuse_if_full(connection: Redis) -> None:
-    pipeline = connection.pipeline(transaction=False).xlen(keys.EVENTS).memory_usage(keys.EVENTS)
-    waiting, size = pipeline.execute(raise_on_error=False)  # a hosted Redis may refuse the second
-    if isinstance(waiting, Exception):
-        raise waiting
-    if waiting >= limits.WAITING_EVENTS or (isinstance(size, int) and size >= limits.WAITING_BYTES):
+    if connection.xlen(keys.EVENTS) >= limits.WAITING_EVENTS or _holds_too_many_bytes(connection):
         raise Unavailable(
             f"The pipeline is full: it takes {limits.WAITING_EVENTS:,} waiting events, or "
             f"{limits.WAITING_BYTES // 2**20} MiB. `afterword status` names the stage that is behind."
         )
+
+
+def _holds_too_many_bytes(connection: Redis) -> bool:
+    """Redis knows its own size at once. The stream's takes a walk, since a sample can be far off."""
+    with suppress(redis.ResponseError):  # a hosted Redis may refuse either question
+        if connection.info("memory").get("used_memory", math.inf) < limits.WAITING_BYTES:
+            return False
+    with suppress(redis.ResponseError):
+        return (connection.memory_usage(keys.EVENTS, samples=0) or 0) >= limits.WAITING_BYTES
+    return False
 
 
 def ensure_group(connection: Redis, stream: str) -> None:

@@ -66,11 +66,15 @@ def test_the_constants_that_the_hook_repeats_equal_their_originals(tmp_path):
     assert (hook.WAITING_EVENTS, hook.WAITING_BYTES) == (limits.WAITING_EVENTS, limits.WAITING_BYTES)
     assert hook.START_AGAIN_SECONDS == hook_fallback.START_AGAIN_SECONDS
     assert home.socket.parent == home.stopped_marker.parent == tmp_path / "run"
+    assert hook.STATE.startswith(
+        f"EXISTS {keys.ALIVE}\r\nBITFIELD {keys.SERVING} GET u32 0\r\nXLEN {keys.EVENTS}\r\n".encode()
+    )
+    assert hook.STATE.endswith(f" 1 {keys.EVENTS} {limits.WAITING_BYTES}\r\n".encode())
     assert literals >= {
+        home.keeper_socket.name,
+        f"{home.unstored.name}/".encode(),
         keys.EVENTS.encode(),
         keys.REQUESTS.encode(),
-        f"EXISTS {keys.ALIVE}\r\nBITFIELD {keys.SERVING} GET u32 0\r\n"
-        f"XLEN {keys.EVENTS}\r\nMEMORY USAGE {keys.EVENTS}\r\n".encode(),
         str(limits.WAITING_REQUESTS).encode(),
         home.relay_socket.name,
         keys.Form.PRINTED.encode(),

@@ -1,20 +1,26 @@
 """The intake: hands new entries to the scrub pool, and hands out again what a dead worker left."""
 
+import signal
 import sqlite3
+import sys
 import time
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager, suppress
 
+from ..producers.losses import tidy_marks
 from ..producers.payloads import Item
 from ..producers.publisher import Publisher
 from ..shared import bus, keys
+from ..shared.errors import StoreDamaged
 from ..shared.keys import Stage
 from ..shared.knowledge.watching import Watcher
 from ..shared.store import schedule
+from ..shared.store.damage import naming_damage
 from ..shared.store.database import open_database
 from ..shared.store.queues import has_undone
 from ..shared.store.transcripts import StoredLedger
-from .backfill import PATIENCE_SECONDS, POLL_SECONDS, Backfill
+from .backfill import PATIENCE_SECONDS, POLL_SECONDS, SWEEP_SECONDS, Backfill
+from .keeper import Keeper
 from .pool import enqueue, queue_of, wake
 from .runtime import Runtime
 
@@ -34,8 +40,16 @@ class Intake:
         )
 
     def run(self) -> None:
+        signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+        try:
+            self._serve()
+        finally:
+            self._runtime.before_exit()
+
+    def _serve(self) -> None:
         bus.ensure_group(self._redis, keys.EVENTS)
         if not self._runtime.settings.server:  # or else it is the relay's work
+            Keeper(self._runtime).start()
             self._runtime.in_background(self._backfill)
         self._runtime.start_heartbeat()
         last_tick = 0.0
@@ -44,17 +58,32 @@ class Intake:
             if time.monotonic() - last_tick >= TICK_SECONDS:
                 last_tick = time.monotonic()
                 self._dispatch_lost()
-                self._wake_pools()
-                self._knowledge.tick(self._runtime.db, self._redis)
+                with self._outlasting_damage():
+                    self._wake_pools()
+                    self._knowledge.tick(self._runtime.db, self._redis)
+
+    @contextmanager
+    def _outlasting_damage(self) -> Iterator[None]:
+        """The intake stays up on a damaged store, so that writes reach the stage that can tell them why."""
+        with suppress(StoreDamaged), naming_damage(self._runtime.home.database):
+            yield
 
     def _backfill(self) -> None:
+        while True:
+            with self._outlasting_damage(), closing(open_database(self._runtime.home.database)) as db:
+                self._backfill_from(StoredLedger(db))
+            time.sleep(SWEEP_SECONDS)
+
+    def _backfill_from(self, ledger: StoredLedger) -> None:
         def publish(items: Iterable[Item]) -> None:
             Publisher(self._redis, urgent=True, patience=PATIENCE_SECONDS).publish(items)
 
-        home = self._runtime.home
-        backfill = Backfill(home, StoredLedger(open_database(home.database)), publish)
+        backfill, next_tidying = Backfill(self._runtime.home, ledger, publish), 0.0
         while True:
             backfill.step()
+            if time.monotonic() >= next_tidying:
+                tidy_marks(self._runtime.home, ledger)
+                next_tidying = time.monotonic() + SWEEP_SECONDS
             self._redis.blpop([keys.CATCH_UP], POLL_SECONDS)
 
     def _wake_pools(self) -> None:

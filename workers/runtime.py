@@ -5,6 +5,7 @@ import json
 import os
 import socket
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property
 
@@ -29,6 +30,7 @@ class Runtime(Process):
         self.error: str | None = None
         self.preparing = False
         self.measures = Measures()
+        self.before_exit: Callable[[], None] = lambda: None  # must be safe to call from any thread
         self._worked = False
         with pausing_on_failure():
             self.redis = bus.connect(self.home, REDIS_TIMEOUT_SECONDS, self.settings.redis_url)
@@ -45,6 +47,15 @@ class Runtime(Process):
     def redis_time(self) -> float:
         """Deadlines and heartbeats go by Redis's clock, since those of two machines may differ."""
         return time.time() + self.clock_offset
+
+    def in_background(self, task: Callable[[], None]) -> None:
+        def with_last_word() -> None:
+            try:
+                task()
+            finally:
+                self.before_exit()
+
+        super().in_background(with_last_word)
 
     def start_heartbeat(self) -> None:
         self.measures.count("starts", self.stage)
@@ -77,6 +88,7 @@ class Runtime(Process):
             # redis-py reconnects in silence, but what this process had told the old Redis is gone.
             if self.redis.get(keys.REDIS_RUN) != self._redis_run:
                 log.warning("Redis was restarted, so this worker starts again")
+                self.before_exit()
                 os._exit(1)
             self.clock_offset = bus.clock_offset(self.redis)
             self._keep_claim()

@@ -14,6 +14,7 @@ from ...config.settings import Settings, current_home, load_settings
 from ...ops import joining, processes, stack
 from ...ops.status import read_status
 from ...ops.verdicts import Status
+from ...producers.losses import COUNTED_DAYS
 from ...shared.health import ModelState
 from ..client import Client
 from .output import AsJson, complain, console, counted, print_json, printable, say, table
@@ -132,6 +133,8 @@ def _print_status(report: Status) -> None:
             if report.hook_failures
             else ""
         ),
+        "lost": report.lost_events
+        and f"{counted(report.lost_events, 'hook event')} died with Redis in the last {COUNTED_DAYS} days",
         "set aside": report.records
         and counted(report.set_aside, "item")
         + (f"; the last because {report.last_set_aside}" if report.last_set_aside else ""),
