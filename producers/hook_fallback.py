@@ -30,7 +30,9 @@ def fall_back(root: bytes, fields: dict[bytes, bytes], *, sent: bool, safe: bool
         note_unspooled("scrubbing ran past the hook's deadline")
         os._exit(0)
 
-    if not alive:  # first: on a busy machine, every hook may run out of time in what follows
+    # First, since on a busy machine every hook may run out of time in what follows. A restart that was
+    # killed early leaves a live stack behind its markers.
+    if not alive or home.restart_marker.exists():
         with suppress(OSError):
             _start_stack(home)
     if safe:

@@ -17,7 +17,7 @@ from pydantic import SecretStr
 
 from ..config.home import Home
 from . import keys, limits
-from .errors import AfterwordError, InvalidInput, NotFound, Unavailable
+from .errors import AfterwordError, InvalidInput, NotFound, StoreDamaged, Unavailable
 
 # redis-py types each reply as a union over its protocols and its async client.
 Redis = Any
@@ -26,7 +26,7 @@ Entry = tuple[str, dict[str, bytes]]
 REPLY_SECONDS = 120
 CONNECT_SECONDS = 3
 _SOCKET_PATH_BYTES = 100
-_ERRORS = {error.__name__: error for error in (InvalidInput, NotFound, Unavailable)}
+_ERRORS = {error.__name__: error for error in (InvalidInput, NotFound, StoreDamaged, Unavailable)}
 
 
 def connect(home: Home, timeout: float, url: SecretStr | None = None) -> Redis:

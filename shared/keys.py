@@ -57,6 +57,8 @@ PROGRESS = "afterword:progress"
 MEASURES = "afterword:measures"
 # Hash: an author to their pauses, as JSON, if Redis is shared.
 PAUSES = "afterword:pauses"
+# Hash: the names, folders and remotes of a team's projects as JSON, and its `version`, if Redis is shared.
+PROJECTS = "afterword:projects"
 # JSON: the machine that keeps the store, if Redis is shared.
 STORE = "afterword:store"
 # Flag that expires unless the intake runs as it should. A hook that finds it missing starts the stack.

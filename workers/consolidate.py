@@ -15,6 +15,7 @@ from ..shared.health import ModelState, model_report
 from ..shared.keys import Stage
 from ..shared.project import Location
 from ..shared.store import memories, schedule
+from ..shared.store.damage import is_damage, naming_damage
 from ..shared.store.database import Database, transaction
 from ..shared.store.projects import find_project
 from ..shared.store.queues import queue_receipt
@@ -48,7 +49,8 @@ class ConsolidateWorker(PoolWorker):
         steps.learn(self._run(db), schedule.ended_sessions(db))
         while request := schedule.next_run(db):
             try:
-                reply = self._serve(json.loads(request["options"]))
+                with naming_damage(self.runtime.home.database):
+                    reply = self._serve(json.loads(request["options"]))
             except _WORTH_ANOTHER_TRY:
                 raise
             except AfterwordError as error:
@@ -117,6 +119,6 @@ class ConsolidateWorker(PoolWorker):
 
 
 def _on_fault(error: Exception) -> None:
-    if isinstance(error, _WORTH_ANOTHER_TRY):
+    if isinstance(error, _WORTH_ANOTHER_TRY) or is_damage(error):
         raise error
     log.warning("a piece of work was set aside", reason=without_text(error))

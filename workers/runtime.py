@@ -16,7 +16,7 @@ from ..shared.errors import Unavailable
 from ..shared.health import BEAT_SECONDS, SILENT_SECONDS, Heartbeat, heartbeats
 from ..shared.keys import Stage
 from ..shared.measures import Measures
-from ..shared.store.database import Database, open_database
+from ..shared.store.database import Database, open_database, require_sqlite
 from .process import Process, log, pausing_on_failure
 
 REDIS_TIMEOUT_SECONDS = 30
@@ -33,6 +33,8 @@ class Runtime(Process):
         self.before_exit: Callable[[], None] = lambda: None  # must be safe to call from any thread
         self._worked = False
         with pausing_on_failure():
+            if stage in STORE_STAGES:
+                require_sqlite()
             self.redis = bus.connect(self.home, REDIS_TIMEOUT_SECONDS, self.settings.redis_url)
             mine = os.urandom(8)
             self._redis_run = self.redis.set(keys.REDIS_RUN, mine, nx=True, get=True) or mine

@@ -71,9 +71,7 @@ def test_a_hook_that_finds_no_keeper_spools_as_well(fragile, session, project):
     assert fragile.texts(project) == texts
 
 
-def test_what_dies_with_both_copies_is_counted_unless_transcribed(
-    fragile, session, project, tmp_path
-):
+def test_what_dies_with_both_copies_is_counted_unless_transcribed(fragile, session, project, tmp_path):
     lost = fragile.status().lost_events
     with_transcript = type(session)(session.folder, tmp_path / "kept")
     fragile.hook(with_transcript.prompt("Before the crash"))
