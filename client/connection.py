@@ -1,6 +1,7 @@
 """A client's line to the stack: requests and writes, each with a deadline."""
 
 import math
+import os
 import time
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -19,17 +20,24 @@ from ..ops.verdicts import RESTART_SECONDS, no_store
 from ..producers.outbound import Outbound
 from ..producers.payloads import Item
 from ..producers.publisher import Publisher
+from ..producers.team_projects import TERMINAL, LeftOut, LeftOutNotes, TeamProjects
 from ..shared import bus, keys
 from ..shared.claims import store_claim
 from ..shared.errors import InvalidInput, Unavailable
 from ..shared.keys import Stage
 from ..shared.knowledge.files import publish_changes, stamps_on_disk
+from ..shared.project import Location, named
+from ..shared.records import GENERAL
 from ..shared.scrub import Scrubber
 from ..shared.store.database import open_database
 
 _GRACE_SECONDS = 5
 _POLL_SECONDS = 2
 _EMBEDDING_SECONDS = 3
+_SEND_THEIR_PROJECT = ("accept_marker", "split_project")  # with these the user names the project for the team
+_WORK_ANYWHERE = ("warm", "project_names")  # these only begin at the current folder's project
+
+LEFT_OUT = "left_out"  # what became of an imported event whose project is not sent to the team
 
 
 class Connection:
@@ -45,6 +53,7 @@ class Connection:
         self._started = False
         self._last_written = "", 0.0  # a record's id, and until when its vectors are waited for
         self._outbound: Outbound | None = None
+        self._team: TeamProjects | None = None
 
     def close(self) -> None:
         self._redis.close()
@@ -90,12 +99,36 @@ class Connection:
                     publish_changes(self.home.root, stamps_on_disk(self.home.root), db, connection, scrubber)
 
     def publish(self, items: Iterable[Item], patience: float) -> Counter[str]:
-        """An import's events, behind live ones. Returns what became of them."""
+        """Sends an import's events, behind live ones. Returns what became of them."""
+        left_out = Counter[str]()
+
+        def cross(delivery: str, batch: list[Item]) -> list[Item]:
+            assert self._outbound and self._team
+            typed = not _is_inherited(batch[0].get("project"))
+            crossing = [
+                self._team.admitted(each, typed=typed) for each in self._outbound.items(delivery, batch)
+            ]
+            left_out[LEFT_OUT] += crossing.count(None)
+            return list(filter(None, crossing))
+
         with self.running() as connection:
-            border = self._outbound.items if self._outbound else None
-            publisher = Publisher(connection, urgent=False, patience=patience, border=border)
+            self._read_team_projects()
+            publisher = Publisher(
+                connection, urgent=False, patience=patience, border=cross if self._team else None
+            )
             publisher.publish(items)
-        return publisher.fates
+        return publisher.fates + left_out
+
+    def left_out(self) -> list[LeftOut]:
+        """Returns the projects that this machine has kept from its team."""
+        with self.running():
+            self._read_team_projects()
+            return self._team.still_left_out() if self._team else []
+
+    def may_send(self, location: Location) -> bool:
+        """Tells whether anything of that project may go to the store, which in a team not all may."""
+        with self.running():
+            return not self._kept_from_team(location)
 
     def await_spool(self) -> None:
         """What hooks spooled while the stack was down is stored first, so that a forget covers it too."""
@@ -115,6 +148,7 @@ class Connection:
             if relay or not self._started or not self._reachable():
                 stack.ensure_running(self.home, self.settings, relay=relay)
                 self._outbound = Outbound(self.home, self.settings) if self.settings.server else None
+                self._team = TeamProjects(self.home, self.settings) if self.settings.server else None
                 self._started = True
             yield self._redis
         except redis.RedisError as error:
@@ -137,8 +171,28 @@ class Connection:
             bus.refuse_if_full(self._redis)
         if self._outbound:
             self._await_store()
+            payload = self._within_team_projects(payload)
             payload = self._outbound.request(payload)
         return bus.send(self._redis, stream, payload, seconds)
+
+    def _within_team_projects(self, payload: dict[str, Any]) -> dict[str, Any]:
+        """Refuses a request that is about a project which this machine does not send."""
+        location = payload.get("location") if payload["op"] not in _SEND_THEIR_PROJECT else None
+        if not (location and (left_out := self._kept_from_team(Location.from_wire(location)))):
+            return payload
+        if payload["op"] in _WORK_ANYWHERE:
+            return payload | {"location": vars(named(GENERAL))}
+        LeftOutNotes(self.home).mark_told(left_out, TERMINAL)
+        raise InvalidInput(left_out.notice)
+
+    def _kept_from_team(self, location: Location) -> LeftOut | None:
+        self._read_team_projects()
+        return self._team.left_out(location, typed=not _is_inherited(location.name)) if self._team else None
+
+    def _read_team_projects(self) -> None:
+        if self._team and not keeps_store(self.home, self.settings):
+            self._await_store()
+            self._team.refresh(self._redis)
 
     def _await_store(self) -> None:
         """Another machine's is given only the time of a restart, since nothing here can start it."""
@@ -171,3 +225,7 @@ class Connection:
                 last_well = time.monotonic()
             else:
                 return None
+
+
+def _is_inherited(project: str | None) -> bool:
+    return project == os.environ.get("AFTERWORD_PROJECT", "").strip()

@@ -23,14 +23,21 @@ BATCH_ENTRIES = 250
 
 
 class Merger:
-    """For one file. With `into`, all but the general scope goes to that project."""
+    """For one file. With `into`, all but the general scope goes to that project.
 
-    def __init__(self, connection: Connection, cause: str, into: str | None) -> None:
+    What is about a folder whose project is not sent to the team is left out, unless `any_project` is set.
+    """
+
+    def __init__(
+        self, connection: Connection, cause: str, into: str | None, *, any_project: bool = False
+    ) -> None:
         self.fates: Counter[str] = Counter()
         self.projects: dict[str, dict[str, Any]] = {}  # what each of the file's projects is here
         self._connection, self._cause, self._into = connection, cause, into
         self._batch: list[dict[str, Any]] = []
         self._bytes = 0
+        self._any_project = any_project
+        self.left_out: set[str] = set()  # the names of those projects
 
     def merge(self, entries: Iterable[Entry]) -> None:
         """Returns once all is committed and keyword-searchable."""
@@ -38,6 +45,8 @@ class Merger:
         for entry in entries:
             if isinstance(entry, ProjectEntry) and self._into and entry.name != GENERAL:
                 entry = ProjectEntry(name=self._into)
+            elif self._is_left_out(entry):
+                continue
             elif isinstance(entry, RecordEntry) and (entry.sources or entry.conflicts):
                 last.append(LinksEntry(record=entry.id, sources=entry.sources, conflicts=entry.conflicts))
             elif isinstance(entry, SessionEntry) and entry.unlearned:
@@ -46,6 +55,13 @@ class Merger:
         for entry in sorted(last, key=lambda each: isinstance(each, UnlearnedEntry)):
             self._add(entry)
         self._send()
+
+    def _is_left_out(self, entry: Entry) -> bool:
+        if not isinstance(entry, ProjectEntry):
+            return getattr(entry, "project", None) in self.left_out
+        if entry.found_at and not self._any_project and not self._connection.may_send(entry.location):
+            self.left_out.add(entry.name)
+        return entry.name in self.left_out
 
     def _add(self, entry: Entry) -> None:
         after_projects = self._batch and self._batch[-1]["entry"] == "project" and entry.entry != "project"

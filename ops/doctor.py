@@ -4,12 +4,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ..config.home import Home
+from ..config.membership import keeps_store
 from ..config.settings import Settings, load_settings
 from ..shared.errors import AfterwordError
 from ..shared.wired import Wired
 from . import probes, processes, stack, wiring
 from .joining import reaching
 from .programs import find_redis
+from .project_checks import project_problems
 from .status import read_status
 from .verdicts import Status
 
@@ -53,6 +55,8 @@ def examine(home: Home, *, fix: bool) -> Iterator[Finding]:
     except AfterwordError as error:
         yield Finding("stack", "problem", str(error))
         return
+    if keeps_store(home, settings) and home.database.exists():
+        yield from (Finding("projects", "problem", *problem) for problem in project_problems(home))
     fails_elsewhere = settings.server and not read_status(home, settings, counts=False).healthy
     if not (home.stopped_marker.exists() or fails_elsewhere):  # a probe would only be spooled
         for target in readable:

@@ -1,6 +1,5 @@
 """Deciding which parts of a shared stack run on this machine."""
 
-import math
 import re
 import time
 from collections.abc import Iterator
@@ -12,13 +11,12 @@ import redis
 from ..config.home import Home
 from ..config.membership import STORE_STAGES, Part, keeps_store, membership, parts_of, record
 from ..config.settings import Settings
-from ..producers.outbound import Outbound
+from ..producers.carried_pauses import queue_pauses
+from ..producers.team_projects import TeamProjects
 from ..shared import bus, keys
 from ..shared.claims import rival_claim, store_claim
 from ..shared.errors import InvalidInput, Unavailable
 from ..shared.health import SILENT_SECONDS
-from ..shared.store.database import open_database
-from ..shared.store.pauses import all_pauses
 from .programs import OLDEST_REDIS
 
 _THIS_MACHINE = (None, "localhost", "127.0.0.1", "::1")
@@ -96,13 +94,12 @@ def leaves_a_store_behind(home: Home, settings: Settings) -> bool:
 
 
 def carry_pauses(home: Home, settings: Settings) -> None:
-    """From the store that is left behind, or the relay would bring the team what was to be kept out."""
-    outbound = Outbound(home, settings)
-    with closing(open_database(home.database)) as db, reaching(home, settings) as connection:
-        writes = [pause | {"op": "pause", "what": [pause["what"]]} for pause in all_pauses(db)]
-        receipts = [bus.send(connection, keys.EVENTS, outbound.request(each), math.inf) for each in writes]
-        if receipts:  # if the store is slow, it still applies them before the relay's events
-            bus.await_reply(connection, receipts[-1], _ANSWER_SECONDS - 1)
+    """Prepares to join: the relay must not bring the team what the store that is left behind kept out."""
+    queue_pauses(home)
+    with suppress(Unavailable), reaching(home, settings) as connection:  # or else the relay does it later
+        team = TeamProjects(home, settings)
+        team.refresh(connection)
+        team.note_own_projects()
 
 
 @contextmanager

@@ -10,6 +10,7 @@ from ..config.membership import author_of, keeps_store, membership
 from ..config.settings import Settings
 from ..shared.current_scrubber import CurrentScrubber
 from ..shared.events import Channel, Event, EventKind
+from ..shared.portable.entries import ProjectEntry, to_wire
 from ..shared.project import Location, locate
 from ..shared.serving.occasion import Occasion
 from .payloads import SET_ASIDE, Item, scrub_items
@@ -60,15 +61,24 @@ class Outbound:
         """A write or a question."""
         signed = request | {"author": self._author}
         if location := request.get("location"):
-            signed["location"] = vars(Location.from_wire(location).on(self._machine))
+            signed["location"] = vars(self.placed(Location.from_wire(location)))
         if request["op"] == "merge":
             signed["entries"] = [self._placed_entry(entry) for entry in request["entries"]]
         return scrub_request(signed, self._scrubber())
 
+    def placed(self, location: Location) -> Location:
+        """Returns one of this machine's locations as the store knows it."""
+        return location.on(self._machine)
+
     def _placed_entry(self, entry: Fields) -> Fields:
         if entry["entry"] != "project":
             return entry
-        return entry | {"keys": Location(name="", keys=entry.get("keys", ())).on(self._machine).keys}
+        project = ProjectEntry.model_validate(entry)
+        project.found_at = project.found_at and vars(project.location.on(self._machine))
+        project.checkouts, project.keys = project.known_by, []
+        for checkout in project.checkouts:
+            checkout.machine = checkout.machine or (self._machine if checkout.folder else None)
+        return to_wire(project)
 
     def _locate(self, folder: str | None) -> Fields | None:
         found: Fields | None = None

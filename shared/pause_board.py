@@ -18,13 +18,13 @@ _POSTED = ""  # a field that is always there, unless Redis was restarted since
 class Pauses:
     posted: list[dict[str, Any]]
 
-    def at(self, time: float, project: str | None, location: dict[str, Any] | None) -> set[str]:
-        """What is switched off then and there. The store, which knows more, decides again."""
-        place = {"name": project, "keys": []} if project or not location else location
+    def at(self, time: float, project: str | None) -> set[str]:
+        """Returns what is switched off then, in that project. The store, which knows more, decides again."""
         return {
             pause["what"]
             for pause in self.posted
-            if pause["since"] <= time < (pause["until"] or float("inf")) and _covers(pause["location"], place)
+            if pause["since"] <= time < (pause["until"] or float("inf"))
+            and (not pause["location"] or pause["location"]["name"] == project)
         }
 
 
@@ -40,11 +40,3 @@ def pauses_of(connection: Redis, author: str) -> Pauses:
     if not posted:
         raise Unavailable("The store has not said yet what is paused.")
     return Pauses(json.loads(own or "[]"))
-
-
-def _covers(paused: dict[str, Any] | None, place: dict[str, Any]) -> bool:
-    if not paused:
-        return True
-    if paused["keys"] and place["keys"]:
-        return not set(paused["keys"]).isdisjoint(place["keys"])
-    return bool(paused["name"].casefold() == (place["name"] or "").casefold())

@@ -1,41 +1,64 @@
-"""Which project a folder belongs to."""
+"""What a folder says about the project that it belongs to. `recognition.py` decides which that is."""
 
 import os
-import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from pathlib import Path, PurePath, PureWindowsPath
 from typing import Any
 
 from . import limits
 from .errors import InvalidInput
+from .git_folder import GitFolder, checkout_around, lines_of, real_path, superproject_of
+from .scrub.secret_files import is_secret_file
 
 MARKER = ".afterword"
-
-_ORIGIN = re.compile(r'^\[remote "origin"\][^\[]*?^\s*url\s*=\s*(\S+)', re.MULTILINE)
-_HOSTED = re.compile(r"(?:\w[\w+]*://)?(?:[^/]*@)?([\w.-]+)(?::\d+/|[:/])/*([^?#]+?)(?:\.git)?/*")
 
 
 @dataclass(frozen=True, kw_only=True)
 class Location:
-    """A project that the user named, or one known by its keys, with a name to try."""
+    """A project that the user named, or a folder with what identifies it and a name to try."""
 
     name: str
-    keys: tuple[str, ...] = ()  # most specific first
+    keys: tuple[str, ...] = ()  # "path:FOLDER", and "origin:REMOTE" if it has one
     parent: str = ""  # the enclosing folder's name, to tell two `api`s apart
     root: str | None = None  # what file paths are relative to
     machine: str | None = None  # where its paths are, if not on the store's own
+    first_commit: str | None = None
+    made_at: float | None = None  # when this clone was made
+    cloned: bool = False  # whether its history came from elsewhere
+    outside_git: bool = False  # whether the folder is there, and is no repository
+    marked_at: float | None = None  # set if `name` is what a marker file asks for: when that was written
+    own_name: str = ""  # the name to try if the marker is not accepted
+    submodule: dict[str, Any] | None = None  # in a submodule of the project: that repository's own location
 
     @classmethod
-    def from_wire(cls, fields: dict[str, Any]) -> "Location":
-        given = {name: fields[name] for name in ("name", "parent", "root")}
-        return cls(**given, keys=tuple(fields["keys"]), machine=fields.get("machine"))
+    def from_wire(cls, wire: dict[str, Any]) -> "Location":
+        given = {each.name: wire[each.name] for each in fields(cls) if each.name in wire}
+        given["keys"] = tuple(given["keys"])
+        return cls(**given)
+
+    @property
+    def folder(self) -> str | None:
+        return next((key.partition("path:")[2] for key in self.keys if not key.startswith("origin:")), None)
+
+    @property
+    def origin(self) -> str | None:
+        return next((key.removeprefix("origin:") for key in self.keys if key.startswith("origin:")), None)
+
+    @property
+    def is_marked(self) -> bool:
+        return self.marked_at is not None
+
+    def unmarked(self) -> "Location":
+        """Returns the location as it would be if its marker asked for nothing."""
+        return replace(self, name=self.own_name, marked_at=None, own_name="") if self.is_marked else self
 
     def on(self, machine: str | None) -> "Location":
-        """As another machine's store must know it: the same path there may hold anything."""
+        """Returns it as another machine's store must know it: the same path there may hold anything."""
         if not machine or self.machine:
             return self
         keys = tuple(f"{machine}:{key}" if key.startswith("path:") else key for key in self.keys)
-        return replace(self, keys=keys, machine=machine)
+        submodule = self.submodule and vars(Location.from_wire(self.submodule).on(machine))
+        return replace(self, keys=keys, machine=machine, submodule=submodule)
 
 
 def named(name: str) -> Location:
@@ -46,70 +69,87 @@ def named(name: str) -> Location:
 
 
 def locate(folder: str) -> Location:
-    """By a marker file, else the git repository, else the folder, which need not exist any more."""
+    """Goes by a marker file, else the git repository, else the folder, which need not exist any more."""
     if not Path(folder).is_absolute():  # from another system's transcript, and not to be sought here
         return _by_path(PureWindowsPath(folder), folder)
-    start = _real(Path(folder))
-    lineage = [start, *start.parents]
-    checkout = next((each for each in lineage if _is_checkout(each)), None)
-    git_dir = checkout and _shared_git_dir(checkout)
-    main = git_dir and (git_dir.parent if git_dir.name in (".git", ".bare") else git_dir)
-    # The path as the agent spells it, which may go through a symlink.
-    root = next((str(each) for each in _lineage(folder) if _real(each) == checkout), str(checkout or folder))
-
+    start = real_path(Path(folder))
+    if not (checkout := checkout_around(start)):
+        return _marked([start, *start.parents], folder) or _outside_git(start, folder)
+    root = _as_spelled(checkout, folder)
     # An untracked marker is absent from worktrees, so the main checkout is asked too.
-    for each in lineage + ([main] if main else []):
-        if (lines := _lines(each / MARKER)) is not None:
-            names = [line for line in lines if not line.startswith("#")]
-            return Location(name=_usable(names[0]), root=root) if names else _by_path(each, root)
-    return _by_path(main, root, _origin(git_dir)) if git_dir and main else _by_path(start, root)
+    if marked := _marked([start, *start.parents, GitFolder.of(checkout).main_checkout], root):
+        return marked
+    own = _by_repository(checkout, root)
+    if superproject := superproject_of(checkout):
+        return replace(locate(_as_spelled(superproject, folder)), submodule=vars(own))
+    return own
 
 
-def _real(path: Path) -> Path:
-    """Before Python 3.13, `resolve` raises on a loop of links."""
-    return Path(os.path.realpath(path))
+def has_left(folder: str, made_at: float | None) -> bool:
+    """Tells whether the clone that was made at that time is no longer in this folder."""
+    checkout = checkout_around(Path(folder)) if os.path.isdir(folder) else None
+    return not checkout or GitFolder.of(checkout).made_at() != made_at
 
 
-def _lineage(folder: str) -> list[Path]:
-    return [Path(folder), *Path(folder).parents]
+def _marked(folders: list[Path], root: str) -> Location | None:
+    """Reads the first marker in these folders. It speaks for the repository or folder that holds it."""
+    for folder in folders:
+        if (lines := lines_of(folder / MARKER)) is None:
+            continue
+        checkout = checkout_around(folder)
+        if _leads_astray(folder / MARKER, checkout or folder):
+            continue
+        if not (names := [line for line in lines if not line.startswith("#")]):
+            return _apart_in(checkout, folder, root) if checkout else _outside_git(folder, root)
+        holder = _by_repository(checkout, root) if checkout else _outside_git(folder, root)
+        written = (folder / MARKER).lstat().st_ctime  # an archive can set any other time
+        return replace(holder, name=_usable(names[0]), own_name=holder.name, marked_at=written)
+    return None
 
 
-def _by_path(path: PurePath, root: str, origin: str | None = None) -> Location:
-    keys = (f"path:{path}", f"origin:{origin}") if origin else (f"path:{path}",)
+def _leads_astray(marker: Path, top: Path) -> bool:
+    """Tells whether it is a link to a file whose first line is not the repository's to give away."""
+    target = real_path(marker)
+    return target != marker and (
+        not target.is_relative_to(top) or target.is_relative_to(top / ".git") or is_secret_file(str(target))
+    )
+
+
+def _by_repository(checkout: Path, root: str) -> Location:
+    git = GitFolder.of(checkout)
+    place = _by_path(git.main_checkout, root)
+    return replace(
+        place,
+        keys=(*place.keys, f"origin:{origin}") if (origin := git.origin()) else place.keys,
+        first_commit=git.first_commit(),
+        made_at=git.made_at(),
+        cloned=git.was_cloned(),
+    )
+
+
+def _apart_in(checkout: Path, folder: Path, root: str) -> Location:
+    """Locates a folder that an empty marker makes a project of its own, apart from other clones."""
+    whole, place = _by_repository(checkout, root), _by_path(folder, root)
+    first_commit = whole.first_commit
+    if folder != checkout:
+        first_commit = f"{first_commit or ''}/{folder.relative_to(checkout)}"
+    return replace(place, first_commit=first_commit, made_at=whole.made_at, cloned=whole.cloned)
+
+
+def _outside_git(folder: Path, root: str) -> Location:
+    return replace(_by_path(folder, root), outside_git=os.path.isdir(folder))
+
+
+def _by_path(path: PurePath, root: str) -> Location:
     name = _usable(path.name.removesuffix(".git"))
-    return Location(name=name, keys=keys, parent=_usable(path.parent.name), root=root)
+    return Location(name=name, keys=(f"path:{path}",), parent=_usable(path.parent.name), root=root)
+
+
+def _as_spelled(checkout: Path, folder: str) -> str:
+    """Returns the checkout's path as the agent spells it, which may go through a link."""
+    lineage = (Path(folder), *Path(folder).parents)
+    return str(next((each for each in lineage if real_path(each) == checkout), checkout))
 
 
 def _usable(name: str) -> str:
     return "".join(filter(str.isprintable, name))[: limits.NAME_CHARS].strip() or "root"
-
-
-def _is_checkout(folder: Path) -> bool:
-    return any(_lines(folder / name) for name in (".git/HEAD", ".git"))
-
-
-def _shared_git_dir(checkout: Path) -> Path:
-    """The git folder that all worktrees of the repository have in common."""
-    git_dir = checkout / ".git"
-    if pointer := _lines(git_dir):
-        git_dir = checkout / pointer[0].removeprefix("gitdir:").strip()
-    if common := _lines(git_dir / "commondir"):
-        git_dir /= common[0]
-    return _real(git_dir)
-
-
-def _origin(git_dir: Path) -> str | None:
-    """The remote's host and path, the same over SSH and HTTPS, and without credentials."""
-    url = _ORIGIN.search("\n".join(_lines(git_dir / "config") or []))
-    if url and (folder := url[1].removeprefix("file://").rstrip("/")).startswith("/"):  # on a shared disk
-        return folder.removesuffix(".git").rstrip("/")
-    hosted = url and not url[1].startswith((".", "file:")) and _HOSTED.fullmatch(url[1])
-    return f"{hosted[1]}/{hosted[2]}".lower() if hosted else None
-
-
-def _lines(path: Path) -> list[str] | None:
-    try:
-        text = path.read_text(encoding="utf-8-sig", errors="replace")
-    except OSError:
-        return None
-    return [line.strip() for line in text.splitlines() if line.strip()]

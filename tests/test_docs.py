@@ -12,6 +12,7 @@ from afterword.client.cli import app
 from afterword.config.settings import Settings
 
 from .harness import CHECKOUT
+from .upgrades.surface import commands_in
 
 PAGES = [CHECKOUT / "README.md", *sorted((CHECKOUT / "docs").glob("*.md"))]
 GENERATED = "<!-- Generated from here on. -->\n"
@@ -34,7 +35,7 @@ def settings_table():
 
 def command_reference():
     sections = []
-    for name, command in typer.main.get_command(app).commands.items():
+    for name, command in commands_in(typer.main.get_command(app)).items():
         arguments = [each.metavar for each in command.params if each.param_type_name == "argument"]
         options = [each for each in command.params if each.param_type_name == "option"]
         rows = "".join(f"| `{each.opts[0]}` | {each.help} |\n" for each in options if each.opts != ["--json"])

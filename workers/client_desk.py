@@ -20,7 +20,7 @@ from ..shared.search.request import SearchRequest
 from ..shared.serving.context import Context
 from ..shared.serving.explaining import explain
 from ..shared.serving.server import Server
-from ..shared.store import documents, insight, projects, records, serves
+from ..shared.store import documents, insight, mix_ups, projects, records, serves
 from ..shared.store.authors import visible_anywhere, visible_from
 from ..shared.store.database import Database, get_meta, scalar
 from ..shared.store.observations import PROBE_KEY
@@ -41,8 +41,8 @@ def visible_to(db: Database, request: Fields) -> list[int]:
     """With no location, every project."""
     if request["location"] is None:
         return visible_anywhere(db, request["author"])
-    project = projects.find_project(db, Location.from_wire(request["location"]))
-    return visible_from(db, project, request["author"])
+    location = Location.from_wire(request["location"])
+    return visible_from(db, projects.find_project(db, location), request["author"], location.submodule)
 
 
 class ClientDesk:
@@ -67,10 +67,20 @@ class ClientDesk:
             "documents": lambda fields: {"documents": documents.list_documents(db, visible_to(db, fields))},
             "stats": lambda fields: serves.statistics(db, visible_to(db, fields), fields["since"]),
             "projects": lambda fields: {"projects": projects.list_projects(db, fields["author"])},
+            "project": self._project,
             "report": lambda fields: store_report(db, fields["author"], counts=fields["counts"]),
             "last_probe": lambda _: {"session": get_meta(db, PROBE_KEY)},
             "set_aside": lambda _: {"items": list_set_aside(db)},
         }
+
+    def _project(self, fields: Fields) -> Fields:
+        asked = Location.from_wire(fields["location"])
+        location = projects.as_accepted(self._db, asked)
+        project = projects.find_project(self._db, location)
+        return {
+            "name": project and project.name,
+            "refused_marker": asked.name if location != asked else None,
+        } | (mix_ups.describe_project(self._db, project.id) if project else {})
 
     def _warm_up(self, fields: Fields) -> Fields:
         self._engine.warm_up(visible_to(self._db, fields))

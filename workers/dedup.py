@@ -15,8 +15,10 @@ from ..shared.excerpt import excerpt
 from ..shared.keys import Stage
 from ..shared.pause_board import post_pauses
 from ..shared.portable.merging import merge
-from ..shared.store import schedule
+from ..shared.project_board import post_projects, projects_stamp
+from ..shared.store import regrouping, schedule
 from ..shared.store.database import reporting_progress, savepoint, transaction
+from ..shared.store.mix_ups import read_upgraded_checkouts
 from ..shared.store.observations import ObservationWriter
 from ..shared.store.queues import queue_receipt, set_aside
 from ..shared.store.transcripts import count_due
@@ -25,7 +27,7 @@ from .pool import PASSING_FAULTS, PoolWorker, wake
 from .process import log
 from .retrying import retry
 
-_CHANGE_PAUSES = ("pause", "resume", "merge")
+_CHANGE_BOARDS = {"pause", "resume", "merge", "forget", *regrouping.OPERATIONS}
 _KEPT_CHARS = 256_000  # only an event that is kept whole can be retried
 
 
@@ -33,7 +35,10 @@ class DedupWorker(PoolWorker):
     stage = Stage.DEDUP
 
     def prepare(self) -> None:
-        self._post_pauses()
+        with transaction(self.runtime.db):
+            read_upgraded_checkouts(self.runtime.db)
+        self._posted: object = None
+        self._post_boards(changed=True)
 
     def handle(self, ids: list[str]) -> None:
         redis, db = self.runtime.redis, self.runtime.db
@@ -46,9 +51,9 @@ class DedupWorker(PoolWorker):
             for entry in entries.values():
                 reply = self._write(entry) if "write" in entry else self._store(entry)
                 if reply and entry["reply"]:
-                    queue_receipt(db, entry["reply"], reply, urgent=entry["urgent"] and not _merges(entry))
-            if any(entry.get("write", {}).get("op") in _CHANGE_PAUSES for entry in entries.values()):
-                self._post_pauses()  # before any receipt can be sent
+                    queue_receipt(db, entry["reply"], reply, urgent=entry["urgent"] and not _is_bulk(entry))
+            operations = {entry.get("write", {}).get("op") for entry in entries.values()}
+            self._post_boards(changed=bool(operations & _CHANGE_BOARDS))  # before any receipt can be sent
         clear_marks(self.runtime.home, (entry["delivery"] for entry in entries.values()))
         for entry_id in entries:
             self.runtime.measures.time(
@@ -65,9 +70,13 @@ class DedupWorker(PoolWorker):
         if schedule.backlog(db)[0]:
             wake(redis, Stage.CONSOLIDATE)
 
-    def _post_pauses(self) -> None:
-        if self.runtime.settings.server:
-            post_pauses(self.runtime.redis, self.runtime.db)
+    def _post_boards(self, *, changed: bool) -> None:
+        """Tells a team's other machines which projects it has, and what is paused."""
+        redis, db = self.runtime.redis, self.runtime.db
+        if self.runtime.settings.server and (changed or projects_stamp(db) != self._posted):
+            post_pauses(redis, db)
+            post_projects(redis, db)
+            self._posted = projects_stamp(db)
 
     def _apply_own_patterns(self, entry: dict[str, Any]) -> None:
         """A scrub pool on another machine knows only its own. These may be secret, so they are not sent."""
@@ -89,8 +98,10 @@ class DedupWorker(PoolWorker):
             return None
         try:
             with savepoint(db), reporting_progress(db, self.runtime.succeeded):
-                if _merges(entry):
+                if write["op"] == "merge":
                     return merge(db, write)
+                if write["op"] in regrouping.OPERATIONS:
+                    return regrouping.regroup(db, entry["delivery"], write)
                 if write["op"] == "retry":
                     store = partial(self._store_item, ObservationWriter(db, urgent=True))
                     return retry(db, write, self.runtime.scrubber, store)
@@ -139,6 +150,6 @@ class DedupWorker(PoolWorker):
         return Event.from_wire(item | own | ({"transcript": None} if self.runtime.settings.server else {}))
 
 
-def _merges(entry: dict[str, Any]) -> bool:
-    """It is an import's batch, whose records and receipt wait behind live events."""
-    return bool("write" in entry and entry["write"]["op"] == "merge")
+def _is_bulk(entry: dict[str, Any]) -> bool:
+    """Tells whether it imports or moves records, which wait behind live events, as its receipt must."""
+    return "write" in entry and entry["write"]["op"] in ("merge", *regrouping.OPERATIONS)

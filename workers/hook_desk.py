@@ -101,15 +101,20 @@ class HookDesk:
         """Where it is, the projects that it sees, and its session if that is stored yet."""
         db = self._runtime.db
         known = projects.sessions_called(db, occasion.agent, occasion.session)
-        project: projects.Project | None
-        if known and not occasion.project:
-            location, project = named(known[0].project.name), known[0].project
+        if occasion.project:
+            location = named(occasion.project)
+        elif known and occasion.folder == known[0].root:
+            location = named(known[0].project.name)
         else:
-            folder = projects.location_of(occasion.location, occasion.folder)
-            location = named(occasion.project) if occasion.project else folder
-            project = projects.find_project(db, location)
-        session = next((each.id for each in known if each.project == project), None)
-        return location, visible_from(db, project, occasion.author), session
+            location = projects.location_of(occasion.location, occasion.folder)
+            if known:
+                location = replace(named(known[0].project.name), submodule=location.submodule)
+        project = projects.find_project(db, location)
+        session = projects.session_from(db, occasion.agent, occasion.session, project) if project else None
+        if session and session.project != project:  # the user has moved it
+            location, project = named(session.project.name), session.project
+        visible = visible_from(db, project, occasion.author, location.submodule)
+        return location, visible, session.id if session else None
 
     def _reply(self, occasion: Occasion, delivery: str, until: float) -> Reply | None:
         runtime = self._runtime

@@ -12,14 +12,16 @@ from ..producers.outbound import Outbound
 from ..producers.payloads import SET_ASIDE, Item
 from ..producers.publisher import Publisher
 from ..producers.relay_ledger import RelayLedger
+from ..producers.team_projects import AGENT, LeftOut, TeamProjects
 from ..shared import bus, keys, limits
 from ..shared.errors import Unavailable
 from ..shared.events import LIFECYCLE
 from ..shared.health import BEAT_SECONDS
 from ..shared.keys import Form
 from ..shared.pause_board import Pauses, pauses_of
+from ..shared.serving.frame import framed, inert
 from ..shared.serving.injections import SWITCHES
-from ..shared.serving.occasion import PROBE, Occasion
+from ..shared.serving.occasion import PROBE, Cue, Occasion, Reply
 from ..shared.store.pauses import CAPTURE
 from .backfill import PATIENCE_SECONDS, POLL_SECONDS, Backfill
 from .process import Process, log
@@ -35,6 +37,7 @@ class Uplink:
             bus.connect(home, each, url) for each in (_SILENT_SECONDS, _SENDING_SECONDS)
         )
         self._outbound = Outbound(home, process.settings)
+        self._team = TeamProjects(home, process.settings)
         self._ledger = RelayLedger(home)
         self._woken = threading.Event()
         self._clock_offset = 0.0
@@ -51,9 +54,14 @@ class Uplink:
     def ask(self, occasion: Occasion, delivery: str, owed: str | None, until: float) -> bytes | None:
         """The query worker's reply, which may be empty, or None if none came in time."""
         scrubbed = self._outbound.occasion(occasion)
-        off = self._pauses(self._quick).at(occasion.time, scrubbed["project"], scrubbed["location"])
-        if off >= set(SWITCHES) and not occasion.session.startswith(PROBE):
-            return None
+        if not occasion.session.startswith(PROBE):
+            self._team.refresh(self._quick)
+            if not (place := self._team.place_of(scrubbed)):
+                return None
+            if left_out := self._team.left_out(place):
+                return self._notice_of(left_out, occasion)
+            if self._pauses(self._quick).at(occasion.time, self._team.name_of(place)) >= set(SWITCHES):
+                return None
         request = {
             "form": Form.RELAYED.value,
             "delivery": delivery,
@@ -65,6 +73,15 @@ class Uplink:
         pipeline.xread({keys.reply(delivery): 0}, block=max(1, int((until - time.time()) * 1000)))
         streams = pipeline.execute()[1]
         return bytes(streams[0][1][0][1][b"print"]) if streams else None
+
+    def _notice_of(self, left_out: LeftOut, occasion: Occasion) -> bytes | None:
+        """Returns, at the first start in a project that is not sent, a reply that says so."""
+        notes = self._team.notes
+        if not (occasion.cue is Cue.START and occasion.takes_context and notes.is_untold(left_out, AGENT)):
+            return None
+        notes.mark_told(left_out, AGENT)
+        line = f"Tell the user this, and leave the choice to them: {inert(left_out.notice)}"
+        return json.dumps(vars(Reply(framed([line])))).encode()
 
     def confirm(self, delivery: str) -> None:
         self._quick.xadd(keys.REQUESTS, {"form": Form.PRINTED.value, "delivery": delivery})
@@ -106,14 +123,16 @@ class Uplink:
             raise Unavailable(str(error)) from error
 
     def _cross(self, delivery: str, items: list[Item]) -> list[Item]:
+        self._team.refresh(self._bulk)
         pauses = self._pauses(self._bulk)
 
         def is_paused(item: Item) -> bool:
             event = item[SET_ASIDE].get("arrival") or {} if SET_ASIDE in item else item
-            off = pauses.at(event.get("time") or time.time(), event.get("project"), event.get("location"))
+            off = pauses.at(event.get("time") or time.time(), self._team.name_of(self._team.place_of(event)))
             return CAPTURE in off and item.get("kind") not in LIFECYCLE
 
-        crossing = [item for item in self._outbound.items(delivery, items) if not is_paused(item)]
+        admitted = filter(None, map(self._team.admitted, self._outbound.items(delivery, items)))
+        crossing = [item for item in admitted if not is_paused(item)]
         self._note_progress()
         return crossing
 

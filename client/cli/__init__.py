@@ -2,6 +2,7 @@
 
 import io
 import sys
+from contextlib import suppress
 from importlib.metadata import version
 from typing import Annotated
 
@@ -16,6 +17,7 @@ from . import (
     memory,
     operations,
     portability,
+    projects,
     serving,
     sharing,
     stack,
@@ -50,8 +52,9 @@ for moving in (portability.export, portability.backup, portability.restore, shar
 for taking_text in (memory.search, memory.remember, memory.edit, learning.judge, serving.why):
     app.command(context_settings={"ignore_unknown_options": True})(taking_text)
 app.command("list")(memory.list_records)
-for by_id in (memory.show, memory.timeline, memory.related, memory.forget, memory.projects):
+for by_id in (memory.show, memory.timeline, memory.related, memory.forget):
     app.command()(by_id)
+app.add_typer(projects.app, name="projects")
 for upkeep in (
     learning.consolidate,
     learning.profile,
@@ -93,3 +96,6 @@ def main() -> None:
     except (AfterwordError, OSError) as error:
         complain(f"afterword: {error}")
         sys.exit(1)
+    finally:
+        with suppress(AfterwordError, OSError, ValueError):
+            projects.tell_of_left_out()

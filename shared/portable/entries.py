@@ -9,7 +9,7 @@ from ..events import Outcome
 from ..project import Location
 from ..records import NOTE, Kind, State
 from ..serving.usefulness import Rating
-from .fields import Count, Digest, Id, Model, Name, Object, ProjectName, Text, Time, Trigger
+from .fields import Count, Digest, Id, Model, Name, Object, Place, ProjectName, Text, Time, Trigger
 
 FORMAT, VERSION = "afterword-export", 1
 HEADER = {"format": FORMAT, "version": VERSION}
@@ -82,15 +82,45 @@ class Serve(Model):
     exploring: bool = False
 
 
+class CheckoutEntry(Model):
+    by_marker: bool = False
+    machine: Name | None = None
+    folder: Name | None = None
+    origin: Name | None = None
+    earlier_origin: Name | None = None
+    first_commit: Name | None = None
+    made_at: Time | None = None
+    seen_at: Time | None = None
+
+    @classmethod
+    def of_key(cls, key: str) -> Self:
+        if key.startswith("origin:"):
+            return cls(origin=key.removeprefix("origin:"))
+        machine, _, folder = key.partition("path:")
+        return cls(machine=machine.removesuffix(":") or None, folder=folder)
+
+
 class ProjectEntry(Model):
     entry: Literal["project"] = "project"
     name: ProjectName
-    keys: list[Name] = Field(default_factory=list)
+    keys: list[Name] = Field(default_factory=list)  # its paths and remotes; `checkouts` says more of them
+    checkouts: list[CheckoutEntry] = Field(default_factory=list)
+    former_names: list[ProjectName] = Field(default_factory=list)
+    first_name: ProjectName | None = None
+    joined_origins: list[Name] = Field(default_factory=list)
+    found_at: Place | None = None  # in no file: the folder of this machine that the entries are about
+
+    @classmethod
+    def at(cls, location: Location, name: str | None = None) -> Self:
+        return cls(name=name or location.name, found_at=vars(location) if location.keys else None)
+
+    @property
+    def known_by(self) -> list[CheckoutEntry]:
+        return self.checkouts or [CheckoutEntry.of_key(key) for key in self.keys]
 
     @property
     def location(self) -> Location:
-        most_specific_first = sorted(self.keys, key=lambda key: key.startswith("origin:"))
-        return Location(name=self.name, keys=tuple(most_specific_first), parent="imported")
+        return Location.from_wire(self.found_at) if self.found_at else Location(name=self.name)
 
 
 class SessionEntry(SessionName):
@@ -101,6 +131,7 @@ class SessionEntry(SessionName):
     unlearned: bool = False
     episode: Id | None = None
     author: Name | None = None
+    first_project: ProjectName | None = None
     habits: list[Habit] = Field(default_factory=list)
 
 

@@ -12,6 +12,7 @@ from ..records import Kind
 from ..scrub import Scrubber
 from ..store.database import Database
 from .entries import END, EXPORTED, HEADER, to_wire
+from .project_entries import project_fields
 
 Fields = dict[str, Any]
 
@@ -84,12 +85,9 @@ class _Reader:
             yield from ((name, fields) for fields in read())
 
     def _read_projects(self) -> Iterator[Fields]:
-        query = (
-            "SELECT id, name FROM projects WHERE owner IS NULL AND coalesce(id = :project, 1) ORDER BY name"
-        )
-        for project, name in self._db.execute(query, self._bounds):
-            keys = self._values("SELECT key FROM project_keys WHERE project = ? ORDER BY 1", project)
-            yield {"name": name, "keys": keys}
+        query = "SELECT id FROM projects WHERE within IS NULL AND coalesce(id = :project, 1) ORDER BY name"
+        for (project,) in self._db.execute(query, self._bounds):
+            yield project_fields(self._db, project)
 
     def _read_sessions(self) -> Iterator[Fields]:
         dated = self._selection.dated

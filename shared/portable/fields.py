@@ -49,6 +49,7 @@ Name = Annotated[str, _scrubbed_by(Scrubber.identifier)]
 ProjectName = Annotated[Name, AfterValidator(lambda name: named(name[: limits.NAME_CHARS]).name)]
 Trigger = Annotated[Text, AfterValidator(_trigger)]
 Object = Annotated[dict[str, Any], AfterValidator(_storable), _scrubbed_by(Scrubber.value)]
+Place = Annotated[dict[str, Any], _scrubbed_by(Scrubber.identifier)]  # a Location
 # These two are too narrow to hold a secret, and a user's own pattern must not break them.
 Id = Annotated[str, Field(pattern=r"^[a-z0-9]{1,16}$")]
 Digest = Annotated[str, Field(pattern=r"^[0-9a-f]{32}$")]

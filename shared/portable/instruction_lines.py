@@ -9,6 +9,7 @@ from .. import identity
 from ..records import State
 from ..store import memories
 from ..store.database import Database
+from ..store.projects import first_name_of
 from .entries import Identity, ListingEntry, RecordEntry
 
 CAUSE = "imported from an agent's own file"  # in the audit trail
@@ -63,8 +64,7 @@ def _id_here(db: Database, project: int, words: str) -> str:
     query = "SELECT record FROM identities WHERE key = ? AND project = ?"
     if row := db.execute(query, (_key(words), project)).fetchone():
         return str(row[0])
-    [name] = db.execute("SELECT name FROM projects WHERE id = ?", (project,)).fetchone()
-    return identity.record_id(words, name)
+    return identity.record_id(words, first_name_of(db, project))
 
 
 def _holders(metadata: dict[str, Any]) -> Holders:

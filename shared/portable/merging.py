@@ -8,7 +8,6 @@ from typing import Any
 from ..records import State
 from ..store import memories
 from ..store.database import Database, scalar
-from ..store.projects import ensure_project
 from . import instruction_lines
 from .arrival import Arrival
 from .entries import (
@@ -24,6 +23,7 @@ from .entries import (
     UnlearnedEntry,
 )
 from .merging_records import LEFT_ITS_FILE, Fate, merge_record
+from .project_entries import merge_project
 
 
 def merge(db: Database, write: dict[str, Any]) -> dict[str, Any]:
@@ -60,7 +60,7 @@ def merge(db: Database, write: dict[str, Any]) -> dict[str, Any]:
 
 
 def _project(db: Database, entry: ProjectEntry) -> dict[str, Any]:
-    project = ensure_project(db, entry.location)
+    project = merge_project(db, entry)
     query = """SELECT EXISTS (SELECT 1 FROM records WHERE kind = 'memory' AND project IN
         (SELECT id FROM scopes WHERE project = ?))"""
     return vars(project) | {"has_memories": bool(scalar(db, query, project.id))}
@@ -72,10 +72,10 @@ def _session(arrival: Arrival, entry: SessionEntry) -> None:
     session = scalar(
         db,
         """INSERT OR IGNORE INTO sessions
-        (project, agent, name, root, ended_at, forgotten_at, episode, author)
-        VALUES (?, ?, ?, ?, ?, ?, ?, ?) RETURNING id""",
+        (project, agent, name, root, ended_at, forgotten_at, episode, author, first_project)
+        VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id""",
         *(project, entry.agent, entry.name, entry.root, entry.ended_at, entry.forgotten_at, entry.episode),
-        entry.author or arrival.author,
+        *(entry.author or arrival.author, entry.first_project),
     )
     if session:
         db.executemany(

@@ -7,11 +7,13 @@ query and both indexes go by project, so none of them can show it to anyone else
 import json
 import re
 from collections.abc import Iterable
+from typing import Any
 
 from ..errors import NotFound
+from ..project import Location
 from ..records import PREFERENCE
 from .database import Database, get_meta, scalar, set_meta
-from .projects import GENERAL_ID, Project
+from .projects import GENERAL_ID, Project, find_project
 from .records import reword_record, unknown_id
 
 _ADOPTED = "adopted_by"  # in `meta`
@@ -38,12 +40,20 @@ def personal_scope(db: Database, project: int, author: str) -> int:
     return scalar(db, "SELECT id FROM projects WHERE name = ?", name)
 
 
-def visible_from(db: Database, project: Project | None, author: str | None) -> list[int]:
-    """The project's own id is last."""
-    common = sorted({GENERAL_ID, project.id if project else GENERAL_ID})
-    query = "SELECT id FROM projects WHERE owner = ? AND within IN (?, ?) ORDER BY id"
-    own = db.execute(query, (author, common[0], common[-1])) if author else ()
-    return [*(scope for (scope,) in own), *common]
+def visible_from(
+    db: Database, project: Project | None, author: str | None, submodule: dict[str, Any] | None = None
+) -> list[int]:
+    """Returns the scopes that are seen from a project, whose own id is last, or else the general scope's.
+
+    In a submodule, what was learned in clones of that repository itself is seen too.
+    """
+    own = project.id if project else GENERAL_ID
+    library = find_project(db, Location.from_wire(submodule)) if submodule else None
+    common = [*sorted({GENERAL_ID, library.id if library else GENERAL_ID} - {own}), own]
+    query = """SELECT id FROM projects WHERE owner = ? AND within IN (SELECT value FROM json_each(?))
+        ORDER BY id"""
+    personal = db.execute(query, (author, json.dumps(common))) if author else ()
+    return [*(scope for (scope,) in personal), *common]
 
 
 def own_scopes(db: Database, project: int, author: str | None) -> list[int]:

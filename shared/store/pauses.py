@@ -51,21 +51,16 @@ def pauses_in_force(db: Database, author: str | None) -> list[dict[str, Any]]:
 
 
 def all_pauses(db: Database) -> list[dict[str, Any]]:
-    """Past and present ones, oldest first, each with what its project is known by."""
+    """Returns past and present pauses, oldest first, each with its project's name as a location."""
     rows = db.execute(
-        """SELECT project, name, what, since, until, author FROM pauses LEFT JOIN projects ON id = project
+        """SELECT name, what, since, until, author FROM pauses LEFT JOIN projects ON id = project
         ORDER BY since"""
     )
-    found = []
-    for row in rows.fetchall():
-        keys = db.execute(
-            "SELECT key FROM project_keys WHERE project = ? ORDER BY key DESC", (row["project"],)
-        )
-        location = row["name"] and vars(Location(name=row["name"], keys=tuple(key for (key,) in keys)))
-        found.append(
-            {"location": location} | {name: row[name] for name in ("what", "since", "until", "author")}
-        )
-    return found
+    return [
+        {"location": row["name"] and vars(Location(name=row["name"]))}
+        | {name: row[name] for name in ("what", "since", "until", "author")}
+        for row in rows
+    ]
 
 
 def _project(db: Database, write: dict[str, Any]) -> int | None:

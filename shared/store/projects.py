@@ -5,9 +5,11 @@ import json
 from dataclasses import dataclass
 from typing import Any
 
-from ..errors import InvalidInput
+from ..errors import InvalidInput, NotFound
 from ..events import Channel, Event
 from ..project import Location, locate, named
+from ..recognition import recognise
+from .checkouts import checkouts_near, checkouts_of, note_checkout
 from .database import Database, scalar
 
 GENERAL_ID = 0
@@ -27,44 +29,129 @@ class Session:
     id: int
     project: Project
     root: str | None
+    first_project: str  # the name from which its events' ids are derived, whatever is renamed or moved
     forgotten_at: float | None = None
 
 
+def project_named(db: Database, name: str) -> Project | None:
+    """Finds a project by its name, or by one that it had before a rename or a merge."""
+    row = db.execute(
+        """SELECT known.id, known.name FROM projects p
+        JOIN projects known ON known.id = iif(p.owner IS NULL, coalesce(p.within, p.id), p.id)
+        WHERE p.name = ?""",
+        (name,),
+    ).fetchone()
+    return Project(*row) if row else None
+
+
+def project_with_id(db: Database, project: int) -> Project:
+    return Project(*db.execute("SELECT id, name FROM projects WHERE id = ?", (project,)).fetchone())
+
+
+def former_names(db: Database, project: int) -> list[str]:
+    query = "SELECT name FROM projects WHERE within = ? AND NOT instr(name, char(9)) ORDER BY name"
+    return [name for (name,) in db.execute(query, (project,))]
+
+
+def add_former_name(db: Database, project: int, name: str) -> bool:
+    """Lets the name lead to the project. Returns False if it leads somewhere already."""
+    insert = "INSERT OR IGNORE INTO projects (name, within, first_name) VALUES (?, ?, ?)"
+    return db.execute(insert, (name, project, first_name_of(db, project))).rowcount > 0
+
+
+def require_project(db: Database, name: str) -> Project:
+    if not (project := project_named(db, name)):
+        raise NotFound(f"No project is called {name!r}. `afterword projects` lists them.")
+    return project
+
+
+def first_name_of(db: Database, project: int) -> str:
+    """Returns the name from which ids in the project are derived, which a rename does not change."""
+    query = "SELECT coalesce(first_name, name) FROM projects WHERE id = ?"
+    return str(db.execute(query, (project,)).fetchone()[0])
+
+
 def find_project(db: Database, location: Location) -> Project | None:
-    for key in location.keys:
-        row = db.execute(
-            "SELECT id, name FROM project_keys JOIN projects ON id = project WHERE key = ?", (key,)
-        ).fetchone()
-        if row:
-            return Project(*row)
-    row = db.execute("SELECT id, name FROM projects WHERE name = ?", (location.name,)).fetchone()
-    if not row:
-        return None
-    # A folder takes over a project of its name that no other folder has: one made by `import --project`.
-    taken = row[0] == GENERAL_ID or scalar(db, "SELECT count(*) FROM project_keys WHERE project = ?", row[0])
-    return None if location.keys and taken else Project(*row)
+    location = as_accepted(db, location)
+    if location.is_marked or not location.keys:
+        return project_named(db, location.name)
+    if checkout := recognise(checkouts_near(db, location), location):
+        return project_with_id(db, checkout.project)
+    # A folder takes over a project of its name that is no other's: one made by `import --project`.
+    namesake = project_named(db, location.name)
+    return namesake if namesake and _is_open_to(db, namesake, location) else None
 
 
 def ensure_project(db: Database, location: Location) -> Project:
-    project = find_project(db, location)
-    if not project:
-        numbered = (f"{location.name}-{number}" for number in itertools.count(2))
-        names = itertools.chain((location.name, f"{location.parent}-{location.name}"), numbered)
-        name = next(n for n in names if not scalar(db, "SELECT count(*) FROM projects WHERE name = ?", n))
-        project = Project(scalar(db, "INSERT INTO projects (name) VALUES (?) RETURNING id", name), name)
-    db.executemany(
-        "INSERT OR IGNORE INTO project_keys VALUES (?, ?)", [(key, project.id) for key in location.keys]
-    )
+    location = as_accepted(db, location)
+    project = find_project(db, location) or add_project(db, location)
+    if location.keys:
+        note_checkout(db, project.id, location)
     return project
+
+
+def add_project(db: Database, location: Location) -> Project:
+    """Makes a project under the location's name or, if that is taken, one like it."""
+    numbered = (f"{location.name}-{number}" for number in itertools.count(2))
+    names = itertools.chain((location.name, f"{location.parent}-{location.name}"), numbered)
+    name = next(each for each in names if not project_named(db, each))
+    return Project(scalar(db, "INSERT INTO projects (name) VALUES (?) RETURNING id", name), name)
+
+
+def as_accepted(db: Database, location: Location) -> Location:
+    """Returns the location without its marker, if that claims a project which is not its to claim."""
+    claimed = project_named(db, location.name) if location.is_marked else None
+    return location.unmarked() if claimed and not _may_claim(db, claimed, location) else location
+
+
+def _may_claim(db: Database, project: Project, location: Location) -> bool:
+    own = recognise(checkouts_near(db, location), location)
+    older = "SELECT markers_before > ? FROM projects WHERE id = ?"
+    return bool(
+        _is_open_to(db, project, location)
+        or (own and own.project == project.id)
+        or scalar(db, older, location.marked_at, project.id)
+        or _has_worked_in(db, project, location)
+    )
+
+
+def _is_open_to(db: Database, project: Project, location: Location) -> bool:
+    """Tells whether the project is no repository's yet, or has been given to this one by a marker."""
+    known = checkouts_of(db, project.id)
+    if not known:
+        return project.id != GENERAL_ID
+    return bool(recognise([each for each in known if each.by_marker], location))
+
+
+def _has_worked_in(db: Database, project: Project, location: Location) -> bool:
+    """Tells whether this very clone has had a session in the project, which took the user's word."""
+    query = """SELECT EXISTS (SELECT 1 FROM sessions s WHERE project = ? AND root = ? AND machine IS ?
+        AND EXISTS (SELECT 1 FROM records WHERE session = s.id AND stored_at >= ?))"""
+    return bool(scalar(db, query, project.id, location.root, location.machine, location.made_at or 0))
+
+
+def erase_identity(db: Database, project: int) -> None:
+    """Removes the remotes and folders by which a purged project was known."""
+    db.execute("DELETE FROM checkouts WHERE project = ?", (project,))
+    db.execute("UPDATE projects SET joined_origins = '[]' WHERE id = ?", (project,))
+    db.execute("UPDATE sessions SET root = NULL, machine = NULL WHERE project = ?", (project,))
 
 
 def sessions_called(db: Database, agent: str, name: str) -> list[Session]:
     rows = db.execute(
-        """SELECT s.id, p.id, p.name, s.root, s.forgotten_at
+        """SELECT s.id, p.id, p.name, s.root, coalesce(s.first_project, p.first_name, p.name), s.forgotten_at
         FROM sessions s JOIN projects p ON p.id = s.project WHERE s.name = ? AND s.agent = ? ORDER BY s.id""",
         (name, agent),
     )
-    return [Session(row[0], Project(row[1], row[2]), row[3], row[4]) for row in rows]
+    return [Session(row[0], Project(row[1], row[2]), *row[3:]) for row in rows]
+
+
+def session_from(db: Database, agent: str, name: str, project: Project) -> Session | None:
+    """Finds the session that is in the project, or that the user has moved out of it."""
+    known = sessions_called(db, agent, name)
+    return next((each for each in known if each.project == project), None) or next(
+        (each for each in known if project_named(db, each.first_project) == project), None
+    )
 
 
 def ensure_session(db: Database, event: Event) -> Session:
@@ -74,10 +161,17 @@ def ensure_session(db: Database, event: Event) -> Session:
         return known[0]
     found = location_of(event.location, event.folder)
     project = ensure_project(db, named(event.project) if event.project else found)
-    if session := next((each for each in known if each.project.id == project.id), None):
-        return session
+    # A conversation that was moved to a project which had one of its name was given a longer name.
+    asked_for = scalar(db, "SELECT id FROM projects WHERE name = ?", event.project or project.name)
+    for name in (longer_name(first_name_of(db, asked_for), event.session), event.session):
+        if session := session_from(db, event.agent, name, project):
+            return session
     added = _add_session(db, project, event.agent, event.session, found, event.author)
-    return Session(added, project, found.root)
+    return Session(added, project, found.root, first_name_of(db, project.id))
+
+
+def longer_name(project: str, session: str) -> str:
+    return f"{project.lower()}/{session}"
 
 
 def location_of(found_elsewhere: dict[str, Any] | None, folder: str | None) -> Location:
@@ -130,7 +224,7 @@ def sessions_named(db: Database, name: str, projects: list[int]) -> list[int]:
 def checkouts(db: Database, project: int) -> list[str]:
     """The folders of this machine that the project is known to live in, and where its latest sessions ran."""
     rows = db.execute(
-        """SELECT substr(key, 6) FROM project_keys WHERE project = :project AND key LIKE 'path:%'
+        """SELECT folder FROM checkouts WHERE project = :project AND folder IS NOT NULL AND machine IS NULL
         UNION SELECT * FROM (SELECT root FROM sessions WHERE project = :project AND root IS NOT NULL
         AND machine IS NULL AND agent != 'conversation' GROUP BY root ORDER BY max(id) DESC LIMIT 3)""",
         {"project": project},
@@ -152,7 +246,7 @@ def list_projects(db: Database, author: str | None) -> list[dict[str, object]]:
         """SELECT name, (SELECT count(*) FROM records WHERE project IN
         (SELECT id FROM scopes WHERE project = p.id AND (owner IS NULL OR owner = ?))) AS records,
         (SELECT count(*) FROM sessions WHERE project = p.id) AS sessions FROM projects p
-        WHERE owner IS NULL ORDER BY name""",
+        WHERE within IS NULL ORDER BY name""",
         (author,),
     )
     return [dict(row) for row in rows if row["records"]]

@@ -4,11 +4,15 @@ CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
 INSERT INTO meta VALUES ('consolidated_at', strftime('%s', 'now'));
 
 -- A row with an owner is that author's personal scope, within the project that it names.
+-- A row within another that has no owner holds no records. It is a name that the project used to have.
 CREATE TABLE projects (
     id INTEGER PRIMARY KEY,
     name TEXT NOT NULL UNIQUE COLLATE NOCASE,
     within INTEGER REFERENCES projects,
-    owner TEXT
+    owner TEXT,
+    first_name TEXT,                            -- if it was renamed: ids are still derived from this
+    joined_origins TEXT NOT NULL DEFAULT '[]',  -- JSON: remotes that the user said belong together
+    markers_before REAL                         -- any marker older than this may name it
 );
 CREATE INDEX projects_by_owner ON projects (owner, within) WHERE owner IS NOT NULL;
 -- Each row of `projects`, with the id and the name of the project that users know it as.
@@ -16,11 +20,20 @@ CREATE VIEW scopes AS SELECT p.id, known.id AS project, known.name, p.owner
     FROM projects p JOIN projects known ON known.id = coalesce(p.within, p.id);
 INSERT INTO projects (id, name) VALUES (0, 'general');
 
--- The folders and remotes by which a project is recognised.
-CREATE TABLE project_keys (
-    key TEXT PRIMARY KEY,
-    project INTEGER NOT NULL REFERENCES projects
-) WITHOUT ROWID;
+-- The folders and remotes by which a project is recognised. `recognition.Checkout` explains the columns.
+CREATE TABLE checkouts (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    project INTEGER NOT NULL REFERENCES projects,
+    by_marker INTEGER NOT NULL,
+    machine TEXT,
+    folder TEXT,
+    origin TEXT,
+    earlier_origin TEXT,
+    first_commit TEXT,
+    made_at REAL,
+    seen_at REAL
+);
+CREATE INDEX checkouts_by_project ON checkouts (project);
 
 CREATE TABLE sessions (
     id INTEGER PRIMARY KEY,
@@ -36,6 +49,7 @@ CREATE TABLE sessions (
     active_at REAL,                         -- the time of its last observation; a trigger keeps it
     author TEXT,
     machine TEXT,                           -- where `root` is, if not on the store's own
+    first_project TEXT,                     -- if it was moved: the first name of the project it began in
     UNIQUE (name, agent, project)
 );
 CREATE INDEX sessions_by_activity ON sessions (project, active_at);

@@ -10,7 +10,8 @@ from afterword.shared.store.database import open_database
 # Each table's model, and the columns that are no field of it: links to the entry that holds the row,
 # local row numbers, and what is derived.
 MODELS = {
-    "projects": (entries.ProjectEntry, {"id", "within", "owner"}),  # the last two as each record's `personal`
+    "projects": (entries.ProjectEntry, {"id", "within", "owner", "markers_before"}),
+    "checkouts": (entries.CheckoutEntry, {"id", "project"}),
     "sessions": (
         entries.SessionEntry,
         {"id", "active_at", "machine", "learned_to"},
@@ -31,7 +32,6 @@ MODELS = {
 }
 # Tables that are one field of their owner's entry.
 FIELDS = {
-    "project_keys": {"project", "key"},
     "signatures": {"record", "signature"},
     "recalls": {"record", "day"},
     "conflicts": {"record", "other"},

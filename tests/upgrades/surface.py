@@ -50,9 +50,17 @@ def _function(owner, function, mirrored):
         yield f"{owner}: {place} {each.name}" + ("" if each.default is each.empty else f"={each.default!r}")
 
 
+def commands_in(group, prefix=""):
+    """Every command by its whole name, those within another included."""
+    found = {}
+    for name, command in getattr(group, "commands", {}).items():
+        found |= {prefix + name: command} | commands_in(command, f"{prefix}{name} ")
+    return found
+
+
 def cli():
     root = typer.main.get_command(app)
-    for name, command in {"afterword": root, **root.commands}.items():
+    for name, command in {"afterword": root, **commands_in(root)}.items():
         yield _requires(name, (each.name for each in command.params if each.required))
         position = 0
         for each in command.params:

@@ -1,0 +1,216 @@
+"""The `projects` command: listing projects, and changing what belongs to which."""
+
+import os
+import shlex
+import sys
+from contextlib import closing
+from datetime import datetime
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from ...config.settings import current_home
+from ...producers.team_projects import TERMINAL, LeftOutNotes
+from ...shared.errors import InvalidInput, NotFound
+from ...shared.excerpt import one_line
+from ...shared.project import MARKER, Location, locate, named
+from ..client import clean_id, current_location
+from ..connection import Connection
+from ..sending import send_project
+from .output import AsJson, complain, console, counted, print_json, printable, say, table
+
+app = typer.Typer(rich_markup_mode=None, add_completion=False)
+
+Name = Annotated[str, typer.Argument(metavar="NAME", show_default=False)]
+NameOrHere = Annotated[str | None, typer.Argument(metavar="[NAME]", show_default=False)]
+Folder = Annotated[
+    Path | None, typer.Argument(metavar="[FOLDER]", exists=True, file_okay=False, show_default=False)
+]
+Yes = Annotated[bool, typer.Option("--yes", help="Do not ask first.")]
+
+
+@app.callback(invoke_without_command=True)
+def projects(context: typer.Context, as_json: AsJson = False) -> None:
+    """List the projects that hold records."""
+    if context.invoked_subcommand:
+        return
+    with closing(Connection()) as connection:
+        found = connection.ask("projects")["projects"]
+        left_out = connection.left_out()
+    if as_json:
+        print_json(found)
+        return
+    rows = table("project", "sessions", "records", numeric=("sessions", "records"))
+    for each in found:
+        rows.add_row(printable(each["name"]), f"{each['sessions']:,}", f"{each['records']:,}")
+    console().print(rows)
+    if left_out:
+        say("\nNot sent to the team, until `afterword projects send` is run in them:")
+        for each in left_out:
+            say(f"  {each.name}  {each.folder or ''}".rstrip())
+            LeftOutNotes(current_home()).mark_told(each, TERMINAL)
+
+
+@app.command()
+def show(name: NameOrHere = None, as_json: AsJson = False) -> None:
+    """Show a project's remotes, folders and latest sessions. The default is this folder's project."""
+    location = current_location(name)
+    with closing(Connection()) as connection:
+        found = connection.ask("project", location=vars(location))
+    if found["refused_marker"]:
+        complain(
+            f"The {MARKER} file here asks for the project {found['refused_marker']}, and is not followed. "
+            "`afterword projects accept` lets it."
+        )
+    if not found["name"]:
+        what = "This folder has no project yet" if location.keys else f"No project is called {location.name}"
+        raise NotFound(f"{what}. `afterword projects` lists them.")
+    if as_json:
+        print_json(found)
+        return
+    say(f"project  {found['name']}")
+    for label, field in (("was", "former_names"), ("remote", "remotes"), ("folder", "folders")):
+        for value in found[field]:
+            say(f"{label:<9}{value}")
+    rows = table("session", "last active", "folder", "began with")
+    for each in found["sessions"]:
+        active = each["active_at"] and datetime.fromtimestamp(each["active_at"]).astimezone()
+        cells = (each["id"], f"{active:%Y-%m-%d %H:%M}" if active else "", each["folder"], each["title"])
+        rows.add_row(*(printable(one_line(cell or "", 60)) for cell in cells))
+    if found["sessions"]:
+        say("")
+        console().print(rows)
+
+
+@app.command()
+def rename(
+    name: Name, new_name: Annotated[str, typer.Argument(metavar="NEW_NAME")], as_json: AsJson = False
+) -> None:
+    """Rename a project. Its old name still leads to it."""
+    done = _write("rename_project", project=named(name).name, into=named(new_name).name)
+    if as_json:
+        print_json(done)
+    else:
+        say(f"Renamed {done['was']} to {done['project']}.")
+
+
+@app.command()
+def merge(
+    name: Name,
+    into: Annotated[str, typer.Argument(metavar="INTO")],
+    yes: Yes = False,
+    as_json: AsJson = False,
+) -> None:
+    """Move all of a project into another, to which its name, folders and remotes then lead."""
+    if sys.stdin.isatty() and not yes:
+        typer.confirm(
+            f"Make {name} part of {into}, so that each sees all of the other?", abort=True, err=True
+        )
+    _report_moved(_write("merge_projects", project=named(name).name, into=named(into).name), as_json)
+
+
+@app.command()
+def move(
+    ids: Annotated[list[str], typer.Argument(metavar="ID...", show_default=False)],
+    to: Annotated[str, typer.Option(metavar="NAME", help="The project to move to, which may be new.")],
+    source: Annotated[
+        str | None, typer.Option("--from", metavar="NAME", help="If several projects have such a session.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Move sessions, with what was learned from them, or single memories to another project."""
+    for each in ids:
+        clean_id(each)
+    project = None if source is None else named(source).name
+    _report_moved(
+        _write("move", ids=[each.strip() for each in ids], into=named(to).name, project=project), as_json
+    )
+
+
+@app.command()
+def split(
+    folder: Folder = None,
+    name: Annotated[
+        str | None, typer.Option(help="The new project's name. Default: the repository's.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Give a repository that shares a project its own, with the sessions that ran in it."""
+    into = None if name is None else named(name).name
+    done = _write("split_project", location=vars(_located(folder)), into=into)
+    _report_moved(done, as_json)
+    if not as_json:
+        say(
+            "What was saved outside a session, or ran in a clone that is gone, has stayed. "
+            f"`afterword projects move ID --to {shlex.quote(done['project'])}` moves it."
+        )
+
+
+@app.command()
+def confirm(name: Name, as_json: AsJson = False) -> None:
+    """Say that a project's remotes belong together, so that `doctor` no longer points them out."""
+    done = _write("confirm_project", project=named(name).name)
+    if as_json:
+        print_json(done)
+    else:
+        say(f"{done['project']} stays one project, with {counted(len(done['remotes']), 'remote')}.")
+
+
+@app.command()
+def accept(folder: Folder = None, yes: Yes = False, as_json: AsJson = False) -> None:
+    """Let a repository's `.afterword` file name a project that is another repository's, or `general`."""
+    if not (location := _located(folder)).is_marked:
+        raise InvalidInput(f"No {MARKER} file names a project for {location.root}.")
+    if sys.stdin.isatty() and not yes:
+        question = f"Let agents in {location.root} read and write all of {location.name}?"
+        typer.confirm(printable(question), abort=True, err=True)
+    done = _write("accept_marker", location=vars(location))
+    if as_json:
+        print_json(done)
+        return
+    say(f"{location.root} and its clones now belong to {done['project']}.")
+    if done["was"]:
+        command = shlex.join(["afterword", "projects", "merge", done["was"], done["project"]])
+        say(f"What was captured there meanwhile is in {done['was']}. `{command}` brings it along.")
+
+
+@app.command()
+def send(name: NameOrHere = None, as_json: AsJson = False) -> None:
+    """In a team, send this folder's project from now on, or the one that had that name before you joined."""
+    with closing(Connection()) as connection:
+        sent = send_project(connection, current_location(name))
+    if as_json:
+        print_json({"project": sent.name})
+        return
+    say(f"The team has the project {sent.name}, and this machine sends its sessions from now on.")
+    if sent.earlier_name:
+        export = shlex.join(["afterword", "export", "--project", sent.earlier_name])
+        say(f"To bring what you stored before you joined: {export} | afterword import -")
+
+
+def tell_of_left_out() -> None:
+    """Tells the user, once for each, of the projects that this machine does not send to its team."""
+    notes = LeftOutNotes(current_home())
+    for project in notes.all():
+        if notes.is_untold(project, TERMINAL):
+            complain(project.notice)
+            notes.mark_told(project, TERMINAL)
+
+
+def _located(folder: Path | None) -> Location:
+    return locate(os.path.abspath(folder or "."))
+
+
+def _write(op: str, **fields: Any) -> dict[str, Any]:
+    with closing(Connection()) as connection:
+        connection.await_spool()  # or a session's last events would be left behind
+        return connection.write(op, long=True, **fields)
+
+
+def _report_moved(done: dict[str, Any], as_json: bool) -> None:
+    if as_json:
+        print_json(done)
+        return
+    what = f"{counted(done['sessions'], 'session')} and {counted(done['records'], 'record')}"
+    say(f"Moved {what} from {', '.join(done['from']) or 'other projects'} to {done['project']}.")

@@ -1,0 +1,36 @@
+"""Giving a team one of this machine's projects."""
+
+from contextlib import closing
+from dataclasses import dataclass
+
+from ..ops.joining import leaves_a_store_behind
+from ..shared.errors import InvalidInput
+from ..shared.portable.entries import ProjectEntry
+from ..shared.portable.project_entries import project_fields
+from ..shared.project import Location
+from ..shared.store.database import open_database
+from ..shared.store.projects import find_project
+from .connection import Connection
+from .merging import Merger
+
+
+@dataclass(frozen=True)
+class Sent:
+    name: str  # what the team calls it
+    earlier_name: str | None  # what the store that this home had before calls it
+
+
+def send_project(connection: Connection, location: Location) -> Sent:
+    """Makes the project known to the team's store, which is all that it takes for its sessions to be sent."""
+    home, settings = connection.home, connection.settings
+    if not settings.server:
+        raise InvalidInput("This home is in no team. Give it a `redis_url` first.")
+    entry, earlier = ProjectEntry.at(location), None
+    if leaves_a_store_behind(home, settings):
+        with closing(open_database(home.database)) as db:
+            if (earlier := find_project(db, location)) and not location.keys:
+                entry = ProjectEntry.model_validate(project_fields(db, earlier.id))
+    merger = Merger(connection, "sent to the team", None, any_project=True)
+    merger.merge([entry])
+    connection.left_out()  # this carries its pauses, and drops the note that it was left out
+    return Sent(merger.projects[entry.name]["name"], earlier.name if earlier else None)
