@@ -36,11 +36,14 @@ def team(tmp_path_factory):
 
 @pytest.fixture
 def ann(team, project):
-    return Developer(team.ann, clone(team.ann.user / project, f"git@example.test:acme/{project}.git"))
+    """Ann, who has given the team her clone's project."""
+    made = Developer(team.ann, clone(team.ann.user / project, f"git@example.test:acme/{project}.git"))
+    made.send_project()
+    return made
 
 
 @pytest.fixture
-def bob(team, project):
+def bob(team, ann, project):
     return Developer(
         team.bob, clone(team.bob.user / project / "checkout", f"https://example.test/acme/{project}")
     )

@@ -104,6 +104,9 @@ class Developer:
         said = (self.stack.hook(payload) or {}).get("hookSpecificOutput", {})
         return said.get("additionalContext") or said.get("permissionDecisionReason", "")
 
+    def send_project(self):
+        self.cli("projects", "send")
+
     def opening(self):
         return self.send(self.session().hook("SessionStart", source="startup"))
 

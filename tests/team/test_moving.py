@@ -55,7 +55,16 @@ def test_whoever_joins_takes_their_pauses_along_and_can_bring_their_store(own_st
     diary.send(session.prompt("Dear diary, before joining"))
 
     cy.home.settings_file.write_text(f"redis_url = '{server.url}'")
-    assert "no longer searched" in cy.cli("setup", "--agent", "claude-code").stdout
+    joined = cy.cli("setup", "--agent", "claude-code")
+    assert "no longer searched" in joined.stdout
+    assert "no project diary" in joined.stderr and "no project shop" in joined.stderr
+    shop.send(shop.session().prompt("Not yet for the team"))
+    cy.hook(shop.session().prompt("Nor under its name"), "shop")
+    cy.cli("drain")
+    assert team.rows("SELECT name FROM projects") == [("general",)]
+
+    assert "export --project shop" in cy.cli("projects", "send", "shop").stdout
+    diary.send_project()
     reply = session.reply("Dear diary, after joining")
     session.write()
     diary.send(reply)

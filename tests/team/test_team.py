@@ -65,11 +65,43 @@ def test_clones_are_one_project_and_records_name_their_author(ann, bob, project)
 def test_the_same_path_on_two_machines_is_not_the_same_project(team, tmp_path, project):
     ann, bob = (Developer(machine, tmp_path / project) for machine in (team.ann, team.bob))
     clone(ann.checkout, f"git@example.test:ann/{project}.git")
+    ann.send_project()
     ann.cli("remember", "The kiln fires at noon")
     subprocess.run(
         ["git", "remote", "set-url", "origin", f"git@example.test:bob/{project}"], cwd=bob.checkout
     )
+    assert "The team has no project" in bob.cli("list", check=False).stderr
+    bob.send_project()
     assert bob.texts("list") == []
+
+
+def test_a_project_that_the_team_lacks_stays_on_its_machine_until_the_user_sends_it(team, ann, project):
+    secret = f"moonlight{project}"
+    private = Developer(team.ann, clone(team.ann.user / secret, f"git@example.test:ann/{secret}.git"))
+    (private.checkout / "AGENTS.md").write_text(f"- Always bill {secret} by the hour\n")
+    with team.server.overheard() as heard:
+        assert "afterword projects send" in private.opening() and private.opening() == ""
+        session = private.session()
+        private.send(session.prompt(f"Invoice {secret}"))
+        private.stack.hook(json.dumps(session.prompt(secret)).encode()[:-9])
+        session.folder = ann.checkout  # a session stays where it began
+        reply = session.reply(f"Invoiced {secret}")
+        session.write()
+        private.send(reply)
+        told = [private.cli("drain").stderr for _ in range(2)]
+        assert private.json("import", session.write())["stored"] == 0
+        private.cli("import", private.checkout / "AGENTS.md")
+        for command in ("remember", "search"):
+            assert "projects send" in private.cli(command, secret, check=False).stderr
+        assert secret in private.cli("projects").stdout
+    assert secret not in "".join(heard) and team.store.files_holding(secret) == []
+    assert secret in told[0] and told[1] == ""
+
+    private.send_project()
+    private.send(private.session().prompt("Dear colleagues"))
+    wait_for(lambda: team.bob.found(secret, "colleagues"))
+    assert "Not sent" not in private.cli("projects").stdout
+    ann.cli("retry", "--discard")
 
 
 def test_a_teammates_rule_and_guard_reach_the_agent_under_their_name(ann, bob):
@@ -173,7 +205,7 @@ def test_nothing_reaches_redis_unscrubbed(team, ann, project, tmp_path):
         ann.send(reply)
         ann.stack.hook(json.dumps(session.prompt(made.text)).encode()[:-9])
         ann.cli("import", write_conversation(tmp_path / "chat.jsonl", [made.text]))
-        ann.cli("import", tmp_path / "AGENTS.md")
+        ann.cli("import", tmp_path / "AGENTS.md", "--project", project)
         for command in ("search", "why", "judge"):
             ann.cli(command, made.text)
         with team.ann.client(project) as memory:
@@ -235,8 +267,10 @@ def test_reworded_by_a_teammate_it_is_their_word(ann, bob):
 
 def test_a_folder_that_cannot_be_resolved_and_a_large_payload_hold_nothing_up(team, tmp_path, project):
     (tmp_path / project).symlink_to(tmp_path / project)
-    ann = Developer(team.ann, tmp_path / project)
-    ann.send(ann.session().bash("cat dump.sql", "INSERT INTO orders VALUES (1, 'walnut');\n" * 100_000))
+    session = Developer(team.ann, tmp_path / project).session()
+    team.ann.hook(
+        session.bash("cat dump.sql", "INSERT INTO orders VALUES (1, 'walnut');\n" * 100_000), project
+    )
     wait_for(lambda: team.bob.found(project, "walnut"))
     assert team.ann.status().hook_failures == 0
 
