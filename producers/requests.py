@@ -31,4 +31,6 @@ def scrub_request(request: Fields, scrubber: Scrubber) -> Fields:
 def _scrubbed(name: str, value: Any, scrubber: Scrubber) -> Any:
     if name == "filters":
         return scrub_request(value, scrubber)
+    if name == "text" and isinstance(value, str):
+        return scrubber.message(value)
     return scrubber.identifier(value) if name in _IDENTIFIERS else scrubber.value(value)

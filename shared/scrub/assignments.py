@@ -6,6 +6,7 @@ from .literals import bare_secret, is_secret_string
 from .names import Mention, mentions
 from .prose import stated_in_prose
 from .spans import LINE_PREFIX, Span, Text, line_before, regex
+from .structures import find_columns, in_block, in_next_cell, paired
 from .values import Value, full_end, read_value, trim
 from .words import looks_generated, word_set
 
@@ -26,7 +27,7 @@ _DETOUR = (
     r"""\r?\n[ \t]+(?=["'][^\s"']{1,400}["'][,;]?\r?$)|\{\s{0,40}"value": ?(?=")"""
     r"""|(?:SecretStr|String::from|Some|\[\]byte)\((?=["'])|process\.env\.\w++ (?:\|\||\?\?) (?=["'])"""
 )
-_SETTER = r"(?:\b(?:ENV|ARG|setenv|setx|SET|set(?: -[a-zA-Z]+)?|config(?: --[a-z]+)?|add)[ \t]+(?:\S*[:/])?)$"
+_SETTER = r"(?:\b(?:ENV|ARG|[sS]et[eE]nv|fastcgi_param|setx|SET|set(?: -[a-zA-Z]+)?|config(?: --[a-z]+)?|add)[ \t]+(?:\S*[:/])?)$"
 _WORDS_AFTER_FLAGS = word_set(
     "and argument as cannot flag flags for from if in instead is must needs option or parameter required "
     "requires string to value was when with"
@@ -36,15 +37,17 @@ _LOOKAHEAD = 240  # characters between a name and its value
 
 def find_assignments(text: Text) -> Iterator[Span]:
     redacted_to = 0
-    for mention in mentions(text):
+    names = list(mentions(text))
+    for mention in names:
         if mention.start < redacted_to:
             continue
-        for syntax in (_assigned, _spaced, _paired, _element, _argument, stated_in_prose):
+        for syntax in _SYNTAXES:
             if values := syntax(text.raw, mention):
                 for value in values:
                     redacted_to = full_end(text.raw, value)
                     yield Span(value.start, redacted_to, mention.kind)
                 break
+    yield from find_columns(text.raw, names)
 
 
 def _after(pattern: str, text: str, mention: Mention) -> int | None:
@@ -190,3 +193,16 @@ def _argument(text: str, mention: Mention) -> list[Value]:
     elif regex(r"(?:^|\.)(?:[sS]et|[wW]ith)[A-Z_]").search(mention.name):
         return _data_at(text, _after(r"""\((?=["'])""", text, mention), mention)
     return []
+
+
+_SYNTAXES = (
+    _assigned,
+    _spaced,
+    _paired,
+    _element,
+    _argument,
+    stated_in_prose,
+    paired,
+    in_next_cell,
+    in_block,
+)

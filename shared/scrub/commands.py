@@ -1,8 +1,11 @@
 """Passwords that particular programs take by position or by a short flag."""
 
+import re
 from collections.abc import Iterator
 
-from .spans import LINE_PREFIX, Span, Text, regex
+from .cues import cues
+from .passwords import looks_like_password
+from .spans import LINE_PREFIX, Span, Text, line_before, regex
 from .values import full_end, is_literal, read_value, trim
 
 # Bounded, so that a line which repeats a program's name stays linear.
@@ -20,7 +23,8 @@ _LEADS = (
     ("mongo", rf"mongo(?:sh|dump|restore|import|export)? (?=-|\w+[+:]){_ARGUMENTS}(?<=\s)-p ?(?!\d+:\d)"),
     ("sshpass", r"sshpass +(?:-[ve] +)?-p ?"),
     (" login", rf"(?:docker|podman|buildah|skopeo|registry|oras|oc|az|cf) login\b{_ARGUMENTS}\s-p[ =]?"),
-    ("-cli", rf"(?:redis|valkey)-cli\b{_ARGUMENTS}\s(?:-a|AUTH|auth) "),
+    ("redis-cli", rf"redis-cli\b{_ARGUMENTS}\s(?:-a|AUTH|auth) "),
+    ("valkey-cli", rf"valkey-cli\b{_ARGUMENTS}\s(?:-a|AUTH|auth) "),
     ("smbclient", rf"smbclient\b{_ARGUMENTS}\s-U [^\s%]{{1,80}}%"),
     ("sqlcmd", rf"sqlcmd\b{_ARGUMENTS}\s-P ?"),
     ("ldap", rf"ldap(?:search|add|modify|delete|whoami|passwd)\b{_ARGUMENTS}\s-w ?"),
@@ -35,21 +39,34 @@ _LEADS = (
     ("identified ", r"""IDENTIFIED (?:WITH \w+ )?BY (?:PASSWORD )?(?=['"]|\w+;)"""),
     ("identified ", rf"""(?:{_SQL_USER}|grant ){_ARGUMENTS} identified (?:with \w+ )?by (?=['"]|\w+;)"""),
     ("password '", rf"(?i)(?:{_SQL_USER}{_ARGUMENTS}|with(?: login| encrypted)?) password (?=')"),
+    ("securestring", r"""(?i)ConvertTo-SecureString +(?:-String +)?(?=["'])"""),
+    ("wpa_passphrase", r"""wpa_passphrase (?:"[^"\n]{1,40}"|\S{1,40}) """),
     ("basicauth(", r"""[bB]asicAuth\(["'][^"'\n]{0,80}["'], ?(?=["'])"""),
     ("auth=(", r"""auth=\(["'][^"'\n]{0,80}["'], ?(?=["'])"""),
 )
+_CUED_LEADS = [(max(re.findall("[a-z]+", literal), key=len), literal, lead) for literal, lead in _LEADS]
+cues(" ".join(cue for cue, _, _ in _CUED_LEADS))
+_LOGIN_CUES = cues("login signin auth cred connect bind pass")
 _FLAG_OR_REDIRECTION = r"[<>|]|--|-[A-Za-z][a-z-]*$"
 # A password piped to a program that reads it from standard input.
 _PIPED = (
     r"""echo (?:-n )?["']?(?:[\w.-]{1,40}:)?([^\s"'|]{1,400})["']? ?\| ?"""
     r"(?:sudo -S|(?:sudo )?chpasswd|[^\n|]{0,120}--(?:password-stdin|with-token))"
 )
+# The last of two strings in a call such as `smtp.login("ann", "X")`.
+_LOGIN_CALL = r""", (["'])(?<=["'], .)([^\s"']{6,100}+)\1(?=\s?\)|, ["'])"""
+_LOGIN_FUNCTION = r"""(?i)(?:log_?in|sign_?in|auth|credential|connect|bind|password)\w{0,30}\((?:[^()]*, )?["'][\w.@=,\\-]+["']$"""
 
 
 def find_command_passwords(text: Text) -> Iterator[Span]:
-    for literal, lead in _LEADS:
-        if literal in text.folded:
+    for cue, literal, lead in _CUED_LEADS if text.cues else ():
+        if cue in text.cues and literal in text.folded:
             yield from _passwords_after(lead, text.raw)
+    for call in regex(_LOGIN_CALL).finditer(text.raw) if _LOGIN_CUES & text.cues else ():
+        if regex(_LOGIN_FUNCTION).search(line_before(text.raw, call.start(), 160)) and looks_like_password(
+            call[2]
+        ):
+            yield Span(*call.span(2), "password")
     if "echo " in text.raw:
         piped = regex(_PIPED).finditer(text.raw)
         yield from (Span(*found.span(1), "password") for found in piped if is_literal(found[1]))

@@ -27,14 +27,16 @@ def clean(text: str) -> str:
     return text
 
 
-def find_spans(text: str, rules: Sequence[Rule], layers: int = MAX_LAYERS) -> list[Span]:
-    """Run the rules on the text as it is, then on its escaped lines with each layer decoded."""
-    readable = Text.of(text)
-    spans = [span for rule in rules for span in rule(readable)]
+def find_spans(
+    text: str, rules: Sequence[Rule], whole_text_rules: Sequence[Rule] = (), layers: int = MAX_LAYERS
+) -> list[Span]:
+    """Runs all rules on the text as it is, then `rules` on its escaped lines with each layer decoded."""
+    readable = Text(text)
+    spans = [span for rule in (*whole_text_rules, *rules) for span in rule(readable)]
     if layers and ("\\" in text or "%" in text):
         decoded = _Decoded(text)
         if decoded.text:
-            spans += map(decoded.in_source, find_spans(decoded.text, rules, layers - 1))
+            spans += map(decoded.in_source, find_spans(decoded.text, rules, layers=layers - 1))
     return spans
 
 

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 
+from .cues import cues
 from .spans import Span, Text, regex
 from .words import reads_as_words
 
 _KIND = "private-key"
+_CUES = cues("private")
 _LABEL = r"(?:[A-Z0-9]{1,12} ){0,3}PRIVATE KEY(?: BLOCK)?"
 _BEGIN = rf"-{{0,5}} ?BEGIN {_LABEL} ?-{{0,5}}|Private-Lines: \d+"
 _END = rf"-{{0,5}}END {_LABEL} ?-{{0,5}}"
@@ -28,12 +30,12 @@ _MAX_GAP = 300  # characters
 
 def find_private_keys(text: Text) -> Iterator[Span]:
     raw = text.raw
-    for literal, opening in _OPENINGS:
+    for literal, opening in _OPENINGS if text.odd_words else ():
         position = 0 if literal in raw else len(raw)
         while position < len(raw) and (found := regex(opening).search(raw, position)):
             position = max(found.end(), _body_end(raw, found.start()))
             yield Span(found.start(), position, _KIND)
-    if "PRIVATE KEY" in raw or "Private-Lines" in raw:
+    if _CUES & text.cues and ("PRIVATE KEY" in raw or "Private-Lines" in raw):
         yield from _after_begin_lines(raw)
         yield from _before_end_lines(raw)
 

@@ -7,17 +7,17 @@ from .words import is_identifier, is_scrambled, looks_generated, reads_as_words,
 
 _IDENTIFIER = r"[&*!@:]?[A-Za-z_$][\w$]*+(?:(?:\??\.|->|::)[A-Za-z_$][\w$]*+)*+"
 _EXPRESSION = _IDENTIFIER + r"[(\[{<]|[(\[{]|/\^|/[\[(\\]|<-"
-_TYPE_WORDS = word_set(
+TYPE_WORDS = word_set(
     "any array bool boolean buffer byte bytes callable char class config credential credentials dict error "
     "field float func function int integer key kind list long map number object option optional provider "
     "self slice str string text this token type uint unknown usize value varchar void"
 )
-_STATE_WORDS = word_set(
+STATE_WORDS = word_set(
     "absent always await blank default disabled empty enabled expired fail failed found hidden include "
     "incorrect inherit invalid lambda missing n/a never new no off ok omit on optional passed present read "
     "required same same-origin set tbd todo typeof unchanged unset valid write yes"
 )
-_PROSE_WORDS = word_set(
+PROSE_WORDS = word_set(
     "a an and are as be by can for from if in is it must no not of on or should that the to use used was "
     "when will with"
 )
@@ -27,7 +27,7 @@ def is_secret_string(mention: Mention, value: str) -> bool:
     """Judge a value that is known to be data: it is quoted, or stands where code cannot."""
     if not mention.certain:
         return _fits_uncertain_name(mention, value) and is_literal(value)
-    if not is_literal(value) or value.lower() in _STATE_WORDS or value.lower() in ("string", "str"):
+    if not is_literal(value) or value.lower() in STATE_WORDS or value.lower() in ("string", "str"):
         return False
     if len(value) > 200:
         return True
@@ -53,7 +53,7 @@ def _is_label(value: str, words: list[str], name_word: str, kind: str) -> bool:
     if not reads_as_words(value, 0.8) or any(word.isdigit() for word in words):
         return False
     return (name_word in words and value[0].isupper()) or (
-        kind == "token" and not _PROSE_WORDS.isdisjoint(words)
+        kind == "token" and not PROSE_WORDS.isdisjoint(words)
     )
 
 
@@ -119,7 +119,7 @@ def _phrase(mention: Mention, separator: str, value: Value, rest: str) -> Value 
         and (separator != "=" or (mention.name.isupper() and phrase.replace(" ", "").isalpha()))
         and split_words(mention.name) != ["pass"]
         and regex(r"[a-z]++(?: [A-Za-z0-9!]++){2,7}").fullmatch(phrase)
-        and not (_PROSE_WORDS | _STATE_WORDS | _TYPE_WORDS).intersection(words)
+        and not (PROSE_WORDS | STATE_WORDS | TYPE_WORDS).intersection(words)
     ):
         return Value(value.start, value.start + len(phrase), phrase, False)
     return None
@@ -144,10 +144,10 @@ def _is_variable(mention: Mention, value: str) -> bool:
     return (
         not words
         or (value[0] in "&*" and not regex(r"\d").search(value))
-        or value.lower().rstrip(".:?") in _TYPE_WORDS | _PROSE_WORDS
+        or value.lower().rstrip(".:?") in TYPE_WORDS | PROSE_WORDS
         or regex(r"[uif](?:nt|loat)?(?:8|16|32|64|128)|(?:token|secret|key|pass|pwd?|tok)\d").fullmatch(value)
         is not None
-        or (len(words) > 1 and words[-1] in _TYPE_WORDS and value.isalnum())
+        or (len(words) > 1 and words[-1] in TYPE_WORDS and value.isalnum())
         or (value.isupper() and words[-1] == split_words(mention.name)[-1])
     )
 

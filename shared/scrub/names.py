@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
+from .cues import cues
 from .spans import Text, regex
 from .words import split_words, word_set
 
@@ -26,7 +27,8 @@ class Mention(NamedTuple):
 
 _PASSWORD_WORDS = word_set("pass pw pwd passcode pswd psk")
 _ENDINGS = {
-    "password": "password passwords passwd passphrase dbpass sshpass storepass keypass requirepass",
+    "password": "password passwords passwd passphrase dbpass sshpass storepass keypass requirepass bindpw rootpw "
+    "passwort kennwort wachtwoord senha contrasena",
     "secret": "secret credential credentials masterauth",
     "token": "token",
     "api-key": "apikey apikeys accesskey secretkey privatekey privkey authkey masterkey",
@@ -40,7 +42,7 @@ _UNCERTAIN_WORDS = word_set(
     "tokens"
 )
 # These issue tokens with no shape of their own.
-_VENDORS = word_set(
+_VENDORS = cues(
     "atlassian cloudflare cohere confluence datadog discord heroku jira mailgun netlify relic supabase "
     "telegr twilio vercel"
 )
@@ -50,7 +52,7 @@ _VARIANTS = word_set(
     "production raw staging string test v value"
 )
 # A last word that makes the name one of a secret's properties: `token_url`, `API_KEY_ID`.
-_PROPERTIES = word_set(
+PROPERTIES = word_set(
     "address arn at branch checksum commit count digest dir domain endpoint env etag field file fingerprint "
     "format hash header host id ids integrity label len length name names path pattern prefix ref regex rev "
     "sha size source time type uri url uuid var version"
@@ -63,9 +65,12 @@ _HARMLESS_QUALIFIERS = word_set(
 # The words that make `pass` a traversal or a verdict.
 _NOT_PASSWORDS = word_set("all first last multi must one render second should single tests to two")
 
-# Every secret-looking name holds one of these. The rare ones are first looked for as plain literals.
-_COMMON_STEMS = ("auth", "key", "pass", "pat(?![a-z])", "sig(?==)", "token")
-_RARE_STEMS = _VENDORS | word_set("bearer cred psk pswd pw salt secret sessid sessionid")
+# Every secret-looking name holds one of these.
+STEMS = _VENDORS | cues(
+    "auth bearer contrasena cred kennwort key pass psk pswd pw salt secret senha sessid sessionid token wachtwoord"
+)
+# These are part of too many other words to be cues, and only count with a value that looks generated.
+_SHORT_STEMS = ("pat(?![a-z])", "sig(?==)")
 
 
 @lru_cache(maxsize=4096)
@@ -73,7 +78,7 @@ def classify(name: str) -> SecretName | None:
     words = [word for word in split_words(name) if not word.isdigit()]
     while len(words) > 1 and words[-1] in _VARIANTS:
         words.pop()
-    if not words or words[-1] in _PROPERTIES:
+    if not words or words[-1] in PROPERTIES:
         return None
     last, previous = words[-1], words[-2] if len(words) > 1 else ""
     if last in ("token", "tokens", "key", "keys") and previous in _HARMLESS_QUALIFIERS:
@@ -102,7 +107,7 @@ def _kind_by_ending(word: str) -> str | None:
 def mentions(text: Text) -> Iterator[Mention]:
     """Each secret-looking name, in order."""
     folded = text.folded
-    stems = (*_COMMON_STEMS, *filter(folded.__contains__, _RARE_STEMS))
+    stems = (*(STEMS & text.cues), *(_SHORT_STEMS if text.long_words else ()))
     ends = {found.end() for stem in stems for found in regex(stem + r"[\w-]*+").finditer(folded)}
     for end in sorted(ends):
         backwards = regex(r"[\w.-]*+").match(text.raw[max(0, end - MAX_NAME) : end][::-1])

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator
 
+from .cues import cues
 from .spans import Span, Text, regex
 
+_CUES = cues("private")
 # Some JSON encoders escape the brackets and the slash.
 _TAG = r"(?:<|\\u003c)\\?(/?)private(?:\s[^<>]{0,200})?(?:>|\\u003e)"
 
@@ -12,7 +14,7 @@ def find_private_spans(text: Text) -> Iterator[Span]:
     """Tags nest, and one left open hides the rest of the text, unless it is quoted as `<private>`."""
     depth = start = 0
     unquoted: int | None = None
-    for tag in regex(_TAG).finditer(text.folded) if "private" in text.folded else ():
+    for tag in regex(_TAG).finditer(text.folded) if _CUES & text.cues else ():
         if not tag[1]:
             start = start if depth else tag.start()
             depth += 1

@@ -3,25 +3,32 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache, partial
 from typing import Any
 
 from ..errors import InvalidInput
-from ..events import Event, ObservationType, ToolCall
+from ..events import Event, ToolCall
+from .answers import find_answers_in_session
 from .assignments import find_assignments
+from .calls import rules_for
 from .commands import find_command_passwords
+from .encoded import find_encoded
 from .encodings import clean, find_spans
 from .key_blocks import find_private_keys
 from .literals import is_secret_string
+from .manifests import find_secret_manifests
 from .names import MAX_NAME, Mention, classify
 from .payloads import find_unparsed_leftovers, names_secret_file, summarise
 from .private_tags import find_private_spans
-from .secret_files import find_contents, find_mixed_contents, find_quoted_lines, is_secret_file
-from .shell import Exposure, exposure, find_written_contents
-from .spans import MARKER, Rule, Span, Text, marker, mask_markers, redact
-from .tokens import SHORTEST_TOKEN, find_tokens
+from .recurrences import Recurrences
+from .secret_files import find_quoted_lines
+from .spans import MARKER, SHORTEST_TOKEN, Rule, Span, Text, marker, mask_markers, redact
+from .speech import find_below_label, find_handed_over, find_stated
+from .tokens import find_tokens
+from .unexplained import find_unexplained_in_speech
 from .web import find_authorization, find_cookies, find_url_credentials
 
-# Where findings overlap, the earlier rule names the marker.
+# Where findings overlap, the earlier rule names the marker, unless it only says "secret".
 _RULES: tuple[Rule, ...] = (
     find_private_keys,
     find_tokens,
@@ -31,14 +38,15 @@ _RULES: tuple[Rule, ...] = (
     find_command_passwords,
     find_assignments,
     find_quoted_lines,
+    find_secret_manifests,
+    find_stated,
+    find_below_label,
 )
-_OUTPUT_RULES: dict[Exposure, tuple[Rule, ...]] = {
-    Exposure.NONE: (),
-    Exposure.MIXED: (find_mixed_contents,),
-    Exposure.WHOLE: (find_contents,),
-}
+# These depend on lines that the decoding of escapes leaves out.
+_WHOLE_TEXT_RULES: tuple[Rule, ...] = (find_private_spans, find_answers_in_session)
+_MESSAGE_RULES: tuple[Rule, ...] = (find_handed_over, find_unexplained_in_speech)
 _IDENTIFIERS = ("session", "delivery", "ref", "project", "folder", "transcript", "author", "location")
-_CARRY_CONTENTS = (ObservationType.FILE_EDIT, ObservationType.OTHER)  # in their arguments
+_ENCODED_LAYERS = 2  # a token in base64, in a file in base64
 _MAX_PASSES = 8
 _MAX_DEPTH = 100  # levels of a JSON value, well within the recursion limit
 
@@ -48,10 +56,19 @@ class Scrubber:
 
     def __init__(self, patterns: Sequence[str] = ()) -> None:
         self._patterns = [_compile(pattern) for pattern in patterns]
+        self._rules = (self._find_custom, *_RULES, self._find_encoded)
 
     def text(self, text: str) -> str:
-        """The text with each secret replaced by a marker. Scrubbing it again changes nothing."""
+        """The text with each secret replaced by a marker. Scrubbing it again changes nothing.
+
+        A random string goes only if the text itself gives it away, since this may be a stored record, a
+        query or a log line, which has lost whatever explained its hashes and ids.
+        """
         return self._scrub(text)
+
+    def message(self, text: str) -> str:
+        """Scrubs what a person or an agent wrote, where a random string must be explained to stay."""
+        return self._scrub(text, *_MESSAGE_RULES)
 
     def value(self, value: Any) -> Any:
         """A JSON value of the same shape, with its keys and strings scrubbed."""
@@ -72,7 +89,7 @@ class Scrubber:
         return replace(
             event,
             **identifiers,
-            text=self._scrub(event.text),
+            text=self.message(event.text),
             speaker=event.speaker and self._scrub(event.speaker),
             tool=event.tool and self._tool_call(event.tool),
         )
@@ -82,44 +99,51 @@ class Scrubber:
         raw = clean(raw)
         if names_secret_file(raw):
             return self._scrub(summarise(raw))
-        return self._scrub(raw, find_unparsed_leftovers)
+        return self._scrub(raw, find_unparsed_leftovers, *_MESSAGE_RULES)
 
     def _scrub(self, text: str, *extra_rules: Rule) -> str:
-        whole_text_rules = (find_private_spans, *extra_rules)
-        return text and _settle(clean(text), (self._find_custom, *_RULES), whole_text_rules)
+        return self._together([(text, extra_rules)])[0]
+
+    def _together(self, parts: Sequence[tuple[str, Sequence[Rule]]]) -> list[str]:
+        """Scrubs each text with its own extra rules. A secret found in one goes from all of them."""
+        found = Recurrences()
+        texts = [
+            text and _settle(clean(text), self._rules, (*_WHOLE_TEXT_RULES, *extra), found)
+            for text, extra in parts
+        ]
+        for position, (_, extra) in enumerate(parts):
+            if found.occur_in(texts[position]):
+                rules = (*_WHOLE_TEXT_RULES, *extra, found.find)
+                texts[position] = _settle(texts[position], self._rules, rules, Recurrences())
+        return texts
 
     def _find_custom(self, text: Text) -> Iterator[Span]:
         for pattern in self._patterns:
             group = "secret" if "secret" in pattern.groupindex else 0
             yield from (Span(*found.span(group), "custom") for found in pattern.finditer(text.raw))
 
+    def _find_encoded(self, text: Text, layers: int = _ENCODED_LAYERS) -> Iterator[Span]:
+        def kind_in(decoded: str) -> str | None:
+            inner = (partial(self._find_encoded, layers=layers - 1),) if layers > 1 else ()
+            rules = (self._find_custom, *_RULES, find_private_spans, *inner)
+            spans = find_spans(mask_markers(decoded)[0], rules, layers=1)
+            return next((span.kind for span in spans if span.start < span.end), None)
+
+        return find_encoded(text, kind_in)
+
     def _tool_call(self, call: ToolCall) -> ToolCall:
-        scrubbed = self._tool_call_once(call)
-        # A marker in the command or a path can change which file rules apply, and a second pass must agree.
-        changed = (scrubbed.subject, scrubbed.files) != (call.subject, call.files)
-        return self._tool_call_once(scrubbed) if changed else scrubbed
+        # A marker in what was asked can change which rules apply to the rest, and a second pass must agree.
+        for _ in range(_MAX_PASSES):
+            asked, call = call, self._tool_call_once(call)
+            if (call.subject, call.files, call.arguments) == (asked.subject, asked.files, asked.arguments):
+                break
+        return call
 
     def _tool_call_once(self, call: ToolCall) -> ToolCall:
-        is_command = call.type is ObservationType.COMMAND
-        secret = [is_secret_file(clean(path)) for path in call.files]
-        exposed = Exposure.NONE
-        if is_command:
-            exposed = exposure(clean(call.subject))
-        elif any(secret):
-            exposed = Exposure.WHOLE if all(secret) else Exposure.MIXED
-        output_rules = _OUTPUT_RULES[exposed]
-        input_rules = () if is_command else output_rules
-        subject_rules = (find_written_contents,) if is_command else ()
-        return replace(
-            call,
-            subject=self._scrub(call.subject, *subject_rules),
-            purpose=self._scrub(call.purpose),
-            files=tuple(map(self._scrub, call.files)),
-            arguments=self._scrub(call.arguments, *(input_rules if call.type in _CARRY_CONTENTS else ())),
-            before=self._scrub(call.before, *input_rules),
-            after=self._scrub(call.after, *input_rules),
-            output=self._scrub(call.output, *output_rules),
-        )
+        rules = rules_for(call)
+        texts = self._together([(getattr(call, field), extra) for field, extra in rules.items()])
+        fields: dict[str, Any] = dict(zip(rules, texts, strict=True))
+        return replace(call, files=tuple(map(self._scrub, call.files)), **fields)
 
     def _value(self, value: Any, owner: Mention | None, depth: int = 0) -> Any:
         if depth > _MAX_DEPTH:
@@ -147,9 +171,12 @@ class Scrubber:
         return scrubbed
 
 
+@lru_cache(maxsize=256)  # the events of a session share most of theirs
 def _without_tokens(identifier: str) -> str:
     identifier = clean(identifier)
-    return _settle(identifier, (find_tokens,), ()) if len(identifier) >= SHORTEST_TOKEN else identifier
+    if len(identifier) < SHORTEST_TOKEN:
+        return identifier
+    return _settle(identifier, (find_tokens,), (), Recurrences())
 
 
 def _as_mention(key: object) -> Mention | None:
@@ -172,16 +199,13 @@ def _compile(pattern: str) -> re.Pattern[str]:
         ) from error
 
 
-def _settle(text: str, rules: Sequence[Rule], whole_text_rules: Sequence[Rule]) -> str:
-    """Redact until nothing changes: a new marker can uncover the secret next to it.
-
-    `whole_text_rules` skip the decoded lines, which lack the context that they depend on.
-    """
+def _settle(text: str, rules: Sequence[Rule], whole_text_rules: Sequence[Rule], found: Recurrences) -> str:
+    """Redact until nothing changes: a new marker can uncover the secret next to it."""
     for _ in range(_MAX_PASSES):
         masked, spans = mask_markers(text)
-        spans += find_spans(masked, whole_text_rules, layers=0)
-        spans += find_spans(masked, rules)
+        spans += find_spans(masked, rules, whole_text_rules)
         if not spans or (redacted := redact(text, spans)) == text:
             return text
+        found.note(masked, spans)
         text = redacted
     return marker("secret")

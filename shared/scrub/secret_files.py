@@ -1,6 +1,7 @@
 """Files that hold nothing but secrets: which they are, and how their contents are redacted."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 from .spans import MASK, Span, Text, regex
 from .words import reads_as_words
@@ -17,6 +18,15 @@ _SECRET_FILE = (
     r"|\.aws/credentials|\.(?:gem|cargo)/credentials|\.kube/config|\.docker/config\.json|gh/hosts\.yml"
     r"|\.codex/auth\.json|oauth_creds\.json|etc/shadow|run/secrets/[\w.-]+)"
 )
+# A file of plain data whose name, or whose folder's, says what it holds.
+_SAYS_SO = (
+    r"/(?:(?:[\w.-]*[._-])?(?:pass(?:w(?:or)?ds?|phrase|file)?|pwd?|secrets?|token|cred(?:ential)?s?|"
+    r"(?:api|access|auth|licen[cs]e|master|private|secret|signing|encryption)[_-]?keys?|(?:recovery|backup)[_-]codes)"
+    r"(?:[._-](?:prod\w*|dev|staging|local|live|old|new|file|db|admin|root|\d+))?(?:\.(?:txt|text|dat|b64|bak))?"
+    r"|[\w.-]*\.(?:pass|pw|token|password)|\.[a-z]+(?:pass|token)|keys?\.txt|[\w.-]+[_-]key(?:\.txt)?"
+    r"|\.?(?:secrets?|credentials|creds|passwords)/(?:[\w.-]+/)?(?!readme|license|makefile|dockerfile)[\w-]+(?:\.txt)?)\Z"
+)
+_NOT_A_SECRET = r"etc/passwd$|/bin/|(?:public|pub)[_-]key|/(?:src|pkg|cmd|lib|internal|node_modules)/"
 _HARMLESS_FILE = (
     r"[._-](?:example|sample|template|tmpl|tpl|dist|defaults?|schema)(?:\.|$)|^(?:example|sample|template)\."
     r"|\.(?:pub|md|[cm]?[jt]sx?|py|go|rs|rb)$|^(?:process|import\.meta|deno|bun|os|self|this)\.env"
@@ -47,6 +57,22 @@ def is_secret_file(path: str) -> bool:
     path = path[-300:].replace("\\", "/").lower()
     listed = regex(rf"/{_SECRET_FILE}\Z").search("/" + "/".join(path.split("/")[-3:]))
     return listed is not None and not regex(_HARMLESS_FILE).search(path.rpartition("/")[2])
+
+
+@lru_cache(maxsize=1024)
+def says_it_is_secret(path: str) -> bool:
+    """For a path that is known to be a file's, since `token` and `secrets/db` may be folders or mere words."""
+    path = "/" + path[-300:].replace("\\", "/").lower()
+    if regex(_SAYS_SO).search(path) and not regex(_NOT_A_SECRET).search("/" + "/".join(path.split("/")[-3:])):
+        return not regex(_HARMLESS_FILE).search(path.rpartition("/")[2])
+    return is_secret_file(path)
+
+
+@lru_cache(maxsize=1024)
+def may_hold_secrets(path: str) -> bool:
+    """Whether a file of settings or records is named after secrets, though it may only refer to them."""
+    named = r"(?i)(?:secret|passw|cred|vault|token(?!s|i[sz])|keys?\b|auth\b)[^/]*(?:/[^/]+){0,2}?(?<!lock)\.(?:json|ya?ml|toml|ini|[ct]sv|txt|conf|cfg|xml|properties)\Z"
+    return regex(named).search("/".join(path[-300:].replace("\\", "/").split("/")[-2:])) is not None
 
 
 def find_contents(text: Text) -> Iterator[Span]:
@@ -101,16 +127,22 @@ def find_quoted_lines(text: Text) -> Iterator[Span]:
         yield from _sections(raw)
     # Searching for a line break is much faster than `^`, and shifts the offsets by one.
     for line in regex(_GREP_LINE).finditer("\n" + raw):
-        if is_secret_file(line[1]) and not line[2].strip().isdigit():  # `grep -c` prints a count
+        if _is_attributed(line[1]) and not line[2].strip().isdigit():  # `grep -c` prints a count
             numbered = line.start(2) - line.end(1) > 1
             yield from contents_between(raw, line.start(2) - 1, line.end() - 1, mixed=not numbered)
+
+
+@lru_cache(maxsize=1024)
+def _is_attributed(prefix: str) -> bool:
+    """Without a folder or an ending, what stands before a colon is more often a setting than a file."""
+    return says_it_is_secret(prefix) if "/" in prefix or prefix.endswith(".txt") else is_secret_file(prefix)
 
 
 def _sections(text: str) -> Iterator[Span]:
     position = 0
     while header := regex(_SECTION).search(text, position):
         position = header.end()
-        if not is_secret_file(header[1]):
+        if not says_it_is_secret(header[1]):
             continue
         if text.startswith("+++ ", position):
             position = text.find("\n", position) + 1 or len(text)

@@ -2,14 +2,20 @@
 
 import re
 from collections.abc import Callable, Iterable
-from functools import cache
+from functools import cache, cached_property
 from typing import NamedTuple
+
+from .cues import cues_in
 
 MARKER = re.compile(r"\[REDACTED:([a-z][a-z-]{0,31})\]")
 # Stands in for each character of a marker while rules read the text. Cleaned text holds none.
 MASK = "\0"
 # What viewers and diffs put before a line: `path:12:`, `  12→`, `12<tab>`, `+`.
 LINE_PREFIX = r"(?>(?:[^\s:=]{1,160}+:\d++[:-]|\d++[:-](?=[A-Za-z_# ])|[ \t]*+\d++(?:→|\t|\| ?))?[+<>-]?)"
+SHORTEST_TOKEN = 15  # characters
+PLAIN_NAME = r"(?:[-_/.:=~]++|[A-Z]?[a-z]{2,13}+(?![a-z])|[A-Z]{2,10}(?![a-z]|[A-Z]{2})|v?\d++(?![a-z]))++"
+_IN_WORD = bytes(code < 128 and (chr(code).isalnum() or chr(code) in "_+/=.~:-") for code in range(256))
+_LONG_WORD = re.compile(b"\1" * SHORTEST_TOKEN + b"\1*+")
 
 
 class Span(NamedTuple):
@@ -18,13 +24,26 @@ class Span(NamedTuple):
     kind: str
 
 
-class Text(NamedTuple):
-    raw: str
-    folded: str  # lower-case ASCII at the same offsets, for fast searches that ignore case
+class Text:
+    """A text, with the views of it that several rules share."""
 
-    @classmethod
-    def of(cls, raw: str) -> "Text":
-        return cls(raw, raw.encode("ascii", "replace").lower().decode())
+    def __init__(self, raw: str) -> None:
+        self.raw = raw
+        ascii_only = raw.encode("ascii", "replace")
+        # This is lower-case ASCII at the same offsets, for fast searches that ignore case.
+        self.folded = ascii_only.lower().decode()
+        # Few words are long enough to be a token, and reading those alone is several times faster.
+        self.long_words = [found.span() for found in _LONG_WORD.finditer(ascii_only.translate(_IN_WORD))]
+
+    @cached_property
+    def cues(self) -> frozenset[str]:
+        return cues_in(self.raw)
+
+    @cached_property
+    def odd_words(self) -> list[tuple[int, int]]:
+        """The long words that are not plainly a name or a path."""
+        raw, is_plain = self.raw, regex(PLAIN_NAME).fullmatch
+        return [(start, end) for start, end in self.long_words if not is_plain(raw, start, end)]
 
 
 Rule = Callable[[Text], Iterable[Span]]
@@ -33,7 +52,8 @@ Rule = Callable[[Text], Iterable[Span]]
 @cache
 def regex(pattern: str) -> re.Pattern[str]:
     """Compile on first use: the hook should not pay for rules that its payload never triggers."""
-    return re.compile(pattern, re.ASCII | re.MULTILINE)
+    alphabet = re.UNICODE if pattern.startswith(("(?u)", "(?iu)")) else re.ASCII
+    return re.compile(pattern, alphabet | re.MULTILINE)
 
 
 def line_before(text: str, position: int, limit: int = 160) -> str:
@@ -55,6 +75,7 @@ def mask_markers(text: str) -> tuple[str, list[Span]]:
 
 def redact(text: str, spans: Iterable[Span]) -> str:
     """Put one marker over each group of overlapping spans; the one listed first names it."""
+    spans = sorted(spans, key=lambda span: span.kind == "secret")  # any other kind says more
     ranked = sorted((start, rank, end, kind) for rank, (start, end, kind) in enumerate(spans) if start < end)
     parts: list[str] = []
     position = best_rank = 0

@@ -123,13 +123,12 @@ _INFIXED = (
     ("terraform-token", ".atlasv1.", r"([A-Za-z0-9]{14}\.atlasv1\.[\w=-]{24,})"),
     ("telegram-token", ":A", r"(?<!\d)(\d{5,16}:A[\w-]{34})(?![\w-])"),
 )
-SHORTEST_TOKEN = 15  # characters
-_LONG_WORD = rf"[\w+/=.~:-]{{{SHORTEST_TOKEN},}}"
 
 
 def find_tokens(text: Text) -> Iterator[Span]:
-    # Few words are long enough, and searching those alone is several times faster.
-    words = " ".join(regex(_LONG_WORD).findall(text.raw))
+    if not text.long_words:
+        return
+    words = " ".join({text.raw[start:end] for start, end in text.long_words})
     if any(_prefixed_tokens(words)):
         yield from _prefixed_tokens(text.raw)
     for kind, literal, pattern in _INFIXED:

@@ -3,6 +3,7 @@
 import binascii
 from collections.abc import Iterator
 
+from .cues import cues
 from .spans import Span, Text, regex
 from .values import is_literal
 from .words import looks_generated, reads_as_words, word_set
@@ -23,6 +24,8 @@ _BASIC = r"Basic ((?:[A-Za-z0-9+/]{4}){2,}+(?:[A-Za-z0-9+/]{2,3}={1,2})?)(?![\w=
 _DESCRIPTION = r"(?i)(?:tokens?|auth\w*|headers?|credentials?|jwt|or|and|username=?|realm=?)\W*"
 _COOKIES = rf"""(?:cookie{_HEADER_VALUE}|-cookie[ =]["']?)(?=[\w.%-]{{1,80}}=)([^\n"'`\\]++)"""
 _CURL_COOKIES = r"""curl\b[^\n]{0,400}?\s-b ["']?(?=[\w.%-]{1,80}=)([^\n"'`\\]++)"""
+_AUTHORIZATION_CUES = cues("authorization bearer basic digest")
+_COOKIE_CUES = cues("cookie curl")
 _COOKIE_ATTRIBUTES = word_set("domain expires max-age path priority samesite")
 
 
@@ -45,6 +48,8 @@ def find_url_credentials(text: Text) -> Iterator[Span]:
 
 
 def find_authorization(text: Text) -> Iterator[Span]:
+    if not _AUTHORIZATION_CUES & text.cues:
+        return
     for found in regex(_AUTHORIZATION).finditer(text.folded):
         credential = text.raw[found.start(2) : found.end(2)]
         if _is_credential(credential) if found[1] else looks_generated(credential, 12):
@@ -77,6 +82,8 @@ def _encodes_login(encoded: str) -> bool:
 
 
 def find_cookies(text: Text) -> Iterator[Span]:
+    if not _COOKIE_CUES & text.cues:
+        return
     for literal, pattern in (("cookie", _COOKIES), (" -b ", _CURL_COOKIES)):
         for header in regex(pattern).finditer(text.folded) if literal in text.folded else ():
             position = header.start(1)

@@ -1,0 +1,171 @@
+"""Finds the secret in the output of a call that asked for one, and leaves names, errors and metadata."""
+
+from collections.abc import Iterator
+from re import Match
+
+from .demands import Demand, demand_of_command
+from .fields import describes, holds_value
+from .passwords import could_be_password, is_common_word, is_passphrase, looks_like_password
+from .randomness import UUID, is_random
+from .spans import MASK, Span, Text, regex
+from .tables import cells_of, is_rule, layout_of, line_end, table_at
+from .values import Value, is_literal
+
+KIND = "secret"
+
+_JSON_FIELD = (
+    r"""(["'])([^"'\n]{1,80})\1\s{0,9}(?::|=>)\s{0,9}b?(?:"((?:[^"\\\n]|\\.)*+)"|'([^'\n]*+)'|(\d{4,}))"""
+)
+_FIELD = (
+    r"""[\s>*-]*+(?:export |set |Environment=)?(?P<name>[^\W\d][\w./-]*+(?::\w++)*?(?: [\w()./-]++){0,5}?)"""
+    r"""(?:[ \t]*+=>?[ \t]*+(?=[^\s=])|[ \t]*+:[ \t]++)(?P<value>\S.*)"""
+)
+_LONE_WORD = r"""\s*+(?:(?:\d+\)|-|=>|#) )?(?:b(?='))?(?:\[?(["'])(?P<quoted>.+)\1\]?,?|(?P<bare>\S++))\s*+"""
+_COMPLAINT = (
+    r"(?i)\b(?:error|fatal|fail\w*|warn\w*|denied|forbidden|unauthori[sz]ed|not|no|cannot|can't|could|unable|"
+    r"invalid|usage|exit code|exception|traceback|isn't|doesn't|expired|aborted|killed|terminated)\b"
+)
+_SHORT_OUTPUT = 6  # lines
+_LONG_OUTPUT = 60  # lines, most of which must come from something else than the secret
+_PROMPT = r"^(?:[\w@.:~/()\[\] -]{0,60}?[$%] |❯ |PS [^\n>]{0,80}> )(?=\S)"
+
+
+def find_answers(text: Text, demand: Demand, request: str) -> Iterator[Span]:
+    """What the output repeats of the `request` is a name, and stays."""
+    asked = set(regex(r"""[^\s"'=:/,]++""").findall(request))
+    for value in _Output(text.raw, demand).secrets():
+        if value.text not in asked and is_literal(value.text):
+            yield Span(value.start, value.end, KIND)
+
+
+def find_answers_in_session(text: Text) -> Iterator[Span]:
+    """Commands with their output, as a terminal shows them and as a stored record holds them."""
+    raw = text.raw
+    if "\n" not in raw or not ("$ " in raw or "% " in raw or "❯ " in raw or "PS " in raw):
+        return
+    prompts = list(regex(_PROMPT + r"((?:[^\n\\]++|\\\r?\n?)++)\n(?:# [^\n]*+\n)?").finditer(raw))
+    ends = [prompt.start() for prompt in prompts[1:]] + [len(raw)]
+    for prompt, end in zip(prompts, ends, strict=False):
+        if "<<" not in prompt[1] and (demand := demand_of_command(prompt[1])):
+            output = regex(r"\n\s*+```|\n\n(?=[A-Z]?[a-z]+ [a-z]+ )").split(raw[prompt.end() : end], 1)[0]
+            for span in find_answers(Text(output), demand, prompt[1]):
+                yield Span(span.start + prompt.end(), span.end + prompt.end(), span.kind)
+
+
+class _Output:
+    def __init__(self, text: str, demand: Demand) -> None:
+        self._text, self._demand = text, demand
+        self._line_count = text.strip().count("\n") + 1
+
+    def secrets(self) -> Iterator[Value]:
+        text, start = self._text, 0
+        while start < len(text):
+            end = line_end(text, start)
+            rows = (
+                [] if regex(r"\s*+(?:$|Key +Value)").match(text[start:end]) else list(table_at(text, start))
+            )
+            for row in rows:
+                yield from self._in_row(row)
+            if rows:
+                end = line_end(text, rows[-1][-1][1].end)
+            elif (
+                not is_rule(text[start:end]) and not is_rule(text[end + 1 : line_end(text, end + 1)][:4000])
+            ) or layout_of(text[start:end]):
+                yield from self._in_line(start, end)
+            start = end + 1
+
+    def _in_row(self, row: list[tuple[str, Value]]) -> Iterator[Value]:
+        label = row[0][1].text
+        for position, (heading, cell) in enumerate(row):
+            if position and heading.lower() == "value" and describes(label) and not label.isupper():
+                continue
+            is_label = not position and len(row) > 1
+            if self._is_secret(heading, cell.text) and not (is_label and not is_random(cell.text)):
+                yield cell
+
+    def _in_line(self, start: int, end: int) -> Iterator[Value]:
+        text = self._text
+        line = text[start:end]
+        if fields := list(regex(_JSON_FIELD).finditer(text, start, end)):
+            values = ((field[2], _group(field, field.lastindex or 0)) for field in fields)
+            yield from (value for name, value in values if self._is_secret(name, value.text))
+        elif (field := regex(_FIELD).fullmatch(text, start, end)) and not self._is_lone_password(line):
+            if not regex(_COMPLAINT).search(field["name"]):
+                yield from self._named(field["name"], _unquoted(_group(field, "value")))
+        elif lone := regex(_LONE_WORD).fullmatch(text, start, end):
+            value = _group(lone, "quoted" if lone["quoted"] else "bare")
+            yield from [value] if self._is_secret_alone(value.text) else self._among_words(value)
+        elif regex(r"  |[\t|│]").search(line.strip()) and (layout := layout_of(line)):
+            cells = cells_of(text, start, end, layout)
+            if len(cells) == 2:
+                yield from self._named(cells[0].text, cells[1])
+            for position, cell in enumerate(cells):
+                if is_random(cell.text) or (position and len(cells) > 2):
+                    yield from self._among_words(cell)
+        elif (
+            self._demand is Demand.VALUE and self._line_count == 1 and is_passphrase(line) and line.islower()
+        ):
+            yield Value(start, start + len(line.rstrip()), line, quoted=False)
+        elif not regex(_COMPLAINT).search(line):
+            yield from self._among_words(Value(start, end, line, quoted=False))
+
+    def _is_lone_password(self, line: str) -> bool:
+        """A generated password may hold an equals sign, and then it is no setting."""
+        return self._line_count == 1 and not regex(r"\s|^[A-Za-z_.-]+=").search(line.strip())
+
+    def _named(self, name: str, value: Value) -> Iterator[Value]:
+        if self._is_secret(name, value.text):
+            yield value
+        elif " " in value.text and not describes(name):
+            yield from self._among_words(value)
+
+    def _among_words(self, phrase: Value) -> Iterator[Value]:
+        is_short = self._demand >= Demand.LIKELY and self._line_count <= _SHORT_OUTPUT
+        previous = ""
+        for found in regex(r"""[^\s"'`,()\[\]]++""").finditer(self._text, phrase.start, phrase.end):
+            word = found[0].rstrip(".:;")
+            is_secret = looks_like_password(word) and (is_short or is_random(word))
+            if is_secret and not describes(previous) and not regex(UUID).fullmatch(word):
+                yield Value(found.start(), found.start() + len(word), word, quoted=False)
+            previous = word
+
+    def _is_secret(self, name: str, value: str) -> bool:
+        if describes(name) or not value.strip(MASK + "{}[]|>-, "):
+            return False
+        if holds_value(name):
+            is_count = value.isdigit() and len(value) < 4
+            return not (
+                is_count or is_common_word(value.lower()) or regex(r"\d+ bytes$|\d{4}-\d\d-").match(value)
+            )
+        if looks_like_password(value):
+            is_name = name.lower() in ("key", "keys", "secrets") or regex(
+                r"[a-z0-9]+(?:[-_/][a-z0-9]+)+"
+            ).fullmatch(value)
+            is_diluted = self._demand is Demand.LIKELY and self._line_count > _LONG_OUTPUT
+            return is_random(value) or self._demand is Demand.VALUE or not (is_name or is_diluted)
+        return (
+            self._demand is Demand.VALUE and len(value) >= 8 and value.isalpha() and could_be_password(value)
+        )
+
+    def _is_secret_alone(self, word: str) -> bool:
+        if self._demand is Demand.LISTING:
+            return looks_like_password(word) and is_random(word) and not regex(UUID).fullmatch(word)
+        if looks_like_password(word):
+            return True
+        if self._demand < Demand.VALUE or self._line_count > _SHORT_OUTPUT or regex(_COMPLAINT).match(word):
+            return False
+        is_whole_output = (
+            self._line_count == 1 and len(word) >= 8 and not regex(r"\w+://|[a-z]+/|\d+\.\d").match(word)
+        )
+        return could_be_password(word) or is_passphrase(word) or (is_whole_output and not word.isalpha())
+
+
+def _group(found: Match[str], group: int | str) -> Value:
+    return Value(*found.span(group), found[group], quoted=True)
+
+
+def _unquoted(value: Value) -> Value:
+    content = value.text.rstrip().removesuffix(",")
+    is_quoted = len(content) > 1 and content[0] == content[-1] and content[0] in "\"'"
+    start, content = (value.start + 1, content[1:-1]) if is_quoted else (value.start, content)
+    return Value(start, start + len(content), content, is_quoted)

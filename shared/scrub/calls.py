@@ -1,0 +1,77 @@
+"""Chooses the rules for each field of a tool call from what the call asks for and which files it names."""
+
+from functools import partial
+
+from ..events import ObservationType, ToolCall
+from .answers import find_answers
+from .demands import Demand, demand_of_command, demand_of_tool, explains_hex, explains_ids
+from .encodings import clean
+from .secret_files import (
+    find_contents,
+    find_mixed_contents,
+    is_secret_file,
+    may_hold_secrets,
+    says_it_is_secret,
+)
+from .shell import Exposure, exposure, find_written_contents
+from .spans import Rule, Span, Text, regex
+from .speech import find_handed_over
+from .storing import find_given, find_given_to_tool
+from .unexplained import find_lone_string, find_unexplained
+
+_FILE_RULES: dict[Exposure, list[Rule]] = {
+    Exposure.NONE: [],
+    Exposure.MIXED: [find_mixed_contents],
+    Exposure.WHOLE: [find_contents],
+}
+# These hold hashes, public keys or pictures by design.
+_GENERATED_FILE = r"(?i)(?:\.(?:lock|lockb|sum|pub|crt|cer|asc|sig|map|svg|ipynb)|[.-]lock\.\w+|\.min\.\w+|known_hosts|authorized_keys)(?![\w.])"
+
+
+def rules_for(call: ToolCall) -> dict[str, list[Rule]]:
+    """The rules that each field needs beyond those for any text."""
+    fields = ("subject", "purpose", "arguments", "before", "after", "output")
+    rules: dict[str, list[Rule]] = {field: [] for field in fields}
+    subject, paths = clean(call.subject), [clean(path) for path in call.files]
+    if call.type is ObservationType.COMMAND:
+        request, demand = subject, demand_of_command(subject)
+        rules["subject"] += [find_written_contents, find_given]
+        rules["output"] += _FILE_RULES[exposure(subject)]
+    elif call.type is ObservationType.OTHER:
+        request = " ".join([call.name, subject, *paths])
+        demand = demand_of_tool(call.name, clean(call.arguments))
+        rules["arguments"] += [partial(find_given_to_tool, tool=call.name)]
+    else:
+        request = " ".join(path.rpartition("/")[2] for path in paths)
+        demand = Demand.LISTING if any(map(may_hold_secrets, paths)) else Demand.NONE
+
+    if paths and call.type is not ObservationType.COMMAND:
+        carries_contents = call.type in (ObservationType.FILE_EDIT, ObservationType.OTHER)
+        for field in ("before", "after", "output", *(["arguments"] if carries_contents else [])):
+            rules[field] += _FILE_RULES[_exposure_of(call.type, paths)]
+    if demand:
+        for field in ("before", "after", "output"):
+            rules[field].append(partial(find_answers, demand=demand, request=request))
+    if call.type is ObservationType.SUBAGENT or call.common == "AskUserQuestion":
+        rules["arguments"].append(find_handed_over)
+        rules["output"].append(find_handed_over)
+
+    for field in ("subject", "purpose", "arguments"):
+        rules[field].append(find_unexplained)
+    for field in ("before", "after", "output"):
+        rules[field].append(partial(_find_unexplained_by, request))
+    return rules
+
+
+def _find_unexplained_by(request: str, text: Text) -> list[Span]:
+    """Finds the random strings that neither their place nor the request explains."""
+    strings, lone = list(find_unexplained(text)), list(find_lone_string(text))
+    if not (strings or lone) or explains_ids(request) or regex(_GENERATED_FILE).search(request):
+        return []
+    return strings if explains_hex(request) else strings + lone
+
+
+def _exposure_of(kind: ObservationType, paths: list[str]) -> Exposure:
+    # A search's path may be a folder, such as a package named `token`.
+    secret = list(map(is_secret_file if kind is ObservationType.SEARCH else says_it_is_secret, paths))
+    return Exposure.WHOLE if all(secret) else Exposure.MIXED if any(secret) else Exposure.NONE

@@ -1,0 +1,71 @@
+"""Secrets inside base64 or hex: what decodes to text is read by the same rules."""
+
+import binascii
+from collections.abc import Callable, Iterator
+
+from .spans import LINE_PREFIX, Span, Text, regex
+
+SHORTEST = 16  # characters
+
+_RUN = rf"[\w+/-]{{{SHORTEST - 2},}}+={{0,2}}"
+_NEXT_LINE = rf"""(?:\r?\n{LINE_PREFIX}|\\n)[ \t]*+([\w+/-]++={{0,2}}|==?)(?=[ \t]*\r?$|["'`\\])"""
+_SHORTEST_WRAPPED = 40  # characters in a line
+_STANDARD = str.maketrans("-_", "+/", "=")
+_UNPRINTABLE = r"[\x00-\x08\x0e-\x1a\x1c-\x1f\x7f]"
+# A user and a password, as HTTP and Docker encode them.
+_LOGIN = r"[A-Za-z][\w.@-]{1,64}:(?!//|\d+$)[!-9;-~]{6,}\n?\Z"
+
+
+def decoded_text(encoded: str) -> str | None:
+    """The text that a string of base64 or hex stands for, or None if it stands for other bytes."""
+    digits = encoded.translate(_STANDARD)
+    if regex(r"[0-9a-fA-F]++").fullmatch(digits):
+        data = bytes.fromhex(digits[: len(digits) // 2 * 2])
+    else:
+        data = binascii.a2b_base64(digits[: len(digits) - (len(digits) % 4 == 1)] + "==")
+    # PowerShell encodes UTF-16, and a cut may have gone through the last character.
+    text = data.decode("utf-16-le" if data[1:8:2] == bytes(4) else "utf-8", "replace").removesuffix("\ufffd")
+    return None if "\ufffd" in text or regex(_UNPRINTABLE).search(text) else text
+
+
+def find_encoded(text: Text, kind_in: Callable[[str], str | None]) -> Iterator[Span]:
+    """`kind_in` says which kind of secret a decoded text holds, if any."""
+    raw, read_to = text.raw, 0
+    for word_start, word_end in text.odd_words:
+        if word_end <= read_to or not _may_encode_text(raw[word_start:word_end]):
+            continue
+        for run in regex(_RUN).finditer(raw, max(word_start, read_to), word_end):
+            start = next((at for at in _starts(raw, *run.span()) if _opens_text(raw, at, run.end())), None)
+            if start is None:
+                continue
+            encoded, read_to = _unwrapped(raw, start, run.end())
+            decoded = decoded_text(encoded) or decoded_text(raw[start : run.end()]) or ""
+            if kind := kind_in(decoded) or ("authorization" if regex(_LOGIN).match(decoded) else None):
+                yield Span(start, read_to, kind)
+
+
+def _may_encode_text(word: str) -> bool:
+    """Encoded text soon has a capital or a digit where no name would."""
+    return regex(r"[A-Z0-9](?:[A-Z0-9][a-z]?[A-Z0-9]|[a-z][A-Z0-9]).{4}").search(word) is not None
+
+
+def _starts(text: str, start: int, end: int) -> list[int]:
+    """The encoding may follow a diff's sign, a prefix or a path."""
+    separators = regex(r"[-_+/]").finditer(text, start, min(end, start + 40))
+    return [start, *(found.end() for found in separators)][:6]
+
+
+def _opens_text(text: str, start: int, end: int) -> bool:
+    return end - start >= SHORTEST and decoded_text(text[start : min(end, start + 24)]) is not None
+
+
+def _unwrapped(text: str, start: int, end: int) -> tuple[str, int]:
+    """The encoding with the lines that continue it, and where the last of them ends."""
+    lines = [text[start:end]]
+    while len(lines[-1]) >= _SHORTEST_WRAPPED and not lines[-1].endswith("="):
+        line = regex(_NEXT_LINE).match(text, end)
+        if not line:
+            break
+        lines.append(line[1])
+        end = line.end()
+    return "".join(lines), end

@@ -1,0 +1,88 @@
+"""Tells a word that could be somebody's password from the other odd words of a programmer's day."""
+
+from .literals import PROSE_WORDS, STATE_WORDS, TYPE_WORDS
+from .randomness import is_random
+from .spans import MASK, regex
+from .values import is_literal
+from .words import is_scrambled, word_set
+
+_MIXED = r"[^\W\d].*\d|\d.*[^\W\d]{3}|\w[!@#$%^&*~]++\w"
+_TECHNICAL = "|".join(
+    (
+        r"(?:[a-z][a-z-]*[-@/ ]?)?[v^~]?\d+(?:\.[\dx]+)+(?:[-+:/][\w.+-]+|[a-z]{1,5}\d*)?",  # version, address
+        r"\d{4}[-/]\d\d[-/]\d\d.*|\d{8}T\d{4}.*|\d\d?:\d\d.*",  # date or time
+        r"[~<>]?[\d.,-]+-?(?:[a-z]{1,2}|[kmg]i?b|bits?|bytes?|chars?|days?|digits?|mins?|secs?|hours?)|(?:\d+[dhms])+",
+        r"[\w@+.-]*[\w*]\.[a-z]{1,6}(?:[:#-]L?\d+)*(?:/.*)?|\w*:?//.*|[a-z]{3,}@[a-z]{3,}|(?:arn|urn):.*",  # file, host, e-mail, URL
+        r"[\w.~@:-]*(?:[/\\][\w.@:#*{}\[\]-]*){2,}|(?-i:[a-z][a-z.-]*\d?/[a-z][\w.:-]*)",  # path
+        r"(?:[a-z]+[-_]?)?(?:sha|md|base|utf|argon|pbkdf|aes|rsa|u?int|float|[hrep]s|oauth|ipv|tls|ssl|http|x|"
+        r"ed|pkcs|rfc|iso|cve|ec|arm|amd|win|python|gpt|fido|secp|chacha|blake)-?v?\d+[a-z]{0,2}(?:[-_/.][\w.-]+)?",
+        r"(?:[a-z]+[-_]?)?(?:k8s|i18n|a11y|e2e|s3|2fa|auth0|log4j|neo4j|sqlite3|boto3|psycopg2)(?:[-_.][\w.-]+)?",
+        r"[\d_,.]+|[0-9a-f]{7,}\.\.+[0-9a-f]{7,}|.*<[a-z_-]+>.*|.*\{\{.*|.*\}\}.*|(?-i:[A-Z]{2,}\d*(?:_[A-Z]+\d*|_\*)+)",
+        r"(?:cve|ghsa)-[\w-]+|[a-z-]+\(.*|[a-z]+\.[a-z.]+\(.*|1password|[a-z]+[-_]?v\d+|(?:[a-z]+-){1,2}(?:east|west|north|south|central)[a-z]*-?\d[a-z]?",
+        r"(?-i:[A-Z]{2,8}-\d{1,5})|[\w/-]*#\d{1,5}(?<![a-z]#\d\d\d\d)(?<![a-z]#\d\d)|[#@]\w+|--?[a-z][\w=.-]*",
+        r"[\w.$:]+(?:[(\[<].*[)\]>(\[]|[(\[].{0,3}|\([\w\"']*)|[\w.-]+=[\w\"'.,/-]+|[a-z_]\w*(?:(?:\.|::|->)[a-z_]+)+",  # code
+    )
+)
+# What people say about a password, as opposed to the password.
+_DESCRIPTIVE = r".*(?:ed|ing|ble|ly|ive|ous|less|ful|tion|ent|ant|ary|ory|ical|correct|secure|safe|valid|n't)"
+_REMARKS = word_set(
+    "above again already also bad before below best blank broken built complex correct different done down "
+    "dummy easy either else enough everywhere fake fine forbidden forgotten forgot generic gone good hard "
+    "here inside just known later leak long lost lowercase mine none nothing now null numeric okay old only "
+    "other part plain plaintext cleartext private public random ready redacted reset right same secret "
+    "secrets shown short similar simple something somewhere static still stale stolen strong success "
+    "taken that there too true false under unique unknown unsafe uppercase usual visible weak what whatever "
+    "where which within without written wrong yours password passwords passphrase username login "
+    "abgelaufen falsch geheim gespeichert korrekt leer richtig sicher unsicher ungültig erforderlich "
+    "incorrecta incorrecto correcta obligatoria requerida segura inválida incorreta errada obrigatória "
+    "obligatoire requis invalide expiré faux sbagliata errata corretta onjuist verkeerd verplicht "
+    "неверный неправильный обязателен błędne nieprawidłowe wymagane"
+)
+
+
+def looks_like_password(word: str, min_length: int = 6) -> bool:
+    """Whether the word is random, or mixes letters with digits or symbols as no technical term does."""
+    if len(word) < min_length or MASK in word or regex(r"\s").search(word) or not is_literal(word):
+        return False
+    head = word[:120]
+    if regex(r"[\w+/=-]++").fullmatch(head) and not regex(r"/[a-z]{3,}/|^[a-z]{3,}/").search(head):
+        if is_random(head):
+            return True
+        if is_scrambled(head) and is_random(head, 8):
+            return True
+    return bool(regex(_MIXED).search(head)) and not regex(f"(?i){_TECHNICAL}").fullmatch(head)
+
+
+def could_be_password(word: str) -> bool:
+    """Whether any word at all, where a password is due, is one and not a remark about it."""
+    if looks_like_password(word, 4) or regex(r"\d{4,}").fullmatch(word):
+        return True
+    plain = word.lower()
+    if not regex(r"(?u)[^\W\d_]++(?:[-_.][^\W\d_]++)*+!*").fullmatch(word) or not is_literal(word):
+        return False
+    parts = regex(r"[-_.]").split(plain)
+    if len(parts) > 2 and not (word.isupper() or any(map(is_common_word, parts))):
+        return True
+    is_name = len(parts) > 1 and (word.isupper() or "." in word or any(map(_is_remark, parts)))
+    return len(word) >= 5 and not is_name and not _is_remark(plain.rstrip("!"))
+
+
+def is_passphrase(phrase: str) -> bool:
+    """Whether several words are strung together with nothing that would make them a sentence."""
+    words = phrase.lower().split()
+    return (
+        3 <= len(words) <= 24
+        and all(regex(r"[a-z]{3,}\d*!?|\d+").fullmatch(word) for word in words)
+        and sum(map(is_common_word, words)) <= len(words) // 12
+        and (len(words) > 3 or not any(map(_is_remark, words)))
+    )
+
+
+def is_common_word(word: str) -> bool:
+    known = word in PROSE_WORDS or word in STATE_WORDS or word in TYPE_WORDS or word in _REMARKS
+    return known and word != "correct"  # the best-known passphrase begins so
+
+
+def _is_remark(word: str) -> bool:
+    # Several words run together can end like an adjective, and are longer than nearly any.
+    return is_common_word(word) or (len(word) < 14 and regex(_DESCRIPTIVE).fullmatch(word) is not None)

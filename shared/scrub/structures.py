@@ -1,0 +1,147 @@
+"""Values that stand near a secret-looking name without being assigned to it: in calls, blocks and tables."""
+
+from collections.abc import Iterator
+
+from .fields import describes, holds_value
+from .literals import is_secret_string
+from .names import Mention, classify
+from .passwords import could_be_password, looks_like_password
+from .randomness import is_random
+from .spans import LINE_PREFIX, Span, line_before, regex
+from .tables import line_end, table_at
+from .values import Value, read_value
+from .words import split_words
+
+_STRING = r"""(?=(?:[@LuNb]|u8)?["'`])[@LuNb8]{0,2}"""
+# Each of these leads from a name to its value in some language.
+_PAIRS = (
+    rf"""["']\s{{0,20}}(?:,|to|->|\]\s?<-|\)\s?(?:=|\?\?|\?:|or|\|\|)|\]\s?(?:\?\?|\|\|)=?)\s{{0,40}}{_STRING}""",
+    rf"""["']\)?\)\.(?:fill|type|send_?[kK]eys|setValue|val|unwrap_or|orElse|getOrElse)\({_STRING}""",
+    rf"""["']\)\s?\{{\s?{_STRING}|\(\s{{0,20}}{_STRING}|,\s{{1,9}}{_STRING}|\s{{1,20}}{_STRING}|\{{{_STRING}""",
+    rf"""(?:\[\w{{0,20}}\]| As String|:? ?[\w&*.<>\[\]?' ]{{1,30}}?)? {{0,20}}(?:=|<-|\|\|=|\?\?=) {{0,20}}"""
+    rf"""(?:(?:new )?[\w.:]{{1,40}}[( ])?{_STRING}""",
+    rf"""["']?(?: [\w:]++="[^"\n]{{0,60}}")*? (?:\w+:)?(?:[vV]alue|content|default\w*)={_STRING}""",
+)
+_VALUE_ELEMENT = (
+    r"""(?:["'][^<>\n]{0,80}>|</[\w:-]{1,30}>)\s{0,80}<(?:[\w:-]{0,20}[vV]alue|string)>([^<]{1,400})</"""
+)
+_CELL_AFTER = (
+    r"""[`*"]{0,2}(?:[ \t]*+[|│┃][ \t]*+|\t++| {2,}+)`?([^\s|│`]++)`?(?=[ \t]*+(?:[|│┃║\t]|  |\r?$))"""
+)
+_BLOCK_OPENING = r"""["']?(?:\]|:|:? ?=? ?[{(\[]| do)[ \t]*+(?:\r?\n|(?<=\{))"""
+_BLOCK_FIELD = (
+    r"""["']?(?P<name>[A-Za-z_][\w.-]{0,60}+)["']?[ \t]*+(?:=>?|:)[ \t]*+"""
+    r"""(?:"(?P<double>[^"\n]*+)"|'(?P<single>[^'\n]*+)'|(?P<bare>\S++)(?=\r?$))"""
+)
+_LONGEST_BLOCK = 1200  # characters
+
+
+def paired(text: str, mention: Mention) -> list[Value]:
+    """`define('TOKEN', 'X')`, `.password("X")`, `char token[] = "X"` and their kin in other languages."""
+    if element := regex(_VALUE_ELEMENT).match(text, mention.end):
+        return (
+            [Value(*element.span(1), element[1], quoted=True)]
+            if is_secret_string(mention, element[1])
+            else []
+        )
+    lead = regex("|".join(_PAIRS)).match(text, mention.end, mention.end + 200)
+    value = read_value(text, lead.end()) if lead else None
+    if not lead or not value or not value.quoted:
+        return []
+    before = line_before(text, mention.start, 40)
+    defines = regex(
+        r"""(?i)(?:define|const|set\w*|put\w*|env\w*|add\w*|insert|fill|type)\s?\(?\s?["':][#.]?$"""
+    )
+    if (defines.search(before) and lead[0][0] in "\"',") or regex(r"[vV]alue=$").search(lead[0]):
+        is_salt = mention.name.isupper() and len(value.text) >= 32 and not text.startswith("<", value.start)
+        return [value] if is_salt or is_secret_string(mention, value.text) else []
+    is_password = (
+        mention.kind == "password"
+        and mention.name.lower() != "pass"
+        and regex("=|<-").search(lead[0])
+        and mention.certain
+    )
+    is_secret = (is_password and could_be_password(value.text)) or _fits(mention, value.text)
+    return [value] if is_secret and is_secret_string(mention, value.text) else []
+
+
+def in_next_cell(text: str, mention: Mention) -> list[Value]:
+    """`| DB_PASSWORD | X |`, and the same in aligned columns."""
+    cell = regex(_CELL_AFTER).match(text, mention.end)
+    is_cell = cell and regex(rf"(?:^{LINE_PREFIX}[\s\"]*+|[|│┃║][\s`*]*+(?:[A-Z]\w* )?)$").search(
+        line_before(text, mention.start)
+    )
+    if not cell or not is_cell or not _fits(mention, cell[1]) or not is_secret_string(mention, cell[1]):
+        return []
+    return [Value(*cell.span(1), cell[1], quoted=True)]
+
+
+def in_block(text: str, mention: Mention) -> list[Value]:
+    """The values under `secrets:` or `[passwords]`, and the default of `variable "password" {`."""
+    is_plural = split_words(mention.name)[-1] in ("creds", "keys", "secrets", "tokens")
+    opening = regex(_BLOCK_OPENING).match(text, mention.end) if mention.certain or is_plural else None
+    if not opening:
+        return []
+    values = []
+    for field in regex(_BLOCK_FIELD).finditer(text, opening.end(), _block_end(text, mention, opening.end())):
+        group = field.lastgroup or ""
+        value = Value(*field.span(group), field[group], quoted=True)
+        is_its_value = field["name"].lower() in ("default", "value") and mention.certain
+        if is_its_value and (group != "bare" or could_be_password(value.text)):
+            values += [value] if is_secret_string(mention, value.text) else []
+        elif not describes(field["name"]) and _fits_block(field["name"], value.text):
+            values.append(value)
+    return values
+
+
+def _fits_block(name: str, value: str) -> bool:
+    """A block that refers to secrets by name, as deployment files do, has words with hyphens there."""
+    is_name = regex(r"[a-z0-9]+(?:[-_/.:][a-z0-9]+)+|[A-Z0-9_]+|\w+\.\w.*").fullmatch(
+        value
+    ) and not holds_value(name)
+    return looks_like_password(value, 8) and (is_random(value) or not is_name)
+
+
+def _block_end(text: str, mention: Mention, start: int) -> int:
+    limit = min(len(text), start + _LONGEST_BLOCK)
+    if text.startswith("]", mention.end):
+        closing = regex(rf"\n{LINE_PREFIX}\[").search(text, start, limit)
+    elif text.endswith("{", 0, start):
+        closing = regex(r"[}\n]").search(text, start, limit)
+    else:
+        indent = regex(LINE_PREFIX + r"([ \t]*+)").match(line_before(text, mention.start))
+        depth = len(indent[1]) if indent else 0
+        closing = regex(rf"\n{LINE_PREFIX}[ \t]{{0,{depth}}}+\S").search(text, start - 1, limit)
+    return closing.start() if closing else limit
+
+
+def _fits(mention: Mention, value: str) -> bool:
+    if not mention.certain:
+        return mention.name.isupper() and is_random(value)
+    # A lexer's tokens and a test's labels are words with digits too.
+    return looks_like_password(value, 6 if mention.kind == "password" else 8) and (
+        mention.kind == "password" or not mention.name.islower() or "_" not in value or is_random(value)
+    )
+
+
+def find_columns(text: str, mentions: list[Mention]) -> Iterator[Span]:
+    """The cells under a heading that names a secret."""
+    read_to = -1
+    for mention in mentions:
+        if mention.start <= read_to or not regex(r"""[*"]*+(?:[,;\t]| *+[|│┃]|  | *+\r?\n)""").match(
+            text, mention.end
+        ):
+            continue
+        start, read_to = text.rfind("\n", 0, mention.start) + 1, line_end(text, mention.end)
+        for row in table_at(text, start):
+            read_to = max(read_to, row[-1][1].end)
+            for heading, cell in row:
+                secret = classify(heading)
+                if secret and _fits_column(Mention(heading, 0, 0, *secret), cell.text):
+                    yield Span(cell.start, cell.end, secret.kind)
+
+
+def _fits_column(heading: Mention, value: str) -> bool:
+    if heading.kind == "password" and heading.certain and split_words(heading.name) != ["pass"]:
+        return could_be_password(value) or (len(value) > 7 and " " not in value and not value.isalpha())
+    return _fits(heading, value) and is_secret_string(heading, value)
