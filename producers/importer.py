@@ -8,14 +8,17 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from ..shared import limits
 from ..shared.errors import InvalidInput
 from ..shared.events import Event
+from .claude_transcript import ClaudeTranscriptReader, began_at
 from .conversation import ConversationReader
-from .jsonl import is_stream, open_bytes, read_rows
+from .jsonl import read_rows, within_damage_limit
 from .readers import READER_OF_AGENT, TranscriptReader
 from .stores.instructions import INSTRUCTIONS, instructions_in
 from .stores.reading import Format
-from .stores.recognising import Refused, format_of_file, format_of_row
+from .stores.recognising import format_of_file, format_of_row
+from .unpacking import Refused, is_stream, open_bytes
 
 Reader = TranscriptReader | type[ConversationReader]
 
@@ -45,6 +48,10 @@ class Problem:
     file: str
     reason: str
     line: int | None = None
+
+
+class Abandoned(Problem):
+    """A file that went past a limit after a part of it had been read."""
 
 
 @dataclass
@@ -89,7 +96,7 @@ def find_sources(paths: Iterable[Path], report: ImportReport) -> list[Source]:
         raise InvalidInput(
             f"Nothing to import. {report.skipped[0].file}: {report.skipped[0].reason}. {_KNOWN}."
         )
-    return list(sources.values())
+    return _parents_first(list(sources.values()))
 
 
 def read_sources(
@@ -114,6 +121,14 @@ def read_sources(
         advance(source.size)
 
 
+def _parents_first(sources: list[Source]) -> list[Source]:
+    """Rows that a fork shares with its parent go to whichever is read first, so the older one must be."""
+    claudes = [each for each in sources if each.reader is ClaudeTranscriptReader and not is_stream(each.path)]
+    oldest_first = iter(sorted(claudes, key=lambda each: (began_at(each.path), each.path.stat().st_mtime)))
+    moved = set(claudes)
+    return [next(oldest_first) if each in moved else each for each in sources]
+
+
 def _files_in(folder: Path) -> list[Path]:
     lines = sorted(file for file in folder.rglob("*") if file.name.lower().endswith(_SUFFIXES))
     databases = sorted(file for file in folder.glob("*") if file.suffix in (".db", ".sqlite", ".sqlite3"))
@@ -121,14 +136,26 @@ def _files_in(folder: Path) -> list[Path]:
 
 
 def _read(source: Source, reader: Reader, report: ImportReport) -> Iterator[Event]:
+    @within_damage_limit
     def on_damage(line: int, reason: str) -> None:
         report.damaged.append(Problem(str(source.path), reason, line))
 
     try:
         with open_bytes(source.path) as file:
-            yield from reader(source.path, on_damage).events(file)
+            for event in reader(source.path, on_damage).events(file):
+                if _chars_in(event) <= limits.EVENT_BYTES:
+                    yield event
+                else:  # only a file that is one document can hold such an event
+                    on_damage(1, f"a message longer than {limits.in_mebibytes(limits.EVENT_BYTES)}")
+    except Refused as error:
+        report.skipped.append(Abandoned(str(source.path), str(error)))
     except OSError as error:
         report.skipped.append(Problem(str(source.path), error.strerror or str(error)))
+
+
+def _chars_in(event: Event) -> int:
+    parts = [*vars(event).values(), *(vars(event.tool).values() if event.tool else ())]
+    return sum(len(part) for part in parts if isinstance(part, str))
 
 
 def _recognise(path: Path, named: bool) -> Source | None:

@@ -16,6 +16,22 @@ WAITING_EVENTS = 50_000
 WAITING_BYTES = 256 * 2**20
 WAITING_REQUESTS = 5_000  # beyond which the oldest, long past their deadline, are dropped
 
+# Files that are imported. The largest of several hundred real transcripts has 4 MB, and packs 15 to 1.
+UNPACKED_RATIO = 200  # a compressed file may unpack to so many times its size,
+UNPACKED_BYTES_OF_ANY_FILE = 64 * 2**20  # or to this, if that is more,
+UNPACKED_BYTES = 2 * 2**30  # but never to more than this
+UNPACKED_LINES_OF_ANY_FILE = 500_000  # a larger compressed file may hold a line for each of its bytes
+PIPED_BYTES = 512 * 2**20  # a pipe is held in memory
+DOCUMENT_BYTES = 128 * 2**20  # a file that is one JSON document, or one row of another program's database
+DOCUMENT_VALUES = 6_000_000  # counted by commas and opening brackets; each takes about 100 bytes in memory
+INSTRUCTIONS_BYTES = 2**20  # a CLAUDE.md or its like
+DAMAGED_LINES = 10_000  # in one file
+BLANK_LINES = 100_000  # in a row
+
+
+def in_mebibytes(size: int) -> str:
+    return f"{size // 2**20:,} MiB"
+
 
 def is_deeper(value: object, levels: int) -> bool:
     """Whether mappings and lists lie within one another more than that many times."""

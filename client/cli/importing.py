@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeRemainingColumn
 
-from ...producers.importer import ImportReport, Source, find_sources, read_sources
+from ...producers.importer import Abandoned, ImportReport, Source, find_sources, read_sources
 from ...producers.readers import READER_OF_AGENT
 from ...producers.stores.export import EXPORT
 from ...producers.stores.reading import Format
@@ -72,6 +72,8 @@ def import_paths(
         raise InvalidInput(
             f"{cut[0]} is cut short: its last line is missing. Import a whole copy for the rest."
         )
+    if abandoned := [each for each in report.skipped if isinstance(each, Abandoned)]:
+        raise InvalidInput(f"{abandoned[0].file} was not read to its end: {abandoned[0].reason}.")
     if report.damaged and not (report.events or any(store.read for store in stores)):
         raise InvalidInput("Nothing was imported, since no line could be read.")
 

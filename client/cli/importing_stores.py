@@ -10,6 +10,7 @@ from typing import Any
 from ...config.settings import current_home
 from ...config.settings_file import scrub_patterns
 from ...producers.importer import ImportReport, Problem
+from ...producers.jsonl import within_damage_limit
 from ...producers.stores.reading import Format, Reading
 from ...producers.stores.shared_file import SHARED_FILE
 from ...shared.errors import InvalidInput
@@ -49,6 +50,7 @@ class StoreReport:
 def import_store(
     path: Path, known: Format, project: str | None, report: ImportReport, *, dry_run: bool, yes: bool
 ) -> StoreReport:
+    @within_damage_limit
     def on_damage(line: int, reason: str) -> None:
         report.damaged.append(Problem(str(path), reason, line))
 

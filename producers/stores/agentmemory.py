@@ -1,6 +1,5 @@
 """agentmemory's export: one JSON document."""
 
-import json
 from collections.abc import Iterator
 from pathlib import Path, PureWindowsPath
 from typing import Any
@@ -9,7 +8,8 @@ from ...shared.errors import InvalidInput
 from ...shared.portable.entries import Entry, ProjectEntry, RecordEntry, SessionEntry
 from ...shared.project import Location, locate, named
 from ...shared.records import GENERAL, NOTE, WORKFLOW, Kind, Origin, State
-from ..jsonl import open_bytes
+from ..jsonl import read_rows, reporting_damage
+from ..unpacking import open_bytes
 from .agentmemory_observations import observation_fields
 from .reading import Format, Reading, time_of
 
@@ -29,12 +29,17 @@ def is_agentmemory(fields: Fields) -> bool:
 
 
 def _read(reading: Reading) -> Iterator[Entry]:
-    with open_bytes(reading.path) as file:
-        try:
-            document = json.loads(file.read(), strict=False)
-        except (ValueError, EOFError) as error:
-            raise InvalidInput(f"agentmemory's export is damaged or cut short ({error})") from None
+    """Reads each document in the file, since the pages of an export may have been joined, one a line."""
     reading.one_copy = True
+    with open_bytes(reading.path) as file:
+        for row in read_rows(file, reading.on_damage):
+            with reporting_damage(row.number, reading.on_damage):
+                if not is_agentmemory(row.fields):
+                    raise InvalidInput("not a part of agentmemory's export")
+                yield from _read_document(reading, row.fields)
+
+
+def _read_document(reading: Reading, document: Fields) -> Iterator[Entry]:
     yield from _Reader(reading, document).entries()
     for name, items in document.items():
         if isinstance(items, list) and name not in (*_READ, *_LESSONS):

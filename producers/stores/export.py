@@ -6,7 +6,8 @@ from pydantic import ValidationError
 
 from ...shared.portable.entries import END, EXPORTED, FORMAT, VERSION, Entry
 from ...shared.portable.fields import fault_in
-from ..jsonl import open_bytes, read_rows
+from ..jsonl import read_rows
+from ..unpacking import open_bytes
 from .reading import Format, Reading, check_version
 
 

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from ...shared.errors import InvalidInput
@@ -11,6 +12,7 @@ from ...shared.records import GENERAL
 from ..adapters import ADAPTERS
 from ..claude_messages import AGENT as CLAUDE
 from ..jsonl import read_rows
+from ..unpacking import Refused
 
 # By a file's name, in lower case.
 LOADED_BY = {
@@ -59,7 +61,7 @@ def place_of_note(file: Path, into: str | None) -> tuple[Location, list[str]]:
 def _folders_named_by(sessions: Path) -> Iterator[str]:
     """Claude Code names that folder after the project's path, with a dash for each sign."""
     for transcript in sorted(sessions.glob("*.jsonl")):
-        with transcript.open("rb") as lines:
+        with transcript.open("rb") as lines, suppress(Refused):
             for row in read_rows(lines, lambda line, reason: None):
                 if isinstance(folder := row.fields.get("cwd"), str):
                     yield folder

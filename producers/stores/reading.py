@@ -9,7 +9,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from ...shared import identity
+from ...shared import identity, limits
 from ...shared.errors import WRONG_SHAPE, InvalidInput
 from ...shared.portable.entries import Entry, ProjectEntry, RecordEntry
 from ...shared.portable.fields import fault_in
@@ -17,6 +17,7 @@ from ...shared.project import Location
 from ...shared.scrub import Scrubber
 from ...shared.times import parse_time
 from ..jsonl import OnDamage
+from ..unpacking import Refused
 
 
 @dataclass
@@ -29,10 +30,14 @@ class Reading:
     notes: list[str] = field(default_factory=list)
     whole: bool = True  # False once the file proves to be cut short
     one_copy: bool = False  # set by a reader whose records keep their ids in any project
+    _scrubbed_reasons: dict[str, str] = field(default_factory=dict)
+    _damaged_items: int = 0
 
     def leave_out(self, what: str, reason: str, count: int = 1) -> None:
         if count:
-            self.left_out[what, self.scrubber.text(reason)] += count
+            if reason not in self._scrubbed_reasons:
+                self._scrubbed_reasons[reason] = self.scrubber.text(reason)
+            self.left_out[what, self._scrubbed_reasons[reason]] += count
 
     @contextmanager
     def item(self, what: str) -> Iterator[None]:
@@ -40,11 +45,17 @@ class Reading:
         try:
             yield
         except ValidationError as error:
-            self.leave_out(what, fault_in(error))
+            self._leave_out_damaged(what, fault_in(error))
         except InvalidInput as error:
             self.leave_out(what, str(error))
         except (*WRONG_SHAPE, RecursionError):
-            self.leave_out(what, "it has an unexpected shape")
+            self._leave_out_damaged(what, "it has an unexpected shape")
+
+    def _leave_out_damaged(self, what: str, reason: str) -> None:
+        self._damaged_items += 1
+        if self._damaged_items > limits.DAMAGED_LINES:
+            raise Refused(f"it is past the limit of {limits.DAMAGED_LINES:,} damaged entries, in its {what}")
+        self.leave_out(what, reason)
 
     def id_of(self, *own_id: object) -> str:
         return identity.record_id(*own_id, None if self.one_copy else self.project)

@@ -3,8 +3,10 @@
 from pathlib import Path
 from typing import Any
 
+from ...shared import limits
 from ...shared.errors import InvalidInput
 from ...shared.portable import entries
+from ..unpacking import Refused
 from . import shared_file
 from .agentmemory import AGENTMEMORY, is_agentmemory
 from .better_memory import BETTER_MEMORY, is_better_memory
@@ -15,13 +17,12 @@ from .reading import Format, check_version
 from .sqlite_files import columns_of, is_sqlite, read_only
 
 
-class Refused(InvalidInput):
-    """A file of a known format that cannot be imported."""
-
-
 def format_of_file(path: Path) -> Format | None:
     """For those that are not JSON."""
     if is_instructions(path):
+        if path.stat().st_size > limits.INSTRUCTIONS_BYTES:
+            most = limits.in_mebibytes(limits.INSTRUCTIONS_BYTES)
+            raise Refused(f"it is past the limit of {most} for a file of instructions")
         return INSTRUCTIONS
     if not is_sqlite(path):
         return None

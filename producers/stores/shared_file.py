@@ -17,7 +17,8 @@ from ...shared.project import locate
 from ...shared.records import MEMORY_TYPES, NOTE, Kind, Origin
 from ...shared.scrub import Scrubber
 from ...shared.times import parse_time
-from ..jsonl import OnDamage, is_stream, open_bytes, read_rows
+from ..jsonl import OnDamage, read_rows
+from ..unpacking import is_stream, open_bytes
 from .reading import Format, Reading, check_version, project_entry
 
 NAME = "afterword-shared.jsonl"

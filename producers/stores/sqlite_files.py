@@ -8,6 +8,7 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+from ...shared import limits
 from ...shared.errors import InvalidInput
 
 _MAGIC = b"SQLite format 3\0"
@@ -98,6 +99,7 @@ def columns_of(db: sqlite3.Connection, table: str) -> set[str]:
 
 
 def rows_of(db: sqlite3.Connection, table: str) -> Iterator[dict[str, Any]]:
-    """None if the table is missing, as in an older version."""
-    if columns_of(db, table):
+    """Gives nothing if the table is missing, as in an older version, or is a view, which may never end."""
+    if db.execute("SELECT 1 FROM sqlite_master WHERE type = 'table' AND name LIKE ?", (table,)).fetchone():
+        db.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, limits.DOCUMENT_BYTES)
         yield from map(dict, db.execute(f"SELECT * FROM {table}"))

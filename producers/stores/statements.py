@@ -9,7 +9,8 @@ from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
 _PARSER = MarkdownIt().enable("table").disable("inline")
-_COMMENT = re.compile(r"^ {0,3}<!--.*?-->", re.DOTALL | re.MULTILINE)
+# It also matches one that is never closed, or each of many would be searched to the end of the file.
+_COMMENT = re.compile(r"^ {0,3}<!--.*?(?:(-->)|\Z)", re.DOTALL | re.MULTILINE)
 _BULLET = re.compile(r"^\s*[-*+]\s+(?:\[[ xX]\] )?")
 _LISTS = ("bullet_list", "table")
 
@@ -20,7 +21,8 @@ def statements_in(body: str) -> Iterator[tuple[str, str]]:
     Numbered steps stay together, and a code block stays with the paragraph before it. A heading with
     nothing under it is a statement itself, unless it is only a label: that leads to an empty one.
     """
-    lines = (body := _COMMENT.sub("", body)).split("\n")
+    body = _COMMENT.sub(lambda comment: "" if comment[1] else comment[0], body)
+    lines = body.split("\n")
     blocks = SyntaxTreeNode(_PARSER.parse(body)).children
     titles = [each for each in blocks if each.tag == "h1"]
     trail: dict[int, str] = {}

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from afterword.producers.jsonl import zstd
+from afterword.producers.unpacking import zstd
 from afterword.shared.serving.frame import framed
 
 from ..codex_session import CodexSession
