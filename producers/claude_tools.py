@@ -5,6 +5,7 @@ import re
 from typing import Any
 
 from ..shared.events import ObservationType, Outcome, ToolCall
+from .claude_refusals import is_declined, is_guards_denial, was_passed_over, was_stopped
 
 _TYPES = {
     "Bash": ObservationType.COMMAND,
@@ -36,9 +37,6 @@ _OWN_COMMAND = re.compile(
     r"afterword +(?:search|list|show|remember|edit|forget|export|why|timeline|related|profile|review)\b"
 )
 
-_DECLINED = "The user doesn't want to proceed with this tool use"
-_NEVER_RAN = "Sibling tool call errored"
-
 
 def tool_call(
     name: str, arguments: Any, response: Any, *, error: str | None = None, interrupted: bool = False
@@ -46,7 +44,11 @@ def tool_call(
     """The call, or None for one that is not worth keeping. `error` is set when it failed."""
     call = any_call(name, arguments, response, error=error, interrupted=interrupted)
     own = is_own_tool(name) or (call.type is ObservationType.COMMAND and _OWN_COMMAND.search(call.subject))
-    return None if own or name in _BOOKKEEPING or call.output == _NEVER_RAN else call
+    # What a guard stopped is left out, or it would count as ignoring the guard.
+    tells_nothing = call.outcome is Outcome.INTERRUPTED and (
+        was_passed_over(call.output) or is_guards_denial(call.output)
+    )
+    return None if own or name in _BOOKKEEPING or tells_nothing else call
 
 
 def is_own_tool(name: str) -> bool:
@@ -62,10 +64,13 @@ def any_call(
         interrupted |= isinstance(response, dict) and bool(response.get("interrupted"))
         silent = kind is ObservationType.FILE_EDIT or name in _ECHOING
         outcome, output = Outcome.SUCCESS, "" if silent else response_text(response)
-    elif error.startswith(_DECLINED):
+    elif is_declined(error):
         outcome, output = Outcome.INTERRUPTED, "Declined by the user."
     else:
         outcome, output = Outcome.FAILURE, re.sub("</?tool_use_error>", "", error)
+        # The client checks a command before it runs it, and marks only those complaints with the tag.
+        rejected_command = kind is ObservationType.COMMAND and error.startswith("<tool_use_error>")
+        interrupted |= rejected_command or was_passed_over(output) or was_stopped(output)
     path = _first(given, "file_path", "notebook_path", "filePath", "path") or _file_in(response)
     return ToolCall(
         name=name,
@@ -80,7 +85,7 @@ def any_call(
 
 def words_of_refusal(error: str) -> str:
     """What the user typed when declining a call."""
-    return error.partition("the user said:\n")[2] if error.startswith(_DECLINED) else ""
+    return error.partition("the user said:\n")[2] if is_declined(error) else ""
 
 
 def response_text(response: Any) -> str:

@@ -2,17 +2,24 @@
 
 import io
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from ..shared.errors import InvalidInput
 from ..shared.events import Channel, Event, EventKind
 from ..shared.times import parse_time
 from .claude_messages import AGENT, reply_events, summary_events, tagged, transcripts_dir, user_events
+from .claude_refusals import is_marked_as_refused
 from .claude_tools import response_text, tool_call, words_of_refusal
 from .jsonl import OnDamage, Row, read_rows, reporting_damage
+from .translation import as_object
+from .unpacking import open_bytes
 
 _BOOKKEEPING_ROWS = ("summary", "file-history-snapshot", "queue-operation")
+_OPENING_ROWS = 50
 _USER_SHELL = "!"  # stands in for the id of a command that the user ran with `!`
 
 
@@ -75,12 +82,15 @@ class ClaudeTranscriptReader:
         self._session = str(fields.get("sessionId") or self._session)
         self._folder = self._folder or _text_or_none(fields.get("cwd"))
         ref = _text_or_none(fields.get("uuid"))
+        # `/branch` and the SDK say where a copied row comes from, and the SDK also gives it a new id.
+        origin = as_object(fields.get("forkedFrom"))
+        row_id = _text_or_none(origin.get("messageUuid")) or ref
         return Event(
             kind=EventKind.PROMPT,
             channel=Channel.TRANSCRIPT,
             agent=AGENT,
-            session=self._session,
-            delivery=ref or f"{fields.get('timestamp')}@{row.start}",
+            session=_text_or_none(origin.get("sessionId")) or self._session,
+            delivery=row_id or f"{fields.get('timestamp')}@{row.start}",
             time=parse_time(fields["timestamp"]) if fields.get("timestamp") else None,
             ref=ref,
             folder=self._folder,
@@ -97,9 +107,7 @@ class ClaudeTranscriptReader:
     def _of_user(self, row: Row, blocks: list[Any], base: Event) -> Iterator[Event]:
         results = [block for block in blocks if block["type"] == "tool_result"]
         for result in results:
-            # The row's structured result is what the hook was given.
-            response = row.fields.get("toolUseResult") if len(results) == 1 else None
-            yield from self._of_result(result, response or result.get("content"), base)
+            yield from self._of_result(result, row.fields if len(results) == 1 else {}, base)
         text = _words(blocks)
         if row.fields.get("isCompactSummary"):
             yield from summary_events(text, base)
@@ -113,17 +121,29 @@ class ClaudeTranscriptReader:
         elif text and not base.subagent:  # a subagent's prompt is in the call that started it
             yield from user_events(text, base)
 
-    def _of_result(self, result: dict[str, Any], response: Any, base: Event) -> Iterator[Event]:
+    def _of_result(self, result: dict[str, Any], about: dict[str, Any], base: Event) -> Iterator[Event]:
+        """`about` is what the row adds to the result, such as the structured form that hooks are given."""
         ref = str(result["tool_use_id"])
         _, name, arguments = self._open_calls.pop(ref, (0, "", None))
         error = response_text(result.get("content")) if result.get("is_error") else None
         if not name:
             # Its call is missing, and without it a secret file's text looks like any other.
             return
-        if call := tool_call(name, arguments, response, error=error):
+        response = about.get("toolUseResult") or result.get("content")
+        refused = error is not None and is_marked_as_refused(about, error)
+        if call := tool_call(name, arguments, response, error=error, interrupted=refused):
             yield replace(base, kind=EventKind.TOOL, ref=ref, tool=call)
         if error and not base.subagent:
             yield from user_events(words_of_refusal(error), replace(base, delivery=f"{base.delivery}:{ref}"))
+
+
+def began_at(path: Path) -> str:
+    """Returns a transcript's first timestamp. A fork's is the moment of forking, or else its parent's."""
+    with suppress(OSError, InvalidInput), open_bytes(path) as file:
+        for row in islice(read_rows(file, lambda line, reason: None), _OPENING_ROWS):
+            if stamp := _text_or_none(row.fields.get("timestamp")):
+                return stamp
+    return ""
 
 
 def _words(blocks: list[Any]) -> str:

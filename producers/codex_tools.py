@@ -40,11 +40,17 @@ _ENVELOPE = re.compile(
     r"|Process running with session ID (?P<process>\d+)).*\n)+"
     r"Output:\n?(?:Warning: truncated output.*\n)?(?:Total output lines: \d+\n\n)?"
 )
-_NEVER_RAN = re.compile(
+_FAILED_TO_START = re.compile(
     r"(?:exec_command|shell|apply_patch)(?: verification)? failed|execution error: |failed "
 )
-_STOPPED = re.compile(r"(?:Wall time: .*\n)?(?:aborted\b|(?:exec command |patch )?rejected by user)")
-_BLOCKED = re.compile(r"(?:Command|Tool call) blocked by PreToolUse hook")
+# By the user, a policy or a hook, or by the client for its malformed arguments.
+_REFUSED = re.compile(
+    r"(?:Wall time: .*\n)?(?:aborted\b|(?:exec command |patch )?rejected by (?:user|configuration)"
+    r"|(?:Command|Tool call) blocked by PreToolUse hook|patch rejected: |user (?:rejected|cancelled) MCP tool"
+    r"|This action was rejected|approval policy is .{1,200}; reject command|`(?s:.*?)` rejected: "
+    r"|(?:exec_command failed|shell failed|execution error)(?s:.*?)\bRejected\("
+    r"|failed to parse function arguments|unsupported call: )"
+)
 _SCRIPT_ERROR = "Script error:\n"
 _AGENT_NAMESPACE = re.compile(r"^(?:collaboration|multi_agent_v1)")
 _ENCRYPTED = "gAAAA"  # newer models send a subagent's task so
@@ -79,8 +85,8 @@ def tool_calls(name: str, arguments: Any, result: Result) -> list[ToolCall]:
     """None for a call that is not worth keeping, and one for each file of a patch."""
     calls = _calls(name, arguments, result)
     said = result.output.lstrip().removeprefix(_SCRIPT_ERROR)
-    never_ran = result.exit_code is None and _BLOCKED.match(said)
-    return blocked(calls, result.output) if never_ran else calls
+    refused = result.exit_code is None and not result.process and _REFUSED.match(said)
+    return blocked(calls, result.output) if refused else calls
 
 
 def without_namespace(name: str) -> str:
@@ -91,8 +97,10 @@ def without_namespace(name: str) -> str:
 def _calls(name: str, arguments: Any, result: Result) -> list[ToolCall]:
     given = as_object(arguments)
     unexplained = result.exit_code is None and not result.process
-    stopped = unexplained and bool(_STOPPED.match(result.output))
-    failed = bool(_NEVER_RAN.match(result.output)) if unexplained else bool(result.exit_code)
+    if unexplained:
+        failed = bool(_FAILED_TO_START.match(result.output) or _REFUSED.match(result.output))
+    else:
+        failed = bool(result.exit_code)
     if name in _BOOKKEEPING:
         return []
     if name == SCRIPT_TOOL:
@@ -100,12 +108,10 @@ def _calls(name: str, arguments: Any, result: Result) -> list[ToolCall]:
     command = _plain_command(given.get("cmd") or given.get("command") or "")
     if name == PATCH_TOOL or (name in SHELL_TOOLS and _PATCH_COMMAND.match(command)):
         changes = changes_in_patch(command or given.get("input") or str(arguments))
-        return edit_calls(changes, result.output if failed or stopped else None)
+        return edit_calls(changes, result.output if failed else None)
     if name in SHELL_TOOLS:
         if unexplained:
-            return translated(
-                name, "Bash", {"command": command}, result.output, failed=failed, interrupted=stopped
-            )
+            return translated(name, "Bash", {"command": command}, result.output, failed=failed)
         # Fix learning knows from this line that the run proves nothing.
         note = f"Process running with session ID {result.process}\n" if result.process else ""
         return shell_call(name, command, note + result.output, result.exit_code or 0)
@@ -121,11 +127,16 @@ def _calls(name: str, arguments: Any, result: Result) -> list[ToolCall]:
     given = {renamed.get(key, key): value for key, value in given.items()}
     if not given and isinstance(arguments, str) and arguments.strip() != "{}":
         given = {"input": arguments}
-    return translated(name, common, given, result.output, failed=failed, interrupted=stopped)
+    return translated(name, common, given, result.output, failed=failed)
 
 
 def reported_calls(item: dict[str, Any]) -> list[ToolCall]:
     """From the client's own account of a finished call, which is all that a script leaves of its calls."""
+    calls = _reported_calls(item)
+    return blocked(calls, response_text(item.get("stderr"))) if item.get("status") == "declined" else calls
+
+
+def _reported_calls(item: dict[str, Any]) -> list[ToolCall]:
     failed = item.get("status") in ("failed", "declined") or item.get("success") is False
     if "changes" in item:
         return edit_calls(changes_reported(item["changes"]), (item.get("stderr") or "") if failed else None)
@@ -164,5 +175,5 @@ def _of_script(script: str, result: Result) -> list[ToolCall]:
         except ValueError:
             commands.append(literal[1:-1])
     inner = result_of(result.output.strip())
-    code = inner.exit_code or int(bool(_NEVER_RAN.match(error)))
+    code = inner.exit_code or int(bool(_FAILED_TO_START.match(error)))
     return shell_call(SCRIPT_TOOL, "\n".join(commands), inner.output, code) if commands else []

@@ -39,7 +39,11 @@ _SHELL_HEADER = re.compile(
 # From the last line up.
 _SHELL_TRAILER = ("Process Group PGID", "Background PIDs", "Signal", "Exit Code")
 _STOPPED = ("Command was cancelled by user", "[Operation Cancelled]")
-_BLOCKED = "Tool execution blocked: "
+_REFUSED = re.compile(
+    r'Tool execution (?:blocked: |denied by policy|for "[^"]*" (?:denied by policy|requires user))'
+    r'|Agent execution stopped by hook|User denied execution|Tool "[^"]*" not found|params(?:/\S+)? must '
+    r"|Command (?:rejected|injection detected)"
+)
 
 
 def tool_calls(
@@ -47,7 +51,7 @@ def tool_calls(
 ) -> list[ToolCall]:
     """Empty for a call that is not worth keeping. `output` is the error of one that failed."""
     calls = _calls(name, arguments, output, failed, interrupted)
-    return blocked(calls, output) if failed and output.startswith(_BLOCKED) else calls
+    return blocked(calls, output) if (failed or name == SHELL_TOOL) and _REFUSED.match(output) else calls
 
 
 def common_name(name: str) -> str:

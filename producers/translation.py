@@ -12,7 +12,8 @@ from typing import Any
 
 from ..shared.errors import InvalidInput
 from ..shared.events import Event, EventKind, Outcome, ToolCall
-from ..shared.serving.frame import TAG, without_injected
+from ..shared.serving.frame import without_injected
+from .claude_refusals import is_guards_denial
 from .claude_tools import any_call, tool_call
 
 _SEARCH = re.compile(r"(?:rg|e?grep|git grep) [^;&\n]*")
@@ -42,12 +43,8 @@ def shell_call(
     return translated(name, "Bash", arguments, output, failed=failed, interrupted=interrupted)
 
 
-def is_guards_denial(reason: str) -> bool:
-    return f"<{TAG}>" in reason
-
-
 def blocked(calls: list[ToolCall], reason: str) -> list[ToolCall]:
-    """Calls that a hook stopped. What a guard stopped is left out, or it would count as ignoring it."""
+    """Marks calls as stopped. What a guard stopped is left out, or it would count as ignoring the guard."""
     return [] if is_guards_denial(reason) else [replace(call, outcome=Outcome.INTERRUPTED) for call in calls]
 
 

@@ -6,6 +6,7 @@ Keys are digests of scrubbed text, so that none can confirm a guessed secret.
 import base64
 import hashlib
 import json
+import os
 import re
 
 from .events import Channel, Event, ObservationType, ToolCall
@@ -28,7 +29,18 @@ def record_id(*parts: object) -> str:
 
 def session_key(event: Event, project: str) -> str:
     """An agent's session ids are unique; a conversation's `s1` is so only within its project."""
-    return digest(project if event.channel is Channel.CONVERSATION else "", event.agent, event.session).hex()
+    if event.channel is Channel.CONVERSATION:
+        return digest(project, event.agent, event.session).hex()
+    return agent_session_key(event.agent, event.session)
+
+
+def agent_session_key(agent: str, session: str) -> str:
+    return digest("", agent, session).hex()
+
+
+def announcement(tool: str, arguments: dict[str, object]) -> str:
+    """Names a call of one of our tools for a client that gives its hook and the MCP server no common id."""
+    return record_id(os.uname().nodename, tool, json.dumps(arguments, sort_keys=True))
 
 
 def delivery_key(session: str, event: Event) -> bytes:

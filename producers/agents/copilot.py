@@ -15,8 +15,9 @@ from pathlib import Path
 
 from ...shared.events import Event, EventKind
 from ...shared.serving.occasion import Cue, Occasion, Reply
+from ..claude_refusals import is_guards_denial
 from ..transcript_tail import latest_rows
-from ..translation import as_object, is_guards_denial, text_field
+from ..translation import as_object, text_field
 from . import guidance
 from .claude_code import probe as probe
 from .firing import Firing, ToolUse
@@ -44,6 +45,10 @@ _EVENTS = (*_CUES, "Stop", "SubagentStop", "SessionEnd")
 _COMMON = {"skill": "Skill", "report_intent": "TaskUpdate", "list_bash": "TaskList", "stop_bash": "TaskStop"}
 # A command that fails is reported as a success, with this last line.
 _EXIT = re.compile(r"\n?<[^<>\n]{0,80}exit code (-?\d+)>\s*\Z")
+_REFUSED = re.compile(
+    r"Permission denied and could not request|Permission to (?:run|access) this|The user rejected this tool"
+    r"|Denied by preToolUse hook"
+)
 _LOG_SECONDS = 0.6
 
 
@@ -124,6 +129,7 @@ def _use(payload: Payload, moment: str) -> ToolUse:
     error, output = text_field(payload, "error"), text_field(result, "text_result_for_llm")
     ended = _EXIT.search(output) if name in ("Bash", "read_bash") else None
     outran_its_wait = name == "Bash" and bool(result) and not ended and arguments.get("mode") != "async"
+    refused = result.get("result_type") in ("denied", "rejected") or bool(_REFUSED.match(error))
     patch = given if isinstance(given, str) else arguments.get("input") or arguments.get("patch")
     return ToolUse(
         id=moment,
@@ -134,7 +140,7 @@ def _use(payload: Payload, moment: str) -> ToolUse:
         output=error or (output[: ended.start()] if ended else output),
         exit_code=int(ended[1]) if ended else 0,
         failed=payload["hook_event_name"] == "PostToolUseFailure",
-        stopped=outran_its_wait or is_guards_denial(error),
+        stopped=outran_its_wait or refused or is_guards_denial(error),
         own=name.startswith("afterword-"),
     )
 

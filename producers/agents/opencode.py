@@ -9,7 +9,8 @@ from pathlib import Path
 
 from ...shared.events import Event, EventKind
 from ...shared.serving.occasion import Cue, Occasion, Reply
-from ..translation import as_object, is_guards_denial, text_field
+from ..claude_refusals import is_guards_denial
+from ..translation import as_object, text_field
 from . import guidance
 from .firing import Firing, ToolUse
 from .interface import Commands, HookFile, JsonEntry, Payload, Piece, Places

@@ -11,6 +11,7 @@ from ..events import LIFECYCLE, Channel, Event, EventKind, ObservationType, Outc
 from ..records import Kind
 from ..serving.occasion import PROBE
 from .database import Database, scalar, set_meta
+from .forks import Forks
 from .pauses import CAPTURE, paused
 from .projects import Session, ensure_session, set_ended
 from .records import insert_record, reword_record
@@ -34,10 +35,12 @@ class ObservationWriter:
         self._db = db
         self._urgent = urgent
         self._sessions: dict[tuple[str | None, ...], Session] = {}
+        self._forks = Forks(db)
 
     def forget_sessions(self) -> None:
         """After a rollback, which may have undone them."""
         self._sessions.clear()
+        self._forks = Forks(self._db)
 
     def store(self, event: Event) -> Fate | None:
         """None for an event that only marks a point in the session."""
@@ -58,9 +61,15 @@ class ObservationWriter:
             return Fate.PAUSED
 
         scope = identity.session_key(event, session.project.name)
-        delivery = identity.delivery_key(scope, event)
-        if earlier := self._earlier(delivery, session):
-            return earlier[0]
+        earlier = self._earlier(identity.delivery_key(scope, event), session)
+        if not earlier and (origin := self._forks.origin_of(event, session)):
+            event, relative = origin
+            scope, session = relative.scope, relative.session
+            earlier = self._earlier(identity.delivery_key(scope, event), session)
+        return earlier[0] if earlier else self._store_first_delivery(event, session, scope)
+
+    def _store_first_delivery(self, event: Event, session: Session, scope: str) -> Fate:
+        delivery, earlier = identity.delivery_key(scope, event), None
         shared = self._shared_key(scope, event, session)
         if shared and (earlier := self._earlier(shared, session)):
             fate, record_id = earlier
