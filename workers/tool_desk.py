@@ -42,12 +42,22 @@ class ToolDesk:
 
     def _caller(self, fields: Fields) -> Fields:
         """Asked here, since the hook that announces a call is ahead of it on the same stream."""
-        announced = fields["call"] and self._redis.get(keys.caller(fields["call"]))
-        known = json.loads(announced) if announced else fields["named"]
-        location = Location.from_wire(fields["location"])
+        location = fields["location"] and Location.from_wire(fields["location"])
+        known = fields["named"]
+        if announced := fields["call"] and self._take_announcement(fields["call"]):
+            known = {"agent": announced["agent"], "session": announced["session"]}
+            if announced.get("location") and not fields["chosen"]:  # its session may not be stored yet
+                location = Location.from_wire(announced["location"])
+        if not (known or location):
+            known = callers.only_one_at_work(self._db, fields["client"], fields["author"])
         return callers.identify(
             self._db, location, known, fields["otherwise"], chosen=fields["chosen"], author=fields["author"]
         )
+
+    def _take_announcement(self, call: str) -> Fields | None:
+        """Uses it up, so that a later call with the same arguments cannot be mistaken for this one."""
+        announced, _ = self._redis.pipeline().get(keys.caller(call)).delete(keys.caller(call)).execute()
+        return json.loads(announced) if announced else None
 
     def _lessons(self, fields: Fields) -> Fields:
         """Up to `limit` of each stance."""

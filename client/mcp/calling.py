@@ -7,21 +7,31 @@ from collections.abc import Iterable, Mapping
 from functools import cache
 from typing import Any
 
+from mcp.server.context import ServerRequestContext
+
+from ...producers.agents import cursor
 from ...shared import identity
+from ...shared.errors import InvalidInput
 from ...shared.project import locate, named
-from ...shared.records import Kind, Record
+from ...shared.records import GENERAL, Kind, Record
 from ...shared.serving.frame import inert
 from ...shared.serving.injections import Channel, Injection
 from ...shared.store.callers import UNHOOKED
 from ..client import Client, chosen_project
 from ..connection import Connection
 from ..web.launcher import link_to_ui
+from .workspace import client_name, workspace_of
 
 Caller = dict[str, str]
 
 _OWN_SESSION = str(uuid.uuid4())
 _SERVE_SECONDS = 1  # a stalled pipeline must not hold back a result for longer
 _SESSION_VARIABLES = {"CODEX_THREAD_ID": "codex", "COPILOT_AGENT_SESSION_ID": "copilot"}
+_NO_WORKSPACE = (
+    "The project cannot be told: this client started Afterword outside any workspace, and names none. "
+    "The user can open a folder, or set AFTERWORD_WORKSPACE to one or AFTERWORD_PROJECT to a name in "
+    "this server's `env`. `search` with all_projects and `remember` with the scope general work as it is."
+)
 
 connection = cache(Connection)  # made at the first call, so that start-up waits for nothing
 
@@ -29,21 +39,29 @@ connection = cache(Connection)  # made at the first call, so that start-up waits
 class Call(Client):
     _by_agent = True
 
-    def __init__(self, meta: Mapping[str, Any] | None) -> None:
-        meta, project = meta or {}, chosen_project(None)
-        folder = os.path.abspath(os.environ.get("CLAUDE_PROJECT_DIR") or os.getcwd())
+    def __init__(self, request: ServerRequestContext[Any, Any], *, needs_project: bool) -> None:
+        """A call that needs no project is made from the general scope when its own cannot be told."""
+        meta, params, project = request.meta or {}, request.params or {}, chosen_project(None)
+        folder = None if project else workspace_of(request.session)
+        location = named(project) if project else locate(folder) if folder else None
         tool_use = _word(meta.get("claudecode/toolUseId"))
+        client, call = client_name(request.session), tool_use
+        if not call and (cursor.AGENT in client or not location):
+            call = identity.announcement(params["name"], params.get("arguments") or {})
         self._connection = connection()
         found = self._connection.ask(
             "caller",
-            location=vars(named(project) if project else locate(folder)),
+            location=location and vars(location),
             chosen=bool(project),
-            call=tool_use,
+            call=call,
             # Claude Code may itself run inside another agent, and inherit its variables.
             named=None if tool_use else _named_session(meta),
+            client=client,
             otherwise=_starting_session(),
         )
-        self._location, self._caller = found["location"], found["caller"]
+        if needs_project and not found["location"]:
+            raise InvalidInput(_NO_WORKSPACE)
+        self._location, self._caller = found["location"] or vars(named(GENERAL)), found["caller"]
 
     @property
     def project(self) -> str:

@@ -48,7 +48,7 @@ def search(
     the newest."""
     if not (query.strip() or kind or since or file or outcome):
         raise InvalidInput("Give a query, or a filter such as `kind` to list the newest.")
-    call = _call(request)
+    call = _call(request, needs_project=not all_projects)
     hits = call.search(
         query,
         _limit(limit),
@@ -107,7 +107,8 @@ def remember(
     """Save one lasting fact, rule, decision or lesson, worded to stand alone. general is seen from every
     project. triggers bring it back at a tool call: bash:TEXT, path:TEXT, tool:NAME, skill:NAME,
     write:large."""
-    record = _call(request).remember(text, scope=scope, triggers=triggers or ())
+    call = _call(request, needs_project=scope != "general")
+    record = call.remember(text, scope=scope, triggers=triggers or ())
     return reports.kept("Remembered", record, text)
 
 
@@ -225,17 +226,17 @@ def status(request: Request) -> str:
     report = read_status(line.home, line.settings)
     if not report.healthy:  # asking the stack would start it, or wait for it
         return reports.health(report)
-    call = _call(request)
+    call = _call(request, needs_project=False)
     return f"{reports.health(report)}\n{reports.holdings(call.project, call.ask('documents')['documents'])}"
 
 
 def open_ui(request: Request) -> str:
     """Start the web page where the user can see and correct the memory. Give them its link."""
-    return _call(request).ui_link()
+    return _call(request, needs_project=False).ui_link()
 
 
-def _call(request: Request) -> Call:
-    return Call(request.request_context.meta)
+def _call(request: Request, *, needs_project: bool = True) -> Call:
+    return Call(request.request_context, needs_project=needs_project)
 
 
 def _limit(limit: int, name: str = "limit") -> int:
@@ -249,4 +250,5 @@ def _records(values: list[dict[str, Any]]) -> list[Record]:
 
 
 READING: tuple[Callable[..., str], ...] = (search, lessons, show, synthesis_context, status)
+REPLACING: tuple[Callable[..., str], ...] = (update, forget, synthesize, consolidate)  # the others only add
 ALL = (*READING, remember, update, forget, observe, rate, episode, synthesize, consolidate, open_ui)

@@ -4,18 +4,22 @@ import json
 import re
 import shutil
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from ...shared.events import Event, EventKind
+from ...shared.identity import announcement
 from ...shared.serving.occasion import Cue, Occasion, Reply
+from ..claude_refusals import is_guards_denial
 from ..claude_tools import response_text
-from ..translation import as_object, is_guards_denial, text_field
+from ..translation import as_object, text_field
 from . import guidance
 from .firing import Firing, ToolUse
 from .interface import Commands, Hooks, JsonDefault, JsonEntry, Payload, Piece, Places
 
 AGENT = "cursor"
 TITLE = "Cursor"
+WORKSPACE_VARIABLE = "AFTERWORD_WORKSPACE"  # Cursor starts a user-level MCP server in the home folder
 
 _LIFECYCLE = {
     "sessionStart": EventKind.SESSION_START,
@@ -65,6 +69,7 @@ def pieces(places: Places, commands: Commands) -> list[Piece]:
     folder, hooks = places["folder"], places["folder"] / "hooks.json"
     handler = {"command": commands.hook, "timeout": commands.hook_seconds}
     server = {"type": "stdio"} | commands.mcp_server
+    server["env"] = commands.mcp_env | {WORKSPACE_VARIABLE: "${workspaceFolder}"}
     return [
         JsonDefault(what="hooks", file=hooks, at=("version",), value=1),
         Hooks(what="hooks", file=hooks, handlers=dict.fromkeys(_EVENTS, handler), grouped=False),
@@ -87,7 +92,12 @@ def hook_events(payload: Payload, arrival: Event) -> Iterator[Event]:
 
 
 def occasion(payload: Payload, arrival: Event) -> Occasion | None:
-    return _firing(payload).occasion(arrival)
+    firing = _firing(payload)
+    found = firing.occasion(arrival)
+    if found and firing.use and firing.use.own:
+        tool = _OWN_SERVER.sub("", firing.use.name).removeprefix("MCP:")
+        return replace(found, ref=announcement(tool, firing.use.arguments))
+    return found
 
 
 def render(occasion: Occasion, reply: Reply) -> str:

@@ -19,7 +19,7 @@ Caller = dict[str, str]
 
 def identify(
     db: Database,
-    location: Location,
+    location: Location | None,
     known: Caller | None,
     otherwise: Caller,
     *,
@@ -30,7 +30,23 @@ def identify(
     if known and (row := _stored(db, known)):
         known = {"agent": row["agent"], "session": known["session"]}
         location = location if chosen else Location(name=row["project"], root=row["root"])
+    if not location:
+        return {"location": None, "caller": known or otherwise}
     return {"location": vars(location), "caller": known or _last_active(db, location, author) or otherwise}
+
+
+def only_one_at_work(db: Database, client: str, author: str | None) -> Caller | None:
+    """Returns the latest session of the agent that `client` names, if all its live ones share a project."""
+    rows = db.execute(
+        f"""SELECT agent, name, project, {LAST_ACTIVE} AS active FROM sessions s
+        WHERE instr(?, agent) AND author IS ? AND ended_at IS NULL AND agent NOT IN ('conversation', ?, ?)""",
+        (client, author, PROGRAM, UNHOOKED),
+    ).fetchall()
+    live = [row for row in rows if row["active"] > time.time() - ACTIVE_SECONDS]
+    if len({row["project"] for row in live}) != 1:
+        return None
+    latest = max(live, key=lambda row: row["active"])
+    return {"agent": latest["agent"], "session": latest["name"]}
 
 
 def _stored(db: Database, caller: Caller) -> sqlite3.Row | None:

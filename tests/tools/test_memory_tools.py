@@ -45,7 +45,6 @@ def test_each_tool_works_with_only_its_required_arguments(stack, agent, server, 
         ("forget", {"project": "shop"}, "It takes: id"),
         ("forget", {"id": ""}, "Give either an id"),
         ("episode", {"action": "close"}, "Start one"),
-        ("recall", {}, "The tools are: search"),
     ],
 )
 def test_a_mistake_is_a_tool_error_with_its_remedy(server, stack, name, arguments, remedy):

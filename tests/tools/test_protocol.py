@@ -86,3 +86,12 @@ def test_a_broken_settings_file_is_a_tool_error(own_stack, tmp_path):
     user.home.settings_file.write_text("model = [")
     with serving(user, tmp_path, mode="legacy") as server:
         assert "config.toml" in server.call("search", query="anything", fails=True)
+
+
+def test_every_tool_says_what_it_does_to_the_memory(server):
+    hints = {tool.name: tool.annotations for tool in server.tools().tools}
+    reading = {name for name, each in hints.items() if each.read_only_hint}
+    adding = {name for name, each in hints.items() if each.destructive_hint is False}
+    assert reading == {"search", "lessons", "show", "synthesis_context", "status"}
+    assert adding == {"remember", "observe", "rate", "episode", "open_ui"}
+    assert {each.open_world_hint for each in hints.values()} == {False}
