@@ -12,10 +12,22 @@ from ...shared.events import Event, EventKind
 from ...shared.serving.occasion import Cue, Occasion, Reply
 from ..claude_messages import AGENT as AGENT
 from ..claude_messages import config_dir, reply_events, summary_events, typed_text, user_events
+from ..claude_settings import why_hooks_do_not_run
 from ..claude_tools import any_call, is_own_tool, tool_call
 from ..translation import text_field
 from . import guidance
-from .interface import Commands, Hooks, JsonEntry, JsonListItem, Obstacle, Payload, Piece, Places
+from .interface import (
+    MARK,
+    Commands,
+    Hooks,
+    JsonEntry,
+    JsonListItem,
+    Notice,
+    Obstacle,
+    Payload,
+    Piece,
+    Places,
+)
 
 TITLE = "Claude Code"
 
@@ -59,6 +71,7 @@ def pieces(places: Places, commands: Commands) -> list[Piece]:
     return [
         Hooks(what="hooks", file=settings, handlers=dict.fromkeys(_EVENTS, handler), plain_json=True),
         Obstacle(what="hooks", file=settings, at=("disableAllHooks",), value=True),
+        Notice(what="hooks", file=settings, text=why_hooks_do_not_run(folder, MARK)),
         JsonListItem(what="permissions", file=settings, at=("permissions", "allow"), value="mcp__afterword"),
         # `ask` wins over `allow`, and forgetting cannot be undone.
         JsonListItem(
