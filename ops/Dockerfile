@@ -14,6 +14,6 @@ RUN pip install --constraint /constraints.txt /source && rm -r /source
 RUN useradd --uid 10001 --create-home afterword && install -d -o afterword -g afterword -m 700 /data /models
 USER 10001
 WORKDIR /home/afterword
-ENV AFTERWORD_HOME=/data AFTERWORD_CACHE_DIR=/models/afterword HF_HOME=/models/huggingface HF_HUB_DISABLE_TELEMETRY=1
+ENV AFTERWORD_HOME=/data AFTERWORD_CACHE_DIR=/models/afterword HF_HOME=/models/huggingface
 
 CMD ["afterword", "up", "--only", "store,scrub,embed", "--foreground"]

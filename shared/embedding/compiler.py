@@ -15,9 +15,9 @@ import numpy as np
 from filelock import FileLock
 
 from ..errors import AfterwordError
-from . import cross_encoder
+from . import cross_encoder, hub
 from .encoders import OnnxEncoder
-from .model import GRAPH, MANIFEST, TOKENIZER, Manifest, Model
+from .model import GRAPH, MANIFEST, REVISION, TOKENIZER, Manifest, Model
 
 LEAST_COSINE = 0.95
 _EXACT_GRAPH = "float32.onnx"
@@ -47,9 +47,11 @@ def compile_model(kind: str, source: str, folder: Path) -> None:
 
 
 def _compile_embedding(source: str, folder: Path) -> None:
-    from sentence_transformers import SentenceTransformer
-
-    original = SentenceTransformer(source, device="cpu", model_kwargs={"attn_implementation": "eager"})
+    original = hub.load_sentence_transformer(
+        source, device="cpu", model_kwargs={"attn_implementation": "eager"}
+    )
+    if downloaded := hub.downloaded_folder(source):
+        (folder / REVISION).write_text(downloaded.name)
     original.float().eval()
     original.tokenizer.backend_tokenizer.save(str(folder / TOKENIZER))
     expected = original.encode(list(CHECK_TEXTS), prompt="", normalize_embeddings=True)
@@ -73,11 +75,17 @@ def _compile_embedding(source: str, folder: Path) -> None:
 
 
 def _compile_cross_encoder(source: str, folder: Path) -> None:
+    hub.prepare_hub()
     import torch
     from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
-    tokenizer = AutoTokenizer.from_pretrained(source)
-    original = AutoModelForSequenceClassification.from_pretrained(source, attn_implementation="eager").float()
+    def load(place: str, local: bool) -> tuple[Any, Any]:
+        model = AutoModelForSequenceClassification.from_pretrained(
+            place, attn_implementation="eager", local_files_only=local
+        )
+        return AutoTokenizer.from_pretrained(place, local_files_only=local), model.float()
+
+    tokenizer, original = hub.load_locally_first(source, hub.TRANSFORMER_FILES, load)
     tokenizer.backend_tokenizer.save(str(folder / TOKENIZER))
     sample = tokenizer(*CHECK_TEXTS[:2], return_tensors="pt")
     inputs = [name for name in cross_encoder.INPUTS if name in sample]

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ...config.settings import Settings
+from ..errors import Unavailable
 from .encoders import Encoder, Vectors
-from .endpoint import EndpointEncoder
+from .endpoint import HARMLESS_TEXT, EndpointEncoder
 from .model import Model
 
 
@@ -30,12 +31,15 @@ class Embedder:
             "query_prompt": settings.query_prompt or "",
             "document_prompt": settings.document_prompt or "",
         }
-        origin = (str(settings.embedding_url), prompts["document_prompt"], encoder.encode(["hello"]).shape[1])
+        dimensions = encoder.encode([HARMLESS_TEXT]).shape[1]
+        origin = (str(settings.embedding_url), prompts["document_prompt"], dimensions)
         digest = hashlib.sha256(repr(origin).encode()).hexdigest()
         return cls(identity=f"{settings.model}@{digest[:12]}", encoder=encoder, **prompts)
 
     def query(self, text: str) -> Vectors:
         vector: Vectors = self.encoder.encode([self.query_prompt + text])[0]
+        if not vector.any():
+            raise Unavailable("the embeddings endpoint refused the query.")
         return vector
 
     def documents(self, pieces: Sequence[str]) -> Vectors:

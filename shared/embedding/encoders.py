@@ -9,7 +9,12 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from .hub import load_sentence_transformer
 from .model import GRAPH, TOKENIZER, Model
+from .telemetry import switch_off_telemetry
+
+# Whatever runs or compiles a model imports this module, and imports the libraries only afterwards.
+switch_off_telemetry()
 
 Vectors = NDArray[np.float32]
 
@@ -19,7 +24,6 @@ class Encoder(Protocol):
 
 
 def open_session(folder: Path, threads: int) -> Any:
-    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     import onnxruntime
 
     onnxruntime.disable_telemetry_events()
@@ -62,9 +66,7 @@ class OnnxEncoder:
 
 class TorchEncoder:
     def __init__(self, model: Model, device: str) -> None:
-        from sentence_transformers import SentenceTransformer
-
-        self._model = SentenceTransformer(model.manifest.name, device=device)
+        self._model = load_sentence_transformer(model.manifest.name, model.revision, device=device)
 
     def encode(self, texts: Sequence[str]) -> Vectors:
         vectors = self._model.encode(

@@ -10,6 +10,7 @@ from ...config.settings import Settings
 
 COMPILER_VERSION = 2  # raise it to have every model compiled again
 GRAPH, TOKENIZER, MANIFEST = "model.onnx", "tokenizer.json", "manifest.json"
+REVISION = "revision.txt"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,6 +32,12 @@ class Model:
     manifest: Manifest
     query_prompt: str
     document_prompt: str
+
+    @property
+    def revision(self) -> str | None:
+        """This is the hub's revision that was compiled; another program may since have fetched a newer."""
+        file = self.folder / REVISION
+        return file.read_text() if file.exists() else None
 
     @property
     def identity(self) -> str:

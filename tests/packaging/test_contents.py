@@ -48,6 +48,7 @@ def test_the_dependencies_are_what_the_source_imports():
     modules = {name.partition(".")[0] for file in files for name in imports_of(file)}
     # Either of the last two is there, depending on the version of Python.
     modules -= {*sys.stdlib_module_names, "afterword", "compression", "backports"}
+    modules.remove("rattler")  # the extra `valkey`, which few machines need
     providers = packages_distributions()
     imported = {canonicalize_name(providers[module][0]) for module in modules}
     assert imported == REQUIRED.keys() - NEVER_IMPORTED - {"backports-zstd"}

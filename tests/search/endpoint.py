@@ -7,7 +7,10 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 
 class Endpoint(ThreadingHTTPServer):
-    """Embeds by counting words. Each entry of `script` replaces one answer: a status, "hang" or bytes."""
+    """Embeds by counting words. Each entry of `script` replaces one answer: a status, "hang" or bytes.
+
+    After those, `status_for` gives the status for each request's texts.
+    """
 
     daemon_threads = True
 
@@ -15,6 +18,7 @@ class Endpoint(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         self.requests, self.script = [], []
+        self.status_for = lambda texts: 200
         self.closing = threading.Event()
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
@@ -35,15 +39,16 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.server.requests.append(body | {"path": self.path, "key": self.headers["Authorization"]})
-        step = self.server.script.pop(0) if self.server.script else 200
+        self.server.last_headers = self.headers
+        texts = body.get("input", [])
+        step = self.server.script.pop(0) if self.server.script else self.server.status_for(texts)
         if step == "hang":
             self.server.closing.wait(10)
             return
-        rows = [
-            {"index": n, "embedding": counted(text, body["model"])} for n, text in enumerate(body["input"])
-        ]
+        rows = [{"index": n, "embedding": counted(text, body["model"])} for n, text in enumerate(texts)]
         self.send_response(step if isinstance(step, int) else 200)
         self.send_header("Retry-After", "0")
+        self.send_header("Location", "/elsewhere")
         self.end_headers()
         self.wfile.write(step if isinstance(step, bytes) else json.dumps({"data": rows[::-1]}).encode())
 

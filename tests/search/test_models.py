@@ -14,17 +14,10 @@ from afterword.shared.embedding.endpoint import EndpointEncoder
 from afterword.shared.embedding.model import compiled_model
 
 from ..harness import MODEL_CACHE, wait_for
-from .endpoint import Endpoint, counted
+from .endpoint import counted
 
 NOTE = "Database backups run every night at three"
 OTHERS = ["The logo must be blue on white", "Invoices are sent on the first of the month"]
-
-
-@pytest.fixture
-def endpoint():
-    server = Endpoint()
-    yield server
-    server.close()
 
 
 def encoder_of(endpoint, attempts=3, **settings):
@@ -155,7 +148,8 @@ def test_a_multilingual_model_answers_russian_from_english(own_stack):
 def test_a_model_in_a_folder_brings_its_own_prompts_and_runs_through_torch_too(own_stack, tmp_path):
     folder = tmp_path / "my model"
     stack = own_stack(AFTERWORD_MODEL=folder, AFTERWORD_CACHE_DIR=tmp_path / "cache")
-    save = """import sys; from sentence_transformers import SentenceTransformer as S
+    save = """import sys, afterword.shared.embedding.encoders  # which switches telemetry off
+from sentence_transformers import SentenceTransformer as S
 S("intfloat/e5-small-v2", prompts={"query": "query: ", "document": "passage: "}).save(sys.argv[1])"""
     subprocess.run([sys.executable, "-c", save, folder], check=True)
     remembered(stack.up())

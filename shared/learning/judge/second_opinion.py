@@ -1,13 +1,14 @@
 """Asking a chat model, at an OpenAI-compatible endpoint, about borderline sentences only."""
 
-import http.client
 import json
 import time
-import urllib.error
-import urllib.request
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
+import httpx2
+
+from ...errors import Unavailable
+from ...network import open_client, route_url
 from .verdict import KINDS, Judge, Verdict
 
 SENTENCES_PER_REQUEST = 20
@@ -23,7 +24,7 @@ Answer with only a JSON array of the same length: for each sentence, one of thos
 @dataclass(frozen=True, kw_only=True)
 class _SecondOpinion:
     local: Judge
-    url: str
+    url: httpx2.URL
     model: str
     api_key: str | None = field(repr=False)
     timeout: float
@@ -37,7 +38,7 @@ class _SecondOpinion:
             batch = unsure[start : start + SENTENCES_PER_REQUEST]
             try:
                 kinds = _kinds_in(self._ask([sentences[at] for at in batch], deadline), len(batch))
-            except (OSError, http.client.HTTPException, ValueError) as error:
+            except (httpx2.HTTPError, TimeoutError, Unavailable, _UnusableAnswer) as error:
                 self.on_failure(f"No second opinion, so the local verdict stands: {_reason(error)}.")
                 break
             for at, kind in zip(batch, kinds, strict=True):
@@ -50,14 +51,16 @@ class _SecondOpinion:
             {"role": "user", "content": json.dumps(sentences, ensure_ascii=False)},
         ]
         body = json.dumps({"model": self.model, "messages": messages}).encode()
-        request = urllib.request.Request(self.url, body, {"Content-Type": "application/json"})
-        if self.api_key:
-            request.add_unredirected_header("Authorization", f"Bearer {self.api_key}")
         answer = b""
-        with urllib.request.urlopen(request, timeout=_seconds_until(deadline)) as response:
-            while len(answer) < _ANSWER_BYTES and (part := response.read1(_ANSWER_BYTES)):
+        with (
+            open_client(self.url, self.api_key) as client,
+            client.stream("POST", self.url, content=body, timeout=_seconds_until(deadline)) as response,
+        ):
+            for part in response.raise_for_status().iter_bytes():
                 answer += part
                 _seconds_until(deadline)
+                if len(answer) >= _ANSWER_BYTES:
+                    break
         return answer
 
 
@@ -74,9 +77,9 @@ def with_second_opinion(
 
     An answer settles `remember` and `kind`; the score stays the local one.
     """
-    url = url.rstrip("/").removesuffix("/chat/completions") + "/chat/completions"
+    route = route_url(url, "/chat/completions")
     return _SecondOpinion(
-        local=judge, url=url, model=model, api_key=api_key, timeout=timeout, on_failure=on_failure
+        local=judge, url=route, model=model, api_key=api_key, timeout=timeout, on_failure=on_failure
     )
 
 
@@ -105,10 +108,10 @@ def _kinds_in(answer: bytes, count: int) -> list[str | None]:
 
 def _reason(error: Exception) -> str:
     """Never quotes the request or the answer, which may hold the key or a sentence."""
-    if isinstance(error, urllib.error.HTTPError):
-        return f"the endpoint answered HTTP {error.code}"
+    if isinstance(error, httpx2.HTTPStatusError):
+        return f"the endpoint answered HTTP {error.response.status_code}"
     if isinstance(error, _UnusableAnswer):
         return "the answer was not one kind for each sentence"
-    if isinstance(error, OSError):
-        return f"the endpoint did not answer ({getattr(error, 'reason', error)})"
-    return f"the request failed ({type(error).__name__}); check the URL and the key"
+    if isinstance(error, Unavailable):
+        return str(error).rstrip(".")
+    return f"the endpoint did not answer ({error})"

@@ -1,0 +1,16 @@
+"""This module stops the model libraries from reporting to their makers."""
+
+import os
+
+_SWITCHES = {
+    "ORT_DISABLE_TELEMETRY": "1",
+    "HF_HUB_DISABLE_TELEMETRY": "1",
+    # transformers would ask a hosted service to convert a model's weights, and fetch GPU code from the hub.
+    "DISABLE_SAFETENSORS_CONVERSION": "1",
+    "USE_HUB_KERNELS": "0",
+}
+
+
+def switch_off_telemetry() -> None:
+    """The libraries read these variables as they are imported, so this must be called before that."""
+    os.environ.update(_SWITCHES)
