@@ -8,6 +8,8 @@ from ..shared.keys import Stage
 from .membership import STORE_STAGES, Part
 from .settings import Settings
 
+SUPERVISED_VARIABLE = "AFTERWORD_RUN_SUPERVISED"  # set only for supervisor and its children
+
 _SUPERVISOR = """\
 ; Written at every start; changes are lost.
 [supervisord]
@@ -68,6 +70,7 @@ def supervisor_config(settings: Settings, pools: dict[str, int]) -> str:
         # Named as a plain argument, its whole path would be read as a pattern, which a `[` in it would spoil.
         redis = "%(ENV_AFTERWORD_RUN_REDIS)s --include redis.conf"
         programs += [_PROGRAM.format(name="redis", command=redis, size=1, priority=1, **rotation)]
+        programs += ['environment=LC_ALL="C"\n']  # since 7.2 it exits if the user's locale is not installed
     for name, size in pools.items():
         if name in _NO_POOLS:
             command = f"%(ENV_AFTERWORD_RUN_PYTHON)s -m afterword.workers.{name}"

@@ -10,6 +10,7 @@ CDPATH='' cd -P -- "$(dirname -- "$0")/.."
 STAMP=.venv/.installed
 LOCK=.venv/.install-lock
 CONSTRAINTS=ops/constraints.txt
+OLDEST_REDIS=7
 TORCH_CPU_INDEX=https://download.pytorch.org/whl/cpu
 TORCH_CPU_INDEX_TIMEOUT_SECONDS=10
 
@@ -22,22 +23,33 @@ fail() {
 
 has() { command -v "$1" >/dev/null; }
 
-has_redis() { has redis-server || has valkey-server; }
+# ops/programs.py makes the same choice, and says why a checker will do.
+has_redis() {
+    local program
+    while IFS= read -r program; do
+        [[ $( (exec -a "${program/%check-rdb/server}" "$program" --version) 2>/dev/null </dev/null) =~ v=([0-9]+) ]] &&
+            [ "${BASH_REMATCH[1]}" -ge "$OLDEST_REDIS" ] && return
+    done < <(PATH=$PATH:$PWD/.venv/valkey/bin type -ap {redis,valkey}-{server,check-rdb})
+    return 1
+}
 
 as_root() {
     if [ "$EUID" -eq 0 ]; then "$@"; else sudo "$@"; fi
 }
 
-# Installs the first of these packages that the system's package manager has.
+# Installs the first of these packages that the system's package manager has, at this major version or later.
+# Only apt starts a package's services, so it is given packages that have none, and none that they recommend.
 install_package() {
-    local name
+    local oldest=$1 name
+    shift
     if has apt-get; then
         # One broken third-party source fails the update, yet the install can still succeed.
         as_root apt-get -qq update || true
     fi
     for name in "$@"; do
         if has apt-get; then
-            as_root env DEBIAN_FRONTEND=noninteractive apt-get -qq install "$name" && return
+            apt_offers "$name" "$oldest" && as_root env DEBIAN_FRONTEND=noninteractive \
+                apt-get -qq install --no-install-recommends --no-upgrade "$name" && return
         elif has dnf; then
             as_root dnf install -y "$name" && return
         elif has pacman; then
@@ -45,7 +57,7 @@ install_package() {
         elif has apk; then
             as_root apk add --no-cache "$name" && return
         elif has brew; then
-            brew install "$name" && return
+            HOMEBREW_NO_ANALYTICS=1 brew install "$name" && return
         else
             say "Found none of apt-get, dnf, pacman, apk and brew."
             return 1
@@ -53,22 +65,31 @@ install_package() {
     done
 }
 
-install_redis() {
-    say "Installing a Redis server with the system's package manager."
+apt_offers() {
+    [[ $(LC_ALL=C apt-cache policy "$1") =~ Candidate:\ ([0-9]+:)?([0-9]+) ]] && [ "${BASH_REMATCH[2]}" -ge "$2" ]
+}
+
+install_system_redis() {
+    say "Installing a Redis server, with no service, with the system's package manager."
     if has apt-get; then
-        install_package redis-server
+        install_package "$OLDEST_REDIS" redis-tools valkey-tools
     elif has dnf || has pacman; then
-        install_package valkey redis
+        install_package "$OLDEST_REDIS" valkey # where these lack it, their Redis may be 6.2
     else
-        install_package redis
+        install_package "$OLDEST_REDIS" redis
     fi
+}
+
+install_conda_valkey() {
+    say "The system gave no Redis $OLDEST_REDIS or later. Installing conda-forge's Valkey in $PWD/.venv."
+    pip_install --constraint "$CONSTRAINTS" py-rattler && .venv/bin/python -I -m afterword.ops.conda_valkey
 }
 
 # Only where no password is asked for: without it, the browser tests are skipped.
 install_chromium() {
     if has chromium || has chromium-browser || has google-chrome || [ "$EUID" -ne 0 ]; then return; fi
     say "Installing Chromium, for the tests of the web UI, with the system's package manager."
-    install_package chromium || true
+    install_package 0 chromium || true
 }
 
 # Oldest first: the newest Python is the last to get wheels of the pinned versions.
@@ -141,7 +162,8 @@ if has_redis && is_installed; then exit 0; fi
 
 python=$(find_python)
 wait_for_other_installs
-# A server that the package manager starts must not inherit the lock.
-has_redis || install_redis 9>&- || true
-has_redis || fail "Could not install Redis. Put redis-server or valkey-server, 7.0 or later, on PATH, then try again."
+# Nothing that the package manager starts may inherit the lock.
+has_redis || install_system_redis 9>&- || true
 is_installed || install_afterword
+has_redis || install_conda_valkey || true
+has_redis || fail "Could not install Redis. Put redis-server or valkey-server, 7.0 or later, on PATH, then try again."
