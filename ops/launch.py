@@ -56,7 +56,7 @@ def environment_for(home: Home, settings: Settings) -> dict[str, str]:
     return {
         **{name: value for name, value in os.environ.items() if not name.startswith(_PROJECT_VARIABLES)},
         **program_variables(settings),
-        processes.OWNER_VARIABLE: str(home.root),
+        template.SUPERVISED_VARIABLE: "1",
         # The workers run in another folder, where a relative path would mean something else.
         "AFTERWORD_HOME": str(home.root),
         "AFTERWORD_CACHE_DIR": str(settings.cache_dir),
@@ -64,7 +64,6 @@ def environment_for(home: Home, settings: Settings) -> dict[str, str]:
         # Their matrices are small: a pool of threads would only take memory.
         "OPENBLAS_NUM_THREADS": "1",
         "MALLOC_ARENA_MAX": "2",
-        "HF_HUB_DISABLE_TELEMETRY": "1",
     }
 
 
@@ -83,8 +82,9 @@ def launch(home: Home, settings: Settings, pools: dict[str, int], environment: d
     ):
         write_private(home.run / name, text)
     home.relay_socket.unlink(missing_ok=True)  # a hook that finds one does not look for Redis
+    options = ["--configuration", "supervisord.conf", processes.HOME_OPTION, str(home.root)]
     daemon = subprocess.run(
-        [sys.executable, "-m", "supervisor.supervisord", "--configuration", "supervisord.conf"],
+        [sys.executable, "-m", "supervisor.supervisord", *options],
         cwd=home.run,
         env=environment,
         stdin=subprocess.DEVNULL,

@@ -36,6 +36,7 @@ from .launch import Launch, environment_for, fingerprint, last_launch, launch
 SETTLE_SECONDS = 3  # how long `down` lets the workers finish, before it spools the rest
 _STOP_SECONDS = 15
 _START_BYTES = 2**20
+_UNINSTALLED = "uninstalled"
 
 
 def ensure_running(home: Home, settings: Settings, *, relay: bool = False) -> None:
@@ -121,6 +122,21 @@ def interrupted(home: Home) -> Iterator[None]:
             if not was_down:
                 home.stopped_marker.unlink(missing_ok=True)
                 home.restart_marker.unlink(missing_ok=True)
+
+
+def stop_until_setup(home: Home) -> bool:
+    """Stops the stack so that the hooks of open sessions do not start it, but those of a new set-up do."""
+    was_down = home.is_down()
+    was_running = stop(home)
+    if not was_down:
+        home.stopped_marker.write_text(_UNINSTALLED)
+    return was_running
+
+
+def allow_start_after_uninstall(home: Home) -> None:
+    with suppress(FileNotFoundError):
+        if home.stopped_marker.read_text() == _UNINSTALLED:
+            home.stopped_marker.unlink()
 
 
 def note_start_error(home: Home, error: AfterwordError) -> None:
@@ -229,8 +245,7 @@ def _stop(home: Home) -> bool:
                 f"Events that are not stored yet cannot be spooled ({error.strerror}), so the stack "
                 "was left running. Free some space, and try again."
             ) from error
-    if supervisor := processes.supervisor(home):
-        processes.end([supervisor], _STOP_SECONDS)
+    processes.end(list(filter(processes.is_supervisor, processes.stack_processes(home))), _STOP_SECONDS)
     processes.end(processes.stack_processes(home), 2)
     return True
 

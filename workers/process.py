@@ -6,13 +6,17 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 
+import psutil
 import redis
 import structlog
 
 from ..config.logs import configure_logs
 from ..config.membership import author_of, membership
+from ..config.moving import HomeAnchor
 from ..config.settings import current_home, load_settings
+from ..config.supervisor import SUPERVISED_VARIABLE
 from ..shared.current_scrubber import CurrentScrubber
 from ..shared.errors import AfterwordError
 from ..shared.release import installed
@@ -22,12 +26,15 @@ log = structlog.get_logger()
 
 RESTART_PAUSE_SECONDS = 2
 _LOOK_SECONDS, _LOOK_AGAIN_SECONDS = 30, 5  # for an upgrade, and for whether its installer has finished
+_MOVED_SECONDS = 3  # between looks at the home, and for the workers to store what they hold
 
 
 class Process:
     def __init__(self) -> None:
         os.umask(0o077)
         self.home = current_home()
+        if SUPERVISED_VARIABLE in os.environ:
+            self.in_background(self._end_stack_after_a_move)
         self.release = self._on_disk = installed()
         self._look_at, self._outdated = time.monotonic() + _LOOK_SECONDS, False
         with pausing_on_failure():
@@ -61,6 +68,16 @@ class Process:
         with suppress(OSError, ValueError):
             return os.getppid() == int((self.home.run / "supervisord.pid").read_text())
         return False
+
+    def _end_stack_after_a_move(self) -> None:
+        """The stack's paths lead nowhere once its home has moved, and no command may ever come to end it."""
+        anchor = HomeAnchor(self.home, Path())  # supervisor starts its programs in the run folder
+        while not anchor.has_moved():
+            time.sleep(_MOVED_SECONDS)
+        time.sleep(_MOVED_SECONDS)
+        with suppress(psutil.Error):
+            if "supervisor.supervisord" in (parent := psutil.Process(os.getppid())).cmdline():
+                parent.terminate()
 
     def in_background(self, task: Callable[[], None]) -> None:
         """If the task fails, the process ends: it must not look healthy while doing nothing."""

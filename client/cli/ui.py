@@ -11,7 +11,7 @@ from ...config.settings import current_home, load_settings
 from ...shared.errors import InvalidInput
 from ..client import current_location
 from ..connection import Connection
-from ..web.launcher import LOOPBACK, close_ui, link_to_ui, serve_in_foreground
+from ..web.launcher import LOOPBACK, close_ui, links_to_ui, serve_in_foreground
 from .output import AsJson, ProjectOption, print_json, say
 
 
@@ -29,7 +29,7 @@ def ui(
     ] = LOOPBACK,
     as_json: AsJson = False,
 ) -> None:
-    """Open the web UI, starting it if need be, and print its link. It stops after 30 idle minutes."""
+    """Open the web UI, starting it if need be, and print a one-time link. It stops after 30 idle minutes."""
     if stop:
         return say("The web UI has stopped." if close_ui(current_home()) else "The web UI was not running.")
     if foreground:
@@ -37,8 +37,11 @@ def ui(
     if host != LOOPBACK:
         raise InvalidInput("`--host` needs `--foreground`.")
     with closing(Connection()) as connection:
-        url = link_to_ui(connection, vars(current_location(project)))
-    print_json({"url": url}) if as_json else say(url)
+        links = links_to_ui(connection, vars(current_location(project)))
+    if as_json:
+        print_json({"url": links.for_a_program(), "token": links.running.token})
+    else:
+        say(links.for_a_browser())
     if browser and sys.stdout.isatty():
-        webbrowser.open(url)
+        webbrowser.open(links.for_a_browser())
     return None

@@ -9,15 +9,17 @@ from typing import Annotated
 import typer
 
 from ...config.home import Home
+from ...config.membership import Part
 from ...config.settings import Settings, current_home, load_settings
 from ...config.settings_file import read_settings_file
-from ...ops import stack, wiring
+from ...ops import processes, stack, wiring
 from ...ops.doctor import examine
 from ...ops.launch import last_launch
 from ...ops.programs import find_redis
 from ...producers.readers import READER_OF_AGENT
 from ...shared.errors import AfterwordError, Unavailable
 from ...shared.wired import Wired
+from ..web.launcher import close_ui
 from .importing import import_paths
 from .output import AsJson, complain, print_json, say
 from .stack import describe_part
@@ -44,6 +46,7 @@ def setup(agents: Agents = None) -> None:
     if (refused := _for_each(targets, set_up)) == targets:
         raise typer.Exit(1)
     say("New sessions are captured from now on. `afterword doctor` checks that it all works.")
+    stack.allow_start_after_uninstall(home)
     if home.stopped_marker.exists():
         say("The stack was stopped, so hooks only spool until `afterword up`.")
     try:
@@ -83,7 +86,7 @@ def doctor(
 
 
 def uninstall(agents: Agents = None) -> None:
-    """Remove from your agents all that `setup` wrote. What is stored stays."""
+    """Remove from your agents all that `setup` wrote. After the last, the stack stops. The data stays."""
     home = current_home()
     targets = [each for each in wiring.known_targets(home) if not agents or each.agent in agents]
     targets += [each for agent in agents or () if (each := wiring.here(agent, home)) not in targets]
@@ -92,8 +95,20 @@ def uninstall(agents: Agents = None) -> None:
     _report(changes, "removed from")
     if not (changes or refused):
         say("No agent has anything of Afterword's.")
-    say(f"Your data stays in {home.root}. `afterword down` stops the stack.")
+    if not (refused or wiring.known_targets(home)):
+        _stop_what_is_left(home)
+    say(f"Your data stays in {home.root}.")
     _fail_for(refused, "Not removed from")
+
+
+def _stop_what_is_left(home: Home) -> None:
+    if close_ui(home):
+        say("The web UI has stopped.")
+    if (last := last_launch(home)) and last.server and set(last.pools) != {Part.RELAY}:
+        if processes.supervisor(home):
+            say("This machine works for a team, so its stack runs on. `afterword down` stops it.")
+    elif stack.stop_until_setup(home):
+        say("No agent is left, so the stack has stopped.")
 
 
 def _for_each(targets: list[Wired], action: Callable[[Wired], None]) -> list[Wired]:

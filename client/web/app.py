@@ -28,7 +28,8 @@ def build_app(backend: Backend, stop: Callable[[], None]) -> FastAPI:
         version=version("afterword"),
         docs_url=None,
         redoc_url=None,
-        telemetry={"auto_configure": False},  # or a variable meant for the user's own app would switch it on
+        # Otherwise a variable meant for the user's own app would switch these on.
+        telemetry={"auto_configure": False, "tracing": False, "metrics": False, "logs": False},
         generate_unique_id_function=lambda route: route.name,
     )
     app.include_router(api_routes(backend))

@@ -3,6 +3,7 @@
 from typing import Any
 
 from ...config.membership import keeps_store
+from ...config.moving import HomeAnchor
 from ...ops import stack
 from ...ops.status import read_status
 from ...ops.verdicts import Status
@@ -33,9 +34,13 @@ class Backend:
     def __init__(self) -> None:
         self._connection, self._here = Connection(), current_location(None)
         self.home, self.settings = self._connection.home, self._connection.settings
+        self.home.create()
+        self.anchor = HomeAnchor(self.home, self.home.run)
 
     def client(self, project: str | None) -> ProjectClient:
         """With no project, that of the folder in which the server was started."""
+        if self.anchor.has_moved():  # or a request would start a stack in the old place
+            raise Unavailable("Afterword's home was moved. Run `afterword ui` again.")
         if self.home.is_down() and keeps_store(
             self.home, self.settings
         ):  # an open tab must not undo `afterword down`

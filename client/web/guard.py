@@ -1,17 +1,20 @@
 """The one check that every request passes, and the headers that every answer gets."""
 
-import secrets
 import time
+from pathlib import Path
 
 from starlette.datastructures import MutableHeaders
 from starlette.requests import Request
-from starlette.responses import JSONResponse, PlainTextResponse, Response
+from starlette.responses import HTMLResponse, JSONResponse, PlainTextResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from .launcher import LOOPBACK
+from .credentials import Credentials
+from .launcher import LOOPBACK, TICKET_ROUTE
+from .templating import entrance
 
 BODY_BYTES = 1_000_000
 POLLING = "x-polling"  # a header: a page that refreshes itself is not in use
+_STATIC_PATHS = {f"/static/{file.name}" for file in Path(__file__).with_name("static").iterdir()}
 _HEADERS = {
     "Content-Security-Policy": (
         "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
@@ -24,9 +27,8 @@ _HEADERS = {
 
 class Guard:
     def __init__(self, app: ASGIApp, token: str, port: int) -> None:
-        self._app, self._token = app, token
+        self._app, self._credentials = app, Credentials(token)
         self._hosts = {f"{LOOPBACK}:{port}", f"localhost:{port}"}
-        self._cookie = f"afterword-{port}"  # cookies know no ports
         self.last_used = time.monotonic()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -34,42 +36,54 @@ class Guard:
             return
         request = Request(scope)
         refusal = self._refusal(request)
-        if not refusal and POLLING not in request.headers:
+        if not (refusal or POLLING in request.headers or _is_public(request)):
             self.last_used = time.monotonic()
+        request.state.browser_key = self._credentials.browser_key  # every page hands it to its scripts
 
         async def with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
-                headers = MutableHeaders(scope=message)
-                headers.update(_HEADERS)
-                if not refusal and self._is_token(request.query_params.get("token")):
-                    headers.append(
-                        "Set-Cookie", f"{self._cookie}={self._token}; HttpOnly; SameSite=Strict; Path=/"
-                    )
+                MutableHeaders(scope=message).update(_HEADERS)
             await send(message)
 
-        await (refusal or self._app)(scope, receive, with_headers)
+        await (refusal or self._ticket_for(request) or self._app)(scope, receive, with_headers)
+
+    def _ticket_for(self, request: Request) -> Response | None:
+        if (request.method, request.scope["path"]) != ("POST", TICKET_ROUTE):
+            return None
+        return PlainTextResponse(self._credentials.issue_ticket())
 
     def _refusal(self, request: Request) -> Response | None:
         def refuse(status: int, message: str) -> Response:
             headers = {"WWW-Authenticate": "Bearer"} if status == 401 else None
-            if "text/html" in request.headers.get("accept", ""):
-                return PlainTextResponse(message, status, headers)
-            return JSONResponse({"error": message}, status, headers)
+            if "text/html" not in request.headers.get("accept", ""):
+                return JSONResponse({"error": message}, status, headers)
+            return (
+                HTMLResponse(entrance(), status, headers)
+                if status == 401
+                else PlainTextResponse(message, status)
+            )
 
         host = request.headers.get("host", "").lower()
         if host not in self._hosts:
             return refuse(403, "This server answers only to its loopback address.")
         if request.headers.get("origin", f"http://{host}") != f"http://{host}":
             return refuse(403, "Requests from other sites are refused.")
-        bearer = request.headers.get("authorization", "").partition(" ")[2]
-        given = (bearer, request.query_params.get("token"), request.cookies.get(self._cookie))
-        if not any(map(self._is_token, given)):
-            return refuse(401, "The token is missing or wrong. `afterword ui` prints a link that has it.")
+        if not (_is_public(request) or self._is_admitted(request)):
+            return refuse(401, "The token is missing or wrong. `afterword ui --json` gives it.")
         if "transfer-encoding" in request.headers:
             return refuse(411, "Send the body with a Content-Length.")
         if int(request.headers.get("content-length", 0)) > BODY_BYTES:
             return refuse(413, f"A request's body is limited to {BODY_BYTES:,} bytes.")
         return None
 
-    def _is_token(self, given: str | None) -> bool:
-        return secrets.compare_digest((given or "").encode(errors="replace"), self._token.encode())
+    def _is_admitted(self, request: Request) -> bool:
+        query, bearer = request.query_params, request.headers.get("authorization", "").partition(" ")[2]
+        opens_a_link = (request.method, request.scope["path"]) == ("GET", "/")
+        if opens_a_link and self._credentials.redeem(query.get("ticket", "")):
+            return True
+        return any(map(self._credentials.accepts, (bearer, query.get("token"))))
+
+
+def _is_public(request: Request) -> bool:
+    """A browser sends no key for a script or a style sheet, and these hold nothing of the user's."""
+    return request.method == "GET" and request.scope["path"] in _STATIC_PATHS

@@ -24,6 +24,7 @@ from ..connection import Connection
 
 LOOPBACK = "127.0.0.1"
 TOKEN_VARIABLE = "AFTERWORD_UI_TOKEN"  # not an argument, which every user of the machine could read
+TICKET_ROUTE = "/tickets"
 _STOP_SECONDS = 5
 _SHORTEST_TOKEN = 16
 
@@ -46,12 +47,37 @@ class Running:
         return None
 
 
-def link_to_ui(connection: Connection, location: dict[str, Any]) -> str:
-    """To the location's project, if anything is known of it. Starts the stack and the server if need be."""
+@dataclass(frozen=True)
+class Links:
+    """These are the ways to one project's overview on the running server."""
+
+    running: Running
+    project: str | None
+    settings: Settings
+
+    def for_a_browser(self) -> str:
+        """Returns a new link that works once, since others may see a command line or a transcript."""
+        if not (ticket := _new_ticket(self.running, self.settings)):
+            raise Unavailable("The web UI has just stopped. Try again.")
+        return self._link(ticket=ticket)
+
+    def for_a_program(self) -> str:
+        """Returns a link with the API's token, which lasts as long as the server."""
+        return self._link(token=self.running.token)
+
+    def _link(self, **credential: str) -> str:
+        query = urlencode(({"project": self.project} if self.project else {}) | credential)
+        return f"http://{LOOPBACK}:{self.running.port}/?{query}"
+
+
+def links_to_ui(connection: Connection, location: dict[str, Any]) -> Links:
+    """Starts the stack and the server if need be. The links name the location's project, if it is known."""
     project = connection.ask("project_names", location=location)["here"]
-    running = _ensure_running(connection.home, connection.settings)
-    query = urlencode(({"project": project} if project else {}) | {"token": running.token})
-    return f"http://{LOOPBACK}:{running.port}/?{query}"
+    return Links(_ensure_running(connection.home, connection.settings), project, connection.settings)
+
+
+def link_to_ui(connection: Connection, location: dict[str, Any]) -> str:
+    return links_to_ui(connection, location).for_a_browser()
 
 
 def serve_in_foreground(settings: Settings, host: str, announce: Callable[[str], None]) -> None:
@@ -71,12 +97,12 @@ def _ensure_running(home: Home, settings: Settings) -> Running:
     """Returns once it answers."""
     home.create()
     with FileLock(home.run / "ui.lock", mode=0o600):
-        if (running := _last(home)) and running.process() and _answers(running, settings):
+        if (running := _last(home)) and running.process() and _new_ticket(running, settings):
             return running
         _end(home)
         running = _launch(home, settings)
         write_private(home.run / "ui.json", json.dumps(vars(running)))
-        if not _answers(running, settings):
+        if not _new_ticket(running, settings):
             raise Unavailable(f"The web UI did not start. See {home.logs / 'ui.log'}.")
         return running
 
@@ -124,9 +150,11 @@ def _listen(port: int) -> socket.socket:
         return socket.create_server((LOOPBACK, 0))
 
 
-def _answers(running: Running, settings: Settings) -> bool:
+def _new_ticket(running: Running, settings: Settings) -> str | None:
+    """Returns None if the server does not answer, or is of a release that has no tickets."""
     line = http.client.HTTPConnection(LOOPBACK, running.port, timeout=settings.start_timeout)
     with closing(line), suppress(OSError, http.client.HTTPException):
-        line.request("GET", "/static/icon.svg", headers={"Authorization": f"Bearer {running.token}"})
-        return line.getresponse().status == http.client.OK
-    return False
+        line.request("POST", TICKET_ROUTE, headers={"Authorization": f"Bearer {running.token}"})
+        answer = line.getresponse()
+        return answer.read().decode() if answer.status == http.client.OK else None
+    return None

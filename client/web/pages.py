@@ -51,7 +51,7 @@ class Visit:
     def show_page(self, template: str, page: int, filled: object, **values: Any) -> Response:
         """A list can shrink under its link. Past its end, an empty state would deny the earlier pages."""
         if page > 1 and not filled:
-            query = dict(self.request.query_params) | {"page": None, "token": None}
+            query = dict(self.request.query_params) | {"page": None}
             return RedirectResponse(link(self.request.url.path, **query))
         return self.show(template, page=page, **values)
 

@@ -13,6 +13,8 @@ from .app import build_app
 from .backend import Backend
 from .guard import Guard
 
+_LOOK_SECONDS = 1
+
 
 def serve(listener: socket.socket, token: str, *, stops_when_idle: bool) -> None:
     backend = Backend()
@@ -25,13 +27,13 @@ def serve(listener: socket.socket, token: str, *, stops_when_idle: bool) -> None
     )
     server = uvicorn.Server(config)
 
-    def stop_when_idle() -> None:
-        if not stops_when_idle:
-            stopping.wait()
-        while (left := guard.last_used + backend.settings.ui_idle_minutes * 60 - time.monotonic()) > 0:
-            if stopping.wait(left):
-                break
+    def is_idle() -> bool:
+        return stops_when_idle and time.monotonic() > guard.last_used + backend.settings.ui_idle_minutes * 60
+
+    def stop_in_time() -> None:
+        while not (stopping.wait(_LOOK_SECONDS) or is_idle() or backend.anchor.has_moved()):
+            pass
         server.should_exit = True
 
-    threading.Thread(target=stop_when_idle, daemon=True).start()
+    threading.Thread(target=stop_in_time, daemon=True).start()
     server.run([listener])

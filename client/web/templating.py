@@ -32,13 +32,20 @@ def render(request: Request, template: str, status: int = 200, **values: Any) ->
         """This page, with other parameters."""
         return to(
             request.url.path,
-            **dict(request.query_params) | {"token": None, "page": None, "at": None} | changes,
+            **dict(request.query_params)
+            | {"token": None, "ticket": None, "page": None, "at": None}
+            | changes,
         )
 
     page = _environment.get_template(f"{template}.html").render(
-        values, to=to, here=here, path=request.url.path, status=status
+        values, to=to, here=here, path=request.url.path, status=status, browser_key=request.state.browser_key
     )
     return HTMLResponse(page.encode(errors="replace"), status)
+
+
+def entrance() -> str:
+    """Returns the page for a browser's request that has no key. Its script asks again with the key."""
+    return _environment.get_template("entrance.html").render()
 
 
 def _seconds(moment: Time) -> float:

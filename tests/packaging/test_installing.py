@@ -58,9 +58,7 @@ def test_an_installation_works_without_the_checkout(venv, own_stack):
     assert json.loads(afterword("doctor", "--json"))["healthy"]
 
     try:
-        browser = urllib.request.build_opener(
-            urllib.request.ProxyHandler({}), urllib.request.HTTPCookieProcessor
-        )
+        browser = urllib.request.build_opener(urllib.request.ProxyHandler({}))
         with browser.open(afterword("ui").strip()) as page:
             assert b"/static/app.css" in page.read()
         for file in (CHECKOUT / "client" / "web" / "static").iterdir():

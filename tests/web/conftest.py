@@ -14,7 +14,7 @@ class Site:
     """A stack's web UI, started as a user starts it."""
 
     def __init__(self, stack):
-        self.stack, self.link = stack, stack.cli("ui").stdout.strip()
+        self.stack, self.link = stack, stack.json("ui")["url"]
         parts = urlsplit(self.link)
         self.host, self.base = parts.netloc, f"http://{parts.netloc}"
         [self.token] = parse_qs(parts.query)["token"]
@@ -53,7 +53,7 @@ def browser():
 
 @pytest.fixture
 def page(stack, site, browser):
-    """A tab that followed the printed link. A script error or a request to another host fails the test."""
+    """A tab that followed a link. A script error or a request to another host fails the test."""
     faults = []
     with closing(browser.new_context(base_url=site.base)) as context:
         tab = context.new_page()

@@ -211,7 +211,8 @@ def test_markup_stays_text_on_every_page(page, stack, project, tmp_path):
     ]
     showing.append(f"/sessions?id={asked}&")
     for path in (*showing, "/sessions?", "/review?", "/knowledge?", "/diagnostics?"):
-        assert page.goto(f"{path}project={quote(name)}").status == 200
+        page.goto(f"{path}project={quote(name)}")
+        assert page.locator("main").count() == 1 and page.locator("#problem").count() == 0
         assert (
             page.evaluate("window.pwned") is None
             and page.locator("#bold, main img, main script").count() == 0
@@ -230,4 +231,5 @@ def test_projects_pages_and_the_theme_are_switched(page, stack, memory, project)
     button(page, "Theme").click()
     page.keyboard.type("ga")
     expect(page).to_have_url(re.compile(f"/audit.*{project}"))
+    page.wait_for_load_state()
     assert page.evaluate("getComputedStyle(document.body).backgroundColor") != light

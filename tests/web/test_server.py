@@ -13,7 +13,7 @@ from .conftest import Site
 FORM = {"Content-Type": "application/x-www-form-urlencoded"}
 
 
-@pytest.mark.parametrize("path", ["/", "/api/status", "/openapi.json", "/static/app.css", "/nowhere"])
+@pytest.mark.parametrize("path", ["/", "/api/status", "/openapi.json", "/static/../api/status", "/nowhere"])
 def test_it_answers_401_without_its_token(stack, site, path):
     assert site.call("GET", path, Authorization=None)[0] == 401
     assert site.call("GET", f"{path}?token=%C3%A9", Authorization="Bearer wrong")[0] == 401

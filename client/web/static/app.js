@@ -5,9 +5,10 @@ const POLL_MS = 2000;
 const TYPING_MS = 120;
 const OF_ONE_PROJECT = ["page", "id", "at", "file"]; // the other parameters of a view survive a switch
 
-// The cookie has it now, and a link that is copied from the address bar should not.
+// The browser has its key now, and a link that is copied from the address bar should let nobody in.
+localStorage.setItem("key", document.querySelector("meta[name=key]").content);
 const address = new URL(location);
-address.searchParams.delete("token");
+for (const name of ["token", "ticket"]) address.searchParams.delete(name);
 history.replaceState(null, "", address);
 
 if (sessionStorage.notice) notify(sessionStorage.notice);

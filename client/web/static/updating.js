@@ -11,9 +11,13 @@ let fading;
 
 for (const row of document.querySelectorAll("[data-live] > *")) asSent.set(row, row.outerHTML);
 
+function send(url, { headers, ...options }) {
+  return fetch(url, { ...options, headers: { ...headers, Authorization: `Bearer ${localStorage.getItem("key")}` } });
+}
+
 export async function refresh(selector, { polling = false } = {}) {
   const turn = polling ? latest : ++latest;
-  const response = await fetch(location, { headers: polling ? { "X-Polling": "1" } : {} }).catch(() => null);
+  const response = await send(location, { headers: polling ? { "X-Polling": "1" } : {} }).catch(() => null);
   const page = new DOMParser().parseFromString(response ? await response.text() : "", "text/html");
   if (turn !== latest) return; // a later request has overtaken it
   const problem = page.querySelector("#problem h1");
@@ -51,8 +55,8 @@ export async function act(url, form) {
   if (form?.ariaBusy) return;
   if (form) form.ariaBusy = "true";
   const body = form && new URLSearchParams(new FormData(form));
-  const done = await fetch(url, { method: "POST", body })
-    .then((response) => response.json())
+  const done = await send(url, { method: "POST", body })
+    .then((response) => (response.status === 401 ? { error: GONE } : response.json()))
     .catch(() => ({ error: GONE }));
   if (done.go) {
     sessionStorage.notice = done.notice;
