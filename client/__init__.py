@@ -2,13 +2,14 @@
 
 from ..shared.errors import AfterwordError, InvalidInput, NotFound, Unavailable
 from ..shared.learning.judge import Verdict
-from ..shared.records import Forgotten, Hit, Record
+from ..shared.records import Brief, Forgotten, Hit, Record
 from .async_client import AsyncClient
 from .client import Client
 
 __all__ = [
     "AfterwordError",
     "AsyncClient",
+    "Brief",
     "Client",
     "Forgotten",
     "Hit",

@@ -132,7 +132,8 @@ class Client:
     ) -> Record:
         """Returns the memory, scrubbed, once it is committed and keyword-searchable.
 
-        A plain restatement returns the memory that it reinforces. A `guard` stops a call that its triggers
+        A plain restatement returns the memory that it reinforces. Its `replaced` lists the memories that it
+        took the place of, with their triggers, guards and pins. A `guard` stops a call that its triggers
         match, once in a session. `session` is the agent's id for the session in which it is saved.
         """
         if scope not in ("project", GENERAL):
@@ -183,10 +184,12 @@ class Client:
         session: str | None = None,
         project: str | None = None,
         purge: bool = False,
+        dry_run: bool = False,
     ) -> Forgotten:
         """Removes a record, a session or a whole project, with what quotes it. No import brings it back.
 
-        `purge` also erases the bytes, which rebuilds the keyword index. Raises NotFound.
+        What a forgotten memory had replaced is current again. `purge` also erases the bytes, which rebuilds
+        the keyword index. `dry_run` tells what would happen, and changes nothing. Raises NotFound.
         """
         if (
             (id is None) == (session is None and project is None)
@@ -201,10 +204,9 @@ class Client:
         }
         if long := bool(purge) or id is None:
             self._connection.await_spool()
-        reply = self._connection.write(
-            "forget", long=long, purge=bool(purge), by_agent=self._by_agent, **what
-        )
-        return Forgotten(ids=reply["forgotten"], out_of_reach=reply["out_of_reach"])
+        op = "preview_forget" if dry_run else "forget"
+        reply = self._connection.write(op, long=long, purge=bool(purge), by_agent=self._by_agent, **what)
+        return Forgotten.from_reply(reply)
 
     def confirm(self, id: str) -> Record:
         """Makes a record current, whatever its state, and keeps it from fading."""
@@ -215,7 +217,7 @@ class Client:
         return self._write("archive", id=clean_id(id))
 
     def pin(self, id: str, *, pinned: bool = True) -> Record:
-        """A pinned record never fades, and a contradiction is flagged instead of superseding it."""
+        """A pinned record never fades, and only a wording that the user saves replaces it without review."""
         return self._write("pin", id=clean_id(id), pinned=bool(pinned))
 
     def set_triggers(

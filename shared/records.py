@@ -43,6 +43,18 @@ class Origin(StrEnum):
 
 
 @dataclass(frozen=True, kw_only=True)
+class Brief:
+    """A memory as the report of a write names it."""
+
+    id: str
+    type: str
+    text: str = ""  # empty once it is purged
+    triggers: list[str] = field(default_factory=list)
+    guard: bool = False
+    pinned: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
 class Record:
     id: str
     kind: Kind
@@ -73,10 +85,13 @@ class Record:
     stale: bool = False
     author: str | None = None  # in a team's store
     personal: bool = False  # only its author sees it
+    # The memories that it has just replaced, where a write returns it. It has their triggers, guard and pin.
+    replaced: list[Brief] = field(default_factory=list, compare=False)
 
     def to_dict(self) -> dict[str, Any]:
         """The record as JSON values."""
-        return vars(self) | {"time": _iso(self.time), "expires": self.expires and _iso(self.expires)}
+        times = {"time": _iso(self.time), "expires": self.expires and _iso(self.expires)}
+        return vars(self) | times | {"replaced": [vars(each) for each in self.replaced]}
 
     @classmethod
     def from_dict(cls, values: dict[str, Any]) -> Self:
@@ -85,6 +100,7 @@ class Record:
         known["outcome"] = values["outcome"] and Outcome(values["outcome"])
         known["time"] = datetime.fromisoformat(values["time"])
         known["expires"] = values["expires"] and datetime.fromisoformat(values["expires"])
+        known["replaced"] = [Brief(**each) for each in values.get("replaced", [])]
         return cls(**known)
 
 
@@ -103,5 +119,22 @@ class Hit(Record):
 
 @dataclass(frozen=True, kw_only=True)
 class Forgotten:
+    """What a forget did or, in a dry run, would do."""
+
     ids: list[str]  # what was asked for, and what was derived from it
     out_of_reach: list[str]  # after a purge, the copies that it could not erase
+    counts: dict[str, int] = field(default_factory=dict)  # of `ids`, by kind
+    memories: list[Brief] = field(default_factory=list)  # those among `ids`
+    restored: list[Brief] = field(default_factory=list)  # current again, since what replaced them is gone
+    spared: list[Brief] = field(default_factory=list)  # they lost a source, and stay on other evidence
+    inherited: list[Brief] = field(default_factory=list)  # rivals in the review that took over the marks
+    cut: list[str] = field(default_factory=list)  # the records that stay, without the words that they quoted
+    others_personal: int = 0  # how many personal memories of other authors went too
+    dry_run: bool = False
+
+    @classmethod
+    def from_reply(cls, reply: dict[str, Any]) -> Self:
+        known = {each.name: reply[each.name] for each in fields(cls) if each.name in reply}
+        for name in ("memories", "restored", "spared", "inherited"):
+            known[name] = [Brief(**each) for each in reply.get(name, [])]
+        return cls(ids=reply["forgotten"], **known)

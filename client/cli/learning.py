@@ -10,6 +10,7 @@ from ...shared.excerpt import one_line
 from ...shared.records import Record
 from ..client import Client, current_location
 from ..connection import Connection
+from .changes import replacements
 from .memory import Id, Words
 from .output import AsJson, ProjectOption, console, print_json, say
 
@@ -22,6 +23,7 @@ _DONE = {
     "rated": "ratings inferred",
     "reinforced": "memories reinforced",
     "superseded": "memories superseded",
+    "inherited": "new wordings given the triggers, guard or pin of the old",
     "candidates": "borderline statements kept for review",
     "flagged": "possible contradictions flagged",
     "stale": "memories gone stale",
@@ -113,10 +115,10 @@ def archive(id: Id, as_json: AsJson = False) -> None:
 def pin(
     id: Id, undo: Annotated[bool, typer.Option("--undo", help="Unpin it.")] = False, as_json: AsJson = False
 ) -> None:
-    """Keep a record from fading, and from being superseded without review."""
+    """Keep a record from fading, and from being replaced without review by anything you did not save."""
     with Client() as memory:
         _report(memory.pin(id, pinned=not undo), "Unpinned" if undo else "Pinned", as_json)
 
 
 def _report(record: Record, done: str, as_json: bool) -> None:
-    print_json(record.to_dict()) if as_json else say(f"{done} {record.id}.")
+    print_json(record.to_dict()) if as_json else say(f"{done} {record.id}.{replacements(record)}")

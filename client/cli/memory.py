@@ -4,6 +4,7 @@ import json
 import sys
 from contextlib import closing
 from dataclasses import asdict
+from functools import partial
 from typing import Annotated, Any
 
 import typer
@@ -12,7 +13,8 @@ from ...shared.errors import InvalidInput
 from ...shared.records import Hit, Record
 from ..client import Client, clean_id, current_location
 from ..connection import Connection
-from .output import AsJson, ProjectOption, complain, console, counted, print_json, printable, say, table
+from . import changes
+from .output import AsJson, ProjectOption, complain, console, print_json, printable, say, table
 from .render import print_hits, print_record
 
 Id = Annotated[str, typer.Argument(metavar="ID", show_default=False)]
@@ -125,7 +127,8 @@ def remember(
             guard=guard,
         )
     whose = ", for you alone" if record.personal else ""
-    print_json(record.to_dict()) if as_json else say(f"Remembered in {record.project} as {record.id}{whose}.")
+    done = f"Remembered in {record.project} as {record.id}{whose}."
+    print_json(record.to_dict()) if as_json else say(done + changes.replacements(record))
 
 
 def show(id: Id, as_json: AsJson = False) -> None:
@@ -150,18 +153,24 @@ def forget(
     session: Annotated[str | None, typer.Option(help="A whole session, in place of an id.")] = None,
     project: Annotated[str | None, typer.Option(help="A whole project, or the session's project.")] = None,
     purge: Annotated[bool, typer.Option("--purge", help="Also erase the bytes from every file.")] = False,
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Report, but change nothing.")] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Remove a record, a session or a project for good. No import brings it back."""
-    if project and not (id or session) and sys.stdin.isatty():
-        typer.confirm(f"Forget everything in {project}?", abort=True, err=True)
+    """Remove a record, a session or a project. On a terminal, it shows what would go and asks first."""
     with Client() as memory:
-        gone = memory.forget(id, session=session, project=None if id else project, purge=purge)
+        remove = partial(memory.forget, id, session=session, project=None if id else project, purge=purge)
+        asks = sys.stdin.isatty() and not (yes or dry_run)
+        if asks:
+            complain(changes.forget_foreseen(remove(dry_run=True), purge=purge))
+            typer.confirm("Purge it?" if purge else "Forget it?", abort=True, err=True)
+        done = remove(dry_run=dry_run)
     if as_json:
-        return print_json(asdict(gone))
-    what = gone.ids[0] if id and len(gone.ids) == 1 else counted(len(gone.ids), "record")
-    remaining = "".join(f"\n  {copy}" for copy in gone.out_of_reach)
-    return say(f"Purged {what}. Out of reach:{remaining}" if purge else f"Forgot {what}.")
+        print_json(asdict(done))
+    elif dry_run:
+        say(changes.forget_foreseen(done, purge=purge))
+    else:
+        say(changes.forget_done(done, purge=purge))
 
 
 def projects(as_json: AsJson = False) -> None:

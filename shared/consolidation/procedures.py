@@ -5,13 +5,14 @@ from collections import Counter
 from collections.abc import Sequence
 
 from .. import identity
-from ..excerpt import one_line
 from ..learning.episodes import edited_files
 from ..learning.fixes import Fix, failed, fixes_in, prevailing, purpose_of, routines_in, same_fix, signatures
+from ..learning.fixes.routines import routine_wording
 from ..records import FIX, WORKFLOW, Origin, Record, State
 from ..store import memories
 from ..store.database import Database, scalar, transaction
 from ..store.records import get_record
+from ..store.refounding import FIX_TRIGGERS, tie_to_files
 from .context import Run
 
 RECURRING_SESSIONS = 3
@@ -84,7 +85,6 @@ def _add_routine(run: Run, project: int, record_id: str, key: str, sessions: int
         (project, key),
     )
     detail = json.loads(latest.fetchone()[0])
-    steps = ", then ".join(f"`{step}`" for step in detail["steps"])
     memories.add_memory(
         run.db,
         record_id,
@@ -94,9 +94,8 @@ def _add_routine(run: Run, project: int, record_id: str, key: str, sessions: int
         type=WORKFLOW,
         origin=Origin.OBSERVED,
         count=sessions,
-        title=one_line(f"Usual sequence: {', '.join(detail['steps'])}", 100),
-        text=f"These commands are usually run together, in this order: {steps}.",
         triggers=detail["triggers"],
+        **routine_wording(detail["steps"]),
     )
     run.done["workflows"] += 1
 
@@ -113,7 +112,7 @@ def _add_fix(run: Run, project: int, fix: Fix) -> None:
         record_id = same.id
         memories.add_sources(db, same.id, sources, founding=False)
         memories.reinforce(db, same.id, "it worked again", fix.evidence.id, run.now, lasting=False)
-        memories.set_triggers(db, same.id, dict.fromkeys([*same.triggers, *fix.triggers][:8]))
+        memories.set_triggers(db, same.id, dict.fromkeys([*same.triggers, *fix.triggers][:FIX_TRIGGERS]))
         run.done["reinforced"] += 1
     else:
         what = {
@@ -126,9 +125,7 @@ def _add_fix(run: Run, project: int, fix: Fix) -> None:
         memories.add_memory(
             db, record_id, "a failing command passed after a change", sources, project=project, **what
         )
-        # Its files were edited, so they were there. The names in an error are often ones that never were.
-        db.execute("DELETE FROM anchors WHERE record = ? AND anchor NOT LIKE 'file:%'", (record_id,))
-        db.execute("UPDATE anchors SET seen = 1 WHERE record = ?", (record_id,))
+        tie_to_files(db, record_id)
         run.done["fixes"] += 1
     db.executemany(
         "INSERT OR IGNORE INTO signatures VALUES (?, ?)", [(each, record_id) for each in fix.signatures]

@@ -1,5 +1,6 @@
 """Learning from one session: only what is new in it is judged, and its episode is brought up to date."""
 
+import json
 import sqlite3
 from collections.abc import Sequence
 
@@ -8,7 +9,8 @@ from ..learning.episodes import episode_of
 from ..records import Kind, Record
 from ..store import memories
 from ..store.database import scalar, transaction
-from ..store.records import insert_record, records_by_seq, reword_record
+from ..store.quotations import cut_arrivals
+from ..store.records import get_record, insert_record, observations_of, reword_record
 from . import procedures
 from .context import Run
 from .feedback import rate_served
@@ -22,18 +24,18 @@ def learn_from(run: Run, learner: StatementLearner, session_id: int) -> None:
     db = run.db
     with transaction(db, write=False):
         session = db.execute("SELECT * FROM sessions WHERE id = ?", (session_id,)).fetchone()
-        seqs = db.execute(
-            "SELECT seq FROM records WHERE session = ? AND +kind = 'observation'", (session_id,)
-        )
-        by_seq = records_by_seq(db, [seq for (seq,) in seqs])
-    records = [by_seq[seq] for seq in sorted(by_seq, key=lambda seq: (by_seq[seq].time, seq))]
+        by_seq = observations_of(db, session_id)
+    records = list(by_seq.values())
     new = {record.id for seq, record in by_seq.items() if seq > session["learned_to"]}
 
     learner.learn(session["project"], records, new)
     procedures.learn_fixes(run, session["project"], records, new)
     with transaction(db):
-        if not memories.still_stored(db, records):
+        unchanged = "SELECT count(*) FROM records WHERE seq IN (SELECT value FROM json_each(?))"
+        if scalar(db, unchanged, json.dumps(list(by_seq))) < len(by_seq):
             return  # something was forgotten meanwhile; the next run sees the session without it
+        if cut := cut_arrivals(db, list(new)):
+            records = [get_record(db, each.id) if each.id in cut else each for each in records]
         procedures.count_habits(run, session["project"], session_id, records)
         _write_episode(run, session, records)
         rate_served(run, session_id, records)

@@ -1,6 +1,7 @@
 """From what people and agents said to memories."""
 
 import json
+import math
 import sqlite3
 from collections.abc import Sequence
 from functools import partial
@@ -14,10 +15,12 @@ from ..embedding.encoders import Vectors
 from ..events import ObservationType
 from ..learning.judge import Statement
 from ..learning.judge.extraction import statements
+from ..learning.wordings import MARK
 from ..records import STATEMENT_TYPES, Origin, Record, State
 from ..store import memories
 from ..store.authors import scope_for
 from ..store.database import scalar, transaction
+from ..store.quotations import words_forgotten_in
 from ..store.reconciling import COMPARED_CHARS, reconcile
 from ..store.vectors import STORED_AS
 from .context import Run
@@ -43,7 +46,8 @@ class StatementLearner:
         for (turn, statement), vector in zip(found, vectors, strict=True):
             with transaction(run.db):
                 scope = scope_for(run.db, project, turn.author, statement.verdict.kind, statement.text)
-                if record_id := self._add(scope, turn, statement):
+                is_forgotten = self._is_forgotten(project, turn, statement)
+                if not is_forgotten and (record_id := self._add(scope, turn, statement)):
                     self._weigh(scope, record_id, vector, counted=statement.verdict.remember)
             run.progress()
 
@@ -61,6 +65,12 @@ class StatementLearner:
         with transaction(self._run.db):
             if self._run.db.execute(_WEIGHED, (row["seq"],)).rowcount:
                 self._weigh(row["project"], row["id"], vector)
+
+    def _is_forgotten(self, project: int, turn: Record, statement: Statement) -> bool:
+        """Tells whether it has a forgotten statement's words, unless a person has typed them anew since."""
+        typed_at = turn.time.timestamp() if turn.type == ObservationType.PROMPT else -math.inf
+        words = words_forgotten_in(self._run.db, project, turn.author)
+        return MARK in statement.sentence + statement.text or bool(words.find(statement.text, typed_at))
 
     def _add(self, project: int, turn: Record, statement: Statement) -> str | None:
         db, verdict = self._run.db, statement.verdict

@@ -4,6 +4,8 @@ import json
 from functools import partial
 
 from ..store import schedule
+from ..store.database import transaction
+from ..store.quotations import recover_fingerprints
 from . import procedures, upkeep
 from .context import Run
 from .faults import try_alone
@@ -25,6 +27,8 @@ def consolidate(run: Run, project: int | None) -> None:
 
 def _learn_from_sessions(run: Run, sessions: list[int]) -> list[int]:
     """Returns their projects."""
+    with transaction(run.db):
+        recover_fingerprints(run.db)
     learner = StatementLearner(run)
     _weigh_saved(run, learner)
     until_it_changes = "UPDATE sessions SET unlearned = 0 WHERE id = ?"

@@ -3,12 +3,13 @@
 import json
 import sqlite3
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from ...config.settings import Settings
-from ..records import FIX, Kind
+from ..records import FIX, Kind, Record
 from ..store.database import Database, scalar
+from ..store.forgotten_words import ForgottenWords
 from ..store.ratings import tallies
 from ..store.records import to_record
 from ..store.serves import injections_of
@@ -92,7 +93,18 @@ class Context:
         rows = [(row, relevance) for row, relevance in relevant if not self.objection(row)]
         known = tallies(self.db, (row["id"] for row, _ in rows))
         picks = fill_slots([(relevance, known[row["id"]]) for row, relevance in rows], slots)
-        return [item_of(to_record(rows[at][0]), self.now, exploring=kept) for at, kept in picks]
+        return [item_of(self.quotable(rows[at][0]), self.now, exploring=kept) for at, kept in picks]
+
+    def quotable(self, row: sqlite3.Row) -> Record:
+        """Gives the record without forgotten words, which an episode from another home may still hold."""
+        record, hidden = to_record(row), self.forgotten.hidden
+        if record.kind is not Kind.EPISODE:
+            return record
+        return replace(record, title=hidden(record.title), text=hidden(record.text))
+
+    @cached_property
+    def forgotten(self) -> ForgottenWords:
+        return ForgottenWords(self.db, self.projects)
 
     @cached_property
     def _own(self) -> list[Injection]:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from ..excerpt import one_line
+from ..learning.wordings import MARK
 from ..records import FIX, Kind, Origin, Record
 from .frame import inert
 from .stance import Stance, stance_of
@@ -15,8 +16,8 @@ AUTHOR_CHARS = 40
 ITEM_CHARS = 320
 FIX_CHARS = 700
 ASKED_CHARS, ANSWERED_CHARS = 130, 240
+QUOTED_FROM_CHARS = 8_000
 
-_READ_CHARS = 8_000
 _MARKUP = re.compile(r"(?<!\S)#+ |\*\*|```\w*")
 _SENTENCE_END = re.compile(r"[.!?:] ")
 _UNITS = (("y", 365 * 86_400), ("mo", 30 * 86_400), ("d", 86_400), ("h", 3_600), ("min", 60))
@@ -51,7 +52,11 @@ def item_of(
 def telling(first: str, last: str, verbs: tuple[str, str], about: Sequence[str] = ()) -> str:
     """Two quotations: of what a person said, and of what the agent said later."""
     parts = zip(verbs, (first, last), (ASKED_CHARS, ANSWERED_CHARS), strict=True)
-    return "; ".join(f"{verb} {_quoted(_passage(text, about, chars))}" for verb, text, chars in parts if text)
+    return "; ".join(
+        f"{verb} {_quoted(_passage(text, about, chars))}"
+        for verb, text, chars in parts
+        if text.replace(MARK, "").strip(" .!\n")
+    )
 
 
 def grouped(items: Iterable[Item]) -> list[str]:
@@ -62,10 +67,10 @@ def grouped(items: Iterable[Item]) -> list[str]:
 
 
 def within(items: Iterable[Item], chars: int) -> list[Item]:
-    """In order, those that fit."""
+    """Gives, in order, those that fit. An episode has no words if all that it quoted was forgotten."""
     kept = []
     for item in items:
-        if len(item.line) < chars:
+        if item.words and len(item.line) < chars:
             kept.append(item)
             chars -= len(item.line) + 1
     return kept
@@ -99,7 +104,7 @@ def _words(record: Record, chars: int) -> str:
 
 def _passage(text: str, about: Sequence[str], chars: int) -> str:
     """From the sentence after which most of these words come, and else from the start."""
-    text = " ".join(_MARKUP.sub("", text[:_READ_CHARS]).split())
+    text = " ".join(_MARKUP.sub("", text[:QUOTED_FROM_CHARS]).split())
     lowered, words = text.lower(), [word.lower().rpartition("/")[2] for word in about]
     starts = [0, *(match.end() for match in _SENTENCE_END.finditer(text) if words)]
     start = max(starts, key=lambda at: sum(word in lowered[at : at + chars] for word in words))

@@ -63,7 +63,7 @@ def _last_session(context: Context) -> list[Item]:
         AND s.author IS ? ORDER BY r.time DESC LIMIT 1""",
         *(context.projects[-1], context.session or 0, context.author),
     )
-    return [item_of(to_record(row), context.now, source="last session") for row in rows]
+    return [item_of(context.quotable(row), context.now, source="last session") for row in rows]
 
 
 def _index(context: Context, rules_left_out: int) -> list[str]:

@@ -12,7 +12,7 @@ from ..store.timeline import exchange_around
 from .calls import best_fix
 from .context import Context
 from .gate import shortfall
-from .items import Item, telling, within
+from .items import QUOTED_FROM_CHARS, Item, telling, within
 
 SLOTS = 3
 READ_CHARS = 3_000
@@ -65,5 +65,7 @@ def _told(context: Context, item: Item, evidence: Evidence) -> Item:
     """A session has many topics, so its line quotes the exchange that matched."""
     if evidence.row["kind"] != Kind.OBSERVATION:
         return item
-    asked, answered = exchange_around(context.db, evidence.row)
+    # The turns may be newer than the last consolidation, which cuts forgotten words out of them.
+    exchange = exchange_around(context.db, evidence.row)
+    asked, answered = (context.forgotten.hidden(text[:QUOTED_FROM_CHARS]) for text in exchange)
     return replace(item, words=telling(asked, answered, ("asked", "answered"), evidence.words))

@@ -8,20 +8,34 @@ from collections.abc import Mapping
 from ..learning.novelty import Relation, relate, topic_words
 from ..records import STATEMENT_TYPES, Origin, State
 from .database import Database
-from .memories import audit, change_state, flag_pair, has_faded, reinforce, set_triggers
+from .memories import change_state, flag_pair, has_faded, reinforce, set_triggers
 from .restatements import index_again
+from .succession import supersede
 
 RIVALS = 8  # by shared words, and as many again by meaning
 COMPARED_CHARS = 1_000  # a longer note makes many claims, and no one of them replaces it
+RESTATES, RESTATED_BY_USER = (
+    "it restates an earlier memory",
+    "restated by the user",
+)  # causes in the audit trail
 
 _OPEN = """kind = 'memory' AND project = :project AND state != 'superseded' AND id != :id
     AND speaker IS :speaker AND type IN (SELECT value FROM json_each(:types))"""
 
 
 def reconcile(
-    db: Database, record_id: str, similarities: Mapping[str, float], restatement: float, now: float
+    db: Database,
+    record_id: str,
+    similarities: Mapping[str, float],
+    restatement: float,
+    now: float,
+    *,
+    is_told: bool = False,
 ) -> Counter[str]:
-    """`similarities` holds the cosine to other memories, by id; without it wording alone decides."""
+    """`similarities` holds the cosine to other memories, by id; without it wording alone decides.
+
+    `is_told` says that the user is saving the statement and will be told what it replaces.
+    """
     done: Counter[str] = Counter()
     new = db.execute("SELECT * FROM records WHERE id = ?", (record_id,)).fetchone()
     if not new or new["state"] not in (State.CURRENT, State.CANDIDATE):
@@ -48,14 +62,11 @@ def reconcile(
         # A reversal that has faded still outdates what was said before it.
         if old["state"] != State.CURRENT and not (old is later and has_faded(db, old["id"])):
             continue
-        if relation is Relation.SUPERSEDES and _may_replace(later, earlier):
-            change_state(
-                db, earlier["id"], State.SUPERSEDED, "a later statement replaces it", now, later["id"]
-            )
-            audit(db, later["id"], "replaced", "it reverses or updates an earlier memory", earlier["id"])
-            db.execute(
-                "UPDATE records SET lasting = max(lasting, ?) WHERE id = ?", (earlier["lasting"], later["id"])
-            )
+        if relation is Relation.SUPERSEDES and _may_replace(
+            later, earlier, new if later is survivor else later, is_told and later is survivor
+        ):
+            if supersede(db, earlier["id"], later["id"], now):
+                done["inherited"] += 1
             done["superseded"] += 1
             if earlier is survivor:
                 break
@@ -111,10 +122,15 @@ def _expired(row: sqlite3.Row, when: float) -> bool:
     return bool(row["expires_at"] and row["expires_at"] <= when)
 
 
-def _may_replace(later: sqlite3.Row, earlier: sqlite3.Row) -> bool:
-    """The agent's word never overrules the user's, nor a passing arrangement a standing one."""
-    outranked = later["origin"] == Origin.AGENT and (earlier["origin"] != Origin.AGENT or earlier["guard"])
-    return not (earlier["pinned"] or outranked or (later["expires_at"] and not earlier["expires_at"]))
+def _may_replace(later: sqlite3.Row, earlier: sqlite3.Row, last_said: sqlite3.Row, is_told: bool) -> bool:
+    """The agent's word never overrules the user's, nor a passing arrangement a standing one.
+
+    `last_said` is the statement that makes `later` count now, which may be a restatement of it.
+    """
+    by_agent = Origin.AGENT in (later["origin"], last_said["origin"])
+    outranked = by_agent and (earlier["origin"] != Origin.AGENT or earlier["guard"])
+    held = earlier["pinned"] and (by_agent or not is_told)
+    return not (held or outranked or (later["expires_at"] and not earlier["expires_at"]))
 
 
 def _merge(db: Database, new: sqlite3.Row, old: sqlite3.Row, now: float) -> None:
@@ -123,7 +139,7 @@ def _merge(db: Database, new: sqlite3.Row, old: sqlite3.Row, now: float) -> None
         "INSERT OR IGNORE INTO sources SELECT ?, source, 0, time FROM sources WHERE record = ?",
         (old["id"], new["id"]),
     )
-    cause = "restated by the user" if by_user else "restated by the agent"
+    cause = RESTATED_BY_USER if by_user else "restated by the agent"
     reinforce(
         db,
         old["id"],
@@ -132,6 +148,10 @@ def _merge(db: Database, new: sqlite3.Row, old: sqlite3.Row, now: float) -> None
         now,
         lasting=new["lasting"] or (by_user and new["state"] == State.CURRENT),
     )
+    if (
+        not by_user and old["origin"] != Origin.AGENT
+    ):  # or the agent would decide which word of the user's is last
+        db.execute("UPDATE records SET stated_at = ? WHERE id = ?", (old["stated_at"], old["id"]))
     if _makes_current(db, new, old, now):
         change_state(db, old["id"], State.CURRENT, cause, now)
     if new["origin"] == Origin.SAVED:
@@ -143,7 +163,7 @@ def _merge(db: Database, new: sqlite3.Row, old: sqlite3.Row, now: float) -> None
     # Only the user decides what a guard stops, and that a standing rule of theirs waits for a trigger.
     if by_user or not (old["guard"] or (old["origin"] != Origin.AGENT and old["triggers"] == "[]")):
         set_triggers(db, old["id"], dict.fromkeys(json.loads(old["triggers"]) + json.loads(new["triggers"])))
-    change_state(db, new["id"], State.SUPERSEDED, "it restates an earlier memory", now, old["id"])
+    change_state(db, new["id"], State.SUPERSEDED, RESTATES, now, old["id"])
     if new["origin"] == Origin.SAVED:
         index_again(db, old["id"])
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from ..errors import NotFound
 from ..events import Outcome
-from ..records import Kind, Record, State
+from ..records import Brief, Kind, Record, State
 from .database import Database, scalar
 from .queues import queue_for_embedding, queue_for_index
 
@@ -91,6 +91,12 @@ def records_by_seq(db: Database, seqs: Iterable[int]) -> dict[int, Record]:
     return {row["seq"]: to_record(row) for row in rows_by_seq(db, seqs)}
 
 
+def observations_of(db: Database, session: int | None) -> dict[int, Record]:
+    """Gives a session's observations by `seq`, in the order that they happened."""
+    rows = rows_where(db, "r.session = ? AND +r.kind = 'observation' ORDER BY r.time, r.seq", session)
+    return {row["seq"]: to_record(row) for row in rows}
+
+
 def latest_records(
     db: Database, projects: list[int], kind: Kind, state: State, limit: int | None
 ) -> list[Record]:
@@ -135,6 +141,17 @@ def to_record(row: sqlite3.Row) -> Record:
         stale=bool(row["stale"]),
         author=row["author"] or row["session_author"],
         personal=bool(row["owner"]),
+    )
+
+
+def brief_of(row: sqlite3.Row) -> Brief:
+    return Brief(
+        id=row["id"],
+        type=row["type"],
+        text=row["text"],
+        triggers=json.loads(row["triggers"]),
+        guard=bool(row["guard"]),
+        pinned=bool(row["pinned"]),
     )
 
 

@@ -2,6 +2,7 @@
 
 import os
 import time
+from dataclasses import replace
 from typing import Any
 
 from ...config.settings import Settings
@@ -13,14 +14,15 @@ from ..learning.checkout import FILE
 from ..learning.triggers import NEEDS_TRIGGER
 from ..project import Location
 from ..records import NOTE, STATEMENT_TYPES, Kind, Origin, Record, State
-from . import authors, documents, episodes, memories, pauses, ratings, serves, synthesis
+from . import authors, documents, episodes, memories, pauses, ratings, serves, succession, synthesis
+from .cascade import refuse_if_protected
 from .database import Database
-from .forgetting import forget
+from .forgetting import forget, preview
 from .memories import BY_AGENT, BY_USER
 from .projects import GENERAL_ID, checkouts, ensure_project, session_of_caller
 from .rebuilding import request_rebuild
 from .reconciling import reconcile
-from .records import delete_record, get_record, insert_record, reword_record
+from .records import brief_of, delete_record, get_record, insert_record, reword_record
 
 Fields = dict[str, Any]
 
@@ -33,6 +35,7 @@ _REPEATABLE = {
     "resume": pauses.resume,
     "documents": documents.apply_changes,
     "reindex": request_rebuild,
+    "preview_forget": preview,
 }
 
 
@@ -40,21 +43,21 @@ def apply_write(db: Database, delivery: str, write: Fields, settings: Settings) 
     """The reply, or None if this delivery was applied before."""
     if repeatable := _REPEATABLE.get(write["op"]):
         return repeatable(db, write) or {"applied": True}  # an empty reply gets no receipt
-    record_id = write.get("id") or identity.record_id(delivery)
-    if not memories.claim(db, identity.digest("write", delivery), GENERAL_ID, record_id):
+    record_id, began = write.get("id") or identity.record_id(delivery), time.time()
+    # A row under the id would make a purge take it for that of a record which once was there.
+    claimed_as = identity.record_id(delivery) if write["op"] == "forget" else record_id
+    if not memories.claim(db, identity.digest("write", delivery), GENERAL_ID, claimed_as):
         return None
     documents.refuse_if_document(db, record_id)
     named = [record_id, *write.get("ids", []), *(each["id"] for each in write.get("ratings", []))]
     authors.refuse_if_anothers(db, named, write.get("author"))
     match write["op"]:
         case "forget":
-            if write.get("by_agent"):
-                _refuse_if_protected(get_record(db, record_id))
             return forget(db, write)
         case "rate":
             return ratings.rate(db, write, delivery)
         case "remember":
-            return {"record": _remember(db, record_id, write, settings).to_dict()}
+            return _receipt(db, _remember(db, record_id, write, settings), began)
         case "observe":
             return {"record": _observe(db, record_id, write).to_dict()}
         case "start_episode":
@@ -71,11 +74,14 @@ def apply_write(db: Database, delivery: str, write: Fields, settings: Settings) 
             _update_by_agent(db, record, write["text"], write["triggers"])
         case "archive":
             memories.change_state(db, record.id, State.ARCHIVED, BY_USER, time.time())
+            succession.settle_in_favour_of_the_later(db, record.id)
         case "unarchive":  # back to how it was, with nothing vouched for
             if record.state == State.ARCHIVED:
+                succession.take_back(db, record.id)
                 memories.change_state(db, record.id, State(write["state"]), BY_USER, time.time())
         case "confirm":
             _confirm(db, record)
+            succession.settle_in_favour_of_the_later(db, record.id)
         case "pin":
             _pin(db, record, write["pinned"])
         case "triggers":
@@ -84,11 +90,20 @@ def apply_write(db: Database, delivery: str, write: Fields, settings: Settings) 
             raise InvalidInput(f"There is no write named {other!r}.")
     if write["op"] in ("edit", "update") and get_record(db, record_id).text != record.text:
         authors.sign(db, record_id, write.get("author"))
-    return {"record": get_record(db, record_id).to_dict()}
+    return _receipt(db, record_id, began)
 
 
-def _remember(db: Database, record_id: str, write: Fields, settings: Settings) -> Record:
-    """Wording settles the plain cases at once; consolidation then looks again, by meaning."""
+def _receipt(db: Database, record_id: str, began: float) -> Fields:
+    """Gives the record as it is now, with what this write replaced by it."""
+    replaced = [brief_of(row) for row in succession.replaced_since(db, record_id, began)]
+    return {"record": replace(get_record(db, record_id), replaced=replaced).to_dict()}
+
+
+def _remember(db: Database, record_id: str, write: Fields, settings: Settings) -> str:
+    """Gives the id of the memory that stands for the text.
+
+    Wording settles the plain cases at once; consolidation then looks again, by meaning.
+    """
     location, text = Location.from_wire(write["location"]), write["text"]
     project = ensure_project(db, location)
     files = files_named(text, location.root)
@@ -111,13 +126,13 @@ def _remember(db: Database, record_id: str, write: Fields, settings: Settings) -
     db.executemany(
         "UPDATE anchors SET seen = 1 WHERE record = ? AND anchor = ?", [(record_id, FILE + f) for f in there]
     )
-    reconcile(db, record_id, {}, settings.restatement_similarity, time.time())
+    reconcile(db, record_id, {}, settings.restatement_similarity, time.time(), is_told=True)
     survivor = get_record(db, get_record(db, record_id).replaced_by or record_id)
     if survivor.id != record_id and survivor.text == text:  # no wording of its own to keep
         delete_record(db, record_id)
     if write["guard"]:
         _set_triggers(db, survivor, None, guard=True)
-    return get_record(db, survivor.id)
+    return survivor.id
 
 
 def _observe(db: Database, record_id: str, write: Fields) -> Record:
@@ -152,20 +167,12 @@ def _update_by_agent(db: Database, record: Record, text: str, triggers: list[str
     if record.state in (State.SUPERSEDED, State.ARCHIVED):
         instead = f"Update {record.replaced_by}" if record.replaced_by else "Remember it anew"
         raise InvalidInput(f"{record.id} is {record.state}. {instead} instead.")
-    _refuse_if_protected(record)
+    refuse_if_protected(record.id, guard=record.guard, pinned=record.pinned)
     if text and text != record.text:
         _edit(db, record, text, None, BY_AGENT)
         # Or its new words would be served as the user's.
         db.execute("UPDATE records SET origin = ? WHERE id = ?", (Origin.AGENT, record.id))
     _set_triggers(db, record, triggers, None, BY_AGENT)
-
-
-def _refuse_if_protected(record: Record) -> None:
-    if record.guard or record.pinned:
-        raise InvalidInput(
-            f"The user has {'made a guard of' if record.guard else 'pinned'} {record.id}, so only they can "
-            "change it, with `afterword edit`, `trigger` or `forget`."
-        )
 
 
 def _edit(db: Database, old: Record, text: str, metadata: Fields | None, cause: str = BY_USER) -> None:

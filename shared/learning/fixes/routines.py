@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from ...events import ObservationType, Outcome
+from ...excerpt import one_line
 from ...records import Record
 from .diffs import is_edit
 from .purposes import purpose
@@ -48,6 +49,15 @@ def prevailing(sessions_by_key: Mapping[str, int]) -> list[str]:
         ):
             kept.append(key)
     return kept
+
+
+def routine_wording(steps: Sequence[str]) -> dict[str, str]:
+    """Gives the title and the text in which a routine is remembered."""
+    listed = ", then ".join(f"`{step}`" for step in steps)
+    return {
+        "title": one_line(f"Usual sequence: {', '.join(steps)}", 100),
+        "text": f"These commands are usually run together, in this order: {listed}.",
+    }
 
 
 def _routine(stretch: _Stretch) -> Routine:

@@ -1,0 +1,160 @@
+"""Finding where a text says what a statement said, and cutting that out.
+
+A statement is known by its fingerprints, which hold none of its words, so that it can still be
+recognised after it was purged.
+"""
+
+import hashlib
+import math
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator
+from functools import lru_cache
+from itertools import accumulate, groupby
+from typing import NamedTuple
+
+from ..stop_words import STOP_WORDS
+
+MARK = "[forgotten]"  # stands where words were cut
+MOST_SENTENCES = 40  # of one statement
+MOST_TERMS = 255  # of one sentence
+_TELLING_TERMS = 4  # so many words together are no chance, whatever stands around them
+
+_PIECE = re.compile(
+    rf"""(?P<end>[.!?]+(?=[\s"')*`]|$)|[。！？]|\n(?![ \t]*[a-z])|\ \.\.\.|{re.escape(MARK)})
+      |(?P<pause>[,;:](?!\w)|[()—–、，：]|\s-(?=\s)|\b(?i:and|but|so|because)\b)
+      |(?P<word>\w+(?:['’]\w+)?)""",
+    re.VERBOSE,
+)
+_DENIAL = re.compile(r"not?|nor|never|cannot|avoid\w*|\w+n['’]t|(?:do|does|wo|ca)nt")
+_ENDING = re.compile(r"(?<=\w\w)(?:ing|ied|ies|ed|es|(?<!s)s|e|y)$")
+_EMPTY = STOP_WORDS | {
+    "always",
+    "ever",
+    "please",
+    "make",
+    "sure",
+    "remember",
+    "going",
+    "forward",
+    "ok",
+    "okay",
+}
+
+Span = tuple[int, int]
+
+
+class Fingerprint(NamedTuple):
+    """One sentence's words, in any order or inflection, with whether each is denied."""
+
+    size: int
+    digest: int
+
+
+class Passage(NamedTuple):
+    fingerprint: Fingerprint
+    words: Span
+    clauses: Span  # those that hold the words
+
+
+class _Term(NamedTuple):
+    stem: str
+    denied: bool
+    span: Span
+    clause: Span
+    sentence: int
+
+
+@lru_cache(maxsize=20_000)
+def fingerprints_of(statement: str) -> frozenset[Fingerprint]:
+    """Gives one for each sentence that says enough to be known by."""
+    return frozenset(
+        Fingerprint(len(terms), sum(map(_weight, terms)) % 2**64) for terms in _sentences_of(statement)
+    )
+
+
+def may_repeat(text: str, statement: str) -> bool:
+    """Tells quickly whether a text has all the words of one of the statement's sentences."""
+    folded = text.casefold()
+    return any(all(term.stem in folded for term in terms) for terms in _sentences_of(statement))
+
+
+def passages(text: str, wanted: Collection[Fingerprint]) -> Iterator[Passage]:
+    """Finds where the text has just the words of a fingerprint, one after another."""
+    terms = _terms(text) if wanted else []
+    sums = [0, *accumulate(map(_weight, terms))]
+    in_clause = Counter(term.clause for term in terms)
+    for size in {each.size for each in wanted}:
+        for at in range(len(terms) - size + 1):
+            if (found := Fingerprint(size, (sums[at + size] - sums[at]) % 2**64)) not in wanted:
+                continue
+            run = terms[at : at + size]
+            around = sum(in_clause[clause] for clause in {term.clause for term in run})
+            if size >= _TELLING_TERMS or around < 2 * size + (size > 1):
+                yield Passage(found, (run[0].span[0], run[-1].span[1]), (run[0].clause[0], run[-1].clause[1]))
+
+
+def verbatim(text: str, statement: str) -> list[Span]:
+    """Finds the statement itself, however it is spaced."""
+    pattern = r"\s+".join(map(re.escape, statement.strip(" .!").split()))
+    return [found.span() for found in re.finditer(pattern, text, re.IGNORECASE)] if pattern else []
+
+
+def paraphrases(text: str, statement: str, *, in_answer: bool) -> Iterator[Span]:
+    """Finds the sentences that say little but the statement's words.
+
+    In an answer to the statement half of them are enough, whether affirmed or denied.
+    """
+    for _, grouped in groupby(_terms(text), lambda term: term.sentence):
+        terms = list(grouped)
+        here = {(term.stem, term.denied and not in_answer) for term in terms}
+        for stated in _sentences_of(statement):
+            there = {(term.stem, term.denied and not in_answer) for term in stated}
+            if in_answer:
+                repeats = len(here & there) >= min(len(there), max(2, math.ceil(len(there) / 2)))
+            else:
+                repeats = there <= here and len(there) > 1 and len(here) <= 3 * len(there)
+            if repeats:
+                yield terms[0].clause[0], terms[-1].clause[1]
+
+
+def without(text: str, spans: Iterable[Span]) -> str:
+    """Puts a mark in the place of each span."""
+    parts, done = [], 0
+    for start, end in sorted(spans):
+        piece = text[start:end]
+        start, end = end - len(piece.lstrip()), start + len(piece.rstrip())
+        if start >= done:
+            parts += [text[done:start], MARK]
+        done = max(done, end)
+    return "".join([*parts, text[done:]])
+
+
+@lru_cache(maxsize=64)
+def _sentences_of(statement: str) -> list[list[_Term]]:
+    sentences = [list(terms) for _, terms in groupby(_terms(statement), lambda term: term.sentence)]
+    fewest = 1 if len(sentences) == 1 else 2
+    return [terms[:MOST_TERMS] for terms in sentences if len(terms) >= fewest][:MOST_SENTENCES]
+
+
+def _terms(text: str) -> list[_Term]:
+    """Reads the words that carry meaning. A denial holds to the end of its clause."""
+    terms: list[_Term] = []
+    waiting: list[tuple[str, bool, Span]] = []
+    start, sentence, denied = 0, 0, False
+    for piece in _PIECE.finditer(text + "\n"):
+        if piece.lastgroup != "word":
+            terms += [_Term(*word, (start, piece.start()), sentence) for word in waiting]
+            waiting, start, denied = [], piece.end(), False
+            sentence += piece.lastgroup == "end"
+        elif _DENIAL.fullmatch(word := piece[0].casefold()):
+            denied = True
+        elif (word := re.split("['’]", word)[0]) not in _EMPTY:
+            waiting.append((_ENDING.sub("", word), denied, piece.span()))
+    return terms
+
+
+def _weight(term: _Term) -> int:
+    """Gives the number that a term adds to a fingerprint. A sum does not depend on the order."""
+    word = f"{term.denied} {term.stem}".encode(errors="replace")
+    return int.from_bytes(hashlib.blake2b(word, digest_size=8).digest())
