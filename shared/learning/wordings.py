@@ -27,19 +27,9 @@ _PIECE = re.compile(
     re.VERBOSE,
 )
 _DENIAL = re.compile(r"not?|nor|never|cannot|avoid\w*|\w+n['’]t|(?:do|does|wo|ca)nt")
-_ENDING = re.compile(r"(?<=\w\w)(?:ing|ied|ies|ed|es|(?<!s)s|e|y)$")
-_EMPTY = STOP_WORDS | {
-    "always",
-    "ever",
-    "please",
-    "make",
-    "sure",
-    "remember",
-    "going",
-    "forward",
-    "ok",
-    "okay",
-}
+_ENDING = re.compile(r"(?<=\w\w)(?:ie[sd]|[ye]?(?:ings?|ed|(?<!s)s)?)$")
+_DOUBLED = re.compile(r"([a-z])\1$")  # as in "running"
+_EMPTY = STOP_WORDS | {"always", "ever", "please", "make", "sure", "remember", "going", "forward", "ok"}
 
 Span = tuple[int, int]
 
@@ -147,11 +137,20 @@ def _terms(text: str) -> list[_Term]:
             terms += [_Term(*word, (start, piece.start()), sentence) for word in waiting]
             waiting, start, denied = [], piece.end(), False
             sentence += piece.lastgroup == "end"
-        elif _DENIAL.fullmatch(word := piece[0].casefold()):
+        elif (stem := _stem(piece[0])) is None:
             denied = True
-        elif (word := re.split("['’]", word)[0]) not in _EMPTY:
-            waiting.append((_ENDING.sub("", word), denied, piece.span()))
+        elif stem:
+            waiting.append((stem, denied, piece.span()))
     return terms
+
+
+@lru_cache(maxsize=20_000)
+def _stem(word: str) -> str | None:
+    """Gives the beginning that a word's forms share: nothing for an empty word, and None for a denial."""
+    if _DENIAL.fullmatch(word := word.casefold()):
+        return None
+    word = re.split("['’]", word)[0]
+    return "" if word in _EMPTY else _DOUBLED.sub(r"\1", _ENDING.sub("", word))
 
 
 def _weight(term: _Term) -> int:

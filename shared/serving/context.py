@@ -5,6 +5,8 @@ import sqlite3
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import PurePosixPath
+from typing import Any
 
 from ...config.settings import Settings
 from ..records import FIX, Kind, Record
@@ -30,6 +32,7 @@ class Context:
     author: str | None = None
     agent: str = ""
     subagent: str = ""
+    reads_agents_md: bool = False
     unstored: Sequence[Injection] = ()  # on their way to the store
 
     @cached_property
@@ -80,7 +83,7 @@ class Context:
             return "it is stale: its files and symbols have left the checkout"
         if row["id"] in self.served:
             return "it was already served in this context"
-        if self._loads_itself(json.loads(row["metadata"]).get("loaded_by")):
+        if self._loads_itself(json.loads(row["metadata"])):
             return "the agent loads it from its own files"
         if self._came_from_here(row):
             return "it came from this context"
@@ -110,8 +113,15 @@ class Context:
     def _own(self) -> list[Injection]:
         return [each for each in self.injections if each.subagent == self.subagent]
 
-    def _loads_itself(self, agents: object) -> bool:
-        return isinstance(agents, list) and self.agent in agents
+    def _loads_itself(self, metadata: dict[str, Any]) -> bool:
+        agents, holders = metadata.get("loaded_by"), metadata.get("in_files")
+        if isinstance(agents, list) and self.agent in agents:
+            return True
+        if not (self.reads_agents_md and isinstance(holders, list)):
+            return False
+        # A repository's files have relative names. Codex's user-level AGENTS.md is read by Codex alone.
+        files = (PurePosixPath(str(each.get("file"))) for each in holders if isinstance(each, dict))
+        return any(file.name == "AGENTS.md" and not file.is_absolute() for file in files)
 
     def _came_from_here(self, row: sqlite3.Row) -> bool:
         if not self.session or self.subagent:

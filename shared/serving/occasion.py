@@ -43,6 +43,7 @@ class Occasion:
     ref: str | None = None  # the call's id
     own_call: bool = False  # of one of Afterword's tools
     takes_context: bool = True  # whether the agent passes on what this hook says
+    reads_agents_md: bool = False  # for an agent that loads a repository's AGENTS.md only in some folders
     author: str | None = None
     location: dict[str, Any] | None = None  # `folder`'s project, as its own machine found it
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from .. import identity
 from ..search.evidence import Evidence
@@ -51,6 +51,7 @@ class Server:
 
     def answer(self, occasion: Occasion, context: Context, *, owed: bool) -> Offer | None:
         """`owed` says that the context has not had its opening yet."""
+        context = replace(context, reads_agents_md=occasion.reads_agents_md)
         channels = open_channels(context)
         rows = calls.triggered(context, occasion.tool) if occasion.tool else []
         may_stop = occasion.cue is Cue.BEFORE_TOOL and Channel.GUARD in channels

@@ -15,6 +15,7 @@ from .database import Database, savepoint, scalar, set_meta
 from .documents import refuse_if_document
 from .memories import BY_AGENT, BY_USER
 from .projects import Project, find_project, sessions_named
+from .purged_copies import note_purge
 from .quotations import erase_purged_words, recover_fingerprints
 from .records import brief_of, seq_of
 from .remains import files_and_machines, left_in_the_store
@@ -78,7 +79,7 @@ def _forget(db: Database, what: Fields) -> Forgotten:
         raise InvalidInput("Only the user can purge, or forget a session or a project.")
     project = _project_of(db, what)
     sessions, ids = _one(db, record_id, purge) if record_id else _whole(db, project, what)
-    elsewhere = files_and_machines(db, sessions) if purge else []
+    elsewhere = note_purge(db, what, sessions) + files_and_machines(db, sessions) if purge else []
     recover_fingerprints(db)
     by = BY_AGENT if what.get("by_agent") else BY_USER
     cascade = Cascade(db=db, purge=purge, by=by, author=author, wholesale=not record_id)

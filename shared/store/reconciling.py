@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from ..learning.novelty import Relation, relate, topic_words
 from ..records import STATEMENT_TYPES, Origin, State
 from .database import Database
-from .memories import change_state, flag_pair, has_faded, reinforce, set_triggers
+from .memories import BY_USER, audit, change_state, flag_pair, has_faded, reinforce, set_triggers
 from .restatements import index_again
 from .succession import supersede
 
@@ -159,7 +159,9 @@ def _merge(db: Database, new: sqlite3.Row, old: sqlite3.Row, now: float) -> None
             "UPDATE records SET origin = ?, expires_at = ? WHERE id = ?",
             (Origin.SAVED, new["expires_at"], old["id"]),
         )
-    db.execute("UPDATE records SET guard = max(guard, ?) WHERE id = ?", (new["guard"], old["id"]))
+    if new["guard"] > old["guard"]:
+        db.execute("UPDATE records SET guard = 1 WHERE id = ?", (old["id"],))
+        audit(db, old["id"], "made a guard", BY_USER)
     # Only the user decides what a guard stops, and that a standing rule of theirs waits for a trigger.
     if by_user or not (old["guard"] or (old["origin"] != Origin.AGENT and old["triggers"] == "[]")):
         set_triggers(db, old["id"], dict.fromkeys(json.loads(old["triggers"]) + json.loads(new["triggers"])))

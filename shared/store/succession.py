@@ -16,6 +16,7 @@ INHERITED, REPLACED = "inherited", "replaced"  # actions in the audit trail
 
 _AWAITED_KEY = "awaiting_successors"  # in `meta`: memories whose new wording an import has yet to bring
 _MARKED = "(pinned OR triggers != '[]')"
+_IMPORT_SECONDS = 60  # within which a file's new line and the loss of the old one arrive
 _CLOSE_WORDING = 0.5  # the share of their words that an edited line of a file has in common with the old
 
 
@@ -156,9 +157,10 @@ def _reworded_in_its_file(db: Database, old: sqlite3.Row) -> str | None:
     if "in_files" not in json.loads(old["metadata"]):
         return None
     rows = db.execute(
-        """SELECT id, text FROM records WHERE kind = 'memory' AND project = ? AND state = 'current'
-        AND json_type(metadata, '$.in_files') = 'array' AND stored_at > ? ORDER BY seq DESC""",
-        (old["project"], old["stored_at"]),
+        """SELECT id, text FROM records WHERE kind = 'memory' AND project = :project AND state = 'current'
+        AND json_type(metadata, '$.in_files') = 'array' AND stored_at > :began
+        AND stored_at > (SELECT max(time) FROM audit WHERE record = :id AND action != 'archived')""",
+        {"project": old["project"], "id": old["id"], "began": time.time() - _IMPORT_SECONDS},
     )
     words = set(old["text"].casefold().split())
     for record_id, text in rows:

@@ -76,6 +76,12 @@ def mark_all_purged(db: Database, projects: list[int]) -> None:
             claim(db, identity.digest(_PURGED, record_id), project, record_id)
 
 
+def unbury(db: Database, record_id: str) -> None:
+    """Takes back the marks of a forget that was no purge, for a record that returns from a backup."""
+    keys = [(identity.digest(mark, record_id),) for mark in (_GONE, _ONLY_FORGOTTEN)]
+    db.executemany("DELETE FROM identities WHERE key = ?", keys)
+
+
 def buried_in(db: Database, record_id: str) -> int | None:
     """Gives the project that a forgotten record was in, or None if it was never forgotten."""
     query = "SELECT project FROM identities WHERE key = ?"

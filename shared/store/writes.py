@@ -126,12 +126,12 @@ def _remember(db: Database, record_id: str, write: Fields, settings: Settings) -
     db.executemany(
         "UPDATE anchors SET seen = 1 WHERE record = ? AND anchor = ?", [(record_id, FILE + f) for f in there]
     )
+    if write["guard"]:
+        _set_triggers(db, get_record(db, record_id), None, guard=True)
     reconcile(db, record_id, {}, settings.restatement_similarity, time.time(), is_told=True)
     survivor = get_record(db, get_record(db, record_id).replaced_by or record_id)
     if survivor.id != record_id and survivor.text == text:  # no wording of its own to keep
         delete_record(db, record_id)
-    if write["guard"]:
-        _set_triggers(db, survivor, None, guard=True)
     return survivor.id
 
 

@@ -149,7 +149,7 @@ def test_each_command_prints_json_for_programs(stack, project):
         [hit] = stack.json(*command, "--project", project)
         assert hit.keys() >= HIT_FIELDS
         assert hit["text"] == "Use pnpm"
-    assert stack.json("forget", saved["id"]) == {"ids": [saved["id"]], "out_of_reach": []}
+    assert stack.json("forget", saved["id"]).items() >= {"ids": [saved["id"]], "out_of_reach": []}.items()
     assert stack.json("list", "--project", project) == []
 
 
