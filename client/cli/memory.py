@@ -173,18 +173,6 @@ def forget(
         say(changes.forget_done(done, purge=purge))
 
 
-def projects(as_json: AsJson = False) -> None:
-    """List the projects that hold records."""
-    with closing(Connection()) as connection:
-        found = connection.ask("projects")["projects"]
-    if as_json:
-        return print_json(found)
-    rows = table("project", "sessions", "records", numeric=("sessions", "records"))
-    for each in found:
-        rows.add_row(each["name"], f"{each['sessions']:,}", f"{each['records']:,}")
-    return console().print(rows)
-
-
 def documents(project: ProjectOption = None, as_json: AsJson = False) -> None:
     """List the knowledge base's files that a project sees."""
     with closing(Connection()) as connection:

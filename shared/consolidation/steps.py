@@ -37,7 +37,8 @@ def _learn_from_sessions(run: Run, sessions: list[int]) -> list[int]:
             run, f"session {session}", partial(learn_from, run, learner, session), until_it_changes, session
         )
     projects = run.db.execute(
-        """SELECT DISTINCT p.id, p.name FROM sessions s JOIN projects p ON p.id = s.project
+        """SELECT DISTINCT p.id, coalesce(p.first_name, p.name)
+        FROM sessions s JOIN projects p ON p.id = s.project
         WHERE s.id IN (SELECT value FROM json_each(?))""",
         (json.dumps(sessions),),
     ).fetchall()

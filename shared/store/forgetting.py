@@ -14,7 +14,7 @@ from .cascade import Cascade
 from .database import Database, savepoint, scalar, set_meta
 from .documents import refuse_if_document
 from .memories import BY_AGENT, BY_USER
-from .projects import Project, find_project, sessions_named
+from .projects import Project, erase_identity, find_project, sessions_named
 from .purged_copies import note_purge
 from .quotations import erase_purged_words, recover_fingerprints
 from .records import brief_of, seq_of
@@ -91,6 +91,7 @@ def _forget(db: Database, what: Fields) -> Forgotten:
     whole_project = None if what.get("session") else project
     if whole_project:
         mark_all_purged(db, own_scopes(db, whole_project.id, author))
+        erase_identity(db, whole_project.id)
     elif not record_id:
         for session in sessions:
             mark_followers_purged(db, session_leader(db, session))

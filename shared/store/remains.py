@@ -79,7 +79,7 @@ def _left_of_project(db: Database, project: Project) -> list[str]:
     return [
         *([f"personal memories that other authors saved in it: {others}"] if others else []),
         *(f"your document {path}" for (path,) in documents),
-        "the project's name, its sessions' ids, times and authors, "
+        "the project's names, its sessions' ids, times and authors, "
         + ("the times of its pauses, " if has_pauses else "")
         + "and digests of its events, which keep an import from bringing it back",
     ]

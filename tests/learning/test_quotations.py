@@ -1,12 +1,8 @@
 """A forgotten statement is cut out of what quotes it, and is not learned again from the same words."""
 
-import json
-
 import pytest
 
 from afterword.shared.learning.wordings import fingerprints_of, passages, without
-from afterword.shared.portable.exporting import Selection, export_lines
-from afterword.shared.scrub import Scrubber
 from afterword.shared.store.quotations import words_forgotten_in
 
 from .scenes import RULE
@@ -87,7 +83,7 @@ def test_history_that_is_imported_afterwards_does_not_bring_the_rule_back(shop, 
 @BOTH
 def test_an_older_export_does_not_bring_the_words_back(shop, purge):
     shop.hears(ASKED, RULE)
-    exported = [json.loads(line) for line in export_lines(shop.db, Selection(), Scrubber())][1:-1]
+    exported = shop.exported()
     shop.forget(shop.one("rule").id, purge=purge)
     shop.merge(exported)
     shop.consolidate()

@@ -1,5 +1,6 @@
 """A real store that imports, learns and is written to, with no stack around it. Wording alone decides."""
 
+import json
 import time
 import uuid
 from contextlib import nullcontext
@@ -8,9 +9,11 @@ from afterword.config.settings import Settings
 from afterword.shared.consolidation import steps
 from afterword.shared.consolidation.context import Run
 from afterword.shared.learning.judge.trained import wording_judge
+from afterword.shared.portable.exporting import Selection, export_lines
 from afterword.shared.portable.merging import merge
 from afterword.shared.project import named
 from afterword.shared.records import Forgotten, Record
+from afterword.shared.scrub import Scrubber
 from afterword.shared.store.database import transaction
 from afterword.shared.store.purged_copies import PURGES_KEY
 from afterword.shared.store.records import get_record
@@ -43,6 +46,9 @@ class Workbench(Store):
         op = "preview_forget" if dry_run else "forget"
         return Forgotten.from_reply(self.write(op, id=id, purge=purge, **what))
 
+    def exported(self):
+        return [json.loads(line) for line in export_lines(self.db, Selection(), Scrubber())][1:-1]
+
     def merge(self, entries, cause="imported"):
         with transaction(self.db):
             return merge(
@@ -66,9 +72,9 @@ class Workbench(Store):
         time.sleep(0.01 if now else 0)
         return session
 
-    def watches(self, *sessions):
+    def watches(self, *sessions, project=PROJECT):
         for session in sessions:
-            self.import_file(session.write(), PROJECT)
+            self.import_file(session.write(), project)
         return self.consolidate()
 
     def consolidate(self):
