@@ -33,7 +33,9 @@ class Process:
     def __init__(self) -> None:
         os.umask(0o077)
         self.home = current_home()
-        if SUPERVISED_VARIABLE in os.environ:
+        # supervisor starts its programs in the run folder.
+        self._anchor = HomeAnchor(self.home, Path()) if SUPERVISED_VARIABLE in os.environ else None
+        if self._anchor:
             self.in_background(self._end_stack_after_a_move)
         self.release = self._on_disk = installed()
         self._look_at, self._outdated = time.monotonic() + _LOOK_SECONDS, False
@@ -69,10 +71,12 @@ class Process:
             return os.getppid() == int((self.home.run / "supervisord.pid").read_text())
         return False
 
+    def home_has_moved(self) -> bool:
+        return bool(self._anchor and self._anchor.has_moved())
+
     def _end_stack_after_a_move(self) -> None:
         """The stack's paths lead nowhere once its home has moved, and no command may ever come to end it."""
-        anchor = HomeAnchor(self.home, Path())  # supervisor starts its programs in the run folder
-        while not anchor.has_moved():
+        while not self.home_has_moved():
             time.sleep(_MOVED_SECONDS)
         time.sleep(_MOVED_SECONDS)
         with suppress(psutil.Error):
