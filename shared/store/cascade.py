@@ -19,8 +19,9 @@ from .refounding import refound
 from .restatements import index_again
 from .succession import REPLACED, pass_on, settle_in_favour_of_the_later
 from .synthesis import CAUSE as SYNTHESISED
-from .tombstones import mark_forgotten, mark_purged, session_leader
+from .tombstones import is_purged, mark_forgotten, mark_purged, session_leader
 
+_SPARED = "spared"  # an action in the audit trail
 _ROW = "SELECT r.*, p.owner FROM records r JOIN projects p ON p.id = r.project"
 
 
@@ -31,6 +32,10 @@ def refuse_if_protected(record_id: str, *, guard: bool, pinned: bool) -> None:
             f"The user has {'made a guard of' if guard else 'pinned'} {record_id}, so only they can "
             "change it or what it came from, with `afterword edit`, `trigger` or `forget`."
         )
+
+
+def _why_spared(done: str) -> str:
+    return f"a source was {done}, and it stands without"
 
 
 @dataclass(kw_only=True)
@@ -65,6 +70,19 @@ class Cascade:
                 self._remove_evidence(row)
         for row in filter(None, map(self._row, named)):
             self._forget_memory(row)
+        self._follow_through()
+
+    def revisit_spared(self) -> None:
+        """Judges again the memories that a plain forget spared, once their source has been purged."""
+        rows = self.db.execute(
+            "SELECT record, cause, other, max(id) FROM audit WHERE action = ? GROUP BY record", (_SPARED,)
+        )
+        for memory, cause, source, _ in rows.fetchall():
+            if cause == _why_spared("forgotten") and is_purged(self.db, source):
+                self._unfounded[memory] = source
+        self._follow_through()
+
+    def _follow_through(self) -> None:
         while self._unfounded:
             # Restatements go first, so that none which is going itself takes the place of its memory.
             rows = sorted(
@@ -75,10 +93,11 @@ class Cascade:
             for row in filter(None, (self._row(each["id"]) for each in rows)):
                 self._judge_without_source(row, sources[row["id"]])
         for row in filter(None, map(self._row, sorted(self._weakened))):
-            if row["type"] == FIX and self.purge:
-                refound(self.db, row, purge=True)
+            if row["type"] == FIX:
+                refound(self.db, row, purge=self.purge)
         for retraction in self._retractions:
             self.cut += cut_out(self.db, retraction, purge=self.purge)
+        self._weakened, self._retractions = set(), []
         for row in filter(None, map(self._row, self.cut)):
             self._refuse_agent(row)
 
@@ -119,18 +138,26 @@ class Cascade:
     def _judge_without_source(self, row: sqlite3.Row, source: str) -> None:
         """Keeps a memory that has lost a source which it quotes, if anything else speaks for it."""
         if self.is_anothers(row) and not self.purge:
+            self._spare(row, source)
             return
         self._refuse_agent(row)
         rewritten = row["type"] in (FIX, WORKFLOW) and refound(self.db, row, purge=self.purge)
         if rewritten or self._stands_by_itself(row):
-            audit(self.db, row["id"], "spared", "a source is gone, and other evidence remains", source)
-            self.spared.append(row["id"])
+            self._spare(row, source)
             return
         heir = None if self._is_restatement(row) else self._promote_restatement(row)
         if heir or not (self.wholesale and not self.purge and self._has_other_backing(row)):
             self._remove_memory(row, source, "its source was", outlived=bool(heir), is_derived=True)
         else:
-            self.spared.append(row["id"])
+            self._spare(row, source)
+
+    def _spare(self, row: sqlite3.Row, source: str) -> None:
+        audit(self.db, row["id"], _SPARED, _why_spared(self._done), source)
+        self.spared.append(row["id"])
+
+    @property
+    def _done(self) -> str:
+        return "purged" if self.purge else "forgotten"
 
     def _stands_by_itself(self, row: sqlite3.Row) -> bool:
         """Tells whether the user saved it too. A purge spares only the very words that they saved."""
@@ -201,8 +228,7 @@ class Cascade:
             self._bring_back(earlier)
         if row["type"] in STATEMENT_TYPES and not (self.wholesale or outlived):
             self._retractions.append(self._retraction_of(row, spares_prompts=is_derived))
-        done = "purged" if self.purge else "forgotten"
-        audit(self.db, row["id"], done, f"{reason} {done}" if reason else self.by, because_of)
+        audit(self.db, row["id"], self._done, f"{reason} {self._done}" if reason else self.by, because_of)
         self._delete(row, because_of)
         index_again(self.db, row["replaced_by"])
 

@@ -97,6 +97,7 @@ def _forget(db: Database, what: Fields) -> Forgotten:
             mark_followers_purged(db, session_leader(db, session))
     elif (scope := buried_in(db, record_id)) is not None:
         mark_purged(db, record_id, scope)
+    cascade.revisit_spared()
     cascade.cut += erase_purged_words(db, cascade.gone)
     _order_erasing(db)
     here = left_in_the_store(cascade, [] if record_id else sessions, whole_project)

@@ -122,6 +122,22 @@ def erase_purged_words(db: Database, skipped: Iterable[str] = ()) -> list[str]:
     return list(dict.fromkeys(changed))
 
 
+def put_back(db: Database, memory: str) -> None:
+    """Undoes the cuts of a forget that is taken back, in the records that have not changed since."""
+    cuts = db.execute(
+        """SELECT r.id, r.session, r.tool, r.title, v.rowid AS version, v.text FROM audit a
+        JOIN records r ON r.id = a.record
+        JOIN versions v ON v.rowid = (SELECT max(rowid) FROM versions WHERE record = r.id)
+        WHERE a.action = ? AND a.other = ? AND v.replaced_at <= a.time""",
+        (CUT, memory),
+    )
+    for row in cuts.fetchall():
+        title = row["title"] if row["tool"] else title_of(row["text"])
+        reword_record(db, row["id"], urgent=True, text=row["text"], title=title)
+        db.execute("DELETE FROM versions WHERE rowid = ?", (row["version"],))
+        db.execute("UPDATE sessions SET unlearned = unlearned + 1 WHERE id = ?", (row["session"],))
+
+
 def recover_fingerprints(db: Database) -> None:
     """Finds once, in their sources, the wordings of the statements that store format 2 forgot."""
     if get_meta(db, _RECOVERED_KEY):

@@ -13,7 +13,7 @@ from .database import Database, scalar
 from .records import get_record, observations_of, reword_record, session_id_of
 
 FIX_TRIGGERS = 8
-_SESSIONS_READ = 4
+_SESSIONS_READ = 8
 
 
 def refound(db: Database, row: sqlite3.Row, *, purge: bool) -> bool:
@@ -34,13 +34,13 @@ def _refound_fix(db: Database, row: sqlite3.Row, purge: bool) -> bool:
     sources = [first.failure, *first.changes, first.evidence]
     _rest_on(db, row, sources, {"title": first.title, "text": first.text, "files": list(first.files)}, purge)
     tie_to_files(db, row["id"])
-    if purge:  # these are words of the session too
-        db.execute("DELETE FROM signatures WHERE record = ?", (row["id"],))
-        marks = {(each, row["id"]) for fix in fixes for each in fix.signatures}
-        db.executemany("INSERT INTO signatures VALUES (?, ?)", marks)
-        if row["triggers"] != "[]" and not _has(db, row, "triggers set", "made a guard"):
-            triggers = dict.fromkeys(each for fix in fixes for each in fix.triggers)
-            memories.set_triggers(db, row["id"], list(triggers)[:FIX_TRIGGERS])
+    # Signatures and triggers hold words of the sessions too.
+    db.execute("DELETE FROM signatures WHERE record = ?", (row["id"],))
+    marks = {(each, row["id"]) for fix in fixes for each in fix.signatures}
+    db.executemany("INSERT INTO signatures VALUES (?, ?)", marks)
+    if row["triggers"] != "[]" and not _has(db, row, "triggers set", "made a guard"):
+        triggers = dict.fromkeys(each for fix in fixes for each in fix.triggers)
+        memories.set_triggers(db, row["id"], list(triggers)[:FIX_TRIGGERS])
     db.execute("UPDATE records SET count = max(count - 1, ?) WHERE id = ?", (len(fixes), row["id"]))
     return True
 

@@ -142,7 +142,8 @@ def test_a_fix_that_worked_in_other_sessions_stays_in_their_words(shop, purge, a
     shop.consolidate()
     assert (shop.one("fix").id, done.memories, shop.quoting(files[at])) == (fix.id, [], [])
     assert [each.id for each in done.spared] == ([] if at else [fix.id])
-    assert not (purge and shop.holds(files[at]))
+    shop.forget(session=sessions[at].id, purge=True)
+    assert (shop.one("fix").id, shop.holds(files[at])) == (fix.id, False)
     for session in sessions:
         shop.forget(session=session.id)
     assert shop.records() == []
@@ -186,6 +187,8 @@ def test_a_rule_that_the_user_pinned_outlives_its_session_but_not_a_purge_of_it(
     shop.change("pin", shop.one("rule"), pinned=True)
     shop.forget(session=session.id, purge=purge)
     assert shop.holds("Fridays") != purge
+    shop.forget(session=session.id, purge=True)
+    assert not shop.holds("Fridays")
 
 
 @BOTH

@@ -36,8 +36,7 @@ class Handler(BaseHTTPRequestHandler):
 
 
 @pytest.fixture
-def server(monkeypatch):
-    monkeypatch.setenv("no_proxy", "127.0.0.1")
+def server():
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.requests, server.answers, server.failures, server.delay = [], [], [], 0
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
@@ -93,7 +92,7 @@ def test_a_malformed_key_is_not_quoted(server):
     assert KEY not in server.failures[0]
 
 
-def test_the_key_does_not_follow_a_redirect(server):
+def test_a_redirect_is_not_followed(server):
     server.answers = [(302, ""), (404, "")]
     ask(server, [UNSURE])
-    assert [request[:2] for request in server.requests][1:] == [("/elsewhere", None)]
+    assert len(server.requests) == 1 and "302" in server.failures[0]

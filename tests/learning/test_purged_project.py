@@ -32,7 +32,7 @@ def test_its_remote_and_folders_go_and_no_import_brings_them_back(shop, worked, 
     assert shop.holds("acmeclient") and shop.holds(FOLDER)
 
     left = "\n".join(shop.forget(project="portal", purge=True).out_of_reach)
-    assert all(each in left for each in ("the project's name", "sessions' ids", "pauses"))
+    assert all(each in left for each in ("the project's names", "sessions' ids", "pauses"))
     assert not shop.holds("acmeclient") and not shop.holds(FOLDER)
 
     if route == "transcript":
