@@ -75,7 +75,8 @@ class IndexWorker(PoolWorker):
     def _index_keywords(self) -> bool:
         """True if more are waiting."""
         db = self.runtime.db
-        if not (rows := next_for_index(db, ROWS_PER_COMMIT)):
+        # A purge that a restore carried over has no receipt waiting.
+        if not (rows := next_for_index(db, ROWS_PER_COMMIT)) and not get_meta(db, PURGE_KEY):
             return False
         for key in (PURGE_KEY, REBUILD_KEY):
             if asked_at := get_meta(db, key):

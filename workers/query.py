@@ -2,12 +2,13 @@
 
 import json
 import time
+from contextlib import suppress
 from typing import Any
 
 import redis
 
 from ..shared import bus, keys
-from ..shared.errors import AfterwordError, InvalidInput
+from ..shared.errors import AfterwordError, InvalidInput, StoreDamaged
 from ..shared.health import SILENT_SECONDS
 from ..shared.keys import Form, Stage
 from ..shared.search.engine import SearchEngine
@@ -17,6 +18,7 @@ from ..shared.serving.occasion import Cue
 from ..shared.serving.server import Server
 from ..shared.serving.unanswered import remove_old_unanswered
 from ..shared.store.authors import refuse_if_anothers
+from ..shared.store.damage import naming_damage
 from ..shared.store.database import transaction
 from .client_desk import ClientDesk
 from .hook_desk import HookDesk
@@ -86,7 +88,8 @@ class QueryWorker:
     def _answer_hook(self, request: dict[str, bytes], arrived: float) -> None:
         try:
             relayed = request["form"] == Form.RELAYED.encode()
-            occasion = self._desk.answer_relayed(request) if relayed else self._desk.answer(request)
+            with naming_damage(self._runtime.home.database):
+                occasion = self._desk.answer_relayed(request) if relayed else self._desk.answer(request)
             self._runtime.measures.time("latency", "hook", self._runtime.redis_time() - arrived)
             if occasion and occasion.cue in (Cue.START, Cue.RESUMED):
                 with transaction(self._db, write=False):  # while the user types
@@ -106,9 +109,11 @@ class QueryWorker:
             self._redis.set(keys.SERVING, patience, ex=SILENT_SECONDS)
 
     def _catch_breath(self) -> None:
-        self._desk.tidy()
-        with transaction(self._db, write=False):
-            self._engine.warm_up()
+        # It stays up on a damaged store, so that each request gets an answer or the reason.
+        with suppress(StoreDamaged), naming_damage(self._runtime.home.database):
+            self._desk.tidy()
+            with transaction(self._db, write=False):
+                self._engine.warm_up()
 
     def _reply(self, payload: bytes, arrived: float) -> Fields:
         name = None

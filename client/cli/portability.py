@@ -1,23 +1,18 @@
-"""The commands that take the memory out, and put a backup back."""
+"""The command that takes the memory out."""
 
 import sys
-import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from dataclasses import asdict, replace
+from dataclasses import replace
 from datetime import datetime
 from enum import StrEnum
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from ...config.home import Home
-from ...config.membership import keeps_store
-from ...config.settings import current_home, load_settings
+from ...config.settings import current_home
 from ...config.settings_file import scrub_patterns
-from ...ops import backups, joining, processes, stack
-from ...producers.spool import spooled_files
 from ...shared.errors import InvalidInput, NotFound
 from ...shared.portable.exporting import Selection, export_lines
 from ...shared.portable.markdown import markdown_lines
@@ -26,10 +21,10 @@ from ...shared.scrub import Scrubber
 from ...shared.search.moments import span_of
 from ...shared.store.database import Database, open_database, transaction
 from ...shared.store.projects import find_project
-from ...shared.store.queues import next_for_index
-from .output import AsJson, complain, counted, print_json, say
+from .backups import backup, restore
+from .store_file import mention_spool, require_store
 
-_INDEXING_SECONDS = 30  # how long `restore` waits for keywords to work again
+__all__ = ["backup", "export", "restore", "snapshot"]
 
 
 class ExportFormat(StrEnum):
@@ -63,90 +58,13 @@ def export(
         for line in lines_of(db, selection, Scrubber(scrub_patterns(home))):
             sys.stdout.buffer.write(f"{line}\n".encode())  # UTF-8, whatever the locale
     sys.stdout.buffer.flush()
-    _mention_spool(home)
-
-
-def backup(
-    file: Annotated[
-        Path | None, typer.Argument(metavar="[FILE]", help="Default: a dated file in your home folder.")
-    ] = None,
-    as_json: AsJson = False,
-) -> None:
-    """Copy the store, the settings and the knowledge base into one file. The stack may be running."""
-    home, file = current_home(), file or Path.home()
-    _require_store(home)
-    if file.is_dir():
-        file /= time.strftime("afterword-%Y%m%d-%H%M%S.db")
-    made = backups.back_up(home, file.absolute())
-    _mention_spool(home)
-    if as_json:
-        return print_json(asdict(made))
-    files = f" and {counted(len(made.files), 'file')}" if made.files else ""
-    return say(f"Backed up {counted(made.records, 'record')}{files} to {made.file}.")
-
-
-def restore(file: Annotated[Path, typer.Argument(metavar="FILE")], as_json: AsJson = False) -> None:
-    """Replace the store with a backup. The replaced one is kept, and what was forgotten stays forgotten."""
-    home = current_home()
-    backups.check(file)
-    if moves := not keeps_store(home, settings := load_settings(home)):
-        joining.refuse_while_store_runs(home, settings)
-    was_running, was_down = processes.supervisor(home), home.stopped_marker.exists()
-    try:
-        done = backups.restore(home, file)
-        if moves:
-            joining.take_over_store(home, settings)
-    finally:
-        if not was_down:
-            home.stopped_marker.unlink(missing_ok=True)
-    if was_running or not was_down:
-        _start_and_index(home)
-    if done.still_forgotten is None:
-        complain("The replaced store cannot be read, so what was forgotten since the backup is back.")
-    if as_json:
-        return print_json(asdict(done))
-    say(f"Restored {counted(done.records, 'record')}. The indexes are rebuilt from them.")
-    if done.still_forgotten:
-        say(f"Left out {counted(len(done.still_forgotten), 'record')} that you forgot since the backup.")
-    for names, words in ((done.files_restored, "Put back"), (done.files_kept, "Kept your own, differing")):
-        if names:
-            say(f"{words}: {', '.join(names)}.")
-    if moves:
-        say(f"This machine keeps the store of {settings.server} from now on.")
-    if done.replaced_store:
-        say(f"The replaced store is {done.replaced_store}, until a purge.")
-    return None
+    mention_spool(home)
 
 
 @contextmanager
 def snapshot(home: Home) -> Iterator[Database]:
     """The store as it is at one moment. It needs no running stack."""
-    _require_store(home)
+    require_store(home)
     home.create()
     with closing(open_database(home.database)) as db, transaction(db, write=False):
         yield db
-
-
-def _require_store(home: Home) -> None:
-    if joining.leaves_a_store_behind(home, settings := load_settings(home)):
-        complain("This reads the store that this home had before, and not the team's.")
-    elif not keeps_store(home, settings):
-        raise InvalidInput(
-            "This reads the store's own file, and another machine keeps it. Run it there; "
-            "`afterword status` names it."
-        )
-
-
-def _start_and_index(home: Home) -> None:
-    settings = load_settings(home)
-    stack.start(home, settings)
-    stack.wait_for_workers(home, settings)
-    deadline = time.monotonic() + _INDEXING_SECONDS
-    with closing(open_database(home.database)) as db:
-        while next_for_index(db, 1) and time.monotonic() < deadline:
-            time.sleep(0.1)
-
-
-def _mention_spool(home: Home) -> None:
-    if waiting := len(spooled_files(home)):
-        complain(f"Not included: {counted(waiting, 'event')} in the spool. Run `afterword drain` first.")

@@ -1,16 +1,20 @@
 """Changing the copies of the store that upgrades, `restore` and `salvage` leave in the home's backups/."""
 
-import sqlite3
+import os
+import shutil
 from collections.abc import Callable
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from ...config.home import Home
+from ..errors import StoreDamaged
 from . import migrations
-from .damage import fault_in, is_damage
+from .damage import fault_in, naming_damage
 from .database import Database, connect, transaction
-from .drafts import copying, new_draft, publish, remove_side_files
+from .drafts import SIDE_FILES, copying, new_draft, publish, remove_side_files
+from .pages import HEADER_BYTES, format_in
+from .salvaging import salvage_into
 
 
 @dataclass
@@ -24,21 +28,27 @@ def rewrite_backups(home: Home, change: Callable[[Database], object]) -> Rewritt
     """Calls `change` in a transaction on each automatic backup, and leaves none of the old bytes.
 
     A file keeps its format, so `change` may meet any up to the current one. Each file is replaced whole
-    or not at all, so the caller repeats the call after a crash or an error.
+    or not at all, so the caller repeats the call after a crash or an error. Of a damaged file, only what can
+    be read is kept, in the current format: nobody could tell what the rest holds.
     """
     done = Rewritten()
     with copying(home):
         for file in sorted(home.backups.glob("*.db")):
-            draft = new_draft(home, file)
-            if not _copy_whole(file, draft):
+            if is_newer(file):
                 done.out_of_reach.append(file)
                 continue
+            draft = new_draft(home, file)
+            if _copy_whole(file, draft):
+                _fold_log(file)
+            else:
+                salvage_into(file, draft)
+                done.salvaged.append(file)
             with closing(connect(draft)) as db:
                 db.executescript("PRAGMA journal_mode = MEMORY; PRAGMA foreign_keys = ON")
                 with transaction(db):
                     change(db)
                 db.execute("VACUUM")
-            remove_side_files(file)
+            remove_side_files(file)  # first, since SQLite would lay the old log over the new file
             publish(draft, file)
             done.changed.append(file)
     return done
@@ -46,24 +56,30 @@ def rewrite_backups(home: Home, change: Callable[[Database], object]) -> Rewritt
 
 def newer_backups(home: Home) -> list[Path]:
     """Lists the backups in a later format than this program's, which it cannot change."""
-    return [file for file in sorted(home.backups.glob("*.db")) if _is_newer(file)]
+    return [file for file in sorted(home.backups.glob("*.db")) if is_newer(file)]
 
 
-def _is_newer(file: Path) -> bool:
-    with suppress(sqlite3.DatabaseError), closing(connect(file)) as db:
-        return migrations.version_of(db) > migrations.VERSION
-    return False
+def is_newer(file: Path) -> bool:
+    """Reads only the header, so that it works for a damaged file too."""
+    with file.open("rb") as opened:
+        return (format_in(opened.read(HEADER_BYTES)) or 0) > migrations.VERSION
+
+
+def _fold_log(file: Path) -> None:
+    """A crash between the removal of the log and the new file's arrival then loses nothing."""
+    if any(Path(f"{file}{suffix}").exists() for suffix in SIDE_FILES):
+        with closing(connect(file)) as db:
+            db.execute("PRAGMA journal_mode = DELETE")
 
 
 def _copy_whole(file: Path, draft: Path) -> bool:
-    try:
-        with closing(connect(file)) as db, closing(sqlite3.connect(draft)) as copy:
-            if migrations.version_of(db) > migrations.VERSION or fault_in(db):
-                return False
-            db.execute("PRAGMA journal_mode = DELETE")  # moves its log into it, so that it is one file
-            db.backup(copy)
-    except sqlite3.DatabaseError as error:
-        if not is_damage(error):
-            raise
-        return False
-    return True
+    for suffix in SIDE_FILES:  # SQLite may delete the log of a damaged file, so it gets only a copy
+        with suppress(FileNotFoundError):
+            shutil.copy(f"{file}{suffix}", f"{draft}{suffix}")
+    shutil.copyfile(file, draft)
+    with suppress(StoreDamaged), naming_damage(None), closing(connect(draft)) as db:
+        if migrations.version_of(db) and not fault_in(db):
+            return True
+    remove_side_files(draft)
+    os.truncate(draft, 0)
+    return False

@@ -10,6 +10,7 @@ from ..errors import StoreDamaged
 NOTE_SUFFIX = ".damaged"  # of the file beside a store which says that some process found it damaged
 
 _REMEDY = "Run `afterword salvage` to save all that can be read, or `afterword restore FILE` with a backup."
+_ZEROS = 256
 _DAMAGE_CODES = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 
@@ -55,12 +56,26 @@ def note_whole(store: Path) -> None:
 def fault_in(db: sqlite3.Connection) -> str | None:
     """Reads the whole file, and returns the first thing that is wrong with it."""
     try:
-        verdict = db.execute("PRAGMA integrity_check(1)").fetchone()[0]
+        if (verdict := db.execute("PRAGMA integrity_check(1)").fetchone()[0]) != "ok":
+            return str(verdict.splitlines()[-1])
+        return _zeroed_text(db)
     except sqlite3.DatabaseError as error:
         if not is_damage(error):
             raise
         return str(error)
-    return None if verdict == "ok" else str(verdict.splitlines()[-1])
+
+
+def _zeroed_text(db: sqlite3.Connection) -> str | None:
+    """SQLite's check does not look into the last page of a long text. The scrubber lets no NUL into one."""
+    tables = db.execute(
+        """SELECT t.name, group_concat('instr(CAST("' || c.name || '" AS BLOB), :zeros)', ' OR ')
+        FROM sqlite_schema t, pragma_table_info(t.name) c
+        WHERE t.type = 'table' AND c.type = 'TEXT' GROUP BY 1"""
+    )
+    for table, holds_zeros in tables.fetchall():
+        if db.execute(f'SELECT 1 FROM "{table}" WHERE {holds_zeros}', {"zeros": bytes(_ZEROS)}).fetchone():
+            return f"a text in its {table} was overwritten"
+    return None
 
 
 def _note_of(store: Path) -> Path:

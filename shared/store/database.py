@@ -1,6 +1,7 @@
 """Opening the store, and transactions on it."""
 
 import os
+import shutil
 import sqlite3
 import sys
 from collections.abc import Callable, Iterator
@@ -68,7 +69,12 @@ def connect(path: Path) -> Database:
 def open_database(path: Path, *, back_up: bool = True) -> Database:
     """Creates the store, or migrates it. Only a copy can do without the backup that precedes that."""
     require_sqlite()
-    if not path.exists():
+    if path.exists():
+        _refuse_emptied(path)
+    else:
+        if path == (home := Home(path.parent)).database:
+            shutil.rmtree(home.keyword_index, ignore_errors=True)  # it was made from another store
+            note_whole(path)
         os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
     try:
         with naming_damage(path), ExitStack() as on_failure:
@@ -85,10 +91,21 @@ def open_database(path: Path, *, back_up: bool = True) -> Database:
 
 def check_store(path: Path) -> None:
     """Reads every page of the store, and raises `StoreDamaged` if one is wrong."""
+    require_sqlite()
+    if not path.exists():
+        return
+    _refuse_emptied(path)
     with naming_damage(path), closing(connect(path)) as db:
         if fault := fault_in(db):
             raise damaged(path, fault)
     note_whole(path)
+
+
+def _refuse_emptied(path: Path) -> None:
+    """SQLite takes a file that was cut to nothing for a new store, but a new one has no index yet."""
+    home = Home(path.parent)
+    if path == home.database and not path.stat().st_size and home.keyword_index.exists():
+        raise damaged(path, "its file is empty")
 
 
 def file_of(db: Database) -> Path | None:
@@ -118,6 +135,17 @@ def savepoint(db: Database) -> Iterator[None]:
         finally:
             if db.in_transaction:
                 db.execute("RELEASE step")
+
+
+@contextmanager
+def without_triggers(db: Database) -> Iterator[None]:
+    """Lets a part of a transaction write rows just as they are."""
+    triggers = db.execute("SELECT name, sql FROM sqlite_schema WHERE type = 'trigger'").fetchall()
+    for name, _ in triggers:
+        db.execute(f"DROP TRIGGER {name}")
+    yield
+    for _, definition in triggers:
+        db.execute(definition)
 
 
 @contextmanager

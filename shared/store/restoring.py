@@ -1,10 +1,13 @@
 """Carrying what was forgotten or paused over to a store that is being restored."""
 
+from itertools import product
+
 from ..project import named
 from ..records import Kind
-from .database import Database, savepoint
-from .forgetting import close_sessions, delete_with_derived, is_buried
+from .database import Database, savepoint, scalar
+from .forgetting import close_sessions, delete_with_derived
 from .projects import ensure_project
+from .tombstones import is_buried, is_purged
 
 
 def forget_again(replaced: Database, restored: Database) -> list[str]:
@@ -27,12 +30,17 @@ def forget_again(replaced: Database, restored: Database) -> list[str]:
     with savepoint(restored):
         # What was only pruned has identities too, and is what a backup is for.
         buried = {record for _, _, record in tombstones if is_buried(replaced, record)}
-        going = [row for row in restored.execute("SELECT id, kind FROM records") if row["id"] in buried]
+        going = [
+            row for row in restored.execute("SELECT id, kind, project FROM records") if row["id"] in buried
+        ]
+        purged = {row["id"] for row in going if is_purged(replaced, row["id"])}
         gone = []
         # Observations first, as it happened: a memory that goes with its source may leave an heir.
-        for kind in (Kind.OBSERVATION, Kind.EPISODE, Kind.MEMORY):
-            ids = [row["id"] for row in going if row["kind"] == kind]
-            gone += delete_with_derived(restored, ids, purge=False)
+        for purge, kind in product((True, False), (Kind.OBSERVATION, Kind.EPISODE, Kind.MEMORY)):
+            ids = [row["id"] for row in going if (row["id"] in purged, row["kind"]) == (purge, kind)]
+            gone += delete_with_derived(restored, ids, purge=purge)
+        for project in {row["project"] for row in going if row["id"] in purged}:
+            _forget_places(replaced, restored, project)
         restored.executemany(
             "INSERT OR IGNORE INTO identities VALUES (?, ?, ?)",
             [(key, project_of(name), record) for key, name, record in tombstones],
@@ -51,3 +59,12 @@ def forget_again(replaced: Database, restored: Database) -> list[str]:
             insert = "INSERT INTO pauses (project, what, since, author, until) VALUES (?, ?, ?, ?, ?)"
             restored.execute(insert, (*pause, until))
     return gone
+
+
+def _forget_places(replaced: Database, restored: Database, project: int) -> None:
+    """The purge of a whole project also took the folders and remotes that it was known by."""
+    if scalar(restored, "SELECT count(*) FROM records WHERE project = ? AND kind != 'document'", project):
+        return
+    for (key,) in restored.execute("SELECT key FROM project_keys WHERE project = ?", (project,)).fetchall():
+        if not scalar(replaced, "SELECT count(*) FROM project_keys WHERE key = ?", key):
+            restored.execute("DELETE FROM project_keys WHERE key = ?", (key,))

@@ -1,6 +1,7 @@
 import pytest
 
 from ..harness import Stack
+from .homes import QuietHome
 
 
 @pytest.fixture(scope="session")
@@ -14,3 +15,8 @@ def _second_home(tmp_path_factory):
 def elsewhere(_second_home):
     """Another machine, or a teammate. Tests share it, as they share `stack`."""
     return _second_home.up()
+
+
+@pytest.fixture
+def quiet(tmp_path):
+    return QuietHome(tmp_path / "home")

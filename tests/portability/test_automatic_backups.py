@@ -3,6 +3,7 @@
 import shutil
 import sqlite3
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -10,6 +11,9 @@ from afterword.config.home import Home
 from afterword.shared.store import migrations
 from afterword.shared.store.automatic_backups import rewrite_backups
 from afterword.shared.store.database import get_meta, open_database, set_meta
+
+from ..upgrades.kept import Fixture, kept_names
+from .homes import QuietHome, rows
 
 
 @pytest.fixture
@@ -67,3 +71,63 @@ def test_a_newer_programs_store_is_left_alone_and_named(home):
     before = file.read_bytes()
     assert rewrite_backups(home, remove_ibex).out_of_reach == [file]
     assert file.read_bytes() == before
+
+
+def test_a_purge_after_a_restore_takes_its_text_under_any_id_and_leaves_the_rest(quiet, session):
+    same_id = quiet.remember("Otters ship on Monday")
+    backup = quiet.back_up()
+    quiet.remember("The lynx arrived late")
+    quiet.remember("The ibex lives in room nine")
+    session.prompt("Note that the IBEX lives in  room nine, please")
+    session.prompt("Rename the walrus module")
+    quiet.watch(session)
+    replaced = Path(quiet.restore(backup).replaced_store)
+    quiet.forget(id=same_id, purge=True)
+    quiet.forget(id=quiet.remember("The ibex lives in room nine."), purge=True)
+    assert quiet.files_holding("otters") == quiet.files_holding("ibex") == []
+    quiet.restore(replaced)
+    assert quiet.texts() == ["Rename the walrus module", "The lynx arrived late"]
+
+
+@pytest.mark.parametrize("whole", ["project", "session"])
+def test_purging_a_whole_also_takes_the_part_that_only_a_backup_holds(quiet, session, whole):
+    session.prompt("Otters ship on Monday")
+    quiet.watch(session)
+    backup = quiet.back_up()
+    session.prompt("The ibex lives in room nine")
+    quiet.watch(session)
+    quiet.remember("The lynx arrived late", project="blog")
+    replaced = Path(quiet.restore(backup).replaced_store)
+    quiet.forget(purge=True, **{whole: {"project": "shop", "session": session.id}[whole]})
+    assert quiet.files_holding("otters") == quiet.files_holding("ibex") == []
+    quiet.restore(replaced)
+    assert quiet.texts() == ["The lynx arrived late"]
+
+
+@pytest.mark.parametrize("name", kept_names())
+def test_a_purge_reaches_a_backup_of_any_format_and_keeps_that_format(name, user_home):
+    kept = Fixture(name, user_home).unpack()
+    quiet = QuietHome(kept.store.parent)
+    quiet.home.backups.mkdir()
+    old = Path(shutil.copy(kept.store, quiet.home.backups / "old.db"))
+    layout = rows(old, "SELECT sql FROM sqlite_schema ORDER BY name"), rows(old, "PRAGMA user_version")
+    for (record,) in rows(old, "SELECT id FROM records WHERE kind = 'observation' LIMIT 3"):
+        quiet.forget(id=record, purge=True, author="ada@example.com")
+    everything = "SELECT id FROM records ORDER BY id"
+    assert rows(old, everything) == rows(kept.store, everything) != []
+    for (project,) in rows(old, "SELECT name FROM projects WHERE id AND NOT instr(name, char(9))"):
+        quiet.forget(project=project, purge=True, author="ada@example.com")
+    assert rows(old, everything) == rows(kept.store, everything)
+    assert (
+        rows(old, "SELECT sql FROM sqlite_schema ORDER BY name"),
+        rows(old, "PRAGMA user_version"),
+    ) == layout
+    assert rows(old, "PRAGMA foreign_key_check") == []
+
+
+def test_a_purge_names_the_backup_that_it_cannot_change(quiet):
+    quiet.home.backups.mkdir()
+    newer = leave_copy_with_its_log(quiet.home, "newer.db")
+    rows(newer, f"PRAGMA user_version = {migrations.VERSION + 1}")
+    reply = quiet.forget(id=quiet.remember("Otters ship on Monday"), purge=True)
+    assert any(str(newer) in each for each in reply["out_of_reach"])

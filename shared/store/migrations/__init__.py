@@ -7,6 +7,7 @@ foreign keys off, so that it can rebuild a table.
 
 import errno
 import os
+import re
 import sqlite3
 from pathlib import Path
 
@@ -18,13 +19,19 @@ SCHEMA = Path(__file__).parent.with_name("schema.sql")
 SCRIPTS = {int(path.name[:4]): path for path in Path(__file__).parent.glob("[0-9][0-9][0-9][0-9]_*.sql")}
 VERSION = max(SCRIPTS, default=1)
 
+_CREATED = re.compile(r"\bCREATE (?:UNIQUE )?\w+ (\w+)")
+
 
 def version_of(db: sqlite3.Connection) -> int:
     return int(db.execute("PRAGMA user_version").fetchone()[0])
 
 
 def refuse_newer(db: sqlite3.Connection) -> None:
-    if (found := version_of(db)) > VERSION:
+    refuse_format(version_of(db))
+
+
+def refuse_format(found: int) -> None:
+    if found > VERSION:
         raise AfterwordError(
             f"The store was written by a newer Afterword (format {found}; this program reads up to "
             f"{VERSION}). Upgrade Afterword or, if you have just done so, start this program again."
@@ -54,6 +61,32 @@ def migrate(db: sqlite3.Connection, backups: Path | None) -> None:
             + ("An upgrade needs room on the disk for two more copies of the store. " if full else "")
             + "The next start tries again."
         ) from error
+
+
+def created_after(version: int) -> set[str]:
+    """Names the tables, indexes, views and triggers that later formats added."""
+    return {name for later in range(version + 1, VERSION + 1) for name in _CREATED.findall(_script(later))}
+
+
+def version_with(names: set[str]) -> int:
+    """Tells the format of a store that has lost its header, by the names in its schema."""
+    lacking = (version for version in range(1, VERSION) if not names & created_after(version))
+    return next(lacking, VERSION)
+
+
+def upgrade_rows(db: sqlite3.Connection, version: int) -> None:
+    """Makes the scripts' changes to rows, for those of an older format that lie in the current schema."""
+    for later in range(version + 1, VERSION + 1):
+        statement = ""
+        for line in _script(later).splitlines(keepends=True):
+            if sqlite3.complete_statement(statement := statement + line):
+                if not statement.lstrip().startswith(("CREATE", "ALTER", "DROP")):
+                    db.execute(statement)
+                statement = ""
+
+
+def _script(version: int) -> str:
+    return re.sub(r"(?m)^\s*--.*$", "", SCRIPTS[version].read_text("utf-8"))
 
 
 def _apply(db: sqlite3.Connection, script: Path, version: int) -> None:

@@ -1,0 +1,205 @@
+"""The commands that copy the store, put a copy back, and save what is left of a damaged one."""
+
+import shlex
+import signal
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ...config.home import Home
+from ...config.membership import keeps_store
+from ...config.settings import current_home, load_settings
+from ...ops import backups, joining, processes, salvaging, stack
+from ...shared.errors import InvalidInput
+from ...shared.excerpt import one_line
+from ...shared.store.database import open_database
+from ...shared.store.queues import next_for_index
+from .output import AsJson, complain, counted, print_json, say
+from .store_file import mention_spool, require_store
+
+_INDEXING_SECONDS = 30  # how long a command waits for keywords to find what it has put in the store
+_MEMORIES_SHOWN, _LINE_CHARS = 20, 90
+
+
+def backup(
+    file: Annotated[
+        Path | None, typer.Argument(metavar="[FILE]", help="Default: a dated file in your home folder.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Copy the store, the settings and the knowledge base into one file. The stack may be running."""
+    home, file = current_home(), file or Path.home()
+    require_store(home)
+    if file.is_dir():
+        file /= time.strftime("afterword-%Y%m%d-%H%M%S.db")
+    with _cleaning_up_on_signals():
+        made = backups.back_up(home, file.absolute())
+    mention_spool(home)
+    if as_json:
+        return print_json(asdict(made))
+    files = f" and {counted(len(made.files), 'file')}" if made.files else ""
+    return say(f"Backed up {counted(made.records, 'record')}{files} to {made.file}.")
+
+
+def restore(
+    file: Annotated[Path, typer.Argument(metavar="FILE")],
+    forgotten: Annotated[
+        bool,
+        typer.Option("--forgotten", help="Keep the store, and bring back what was forgotten but not purged."),
+    ] = False,
+    missing: Annotated[
+        bool, typer.Option("--missing", help="Keep the store, and add what it has lost or never had.")
+    ] = False,
+    project: Annotated[str | None, typer.Option(help="With those two: only this project's records.")] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="With those two: change nothing.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Replace the store with a backup. The replaced one is kept, and what was forgotten stays forgotten."""
+    home = current_home()
+    if (project is not None or dry_run) and not (forgotten or missing):
+        raise InvalidInput("--project and --dry-run need --forgotten or --missing.")
+    backups.check(file)
+    if not (forgotten or missing):
+        return _replace_store(home, file, as_json)
+    require_store(home)
+    with _cleaning_up_on_signals():
+        done = backups.bring_back(
+            home, file, forgotten=forgotten, missing=missing, project=project, dry_run=dry_run
+        )
+    if done.records and not dry_run and _should_run(home):
+        _start_and_index(home)
+    return print_json(asdict(done)) if as_json else _describe_brought_back(done, dry_run)
+
+
+def salvage(as_json: AsJson = False) -> None:
+    """Save all that can be read of a damaged store into a whole one. The damaged file is kept."""
+    home = current_home()
+    require_store(home)
+    should_run = _should_run(home)
+    with _cleaning_up_on_signals():
+        done = salvaging.salvage(home)
+    if as_json:
+        print_json(asdict(done))
+    else:
+        _describe_salvaged(done)
+    if done.damaged_store and should_run:
+        _start_and_index(home)
+
+
+def _replace_store(home: Home, file: Path, as_json: bool) -> None:
+    if moves := not keeps_store(home, settings := load_settings(home)):
+        joining.refuse_while_store_runs(home, settings)
+    should_run = _should_run(home)
+    with _cleaning_up_on_signals():
+        done = backups.restore(home, file)
+        if moves:
+            joining.take_over_store(home, settings)
+    if done.still_forgotten is None:
+        complain("The replaced store cannot be read, so what was forgotten since the backup is back.")
+    elif done.may_have_returned:
+        complain("A part of the replaced store cannot be read, so some of what you forgot may be back.")
+    if as_json:
+        print_json(asdict(done))
+    else:
+        _describe_restored(done, file)
+        if moves:
+            say(f"This machine keeps the store of {settings.server} from now on.")
+    if should_run:
+        _start_and_index(home)
+
+
+def _describe_restored(done: backups.Restored, file: Path) -> None:
+    say(f"Restored {counted(done.records, 'record')}. The indexes are rebuilt from them.")
+    if done.still_forgotten:
+        say(f"Left out {counted(len(done.still_forgotten), 'record')} that you forgot since the backup.")
+    if done.can_come_back:
+        say(
+            f"To bring back the {done.can_come_back:,} that you did not purge, run: "
+            f"afterword restore {shlex.quote(str(file))} --forgotten"
+        )
+    for names, words in ((done.files_restored, "Put back"), (done.files_kept, "Kept your own, differing")):
+        if names:
+            say(f"{words}: {', '.join(names)}.")
+    if done.replaced_store:
+        say(f"The replaced store is {done.replaced_store}.")
+        if done.left_behind:
+            say(
+                f"It has {counted(done.left_behind, 'record')} that the backup lacks. To add those, run: "
+                f"afterword restore {shlex.quote(done.replaced_store)} --missing"
+            )
+
+
+def _describe_brought_back(done: backups.BroughtBack, dry_run: bool) -> None:
+    verb = "Would bring" if dry_run else "Brought"
+    say(f"{verb} back {counted(len(done.records), 'record')}. The store keeps all that it had.")
+    for record, text in list(done.memories.items())[:_MEMORIES_SHOWN]:
+        say(f"  {record}  {one_line(text, _LINE_CHARS)}")
+    if len(done.memories) > _MEMORIES_SHOWN:
+        say(f"  and {len(done.memories) - _MEMORIES_SHOWN:,} more, which --json lists")
+    if done.purged:
+        say(f"Left out {counted(done.purged, 'record')} that you purged, or forgot with an older version.")
+
+
+def _describe_salvaged(done: salvaging.Salvaged) -> None:
+    if not done.damaged_store:
+        return say(f"The store is whole, with {counted(done.records, 'record')}, so nothing was changed.")
+    say(f"Saved {counted(done.records, 'record')} into a new store. The indexes are rebuilt from them.")
+    for records, words in ((done.lost_records, "Lost"), (done.cut_records, "Lost the end of the text of")):
+        if records:
+            more = ", and more that --json lists" if len(records) > _MEMORIES_SHOWN else ""
+            say(f"{words} {counted(len(records), 'record')}: {', '.join(records[:_MEMORIES_SHOWN])}{more}.")
+    tables = [
+        f"{table} ({'an unknown number' if count is None else f'{count:,}'})"
+        for table, count in done.lost_rows.items()
+    ]
+    if tables:
+        say(f"Rows were lost from these tables: {', '.join(tables)}.")
+    elif not (done.lost_records or done.cut_records):
+        say("Nothing was lost.")
+    if "identities" in done.lost_rows:
+        say("Tombstones may be among them, so an import could bring back something that you forgot.")
+    if done.lost_records or "records" in done.lost_rows:
+        say("To get records back, import their transcripts, or run: afterword restore BACKUP --missing")
+    return say(
+        f"The damaged file is kept as {done.damaged_store}. "
+        "A purge or a stricter scrubber cuts it down to what can be read."
+    )
+
+
+@contextmanager
+def _cleaning_up_on_signals() -> Iterator[None]:
+    """Makes a closed terminal or a `kill` end the block as Ctrl-C does, unless `nohup` is in force."""
+    ending = [each for each in (signal.SIGHUP, signal.SIGTERM) if signal.getsignal(each) == signal.SIG_DFL]
+
+    def end(number: int, _: object) -> None:
+        for each in ending:  # a closing terminal sends two, and the second must not stop the cleaning up
+            signal.signal(each, signal.SIG_IGN)
+        sys.exit(128 + number)
+
+    for each in ending:
+        signal.signal(each, end)
+    try:
+        yield
+    finally:
+        for each in ending:
+            signal.signal(each, signal.SIG_DFL)
+
+
+def _should_run(home: Home) -> bool:
+    return bool(processes.supervisor(home)) or not home.is_down()
+
+
+def _start_and_index(home: Home) -> None:
+    settings = load_settings(home)
+    stack.start(home, settings)
+    stack.wait_for_workers(home, settings)
+    deadline = time.monotonic() + _INDEXING_SECONDS
+    with closing(open_database(home.database)) as db:
+        while next_for_index(db, 1) and time.monotonic() < deadline:
+            time.sleep(0.1)

@@ -1,0 +1,172 @@
+"""Bringing records back from a backup into the present store, which keeps all that it has."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import Any
+
+from .. import identity
+from ..errors import NotFound
+from ..project import named
+from ..records import Kind
+from ..scrub import Scrubber
+from ..store import memories
+from ..store.database import Database, without_triggers
+from ..store.projects import find_project
+from ..store.tombstones import is_buried, is_purged, unbury
+from .exporting import Selection, export_lines
+from .merging import merge
+
+CAUSE = "it was brought back from a backup"
+
+_LISTED = "IN (SELECT value FROM json_each(?))"
+
+
+def forgotten_since(backup: Database, store: Database) -> list[str]:
+    """Lists the backup's records that the store has forgotten, but not purged."""
+    return [each for each in _lacking(backup, store) if is_buried(store, each) and not is_purged(store, each)]
+
+
+def purged_since(backup: Database, store: Database) -> list[str]:
+    return [each for each in _lacking(backup, store) if is_purged(store, each)]
+
+
+def missing_from(backup: Database, store: Database) -> list[str]:
+    """Lists the backup's records of which the store has no trace: it neither forgot nor pruned them."""
+    known = {record for (record,) in store.execute("SELECT record FROM identities")}
+    return [each for each in _lacking(backup, store) if each not in known]
+
+
+def in_project(backup: Database, store: Database, records: list[str], name: str) -> list[str]:
+    """Picks those of a project, by its name now or in the backup."""
+    then, now = find_project(backup, named(name)), find_project(store, named(name))
+    if not (then or now):
+        raise NotFound("No project has that name, here or in the backup.")
+    projects = [
+        project
+        for project, its_name in backup.execute("SELECT id, name FROM projects WHERE owner IS NULL")
+        if (then and project == then.id) or (now and find_project(store, named(its_name)) == now)
+    ]
+    rows = backup.execute(
+        f"""SELECT r.id FROM records r JOIN scopes p ON p.id = r.project
+        WHERE r.id {_LISTED} AND p.project {_LISTED} ORDER BY seq""",
+        (json.dumps(records), json.dumps(projects)),
+    )
+    return [record for (record,) in rows]
+
+
+def keep_brought_back(replaced: Database, restored: Database, scrubber: Scrubber) -> None:
+    """A backup from between a forget and its taking back must not take those records away again."""
+    rows = replaced.execute("SELECT key, record FROM identities")
+    back = {record for key, record in rows if key == _mark(record)}
+    lost_again = [each for each in forgotten_since(replaced, restored) if each in back]
+    bring_back(replaced, restored, lost_again, scrubber)
+    held = restored.execute(f"SELECT id, project FROM records WHERE id {_LISTED}", (json.dumps(list(back)),))
+    for record, project in held.fetchall():  # for the restore after this one
+        memories.claim(restored, _mark(record), project, record)
+
+
+def bring_back(backup: Database, store: Database, records: list[str], scrubber: Scrubber) -> list[str]:
+    """Merges the records as an import would, within the caller's transaction. Returns those that arrived."""
+    if not records:
+        return []
+    traces = _take_traces(store, records)
+    entries = _entries(backup, records, scrubber)
+    projects = _projects_for(store, entries["project"], entries["record"])
+    sessions = _reopen(store, entries, projects)
+    # Memories that were stored in the meantime may have replaced those that return.
+    weigh_in = store.execute("SELECT DISTINCT project FROM records WHERE kind = 'memory'").fetchall()
+    _merge(
+        store,
+        [*sessions, *entries["record"], *entries["injection"], *_links(entries["record"])],
+        projects=list(projects.items()),
+        weigh_in=[project for (project,) in weigh_in],
+    )
+    for session in sessions:  # its habits went with the forget, and consolidation counts them anew
+        _merge(store, [_name_of(session) | {"entry": "unlearned"}], projects=list(projects.items()))
+    # What did not arrive, because it quotes what stays forgotten, keeps its tombstone as it was.
+    store.executemany("INSERT OR IGNORE INTO identities VALUES (?, ?, ?)", traces)
+    rows = store.execute(f"SELECT id, kind, project FROM records WHERE id {_LISTED}", (json.dumps(records),))
+    arrived = rows.fetchall()
+    for record, kind, project in arrived:
+        unbury(store, record)
+        memories.claim(store, _mark(record), project, record)
+        if kind == Kind.MEMORY:
+            memories.audit(store, record, "restored", CAUSE)
+    return [record for record, _, _ in arrived]
+
+
+def _lacking(backup: Database, store: Database) -> list[str]:
+    """Documents are left to their own files."""
+    held = {record for (record,) in store.execute("SELECT id FROM records")}
+    rows = backup.execute("SELECT id FROM records WHERE kind != 'document' ORDER BY seq")
+    return [record for (record,) in rows if record not in held]
+
+
+def _mark(record: str) -> bytes:
+    return identity.digest("brought back", record)
+
+
+def _take_traces(store: Database, records: list[str]) -> list[Any]:
+    """Removes the records' tombstones and digests, which would keep them out of a merge."""
+    query = f"DELETE FROM identities WHERE record {_LISTED} RETURNING key, project, record"
+    return [tuple(row) for row in store.execute(query, (json.dumps(records),)).fetchall()]
+
+
+def _entries(backup: Database, records: list[str], scrubber: Scrubber) -> dict[str, list[Any]]:
+    """Exports just these records, by a view that hides the others from the export's queries."""
+    backup.execute("CREATE TEMP TABLE wanted AS SELECT value FROM json_each(?)", (json.dumps(records),))
+    backup.execute("CREATE TEMP VIEW records AS SELECT * FROM main.records WHERE id IN wanted")
+    entries: dict[str, list[Any]] = defaultdict(list)
+    try:
+        for entry in map(json.loads, export_lines(backup, Selection(), scrubber)):
+            if entry.get("entry") in ("project", "session", "record") or entry.get("serves"):
+                entries[entry["entry"]].append(entry)
+        return entries
+    finally:
+        backup.execute("DROP VIEW temp.records")
+        backup.execute("DROP TABLE temp.wanted")
+
+
+def _projects_for(store: Database, projects: list[Any], records: list[Any]) -> dict[str, int]:
+    """Says which project here each name stands for, and adds those that the store never had."""
+    needed = {record["project"] for record in records}
+    known = {name: found.id for name in needed if (found := find_project(store, named(name)))}
+    added = _merge(store, [each for each in projects if each["name"] in needed - known.keys()])["projects"]
+    return known | {name: project["id"] for name, project in added.items()}
+
+
+def _reopen(store: Database, entries: dict[str, list[Any]], projects: dict[str, int]) -> list[Any]:
+    """Opens the sessions that the records come from, as far as the backup had them open, and returns them."""
+    needed = {
+        json.dumps(_name_of(record["session"]))
+        for record in entries["record"]
+        if record.get("session") and record["kind"] != Kind.MEMORY
+    }
+    sessions = [each for each in entries["session"] if json.dumps(_name_of(each)) in needed]
+    with without_triggers(store):  # one of them would take this for another forget
+        store.executemany(
+            "UPDATE sessions SET forgotten_at = ? WHERE (project, agent, name) = (?, ?, ?) AND forgotten_at",
+            [
+                (each.get("forgotten_at"), projects.get(each["project"]), each["agent"], each["name"])
+                for each in sessions
+            ],
+        )
+    return sessions
+
+
+def _name_of(session: dict[str, Any]) -> dict[str, Any]:
+    return {field: session[field] for field in ("project", "agent", "name")}
+
+
+def _links(records: list[Any]) -> Iterable[dict[str, Any]]:
+    for record in records:
+        links = {field: record.get(field, []) for field in ("sources", "conflicts")}
+        if any(links.values()):
+            yield {"entry": "links", "record": record["id"], **links}
+
+
+def _merge(store: Database, entries: list[Any], **batch: Any) -> dict[str, Any]:
+    return merge(
+        store, {"cause": CAUSE, "into": None, "projects": [], "weigh_in": [], "entries": entries} | batch
+    )
