@@ -40,6 +40,8 @@ class Forest:
             roots |= {row.values[1]: row.values[3] for row in pages.rows(tree) if _is_of_the_schema(row)}
             schema_is_whole &= tops.pop(tree.root).whole
         self.version = pages.user_version or migrations.version_with(set(roots))
+        migrations.refuse_format(self.version)
+        migrations.add_dropped_tables(copy, self.version)
         too_new = migrations.created_after(self.version)
         self._found = []
         for layout in layouts_of(copy):

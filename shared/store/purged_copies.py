@@ -10,6 +10,7 @@ from typing import Any
 
 from ...config.home import Home
 from ..project import named
+from . import migrations
 from .automatic_backups import Rewritten, newer_backups, rewrite_backups
 from .database import Database, file_of, get_meta, reporting_progress, scalar, set_meta, transaction
 from .projects import find_project
@@ -28,7 +29,6 @@ class _Purge:
     texts: list[str] = field(default_factory=list)
     sessions: list[list[str]] = field(default_factory=list)  # the agent and the name of each
     project: str | None = None
-    keys: list[str] = field(default_factory=list)  # the project's folders and remotes
 
 
 def note_purge(db: Database, what: dict[str, Any], sessions: list[int]) -> list[str]:
@@ -39,8 +39,7 @@ def note_purge(db: Database, what: dict[str, Any], sessions: list[int]) -> list[
         rows = db.execute(f"SELECT agent, name FROM sessions WHERE id {_LISTED}", (json.dumps(sessions),))
         purge = _Purge(sessions=[list(row) for row in rows])
     elif project := find_project(db, named(what["project"])):
-        keys = _values(db, "SELECT key FROM project_keys WHERE project = ?", project.id)
-        purge = _Purge(project=project.name, keys=keys)
+        purge = _Purge(project=project.name)
     else:
         return []
     set_meta(db, PURGES_KEY, json.dumps([*_noted(db), asdict(purge)]))
@@ -63,6 +62,11 @@ def purge_backups(home: Home, store: Database, progress: Callable[[], None]) -> 
         if later:
             set_meta(store, PURGES_KEY, json.dumps(later))
     return done
+
+
+def places_table(db: Database) -> str:
+    """Names the table of the projects' folders and remotes, which format 3 replaced."""
+    return "checkouts" if migrations.version_of(db) >= 3 else "project_keys"
 
 
 def _noted(db: Database) -> list[dict[str, Any]]:
@@ -111,13 +115,11 @@ def _copies(store: Database, backup: Database, texts: list[str]) -> Iterator[str
 
 def _whole(store: Database, backup: Database, purge: _Purge) -> list[str]:
     """Finds the records of a purged project or session, and deletes what else the backup knows of it."""
-    projects = _same_project(store, backup, purge.project, purge.keys) if purge.project else []
+    projects = _same_project(store, backup, purge.project) if purge.project else []
     sessions = _values(backup, f"SELECT id FROM sessions WHERE project {_LISTED}", json.dumps(projects))
     for session in purge.sessions:
         sessions += _values(backup, "SELECT id FROM sessions WHERE agent = ? AND name = ?", *session)
-    for key in _values(backup, f"SELECT key FROM project_keys WHERE project {_LISTED}", json.dumps(projects)):
-        if not scalar(store, "SELECT count(*) FROM project_keys WHERE key = ?", key):
-            backup.execute("DELETE FROM project_keys WHERE key = ?", (key,))
+    backup.execute(f"DELETE FROM {places_table(backup)} WHERE project {_LISTED}", (json.dumps(projects),))
     backup.execute(f"UPDATE sessions SET root = NULL WHERE project {_LISTED}", (json.dumps(projects),))
     for table in ("habits", "transcripts", "ratings"):
         backup.execute(f"DELETE FROM {table} WHERE session {_LISTED}", (json.dumps(sessions),))
@@ -125,15 +127,13 @@ def _whole(store: Database, backup: Database, purge: _Purge) -> list[str]:
     return _values(backup, query, json.dumps(projects), json.dumps(sessions))
 
 
-def _same_project(store: Database, backup: Database, name: str, keys: list[str]) -> list[int]:
+def _same_project(store: Database, backup: Database, name: str) -> list[int]:
     """Finds the project and its personal scopes. It may have had another name when the backup was made."""
-    purged, rows = (
-        find_project(store, named(name)),
-        [dict(row) for row in backup.execute("SELECT * FROM projects")],
-    )
-    same = set(_values(backup, f"SELECT project FROM project_keys WHERE key {_LISTED}", json.dumps(keys)))
-    for row in rows:
-        if not row.get("owner") and (
+    purged = find_project(store, named(name))
+    rows = [dict(row) for row in backup.execute("SELECT * FROM projects")]
+    same = set()
+    for row in rows:  # only a personal scope has a tab in its name
+        if "\t" not in row["name"] and (
             row["name"] == name or (purged and find_project(store, named(row["name"])) == purged)
         ):
             same.add(row["id"])

@@ -6,7 +6,8 @@ from ..project import named
 from ..records import Kind
 from .database import Database, savepoint, scalar
 from .forgetting import close_sessions, delete_with_derived
-from .projects import ensure_project
+from .projects import ensure_project, find_project
+from .purged_copies import places_table
 from .tombstones import is_buried, is_purged
 
 
@@ -65,6 +66,8 @@ def _forget_places(replaced: Database, restored: Database, project: int) -> None
     """The purge of a whole project also took the folders and remotes that it was known by."""
     if scalar(restored, "SELECT count(*) FROM records WHERE project = ? AND kind != 'document'", project):
         return
-    for (key,) in restored.execute("SELECT key FROM project_keys WHERE project = ?", (project,)).fetchall():
-        if not scalar(replaced, "SELECT count(*) FROM project_keys WHERE key = ?", key):
-            restored.execute("DELETE FROM project_keys WHERE key = ?", (key,))
+    [name] = restored.execute("SELECT name FROM scopes WHERE id = ?", (project,)).fetchone()
+    places, now = places_table(restored), find_project(replaced, named(name))
+    if not (now and scalar(replaced, f"SELECT count(*) FROM {places} WHERE project = ?", now.id)):
+        restored.execute(f"DELETE FROM {places} WHERE project = ?", (project,))
+        restored.execute("UPDATE sessions SET root = NULL WHERE project = ?", (project,))

@@ -29,7 +29,6 @@ def salvage_into(damaged: Path, empty: Path) -> Losses:
         migrations.migrate(db, None)
         db.execute("PRAGMA journal_mode = MEMORY")
         forest, losses = Forest(pages, db), Losses()
-        migrations.refuse_format(forest.version)
         with transaction(db):
             with without_triggers(db):
                 for table in forest.tables():

@@ -19,6 +19,8 @@ SCHEMA = Path(__file__).parent.with_name("schema.sql")
 SCRIPTS = {int(path.name[:4]): path for path in Path(__file__).parent.glob("[0-9][0-9][0-9][0-9]_*.sql")}
 VERSION = max(SCRIPTS, default=1)
 
+# The tables that a format dropped. `salvage` needs them to read a store of an earlier one.
+_DROPPED = {3: "CREATE TABLE project_keys (key TEXT PRIMARY KEY, project INTEGER NOT NULL) WITHOUT ROWID"}
 _CREATED = re.compile(r"\bCREATE (?:UNIQUE )?\w+ (\w+)")
 
 
@@ -74,13 +76,20 @@ def version_with(names: set[str]) -> int:
     return next(lacking, VERSION)
 
 
+def add_dropped_tables(db: sqlite3.Connection, version: int) -> None:
+    """Gives the current schema a place for every row of an older format, until `upgrade_rows`."""
+    for dropped_by, definition in _DROPPED.items():
+        if version < dropped_by <= VERSION:
+            db.execute(definition)
+
+
 def upgrade_rows(db: sqlite3.Connection, version: int) -> None:
     """Makes the scripts' changes to rows, for those of an older format that lie in the current schema."""
     for later in range(version + 1, VERSION + 1):
         statement = ""
         for line in _script(later).splitlines(keepends=True):
             if sqlite3.complete_statement(statement := statement + line):
-                if not statement.lstrip().startswith(("CREATE", "ALTER", "DROP")):
+                if not statement.lstrip().startswith(("CREATE", "ALTER")):
                     db.execute(statement)
                 statement = ""
 
