@@ -84,10 +84,13 @@ def bring_back(backup: Database, store: Database, records: list[str], scrubber: 
     )
     for session in sessions:  # its habits went with the forget, and consolidation counts them anew
         _merge(store, [_name_of(session) | {"entry": "unlearned"}], projects=list(projects.items()))
-    # What did not arrive, because it quotes what stays forgotten, keeps its tombstone as it was.
-    store.executemany("INSERT OR IGNORE INTO identities VALUES (?, ?, ?)", traces)
     rows = store.execute(f"SELECT id, kind, project FROM records WHERE id {_LISTED}", (json.dumps(records),))
     arrived = rows.fetchall()
+    # What quotes something that stays forgotten has not arrived, and keeps its tombstone. An observation
+    # keeps the digests that it got after the backup. A memory's other rows would keep its words forgotten.
+    back = {record for record, kind, _ in arrived if kind == Kind.MEMORY}
+    kept = [(key, project, record) for key, project, record in traces if record not in back]
+    store.executemany("INSERT OR IGNORE INTO identities VALUES (?, ?, ?)", kept)
     for record, kind, project in arrived:
         unbury(store, record)
         memories.claim(store, _mark(record), project, record)
