@@ -2,7 +2,7 @@
 
 import fcntl
 import os
-import tempfile
+import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -31,11 +31,10 @@ def new_draft(home: Home, file: Path) -> Path:
     """Makes an empty, private file beside `file`. It lasts until `publish`, or the end of `copying`."""
     links = _links(home)
     links.mkdir(mode=0o700, exist_ok=True)
-    handle, name = tempfile.mkstemp(_DRAFT_SUFFIX, f"{file.name[:60]}.", file.absolute().parent)
-    os.close(handle)
-    draft = Path(name)
+    draft = file.absolute().with_name(f"{file.name[:50]}.{secrets.token_hex(4)}{_DRAFT_SUFFIX}")
     (links / draft.name).symlink_to(draft)  # a draft outside the home could not be found again otherwise
     sync(links)
+    draft.touch(0o600, exist_ok=False)
     return draft
 
 

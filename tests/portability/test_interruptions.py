@@ -66,7 +66,7 @@ def test_a_signal_at_any_step_leaves_a_store_and_nothing_that_a_purge_misses(tmp
         salvage(quiet.home) if command == "salvage" else check_store(quiet.home.database)
         quiet.forget(id=purged, purge=True)
         assert quiet.files_holding("otters") == []
-        assert [file.name for file in elsewhere.iterdir() if file.stat().st_size] == []
+        assert list(elsewhere.iterdir()) == []
         stores = [quiet.home.database, *quiet.home.backups.glob("*.db")]
         assert any(rows(each, "SELECT 1 FROM records WHERE text LIKE '%lynx%'") for each in stores)
     assert step > 5
