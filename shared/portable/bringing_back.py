@@ -44,7 +44,7 @@ def in_project(backup: Database, store: Database, records: list[str], name: str)
         raise NotFound("No project has that name, here or in the backup.")
     projects = [
         project
-        for project, its_name in backup.execute("SELECT id, name FROM projects WHERE owner IS NULL")
+        for project, its_name in backup.execute("SELECT id, name FROM projects WHERE within IS NULL")
         if (then and project == then.id) or (now and find_project(store, named(its_name)) == now)
     ]
     rows = backup.execute(

@@ -1,6 +1,6 @@
 """Taking what was purged out of the automatic backups, and leaving the rest of them.
 
-A backup keeps its format, so the SQL that runs on one uses only what every format has.
+A backup keeps its format, so the SQL that runs on one uses what every format has.
 """
 
 import json
@@ -13,11 +13,12 @@ from ..project import named
 from . import migrations
 from .automatic_backups import Rewritten, newer_backups, rewrite_backups
 from .database import Database, file_of, get_meta, reporting_progress, scalar, set_meta, transaction
-from .projects import find_project
+from .projects import erase_identity, find_project
 from .tombstones import is_purged, mark_purged
 
 PURGES_KEY = "purges"  # in `meta`, only until the index worker erases the bytes
 _TELLING_CHARS = 12  # a shorter text may well occur inside another by chance
+_FORMAT_WITH_CHECKOUTS = 3
 _LISTED = "IN (SELECT value FROM json_each(?))"
 
 
@@ -62,11 +63,6 @@ def purge_backups(home: Home, store: Database, progress: Callable[[], None]) -> 
         if later:
             set_meta(store, PURGES_KEY, json.dumps(later))
     return done
-
-
-def places_table(db: Database) -> str:
-    """Names the table of the projects' folders and remotes, which format 3 replaced."""
-    return "checkouts" if migrations.version_of(db) >= 3 else "project_keys"
 
 
 def _noted(db: Database) -> list[dict[str, Any]]:
@@ -119,8 +115,12 @@ def _whole(store: Database, backup: Database, purge: _Purge) -> list[str]:
     sessions = _values(backup, f"SELECT id FROM sessions WHERE project {_LISTED}", json.dumps(projects))
     for session in purge.sessions:
         sessions += _values(backup, "SELECT id FROM sessions WHERE agent = ? AND name = ?", *session)
-    backup.execute(f"DELETE FROM {places_table(backup)} WHERE project {_LISTED}", (json.dumps(projects),))
-    backup.execute(f"UPDATE sessions SET root = NULL WHERE project {_LISTED}", (json.dumps(projects),))
+    for project in projects:
+        if migrations.version_of(backup) >= _FORMAT_WITH_CHECKOUTS:
+            erase_identity(backup, project)
+        else:
+            backup.execute("DELETE FROM project_keys WHERE project = ?", (project,))
+            backup.execute("UPDATE sessions SET root = NULL WHERE project = ?", (project,))
     for table in ("habits", "transcripts", "ratings"):
         backup.execute(f"DELETE FROM {table} WHERE session {_LISTED}", (json.dumps(sessions),))
     query = f"SELECT id FROM records WHERE project {_LISTED} OR (session {_LISTED} AND kind != 'memory')"

@@ -1,18 +1,19 @@
 """Carrying what was forgotten or paused over to a store that is being restored."""
 
+from functools import cache
 from itertools import product
 
 from ..project import named
 from ..records import Kind
+from .checkouts import checkouts_of
 from .database import Database, savepoint, scalar
 from .forgetting import close_sessions, delete_with_derived
-from .projects import ensure_project, find_project
-from .purged_copies import places_table
+from .projects import ensure_project, erase_identity, former_names, project_named, require_project
 from .tombstones import is_buried, is_purged
 
 
 def forget_again(replaced: Database, restored: Database) -> list[str]:
-    """The ids of the backup's records that the replaced store forgot, and that are now gone from both."""
+    """Forgets in the restored store what the replaced one forgot, and returns the ids that went."""
     tombstones = replaced.execute(
         """SELECT key, name, record FROM identities i JOIN scopes p ON p.id = i.project
         WHERE record NOT IN (SELECT id FROM records)"""
@@ -25,8 +26,12 @@ def forget_again(replaced: Database, restored: Database) -> list[str]:
         "SELECT name, what, since, until, author FROM pauses LEFT JOIN projects p ON p.id = project"
     ).fetchall()
 
+    @cache
     def project_of(name: str) -> int:
-        return ensure_project(restored, named(name)).id
+        """The project may have been renamed since the backup."""
+        names = [name, *former_names(replaced, require_project(replaced, name).id)]
+        known = next(filter(None, (project_named(restored, each) for each in names)), None)
+        return (known or ensure_project(restored, named(name))).id
 
     with savepoint(restored):
         # What was only pruned has identities too, and is what a backup is for.
@@ -67,7 +72,5 @@ def _forget_places(replaced: Database, restored: Database, project: int) -> None
     if scalar(restored, "SELECT count(*) FROM records WHERE project = ? AND kind != 'document'", project):
         return
     [name] = restored.execute("SELECT name FROM scopes WHERE id = ?", (project,)).fetchone()
-    places, now = places_table(restored), find_project(replaced, named(name))
-    if not (now and scalar(replaced, f"SELECT count(*) FROM {places} WHERE project = ?", now.id)):
-        restored.execute(f"DELETE FROM {places} WHERE project = ?", (project,))
-        restored.execute("UPDATE sessions SET root = NULL WHERE project = ?", (project,))
+    if not ((now := project_named(replaced, name)) and checkouts_of(replaced, now.id)):
+        erase_identity(restored, project)

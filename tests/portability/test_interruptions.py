@@ -78,7 +78,9 @@ def test_a_signal_at_any_step_leaves_a_store_and_nothing_that_a_purge_misses(tmp
     [(signal.SIGTERM, "os.rename"), (signal.SIGKILL, "os.rename"), (signal.SIGKILL, f", {signal.SIGTERM:d}")],
     ids=["ended while stopped", "killed while stopped", "killed while stopping"],
 )
-def test_hooks_bring_the_stack_back_after_a_restore_that_was_cut_short(own_stack, session, project, number, part):
+def test_hooks_bring_the_stack_back_after_a_restore_that_was_cut_short(
+    own_stack, session, project, number, part
+):
     stack = own_stack().up()
     stack.cli("remember", "Otters ship on Monday", "--project", project)
     assert interrupted(number, 1, "restore", stack.json("backup")["file"], part=part, env=stack.env)

@@ -64,6 +64,9 @@ def test_salvaging_any_format_gives_what_migrating_it_gives(name, first_page, us
         overwrite_page(damaged, 1)
     whole, losses = salvaged(damaged)
     open_database(store).close()
+    for each in (whole, store):  # it is the time of the migration
+        with closing(sqlite3.connect(each)) as db, db:
+            db.execute("UPDATE projects SET markers_before = markers_before > 0")
     assert tables_of(whole) == tables_of(store)
     assert not any(vars(losses).values())
 

@@ -20,7 +20,10 @@ SCRIPTS = {int(path.name[:4]): path for path in Path(__file__).parent.glob("[0-9
 VERSION = max(SCRIPTS, default=1)
 
 # The tables that a format dropped. `salvage` needs them to read a store of an earlier one.
-_DROPPED = {3: "CREATE TABLE project_keys (key TEXT PRIMARY KEY, project INTEGER NOT NULL) WITHOUT ROWID"}
+_DROPPED = {
+    3: """CREATE TABLE project_keys (key TEXT PRIMARY KEY, project INTEGER NOT NULL REFERENCES projects)
+        WITHOUT ROWID"""
+}
 _CREATED = re.compile(r"\bCREATE (?:UNIQUE )?\w+ (\w+)")
 
 
