@@ -13,6 +13,8 @@ from ..scrub import Scrubber
 from ..store import memories
 from ..store.database import Database, without_triggers
 from ..store.projects import find_project
+from ..store.quotations import CUT, cut_arrivals, erase_purged_words
+from ..store.records import reword_record
 from ..store.tombstones import is_buried, is_purged, unbury
 from .exporting import Selection, export_lines
 from .merging import merge
@@ -96,7 +98,27 @@ def bring_back(backup: Database, store: Database, records: list[str], scrubber: 
         memories.claim(store, _mark(record), project, record)
         if kind == Kind.MEMORY:
             memories.audit(store, record, "restored", CAUSE)
-    return [record for record, _, _ in arrived]
+    _uncut(backup, store, list(back), scrubber)
+    cut_arrivals(store, ids := [record for record, _, _ in arrived])
+    erase_purged_words(store)
+    return ids
+
+
+def _uncut(backup: Database, store: Database, returned: list[str], scrubber: Scrubber) -> None:
+    """Makes the observations whole that were cut only for memories which are back."""
+    cut = store.execute(
+        f"""SELECT r.id, session FROM audit a JOIN records r ON r.id = a.record
+        WHERE a.action = ? AND kind = 'observation' GROUP BY r.id
+        HAVING max(other {_LISTED}) AND min(other IN (SELECT id FROM records))""",
+        (CUT, json.dumps(returned)),
+    )
+    query = "SELECT text, title, command, left_out FROM records WHERE id = ?"
+    for record, session in cut.fetchall():
+        if row := backup.execute(query, (record,)).fetchone():
+            wording = {name: text and scrubber.text(text) for name, text in dict(row).items()}
+            reword_record(store, record, urgent=False, **wording)
+            store.execute("DELETE FROM versions WHERE record = ? AND text = ?", (record, row["text"]))
+            store.execute("UPDATE sessions SET unlearned = unlearned + 1 WHERE id = ?", (session,))
 
 
 def _lacking(backup: Database, store: Database) -> list[str]:

@@ -14,6 +14,8 @@ from . import migrations
 from .automatic_backups import Rewritten, newer_backups, rewrite_backups
 from .database import Database, file_of, get_meta, reporting_progress, scalar, set_meta, transaction
 from .projects import erase_identity, find_project
+from .queues import queue_for_embedding
+from .quotations import CUT
 from .tombstones import is_purged, mark_purged
 
 PURGES_KEY = "purges"  # in `meta`, only until the index worker erases the bytes
@@ -70,6 +72,7 @@ def _noted(db: Database) -> list[dict[str, Any]]:
 
 
 def _erase(store: Database, purges: list[_Purge], backup: Database) -> None:
+    _take_cuts(store, backup)
     going = {record for record in _values(backup, "SELECT id FROM records") if _is_gone(store, record)}
     going = {record for record in going if is_purged(store, record)}
     for purge in purges:
@@ -84,6 +87,26 @@ def _erase(store: Database, purges: list[_Purge], backup: Database) -> None:
     backup.execute("DELETE FROM index_queue WHERE reply IS NOT NULL")
     backup.execute("DELETE FROM embeddings WHERE id NOT IN (SELECT embedding FROM pieces)")
     backup.execute("DELETE FROM meta WHERE key = ?", (PURGES_KEY,))
+
+
+def _take_cuts(store: Database, backup: Database) -> None:
+    """Gives the store's wording to the records that lost a quotation or a source to a purge there."""
+    changed = store.execute("SELECT DISTINCT record, other FROM audit WHERE action IN (?, 'spared')", (CUT,))
+    query = "SELECT text, title, command, left_out, files, metadata, chars, id FROM records WHERE id = ?"
+    for record, cause in changed.fetchall():
+        ours, theirs = (db.execute(query, (record,)).fetchone() for db in (store, backup))
+        if not (ours and theirs and is_purged(store, cause)):
+            continue
+        backup.execute("DELETE FROM versions WHERE record = ?", (record,))
+        if tuple(ours) != tuple(theirs):
+            backup.execute(
+                """UPDATE records SET (text, title, command, left_out, files, metadata, chars) =
+                (?, ?, ?, ?, ?, ?, ?) WHERE id = ?""",
+                tuple(ours),
+            )
+            seq = scalar(backup, "SELECT seq FROM records WHERE id = ?", record)
+            backup.execute("DELETE FROM pieces WHERE seq = ?", (seq,))
+            queue_for_embedding(backup, seq, urgent=False)
 
 
 def _copies(store: Database, backup: Database, texts: list[str]) -> Iterator[str]:

@@ -1,76 +1,111 @@
 """Carrying what was forgotten or paused over to a store that is being restored."""
 
-from functools import cache
-from itertools import product
+from collections import defaultdict
 
 from ..project import named
 from ..records import Kind
+from .cascade import Cascade
 from .checkouts import checkouts_of
-from .database import Database, savepoint, scalar
-from .forgetting import close_sessions, delete_with_derived
+from .database import Database, scalar
+from .forgetting import close_sessions
+from .forgotten_words import kept_fingerprints
 from .projects import ensure_project, erase_identity, former_names, project_named, require_project
+from .quotations import CUT, cut_arrivals, erase_purged_words
 from .tombstones import is_buried, is_purged
+
+_AS_IT_HAPPENED = (Kind.OBSERVATION, Kind.EPISODE, Kind.MEMORY)  # a memory's source may leave it an heir
 
 
 def forget_again(replaced: Database, restored: Database) -> list[str]:
     """Forgets in the restored store what the replaced one forgot, and returns the ids that went."""
+    projects = _Projects(replaced, restored)
+    gone = _delete_the_buried(replaced, restored)
     tombstones = replaced.execute(
         """SELECT key, name, record FROM identities i JOIN scopes p ON p.id = i.project
         WHERE record NOT IN (SELECT id FROM records)"""
-    ).fetchall()
-    sessions = replaced.execute(
-        """SELECT p.name, agent, s.name, forgotten_at FROM sessions s JOIN projects p ON p.id = project
-        WHERE forgotten_at"""
-    ).fetchall()
-    pauses = replaced.execute(
-        "SELECT name, what, since, until, author FROM pauses LEFT JOIN projects p ON p.id = project"
-    ).fetchall()
-
-    @cache
-    def project_of(name: str) -> int:
-        """The project may have been renamed since the backup."""
-        names = [name, *former_names(replaced, require_project(replaced, name).id)]
-        known = next(filter(None, (project_named(restored, each) for each in names)), None)
-        return (known or ensure_project(restored, named(name))).id
-
-    with savepoint(restored):
-        # What was only pruned has identities too, and is what a backup is for.
-        buried = {record for _, _, record in tombstones if is_buried(replaced, record)}
-        going = [
-            row for row in restored.execute("SELECT id, kind, project FROM records") if row["id"] in buried
-        ]
-        purged = {row["id"] for row in going if is_purged(replaced, row["id"])}
-        gone = []
-        # Observations first, as it happened: a memory that goes with its source may leave an heir.
-        for purge, kind in product((True, False), (Kind.OBSERVATION, Kind.EPISODE, Kind.MEMORY)):
-            ids = [row["id"] for row in going if (row["id"] in purged, row["kind"]) == (purge, kind)]
-            gone += delete_with_derived(restored, ids, purge=purge)
-        for project in {row["project"] for row in going if row["id"] in purged}:
-            _forget_places(replaced, restored, project)
-        restored.executemany(
-            "INSERT OR IGNORE INTO identities VALUES (?, ?, ?)",
-            [(key, project_of(name), record) for key, name, record in tombstones],
-        )
-        for project, agent, name, until in sessions:
-            session, before = restored.execute(
-                """INSERT INTO sessions (project, agent, name) VALUES (?, ?, ?)
-                ON CONFLICT DO UPDATE SET name = name RETURNING id, forgotten_at""",
-                (project_of(project), agent, name),
-            ).fetchone()
-            if until > (before or 0):
-                close_sessions(restored, [session], until)
-        for project, what, since, until, author in pauses:
-            pause = (project and project_of(project), what, since, author)
-            restored.execute("DELETE FROM pauses WHERE (project, what, since, author) IS (?, ?, ?, ?)", pause)
-            insert = "INSERT INTO pauses (project, what, since, author, until) VALUES (?, ?, ?, ?, ?)"
-            restored.execute(insert, (*pause, until))
+    )
+    restored.executemany(
+        "INSERT OR IGNORE INTO identities VALUES (?, ?, ?)",
+        [(key, projects[name], record) for key, name, record in tombstones],
+    )
+    # The backup may hold the prompt of a memory that was learned and forgotten only later.
+    quoting = replaced.execute("SELECT DISTINCT record FROM audit WHERE action = ?", (CUT,))
+    cut_arrivals(restored, [record for (record,) in quoting])
+    erase_purged_words(restored)
+    _close_sessions(replaced, restored, projects)
+    _copy_pauses(replaced, restored, projects)
     return gone
 
 
-def _forget_places(replaced: Database, restored: Database, project: int) -> None:
+class _Projects(dict[str, int]):
+    """The restored store's project for each name in the replaced one. It may have been renamed since."""
+
+    def __init__(self, replaced: Database, restored: Database) -> None:
+        self._replaced, self._restored = replaced, restored
+
+    def __missing__(self, name: str) -> int:
+        names = [name, *former_names(self._replaced, require_project(self._replaced, name).id)]
+        known = next(filter(None, (project_named(self._restored, each) for each in names)), None)
+        self[name] = (known or ensure_project(self._restored, named(name))).id
+        return self[name]
+
+
+def _delete_the_buried(replaced: Database, restored: Database) -> list[str]:
+    """What was only pruned has no grave, and is what a backup is for."""
+    held = {record for (record,) in replaced.execute("SELECT id FROM records")}
+    retracted = {memory for _, _, memory in kept_fingerprints(replaced)}
+    closed = set(map(tuple, replaced.execute("SELECT agent, name FROM sessions WHERE forgotten_at")))
+    rows = restored.execute(
+        """SELECT r.id, kind, r.project, s.agent, s.name FROM records r
+        LEFT JOIN sessions s ON s.id = r.session WHERE kind != 'document'"""
+    )
+    forgets, purged_in = defaultdict(list), set()
+    for record, kind, project, *session in rows.fetchall():
+        if record not in held and is_buried(replaced, record):
+            wholesale = record not in retracted if kind == Kind.MEMORY else tuple(session) in closed
+            if purge := is_purged(replaced, record):
+                purged_in.add(project)
+            forgets[not purge, _AS_IT_HAPPENED.index(kind), wholesale].append(record)
+    gone = []
+    for (only_forgotten, _, wholesale), records in sorted(forgets.items()):
+        cascade = Cascade(db=restored, purge=not only_forgotten, wholesale=wholesale)
+        cascade.run(records)
+        gone += cascade.gone
+    for project in purged_in:
+        _erase_identity_again(replaced, restored, project)
+    return gone
+
+
+def _erase_identity_again(replaced: Database, restored: Database, project: int) -> None:
     """The purge of a whole project also took the folders and remotes that it was known by."""
     if scalar(restored, "SELECT count(*) FROM records WHERE project = ? AND kind != 'document'", project):
         return
     [name] = restored.execute("SELECT name FROM scopes WHERE id = ?", (project,)).fetchone()
     if not ((now := project_named(replaced, name)) and checkouts_of(replaced, now.id)):
         erase_identity(restored, project)
+
+
+def _close_sessions(replaced: Database, restored: Database, projects: _Projects) -> None:
+    closed = replaced.execute(
+        """SELECT p.name, agent, s.name, forgotten_at FROM sessions s JOIN projects p ON p.id = project
+        WHERE forgotten_at"""
+    )
+    for project, agent, name, until in closed.fetchall():
+        session, before = restored.execute(
+            """INSERT INTO sessions (project, agent, name) VALUES (?, ?, ?)
+            ON CONFLICT DO UPDATE SET name = name RETURNING id, forgotten_at""",
+            (projects[project], agent, name),
+        ).fetchone()
+        if until > (before or 0):
+            close_sessions(restored, [session], until)
+
+
+def _copy_pauses(replaced: Database, restored: Database, projects: _Projects) -> None:
+    pauses = replaced.execute(
+        "SELECT name, what, since, until, author FROM pauses LEFT JOIN projects p ON p.id = project"
+    )
+    for project, what, since, until, author in pauses.fetchall():
+        pause = (project and projects[project], what, since, author)
+        restored.execute("DELETE FROM pauses WHERE (project, what, since, author) IS (?, ?, ?, ?)", pause)
+        insert = "INSERT INTO pauses (project, what, since, author, until) VALUES (?, ?, ?, ?, ?)"
+        restored.execute(insert, (*pause, until))

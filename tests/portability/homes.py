@@ -5,14 +5,10 @@ import uuid
 from contextlib import closing, contextmanager
 
 from afterword.config.home import Home
-from afterword.config.settings import Settings
 from afterword.ops import backups
-from afterword.shared.project import named
-from afterword.shared.store.database import transaction
 from afterword.shared.store.purged_copies import purge_backups
-from afterword.shared.store.writes import apply_write
 
-from ..rules.conftest import Store
+from ..learning.workbench import Workbench
 
 PAGE = 4096
 
@@ -24,17 +20,17 @@ class QuietHome:
 
     @contextmanager
     def store(self):
-        opened = Store(self.home.database)
+        opened = Workbench(self.home.root)
         with closing(opened.db):
             yield opened
 
     def write(self, op, **fields):
-        with self.store() as store, transaction(store.db):
-            return apply_write(store.db, uuid.uuid4().hex, {"op": op} | fields, Settings())
+        with self.store() as store:
+            return store.write(op, **fields)
 
     def remember(self, text, project="shop", **more):
-        given = {"metadata": {}, "triggers": [], "expires_at": None, "guard": False} | more
-        return self.write("remember", text=text, location=vars(named(project)), **given)["record"]["id"]
+        with self.store() as store:
+            return store.remember(text, project=project, **more).id
 
     def forget(self, purge=False, **what):
         """A purge goes on to the automatic backups, as the index worker would."""

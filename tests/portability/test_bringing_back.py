@@ -8,8 +8,9 @@ import pytest
 from afterword.shared.errors import NotFound
 from afterword.shared.portable.exporting import Selection, export_lines
 from afterword.shared.scrub import Scrubber
+from afterword.shared.store.forgotten_words import kept_fingerprints
 
-from ..learning.scenes import fix_billing, sibling
+from ..learning.scenes import RULE, fix_billing, sibling
 from ..upgrades.kept import Fixture, kept_names
 from .homes import QuietHome, rows
 
@@ -117,3 +118,41 @@ def test_one_project_can_come_back_alone(worked):
         worked.bring_back(backup, project="shoe")
     worked.bring_back(backup, project="Blog")
     assert worked.texts() == ["Posts are written in Markdown"]
+
+
+@pytest.mark.parametrize("learned_before_the_backup", [True, False])
+@pytest.mark.parametrize("purge", [False, True])
+def test_no_copy_quotes_a_learned_rule_again_unless_it_is_brought_back(
+    quiet, session, purge, learned_before_the_backup
+):
+    session.prompt(asked := f"Fix the rounding in billing.py. {RULE}")
+    quiet.watch(session)
+    early = quiet.back_up()
+    with quiet.store() as store:
+        store.consolidate()
+        rule = store.one("rule")
+    late = quiet.back_up()
+    quiet.restore(late)  # which leaves an automatic backup
+    quiet.forget(id=rule.id, purge=purge)
+    quiet.restore(late if learned_before_the_backup else early)
+    with quiet.store() as store:
+        store.consolidate()
+        assert store.quoting("Friday") == [] and "prompt" in store.quoting("rounding")
+    quiet.bring_back(late)
+    if purge:
+        assert quiet.files_holding("friday") == []
+        assert all(b"rounding" in each.read_bytes() for each in quiet.home.backups.iterdir())
+    else:
+        with quiet.store() as store:
+            store.consolidate()
+            assert store.rules() == [rule.text] and asked in store.texts()
+            assert kept_fingerprints(store.db) == []
+
+
+def test_a_project_that_was_renamed_since_the_backup_is_still_known(worked):
+    before, backup = worked.texts(), worked.back_up()
+    worked.write("rename_project", project="shop", name="store")
+    worked.forget(project="store")
+    worked.bring_back(backup, project="store")
+    assert worked.texts() == before
+    assert rows(worked.home.database, "SELECT count(DISTINCT project) FROM records") == [(2,)]

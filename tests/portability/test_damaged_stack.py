@@ -17,7 +17,6 @@ def test_every_door_names_the_remedy_and_no_event_is_lost(own_stack, session, pr
     stack.import_conversation(project, [f"Step {number}: " + "the heron waits " * 20 for number in range(40)])
     stack.cli("remember", "Otters ship on Monday")
     stack.drain()
-    site = Site(stack)
     stack.cli("down")
     store = stack.home.database
     overwrite_page(store, 1 if tree == "the first page" else root_page(store, tree))
