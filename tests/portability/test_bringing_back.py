@@ -9,6 +9,7 @@ from afterword.shared.errors import NotFound
 from afterword.shared.portable.exporting import Selection, export_lines
 from afterword.shared.scrub import Scrubber
 from afterword.shared.store.forgotten_words import kept_fingerprints
+from afterword.shared.store.regrouping import rename
 
 from ..learning.scenes import RULE, fix_billing, sibling
 from ..upgrades.kept import Fixture, kept_names
@@ -151,7 +152,8 @@ def test_no_copy_quotes_a_learned_rule_again_unless_it_is_brought_back(
 
 def test_a_project_that_was_renamed_since_the_backup_is_still_known(worked):
     before, backup = worked.texts(), worked.back_up()
-    worked.write("rename_project", project="shop", name="store")
+    with worked.store() as store:
+        rename(store.db, {"project": "shop", "name": "store"})
     worked.forget(project="store")
     worked.bring_back(backup, project="store")
     assert worked.texts() == before
