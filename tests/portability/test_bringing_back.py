@@ -153,7 +153,7 @@ def test_no_copy_quotes_a_learned_rule_again_unless_it_is_brought_back(
 def test_a_project_that_was_renamed_since_the_backup_is_still_known(worked):
     before, backup = worked.texts(), worked.back_up()
     with worked.store() as store:
-        rename(store.db, {"project": "shop", "name": "store"})
+        rename(store.db, {"project": "shop", "into": "store"})
     worked.forget(project="store")
     worked.bring_back(backup, project="store")
     assert worked.texts() == before
