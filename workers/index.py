@@ -34,6 +34,8 @@ class IndexWorker(PoolWorker):
         wake(self.runtime.redis, Stage.INDEX)
 
     def handle(self, ids: list[str]) -> None:
+        if self.runtime.home_has_moved():  # the indexes would be built again where the home was
+            return
         redis = self.runtime.redis
         if redis.getdel(keys.INDEX_DAMAGED) or not self._verified:
             self._verify()
