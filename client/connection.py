@@ -29,8 +29,10 @@ from ..shared.knowledge.files import publish_changes, stamps_on_disk
 from ..shared.project import Location, named
 from ..shared.records import GENERAL
 from ..shared.scrub import Scrubber
+from ..shared.store.damage import known_damage
 from ..shared.store.database import open_database
 
+_DAMAGE_SECONDS = 3  # how long a reply is awaited from a store that is known to be damaged
 _GRACE_SECONDS = 5
 _POLL_SECONDS = 2
 _EMBEDDING_SECONDS = 3
@@ -111,6 +113,7 @@ class Connection:
             left_out[LEFT_OUT] += crossing.count(None)
             return list(filter(None, crossing))
 
+        self._refuse_if_damaged()
         with self.running() as connection:
             self._read_team_projects()
             publisher = Publisher(
@@ -151,6 +154,9 @@ class Connection:
                 self._team = TeamProjects(self.home, self.settings) if self.settings.server else None
                 self._started = True
             yield self._redis
+        except Unavailable:
+            self._refuse_if_damaged()
+            raise
         except redis.RedisError as error:
             self._started = False
             raise Unavailable(why_unreachable(self.settings, error)) from error
@@ -205,8 +211,21 @@ class Connection:
     def _call(self, stream: str, payload: dict[str, Any], *, long: bool = False) -> dict[str, Any] | None:
         with self.running() as connection:
             reply_key = self._send(stream, payload, self.timeout)
-            reply = bus.await_reply(connection, reply_key, self.timeout)
+            reply = self._await_reply(connection, reply_key)
             return reply or (self._await_long(connection, reply_key) if long else None)
+
+    def _await_reply(self, connection: bus.Redis, reply_key: str) -> dict[str, Any] | None:
+        """A worker that has met damage in the store may never answer."""
+        until = time.monotonic() + self.timeout
+        while (left := until - time.monotonic()) > 0:
+            if (reply := bus.await_reply(connection, reply_key, min(left, _DAMAGE_SECONDS))) is not None:
+                return reply
+            self._refuse_if_damaged()
+        return None
+
+    def _refuse_if_damaged(self) -> None:
+        if (damage := known_damage(self.home.database)) and keeps_store(self.home, self.settings):
+            raise damage
 
     def _await_long(self, connection: bus.Redis, reply_key: str) -> dict[str, Any] | None:
         """A worker that has died is given time to come back, since its work is not lost."""

@@ -7,6 +7,7 @@ from ..config.home import Home
 from ..config.membership import keeps_store
 from ..config.settings import Settings, load_settings
 from ..shared.errors import AfterwordError
+from ..shared.store.database import check_store
 from ..shared.wired import Wired
 from . import probes, processes, stack, wiring
 from .joining import reaching
@@ -44,6 +45,13 @@ def examine(home: Home, *, fix: bool) -> Iterator[Finding]:
             readable.append(target)
         except AfterwordError as error:
             yield Finding(target.agent, "problem", str(error))
+    if keeps_store(home, settings):
+        try:
+            check_store(home.database)
+        except AfterwordError as error:
+            yield Finding("store", "problem", str(error))
+            return
+        yield Finding("store", "ok", "nothing in it is damaged")
     try:
         if settings.server:
             with reaching(home, settings) as connection:

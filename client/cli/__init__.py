@@ -10,6 +10,7 @@ import typer
 
 from ...shared.errors import AfterwordError
 from . import (
+    backups,
     demo,
     importing,
     learning,
@@ -25,6 +26,7 @@ from . import (
     wiring,
 )
 from .output import complain
+from .store_file import blaming_damage, refuse_old_sqlite
 
 app = typer.Typer(
     help="A local memory for AI coding agents.",
@@ -46,7 +48,7 @@ for command in (
 ):
     app.command()(command)
 app.command("import")(importing.import_paths)
-for moving in (portability.export, portability.backup, portability.restore, sharing.share):
+for moving in (portability.export, backups.backup, backups.restore, backups.salvage, sharing.share):
     app.command()(moving)
 # Text may begin with a dash, as in `afterword search -x`.
 for taking_text in (memory.search, memory.remember, memory.edit, learning.judge, serving.why):
@@ -81,18 +83,20 @@ def _print_version(asked: bool) -> None:
 
 @app.callback()
 def _options(
+    context: typer.Context,
     _: Annotated[
         bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version.")
     ] = False,
 ) -> None:
-    pass
+    refuse_old_sqlite(context.invoked_subcommand)
 
 
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     try:
-        app(prog_name="afterword")
+        with blaming_damage():
+            app(prog_name="afterword")
     except (AfterwordError, OSError) as error:
         complain(f"afterword: {error}")
         sys.exit(1)

@@ -21,10 +21,7 @@ from ...shared.scrub import Scrubber
 from ...shared.search.moments import span_of
 from ...shared.store.database import Database, open_database, transaction
 from ...shared.store.projects import find_project
-from .backups import backup, restore
 from .store_file import mention_spool, require_store
-
-__all__ = ["backup", "export", "restore", "snapshot"]
 
 
 class ExportFormat(StrEnum):
