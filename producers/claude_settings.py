@@ -46,7 +46,8 @@ def reads_agents_md(folder: str, config: Path) -> bool:
     users_own = (config / "CLAUDE.md", Path.home() / ".claude" / "CLAUDE.md")
     own = {file: text for file in candidates if file not in users_own and (text := _text_of(file).strip())}
     if any(
-        _INCLUDES_AGENTS_MD.search(text) or file.resolve().name == "AGENTS.md" for file, text in own.items()
+        _INCLUDES_AGENTS_MD.search(text) or os.path.realpath(file).endswith("/AGENTS.md")
+        for file, text in own.items()
     ):
         return True
     enabled, mode = True, None

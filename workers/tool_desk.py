@@ -32,6 +32,7 @@ _ROUTINE = (ObservationType.FILE_READ, ObservationType.SEARCH)
 class ToolDesk:
     def __init__(self, runtime: Runtime, engine: SearchEngine) -> None:
         self._redis, self._db, self._engine = runtime.redis, runtime.db, engine
+        self._is_shared = bool(runtime.settings.server)
         self.operations: dict[str, Callable[[Fields], Fields]] = {
             "caller": self._caller,
             "lessons": self._lessons,
@@ -48,7 +49,8 @@ class ToolDesk:
             known = {"agent": announced["agent"], "session": announced["session"]}
             if announced.get("location") and not fields["chosen"]:  # its session may not be stored yet
                 location = Location.from_wire(announced["location"])
-        if not (known or location):
+        # A team's store never sees a private project's sessions, so it cannot rule them out.
+        if not (known or location or self._is_shared):
             known = callers.only_one_at_work(self._db, fields["client"], fields["author"])
         return callers.identify(
             self._db, location, known, fields["otherwise"], chosen=fields["chosen"], author=fields["author"]
@@ -120,9 +122,10 @@ class ToolDesk:
 
     def _place(self, fields: Fields) -> tuple[list[int], int | None]:
         """The projects that the caller sees, its own last, and its session if that is stored yet."""
-        project = projects.find_project(self._db, Location.from_wire(fields["location"]))
+        location = Location.from_wire(fields["location"])
+        project = projects.find_project(self._db, location)
         session = projects.find_session(self._db, fields["caller"], project.id) if project else None
-        return visible_from(self._db, project, fields["author"]), session
+        return visible_from(self._db, project, fields["author"], location.submodule), session
 
 
 def _tells(observation: Record) -> tuple[bool, bool, bool, float]:

@@ -16,7 +16,7 @@ from ...producers.stores.export import EXPORT
 from ...producers.stores.reading import Format
 from ...shared.errors import InvalidInput, Unavailable
 from ..client import chosen_project
-from ..connection import Connection
+from ..connection import LEFT_OUT, Connection
 from .importing_stores import PATIENCE_SECONDS, import_store, print_store_report
 from .output import AsJson, complain, console, counted, print_json, say
 
@@ -27,6 +27,7 @@ _FATES = {
     "known": "already stored",
     "forgotten": "forgotten earlier",
     "set_aside": "set aside",
+    LEFT_OUT: "left out, since the team does not have their project",
 }
 
 

@@ -76,6 +76,10 @@ def import_store(
             for name, here in merger.projects.items()
             if name != here["name"]
         ]
+        done.notes += [
+            f"Its project {name} was left out, since the team does not have it."
+            for name in sorted(merger.left_out)
+        ]
     done.read, done.whole = dict(+read), reading.whole
     done.left_out = [
         {"what": what, "reason": reason, "count": count} for (what, reason), count in reading.left_out.items()

@@ -12,7 +12,7 @@ from ...shared.events import Event, EventKind
 from ...shared.serving.occasion import Cue, Occasion, Reply
 from ..claude_messages import AGENT as AGENT
 from ..claude_messages import config_dir, reply_events, summary_events, typed_text, user_events
-from ..claude_settings import why_hooks_do_not_run
+from ..claude_settings import reads_agents_md, why_hooks_do_not_run
 from ..claude_tools import any_call, is_own_tool, tool_call
 from ..translation import text_field
 from . import guidance
@@ -164,7 +164,16 @@ def occasion(payload: Payload, arrival: Event) -> Occasion | None:
         tool=call,
         ref=payload.get("tool_use_id"),
         own_call=bool(call and is_own_tool(call.name)),
+        reads_agents_md=arrival.agent == AGENT and _reads_agents_md(payload, arrival),
     )
+
+
+def _reads_agents_md(payload: Payload, arrival: Event) -> bool:
+    """The transcript's place tells the client's folder, which a worker's own environment may not."""
+    folder = arrival.folder or text_field(payload, "cwd")
+    above = Path(text_field(payload, "transcript_path")).parents
+    config = above[2] if len(above) > 2 and above[1].name == "projects" else config_dir()
+    return os.path.isabs(folder) and reads_agents_md(folder, config)
 
 
 def render(occasion: Occasion, reply: Reply) -> str:

@@ -64,7 +64,7 @@ class _Reader:
         for session in document.get("sessions") or ():
             with reading.item("sessions"):
                 self._add_session(session)
-        yield from (ProjectEntry(name=name, keys=list(at.keys)) for name, at in self._projects.items())
+        yield from (ProjectEntry.at(at, name) for name, at in self._projects.items())
         yield from self._sessions.values()
         for session, observations in (document.get("observations") or {}).items():
             for observation in observations or ():

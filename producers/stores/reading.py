@@ -76,7 +76,7 @@ class Format:
 
 
 def project_entry(location: Location) -> ProjectEntry:
-    return ProjectEntry(name=location.name, keys=list(location.keys))
+    return ProjectEntry.at(location)
 
 
 def time_of(value: object) -> float | None:

@@ -10,6 +10,7 @@ from .projects import PROGRAM, find_project
 
 UNHOOKED = "mcp"  # the agent of a session that only its MCP server knows
 ACTIVE_SECONDS = 3_600  # a session that was killed or imported never ends, so silence must end it too
+_AT_WORK_SECONDS = 600
 
 LAST_ACTIVE = """max(coalesce((SELECT max(time) FROM records WHERE session = s.id), 0),
     coalesce((SELECT max(time) FROM injections WHERE session = s.id), 0))"""
@@ -29,7 +30,9 @@ def identify(
     """A session stays in the project where it began, unless the user has `chosen` one."""
     if known and (row := _stored(db, known)):
         known = {"agent": row["agent"], "session": known["session"]}
-        location = location if chosen else Location(name=row["project"], root=row["root"])
+        if not chosen:
+            submodule = location.submodule if location else None
+            location = Location(name=row["project"], root=row["root"], submodule=submodule)
     if not location:
         return {"location": None, "caller": known or otherwise}
     return {"location": vars(location), "caller": known or _last_active(db, location, author) or otherwise}
@@ -42,7 +45,7 @@ def only_one_at_work(db: Database, client: str, author: str | None) -> Caller | 
         WHERE instr(?, agent) AND author IS ? AND ended_at IS NULL AND agent NOT IN ('conversation', ?, ?)""",
         (client, author, PROGRAM, UNHOOKED),
     ).fetchall()
-    live = [row for row in rows if row["active"] > time.time() - ACTIVE_SECONDS]
+    live = [row for row in rows if row["active"] > time.time() - _AT_WORK_SECONDS]
     if len({row["project"] for row in live}) != 1:
         return None
     latest = max(live, key=lambda row: row["active"])

@@ -22,11 +22,9 @@ _SAME_MOMENT_SECONDS = 2
 # Some models number their calls, and those ids recur in unrelated sessions.
 _RANDOM_ID = re.compile(r"(?=[A-Za-z]{0,40}\d)[A-Za-z0-9]{8}")
 _RELATED = "shares_rows:{}"  # in `meta`: the sessions with which one is known to share rows
-# A tombstone holds in every project; a copy counts only in its own.
-_HAD = """SELECT EXISTS (SELECT 1 FROM identities WHERE key = ?
-    AND (project = ? OR record NOT IN (SELECT id FROM records)))"""
 # A session whose records are all gone is taken to have lasted a day.
 _ACTIVE_SINCE = """SELECT s.*, p.name AS project_name,
+    coalesce(s.first_project, p.first_name, p.name) AS began_in,
     coalesce((SELECT min(time) FROM records WHERE session = s.id), s.active_at - 24 * 3600) AS began
     FROM sessions s JOIN projects p ON p.id = s.project
     WHERE s.agent = ? AND coalesce(s.active_at >= ?, 1) ORDER BY s.id"""
@@ -48,7 +46,7 @@ Origin = tuple[Event, Relative]  # a row as another session had it, and that ses
 def _relative(agent: str, row: sqlite3.Row) -> Relative:
     project = Project(row["project"], row["project_name"])
     return Relative(
-        session=Session(row["id"], project, row["root"], row["forgotten_at"]),
+        session=Session(row["id"], project, row["root"], row["began_in"], row["forgotten_at"]),
         name=row["name"],
         scope=identity.agent_session_key(agent, row["name"]),
         began=math.inf if row["began"] is None else row["began"],
@@ -98,7 +96,7 @@ class Forks:
         forms = [event, replace(event, delivery=str(event.ref))] if renamed else [event]
         for other in others:
             for form in forms:
-                if scalar(self._db, _HAD, identity.delivery_key(other.scope, form), session.project.id):
+                if self._had(other, identity.delivery_key(other.scope, form), session):
                     return form, other
         return None
 
@@ -107,9 +105,17 @@ class Forks:
         if event.subagent and not event.tool:
             for other in proven:
                 key = identity.digest(identity.wording_key(other.scope, "report", event.text))
-                if scalar(self._db, _HAD, key, session.project.id):
+                if self._had(other, key, session):
                     return event, other
         return None
+
+    def _had(self, other: Relative, key: bytes, session: Session) -> bool:
+        """A tombstone holds in every project. A copy counts in its own, and in one that it was moved from."""
+        began_together = other.session.first_project == session.first_project
+        project = other.session.project if began_together else session.project
+        query = """SELECT EXISTS (SELECT 1 FROM identities WHERE key = ?
+            AND (project = ? OR record NOT IN (SELECT id FROM records)))"""
+        return bool(scalar(self._db, query, key, project.id))
 
     def _by_hook(self, event: Event, session: Session, others: list[Relative]) -> Origin | None:
         """A hook gives a message without its id, and the parent's own transcript may not be read yet."""

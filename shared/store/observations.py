@@ -60,7 +60,7 @@ class ObservationWriter:
         if CAPTURE in off and event.channel is not Channel.CONVERSATION:
             return Fate.PAUSED
 
-        scope = identity.session_key(event, session.project.name)
+        scope = identity.session_key(event, session.first_project)
         earlier = self._earlier(identity.delivery_key(scope, event), session)
         if not earlier and (origin := self._forks.origin_of(event, session)):
             event, relative = origin
@@ -77,7 +77,7 @@ class ObservationWriter:
                 earlier = None
         if not earlier:
             fate, record_id = self._add(
-                event, session, identity.record_id(delivery.hex(), session.project.name)
+                event, session, identity.record_id(delivery.hex(), session.first_project)
             )
         self._db.executemany(
             "INSERT OR IGNORE INTO identities VALUES (?, ?, ?)",

@@ -14,6 +14,7 @@ from afterword.producers.stores.instructions import instructions_in
 from afterword.producers.stores.statements import statements_in
 from afterword.shared import limits
 
+from ..claude_session import ClaudeSession
 from ..learning.scenes import texts
 from .files import fates
 
@@ -306,6 +307,19 @@ def test_what_an_agent_loads_itself_is_not_injected_again(stack, memory, session
     agents.write_text(f"- {others}\n")
     stack.cli("import", agents)
     assert set(texts(memory.list())) == {claudes, others}
+
+
+def test_claude_code_is_told_of_agents_md_only_where_it_does_not_read_it(stack, memory, session):
+    (session.folder / "AGENTS.md").write_text("- Always squash merges.\n")
+    stack.cli("import", session.folder)
+    memory.drain(600)
+
+    def opening():
+        return json.dumps(stack.hook(ClaudeSession(session.folder).hook("SessionStart", source="startup")))
+
+    assert "squash" not in opening()
+    (session.folder / "CLAUDE.md").write_text("- Use tabs.\n")
+    assert "squash" in opening()
 
 
 def test_a_line_is_the_same_memory_from_any_clone(stack, memory, project, tmp_path):
