@@ -8,6 +8,7 @@ from typing import Any
 from ..records import State
 from ..store import memories
 from ..store.database import Database, scalar
+from ..store.succession import keeping_marks
 from . import instruction_lines
 from .arrival import Arrival
 from .entries import (
@@ -30,32 +31,33 @@ def merge(db: Database, write: dict[str, Any]) -> dict[str, Any]:
     """The reply counts what became of the records, and says which project here each project entry is."""
     batch = Batch.model_validate(write)
     arrival, fates, projects = Arrival(db, batch), Counter[str](), {}
-    for entry in batch.entries:
-        match entry:
-            case RecordEntry():
-                fates[merge_record(arrival, entry)] += 1
-            case ProjectEntry():
-                projects[entry.name] = _project(db, entry)
-            case SessionEntry():
-                _session(arrival, entry)
-            case InjectionEntry():
-                _injection(arrival, entry)
-            case PauseEntry():
-                _pause(arrival, entry)
-            case TombstoneEntry():
-                _tombstone(arrival, entry)
-            case LinksEntry():
-                _links(db, entry)
-            case UnlearnedEntry():
-                session = arrival.session(entry)["id"]
-                db.execute("UPDATE sessions SET unlearned = unlearned + 1 WHERE id = ?", (session,))
-            case ListingEntry() if batch.cause == instruction_lines.CAUSE:
-                project = arrival.file_scope(entry.project)
-                fates[Fate.WITHDRAWN] += instruction_lines.withdraw(db, project, entry, LEFT_ITS_FILE)
-            case ListingEntry():
-                for record in unlisted(db, arrival.project(entry.project), entry, batch.cause):
-                    memories.change_state(db, record, State.ARCHIVED, LEFT_ITS_FILE, time.time())
-                    fates[Fate.WITHDRAWN] += 1
+    with keeping_marks(db):
+        for entry in batch.entries:
+            match entry:
+                case RecordEntry():
+                    fates[merge_record(arrival, entry)] += 1
+                case ProjectEntry():
+                    projects[entry.name] = _project(db, entry)
+                case SessionEntry():
+                    _session(arrival, entry)
+                case InjectionEntry():
+                    _injection(arrival, entry)
+                case PauseEntry():
+                    _pause(arrival, entry)
+                case TombstoneEntry():
+                    _tombstone(arrival, entry)
+                case LinksEntry():
+                    _links(db, entry)
+                case UnlearnedEntry():
+                    session = arrival.session(entry)["id"]
+                    db.execute("UPDATE sessions SET unlearned = unlearned + 1 WHERE id = ?", (session,))
+                case ListingEntry() if batch.cause == instruction_lines.CAUSE:
+                    project = arrival.file_scope(entry.project)
+                    fates[Fate.WITHDRAWN] += instruction_lines.withdraw(db, project, entry, LEFT_ITS_FILE)
+                case ListingEntry():
+                    for record in unlisted(db, arrival.project(entry.project), entry, batch.cause):
+                        memories.change_state(db, record, State.ARCHIVED, LEFT_ITS_FILE, time.time())
+                        fates[Fate.WITHDRAWN] += 1
     return {"merged": fates, "projects": projects}
 
 

@@ -15,6 +15,7 @@ from ..store.projects import (
     add_project,
     ensure_project,
     former_names,
+    is_erased,
     project_named,
     project_with_id,
 )
@@ -43,6 +44,8 @@ def merge_project(db: Database, entry: ProjectEntry) -> Project:
         db, Location(name=entry.name, parent="imported")
     )
     if project.id == GENERAL_ID:  # that a marker may name it takes this home's user's word
+        return project
+    if is_erased(db, project.id):  # an older export must not bring its remotes and folders back
         return project
     for checkout in [each for each in theirs if not _is_listed(db, each, project)]:
         add_checkout(db, replace(checkout, project=project.id))

@@ -10,7 +10,7 @@ from ..events import Channel, Event
 from ..project import Location, locate, named
 from ..recognition import recognise
 from .checkouts import checkouts_near, checkouts_of, note_checkout
-from .database import Database, scalar
+from .database import Database, get_meta, scalar, set_meta
 
 GENERAL_ID = 0
 _SHORTEST_PREFIX = 8  # as much of a session's id as tables show
@@ -135,6 +135,12 @@ def erase_identity(db: Database, project: int) -> None:
     db.execute("DELETE FROM checkouts WHERE project = ?", (project,))
     db.execute("UPDATE projects SET joined_origins = '[]' WHERE id = ?", (project,))
     db.execute("UPDATE sessions SET root = NULL, machine = NULL WHERE project = ?", (project,))
+    set_meta(db, f"erased_{project}", "1")
+
+
+def is_erased(db: Database, project: int) -> bool:
+    """Tells whether the project was purged, and has not been worked in since."""
+    return bool(get_meta(db, f"erased_{project}")) and not checkouts_of(db, project)
 
 
 def sessions_called(db: Database, agent: str, name: str) -> list[Session]:
