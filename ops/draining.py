@@ -7,6 +7,7 @@ from ..config.settings import Settings
 from ..shared.errors import Unavailable
 from ..shared.health import ModelState
 from ..shared.keys import Stage
+from ..shared.rescrub.progress import State
 from .status import read_status
 from .verdicts import RESTART_SECONDS, Status
 
@@ -40,4 +41,6 @@ def _waiting(status: Status) -> list[str]:
     counts = {"spool": status.spool, "transcripts": status.transcripts_due}
     counts |= {name: stage.backlog for name, stage in status.stages.items() if name != Stage.QUERY}
     model = [] if status.model.state == ModelState.READY else [f"the model is {status.model.state}"]
-    return [f"{count} in {name}" for name, count in counts.items() if count] + model
+    state = status.rescrub["state"] if status.rescrub else State.DONE
+    rescrub = [] if state == State.DONE else [f"the rescrub is {state}"]
+    return [f"{count} in {name}" for name, count in counts.items() if count] + model + rescrub

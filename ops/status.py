@@ -10,6 +10,7 @@ import redis
 from ..config.home import Home
 from ..config.membership import Part, author_of, membership, parts_of
 from ..config.settings import Settings
+from ..config.settings_file import read_settings_file
 from ..producers.losses import count_lost
 from ..producers.relay_ledger import RelayLedger
 from ..shared import bus, keys
@@ -18,6 +19,7 @@ from ..shared.embedding.model import compiled_model
 from ..shared.errors import AfterwordError, StoreDamaged
 from ..shared.health import ModelReport, ModelState, live_heartbeats, model_report
 from ..shared.keys import Stage
+from ..shared.rescrub.progress import Rules
 from ..shared.store.damage import known_damage
 from ..shared.store.database import open_database, transaction
 from ..shared.store.report import store_report
@@ -78,7 +80,7 @@ def _read_store(home: Home, status: Status, signs: Signs, counts: bool) -> Field
     report, damage = None, known_damage(home.database)
     try:
         with closing(open_database(home.database)) as db, transaction(db, write=False):
-            report = store_report(db, status.author, counts=counts)
+            report = store_report(db, status.author, counts=counts, rules=_rules_in_file(home))
             if status.lost_events:
                 stack_runs = status.running or signs.supervised
                 status.lost_events = count_lost(home, StoredLedger(db), stack_runs=stack_runs)
@@ -88,6 +90,11 @@ def _read_store(home: Home, status: Status, signs: Signs, counts: bool) -> Field
         status.store_damaged = True
         status.problems.insert(0, str(damage))
     return report
+
+
+def _rules_in_file(home: Home) -> Rules:
+    """A pattern in this process's environment is left out, since the workers may never hear of it."""
+    return Rules.current(read_settings_file(home).get("scrub_patterns", []))
 
 
 def _why_no_redis(home: Home, settings: Settings, signs: Signs, error: redis.RedisError) -> str:
@@ -170,5 +177,5 @@ def _take_report(status: Status, report: Fields) -> None:
     status.transcripts_due += report["transcripts_due"]
     for stage, (backlog, age) in report["queues"].items():
         status.stages[stage] = StageStatus(backlog=backlog, age=age_of(time.time() - age))
-    for name in ("pauses", "set_aside", "last_set_aside", "records", "indexes"):
+    for name in ("pauses", "set_aside", "last_set_aside", "records", "indexes", "rescrub"):
         setattr(status, name, report.get(name, getattr(status, name)))

@@ -43,6 +43,7 @@ class Status:
     hook_failures: int = 0
     lost_events: int = 0  # those that died with Redis, and that no transcript brings back
     store_damaged: bool = False
+    rescrub: dict[str, Any] | None = None  # the running one, or the last
     pauses: list[dict[str, Any]] = field(default_factory=list)
     author: str | None = None
     # The rest only with a shared Redis.

@@ -25,9 +25,13 @@ class CurrentScrubber:
         return self._scrubber
 
     @property
-    def has_own_patterns(self) -> bool:
+    def patterns(self) -> list[str]:
         self()
-        return bool(self._patterns)
+        return self._patterns
+
+    @property
+    def has_own_patterns(self) -> bool:
+        return bool(self.patterns)
 
     def _load(self) -> None:
         patterns = scrub_patterns(self._home)

@@ -25,7 +25,8 @@ class Form(StrEnum):
 
 # Stream of all that is to be stored. An entry stays pending until its records are committed, then is deleted.
 EVENTS = "afterword:events"  # producers/hook.py repeats it
-# Hash: entry id to its scrubbed form, between the scrub and dedup pools.
+# Hash: entry id to its scrubbed form, between the scrub and dedup pools. On a private Redis it also holds
+# the texts as which milder rules may have stored an imported message.
 SCRUBBED = "afterword:scrubbed"
 # Hash: an entry id, or a piece of consolidation, to the times that work on it began and never ended.
 ATTEMPTS = "afterword:attempts"

@@ -1,4 +1,4 @@
-"""The consolidate pool: learns from sessions, and lets what is unused fade."""
+"""The consolidate pool: learns from sessions, lets what is unused fade, and scrubs the store again."""
 
 import json
 import os
@@ -14,6 +14,7 @@ from ..shared.errors import AfterwordError, NotFound, Unavailable
 from ..shared.health import ModelState, model_report
 from ..shared.keys import Stage
 from ..shared.project import Location
+from ..shared.rescrub.progress import is_running, rescrub_report
 from ..shared.store import memories, schedule
 from ..shared.store.damage import is_damage, naming_damage
 from ..shared.store.database import Database, transaction
@@ -43,6 +44,8 @@ class ConsolidateWorker(PoolWorker):
 
         db, redis = self.runtime.db, self.runtime.redis
         self._take_recalls()
+        if not self._rescrub():
+            return  # nothing is learned from text that may still hold secrets
         report = model_report(redis)
         if not report or report.state == ModelState.PREPARING:
             return  # the intake wakes this again
@@ -63,6 +66,22 @@ class ConsolidateWorker(PoolWorker):
                 if request["reply_key"]:
                     queue_receipt(db, request["reply_key"], reply, urgent=True)
         wake(redis, Stage.INDEX)
+
+    def _rescrub(self) -> bool:
+        """Works on a rescrub, if one is running, and tells whether it is over."""
+        runtime = self.runtime
+        if not is_running(runtime.db):
+            return True
+        from ..shared.rescrub.background import advance
+
+        with naming_damage(runtime.home.database):
+            advance(runtime.home, runtime.db, runtime.scrubber, runtime.succeeded)
+        if is_running(runtime.db):
+            wake(runtime.redis, self.stage)
+            return False
+        log.info("scrubbed the store again", **rescrub_report(runtime.db) or {})
+        wake(runtime.redis, Stage.INDEX)
+        return True
 
     def _serve(self, options: dict[str, Any]) -> dict[str, Any]:
         from ..shared.consolidation import steps

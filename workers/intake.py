@@ -14,6 +14,7 @@ from ..shared import bus, keys
 from ..shared.errors import StoreDamaged
 from ..shared.keys import Stage
 from ..shared.knowledge.watching import Watcher
+from ..shared.rescrub.progress import Rules, follow_rules, has_stale_backup, is_running
 from ..shared.store import schedule
 from ..shared.store.damage import naming_damage
 from ..shared.store.database import open_database
@@ -48,6 +49,8 @@ class Intake:
 
     def _serve(self) -> None:
         bus.ensure_group(self._redis, keys.EVENTS)
+        with self._outlasting_damage():  # before any event is handed out, while a fresh store is still empty
+            self._follow_rules(with_backups=True)
         if not self._runtime.settings.server:  # or else it is the relay's work
             Keeper(self._runtime).start()
             self._runtime.in_background(self._backfill)
@@ -59,6 +62,7 @@ class Intake:
                 last_tick = time.monotonic()
                 self._dispatch_lost()
                 with self._outlasting_damage():
+                    self._follow_rules()
                     self._wake_pools()
                     self._knowledge.tick(self._runtime.db, self._redis)
 
@@ -85,6 +89,15 @@ class Intake:
                 tidy_marks(self._runtime.home, ledger)
                 next_tidying = time.monotonic() + SWEEP_SECONDS
             self._redis.blpop([keys.CATCH_UP], POLL_SECONDS)
+
+    def _follow_rules(self, *, with_backups: bool = False) -> None:
+        """Has the consolidate pool scrub the store again, if the rules have become stricter."""
+        db, rules = self._runtime.db, Rules.current(self._runtime.current_scrubber.patterns)
+        with suppress(sqlite3.OperationalError):  # a busy store is asked again at the next tick
+            looks_at_backups = with_backups and not is_running(db)
+            follow_rules(
+                db, rules, regardless=looks_at_backups and has_stale_backup(self._runtime.home, rules)
+            )
 
     def _wake_pools(self) -> None:
         db = self._runtime.db

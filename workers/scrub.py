@@ -1,16 +1,23 @@
 """The scrub pool: the one gate between raw text and the disk. It touches only Redis."""
 
 import json
+from collections import defaultdict
+from contextlib import suppress
 from typing import Any
 
 from rq.timeouts import JobTimeoutException
 
 from ..config.logs import without_text
-from ..producers.payloads import aside, scrub_hook_entry, scrub_items
+from ..producers.payloads import Item, aside, scrub_hook_entry, scrub_items
 from ..producers.requests import scrub_request
 from ..shared import bus, keys
+from ..shared.errors import WRONG_SHAPE
+from ..shared.events import Event
 from ..shared.keys import Form, Stage
+from ..shared.rescrub.findings import earlier_wordings
 from ..shared.scrub import Scrubber
+from ..shared.scrub.encodings import clean
+from ..shared.serving.frame import without_injected
 from .pool import PoolWorker, enqueue
 
 MAX_ATTEMPTS = 3
@@ -46,7 +53,9 @@ class ScrubWorker(PoolWorker):
         reason = f"scrubbing it stopped or outlasted its worker {MAX_ATTEMPTS} times"
         if attempt <= MAX_ATTEMPTS:
             try:
-                return envelope | _content(entry, self.runtime.scrubber)
+                return envelope | _content(
+                    entry, self.runtime.scrubber, is_private=not self.runtime.settings.server
+                )
             except JobTimeoutException:
                 raise  # the process may only have been suspended; the attempt is counted
             except Exception as error:
@@ -54,13 +63,34 @@ class ScrubWorker(PoolWorker):
         return envelope | {"items": [aside(str(envelope["delivery"]), reason)]}
 
 
-def _content(entry: dict[str, bytes], scrubber: Scrubber) -> dict[str, Any]:
+def _content(entry: dict[str, bytes], scrubber: Scrubber, *, is_private: bool) -> dict[str, Any]:
     match Form(entry["form"].decode()):
         case Form.HOOK:
             return {"items": scrub_hook_entry(entry, scrubber)}
         case Form.EVENTS:
-            return {"items": scrub_items(entry["delivery"].decode(), json.loads(entry["payload"]), scrubber)}
+            raw = json.loads(entry["payload"])
+            items = scrub_items(entry["delivery"].decode(), raw, scrubber)
+            # These hold secrets, as the entry itself does, so they are for a private Redis alone.
+            return {
+                "items": items,
+                "earlier_wordings": _earlier_wordings(raw, items, scrubber) if is_private else {},
+            }
         case Form.WRITE:
             write = scrub_request(json.loads(entry["payload"]), scrubber)
             return {"write": write, "deadline": float(entry["deadline"])}
     raise ValueError("this form is not for the events stream")
+
+
+def _earlier_wordings(raw: list[Item], scrubbed: list[Item], scrubber: Scrubber) -> dict[str, list[str]]:
+    """Gives, for each scrubbed message, the texts as which milder rules may have stored it.
+
+    Dedup only looks them up, so that an import stores no message twice and brings no forgotten one back.
+    """
+    wordings: defaultdict[str, list[str]] = defaultdict(list)
+    kept = {item.get("text") for item in scrubbed}
+    for item in raw:
+        with suppress(*WRONG_SHAPE):  # such an item was set aside
+            if item["text"] not in kept and (event := without_injected(Event.from_wire(item))):
+                text = scrubber.event(event).text
+                wordings[text] += earlier_wordings(clean(event.text), text)
+    return wordings

@@ -4,7 +4,7 @@ import signal
 import sys
 import time
 from dataclasses import asdict
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -16,6 +16,7 @@ from ...ops.status import read_status
 from ...ops.verdicts import Status
 from ...producers.losses import COUNTED_DAYS
 from ...shared.health import ModelState
+from ...shared.rescrub.progress import State
 from ..client import Client
 from .output import AsJson, complain, console, counted, print_json, printable, say, table
 from .serving import describe_pauses
@@ -101,6 +102,20 @@ def drain(
     say("Everything is stored, indexed and embedded.")
 
 
+def _describe_rescrub(rescrub: dict[str, Any]) -> str:
+    found = f"{counted(rescrub['secrets'], 'secret')} found in {counted(rescrub['records'], 'record')}"
+    match rescrub["state"]:
+        case State.WAITING:
+            return "the rules are stricter now, and the running stack will scrub the store again"
+        case State.SCRUBBING:
+            return f"{rescrub['checked']:,} of {counted(rescrub['total'], 'record')} checked; {found} so far"
+        case State.ERASING:
+            return f"{found}; the old bytes are being erased"
+    day = time.strftime("%Y-%m-%d", time.localtime(rescrub["finished_at"]))
+    unchanged = "".join(f"; the backup {file} could not be changed" for file in rescrub["out_of_reach"])
+    return f"{found} of {rescrub['total']:,}, on {day}{unchanged}"
+
+
 def _print_status(report: Status) -> None:
     on = ["on"] if report.server else []
     rows = table(
@@ -138,6 +153,7 @@ def _print_status(report: Status) -> None:
         "set aside": report.records
         and counted(report.set_aside, "item")
         + (f"; the last because {report.last_set_aside}" if report.last_set_aside else ""),
+        "rescrub": report.rescrub and _describe_rescrub(report.rescrub),
         "paused": "; ".join(describe_pauses(report.pauses)),
         "redis": report.server,
         "relay": report.relay,

@@ -12,7 +12,8 @@ SET_ASIDE_KEPT = 1_000
 _LISTED_CHARS = 20_000
 
 
-def queue_for_index(db: Database, seq: int, *, urgent: bool) -> None:
+def queue_for_index(db: Database, seq: int | None, *, urgent: bool) -> None:
+    """A row without a `seq` only has the index worker look at what `meta` asks of it."""
     db.execute(
         "INSERT INTO index_queue (seq, urgent, queued_at) VALUES (?, ?, ?)", (seq, urgent, time.time())
     )

@@ -4,6 +4,7 @@ import time
 from typing import Any
 
 from ..keys import Stage
+from ..rescrub.progress import Rules, rescrub_report
 from . import schedule
 from .database import Database, scalar
 from .pauses import pauses_in_force
@@ -12,7 +13,7 @@ from .transcripts import count_due
 Fields = dict[str, Any]
 
 
-def store_report(db: Database, author: str | None, *, counts: bool) -> Fields:
+def store_report(db: Database, author: str | None, *, counts: bool, rules: Rules | None = None) -> Fields:
     """`queues` holds each stage's backlog, and the seconds that its oldest item has waited."""
     transcripts_due = count_due(db)
     queues = {
@@ -30,6 +31,7 @@ def store_report(db: Database, author: str | None, *, counts: bool) -> Fields:
         "pauses": pauses_in_force(db, author),
         "set_aside": scalar(db, "SELECT count(*) FROM set_aside"),
         "last_set_aside": latest and latest[0],
+        "rescrub": rescrub_report(db, rules),
     } | (_counts(db) if counts else {})
 
 

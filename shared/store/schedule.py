@@ -7,6 +7,7 @@ from typing import Any
 
 from .database import Database, get_meta, set_meta
 
+RESCRUB_KEY = "rescrub_due"  # in `meta`: when a rescrub began, until it is over
 _LAST_RUN = "consolidated_at"
 # A session may stay open all day beside others, or be killed. Older ones were imported, and wait for a run.
 QUIET_SECONDS, LIVE_SECONDS = 120, 480
@@ -47,7 +48,8 @@ def backlog(db: Database) -> tuple[int, float | None]:
     """How many things wait for the consolidate pool, and since when."""
     waiting = db.execute(
         f"""SELECT count(*), min(since) FROM (SELECT queued_at AS since FROM runs
-        UNION ALL SELECT ended_at FROM ({_ENDED}) UNION ALL SELECT stated_at FROM records WHERE unweighed)"""
+        UNION ALL SELECT ended_at FROM ({_ENDED}) UNION ALL SELECT stated_at FROM records WHERE unweighed
+        UNION ALL SELECT CAST(value AS REAL) FROM meta WHERE key = '{RESCRUB_KEY}')"""
     ).fetchone()
     return waiting[0], waiting[1]
 

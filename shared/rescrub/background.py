@@ -1,0 +1,41 @@
+"""The rescrub of a running stack's own store, a slice at a time, with its logs and automatic backups."""
+
+import time
+from collections.abc import Callable
+from functools import partial
+
+from ...config.home import Home
+from ..scrub import Scrubber
+from ..store.automatic_backups import rewrite_backups
+from ..store.database import Database, set_meta, transaction
+from ..store.forgetting import PURGE_KEY
+from ..store.queues import queue_for_index
+from .logs import rescrub_log
+from .passes import Passes, rescrub_copy
+from .progress import Rules
+from .sweeper import Sweeper
+
+SLICE_SECONDS = 10
+
+
+def advance(home: Home, db: Database, scrubber: Scrubber, on_progress: Callable[[], None]) -> None:
+    """Works on the running rescrub for about one slice. The last slice hands over to the index worker."""
+    passes, rules = Passes(db, scrubber), Rules.of(db)
+    until = time.monotonic() + SLICE_SECONDS
+    while not passes.are_over:
+        if time.monotonic() > until or not passes.is_current():
+            return
+        passes.next_batch()
+        on_progress()
+    change = partial(
+        rescrub_copy, scrubber=scrubber, rules=rules, known=passes.known.all, on_progress=on_progress
+    )
+    passes.progress.out_of_reach = list(map(str, rewrite_backups(home, change).out_of_reach))
+    for path in home.logs.glob("*.log*"):
+        rescrub_log(path, Sweeper(scrubber, passes.known))
+        on_progress()
+    with transaction(db):
+        if passes.is_current():
+            passes.finish()
+            set_meta(db, PURGE_KEY, str(passes.progress.finished_at))
+            queue_for_index(db, None, urgent=False)
