@@ -20,7 +20,7 @@ from ..ops.verdicts import RESTART_SECONDS, no_store
 from ..producers.outbound import Outbound
 from ..producers.payloads import Item
 from ..producers.publisher import Publisher
-from ..producers.team_projects import TERMINAL, LeftOut, LeftOutNotes, TeamProjects
+from ..producers.team_projects import TERMINAL, LeftOut, TeamProjects
 from ..shared import bus, keys
 from ..shared.claims import store_claim
 from ..shared.errors import InvalidInput, Unavailable
@@ -183,13 +183,16 @@ class Connection:
 
     def _within_team_projects(self, payload: dict[str, Any]) -> dict[str, Any]:
         """Refuses a request that is about a project which this machine does not send."""
-        location = payload.get("location") if payload["op"] not in _SEND_THEIR_PROJECT else None
-        if not (location and (left_out := self._kept_from_team(Location.from_wire(location)))):
+        if not (self._team and payload.get("location")) or payload["op"] in _SEND_THEIR_PROJECT:
             return payload
+        location = Location.from_wire(payload["location"])
         if payload["op"] in _WORK_ANYWHERE:
-            return payload | {"location": vars(named(GENERAL))}
-        LeftOutNotes(self.home).mark_told(left_out, TERMINAL)
-        raise InvalidInput(left_out.notice)
+            self._read_team_projects()
+            return payload if self._team.sends(location) else payload | {"location": vars(named(GENERAL))}
+        if left_out := self._kept_from_team(location):
+            self._team.notes.mark_told(left_out, TERMINAL)
+            raise InvalidInput(left_out.notice)
+        return payload
 
     def _kept_from_team(self, location: Location) -> LeftOut | None:
         self._read_team_projects()

@@ -104,14 +104,18 @@ class TeamProjects:
             return Location.from_wire(event["location"])
         return self._began_at.setdefault(session, Location.from_wire(event["location"]))
 
-    def left_out(self, location: Location, *, typed: bool = False) -> LeftOut | None:
-        """Returns and notes the project if it is not to be sent. `typed` is for a name given just now.
+    def sends(self, location: Location, *, typed: bool = False) -> bool:
+        """Tells whether the project goes to the team. `typed` is for a name that the user has just given.
 
         A name from `AFTERWORD_PROJECT` may have been set for private work, before this home joined.
         """
-        if self._is_host or (not location.keys and (typed or not self._was_private(location.name))):
-            return None
-        if self.name_of(self._outbound.placed(location)):
+        if self._is_host or self.name_of(self._outbound.placed(location)):
+            return True
+        return not location.keys and (typed or not self._was_private(location.name))
+
+    def left_out(self, location: Location, *, typed: bool = False) -> LeftOut | None:
+        """Returns the project if it is not sent, and notes that, so that the user is told."""
+        if self.sends(location, typed=typed):
             return None
         project = LeftOut(location.name, location.root)
         self.notes.note(project)

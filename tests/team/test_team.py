@@ -100,7 +100,7 @@ def test_a_project_that_the_team_lacks_stays_on_its_machine_until_the_user_sends
     private.send_project()
     private.send(private.session().prompt("Dear colleagues"))
     wait_for(lambda: team.bob.found(secret, "colleagues"))
-    assert "Not sent" not in private.cli("projects").stdout
+    assert str(private.checkout) not in private.cli("projects").stdout
     ann.cli("retry", "--discard")
 
 
