@@ -35,6 +35,7 @@ PROBES = 40
 EMBEDDED_TEXTS = 2_000
 REST_SECONDS = 60
 _PLAIN_ENCODE = """import json, sys, time, torch
+import afterword.shared.embedding.encoders  # which switches telemetry off
 from sentence_transformers import SentenceTransformer
 torch.set_num_threads(int(sys.argv[2]))
 model, texts = SentenceTransformer(sys.argv[1], device="cpu"), json.load(sys.stdin)

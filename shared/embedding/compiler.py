@@ -5,6 +5,7 @@ Runs as a program of its own, `python -m ... KIND MODEL FOLDER`, so that torch l
 
 import hashlib
 import json
+import os
 import shutil
 import sys
 from dataclasses import asdict, replace
@@ -32,6 +33,7 @@ CHECK_TEXTS = (
 def compile_model(kind: str, source: str, folder: Path) -> None:
     """Leaves either a complete, checked `folder` or none."""
     folder.parent.mkdir(parents=True, exist_ok=True)
+    os.environ.setdefault("TORCHINDUCTOR_CACHE_DIR", str(folder.parent))  # or torch leaves a folder in /tmp
     with FileLock(f"{folder}.lock"):
         if (folder / MANIFEST).exists():
             return

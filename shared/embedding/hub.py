@@ -49,13 +49,10 @@ def downloaded_folder(name: str, revision: str | None = None) -> Path | None:
 
 
 def prepare_hub() -> None:
-    """Fits the hub's library to the user's proxies. It must be called before that library is imported."""
+    """Fits the hub's library to the user's proxies. It must be called before that library's first request."""
     name_socks_versions()
-    if not (proxies := urllib.request.getproxies()):
-        return
-    if any(proxy.lower().startswith("socks") for proxy in proxies.values()):
-        os.environ["HF_HUB_DISABLE_XET"] = "1"  # that downloader has its own client, which lacks SOCKS
-    if (mirror := urlsplit(os.environ.get("HF_ENDPOINT", "")).hostname) and is_loopback(mirror):
+    proxies, mirror = urllib.request.getproxies(), urlsplit(os.environ.get("HF_ENDPOINT", "")).hostname
+    if proxies and mirror and is_loopback(mirror):
         os.environ["no_proxy"] = f"{proxies.get('no', '')},{mirror}"
 
 

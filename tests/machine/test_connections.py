@@ -68,6 +68,7 @@ class Trace:
 def newcomer(own_stack):
     """A user whose caches are empty and in their usual places, and whose environment invites telemetry."""
     stack = own_stack(ORT_DISABLE_TELEMETRY=0, HF_HUB_DISABLE_TELEMETRY=0, FASTAPI_OTEL_AUTO_CONFIGURE="true")
+    stack.env |= {"AFTERWORD_REQUEST_TIMEOUT": "300", "AFTERWORD_START_TIMEOUT": "300"}  # strace slows it
     del stack.env["HF_HOME"], stack.env["AFTERWORD_CACHE_DIR"]
     return stack
 
