@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 from fastapi import APIRouter, Form
 
+from ...shared.excerpt import one_line
 from .backend import Backend
 from .templating import link
 
@@ -12,6 +13,7 @@ Text = Annotated[str, Form()]
 Flag = Annotated[bool, Form()]
 Done = dict[str, str]
 
+NAMED_CHARS = 80  # of a memory that a notice names
 RELOAD = "."  # as a place to go: the frame, with its list of projects, is out of date too
 
 
@@ -25,7 +27,16 @@ def action_routes(backend: Backend, stop: Callable[[], None]) -> APIRouter:
         saved = backend.client(project).remember(
             _typed(text), scope=scope, triggers=_lines(triggers), guard=guard
         )
-        return {"notice": "Remembered.", "go": link(f"/records/{saved.id}", project=project)}
+        replaced = "".join(f" It replaces “{one_line(each.text, NAMED_CHARS)}”." for each in saved.replaced)
+        passed = (
+            " It has the old one's triggers, guard or pin."
+            if any(each.triggers or each.pinned for each in saved.replaced)
+            else ""
+        )
+        return {
+            "notice": f"Remembered.{replaced}{passed}",
+            "go": link(f"/records/{saved.id}", project=project),
+        }
 
     @routes.post("/edit/{id}")
     def edit(id: str, text: Text = "") -> Done:
@@ -74,7 +85,17 @@ def action_routes(backend: Backend, stop: Callable[[], None]) -> APIRouter:
         gone = backend.client(None).forget(id, purge=purge)
         beyond = f" Out of reach: {'; '.join(gone.out_of_reach)}." if gone.out_of_reach else ""
         derived = f", with {len(gone.ids) - 1} more that came from it" if len(gone.ids) > 1 else ""
-        return {"notice": f"It is forgotten{derived}.{beyond}", "go": link("/memories", project=project)}
+        cut = f" Its words are cut out of {len(gone.cut)} more." if gone.cut else ""
+        back = "".join(f" “{one_line(each.text, NAMED_CHARS)}” is current again." for each in gone.restored)
+        others = (
+            f" {gone.others_personal} of other authors' personal memories went too."
+            if gone.others_personal
+            else ""
+        )
+        return {
+            "notice": f"It is forgotten{derived}.{cut}{back}{others}{beyond}",
+            "go": link("/memories", project=project),
+        }
 
     @routes.post("/start")
     def start() -> Done:
