@@ -10,9 +10,10 @@ from pathlib import Path
 from typing import Any
 
 from ..config.home import write_private
-from ..producers.jsonl import open_bytes, read_rows
+from ..producers.jsonl import read_rows
 from ..producers.stores.recognising import format_of_row
 from ..producers.stores.shared_file import SHARED_FILE, SharedMemory, read_shared, write_shared
+from ..producers.unpacking import open_bytes
 from ..shared.errors import InvalidInput, NotFound
 from ..shared.portable import teammates
 from ..shared.records import GENERAL, MEMORY_TYPES, PREFERENCE, STATEMENT_TYPES, Kind, Origin, Record, State

@@ -133,6 +133,10 @@ def _parse(line: bytes) -> dict[str, Any] | str:
     except UnicodeDecodeError:
         return "not UTF-8 text; save the file as UTF-8"
     except json.JSONDecodeError as error:
+        if error.msg == "Extra data" and text[: error.pos].endswith("\r"):
+            return (
+                "several lines that end in a carriage return alone; save the file with LF or CRLF line ends"
+            )
         place = f"line {error.lineno}" if "\n" in text.strip() else f"column {error.pos + 1}"
         return f"not valid JSON ({error.msg}, {place})"
     except (RecursionError, ValueError):

@@ -130,7 +130,9 @@ class _Reader:
             session=vars(session),
             kind=Kind.OBSERVATION,
             ref=observation["id"],
-            time=time_of(observation["timestamp"]),
+            time=(when := time_of(observation["timestamp"])),
+            # The full text counts as the later one, so that it replaces a cut one from an earlier import.
+            stated_at=when + 1 if when and observation.get("source") else None,
             **observation_fields(observation, session.root, self._reading.scrubber),
         )
 

@@ -111,6 +111,33 @@ def test_a_subagent_gets_the_rules(second_session):
     assert "Count the files" in heard and "Carry on" not in heard and RULE in heard
 
 
+def test_calls_that_were_stopped_are_no_failures(stack_with_history, second_session):
+    stack_with_history.drain()
+    with stack_with_history.client("shop") as memory:
+        runs = [
+            each for each in memory.list(kind="observation") if each.command == RELEASE["input"]["command"]
+        ]
+    assert [each.outcome for each in runs] == ["success"]
+
+
+def test_a_fork_repeats_nothing_and_brings_back_nothing(stack_with_history):
+    stack = stack_with_history
+    (folder := stack.user / "forked").mkdir()
+    first = run_claude(
+        stack.user, folder, "The launch is on Monday", [call("Bash", command="echo a"), "Noted."]
+    )
+    stack.drain()
+    with stack.client("forked") as memory:
+        [prompt] = [each for each in memory.list(kind="observation") if each.type == "prompt"]
+        memory.forget(prompt.id)
+        options = ("--resume", json.loads(first.stdout)["session_id"], "--fork-session")
+        run_claude(stack.user, folder, "Try another way", ["Tried."], *options)
+        stack.drain()
+        stack.cli("import", *(stack.user / ".claude" / "projects").glob("*forked"))
+        stored = sorted(each.text for each in memory.list(kind="observation"))
+    assert stored == ["$ echo a\na", "Noted.", "Tried.", "Try another way"]
+
+
 def test_another_project_gets_nothing(stack_with_history):
     user = stack_with_history.user
     turns = [RUN_APP, RELEASE, call("mcp__afterword__search", query="deploy Fridays"), "Done."]

@@ -53,6 +53,16 @@ def test_the_narrative_serves_where_the_source_was_dropped():
     assert len(found["text"]) == 400
 
 
+def test_the_full_text_replaces_a_cut_one_that_was_imported_earlier(stack, memory, project, tmp_path):
+    cut = {"id": project, "timestamp": "2026-05-01T10:00:00Z", "title": "prompt_submit", "narrative": "We"}
+    full = cut | {"source": {"hookType": "prompt_submit", "userPrompt": LONG}}
+    for observation in (cut, full, cut):
+        export = {"version": "1", "exportedAt": "", "sessions": [{"id": "s", "project": project}]}
+        (tmp_path / "export.json").write_text(json.dumps(export | {"observations": {"s": [observation]}}))
+        stack.cli("import", tmp_path / "export.json")
+    assert [each.text for each in memory.list(kind="observation")] == [LONG]
+
+
 def test_a_call_that_was_only_announced_is_left_out():
     with pytest.raises(InvalidInput, match="only announces"):
         read("Bash", {"hookType": "pre_tool_use", "toolName": "Bash", "toolInput": {"command": "make"}})

@@ -142,3 +142,9 @@ def test_a_view_without_end_is_not_read(tmp_path):
             SELECT id, 'text' AS content, NULL AS metadata, NULL AS created_at FROM n"""
         )
     assert read_store(tmp_path / "memory.db").read == {}
+
+
+def test_line_ends_of_a_carriage_return_alone_are_named_as_the_cause(store, tmp_path):
+    (file := tmp_path / "chat.jsonl").write_bytes(TURN.replace(b"\n", b"\r") * 2)
+    with pytest.raises(InvalidInput, match="carriage return alone"):
+        store.import_file(file)
