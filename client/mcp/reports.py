@@ -4,7 +4,8 @@ import time
 from typing import Any
 
 from ...ops.verdicts import Status
-from ...shared.records import Record
+from ...shared.excerpt import one_line
+from ...shared.records import Brief, Forgotten, Record
 from ...shared.serving.frame import inert
 from ...shared.serving.items import grouped, item_of
 from .lines import line_of, listing, quoted
@@ -22,7 +23,25 @@ def by_stance(records: list[Record]) -> str:
 def kept(verb: str, record: Record, given: str) -> str:
     """The stored wording differs when it was scrubbed, or restates an earlier memory."""
     wording = "" if record.text == given else f" It reads:\n{line_of(record)}"
-    return f"{verb} in {inert(record.project)} as {record.id}.{wording}"
+    return (
+        f"{verb} in {inert(record.project)} as {record.id}.{wording}{_named('It replaces', record.replaced)}"
+    )
+
+
+def forgotten(done: Forgotten) -> str:
+    gone, *derived = done.ids
+    return (
+        f"Forgot {gone}"
+        + (f", and with it {', '.join(derived)}." if derived else ".")
+        + (f" Its words were cut out of {', '.join(done.cut)}." if done.cut else "")
+        + _named("Current again", done.restored)
+        + _named("Kept, on other evidence", done.spared)
+    )
+
+
+def _named(heading: str, memories: list[Brief]) -> str:
+    lines = [f"\n- [{each.id}] {quoted(one_line(each.text, BRIEF_CHARS))}" for each in memories]
+    return f"\n{heading}:{''.join(lines)}" if lines else ""
 
 
 def episodes(rows: list[Fields]) -> str:

@@ -128,8 +128,7 @@ def update(request: Request, id: str, text: str = "", triggers: list[str] | None
 
 def forget(request: Request, id: str) -> str:
     """Delete a record for good, with what was derived from it."""
-    gone, *derived = _call(request).forget(id).ids
-    return f"Forgot {gone}" + (f", and with it {', '.join(derived)}." if derived else ".")
+    return reports.forgotten(_call(request).forget(id))
 
 
 def rate(request: Request, ratings: list[Rated] | None = None) -> str:
