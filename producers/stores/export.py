@@ -1,17 +1,25 @@
 """Afterword's own export."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from pydantic import ValidationError
 
 from ...shared.portable.entries import END, EXPORTED, FORMAT, VERSION, Entry
 from ...shared.portable.fields import fault_in
-from ..jsonl import read_rows
+from ...shared.rescrub.copies import rescrubbed_entries
+from ..jsonl import read_rows, within_damage_limit
 from ..unpacking import open_bytes
 from .reading import Format, Reading, check_version
 
 
 def _read(reading: Reading) -> Iterator[Entry]:
+    """The export may have been made under milder scrubbing rules."""
+    silently = replace(reading, on_damage=within_damage_limit(lambda line, reason: None))
+    return rescrubbed_entries(_entries(silently), _entries(reading), reading.scrubber)
+
+
+def _entries(reading: Reading) -> Iterator[Entry]:
     ends = 0
     with open_bytes(reading.path) as file:
         for row in read_rows(file, reading.on_damage):

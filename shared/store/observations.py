@@ -2,6 +2,8 @@
 
 import json
 import time
+from collections.abc import Mapping
+from dataclasses import replace
 from enum import StrEnum
 from typing import Any
 
@@ -31,8 +33,12 @@ class Fate(StrEnum):
 class ObservationWriter:
     """Lives for one transaction."""
 
-    def __init__(self, db: Database, *, urgent: bool) -> None:
+    def __init__(
+        self, db: Database, *, urgent: bool, earlier_wordings: Mapping[str, list[str]] | None = None
+    ) -> None:
+        """`earlier_wordings` are the texts as which milder scrubbing rules may have stored each message."""
         self._db = db
+        self._earlier_wordings = earlier_wordings or {}
         self._urgent = urgent
         self._sessions: dict[tuple[str | None, ...], Session] = {}
         self._forks = Forks(db)
@@ -69,9 +75,12 @@ class ObservationWriter:
         return earlier[0] if earlier else self._store_first_delivery(event, session, scope)
 
     def _store_first_delivery(self, event: Event, session: Session, scope: str) -> Fate:
-        delivery, earlier = identity.delivery_key(scope, event), None
-        shared = self._shared_key(scope, event, session)
-        if shared and (earlier := self._earlier(shared, session)):
+        delivery = identity.delivery_key(scope, event)
+        earlier = self._under_earlier_wording(event, session, scope)
+        shared = None if earlier else self._shared_key(scope, event, session)
+        if earlier:
+            fate, record_id = earlier
+        elif shared and (earlier := self._earlier(shared, session)):
             fate, record_id = earlier
             if fate is Fate.KNOWN and not self._complete(record_id, event, session):
                 earlier = None
@@ -84,6 +93,16 @@ class ObservationWriter:
             [(key, session.project.id, record_id) for key in (delivery, shared) if key],
         )
         return fate
+
+    def _under_earlier_wording(self, event: Event, session: Session, scope: str) -> tuple[Fate, str] | None:
+        """These wordings hold secrets, so no key is made of one unless the store has it already."""
+        for text in self._earlier_wordings.get(event.text, ()):
+            before = replace(event, text=text)
+            key = self._shared_key(scope, before, session, counts=False)
+            if earlier := self._earlier(key or identity.delivery_key(scope, before), session):
+                self._shared_key(scope, before, session)
+                return earlier
+        return None
 
     def _session(self, event: Event) -> Session:
         key = (event.agent, event.session, event.project, event.folder)
@@ -103,7 +122,7 @@ class ObservationWriter:
                 return Fate.KNOWN if seq else Fate.FORGOTTEN, record_id
         return None
 
-    def _shared_key(self, scope: str, event: Event, session: Session) -> bytes | None:
+    def _shared_key(self, scope: str, event: Event, session: Session, *, counts: bool = True) -> bytes | None:
         """What identifies the same content when it comes by another route."""
         if event.channel is Channel.CONVERSATION:
             return None
@@ -114,12 +133,10 @@ class ObservationWriter:
         if event.subagent:
             return identity.digest(identity.wording_key(scope, "report", event.text))
         wording = identity.wording_key(scope, event.kind, event.text)
-        occurrence = scalar(
-            self._db,
-            """INSERT INTO occurrences VALUES (?, 1)
-            ON CONFLICT DO UPDATE SET count = count + 1 RETURNING count""",
-            identity.digest(wording, event.channel, session.id),
-        )
+        counter = identity.digest(wording, event.channel, session.id)
+        occurrence = scalar(self._db, "SELECT count FROM occurrences WHERE key = ?", counter) + 1
+        if counts:
+            self._db.execute("INSERT OR REPLACE INTO occurrences VALUES (?, ?)", (counter, occurrence))
         return identity.digest(wording, occurrence)
 
     def _complete(self, record_id: str, event: Event, session: Session) -> bool:
