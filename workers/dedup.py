@@ -118,7 +118,9 @@ class DedupWorker(PoolWorker):
             )
 
     def _store(self, entry: dict[str, Any]) -> dict[str, Any]:
-        writer = ObservationWriter(self.runtime.db, urgent=entry["urgent"])
+        writer = ObservationWriter(
+            self.runtime.db, urgent=entry["urgent"], earlier_wordings=entry.get("earlier_wordings")
+        )
         fates = Counter(
             self._store_item(writer, item, f"{entry['delivery']}:{position}")
             for position, item in enumerate(entry["items"])
