@@ -19,10 +19,12 @@ MARK = "[forgotten]"  # stands where words were cut
 MOST_SENTENCES = 40  # of one statement
 MOST_TERMS = 255  # of one sentence
 _TELLING_TERMS = 4  # so many words together are no chance, whatever stands around them
+_ANSWERS_SHARE = 0.75  # with fewer of its words, an answer mostly reports the work that followed
+_MOST_DILUTED = 3  # a sentence that is more times as long says something of its own
 
 _PIECE = re.compile(
-    rf"""(?P<end>[.!?]+(?=[\s"')*`]|$)|[。！？]|\n(?![ \t]*[a-z])|\ \.\.\.|{re.escape(MARK)})
-      |(?P<pause>[,;:](?!\w)|[()—–、，：]|\s-(?=\s)|\b(?i:and|but|so|because)\b)
+    rf"""(?P<end>[.!?]+(?=[\s"')*`]|$)|[。！？]|\n(?![ \t]*[a-z])|{re.escape(MARK)})
+      |(?P<pause>[,;:](?!\w)|[()"“”—–、，：]|\s-(?=\s)|\b(?i:and|but|so|because)\b)
       |(?P<word>\w+(?:['’]\w+)?)""",
     re.VERBOSE,
 )
@@ -54,12 +56,17 @@ class _Term(NamedTuple):
     clause: Span
     sentence: int
 
+    @property
+    def weight(self) -> int:
+        return _weight(self.stem, self.denied)
+
 
 @lru_cache(maxsize=20_000)
 def fingerprints_of(statement: str) -> frozenset[Fingerprint]:
-    """Gives one for each sentence that says enough to be known by."""
+    """Gives one for each sentence that says enough to be known by, or else one for the whole."""
     return frozenset(
-        Fingerprint(len(terms), sum(map(_weight, terms)) % 2**64) for terms in _sentences_of(statement)
+        Fingerprint(len(terms), sum(term.weight for term in terms) % 2**64)
+        for terms in _sentences_of(statement)
     )
 
 
@@ -72,14 +79,14 @@ def may_repeat(text: str, statement: str) -> bool:
 def passages(text: str, wanted: Collection[Fingerprint]) -> Iterator[Passage]:
     """Finds where the text has just the words of a fingerprint, one after another."""
     terms = _terms(text) if wanted else []
-    sums = [0, *accumulate(map(_weight, terms))]
-    in_clause = Counter(term.clause for term in terms)
+    sums = [0, *accumulate(term.weight for term in terms)]
+    in_clause = Counter((term.clause, term.denied) for term in terms)
     for size in {each.size for each in wanted}:
         for at in range(len(terms) - size + 1):
-            if (found := Fingerprint(size, (sums[at + size] - sums[at]) % 2**64)) not in wanted:
+            if (size, digest := (sums[at + size] - sums[at]) % 2**64) not in wanted:
                 continue
-            run = terms[at : at + size]
-            around = sum(in_clause[clause] for clause in {term.clause for term in run})
+            found, run = Fingerprint(size, digest), terms[at : at + size]
+            around = sum(in_clause[clause] for clause in {(term.clause, term.denied) for term in run})
             if size >= _TELLING_TERMS or around < 2 * size + (size > 1):
                 yield Passage(found, (run[0].span[0], run[-1].span[1]), (run[0].clause[0], run[-1].clause[1]))
 
@@ -93,18 +100,19 @@ def verbatim(text: str, statement: str) -> list[Span]:
 def paraphrases(text: str, statement: str, *, in_answer: bool) -> Iterator[Span]:
     """Finds the sentences that say little but the statement's words.
 
-    In an answer to the statement half of them are enough, whether affirmed or denied.
+    An answer to the statement may affirm what that denies, as in "Friday deploys are off", or else
+    leave out a few words.
     """
     for _, grouped in groupby(_terms(text), lambda term: term.sentence):
         terms = list(grouped)
         here = {(term.stem, term.denied and not in_answer) for term in terms}
         for stated in _sentences_of(statement):
             there = {(term.stem, term.denied and not in_answer) for term in stated}
-            if in_answer:
-                repeats = len(here & there) >= min(len(there), max(2, math.ceil(len(there) / 2)))
-            else:
-                repeats = there <= here and len(there) > 1 and len(here) <= 3 * len(there)
-            if repeats:
+            may_lack = in_answer and any(t.denied for t in terms) == any(t.denied for t in stated)
+            needed = math.ceil(_ANSWERS_SHARE * len(there)) if may_lack else len(there)
+            if len(here & there) >= max(needed, 1 if in_answer else 2) and len(here) <= _MOST_DILUTED * len(
+                there
+            ):
                 yield terms[0].clause[0], terms[-1].clause[1]
 
 
@@ -123,10 +131,11 @@ def without(text: str, spans: Iterable[Span]) -> str:
 @lru_cache(maxsize=64)
 def _sentences_of(statement: str) -> list[list[_Term]]:
     sentences = [list(terms) for _, terms in groupby(_terms(statement), lambda term: term.sentence)]
-    fewest = 1 if len(sentences) == 1 else 2
-    return [terms[:MOST_TERMS] for terms in sentences if len(terms) >= fewest][:MOST_SENTENCES]
+    telling = [terms for terms in sentences if len(terms) >= _TELLING_TERMS] or [_terms(statement)]
+    return [terms[:MOST_TERMS] for terms in telling if terms][:MOST_SENTENCES]
 
 
+@lru_cache(maxsize=4)
 def _terms(text: str) -> list[_Term]:
     """Reads the words that carry meaning. A denial holds to the end of its clause."""
     terms: list[_Term] = []
@@ -153,7 +162,8 @@ def _stem(word: str) -> str | None:
     return "" if word in _EMPTY else _DOUBLED.sub(r"\1", _ENDING.sub("", word))
 
 
-def _weight(term: _Term) -> int:
+@lru_cache(maxsize=20_000)
+def _weight(stem: str, denied: bool) -> int:
     """Gives the number that a term adds to a fingerprint. A sum does not depend on the order."""
-    word = f"{term.denied} {term.stem}".encode(errors="replace")
+    word = f"{denied} {stem}".encode(errors="replace")
     return int.from_bytes(hashlib.blake2b(word, digest_size=8).digest())

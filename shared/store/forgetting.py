@@ -16,7 +16,7 @@ from .documents import refuse_if_document
 from .memories import BY_AGENT, BY_USER
 from .projects import Project, erase_identity, find_project, sessions_named
 from .purged_copies import note_purge
-from .quotations import erase_purged_words, recover_fingerprints
+from .quotations import erase_purged_words, purged_statements, recover_fingerprints
 from .records import brief_of, seq_of
 from .remains import files_and_machines, left_in_the_store
 from .tombstones import (
@@ -80,6 +80,7 @@ def _forget(db: Database, what: Fields) -> Forgotten:
     project = _project_of(db, what)
     sessions, ids = _one(db, record_id, purge) if record_id else _whole(db, project, what)
     elsewhere = note_purge(db, what, sessions) + files_and_machines(db, sessions) if purge else []
+    erased = list(purged_statements(db)) if purge else []
     recover_fingerprints(db)
     by = BY_AGENT if what.get("by_agent") else BY_USER
     cascade = Cascade(db=db, purge=purge, by=by, author=author, wholesale=not record_id)
@@ -98,7 +99,7 @@ def _forget(db: Database, what: Fields) -> Forgotten:
     elif (scope := buried_in(db, record_id)) is not None:
         mark_purged(db, record_id, scope)
     cascade.revisit_spared()
-    cascade.cut += erase_purged_words(db, cascade.gone)
+    cascade.cut += erase_purged_words(db, erased + cascade.gone)
     _order_erasing(db)
     here = left_in_the_store(cascade, [] if record_id else sessions, whole_project)
     return _account(cascade, record_id, here + elsewhere)
@@ -144,7 +145,8 @@ def _void_receipts(db: Database) -> None:
     """An unsent receipt may quote records, and would carry their text past the erasing."""
     db.execute(
         """UPDATE index_queue SET reply = ? WHERE reply IS NOT NULL AND EXISTS
-        (SELECT 1 FROM json_tree(reply) node WHERE node.key = 'text' AND node.atom != '' AND NOT EXISTS
+        (SELECT 1 FROM json_tree(reply) node WHERE node.key = 'text' AND node.atom != ''
+        AND NOT instr(node.path, 'metadata') AND NOT EXISTS
         (SELECT 1 FROM records r WHERE r.id = json_extract(reply, node.path || '.id')
         AND (r.text = node.atom OR node.atom IN (SELECT text FROM versions WHERE record = r.id))))""",
         (json.dumps(failure(NotFound("The record was purged before this write was confirmed."))),),

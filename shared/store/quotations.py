@@ -31,6 +31,7 @@ from .tombstones import buried_in, is_purged
 
 CUT = "cut"  # an action in the audit trail
 
+_WHY_CUT = "it quoted a memory that was forgotten"
 _RECOVERED_KEY = "fingerprints_recovered"  # in `meta`
 _QUOTING = """SELECT r.*, coalesce(r.author, s.author) AS whose FROM records r
     LEFT JOIN sessions s ON s.id = r.session WHERE r.kind IN ('observation', 'episode')"""
@@ -79,7 +80,7 @@ def cut_out(db: Database, retraction: Retraction, *, purge: bool) -> list[str]:
     for row in list(filter(may_quote, _within_reach(db, retraction.scope, tools_too=purge))):
         find = partial(_quotations, retraction, row, words_in(row["project"], row["whose"]))
         changed += _cut(db, row["id"], find, retraction.id, purge=purge)
-    return list(dict.fromkeys(changed))
+    return changed + _sum_up_again(db, changed, retraction.id)
 
 
 def cut_arrivals(db: Database, ids: list[str]) -> list[str]:
@@ -98,7 +99,8 @@ def erase_purged_words(db: Database, skipped: Iterable[str] = ()) -> list[str]:
     """Erases what still quotes a purged statement that is known only by its fingerprints.
 
     That is one that was forgotten first and purged later, or any in a copy of the store that was given
-    the tombstones. It gives the ids of the records that changed.
+    the tombstones. That reads whole projects, so `skipped` names those that are erased already. It gives
+    the ids of the records that changed.
     """
     changed = []
     cuts = db.execute("SELECT record, time, other FROM audit WHERE action = ?", (CUT,)).fetchall()
@@ -106,36 +108,26 @@ def erase_purged_words(db: Database, skipped: Iterable[str] = ()) -> list[str]:
         uncut = "DELETE FROM versions WHERE record = ? AND replaced_at <= ?"
         if is_purged(db, memory) and db.execute(uncut, (record_id, when)).rowcount:
             changed.append(record_id)
-    words_in, skipped = cache(partial(words_forgotten_in, db)), set(skipped)
-    purged = {(scope, memory) for _, scope, memory in kept_fingerprints(db) if is_purged(db, memory)}
-    for scope in {scope for scope, memory in purged if memory not in skipped}:
+    words_in = cache(partial(words_forgotten_in, db))
+    purged = purged_statements(db).keys() - set(skipped)
+    for scope in {scope for memory, scope in purged_statements(db).items() if memory in purged}:
         quoting = [
             (row, memory)
             for row in _within_reach(db, scope, tools_too=True)
             for text in (row["text"], *_versions(db, row).values())
             for memory in set(words_in(row["project"], row["whose"]).find(text, _typed_at(row)).values())
-            if (scope, memory) in purged
+            if memory in purged
         ]
         for row, memory in quoting:
             find = partial(_spans_of, memory, row, words_in(row["project"], row["whose"]))
-            changed += _cut(db, row["id"], find, memory, purge=True)
+            cut = _cut(db, row["id"], find, memory, purge=True)
+            changed += cut + _sum_up_again(db, cut, memory)
     return list(dict.fromkeys(changed))
 
 
-def put_back(db: Database, memory: str) -> None:
-    """Undoes the cuts of a forget that is taken back, in the records that have not changed since."""
-    cuts = db.execute(
-        """SELECT r.id, r.session, r.tool, r.title, v.rowid AS version, v.text FROM audit a
-        JOIN records r ON r.id = a.record
-        JOIN versions v ON v.rowid = (SELECT max(rowid) FROM versions WHERE record = r.id)
-        WHERE a.action = ? AND a.other = ? AND v.replaced_at <= a.time""",
-        (CUT, memory),
-    )
-    for row in cuts.fetchall():
-        title = row["title"] if row["tool"] else title_of(row["text"])
-        reword_record(db, row["id"], urgent=True, text=row["text"], title=title)
-        db.execute("DELETE FROM versions WHERE rowid = ?", (row["version"],))
-        db.execute("UPDATE sessions SET unlearned = unlearned + 1 WHERE id = ?", (row["session"],))
+def purged_statements(db: Database) -> dict[str, int]:
+    """Gives the scope of each purged memory that has fingerprints, by its id."""
+    return {memory: scope for _, scope, memory in kept_fingerprints(db) if is_purged(db, memory)}
 
 
 def recover_fingerprints(db: Database) -> None:
@@ -168,7 +160,7 @@ def _within_reach(db: Database, scope: int, *, tools_too: bool) -> Iterator[sqli
     project, owner = db.execute("SELECT project, owner FROM scopes WHERE id = ?", (scope,)).fetchone()
     return db.execute(
         f"""{_QUOTING} AND (:project = {GENERAL_ID} OR r.project = :project) AND (:tools_too OR {_TALK})
-        AND (:owner IS NULL OR whose = :owner) ORDER BY r.kind DESC""",
+        AND (:owner IS NULL OR whose = :owner)""",
         {"project": project, "owner": owner, "tools_too": tools_too},
     )
 
@@ -178,7 +170,7 @@ def _quotations(retraction: Retraction, row: sqlite3.Row, words: ForgottenWords,
     is_source = row["id"] in retraction.sources
     in_answer = row["id"] in retraction.answers and not is_source
     for wording in retraction.wordings:
-        if is_source or len(wording.split()) > 3:
+        if is_source or len(wording.split()) > 2:
             spans += [span for span in verbatim(text, wording) if words.is_apart(text, span)]
         if in_answer or row["type"] == ObservationType.REPLY:
             found = paraphrases(text, wording, in_answer=in_answer)
@@ -199,7 +191,7 @@ def _versions(db: Database, row: sqlite3.Row) -> dict[int, str]:
 
 
 def _cut(db: Database, record_id: str, find: Finder, memory: str, *, purge: bool) -> list[str]:
-    """Cuts one record, and gives the ids of those that changed: it and perhaps its session's episode."""
+    """Cuts one record, and gives a list that holds its id if it changed."""
     row = db.execute("SELECT * FROM records WHERE id = ?", (record_id,)).fetchone()
 
     def cut(text: str) -> str:
@@ -219,22 +211,22 @@ def _cut(db: Database, record_id: str, find: Finder, memory: str, *, purge: bool
     files = [file for file in json.loads(row["files"]) if file in text or file not in row["text"]]
     wording = {"text": text, "title": title, "command": command, "left_out": cut(row["left_out"])}
     reword_record(db, record_id, urgent=True, files=files, **wording)
-    audit(db, record_id, CUT, "it quoted a memory that was forgotten", memory)
-    return [
-        record_id,
-        *(_sum_up_again(db, row["session"], memory) if row["kind"] == Kind.OBSERVATION else ()),
-    ]
+    audit(db, record_id, CUT, _WHY_CUT, memory)
+    return [record_id]
 
 
-def _sum_up_again(db: Database, session: int | None, memory: str) -> list[str]:
-    """Writes a session's episode anew, since it quotes its turns in pieces that are too short to know."""
-    row = db.execute(
-        "SELECT id, text FROM records WHERE id = (SELECT episode FROM sessions WHERE id = ?) AND NOT lasting",
-        (session,),
-    ).fetchone()
-    episode = row and episode_of(list(observations_of(db, session).values()))
-    if not episode or episode.text == row["text"]:
-        return []
-    reword_record(db, row["id"], urgent=True, title=episode.title, text=episode.text)
-    audit(db, row["id"], CUT, "it quoted a memory that was forgotten", memory)
-    return [row["id"]]
+def _sum_up_again(db: Database, cut: list[str], memory: str) -> list[str]:
+    """Writes the episodes of the cut records anew, since they quote pieces that are too short to know."""
+    rows = db.execute(
+        """SELECT id, session, text FROM records WHERE NOT lasting AND id IN (SELECT episode FROM sessions s
+        JOIN records r ON r.session = s.id WHERE r.id IN (SELECT value FROM json_each(?)))""",
+        (json.dumps(cut),),
+    )
+    changed = []
+    for record_id, session, text in rows.fetchall():
+        episode = episode_of(list(observations_of(db, session).values()))
+        if episode and episode.text != text:
+            reword_record(db, record_id, urgent=True, title=episode.title, text=episode.text)
+            audit(db, record_id, CUT, _WHY_CUT, memory)
+            changed.append(record_id)
+    return changed

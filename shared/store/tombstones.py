@@ -36,12 +36,6 @@ def is_purged(db: Database, record_id: str) -> bool:
     return not (_has(db, _ONLY_FORGOTTEN, record_id) or _audited_as_only_forgotten(db, record_id))
 
 
-def reworded_by_purges(db: Database) -> set[str]:
-    """Gives the records that outlived a purge, and so may have lost words that older copies still hold."""
-    rows = db.execute("SELECT record, other FROM audit WHERE action IN ('cut', 'spared')")
-    return {record for record, cause in rows.fetchall() if is_purged(db, cause)}
-
-
 def mark_forgotten(db: Database, record_id: str, project: int, went_with: Iterable[str]) -> None:
     """Buries a record that was not purged. A later purge of anything in `went_with` is its purge too."""
     bury(db, record_id, project)

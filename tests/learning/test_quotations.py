@@ -17,6 +17,11 @@ ASKED = f"Fix the rounding in billing.py. {RULE}"
         (RULE, "Fix the totals, and NEVER deploy\non fridays!", "Fix the totals, and [forgotten]!"),
         (RULE, "Noted: I won't be deploying on a Friday. Done.", "Noted: [forgotten]. Done."),
         (RULE, "No Friday deploys.", "[forgotten]."),
+        (
+            RULE,
+            f'I removed the stored project memory "{RULE}"',
+            'I removed the stored project memory "[forgotten]."',
+        ),
         (RULE, "We deploy on Fridays.", None),
         (RULE, "Never deploy on Mondays. Fridays are fine.", None),
         ("Deploy on Fridays", RULE, None),
@@ -134,6 +139,13 @@ def test_what_the_agent_saved_on_request_leaves_that_request(shop):
     saved = shop.remember("The office is in Lyon.", by_agent=True, caller={"session": session.id})
     shop.forget(saved.id)
     assert (shop.quoting("Lyon"), shop.quoting("totals")) == ([], ["prompt", "session"])
+
+
+def test_an_answer_that_only_reports_the_work_is_not_cut(shop):
+    report = "The replacement PR is open against main."
+    shop.hears("Never open PRs against release.", report)
+    shop.forget(shop.one("rule").id)
+    assert shop.one("reply").text == report
 
 
 def test_the_words_of_a_rule_that_stays_are_not_cut(shop):

@@ -17,9 +17,7 @@ def test_no_start_or_prompt_quotes_a_forgotten_rule(stack, project, memory, new_
     stack.drain()
     first = new_agent()
     first.prompt(f"Fix the rounding in billing.py. {RULE}")
-    first.send(
-        first.session.reply("The rounding is fixed, and I will keep quibblefrotz deploys off Fridays.")
-    )
+    first.send(first.session.reply("The rounding is fixed. I will not do quibblefrotz deploys on Fridays."))
     first.end()
     [rule] = [each for each in memory.list() if each.text == RULE]
     assert "quibblefrotz" in new_agent().start()
