@@ -91,8 +91,11 @@ def wire(targets: Iterable[Wired], home: Home) -> list[Change]:
             try:
                 for pieces in files:
                     changes += _apply(target, pieces, edits.adding)
-            finally:
-                note_as_seen(target, home)
+            except BaseException:
+                with suppress(OSError):  # a full disk fails here too, and must not hide the first error
+                    note_as_seen(target, home)
+                raise
+            note_as_seen(target, home)
     return changes
 
 
