@@ -23,7 +23,7 @@ from afterword.config.home import Home
 from afterword.config.settings import Settings
 from afterword.ops.processes import stack_processes
 from afterword.ops.wiring import hook_command
-from afterword.producers.jsonl import open_bytes
+from afterword.producers.unpacking import open_bytes
 from afterword.shared.embedding.pieces import pieces_of
 from afterword.shared.store.database import open_database
 from afterword.shared.store.records import records_by_seq

@@ -11,7 +11,6 @@ from typing import Any
 from ..shared import limits
 from ..shared.errors import WRONG_SHAPE, InvalidInput
 from .unpacking import DAMAGED_PACKING, Refused
-from .unpacking import open_bytes as open_bytes
 
 _LOOK_AHEAD_BYTES = 4_096
 

@@ -10,10 +10,10 @@ import redis
 
 from ..config.home import Home
 from ..config.logs import without_text
-from ..producers.jsonl import open_bytes
 from ..producers.payloads import Item
 from ..producers.readers import READER_OF_AGENT
 from ..producers.spool import read_spool, remove_abandoned_drafts, spooled_files
+from ..producers.unpacking import open_bytes
 from ..shared.errors import Unavailable
 from ..shared.store.transcripts import Ledger, Transcript
 from .process import log

@@ -121,8 +121,9 @@ class HookDesk:
         if occasion.session.startswith(PROBE):
             return Reply(framed([occasion.session]))
         if occasion.own_call and occasion.ref and occasion.cue is Cue.BEFORE_TOOL:
-            caller = json.dumps({"agent": occasion.agent, "session": occasion.session})
-            runtime.redis.set(keys.caller(occasion.ref), caller, ex=CALLER_SECONDS)
+            where = vars(self.place(occasion)[0])  # the session may not be stored yet
+            caller = {"agent": occasion.agent, "session": occasion.session, "location": where}
+            runtime.redis.set(keys.caller(occasion.ref), json.dumps(caller), ex=CALLER_SECONDS)
         owe_opening(runtime.home, occasion)
         if occasion.own_call or time.time() >= until:
             return None

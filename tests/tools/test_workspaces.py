@@ -95,8 +95,7 @@ def test_one_server_for_two_cursor_windows_follows_their_hooks(stack, started, f
         where = {"conversation_id": sessions[window], "workspace_roots": [str(folders[window])]}
         stack.hook(where | {"hook_event_name": event, "cursor_version": "3"} | fields)
 
-    for window in (0, 1):
-        fire(window, "beforeSubmitPrompt", prompt="Look at the queue")
+    fire(1, "beforeSubmitPrompt", prompt="Look at the queue")  # the other session is not stored yet
     stack.settle()
     notes = [{"text": "The queue is called ibis"}, {"text": "The queue is called heron"}]
     with started("cursor-vscode", WORKSPACE_FOLDER_PATHS=str(folders[1])) as client:
@@ -107,6 +106,8 @@ def test_one_server_for_two_cursor_windows_follows_their_hooks(stack, started, f
     for folder, note, session in zip(folders, notes, sessions, strict=True):
         with stack.client(folder.name) as memory:
             assert [(each.text, each.session) for each in memory.list()] == [(note["text"], session)]
+    fire(0, "beforeSubmitPrompt", prompt="Look at the queue")
+    stack.settle()
     with started("cursor-vscode") as client:  # with no announcement, either window may be calling
         assert "project cannot be told" in client.call("remember", **notes[0])
 
