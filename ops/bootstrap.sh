@@ -13,6 +13,9 @@ CONSTRAINTS=ops/constraints.txt
 OLDEST_REDIS=7
 TORCH_CPU_INDEX=https://download.pytorch.org/whl/cpu
 TORCH_CPU_INDEX_TIMEOUT_SECONDS=10
+SOCKS_FOLDER=https://files.pythonhosted.org/packages/8d/59/b4572118e098ac8e46e399a1dd0f2d85403ce8bbaad9ec79373ed6badaf9
+SOCKS_WHEEL=PySocks-1.7.1-py3-none-any.whl
+SOCKS_SHA256=2725bd0a9925919b9b51739eea5f9e2bae91e83288108a9ad338b2e3a4435ee5
 
 say() { printf 'afterword: %s\n' "$*" >&2; }
 
@@ -136,6 +139,14 @@ create_venv() {
 
 pip_install() { .venv/bin/python -m pip install -qq --disable-pip-version-check "$@"; }
 
+# pip needs PySocks to use a SOCKS proxy, and so cannot fetch it through one. curl can.
+give_pip_socks() {
+    case ${https_proxy:-${HTTPS_PROXY:-${all_proxy:-${ALL_PROXY:-}}}} in socks*) ;; *) return 0 ;; esac
+    .venv/bin/python -I -c 'import socks' 2>/dev/null && return
+    curl -fsSL -o ".venv/$SOCKS_WHEEL" "$SOCKS_FOLDER/$SOCKS_WHEEL" &&
+        pip_install --no-index --requirement <(echo ".venv/$SOCKS_WHEEL --hash=sha256:$SOCKS_SHA256")
+}
+
 # On Linux, PyPI's torch is a CUDA build of several GB. Asking for +cpu by name can never download it.
 prefer_cpu_torch() {
     local cpu_torch
@@ -149,6 +160,7 @@ prefer_cpu_torch() {
 
 install_afterword() {
     if venv_is_reusable; then echo "$PWD" >"$STAMP"; else create_venv; fi
+    give_pip_socks || say "Could not get PySocks, which pip needs for your SOCKS proxy."
     if [ "$(uname -s)" = Linux ] && ! nvidia-smi -L >/dev/null 2>&1; then prefer_cpu_torch; fi
     say "Installing afterword${extra:+[$extra]} and the packages pinned in $CONSTRAINTS. This can take minutes."
     pip_install --constraint "$CONSTRAINTS" --editable ".${extra:+[$extra]}" ||

@@ -44,10 +44,10 @@ class Machine:
         self.add_manager("apt-get", "redis-tools", "redis-check-rdb")
         self.put("bin/apt-cache", f'[ "$2" != redis-tools ] || echo "  Candidate: {redis_version}"')
 
-    def bootstrap(self):
+    def bootstrap(self, **env):
         """Runs it twice, and returns what the installers were asked."""
         for _ in range(2):
-            subprocess.run([self.folder / "ops/bootstrap.sh"], env={"PATH": str(self.bin)}, check=True)
+            subprocess.run([self.folder / "ops/bootstrap.sh"], env={"PATH": str(self.bin)} | env, check=True)
         return self.log.read_text().splitlines()
 
 
@@ -83,3 +83,11 @@ def test_nothing_is_installed_beside_a_good_server(machine):
     machine.put("bin/redis-server", "echo Redis server v=6.0.16")
     machine.put("bin/valkey-server", "echo Valkey server v=10.0.0")
     assert machine.bootstrap() == []
+
+
+def test_behind_a_socks_proxy_pip_is_given_what_it_needs_for_that(machine):
+    machine.put("bin/redis-server", "echo Redis server v=7.0.15")
+    machine.put("bin/curl", f"echo curl >>{machine.log}")
+    cases = "*socks) exit 1;; *--no-index*) echo wheel;; *--editable*) echo all;;"
+    machine.put(".venv/bin/python", f'case "$*" in {cases} esac >>{machine.log}')
+    assert machine.bootstrap(ALL_PROXY="socks5://proxy.test") == ["curl", "wheel", "all"]
