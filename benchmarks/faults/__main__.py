@@ -36,6 +36,7 @@ def describe(report: Report) -> str:
         f"lost as the design allows, having no transcript: {listed(report.excused)}",
         f"met the same mishaps, and were stored all the same: {listed(report.restored)}",
         f"set aside: {report.set_aside}",
+        f"counted as lost by status: {report.counted_as_lost}",
     ]
     for name, cases in asdict(report.failures).items():
         lines.append(f"{name.replace('_', ' ')}: {len(cases)} {', '.join(cases[:5])}".rstrip())

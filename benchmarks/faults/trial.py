@@ -38,6 +38,7 @@ class Report:
     restored: dict[str, int]
     redis_lifetimes: int
     set_aside: int
+    counted_as_lost: int  # by `status`
     # By fault, the seconds until a new event was searchable, and until `status` was healthy too.
     recoveries: dict[str, list[tuple[float, float]]]
     seconds: dict[str, float]
@@ -72,6 +73,7 @@ def run_trial(faults: list[Fault], pace: Pace, folder: Path, *, seed: int, keep:
             restored=dict(+trial.checker.restored),
             redis_lifetimes=len(trial.ledger.redis_down) + 1,
             set_aside=stack.status().set_aside,
+            counted_as_lost=stack.status().lost_events,
             recoveries=dict(sorted(trial.recoveries.items())),
             seconds={
                 "starting": prepared - began,

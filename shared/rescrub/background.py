@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable
-from functools import partial
 
 from ...config.home import Home
 from ..scrub import Scrubber
@@ -16,6 +15,7 @@ from .progress import Rules
 from .sweeper import Sweeper
 
 SLICE_SECONDS = 10
+_STEPS_PER_REPORT = 1_000  # of SQLite's virtual machine
 
 
 def advance(home: Home, db: Database, scrubber: Scrubber, on_progress: Callable[[], None]) -> None:
@@ -27,9 +27,11 @@ def advance(home: Home, db: Database, scrubber: Scrubber, on_progress: Callable[
             return
         passes.next_batch()
         on_progress()
-    change = partial(
-        rescrub_copy, scrubber=scrubber, rules=rules, known=passes.known.all, on_progress=on_progress
-    )
+
+    def change(backup: Database) -> None:
+        backup.set_progress_handler(on_progress, _STEPS_PER_REPORT)  # it is compacted next, which takes long
+        rescrub_copy(backup, scrubber, rules, passes.known.all)
+
     passes.progress.out_of_reach = list(map(str, rewrite_backups(home, change).out_of_reach))
     for path in home.logs.glob("*.log*"):
         rescrub_log(path, Sweeper(scrubber, passes.known))

@@ -8,7 +8,7 @@ that a rescrub which is cut short does not lose track of their quotations.
 import json
 import sqlite3
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextlib import AbstractContextManager, nullcontext
 
 from .. import identity
@@ -113,18 +113,11 @@ class Passes:
         return nullcontext() if self._db.in_transaction else transaction(self._db)
 
 
-def rescrub_copy(
-    db: Database,
-    scrubber: Scrubber,
-    rules: Rules,
-    known: Iterable[Secret] = (),
-    on_progress: Callable[[], None] = lambda: None,
-) -> None:
+def rescrub_copy(db: Database, scrubber: Scrubber, rules: Rules, known: Iterable[Secret] = ()) -> None:
     """Rescrubs a store that nothing else uses, all at once. The caller holds a transaction."""
     begin(db)
     passes = Passes(db, scrubber, known)
     while not passes.are_over:
         passes.next_batch()
-        on_progress()
     passes.finish()
     rules.save(db)
