@@ -19,6 +19,7 @@ def test_every_door_names_the_remedy_and_no_event_is_lost(own_stack, session, pr
     stack.drain()
     stack.cli("down")
     store = stack.home.database
+    stack.rows("PRAGMA wal_checkpoint(TRUNCATE)")  # or the log would still hold the page
     overwrite_page(store, 1 if tree == "the first page" else root_page(store, tree))
     stack.cli("up", check=False)
     stack.hook(session.prompt("Rename the walrus module"), project)
