@@ -17,6 +17,7 @@ from ...shared.errors import InvalidInput, NotFound
 from ...shared.portable.exporting import Selection, export_lines
 from ...shared.portable.markdown import markdown_lines
 from ...shared.project import named
+from ...shared.rescrub.copies import rescrubbed
 from ...shared.scrub import Scrubber
 from ...shared.search.moments import span_of
 from ...shared.store.database import Database, open_database, transaction
@@ -63,5 +64,9 @@ def snapshot(home: Home) -> Iterator[Database]:
     """The store as it is at one moment. It needs no running stack."""
     require_store(home)
     home.create()
-    with closing(open_database(home.database)) as db, transaction(db, write=False):
-        yield db
+    with (
+        closing(open_database(home.database)) as db,
+        transaction(db, write=False),
+        rescrubbed(db, scrub_patterns(home)) as scrubbed,
+    ):
+        yield scrubbed
