@@ -30,7 +30,7 @@ from .tombstones import (
     session_leader,
 )
 
-__all__ = ["PURGE_KEY", "bury", "close_sessions", "delete_with_derived", "forget", "is_buried", "is_purged"]
+__all__ = ["PURGE_KEY", "bury", "close_sessions", "forget", "is_buried", "is_purged"]
 
 PURGE_KEY = "purge_due"  # in `meta`, until the index worker has erased the bytes
 
@@ -54,13 +54,6 @@ def preview(db: Database, what: Fields) -> Fields:
         done = _forget(db, what)
         db.execute("ROLLBACK TO step")
     return _to_wire(replace(done, dry_run=True))
-
-
-def delete_with_derived(db: Database, ids: list[str], purge: bool, by: str = BY_USER) -> list[str]:
-    """Deletes records with all that must go with them, and gives the ids of both."""
-    cascade = Cascade(db=db, purge=purge, by=by)
-    cascade.run(ids)
-    return cascade.gone
 
 
 def close_sessions(db: Database, sessions: list[int], until: float) -> None:

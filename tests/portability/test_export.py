@@ -10,8 +10,9 @@ from contextlib import closing
 import pytest
 
 from afterword.shared.portable.merging import merge
+from afterword.shared.store.cascade import Cascade
 from afterword.shared.store.database import open_database
-from afterword.shared.store.forgetting import delete_with_derived, is_buried
+from afterword.shared.store.forgetting import is_buried
 from afterword.shared.store.pauses import paused
 from afterword.shared.store.records import delete_record
 from afterword.shared.store.restoring import forget_again
@@ -239,7 +240,7 @@ def test_what_was_pruned_is_not_taken_for_forgotten(tmp_path):
         for each in (db, backup):
             merged(each, pruned, forgotten)
         delete_record(db, "pruned")
-        delete_with_derived(db, ["forgotten"], purge=False)
+        Cascade(db=db, purge=False).run(["forgotten"])
         assert merged(db, pruned) == {"kept": 1} and not is_buried(db, "pruned")
         assert forget_again(db, backup) == ["forgotten"]
 
