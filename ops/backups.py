@@ -14,10 +14,11 @@ from ..producers.stores.sqlite_files import columns_of, is_sqlite, read_only
 from ..shared.errors import AfterwordError, InvalidInput, StoreDamaged
 from ..shared.knowledge.files import GENERAL_FOLDERS, PROJECTS_FOLDER, stamps_on_disk
 from ..shared.portable import bringing_back
+from ..shared.rescrub.copies import rescrubbed
 from ..shared.scrub import Scrubber
 from ..shared.store import migrations
 from ..shared.store.automatic_backups import is_newer
-from ..shared.store.damage import fault_in
+from ..shared.store.damage import fault_in, naming_damage
 from ..shared.store.database import (
     Database,
     check_store,
@@ -134,11 +135,13 @@ def bring_back(
 ) -> BroughtBack:
     """Adds records of the backup to the present store, while the stack runs. `check` the file first."""
     home.create()
+    patterns = scrub_patterns(home)
     with (
         writing(home, home.database) as draft,
-        _copy_of(file, draft) as backup,
+        _copy_of(file, draft) as copy,
+        rescrubbed(copy, patterns) as backup,
         closing(open_database(home.database)) as store,
-        transaction(store),
+        naming_damage(home.database),
     ):
         wanted = bringing_back.forgotten_since(backup, store) if forgotten else []
         wanted += bringing_back.missing_from(backup, store) if missing else []
@@ -147,16 +150,24 @@ def bring_back(
             wanted, purged = (
                 bringing_back.in_project(backup, store, each, project) for each in (wanted, purged)
             )
-        arrived = bringing_back.bring_back(backup, store, wanted, Scrubber(scrub_patterns(home)))
-        memories = store.execute(
-            """SELECT r.id, text FROM records r JOIN projects p ON p.id = project
-            WHERE r.id IN (SELECT value FROM json_each(?)) AND kind = 'memory' AND state = 'current'
-            AND owner IS NULL ORDER BY seq""",
-            (json.dumps(arrived),),
-        ).fetchall()
-        if dry_run:
-            store.rollback()
-    return BroughtBack(arrived, dict(memories), len(purged))
+        # Scrubbing takes longest, so it is done before the workers are kept from writing.
+        entries = bringing_back.entries_of(backup, wanted, scrubber := Scrubber(patterns))
+        with transaction(store):
+            arrived = bringing_back.bring_back(backup, store, entries, scrubber)
+            done = BroughtBack(arrived, _common_memories(store, arrived), len(purged))
+            if dry_run:
+                store.rollback()
+    return done
+
+
+def _common_memories(db: Database, records: list[str]) -> dict[str, str]:
+    rows = db.execute(
+        """SELECT r.id, text FROM records r JOIN projects p ON p.id = project
+        WHERE r.id IN (SELECT value FROM json_each(?)) AND kind = 'memory' AND state = 'current'
+        AND owner IS NULL ORDER BY seq""",
+        (json.dumps(records),),
+    )
+    return dict(rows.fetchall())
 
 
 @contextmanager

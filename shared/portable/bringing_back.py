@@ -1,7 +1,6 @@
 """Bringing records back from a backup into the present store, which keeps all that it has."""
 
 import json
-from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
 
@@ -20,6 +19,7 @@ from .exporting import Selection, export_lines
 from .merging import merge
 
 CAUSE = "it was brought back from a backup"
+Entries = dict[str, list[Any]]  # by the kind of entry
 
 _LISTED = "IN (SELECT value FROM json_each(?))"
 
@@ -62,18 +62,36 @@ def keep_brought_back(replaced: Database, restored: Database, scrubber: Scrubber
     rows = replaced.execute("SELECT key, record FROM identities")
     back = {record for key, record in rows if key == _mark(record)}
     lost_again = [each for each in forgotten_since(replaced, restored) if each in back]
-    bring_back(replaced, restored, lost_again, scrubber)
+    bring_back(replaced, restored, entries_of(replaced, lost_again, scrubber), scrubber)
     held = restored.execute(f"SELECT id, project FROM records WHERE id {_LISTED}", (json.dumps(list(back)),))
     for record, project in held.fetchall():  # for the restore after this one
         memories.claim(restored, _mark(record), project, record)
 
 
-def bring_back(backup: Database, store: Database, records: list[str], scrubber: Scrubber) -> list[str]:
-    """Merges the records as an import would, within the caller's transaction. Returns those that arrived."""
+def entries_of(backup: Database, records: list[str], scrubber: Scrubber) -> Entries:
+    """Exports just these records, by a view that hides the others from the export's queries."""
+    entries: Entries = {"project": [], "session": [], "record": [], "injection": []}
     if not records:
+        return entries
+    backup.execute("CREATE TEMP TABLE wanted AS SELECT value FROM json_each(?)", (json.dumps(records),))
+    backup.execute("CREATE TEMP VIEW records AS SELECT * FROM main.records WHERE id IN wanted")
+    try:
+        for entry in map(json.loads, export_lines(backup, Selection(), scrubber)):
+            if entry.get("entry") in ("project", "session", "record") or entry.get("serves"):
+                entries[entry["entry"]].append(entry)
+        return entries
+    finally:
+        backup.execute("DROP VIEW temp.records")
+        backup.execute("DROP TABLE temp.wanted")
+
+
+def bring_back(backup: Database, store: Database, entries: Entries, scrubber: Scrubber) -> list[str]:
+    """Merges records as an import would, within the caller's transaction. Returns those that arrived."""
+    # A purge may have come while the entries were being read.
+    entries = entries | {"record": [each for each in entries["record"] if not is_purged(store, each["id"])]}
+    if not (records := [each["id"] for each in entries["record"]]):
         return []
     traces = _take_traces(store, records)
-    entries = _entries(backup, records, scrubber)
     projects = _projects_for(store, entries["project"], entries["record"])
     sessions = _reopen(store, entries, projects)
     # Memories that were stored in the meantime may have replaced those that return.
@@ -138,21 +156,6 @@ def _take_traces(store: Database, records: list[str]) -> list[Any]:
     return [tuple(row) for row in store.execute(query, (json.dumps(records),)).fetchall()]
 
 
-def _entries(backup: Database, records: list[str], scrubber: Scrubber) -> dict[str, list[Any]]:
-    """Exports just these records, by a view that hides the others from the export's queries."""
-    backup.execute("CREATE TEMP TABLE wanted AS SELECT value FROM json_each(?)", (json.dumps(records),))
-    backup.execute("CREATE TEMP VIEW records AS SELECT * FROM main.records WHERE id IN wanted")
-    entries: dict[str, list[Any]] = defaultdict(list)
-    try:
-        for entry in map(json.loads, export_lines(backup, Selection(), scrubber)):
-            if entry.get("entry") in ("project", "session", "record") or entry.get("serves"):
-                entries[entry["entry"]].append(entry)
-        return entries
-    finally:
-        backup.execute("DROP VIEW temp.records")
-        backup.execute("DROP TABLE temp.wanted")
-
-
 def _projects_for(store: Database, projects: list[Any], records: list[Any]) -> dict[str, int]:
     """Says which project here each name stands for, and adds those that the store never had."""
     needed = {record["project"] for record in records}
@@ -161,7 +164,7 @@ def _projects_for(store: Database, projects: list[Any], records: list[Any]) -> d
     return known | {name: project["id"] for name, project in added.items()}
 
 
-def _reopen(store: Database, entries: dict[str, list[Any]], projects: dict[str, int]) -> list[Any]:
+def _reopen(store: Database, entries: Entries, projects: dict[str, int]) -> list[Any]:
     """Opens the sessions that the records come from, as far as the backup had them open, and returns them."""
     needed = {
         json.dumps(_name_of(record["session"]))

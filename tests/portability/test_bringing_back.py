@@ -1,6 +1,7 @@
 """Taking back a forget, from a backup."""
 
 import json
+import secrets
 from pathlib import Path
 
 import pytest
@@ -158,3 +159,12 @@ def test_a_project_that_was_renamed_since_the_backup_is_still_known(worked):
     worked.bring_back(backup, project="store")
     assert worked.texts() == before
     assert rows(worked.home.database, "SELECT count(DISTINCT project) FROM records") == [(2,)]
+
+
+def test_what_returns_from_an_older_backup_passes_todays_scrubber(worked):
+    token = f"ghp_{secrets.token_hex(18)}"
+    worked.remember(f"Deploy with {token}")  # the store itself does not scrub
+    backup = worked.back_up()
+    worked.forget(project="shop")
+    assert any(text.startswith("Deploy with") for text in worked.bring_back(backup).memories.values())
+    assert worked.files_holding(token) == []
