@@ -77,7 +77,7 @@ def _copy_whole(file: Path, draft: Path) -> bool:
         with suppress(FileNotFoundError):
             shutil.copy(f"{file}{suffix}", f"{draft}{suffix}")
     shutil.copyfile(file, draft)
-    with suppress(StoreDamaged), naming_damage(None), closing(connect(draft)) as db:
+    with suppress(StoreDamaged), naming_damage(draft), closing(connect(draft)) as db:
         if migrations.version_of(db) and not fault_in(db):
             return True
     remove_side_files(draft)

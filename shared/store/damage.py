@@ -22,17 +22,15 @@ def is_damage(error: BaseException) -> bool:
     return code in _DAMAGE_CODES or str(error).startswith("Could not decode to UTF-8")
 
 
-def damaged(store: Path | None, reason: str) -> StoreDamaged:
+def damaged(store: Path, reason: str) -> StoreDamaged:
     """Makes the error to raise, and leaves a note of it for `known_damage`."""
-    error = StoreDamaged(f"The store{f' {store}' if store else ''} is damaged ({reason}). {_REMEDY}")
-    if store:
-        with suppress(OSError):
-            _note_of(store).touch(0o600)
-    return error
+    with suppress(OSError):
+        _note_of(store).touch(0o600)
+    return StoreDamaged(f"The store {store} is damaged ({reason}). {_REMEDY}")
 
 
 @contextmanager
-def naming_damage(store: Path | None) -> Iterator[None]:
+def naming_damage(store: Path) -> Iterator[None]:
     """Turns SQLite's reports of damage into `StoreDamaged`."""
     try:
         yield

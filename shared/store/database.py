@@ -5,7 +5,7 @@ import shutil
 import sqlite3
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, nullcontext, suppress
 from functools import cache
 from pathlib import Path
 
@@ -112,9 +112,14 @@ def file_of(db: Database) -> Path | None:
     return db.file if isinstance(db, _FileConnection) else None
 
 
+def _naming_damage_of(db: Database) -> AbstractContextManager[None]:
+    """Damage in a copy in memory is left to whoever opened the store that it came from."""
+    return naming_damage(file) if (file := file_of(db)) else nullcontext()
+
+
 @contextmanager
 def transaction(db: Database, *, write: bool = True) -> Iterator[None]:
-    with naming_damage(file_of(db)):
+    with _naming_damage_of(db):
         db.execute("BEGIN IMMEDIATE" if write else "BEGIN")
         with db:
             migrations.refuse_newer(db)  # it may have been upgraded since this process opened it
@@ -124,7 +129,7 @@ def transaction(db: Database, *, write: bool = True) -> Iterator[None]:
 @contextmanager
 def savepoint(db: Database) -> Iterator[None]:
     """A step within a transaction that can fail alone."""
-    with naming_damage(file_of(db)):
+    with _naming_damage_of(db):
         db.execute("SAVEPOINT step")
         try:
             yield
