@@ -4,12 +4,13 @@ import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 
-from ..portable.entries import Entry, RecordEntry, SessionEntry
+from ..portable.entries import Entry, RecordEntry, SessionEntry, SessionName
 from ..scrub import Scrubber
 from ..store.database import Database, transaction
 from .known import KnownSecrets
 from .passes import rescrub_copy
 from .progress import Rules, needs_rescrub
+from .reach import session_place
 from .sweeper import Sweeper
 
 
@@ -42,8 +43,10 @@ def rescrubbed_entries(
         if isinstance(entry, RecordEntry):
             yield _swept_record(entry, by_rules if entry.id in changing else by_known)
         elif isinstance(entry, SessionEntry):
+            session = SessionName(project=entry.project, agent=entry.agent, name=entry.name)
             habits = [
-                each.model_copy(update=by_known.habit(each.value, each.detail)) for each in entry.habits
+                each.model_copy(update=by_known.habit(each.value, each.detail, session))
+                for each in entry.habits
             ]
             yield entry.model_copy(update={"habits": habits})
         else:
@@ -52,7 +55,7 @@ def rescrubbed_entries(
 
 def _swept_record(entry: RecordEntry, sweeper: Sweeper) -> RecordEntry:
     sources = [each.source for each in entry.sources]
-    changes, own = sweeper.record(vars(entry), sources), [entry.id, *sources]
+    changes, own = sweeper.record(vars(entry), sources), [entry.id, *sources, session_place(entry.session)]
     changes["versions"] = [
         each.model_copy(update={"text": sweeper.text(each.text, own, was_said=True)})
         for each in entry.versions

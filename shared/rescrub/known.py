@@ -2,41 +2,24 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from ..scrub import MARKER
-from ..scrub.randomness import is_random
-from ..scrub.recurrences import is_distinctive
-from ..scrub.secret_files import KIND as SECRET_FILE
 from ..scrub.spans import Span, mask_markers, redact
-from .findings import Finding
+from ..scrub.words import reads_as_words
 
 _WORD = re.compile(r"[^\W_]{4,}")
 _EDGE = 4  # the letters at each end of a word by which it is looked up
 _SHORTEST, _LONGEST = 4, 4_000  # characters of a value that is looked for at all
-_SHORTEST_RANDOM = 12
 _SHORTEST_PART = 6  # characters of a value that was cut short
-_HEX = re.compile(r"[0-9a-fA-F]+")
-_COMMIT_ID_CHARS = 40
 
 
 class Secret(NamedTuple):
     value: str
     kind: str
-    # A word such as "postgres" goes only from what was derived from this record. None stands for everywhere.
+    # The record whose derivations it goes from, or the session that it goes from. None stands for everywhere.
     within: str | None
-
-
-def secrets_of(findings: list[Finding], source: str, *, from_tool: bool) -> Iterator[Secret]:
-    """Decides how far each value that was found in one text is followed."""
-    for value, kind in findings:
-        # A hash that a person pasted, or that a script printed, must stay where a command explains it.
-        may_be_hash = _HEX.fullmatch(value) and (len(value) == _COMMIT_ID_CHARS or not from_tool)
-        # A file of secrets also holds the names of users, models and databases.
-        may_be_setting = kind == SECRET_FILE and len(findings) > 1 and not is_random(value, _SHORTEST_RANDOM)
-        is_local = may_be_hash or may_be_setting or not is_distinctive(value)
-        yield Secret(value, kind, source if is_local else None)
 
 
 class KnownSecrets:
@@ -68,7 +51,7 @@ class KnownSecrets:
 
     def has_part(self, word: str, sources: Collection[str] = ()) -> bool:
         """Tells whether a word is a known secret, or one of the words that a secret falls into."""
-        if len(word) >= _SHORTEST_PART:
+        if len(word) >= _SHORTEST_PART and not reads_as_words(word):
             return any(word in each.value or each.value in word for each in self._candidates(word, sources))
         return self.remove_from(word, sources) != word
 
@@ -93,13 +76,14 @@ def _edges(text: str) -> set[str]:
 def _places_of(secret: Secret, text: str) -> Iterable[Span]:
     # Titles and episodes put a text on one line, and signatures put it in lower case.
     whole = r"\s+".join(map(re.escape, secret.value.split()))
+    is_word = secret.value.isalpha() or len(secret.value) <= _SHORTEST_PART  # or a part of a longer one
     if secret.value.split()[0].lower() in text.lower():
-        for found in re.finditer(
-            rf"(?<!\w){whole}(?!\w)" if secret.within is not None else whole, text, re.IGNORECASE
-        ):
+        for found in re.finditer(rf"(?<!\w){whole}(?!\w)" if is_word else whole, text, re.IGNORECASE):
             yield Span(*found.span(), secret.kind)
     on_one_line = " ".join(secret.value.split())
     for cut in re.finditer("…", text):
         start = text.rfind(on_one_line[:_SHORTEST_PART], max(0, cut.start() - len(on_one_line)), cut.start())
-        if start >= 0 and on_one_line.startswith(text[start : cut.start()]):
+        part = text[start : cut.start()]
+        is_telling = 2 * len(part) > len(on_one_line) or not reads_as_words(part)
+        if start >= 0 and on_one_line.startswith(part) and is_telling:
             yield Span(start, cut.start(), secret.kind)

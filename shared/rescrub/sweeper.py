@@ -5,12 +5,15 @@ from collections.abc import Collection, Iterable
 from typing import Any
 
 from ..compress import title_of
+from ..events import ObservationType
 from ..scrub import Scrubber
 from ..scrub.names import classify
 from ..scrub.passwords import looks_like_password
+from ..scrub.words import reads_as_words
 from .context import Record, scrubbed_as_output, scrubbed_text
 from .findings import findings_in
-from .known import KnownSecrets, Secret, secrets_of
+from .known import KnownSecrets, Secret
+from .reach import Source, reach_of, session_place
 
 
 class Sweeper:
@@ -23,14 +26,17 @@ class Sweeper:
     def record(self, record: Record, sources: Collection[str]) -> dict[str, Any]:
         """Returns the columns that change. `sources` are the ids of the records that it was derived from."""
         record_id, before = record["id"], record["text"]
-        text, command = before, record["command"]
+        text, command, session = before, record["command"], session_place(record["session"] or record_id)
         if self.scrubber:
             text, command = scrubbed_text(record, self.scrubber)
-            self.note(before, text, record_id, from_tool=bool(record["tool"]))
-        ruled, text = text, self.known.remove_from(text, sources)
+            is_first_hand = record["type"] != ObservationType.REPLY
+            self.note(
+                before, text, Source(record_id, session if is_first_hand else None, bool(record["tool"]))
+            )
+        ruled, text = text, self.known.remove_from(text, [*sources, session])
         if text != ruled:  # this record may be quoted in turn
             self._learn(secret._replace(within=record_id) for secret in self.known.within(sources))
-        own = [record_id, *sources]
+        own = [record_id, *sources, session]
 
         def part(value: str) -> str:
             """What repeats a part of the text follows the text, which had the context."""
@@ -41,7 +47,7 @@ class Sweeper:
         title = record["title"]
         after = {
             "text": text,
-            "command": command and self.known.remove_from(command, sources),
+            "command": command and self.known.remove_from(command, [*sources, session]),
             "title": title
             and (title_of(text) if text != before and title == title_of(before) else part(title)),
             "speaker": record["speaker"] and self.text(record["speaker"], own),
@@ -54,9 +60,10 @@ class Sweeper:
             after |= {"action": None, "result": None}
         return {column: value for column, value in after.items() if value != record[column]}
 
-    def habit(self, value: str, detail: dict[str, Any]) -> dict[str, Any]:
+    def habit(self, value: str, detail: dict[str, Any], session: object) -> dict[str, Any]:
         """Returns a habit's `value` and `detail`, which quote a session's commands."""
         sources = [each for each in detail.get("sources", []) if isinstance(each, str)]
+        sources.append(session_place(session))
         scrubbed = {name: self.value(detail[name], sources) for name in detail.keys() - {"sources"}}
         return {"value": self.text(value, sources), "detail": detail | scrubbed}
 
@@ -64,7 +71,7 @@ class Sweeper:
         """Scrubs a text that belongs to the first of `sources`."""
         if self.scrubber:
             before, text = text, self.scrubber.message(text) if was_said else self.scrubber.text(text)
-            self.note(before, text, next(iter(sources), ""))
+            self.note(before, text, Source(next(iter(sources), "")))
         return self.known.remove_from(text, sources)
 
     def value(self, value: Any, sources: Collection[str]) -> Any:
@@ -72,7 +79,7 @@ class Sweeper:
         if self.scrubber and value:
             before, value = value, self.scrubber.value(value)
             for old, new in zip(_strings(before), _strings(value), strict=False):
-                self.note(old, new, next(iter(sources), ""))
+                self.note(old, new, Source(next(iter(sources), "")))
         return self.without_known(value, sources)
 
     def without_known(self, value: Any, sources: Collection[str]) -> Any:
@@ -85,9 +92,10 @@ class Sweeper:
             return [self.without_known(each, sources) for each in value]
         return self.known.remove_from(value, sources) if isinstance(value, str) else value
 
-    def note(self, before: str, after: str, source: str, *, from_tool: bool = False) -> None:
+    def note(self, before: str, after: str, source: Source) -> None:
         """Learns the secrets by which two texts differ."""
-        self._learn(secrets_of(findings_in(before, after), source, from_tool=from_tool))
+        found = findings_in(before, after)
+        self._learn(Secret(*each, reach_of(*each, source, is_alone=len(found) == 1)) for each in found)
 
     def _learn(self, secrets: Iterable[Secret]) -> None:
         for secret in secrets:
@@ -104,7 +112,7 @@ class Sweeper:
         words = [word for word in record["left_out"].split(" ") if not self.known.has_part(word, sources)]
         if self.scrubber:
             lines = "\n".join(words)
-            self.note(lines, self.scrubber.text(lines), record["id"])
+            self.note(lines, self.scrubber.text(lines), Source(record["id"]))
             kept = set(scrubbed_as_output(record, lines, self.scrubber).split("\n"))
             is_near_secret = had_secret or any(map(_names_password, words))
             words = [
@@ -119,7 +127,7 @@ def _names_password(word: str) -> bool:
 
 
 def _may_be_password(word: str) -> bool:
-    return looks_like_password(word, 8)
+    return "_" not in word and looks_like_password(word, 8) and not reads_as_words(word)
 
 
 def _strings(value: Any) -> list[str]:

@@ -16,6 +16,7 @@ from ..keys import Stage
 from ..records import Kind
 from ..scrub import Scrubber
 from ..store.database import Database
+from .reach import Source, session_place
 from .sweeper import Sweeper
 
 _JSON_COLUMNS = ("files", "metadata", "triggers")
@@ -40,7 +41,7 @@ def record_edits(db: Database, row: sqlite3.Row, sweeper: Sweeper) -> Iterator[E
         } | ({"chars": len(changes["text"])} if "text" in changes else {})
         assignments = ", ".join(f"{column} = ?" for column in columns)
         yield Edit(f"UPDATE records SET {assignments} WHERE id = ?", (*columns.values(), record_id), counts)
-    own = [record_id, *sources]
+    own = [record_id, *sources, session_place(row["session"])]
     for before in _values(db, "text", "versions", record_id):
         if (after := sweeper.text(before, own, was_said=True)) != before:
             yield Edit(
@@ -60,7 +61,7 @@ def record_edits(db: Database, row: sqlite3.Row, sweeper: Sweeper) -> Iterator[E
 
 def habit_edits(db: Database, row: sqlite3.Row, sweeper: Sweeper) -> Iterator[Edit]:
     detail = json.loads(row["detail"])
-    swept = sweeper.habit(row["value"], detail)
+    swept = sweeper.habit(row["value"], detail, row["session"])
     value, after = swept["value"], swept["detail"]
     if (value, after) == (row["value"], detail):
         return
@@ -84,7 +85,7 @@ def set_aside_edits(db: Database, row: sqlite3.Row, sweeper: Sweeper) -> Iterato
     payload, reason = row["payload"], sweeper.text(row["reason"], ())
     if sweeper.scrubber:
         payload = _scrubbed_payload(row, sweeper.scrubber)
-        sweeper.note(row["payload"], payload, "")
+        sweeper.note(row["payload"], payload, Source())
     if ((payload := sweeper.known.remove_from(payload)), reason) != (row["payload"], row["reason"]):
         yield Edit(
             "UPDATE set_aside SET payload = ?, reason = ? WHERE key = ?", (payload, reason, row["key"])

@@ -135,6 +135,27 @@ def test_a_plain_word_goes_only_from_what_was_derived_from_its_source(old):
     ]
 
 
+@pytest.mark.parametrize(
+    ("value", "leaves_its_session", "leaves_others"),
+    [
+        (made_up(24), True, True),
+        ("Wint3r" + "fell!9", True, True),
+        ("blue-ferry-" + "2031", True, False),
+        ("2>/dev/null", False, False),
+    ],
+    ids=["random", "one piece", "like a name", "like code"],
+)
+def test_a_value_is_followed_only_as_far_as_it_can_mean_nothing_else(
+    old, value, leaves_its_session, leaves_others
+):
+    old.bash("printenv DB_PASSWORD", value)
+    quoting = [old.bash(f"./run.sh --id {value}")]
+    old.session.id = "another"
+    quoting.append(old.bash(f"./run.sh --id {value}"))
+    old.rescrub()
+    assert [value not in old.record(each).text for each in quoting] == [leaves_its_session, leaves_others]
+
+
 def test_a_secret_in_the_part_of_a_file_that_was_left_out_goes(old):
     secret, filler = made_up(12), "// a line about nothing much\n" * 100
     old.read("wp-config.php", f"{filler}define( 'DB_PASSWORD', '{secret}' );\nwombat();\n{filler}")
