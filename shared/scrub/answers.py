@@ -5,7 +5,7 @@ from re import Match
 
 from .demands import Demand, demand_of_command
 from .fields import describes, holds_value
-from .passwords import could_be_password, is_common_word, is_passphrase, looks_like_password
+from .passwords import could_be_password, is_common_word, is_passphrase, looks_like_password, looks_made_up
 from .randomness import UUID, is_random
 from .spans import MASK, Span, Text, regex
 from .tables import cells_of, is_rule, layout_of, line_end, table_at
@@ -116,7 +116,7 @@ class _Output:
     def _named(self, name: str, value: Value) -> Iterator[Value]:
         if self._is_secret(name, value.text):
             yield value
-        elif " " in value.text and not describes(name):
+        elif name.count(" ") > 2 or (" " in value.text and not describes(name)):
             yield from self._among_words(value)
 
     def _among_words(self, phrase: Value) -> Iterator[Value]:
@@ -150,7 +150,7 @@ class _Output:
     def _is_secret_alone(self, word: str) -> bool:
         if self._demand is Demand.LISTING:
             return looks_like_password(word) and is_random(word) and not regex(UUID).fullmatch(word)
-        if looks_like_password(word):
+        if looks_like_password(word) or (self._line_count <= _SHORT_OUTPUT and looks_made_up(word)):
             return True
         if self._demand < Demand.VALUE or self._line_count > _SHORT_OUTPUT or regex(_COMPLAINT).match(word):
             return False

@@ -6,7 +6,15 @@ from .literals import bare_secret, is_secret_string
 from .names import Mention, mentions
 from .prose import stated_in_prose
 from .spans import LINE_PREFIX, Span, Text, line_before, regex
-from .structures import find_columns, in_block, in_next_cell, paired
+from .structures import (
+    before_name,
+    find_columns,
+    in_block,
+    in_element,
+    in_inserted_row,
+    in_next_cell,
+    in_pair,
+)
 from .values import Value, full_end, read_value, trim
 from .words import looks_generated, word_set
 
@@ -17,7 +25,7 @@ _SEPARATOR = (
     r"(?:\*\*(?= ))?[ \t]{0,80})"
 )
 _PAIRED_VALUE = (
-    rf"""["']?(?:,?[ \t]*\r?\n{LINE_PREFIX}[ \t]*|,[ \t]*|[ \t]+)"""
+    rf"""["']?(?:, ?"\w{{1,30}}+": ?(?:\w++|"[^"\n]{{0,40}}+")){{0,3}}?(?:,?[ \t]*\r?\n{LINE_PREFIX}[ \t]*|,[ \t]*|[ \t]+)"""
     r"""["']?(?:Parameter)?[vV]alue["']?[ \t]?[:=][ \t]*"""
 )
 # In a connection string, braces or the next field delimit the value.
@@ -202,7 +210,10 @@ _SYNTAXES = (
     _element,
     _argument,
     stated_in_prose,
-    paired,
+    in_element,
+    in_pair,
+    before_name,
+    in_inserted_row,
     in_next_cell,
     in_block,
 )

@@ -6,6 +6,7 @@ from ..events import ObservationType, ToolCall
 from .answers import find_answers
 from .demands import Demand, demand_of_command, demand_of_tool, explains_hex, explains_ids
 from .encodings import clean
+from .logins import find_pairs_in_message
 from .secret_files import (
     find_contents,
     find_mixed_contents,
@@ -15,7 +16,7 @@ from .secret_files import (
 )
 from .shell import Exposure, exposure, find_written_contents
 from .spans import Rule, Span, Text, regex
-from .speech import find_handed_over
+from .speech import find_handed_over, find_near_password
 from .storing import find_given, find_given_to_tool
 from .unexplained import find_lone_string, find_unexplained
 
@@ -36,11 +37,12 @@ def rules_for(call: ToolCall) -> dict[str, list[Rule]]:
     if call.type is ObservationType.COMMAND:
         request, demand = subject, demand_of_command(subject)
         rules["subject"] += [find_written_contents, find_given]
-        rules["output"] += _FILE_RULES[exposure(subject)]
+        rules["output"] += [*_FILE_RULES[exposure(subject)], find_near_password]
     elif call.type is ObservationType.OTHER:
         request = " ".join([call.name, subject, *paths])
         demand = demand_of_tool(call.name, clean(call.arguments))
-        rules["arguments"] += [partial(find_given_to_tool, tool=call.name)]
+        rules["arguments"].append(partial(find_given_to_tool, tool=call.name))
+        rules["output"].append(find_near_password)
     else:
         request = " ".join(path.rpartition("/")[2] for path in paths)
         demand = Demand.LISTING if any(map(may_hold_secrets, paths)) else Demand.NONE
@@ -53,8 +55,8 @@ def rules_for(call: ToolCall) -> dict[str, list[Rule]]:
         for field in ("before", "after", "output"):
             rules[field].append(partial(find_answers, demand=demand, request=request))
     if call.type is ObservationType.SUBAGENT or call.common == "AskUserQuestion":
-        rules["arguments"].append(find_handed_over)
-        rules["output"].append(find_handed_over)
+        for field in ("arguments", "output"):
+            rules[field] += [find_handed_over, find_pairs_in_message]
 
     for field in ("subject", "purpose", "arguments"):
         rules[field].append(find_unexplained)

@@ -41,21 +41,25 @@ _LEADS = (
     ("password '", rf"(?i)(?:{_SQL_USER}{_ARGUMENTS}|with(?: login| encrypted)?) password (?=')"),
     ("securestring", r"""(?i)ConvertTo-SecureString +(?:-String +)?(?=["'])"""),
     ("wpa_passphrase", r"""wpa_passphrase (?:"[^"\n]{1,40}"|\S{1,40}) """),
+    ("openssl", rf"openssl (?:enc|aes)\b{_ARGUMENTS}\s-[kK] "),
+    ("mysqladmin", rf"mysqladmin\b{_ARGUMENTS}\spassword "),
+    ("secret ", r"(?:enable|username \S{1,40}(?: privilege \d+)?) secret (?:\d )?(?=\S+\r?$)"),
+    ("snmp-server", r"snmp-server community "),
     ("basicauth(", r"""[bB]asicAuth\(["'][^"'\n]{0,80}["'], ?(?=["'])"""),
     ("auth=(", r"""auth=\(["'][^"'\n]{0,80}["'], ?(?=["'])"""),
 )
 _CUED_LEADS = [(max(re.findall("[a-z]+", literal), key=len), literal, lead) for literal, lead in _LEADS]
 cues(" ".join(cue for cue, _, _ in _CUED_LEADS))
-_LOGIN_CUES = cues("login signin auth cred connect bind pass")
+_LOGIN_CUES = cues("login signin auth cred connect bind pass admin root postgres")
 _FLAG_OR_REDIRECTION = r"[<>|]|--|-[A-Za-z][a-z-]*$"
 # A password piped to a program that reads it from standard input.
 _PIPED = (
     r"""echo (?:-n )?["']?(?:[\w.-]{1,40}:)?([^\s"'|]{1,400})["']? ?\| ?"""
-    r"(?:sudo -S|(?:sudo )?chpasswd|[^\n|]{0,120}--(?:password-stdin|with-token))"
+    r"(?:sudo -S|(?:sudo )?(?:chpasswd|passwd)|[^\n|]{0,120}--(?:password-stdin|with-token))"
 )
 # The last of two strings in a call such as `smtp.login("ann", "X")`.
 _LOGIN_CALL = r""", (["'])(?<=["'], .)([^\s"']{6,100}+)\1(?=\s?\)|, ["'])"""
-_LOGIN_FUNCTION = r"""(?i)(?:log_?in|sign_?in|auth|credential|connect|bind|password)\w{0,30}\((?:[^()]*, )?["'][\w.@=,\\-]+["']$"""
+_LOGIN_FUNCTION = r"""(?i)(?:log_?in|sign_?in|auth|credential|connect|bind|password)\w{0,30}\((?:[^()]*, )?["'][\w.@=,\\-]+["']$|["'](?:admin|root|postgres|sa)["']$"""
 
 
 def find_command_passwords(text: Text) -> Iterator[Span]:

@@ -105,7 +105,7 @@ def demand_of_tool(name: str, arguments: str) -> Demand:
     demands = [named]
     for argument in regex(r'^([\w.-]{1,60}): "?([^\n]{1,600}?)"?$').finditer(arguments[:4000]):
         field, value = argument.groups()
-        if field.lower() in ("cmd", "command", "script", "args"):
+        if field.lower().endswith(("cmd", "command", "script", "args", "code")):
             demands.append(demand_of_command(regex(r'\\(?=")|", "|^\["|"\]$').sub(" ", value)))
         elif regex(r"(?i)select ").match(value):
             demands.append(min(_demand_of_words(["select", value]), Demand.LIKELY))
@@ -136,13 +136,13 @@ def explains_hex(request: str) -> bool:
 
 def _prints(pipeline: Pipeline) -> bool:
     words = _from_program([word.text for word in pipeline.words])
-    return bool(words) and words[0] not in SILENT
+    return bool(words) and words[0] not in SILENT and words[0] not in ("for", "unset")
 
 
 def _from_program(words: list[str]) -> list[str]:
     """Drops the variables and the wrappers that come before the program."""
-    for position, word in enumerate(words):
-        if word not in _WRAPPERS and not regex(r"\w+=|-|\d+[sm]?$").match(word):
+    for position, (previous, word) in enumerate(zip(["", *words], words, strict=False)):
+        if word not in _WRAPPERS and previous != "-u" and not regex(r"\w+=|-|\d+[sm]?$").match(word):
             return words[position:]
     return []
 
@@ -182,8 +182,10 @@ def _demand_of_stage(program: str, words: list[str], nesting: int) -> Demand:
         return _demand_of_echo(" ".join(words[1:]), nesting)
     if program in _NOT_ASKING or regex(_CONSUMING).fullmatch(program) or "--help" in words:
         return Demand.NONE
+    if any(word.endswith(("/dev/random", "/dev/urandom", "key=clear")) for word in words):
+        return Demand.VALUE
     if program in PRINTERS:
-        return Demand.VALUE if any(regex(r"/dev/u?random").search(word) for word in words) else Demand.NONE
+        return Demand.NONE
     if program in FILTERS:
         selector = next((word for word in words[1:] if not word.startswith("-")), "")[:_LONGEST_WORD]
         return min(_demand_of_words(["get", selector]), Demand.VALUE if program[1:] == "q" else Demand.LIKELY)

@@ -5,7 +5,7 @@ from .words import split_words, word_set
 
 _DESCRIPTIONS = PROPERTIES | word_set(
     "accessor account action age algorithm alias annotations application author by category class comment "
-    "commit crc created creator database date db description duration email engine environment error expiration "
+    "commit crc created creator date description duration email engine environment error expiration "
     "expires expiry folder group hostname image issuer kind labels location login message method mode "
     "modified mount namespace org organization owner permissions policies policy port project provider "
     "purpose reason reference region request revision role schema scope scopes server service stage stages state "
@@ -19,7 +19,7 @@ _VALUE_WORDS = word_set(
 
 def describes(name: str) -> bool:
     words = [word for word in split_words(name[-80:]) if len(word) > 1 and not word.isdigit()]
-    return bool(words) and words[-1] in _DESCRIPTIONS and words != ["db"] and not _is_certain(name)
+    return bool(words) and words[-1] in _DESCRIPTIONS and not _is_certain(name)
 
 
 def holds_value(name: str) -> bool:

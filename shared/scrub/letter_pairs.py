@@ -1,6 +1,6 @@
 """What each symbol costs after another in words and identifiers: one row for each of `SYMBOLS`.
 
-`python -m benchmarks.fit_letter_pairs` writes this file.
+`python -m benchmarks.fit_scrubber` writes this file.
 """
 
 COSTS = (

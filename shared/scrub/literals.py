@@ -1,26 +1,23 @@
 """Decides whether what is assigned to a secret-looking name is a secret, or code, a type or prose."""
 
 from .names import Mention
+from .passwords import looks_chosen
 from .spans import LINE_PREFIX, line_before, regex
 from .values import Value, is_literal, trim
-from .words import is_identifier, is_scrambled, looks_generated, reads_as_words, split_words, word_set
+from .vocabulary import is_unusual
+from .words import (
+    PROSE_WORDS,
+    STATE_WORDS,
+    TYPE_WORDS,
+    is_identifier,
+    is_scrambled,
+    looks_generated,
+    reads_as_words,
+    split_words,
+)
 
 _IDENTIFIER = r"[&*!@:]?[A-Za-z_$][\w$]*+(?:(?:\??\.|->|::)[A-Za-z_$][\w$]*+)*+"
 _EXPRESSION = _IDENTIFIER + r"[(\[{<]|[(\[{]|/\^|/[\[(\\]|<-"
-TYPE_WORDS = word_set(
-    "any array bool boolean buffer byte bytes callable char class config credential credentials dict error "
-    "field float func function int integer key kind list long map number object option optional provider "
-    "self slice str string text this token type uint unknown usize value varchar void"
-)
-STATE_WORDS = word_set(
-    "absent always await blank default disabled empty enabled expired fail failed found hidden include "
-    "incorrect inherit invalid lambda missing n/a never new no off ok omit on optional passed present read "
-    "required same same-origin set tbd todo typeof unchanged unset valid write yes"
-)
-PROSE_WORDS = word_set(
-    "a an and are as be by can for from if in is it must no not of on or should that the to use used was "
-    "when will with"
-)
 
 
 def is_secret_string(mention: Mention, value: str) -> bool:
@@ -45,6 +42,8 @@ def _fits_uncertain_name(mention: Mention, value: str) -> bool:
         return False  # a UUID, or a path to a hash, that something is filed under
     if len(value) >= 24 and value.isalnum() and value.isascii():
         return not is_identifier(value)
+    if mention.name.isupper() and mention.name.endswith("_KEY") and looks_chosen(value):
+        return True
     return looks_generated(value, 12 if mention.name.isupper() else 20)
 
 
@@ -167,6 +166,8 @@ def _word_is_data(
         return mention.kind == "password"  # a label in Markdown, or the second half of a login
     if not starts_line or (rest and not rest.startswith((" #", "  #"))) or _closes_block(text, value.end):
         return False
+    if mention.name.isupper() and is_unusual(value.text):
+        return True
     if separator.strip() == ":":
         return mention.kind == "password" or mention.name.isupper() or not value.text[0].isupper()
     # Programs indent their assignments and name variables in snake or camel case; INI files do not.

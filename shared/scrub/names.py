@@ -78,7 +78,7 @@ def classify(name: str) -> SecretName | None:
     words = [word for word in split_words(name) if not word.isdigit()]
     while len(words) > 1 and words[-1] in _VARIANTS:
         words.pop()
-    if not words or words[-1] in PROPERTIES:
+    if not words or words[-1] in PROPERTIES or name.lower() == "1password":
         return None
     last, previous = words[-1], words[-2] if len(words) > 1 else ""
     if last in ("token", "tokens", "key", "keys") and previous in _HARMLESS_QUALIFIERS:

@@ -1,10 +1,10 @@
 """Tells a word that could be somebody's password from the other odd words of a programmer's day."""
 
-from .literals import PROSE_WORDS, STATE_WORDS, TYPE_WORDS
 from .randomness import is_random
 from .spans import MASK, regex
 from .values import is_literal
-from .words import is_scrambled, word_set
+from .vocabulary import is_unusual
+from .words import PROSE_WORDS, STATE_WORDS, TYPE_WORDS, is_scrambled, word_set
 
 _MIXED = r"[^\W\d].*\d|\d.*[^\W\d]{3}|\w[!@#$%^&*~]++\w"
 _TECHNICAL = "|".join(
@@ -15,7 +15,7 @@ _TECHNICAL = "|".join(
         r"[\w@+.-]*[\w*]\.[a-z]{1,6}(?:[:#-]L?\d+)*(?:/.*)?|\w*:?//.*|[a-z]{3,}@[a-z]{3,}|(?:arn|urn):.*",  # file, host, e-mail, URL
         r"[\w.~@:-]*(?:[/\\][\w.@:#*{}\[\]-]*){2,}|(?-i:[a-z][a-z.-]*\d?/[a-z][\w.:-]*)",  # path
         r"(?:[a-z]+[-_]?)?(?:sha|md|base|utf|argon|pbkdf|aes|rsa|u?int|float|[hrep]s|oauth|ipv|tls|ssl|http|x|"
-        r"ed|pkcs|rfc|iso|cve|ec|arm|amd|win|python|gpt|fido|secp|chacha|blake)-?v?\d+[a-z]{0,2}(?:[-_/.][\w.-]+)?",
+        r"ed|latin|cp|pkcs|rfc|iso|cve|ec|arm|amd|win|python|gpt|fido|secp|chacha|blake)-?v?\d+[a-z]{0,2}(?:[-_/.][\w.-]+)?",
         r"(?:[a-z]+[-_]?)?(?:k8s|i18n|a11y|e2e|s3|2fa|auth0|log4j|neo4j|sqlite3|boto3|psycopg2)(?:[-_.][\w.-]+)?",
         r"[\d_,.]+|[0-9a-f]{7,}\.\.+[0-9a-f]{7,}|.*<[a-z_-]+>.*|.*\{\{.*|.*\}\}.*|(?-i:[A-Z]{2,}\d*(?:_[A-Z]+\d*|_\*)+)",
         r"(?:cve|ghsa)-[\w-]+|[a-z-]+\(.*|[a-z]+\.[a-z.]+\(.*|1password|[a-z]+[-_]?v\d+|(?:[a-z]+-){1,2}(?:east|west|north|south|central)[a-z]*-?\d[a-z]?",
@@ -23,6 +23,7 @@ _TECHNICAL = "|".join(
         r"[\w.$:]+(?:[(\[<].*[)\]>(\[]|[(\[].{0,3}|\([\w\"']*)|[\w.-]+=[\w\"'.,/-]+|[a-z_]\w*(?:(?:\.|::|->)[a-z_]+)+",  # code
     )
 )
+_NAME = r"[a-z]++\d?(?:[-_.:/][a-z0-9]++)++|[A-Z][A-Z0-9]*+(?:_[A-Z0-9]++)++|[a-z]{1,5}\d|[A-Za-z]++(?:[A-Z][a-z]++)++\d"
 # What people say about a password, as opposed to the password.
 _DESCRIPTIVE = r".*(?:ed|ing|ble|ly|ive|ous|less|ful|tion|ent|ant|ary|ory|ical|correct|secure|safe|valid|n't)"
 _REMARKS = word_set(
@@ -53,6 +54,17 @@ def looks_like_password(word: str, min_length: int = 6) -> bool:
     return bool(regex(_MIXED).search(head)) and not regex(f"(?i){_TECHNICAL}").fullmatch(head)
 
 
+def looks_chosen(word: str) -> bool:
+    """Whether a word looks like a password, and not like the name of a branch, a host or a variable."""
+    return looks_like_password(word) and (is_random(word) or not regex(_NAME).fullmatch(word))
+
+
+def looks_strengthened(word: str) -> bool:
+    """Whether a word has the letters, digits and symbol that a rule for passwords demands and no name has."""
+    has_all = regex(r"(?=.*[a-z]{2})(?=.*[A-Z])(?=.*\d)[A-Za-z0-9][\w!@#%*-]{7,63}").fullmatch(word)
+    return bool(has_all and regex(r"[!#%]|[@*].*\d$").search(word)) and looks_like_password(word)
+
+
 def could_be_password(word: str) -> bool:
     """Whether any word at all, where a password is due, is one and not a remark about it."""
     if looks_like_password(word, 4) or regex(r"\d{4,}").fullmatch(word):
@@ -65,6 +77,11 @@ def could_be_password(word: str) -> bool:
         return True
     is_name = len(parts) > 1 and (word.isupper() or "." in word or any(map(_is_remark, parts)))
     return len(word) >= 5 and not is_name and not _is_remark(plain.rstrip("!"))
+
+
+def looks_made_up(word: str) -> bool:
+    """Whether a word of letters alone is neither a common word nor shaped like a remark."""
+    return is_unusual(word) and not _is_remark(word.lower())
 
 
 def is_passphrase(phrase: str) -> bool:

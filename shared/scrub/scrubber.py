@@ -16,6 +16,7 @@ from .encoded import find_encoded
 from .encodings import clean, find_spans
 from .key_blocks import find_private_keys
 from .literals import is_secret_string
+from .logins import find_pairs_in_message, find_plain_pairs
 from .manifests import find_secret_manifests
 from .names import MAX_NAME, Mention, classify
 from .payloads import find_unparsed_leftovers, names_secret_file, summarise
@@ -23,7 +24,7 @@ from .private_tags import find_private_spans
 from .recurrences import Recurrences
 from .secret_files import find_quoted_lines
 from .spans import MARKER, SHORTEST_TOKEN, Rule, Span, Text, marker, mask_markers, redact
-from .speech import find_below_label, find_handed_over, find_stated
+from .speech import find_handed_over, find_stated
 from .tokens import find_tokens
 from .unexplained import find_unexplained_in_speech
 from .web import find_authorization, find_cookies, find_url_credentials
@@ -40,11 +41,11 @@ _RULES: tuple[Rule, ...] = (
     find_quoted_lines,
     find_secret_manifests,
     find_stated,
-    find_below_label,
+    find_plain_pairs,
 )
 # These depend on lines that the decoding of escapes leaves out.
 _WHOLE_TEXT_RULES: tuple[Rule, ...] = (find_private_spans, find_answers_in_session)
-_MESSAGE_RULES: tuple[Rule, ...] = (find_handed_over, find_unexplained_in_speech)
+_MESSAGE_RULES: tuple[Rule, ...] = (find_handed_over, find_pairs_in_message, find_unexplained_in_speech)
 _IDENTIFIERS = ("session", "delivery", "ref", "project", "folder", "transcript", "author", "location")
 _ENCODED_LAYERS = 2  # a token in base64, in a file in base64
 _MAX_PASSES = 8

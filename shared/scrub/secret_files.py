@@ -20,10 +20,10 @@ _SECRET_FILE = (
 )
 # A file of plain data whose name, or whose folder's, says what it holds.
 _SAYS_SO = (
-    r"/(?:(?:[\w.-]*[._-])?(?:pass(?:w(?:or)?ds?|phrase|file)?|pwd?|secrets?|token|cred(?:ential)?s?|"
+    r"/(?:(?:[\w .-]*[ ._-])?(?:pass(?:w(?:or)?ds?|phrase|file)?|pwd?|secrets?|token|cred(?:ential)?s?|"
     r"(?:api|access|auth|licen[cs]e|master|private|secret|signing|encryption)[_-]?keys?|(?:recovery|backup)[_-]codes)"
     r"(?:[._-](?:prod\w*|dev|staging|local|live|old|new|file|db|admin|root|\d+))?(?:\.(?:txt|text|dat|b64|bak))?"
-    r"|[\w.-]*\.(?:pass|pw|token|password)|\.[a-z]+(?:pass|token)|keys?\.txt|[\w.-]+[_-]key(?:\.txt)?"
+    r"|[\w.-]*\.(?:pass|pw|token|password)|\.[a-z]+(?:pass|token)|keys?\.txt|keys/[\w-]+\.txt|[\w.-]+[_-]key(?:\.txt)?"
     r"|\.?(?:secrets?|credentials|creds|passwords)/(?:[\w.-]+/)?(?!readme|license|makefile|dockerfile)[\w-]+(?:\.txt)?)\Z"
 )
 _NOT_A_SECRET = r"etc/passwd$|/bin/|(?:public|pub)[_-]key|/(?:src|pkg|cmd|lib|internal|node_modules)/"

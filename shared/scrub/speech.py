@@ -1,283 +1,226 @@
-"""Secrets that people hand over in their own words, in many languages."""
+"""Secrets that people hand over in their own words."""
 
 from collections.abc import Iterator
 from re import Match
 
-from .cues import cues
-from .passwords import could_be_password, is_passphrase, looks_like_password
+from .nouns import KEYS, LOCKING, PASSWORDS, SHORT_PASSWORDS
+from .passwords import could_be_password, is_passphrase, looks_chosen, looks_like_password, looks_made_up
 from .randomness import HEX, UUID, is_random
+from .sentences import NEAR, ends_clause, word_at, words_between
 from .spans import Span, Text, line_before, regex
 from .unexplained import ID_WORDS
-from .values import Value, is_literal, trim
+from .values import Value
+from .vocabulary import is_unusual
 from .words import split_words
 
-# Each pattern matches text in small letters, and each of its nouns holds one of the cues beside it.
-_OTHER_PASSWORDS = (
-    "pasword kennwort senha contrasena wachtwoord haslo heslo salasana adgangskode parola lozinka mnemonic "
-    "contraseña hasło lösenord jelszó şifre парол κωδικ 密码 密碼 口令 パスワード 暗証番号 비밀번호 비번 암호 "
-    "पासवर्ड รหัสผ่าน المرور סיסמ"
-)
-_PASSWORD_CUES = cues(f"{_OTHER_PASSWORDS} pass phrase sandi khẩu")
-_PASSWORDS = (
-    r"pass(?:word|wd|wort|wrod|ord| ?phrase|code)|mot de passe|palavra-passe|kata sandi|mật khẩu|"
-    r"(?:seed|recovery|secret) phrase|" + _OTHER_PASSWORDS.replace(" ", "|")
-)
-_SHORT_PASSWORD_CUES = cues("pw pass pswd mdp clave pin")
-_SHORT_PASSWORDS = r"\b(?:pw|pwd|pass|pswd|mdp|clave|pin)\b"
-_OTHER_KEYS = (
-    "token secret credential schlüssel zugangsdaten jeton clé chave llave chiave sleutel klucz токен ключ секрет "
-    "令牌 密钥 金鑰 秘钥 トークン キー 토큰"
-)
-_KEY_CUES = cues(f"{_OTHER_KEYS} key cred bearer otp code")
-_KEYS = (
-    _OTHER_KEYS.replace(" ", "|") + r"|\b(?:(?:api-?)?keys?|creds?|bearer|otp)\b|"
-    r"(?:access|recovery|backup|door|auth|unlock|2fa|mfa) codes?"
-)
-_OTHER_LOGINS = (
-    "anmeld einlogg zugang benutzer identifiant usuario usuário sesión credenciales логин войти войди "
-    "ログイン 登录 登入 账号 帳號 로그인"
-)
-_LOGIN_CUES = cues(f"{_OTHER_LOGINS} log sign authenticat cred account user ssh connect")
-_LOGINS = (
-    r"\b(?:log(?:ged|ging|s)?[ -]?(?:in|on)(?:to)?|sign(?:ed|ing|s)?[ -]?in(?:to)?|authenticat\w+|"
-    r"cred(?:ential)?s?|accounts?|user(?:name)?|ssh|connect\w*)\b|" + _OTHER_LOGINS.replace(" ", "|")
-)
-_BEFORE_STEM, _AFTER_STEM = 10, 18  # the most characters of a noun before and after the start of its cue
-_USER_THEN_PASSWORD = r"(?i)\b(?:as|u|user(?:name)?|login):? \S{1,80}+ (?:with|using|and|/|p:) "
-_USER_CUES = cues("admin root")
-_USUAL_USER = r"admin\w*|root|postgres|sa|guest|test\w*|demo|dev|[\w.+-]{1,64}@[\w.-]{1,64}"
-_COPULA = r"is|was|are|be|to|ist|lautet|war|est|es|era|é|è|er|är|je|jest|on|adalah|là|это|είναι|هي|היא|है|-|–|—|=|->|=>|→"
-_FILLER = r"now|still|just|simply|always|currently|actually|literally|jetzt|ahora|agora|maintenant"
-_OWNER = r"(?: [\w@.'’/()-]{1,60}+){0,6}?"
-_STATEMENT = (
-    rf"(?iu)[a-zа-яά-ώא-ת]{{0,3}}+\**+(?:(?:{_OWNER} (?P<verb>{_COPULA})|['’]s)(?: (?:{_FILLER}))?:? |{_OWNER} ?[:：]\**+ ?"
+_IS = r"is|was|ist|lautet|war|est|es|era|é|è|er|är|je|jest|adalah|là|это|είναι|هي|היא|है"
+_OTHER_LINKS = r"are|be|to|-|–|—|=|->|=>|→"
+_LINKS = f"{_IS}|{_OTHER_LINKS}"
+_ADVERBS = r"now|still|just|simply|always|currently|actually|literally|probably|jetzt|ahora|agora|maintenant"
+_ENDING = r"[a-zа-яά-ώא-ת]{0,3}+\**+"  # of a noun that is declined
+_OWNER = r"(?P<owner>,?(?: [\w@.'’/(),-]{1,60}+){0,6}?)"
+# In "the password to the shop is X", the first link is not the one.
+_STATEMENTS = [
+    rf"(?u){_ENDING}(?:{_OWNER}(?:(?: (?P<verb>(?i:{links}))|['’]s)(?: (?:{_ADVERBS}))?:? | ?(?P<colon>[:：])\**+ ?)"
     r"| ?(?:是|为|為|は|คือ)[:：]? ?|(?<=[는은]) )"
-)
-_WORD = r"""(?:(?P<quote>["'`])(?P<quoted>[^\n]{3,200}?)(?P=quote)|[“„«「‘] ?(?P<typeset>[^\n”“»」’]{3,200}?) ?[”“»」’]|\**+(?P<bare>(?:[^\s\0\\　-鿿가-힯！-～]|\\(?![nrt"\\])){3,400}+))"""
-_CLAUSE_END = (
-    r"(?iu)[ \t]*+(?:\r?$|[.,;!?)。，、]|[-–—(]|(?:and|but|btw|for|on|if|so|now|please|thanks|und|et|y|e)\b)"
-)
-_LINE_BELOW = r"[^\n]{0,100}+\n(?:[ \t\r]*+(?:```\w*+\r?)?\n){0,3}[ \t]*+(?:[>→-] )?"
-_NEAR = 100  # characters between a noun and the word that it may refer to
+    for links in (_IS, _OTHER_LINKS)
+]
+# After any other word, as in "the password field is empty", the sentence is not about the password.
+_WHOSE = r"(?u)$|,| (?:for|of|at|in|on|to|here|there|I|we|you|für|pour|du|de|del|para|do|da|voor|от|для|к)\b"
+_NEXT_LINES = r"[^\n]{0,100}+\n(?:[ \t\r]*+(?:```\w*+\r?)?\n){0,3}[ \t]*+(?:[>→-] )?"
+_ANNOUNCEMENT = r"(?i)\bhere\b|\bbelow\b|\bis:?\s*$|^\W*(?:the |my )?:\s*$"
+_CLOSE_GAP = rf"(?u)\w*+\W*+(?:(?:for|of) (?:\w++ ){{1,3}})?(?:(?:{_LINKS}|as|it's|here|the|my|our|api|new|是|は)\W*+){{0,3}}"
 
 
 def find_stated(text: Text) -> Iterator[Span]:
-    """Forms so plain that they hold in any text: "das Passwort ist X", "log in as admin / X"."""
+    """Forms so plain that they hold in any text, such as "das Passwort ist X"."""
     raw = text.raw
-    for noun in _nouns(text, _PASSWORD_CUES, _PASSWORDS):
-        yield from _stated(raw, noun.end()) or _below(raw, *noun.span(), "password", if_announced=True)
-    if " / " in raw:
-        yield from _login_pairs(raw, r" / ")
-    if _USER_CUES & text.cues:
-        yield from _login_pairs(raw, r"[/:](?:(?<=admin.)|(?<=root.))")
+    for noun in PASSWORDS.found_in(text):
+        words = _stated(raw, noun) or _in_setting(raw, noun) or _below(raw, noun, if_announced=True)
+        yield from _spans(words, "password")
+    if any(raw.startswith("\n", start - 1) and start for start, _ in text.odd_words):
+        for noun in KEYS.found_in(text):
+            yield from _spans(
+                [word for word in _below(raw, noun, if_announced=True) if is_random(word.text)], "secret"
+            )
+
+
+def find_near_password(text: Text) -> Iterator[Span]:
+    """In what a tool printed, finds the words that look like a password where a sentence speaks of one."""
+    for noun in PASSWORDS.found_in(text):
+        words = _near(text.raw, noun, is_password=True)
+        yield from _spans([word for word in words if _ends_message(text.raw, word)], "password")
 
 
 def find_handed_over(text: Text) -> Iterator[Span]:
     """In a message, any word that looks like a password is one if the words around it speak of one."""
     raw = text.raw
-    for noun in _nouns(text, _PASSWORD_CUES, _PASSWORDS) + _nouns(
-        text, _SHORT_PASSWORD_CUES, _SHORT_PASSWORDS
+    for noun in PASSWORDS.found_in(text) + [
+        each for each in SHORT_PASSWORDS.found_in(text) if _is_noun(raw, each)
+    ]:
+        words = _stated(raw, noun) or _next_word(raw, noun) or _below(raw, noun)
+        yield from _spans(words or _near(raw, noun, is_password=True), "password")
+    for noun in KEYS.found_in(text):
+        words = _stated_key(raw, noun) or [
+            word for word in _below(raw, noun) if not word.text.isalpha() or is_unusual(word.text)
+        ]
+        yield from _spans(words or _near(raw, noun, is_password=False), "secret")
+    for noun in LOCKING.found_in(text):
+        means = regex(r"(?: [\w.-]{1,40}+){0,4}? (?:with|using) ").match(raw, noun.end())
+        word = word_at(raw, means.end()) if means else None
+        yield from _spans([word] if word and looks_chosen(word.text) else [], "password")
+
+
+def _spans(words: list[Value], kind: str) -> list[Span]:
+    return [Span(word.start, word.end, kind) for word in words]
+
+
+def _is_noun(text: str, word: Match[str]) -> bool:
+    """Tests pass, versions are pinned, and `pwd` prints a folder."""
+    if word[0] not in ("pass", "pin", "pwd"):
+        return True
+    if text.startswith("PASS: ", word.start()) and not regex(r"(?i)user").search(
+        line_before(text, word.start())
     ):
-        is_pass = noun[0].lower() == "pass"
-        is_verb = is_pass and not regex(r" ?[:=]| is | [^\s`]+\s*$").match(raw, noun.end(), noun.end() + 80)
-        if not is_verb and not raw.startswith("-", noun.end()):
-            stated = _stated(raw, noun.end(), plain_words=not is_pass)
-            yield from stated or _below(raw, *noun.span(), "password") or _near(raw, *noun.span(), "password")
-    for noun in _nouns(text, _KEY_CUES, _KEYS):
-        yield from _below(raw, *noun.span(), "secret") or _near(raw, *noun.span(), "secret")
-    for line in _lines_with(raw, _nouns(text, _LOGIN_CUES, _LOGINS)):
-        yield from _login_pairs(raw, r"[/:|]", *line)
-        for lead in regex(_USER_THEN_PASSWORD).finditer(raw, *line):
-            yield from (span for span, word in _word_at(raw, lead.end()) if _is_chosen(word))
-
-
-def _nouns(text: Text, stems: frozenset[str], pattern: str) -> list[Match[str]]:
-    """Where the text has such nouns. Their pattern is slow, so it is only tried where a stem stands."""
-    present = stems & text.cues
-    if not present:
-        return []
-    lowered = text.folded if all(map(str.isascii, present)) else text.raw.replace("İ", "I").lower()
-    hits = sorted(found.start() for stem in present for found in regex(stem).finditer(lowered))
-    nouns: list[Match[str]] = []
-    for hit in hits:
-        start = max(hit - _BEFORE_STEM, nouns[-1].end() if nouns else 0)
-        nouns += regex(pattern).finditer(lowered, start, hit + _AFTER_STEM)
-        if nouns and nouns[-1].end() == hit + _AFTER_STEM < len(lowered):
-            nouns.pop()  # the window's edge is no word's end
-    return nouns
-
-
-def _lines_with(text: str, nouns: list[Match[str]]) -> Iterator[tuple[int, int]]:
-    """The stretch that follows each noun on its line."""
-    for noun in nouns:
-        line_end = text.find("\n", noun.end(), noun.end() + _NEAR)
-        yield noun.start(), line_end if line_end >= 0 else noun.end() + _NEAR
-
-
-def find_below_label(text: Text) -> Iterator[Span]:
-    """A random string on the line below "here is the token"."""
-    for start, end in text.odd_words if _KEY_CUES & text.cues else ():
-        above = text.raw[max(0, start - _NEAR) : start]
-        if above.endswith("\n") and text.raw[end : end + 1] in "\r\n" and is_random(text.raw[start:end]):
-            noun = regex(r"(?i)\b(?:token|secret|api key)\b[a-z ]{0,40}:?\s++\Z").search(above)
-            yield from (
-                _below(text.raw, start - len(above) + noun.start(), start - len(noun[0]), "secret")
-                if noun
-                else ()
-            )
-
-
-def _word_at(text: str, position: int, kind: str = "password") -> list[tuple[Span, str]]:
-    """The quoted string or the word at `position`, without the sentence's punctuation."""
-    found = regex("(?u)" + _WORD).match(text, position)
-    if not found:
-        return []
-    group = found.lastgroup or ""
-    word = found[group]
-    if group == "bare":
-        word = trim(Value(0, 0, word, quoted=False), ".,;:?*\"'`").text
-    return (
-        [(Span(found.start(group), found.start(group) + len(word), kind), word)] if is_literal(word) else []
-    )
-
-
-def _stated(text: str, position: int, *, plain_words: bool = True) -> list[Span]:
-    """The value in "the password for staging is X"."""
-    link = regex(_STATEMENT).match(text, position)
-    for span, word in _word_at(text, link.end()) if link else ():
-        verb = (link["verb"] or "").lower() if link else ""
-        if looks_like_password(word, 4 if verb in ("is", "") else 6) and not regex(r"[,;]\w+[:=]").search(
-            word
-        ):
-            return [span]
-        if not link or not plain_words or not _admits_plain_word(text, position, link[0], verb):
-            continue
-        if text[span.start - 1] in "\"'“„«「‘" and (could_be_password(word) or is_passphrase(word)):
-            return [span]
-        phrase = regex(r"(?:[a-z0-9]++ ){2,23}[a-z0-9]++(?=[ \t]*+(?:\r?$|[.,;!]))").match(text, span.start)
-        if phrase and is_passphrase(phrase[0]):
-            return [Span(*phrase.span(), span.kind)]
-        ends = regex(_CLAUSE_END).match(text, span.end + text.startswith("`", span.end))
-        if could_be_password(word) and (ends or word.isdigit()) and (word.isascii() or not verb.isascii()):
-            return [span] if word.isascii() else []
-    return []
-
-
-def _admits_plain_word(text: str, noun_end: int, link: str, verb: str) -> bool:
-    """A plain word needs a sentence that can hardly mean anything else."""
-    before = line_before(text, noun_end, 60).lower()
-    if verb in ("to", "be"):
-        return (
-            regex(r"\b(?:set|reset|changed?|updated?)\b|\b(?:will|should) be").search(before + link)
-            is not None
-        )
-    if verb in ("-", "–", "—", "=", "->", "=>", "→", "on", "are"):
         return False
-    # In "the password field is empty", the subject is not the password.
-    has_other_subject = not regex(
-        rf"(?iu)(?:(?<=[^ -~])\w*|s?)\**(?:['’]s | ?[:：是为為は]| ?$| (?:{_COPULA}|for|of|at|in|here|there|für|pour|du|de|del|para|do|da|voor|от|для|к)\b)"
-    ).match(link)
-    # After a colon in code stands a type or a variable.
-    is_label = not verb and regex(r"[:：]").search(link) and regex(r"pass(?:word|wd|phrase)$").search(before)
-    return not has_other_subject and not (
-        is_label and not regex(r"\b(?:the|my|our|use|with|wifi) ").search(before)
+    return (
+        regex(r" ?[:=]| (?:is|for|code) | [^\s`]++\s*$").match(text, word.end(), word.end() + 80) is not None
     )
 
 
-def _below(text: str, noun_start: int, noun_end: int, kind: str, *, if_announced: bool = False) -> list[Span]:
-    """A word that stands alone on the line below the noun."""
-    gap = regex(_LINE_BELOW).match(text, noun_end)
-    line = line_before(text, noun_start, _NEAR) + (gap[0].partition("\n")[0] if gap else "")
-    if not gap or regex(r"[={};]|\w\(|\t").search(line):  # this is code
+def _stated(text: str, noun: Match[str]) -> list[Value]:
+    """The value in "the password for staging is X"."""
+    links = (regex(statement).match(text, noun.end()) for statement in _STATEMENTS)
+    return next(filter(None, (_linked(text, noun, link) for link in links if link)), [])
+
+
+def _linked(text: str, noun: Match[str], link: Match[str]) -> list[Value]:
+    word = word_at(text, link.end())
+    if not word or regex(r"[,;]\w+[:=]").search(word.text):
         return []
-    for span, word in _word_at(text, gap.end(), kind):
-        if not regex(r"""["'`*]*+[ \t]*+\r?$""").match(text, span.end):
-            continue
-        announces = regex(r"(?i)\bhere\b|\bbelow\b|\bis:?\s*$|^\W*(?:the |my )?:\s*$").search(line)
-        if not word.isascii() or (if_announced and not announces):
-            return []
-        if kind == "password" and announces and could_be_password(word):
-            return [span]
-        names_an_id = not ID_WORDS.isdisjoint(split_words(gap[0])[:2])
-        if _is_chosen(word) and not names_an_id:
-            return [span]
+    is_about_it = regex(_WHOSE).match(link["owner"] or "") is not None
+    if looks_like_password(word.text, 4) if is_about_it else looks_chosen(word.text) and not link["colon"]:
+        return [word]
+    if not is_about_it or not word.text.isascii() or not _admits_plain_word(text, noun, link):
+        return []
+    phrase = regex(r"(?:[a-z0-9]++ ){2,23}[a-z0-9]++(?=[ \t]*+(?:\r?$|[.,;!]))").match(text, word.start)
+    if phrase and is_passphrase(phrase[0]):
+        return [Value(*phrase.span(), phrase[0], quoted=False)]
+    if word.quoted and text[word.start - 1] != "`":
+        return [word] if could_be_password(word.text) or is_passphrase(word.text) else []
+    stands_out = (
+        word.text.isdigit() or ends_clause(text, word) or (_is_english(noun) and is_unusual(word.text))
+    )
+    return [word] if stands_out and could_be_password(word.text) else []
+
+
+def _admits_plain_word(text: str, noun: Match[str], link: Match[str]) -> bool:
+    before, verb = line_before(text, noun.start(), 60).lower(), (link["verb"] or "").lower()
+    if regex(r"[\w.]\Z").search(before) and noun[0].isascii():
+        return False  # the noun ends a variable's name
+    if verb in ("to", "be"):
+        return bool(
+            regex(r"\b(?:set|reset|changed?|updated?)\b").search(before + link[0]) or " will " in link[0]
+        )
+    if noun[0] in ("pass", "pin") and not link["colon"]:
+        return regex(r"(?:^|\b(?:the|my|our|and|admin|root|db|wifi) )\Z").search(before) is not None
+    if link["colon"] and noun[0] in ("password", "passwd", "passphrase"):
+        # After such a colon in code stands a type or a variable.
+        return regex(r"\b(?:the|my|our|use|with|wifi) (?:\w+ )?\Z").search(before) is not None
+    return not verb or regex(f"(?u){_IS}").fullmatch(verb) is not None
+
+
+def _is_english(noun: Match[str]) -> bool:
+    """Only then does a word that is not common English stand out."""
+    return regex(r"pass(?:word|wd|phrase|code)?|pwd?").fullmatch(noun[0]) is not None
+
+
+def _next_word(text: str, noun: Match[str]) -> list[Value]:
+    """The value in "user ann, password X" and "password -> X"."""
+    gap = regex(rf"(?u){_ENDING}(?: ?(?:[-=]>|[:=–—→-]) ?| )").match(text, noun.end())
+    word = word_at(text, gap.end()) if gap else None
+    stands_out = _is_english(noun) or regex(r"[^\0-\u024f]").match(noun[0])
+    if not word or not stands_out or regex(r"[\w.-]").match(text[noun.start() - 1 : noun.start()]):
+        return []
+    is_plain = looks_made_up(word.text) and text[word.start - 1] != "-"
+    return [word] if is_plain and ends_clause(text, word) else []
+
+
+def _in_setting(text: str, noun: Match[str]) -> list[Value]:
+    """A line that is `password X` and nothing else, as some programs' settings are."""
+    line = regex(r"[ \t]++([a-z]++)\r?$").match(text, noun.end())
+    starts_line = line and regex(r"(?:\s*\d+[→\t])?\s*").fullmatch(line_before(text, noun.start()))
+    is_setting = starts_line and text.startswith("password", noun.start())
+    return (
+        [Value(*line.span(1), line[1], quoted=False)] if line and is_setting and is_unusual(line[1]) else []
+    )
+
+
+def _stated_key(text: str, noun: Match[str]) -> list[Value]:
+    """The value in "the secret is X", if it is a plain word."""
+    link = regex(r" is:? ").match(text, noun.end())
+    word = word_at(text, link.end()) if link else None
+    is_plain = word and looks_made_up(word.text) and ends_clause(text, word)
+    is_secret = noun[0] != "key" or text.endswith(("API ", "api ", "secret "), 0, noun.start())
+    return [word] if word and is_plain and is_secret and text[word.start - 1] != "`" else []
+
+
+def _below(text: str, noun: Match[str], *, if_announced: bool = False) -> list[Value]:
+    """A word that stands alone on the line below the noun, or below a user's name there."""
+    gap = regex(_NEXT_LINES).match(text, noun.end())
+    if not gap or not ID_WORDS.isdisjoint(split_words(gap[0])[:2]):
+        return []
+    line = line_before(text, noun.start(), NEAR) + gap[0].partition("\n")[0]
+    announces = regex(_ANNOUNCEMENT).search(line) is not None
+    if regex(r"[={};]|\w\(|\t").search(line) or (if_announced and not announces):
+        return []
+    position = gap.end()
+    for _ in range(2):
+        word = word_at(text, position)
+        rest = regex(r"""["'`*]*+[ \t]*+\r?(?:\n|\Z)""").match(text, word.end) if word else None
+        if not word or not rest or not word.text.isascii():
+            break
+        is_plain = position == gap.end() and could_be_password(word.text) and word.text.isalnum()
+        if looks_chosen(word.text) or (
+            is_plain and (is_unusual(word.text) or noun[0].startswith("pass")) and announces
+        ):
+            return [word]
+        position = rest.end()
     return []
 
 
-def _near(text: str, noun_start: int, noun_end: int, kind: str) -> list[Span]:
+def _near(text: str, noun: Match[str], *, is_password: bool) -> list[Value]:
     """The words of the noun's sentence that look like a password."""
-    if regex(r"[A-Za-z_./-]").match(text[noun_start - 1 : noun_start]) or regex(
-        r"s?(?:[_/-]|\.\w|[a-rt-z])"
-    ).match(text, noun_end):
-        return []  # the noun is part of a name
-    before = regex(r"[.?] |。").split(line_before(text, noun_start, _NEAR))[-1]
-    after = regex(r"(?:[^\n.?]|[.?](?!\s++[A-Z])){0,100}+\S{0,300}+").match(text, noun_end)
-    start, end = noun_start - len(before), after.end() if after else noun_end
-    spans, previous = [], ""
-    for found in regex(r"""(?<![!#-&*-9;-_a-~])[!#-&*-_a-~]{4,}+""").finditer(text, start, end):
-        for span, word in _word_at(text, found.start(), kind):
-            word = word.partition("`")[0].partition('"')[0].partition("'")[0]
-            previous = text[max(start, span.start - 24) : span.start]
-            overlaps = span.start < noun_end and noun_start < span.end
-            gap = text[noun_end : span.start] if span.start >= noun_end else text[span.end : noun_start]
-            if (
-                not overlaps
-                and _refers_to(word, kind, gap)
-                and ID_WORDS.isdisjoint(split_words(previous)[-1:])
-            ):
-                spans.append(Span(span.start, span.start + len(word), kind))
-    return spans
+    in_name = regex(r"[A-Za-z_./-]").match(text[noun.start() - 1 : noun.start()])
+    if in_name or regex(r"s?(?:[_/(-]|\.\w|[a-rt-z])").match(text, noun.end()):
+        return []
+    before = regex(r"[.?] |。").split(line_before(text, noun.start(), NEAR))[-1]
+    after = regex(rf"(?:[^\n.?]|[.?](?!\s++[A-Z])){{0,{NEAR}}}+\S{{0,300}}+").match(text, noun.end())
+    start = noun.start() - len(before)
+    found = []
+    for word in words_between(text, start, after.end() if after else noun.end()):
+        if (word.start < noun.end() and noun.start() < word.end) or not looks_like_password(word.text):
+            continue
+        gap = text[noun.end() : word.start] if word.start >= noun.end() else text[word.end : noun.start()]
+        label = split_words(text[max(start, word.start - 24) : word.start])[-1:]
+        if ID_WORDS.isdisjoint(label) and _refers_to(word.text, gap, is_password=is_password):
+            found.append(word)
+    return found
 
 
-def _refers_to(word: str, kind: str, gap: str) -> bool:
+def _refers_to(word: str, gap: str, *, is_password: bool) -> bool:
     """Programmers speak of keys and tokens all day, so those nouns must be close or the word random."""
-    is_close = regex(
-        rf"(?iu)\w*\W*(?:(?:for|of) (?:\w+ ){{1,3}})?(?:(?:{_COPULA}|as|it's|here|the|my|our|api|new|是|は)\W*){{0,3}}"
-    ).fullmatch(gap[:60])
-    if regex(UUID).fullmatch(word) or regex(r"[0-9a-f]{7,12}|[0-9a-f]{40}").fullmatch(word):
-        return bool(is_close) and (len(word) > 12 or kind == "password")
-    if is_random(word) and looks_like_password(word):
-        return bool(is_close) or not regex(r"[a-z]+[-_/]").match(word) or bool(regex(HEX).fullmatch(word))
-    return _is_chosen(word) and (kind == "password" or (bool(is_close) and len(word) >= 8))
+    is_close = len(gap) < 60 and regex(_CLOSE_GAP).fullmatch(gap.lower()) is not None
+    if regex(rf"{UUID}|[0-9a-f]{{7,12}}|[0-9a-f]{{40}}").fullmatch(word):
+        return is_close and (len(word) >= 12 or is_password)
+    if is_random(word):
+        return is_close or not regex(r"[a-z]+[-_/:]").match(word) or regex(HEX).fullmatch(word) is not None
+    return looks_chosen(word) and (is_password or (is_close and len(word) >= 7))
 
 
-def _is_chosen(word: str) -> bool:
-    """Whether a word looks like a password, and not like the name of a branch, a host or a variable."""
-    is_name = regex(
-        r"[a-z]+\d?(?:[-_.:][a-z]+\d?)*(?:[-_.:]\d)?|[a-z]+:[0-9a-f]+|[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+|[0-9a-f]{7,12}"
-    ).fullmatch(word)
-    return looks_like_password(word) and not (is_name and not word.isalnum())
-
-
-def _login_pairs(text: str, dividers: str, start: int = 0, end: int | None = None) -> Iterator[Span]:
-    """The second half of "admin / X", "ann:X" and the like."""
-    for divider in regex(dividers).finditer(text, start, end or len(text)):
-        before = line_before(text, divider.start(), _NEAR).rstrip()
-        user = regex(r"""[\w.@+-]*+""").match(before.rstrip("`\"'*")[::-1])
-        name = user[0][::-1] if user else ""
-        lead = before.rstrip("`\"'*").removesuffix(name)
-        position = divider.end() + text.startswith(" ", divider.end())
-        is_spaced = text.endswith(" ", 0, position)
-        if not name or regex(r"[^\s`\"'(*：　-鿿]\Z").search(lead) or (is_spaced and divider[0] == ":"):
-            continue
-        is_usual = regex(f"(?i){_USUAL_USER}").fullmatch(name) is not None
-        is_login = regex(_LOGINS).search(lead.lower()) is not None
-        if not (is_login or (is_usual and is_spaced)):
-            continue
-        introduced = regex(
-            r"(?i)(?:\b(?:as|with|using|is|are|use|als|mit|avec|con|como|login|cred\w*)|:)\W*\Z"
-        ).search(lead)
-        for span, word in _word_at(text, position):
-            ends = regex(_CLAUSE_END + r"| (?:to|at|in|when|then)\b").match(
-                text, span.end + text.startswith("`", span.end)
-            )
-            is_plain = (
-                is_login and introduced and ends and (is_spaced or is_usual) and could_be_password(word)
-            )
-            if (_is_chosen(word) and (is_usual or is_spaced or introduced)) or (
-                is_plain
-                and not regex(
-                    r"(?i)users?|members?|viewer|editor|owner|guest|logout|sign\w+|register"
-                ).fullmatch(word)
-            ):
-                yield span
+def _ends_message(text: str, word: Value) -> bool:
+    """A program announces a password as "... password for root: X", where code has names with digits."""
+    is_announced = regex(r"(?:[a-z\]']:|\bis|\bto) +['\"`]?\Z").search(
+        text[max(0, word.start - 12) : word.start]
+    )
+    return bool(is_announced and regex(r"""['"`.]*+[ \t]*+\r?$""").match(text, word.end))

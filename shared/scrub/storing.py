@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
+from .cues import cues
 from .fields import describes
 from .names import classify
-from .passwords import could_be_password, looks_like_password
-from .randomness import is_random
+from .passwords import could_be_password, looks_chosen, looks_like_password, looks_made_up, looks_strengthened
 from .shell_syntax import MAX_NESTING, SHELLS, Word, pipelines_of
 from .spans import Span, Text, regex
 from .values import is_literal
@@ -13,9 +13,13 @@ from .words import split_words, word_set
 
 KIND = "secret"
 
-_SUBJECT = (
-    r"secret|passw|pass\b|vault|cred|token|keyring|keychain|secure|login|user|auth|key\b|psk|wifi|base64"
+_CUES = cues("secret pass vault cred token keyring keychain secure login signin user auth psk connect base")
+_STRENGTHENED = r"""(?<=[\s=:/"'])([A-Za-z0-9][\w!@#%*-]{7,63}?)(?=["']?(?:\s|$)|@[a-z])"""
+# Archivers attach a password to its flag, and Oracle's tools to the user.
+_ATTACHED = (
+    r"""\b(?:7za?|rar|unrar) [^\n|;&]{0,200}?-h?p([^\s"']++)|(?<= )\w{1,30}+/([^\s/@"']++)@[A-Za-z/]"""
 )
+_LONGEST_COMMAND = 2000  # characters; what is longer holds a program or a document
 _NOUN = (
     r"\w*(?:secrets?|passw(?:or)?d|passphrase|vault|credentials?|token)|creds?|keyring|(?:go)?pass|secure|psk"
 )
@@ -28,7 +32,17 @@ _MOST_WORDS = 80
 
 def find_given(text: Text, nesting: int = MAX_NESTING) -> Iterator[Span]:
     """Reads a command line: `tool secret set NAME X`, `echo X | tool secret put NAME`, `tool login -p X`."""
-    if not regex(_SUBJECT).search(text.folded):
+    for found in (
+        regex(_STRENGTHENED).finditer(text.raw, 0, _LONGEST_COMMAND)
+        if regex("[!#%]").search(text.raw)
+        else ()
+    ):
+        if looks_strengthened(found[1]):
+            yield Span(*found.span(1), "password")
+    for found in regex(_ATTACHED).finditer(text.raw) if "-p" in text.raw or "@" in text.raw else ():
+        if looks_chosen(found[found.lastindex or 0]):
+            yield Span(*found.span(found.lastindex or 0), "password")
+    if not _CUES & text.cues:
         return
     for pipeline in pipelines_of(text.raw):
         stages = [stage[:_MOST_WORDS] for stage in pipeline.stages()]
@@ -85,13 +99,14 @@ def _given(stage: list[Word], previous: list[Word]) -> list[Word]:
         return [word for word in echoed if len(word.text) > 3] + _stored(pairs)
     if not regex(_ACCOUNTS).search(" ".join(parts)):
         return []
+    named = [word for flag, word in pairs if flag.text == "password" and looks_made_up(word.text)]
     flagged = [word for flag, word in pairs if flag.text in ("-p", "-P", "-w", "-W", "password", "pass")]
     commands = " ".join(part for word in plain[:4] if word.text[0] != "-" for part in split_words(word.text))
     if regex(r"(?:add|create|net) ?user|user (?:add|create)|log ?in|authenticate").search(commands):
         flagged += [
-            word for flag, word in pairs[1:] if flag.text[0] != "-" and _is_chosen(word.text)
+            word for flag, word in pairs[1:] if flag.text[0] != "-" and looks_chosen(word.text)
         ] + echoed
-    return [
+    return named + [
         word for word in flagged if looks_like_password(word.text) and not regex(r"\d+:\d").match(word.text)
     ]
 
@@ -115,16 +130,8 @@ def _stored(pairs: list[tuple[Word, Word]]) -> list[Word]:
         elif not before.text.startswith(("-", ">", "<")):
             named = classify(before.text[-80:])
             is_named = named and named.certain and not before.text.islower() and could_be_password(word.text)
-            given += [word] if is_named or _is_chosen(word.text) else []
+            given += [word] if is_named or looks_chosen(word.text) else []
     return given
-
-
-def _is_chosen(word: str) -> bool:
-    """Whether an operand looks like a password, and not like the name that it is stored under."""
-    is_name = regex(r"[a-z0-9]++(?:[-_./:][a-z0-9]++)++|[a-z]++\d|[A-Z0-9_]++").fullmatch(
-        word
-    ) and not is_random(word)
-    return looks_like_password(word, 7) and not is_name
 
 
 def _after(word: Word, separator: str) -> Word:

@@ -5,23 +5,29 @@ from collections.abc import Iterator
 from .fields import describes, holds_value
 from .literals import is_secret_string
 from .names import Mention, classify
-from .passwords import could_be_password, looks_like_password
+from .passwords import could_be_password, looks_like_password, looks_made_up
 from .randomness import is_random
 from .spans import LINE_PREFIX, Span, line_before, regex
 from .tables import line_end, table_at
 from .values import Value, read_value
 from .words import split_words
 
-_STRING = r"""(?=(?:[@LuNb]|u8)?["'`])[@LuNb8]{0,2}"""
+_STRING = r"""(?=(?:[@LuNb]|u8)?["'`]|<<")[@LuNb8<]{0,2}"""
 # Each of these leads from a name to its value in some language.
-_PAIRS = (
-    rf"""["']\s{{0,20}}(?:,|to|->|\]\s?<-|\)\s?(?:=|\?\?|\?:|or|\|\|)|\]\s?(?:\?\?|\|\|)=?)\s{{0,40}}{_STRING}""",
-    rf"""["']\)?\)\.(?:fill|type|send_?[kK]eys|setValue|val|unwrap_or|orElse|getOrElse)\({_STRING}""",
-    rf"""["']\)\s?\{{\s?{_STRING}|\(\s{{0,20}}{_STRING}|,\s{{1,9}}{_STRING}|\s{{1,20}}{_STRING}|\{{{_STRING}""",
-    rf"""(?:\[\w{{0,20}}\]| As String|:? ?[\w&*.<>\[\]?' ]{{1,30}}?)? {{0,20}}(?:=|<-|\|\|=|\?\?=) {{0,20}}"""
-    rf"""(?:(?:new )?[\w.:]{{1,40}}[( ])?{_STRING}""",
-    rf"""["']?(?: [\w:]++="[^"\n]{{0,60}}")*? (?:\w+:)?(?:[vV]alue|content|default\w*)={_STRING}""",
+_PAIR = "|".join(
+    (
+        rf"""["']\s{{0,20}}(?:,|to|->|\]\s?<-|\)\s?(?:=|\?\?|\?:|or|\|\|)|\]\s?(?:\?\?|\|\|)=?)\s{{0,40}}{_STRING}""",
+        rf"""["']\)?\)\.(?:fill|type|send_?[kK]eys|setValue|val|unwrap_or|orElse|getOrElse)\({_STRING}""",
+        rf"""["']\)\s?\{{\s?{_STRING}|\(\s{{0,20}}{_STRING}|,\s{{1,9}}{_STRING}|\s{{1,20}}{_STRING}|\{{{_STRING}""",
+        rf"""(?:\[\w{{0,20}}\]| As String|:? ?[\w&*.<>\[\]?' ]{{1,30}}?)? {{0,20}}(?:=|<-|\|\|=|\?\?=) {{0,20}}"""
+        rf"""(?:(?:new )?[A-Z][\w.:]{{1,40}}[( ])?{_STRING}""",
+        rf"""["']?(?: [\w:]++="[^"\n]{{0,60}}")*? (?:\w+:)?(?:[vV]alue|content|default\w*)={_STRING}""",
+    )
 )
+_DEFINING = (
+    r"""(?i)(?:define|const|set\w*|put\w*|add\w*|insert|fill|type)\s?(?:\(\s?["':][#.]?|(?<=set)\((?=\Z))\Z"""
+)
+_CELL_START = rf"(?:^{LINE_PREFIX}[\s\"]*+|[|│┃║][\s`*]*+(?:[A-Z]\w* )?)$"
 _VALUE_ELEMENT = (
     r"""(?:["'][^<>\n]{0,80}>|</[\w:-]{1,30}>)\s{0,80}<(?:[\w:-]{0,20}[vV]alue|string)>([^<]{1,400})</"""
 )
@@ -36,44 +42,74 @@ _BLOCK_FIELD = (
 _LONGEST_BLOCK = 1200  # characters
 
 
-def paired(text: str, mention: Mention) -> list[Value]:
+def in_element(text: str, mention: Mention) -> list[Value]:
+    """`<name>password</name><value>X</value>` and its kin."""
+    element = regex(_VALUE_ELEMENT).match(text, mention.end)
+    if not element or not is_secret_string(mention, element[1]):
+        return []
+    return [Value(*element.span(1), element[1], quoted=True)]
+
+
+def in_pair(text: str, mention: Mention) -> list[Value]:
     """`define('TOKEN', 'X')`, `.password("X")`, `char token[] = "X"` and their kin in other languages."""
-    if element := regex(_VALUE_ELEMENT).match(text, mention.end):
-        return (
-            [Value(*element.span(1), element[1], quoted=True)]
-            if is_secret_string(mention, element[1])
-            else []
-        )
-    lead = regex("|".join(_PAIRS)).match(text, mention.end, mention.end + 200)
+    lead = regex(_PAIR).match(text, mention.end, mention.end + 200)
     value = read_value(text, lead.end()) if lead else None
     if not lead or not value or not value.quoted:
         return []
-    before = line_before(text, mention.start, 40)
-    defines = regex(
-        r"""(?i)(?:define|const|set\w*|put\w*|env\w*|add\w*|insert|fill|type)\s?\(?\s?["':][#.]?$"""
-    )
-    if (defines.search(before) and lead[0][0] in "\"',") or regex(r"[vV]alue=$").search(lead[0]):
-        is_salt = mention.name.isupper() and len(value.text) >= 32 and not text.startswith("<", value.start)
+    is_defined = lead[0][:1] in "\"', " and regex(_DEFINING).search(line_before(text, mention.start, 40))
+    if is_defined or lead[0].lower().endswith("value="):
+        is_salt = (
+            mention.name.isupper()
+            and len(value.text) >= 32
+            and looks_like_password(value.text.replace(" ", ""))
+        )
         return [value] if is_salt or is_secret_string(mention, value.text) else []
-    is_password = (
-        mention.kind == "password"
-        and mention.name.lower() != "pass"
-        and regex("=|<-").search(lead[0])
-        and mention.certain
-    )
-    is_secret = (is_password and could_be_password(value.text)) or _fits(mention, value.text)
+    if _is_password(mention) and regex("=|<-").search(lead[0]):
+        is_secret = could_be_password(value.text)
+    else:
+        is_secret = _fits(mention, value.text) or (_is_password(mention) and looks_made_up(value.text))
     return [value] if is_secret and is_secret_string(mention, value.text) else []
+
+
+def before_name(text: str, mention: Mention) -> list[Value]:
+    """Swift's `set("X", forKey: "password")`."""
+    found = text.endswith('forKey: "', 0, mention.start) and regex(r'"([^"]++)", forKey: "\Z').search(
+        line_before(text, mention.start)
+    )
+    if not found or not is_secret_string(mention, found[1]):
+        return []
+    start = mention.start - len(found[0]) + 1
+    return [Value(start, start + len(found[1]), found[1], quoted=True)]
 
 
 def in_next_cell(text: str, mention: Mention) -> list[Value]:
     """`| DB_PASSWORD | X |`, and the same in aligned columns."""
     cell = regex(_CELL_AFTER).match(text, mention.end)
-    is_cell = cell and regex(rf"(?:^{LINE_PREFIX}[\s\"]*+|[|│┃║][\s`*]*+(?:[A-Z]\w* )?)$").search(
-        line_before(text, mention.start)
-    )
-    if not cell or not is_cell or not _fits(mention, cell[1]) or not is_secret_string(mention, cell[1]):
+    if not cell or not regex(_CELL_START).search(line_before(text, mention.start)):
         return []
-    return [Value(*cell.span(1), cell[1], quoted=True)]
+    is_secret = _fits(mention, cell[1]) or (
+        mention.certain and mention.name.isupper() and looks_made_up(cell[1])
+    )
+    return (
+        [Value(*cell.span(1), cell[1], quoted=True)]
+        if is_secret and is_secret_string(mention, cell[1])
+        else []
+    )
+
+
+def in_inserted_row(text: str, mention: Mention) -> list[Value]:
+    """The values that SQL's INSERT gives a secret's column."""
+    rest = regex(r"""(?i)["`]?([\w\s,"`]{0,400}+)\)\s{0,20}values\s{0,20}(?=\()""").match(text, mention.end)
+    if not rest:
+        return []
+    from_end, values = rest[1].count(",") + 1, []
+    position = rest.end()
+    while row := regex(r"[\s,]*+\(((?:[^'()]|'[^']*+'|\(\))*+)\)").match(text, position, position + 2000):
+        position = row.end()
+        for cell in list(regex(r"'([^']*+)'|[^\s,']++").finditer(text, *row.span(1)))[-from_end:][:1]:
+            if cell[1] and is_secret_string(mention, cell[1]):
+                values.append(Value(*cell.span(1), cell[1], quoted=True))
+    return values
 
 
 def in_block(text: str, mention: Mention) -> list[Value]:
@@ -115,6 +151,10 @@ def _block_end(text: str, mention: Mention, start: int) -> int:
     return closing.start() if closing else limit
 
 
+def _is_password(mention: Mention) -> bool:
+    return mention.kind == "password" and mention.certain and mention.name.lower() not in ("pass", "pwd")
+
+
 def _fits(mention: Mention, value: str) -> bool:
     if not mention.certain:
         return mention.name.isupper() and is_random(value)
@@ -142,6 +182,6 @@ def find_columns(text: str, mentions: list[Mention]) -> Iterator[Span]:
 
 
 def _fits_column(heading: Mention, value: str) -> bool:
-    if heading.kind == "password" and heading.certain and split_words(heading.name) != ["pass"]:
+    if _is_password(heading):
         return could_be_password(value) or (len(value) > 7 and " " not in value and not value.isalpha())
     return _fits(heading, value) and is_secret_string(heading, value)

@@ -9,12 +9,14 @@ _NUMBERING = r"(?:[ \t]*+\d++(?:→|\t(?=[^\n]*?[\t,;|]))|\+(?=[\w\"|]))?"
 _RULE = r"[\s|+:=─━│┃┌┐└┘├┤┬┴┼═╔╗╚╝╠╣╦╩╬╭╮╰╯╞╡╪┏┓┡┩┳╇-]*+"
 _HEADING = r"[A-Za-z#][\w ./()#-]{0,39}"
 _QUOTED = r'"(?:[^"\n]|"")*+"'
+_TABBED = r"(?:^|(?<=\t))[^\t\n]*+"
+_ALIGNED = r"\S++(?: \S++)*+"
 # How a line shows its kind of table, and what a cell of that kind is.
 _LAYOUTS = (
     (r"[|│┃║]", r"(?:^|(?<=[|│┃║]))[^|│┃║\n]++"),
-    (r"\S\t", r"(?:^|(?<=\t))[^\t\n]*+"),
-    (r"\S  +\S", r"\S++(?: \S++)*+"),
-    (r"[\w\"],[\w\"]", rf"(?:^|(?<=,))(?:{_QUOTED}|[^,\n]*+)"),
+    (r"\S\t", _TABBED),
+    (r"\S  +\S", _ALIGNED),
+    (r"[\w\"],[\w\"]|^\w++(?:, \w++)++\r?$", rf"(?:^|(?<=,))(?: ?{_QUOTED}|[^,\n]*+)"),
     (r"[\w\"];[\w\"]", rf"(?:^|(?<=;))(?:{_QUOTED}|[^;\n]*+)"),
 )
 _LONGEST_ROW = 4000  # characters
@@ -54,12 +56,13 @@ def table_at(text: str, start: int) -> Iterator[list[tuple[str, Value]]]:
     head = text[start:end]
     following = text[end + 1 : line_end(text, end + 1)]
     is_ruled = is_rule(following)
-    layout = (layout_of(head) or (_LAYOUTS[2][1] if is_ruled else None)) if len(head) < _LONGEST_ROW else None
+    layout = (layout_of(head) or (_ALIGNED if is_ruled else None)) if len(head) < _LONGEST_ROW else None
     headings = [cell.text.strip("*") for cell in cells_of(text, start, end, layout)] if layout else []
     if not layout or not headings or not all(regex(_HEADING).fullmatch(each) for each in headings):
         return
-    # Programs align their fields and constants too, and do not write them all in capitals.
-    if layout in (_LAYOUTS[1][1], _LAYOUTS[2][1]) and not (is_ruled or head.isupper() or _is_tabbed(head)):
+    # Programs align their fields and constants too, but indent them or mix the letter cases.
+    is_titled = head.isupper() or (head[:1].isalpha() and all(each[0].isupper() for each in headings))
+    if layout in (_TABBED, _ALIGNED) and not (is_ruled or is_titled or _is_tabbed(head)):
         return
     while end < len(text):
         start, end = end + 1, line_end(text, end + 1)

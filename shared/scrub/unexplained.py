@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from .encoded import decoded_text
-from .passwords import looks_like_password
+from .passwords import looks_like_password, looks_strengthened
 from .randomness import HEX, UUID, is_random
 from .spans import Span, Text, line_before, regex
 from .words import split_words, word_set
@@ -50,7 +50,7 @@ def find_unexplained(text: Text, *, with_hex: bool = False) -> Iterator[Span]:
         elif explained or _is_located(raw, start, end):
             continue
         elif _is_hex(word):
-            if with_hex and not _is_hash_in_sentence(raw, start, end):
+            if (with_hex or _is_variable(raw, start)) and not _is_hash_in_sentence(raw, start, end):
                 yield Span(start, end, KIND)
         elif not _encodes_plain_text(word):
             yield _with_dotted_parts(raw, start, end)
@@ -59,8 +59,8 @@ def find_unexplained(text: Text, *, with_hex: bool = False) -> Iterator[Span]:
 def find_unexplained_in_speech(text: Text) -> Iterator[Span]:
     """In a message, hex needs explaining too, and a line may hold a generated password and nothing else."""
     yield from find_unexplained(text, with_hex=True)
-    lone = regex(r"""\A\s*+["'`]*+([!-~]{12,128}?)["'`]*+\s*+\Z""").match(text.raw)
-    if lone and _is_generated_password(lone[1]):
+    lone = regex(r"""\A\s*+["'`]*+([!-~]{8,128}?)["'`]*+\s*+\Z""").match(text.raw)
+    if lone and (_is_generated_password(lone[1]) or looks_strengthened(lone[1])):
         yield Span(*lone.span(1), KIND)
 
 
@@ -154,6 +154,10 @@ def _first_id_heading(text: Text) -> int:
 def _is_in_row(text: str, start: int, end: int) -> bool:
     before, after = text[max(0, start - 2) : start], text[end : end + 2]
     return regex(r"  |[\t|│,]").search(before + "." + after) is not None
+
+
+def _is_variable(text: str, start: int) -> bool:
+    return regex(r"""\b[A-Z][A-Z_]{2,}=["']?\Z""").search(text[max(0, start - 40) : start]) is not None
 
 
 def _is_hash_in_sentence(text: str, start: int, end: int) -> bool:

@@ -7,6 +7,21 @@ def word_set(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
+TYPE_WORDS = word_set(
+    "any array bool boolean buffer byte bytes callable char class config credential credentials dict error "
+    "field float func function int integer key kind list long map number object option optional provider "
+    "self slice str string text this token type uint unknown usize value varchar void"
+)
+STATE_WORDS = word_set(
+    "absent always await blank default disabled empty enabled expired fail failed found hidden include "
+    "incorrect inherit invalid lambda missing n/a never new no off ok omit on optional passed present read "
+    "required same same-origin set tbd todo typeof unchanged unset valid write yes"
+)
+PROSE_WORDS = word_set(
+    "a an and are as be by can for from if in is it must no not of on or should that the to use used was "
+    "when will with"
+)
+
 _PIECE = r"[A-Z]?[a-z]++|[A-Z]+(?![a-z])|[0-9]++"
 _PRONOUNCEABLE = r"(?!.*[^aeiouy]{5})(?!.*q[^u])(?=.*[aeiouy])[a-z]{3,16}"
 _SHORT_WORDS = word_set(

@@ -1,0 +1,76 @@
+"""Fits what the scrubber knows of ordinary text: which letters follow which, and which words are common.
+
+python -m benchmarks.fit_scrubber [FOLDER...]
+
+It reads Python's standard library and the text files in each folder, which may be gzipped.
+"""
+
+import argparse
+import gzip
+import math
+import re
+import sysconfig
+from collections import Counter
+from collections.abc import Iterator
+from itertools import pairwise
+from pathlib import Path
+
+from afterword.shared.scrub.randomness import CHEAPEST, STEPS_PER_BIT, SYMBOLS, symbols_of
+from afterword.shared.scrub.vocabulary import COMMON_WORDS, SHORTEST_WORD
+from afterword.shared.scrub.words import reads_as_words
+
+SMOOTHING = 0.5  # added to the count of each pair
+HIGHEST_COST = 12  # bits
+SOURCES_OF_A_COMMON_WORD = 3
+HEADER = '''"""What each symbol costs after another in words and identifiers: one row for each of `SYMBOLS`.
+
+`python -m benchmarks.fit_scrubber` writes this file.
+"""
+
+'''
+
+
+def texts_by_source(folders: list[Path]) -> Iterator[str]:
+    """A subfolder is one source, so that the names of a single project do not count as common words."""
+    library = Path(sysconfig.get_path("stdlib"))
+    yield from (_read(path) for path in library.rglob("*.py") if "site-packages" not in path.parts)
+    for entry in (entry for folder in folders for entry in folder.iterdir()):
+        yield "\n".join(_read(path) for path in [entry, *entry.rglob("*")] if path.is_file())
+
+
+def _read(path: Path) -> str:
+    content = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
+    return content.decode(errors="replace").replace("\\n", "\n").replace("\\t", "\t")
+
+
+def letter_pairs(found: set[str]) -> str:
+    """Each distinct word counts once, so that rare names weigh as much as keywords do."""
+    # The sources hold hashes and ids too, which must not be learned as words.
+    words = {word for word in found if len(word) < 9 or (len(word) < 64 and reads_as_words(word, 0.75))}
+    words -= set(filter(re.compile(r"(?i)(?:0x)?[0-9a-f]*\d[0-9a-f]*").fullmatch, words))
+    pairs = Counter(pair for word in words for pair in pairwise(symbols_of(f"_{word}_")))
+    rows = []
+    for first in range(len(SYMBOLS)):
+        counts = [pairs[first, second] + SMOOTHING for second in range(len(SYMBOLS))]
+        costs = (min(-math.log2(count / sum(counts)), HIGHEST_COST) for count in counts)
+        rows.append("".join(chr(CHEAPEST + round(cost * STEPS_PER_BIT)) for cost in costs))
+    return HEADER + "COSTS = (\n" + "".join(f'    b"{row}",\n' for row in rows) + ")\n"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folders", type=Path, nargs="*")
+    identifiers: set[str] = set()
+    sources_by_word: Counter[str] = Counter()
+    for text in texts_by_source(parser.parse_args().folders):
+        identifiers.update(re.findall(r"(?a)\w+", text))
+        in_prose = re.findall(rf"(?<= )[A-Za-z][a-z]{{{SHORTEST_WORD - 1},15}}(?=[.,]? )", text)
+        sources_by_word.update({word.lower() for word in in_prose})
+    common = sorted(word for word, count in sources_by_word.items() if count >= SOURCES_OF_A_COMMON_WORD)
+    COMMON_WORDS.write_text("".join(f"{word}\n" for word in common))
+    COMMON_WORDS.with_name("letter_pairs.py").write_text(letter_pairs(identifiers))
+    print(f"Read {len(identifiers):,} distinct identifiers, and kept {len(common):,} common words")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,22 @@
+"""Tells a word that somebody made up or picked as a password from the ordinary words of technical English."""
+
+from functools import cache
+from pathlib import Path
+
+# `python -m benchmarks.fit_scrubber` writes this file.
+COMMON_WORDS = Path(__file__).with_name("common_words.txt")
+SHORTEST_WORD = 6  # letters
+
+_ENDINGS = ("", "s", "es", "d", "ed", "ing", "ly", "er", "able", "less")
+
+
+def is_unusual(word: str) -> bool:
+    if len(word) <= SHORTEST_WORD or not (word.isascii() and word.isalpha() and word[1:].islower()):
+        return False
+    forms = {word.lower().removesuffix(ending) for ending in _ENDINGS}
+    return _common_words().isdisjoint(forms)
+
+
+@cache
+def _common_words() -> frozenset[str]:
+    return frozenset(COMMON_WORDS.read_text().split())
