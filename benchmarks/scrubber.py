@@ -1,36 +1,28 @@
-"""Measures the scrubber: misses, throughput, linearity, and what it redacts in real sessions.
+"""Measures the scrubber: misses, linearity, throughput, and what it redacts in real sessions.
 
-python -m benchmarks.scrubber DATA_FOLDER [--only PART] [--list]
+python -m benchmarks.scrubber DATA_FOLDER [--only PART] [--list] [--sessions FOLDER...] [--forms FILE...]
 """
 
 import argparse
-import gzip
 import json
 import random
 import time
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
-from afterword.shared.events import Channel, Event, EventKind, ObservationType, ToolCall
+from afterword.producers.importer import ImportReport, find_sources, read_sources
+from afterword.shared.events import LIFECYCLE, Event
 from afterword.shared.scrub import MARKER, Scrubber
+from tests.scrub.forms import FOLDER, Form, read_forms, texts_of
 from tests.scrub.generators import FORMATS, SURROUNDINGS, leaks
-from tests.scrub.hostile import HOSTILE, hostile_text
+from tests.scrub.hostile import HOSTILE, hostile_events
 
 TOKENS_PER_CASE = 100
-HOSTILE_LENGTH = 50_000  # characters
+DRAWS_PER_FORM = 20
+HOSTILE_LENGTH = 20_000  # characters
 SCALE = 8
 CONTEXT = 60  # characters on each side of a listed marker
-
-_TYPES = {
-    "Bash": ObservationType.COMMAND,
-    "Read": ObservationType.FILE_READ,
-    "Edit": ObservationType.FILE_EDIT,
-    "Write": ObservationType.FILE_EDIT,
-    "Grep": ObservationType.SEARCH,
-    "Glob": ObservationType.SEARCH,
-}
 
 
 def report_misses(data: Path) -> None:
@@ -52,47 +44,69 @@ def report_misses(data: Path) -> None:
         print(f"  {count:4} {name}, {place}")
 
 
+def report_forms(path: Path) -> None:
+    """In a file whose name begins with `kept`, nothing may change. In any other, every value must go."""
+    forms = read_forms(path)
+    wrong = [(count, form) for form in forms if (count := _wrong_draws(form, path.name.startswith("kept")))]
+    draws = sum(count for count, _ in wrong) / (len(forms) * DRAWS_PER_FORM)
+    print(f"{path.name}: {len(wrong)} of {len(forms)} forms went wrong at least once, in {draws:.1%} of draws")
+    for count, form in wrong:
+        print(f"  {count:2} of {DRAWS_PER_FORM}  {str(form)[:100]!r}")
+
+
+def _wrong_draws(form: Form, is_kept: bool) -> int:
+    wrong = 0
+    for seed in range(DRAWS_PER_FORM):
+        filled, values = form.filled(random.Random(f"{form}{seed}"))
+        scrubbed = Scrubber().event(filled.event())
+        remains = "\n".join(texts_of(scrubbed))
+        wrong += scrubbed != filled.event() if is_kept else any(leaks(value, remains) for value in values)
+    return wrong
+
+
 def report_linearity() -> None:
     seconds = {}
     for name in HOSTILE:
-        texts = hostile_text(name, HOSTILE_LENGTH), hostile_text(name, HOSTILE_LENGTH * SCALE)
-        seconds[name] = [min(_seconds_for(text) for _ in range(2)) for text in texts]
+        lengths = HOSTILE_LENGTH, HOSTILE_LENGTH * SCALE
+        seconds[name] = [min(_seconds_for(hostile_events(name, each)) for _ in range(2)) for each in lengths]
     print(f"Hostile input, {SCALE} times as long: linear is a ratio of {SCALE}, quadratic {SCALE**2}")
     for name, (short, long) in sorted(seconds.items(), key=lambda item: item[1][0] / item[1][1]):
         print(f"  {long / short:5.1f}  {long / (HOSTILE_LENGTH * SCALE) * 1e6:6.2f} s/MB  {name}")
 
 
-def _seconds_for(text: str) -> float:
-    event = _event(tool=ToolCall(name="Bash", type=ObservationType.COMMAND, subject=text))
+def _seconds_for(events: list[Event]) -> float:
+    """The processor time that an event takes, on average."""
     started = time.process_time()
-    Scrubber().event(event)
-    return time.process_time() - started
+    for event in events:
+        Scrubber().event(event)
+    return (time.process_time() - started) / len(events)
 
 
-def report_corpus(data: Path, *, listing: bool) -> None:
-    events = [event for path in sorted(data.glob("coding/corpus/*/*.jsonl.gz")) for event in _events(path)]
+def report_sessions(folder: Path, *, listing: bool) -> None:
+    report = ImportReport()
+    read = read_sources(find_sources([folder], report), None, report, lambda size: None)
+    events = [event for event in read if event.kind not in LIFECYCLE]
     scrubber = Scrubber()
     started = time.process_time()
     scrubbed = [scrubber.event(event) for event in events]
     seconds = time.process_time() - started
-    originals = [text for event in events for text in _strings(event)]
-    megabytes = sum(len(text.encode(errors="replace")) for text in originals) / 1e6
-    print(f"{len(events):,} events, {megabytes:.1f} MB: {seconds:.1f} s, {megabytes / seconds:.1f} MB/s")
+    megabytes = sum(len(text.encode(errors="replace")) for event in events for text in texts_of(event)) / 1e6
+    print(f"{folder.name}: {len(events):,} events, {megabytes:.1f} MB, {megabytes / seconds:.1f} MB/s")
 
-    found: Counter[tuple[str, str, str, str]] = Counter()
-    results = (text for event in scrubbed for text in _strings(event))
-    for original, result in zip(originals, results, strict=True):
-        found.update(redactions(original, result))
-    distinct = {(kind, value) for kind, value, _, _ in found}
-    print(f"{found.total()} redactions of {len(distinct)} distinct values")
-    for kind, count in Counter(kind for kind, *_ in found.elements()).most_common():
-        print(f"  {count:5} {sum(kind == each for each, _ in distinct):5} distinct  {kind}")
-    if listing:
-        for kind, value in sorted(distinct):
-            places = [place for place in found if place[:2] == (kind, value)]
-            _, _, before, after = places[0]
-            count = sum(found[place] for place in places)
-            print(f"{count:4} {kind}: {before + '«' + value[:200] + '»' + after!r}")
+    found: Counter[tuple[str, str]] = Counter()
+    places = {}
+    changed = 0
+    for event, result in zip(events, scrubbed, strict=True):
+        pairs = zip(texts_of(event), texts_of(result), strict=True)
+        new = {(kind, value): place for pair in pairs for kind, value, *place in redactions(*pair)}
+        found.update(new.keys())
+        places |= new
+        changed += bool(new)
+    print(f"  {changed} events have redactions, of {len(found)} distinct values")
+    for kind, count in Counter(kind for kind, _ in found).most_common():
+        print(f"  {count:5} {kind}")
+    for (kind, value), (before, after) in sorted(places.items()) if listing else ():
+        print(f"{found[kind, value]:4} {kind}: {before + '«' + value[:200] + '»' + after!r}")
 
 
 def redactions(original: str, scrubbed: str) -> Iterator[tuple[str, str, str, str]]:
@@ -109,67 +123,25 @@ def redactions(original: str, scrubbed: str) -> Iterator[tuple[str, str, str, st
         position = end + len(following)
 
 
-def _strings(event: Event) -> list[str]:
-    call = event.tool
-    return [call.subject, call.arguments, call.before, call.after, call.output] if call else [event.text]
-
-
-def _event(text: str = "", tool: ToolCall | None = None) -> Event:
-    kind = EventKind.TOOL if tool else EventKind.PROMPT
-    return Event(
-        kind=kind, channel=Channel.TRANSCRIPT, agent="any", session="s", delivery="d", text=text, tool=tool
-    )
-
-
-def _events(path: Path) -> Iterator[Event]:
-    calls: dict[str, dict[str, Any]] = {}
-    for block in _blocks(path):
-        if block.get("type") == "text":
-            yield _event(block["text"])
-        elif block.get("type") == "tool_use":
-            calls[block["id"]] = block
-        elif block.get("type") == "tool_result":
-            content = block.get("content") or ""
-            output = content if isinstance(content, str) else "\n".join(b.get("text", "") for b in content)
-            yield _event(tool=_tool_call(calls.pop(block["tool_use_id"], {}), output))
-
-
-def _blocks(path: Path) -> Iterator[dict[str, Any]]:
-    with gzip.open(path, "rt", errors="replace") as lines:
-        for line in lines:
-            try:
-                content = json.loads(line)["message"]["content"]
-            except (ValueError, KeyError, TypeError):
-                continue  # a damaged line, or a row that is not a message
-            yield from [{"type": "text", "text": content}] if isinstance(content, str) else content
-
-
-def _tool_call(use: dict[str, Any], output: str) -> ToolCall:
-    name, inputs = use.get("name", ""), dict(use.get("input", {}))
-    return ToolCall(
-        name=name,
-        type=_TYPES.get(name, ObservationType.OTHER),
-        subject=inputs.pop("command", "") or inputs.pop("pattern", ""),
-        files=tuple(inputs.pop(key) for key in ("file_path", "path") if key in inputs),
-        before=inputs.pop("old_string", ""),
-        after=inputs.pop("new_string", "") or inputs.pop("content", ""),
-        arguments=json.dumps(inputs, ensure_ascii=False) if inputs else "",
-        output=output,
-    )
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder with secret-formats.jsonl and coding/")
-    parser.add_argument("--only", choices=["misses", "linearity", "corpus"])
+    parser.add_argument("data", type=Path, help="the folder with secret-formats.jsonl, coding/ and sessions/")
+    parser.add_argument("--only", choices=["misses", "forms", "linearity", "sessions"])
     parser.add_argument("--list", action="store_true", help="print each distinct redaction in context")
+    parser.add_argument("--sessions", type=Path, nargs="+", help="other folders of transcripts")
+    parser.add_argument("--forms", type=Path, nargs="+", help="other files, as tests/scrub/forms.py describes")
     options = parser.parse_args()
     if options.only in (None, "misses"):
         report_misses(options.data)
+    if options.only in (None, "forms"):
+        for path in options.forms or sorted(FOLDER.glob("*.txt")):
+            report_forms(path)
     if options.only in (None, "linearity"):
         report_linearity()
-    if options.only in (None, "corpus"):
-        report_corpus(options.data, listing=options.list)
+    if options.only in (None, "sessions"):
+        projects = sorted(path for path in (options.data / "sessions").iterdir() if path.is_dir())
+        for folder in options.sessions or [options.data / "coding" / "corpus", *projects]:
+            report_sessions(folder, listing=options.list)
 
 
 if __name__ == "__main__":

@@ -3,9 +3,17 @@
 from collections.abc import Iterator
 from re import Match
 
-from .demands import Demand, demand_of_command
+from .demand_words import Demand
+from .demands import demand_of_command
 from .fields import describes, holds_value
-from .passwords import could_be_password, is_common_word, is_passphrase, looks_like_password, looks_made_up
+from .passwords import (
+    could_be_password,
+    is_common_word,
+    is_passphrase,
+    looks_chosen,
+    looks_like_password,
+    looks_made_up,
+)
 from .randomness import UUID, is_random
 from .spans import MASK, Span, Text, regex
 from .tables import cells_of, is_rule, layout_of, line_end, table_at
@@ -25,6 +33,7 @@ _COMPLAINT = (
     r"(?i)\b(?:error|fatal|fail\w*|warn\w*|denied|forbidden|unauthori[sz]ed|not|no|cannot|can't|could|unable|"
     r"invalid|usage|exit code|exception|traceback|isn't|doesn't|expired|aborted|killed|terminated)\b"
 )
+_HEADING = r"(?i)\A[^a-z]{0,20}+(?:\w++ ){0,3}(?:credentials|passwords|secrets|logins|(?:recovery|backup) codes)\b.{0,40}\n"
 _SHORT_OUTPUT = 6  # lines
 _LONG_OUTPUT = 60  # lines, most of which must come from something else than the secret
 _PROMPT = r"^(?:[\w@.:~/()\[\] -]{0,60}?[$%] |❯ |PS [^\n>]{0,80}> )(?=\S)"
@@ -47,9 +56,19 @@ def find_answers_in_session(text: Text) -> Iterator[Span]:
     ends = [prompt.start() for prompt in prompts[1:]] + [len(raw)]
     for prompt, end in zip(prompts, ends, strict=False):
         if "<<" not in prompt[1] and (demand := demand_of_command(prompt[1])):
-            output = regex(r"\n\s*+```|\n\n(?=[A-Z]?[a-z]+ [a-z]+ )").split(raw[prompt.end() : end], 1)[0]
-            for span in find_answers(Text(output), demand, prompt[1]):
-                yield Span(span.start + prompt.end(), span.end + prompt.end(), span.kind)
+            prose = regex(r"\n[ \t]*+```|\n\n(?=[A-Z]?[a-z]++ [a-z]++ )").search(raw, prompt.end(), end)
+            yield from _answers_between(raw, prompt.end(), prose.start() if prose else end, demand, prompt[1])
+
+
+def find_under_heading(text: Text) -> Iterator[Span]:
+    """A plain file that calls itself a list of credentials in its first line."""
+    if heading := regex(_HEADING).match(text.raw):
+        yield from _answers_between(text.raw, heading.end(), len(text.raw), Demand.LIKELY, heading[0])
+
+
+def _answers_between(text: str, start: int, end: int, demand: Demand, request: str) -> Iterator[Span]:
+    for span in find_answers(Text(text[start:end]), demand, request):
+        yield Span(start + span.start, start + span.end, span.kind)
 
 
 class _Output:
@@ -61,16 +80,14 @@ class _Output:
         text, start = self._text, 0
         while start < len(text):
             end = line_end(text, start)
-            rows = (
-                [] if regex(r"\s*+(?:$|Key +Value)").match(text[start:end]) else list(table_at(text, start))
-            )
+            line = text[start:end]
+            # Under "Key  Value", each row is a setting, which the rules for lines read better.
+            rows = [] if regex(r"\s*+(?:$|Key +Value)").match(line) else list(table_at(text, start))
             for row in rows:
                 yield from self._in_row(row)
             if rows:
                 end = line_end(text, rows[-1][-1][1].end)
-            elif (
-                not is_rule(text[start:end]) and not is_rule(text[end + 1 : line_end(text, end + 1)][:4000])
-            ) or layout_of(text[start:end]):
+            elif not is_rule(line):
                 yield from self._in_line(start, end)
             start = end + 1
 
@@ -124,7 +141,7 @@ class _Output:
         previous = ""
         for found in regex(r"""[^\s"'`,()\[\]]++""").finditer(self._text, phrase.start, phrase.end):
             word = found[0].rstrip(".:;")
-            is_secret = looks_like_password(word) and (is_short or is_random(word))
+            is_secret = looks_chosen(word) and (is_short or _is_random_word(word))
             if is_secret and not describes(previous) and not regex(UUID).fullmatch(word):
                 yield Value(found.start(), found.start() + len(word), word, quoted=False)
             previous = word
@@ -132,32 +149,36 @@ class _Output:
     def _is_secret(self, name: str, value: str) -> bool:
         if describes(name) or not value.strip(MASK + "{}[]|>-, "):
             return False
+        if self._demand is Demand.DOUBTFUL:
+            return _is_random_word(value) and not regex(UUID).fullmatch(value)
         if holds_value(name):
-            is_count = value.isdigit() and len(value) < 4
             return not (
-                is_count or is_common_word(value.lower()) or regex(r"\d+ bytes$|\d{4}-\d\d-").match(value)
+                is_common_word(value.lower()) or regex(r"\d{1,3}$|\d+ bytes$|\d{4}-\d\d-").match(value)
             )
-        if looks_like_password(value):
-            is_name = name.lower() in ("key", "keys", "secrets") or regex(
-                r"[a-z0-9]+(?:[-_/][a-z0-9]+)+"
-            ).fullmatch(value)
-            is_diluted = self._demand is Demand.LIKELY and self._line_count > _LONG_OUTPUT
-            return is_random(value) or self._demand is Demand.VALUE or not (is_name or is_diluted)
-        return (
-            self._demand is Demand.VALUE and len(value) >= 8 and value.isalpha() and could_be_password(value)
+        if self._demand is Demand.VALUE:
+            return looks_like_password(value) or (
+                len(value) >= 8 and value.isalpha() and could_be_password(value)
+            )
+        if name.lower() in ("key", "keys", "secrets") or self._line_count > _LONG_OUTPUT:
+            return _is_random_word(value)
+        is_made_up = (
+            self._demand is Demand.LIKELY and self._line_count <= _SHORT_OUTPUT and looks_made_up(value)
         )
+        return is_made_up or looks_chosen(value)
 
     def _is_secret_alone(self, word: str) -> bool:
-        if self._demand is Demand.LISTING:
-            return looks_like_password(word) and is_random(word) and not regex(UUID).fullmatch(word)
+        if self._demand <= Demand.LISTING:
+            return _is_random_word(word) and not regex(UUID).fullmatch(word)
         if looks_like_password(word) or (self._line_count <= _SHORT_OUTPUT and looks_made_up(word)):
             return True
         if self._demand < Demand.VALUE or self._line_count > _SHORT_OUTPUT or regex(_COMPLAINT).match(word):
             return False
-        is_whole_output = (
-            self._line_count == 1 and len(word) >= 8 and not regex(r"\w+://|[a-z]+/|\d+\.\d").match(word)
-        )
-        return could_be_password(word) or is_passphrase(word) or (is_whole_output and not word.isalpha())
+        is_all = self._line_count == 1 and len(word) >= 8 and not regex(r"\w+://|[a-z]+/|\d+\.\d").match(word)
+        return could_be_password(word) or is_passphrase(word) or (is_all and not word.isalpha())
+
+
+def _is_random_word(word: str) -> bool:
+    return looks_like_password(word) and is_random(word) and not regex(r"[a-z]{3,}+:").match(word)
 
 
 def _group(found: Match[str], group: int | str) -> Value:

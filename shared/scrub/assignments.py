@@ -81,7 +81,8 @@ def _assigned(text: str, mention: Mention) -> list[Value]:
         default = regex(r"(?::[-=]?|=)([^}\s?+][^}\n]{0,200})\}").match(text, mention.end)
         values = [Value(*default.span(1), default[1], quoted=True)] if default else []
         return [value for value in values if value.text != "-" and is_secret_string(mention, value.text)]
-    if _is_not_assignment(mention, before, separator):
+    in_arn = before.endswith(":") and regex(r"arn:\S*$").search(line_before(text, mention.start, 80))
+    if in_arn or _is_not_assignment(mention, before, separator):
         return []
     if block := regex(r"[|>][+-]?\d?[ \t\r]*\n").match(text, position):
         return _block_scalar(text, block.end(), mention)
@@ -183,7 +184,7 @@ def _element(text: str, mention: Mention) -> list[Value]:
     """`<password>value</password>`, `<entry key="password">value</entry>` and property lists."""
     pattern = r"""(?:["']?(?: [^<>\n]{0,80})?>|</key>\s{0,80}<string>)\s{0,80}(?:<!\[CDATA\[)?"""
     position = _after(pattern, text, mention)
-    if not position or not regex(r"""(?:<(?:\w+:)?|<key>|(?:name|key)=["'])$""").search(
+    if not position or not regex(r"""(?:<(?:\w+:)?|<key>|(?i:name|key)=["'])$""").search(
         line_before(text, mention.start, 20)
     ):
         return []

@@ -3,14 +3,15 @@
 from functools import partial
 
 from ..events import ObservationType, ToolCall
-from .answers import find_answers
-from .demands import Demand, demand_of_command, demand_of_tool, explains_hex, explains_ids
+from .answers import find_answers, find_under_heading
+from .demand_words import Demand, demand_of_words
+from .demands import demand_of_command, demand_of_tool
 from .encodings import clean
+from .explanations import explains_hex, explains_ids
 from .logins import find_pairs_in_message
 from .secret_files import (
     find_contents,
     find_mixed_contents,
-    is_secret_file,
     may_hold_secrets,
     says_it_is_secret,
 )
@@ -25,8 +26,7 @@ _FILE_RULES: dict[Exposure, list[Rule]] = {
     Exposure.MIXED: [find_mixed_contents],
     Exposure.WHOLE: [find_contents],
 }
-# These hold hashes, public keys or pictures by design.
-_GENERATED_FILE = r"(?i)(?:\.(?:lock|lockb|sum|pub|crt|cer|asc|sig|map|svg|ipynb)|[.-]lock\.\w+|\.min\.\w+|known_hosts|authorized_keys)(?![\w.])"
+_PLAIN_FILE = r"(?:\A|/)[\w -]+(?:\.(?:txt|text|csv|conf|cfg|ini))?\Z"
 
 
 def rules_for(call: ToolCall) -> dict[str, list[Rule]]:
@@ -43,14 +43,22 @@ def rules_for(call: ToolCall) -> dict[str, list[Rule]]:
         demand = demand_of_tool(call.name, clean(call.arguments))
         rules["arguments"].append(partial(find_given_to_tool, tool=call.name))
         rules["output"].append(find_near_password)
+    elif call.type is ObservationType.WEB:
+        request = subject
+        is_api = regex(r"https?://[^/]++/(?:api/)?v\d").match(subject)
+        demand = min(demand_of_words(["get", subject[:600]]), Demand.LIKELY) if is_api else Demand.NONE
     else:
         request = " ".join(path.rpartition("/")[2] for path in paths)
-        demand = Demand.LISTING if any(map(may_hold_secrets, paths)) else Demand.NONE
+        demand = Demand.LIKELY if any(map(may_hold_secrets, paths)) else Demand.NONE
 
     if paths and call.type is not ObservationType.COMMAND:
         carries_contents = call.type in (ObservationType.FILE_EDIT, ObservationType.OTHER)
         for field in ("before", "after", "output", *(["arguments"] if carries_contents else [])):
             rules[field] += _FILE_RULES[_exposure_of(call.type, paths)]
+    shown_file = subject.removeprefix("cat ") if subject.startswith("cat ") else "".join(paths[:1])
+    if call.type is not ObservationType.SEARCH and regex(_PLAIN_FILE).search(shown_file[-200:]):
+        for field in ("after", "output"):
+            rules[field].append(find_under_heading)
     if demand:
         for field in ("before", "after", "output"):
             rules[field].append(partial(find_answers, demand=demand, request=request))
@@ -68,12 +76,11 @@ def rules_for(call: ToolCall) -> dict[str, list[Rule]]:
 def _find_unexplained_by(request: str, text: Text) -> list[Span]:
     """Finds the random strings that neither their place nor the request explains."""
     strings, lone = list(find_unexplained(text)), list(find_lone_string(text))
-    if not (strings or lone) or explains_ids(request) or regex(_GENERATED_FILE).search(request):
+    if not (strings or lone) or explains_ids(request):
         return []
     return strings if explains_hex(request) else strings + lone
 
 
 def _exposure_of(kind: ObservationType, paths: list[str]) -> Exposure:
-    # A search's path may be a folder, such as a package named `token`.
-    secret = list(map(is_secret_file if kind is ObservationType.SEARCH else says_it_is_secret, paths))
+    secret = [says_it_is_secret(path, may_be_folder=kind is ObservationType.SEARCH) for path in paths]
     return Exposure.WHOLE if all(secret) else Exposure.MIXED if any(secret) else Exposure.NONE

@@ -46,7 +46,7 @@ _LEADS = (
     ("secret ", r"(?:enable|username \S{1,40}(?: privilege \d+)?) secret (?:\d )?(?=\S+\r?$)"),
     ("snmp-server", r"snmp-server community "),
     ("basicauth(", r"""[bB]asicAuth\(["'][^"'\n]{0,80}["'], ?(?=["'])"""),
-    ("auth=(", r"""auth=\(["'][^"'\n]{0,80}["'], ?(?=["'])"""),
+    ("auth", r"""(?:auth=|(?:auth|AUTH) = )\(["'][^"'\n]{0,80}["'], ?(?=["'])"""),
 )
 _CUED_LEADS = [(max(re.findall("[a-z]+", literal), key=len), literal, lead) for literal, lead in _LEADS]
 cues(" ".join(cue for cue, _, _ in _CUED_LEADS))

@@ -3,6 +3,8 @@
 import binascii
 from collections.abc import Callable, Iterator
 
+from .passwords import looks_chosen
+from .randomness import HEX, UUID
 from .spans import LINE_PREFIX, Span, Text, regex
 
 SHORTEST = 16  # characters
@@ -13,7 +15,7 @@ _SHORTEST_WRAPPED = 40  # characters in a line
 _STANDARD = str.maketrans("-_", "+/", "=")
 _UNPRINTABLE = r"[\x00-\x08\x0e-\x1a\x1c-\x1f\x7f]"
 # A user and a password, as HTTP and Docker encode them.
-_LOGIN = r"[A-Za-z][\w.@-]{1,64}:(?!//|\d+$)[!-9;-~]{6,}\n?\Z"
+_LOGIN = r"[A-Za-z][\w.@-]{1,64}:(?!//|\d+$)[!-9;-~]{6,}"
 
 
 def decoded_text(encoded: str) -> str | None:
@@ -40,8 +42,18 @@ def find_encoded(text: Text, kind_in: Callable[[str], str | None]) -> Iterator[S
                 continue
             encoded, read_to = _unwrapped(raw, start, run.end())
             decoded = decoded_text(encoded) or decoded_text(raw[start : run.end()]) or ""
-            if kind := kind_in(decoded) or ("authorization" if regex(_LOGIN).match(decoded) else None):
+            if kind := kind_in(decoded) or _kind_of_whole(decoded.removesuffix("\n")):
                 yield Span(start, read_to, kind)
+
+
+def _kind_of_whole(decoded: str) -> str | None:
+    """A text that is only a login or a password needs no name to be one."""
+    if regex(_LOGIN).fullmatch(decoded):
+        return "authorization"
+    is_word = regex(r"[\w!@#$%^&*-]{8,64}").fullmatch(decoded) and not regex(f"{HEX}|{UUID}").fullmatch(
+        decoded
+    )
+    return "password" if is_word and looks_chosen(decoded) else None
 
 
 def _may_encode_text(word: str) -> bool:

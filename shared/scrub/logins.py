@@ -15,8 +15,8 @@ _USUAL_USER = r"(?i)admin\w*|root|postgres|sa|[\w.+-]{1,64}@[\w.-]{1,64}"
 _USER_CUES = cues("admin root")
 _INTRODUCTION = r"(?i)(?:\b(?:as|with|using|is|are|use|als|mit|avec|con|como|login|cred\w*)|:)\W*\Z"
 _USER_THEN_PASSWORD = (
-    r"""(?i)(?:\b(?:as|u|user(?:name)?|login):? \S{1,80}+ (?:with|using|and|/|p:)"""
-    r"""|(?:\badmin|\broot|@[\w.-]{1,64}+)[`"']?(?:,| and| with| -)?) (?=\S)"""
+    r"""(?i)(?:\b(?:as|u|user(?:name)?|login)(?::| is)? \S{1,80}+ (?:with|using|and|/|p:)"""
+    r"""|\bto (?:authenticate|log ?in|sign ?in):|(?:\badmin|\broot|@[\w.-]{1,64}+)[`"']?(?:,| and| with| -)?) (?=\S)"""
 )
 # In "admin / viewer", both words are roles.
 _NOT_PASSWORDS = word_set("editor guest logout member members owner register signup staff users viewer")

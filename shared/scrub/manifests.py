@@ -15,6 +15,9 @@ _DATA = r"""["']?(?:data|stringData|binaryData)["']?:"""
 _ENTRY = r"""["']?[\w.-]++["']?:(?:[ \t]++|$)"""
 _INLINE_DATA = rf"""(?<![\w.]){_DATA} ?(?:\{{((?:[^{{}}"\n]|"(?:[^"\\\n]|\\.)*+")*+)\}})"""
 _INLINE_VALUE = r""": ?(?:"((?:[^"\\]|\\.)*+)"|'([^']*+)'|([^\s,]++))"""
+_VALUE = r'"value": ?"([^"\n]{1,400}+)"'
+_TYPED_SECRET = rf'{_VALUE},\s*+"type": ?"secret"|"type": ?"secret",\s*+{_VALUE}'
+_GENERATOR = r"secretGenerator:.*+(?:\n[ \t-].*+)*+"
 
 
 class _Object:
@@ -58,6 +61,18 @@ def find_secret_manifests(text: Text) -> Iterator[Span]:
             for value in regex(_INLINE_VALUE).finditer(raw, *data.span(1)):
                 current.values += _value(raw, *value.span(value.lastindex or 0))
     yield from (value for each in objects if each.is_secret for value in each.values)
+
+
+def find_declared_secrets(text: Text) -> Iterator[Span]:
+    """The values that other documents mark as secret: Kustomize's literals, and fields with such a type."""
+    if "secret" not in text.cues:
+        return
+    raw = text.raw
+    for found in regex(_TYPED_SECRET).finditer(raw) if '"secret"' in raw else ():
+        yield from _value(raw, *found.span(found.lastindex or 0))
+    for generator in regex(_GENERATOR).finditer(raw) if "secretGenerator" in raw else ():
+        for literal in regex(r"- [\w.-]++=(.++)").finditer(raw, *generator.span()):
+            yield from _value(raw, *literal.span(1))
 
 
 def _value(text: str, start: int, end: int) -> list[Span]:

@@ -15,7 +15,7 @@ _TECHNICAL = "|".join(
         r"[\w@+.-]*[\w*]\.[a-z]{1,6}(?:[:#-]L?\d+)*(?:/.*)?|\w*:?//.*|[a-z]{3,}@[a-z]{3,}|(?:arn|urn):.*",  # file, host, e-mail, URL
         r"[\w.~@:-]*(?:[/\\][\w.@:#*{}\[\]-]*){2,}|(?-i:[a-z][a-z.-]*\d?/[a-z][\w.:-]*)",  # path
         r"(?:[a-z]+[-_]?)?(?:sha|md|base|utf|argon|pbkdf|aes|rsa|u?int|float|[hrep]s|oauth|ipv|tls|ssl|http|x|"
-        r"ed|latin|cp|pkcs|rfc|iso|cve|ec|arm|amd|win|python|gpt|fido|secp|chacha|blake)-?v?\d+[a-z]{0,2}(?:[-_/.][\w.-]+)?",
+        r"bcrypt|ed|latin|cp|pkcs|rfc|iso|cve|ec|arm|amd|win|python|gpt|fido|secp|chacha|blake)-?v?\d+[a-z]{0,2}(?:[-_/.][\w.-]+)?",
         r"(?:[a-z]+[-_]?)?(?:k8s|i18n|a11y|e2e|s3|2fa|auth0|log4j|neo4j|sqlite3|boto3|psycopg2)(?:[-_.][\w.-]+)?",
         r"[\d_,.]+|[0-9a-f]{7,}\.\.+[0-9a-f]{7,}|.*<[a-z_-]+>.*|.*\{\{.*|.*\}\}.*|(?-i:[A-Z]{2,}\d*(?:_[A-Z]+\d*|_\*)+)",
         r"(?:cve|ghsa)-[\w-]+|[a-z-]+\(.*|[a-z]+\.[a-z.]+\(.*|1password|[a-z]+[-_]?v\d+|(?:[a-z]+-){1,2}(?:east|west|north|south|central)[a-z]*-?\d[a-z]?",
@@ -23,7 +23,7 @@ _TECHNICAL = "|".join(
         r"[\w.$:]+(?:[(\[<].*[)\]>(\[]|[(\[].{0,3}|\([\w\"']*)|[\w.-]+=[\w\"'.,/-]+|[a-z_]\w*(?:(?:\.|::|->)[a-z_]+)+",  # code
     )
 )
-_NAME = r"[a-z]++\d?(?:[-_.:/][a-z0-9]++)++|[A-Z][A-Z0-9]*+(?:_[A-Z0-9]++)++|[a-z]{1,5}\d|[A-Za-z]++(?:[A-Z][a-z]++)++\d"
+_NAME = r"[a-z]++\d?(?:[-_.:/][a-z0-9]++)++|[A-Z][A-Z0-9]*+(?:_[A-Z0-9]++)++|[a-z]{1,5}\d|[A-Za-z][a-z]*+(?:[A-Z][a-z]++)++\d"
 # What people say about a password, as opposed to the password.
 _DESCRIPTIVE = r".*(?:ed|ing|ble|ly|ive|ous|less|ful|tion|ent|ant|ary|ory|ical|correct|secure|safe|valid|n't)"
 _REMARKS = word_set(

@@ -17,7 +17,7 @@ from .encodings import clean, find_spans
 from .key_blocks import find_private_keys
 from .literals import is_secret_string
 from .logins import find_pairs_in_message, find_plain_pairs
-from .manifests import find_secret_manifests
+from .manifests import find_declared_secrets, find_secret_manifests
 from .names import MAX_NAME, Mention, classify
 from .payloads import find_unparsed_leftovers, names_secret_file, summarise
 from .private_tags import find_private_spans
@@ -40,6 +40,7 @@ _RULES: tuple[Rule, ...] = (
     find_assignments,
     find_quoted_lines,
     find_secret_manifests,
+    find_declared_secrets,
     find_stated,
     find_plain_pairs,
 )

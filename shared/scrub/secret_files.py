@@ -24,7 +24,11 @@ _SAYS_SO = (
     r"(?:api|access|auth|licen[cs]e|master|private|secret|signing|encryption)[_-]?keys?|(?:recovery|backup)[_-]codes)"
     r"(?:[._-](?:prod\w*|dev|staging|local|live|old|new|file|db|admin|root|\d+))?(?:\.(?:txt|text|dat|b64|bak))?"
     r"|[\w.-]*\.(?:pass|pw|token|password)|\.[a-z]+(?:pass|token)|keys?\.txt|keys/[\w-]+\.txt|[\w.-]+[_-]key(?:\.txt)?"
-    r"|\.?(?:secrets?|credentials|creds|passwords)/(?:[\w.-]+/)?(?!readme|license|makefile|dockerfile)[\w-]+(?:\.txt)?)\Z"
+    r"|\.?(?:secrets?|credentials|creds|passwords)/(?:[\w.-]+/)?(?!readme|license|makefile|dockerfile)[\w*-]+(?:\.txt)?)\Z"
+)
+_NAMED_AFTER_SECRETS = (
+    r"(?i)(?:(?:^|/)\.?(?:secrets?|credentials|creds)/.*|(?:secret|passw|cred(?!it)|vault|token(?!s|i[sz])|keys?\b)[^/]*)"
+    r"(?<!lock)\.(?:json|ya?ml|toml|ini|[ct]sv|txt|conf|cfg|xml|properties)\Z|(?:passwords|credentials)\.md\Z"
 )
 _NOT_A_SECRET = r"etc/passwd$|/bin/|(?:public|pub)[_-]key|/(?:src|pkg|cmd|lib|internal|node_modules)/"
 _HARMLESS_FILE = (
@@ -60,9 +64,11 @@ def is_secret_file(path: str) -> bool:
 
 
 @lru_cache(maxsize=1024)
-def says_it_is_secret(path: str) -> bool:
-    """For a path that is known to be a file's, since `token` and `secrets/db` may be folders or mere words."""
+def says_it_is_secret(path: str, *, may_be_folder: bool = False) -> bool:
+    """Whether the file is a secret file, or its name or its folder's says that it holds one secret."""
     path = "/" + path[-300:].replace("\\", "/").lower()
+    if may_be_folder and "." not in path.rpartition("/")[2]:
+        return is_secret_file(path)  # `token` and `secrets/db` may be packages
     if regex(_SAYS_SO).search(path) and not regex(_NOT_A_SECRET).search("/" + "/".join(path.split("/")[-3:])):
         return not regex(_HARMLESS_FILE).search(path.rpartition("/")[2])
     return is_secret_file(path)
@@ -71,8 +77,10 @@ def says_it_is_secret(path: str) -> bool:
 @lru_cache(maxsize=1024)
 def may_hold_secrets(path: str) -> bool:
     """Whether a file of settings or records is named after secrets, though it may only refer to them."""
-    named = r"(?i)(?:secret|passw|cred|vault|token(?!s|i[sz])|keys?\b|auth\b)[^/]*(?:/[^/]+){0,2}?(?<!lock)\.(?:json|ya?ml|toml|ini|[ct]sv|txt|conf|cfg|xml|properties)\Z"
-    return regex(named).search("/".join(path[-300:].replace("\\", "/").split("/")[-2:])) is not None
+    return (
+        regex(_NAMED_AFTER_SECRETS).search("/".join(path[-300:].replace("\\", "/").split("/")[-3:]))
+        is not None
+    )
 
 
 def find_contents(text: Text) -> Iterator[Span]:
@@ -129,7 +137,9 @@ def find_quoted_lines(text: Text) -> Iterator[Span]:
     for line in regex(_GREP_LINE).finditer("\n" + raw):
         if _is_attributed(line[1]) and not line[2].strip().isdigit():  # `grep -c` prints a count
             numbered = line.start(2) - line.end(1) > 1
-            yield from contents_between(raw, line.start(2) - 1, line.end() - 1, mixed=not numbered)
+            yield from contents_between(
+                raw, line.start(2) - 1, line.end() - 1, mixed=not numbered and is_secret_file(line[1])
+            )
 
 
 @lru_cache(maxsize=1024)

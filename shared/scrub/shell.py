@@ -54,7 +54,7 @@ def _exposure(words: list[str], nesting: int, sourced: bool) -> Exposure:
             continue
         elif pattern_due and not word.startswith("-"):
             pattern_due = False
-        elif (is_secret_file if searches else says_it_is_secret)(word.rpartition(":")[2].rpartition("=")[2]):
+        elif says_it_is_secret(word.rpartition(":")[2].rpartition("=")[2], may_be_folder=searches):
             return Exposure.WHOLE
     return Exposure.NONE
 

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from re import Match
 
+from .explanations import ID_WORDS
 from .nouns import KEYS, LOCKING, PASSWORDS, SHORT_PASSWORDS
 from .passwords import could_be_password, is_passphrase, looks_chosen, looks_like_password, looks_made_up
 from .randomness import HEX, UUID, is_random
 from .sentences import NEAR, ends_clause, word_at, words_between
 from .spans import Span, Text, line_before, regex
-from .unexplained import ID_WORDS
 from .values import Value
 from .vocabulary import is_unusual
 from .words import split_words
@@ -26,9 +26,10 @@ _STATEMENTS = [
     for links in (_IS, _OTHER_LINKS)
 ]
 # After any other word, as in "the password field is empty", the sentence is not about the password.
-_WHOSE = r"(?u)$|,| (?:for|of|at|in|on|to|here|there|I|we|you|für|pour|du|de|del|para|do|da|voor|от|для|к)\b"
+_WHOSE = r"(?u)$|,| (?:for|of|at|in|on|to|here|there|I|we|you|will|should|must|has|für|pour|du|de|del|para|do|da|voor|от|для|к)\b"
 _NEXT_LINES = r"[^\n]{0,100}+\n(?:[ \t\r]*+(?:```\w*+\r?)?\n){0,3}[ \t]*+(?:[>→-] )?"
-_ANNOUNCEMENT = r"(?i)\bhere\b|\bbelow\b|\bis:?\s*$|^\W*(?:the |my )?:\s*$"
+_ANNOUNCEMENT = r"(?i)\bhere\b|\bbelow\b|\bis:?\s*$|^\W*(?:the |my )?:\s*$|\b(?:voici|hier|aqu[ií]|ecco)"
+_SHORT_MESSAGE = 400  # characters
 _CLOSE_GAP = rf"(?u)\w*+\W*+(?:(?:for|of) (?:\w++ ){{1,3}})?(?:(?:{_LINKS}|as|it's|here|the|my|our|api|new|是|は)\W*+){{0,3}}"
 
 
@@ -55,15 +56,15 @@ def find_near_password(text: Text) -> Iterator[Span]:
 def find_handed_over(text: Text) -> Iterator[Span]:
     """In a message, any word that looks like a password is one if the words around it speak of one."""
     raw = text.raw
-    for noun in PASSWORDS.found_in(text) + [
-        each for each in SHORT_PASSWORDS.found_in(text) if _is_noun(raw, each)
-    ]:
-        words = _stated(raw, noun) or _next_word(raw, noun) or _below(raw, noun)
+    passwords, keys = PASSWORDS.found_in(text), KEYS.found_in(text)
+    passwords += [noun for noun in SHORT_PASSWORDS.found_in(text) if _is_noun(raw, noun)]
+    if passwords or keys:
+        yield from _spans(_on_their_own_lines(raw), "secret")
+    for noun in passwords:
+        words = _stated(raw, noun) or _next_word(raw, noun) or _word_before(raw, noun) or _below(raw, noun)
         yield from _spans(words or _near(raw, noun, is_password=True), "password")
-    for noun in KEYS.found_in(text):
-        words = _stated_key(raw, noun) or [
-            word for word in _below(raw, noun) if not word.text.isalpha() or is_unusual(word.text)
-        ]
+    for noun in keys:
+        words = _stated_key(raw, noun) or _below(raw, noun)
         yield from _spans(words or _near(raw, noun, is_password=False), "secret")
     for noun in LOCKING.found_in(text):
         means = regex(r"(?: [\w.-]{1,40}+){0,4}? (?:with|using) ").match(raw, noun.end())
@@ -119,8 +120,9 @@ def _admits_plain_word(text: str, noun: Match[str], link: Match[str]) -> bool:
     if regex(r"[\w.]\Z").search(before) and noun[0].isascii():
         return False  # the noun ends a variable's name
     if verb in ("to", "be"):
-        return bool(
-            regex(r"\b(?:set|reset|changed?|updated?)\b").search(before + link[0]) or " will " in link[0]
+        return (
+            regex(r"\b(?:set|reset|changed?|updated?)\b|(?:will|should|must) be $").search(before + link[0])
+            is not None
         )
     if noun[0] in ("pass", "pin") and not link["colon"]:
         return regex(r"(?:^|\b(?:the|my|our|and|admin|root|db|wifi) )\Z").search(before) is not None
@@ -143,7 +145,36 @@ def _next_word(text: str, noun: Match[str]) -> list[Value]:
     if not word or not stands_out or regex(r"[\w.-]").match(text[noun.start() - 1 : noun.start()]):
         return []
     is_plain = looks_made_up(word.text) and text[word.start - 1] != "-"
-    return [word] if is_plain and ends_clause(text, word) else []
+    is_offered = regex(r"(?i)\b(?:try|use|with|using|type|enter) (?:the )?\Z").search(
+        line_before(text, noun.start(), 12)
+    )
+    return [word] if is_plain and (is_offered or ends_clause(text, word)) else []
+
+
+def _word_before(text: str, noun: Match[str]) -> list[Value]:
+    """The value in "use X as the password" and "X is the password"."""
+    before = line_before(text, noun.start(), NEAR)
+    found = regex(
+        r"""(?<![\w-])([A-Za-z]++)["']?(?: as| is|[.,] [Tt]hat(?:'s| is)) (?:the|my|our) (?:\w++ )?\Z"""
+    ).search(before)
+    ends = regex(r"(?i) *(?:[.,;!]|\r?$)| (?:for|and|when|if|to)\b").match(text, noun.end())
+    if not found or not ends or not _is_english(noun) or not looks_made_up(found[1]):
+        return []
+    start = noun.start() - len(before) + found.start(1)
+    return [Value(start, start + len(found[1]), found[1], quoted=False)]
+
+
+def _on_their_own_lines(text: str) -> list[Value]:
+    """The lines that hold one word which looks like a password, unless the message speaks of an id."""
+    if len(text) > _SHORT_MESSAGE or ID_WORDS.intersection(split_words(regex(r"\S{20,}").sub("", text))):
+        return []
+    lines = regex(r"""^[ \t>]*+["'`]?([!#-&(-_a-~]{6,}+)["'`]?[ \t]*+\r?$""").finditer(text)
+    return [Value(*line.span(1), line[1], quoted=False) for line in lines if _is_apart(line[1])]
+
+
+def _is_apart(word: str) -> bool:
+    """A branch or a test that is named after a password is none."""
+    return looks_chosen(word) and not regex(r"(?i)pass|token|secret|key|cred").search(word[:120])
 
 
 def _in_setting(text: str, noun: Match[str]) -> list[Value]:
@@ -161,6 +192,8 @@ def _stated_key(text: str, noun: Match[str]) -> list[Value]:
     link = regex(r" is:? ").match(text, noun.end())
     word = word_at(text, link.end()) if link else None
     is_plain = word and looks_made_up(word.text) and ends_clause(text, word)
+    if word and word.text.isdigit() and noun[0].endswith(("code", "otp")):
+        return [word]
     is_secret = noun[0] != "key" or text.endswith(("API ", "api ", "secret "), 0, noun.start())
     return [word] if word and is_plain and is_secret and text[word.start - 1] != "`" else []
 
@@ -191,7 +224,7 @@ def _below(text: str, noun: Match[str], *, if_announced: bool = False) -> list[V
 
 def _near(text: str, noun: Match[str], *, is_password: bool) -> list[Value]:
     """The words of the noun's sentence that look like a password."""
-    in_name = regex(r"[A-Za-z_./-]").match(text[noun.start() - 1 : noun.start()])
+    in_name = regex(r"(?i)(?:[a-z_./]|(?<!api)-)\Z").search(text[max(0, noun.start() - 4) : noun.start()])
     if in_name or regex(r"s?(?:[_/(-]|\.\w|[a-rt-z])").match(text, noun.end()):
         return []
     before = regex(r"[.?] |。").split(line_before(text, noun.start(), NEAR))[-1]

@@ -122,7 +122,7 @@ def in_block(text: str, mention: Mention) -> list[Value]:
     for field in regex(_BLOCK_FIELD).finditer(text, opening.end(), _block_end(text, mention, opening.end())):
         group = field.lastgroup or ""
         value = Value(*field.span(group), field[group], quoted=True)
-        is_its_value = field["name"].lower() in ("default", "value") and mention.certain
+        is_its_value = field["name"].lower() in ("default", "defaultvalue", "value") and mention.certain
         if is_its_value and (group != "bare" or could_be_password(value.text)):
             values += [value] if is_secret_string(mention, value.text) else []
         elif not describes(field["name"]) and _fits_block(field["name"], value.text):

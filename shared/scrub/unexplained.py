@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from .encoded import decoded_text
+from .explanations import ID_WORDS
 from .passwords import looks_like_password, looks_strengthened
 from .randomness import HEX, UUID, is_random
 from .spans import Span, Text, line_before, regex
@@ -11,14 +12,6 @@ from .words import split_words, word_set
 KIND = "secret"
 SHORTEST = 20  # characters
 
-# These words name something that is random and no secret.
-ID_WORDS = word_set(
-    "address blake blob build cert certificate challenge checksum checksums cid commit commits container "
-    "crc cuid cursor digest digests etag fingerprint gist guid hash hashes head id identifier ids "
-    "image integrity kid ksuid md nanoid nonce objectid oid pub pubkey public publishable recipient ref "
-    "request rev revision run serial session sha shas shasum sid sig signature slug span sum thumbprint trace "
-    "transaction tree tx txid uid ulid uuid version wallet"
-)
 _CANDIDATE = rf"[\w+/-]{{{SHORTEST},}}+={{0,2}}"
 _ID_SHAPES = (
     r"[0-7][0-9A-HJKMNP-TV-Z]{25}|Qm\w{44}|baf[ky][a-z2-7]{50,}|(?:age|bc)1[a-z0-9]{38,}|c[a-z0-9]{24}"
@@ -30,6 +23,7 @@ _PREFIXED = r"(?P<prefix>(?:[A-Za-z]{1,12}\d{0,3}[-_]){1,4})(?P<tail>[\w+/=-]+)"
 _ID_PREFIXES = word_set("call chatcmpl cs dpl fc file msg prj req resp rs srvtoolu toolu")
 _SECRET_PREFIXES = word_set("access api auth key live pat priv private prod secret sk test tok token")
 _LONGEST_PREFIXED_ID = 27  # characters after the prefix
+_COMMIT_LENGTH = 40
 _LONGEST_LABEL = 4  # words
 # A person's sentence may say what a hash is at some distance from it.
 _SENTENCE = 200  # characters
@@ -65,25 +59,23 @@ def find_unexplained_in_speech(text: Text) -> Iterator[Span]:
 
 
 def find_lone_string(text: Text) -> Iterator[Span]:
-    """An output that is one random string and nothing else, from a command that does not explain it."""
-    lone = regex(r"""\A\s*+(?:1[\t→])?"?([!#-~]{16,256}+)"?\s*+\Z""").match(text.raw)
-    if lone and (_is_generated_password(lone[1]) or regex("(?=.{32})" + HEX).fullmatch(lone[1])):
-        yield from [Span(*lone.span(1), KIND)] if is_random(lone[1], 12) else []
+    """Finds an output that is one random string and nothing else."""
+    lone = regex(r"""\A\s*+(?:1[\t→])?"?([!#-~]{12,256}+)"?\s*+\Z""").match(text.raw)
+    if lone and (_is_generated_password(lone[1]) or (_is_long_hex(lone[1]) and is_random(lone[1]))):
+        yield Span(*lone.span(1), KIND)
+
+
+def _is_long_hex(word: str) -> bool:
+    return len(word) >= 32 and regex(HEX).fullmatch(word) is not None
 
 
 def _is_generated_password(word: str) -> bool:
-    if regex(r"[\w+/=-]++").fullmatch(word):
-        is_mixed = not (word.islower() or word.isupper()) and len(word) >= 16
-        return (
-            is_mixed
-            and word.isalnum()
-            and is_random(word)
-            and not _is_known_id(word)
-            and len(word) < SHORTEST
-        )
-    letters = regex(r"[\W_]").sub("", word)
-    has_symbol = regex(r"[!#$%&*@^~]").search(word) is not None
-    return has_symbol and looks_like_password(word) and is_random(letters, 8)
+    """Whether a word that is too short for the other rules, or has symbols, came from a generator."""
+    if word.isalnum():
+        return len(word) < SHORTEST and not (word.islower() or word.isupper()) and is_random(word)
+    symbols = regex(r"[!#$%&*@^~]").findall(word)
+    is_scattered = len(set(symbols)) > 2 or (bool(symbols) and is_random(regex(r"[\W_]").sub("", word), 8))
+    return is_scattered and looks_like_password(word)
 
 
 def _random_strings(text: Text) -> Iterator[tuple[int, int]]:
@@ -120,7 +112,8 @@ def _is_known_id(word: str) -> bool:
     words = split_words(prefixed["prefix"])
     if words[0] in _ID_PREFIXES or not ID_WORDS.isdisjoint(words):
         return True
-    return len(prefixed["tail"]) <= _LONGEST_PREFIXED_ID and _SECRET_PREFIXES.isdisjoint(words)
+    tail = prefixed["tail"]
+    return tail.isalnum() and len(tail) <= _LONGEST_PREFIXED_ID and _SECRET_PREFIXES.isdisjoint(words)
 
 
 def _is_labelled(text: str, start: int) -> bool:
@@ -162,11 +155,11 @@ def _is_variable(text: str, start: int) -> bool:
 
 def _is_hash_in_sentence(text: str, start: int, end: int) -> bool:
     """A bare hash is a secret. One among words is so only if it is no commit and the words name no hash."""
-    if not text[:start][-_SENTENCE:].strip(" \t\r\n\"'`") and not text[end : end + _SENTENCE].strip(
-        " \t\r\n\"'`."
-    ):
+    if not text[max(0, start - _SENTENCE) : start].strip(" \t\r\n\"'`") and not text[
+        end : end + _SENTENCE
+    ].strip(" \t\r\n\"'`."):
         return False
-    if not regex(r"(?!.{40}$)(?=.{32})" + HEX).fullmatch(text[start:end]):
+    if end - start == _COMMIT_LENGTH or not _is_long_hex(text[start:end]):
         return True
     around = split_words(text[max(0, start - _SENTENCE) : start] + " " + text[end : end + _SENTENCE // 2])
     return not ID_WORDS.isdisjoint(around) or text[start - 1 : start] in "/@#"

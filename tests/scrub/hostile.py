@@ -1,5 +1,7 @@
 """Texts that make a careless rule quadratic: a lead, then one unit repeated."""
 
+from .forms import Form
+
 HOSTILE = {
     "letters": ("", "a"),
     "digits": ("", "1"),
@@ -38,6 +40,30 @@ HOSTILE = {
     "diff headers": ("", "--- a/.env\n"),
     "heredocs": ("", "cat >.env <<A\n"),
     "pipelines": ("", "cat .env | "),
+    "password sentences": ("", "the password for a b is "),
+    "password labels": ("", "here is the password\n"),
+    "key nouns": ("", "key ab1cd2e "),
+    "login pairs": ("", "log in as admin / "),
+    "dividers": ("user ", "a/"),
+    "random strings": ("", "q8Zk3Xw9Lm2Vb7Rt5Yp1Nc6D "),
+    "one random string": ("", "q8Zk3Xw9Lm2Vb7Rt5Yp1Nc6D"),
+    "dotted random strings": ("", "q8Zk3Xw9Lm2Vb7Rt5Yp1Nc6D."),
+    "hashes": ("", "3f2a9c0d1e4b5a6978c3d2e1f0a9b8c7 "),
+    "base64": ("", "cGFzc3dvcmQ9"),
+    "wrapped base64": ("", "cGFzc3dvcmQg" * 5 + "\n"),
+    "table headings": ("", "user,password\n"),
+    "wide tables": ("", "password,"),
+    "rules": ("NAME  PASSWORD\n", "----\n"),
+    "manifests": ("kind: Secret\n", "data: {"),
+    "manifest keys": ("kind: Secret\n", "- data:\n"),
+    "blocks": ("", "secrets:\n  "),
+    "inserts": ("", "password) values ("),
+    "terminal prompts": ("", "$ pass show a\n"),
+    "substitutions": ("echo ", "$(op read "),
+    "stored secrets": ("", "x secret set a | "),
+    "json fields": ("", '"a": "'),
+    "spaced words": ("", "a  "),
+    "colons": ("", "a:"),
     "env lines": ("cat >.env <<A\n", "A=b "),
 }
 
@@ -45,3 +71,9 @@ HOSTILE = {
 def hostile_text(name, length):
     lead, unit = HOSTILE[name]
     return lead + unit * (length // len(unit))
+
+
+def hostile_events(name, length):
+    """The text as a command, as the output of one that asks for a secret, and as a prompt."""
+    text = hostile_text(name, length)
+    return [form.event() for form in (Form(f"$ {text}", ""), Form("$ pass show db", text), Form("say", text))]

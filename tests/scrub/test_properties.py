@@ -19,7 +19,9 @@ seeded = settings(derandomize=True, database=None, deadline=None, max_examples=3
 WORDS = (
     "password TOKEN api_key secret --token key value name Bearer Authorization Cookie is plum7 abc "
     '= : := ; , & @ :// " \' ` \\ \\n \\" %3D %0A ( ) [ ] { } | $ ${ < > >> << EOF + - # '
-    ".env cat echo curl -u mysql -p <private> </private> [REDACTED:token] [REDACTED: sk- ghp_"
+    ".env cat echo curl -u mysql -p <private> </private> [REDACTED:token] [REDACTED: sk- ghp_ "
+    "pass admin / log in as kind: Secret data: printenv op read get set base64 Passwort 密码 NAME ---- │ "
+    "swordfishpie q8Zk3Xw9Lm2Vb7Rt5Yp1Nc6D cGFzc3dvcmQ9cGx1bTc= VALUES"
 )
 FRAGMENTS = [*WORDS.split(), *"  \n\t\0\x1b\ud800éİ→", "\r\n", "\x1b[0m", "Zq8" * 9]
 soup = st.lists(st.sampled_from(FRAGMENTS), max_size=40).map("".join)
