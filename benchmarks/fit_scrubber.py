@@ -67,8 +67,8 @@ def main() -> None:
         in_prose = re.findall(rf"(?<= )[A-Za-z][a-z]{{{SHORTEST_WORD - 1},15}}(?=[.,]? )", text)
         sources_by_word.update({word.lower() for word in in_prose})
     common = sorted(word for word, count in sources_by_word.items() if count >= SOURCES_OF_A_COMMON_WORD)
-    COMMON_WORDS.write_text("".join(f"{word}\n" for word in common))
-    COMMON_WORDS.with_name("letter_pairs.py").write_text(letter_pairs(identifiers))
+    Path(COMMON_WORDS).write_text("".join(f"{word}\n" for word in common))
+    Path(COMMON_WORDS).with_name("letter_pairs.py").write_text(letter_pairs(identifiers))
     print(f"Read {len(identifiers):,} distinct identifiers, and kept {len(common):,} common words")
 
 

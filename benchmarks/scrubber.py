@@ -49,7 +49,9 @@ def report_forms(path: Path) -> None:
     forms = read_forms(path)
     wrong = [(count, form) for form in forms if (count := _wrong_draws(form, path.name.startswith("kept")))]
     draws = sum(count for count, _ in wrong) / (len(forms) * DRAWS_PER_FORM)
-    print(f"{path.name}: {len(wrong)} of {len(forms)} forms went wrong at least once, in {draws:.1%} of draws")
+    print(
+        f"{path.name}: {len(wrong)} of {len(forms)} forms went wrong at least once, in {draws:.1%} of draws"
+    )
     for count, form in wrong:
         print(f"  {count:2} of {DRAWS_PER_FORM}  {str(form)[:100]!r}")
 
@@ -129,7 +131,9 @@ def main() -> None:
     parser.add_argument("--only", choices=["misses", "forms", "linearity", "sessions"])
     parser.add_argument("--list", action="store_true", help="print each distinct redaction in context")
     parser.add_argument("--sessions", type=Path, nargs="+", help="other folders of transcripts")
-    parser.add_argument("--forms", type=Path, nargs="+", help="other files, as tests/scrub/forms.py describes")
+    parser.add_argument(
+        "--forms", type=Path, nargs="+", help="other files, as tests/scrub/forms.py describes"
+    )
     options = parser.parse_args()
     if options.only in (None, "misses"):
         report_misses(options.data)

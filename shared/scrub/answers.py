@@ -33,42 +33,28 @@ _COMPLAINT = (
     r"(?i)\b(?:error|fatal|fail\w*|warn\w*|denied|forbidden|unauthori[sz]ed|not|no|cannot|can't|could|unable|"
     r"invalid|usage|exit code|exception|traceback|isn't|doesn't|expired|aborted|killed|terminated)\b"
 )
-_HEADING = r"(?i)\A[^a-z]{0,20}+(?:\w++ ){0,3}(?:credentials|passwords|secrets|logins|(?:recovery|backup) codes)\b.{0,40}\n"
 _SHORT_OUTPUT = 6  # lines
 _LONG_OUTPUT = 60  # lines, most of which must come from something else than the secret
 _PROMPT = r"^(?:[\w@.:~/()\[\] -]{0,60}?[$%] |❯ |PS [^\n>]{0,80}> )(?=\S)"
 
 
-def find_answers(text: Text, demand: Demand, request: str) -> Iterator[Span]:
-    """What the output repeats of the `request` is a name, and stays."""
+def find_answers(text: str, start: int, end: int, demand: Demand, request: str) -> Iterator[Span]:
+    """Reads the output between two offsets. What it repeats of the `request` is a name, and stays."""
     asked = set(regex(r"""[^\s"'=:/,]++""").findall(request))
-    for value in _Output(text.raw, demand).secrets():
+    for value in _Output(text[start:end], demand).secrets():
         if value.text not in asked and is_literal(value.text):
-            yield Span(value.start, value.end, KIND)
+            yield Span(start + value.start, start + value.end, KIND)
 
 
 def find_answers_in_session(text: Text) -> Iterator[Span]:
     """Commands with their output, as a terminal shows them and as a stored record holds them."""
     raw = text.raw
-    if "\n" not in raw or not ("$ " in raw or "% " in raw or "❯ " in raw or "PS " in raw):
-        return
     prompts = list(regex(_PROMPT + r"((?:[^\n\\]++|\\\r?\n?)++)\n(?:# [^\n]*+\n)?").finditer(raw))
     ends = [prompt.start() for prompt in prompts[1:]] + [len(raw)]
     for prompt, end in zip(prompts, ends, strict=False):
         if "<<" not in prompt[1] and (demand := demand_of_command(prompt[1])):
             prose = regex(r"\n[ \t]*+```|\n\n(?=[A-Z]?[a-z]++ [a-z]++ )").search(raw, prompt.end(), end)
-            yield from _answers_between(raw, prompt.end(), prose.start() if prose else end, demand, prompt[1])
-
-
-def find_under_heading(text: Text) -> Iterator[Span]:
-    """A plain file that calls itself a list of credentials in its first line."""
-    if heading := regex(_HEADING).match(text.raw):
-        yield from _answers_between(text.raw, heading.end(), len(text.raw), Demand.LIKELY, heading[0])
-
-
-def _answers_between(text: str, start: int, end: int, demand: Demand, request: str) -> Iterator[Span]:
-    for span in find_answers(Text(text[start:end]), demand, request):
-        yield Span(start + span.start, start + span.end, span.kind)
+            yield from find_answers(raw, prompt.end(), prose.start() if prose else end, demand, prompt[1])
 
 
 class _Output:

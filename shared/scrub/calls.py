@@ -1,86 +1,103 @@
 """Chooses the rules for each field of a tool call from what the call asks for and which files it names."""
 
+from collections.abc import Iterator
 from functools import partial
 
 from ..events import ObservationType, ToolCall
-from .answers import find_answers, find_under_heading
-from .demand_words import Demand, demand_of_words
-from .demands import demand_of_command, demand_of_tool
+from .context import find_in_command, find_in_output, find_in_words, find_random_in_call
+from .demand_words import Demand, demand_of_words, may_demand
 from .encodings import clean
-from .explanations import explains_hex, explains_ids
-from .logins import find_pairs_in_message
-from .secret_files import (
-    find_contents,
-    find_mixed_contents,
-    may_hold_secrets,
-    says_it_is_secret,
-)
+from .secret_files import find_contents, find_mixed_contents, may_hold_secrets, says_it_is_secret
 from .shell import Exposure, exposure, find_written_contents
 from .spans import Rule, Span, Text, regex
-from .speech import find_handed_over, find_near_password
-from .storing import find_given, find_given_to_tool
-from .unexplained import find_lone_string, find_unexplained
 
 _FILE_RULES: dict[Exposure, list[Rule]] = {
     Exposure.NONE: [],
     Exposure.MIXED: [find_mixed_contents],
     Exposure.WHOLE: [find_contents],
 }
-_PLAIN_FILE = r"(?:\A|/)[\w -]+(?:\.(?:txt|text|csv|conf|cfg|ini))?\Z"
+_PLAIN_FILE = r"(?:\A|/)[\w -]++(?:\.(?:txt|text|csv|conf|cfg|ini))?\Z"
+# A plain file may call itself a list of credentials in its first line.
+_HEADING = r"(?i)[^a-z]{0,20}+(?:\w++ ){0,3}(?:credentials|passwords|secrets|logins|(?:recovery|backup) codes)\b.{0,40}\n"
+_API_URL = r"https?://[^/]++/(?:api/)?v\d.{0,600}"
 
 
 def rules_for(call: ToolCall) -> dict[str, list[Rule]]:
     """The rules that each field needs beyond those for any text."""
-    fields = ("subject", "purpose", "arguments", "before", "after", "output")
-    rules: dict[str, list[Rule]] = {field: [] for field in fields}
     subject, paths = clean(call.subject), [clean(path) for path in call.files]
-    if call.type is ObservationType.COMMAND:
-        request, demand = subject, demand_of_command(subject)
-        rules["subject"] += [find_written_contents, find_given]
-        rules["output"] += [*_FILE_RULES[exposure(subject)], find_near_password]
-    elif call.type is ObservationType.OTHER:
-        request = " ".join([call.name, subject, *paths])
-        demand = demand_of_tool(call.name, clean(call.arguments))
-        rules["arguments"].append(partial(find_given_to_tool, tool=call.name))
-        rules["output"].append(find_near_password)
-    elif call.type is ObservationType.WEB:
-        request = subject
-        is_api = regex(r"https?://[^/]++/(?:api/)?v\d").match(subject)
-        demand = min(demand_of_words(["get", subject[:600]]), Demand.LIKELY) if is_api else Demand.NONE
-    else:
-        request = " ".join(path.rpartition("/")[2] for path in paths)
-        demand = Demand.LIKELY if any(map(may_hold_secrets, paths)) else Demand.NONE
+    is_command, is_other = call.type is ObservationType.COMMAND, call.type is ObservationType.OTHER
+    request = _request_of(call, subject, paths)
+    of_files = _FILE_RULES[exposure(subject) if is_command else _exposure_of(call.type, paths)]
 
-    if paths and call.type is not ObservationType.COMMAND:
-        carries_contents = call.type in (ObservationType.FILE_EDIT, ObservationType.OTHER)
-        for field in ("before", "after", "output", *(["arguments"] if carries_contents else [])):
-            rules[field] += _FILE_RULES[_exposure_of(call.type, paths)]
-    shown_file = subject.removeprefix("cat ") if subject.startswith("cat ") else "".join(paths[:1])
-    if call.type is not ObservationType.SEARCH and regex(_PLAIN_FILE).search(shown_file[-200:]):
-        for field in ("after", "output"):
-            rules[field].append(find_under_heading)
-    if demand:
-        for field in ("before", "after", "output"):
-            rules[field].append(partial(find_answers, demand=demand, request=request))
+    contents: list[Rule] = [*of_files, partial(find_random_in_call, request=request)]
+    if demand := _demand_of(call, subject, paths):
+        contents.append(partial(_find_answers, demand=demand, request=request))
+    shown_file = subject[4:] if subject.startswith("cat ") else "".join(paths[:1])
+    if call.type is not ObservationType.SEARCH and regex(_PLAIN_FILE).search(shown_file[-80:]):
+        contents.append(_find_under_heading)
+
+    in_subject: list[Rule] = [find_written_contents, find_in_command] if is_command else []
+    in_arguments = list(of_files) if is_other or call.type is ObservationType.FILE_EDIT else []
+    in_output: list[Rule] = [find_in_output] if is_command or is_other else []
+    if is_other:
+        in_arguments.append(partial(_find_given_to_tool, tool=call.name))
     if call.type is ObservationType.SUBAGENT or call.common == "AskUserQuestion":
-        for field in ("arguments", "output"):
-            rules[field] += [find_handed_over, find_pairs_in_message]
+        in_arguments.append(find_in_words)
+        in_output.append(find_in_words)
+    return {
+        "subject": [*in_subject, find_random_in_call],
+        "purpose": [find_random_in_call],
+        "arguments": [*in_arguments, find_random_in_call],
+        "before": contents,
+        "after": contents,
+        "output": [*contents, *in_output],
+    }
 
-    for field in ("subject", "purpose", "arguments"):
-        rules[field].append(find_unexplained)
-    for field in ("before", "after", "output"):
-        rules[field].append(partial(_find_unexplained_by, request))
-    return rules
+
+def _request_of(call: ToolCall, subject: str, paths: list[str]) -> str:
+    """The words that say what the call asked for."""
+    if call.type in (ObservationType.COMMAND, ObservationType.WEB):
+        return subject
+    if call.type is ObservationType.OTHER:
+        return " ".join([call.name, subject, *paths])
+    return " ".join(path.rpartition("/")[2] for path in paths)
 
 
-def _find_unexplained_by(request: str, text: Text) -> list[Span]:
-    """Finds the random strings that neither their place nor the request explains."""
-    strings, lone = list(find_unexplained(text)), list(find_lone_string(text))
-    if not (strings or lone) or explains_ids(request):
-        return []
-    return strings if explains_hex(request) else strings + lone
+def _demand_of(call: ToolCall, subject: str, paths: list[str]) -> Demand:
+    if call.type is ObservationType.WEB:
+        url = regex(_API_URL).match(subject)
+        return min(demand_of_words(["get", url[0]]), Demand.LIKELY) if url else Demand.NONE
+    if call.type not in (ObservationType.COMMAND, ObservationType.OTHER):
+        return Demand.LIKELY if any(map(may_hold_secrets, paths)) else Demand.NONE
+    arguments = clean(call.arguments)
+    if not may_demand(f"{call.name} {subject} {arguments[:4000]}"):
+        return Demand.NONE
+    from .demands import demand_of_command, demand_of_tool  # on first use, like the rules in context.py
+
+    if call.type is ObservationType.COMMAND:
+        return demand_of_command(subject)
+    return demand_of_tool(call.name, arguments)
 
 
 def _exposure_of(kind: ObservationType, paths: list[str]) -> Exposure:
     secret = [says_it_is_secret(path, may_be_folder=kind is ObservationType.SEARCH) for path in paths]
-    return Exposure.WHOLE if all(secret) else Exposure.MIXED if any(secret) else Exposure.NONE
+    if not any(secret):
+        return Exposure.NONE
+    return Exposure.WHOLE if all(secret) else Exposure.MIXED
+
+
+def _find_answers(text: Text, demand: Demand, request: str, start: int = 0) -> Iterator[Span]:
+    from .answers import find_answers
+
+    return find_answers(text.raw, start, len(text.raw), demand, request)
+
+
+def _find_under_heading(text: Text) -> Iterator[Span]:
+    if heading := regex(_HEADING).match(text.raw):
+        yield from _find_answers(text, Demand.LIKELY, heading[0], heading.end())
+
+
+def _find_given_to_tool(text: Text, tool: str) -> Iterator[Span]:
+    from .storing import find_given_to_tool
+
+    return find_given_to_tool(text, tool)

@@ -49,7 +49,7 @@ _LEADS = (
     ("auth", r"""(?:auth=|(?:auth|AUTH) = )\(["'][^"'\n]{0,80}["'], ?(?=["'])"""),
 )
 _CUED_LEADS = [(max(re.findall("[a-z]+", literal), key=len), literal, lead) for literal, lead in _LEADS]
-cues(" ".join(cue for cue, _, _ in _CUED_LEADS))
+_LEAD_CUES = cues(" ".join(cue for cue, _, _ in _CUED_LEADS))
 _LOGIN_CUES = cues("login signin auth cred connect bind pass admin root postgres")
 _FLAG_OR_REDIRECTION = r"[<>|]|--|-[A-Za-z][a-z-]*$"
 # A password piped to a program that reads it from standard input.
@@ -63,7 +63,7 @@ _LOGIN_FUNCTION = r"""(?i)(?:log_?in|sign_?in|auth|credential|connect|bind|passw
 
 
 def find_command_passwords(text: Text) -> Iterator[Span]:
-    for cue, literal, lead in _CUED_LEADS if text.cues else ():
+    for cue, literal, lead in _CUED_LEADS if _LEAD_CUES & text.cues else ():
         if cue in text.cues and literal in text.folded:
             yield from _passwords_after(lead, text.raw)
     for call in regex(_LOGIN_CALL).finditer(text.raw) if _LOGIN_CUES & text.cues else ():

@@ -3,6 +3,9 @@
 Most texts hold none, and one lookup for each word is far cheaper than one search for each rule.
 """
 
+from operator import add
+
+_NONE: frozenset[str] = frozenset()
 _MOST_WORDS = 50_000  # that are remembered
 _LONGEST_WORD = 40  # bytes; a longer one is unlikely to come again
 _LETTERS = bytes(code if code > 127 or chr(code).isalpha() else ord(" ") for code in range(256)).lower()
@@ -14,8 +17,8 @@ class _CuesByWord(dict[bytes, frozenset[str]]):
 
     def __missing__(self, word: bytes) -> frozenset[str]:
         letters = word.decode().lower()
-        pairs = self.known.keys() & map(str.__add__, letters, letters[1:])
-        found = frozenset(cue for pair in pairs for cue in self.known[pair] if cue in letters)
+        pairs = self.known.keys() & map(add, letters, letters[1:])
+        found = frozenset([cue for pair in pairs for cue in self.known[pair] if cue in letters]) or _NONE
         if len(self) >= _MOST_WORDS:
             self.clear()
         if len(word) <= _LONGEST_WORD:
@@ -37,4 +40,4 @@ def cues(stems: str) -> frozenset[str]:
 
 def cues_in(text: str) -> frozenset[str]:
     words = text.encode(errors="replace").translate(_LETTERS).split()
-    return frozenset().union(*set(map(_CUES.__getitem__, words)))
+    return _NONE.union(*filter(None, map(_CUES.__getitem__, words)))

@@ -2,6 +2,7 @@
 
 import binascii
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 
 from .passwords import looks_chosen
 from .randomness import HEX, UUID
@@ -11,6 +12,7 @@ SHORTEST = 16  # characters
 
 _RUN = rf"[\w+/-]{{{SHORTEST - 2},}}+={{0,2}}"
 _NEXT_LINE = rf"""(?:\r?\n{LINE_PREFIX}|\\n)[ \t]*+([\w+/-]++={{0,2}}|==?)(?=[ \t]*\r?$|["'`\\])"""
+_OPENING = 64  # characters in which an encoding must begin
 _SHORTEST_WRAPPED = 40  # characters in a line
 _STANDARD = str.maketrans("-_", "+/", "=")
 _UNPRINTABLE = r"[\x00-\x08\x0e-\x1a\x1c-\x1f\x7f]"
@@ -34,12 +36,11 @@ def find_encoded(text: Text, kind_in: Callable[[str], str | None]) -> Iterator[S
     """`kind_in` says which kind of secret a decoded text holds, if any."""
     raw, read_to = text.raw, 0
     for word_start, word_end in text.odd_words:
-        if word_end <= read_to or not _may_encode_text(raw[word_start:word_end]):
-            continue
         for run in regex(_RUN).finditer(raw, max(word_start, read_to), word_end):
-            start = next((at for at in _starts(raw, *run.span()) if _opens_text(raw, at, run.end())), None)
-            if start is None:
+            offset = _where_text_opens(run[0][:_OPENING])
+            if offset is None or run.end() <= read_to:
                 continue
+            start = run.start() + offset
             encoded, read_to = _unwrapped(raw, start, run.end())
             decoded = decoded_text(encoded) or decoded_text(raw[start : run.end()]) or ""
             if kind := kind_in(decoded) or _kind_of_whole(decoded.removesuffix("\n")):
@@ -56,19 +57,16 @@ def _kind_of_whole(decoded: str) -> str | None:
     return "password" if is_word and looks_chosen(decoded) else None
 
 
-def _may_encode_text(word: str) -> bool:
-    """Encoded text soon has a capital or a digit where no name would."""
-    return regex(r"[A-Z0-9](?:[A-Z0-9][a-z]?[A-Z0-9]|[a-z][A-Z0-9]).{4}").search(word) is not None
-
-
-def _starts(text: str, start: int, end: int) -> list[int]:
+@lru_cache(maxsize=4096)
+def _where_text_opens(run: str) -> int | None:
     """The encoding may follow a diff's sign, a prefix or a path."""
-    separators = regex(r"[-_+/]").finditer(text, start, min(end, start + 40))
-    return [start, *(found.end() for found in separators)][:6]
-
-
-def _opens_text(text: str, start: int, end: int) -> bool:
-    return end - start >= SHORTEST and decoded_text(text[start : min(end, start + 24)]) is not None
+    for start in [0, *(found.end() for found in regex(r"[-_+/]").finditer(run, 0, 40))][:6]:
+        opening = run[start : start + 24]
+        # Encoded text soon has capitals or digits where no name would.
+        is_odd = len(opening) >= SHORTEST and regex(r"[A-Z0-9][a-z]{0,2}[A-Z0-9]").search(opening)
+        if is_odd and decoded_text(opening) is not None:
+            return start
+    return None
 
 
 def _unwrapped(text: str, start: int, end: int) -> tuple[str, int]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from .cues import cues
 from .nouns import LOGINS
 from .passwords import could_be_password, looks_chosen
 from .sentences import NEAR, ends_clause, word_at
@@ -12,7 +11,6 @@ from .vocabulary import is_unusual
 from .words import word_set
 
 _USUAL_USER = r"(?i)admin\w*|root|postgres|sa|[\w.+-]{1,64}@[\w.-]{1,64}"
-_USER_CUES = cues("admin root")
 _INTRODUCTION = r"(?i)(?:\b(?:as|with|using|is|are|use|als|mit|avec|con|como|login|cred\w*)|:)\W*\Z"
 _USER_THEN_PASSWORD = (
     r"""(?i)(?:\b(?:as|u|user(?:name)?|login)(?::| is)? \S{1,80}+ (?:with|using|and|/|p:)"""
@@ -26,7 +24,7 @@ def find_plain_pairs(text: Text) -> Iterator[Span]:
     """These hold in any text."""
     if " / " in text.raw:
         yield from _pairs(text.raw, r" / ", 0, len(text.raw))
-    if _USER_CUES & text.cues:
+    if "admin" in text.cues or "root" in text.cues:
         yield from _pairs(text.raw, r"[/:](?:(?<=admin.)|(?<=root.))", 0, len(text.raw))
 
 

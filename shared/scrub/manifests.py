@@ -2,13 +2,11 @@
 
 from collections.abc import Iterator
 
-from .cues import cues
 from .spans import Span, Text, regex
 from .values import is_literal
 
 KIND = "secret"
 
-_CUES = cues("secret opaque stringdata")
 _SAYS_SO = r"""(?:kind["']?: ?["']?Secret|type["']?: ?["']?Opaque)\b|stringData["']?:"""
 _LINE = r"^(?:[^\s:=]{1,160}+[:-]\d++[:-]|[ \t]*+\d++[→\t])?(?P<indent>[ \t+-]*+)(?P<content>[^\r\n]*+)"
 _DATA = r"""["']?(?:data|stringData|binaryData)["']?:"""
@@ -31,7 +29,7 @@ class _Object:
 
 def find_secret_manifests(text: Text) -> Iterator[Span]:
     raw = text.raw
-    if not _CUES & text.cues or not regex(_SAYS_SO).search(raw):
+    if not regex(_SAYS_SO).search(raw):
         return
     objects: list[_Object] = []
     enclosing: list[_Object] = []
@@ -65,8 +63,6 @@ def find_secret_manifests(text: Text) -> Iterator[Span]:
 
 def find_declared_secrets(text: Text) -> Iterator[Span]:
     """The values that other documents mark as secret: Kustomize's literals, and fields with such a type."""
-    if "secret" not in text.cues:
-        return
     raw = text.raw
     for found in regex(_TYPED_SECRET).finditer(raw) if '"secret"' in raw else ():
         yield from _value(raw, *found.span(found.lastindex or 0))

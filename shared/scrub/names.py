@@ -70,7 +70,7 @@ STEMS = _VENDORS | cues(
     "auth bearer contrasena cred kennwort key pass psk pswd pw salt secret senha sessid sessionid token wachtwoord"
 )
 # These are part of too many other words to be cues, and only count with a value that looks generated.
-_SHORT_STEMS = ("pat(?![a-z])", "sig(?==)")
+SHORT_STEMS = "(?:pat(?![a-z])|sig(?==))"
 
 
 @lru_cache(maxsize=4096)
@@ -107,7 +107,7 @@ def _kind_by_ending(word: str) -> str | None:
 def mentions(text: Text) -> Iterator[Mention]:
     """Each secret-looking name, in order."""
     folded = text.folded
-    stems = (*(STEMS & text.cues), *(_SHORT_STEMS if text.long_words else ()))
+    stems = (*(STEMS & text.cues), *([SHORT_STEMS] if text.odd_words else []))
     ends = {found.end() for stem in stems for found in regex(stem + r"[\w-]*+").finditer(folded)}
     for end in sorted(ends):
         backwards = regex(r"[\w.-]*+").match(text.raw[max(0, end - MAX_NAME) : end][::-1])

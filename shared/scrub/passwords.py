@@ -1,5 +1,7 @@
 """Tells a word that could be somebody's password from the other odd words of a programmer's day."""
 
+from functools import lru_cache
+
 from .randomness import is_random
 from .spans import MASK, regex
 from .values import is_literal
@@ -41,6 +43,7 @@ _REMARKS = word_set(
 )
 
 
+@lru_cache(maxsize=256)  # several rules, and several nouns of a sentence, ask about one word
 def looks_like_password(word: str, min_length: int = 6) -> bool:
     """Whether the word is random, or mixes letters with digits or symbols as no technical term does."""
     if len(word) < min_length or MASK in word or regex(r"\s").search(word) or not is_literal(word):

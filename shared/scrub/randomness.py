@@ -29,7 +29,6 @@ def symbols_of(text: str) -> bytes:
     return text.encode("ascii", "replace").translate(_SYMBOL_OF)
 
 
-@lru_cache(maxsize=4096)
 def _evidence(text: str, length: int) -> float:
     """The most bits by which chance explains a stretch of at least `length` characters better than words."""
     text = text.lower() if text.isupper() else text
@@ -51,8 +50,12 @@ def _evidence(text: str, length: int) -> float:
 
 def is_random(text: str, length: int = 16) -> bool:
     """Whether at least `length` characters in a row were drawn by a generator."""
-    text = text[:_JUDGED_LENGTH]
-    if len(text) < length or len(set(text)) < min(8, length // 2):
+    return len(text) >= length and _is_random(text[:_JUDGED_LENGTH], length)
+
+
+@lru_cache(maxsize=4096)
+def _is_random(text: str, length: int) -> bool:
+    if len(set(text)) < min(8, length // 2):
         return False
     if regex(HEX).fullmatch(text):
         return not (text.isdigit() or text.isalpha())

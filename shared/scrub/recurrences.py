@@ -18,6 +18,9 @@ class Recurrences:
     def __init__(self) -> None:
         self._kinds: dict[str, str] = {}
 
+    def __bool__(self) -> bool:
+        return bool(self._kinds)
+
     def note(self, text: str, spans: Iterable[Span]) -> None:
         for start, end, kind in spans:
             has_room = len(self._kinds) < _MOST_VALUES and end - start <= _LONGEST_VALUE

@@ -8,25 +8,25 @@ from typing import Any
 
 from ..errors import InvalidInput
 from ..events import Event, ToolCall
-from .answers import find_answers_in_session
-from .assignments import find_assignments
 from .calls import rules_for
 from .commands import find_command_passwords
-from .encoded import find_encoded
+from .context import (
+    find_in_any_text,
+    find_in_encodings,
+    find_in_terminal,
+    find_in_words,
+    find_random_in_message,
+)
 from .encodings import clean, find_spans
 from .key_blocks import find_private_keys
 from .literals import is_secret_string
-from .logins import find_pairs_in_message, find_plain_pairs
-from .manifests import find_declared_secrets, find_secret_manifests
 from .names import MAX_NAME, Mention, classify
 from .payloads import find_unparsed_leftovers, names_secret_file, summarise
 from .private_tags import find_private_spans
 from .recurrences import Recurrences
 from .secret_files import find_quoted_lines
 from .spans import MARKER, SHORTEST_TOKEN, Rule, Span, Text, marker, mask_markers, redact
-from .speech import find_handed_over, find_stated
-from .tokens import find_tokens
-from .unexplained import find_unexplained_in_speech
+from .tokens import find_tokens, may_hold_token
 from .web import find_authorization, find_cookies, find_url_credentials
 
 # Where findings overlap, the earlier rule names the marker, unless it only says "secret".
@@ -37,16 +37,12 @@ _RULES: tuple[Rule, ...] = (
     find_authorization,
     find_cookies,
     find_command_passwords,
-    find_assignments,
+    find_in_any_text,
     find_quoted_lines,
-    find_secret_manifests,
-    find_declared_secrets,
-    find_stated,
-    find_plain_pairs,
 )
 # These depend on lines that the decoding of escapes leaves out.
-_WHOLE_TEXT_RULES: tuple[Rule, ...] = (find_private_spans, find_answers_in_session)
-_MESSAGE_RULES: tuple[Rule, ...] = (find_handed_over, find_pairs_in_message, find_unexplained_in_speech)
+_WHOLE_TEXT_RULES: tuple[Rule, ...] = (find_private_spans, find_in_terminal)
+_MESSAGE_RULES: tuple[Rule, ...] = (find_in_words, find_random_in_message)
 _IDENTIFIERS = ("session", "delivery", "ref", "project", "folder", "transcript", "author", "location")
 _ENCODED_LAYERS = 2  # a token in base64, in a file in base64
 _MAX_PASSES = 8
@@ -58,7 +54,9 @@ class Scrubber:
 
     def __init__(self, patterns: Sequence[str] = ()) -> None:
         self._patterns = [_compile(pattern) for pattern in patterns]
-        self._rules = (self._find_custom, *_RULES, self._find_encoded)
+        self._plain_rules = (self._find_custom, *_RULES) if patterns else _RULES
+        self._rules = (*self._plain_rules, self._find_encoded)
+        self._path = lru_cache(maxsize=256)(self._scrub)  # a session names the same files again and again
 
     def text(self, text: str) -> str:
         """The text with each secret replaced by a marker. Scrubbing it again changes nothing.
@@ -78,11 +76,13 @@ class Scrubber:
 
     def identifier(self, value: Any) -> Any:
         """Ids and paths, alone or in a JSON value, lose only what is certainly a token, and stay usable."""
+        if isinstance(value, str):
+            return _without_tokens(value)
         if isinstance(value, dict):
             return {key: self.identifier(item) for key, item in value.items()}
         if isinstance(value, list | tuple):
             return [self.identifier(item) for item in value]
-        return _without_tokens(value) if isinstance(value, str) else value
+        return value
 
     def event(self, event: Event) -> Event:
         identifiers = {
@@ -104,7 +104,7 @@ class Scrubber:
         return self._scrub(raw, find_unparsed_leftovers, *_MESSAGE_RULES)
 
     def _scrub(self, text: str, *extra_rules: Rule) -> str:
-        return self._together([(text, extra_rules)])[0]
+        return self._together([(text, extra_rules)])[0] if text else text
 
     def _together(self, parts: Sequence[tuple[str, Sequence[Rule]]]) -> list[str]:
         """Scrubs each text with its own extra rules. A secret found in one goes from all of them."""
@@ -113,7 +113,7 @@ class Scrubber:
             text and _settle(clean(text), self._rules, (*_WHOLE_TEXT_RULES, *extra), found)
             for text, extra in parts
         ]
-        for position, (_, extra) in enumerate(parts):
+        for position, (_, extra) in enumerate(parts if found else ()):
             if found.occur_in(texts[position]):
                 rules = (*_WHOLE_TEXT_RULES, *extra, found.find)
                 texts[position] = _settle(texts[position], self._rules, rules, Recurrences())
@@ -127,11 +127,11 @@ class Scrubber:
     def _find_encoded(self, text: Text, layers: int = _ENCODED_LAYERS) -> Iterator[Span]:
         def kind_in(decoded: str) -> str | None:
             inner = (partial(self._find_encoded, layers=layers - 1),) if layers > 1 else ()
-            rules = (self._find_custom, *_RULES, find_private_spans, *inner)
+            rules = (*self._plain_rules, find_private_spans, *inner)
             spans = find_spans(mask_markers(decoded)[0], rules, layers=1)
             return next((span.kind for span in spans if span.start < span.end), None)
 
-        return find_encoded(text, kind_in)
+        return find_in_encodings(text, kind_in)
 
     def _tool_call(self, call: ToolCall) -> ToolCall:
         # A marker in what was asked can change which rules apply to the rest, and a second pass must agree.
@@ -145,7 +145,8 @@ class Scrubber:
         rules = rules_for(call)
         texts = self._together([(getattr(call, field), extra) for field, extra in rules.items()])
         fields: dict[str, Any] = dict(zip(rules, texts, strict=True))
-        return replace(call, files=tuple(map(self._scrub, call.files)), **fields)
+        fields["files"] = tuple(map(self._path, call.files))
+        return call if fields.items() <= vars(call).items() else replace(call, **fields)
 
     def _value(self, value: Any, owner: Mention | None, depth: int = 0) -> Any:
         if depth > _MAX_DEPTH:
@@ -173,10 +174,9 @@ class Scrubber:
         return scrubbed
 
 
-@lru_cache(maxsize=256)  # the events of a session share most of theirs
 def _without_tokens(identifier: str) -> str:
     identifier = clean(identifier)
-    if len(identifier) < SHORTEST_TOKEN:
+    if len(identifier) < SHORTEST_TOKEN or not may_hold_token(identifier):
         return identifier
     return _settle(identifier, (find_tokens,), (), Recurrences())
 

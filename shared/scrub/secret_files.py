@@ -52,7 +52,7 @@ _TOOL_MESSAGE = (
 )
 # In output that other commands share, the lines that only such a file would have.
 _SECRET_SHAPED = r"\S++\s*$|\s*(?:machine|login|password) \S"
-_GREP_LINE = r"\n([^\s:=]{1,300}?)(?::\d++:|-\d++-|:)(?=\S)([^\n]*+)"
+_GREP_LINE = r"\n((?:[^\s:=-]++|-(?!\d++-))++)(?::\d++:|-\d++-|:)(?=\S)([^\n]*+)"
 _SECTION = r"^(?:\+\+\+ |--- |\*\*\* (?:Add|Update) File: |==> )(\S++)[^\n]*+\n"
 _SECTION_BODY = r"(?:(?:[ +\\@]|-(?!-- ))[^\n]*+\n?|\r?\n(?=[ +-]))*+"
 
@@ -135,7 +135,7 @@ def find_quoted_lines(text: Text) -> Iterator[Span]:
         yield from _sections(raw)
     # Searching for a line break is much faster than `^`, and shifts the offsets by one.
     for line in regex(_GREP_LINE).finditer("\n" + raw):
-        if _is_attributed(line[1]) and not line[2].strip().isdigit():  # `grep -c` prints a count
+        if _is_attributed(line[1][-300:]) and not line[2].strip().isdigit():  # `grep -c` prints a count
             numbered = line.start(2) - line.end(1) > 1
             yield from contents_between(
                 raw, line.start(2) - 1, line.end() - 1, mixed=not numbered and is_secret_file(line[1])

@@ -31,8 +31,9 @@ def word_at(text: str, position: int) -> Value | None:
 
 
 def words_between(text: str, start: int, end: int) -> Iterator[Value]:
-    """The words of four or more printable ASCII characters, which quotes and opening brackets delimit."""
-    for found in regex(r"(?<![!#-&*-9;-_a-~])[!#-&*-_a-~][!#-&(-_a-~]{3,}+").finditer(text, start, end):
+    """The words of printable ASCII that are more than small letters. Quotes and brackets delimit them."""
+    word = r"(?<![!#-&*-9;-_a-~])(?![A-Za-z][a-z]*+\W*+(?:\s|$))[!#-&*-_a-~][!#-&(-_a-~]{5,}+"
+    for found in regex(word).finditer(text, start, end):
         content = found[0].lstrip("*")
         yield trim(Value(found.end() - len(content), found.end(), content, quoted=False), ".,;:?*")
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
-from functools import cache, cached_property
+from functools import cache
 from typing import NamedTuple
 
 from .cues import cues_in
@@ -34,16 +34,10 @@ class Text:
         self.folded = ascii_only.lower().decode()
         # Few words are long enough to be a token, and reading those alone is several times faster.
         self.long_words = [found.span() for found in _LONG_WORD.finditer(ascii_only.translate(_IN_WORD))]
-
-    @cached_property
-    def cues(self) -> frozenset[str]:
-        return cues_in(self.raw)
-
-    @cached_property
-    def odd_words(self) -> list[tuple[int, int]]:
-        """The long words that are not plainly a name or a path."""
-        raw, is_plain = self.raw, regex(PLAIN_NAME).fullmatch
-        return [(start, end) for start, end in self.long_words if not is_plain(raw, start, end)]
+        # Fewer still are anything but a name or a path.
+        is_plain = regex(PLAIN_NAME).fullmatch
+        self.odd_words = [(start, end) for start, end in self.long_words if not is_plain(raw, start, end)]
+        self.cues = cues_in(raw)
 
 
 Rule = Callable[[Text], Iterable[Span]]

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from .cues import cues
 from .fields import describes
 from .names import classify
 from .passwords import could_be_password, looks_chosen, looks_like_password, looks_made_up, looks_strengthened
@@ -13,8 +12,7 @@ from .words import split_words, word_set
 
 KIND = "secret"
 
-_CUES = cues("secret pass vault cred token keyring keychain secure login signin user auth psk connect base")
-_STRENGTHENED = r"""(?<=[\s=:/"'])([A-Za-z0-9][\w!@#%*-]{7,63}?)(?=["']?(?:\s|$)|@[a-z])"""
+_STRENGTHENED = r"""(?<=[\s=:/"'])(?=[\w-]*+[!@#%*])([A-Za-z0-9][\w!@#%*-]{7,63}?)(?=["']?(?:\s|$)|@[a-z])"""
 # Archivers attach a password to its flag, and Oracle's tools to the user.
 _ATTACHED = (
     r"""\b(?:7za?|rar|unrar) [^\n|;&]{0,200}?-h?p([^\s"']++)|(?<= )\w{1,30}+/([^\s/@"']++)@[A-Za-z/]"""
@@ -25,25 +23,23 @@ _NOUN = (
 )
 _STORING = word_set("add change convert create encrypt insert modify new put reset set store update write")
 _VALUE_FLAG = r"--?(?:[a-z]+-)?(?:value|string|data|body|text|plaintext|literal|content)|-[vwb]"
-_NOT_STORING = word_set("cat cp find gh-pr git grep ls mkdir mv rg rm sed touch")
+_NOT_STORING = word_set("cat cp find git grep ls mkdir mv rg rm sed touch")
 _ACCOUNTS = r"log ?in|sign ?in|auth\b|user|connect|passw"
 _MOST_WORDS = 80
 
 
-def find_given(text: Text, nesting: int = MAX_NESTING) -> Iterator[Span]:
-    """Reads a command line: `tool secret set NAME X`, `echo X | tool secret put NAME`, `tool login -p X`."""
-    for found in (
-        regex(_STRENGTHENED).finditer(text.raw, 0, _LONGEST_COMMAND)
-        if regex("[!#%]").search(text.raw)
-        else ()
-    ):
+def find_typed_passwords(text: Text) -> Iterator[Span]:
+    """Finds the arguments that can only be passwords, whatever the program."""
+    for found in regex(_STRENGTHENED).finditer(text.raw, 0, _LONGEST_COMMAND):
         if looks_strengthened(found[1]):
             yield Span(*found.span(1), "password")
-    for found in regex(_ATTACHED).finditer(text.raw) if "-p" in text.raw or "@" in text.raw else ():
+    for found in regex(_ATTACHED).finditer(text.raw, 0, _LONGEST_COMMAND):
         if looks_chosen(found[found.lastindex or 0]):
             yield Span(*found.span(found.lastindex or 0), "password")
-    if not _CUES & text.cues:
-        return
+
+
+def find_given(text: Text, nesting: int = MAX_NESTING) -> Iterator[Span]:
+    """Reads a command such as `tool secret set NAME X` or `echo X | tool secret put NAME`."""
     for pipeline in pipelines_of(text.raw):
         stages = [stage[:_MOST_WORDS] for stage in pipeline.stages()]
         for previous, stage in zip([[], *stages], stages, strict=False):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from .encoded import decoded_text
-from .explanations import ID_WORDS
+from .explanations import ID_WORDS, explains_hex, explains_ids
 from .passwords import looks_like_password, looks_strengthened
 from .randomness import HEX, UUID, is_random
 from .spans import Span, Text, line_before, regex
@@ -34,7 +34,10 @@ def find_unexplained(text: Text, *, with_hex: bool = False) -> Iterator[Span]:
     raw, strings = text.raw, list(_random_strings(text))
     id_column = _first_id_heading(text) if strings else 0
     previous_end, explained = -_SENTENCE, False
+    redacted_to = 0
     for start, end in strings:
+        if end <= redacted_to:
+            continue
         word = raw[start:end]
         if start - previous_end > 20 or not regex(r"""[\W\d]*+""").fullmatch(raw, previous_end, start):
             explained = _is_labelled(raw, start) or (id_column < start and _is_in_row(raw, start, end))
@@ -47,7 +50,9 @@ def find_unexplained(text: Text, *, with_hex: bool = False) -> Iterator[Span]:
             if (with_hex or _is_variable(raw, start)) and not _is_hash_in_sentence(raw, start, end):
                 yield Span(start, end, KIND)
         elif not _encodes_plain_text(word):
-            yield _with_dotted_parts(raw, start, end)
+            span = _with_dotted_parts(raw, start, end)
+            redacted_to = span.end
+            yield span
 
 
 def find_unexplained_in_speech(text: Text) -> Iterator[Span]:
@@ -58,7 +63,15 @@ def find_unexplained_in_speech(text: Text) -> Iterator[Span]:
         yield Span(*lone.span(1), KIND)
 
 
-def find_lone_string(text: Text) -> Iterator[Span]:
+def find_unexplained_by(request: str, text: Text) -> list[Span]:
+    """Finds the random strings in a call's answer that neither their place nor the request explains."""
+    strings, lone = list(find_unexplained(text)), list(_lone_string(text))
+    if not (strings or lone) or explains_ids(request):
+        return []
+    return strings if explains_hex(request) else strings + lone
+
+
+def _lone_string(text: Text) -> Iterator[Span]:
     """Finds an output that is one random string and nothing else."""
     lone = regex(r"""\A\s*+(?:1[\t→])?"?([!#-~]{12,256}+)"?\s*+\Z""").match(text.raw)
     if lone and (_is_generated_password(lone[1]) or (_is_long_hex(lone[1]) and is_random(lone[1]))):

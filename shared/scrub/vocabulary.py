@@ -1,10 +1,10 @@
 """Tells a word that somebody made up or picked as a password from the ordinary words of technical English."""
 
+import os
 from functools import cache
-from pathlib import Path
 
-# `python -m benchmarks.fit_scrubber` writes this file.
-COMMON_WORDS = Path(__file__).with_name("common_words.txt")
+# `python -m benchmarks.fit_scrubber` writes this file. Importing pathlib would slow the hook.
+COMMON_WORDS = os.path.join(os.path.dirname(__file__), "common_words.txt")
 SHORTEST_WORD = 6  # letters
 
 _ENDINGS = ("", "s", "es", "d", "ed", "ing", "ly", "er", "able", "less")
@@ -19,4 +19,5 @@ def is_unusual(word: str) -> bool:
 
 @cache
 def _common_words() -> frozenset[str]:
-    return frozenset(COMMON_WORDS.read_text().split())
+    with open(COMMON_WORDS, encoding="ascii") as file:
+        return frozenset(file.read().split())

@@ -1,0 +1,100 @@
+"""Runs each rule that reads a secret's context only on a text that could concern it.
+
+Most texts concern none. The rules are imported on first use, so that a hook loads only those that it needs.
+"""
+
+from collections.abc import Callable, Iterator
+
+from .cues import cues
+from .names import SHORT_STEMS, STEMS
+from .nouns import KEYS, LOCKING, LOGINS, PASSWORDS, SHORT_PASSWORDS
+from .spans import Span, Text, regex
+
+_MANIFEST_CUES = cues("secret opaque stringdata")
+_USER_CUES = cues("admin root")
+_SPEECH_CUES = PASSWORDS.cues | SHORT_PASSWORDS.cues | KEYS.cues | LOCKING.cues
+_STORING_CUES = cues(
+    "secret pass vault cred token keyring keychain secure login signin user auth psk connect base"
+)
+
+
+def find_in_any_text(text: Text) -> Iterator[Span]:
+    if STEMS & text.cues or (text.odd_words and regex(SHORT_STEMS).search(text.folded)):
+        from .assignments import find_assignments
+
+        yield from find_assignments(text)
+    if _MANIFEST_CUES & text.cues:
+        from .manifests import find_declared_secrets, find_secret_manifests
+
+        yield from find_secret_manifests(text)
+        yield from find_declared_secrets(text)
+    if PASSWORDS.cues & text.cues or (text.odd_words and KEYS.cues & text.cues):
+        from .speech import find_stated
+
+        yield from find_stated(text)
+    if _USER_CUES & text.cues or " / " in text.raw:
+        from .logins import find_plain_pairs
+
+        yield from find_plain_pairs(text)
+
+
+def find_in_encodings(text: Text, kind_in: Callable[[str], str | None]) -> Iterator[Span]:
+    if text.odd_words:
+        from .encoded import find_encoded
+
+        yield from find_encoded(text, kind_in)
+
+
+def find_in_terminal(text: Text) -> Iterator[Span]:
+    raw = text.raw
+    if "\n" in raw and ("$ " in raw or "% " in raw or "❯ " in raw or "PS " in raw):
+        from .answers import find_answers_in_session
+
+        yield from find_answers_in_session(text)
+
+
+def find_in_words(text: Text) -> Iterator[Span]:
+    """Reads what a person or an agent wrote in sentences."""
+    if _SPEECH_CUES & text.cues:
+        from .speech import find_handed_over
+
+        yield from find_handed_over(text)
+    if LOGINS.cues & text.cues:
+        from .logins import find_pairs_in_message
+
+        yield from find_pairs_in_message(text)
+
+
+def find_random_in_message(text: Text) -> Iterator[Span]:
+    if text.odd_words or _is_one_word(text):
+        from .unexplained import find_unexplained_in_speech
+
+        yield from find_unexplained_in_speech(text)
+
+
+def find_random_in_call(text: Text, request: str | None = None) -> Iterator[Span]:
+    """`request` is what the call asked for, if the text is its answer."""
+    if text.odd_words or (request is not None and _is_one_word(text)):
+        from .unexplained import find_unexplained, find_unexplained_by
+
+        yield from find_unexplained(text) if request is None else find_unexplained_by(request, text)
+
+
+def find_in_output(text: Text) -> Iterator[Span]:
+    if PASSWORDS.cues & text.cues:
+        from .speech import find_near_password
+
+        yield from find_near_password(text)
+
+
+def find_in_command(text: Text) -> Iterator[Span]:
+    if _STORING_CUES & text.cues or any(sign in text.raw for sign in ("!", "#", "%", "@", "-p")):
+        from .storing import find_given, find_typed_passwords
+
+        yield from find_typed_passwords(text)
+        if _STORING_CUES & text.cues:
+            yield from find_given(text)
+
+
+def _is_one_word(text: Text) -> bool:
+    return len(text.raw) < 300 and " " not in text.raw.strip()
