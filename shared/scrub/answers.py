@@ -30,7 +30,7 @@ _FIELD = (
 )
 _LONE_WORD = r"""\s*+(?:(?:\d+\)|-|=>|#) )?(?:b(?='))?(?:\[?(["'])(?P<quoted>.+)\1\]?,?|(?P<bare>\S++))\s*+"""
 _COMPLAINT = (
-    r"(?i)\b(?:error|fatal|fail\w*|warn\w*|denied|forbidden|unauthori[sz]ed|not|no|cannot|can't|could|unable|"
+    r"(?i)\b(?:error|fatal|fail\w*|\w+error|warn\w*|denied|forbidden|unauthori[sz]ed|not|no|cannot|can't|could|unable|"
     r"invalid|usage|exit code|exception|traceback|isn't|doesn't|expired|aborted|killed|terminated)\b"
 )
 _SHORT_OUTPUT = 6  # lines
@@ -137,6 +137,8 @@ class _Output:
             return False
         if self._demand is Demand.DOUBTFUL:
             return _is_random_word(value) and not regex(UUID).fullmatch(value)
+        if regex(r"https?://[\w.-]++/?").fullmatch(value):
+            return False
         if holds_value(name):
             return not (
                 is_common_word(value.lower()) or regex(r"\d{1,3}$|\d+ bytes$|\d{4}-\d\d-").match(value)
@@ -145,6 +147,8 @@ class _Output:
             return looks_like_password(value) or (
                 len(value) >= 8 and value.isalpha() and could_be_password(value)
             )
+        if regex(UUID).search(value):
+            return False
         if name.lower() in ("key", "keys", "secrets") or self._line_count > _LONG_OUTPUT:
             return _is_random_word(value)
         is_made_up = (
@@ -164,7 +168,11 @@ class _Output:
 
 
 def _is_random_word(word: str) -> bool:
-    return looks_like_password(word) and is_random(word) and not regex(r"[a-z]{3,}+:").match(word)
+    return (
+        looks_like_password(word)
+        and is_random(word)
+        and not regex(r"[a-z]{3,}+(?::|-[a-z]{2,}+-)").match(word)
+    )
 
 
 def _group(found: Match[str], group: int | str) -> Value:

@@ -25,7 +25,8 @@ _SEPARATOR = (
     r"(?:\*\*(?= ))?[ \t]{0,80})"
 )
 _PAIRED_VALUE = (
-    rf"""["']?(?:, ?"\w{{1,30}}+": ?(?:\w++|"[^"\n]{{0,40}}+")){{0,3}}?(?:,?[ \t]*\r?\n{LINE_PREFIX}[ \t]*|,[ \t]*|[ \t]+)"""
+    rf"""["']?(?:, ?"\w{{1,30}}+": ?(?:\w++"""
+    rf"""|"[^"\n]{{0,40}}+")){{0,3}}?(?:,?[ \t]*\r?\n{LINE_PREFIX}[ \t]*|,[ \t]*|[ \t]+)"""
     r"""["']?(?:Parameter)?[vV]alue["']?[ \t]?[:=][ \t]*"""
 )
 # In a connection string, braces or the next field delimit the value.
@@ -35,7 +36,10 @@ _DETOUR = (
     r"""\r?\n[ \t]+(?=["'][^\s"']{1,400}["'][,;]?\r?$)|\{\s{0,40}"value": ?(?=")"""
     r"""|(?:SecretStr|String::from|Some|\[\]byte)\((?=["'])|process\.env\.\w++ (?:\|\||\?\?) (?=["'])"""
 )
-_SETTER = r"(?:\b(?:ENV|ARG|[sS]et[eE]nv|fastcgi_param|setx|SET|set(?: -[a-zA-Z]+)?|config(?: --[a-z]+)?|add)[ \t]+(?:\S*[:/])?)$"
+_SETTER = (
+    r"(?:\b(?:ENV|ARG|[sS]et[eE]nv|fastcgi_param|setx|SET|set(?: -[a-zA-Z]+)?|config(?: --[a-z]+)?"
+    r"|add)[ \t]+(?:\S*[:/])?)$"
+)
 _WORDS_AFTER_FLAGS = word_set(
     "and argument as cannot flag flags for from if in instead is must needs option or parameter required "
     "requires string to value was when with"
@@ -106,11 +110,14 @@ def _is_not_assignment(mention: Mention, before: str, separator: str) -> bool:
     in_sentence = mention.name == "pass" and regex(r"[a-z] $").search(before) is not None
     verdict = (mention.name in ("PASS", "Pass") or in_sentence) and ":" in separator
     # `auth/token:12:`, `image/secret:latest` and `https://token:x@host` are locations.
-    location = separator == ":" and before.endswith("/")
+    location = separator == ":" and before.endswith(("/", "$"))
     # `PASSWORD= command` sets an empty value.
     empty = separator.startswith("= ") and mention.name.isupper() and before.endswith(" ")
     branch = before.endswith("case ") and ":" in separator
-    return verdict or location or empty or branch
+    is_choice = (
+        separator.startswith(" :") and regex(r"""\? ["']$""").search(before) is not None
+    )  # `a ? b : c`
+    return is_choice or verdict or location or empty or branch
 
 
 def _holds_escaped_lines(text: str, position: int) -> bool:

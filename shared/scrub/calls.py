@@ -18,7 +18,10 @@ _FILE_RULES: dict[Exposure, list[Rule]] = {
 }
 _PLAIN_FILE = r"(?:\A|/)[\w -]++(?:\.(?:txt|text|csv|conf|cfg|ini))?\Z"
 # A plain file may call itself a list of credentials in its first line.
-_HEADING = r"(?i)[^a-z]{0,20}+(?:\w++ ){0,3}(?:credentials|passwords|secrets|logins|(?:recovery|backup) codes)\b.{0,40}\n"
+_HEADING = (
+    r"(?i)[^a-z]{0,20}+(?:\w++ ){0,3}(?:credentials|passwords|secrets|logins|(?:recovery"
+    r"|backup) codes)\b.{0,40}\n"
+)
 _API_URL = r"https?://[^/]++/(?:api/)?v\d.{0,600}"
 
 

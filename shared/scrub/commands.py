@@ -59,7 +59,10 @@ _PIPED = (
 )
 # The last of two strings in a call such as `smtp.login("ann", "X")`.
 _LOGIN_CALL = r""", (["'])(?<=["'], .)([^\s"']{6,100}+)\1(?=\s?\)|, ["'])"""
-_LOGIN_FUNCTION = r"""(?i)(?:log_?in|sign_?in|auth|credential|connect|bind|password)\w{0,30}\((?:[^()]*, )?["'][\w.@=,\\-]+["']$|["'](?:admin|root|postgres|sa)["']$"""
+_LOGIN_FUNCTION = (
+    r"""(?i)(?:log_?in|sign_?in|auth|credential|connect|bind"""
+    r"""|password)\w{0,30}\((?:[^()]*, )?["'][\w.@=,\\-]+["']$|["'](?:admin|root|postgres|sa)["']$"""
+)
 
 
 def find_command_passwords(text: Text) -> Iterator[Span]:

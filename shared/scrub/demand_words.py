@@ -40,7 +40,8 @@ _MANAGERS = word_set(
 # Nearly every command lacks all of these, and need not be taken apart.
 _CUES = STEMS | cues(
     "vault wallet otp jwt mnemonic crypt seal protect reveal sensitive rand apg diceware connection secure "
-    "recovery backup seed join gpg openssl bitwarden berglas chamber conjur dashlane dcli doppler ejson eyaml "
+    "recovery backup seed join gpg openssl bitwarden berglas chamber conjur dashlane dcli "
+    "doppler ejson eyaml "
     "infisical keeper sops agenix lockbox"
 )
 _SHORT_SIGNS = r"(?i)\b(?:r?age|bao|r?bws?|ksm|op|pin|sas)\b|pat\b"
@@ -50,8 +51,9 @@ _GETTING = word_set(
 )
 _LISTING = word_set("describe history info list ls metadata search status tree versions whoami")
 _OTHER_WORK = word_set(
-    "apply audit bench build check checkout clippy clone compile delete destroy doc fmt help install lint log "
-    "logs remove restart revoke rm scan test tests uninstall upgrade validate verify vet"
+    "apply audit bench build check checkout clippy clone compile delete destroy doc fmt help "
+    "install lint log "
+    "logs pytest remove restart revoke rm scan test tests uninstall upgrade validate verify vet"
 )
 _REVEALING = word_set("access decrypt read reveal")
 _NOT_SECRET = word_set("hashlib hexdigest pub pubkey public")
@@ -104,7 +106,9 @@ def _verbs_in(words: list[str]) -> set[str]:
 def _names_secret(words: list[str], parts: list[str]) -> bool:
     return bool(
         any(map(regex(_SECRET_NOUN).fullmatch, parts))
-        or _MANAGERS.intersection(word.rpartition("/")[2] for word in words[:6])
+        or _MANAGERS.intersection(word.rpartition("/")[2] for word in words[:6] if word != "op")
+        or words[:1] == ["op"]  # other programs have a subcommand of this name
+        or any(word.startswith("op://") for word in words)
         or regex(_SECRET_PAIR).search(" ".join(parts))
     )
 

@@ -5,7 +5,7 @@ from .names import classify
 from .secret_files import may_hold_secrets
 from .shell import FILTERS, PRINTERS
 from .shell_syntax import MAX_NESTING, SHELLS, SILENT, Pipeline, pipelines_of
-from .spans import regex
+from .spans import line_before, regex
 from .words import split_words, word_set
 
 _CIPHERS = word_set("age gpg gpg2 openssl rage")
@@ -37,14 +37,23 @@ def demand_of_command(command: str, nesting: int = MAX_NESTING) -> Demand:
     if not may_demand(command):
         return Demand.NONE
     pipelines = [each for each in pipelines_of(command) if _prints(each)]
-    # What `$(...)` captures reaches the output only if something prints it.
-    echoed = regex(r"(?:echo|printf|<<<)[^\n;&|]{0,200}?[$`]").search(command) is not None
-    printing = [each for each in pipelines if echoed or not each.captured]
+    printing = [each for each in pipelines if not each.captured or _is_echoed(command, each)]
     demands = [_demand_of_pipeline(each, command, nesting) for each in printing]
     strongest = max(demands, default=Demand.NONE)
     others = [each for each, demand in zip(printing, demands, strict=True) if not demand]
-    is_alone = all(each.words[0].text in _ECHOES for each in others)
-    return strongest if is_alone else min(strongest, Demand.LIKELY)
+    if all(each.words[0].text in _ECHOES for each in others):
+        return strongest
+    return min(strongest, Demand.LIKELY)
+
+
+def _is_echoed(command: str, captured: Pipeline) -> bool:
+    """What `$(...)` captures reaches the output only if it is printed, there or through a variable."""
+    start = captured.words[0].start
+    before = line_before(command, start, 80)
+    if variable := regex(r"\b(\w++)=\"?(?:\$\(|`)\s*\Z").search(before):
+        printed = regex(r"(?:echo|printf|<<<)[^\n;&|$]{0,80}+\$\{?(\w++)(?![^\n;&]{0,20}\|)")
+        return variable[1] in printed.findall(command, start, start + _LONGEST_WORD)
+    return regex(r"(?:echo|printf|<<<)[^;&|]*\Z").search(before) is not None
 
 
 def demand_of_tool(name: str, arguments: str) -> Demand:
@@ -97,7 +106,7 @@ def _demand_of_pipeline(pipeline: Pipeline, command: str, nesting: int) -> Deman
             demand = min(demand, Demand.LIKELY)
         demand = max(demand, own)
     for start, end in pipeline.heredocs:
-        if programs and programs[0] not in PRINTERS and end - start <= _LONGEST_WORD:
+        if programs and programs[0] not in PRINTERS | {"gh", "git", "jj"} and end - start <= _LONGEST_WORD:
             demand = max(
                 demand, min(_demand_of_script(programs[0], command[start:end], nesting), Demand.LIKELY)
             )
@@ -106,6 +115,8 @@ def _demand_of_pipeline(pipeline: Pipeline, command: str, nesting: int) -> Deman
 
 def _cuts_out(grep: list[str], later_programs: list[str]) -> bool:
     """A whole line that grep prints still has its name, and the rules for names read it."""
+    if any("|" in word for word in grep):
+        return False  # it looks for many things
     only_match = any(regex(r"-[a-zA-Z]*o").match(word) for word in grep)
     return only_match or any(program in ("awk", "cut", "sed") for program in later_programs)
 

@@ -12,11 +12,15 @@ ID_WORDS = word_set(
     "trace transaction tree tx txid uid ulid uuid version wallet"
 )
 # In a command, these are verbs or programs.
-_ASKED_FOR = ID_WORDS - word_set("build container head image md request run tree")
+_ASKED_FOR = ID_WORDS - word_set("build container head image md request run tree") | {"prune"}
 # These hold hashes, public keys or pictures by design.
-_GENERATED_FILE = r"(?i)(?:\.(?:lockb?|asc|crt|cer|map|svg|ipynb)|[.-]lock\.\w+|\.min\.\w+|known_hosts|authorized_keys)(?![\w.])"
+_GENERATED_FILE = (
+    r"(?i)(?:\.(?:lockb?|asc|crt|cer|map|svg|ipynb)|[.-]lock\.\w+|\.min\.\w+|known_hosts"
+    r"|authorized_keys)(?![\w.])"
+)
 _PRINTS_HEX = (
-    r"\b(?:git|gh|hg|jj|svn|nix|ctr|crictl|hexdump|od|xxd)\b|\b(?:docker|podman|nerdctl|buildah)\b(?!.* exec )"
+    r"\b(?:git|gh|hg|jj|svn|nix|ctr|crictl|hexdump|od|xxd)\b|\b(?:docker|podman|nerdctl"
+    r"|buildah)\b(?!.* exec )"
     r"|HEAD|sum\b|dgst|md5|hashlib"
 )
 _READ_LENGTH = 600  # characters of a request

@@ -9,7 +9,8 @@ _DESCRIPTIONS = PROPERTIES - word_set("endpoint uri url") | word_set(
     "commit crc created creator date description duration email engine environment error expiration "
     "expires expiry folder group hostname image issuer kind labels location login message method mode model "
     "modified mount namespace org organization owner permissions policies policy port project provider "
-    "purpose reason reference region request revision role schema scope scopes server service stage stages state "
+    "purpose reason reference region request revision role schema scope scopes server service "
+    "stage stages state "
     "status subject tags team tenant timestamp title ttl uid updated user username vault warning zone"
 )
 _VALUE_WORDS = word_set(

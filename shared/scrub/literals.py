@@ -26,15 +26,24 @@ def is_secret_string(mention: Mention, value: str) -> bool:
         return _fits_uncertain_name(mention, value) and is_literal(value)
     if not is_literal(value) or value.lower() in STATE_WORDS or value.lower() in ("string", "str"):
         return False
+    if mention.name.lower() == "pass" and _is_verdict(value):
+        return False
     if len(value) > 200:
         return True
     words, name_words = split_words(value), split_words(mention.name)
     if words == name_words or regex(r"https?://[^@?]*$").match(value):
         return False
     if " " in value:
+        if TYPE_WORDS.issuperset(set(words) - {"none", "null", "undefined"}) and "|" in value:
+            return False
         return not _is_label(value, words, name_words[-1], mention.kind)
     # `apiKey = "OPENAI_API_KEY"` names a variable.
     return not (regex(r"[A-Z]+(?:_[A-Z]+)*_(?:KEY|TOKEN|SECRET|PASSWORD)").fullmatch(value))
+
+
+def _is_verdict(value: str) -> bool:
+    """Beside `fail`, `pass` maps to a colour or a label."""
+    return regex(r"#[0-9a-fA-F]{3,8}|success|warning|green|[Pp]assed|PASS").fullmatch(value) is not None
 
 
 def _fits_uncertain_name(mention: Mention, value: str) -> bool:

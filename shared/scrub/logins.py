@@ -2,19 +2,21 @@
 
 from collections.abc import Iterator
 
+from .explanations import ID_WORDS
 from .nouns import LOGINS
 from .passwords import could_be_password, looks_chosen
 from .sentences import NEAR, ends_clause, word_at
 from .spans import Span, Text, line_before, regex
 from .values import Value
 from .vocabulary import is_unusual
-from .words import word_set
+from .words import split_words, word_set
 
 _USUAL_USER = r"(?i)admin\w*|root|postgres|sa|[\w.+-]{1,64}@[\w.-]{1,64}"
 _INTRODUCTION = r"(?i)(?:\b(?:as|with|using|is|are|use|als|mit|avec|con|como|login|cred\w*)|:)\W*\Z"
 _USER_THEN_PASSWORD = (
     r"""(?i)(?:\b(?:as|u|user(?:name)?|login)(?::| is)? \S{1,80}+ (?:with|using|and|/|p:)"""
-    r"""|\bto (?:authenticate|log ?in|sign ?in):|(?:\badmin|\broot|@[\w.-]{1,64}+)[`"']?(?:,| and| with| -)?) (?=\S)"""
+    r"""|\bto (?:authenticate|log ?in|sign ?in):|(?:\badmin|\broot"""
+    r"""|@[\w-]{1,64}+\.[\w.-]{1,64}+)[`"']?(?:,| and| with| -)?) (?=\S)"""
 )
 # In "admin / viewer", both words are roles.
 _NOT_PASSWORDS = word_set("editor guest logout member members owner register signup staff users viewer")
@@ -70,6 +72,8 @@ def _is_password(text: str, before: str, word: Value, *, is_spaced: bool) -> boo
     if not reversed_user:
         return False
     user, lead = reversed_user[0][::-1], before[: -reversed_user.end()]
+    if ID_WORDS.intersection(split_words(user)[-1:]):
+        return False
     is_usual = regex(_USUAL_USER).fullmatch(user) is not None
     around = f"{lead[-NEAR:]} {text[word.end : word.end + 20].partition(chr(10))[0]}"
     is_login = regex(LOGINS.pattern).search(around.lower()) is not None

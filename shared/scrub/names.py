@@ -27,7 +27,8 @@ class Mention(NamedTuple):
 
 _PASSWORD_WORDS = word_set("pass pw pwd passcode pswd psk")
 _ENDINGS = {
-    "password": "password passwords passwd passphrase dbpass sshpass storepass keypass requirepass bindpw rootpw "
+    "password": "password passwords passwd passphrase dbpass sshpass storepass keypass "
+    "requirepass bindpw rootpw "
     "passwort kennwort wachtwoord senha contrasena",
     "secret": "secret credential credentials masterauth",
     "token": "token",
@@ -35,7 +36,7 @@ _ENDINGS = {
 }
 _KEY_QUALIFIERS = word_set(
     "access account admin aes api app application auth client consumer crypto decryption deploy encryption "
-    "hmac jwt licence license master preshared private role secret service shared signing ssh subscription"
+    "hmac jwt licence license master preshared private role secret service signing ssh subscription"
 )
 _UNCERTAIN_WORDS = word_set(
     "auth authorization bearer creds key keys pat salt secrets sessid sessionid phpsessid jsessionid sig "
@@ -60,14 +61,15 @@ PROPERTIES = word_set(
 # Tokens and keys that protect nothing.
 _HARMLESS_QUALIFIERS = word_set(
     "bos cache cancel cancellation cls continuation end eos foreign idempotency mask max min next num pad "
-    "page pagination partition per pub public publishable sep sort start stop unk"
+    "page pagination partition per pub public publishable recv sep sort start stop unk"
 )
 # The words that make `pass` a traversal or a verdict.
 _NOT_PASSWORDS = word_set("all first last multi must one render second should single tests to two")
 
 # Every secret-looking name holds one of these.
 STEMS = _VENDORS | cues(
-    "auth bearer contrasena cred kennwort key pass psk pswd pw salt secret senha sessid sessionid token wachtwoord"
+    "auth bearer contrasena cred kennwort key pass psk pswd pw salt secret senha sessid "
+    "sessionid token wachtwoord"
 )
 # These are part of too many other words to be cues, and only count with a value that looks generated.
 SHORT_STEMS = "(?:pat(?![a-z])|sig(?==))"
@@ -85,7 +87,7 @@ def classify(name: str) -> SecretName | None:
         return None
     if last in _PASSWORD_WORDS:
         return SecretName("password", previous not in _NOT_PASSWORDS)
-    if last == "key" and previous in _KEY_QUALIFIERS:
+    if last == "key" and (previous in _KEY_QUALIFIERS or words[-3:-1] == ["pre", "shared"]):
         return SecretName("secret" if previous == "secret" else "api-key", True)
     if kind := _kind_by_ending(last):
         return SecretName(kind, True)

@@ -45,7 +45,8 @@ LOCKING = Nouns(
     stems="unlock crypt unzip protect unseal sudo",
 )
 KEYS = Nouns(
-    words="token secret credential schlüssel zugangsdaten jeton clé chave llave chiave sleutel klucz токен ключ "
+    words="token secret credential schlüssel zugangsdaten jeton clé chave llave chiave sleutel klucz "
+    "токен ключ "
     "секрет 令牌 密钥 金鑰 秘钥 トークン キー 토큰",
     pattern=r"\b(?:(?:api-?)?keys?|creds?|bearer|otp|psk|pat|cookie)\b|"
     r"(?:access|recovery|backup|door|auth|unlock|2fa|mfa) codes?",

@@ -11,21 +11,30 @@ from .words import PROSE_WORDS, STATE_WORDS, TYPE_WORDS, is_scrambled, word_set
 _MIXED = r"[^\W\d].*\d|\d.*[^\W\d]{3}|\w[!@#$%^&*~]++\w"
 _TECHNICAL = "|".join(
     (
-        r"(?:[a-z][a-z-]*[-@/ ]?)?[v^~]?\d+(?:\.[\dx]+)+(?:[-+:/][\w.+-]+|[a-z]{1,5}\d*)?",  # version, address
-        r"\d{4}[-/]\d\d[-/]\d\d.*|\d{8}T\d{4}.*|\d\d?:\d\d.*",  # date or time
-        r"[~<>]?[\d.,-]+-?(?:[a-z]{1,2}|[kmg]i?b|bits?|bytes?|chars?|days?|digits?|mins?|secs?|hours?)|(?:\d+[dhms])+",
-        r"[\w@+.-]*[\w*]\.[a-z]{1,6}(?:[:#-]L?\d+)*(?:/.*)?|\w*:?//.*|[a-z]{3,}@[a-z]{3,}|(?:arn|urn):.*",  # file, host, e-mail, URL
-        r"[\w.~@:-]*(?:[/\\][\w.@:#*{}\[\]-]*){2,}|(?-i:[a-z][a-z.-]*\d?/[a-z][\w.:-]*)",  # path
-        r"(?:[a-z]+[-_]?)?(?:sha|md|base|utf|argon|pbkdf|aes|rsa|u?int|float|[hrep]s|oauth|ipv|tls|ssl|http|x|"
-        r"bcrypt|ed|latin|cp|pkcs|rfc|iso|cve|ec|arm|amd|win|python|gpt|fido|secp|chacha|blake)-?v?\d+[a-z]{0,2}(?:[-_/.][\w.-]+)?",
-        r"(?:[a-z]+[-_]?)?(?:k8s|i18n|a11y|e2e|s3|2fa|auth0|log4j|neo4j|sqlite3|boto3|psycopg2)(?:[-_.][\w.-]+)?",
-        r"[\d_,.]+|[0-9a-f]{7,}\.\.+[0-9a-f]{7,}|.*<[a-z_-]+>.*|.*\{\{.*|.*\}\}.*|(?-i:[A-Z]{2,}\d*(?:_[A-Z]+\d*|_\*)+)",
-        r"(?:cve|ghsa)-[\w-]+|[a-z-]+\(.*|[a-z]+\.[a-z.]+\(.*|1password|[a-z]+[-_]?v\d+|(?:[a-z]+-){1,2}(?:east|west|north|south|central)[a-z]*-?\d[a-z]?",
-        r"(?-i:[A-Z]{2,8}-\d{1,5})|[\w/-]*#\d{1,5}(?<![a-z]#\d\d\d\d)(?<![a-z]#\d\d)|[#@]\w+|--?[a-z][\w=.-]*",
-        r"[\w.$:]+(?:[(\[<].*[)\]>(\[]|[(\[].{0,3}|\([\w\"']*)|[\w.-]+=[\w\"'.,/-]+|[a-z_]\w*(?:(?:\.|::|->)[a-z_]+)+",  # code
+        # These are numbers: versions, addresses, dates, times, sizes and sums.
+        r"(?:[a-z][a-z-]*[-@/ ]?)?[v^~]?\d+(?:\.[\dx]+)+(?:[-+:/][\w.+-]+|[a-z]{1,5}\d*)?",
+        r"(?:\w*_)?(?:\d{2,4}[-/]\d\d[-/]\d\d|\d{8}T\d{4}|\d\d?:\d\d).*|[\d_,.+]+|(?:\d+[dhms])+",
+        r"[~<>]?[\d.,-]+(?:[a-z]{1,2}|[kmg]i?b|bits?|bytes?|chars?|days?|digits?|mins?|secs?|hours?)",
+        # These are places: files, hosts, e-mail addresses, URLs, paths, regions and ranges of commits.
+        r"[\w@+.-]*[\w*]\.[a-z]{1,6}(?:[:#-]L?\d+)*(?:/.*)?|\w*:?//.*|(?:[a-z]+:)?[a-z]{3,}@[a-z]{3,}",
+        r"(?:arn|urn):.*|[\w.~@:>-]*(?:[/\\][\w.@:#*{}\[\]-]*){2,}|(?-i:[a-z][a-z.-]*\d?/[a-z][\w.:@-]*)",
+        r"(?:[a-z]+-){1,2}(?:east|west|north|south|central)[a-z]*-?\d[a-z]?|[0-9a-f]{7,}\.\.+[0-9a-f]{7,}",
+        # These are standards, products and tickets.
+        r"(?:[a-z]+[-_]?)?(?:sha|md|base|utf|argon|pbkdf|aes|rsa|u?int|float|[hrep]s|oauth|ipv|tls|ssl|http|"
+        r"x|bcrypt|ed|latin|cp|pkcs|rfc|iso|ec|arm|amd|win|python|gpt|fido|secp|chacha|blake)"
+        r"-?v?\d+[a-z]{0,2}(?:[-_/.][\w.-]+)?",
+        r"(?:[a-z]+[-_+]?)?(?:k8s|i18n|a11y|e2e|s3|2fa|auth0|log4j|neo4j|sqlite3|psycopg2)(?:[-_.][\w.-]+)?",
+        r"(?:cve|ghsa)-[\w-]+|1password|[a-z]+(?:[-_]?v\d+|-\d)|(?-i:[A-Z]{2,8}-\d{1,5})|(?:[\w-]+/[\w-]+|PR)?#\w+",
+        # These are code, flags, queries and markup.
+        r"[\w.$:]+(?:[(\[<].*[)\]>(\[]|[(\[].{0,3}|\([\w\"']*)|[a-z_]\w*(?:(?:\.|::|->)[a-z_]+)+",
+        r"[a-z-]+\(.*|[a-z]+\.[a-z.]+\(.*|(?-i:[A-Z]{2,}\d*(?:_[A-Z]+\d*|_\*)+)|@\w+|--?[a-z][\w=.-]*",
+        r"[\w.-]+=[\w\"'.,/-]+|\?\w+=.*|.*(?:<[a-z_-]+>|\{\{|\}\}|\]\(http).*",
     )
 )
-_NAME = r"[a-z]++\d?(?:[-_.:/][a-z0-9]++)++|[A-Z][A-Z0-9]*+(?:_[A-Z0-9]++)++|[a-z]{1,5}\d|[A-Za-z][a-z]*+(?:[A-Z][a-z]++)++\d"
+_NAME = (
+    r"[a-z]++\d?(?:[-_.:/]++[a-z0-9]++)++|[A-Z][A-Z0-9]*+(?:_[A-Z0-9]++)++|[a-z]{1,5}\d"
+    r"|[A-Za-z][a-z]*+(?:[A-Z][a-z]++)++\d|[A-Z]++[a-z]*+\d++(?:[A-Z][a-z]{2,}+){2,}"
+)
 # What people say about a password, as opposed to the password.
 _DESCRIPTIVE = r".*(?:ed|ing|ble|ly|ive|ous|less|ful|tion|ent|ant|ary|ory|ical|correct|secure|safe|valid|n't)"
 _REMARKS = word_set(
@@ -76,7 +85,7 @@ def could_be_password(word: str) -> bool:
     if not regex(r"(?u)[^\W\d_]++(?:[-_.][^\W\d_]++)*+!*").fullmatch(word) or not is_literal(word):
         return False
     parts = regex(r"[-_.]").split(plain)
-    if len(parts) > 2 and not (word.isupper() or any(map(is_common_word, parts))):
+    if len(parts) > 2 and not (word.isupper() or "_" in word or any(map(is_common_word, parts))):
         return True
     is_name = len(parts) > 1 and (word.isupper() or "." in word or any(map(_is_remark, parts)))
     return len(word) >= 5 and not is_name and not _is_remark(plain.rstrip("!"))

@@ -55,7 +55,7 @@ def is_random(text: str, length: int = 16) -> bool:
 
 @lru_cache(maxsize=4096)
 def _is_random(text: str, length: int) -> bool:
-    if len(set(text)) < min(8, length // 2):
+    if len(set(text)) < min(8, length // 2) or text.lower() == text.upper():
         return False
     if regex(HEX).fullmatch(text):
         return not (text.isdigit() or text.isalpha())

@@ -30,7 +30,9 @@ _NAMED_AFTER_SECRETS = (
     r"(?i)(?:(?:^|/)\.?(?:secrets?|credentials|creds)/.*|(?:secret|passw|cred(?!it)|vault|token(?!s|i[sz])|keys?\b)[^/]*)"
     r"(?<!lock)\.(?:json|ya?ml|toml|ini|[ct]sv|txt|conf|cfg|xml|properties)\Z|(?:passwords|credentials)\.md\Z"
 )
-_NOT_A_SECRET = r"etc/passwd$|/bin/|(?:public|pub)[_-]key|/(?:src|pkg|cmd|lib|internal|node_modules)/"
+_NOT_A_SECRET = (
+    r"etc/passwd$|/test_\w+$|/bin/|(?:public|pub)[_-]key|/(?:src|pkg|cmd|lib|internal|node_modules)/"
+)
 _HARMLESS_FILE = (
     r"[._-](?:example|sample|template|tmpl|tpl|dist|defaults?|schema)(?:\.|$)|^(?:example|sample|template)\."
     r"|\.(?:pub|md|[cm]?[jt]sx?|py|go|rs|rb)$|^(?:process|import\.meta|deno|bun|os|self|this)\.env"
@@ -108,7 +110,9 @@ def contents_between(text: str, start: int, end: int, *, mixed: bool = False) ->
         if setting and _is_name(setting["name"]):
             value = content[setting.end() :]
             is_message = mixed and setting["separator"] == ":" and " " in value and content[0] != '"'
-            if value.strip(MASK + "\"'{[, ") and not is_message:
+            is_indented = text.endswith("  ", 0, position)
+            is_code = mixed and is_indented and "=" in setting["separator"] and " " in content
+            if value.strip(MASK + "\"'{[, ") and not (is_message or is_code):
                 yield _unquoted(text, position + setting.end(), line_end)
         elif not mixed or (regex(_SECRET_SHAPED).match(content) and not _is_plain_word(content)):
             yield Span(position, line_end, KIND)

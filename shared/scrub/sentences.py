@@ -10,7 +10,8 @@ NEAR = 100  # characters between a noun and the word that it may refer to
 # Chinese, Japanese and Korean put no space between a password and the words around it.
 _UNSPACED = "\u3000-\u9fff\uac00-\ud7af\uff01-\uff5e"
 _WORD = (
-    r"""(?u)(?P<quote>["'`])(?P<quoted>[^\n]{3,200}?)(?P=quote)|[“„«「‘] ?(?P<typeset>[^\n”“»」’]{3,200}?) ?[”“»」’]"""
+    r"""(?u)(?P<quote>["'`])(?P<quoted>[^\n]{3,200}?)(?P=quote)"""
+    r"""|[“„«「‘] ?(?P<typeset>[^\n”“»」’]{3,200}?) ?[”“»」’]"""
     rf"""|\**+(?P<bare>(?:[^\s\0\\{_UNSPACED}]|\\(?![nrt"\\])){{3,400}}+)"""
 )
 _CLAUSE_END = (

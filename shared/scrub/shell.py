@@ -81,7 +81,7 @@ def find_written_contents(text: Text, nesting: int = MAX_NESTING) -> Iterator[Sp
                 yield from _echoed(text.raw, word)
             elif "sed" in names[:2]:
                 for found in regex(r"\w=([^\s/|#]++)").finditer(text.raw, word.start, word.end):
-                    if not found[1].startswith((".*", "[", "\\(")):
+                    if not found[1].startswith((".*", "[", "\\(", "$", "\\$")):
                         yield Span(*found.span(1), KIND)
 
 

@@ -21,16 +21,23 @@ _ENDING = r"[a-zа-яά-ώא-ת]{0,3}+\**+"  # of a noun that is declined
 _OWNER = r"(?P<owner>,?(?: [\w@.'’/(),-]{1,60}+){0,6}?)"
 # In "the password to the shop is X", the first link is not the one.
 _STATEMENTS = [
-    rf"(?u){_ENDING}(?:{_OWNER}(?:(?: (?P<verb>(?i:{links}))|['’]s)(?: (?:{_ADVERBS}))?:? | ?(?P<colon>[:：])\**+ ?)"
+    rf"(?u){_ENDING}(?:{_OWNER}(?:(?: (?P<verb>(?i:{links}))|['’]s)(?: (?:{_ADVERBS}))?:? "
+    r"| ?(?P<colon>[:：])\**+ ?)"
     r"| ?(?:是|为|為|は|คือ)[:：]? ?|(?<=[는은]) )"
     for links in (_IS, _OTHER_LINKS)
 ]
 # After any other word, as in "the password field is empty", the sentence is not about the password.
-_WHOSE = r"(?u)$|,| (?:for|of|at|in|on|to|here|there|I|we|you|will|should|must|has|für|pour|du|de|del|para|do|da|voor|от|для|к)\b"
+_WHOSE = (
+    r"(?u)$|,| (?:for|of|at|in|on|to|here|there|I|we|you|will|should|must|has|für|pour|du|de|del"
+    r"|para|do|da|voor|от|для|к)\b"
+)
 _NEXT_LINES = r"[^\n]{0,100}+\n(?:[ \t\r]*+(?:```\w*+\r?)?\n){0,3}[ \t]*+(?:[>→-] )?"
 _ANNOUNCEMENT = r"(?i)\bhere\b|\bbelow\b|\bis:?\s*$|^\W*(?:the |my )?:\s*$|\b(?:voici|hier|aqu[ií]|ecco)"
 _SHORT_MESSAGE = 400  # characters
-_CLOSE_GAP = rf"(?u)\w*+\W*+(?:(?:for|of) (?:\w++ ){{1,3}})?(?:(?:{_LINKS}|as|it's|here|the|my|our|api|new|是|は)\W*+){{0,3}}"
+_CLOSE_GAP = (
+    rf"(?u)\w*+\W*+(?:(?:for|of) (?:\w++ ){{1,3}})?(?:(?:{_LINKS}|as|it's|here|the|my|our|api|new|是"
+    rf"|は)\W*+){{0,3}}"
+)
 
 
 def find_stated(text: Text) -> Iterator[Span]:

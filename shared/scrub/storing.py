@@ -1,6 +1,7 @@
 """Secrets that a command or a tool's call is given to store or to log in with."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 from .fields import describes
 from .names import classify
@@ -84,13 +85,15 @@ def _given(stage: list[Word], previous: list[Word]) -> list[Word]:
     program = stage[0].text.rpartition("/")[2]
     if program in _NOT_STORING or program in ("echo", "printf"):
         return []
-    plain = [word for word in stage if regex(r"[\w:./-]{1,80}").fullmatch(word.text)]
+    pairs = list(pairwise(stage))
+    # A flag's value, such as a branch's name, does not say what the command does.
+    unflagged = [word for flag, word in pairs if not flag.text.startswith("--") or flag.text == "--type"]
+    plain = [word for word in [stage[0], *unflagged] if regex(r"[\w:./-]{1,80}").fullmatch(word.text)]
     parts = [part for word in plain for part in split_words(word.text)]
     echoed = previous[1:] if previous and previous[0].text in ("echo", "printf") else []
     echoed = [word for word in echoed if not regex(r"-|%s").match(word.text)]
     if program == "base64":
         return [_after(word, ":") for word in echoed if looks_like_password(word.text.partition(":")[2])]
-    pairs = list(zip(stage, stage[1:], strict=False))
     if _stores(parts):
         return [word for word in echoed if len(word.text) > 3] + _stored(pairs)
     if not regex(_ACCOUNTS).search(" ".join(parts)):

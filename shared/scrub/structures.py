@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from .fields import describes, holds_value
 from .literals import is_secret_string
 from .names import Mention, classify
-from .passwords import could_be_password, looks_like_password, looks_made_up
+from .passwords import could_be_password, looks_chosen, looks_like_password, looks_made_up
 from .randomness import is_random
 from .spans import LINE_PREFIX, Span, line_before, regex
 from .tables import line_end, table_at
@@ -19,7 +19,8 @@ _PAIR = "|".join(
         rf"""["']\s{{0,20}}(?:,|to|->|\]\s?<-|\)\s?(?:=|\?\?|\?:|or|\|\|)|\]\s?(?:\?\?|\|\|)=?)\s{{0,40}}{_STRING}""",
         rf"""["']\)?\)\.(?:fill|type|send_?[kK]eys|setValue|val|unwrap_or|orElse|getOrElse)\({_STRING}""",
         rf"""["']\)\s?\{{\s?{_STRING}|\(\s{{0,20}}{_STRING}|,\s{{1,9}}{_STRING}|\s{{1,20}}{_STRING}|\{{{_STRING}""",
-        rf"""(?:\[\w{{0,20}}\]| As String|:? ?[\w&*.<>\[\]?' ]{{1,30}}?)? {{0,20}}(?:=|<-|\|\|=|\?\?=) {{0,20}}"""
+        rf"""(?:\[\w{{0,20}}\]| As String|:? ?[\w&*.<>\[\]?' ]{{1,30}}?)? {{0,20}}(?:=|<-|\|\|="""
+        rf"""|\?\?=) {{0,20}}"""
         rf"""(?:(?:new )?[A-Z][\w.:]{{1,40}}[( ])?{_STRING}""",
         rf"""["']?(?: [\w:]++="[^"\n]{{0,60}}")*? (?:\w+:)?(?:[vV]alue|content|default\w*)={_STRING}""",
     )
@@ -123,7 +124,7 @@ def in_block(text: str, mention: Mention) -> list[Value]:
         group = field.lastgroup or ""
         value = Value(*field.span(group), field[group], quoted=True)
         is_its_value = field["name"].lower() in ("default", "defaultvalue", "value") and mention.certain
-        if is_its_value and (group != "bare" or could_be_password(value.text)):
+        if is_its_value and (group != "bare" or ("." not in value.text and could_be_password(value.text))):
             values += [value] if is_secret_string(mention, value.text) else []
         elif not describes(field["name"]) and _fits_block(field["name"], value.text):
             values.append(value)
@@ -158,10 +159,9 @@ def _is_password(mention: Mention) -> bool:
 def _fits(mention: Mention, value: str) -> bool:
     if not mention.certain:
         return mention.name.isupper() and is_random(value)
-    # A lexer's tokens and a test's labels are words with digits too.
-    return looks_like_password(value, 6 if mention.kind == "password" else 8) and (
-        mention.kind == "password" or not mention.name.islower() or "_" not in value or is_random(value)
-    )
+    if mention.kind == "password":
+        return looks_like_password(value)
+    return len(value) >= 8 and looks_chosen(value)
 
 
 def find_columns(text: str, mentions: list[Mention]) -> Iterator[Span]:
@@ -182,6 +182,8 @@ def find_columns(text: str, mentions: list[Mention]) -> Iterator[Span]:
 
 
 def _fits_column(heading: Mention, value: str) -> bool:
+    if heading.name.count(" ") > 1 or regex(r"[A-Z]++_\w++").fullmatch(value):
+        return False  # the heading is a phrase, or the first row was taken for the head
     if _is_password(heading):
-        return could_be_password(value) or (len(value) > 7 and " " not in value and not value.isalpha())
-    return _fits(heading, value) and is_secret_string(heading, value)
+        return could_be_password(value)
+    return not heading.name.endswith(" pass") and _fits(heading, value) and is_secret_string(heading, value)

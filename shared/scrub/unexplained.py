@@ -14,7 +14,7 @@ SHORTEST = 20  # characters
 
 _CANDIDATE = rf"[\w+/-]{{{SHORTEST},}}+={{0,2}}"
 _ID_SHAPES = (
-    r"[0-7][0-9A-HJKMNP-TV-Z]{25}|Qm\w{44}|baf[ky][a-z2-7]{50,}|(?:age|bc)1[a-z0-9]{38,}|c[a-z0-9]{24}"
+    r"[0-7][0-9A-HJKMNP-TV-Z]{25}|Qm\w{44}|baf[ky][a-z2-7]{50,}|(?:age|bc)1[a-z0-9]{38,}|c[a-z0-9]{24}|[k-z]{32}"
     r"|A(?:ID|RO|GP|NP)A[A-Z0-9]{16,}|_[ZR]N?\w+|pk_\w+|[a-z0-9]{32}-[a-z][\w+-]+"
     # These are how pictures, archives, documents, certificates and public keys begin in base64.
     r"|(?:iVBORw0|/9j/|R0lGOD|UklGR|H4sI|UEsDB|JVBER|AGFzbQ|d09G|MII|AAAA[BCE][23][NV]).*"
@@ -131,7 +131,9 @@ def _is_known_id(word: str) -> bool:
 
 def _is_labelled(text: str, start: int) -> bool:
     before = text[max(0, start - 80) : start].rstrip()
-    if regex(r"(?:\bh1:|base64,|(?:ssh|ecdsa)-[\w-]+|BEGIN [A-Z ]+-----)\Z").search(before):
+    if regex(r"(?:\bh1:|base64,|(?:ssh|ecdsa)-[\w-]+|BEGIN [A-Z ]+-----|\.(?:asc|crt|pub):\d+:\S*)\Z").search(
+        before
+    ):
         return True
     # A label is on the same line, or ends the line above.
     label = regex(r"[^\W\d_].*").search(before.rpartition("\n")[2]) or regex(r".*[:\[]\W*\Z").search(
