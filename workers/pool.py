@@ -16,6 +16,7 @@ from ..shared.bus import Redis
 from ..shared.errors import StoreDamaged
 from ..shared.keys import Stage
 from ..shared.store.damage import naming_damage
+from .process import log, pausing_on_failure
 from .runtime import Runtime
 
 # Scrubbing the largest event that is allowed can take twenty seconds on a busy machine.
@@ -84,7 +85,8 @@ class PoolWorker(SimpleWorker):
         PoolWorker.current = self
         super().bootstrap(*args, **kwargs)
         self.runtime.take_over_logs()
-        self.prepare()
+        with pausing_on_failure(), naming_damage(self.runtime.home.database):
+            self.prepare()
         self.runtime.start_heartbeat()
 
     def _install_signal_handlers(self) -> None:
@@ -107,10 +109,14 @@ def run(ids: list[str]) -> None:
     try:
         with naming_damage(worker.runtime.home.database):
             worker.handle(ids)
+    except StoreDamaged as error:  # a traceback would add nothing, and the work comes round again
+        worker.runtime.failed(error)
+        log.error("a job has to wait", reason=str(error))
     except Exception as error:
         worker.runtime.failed(error)
         raise
-    worker.runtime.succeeded()
+    else:
+        worker.runtime.succeeded()
 
 
 def queue_of(connection: Redis, stage: Stage) -> Queue:

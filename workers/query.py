@@ -25,7 +25,7 @@ from .hook_desk import HookDesk
 from .model_keeper import ModelKeeper
 from .page_desk import page_operations
 from .pool import wake
-from .process import log
+from .process import log, pausing_on_failure
 from .runtime import Runtime
 from .tool_desk import ToolDesk
 
@@ -148,4 +148,6 @@ class QueryWorker:
 
 
 if __name__ == "__main__":
-    QueryWorker(Runtime(Stage.QUERY)).run()
+    with pausing_on_failure():
+        worker = QueryWorker(Runtime(Stage.QUERY))
+    worker.run()

@@ -12,7 +12,7 @@ from ..errors import StoreDamaged
 from . import migrations
 from .damage import fault_in, naming_damage
 from .database import Database, connect, transaction
-from .drafts import SIDE_FILES, copying, new_draft, publish, remove_side_files
+from .drafts import DRAFT_SUFFIX, SIDE_FILES, copying, new_draft, publish, remove_side_files
 from .pages import HEADER_BYTES, format_in
 from .salvaging import salvage_into
 
@@ -33,10 +33,8 @@ def rewrite_backups(home: Home, change: Callable[[Database], object]) -> Rewritt
     """
     done = Rewritten()
     with copying(home):
-        for file in sorted(home.backups.glob("*.db")):
-            if is_newer(file):
-                done.out_of_reach.append(file)
-                continue
+        done.out_of_reach = unreachable_backups(home)
+        for file in sorted(set(home.backups.glob("*.db")) - set(done.out_of_reach)):
             draft = new_draft(home, file)
             if _copy_whole(file, draft):
                 _fold_log(file)
@@ -54,15 +52,24 @@ def rewrite_backups(home: Home, change: Callable[[Database], object]) -> Rewritt
     return done
 
 
-def newer_backups(home: Home) -> list[Path]:
-    """Lists the backups in a later format than this program's, which it cannot change."""
-    return [file for file in sorted(home.backups.glob("*.db")) if is_newer(file)]
+def unreachable_backups(home: Home) -> list[Path]:
+    """Lists what lies in backups/ and is not this program's to change: a newer store, or any other file."""
+    files = (file for file in sorted(home.backups.glob("[!.]*")) if not file.name.endswith(SIDE_FILES))
+    return [file for file in files if DRAFT_SUFFIX not in file.suffixes and not _is_ours(file)]
+
+
+def _is_ours(file: Path) -> bool:
+    return file.suffix == ".db" and file.is_file() and _format_of(file) != 0 and not is_newer(file)
 
 
 def is_newer(file: Path) -> bool:
-    """Reads only the header, so that it works for a damaged file too."""
+    return (_format_of(file) or 0) > migrations.VERSION
+
+
+def _format_of(file: Path) -> int | None:
+    """Reads only the header, so that it works for a damaged file too. Another program's database has 0."""
     with file.open("rb") as opened:
-        return (format_in(opened.read(HEADER_BYTES)) or 0) > migrations.VERSION
+        return format_in(opened.read(HEADER_BYTES))
 
 
 def _fold_log(file: Path) -> None:

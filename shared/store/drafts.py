@@ -13,7 +13,7 @@ from ...config.home import Home
 from .damage import NOTE_SUFFIX
 
 SIDE_FILES = ("-wal", "-shm", "-journal")
-_DRAFT_SUFFIX = ".incomplete"
+DRAFT_SUFFIX = ".incomplete"
 
 
 @contextmanager
@@ -31,7 +31,7 @@ def new_draft(home: Home, file: Path) -> Path:
     """Makes an empty, private file beside `file`. It lasts until `publish`, or the end of `copying`."""
     links = _links(home)
     links.mkdir(mode=0o700, exist_ok=True)
-    draft = file.absolute().with_name(f"{file.name[:50]}.{secrets.token_hex(4)}{_DRAFT_SUFFIX}")
+    draft = file.absolute().with_name(f"{file.name[:50]}.{secrets.token_hex(4)}{DRAFT_SUFFIX}")
     (links / draft.name).symlink_to(draft)  # a draft outside the home could not be found again otherwise
     sync(links)
     draft.touch(0o600, exist_ok=False)
@@ -67,7 +67,7 @@ def _links(home: Home) -> Path:
 
 
 def _remove_drafts(home: Home) -> None:
-    for link in list(_links(home).glob(f"*{_DRAFT_SUFFIX}")):
+    for link in list(_links(home).glob(f"*{DRAFT_SUFFIX}")):
         # The second place is for a home that has been moved since.
         for folder in (link.readlink().parent, home.root, home.backups):
             with suppress(OSError):  # it may be on a disk that is gone

@@ -11,7 +11,7 @@ from typing import Any
 from ...config.home import Home
 from ..project import named
 from . import migrations
-from .automatic_backups import Rewritten, newer_backups, rewrite_backups
+from .automatic_backups import Rewritten, rewrite_backups, unreachable_backups
 from .database import Database, file_of, get_meta, reporting_progress, scalar, set_meta, transaction
 from .projects import erase_identity, find_project
 from .queues import queue_for_embedding
@@ -46,8 +46,8 @@ def note_purge(db: Database, what: dict[str, Any], sessions: list[int]) -> list[
     else:
         return []
     set_meta(db, PURGES_KEY, json.dumps([*_noted(db), asdict(purge)]))
-    newer = newer_backups(Home(file.parent)) if (file := file_of(db)) else []
-    return [f"{each}, which a newer Afterword wrote" for each in newer]
+    others = unreachable_backups(Home(file.parent)) if (file := file_of(db)) else []
+    return [f"{each}, which is no store that this version can change" for each in others]
 
 
 def purge_backups(home: Home, store: Database, progress: Callable[[], None]) -> Rewritten:

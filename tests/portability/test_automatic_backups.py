@@ -125,9 +125,12 @@ def test_a_purge_reaches_a_backup_of_any_format_and_keeps_that_format(name, user
     assert rows(old, "PRAGMA foreign_key_check") == []
 
 
-def test_a_purge_names_the_backup_that_it_cannot_change(quiet):
+def test_a_purge_names_the_files_that_it_cannot_change(quiet):
     quiet.home.backups.mkdir()
     newer = leave_copy_with_its_log(quiet.home, "newer.db")
     rows(newer, f"PRAGMA user_version = {migrations.VERSION + 1}")
+    rows(foreign := quiet.home.backups / "recipes.db", "CREATE TABLE soups (name)")
+    renamed = Path(shutil.copy(newer, quiet.home.backups / "store.bak"))
     reply = quiet.forget(id=quiet.remember("Otters ship on Monday"), purge=True)
-    assert any(str(newer) in each for each in reply["out_of_reach"])
+    for file in (newer, foreign, renamed):
+        assert file.exists() and any(str(file) in each for each in reply["out_of_reach"])

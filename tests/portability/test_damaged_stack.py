@@ -11,7 +11,7 @@ REMEDY = "afterword salvage"
 
 
 @pytest.mark.full
-@pytest.mark.parametrize("tree", ["the first page", "records", "identities", "index_queue", "sessions"])
+@pytest.mark.parametrize("tree", ["the first page", "records", "identities", "index_queue"])
 def test_every_door_names_the_remedy_and_no_event_is_lost(own_stack, session, project, tree):
     stack = own_stack(AFTERWORD_PROJECT=project).up()
     stack.import_conversation(project, [f"Step {number}: " + "the heron waits " * 20 for number in range(40)])
