@@ -30,7 +30,16 @@ from .tombstones import (
     session_leader,
 )
 
-__all__ = ["PURGE_KEY", "bury", "close_sessions", "forget", "is_buried", "is_purged"]
+__all__ = [
+    "PURGE_KEY",
+    "bury",
+    "close_sessions",
+    "forget",
+    "is_buried",
+    "is_purged",
+    "preview",
+    "reports_a_purge",
+]
 
 PURGE_KEY = "purge_due"  # in `meta`, until the index worker has erased the bytes
 
@@ -54,6 +63,11 @@ def preview(db: Database, what: Fields) -> Fields:
         done = _forget(db, what)
         db.execute("ROLLBACK TO step")
     return _to_wire(replace(done, dry_run=True))
+
+
+def reports_a_purge(receipt: str) -> bool:
+    reply = json.loads(receipt)
+    return bool(reply.get("out_of_reach") and not reply.get("dry_run"))
 
 
 def close_sessions(db: Database, sessions: list[int], until: float) -> None:
