@@ -87,7 +87,7 @@ def _forget(db: Database, what: Fields) -> Forgotten:
     project = _project_of(db, what)
     sessions, ids = _one(db, record_id, purge) if record_id else _whole(db, project, what)
     elsewhere = note_purge(db, what, sessions) + files_and_machines(db, sessions) if purge else []
-    erased = list(purged_statements(db)) if purge else []
+    erased = [each for each in purged_statements(db) if each != record_id] if purge else []
     recover_fingerprints(db)
     by = BY_AGENT if what.get("by_agent") else BY_USER
     cascade = Cascade(db=db, purge=purge, by=by, author=author, wholesale=not record_id)

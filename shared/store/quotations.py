@@ -27,7 +27,7 @@ from .forgotten_words import ForgottenWords, keep_fingerprints, kept_fingerprint
 from .memories import BY_AGENT, BY_USER, audit
 from .projects import GENERAL_ID, Project
 from .records import observations_of, reword_record
-from .tombstones import buried_in, is_purged
+from .tombstones import buried_in, is_purged, mark_forgotten
 
 CUT = "cut"  # an action in the audit trail
 
@@ -146,8 +146,11 @@ def recover_fingerprints(db: Database) -> None:
     for memory, turn, type_, text in rows.fetchall():
         candidates = (reply_candidates if type_ == ObservationType.REPLY else typed_candidates)(text)
         said = [c.text for c in candidates if identity.record_id("statement", turn, c.sentence) == memory]
-        if (scope := buried_in(db, memory)) is not None:
-            keep_fingerprints(db, memory, scope, said)
+        if (scope := buried_in(db, memory)) is None:
+            continue
+        if not is_purged(db, memory):  # asked first, since more rows would read as signs of a purge
+            mark_forgotten(db, memory, scope, [turn])
+        keep_fingerprints(db, memory, scope, said)
 
 
 def words_forgotten_in(db: Database, project: int, author: str | None) -> ForgottenWords:

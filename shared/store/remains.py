@@ -17,7 +17,7 @@ def files_and_machines(db: Database, sessions: list[int]) -> list[str]:
     is_team = scalar(db, "SELECT EXISTS (SELECT 1 FROM sessions WHERE machine IS NOT NULL)")
     return [
         *(f"the agent's transcript {path}" for (path,) in paths),
-        *(["the transcripts and files that it was captured or imported from"] if sessions else []),
+        "any transcripts and files that it was captured or imported from",
         *(["events still spooled on the team's other machines"] if is_team else []),
         "your own backups and exports, and whatever an agent or an endpoint was already sent",
     ]

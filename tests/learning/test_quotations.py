@@ -4,6 +4,7 @@ import pytest
 
 from afterword.shared.learning.wordings import fingerprints_of, passages, without
 from afterword.shared.store.quotations import words_forgotten_in
+from afterword.shared.store.tombstones import is_purged
 
 from .scenes import RULE
 
@@ -155,16 +156,13 @@ def test_the_words_of_a_rule_that_stays_are_not_cut(shop):
     assert shop.records() == before
 
 
-def test_a_rule_that_store_format_2_forgot_is_recognised(shop):
+@BOTH
+def test_a_rule_that_store_format_2_forgot_is_recognised_and_can_be_purged(shop, purge):
     shop.hears(ASKED)
-    rule = shop.one("rule")
-    shop.forget(rule.id)
-    # That format kept neither fingerprints nor marks, and left the prompt as it was.
-    shop.db.execute("UPDATE records SET text = ? WHERE type = 'prompt'", (ASKED,))
-    shop.db.execute("DELETE FROM meta WHERE key = 'fingerprints_recovered'")
-    [fingerprint] = fingerprints_of(RULE)
-    shop.db.execute("DELETE FROM identities WHERE substr(key, 9) = ?", (fingerprint.digest.to_bytes(8),))
-    project = shop.db.execute("SELECT id FROM projects WHERE name = 'shop'").fetchone()[0]
-    assert words_forgotten_in(shop.db, project, None).hidden(ASKED) == ASKED
+    shop.forget_as_format_2(rule := shop.one("rule"), purge=purge)
     shop.consolidate()
+    project = shop.db.execute("SELECT id FROM projects WHERE name = 'shop'").fetchone()[0]
     assert "Friday" not in words_forgotten_in(shop.db, project, None).hidden(ASKED)
+    assert (shop.one("prompt").text, is_purged(shop.db, rule.id)) == (ASKED, purge)
+    shop.forget(rule.id, purge=True)
+    assert (shop.holds("Friday"), shop.holds("rounding")) == (False, True)

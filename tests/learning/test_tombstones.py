@@ -2,9 +2,7 @@
 
 import pytest
 
-from afterword.shared.identity import digest
 from afterword.shared.store.forgetting import is_purged
-from afterword.shared.store.memories import claim
 
 from .scenes import RULE
 
@@ -29,13 +27,10 @@ def test_what_went_with_a_record_is_purged_with_it(shop):
 
 
 def test_a_tombstone_without_marks_is_read_by_the_audit_trail(shop):
-    """Store format 2 left only the grave, and a row for each write that named the record."""
     shop.hears("Can you make the tests pass?")
     prompt, saved = shop.one("prompt"), [shop.remember(f"Office {n} is closed") for n in range(3)]
-    for record, writes in zip([prompt, *saved], [1, 1, 1, 2], strict=True):
-        shop.forget(record.id, purge=record is saved[1])
-        for mark in ("purged", "only forgotten"):
-            shop.db.execute("DELETE FROM identities WHERE key = ?", (digest(mark, record.id),))
-        for write in range(writes):
-            claim(shop.db, digest(record.id, write), 0, record.id)
+    for record, purge, writes in zip(
+        [prompt, *saved], [False, False, True, False], [1, 1, 1, 2], strict=True
+    ):
+        shop.forget_as_format_2(record, purge=purge, writes=writes)
     assert [is_purged(shop.db, each.id) for each in (prompt, *saved)] == [True, False, True, True]

@@ -8,6 +8,7 @@ from contextlib import nullcontext
 from afterword.config.settings import Settings
 from afterword.shared.consolidation import steps
 from afterword.shared.consolidation.context import Run
+from afterword.shared.identity import digest
 from afterword.shared.learning.judge.trained import wording_judge
 from afterword.shared.portable.exporting import Selection, export_lines
 from afterword.shared.portable.merging import merge
@@ -15,8 +16,10 @@ from afterword.shared.project import named
 from afterword.shared.records import Forgotten, Record
 from afterword.shared.scrub import Scrubber
 from afterword.shared.store.database import transaction
+from afterword.shared.store.memories import BY_USER, audit, claim
 from afterword.shared.store.purged_copies import PURGES_KEY
-from afterword.shared.store.records import get_record
+from afterword.shared.store.records import delete_record, get_record
+from afterword.shared.store.tombstones import bury
 from afterword.shared.store.writes import apply_write
 
 from ..claude_session import ClaudeSession
@@ -45,6 +48,17 @@ class Workbench(Store):
     def forget(self, id=None, *, purge=False, dry_run=False, **what):
         op = "preview_forget" if dry_run else "forget"
         return Forgotten.from_reply(self.write(op, id=id, purge=purge, **what))
+
+    def forget_as_format_2(self, record, *, purge=False, writes=1):
+        """That format left an audit entry for a memory, a grave, and a row for each write that named it."""
+        [project] = self.db.execute("SELECT project FROM records WHERE id = ?", (record.id,)).fetchone()
+        if record.kind == "memory":
+            audit(self.db, record.id, "purged" if purge else "forgotten", BY_USER)
+        delete_record(self.db, record.id)
+        bury(self.db, record.id, project)
+        for write in range(writes):
+            claim(self.db, digest(record.id, write), 0, record.id)
+        self.db.execute("DELETE FROM meta WHERE key = 'fingerprints_recovered'")
 
     def exported(self):
         return [json.loads(line) for line in export_lines(self.db, Selection(), Scrubber())][1:-1]
