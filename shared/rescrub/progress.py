@@ -13,6 +13,7 @@ from typing import Any, Self
 from ...config.home import Home
 from .. import identity
 from ..scrub import RULES_VERSION
+from ..store import migrations
 from ..store.database import Database, get_meta, scalar, set_meta, transaction
 from ..store.forgetting import PURGE_KEY
 from ..store.schedule import RESCRUB_KEY
@@ -126,5 +127,5 @@ def _was_ever_used(db: Database) -> bool:
 
 def _is_stale(file: Path, rules: Rules) -> bool:
     with suppress(sqlite3.Error), closing(sqlite3.connect(f"{file.as_uri()}?immutable=1", uri=True)) as db:
-        return needs_rescrub(db, rules)
+        return migrations.version_of(db) <= migrations.VERSION and needs_rescrub(db, rules)
     return False
