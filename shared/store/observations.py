@@ -17,6 +17,7 @@ from .forks import Forks
 from .pauses import CAPTURE, paused
 from .projects import Session, ensure_session, set_ended
 from .records import insert_record, reword_record
+from .tombstones import is_buried
 from .transcripts import note_transcript
 
 PROBE_KEY = "last_probe"  # in `meta`: how `doctor` sees that its probe came through
@@ -155,6 +156,11 @@ class ObservationWriter:
         return True
 
     def _add(self, event: Event, session: Session, record_id: str) -> tuple[Fate, str]:
+        # The event's digests are missing only if damage took them. Its id still tells what became of it.
+        if scalar(self._db, "SELECT count(*) FROM records WHERE id = ?", record_id):
+            return Fate.KNOWN, record_id
+        if is_buried(self._db, record_id):
+            return Fate.FORGOTTEN, record_id
         when = time.time() if event.time is None else event.time
         call = event.tool
         action = identity.action_key(call) if call else None

@@ -175,6 +175,18 @@ def test_commits_that_are_only_in_the_log_are_saved(lived_in, tmp_path):
     assert rows(salvaged(damaged)[0], "SELECT count(*) FROM records WHERE id = ?", late) == [(1,)]
 
 
+def test_an_event_whose_digests_are_lost_is_still_known_by_its_id(quiet, session):
+    for prompt in ("Rename the walrus module", "The ibex lives in room nine"):
+        session.prompt(prompt)
+    quiet.watch(session)
+    with quiet.store() as store:
+        digests = [(key,) for (key,) in store.db.execute("SELECT key FROM identities")]
+        store.forget(store.records()[1].id)
+        store.db.executemany("DELETE FROM identities WHERE key = ?", digests)
+    quiet.watch(session)
+    assert quiet.texts() == ["Rename the walrus module"]
+
+
 def test_a_whole_store_is_left_as_it_is(lived_in):
     before = lived_in.home.database.read_bytes()
     assert salvage(lived_in.home).damaged_store is None
