@@ -59,7 +59,9 @@ def unreachable_backups(home: Home) -> list[Path]:
 
 
 def _is_ours(file: Path) -> bool:
-    return file.suffix == ".db" and file.is_file() and _format_of(file) != 0 and not is_newer(file)
+    if file.suffix != ".db" or not file.is_file() or is_newer(file):
+        return False
+    return _format_of(file) != 0 or Path(f"{file}-wal").exists()  # a young store's header is only in its log
 
 
 def is_newer(file: Path) -> bool:

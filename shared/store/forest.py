@@ -50,6 +50,9 @@ class Forest:
             elif not schema_is_whole and not {layout.name, layout.table} & too_new:
                 self._found.append(Found(layout, []))
         self._strays = [tree for top, tree in tops.items() if top not in roots.values()]
+        if len(unlisted := [each for each in self._found if not each.trees]) > len(self._strays):
+            for each in unlisted:  # some roots are lost too, and any of these may be among them
+                each.trees.append(Tree(root=0, whole=False))
 
     def tables(self) -> list[Found]:
         """Lists them so that each comes before those that could mistake its trees for their own."""

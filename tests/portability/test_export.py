@@ -12,6 +12,7 @@ import pytest
 from afterword.shared.portable.merging import merge
 from afterword.shared.store.cascade import Cascade
 from afterword.shared.store.database import open_database
+from afterword.shared.store.drafts import remove_side_files
 from afterword.shared.store.forgetting import is_buried
 from afterword.shared.store.pauses import paused
 from afterword.shared.store.records import delete_record
@@ -314,6 +315,7 @@ def test_backup_and_restore_of_a_running_store(own_stack, tmp_path):
     assert stack.found("shop", "invoices") == ["Invoices are numbered by month"]
 
     stack.down()
+    remove_side_files(stack.home.database)
     stack.home.database.write_bytes(b"not a store" * 1000)
     assert "cannot be read" in stack.cli("restore", file).stderr
     assert stack.found("shop", "invoices") == [kept.text]

@@ -215,3 +215,10 @@ def test_a_sqlite_that_is_too_old_is_named_before_a_store_is_made(tmp_path, monk
         with pytest.raises(AfterwordError, match=r"needs SQLite 3\.35 or later.*uses SQLite 3\.34\.1"):
             opening(tmp_path / "afterword.db")
     assert not list(tmp_path.iterdir())
+
+
+def test_a_restore_says_when_nothing_of_the_replaced_store_can_be_read(lived_in):
+    backup = lived_in.back_up()
+    lived_in.home.database.write_bytes(b"not a store" * 1000)
+    assert lived_in.restore(backup).still_forgotten is None
+    check_store(lived_in.home.database)
