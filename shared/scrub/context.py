@@ -59,7 +59,7 @@ def find_in_words(text: Text) -> Iterator[Span]:
         from .speech import find_handed_over
 
         yield from find_handed_over(text)
-    if LOGINS.cues & text.cues:
+    if LOGINS.cues & text.cues or _USER_CUES & text.cues:
         from .logins import find_pairs_in_message
 
         yield from find_pairs_in_message(text)

@@ -44,7 +44,7 @@ _CUES = STEMS | cues(
     "doppler ejson eyaml "
     "infisical keeper sops agenix lockbox"
 )
-_SHORT_SIGNS = r"(?i)\b(?:r?age|bao|r?bws?|ksm|op|pin|sas)\b|pat\b"
+_SHORT_SIGNS = r"(?i)\b(?:r?age|bao|r?bws?|ksm|op|pin|sas)\b|pat\b|\.enc\b"
 _GETTING = word_set(
     "access cat copy decrypt dump export extract fetch find gen generate get issue lookup print pull query "
     "read retrieve reveal rotate select show view"
@@ -58,7 +58,7 @@ _OTHER_WORK = word_set(
 _REVEALING = word_set("access decrypt read reveal")
 _NOT_SECRET = word_set("hashlib hexdigest pub pubkey public")
 _SELECTING_FLAGS = word_set("-o --output --query --format --jq -field --field --fields")
-_SELECTS_VALUE = r"(?i)(?:value|password|secret\w*|key)\W*$"
+_SELECTS_VALUE = r"(?i)(?:value|data|payload|plaintext|password|secret\w*|key)\W*$"
 _SELECTS_NAMES = (
     r"""(?i)(?:^|[.\[(=: ])(?:names?|u?ids?|arn|keys(?:\[\])?|length|created\w*|expir\w*)[})\]'"]*$"""
 )
@@ -114,7 +114,7 @@ def _names_secret(words: list[str], parts: list[str]) -> bool:
 
 
 def _demand_without_noun(words: list[str], parts: list[str], *, is_fetched: bool) -> Demand:
-    if any(word.isupper() and classify(word) for word in words):
+    if any((word.isupper() and classify(word)) or word.endswith((".gpg", ".age", ".enc")) for word in words):
         return Demand.LIKELY
     if is_fetched and parts[-1] in ("key", "pat", "pin", "salt"):
         return Demand.LIKELY

@@ -32,6 +32,9 @@ def find_plain_pairs(text: Text) -> Iterator[Span]:
 
 def find_pairs_in_message(text: Text) -> Iterator[Span]:
     raw = text.raw
+    for lead in regex(r"(?<![\w./:-])(?:admin|root)[:/](?=\w)").finditer(raw):
+        if (word := word_at(raw, lead.end())) and looks_chosen(word.text) and _is_no_hash(word.text):
+            yield Span(word.start, word.end, "password")
     for noun in LOGINS.found_in(text):
         # A heading such as "Credentials:" speaks of the next line.
         stretch = regex(rf"[^\n]{{0,{NEAR}}}+(?:(?<=:)\n[^\n]{{0,{NEAR}}}+)?").match(raw, noun.end())

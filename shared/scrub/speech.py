@@ -255,7 +255,8 @@ def _refers_to(word: str, gap: str, *, is_password: bool) -> bool:
         return is_close and (len(word) >= 12 or is_password)
     if is_random(word):
         return is_close or not regex(r"[a-z]+[-_/:]").match(word) or regex(HEX).fullmatch(word) is not None
-    return looks_chosen(word) and (is_password or (is_close and len(word) >= 7))
+    is_stated = is_close or (gap.endswith(" is ") and regex(r" (?:for|of|to|between|we|I) ").match(gap))
+    return looks_chosen(word) and (is_password or (bool(is_stated) and len(word) >= 7))
 
 
 def _ends_message(text: str, word: Value) -> bool:

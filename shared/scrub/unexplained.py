@@ -59,7 +59,7 @@ def find_unexplained_in_speech(text: Text) -> Iterator[Span]:
     """In a message, hex needs explaining too, and a line may hold a generated password and nothing else."""
     yield from find_unexplained(text, with_hex=True)
     lone = regex(r"""\A\s*+["'`]*+([!-~]{8,128}?)["'`]*+\s*+\Z""").match(text.raw)
-    if lone and (_is_generated_password(lone[1]) or looks_strengthened(lone[1])):
+    if lone and _is_only_a_password(lone[1]):
         yield Span(*lone.span(1), KIND)
 
 
@@ -73,8 +73,8 @@ def find_unexplained_by(request: str, text: Text) -> list[Span]:
 
 def _lone_string(text: Text) -> Iterator[Span]:
     """Finds an output that is one random string and nothing else."""
-    lone = regex(r"""\A\s*+(?:1[\t→])?"?([!#-~]{12,256}+)"?\s*+\Z""").match(text.raw)
-    if lone and (_is_generated_password(lone[1]) or (_is_long_hex(lone[1]) and is_random(lone[1]))):
+    lone = regex(r"""\A\s*+(?:1[\t→])?"?([!#-~]{8,256}+)"?\s*+\Z""").match(text.raw)
+    if lone and (_is_only_a_password(lone[1]) or (_is_long_hex(lone[1]) and is_random(lone[1]))):
         yield Span(*lone.span(1), KIND)
 
 
@@ -82,13 +82,13 @@ def _is_long_hex(word: str) -> bool:
     return len(word) >= 32 and regex(HEX).fullmatch(word) is not None
 
 
-def _is_generated_password(word: str) -> bool:
-    """Whether a word that is too short for the other rules, or has symbols, came from a generator."""
+def _is_only_a_password(word: str) -> bool:
+    """Whether a word that is too short for the other rules, or has symbols, can only be a password."""
     if word.isalnum():
         return len(word) < SHORTEST and not (word.islower() or word.isupper()) and is_random(word)
     symbols = regex(r"[!#$%&*@^~]").findall(word)
     is_scattered = len(set(symbols)) > 2 or (bool(symbols) and is_random(regex(r"[\W_]").sub("", word), 8))
-    return is_scattered and looks_like_password(word)
+    return looks_strengthened(word) or (is_scattered and len(word) >= 12 and looks_like_password(word))
 
 
 def _random_strings(text: Text) -> Iterator[tuple[int, int]]:

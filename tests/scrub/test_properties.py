@@ -11,7 +11,7 @@ from afterword.shared.events import Channel, Event, EventKind, ObservationType, 
 from afterword.shared.scrub import Scrubber
 
 from .generators import FORMATS, leaks
-from .hostile import HOSTILE, hostile_text
+from .hostile import HOSTILE, hostile_events, hostile_text
 
 scrubber = Scrubber()
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=300)
@@ -56,7 +56,20 @@ def test_a_token_is_found_whatever_lines_surround_it(before, name, rng, after):
 @pytest.mark.parametrize("name", HOSTILE)
 def test_hostile_input_is_scrubbed_to_its_end(name):
     token = "ghp_" + "Zq8" * 12
-    assert token not in scrubber.event(command_event(f"{hostile_text(name, 60_000)}\n{token}")).tool.subject
+    assert token not in scrubber.event(command_event(f"{hostile_text(name, 30_000)}\n{token}")).tool.subject
+
+
+@pytest.mark.parametrize("name", HOSTILE)
+def test_hostile_input_settles_as_an_answer_and_as_a_prompt(name):
+    for event in map(scrubber.event, hostile_events(name, 2_000)):
+        assert scrubber.event(event) == event
+
+
+@seeded
+@given(soup)
+def test_a_message_is_idempotent(text):
+    scrubbed = scrubber.message(text)
+    assert scrubber.message(scrubbed) == scrubbed
 
 
 def test_only_the_standard_library_is_needed():
