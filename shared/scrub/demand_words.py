@@ -20,7 +20,7 @@ class Demand(IntEnum):
 
 _SECRET_NOUN = (
     r"\w*(?:passw(?:or)?ds?|passphrases?|secrets?|credentials?|apikeys?|vault|keychain|keyring|wallet|lockbox)\w*|"
-    r"\w*token|(?!by|com|sur|tres|over|multi)\w*pass(?:xc|age|bolt|code)?|pw|pwd|creds?|cred(?:hub|stash)|"
+    r"\w*token|(?!by|com|sur|tres|over|multi)\w*pass(?:xc|age|bolt|code)?|kdbx|pw|pwd|creds?|cred(?:hub|stash)|"
     r"t?otp|psk|jwt|mnemonic|(?:de|un)(?:crypt\w*|seal|protect)|reveal|sensitive|"
     r"u?random|s?rand|securerandom|randomness|pwgen|pwqgen|apg|diceware|gen(?:key|psk)|keygen"
 )
@@ -42,11 +42,12 @@ _CUES = STEMS | cues(
     "vault wallet otp jwt mnemonic crypt seal protect reveal sensitive rand apg diceware connection secure "
     "recovery backup seed join gpg openssl bitwarden berglas chamber conjur dashlane dcli "
     "doppler ejson eyaml "
-    "infisical keeper sops agenix lockbox"
+    "infisical keeper sops agenix lockbox kdbx"
 )
 _SHORT_SIGNS = r"(?i)\b(?:r?age|bao|r?bws?|ksm|op|pin|sas)\b|pat\b|\.enc\b"
 _GETTING = word_set(
-    "access cat copy decrypt dump export extract fetch find gen generate get issue lookup print pull query "
+    "access cat copy decrypt dump export extract fetch find gen generate get issue lookup "
+    "print printenv pull query "
     "read retrieve reveal rotate select show view"
 )
 _LISTING = word_set("describe history info list ls metadata search status tree versions whoami")
@@ -98,7 +99,8 @@ def _verbs_in(words: list[str]) -> set[str]:
     return {
         part
         for previous, word in zip(["", *words], words, strict=False)
-        if regex(r"[\w:-]++").fullmatch(word) and not (word.isupper() or previous.startswith("-"))
+        if regex(r"[\w:-]++").fullmatch(word)
+        and not (word.isupper() or previous.startswith("-") or word == "--rm")
         for part in split_words(word)
     }
 

@@ -29,6 +29,7 @@ _TEXT_FLAGS = word_set(
     "--title --user > >> 2>"
 )
 _SOURCE_FILE = r"\.(?:[cm]?[jt]sx?|py|go|rs|rb|java|kt|php|cs|[ch]|cpp|sh|ps1|md|html|css|sql|lock)(?::\d+)*$"
+_SECRET_FILE_VARIABLE = r"(?i)\$\{?\w{0,60}(?:pass(?:word)?|token|secret|key)_(?:file|path)\b"
 _LONGEST_WORD = 600  # characters of a script that is given as an argument
 _MOST_WORDS = 80  # in one stage of a pipeline
 
@@ -129,7 +130,10 @@ def _demand_of_stage(program: str, words: list[str], nesting: int) -> Demand:
     if any(word.endswith(("/dev/random", "/dev/urandom", "key=clear")) for word in words):
         return Demand.VALUE
     if program in PRINTERS:
-        of_files = Demand.LIKELY if any(map(may_hold_secrets, words[1:])) else Demand.NONE
+        reads_secret = any(
+            may_hold_secrets(word) or regex(_SECRET_FILE_VARIABLE).match(word) for word in words[1:]
+        )
+        of_files = Demand.LIKELY if reads_secret else Demand.NONE
         return _demand_of_echo(" ".join(words), nesting) if "<<<" in words else of_files
     if program in FILTERS:
         selector = next((word for word in words[1:] if not word.startswith("-")), "")[:_LONGEST_WORD]
@@ -163,7 +167,8 @@ def _telling_words(words: list[str]) -> tuple[list[str], list[str]]:
         previous = words[position - 1] if position else ""
         flag, has_value, value = word.partition("=") if word.startswith("-") else ("", "", "")
         following = words[position + 1] if position + 1 < len(words) else "-"
-        if previous in _TEXT_FLAGS or flag in _TEXT_FLAGS or _supplies(previous) or len(word) > _LONGEST_WORD:
+        is_supplied = _supplies(previous) and not (word.isupper() and classify(word))
+        if previous in _TEXT_FLAGS or flag in _TEXT_FLAGS or is_supplied or len(word) > _LONGEST_WORD:
             continue
         if previous in ("-e", "--env") and word.isupper():
             continue
