@@ -8,7 +8,7 @@ from ..shared.keys import Stage
 from ..shared.search.keyword_writer import KeywordWriter
 from ..shared.search.segment_writer import SegmentWriter
 from ..shared.store.database import get_meta, reporting_progress, scalar, transaction
-from ..shared.store.forgetting import PURGE_KEY
+from ..shared.store.forgetting import PURGE_KEY, reports_a_purge
 from ..shared.store.purged_copies import purge_backups
 from ..shared.store.queues import finish_indexing, next_for_index, requeue_receipts
 from ..shared.store.rebuilding import REBUILD_KEY
@@ -91,9 +91,13 @@ class IndexWorker(PoolWorker):
         if sum(not row["urgent"] for row in rows) >= IMPORT_ROWS:
             self._importing_until = time.monotonic() + IMPORT_PAUSE_SECONDS
         receipts = [row for row in rows if row["reply_key"]]
+        # A purge's receipt names the paths of what was purged, so it is erased before it is sent.
+        of_purges = [row for row in receipts if reports_a_purge(row["reply"])]
         # This commit tells readers to reload, so it precedes the receipts; they outlast a crash until sent.
         with transaction(db):
-            finish_indexing(db, [row for row in rows if not row["reply_key"]])
+            finish_indexing(db, [row for row in rows if not row["reply_key"]] + of_purges)
+        if of_purges:
+            db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
         for row in receipts:
             bus.answer(self.runtime.redis, row["reply_key"], row["reply"])
         with transaction(db):
