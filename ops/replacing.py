@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
-from ..config.home import Home
+from ..config.home import Home, sync
 from ..shared.errors import AfterwordError
 from ..shared.store.database import Database, connect, transaction
-from ..shared.store.drafts import copying, new_draft, publish, remove_side_files, sync
+from ..shared.store.drafts import copying, new_draft, publish, remove_side_files
 from ..shared.store.queues import queue_all_for_index
 
 

@@ -1,6 +1,5 @@
 """Writing a copy of the store so that it appears whole or not at all, and no draft outlasts a purge."""
 
-import fcntl
 import os
 import secrets
 from collections.abc import Iterator
@@ -9,7 +8,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from ...config.home import Home
+from ...config.home import Home, sync
 from .damage import NOTE_SUFFIX
 
 SIDE_FILES = ("-wal", "-shm", "-journal")
@@ -43,18 +42,6 @@ def publish(draft: Path, file: Path) -> None:
     sync(draft)
     draft.replace(file)
     sync(file.parent)
-
-
-def sync(path: Path) -> None:
-    """Waits until a file, or a folder's list of names, is on the disk itself."""
-    handle = os.open(path, os.O_RDONLY)
-    try:
-        os.fsync(handle)
-        if flush := getattr(fcntl, "F_FULLFSYNC", None):  # on macOS, fsync stops at the drive's cache
-            with suppress(OSError):  # network file systems do not have it
-                fcntl.fcntl(handle, flush)
-    finally:
-        os.close(handle)
 
 
 def remove_side_files(file: Path) -> None:

@@ -11,9 +11,10 @@ import re
 import sqlite3
 from pathlib import Path
 
+from ....config.home import sync
 from ...errors import AfterwordError
 from ..damage import is_damage
-from ..drafts import publish, sync
+from ..drafts import publish
 
 SCHEMA = Path(__file__).parent.with_name("schema.sql")
 SCRIPTS = {int(path.name[:4]): path for path in Path(__file__).parent.glob("[0-9][0-9][0-9][0-9]_*.sql")}
