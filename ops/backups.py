@@ -198,10 +198,8 @@ def _carry_over(home: Home, restored: Database, done: Restored) -> None:
         if done.still_forgotten:  # as a purge does: any of these may hold the same text, or a vector of it
             restored.execute("DELETE FROM set_aside")
             restored.execute("DELETE FROM embeddings WHERE id NOT IN (SELECT embedding FROM pieces)")
-        for key in (
-            PURGE_KEY,
-            PURGES_KEY,
-        ):  # an unfinished purge must still reach the replaced store
+        # An unfinished purge must still reach the replaced store.
+        for key in (PURGE_KEY, PURGES_KEY):
             if value := get_meta(replaced, key):
                 set_meta(restored, key, value)
 

@@ -36,6 +36,11 @@ def purged_since(backup: Database, store: Database) -> list[str]:
 def missing_from(backup: Database, store: Database) -> list[str]:
     """Lists the backup's records of which the store has no trace: it neither forgot nor pruned them."""
     known = {record for (record,) in store.execute("SELECT record FROM identities")}
+    # A session may have been forgotten or purged while the store held only a part of it.
+    closed = store.execute("SELECT agent, name, forgotten_at FROM sessions WHERE forgotten_at")
+    query = """SELECT r.id FROM sessions s JOIN records r ON r.session = s.id
+        WHERE agent = ? AND name = ? AND time <= ?"""
+    known |= {record for session in closed for (record,) in backup.execute(query, tuple(session))}
     return [each for each in _lacking(backup, store) if each not in known]
 
 

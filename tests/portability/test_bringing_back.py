@@ -112,6 +112,16 @@ def test_what_was_purged_never_returns(worked, session, forgotten_first, restore
     assert worked.files_holding("ibex") == worked.files_holding("otters") == []
 
 
+def test_the_part_of_a_purged_session_that_the_store_never_held_is_not_missing(worked, session):
+    early = worked.back_up()
+    session.prompt("The ibex lives in room nine")
+    worked.watch(session)
+    late = worked.back_up()
+    worked.restore(early)
+    worked.forget(session=session.id, purge=True)
+    assert worked.bring_back(late, missing=True).records == []
+
+
 def test_one_project_can_come_back_alone(worked):
     backup = worked.back_up()
     for project in ("shop", "blog"):

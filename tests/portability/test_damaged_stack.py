@@ -33,12 +33,9 @@ def test_every_door_names_the_remedy_and_no_event_is_lost(own_stack, session, pr
     with serving(stack, session.folder) as server:
         answer = server._portal.call(server.client.call_tool, "search", {"query": "heron"})
         assert not answer.is_error or REMEDY in answer.content[0].text
-    status, body = (
-        Site(stack).call("GET", f"/api/search?query=heron&project={project}")
-        if tree != "the first page"
-        else (200, "")
-    )
-    assert status == 200 or REMEDY in str(body)
+    if REMEDY not in stack.cli("ui", check=False).stderr:
+        status, body = Site(stack).call("GET", f"/api/search?query=heron&project={project}")
+        assert status == 200 or REMEDY in str(body)
 
     assert "Saved" in stack.cli("salvage").stdout
     wait_for(lambda: stack.found(project, "walrus"))
