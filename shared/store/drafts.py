@@ -1,6 +1,5 @@
 """Writing a copy of the store so that it appears whole or not at all, and no draft outlasts a purge."""
 
-import os
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
