@@ -13,7 +13,7 @@ from ..shared.errors import InvalidInput
 from ..shared.learning.judge import Verdict
 from ..shared.learning.triggers import NEEDS_TRIGGER, checked_triggers
 from ..shared.project import Location, locate, named
-from ..shared.records import GENERAL, Forgotten, Hit, Kind, Record, State
+from ..shared.records import GENERAL, Forgotten, Hit, Kind, Record, State, forgotten_in
 from ..shared.search.moments import Moment, span_of
 from ..shared.search.request import Filters, SearchRequest, checked_limit, normalised_kinds, normalised_where
 from ..shared.serving.feedback import checked_ratings
@@ -206,7 +206,7 @@ class Client:
             self._connection.await_spool()
         op = "preview_forget" if dry_run else "forget"
         reply = self._connection.write(op, long=long, purge=bool(purge), by_agent=self._by_agent, **what)
-        return Forgotten.from_reply(reply)
+        return forgotten_in(reply)
 
     def confirm(self, id: str) -> Record:
         """Makes a record current, whatever its state, and keeps it from fading."""

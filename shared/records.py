@@ -132,9 +132,10 @@ class Forgotten:
     others_personal: int = 0  # how many personal memories of other authors went too
     dry_run: bool = False
 
-    @classmethod
-    def from_reply(cls, reply: dict[str, Any]) -> Self:
-        known = {each.name: reply[each.name] for each in fields(cls) if each.name in reply}
-        for name in ("memories", "restored", "spared", "inherited"):
-            known[name] = [Brief(**each) for each in reply.get(name, [])]
-        return cls(ids=reply["forgotten"], **known)
+
+def forgotten_in(reply: dict[str, Any]) -> Forgotten:
+    """Reads the store's reply to a forget."""
+    known = {each.name: reply[each.name] for each in fields(Forgotten) if each.name in reply}
+    for name in ("memories", "restored", "spared", "inherited"):
+        known[name] = [Brief(**each) for each in reply.get(name, [])]
+    return Forgotten(ids=reply["forgotten"], **known)

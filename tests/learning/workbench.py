@@ -13,7 +13,7 @@ from afterword.shared.learning.judge.trained import wording_judge
 from afterword.shared.portable.exporting import Selection, export_lines
 from afterword.shared.portable.merging import merge
 from afterword.shared.project import named
-from afterword.shared.records import Forgotten, Record
+from afterword.shared.records import Record, forgotten_in
 from afterword.shared.scrub import Scrubber
 from afterword.shared.store.database import transaction
 from afterword.shared.store.memories import BY_USER, audit, claim
@@ -47,7 +47,7 @@ class Workbench(Store):
 
     def forget(self, id=None, *, purge=False, dry_run=False, **what):
         op = "preview_forget" if dry_run else "forget"
-        return Forgotten.from_reply(self.write(op, id=id, purge=purge, **what))
+        return forgotten_in(self.write(op, id=id, purge=purge, **what))
 
     def forget_as_format_2(self, record, *, purge=False, writes=1):
         """That format left an audit entry for a memory, a grave, and a row for each write that named it."""

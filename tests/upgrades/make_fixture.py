@@ -18,7 +18,7 @@ from .kept import AS_ADA, FOLDER, TODAY, USER
 
 # A segment needs hundreds of vectors, and is derived like the index files, which no fixture holds.
 MAY_BE_EMPTY = {"segments"}
-NOT_KEPT = ("run", "logs", "index", "afterword.db")
+NOT_KEPT = ("run", "logs", "index", "afterword.db", "copies.lock")
 
 
 def dump_of(file):

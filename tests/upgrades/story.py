@@ -98,8 +98,11 @@ def _work(stack):
 
 def _curate(stack, memory):
     memory.consolidate()
-    memory.pin(memory.remember("Use npm for installing packages").id)
-    memory.remember("We switched to pnpm, never use npm")  # contradicts a pinned one
+    memory.remember("Use npm for installing packages")
+    memory.remember(
+        "Never use npm for installing packages", expires="2099-12-31"
+    )  # flagged, as it is passing
+    memory.pin(memory.remember("Commits are signed").id)
     memory.remember("The staging port is 8080")
     memory.remember("The staging port is 9090")
     edited = memory.remember("Totals are in billing.py", metadata={"topic": "money"})
@@ -110,8 +113,9 @@ def _curate(stack, memory):
     memory.archive(memory.remember("The old wiki is at wiki.example").id)
     orders = memory.remember("Customer orders are kept in Postgres")
     memory.observe("Ticket ACME-1234 is closed", outcome="success")
-    with stack.client("diary") as other:
+    with stack.client("journal") as other:
         other.remember("The plants are watered on Sundays")
+    stack.cli("projects", "rename", "journal", "diary")
     return {
         "edited": {"id": edited.id, "earlier": edited.text},
         "by_meaning": {"id": orders.id, "query": "which database stores purchases"},
