@@ -12,7 +12,7 @@ from ..shared.wired import Wired
 from . import probes, processes, stack, wiring
 from .joining import reaching
 from .programs import find_redis
-from .project_checks import project_problems
+from .project_checks import project_findings
 from .status import read_status
 from .verdicts import Status
 
@@ -64,7 +64,7 @@ def examine(home: Home, *, fix: bool) -> Iterator[Finding]:
         yield Finding("stack", "problem", str(error))
         return
     if keeps_store(home, settings) and home.database.exists():
-        yield from (Finding("projects", "problem", *problem) for problem in project_problems(home))
+        yield from (Finding("projects", *finding) for finding in project_findings(home))
     fails_elsewhere = settings.server and not read_status(home, settings, counts=False).healthy
     if not (home.stopped_marker.exists() or fails_elsewhere):  # a probe would only be spooled
         for target in readable:

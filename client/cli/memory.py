@@ -72,7 +72,7 @@ def search(
             min_relevance=min_relevance,
             explain=explain,
         )
-    where_searched = "any project" if all_projects else current_location(project).name
+    where_searched = "any project" if all_projects else _name_of(project)
     _report(hits, as_json, f"Nothing found in {where_searched}. {_PROJECTS_HINT}", query)
 
 
@@ -101,7 +101,7 @@ def list_records(
     """List a project's current memories, newest first."""
     with Client(project) as memory:
         hits = memory.list(limit, kind=kind, state=state)
-    _report(hits, as_json, f"No {state} {kind} in {current_location(project).name}. {_PROJECTS_HINT}")
+    _report(hits, as_json, f"No {state} {kind} in {_name_of(project)}. {_PROJECTS_HINT}")
 
 
 def remember(
@@ -188,6 +188,12 @@ def documents(project: ProjectOption = None, as_json: AsJson = False) -> None:
         problem = f"it {each['problem']}" if each["problem"] else ""
         rows.add_row(printable(each["path"]), each["project"], f"{each['sections']:,}", problem)
     return console().print(rows)
+
+
+def _name_of(project: str | None) -> str:
+    """Names the project in a message. What a marker asks for may not be what was searched."""
+    location = current_location(project)
+    return "this folder's project" if location.is_marked else location.name
 
 
 def _report(hits: list[Hit], as_json: bool, nothing: str, query: str = "") -> None:

@@ -6,7 +6,7 @@ from typing import Any
 
 from ..project import Location
 from .database import Database
-from .projects import PROGRAM, find_project
+from .projects import PROGRAM, as_accepted, find_project
 
 UNHOOKED = "mcp"  # the agent of a session that only its MCP server knows
 ACTIVE_SECONDS = 3_600  # a session that was killed or imported never ends, so silence must end it too
@@ -35,6 +35,7 @@ def identify(
             location = Location(name=row["project"], root=row["root"], submodule=submodule)
     if not location:
         return {"location": None, "caller": known or otherwise}
+    location = as_accepted(db, location)
     return {"location": vars(location), "caller": known or _last_active(db, location, author) or otherwise}
 
 

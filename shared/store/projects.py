@@ -7,8 +7,8 @@ from typing import Any
 
 from ..errors import InvalidInput, NotFound
 from ..events import Channel, Event
-from ..project import Location, locate, named
-from ..recognition import recognise
+from ..project import Location, has_left, locate, named
+from ..recognition import Checkout, is_at, recognise
 from .checkouts import checkouts_near, checkouts_of, note_checkout
 from .database import Database, get_meta, scalar, set_meta
 
@@ -126,7 +126,7 @@ def _is_open_to(db: Database, project: Project, location: Location) -> bool:
 def _has_worked_in(db: Database, project: Project, location: Location) -> bool:
     """Tells whether this very clone has had a session in the project, which took the user's word."""
     query = """SELECT EXISTS (SELECT 1 FROM sessions s WHERE project = ? AND root = ? AND machine IS ?
-        AND EXISTS (SELECT 1 FROM records WHERE session = s.id AND stored_at >= ?))"""
+        AND first_project IS NULL AND EXISTS (SELECT 1 FROM records WHERE session = s.id AND stored_at >= ?))"""
     return bool(scalar(db, query, project.id, location.root, location.machine, location.made_at or 0))
 
 
@@ -166,7 +166,10 @@ def ensure_session(db: Database, event: Event) -> Session:
     if known and not event.project and event.channel is not Channel.CONVERSATION:
         return known[0]
     found = location_of(event.location, event.folder)
-    project = ensure_project(db, named(event.project) if event.project else found)
+    if event.project:
+        project = ensure_project(db, named(event.project))
+    else:
+        project = _project_there_before(db, found, event.time) or ensure_project(db, found)
     # A conversation that was moved to a project which had one of its name was given a longer name.
     asked_for = scalar(db, "SELECT id FROM projects WHERE name = ?", event.project or project.name)
     for name in (longer_name(first_name_of(db, asked_for), event.session), event.session):
@@ -174,6 +177,16 @@ def ensure_session(db: Database, event: Event) -> Session:
             return session
     added = _add_session(db, project, event.agent, event.session, found, event.author)
     return Session(added, project, found.root, first_name_of(db, project.id))
+
+
+def _project_there_before(db: Database, location: Location, when: float | None) -> Project | None:
+    """Places an event that was spooled or is imported, if its folder has been given another clone since."""
+    if not (when and location.made_at and when < location.made_at):
+        return None
+    held = [
+        each for each in checkouts_of(db) if is_at(each, location) and each.made_at and each.made_at <= when
+    ]
+    return project_with_id(db, max(held, key=lambda each: each.made_at or 0).project) if held else None
 
 
 def longer_name(project: str, session: str) -> str:
@@ -228,14 +241,25 @@ def sessions_named(db: Database, name: str, projects: list[int]) -> list[int]:
 
 
 def checkouts(db: Database, project: int) -> list[str]:
-    """The folders of this machine that the project is known to live in, and where its latest sessions ran."""
-    rows = db.execute(
-        """SELECT folder FROM checkouts WHERE project = :project AND folder IS NOT NULL AND machine IS NULL
-        UNION SELECT * FROM (SELECT root FROM sessions WHERE project = :project AND root IS NOT NULL
-        AND machine IS NULL AND agent != 'conversation' GROUP BY root ORDER BY max(id) DESC LIMIT 3)""",
-        {"project": project},
+    """Returns the project's folders on this machine, and those where its latest sessions ran.
+
+    A folder that has since been given to another repository is not among them.
+    """
+    known = [each for each in checkouts_of(db, project) if each.folder and not each.machine]
+    held = {each.folder for each in known if each.folder and not _holds_another(db, each)}
+    latest = db.execute(
+        """SELECT root FROM sessions WHERE project = ? AND root IS NOT NULL AND machine IS NULL
+        AND agent != 'conversation' GROUP BY root ORDER BY max(id) DESC LIMIT 3""",
+        (project,),
     )
-    return [root for (root,) in rows]
+    return sorted(held | ({root for (root,) in latest} - {each.folder for each in known}))
+
+
+def _holds_another(db: Database, checkout: Checkout) -> bool:
+    if not (checkout.folder and checkout.made_at and has_left(checkout.folder, checkout.made_at)):
+        return False
+    now = find_project(db, locate(checkout.folder))
+    return not now or now.id != checkout.project
 
 
 def agent_of(db: Database, session: int | None) -> str:

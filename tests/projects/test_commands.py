@@ -188,6 +188,9 @@ def test_doctor_points_out_joined_repositories_and_split_parts_them(own_stack, t
     assert ["tabs" in text for text in two.texts("list")] == [True]
     assert len(one.texts("list")) == 2 and findings() == ""
 
+    (two.checkout / ".afterword").write_text("one")
+    assert f"projects accept {two.checkout}" in findings()
+
 
 def test_an_export_carries_how_projects_are_known(stack, own_stack, at, project, tmp_path):
     draft = Developer(stack, repository(tmp_path / project))

@@ -1,11 +1,13 @@
 """Which project a folder is."""
 
 import shutil
+import time
 
 import pytest
 
 from afterword.shared.errors import InvalidInput
 from afterword.shared.project import locate, named
+from afterword.shared.store.projects import checkouts, require_project
 
 from ..claude_session import ClaudeSession
 from .repositories import clone, git, remote, repository
@@ -189,3 +191,19 @@ def test_a_submodule_is_part_of_the_enclosing_project(name_of, tmp_path):
     git(shop, "submodule", "add", library, "vendor/library")
     inside = shop / "vendor" / "library" / "src"
     assert (name_of(inside), locate(str(inside)).root) == ("shop", str(shop))
+
+
+def test_a_late_event_goes_to_the_repository_that_its_folder_held_then(store, name_of, tmp_path):
+    first = name_of(repository(tmp_path / "review", remote("a")))
+    spooled, then = ClaudeSession(tmp_path / "review").prompt("About the first"), time.time()
+    shutil.rmtree(tmp_path / "review")
+    time.sleep(0.02)  # a file's time is as coarse as the kernel's tick
+    second = name_of(repository(tmp_path / "review", remote("b")))
+    store.hook(spooled, at=then)
+    store.hook(ClaudeSession(tmp_path / "review").prompt("About the second"))
+    assert [record.project for record in store.records()] == [first, second]
+    # The files of the second must not make the memories of the first stale.
+    assert [len(checkouts(store.db, require_project(store.db, name).id)) for name in (first, second)] == [
+        0,
+        1,
+    ]
