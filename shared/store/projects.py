@@ -126,7 +126,8 @@ def _is_open_to(db: Database, project: Project, location: Location) -> bool:
 def _has_worked_in(db: Database, project: Project, location: Location) -> bool:
     """Tells whether this very clone has had a session in the project, which took the user's word."""
     query = """SELECT EXISTS (SELECT 1 FROM sessions s WHERE project = ? AND root = ? AND machine IS ?
-        AND first_project IS NULL AND EXISTS (SELECT 1 FROM records WHERE session = s.id AND stored_at >= ?))"""
+        AND first_project IS NULL
+        AND EXISTS (SELECT 1 FROM records WHERE session = s.id AND stored_at >= ?))"""
     return bool(scalar(db, query, project.id, location.root, location.machine, location.made_at or 0))
 
 
