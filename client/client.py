@@ -217,7 +217,7 @@ class Client:
         return self._write("archive", id=clean_id(id))
 
     def pin(self, id: str, *, pinned: bool = True) -> Record:
-        """A pinned record never fades, and only a wording that the user saves replaces it without review."""
+        """A pinned record never fades, and only a new value that is saved replaces it without review."""
         return self._write("pin", id=clean_id(id), pinned=bool(pinned))
 
     def set_triggers(

@@ -21,6 +21,8 @@ from .test_docs import PAGES
 
 # Run by tests/pipeline/test_stack.py and tests/team/test_hosts.py, or they install or start other software.
 RUN_ELSEWHERE = ("afterword demo", "ops/test", "rq ", "python -m benchmarks.", "pip ", "docker ", "printf ")
+# These need a marker and a team, which tests/projects and tests/team give them.
+RUN_ELSEWHERE += ("afterword projects accept", "afterword projects send")
 
 
 def blocks(language):

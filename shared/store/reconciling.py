@@ -5,7 +5,7 @@ import sqlite3
 from collections import Counter
 from collections.abc import Mapping
 
-from ..learning.novelty import Relation, relate, topic_words
+from ..learning.novelty import Relation, relate, takes_back, topic_words
 from ..records import STATEMENT_TYPES, Origin, State
 from .database import Database
 from .memories import BY_USER, audit, change_state, flag_pair, has_faded, reinforce, set_triggers
@@ -126,10 +126,11 @@ def _may_replace(later: sqlite3.Row, earlier: sqlite3.Row, last_said: sqlite3.Ro
     """The agent's word never overrules the user's, nor a passing arrangement a standing one.
 
     `last_said` is the statement that makes `later` count now, which may be a restatement of it.
+    A pin passes only to a new value that the user saves: its opposite may be a mistake, and is flagged.
     """
     by_agent = Origin.AGENT in (later["origin"], last_said["origin"])
     outranked = by_agent and (earlier["origin"] != Origin.AGENT or earlier["guard"])
-    held = earlier["pinned"] and (by_agent or not is_told)
+    held = earlier["pinned"] and (by_agent or not is_told or takes_back(later["text"], earlier["text"]))
     return not (held or outranked or (later["expires_at"] and not earlier["expires_at"]))
 
 

@@ -46,7 +46,7 @@ def test_a_guard_that_is_folded_later_still_guards(memory):
 
 def test_a_restated_pin_holds_and_outdates_what_contradicted_it(learner, memory):
     pinned = memory.pin(memory.remember(NPM).id)
-    learner.hears(said(PNPM))
+    memory.remember(PNPM)
     again = memory.remember(NPM)
     assert (again.id, again.pinned, again.count) == (pinned.id, True, 2)
     assert (texts(memory.list()), learner.review()) == ([NPM], [])
@@ -54,10 +54,9 @@ def test_a_restated_pin_holds_and_outdates_what_contradicted_it(learner, memory)
 
 def test_a_reversal_that_comes_back_from_the_archive_is_flagged_against_a_pin(learner, memory):
     memory.pin(memory.remember(NPM).id)
-    learner.hears(said(PNPM))
-    memory.archive(learner.review()[0]["memory"]["id"])
+    memory.archive(memory.remember(PNPM).id)
     assert learner.review() == []
-    learner.hears(said(PNPM, "s2"))
+    memory.remember(PNPM)
     assert (len(memory.list()), [item["reason"] for item in learner.review()]) == (2, ["contradiction"])
 
 

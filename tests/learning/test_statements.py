@@ -84,9 +84,9 @@ def test_an_unsure_pair_is_flagged_once_and_confirming_settles_it(learner, memor
     assert (learner.review(), len(memory.list())) == ([], 2)
 
 
-def test_a_pinned_memory_is_flagged_and_not_superseded_by_what_is_learned(learner, memory):
+def test_a_pinned_memory_is_flagged_and_not_superseded(learner, memory):
     memory.pin(memory.remember("Use npm").id)
-    learner.hears(said(PNPM))
+    memory.remember(PNPM)
     assert (len(memory.list()), [item["reason"] for item in learner.review()]) == (2, ["contradiction"])
 
 

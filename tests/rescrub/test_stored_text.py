@@ -210,6 +210,7 @@ def test_an_automatic_backup_of_any_format_loses_its_secrets(old, tmp_path, name
     with closing(sqlite3.connect(backup)) as db, db:
         text = f"log in as admin / {own} and then try {quoted}"
         assert db.execute("UPDATE records SET text = ? WHERE type = 'prompt'", (text,)).rowcount
+        db.execute("DELETE FROM meta WHERE key = 'scrubbed_under'")  # as milder rules had left it
         before = db.execute(summary).fetchone()
     assert has_stale_backup(old.home, Rules.current(()))
     old.rescrub()

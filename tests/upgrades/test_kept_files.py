@@ -18,6 +18,11 @@ from afterword.shared.store.database import open_database
 from .kept import FOLDER, TODAY, USER, Fixture, kept_names
 
 TOKEN = re.compile(r"--[^\n]*|/\*.*?\*/|('[^']*'|\w+|[^\s\"])", re.DOTALL)
+# Format 3 keeps the rows of this table in another.
+KEYS_IN_CHECKOUTS = """CREATE TEMP VIEW project_keys (key, project) AS
+    SELECT coalesce(machine || ':', '') || 'path:' || folder, project FROM checkouts
+    WHERE folder IS NOT NULL AND NOT by_marker
+    UNION SELECT 'origin:' || origin, project FROM checkouts WHERE origin IS NOT NULL AND NOT by_marker"""
 
 
 @pytest.fixture(params=kept_names())
@@ -38,6 +43,8 @@ def rows_of(file, like):
             """SELECT t.name, group_concat(c.name) FROM sqlite_schema t, pragma_table_info(t.name) c
             WHERE t.type = 'table' AND t.name != 'home_files' GROUP BY t.name"""
         )
+        if not db.execute("SELECT 1 FROM sqlite_schema WHERE name = 'project_keys'").fetchone():
+            db.execute(KEYS_IN_CHECKOUTS)
         return {table: set(db.execute(f"SELECT {names} FROM {table}")) for table, names in columns}
 
 

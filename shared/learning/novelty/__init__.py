@@ -1,7 +1,7 @@
 """How a new statement stands to an older memory."""
 
 from .pair import Relation
-from .relation import RESTATEMENT, relate
+from .relation import RESTATEMENT, relate, takes_back
 from .topics import topic_words
 
-__all__ = ["RESTATEMENT", "Relation", "relate", "topic_words"]
+__all__ = ["RESTATEMENT", "Relation", "relate", "takes_back", "topic_words"]

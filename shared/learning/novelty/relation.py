@@ -12,6 +12,11 @@ RESTATEMENT = 0.85  # a cosine of the default model's vectors
 MAX_LOST_TERMS = 6  # a note that says more than this besides is not replaced unasked
 
 
+def takes_back(new: str, old: str) -> bool:
+    """Tells a statement that denies what an older one affirms from one that only gives it a new value."""
+    return reversal(Pair(read(new), read(old), 0.0)) is not None
+
+
 def relate(new: str, old: str, similarity: float | None, *, restatement: float = RESTATEMENT) -> Relation:
     """`similarity` is the cosine of their vectors; without it, wording alone decides."""
     if new.casefold().strip(" .!\n").split() == old.casefold().strip(" .!\n").split():
