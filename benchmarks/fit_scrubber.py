@@ -12,11 +12,11 @@ import re
 import sysconfig
 from collections import Counter
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import pairwise, product
 from pathlib import Path
 
 from afterword.shared.scrub.randomness import CHEAPEST, STEPS_PER_BIT, SYMBOLS, symbols_of
-from afterword.shared.scrub.vocabulary import COMMON_WORDS, SHORTEST_WORD
+from afterword.shared.scrub.vocabulary import COMMON_WORDS, LETTER_TRIPLES, LETTERS, SHORTEST_WORD, triples_of
 from afterword.shared.scrub.words import reads_as_words
 
 SMOOTHING = 0.5  # added to the count of each pair
@@ -51,10 +51,20 @@ def letter_pairs(found: set[str]) -> str:
     pairs = Counter(pair for word in words for pair in pairwise(symbols_of(f"_{word}_")))
     rows = []
     for first in range(len(SYMBOLS)):
-        counts = [pairs[first, second] + SMOOTHING for second in range(len(SYMBOLS))]
-        costs = (min(-math.log2(count / sum(counts)), HIGHEST_COST) for count in counts)
-        rows.append("".join(chr(CHEAPEST + round(cost * STEPS_PER_BIT)) for cost in costs))
+        rows.append(_costs([pairs[first, second] + SMOOTHING for second in range(len(SYMBOLS))]))
     return HEADER + "COSTS = (\n" + "".join(f'    b"{row}",\n' for row in rows) + ")\n"
+
+
+def letter_triples(words: set[str]) -> str:
+    """What each letter costs after each two, with one row for each of those pairs."""
+    triples = Counter(triple for word in words for triple in triples_of(word))
+    rows = (_costs([triples[*pair, last] + 0.1 for last in LETTERS]) for pair in product(LETTERS, repeat=2))
+    return "".join(f"{row}\n" for row in rows)
+
+
+def _costs(counts: list[float]) -> str:
+    costs = (min(-math.log2(count / sum(counts)), HIGHEST_COST) for count in counts)
+    return "".join(chr(CHEAPEST + round(cost * STEPS_PER_BIT)) for cost in costs)
 
 
 def main() -> None:
@@ -62,13 +72,18 @@ def main() -> None:
     parser.add_argument("folders", type=Path, nargs="*")
     identifiers: set[str] = set()
     sources_by_word: Counter[str] = Counter()
+    spelled: Counter[str] = Counter()  # by sources; a piece of a random string is in only one
     for text in texts_by_source(parser.parse_args().folders):
         identifiers.update(re.findall(r"(?a)\w+", text))
+        spelled.update(
+            {word.lower() for word in re.findall(r"(?<![^\W_])[A-Za-z][a-z]{3,15}(?![^\W_])", text)}
+        )
         in_prose = re.findall(rf"(?<= )[A-Za-z][a-z]{{{SHORTEST_WORD - 1},15}}(?=[.,]? )", text)
         sources_by_word.update({word.lower() for word in in_prose})
     common = sorted(word for word, count in sources_by_word.items() if count >= SOURCES_OF_A_COMMON_WORD)
     Path(COMMON_WORDS).write_text("".join(f"{word}\n" for word in common))
     Path(COMMON_WORDS).with_name("letter_pairs.py").write_text(letter_pairs(identifiers))
+    Path(LETTER_TRIPLES).write_text(letter_triples({word for word, count in spelled.items() if count > 1}))
     print(f"Read {len(identifiers):,} distinct identifiers, and kept {len(common):,} common words")
 
 

@@ -18,6 +18,7 @@ from .randomness import UUID, is_random
 from .spans import MASK, Span, Text, regex
 from .tables import cells_of, is_rule, layout_of, line_end, table_at
 from .values import Value, is_literal
+from .vocabulary import is_coined
 
 KIND = "secret"
 
@@ -125,9 +126,11 @@ class _Output:
     def _among_words(self, phrase: Value) -> Iterator[Value]:
         is_short = self._demand >= Demand.LIKELY and self._line_count <= _SHORT_OUTPUT
         previous = ""
-        for found in regex(r"""[^\s"'`,()\[\]]++""").finditer(self._text, phrase.start, phrase.end):
+        for found in regex(r"""[^\s"'`,|()\[\]]++""").finditer(self._text, phrase.start, phrase.end):
             word = found[0].rstrip(".:;")
-            is_secret = looks_chosen(word) and (is_short or _is_random_word(word))
+            is_secret = (looks_chosen(word) and (is_short or _is_random_word(word))) or (
+                is_short and found.end() == phrase.end and word.islower() and is_coined(word)
+            )
             if is_secret and not describes(previous) and not regex(UUID).fullmatch(word):
                 yield Value(found.start(), found.start() + len(word), word, quoted=False)
             previous = word

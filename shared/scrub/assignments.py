@@ -182,7 +182,10 @@ def _is_argument(text: str, value: Value, before: str) -> bool:
 def _paired(text: str, mention: Mention) -> list[Value]:
     """Kubernetes' `name: X` with `value: Y`, and XML's `key="X" value="Y"`."""
     position = _after(_PAIRED_VALUE, text, mention)
-    label = r"""(?i)(?:name|key)["']? ?[:=] ?["']?(?:[\w/]*[:/])?$"""
+    label = (
+        r"(?i)(?:name|key|attr\w*|field|label|option|param\w*|property|setting|type|var\w*)"
+        r"""["']? ?[:=] ?["']?(?:[\w/]*[:/])?$"""
+    )
     labelled = position and regex(label).search(line_before(text, mention.start, 60))
     return _data_at(text, position, mention) if labelled else []
 

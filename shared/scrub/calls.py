@@ -22,6 +22,12 @@ _HEADING = (
     r"(?i)[^a-z]{0,20}+(?:\w++ ){0,3}(?:credentials|passwords|secrets|logins|(?:recovery"
     r"|backup) codes)\b.{0,40}\n"
 )
+_ACCOUNTS_FILE = (
+    r"(?i)(?:user|auth(?!ors?\b)|account|login|passw|secrets|realm|\.keys|\bacl)[\w-]*+"
+    r"(?:\.(?:txt|conf|cfg|cnf|ini|[ct]sv|list|db|acl|dat|client|xml|properties|ya?ml|json|toml))?\Z"
+)
+_SETTINGS_FILE = r"(?:\.(?:conf|cfg|cnf|cf|ini|properties|exp)|/etc/[\w/-]++|/\.?[a-z]{3,}rc)\Z"
+_DUMPER = r"(?i)\b(?:od|xxd|hd|hexdump|format-hex)\b"
 _API_URL = r"https?://[^/]++/(?:api/)?v\d.{0,600}"
 
 
@@ -38,6 +44,11 @@ def rules_for(call: ToolCall) -> dict[str, list[Rule]]:
     shown_file = subject[4:] if subject.startswith("cat ") else "".join(paths[:1])
     if call.type is not ObservationType.SEARCH and regex(_PLAIN_FILE).search(shown_file[-80:]):
         contents.append(_find_under_heading)
+
+    printed = regex(r"(?:sudo )?(?:cat|head|tail)\b[^|;&\n]*+").match(subject) if is_command else None
+    path = (printed[0].rstrip() if printed else shown_file)[-80:]
+    if (of_accounts := regex(_ACCOUNTS_FILE).search(path) is not None) or regex(_SETTINGS_FILE).search(path):
+        contents.append(partial(_find_in_settings, of_accounts=of_accounts))
 
     in_subject: list[Rule] = [find_written_contents, find_in_command] if is_command else []
     in_arguments = list(of_files) if is_other or call.type is ObservationType.FILE_EDIT else []
@@ -91,8 +102,17 @@ def _exposure_of(kind: ObservationType, paths: list[str]) -> Exposure:
 
 def _find_answers(text: Text, demand: Demand, request: str, start: int = 0) -> Iterator[Span]:
     from .answers import find_answers
+    from .dumps import dumps_in
 
-    return find_answers(text.raw, start, len(text.raw), demand, request)
+    yield from find_answers(text.raw, start, len(text.raw), demand, request)
+    if demand >= Demand.LIKELY and regex(_DUMPER).search(request):
+        yield from (Span(first, last, "secret") for first, last, _ in dumps_in(text.raw))
+
+
+def _find_in_settings(text: Text, *, of_accounts: bool) -> Iterator[Span]:
+    from .directives import find_in_settings
+
+    return find_in_settings(text, of_accounts=of_accounts)
 
 
 def _find_under_heading(text: Text) -> Iterator[Span]:

@@ -43,10 +43,11 @@ _LEADS = (
     ("wpa_passphrase", r"""wpa_passphrase (?:"[^"\n]{1,40}"|\S{1,40}) """),
     ("openssl", rf"openssl (?:enc|aes)\b{_ARGUMENTS}\s-[kK] "),
     ("mysqladmin", rf"mysqladmin\b{_ARGUMENTS}\spassword "),
-    ("secret ", r"(?:enable|username \S{1,40}(?: privilege \d+)?) secret (?:\d )?(?=\S+\r?$)"),
+    (" secret ", r"(?:enable|username \S{1,40}(?: privilege \d+)?) secret (?:\d )?(?=\S+\r?$)"),
     ("snmp-server", r"snmp-server community "),
     ("basicauth(", r"""[bB]asicAuth\(["'][^"'\n]{0,80}["'], ?(?=["'])"""),
-    ("auth", r"""(?:auth=|(?:auth|AUTH) = )\(["'][^"'\n]{0,80}["'], ?(?=["'])"""),
+    ("auth=(", r"""auth=\(["'][^"'\n]{0,80}["'], ?(?=["'])"""),
+    ("auth = (", r"""(?:auth|AUTH) = \(["'][^"'\n]{0,80}["'], ?(?=["'])"""),
 )
 _CUED_LEADS = [(max(re.findall("[a-z]+", literal), key=len), literal, lead) for literal, lead in _LEADS]
 _LEAD_CUES = cues(" ".join(cue for cue, _, _ in _CUED_LEADS))
@@ -74,7 +75,7 @@ def find_command_passwords(text: Text) -> Iterator[Span]:
             call[2]
         ):
             yield Span(*call.span(2), "password")
-    if "echo " in text.raw:
+    if "|" in text.raw and "echo " in text.raw:
         piped = regex(_PIPED).finditer(text.raw)
         yield from (Span(*found.span(1), "password") for found in piped if is_literal(found[1]))
 

@@ -3,16 +3,31 @@
 Most texts concern none. The rules are imported on first use, so that a hook loads only those that it needs.
 """
 
+import re
 from collections.abc import Callable, Iterator
 
 from .cues import cues
 from .names import SHORT_STEMS, STEMS
-from .nouns import KEYS, LOCKING, LOGINS, PASSWORDS, SHORT_PASSWORDS
+from .nouns import KEYS, LOCKING, LOGINS, PASSWORDS, SHORT_PASSWORDS, hints_for
 from .spans import Span, Text, regex
 
+SHORT_MESSAGE = 240  # characters
+
+# With each hex digit as "h" and each separator as a space, a dump holds one of these.
+_AS_DUMP = bytes.maketrans(b"0123456789abcdefABCDEFh:,x", b"h" * 22 + b"g   ")
+_DUMP_SIGNS = (b"hh hh hh hh hh hh", b"hhhh hhhh hhhh hhhh", b"hh  h hh  h hh", b"hh\\ hh\\ hh")
+# With all symbols as one, a search for them is several times faster.
+_ONE_SYMBOL = bytes.maketrans(b"@#$%^&*", b"!" * 7)
+_SYMBOL_IN_WORD = re.compile(
+    rb"!(?:(?<=[A-Za-z0-9]!)[A-Za-z0-9]|(?<=[A-Z\d]!)|(?<=[A-Z\d][a-z]!)|(?<=[A-Z\d][a-z]{2}!)"
+    rb"|[A-Za-z]{0,3}?[a-z\d][A-Z\d][a-z]?[A-Z\d])"
+)
 _MANIFEST_CUES = cues("secret opaque stringdata")
 _USER_CUES = cues("admin root")
 _SPEECH_CUES = PASSWORDS.cues | SHORT_PASSWORDS.cues | KEYS.cues | LOCKING.cues
+_LINE_CUES = cues(
+    "pass pw secret auth key token cred psk community login user admin wifi ftp snmp smtp ldap pdo mysql"
+)
 _STORING_CUES = cues(
     "secret pass vault cred token keyring keychain secure login signin user auth psk connect base"
 )
@@ -38,11 +53,27 @@ def find_in_any_text(text: Text) -> Iterator[Span]:
         yield from find_plain_pairs(text)
 
 
+def find_password_like(text: Text) -> Iterator[Span]:
+    """Reads the lines of a file, an output or a paste by how much their words look like passwords."""
+    if _SYMBOL_IN_WORD.search(shape := text.ascii_only.translate(_ONE_SYMBOL)):
+        from .directives import find_certain
+
+        yield from find_certain(text, [symbol.start() for symbol in _SYMBOL_IN_WORD.finditer(shape)])
+    if stems := _LINE_CUES & text.cues:
+        from .directives import find_in_cued_lines
+
+        yield from find_in_cued_lines(text, stems)
+
+
 def find_in_encodings(text: Text, kind_in: Callable[[str], str | None]) -> Iterator[Span]:
     if text.odd_words:
         from .encoded import find_encoded
 
         yield from find_encoded(text, kind_in)
+    if _may_hold_dump(text):
+        from .encoded import find_dumped
+
+        yield from find_dumped(text, kind_in)
 
 
 def find_in_terminal(text: Text) -> Iterator[Span]:
@@ -63,6 +94,10 @@ def find_in_words(text: Text) -> Iterator[Span]:
         from .logins import find_pairs_in_message
 
         yield from find_pairs_in_message(text)
+    if len(text.raw) <= SHORT_MESSAGE or hints_for(text.raw) & text.cues:
+        from .hints import find_hinted
+
+        yield from find_hinted(text)
 
 
 def find_random_in_message(text: Text) -> Iterator[Span]:
@@ -94,6 +129,14 @@ def find_in_command(text: Text) -> Iterator[Span]:
         yield from find_typed_passwords(text)
         if _STORING_CUES & text.cues:
             yield from find_given(text)
+
+
+def _may_hold_dump(text: Text) -> bool:
+    shape = text.ascii_only.translate(_AS_DUMP)
+    return (
+        any(map(shape.__contains__, _DUMP_SIGNS))
+        or regex(r"(?:0000000)?(?:   \S){6}").match(text.raw) is not None
+    )
 
 
 def _is_one_word(text: Text) -> bool:

@@ -20,7 +20,7 @@ class Demand(IntEnum):
 
 _SECRET_NOUN = (
     r"\w*(?:passw(?:or)?ds?|passphrases?|secrets?|credentials?|apikeys?|vault|keychain|keyring|wallet|lockbox)\w*|"
-    r"\w*token|(?!by|com|sur|tres|over|multi)\w*pass(?:xc|age|bolt|code)?|kdbx|pw|pwd|creds?|cred(?:hub|stash)|"
+    r"\w*token|(?!by|com|sur|tres|over|multi)\w*pass(?:xc|age|bolt|code)?|kdbx|\w*pw|pwd|creds?|cred(?:hub|stash)|"
     r"t?otp|psk|jwt|mnemonic|(?:de|un)(?:crypt\w*|seal|protect)|reveal|sensitive|"
     r"u?random|s?rand|securerandom|randomness|pwgen|pwqgen|apg|diceware|gen(?:key|psk)|keygen"
 )
@@ -45,6 +45,7 @@ _CUES = STEMS | cues(
     "infisical keeper sops agenix lockbox kdbx"
 )
 _SHORT_SIGNS = r"(?i)\b(?:r?age|bao|r?bws?|ksm|op|pin|sas)\b|pat\b|\.enc\b"
+_IMAGE = r"[\w-]++(?:\.\w++)++/[\w/-]++(?::v?\d|:latest|@sha)"
 _GETTING = word_set(
     "access cat copy decrypt dump export extract fetch find gen generate get issue lookup "
     "print printenv pull query "
@@ -57,11 +58,12 @@ _OTHER_WORK = word_set(
     "logs pytest remove restart revoke rm scan test tests uninstall upgrade validate verify vet"
 )
 _REVEALING = word_set("access decrypt read reveal")
-_NOT_SECRET = word_set("hashlib hexdigest pub pubkey public")
+_NOT_SECRET = word_set("checksum digest fingerprint hashlib hexdigest pub pubkey public")
 _SELECTING_FLAGS = word_set("-o --output --query --format --jq -field --field --fields")
 _SELECTS_VALUE = r"(?i)(?:value|data|payload|plaintext|password|secret\w*|key)\W*$"
 _SELECTS_NAMES = (
-    r"""(?i)(?:^|[.\[(=: ])(?:names?|u?ids?|arn|keys(?:\[\])?|length|created\w*|expir\w*)[})\]'"]*$"""
+    r"""(?i)(?:^|[.\[(=: ]|(?<!secret)_|(?<!secret)(?-i:(?<=[a-z])(?=[A-Z])))"""
+    r"""(?:names?|u?ids?|arn|keys(?:\[\])?|length|created\w*|expir\w*)[})\]'"]*$"""
 )
 
 
@@ -72,11 +74,18 @@ def may_demand(request: str) -> bool:
 
 def demand_of_words(words: list[str]) -> Demand:
     """`words` are a program and its arguments."""
-    parts = [part for word in words if not _names_property(word) for part in split_words(word)]
+    parts = [
+        part
+        for word in words
+        if not (_names_property(word) or regex(_IMAGE).match(word))
+        for part in split_words(word)
+    ]
     verbs = _verbs_in(words)
     gets = not _GETTING.isdisjoint(verbs)
     if (not gets and _OTHER_WORK & verbs) or _NOT_SECRET.intersection(parts) or words[-1:] == ["version"]:
         return Demand.NONE
+    if words[:1] in (["docker"], ["podman"]) and words[1:3] == ["secret", "create"]:
+        return Demand.NONE  # it prints the new secret's id
     if not _names_secret(words, parts):
         return _demand_without_noun(words, parts, is_fetched=gets and not _LISTING & verbs)
     pairs = zip(["", *words], words, strict=False)
@@ -108,6 +117,7 @@ def _verbs_in(words: list[str]) -> set[str]:
 def _names_secret(words: list[str], parts: list[str]) -> bool:
     return bool(
         any(map(regex(_SECRET_NOUN).fullmatch, parts))
+        or any(secret.certain for part in parts if len(part) > 5 and (secret := classify(part)))
         or _MANAGERS.intersection(word.rpartition("/")[2] for word in words[:6] if word != "op")
         or words[:1] == ["op"]  # other programs have a subcommand of this name
         or any(word.startswith("op://") for word in words)
@@ -118,6 +128,8 @@ def _names_secret(words: list[str], parts: list[str]) -> bool:
 def _demand_without_noun(words: list[str], parts: list[str], *, is_fetched: bool) -> Demand:
     if any((word.isupper() and classify(word)) or word.endswith((".gpg", ".age", ".enc")) for word in words):
         return Demand.LIKELY
+    if any(map(selects_names, words[1:])):
+        return Demand.NONE
     if is_fetched and parts[-1] in ("key", "pat", "pin", "salt"):
         return Demand.LIKELY
     return Demand.DOUBTFUL if _DOUBTFUL_NOUNS.intersection(parts) else Demand.NONE

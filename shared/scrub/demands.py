@@ -185,6 +185,8 @@ def _telling_words(words: list[str]) -> tuple[list[str], list[str]]:
 
 def _supplies(flag: str) -> bool:
     """Whether the flag hands a secret to the program, as `--token` does and `--show-token` does not."""
+    if regex(r"-[a-z]{0,3}[A-Z][a-z]{4}").match(flag) and flag[1].islower():
+        return False  # option letters with a field's name attached
     if not regex(r"-++(?!show|print|with|include|reveal|get|gen)[^=]{1,80}+").fullmatch(flag):
         return False
     return bool(

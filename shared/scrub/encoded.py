@@ -1,9 +1,11 @@
-"""Secrets inside base64 or hex: what decodes to text is read by the same rules."""
+"""Finds secrets inside base64, base32, hex or a dump: what decodes to text is read by the same rules."""
 
 import binascii
+import zlib
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 
+from .dumps import dumps_in
 from .passwords import looks_chosen
 from .randomness import HEX, UUID
 from .spans import LINE_PREFIX, Span, Text, regex
@@ -14,6 +16,8 @@ _RUN = rf"[\w+/-]{{{SHORTEST - 2},}}+={{0,2}}"
 _NEXT_LINE = rf"""(?:\r?\n{LINE_PREFIX}|\\n)[ \t]*+([\w+/-]++={{0,2}}|==?)(?=[ \t]*\r?$|["'`\\])"""
 _OPENING = 64  # characters in which an encoding must begin
 _SHORTEST_WRAPPED = 40  # characters in a line
+_MOST_GROWTH = 20  # times its size that compressed data is unpacked to
+_BASE32 = str.maketrans("ABCDEFGHIJKLMNOPQRSTUVWXYZ234567", "0123456789abcdefghijklmnopqrstuv")
 _STANDARD = str.maketrans("-_", "+/", "=")
 _UNPRINTABLE = r"[\x00-\x08\x0e-\x1a\x1c-\x1f\x7f]"
 # A user and a password, as HTTP and Docker encode them.
@@ -25,8 +29,20 @@ def decoded_text(encoded: str) -> str | None:
     digits = encoded.translate(_STANDARD)
     if regex(r"[0-9a-fA-F]++").fullmatch(digits):
         data = bytes.fromhex(digits[: len(digits) // 2 * 2])
+    elif regex(r"[A-Z2-7]++").fullmatch(digits):
+        number = int(digits.translate(_BASE32), 32) >> len(digits) * 5 % 8
+        data = number.to_bytes(len(digits) * 5 // 8)
     else:
         data = binascii.a2b_base64(digits[: len(digits) - (len(digits) % 4 == 1)] + "==")
+    return _as_text(data)
+
+
+def _as_text(data: bytes) -> str | None:
+    if data.startswith((b"\x1f\x8b\x08", b"x\x9c", b"x\xda", b"x\x01")):
+        try:
+            data = zlib.decompressobj(zlib.MAX_WBITS | 32).decompress(data, _MOST_GROWTH * len(data))
+        except zlib.error:
+            return None
     # PowerShell encodes UTF-16, and a cut may have gone through the last character.
     text = data.decode("utf-16-le" if data[1:8:2] == bytes(4) else "utf-8", "replace").removesuffix("\ufffd")
     return None if "\ufffd" in text or regex(_UNPRINTABLE).search(text) else text
@@ -47,6 +63,13 @@ def find_encoded(text: Text, kind_in: Callable[[str], str | None]) -> Iterator[S
                 yield Span(start, read_to, kind)
 
 
+def find_dumped(text: Text, kind_in: Callable[[str], str | None]) -> Iterator[Span]:
+    for start, end, readings in dumps_in(text.raw):
+        for decoded in filter(None, map(_as_text, readings)):
+            if kind := kind_in(decoded) or _kind_of_whole(decoded.removesuffix("\n")):
+                yield Span(start, end, kind)
+
+
 def _kind_of_whole(decoded: str) -> str | None:
     """A text that is only a login or a password needs no name to be one."""
     if regex(_LOGIN).fullmatch(decoded):
@@ -64,7 +87,7 @@ def _where_text_opens(run: str) -> int | None:
         opening = run[start : start + 24]
         # Encoded text soon has capitals or digits where no name would.
         is_odd = len(opening) >= SHORTEST and regex(r"[A-Z0-9][a-z]{0,2}[A-Z0-9]").search(opening)
-        if is_odd and decoded_text(opening) is not None:
+        if is_odd and (opening.startswith(("H4sI", "eJ", "eN")) or decoded_text(opening) is not None):
             return start
     return None
 

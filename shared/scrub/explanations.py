@@ -12,7 +12,7 @@ ID_WORDS = word_set(
     "trace transaction tree tx txid uid ulid uuid version wallet"
 )
 # In a command, these are verbs or programs.
-_ASKED_FOR = ID_WORDS - word_set("build container head image md request run tree") | {"prune"}
+_ASKED_FOR = ID_WORDS - word_set("build container head image md request run tree") | {"prefetch", "prune"}
 # These hold hashes, public keys or pictures by design.
 _GENERATED_FILE = (
     r"(?i)(?:\.(?:lockb?|asc|crt|cer|map|svg|ipynb)|[.-]lock\.\w+|\.min\.\w+|known_hosts"
@@ -30,6 +30,8 @@ def explains_ids(request: str) -> bool:
     """Whether a command, a tool's name or a path asks for hashes, ids or public keys."""
     # `--project-id X` says what goes in, and nothing of what comes out.
     request = regex(r"(?<!\S)--\w[\w-]*+(?==| [^-|])").sub("", request[:_READ_LENGTH])
+    if regex(r"\b(?:docker|podman) \w+ create\b").search(request):
+        return True
     return bool(_ASKED_FOR.intersection(split_words(request)) or regex(_GENERATED_FILE).search(request))
 
 

@@ -32,7 +32,7 @@ class Nouns:
 
 PASSWORDS = Nouns(
     words="pasword kennwort senha contrasena wachtwoord haslo heslo salasana adgangskode parola lozinka "
-    "mnemonic contraseña hasło lösenord jelszó şifre sifre парол κωδικ 密码 密碼 口令 パスワード 暗証番号 "
+    "mnemonic contraseña hasł lösenord jelszó şifre sifre парол κωδικ 密码 密碼 口令 パスワード 暗証番号 "
     "비밀번호 비번 암호 पासवर्ड รหัสผ่าน المرور סיסמ",
     pattern=r"pass(?:word|wd|wort|wrod|ord| ?phrase|code)|mot de passe|palavra-passe|kata sandi|mật khẩu|"
     r"(?:seed|recovery|secret) phrase",
@@ -59,3 +59,27 @@ LOGINS = Nouns(
     r"cred(?:ential)?s?|accounts?|user(?:name)?|ssh|connect\w{0,4})\b",
     stems="log sign authenticat cred account user ssh connect",
 )
+# Any word that holds one of these has to do with getting in somewhere.
+_ACCESS = (
+    PASSWORDS.cues
+    | LOGINS.cues - {"log"}
+    | LOCKING.cues
+    | KEYS.cues - {"code", "pat"}
+    | cues(
+        "login logon logged auth admin root lock opens access ask prompt enter wifi "
+        "wlan vpn vault combination "
+        "door alarm accès keystore gpg déverrou reset "
+        "router ftp rdp vnc smtp imap zip pw pswd mdp clave magic phrase rotat "
+        "acces acced acess entrar ingres connex connett ouvr öffn entsperr inlog logow zalog giriş kullanıcı "
+        "utente utilisateur gebruiker kata tunnus přihl kodeord вход доступ учёт учет "
+        "解锁 解压 用户 アカウント "
+        "認証 合言葉 계정 접속"
+    )
+)
+_LOGGING_IN = PASSWORDS.cues - {"pass", "phrase"} | cues("passw passph login credential account")
+_LONGEST_TALK = 1500  # characters
+
+
+def hints_for(message: str) -> frozenset[str]:
+    """A long message holds pasted logs and code, which are full of ids and of words about access."""
+    return _ACCESS if len(message) <= _LONGEST_TALK else _LOGGING_IN

@@ -48,6 +48,7 @@ _REMARKS = word_set(
     "abgelaufen falsch geheim gespeichert korrekt leer richtig sicher unsicher ungültig erforderlich "
     "incorrecta incorrecto correcta obligatoria requerida segura inválida incorreta errada obrigatória "
     "obligatoire requis invalide expiré faux sbagliata errata corretta onjuist verkeerd verplicht "
+    "verlopen scaduta caducada expirada vanhentunut utgånget nieaktywne niepoprawne "
     "неверный неправильный обязателен błędne nieprawidłowe wymagane"
 )
 

@@ -15,6 +15,7 @@ from .context import (
     find_in_encodings,
     find_in_terminal,
     find_in_words,
+    find_password_like,
     find_random_in_message,
 )
 from .encodings import clean, find_spans
@@ -26,7 +27,7 @@ from .private_tags import find_private_spans
 from .recurrences import Recurrences
 from .secret_files import find_quoted_lines
 from .spans import MARKER, SHORTEST_TOKEN, Rule, Span, Text, marker, mask_markers, redact
-from .tokens import find_tokens, may_hold_token
+from .tokens import MAY_HOLD_TOKEN, find_tokens
 from .web import find_authorization, find_cookies, find_url_credentials
 
 # Where findings overlap, the earlier rule names the marker, unless it only says "secret".
@@ -39,6 +40,7 @@ _RULES: tuple[Rule, ...] = (
     find_command_passwords,
     find_in_any_text,
     find_quoted_lines,
+    find_password_like,
 )
 # These depend on lines that the decoding of escapes leaves out.
 _WHOLE_TEXT_RULES: tuple[Rule, ...] = (find_private_spans, find_in_terminal)
@@ -88,13 +90,13 @@ class Scrubber:
         identifiers = {
             name: self.identifier(value) for name in _IDENTIFIERS if (value := getattr(event, name))
         }
-        return replace(
-            event,
-            **identifiers,
-            text=self.message(event.text),
-            speaker=event.speaker and self._scrub(event.speaker),
-            tool=event.tool and self._tool_call(event.tool),
-        )
+        fields: dict[str, Any] = identifiers | {
+            "text": self.message(event.text),
+            "speaker": event.speaker and self._scrub(event.speaker),
+            "tool": event.tool and self._tool_call(event.tool),
+        }
+        is_unchanged = all(getattr(event, name) == value for name, value in fields.items())
+        return event if is_unchanged else replace(event, **fields)
 
     def unparsed(self, raw: str) -> str:
         """A payload that is not valid JSON, made safe to keep for diagnosis."""
@@ -174,9 +176,10 @@ class Scrubber:
         return scrubbed
 
 
+@lru_cache(maxsize=256)  # every event of a session has the same ids
 def _without_tokens(identifier: str) -> str:
     identifier = clean(identifier)
-    if len(identifier) < SHORTEST_TOKEN or not may_hold_token(identifier):
+    if len(identifier) < SHORTEST_TOKEN or not MAY_HOLD_TOKEN[identifier]:
         return identifier
     return _settle(identifier, (find_tokens,), (), Recurrences())
 

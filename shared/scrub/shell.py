@@ -48,7 +48,7 @@ def _exposure(words: list[str], nesting: int, sourced: bool) -> Exposure:
         elif not printing:
             printing, pattern_due = program in PRINTERS or program in FILTERS, program in FILTERS
             in_shell = in_shell or program in SHELLS
-            if is_secret_file(word) and (previous == "<" or "xargs" in words[-8:] or "-exec" in words[-8:]):
+            if (previous == "<" or "xargs" in words[-8:] or "-exec" in words[-8:]) and is_secret_file(word):
                 return Exposure.MIXED
         elif word.startswith("--exclude") or previous in (">", ">>", "--exclude"):
             continue

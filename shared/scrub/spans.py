@@ -14,6 +14,7 @@ MASK = "\0"
 LINE_PREFIX = r"(?>(?:[^\s:=]{1,160}+:\d++[:-]|\d++[:-](?=[A-Za-z_# ])|[ \t]*+\d++(?:→|\t|\| ?))?[+<>-]?)"
 SHORTEST_TOKEN = 15  # characters
 PLAIN_NAME = r"(?:[-_/.:=~]++|[A-Z]?[a-z]{2,13}+(?![a-z])|[A-Z]{2,10}(?![a-z]|[A-Z]{2})|v?\d++(?![a-z]))++"
+_MOST_REMEMBERED, _LONGEST_REMEMBERED = 20_000, 300  # words, and characters of one
 _IN_WORD = bytes(code < 128 and (chr(code).isalnum() or chr(code) in "_+/=.~:-") for code in range(256))
 _LONG_WORD = re.compile(b"\1" * SHORTEST_TOKEN + b"\1*+")
 
@@ -24,19 +25,40 @@ class Span(NamedTuple):
     kind: str
 
 
+class Verdicts(dict[str, bool]):
+    """Remembers what a test said of each short word, since the same paths and names come again and again."""
+
+    def __init__(self, test: Callable[[str], bool]) -> None:
+        self._test = test
+
+    def __missing__(self, word: str) -> bool:
+        verdict = self._test(word)
+        if len(self) >= _MOST_REMEMBERED:
+            self.clear()
+        if len(word) <= _LONGEST_REMEMBERED:
+            self[word] = verdict
+        return verdict
+
+
+def _is_odd(word: str) -> bool:
+    return regex(PLAIN_NAME).fullmatch(word) is None
+
+
+_IS_ODD = Verdicts(_is_odd)
+
+
 class Text:
     """A text, with the views of it that several rules share."""
 
     def __init__(self, raw: str) -> None:
         self.raw = raw
-        ascii_only = raw.encode("ascii", "replace")
+        self.ascii_only = ascii_only = raw.encode("ascii", "replace")
         # This is lower-case ASCII at the same offsets, for fast searches that ignore case.
         self.folded = ascii_only.lower().decode()
         # Few words are long enough to be a token, and reading those alone is several times faster.
         self.long_words = [found.span() for found in _LONG_WORD.finditer(ascii_only.translate(_IN_WORD))]
         # Fewer still are anything but a name or a path.
-        is_plain = regex(PLAIN_NAME).fullmatch
-        self.odd_words = [(start, end) for start, end in self.long_words if not is_plain(raw, start, end)]
+        self.odd_words = [(start, end) for start, end in self.long_words if _IS_ODD[raw[start:end]]]
         self.cues = cues_in(raw)
 
 

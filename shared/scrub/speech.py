@@ -136,7 +136,7 @@ def _admits_plain_word(text: str, noun: Match[str], link: Match[str]) -> bool:
     if link["colon"] and noun[0] in ("password", "passwd", "passphrase"):
         # After such a colon in code stands a type or a variable.
         return regex(r"\b(?:the|my|our|use|with|wifi) (?:\w+ )?\Z").search(before) is not None
-    return not verb or regex(f"(?u){_IS}").fullmatch(verb) is not None
+    return not verb or regex(f"(?u){_IS}|=").fullmatch(verb) is not None
 
 
 def _is_english(noun: Match[str]) -> bool:
@@ -243,7 +243,12 @@ def _near(text: str, noun: Match[str], *, is_password: bool) -> list[Value]:
             continue
         gap = text[noun.end() : word.start] if word.start >= noun.end() else text[word.end : noun.start()]
         label = split_words(text[max(start, word.start - 24) : word.start])[-1:]
-        if ID_WORDS.isdisjoint(label) and _refers_to(word.text, gap, is_password=is_password):
+        is_place = label in (["under"], ["in"], ["at"], ["called"], ["named"]) and "type" not in gap
+        if (
+            not is_place
+            and ID_WORDS.isdisjoint(label)
+            and _refers_to(word.text, gap, is_password=is_password)
+        ):
             found.append(word)
     return found
 

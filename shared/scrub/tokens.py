@@ -5,12 +5,12 @@ prefix is distinctive, so that a token cut short is still found.
 """
 
 from collections.abc import Iterator
-from functools import cache, lru_cache
+from functools import cache
 from itertools import groupby
 from re import Pattern, escape
 from typing import NamedTuple
 
-from .spans import Span, Text, regex
+from .spans import Span, Text, Verdicts, regex
 from .words import is_identifier, word_set
 
 
@@ -124,26 +124,23 @@ _INFIXED = (
     ("telegram-token", ":A", r"(?<!\d)(\d{5,16}:A[\w-]{34})(?![\w-])"),
 )
 _ANY_INFIX = "|".join(escape(literal) for _, literal, _ in _INFIXED)
-_LONGEST_REMEMBERED = 300  # characters
 
 
 def find_tokens(text: Text) -> Iterator[Span]:
     raw = text.raw
-    if any(may_hold_token(raw[start:end]) for start, end in text.long_words):
+    if any(MAY_HOLD_TOKEN[raw[start:end]] for start, end in text.long_words):
         yield from _prefixed_tokens(raw)
         for kind, literal, pattern in _INFIXED:
             if literal in raw:
                 yield from (Span(*found.span(1), kind) for found in regex(pattern).finditer(raw))
 
 
-def may_hold_token(word: str) -> bool:
-    return len(word) > _LONGEST_REMEMBERED or _may_hold_token(word)
-
-
-@lru_cache(maxsize=8192)  # the same paths and names come again and again
 def _may_hold_token(word: str) -> bool:
     has_prefix = _any_prefix().search(word) and any(_prefixed_tokens(word))
     return bool(has_prefix or regex(_ANY_INFIX).search(word))
+
+
+MAY_HOLD_TOKEN = Verdicts(_may_hold_token)
 
 
 def _prefixed_tokens(text: str) -> Iterator[Span]:

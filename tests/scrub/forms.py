@@ -9,10 +9,11 @@ A form is a heading and the lines under it. The heading is one of
     @@ say                  the lines are a prompt
 
 `«weak»` stands for a made-up value of that kind (see `VALUES`), and `«base64 TEXT»` for that text in base64,
-in which `<weak>` stands for such a value. `wrapped`, `base64url` and `hexed` encode in other ways.
+in which `<weak>` stands for such a value. The rest of `_ENCODINGS` encode in other ways.
 """
 
 import base64
+import gzip
 import json
 import re
 import uuid
@@ -38,6 +39,9 @@ VALUES = {
             rng.choice(_WORDS) + draw(rng, DIGITS, 1) + rng.choice(_WORDS).title(),
         ]
     ),
+    "coined": lambda rng: "".join(draw(rng, "bdfgklmpvz", 1) + draw(rng, "aou", 1) for _ in range(4)) + "x",
+    "numbered": lambda rng: rng.choice(_WORDS) + str(rng.randrange(1900, 2030)),
+    "mixed": lambda rng: "".join(draw(rng, each, 2) for each in (ALNUM, "KQXZ", "bgjv", "4789")) + "#qW7",
     "symbols": lambda rng: (
         "".join(f"{draw(rng, ALNUM, 4)}{symbol}" for symbol in "#!%*") + draw(rng, ALNUM, 4)
     ),
@@ -57,6 +61,9 @@ _ENCODINGS = {
     "base64url": lambda data: base64.urlsafe_b64encode(data).decode().rstrip("="),
     "wrapped": lambda data: base64.encodebytes(data).decode().strip(),
     "hexed": bytes.hex,
+    "base32": lambda data: base64.b32encode(data).decode(),
+    "gzipped": lambda data: base64.b64encode(gzip.compress(data, mtime=0)).decode(),
+    "spaced": lambda data: data.hex(" "),
 }
 
 

@@ -64,6 +64,16 @@ HOSTILE = {
     "json fields": ("", '"a": "'),
     "spaced words": ("", "a  "),
     "colons": ("", "a:"),
+    "symbols in words": ("", "aB3#"),
+    "logins with hosts": ("", "a:b1@"),
+    "directives": ("", "auth-key 1 walrus1987 zuvakopi\n"),
+    "hinted words": ("sudo ", "zuvakopi walrus12 "),
+    "spaced hex": ("", "70 61 73 73 "),
+    "dump rows": ("", "0000000 7061 7373 776f 7264\n"),
+    "dumped characters": ("a", "   a"),
+    "broken dumps": ("", "70 61 73 73 77 6f 7 "),
+    "base32": ("", "OBQXG43X"),
+    "compressed": ("", "H4sIAAAAAAAAAytILC4uzy9KsQUA "),
     "env lines": ("cat >.env <<A\n", "A=b "),
 }
 
