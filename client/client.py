@@ -205,7 +205,8 @@ class Client:
         if long := bool(purge) or id is None:
             self._connection.await_spool()
         op = "preview_forget" if dry_run else "forget"
-        reply = self._connection.write(op, long=long, purge=bool(purge), by_agent=self._by_agent, **what)
+        by = {"by_agent": self._by_agent, "location": self._location if self._by_agent else None}
+        reply = self._connection.write(op, long=long, purge=bool(purge), **by | what)
         return forgotten_in(reply)
 
     def confirm(self, id: str) -> Record:

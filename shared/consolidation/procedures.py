@@ -103,10 +103,13 @@ def _add_routine(run: Run, project: int, record_id: str, key: str, sessions: int
 def _add_fix(run: Run, project: int, fix: Fix) -> None:
     db, sources = run.db, [fix.failure, *fix.changes, fix.evidence]
     record_id = identity.record_id("fix", fix.failure.id, fix.signatures[0])
-    if not memories.still_stored(db, sources) or not memories.claim(
-        db, identity.digest(record_id), project, record_id
+    key = identity.digest(record_id)
+    # In any project, since its session may have been moved after the fix was learned or forgotten.
+    if scalar(db, "SELECT count(*) FROM identities WHERE key = ?", key) or not memories.still_stored(
+        db, sources
     ):
         return
+    memories.claim(db, key, project, record_id)
     known = (get_record(db, each) for each, _ in memories.fixes_for(db, list(fix.signatures), [project]))
     if same := next((each for each in known if same_fix(each.text, fix.text)), None):
         record_id = same.id

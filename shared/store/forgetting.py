@@ -14,6 +14,7 @@ from .cascade import Cascade
 from .database import Database, savepoint, scalar, set_meta
 from .documents import refuse_if_document
 from .memories import BY_AGENT, BY_USER
+from .moving import release_moved_memories
 from .projects import Project, erase_identity, find_project, sessions_named
 from .purged_copies import note_purge
 from .quotations import erase_purged_words, purged_statements, recover_fingerprints
@@ -91,6 +92,8 @@ def _forget(db: Database, what: Fields) -> Forgotten:
     recover_fingerprints(db)
     by = BY_AGENT if what.get("by_agent") else BY_USER
     cascade = Cascade(db=db, purge=purge, by=by, author=author, wholesale=not record_id)
+    if project and not (record_id or what.get("session")):
+        release_moved_memories(db, project.id)
     cascade.run(ids)
     if not record_id:
         close_sessions(db, sessions, time.time())

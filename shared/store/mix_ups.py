@@ -13,6 +13,7 @@ from .database import Database, get_meta
 from .projects import as_accepted, find_project, former_names, project_named
 
 Fields = dict[str, Any]
+Place = tuple[str | None, str | None]  # a machine, and a folder on it
 
 _UNREAD = "checkouts_unread"  # in `meta`, from the migration that made the table until the first start
 _SESSIONS_SHOWN = 200
@@ -53,7 +54,7 @@ def sessions_run_in(db: Database, clones: list[Checkout]) -> dict[int, int]:
 
     A session from before a clone was made ran in whatever the folder held then.
     """
-    made_at = {(each.machine, each.folder): each.made_at or 0 for each in clones if each.folder}
+    made_at = _made_at(clones)
     placed = {(each.project, each.machine, each.folder) for each in checkouts_of(db) if not each.by_marker}
     return {
         session["id"]: session["project"]
@@ -61,6 +62,17 @@ def sessions_run_in(db: Database, clones: list[Checkout]) -> dict[int, int]:
         if place in made_at
         for session in sessions
         if (session["project"], *place) in placed and session["active_at"] >= made_at[place]
+    }
+
+
+def projects_before(db: Database, clones: list[Checkout]) -> set[int]:
+    """Returns the projects of the sessions that ran in these clones' folders before the clones were made."""
+    made_at = _made_at(clones)
+    return {
+        session["project"]
+        for place, sessions in _sessions_by_folder(db).items()
+        for session in sessions
+        if session["active_at"] < made_at.get(place, 0)
     }
 
 
@@ -128,7 +140,11 @@ def _stray_sessions(db: Database, known: list[Checkout]) -> Iterator[Fields]:
                 yield {"folder": folder, "project": names[other], "sessions": count}
 
 
-def _sessions_by_folder(db: Database) -> dict[tuple[str | None, str | None], list[Any]]:
+def _made_at(clones: list[Checkout]) -> dict[Place, float]:
+    return {(each.machine, each.folder): each.made_at or 0 for each in clones if each.folder}
+
+
+def _sessions_by_folder(db: Database) -> dict[Place, list[Any]]:
     """Groups sessions by machine and by their clone's main folder, which a worktree's or a link's is not."""
     by_root = defaultdict(list)
     for session in db.execute(
@@ -136,7 +152,7 @@ def _sessions_by_folder(db: Database) -> dict[tuple[str | None, str | None], lis
         WHERE root IS NOT NULL AND active_at IS NOT NULL AND first_project IS NULL"""
     ):
         by_root[session["machine"], session["root"]].append(session)
-    by_folder: defaultdict[tuple[str | None, str | None], list[Any]] = defaultdict(list)
+    by_folder: defaultdict[Place, list[Any]] = defaultdict(list)
     for (machine, root), sessions in by_root.items():
         by_folder[machine, root if machine else locate(root).folder] += sessions
     return by_folder

@@ -48,13 +48,7 @@ def move_records(db: Database, ids: list[str], target: int) -> int:
         elif row["kind"] == Kind.OBSERVATION and row["seq"] <= learned_to.get(row["session"], 0):
             db.execute("UPDATE sessions SET learned_to = ? WHERE id = ?", (seq, row["session"]))
     moved, sources = json.dumps([row["id"] for row in rows]), {row["project"] for row in rows}
-    db.execute(
-        f"""UPDATE OR IGNORE identities SET project = (SELECT project FROM records WHERE id = record)
-        WHERE record {_LISTED}""",
-        (moved,),
-    )
-    for source in sources:
-        _copy_tombstones(db, source, target)
+    _move_identities(db, moved)
     _cut_links(db, moved)
     _count_activity(db, [target, *sources])
     # It may restate or contradict what the project has.
@@ -138,12 +132,34 @@ def _renumber(db: Database, old: int, scope: int, *, indexed: bool) -> int:
     return seq
 
 
-def _copy_tombstones(db: Database, source: int, target: int) -> None:
-    """Keeps what was forgotten in the source from being learned again in the target."""
+def _move_identities(db: Database, moved: str) -> None:
+    """Moves the records' identities. A memory's stay in its old project too, or that would learn it anew."""
     db.execute(
-        """INSERT OR IGNORE INTO identities SELECT key, ?, record FROM identities
-        WHERE project = ? AND record NOT IN (SELECT id FROM records)""",
-        (target, source),
+        f"""INSERT OR IGNORE INTO identities SELECT key, r.project, record FROM identities
+        JOIN records r ON r.id = record WHERE record {_LISTED}""",
+        (moved,),
+    )
+    db.execute(
+        f"""DELETE FROM identities WHERE record {_LISTED} AND EXISTS (SELECT 1 FROM records r
+        WHERE r.id = record AND r.kind != 'memory' AND r.project != identities.project)""",
+        (moved,),
+    )
+
+
+def move_tombstones(db: Database, source: int, target: int) -> None:
+    """Hands all that one project has seen and forgotten to the project that it is merged into."""
+    for scope, owner in db.execute("SELECT id, owner FROM scopes WHERE project = ?", (source,)).fetchall():
+        heir = personal_scope(db, target, owner) if owner else target
+        db.execute("UPDATE OR IGNORE identities SET project = ? WHERE project = ?", (heir, scope))
+
+
+def release_moved_memories(db: Database, project: int) -> None:
+    """Before a project is forgotten, parts it from the memories that the user has moved out of it."""
+    db.execute(
+        f"""DELETE FROM sources WHERE record IN (SELECT r.id FROM records r JOIN scopes p ON p.id = r.project
+        WHERE r.kind = 'memory' AND p.project NOT IN (:project, {GENERAL_ID}))
+        AND (SELECT project FROM records WHERE id = source) = :project""",
+        {"project": project},
     )
 
 

@@ -13,8 +13,8 @@ from .authors import refuse_if_anothers
 from .checkouts import checkouts_of, note_checkout
 from .database import Database, scalar
 from .memories import claim
-from .mix_ups import checkouts_of_repository, sessions_run_in
-from .moving import move_records, move_sessions
+from .mix_ups import checkouts_of_repository, projects_before, sessions_run_in
+from .moving import move_records, move_sessions, move_tombstones
 from .projects import (
     GENERAL_ID,
     Project,
@@ -59,6 +59,7 @@ def merge(db: Database, write: Fields) -> Fields:
     move_sessions(db, sessions, target.id)
     everything = "SELECT id FROM records WHERE project IN (SELECT id FROM scopes WHERE project = ?)"
     records = move_records(db, _column(db, everything, source.id), target.id)
+    move_tombstones(db, source.id, target.id)
     for table in ("checkouts", "pauses", "documents"):
         db.execute(f"UPDATE {table} SET project = ? WHERE project = ?", (target.id, source.id))
     db.execute("UPDATE projects SET within = ? WHERE ? IN (id, within)", (target.id, source.id))
@@ -102,9 +103,7 @@ def split(db: Database, write: Fields) -> Fields:
     if strays and not write["into"]:
         return _move_all(db, strays, [], current)
     others = [each for each in checkouts_of(db, current.id) if each not in own]
-    if not others and set(_column(db, "SELECT id FROM sessions WHERE project = ?", current.id)) <= set(
-        sessions
-    ):
+    if not others and current.id not in projects_before(db, own):
         raise InvalidInput(
             f"{current.name} holds only this repository. Clones of one remote are one project, so a copy "
             "that has become something else needs an `origin` of its own first."

@@ -19,7 +19,7 @@ from .cascade import refuse_if_protected
 from .database import Database
 from .forgetting import forget, preview
 from .memories import BY_AGENT, BY_USER
-from .projects import GENERAL_ID, checkouts, ensure_project, session_of_caller
+from .projects import GENERAL_ID, checkouts, ensure_project, find_project, session_of_caller
 from .rebuilding import request_rebuild
 from .reconciling import reconcile
 from .records import brief_of, delete_record, get_record, insert_record, reword_record
@@ -51,6 +51,8 @@ def apply_write(db: Database, delivery: str, write: Fields, settings: Settings) 
     documents.refuse_if_document(db, record_id)
     named = [record_id, *write.get("ids", []), *(each["id"] for each in write.get("ratings", []))]
     authors.refuse_if_anothers(db, named, write.get("author"))
+    if write["op"] in ("forget", "update") and write.get("location"):  # only an agent's has one
+        _refuse_if_in_another_project(db, record_id, write)
     match write["op"]:
         case "forget":
             return forget(db, write)
@@ -91,6 +93,18 @@ def apply_write(db: Database, delivery: str, write: Fields, settings: Settings) 
     if write["op"] in ("edit", "update") and get_record(db, record_id).text != record.text:
         authors.sign(db, record_id, write.get("author"))
     return _receipt(db, record_id, began)
+
+
+def _refuse_if_in_another_project(db: Database, record_id: str, write: Fields) -> None:
+    """Keeps an agent from changing what its own project does not see."""
+    location = Location.from_wire(write["location"])
+    seen = authors.visible_from(db, find_project(db, location), write.get("author"), location.submodule)
+    row = db.execute("SELECT project FROM records WHERE id = ?", (record_id,)).fetchone()
+    if row and row["project"] not in seen:
+        raise InvalidInput(
+            f"{record_id} belongs to another project, so only the user can change it from here, "
+            "with `afterword edit` or `forget`."
+        )
 
 
 def _receipt(db: Database, record_id: str, began: float) -> Fields:

@@ -86,9 +86,16 @@ def test_markers_in_use_keep_working_and_a_strangers_does_not_begin_to(old, tmp_
     assert old.name_of(clone(used[0], tmp_path / "api-again", remote("api"))) == claim
 
 
-def test_markers_that_only_saved_memories_have_used_keep_working(old, tmp_path):
+@pytest.mark.parametrize("one_had_a_session", [False, True])
+def test_markers_that_only_saved_memories_have_used_keep_working(old, tmp_path, one_had_a_session):
     old.project("joined")
     used = [repository(tmp_path / name, marker="joined") for name in ("api", "web")]
+    old.db.execute(
+        """UPDATE records SET project = (SELECT id FROM projects WHERE name = 'joined')
+        WHERE seq = (SELECT min(seq) FROM records WHERE kind = 'memory' AND session IS NULL)"""
+    )
+    if one_had_a_session:
+        old.session("joined", used[0], "api")
     time.sleep(0.02)
     old.upgrade()
     time.sleep(0.02)

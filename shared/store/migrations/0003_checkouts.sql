@@ -34,9 +34,11 @@ WHERE project != 0 AND root IS NOT NULL AND agent != 'conversation'
     AND project NOT IN (SELECT project FROM project_keys)
 GROUP BY project, machine, root;
 
--- Without even a session, only a marker's age can say whether it is in use.
+-- What was saved outside a session names no folder, so only a marker's age can say whether it is in use.
 UPDATE projects SET markers_before = (julianday('now') - 2440587.5) * 86400
-WHERE id != 0 AND owner IS NULL AND id NOT IN (SELECT project FROM checkouts);
+WHERE id != 0 AND owner IS NULL AND id NOT IN (SELECT project FROM project_keys)
+    AND (id NOT IN (SELECT project FROM checkouts)
+        OR id IN (SELECT project FROM records WHERE kind = 'memory' AND session IS NULL));
 
 INSERT OR REPLACE INTO meta VALUES ('checkouts_unread', '1');
 
