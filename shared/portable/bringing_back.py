@@ -17,9 +17,9 @@ from ..store.records import reword_record
 from ..store.tombstones import is_buried, is_purged, unbury
 from .exporting import Selection, export_lines
 from .merging import merge
+from .placing import Entries, Placing
 
 CAUSE = "it was brought back from a backup"
-Entries = dict[str, list[Any]]  # by the kind of entry
 
 _LISTED = "IN (SELECT value FROM json_each(?))"
 
@@ -45,21 +45,13 @@ def missing_from(backup: Database, store: Database) -> list[str]:
 
 
 def in_project(backup: Database, store: Database, records: list[str], name: str) -> list[str]:
-    """Picks those of a project, by its name now or in the backup."""
-    then, now = find_project(backup, named(name)), find_project(store, named(name))
-    if not (then or now):
-        raise NotFound("No project has that name, here or in the backup.")
-    projects = [
-        project
-        for project, its_name in backup.execute("SELECT id, name FROM projects WHERE within IS NULL")
-        if (then and project == then.id) or (now and find_project(store, named(its_name)) == now)
-    ]
-    rows = backup.execute(
-        f"""SELECT r.id FROM records r JOIN scopes p ON p.id = r.project
-        WHERE r.id {_LISTED} AND p.project {_LISTED} ORDER BY seq""",
-        (json.dumps(records), json.dumps(projects)),
-    )
-    return [record for (record,) in rows]
+    """Picks those that would return to a project. A name that only the backup knows means its project."""
+    placing = Placing(backup, store)
+    if now := find_project(store, named(name)):
+        return [each for each in records if placing.project_now(each) == now.id]
+    if then := find_project(backup, named(name)):
+        return [each for each in records if placing.project_then(each) == then.id]
+    raise NotFound("No project has that name, here or in the backup.")
 
 
 def keep_brought_back(replaced: Database, restored: Database, scrubber: Scrubber) -> None:
@@ -96,19 +88,24 @@ def bring_back(backup: Database, store: Database, entries: Entries, scrubber: Sc
     entries = entries | {"record": [each for each in entries["record"] if not is_purged(store, each["id"])]}
     if not (records := [each["id"] for each in entries["record"]]):
         return []
-    traces = _take_traces(store, records)
-    projects = _projects_for(store, entries["project"], entries["record"])
-    sessions = _reopen(store, entries, projects)
+    entries = Placing(backup, store).placed(entries, scrubber)
+    traces, sessions = _take_traces(store, records), entries["session"]
+    _reopen(store, sessions)
     # Memories that were stored in the meantime may have replaced those that return.
     weigh_in = store.execute("SELECT DISTINCT project FROM records WHERE kind = 'memory'").fetchall()
     _merge(
         store,
-        [*sessions, *entries["record"], *entries["injection"], *_links(entries["record"])],
-        projects=list(projects.items()),
+        [
+            *entries["project"],
+            *sessions,
+            *entries["record"],
+            *entries["injection"],
+            *_links(entries["record"]),
+        ],
         weigh_in=[project for (project,) in weigh_in],
     )
     for session in sessions:  # its habits went with the forget, and consolidation counts them anew
-        _merge(store, [_name_of(session) | {"entry": "unlearned"}], projects=list(projects.items()))
+        _merge(store, [_name_of(session) | {"entry": "unlearned"}])
     rows = store.execute(f"SELECT id, kind, project FROM records WHERE id {_LISTED}", (json.dumps(records),))
     arrived = rows.fetchall()
     # What quotes something that stays forgotten has not arrived, and keeps its tombstone. An observation
@@ -161,31 +158,14 @@ def _take_traces(store: Database, records: list[str]) -> list[Any]:
     return [tuple(row) for row in store.execute(query, (json.dumps(records),)).fetchall()]
 
 
-def _projects_for(store: Database, projects: list[Any], records: list[Any]) -> dict[str, int]:
-    """Says which project here each name stands for, and adds those that the store never had."""
-    needed = {record["project"] for record in records}
-    known = {name: found.id for name in needed if (found := find_project(store, named(name)))}
-    added = _merge(store, [each for each in projects if each["name"] in needed - known.keys()])["projects"]
-    return known | {name: project["id"] for name, project in added.items()}
-
-
-def _reopen(store: Database, entries: Entries, projects: dict[str, int]) -> list[Any]:
-    """Opens the sessions that the records come from, as far as the backup had them open, and returns them."""
-    needed = {
-        json.dumps(_name_of(record["session"]))
-        for record in entries["record"]
-        if record.get("session") and record["kind"] != Kind.MEMORY
-    }
-    sessions = [each for each in entries["session"] if json.dumps(_name_of(each)) in needed]
+def _reopen(store: Database, sessions: list[Any]) -> None:
+    """Opens the sessions that the records come from, as far as the backup had them open."""
     with without_triggers(store):  # one of them would take this for another forget
         store.executemany(
-            "UPDATE sessions SET forgotten_at = ? WHERE (project, agent, name) = (?, ?, ?) AND forgotten_at",
-            [
-                (each.get("forgotten_at"), projects.get(each["project"]), each["agent"], each["name"])
-                for each in sessions
-            ],
+            """UPDATE sessions SET forgotten_at = :until WHERE (agent, name) = (:agent, :name)
+            AND project = (SELECT id FROM projects WHERE name = :project) AND forgotten_at""",
+            [_name_of(each) | {"until": each.get("forgotten_at")} for each in sessions],
         )
-    return sessions
 
 
 def _name_of(session: dict[str, Any]) -> dict[str, Any]:

@@ -2,14 +2,14 @@
 
 from collections import defaultdict
 
-from ..project import named
 from ..records import Kind
 from .cascade import Cascade
 from .checkouts import checkouts_of
+from .counterparts import Counterparts
 from .database import Database, scalar
 from .forgetting import close_sessions
 from .forgotten_words import kept_fingerprints
-from .projects import ensure_project, erase_identity, former_names, project_named, require_project
+from .projects import erase_identity
 from .quotations import CUT, cut_arrivals, erase_purged_words
 from .tombstones import is_buried, is_purged
 
@@ -18,36 +18,23 @@ _AS_IT_HAPPENED = (Kind.OBSERVATION, Kind.EPISODE, Kind.MEMORY)  # a memory's so
 
 def forget_again(replaced: Database, restored: Database) -> list[str]:
     """Forgets in the restored store what the replaced one forgot, and returns the ids that went."""
-    projects = _Projects(replaced, restored)
+    counterparts = Counterparts(replaced, restored)
     gone = _delete_the_buried(replaced, restored)
     tombstones = replaced.execute(
-        """SELECT key, name, record FROM identities i JOIN scopes p ON p.id = i.project
+        """SELECT key, p.project, record FROM identities i JOIN scopes p ON p.id = i.project
         WHERE record NOT IN (SELECT id FROM records)"""
     )
     restored.executemany(
         "INSERT OR IGNORE INTO identities VALUES (?, ?, ?)",
-        [(key, projects[name], record) for key, name, record in tombstones],
+        [(key, counterparts.ensure_project(project), record) for key, project, record in tombstones],
     )
     # The backup may hold the prompt of a memory that was learned and forgotten only later.
     quoting = replaced.execute("SELECT DISTINCT record FROM audit WHERE action = ?", (CUT,))
     cut_arrivals(restored, [record for (record,) in quoting])
     erase_purged_words(restored)
-    _close_sessions(replaced, restored, projects)
-    _copy_pauses(replaced, restored, projects)
+    _close_sessions(replaced, restored, counterparts)
+    _copy_pauses(replaced, restored, counterparts)
     return gone
-
-
-class _Projects(dict[str, int]):
-    """The restored store's project for each name in the replaced one. It may have been renamed since."""
-
-    def __init__(self, replaced: Database, restored: Database) -> None:
-        self._replaced, self._restored = replaced, restored
-
-    def __missing__(self, name: str) -> int:
-        names = [name, *former_names(self._replaced, require_project(self._replaced, name).id)]
-        known = next(filter(None, (project_named(self._restored, each) for each in names)), None)
-        self[name] = (known or ensure_project(self._restored, named(name))).id
-        return self[name]
 
 
 def _delete_the_buried(replaced: Database, restored: Database) -> list[str]:
@@ -80,32 +67,37 @@ def _erase_identity_again(replaced: Database, restored: Database, project: int) 
     """The purge of a whole project also took the folders and remotes that it was known by."""
     if scalar(restored, "SELECT count(*) FROM records WHERE project = ? AND kind != 'document'", project):
         return
-    [name] = restored.execute("SELECT name FROM scopes WHERE id = ?", (project,)).fetchone()
-    if not ((now := project_named(replaced, name)) and checkouts_of(replaced, now.id)):
+    now = Counterparts(restored, replaced).project(
+        scalar(restored, "SELECT project FROM scopes WHERE id = ?", project)
+    )
+    if now is None or not checkouts_of(replaced, now):
         erase_identity(restored, project)
 
 
-def _close_sessions(replaced: Database, restored: Database, projects: _Projects) -> None:
+def _close_sessions(replaced: Database, restored: Database, counterparts: Counterparts) -> None:
     closed = replaced.execute(
-        """SELECT p.name, agent, s.name, forgotten_at FROM sessions s JOIN projects p ON p.id = project
-        WHERE forgotten_at"""
+        "SELECT id, project, agent, name, forgotten_at FROM sessions WHERE forgotten_at"
     )
-    for project, agent, name, until in closed.fetchall():
+    for theirs, project, agent, name, until in closed.fetchall():
+        known = counterparts.session(theirs)
+        key = (
+            (known.project, agent, known.name)
+            if known
+            else (counterparts.ensure_project(project), agent, name)
+        )
         session, before = restored.execute(
             """INSERT INTO sessions (project, agent, name) VALUES (?, ?, ?)
             ON CONFLICT DO UPDATE SET name = name RETURNING id, forgotten_at""",
-            (projects[project], agent, name),
+            key,
         ).fetchone()
         if until > (before or 0):
             close_sessions(restored, [session], until)
 
 
-def _copy_pauses(replaced: Database, restored: Database, projects: _Projects) -> None:
-    pauses = replaced.execute(
-        "SELECT name, what, since, until, author FROM pauses LEFT JOIN projects p ON p.id = project"
-    )
+def _copy_pauses(replaced: Database, restored: Database, counterparts: Counterparts) -> None:
+    pauses = replaced.execute("SELECT project, what, since, until, author FROM pauses")
     for project, what, since, until, author in pauses.fetchall():
-        pause = (project and projects[project], what, since, author)
+        pause = (project and counterparts.ensure_project(project), what, since, author)
         restored.execute("DELETE FROM pauses WHERE (project, what, since, author) IS (?, ?, ?, ?)", pause)
         insert = "INSERT INTO pauses (project, what, since, author, until) VALUES (?, ?, ?, ?, ?)"
         restored.execute(insert, (*pause, until))

@@ -89,6 +89,12 @@ def buried_in(db: Database, record_id: str) -> int | None:
     return row[0] if row else None
 
 
+def graves_of(db: Database, record_id: str) -> list[int]:
+    """Lists the projects that hold a record's tombstone. Moving its session gives it a second one."""
+    query = "SELECT DISTINCT p.project FROM identities i JOIN scopes p ON p.id = i.project WHERE key = ?"
+    return [project for (project,) in db.execute(query, (identity.digest(_GONE, record_id),))]
+
+
 def session_leader(db: Database, session: int) -> str:
     """Names a session for `went_with`, in a way that holds in any store."""
     return json.dumps(
