@@ -25,6 +25,11 @@ from .store_file import mention_spool, require_store
 
 _INDEXING_SECONDS = 30  # how long a command waits for keywords to find what it has put in the store
 _MEMORIES_SHOWN, _LINE_CHARS = 20, 90
+_LOST_WITH = {  # what it means for the user that rows of these tables lost columns
+    "projects": "A name from before a rename or a merge may no longer lead to its project. "
+    "If so, run: afterword projects merge OLD_NAME NAME",
+    "sessions": "They have lost their folder and author, and whether they were forgotten as a whole.",
+}
 
 
 def backup(
@@ -160,8 +165,12 @@ def _describe_salvaged(done: salvaging.Salvaged) -> None:
     ]
     if tables:
         say(f"Rows were lost from these tables: {', '.join(tables)}.")
-    elif not (done.lost_records or done.cut_records):
+    elif not (done.lost_records or done.cut_records or done.partial_rows):
         say("Nothing was lost.")
+    for table, count in done.partial_rows.items():
+        say(f"Only a part of {counted(count, 'row')} of {table} could be saved.")
+        if table in _LOST_WITH:
+            say(_LOST_WITH[table])
     if "identities" in done.lost_rows:
         say("Tombstones may be among them, so an import could bring back something that you forgot.")
     if done.lost_records or "records" in done.lost_rows:

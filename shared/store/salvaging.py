@@ -9,6 +9,7 @@ from typing import Any
 
 from . import migrations
 from .database import Database, connect, scalar, transaction, without_triggers
+from .first_names import recover_first_names
 from .forest import Forest, Found
 from .mending import mend
 from .pages import Pages
@@ -20,6 +21,8 @@ class Losses:
     cut_records: list[str] = field(default_factory=list)  # the end of their text is lost
     # The rows that each table lost, or None where no index is left to tell how many.
     lost_rows: dict[str, int | None] = field(default_factory=dict)
+    # The rows of each table that were rebuilt from its indexes, which lack some of the columns.
+    partial_rows: dict[str, int] = field(default_factory=dict)
 
 
 def salvage_into(damaged: Path, empty: Path) -> Losses:
@@ -31,16 +34,25 @@ def salvage_into(damaged: Path, empty: Path) -> Losses:
         forest, losses = Forest(pages, db), Losses()
         with transaction(db):
             with without_triggers(db):
-                for table in forest.tables():
-                    _copy_table(db, pages, forest, table, losses)
+                rebuilt = {
+                    each.layout.name: _copy_table(db, pages, forest, each, losses) for each in forest.tables()
+                }
                 lost = mend(db, set(losses.lost_rows), losses.lost_records, losses.cut_records)
+                if rebuilt.get("projects") or rebuilt.get("sessions"):
+                    projects, sessions = (
+                        [row["id"] for row in rebuilt.get(name, [])] for name in ("projects", "sessions")
+                    )
+                    recover_first_names(db, projects, sessions)
             migrations.upgrade_rows(db, forest.version)
     losses.lost_records += lost
     losses.cut_records = [each for each in losses.cut_records if each not in lost]
     return losses
 
 
-def _copy_table(db: Database, pages: Pages, forest: Forest, table: Found, losses: Losses) -> None:
+def _copy_table(
+    db: Database, pages: Pages, forest: Forest, table: Found, losses: Losses
+) -> list[dict[str, Any]]:
+    """Returns the rows that were rebuilt from indexes without all of their columns."""
     layout, refused = table.layout, 0
     for tree in forest.trees_of(table):
         for row in pages.rows(tree):
@@ -52,15 +64,23 @@ def _copy_table(db: Database, pages: Pages, forest: Forest, table: Found, losses
             elif row.cut:
                 losses.cut_records.append(fields["id"])
     if (table.whole and not refused) or layout.name == "sqlite_sequence":
-        return
+        return []
     indexes = forest.indexes_of(table)
-    lost = [fields for fields in _only_in_indexes(db, pages, indexes) if not _insert(db, layout.name, fields)]
+    lost, partial = [], []
+    for fields in _only_in_indexes(db, pages, indexes):
+        if not _insert(db, layout.name, fields):
+            lost.append(fields)
+        elif any(column.name not in fields for column in layout.columns):
+            partial.append(fields)
+    if partial:
+        losses.partial_rows[layout.name] = len(partial)
     if layout.name == "records":
         losses.lost_records += [fields["id"] for fields in lost if "id" in fields]
     if not any(each.whole and _covers_every_row(db, each) for each in indexes):
         losses.lost_rows[layout.name] = None
     elif lost:
         losses.lost_rows[layout.name] = len(lost)
+    return partial
 
 
 def _only_in_indexes(db: Database, pages: Pages, indexes: list[Found]) -> list[dict[str, Any]]:

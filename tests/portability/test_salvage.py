@@ -8,14 +8,17 @@ from pathlib import Path
 
 import pytest
 
+from afterword.client.cli.backups import _describe_salvaged
 from afterword.ops.salvaging import salvage
 from afterword.shared.errors import AfterwordError, StoreDamaged
 from afterword.shared.project import named
 from afterword.shared.store.damage import known_damage
 from afterword.shared.store.database import check_store, open_database
+from afterword.shared.store.regrouping import move, rename
 from afterword.shared.store.salvaging import salvage_into
 from afterword.shared.store.tombstones import is_buried, is_purged
 
+from ..learning.scenes import sibling
 from ..upgrades.kept import Fixture, kept_names
 from .homes import PAGE, QuietHome, overwrite_page, page_holding, root_page, rows, tables_of
 
@@ -94,9 +97,7 @@ def test_any_one_bad_page_is_found_and_costs_only_its_own_rows(lived_in, tmp_pat
             assert (where, gone - REMADE) == (where, set())
             continue
         assert len(before[name]) - len(after[name]) <= max(cells, 1) or name in REMADE, where
-        assert (
-            name not in gone - REMADE or any(vars(losses).values()) or len(after[name]) == len(before[name])
-        ), where
+        assert name not in gone - REMADE or any(vars(losses).values()), where
         missing = {row[1] for row in before["records"]} - {row[1] for row in after["records"]}
         sections = {row[1] for row in before["records"] if row[4] == "document"}
         assert missing - sections == set(losses.lost_records) - sections, where
@@ -114,8 +115,27 @@ def test_a_lost_table_comes_back_from_its_index(lived_in, table):
     store = lived_in.home.database
     before = rows(store, f"SELECT id, name FROM {table} ORDER BY id"), lived_in.texts()
     overwrite_page(store, root_page(store, table))
-    salvage(lived_in.home)
+    assert list(salvage(lived_in.home).partial_rows) == [table]
     assert (rows(store, f"SELECT id, name FROM {table} ORDER BY id"), lived_in.texts()) == before
+
+
+@pytest.mark.parametrize("table", ["projects", "sessions"])
+def test_first_names_are_worked_out_again_and_the_loss_is_named(quiet, session, table, capsys):
+    (moved := sibling(session)).prompt("Check the kerning tables")
+    session.prompt("Rename the walrus module")
+    quiet.watch(session, "billing")
+    quiet.watch(moved, "fonts")
+    with quiet.store() as opened:
+        rename(opened.db, {"project": "billing", "into": "invoicing"})
+        move(opened.db, {"ids": [moved.id], "project": None, "into": "invoicing"})
+    store = quiet.home.database
+    queries = ("SELECT name, within, first_name FROM projects", "SELECT name, first_project FROM sessions")
+    before = [rows(store, query) for query in queries]
+    overwrite_page(store, root_page(store, table))
+    _describe_salvaged(salvage(quiet.home))
+    assert [rows(store, query) for query in queries] == before
+    said = capsys.readouterr().out
+    assert f"rows of {table} could be saved" in said and "Nothing was lost" not in said
 
 
 def test_a_long_text_keeps_its_beginning(lived_in):
