@@ -8,7 +8,7 @@ from ..scrub import Scrubber
 from ..store.checkouts import checkouts_of
 from ..store.counterparts import Counterparts, stored_session
 from ..store.database import Database
-from ..store.projects import GENERAL_ID, first_name_of, project_with_id
+from ..store.projects import GENERAL_ID, first_name_of, project_named, project_with_id
 from ..store.tombstones import graves_of
 
 Entry = dict[str, Any]
@@ -29,12 +29,12 @@ class Placing:
         return int(self._row(record)["project"])
 
     def project_now(self, record: str) -> int | None:
-        """Gives the project in which it was forgotten or, failing that, where its session or project is."""
+        """Gives its session's project or, for a memory apart from that, the one where it was forgotten."""
         row = self._row(record)
         session = self._counterparts.session(row["session"]) if row["session"] else None
         usual = self._counterparts.project(row["project"])
         if session and row["with_session"]:
-            if row["kind"] != Kind.MEMORY:  # only a memory moves without its session
+            if not self._was_moved_since(record):  # a tombstone stays behind when its session moves
                 return session.project
             usual = session.project
         # Nothing moves to `general`, but a salvage puts there the graves whose project it cannot tell.
@@ -71,6 +71,12 @@ class Placing:
         row: sqlite3.Row = self._backup.execute(query, (record,)).fetchone()
         return row
 
+    def _was_moved_since(self, record: str) -> bool:
+        """Only a memory has such a history, and only a memory moves without its session."""
+        query = "SELECT time FROM audit WHERE record = ? AND action = 'moved'"
+        now, then = ({time for (time,) in db.execute(query, (record,))} for db in (self._store, self._backup))
+        return bool(now - then)
+
     def _record(self, entry: Entry) -> Entry:
         row, project = self._row(entry["id"]), self.project_now(entry["id"])
         if project is None or project == self._counterparts.project(row["project"]):
@@ -78,9 +84,15 @@ class Placing:
         if row["with_session"] and row["kind"] != Kind.MEMORY:
             self._new_sessions.setdefault(row["session"], project)
         name = self._name(project)
-        identities = [
-            each if each["project"] == GENERAL != entry["project"] else each | {"project": name}
-            for each in entry.get("identities", [])
+        known_by = entry.get("identities", [])
+        identities = [each | {"project": name} for each in known_by if each["project"] != GENERAL]
+        # A memory is also known in the projects that it has left, or they would learn it anew.
+        identities += [
+            each | {"project": self._name(left)}
+            for each in known_by
+            if (row["kind"] == Kind.MEMORY or each["project"] == GENERAL)
+            and (then := project_named(self._backup, each["project"]))
+            and (left := self._counterparts.project(then.id)) is not None
         ]
         ratings = [self._with_session(each) for each in entry.get("ratings", [])]
         return self._with_session(entry) | {"project": name, "identities": identities, "ratings": ratings}

@@ -90,7 +90,7 @@ def buried_in(db: Database, record_id: str) -> int | None:
 
 
 def graves_of(db: Database, record_id: str) -> list[int]:
-    """Lists the projects that hold a record's tombstone. Moving its session gives it a second one."""
+    """Lists the projects that hold a record's tombstone. A restore may have given it a second one."""
     query = "SELECT DISTINCT p.project FROM identities i JOIN scopes p ON p.id = i.project WHERE key = ?"
     return [project for (project,) in db.execute(query, (identity.digest(_GONE, record_id),))]
 

@@ -5,13 +5,16 @@ from pathlib import Path
 
 import pytest
 
+from afterword.shared.project import locate
 from afterword.shared.recognition import Checkout
-from afterword.shared.store.checkouts import add_checkout
+from afterword.shared.store.checkouts import add_checkout, note_checkout
 from afterword.shared.store.database import transaction
 from afterword.shared.store.projects import require_project
 from afterword.shared.store.regrouping import regroup
 
+from ..claude_session import ClaudeSession
 from ..learning.scenes import RULE, sibling
+from ..projects.repositories import repository
 from .homes import rows
 
 NOTE = "The discount is 40 percent"
@@ -107,6 +110,26 @@ def test_a_memory_that_was_moved_alone_returns_without_its_session(taught, sessi
     assert taught.bring_back(backup, project="blog").records == [rule.id]
     assert ("blog", "memory", rule.text) in contents(taught)
     assert sessions(taught) == [("shop", session.id, None)]
+
+
+def test_a_repository_that_was_split_off_gets_its_own_records_back(quiet, tmp_path):
+    for name in ("alpha", "beta"):
+        folder = repository(tmp_path / name, f"https://example.test/acme/{name}", marker="review")
+        change(quiet, "accept_marker", location=vars(locate(str(folder))))
+        (session := ClaudeSession(folder)).follow_the_clock()
+        session.prompt(f"Always run the {name} linter before committing.")
+        quiet.watch(session, None)
+        (folder / ".afterword").unlink()
+        with quiet.store() as store:
+            store.consolidate()
+            note_checkout(store.db, require_project(store.db, "review").id, locate(str(folder)))
+    backup = quiet.back_up()
+    change(quiet, "split_project", location=vars(locate(str(folder))), into=None)
+    before = contents(quiet)
+    gone = quiet.forget(project="beta")["forgotten"]
+    assert gone and quiet.bring_back(backup, project="review").records == []
+    assert sorted(quiet.bring_back(backup, project="beta").records) == sorted(gone)
+    assert contents(quiet) == before
 
 
 def test_a_plain_restore_closes_a_moved_session_where_it_is(taught, session):
