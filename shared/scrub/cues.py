@@ -13,7 +13,7 @@ _LETTERS = bytes(code if code > 127 or chr(code).isalpha() else ord(" ") for cod
 
 class _CuesByWord(dict[bytes, frozenset[str]]):
     def __init__(self) -> None:
-        self.known: dict[str, list[str]] = {}  # by their first two letters
+        self.known: dict[str, set[str]] = {}  # by their first two letters
 
     def __missing__(self, word: bytes) -> frozenset[str]:
         letters = word.decode().lower()
@@ -30,10 +30,13 @@ _CUES = _CuesByWord()
 
 
 def cues(stems: str) -> frozenset[str]:
-    """Declares words, or parts of words, that a rule looks for. Each is two or more small letters."""
+    """Declares words, or parts of words, that a rule looks for. Each is two or more small letters.
+
+    A text that was read earlier lacks them, so a module that is imported on first use must declare none.
+    """
     declared = frozenset(stems.split())
     for cue in declared:
-        _CUES.known.setdefault(cue[:2], []).append(cue)
+        _CUES.known.setdefault(cue[:2], set()).add(cue)
     _CUES.clear()
     return declared
 

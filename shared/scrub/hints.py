@@ -3,16 +3,15 @@
 from collections.abc import Iterator
 
 from .context import SHORT_MESSAGE
-from .cues import cues, cues_in
+from .cues import cues_in
 from .explanations import ID_WORDS
 from .likeness import Likeness, is_named, is_opaque, likeness, needs_no_hint, words_in
-from .nouns import KEYS, PASSWORDS, SHORT_PASSWORDS, hints_for
+from .nouns import KEYS, PASSWORDS, PIN_CUES, SHORT_PASSWORDS, hints_for
 from .sentences import NEAR, ends_clause
 from .spans import Span, Text, line_before, regex
 from .values import Value
 from .words import split_words
 
-_PIN_CUES = cues("pin passw combination bitlocker recovery door gate alarm access lock passcode")
 _SENTENCE_END = r"[.?!] (?=[A-Z])|。"
 _LOG_LINE = r"\[[^]]*+\] ?\["
 _ENGLISH = r"(?i)\b(?:the|my|our|is|it['’]s|and|with|of|when|if|you|are|for|this|that|policy)\b"
@@ -68,7 +67,7 @@ _INFLECTED = (
 def find_hinted(text: Text) -> Iterator[Span]:
     raw = text.raw
     is_about_access = bool(hints_for(raw) & text.cues)
-    if _PIN_CUES & text.cues:
+    if PIN_CUES & text.cues:
         yield from _pins(raw)
     for word in words_in(raw, 0, len(raw), with_plain=is_about_access and len(raw) <= 2 * SHORT_MESSAGE):
         if grade := likeness(word.text):

@@ -59,6 +59,7 @@ LOGINS = Nouns(
     r"cred(?:ential)?s?|accounts?|user(?:name)?|ssh|connect\w{0,4})\b",
     stems="log sign authenticat cred account user ssh connect",
 )
+PIN_CUES = cues("pin passw combination bitlocker recovery door gate alarm access lock passcode")
 # Any word that holds one of these has to do with getting in somewhere.
 _ACCESS = (
     PASSWORDS.cues

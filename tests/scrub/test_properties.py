@@ -80,3 +80,11 @@ def test_only_the_standard_library_is_needed():
     )
     result = subprocess.run([sys.executable, "-I", "-S", "-c", program], capture_output=True, text=True)
     assert result.stdout == "TOKEN=[REDACTED:token]\n", result.stderr
+
+
+def test_the_first_message_of_a_process_is_scrubbed_like_any_other():
+    program = (
+        "from afterword.shared.scrub import Scrubber; print(Scrubber().message('the gate code is 4821'))"
+    )
+    result = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert result.stdout == "the gate code is [REDACTED:password]\n", result.stderr
