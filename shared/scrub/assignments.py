@@ -47,9 +47,9 @@ _WORDS_AFTER_FLAGS = word_set(
 _LOOKAHEAD = 240  # characters between a name and its value
 
 
-def find_assignments(text: Text) -> Iterator[Span]:
+def find_assignments(text: Text, stems: list[str]) -> Iterator[Span]:
     redacted_to = 0
-    names = list(mentions(text))
+    names = list(mentions(text, stems))
     for mention in names:
         if mention.start < redacted_to:
             continue

@@ -1,7 +1,7 @@
 """Chooses the rules for each field of a tool call from what the call asks for and which files it names."""
 
 from collections.abc import Iterator
-from functools import partial
+from functools import lru_cache, partial
 
 from ..events import ObservationType, ToolCall
 from .context import find_in_command, find_in_output, find_in_words, find_random_in_call
@@ -46,9 +46,7 @@ def rules_for(call: ToolCall) -> dict[str, list[Rule]]:
         contents.append(_find_under_heading)
 
     printed = regex(r"(?:sudo )?(?:cat|head|tail)\b[^|;&\n]*+").match(subject) if is_command else None
-    path = (printed[0].rstrip() if printed else shown_file)[-80:]
-    if (of_accounts := regex(_ACCOUNTS_FILE).search(path) is not None) or regex(_SETTINGS_FILE).search(path):
-        contents.append(partial(_find_in_settings, of_accounts=of_accounts))
+    contents += _rules_for_settings((printed[0].rstrip() if printed else shown_file)[-80:])
 
     in_subject: list[Rule] = [find_written_contents, find_in_command] if is_command else []
     in_arguments = list(of_files) if is_other or call.type is ObservationType.FILE_EDIT else []
@@ -66,6 +64,13 @@ def rules_for(call: ToolCall) -> dict[str, list[Rule]]:
         "after": contents,
         "output": [*contents, *in_output],
     }
+
+
+@lru_cache(maxsize=1024)
+def _rules_for_settings(path: str) -> tuple[Rule, ...]:
+    of_accounts = regex(_ACCOUNTS_FILE).search(path) is not None
+    is_settings = of_accounts or regex(_SETTINGS_FILE).search(path)
+    return (partial(_find_in_settings, of_accounts=of_accounts),) if is_settings else ()
 
 
 def _request_of(call: ToolCall, subject: str, paths: list[str]) -> str:

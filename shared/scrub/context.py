@@ -7,15 +7,16 @@ import re
 from collections.abc import Callable, Iterator
 
 from .cues import cues
-from .names import SHORT_STEMS, STEMS
+from .names import stems_in
 from .nouns import KEYS, LOCKING, LOGINS, PASSWORDS, SHORT_PASSWORDS, hints_for
-from .spans import Span, Text, regex
+from .spans import Span, Text, holds_any, regex
 
 SHORT_MESSAGE = 240  # characters
 
 # With each hex digit as "h" and each separator as a space, a dump holds one of these.
 _AS_DUMP = bytes.maketrans(b"0123456789abcdefABCDEFh:,x", b"h" * 22 + b"g   ")
-_DUMP_SIGNS = (b"hh hh hh hh hh hh", b"hhhh hhhh hhhh hhhh", b"hh  h hh  h hh", b"hh\\ hh\\ hh")
+_DUMP_SIGNS = (b"hh hh hh hh hh hh", b"hhhh hhhh hhhh hhhh", b"hh  h hh  h hh")
+_ESCAPED_DUMP = b"hh\\ hh\\ hh"
 # With all symbols as one, a search for them is several times faster.
 _ONE_SYMBOL = bytes.maketrans(b"@#$%^&*", b"!" * 7)
 _SYMBOL_IN_WORD = re.compile(
@@ -34,10 +35,10 @@ _STORING_CUES = cues(
 
 
 def find_in_any_text(text: Text) -> Iterator[Span]:
-    if STEMS & text.cues or (text.odd_words and regex(SHORT_STEMS).search(text.folded)):
+    if stems := stems_in(text):
         from .assignments import find_assignments
 
-        yield from find_assignments(text)
+        yield from find_assignments(text, stems)
     if _MANIFEST_CUES & text.cues:
         from .manifests import find_declared_secrets, find_secret_manifests
 
@@ -78,7 +79,7 @@ def find_in_encodings(text: Text, kind_in: Callable[[str], str | None]) -> Itera
 
 def find_in_terminal(text: Text) -> Iterator[Span]:
     raw = text.raw
-    if "\n" in raw and ("$ " in raw or "% " in raw or "❯ " in raw or "PS " in raw):
+    if "\n" in raw and holds_any(raw, ("$ ", "% ", "❯ ", "PS ")):
         from .answers import find_answers_in_session
 
         yield from find_answers_in_session(text)
@@ -123,7 +124,7 @@ def find_in_output(text: Text) -> Iterator[Span]:
 
 
 def find_in_command(text: Text) -> Iterator[Span]:
-    if _STORING_CUES & text.cues or any(sign in text.raw for sign in ("!", "#", "%", "@", "-p")):
+    if _STORING_CUES & text.cues or holds_any(text.raw, ("!", "#", "%", "@", "-p")):
         from .storing import find_given, find_typed_passwords
 
         yield from find_typed_passwords(text)
@@ -135,6 +136,7 @@ def _may_hold_dump(text: Text) -> bool:
     shape = text.ascii_only.translate(_AS_DUMP)
     return (
         any(map(shape.__contains__, _DUMP_SIGNS))
+        or ("\\" in text.raw and _ESCAPED_DUMP in shape)
         or regex(r"(?:0000000)?(?:   \S){6}").match(text.raw) is not None
     )
 

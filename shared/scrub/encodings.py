@@ -2,16 +2,19 @@
 
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from re import Match
 
 from .spans import Rule, Span, Text, regex
 
 MAX_LAYERS = 4  # JSON in JSON in JSON, with a URL inside
+_LONGEST_REMEMBERED = 20_000  # characters
 
 _TERMINAL_CODE = r"\x1b(?:\[[0-?]*+[ -/]*+[@-~]|\][^\x07\x1b\n]*+(?:\x07|\x1b\\)|[()][0-9A-B]|[78=>Mc])?"
-_ESCAPE = (
-    r"\\(?:(?:u001[bB]|x1[bB]|033)\[[0-9;]*+[A-Za-z]|u00[0-7][0-9a-fA-F]|[nrt\"'/\\])"
-    r"|%(?:[2-7][0-9A-Fa-f]|0[AaDd9])"
-)
+_ESCAPES = {
+    "\\": r"\\(?:(?:u001[bB]|x1[bB]|033)\[[0-9;]*+[A-Za-z]|u00[0-7][0-9a-fA-F]|[nrt\"'/\\])",
+    "%": r"%(?:[2-7][0-9A-Fa-f]|0[AaDd9])",
+}
 _CONTROLS = {"n": "\n", "r": "\r", "t": "\t"}
 
 
@@ -31,26 +34,41 @@ def find_spans(
     text: str, rules: Sequence[Rule], whole_text_rules: Sequence[Rule] = (), layers: int = MAX_LAYERS
 ) -> list[Span]:
     """Runs all rules on the text as it is, then `rules` on its escaped lines with each layer decoded."""
+    read = _read_or_recall if len(text) <= _LONGEST_REMEMBERED else _read
+    readable, spans = read(text, tuple(rules), layers)
+    return [span for rule in whole_text_rules for span in rule(readable)] + spans
+
+
+def _read(text: str, rules: tuple[Rule, ...], layers: int) -> tuple[Text, list[Span]]:
     readable = Text(text)
-    spans = [span for rule in (*whole_text_rules, *rules) for span in rule(readable)]
-    if layers and ("\\" in text or "%" in text):
-        decoded = _Decoded(text)
+    spans = [span for rule in rules for span in rule(readable)]
+    if layers and ("\\" in text or "%" in text) and (escapes := _escapes_in(text)):
+        decoded = _Decoded(text, escapes)
         if decoded.text:
             spans += map(decoded.in_source, find_spans(decoded.text, rules, layers=layers - 1))
-    return spans
+    return readable, spans
+
+
+_read_or_recall = lru_cache(maxsize=256)(_read)  # a session repeats its paths, commands and outputs
+
+
+def _escapes_in(text: str) -> list[Match[str]]:
+    """A search for each sort is much faster than one for both, and no escape holds one of the other sort."""
+    patterns = [regex(pattern) for sign, pattern in _ESCAPES.items() if sign in text]
+    return sorted([escape for pattern in patterns for escape in pattern.finditer(text)], key=Match.start)
 
 
 class _Decoded:
     """The lines of a text that hold escapes, one layer decoded, and the way back to the source."""
 
-    def __init__(self, source: str) -> None:
+    def __init__(self, source: str, escapes: list[Match[str]]) -> None:
         # Where each edit ends, here and in the source.
         self._offsets = [0]
         self._source_offsets = [0]
         self._gaps: list[int] = []  # where lines were dropped
         parts: list[str] = []
         length = position = 0
-        for start, end, replacement in _edits(source):
+        for start, end, replacement in _edits(source, escapes):
             parts += source[position:start], replacement
             length += start - position + len(replacement)
             position = end
@@ -71,10 +89,10 @@ class _Decoded:
         return self._source_offsets[edit] + offset - self._offsets[edit]
 
 
-def _edits(source: str) -> Iterator[tuple[int, int, str]]:
+def _edits(source: str, escapes: list[Match[str]]) -> Iterator[tuple[int, int, str]]:
     """Replacements that decode each escape and drop the lines without one."""
     line_end = 0
-    for escape in regex(_ESCAPE).finditer(source):
+    for escape in escapes:
         if escape.start() >= line_end:
             yield line_end, source.rfind("\n", 0, escape.start()) + 1, ""
             line_end = source.find("\n", escape.end()) + 1 or len(source)

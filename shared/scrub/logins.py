@@ -32,7 +32,8 @@ def find_plain_pairs(text: Text) -> Iterator[Span]:
 
 def find_pairs_in_message(text: Text) -> Iterator[Span]:
     raw = text.raw
-    for lead in regex(r"(?<![\w./:-])(?:admin|root)[:/](?=\w)").finditer(raw):
+    names_admin = "admin" in text.cues or "root" in text.cues
+    for lead in regex(r"(?<![\w./:-])(?:admin|root)[:/](?=\w)").finditer(raw) if names_admin else ():
         if (word := word_at(raw, lead.end())) and looks_chosen(word.text) and _is_no_hash(word.text):
             yield Span(word.start, word.end, "password")
     for noun in LOGINS.found_in(text):

@@ -71,8 +71,9 @@ STEMS = _VENDORS | cues(
     "auth bearer contrasena cred kennwort key pass psk pswd pw salt secret senha sessid "
     "sessionid token wachtwoord"
 )
-# These are part of too many other words to be cues, and only count with a value that looks generated.
-SHORT_STEMS = "(?:pat(?![a-z])|sig(?==))"
+# These are part of too many other words, and only count with a value that looks generated.
+_SHORT_STEMS = {"pat": "pat(?![a-z])", "sig": "sig(?==)"}
+_SHORT_CUES = cues(" ".join(_SHORT_STEMS))
 
 
 @lru_cache(maxsize=4096)
@@ -106,10 +107,18 @@ def _kind_by_ending(word: str) -> str | None:
     return next((kind for kind, endings in _ENDINGS.items() if word.endswith(tuple(endings.split()))), None)
 
 
-def mentions(text: Text) -> Iterator[Mention]:
-    """Each secret-looking name, in order."""
+def stems_in(text: Text) -> list[str]:
+    """The patterns for the stems that the text holds. Apart, they are much faster than as alternatives."""
+    stems = list(STEMS & text.cues)
+    if text.odd_words:
+        short = [_SHORT_STEMS[cue] for cue in _SHORT_CUES & text.cues]
+        stems += [stem for stem in short if regex(stem).search(text.folded)]
+    return stems
+
+
+def mentions(text: Text, stems: list[str]) -> Iterator[Mention]:
+    """Each secret-looking name that holds one of the `stems`, in order."""
     folded = text.folded
-    stems = (*(STEMS & text.cues), *([SHORT_STEMS] if text.odd_words else []))
     ends = {found.end() for stem in stems for found in regex(stem + r"[\w-]*+").finditer(folded)}
     for end in sorted(ends):
         backwards = regex(r"[\w.-]*+").match(text.raw[max(0, end - MAX_NAME) : end][::-1])

@@ -27,7 +27,7 @@ from .private_tags import find_private_spans
 from .recurrences import Recurrences
 from .secret_files import find_quoted_lines
 from .spans import MARKER, SHORTEST_TOKEN, Rule, Span, Text, marker, mask_markers, redact
-from .tokens import MAY_HOLD_TOKEN, find_tokens
+from .tokens import find_tokens, may_hold_token
 from .web import find_authorization, find_cookies, find_url_credentials
 
 # Where findings overlap, the earlier rule names the marker, unless it only says "secret".
@@ -179,7 +179,7 @@ class Scrubber:
 @lru_cache(maxsize=256)  # every event of a session has the same ids
 def _without_tokens(identifier: str) -> str:
     identifier = clean(identifier)
-    if len(identifier) < SHORTEST_TOKEN or not MAY_HOLD_TOKEN[identifier]:
+    if len(identifier) < SHORTEST_TOKEN or not may_hold_token(identifier):
         return identifier
     return _settle(identifier, (find_tokens,), (), Recurrences())
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import lru_cache
 
-from .spans import MASK, Span, Text, regex
+from .spans import MASK, Span, Text, holds_any, regex
 from .words import reads_as_words
 
 KIND = "secret-file"
@@ -59,6 +59,7 @@ _SECTION = r"^(?:\+\+\+ |--- |\*\*\* (?:Add|Update) File: |==> )(\S++)[^\n]*+\n"
 _SECTION_BODY = r"(?:(?:[ +\\@]|-(?!-- ))[^\n]*+\n?|\r?\n(?=[ +-]))*+"
 
 
+@lru_cache(maxsize=1024)
 def is_secret_file(path: str) -> bool:
     path = path[-300:].replace("\\", "/").lower()
     listed = regex(rf"/{_SECRET_FILE}\Z").search("/" + "/".join(path.split("/")[-3:]))
@@ -135,7 +136,7 @@ def _unquoted(text: str, start: int, end: int) -> Span:
 def find_quoted_lines(text: Text) -> Iterator[Span]:
     """Lines that grep, diff or head attribute to a secret file."""
     raw = text.raw
-    if "\n" in raw and any(sign in raw for sign in ("--- ", "+++ ", "*** ", "==> ")):
+    if "\n" in raw and holds_any(raw, ("--- ", "+++ ", "*** ", "==> ")):
         yield from _sections(raw)
     # Searching for a line break is much faster than `^`, and shifts the offsets by one.
     for line in regex(_GREP_LINE).finditer("\n" + raw):
@@ -146,7 +147,7 @@ def find_quoted_lines(text: Text) -> Iterator[Span]:
             )
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=4096)
 def _is_attributed(prefix: str) -> bool:
     """Without a folder or an ending, what stands before a colon is more often a setting than a file."""
     return says_it_is_secret(prefix) if "/" in prefix or prefix.endswith(".txt") else is_secret_file(prefix)

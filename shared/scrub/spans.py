@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable
 from functools import cache
+from itertools import compress
 from typing import NamedTuple
 
 from .cues import cues_in
@@ -14,7 +15,7 @@ MASK = "\0"
 LINE_PREFIX = r"(?>(?:[^\s:=]{1,160}+:\d++[:-]|\d++[:-](?=[A-Za-z_# ])|[ \t]*+\d++(?:→|\t|\| ?))?[+<>-]?)"
 SHORTEST_TOKEN = 15  # characters
 PLAIN_NAME = r"(?:[-_/.:=~]++|[A-Z]?[a-z]{2,13}+(?![a-z])|[A-Z]{2,10}(?![a-z]|[A-Z]{2})|v?\d++(?![a-z]))++"
-_MOST_REMEMBERED, _LONGEST_REMEMBERED = 20_000, 300  # words, and characters of one
+_MOST_REMEMBERED, _LONGEST_REMEMBERED = 50_000, 300  # words, and characters of one
 _IN_WORD = bytes(code < 128 and (chr(code).isalnum() or chr(code) in "_+/=.~:-") for code in range(256))
 _LONG_WORD = re.compile(b"\1" * SHORTEST_TOKEN + b"\1*+")
 
@@ -56,9 +57,10 @@ class Text:
         # This is lower-case ASCII at the same offsets, for fast searches that ignore case.
         self.folded = ascii_only.lower().decode()
         # Few words are long enough to be a token, and reading those alone is several times faster.
-        self.long_words = [found.span() for found in _LONG_WORD.finditer(ascii_only.translate(_IN_WORD))]
+        places = list(map(re.Match.span, _LONG_WORD.finditer(ascii_only.translate(_IN_WORD))))
+        self.long_words = [raw[start:end] for start, end in places]
         # Fewer still are anything but a name or a path.
-        self.odd_words = [(start, end) for start, end in self.long_words if _IS_ODD[raw[start:end]]]
+        self.odd_words = list(compress(places, map(_IS_ODD.__getitem__, self.long_words)))
         self.cues = cues_in(raw)
 
 
@@ -70,6 +72,14 @@ def regex(pattern: str) -> re.Pattern[str]:
     """Compile on first use: the hook should not pay for rules that its payload never triggers."""
     alphabet = re.UNICODE if pattern.startswith(("(?u)", "(?iu)")) else re.ASCII
     return re.compile(pattern, alphabet | re.MULTILINE)
+
+
+def holds_any(text: str, signs: Iterable[str]) -> bool:
+    """Each sign begins with a rare character, and a search for one character is many times faster."""
+    for sign in signs:  # noqa: SIM110 (a generator costs more than searching a short text)
+        if sign[0] in text and sign in text:
+            return True
+    return False
 
 
 def line_before(text: str, position: int, limit: int = 160) -> str:

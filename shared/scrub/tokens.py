@@ -128,19 +128,19 @@ _ANY_INFIX = "|".join(escape(literal) for _, literal, _ in _INFIXED)
 
 def find_tokens(text: Text) -> Iterator[Span]:
     raw = text.raw
-    if any(MAY_HOLD_TOKEN[raw[start:end]] for start, end in text.long_words):
+    if any(map(_MAY_HOLD_TOKEN.__getitem__, text.long_words)):
         yield from _prefixed_tokens(raw)
         for kind, literal, pattern in _INFIXED:
             if literal in raw:
                 yield from (Span(*found.span(1), kind) for found in regex(pattern).finditer(raw))
 
 
-def _may_hold_token(word: str) -> bool:
+def may_hold_token(word: str) -> bool:
     has_prefix = _any_prefix().search(word) and any(_prefixed_tokens(word))
     return bool(has_prefix or regex(_ANY_INFIX).search(word))
 
 
-MAY_HOLD_TOKEN = Verdicts(_may_hold_token)
+_MAY_HOLD_TOKEN = Verdicts(may_hold_token)
 
 
 def _prefixed_tokens(text: str) -> Iterator[Span]:
