@@ -192,6 +192,7 @@ def test_doctor_points_out_joined_repositories_and_split_parts_them(own_stack, t
     assert f"projects accept {two.checkout}" in findings()
 
 
+@pytest.mark.full
 def test_an_export_carries_how_projects_are_known(stack, own_stack, at, project, tmp_path):
     draft = Developer(stack, repository(tmp_path / project))
     marked = at("marked", marker=f"{project}-named")

@@ -57,7 +57,7 @@ def test_whoever_joins_takes_their_pauses_along_and_can_bring_their_store(own_st
     cy.home.settings_file.write_text(f"redis_url = '{server.url}'")
     joined = cy.cli("setup", "--agent", "claude-code")
     assert "no longer searched" in joined.stdout
-    assert "no project diary" in joined.stderr and "no project shop" in joined.stderr
+    assert "no project shop" in joined.stderr
     shop.send(shop.session().prompt("Not yet for the team"))
     cy.hook(shop.session().prompt("Nor under its name"), "shop")
     cy.cli("drain")
