@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, replace
 from typing import Any
 
+from ..shared.git_folder import origin_of
 from .translation import as_object
 
 _TIME_ORDERED_ID = re.compile(r"[0-9a-f]{8}-[0-9a-f]{4}-7[0-9a-f]{3}-[0-9a-f-]{17}")
@@ -16,6 +17,7 @@ class Thread:
     id: str
     session: str  # a subagent's is its parent's
     folder: str | None = None
+    origin: str | None = None  # the folder's remote
     subagent: bool = False
     internal: bool = False  # the client's own errand, such as judging an approval
 
@@ -28,6 +30,7 @@ def _thread_of(header: dict[str, Any]) -> Thread:
         id=str(header["id"]),
         session=str((role and parent) or header["id"]),
         folder=str(header.get("cwd") or "") or None,
+        origin=origin_of(str(as_object(header.get("git")).get("repository_url") or "")),
         subagent=bool(role),
         internal=bool(role) and role != "review" and not spawn,
     )
@@ -53,7 +56,7 @@ class Lineage:
             return
         self._threads = [each for each in self._threads if each.id != thread.id] + [thread]
         if parent := header.get("forked_from_id"):
-            self._threads.append(Thread(str(parent), str(parent), thread.folder))
+            self._threads.append(Thread(str(parent), str(parent), thread.folder, thread.origin))
         self.current = self._threads[-1]
 
     def begin_turn(self, turn: str) -> None:

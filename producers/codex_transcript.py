@@ -112,6 +112,7 @@ class CodexTranscriptReader:
             delivery="",
             time=self._time,
             folder=thread.folder,
+            origin=thread.origin,
             subagent=thread.subagent,
         )
 

@@ -11,7 +11,7 @@ from ..config.settings import Settings
 from ..shared.current_scrubber import CurrentScrubber
 from ..shared.events import Channel, Event, EventKind
 from ..shared.portable.entries import ProjectEntry, to_wire
-from ..shared.project import Location, locate
+from ..shared.project import Location, locate_recorded
 from ..shared.serving.occasion import Occasion
 from .payloads import SET_ASIDE, Item, scrub_items
 from .requests import scrub_request
@@ -32,7 +32,10 @@ class Outbound:
         for item in scrubbed:
             if event := item[SET_ASIDE].get("arrival") if SET_ASIDE in item else item:
                 event.pop("transcript", None)
-                event |= {"author": self._author, "location": locate_once(event.get("folder"))}
+                event |= {
+                    "author": self._author,
+                    "location": locate_once(event.get("folder"), event.get("origin")),
+                }
         return scrubbed
 
     def occasion(self, occasion: Occasion) -> Fields:
@@ -80,9 +83,13 @@ class Outbound:
             checkout.machine = checkout.machine or (self._machine if checkout.folder else None)
         return to_wire(project)
 
-    def _locate(self, folder: str | None) -> Fields | None:
+    def _locate(self, folder: str | None, origin: str | None = None) -> Fields | None:
         found: Fields | None = None
         # One event that ended the relay would do so at every start. The store then goes by the bare path.
         with suppress(OSError, ValueError):
-            found = self._scrubber().identifier(vars(locate(folder).on(self._machine))) if folder else None
+            found = (
+                self._scrubber().identifier(vars(locate_recorded(folder, origin).on(self._machine)))
+                if folder
+                else None
+            )
         return found

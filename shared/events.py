@@ -85,6 +85,7 @@ class Event:
     ref: str | None = None  # the source's own id for the tool call or the turn
     project: str | None = None  # a name that the user chose; otherwise `folder` decides
     folder: str | None = None
+    origin: str | None = None  # the folder's remote, if the transcript names it
     transcript: str | None = None  # a path to catch up from
     speaker: str | None = None  # a named person, in a conversation
     subagent: bool = False

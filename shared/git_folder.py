@@ -8,6 +8,7 @@ from functools import lru_cache
 from pathlib import Path
 
 _FILE_CHARS = 2**20  # a stranger's repository may put anything under the names that are read
+_URL_CHARS = 500
 _HISTORY_SECONDS = 1
 _MADE_ONCE = ("description", "info", "hooks")  # git writes these with the repository, and never again
 
@@ -38,14 +39,8 @@ class GitFolder:
         return self.path.parent if self.path.name in (".git", ".bare") else self.path
 
     def origin(self) -> str | None:
-        """Returns the remote's host and path, the same over SSH and HTTPS, and without credentials."""
         url = _ORIGIN.search("\n".join(lines_of(self.path / "config") or []))
-        if not url:
-            return None
-        if (folder := url[1].removeprefix("file://").rstrip("/")).startswith("/"):  # on a shared disk
-            return folder.removesuffix(".git").rstrip("/")
-        hosted = not url[1].startswith((".", "file:")) and _HOSTED.fullmatch(url[1])
-        return f"{hosted[1]}/{hosted[2]}".lower() if hosted else None
+        return origin_of(url[1]) if url else None
 
     def made_at(self) -> float | None:
         """Returns when this clone was made. A rename keeps that time, and another clone has its own."""
@@ -87,6 +82,14 @@ def _walk_to_first_commit(git_folder: Path, _changed_at: float | None) -> str:
         timeout=_HISTORY_SECONDS,
         check=True,
     ).stdout.strip()
+
+
+def origin_of(url: str) -> str | None:
+    """Returns a remote's host and path, the same over SSH and HTTPS, and without credentials."""
+    if (folder := url.removeprefix("file://").rstrip("/")).startswith("/"):  # on a shared disk
+        return folder.removesuffix(".git").rstrip("/")
+    hosted = not url.startswith((".", "file:")) and _HOSTED.fullmatch(url[:_URL_CHARS])
+    return f"{hosted[1]}/{hosted[2]}".lower() if hosted else None
 
 
 def checkout_around(folder: Path) -> Path | None:

@@ -85,6 +85,14 @@ def locate(folder: str) -> Location:
     return own
 
 
+def locate_recorded(folder: str, origin: str | None) -> Location:
+    """Locates a transcript's folder. If that is gone, the remote that the transcript names stands in."""
+    location = locate(folder)
+    if not origin or location.origin or location.is_marked or os.path.isdir(folder):
+        return location
+    return replace(location, keys=(*location.keys, f"origin:{origin}"))
+
+
 def has_left(folder: str, made_at: float | None) -> bool:
     """Tells whether the clone that was made at that time is no longer in this folder."""
     checkout = checkout_around(Path(folder)) if os.path.isdir(folder) else None

@@ -45,7 +45,17 @@ _RULES: tuple[Rule, ...] = (
 # These depend on lines that the decoding of escapes leaves out.
 _WHOLE_TEXT_RULES: tuple[Rule, ...] = (find_private_spans, find_in_terminal)
 _MESSAGE_RULES: tuple[Rule, ...] = (find_in_words, find_random_in_message)
-_IDENTIFIERS = ("session", "delivery", "ref", "project", "folder", "transcript", "author", "location")
+_IDENTIFIERS = (
+    "session",
+    "delivery",
+    "ref",
+    "project",
+    "folder",
+    "origin",
+    "transcript",
+    "author",
+    "location",
+)
 _ENCODED_LAYERS = 2  # a token in base64, in a file in base64
 _MAX_PASSES = 8
 _MAX_DEPTH = 100  # levels of a JSON value, well within the recursion limit

@@ -7,7 +7,7 @@ from typing import Any
 
 from ..errors import InvalidInput, NotFound
 from ..events import Channel, Event
-from ..project import Location, has_left, locate, named
+from ..project import Location, has_left, locate, locate_recorded, named
 from ..recognition import Checkout, is_at, recognise
 from .checkouts import checkouts_near, checkouts_of, note_checkout
 from .database import Database, get_meta, scalar, set_meta
@@ -166,7 +166,7 @@ def ensure_session(db: Database, event: Event) -> Session:
     known = sessions_called(db, event.agent, event.session)
     if known and not event.project and event.channel is not Channel.CONVERSATION:
         return known[0]
-    found = location_of(event.location, event.folder)
+    found = location_of(event.location, event.folder, event.origin)
     if event.project:
         project = ensure_project(db, named(event.project))
     else:
@@ -194,10 +194,12 @@ def longer_name(project: str, session: str) -> str:
     return f"{project.lower()}/{session}"
 
 
-def location_of(found_elsewhere: dict[str, Any] | None, folder: str | None) -> Location:
+def location_of(
+    found_elsewhere: dict[str, Any] | None, folder: str | None, origin: str | None = None
+) -> Location:
     if found_elsewhere:
         return Location.from_wire(found_elsewhere)
-    return locate(folder) if folder else named(UNKNOWN_PROJECT)
+    return locate_recorded(folder, origin) if folder else named(UNKNOWN_PROJECT)
 
 
 def session_of_caller(db: Database, write: dict[str, Any]) -> int | None:

@@ -10,6 +10,7 @@ from afterword.shared.project import locate, named
 from afterword.shared.store.projects import checkouts, require_project
 
 from ..claude_session import ClaudeSession
+from ..codex_session import START, CodexSession
 from .repositories import clone, git, remote, repository
 
 
@@ -207,3 +208,15 @@ def test_a_late_event_goes_to_the_repository_that_its_folder_held_then(store, na
         0,
         1,
     ]
+
+
+def test_codex_sessions_in_folders_that_are_gone_go_by_the_remote_that_they_name(store, name_of, tmp_path):
+    url = "https://dev:" + "hunter2@example.test/acme/{}.git"
+    for number, (folder, name) in enumerate((("a1/shop", "shop"), ("b2/shop", "shop"), ("a1/shop", "other"))):
+        session = CodexSession(tmp_path, START + 100 * number, git={"repository_url": url.format(name)})
+        session.rows[0]["payload"]["cwd"] = str(tmp_path / folder)
+        session.prompt("Why does the ledger drift?")
+        store.import_file(session.write())
+    assert [record.project for record in store.records()] == ["shop", "shop", "a1-shop"]
+    assert name_of(repository(tmp_path / "clone", remote("shop"))) == "shop"
+    assert "hunter2" not in "".join(store.db.iterdump())
