@@ -83,11 +83,12 @@ def site(tmp_path):
 @pytest.mark.full
 def test_a_host_that_is_cut_off_and_rejoins_loses_nothing_and_holds_up_no_hook(site):
     ann = Developer(site.laptop, clone(site.laptop.user / "shop", "git@example.test:acme/shop.git"))
-    ann.send_project()
     session, sent, took = ann.session(), [], {}
 
     def afterword(*arguments):
         return site.laptop.run("afterword", *arguments, cwd=ann.checkout)
+
+    afterword("projects", "send")
 
     def work(phase, seconds):
         until = time.monotonic() + seconds
