@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, nullcontext, suppress
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock
 
@@ -175,3 +176,8 @@ def set_meta(db: Database, key: str, value: str) -> None:
 def scalar(db: Database, query: str, *parameters: object) -> int:
     row = db.execute(query, parameters).fetchone()
     return int(row[0] or 0) if row else 0
+
+
+def first_column(db: Database, query: str, *parameters: object) -> list[Any]:
+    """Returns the value of each row of a query that selects one column."""
+    return [value for (value,) in db.execute(query, parameters)]

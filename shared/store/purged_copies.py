@@ -12,7 +12,16 @@ from ...config.home import Home
 from ..project import named
 from . import migrations
 from .automatic_backups import Rewritten, rewrite_backups, unreachable_backups
-from .database import Database, file_of, get_meta, reporting_progress, scalar, set_meta, transaction
+from .database import (
+    Database,
+    file_of,
+    first_column,
+    get_meta,
+    reporting_progress,
+    scalar,
+    set_meta,
+    transaction,
+)
 from .projects import erase_identity, find_project
 from .queues import queue_for_embedding
 from .quotations import CUT
@@ -73,7 +82,7 @@ def _noted(db: Database) -> list[dict[str, Any]]:
 
 def _erase(store: Database, purges: list[_Purge], backup: Database) -> None:
     _take_cuts(store, backup)
-    going = {record for record in _values(backup, "SELECT id FROM records") if _is_gone(store, record)}
+    going = {record for record in first_column(backup, "SELECT id FROM records") if _is_gone(store, record)}
     going = {record for record in going if is_purged(store, record)}
     for purge in purges:
         if purge.record:
@@ -127,7 +136,7 @@ def _copies(store: Database, backup: Database, texts: list[str]) -> Iterator[str
     for rating, evidence in backup.execute("SELECT id, evidence FROM ratings").fetchall():
         if holds(evidence):
             backup.execute("UPDATE ratings SET evidence = '' WHERE id = ?", (rating,))
-    for record in _values(backup, "SELECT id FROM records"):
+    for record in first_column(backup, "SELECT id FROM records"):
         if is_copy(backup, record) and not is_copy(store, record):
             yield record
 
@@ -135,9 +144,9 @@ def _copies(store: Database, backup: Database, texts: list[str]) -> Iterator[str
 def _whole(store: Database, backup: Database, purge: _Purge) -> list[str]:
     """Finds the records of a purged project or session, and deletes what else the backup knows of it."""
     projects = _same_project(store, backup, purge.project) if purge.project else []
-    sessions = _values(backup, f"SELECT id FROM sessions WHERE project {_LISTED}", json.dumps(projects))
+    sessions = first_column(backup, f"SELECT id FROM sessions WHERE project {_LISTED}", json.dumps(projects))
     for session in purge.sessions:
-        sessions += _values(backup, "SELECT id FROM sessions WHERE agent = ? AND name = ?", *session)
+        sessions += first_column(backup, "SELECT id FROM sessions WHERE agent = ? AND name = ?", *session)
     for project in projects:
         if migrations.version_of(backup) >= _FORMAT_WITH_CHECKOUTS:
             erase_identity(backup, project)
@@ -147,7 +156,7 @@ def _whole(store: Database, backup: Database, purge: _Purge) -> list[str]:
     for table in ("habits", "transcripts", "ratings"):
         backup.execute(f"DELETE FROM {table} WHERE session {_LISTED}", (json.dumps(sessions),))
     query = f"SELECT id FROM records WHERE project {_LISTED} OR (session {_LISTED} AND kind != 'memory')"
-    return _values(backup, query, json.dumps(projects), json.dumps(sessions))
+    return first_column(backup, query, json.dumps(projects), json.dumps(sessions))
 
 
 def _same_project(store: Database, backup: Database, name: str) -> list[int]:
@@ -183,7 +192,7 @@ def _delete(store: Database, backup: Database, record: str) -> list[str]:
         mark_purged(backup, record, row["project"])
     if row["kind"] == "observation":  # its session's episode and habits are made anew after a restore
         session = row["session"]
-        followers += filter(None, _values(backup, "SELECT episode FROM sessions WHERE id = ?", session))
+        followers += filter(None, first_column(backup, "SELECT episode FROM sessions WHERE id = ?", session))
         backup.execute("DELETE FROM habits WHERE session = ?", (session,))
         backup.execute("UPDATE sessions SET episode = NULL, unlearned = 1 WHERE id = ?", (session,))
     return followers
@@ -191,7 +200,7 @@ def _delete(store: Database, backup: Database, record: str) -> list[str]:
 
 def _wordings(db: Database, record: str) -> list[str]:
     query = "SELECT text FROM records WHERE id = ? UNION SELECT text FROM versions WHERE record = ?"
-    return _values(db, query, record, record)
+    return first_column(db, query, record, record)
 
 
 def _plain(text: str) -> str:
@@ -200,7 +209,3 @@ def _plain(text: str) -> str:
 
 def _is_gone(store: Database, record: str) -> bool:
     return not scalar(store, "SELECT count(*) FROM records WHERE id = ?", record)
-
-
-def _values(db: Database, query: str, *parameters: object) -> list[Any]:
-    return [value for (value,) in db.execute(query, parameters)]

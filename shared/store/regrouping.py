@@ -11,7 +11,7 @@ from ..project import MARKER, Location, named
 from ..records import Kind
 from .authors import refuse_if_anothers
 from .checkouts import checkouts_of, note_checkout
-from .database import Database, scalar
+from .database import Database, first_column, scalar
 from .memories import claim
 from .mix_ups import checkouts_of_repository, projects_before, sessions_run_in
 from .moving import move_records, move_sessions, move_tombstones
@@ -55,10 +55,10 @@ def merge(db: Database, write: Fields) -> Fields:
     if source == target:
         raise InvalidInput(f"{write['project']} and {write['into']} are one project already.")
     _keep_routines(db, source, target)
-    sessions = _column(db, "SELECT id FROM sessions WHERE project = ?", source.id)
+    sessions = first_column(db, "SELECT id FROM sessions WHERE project = ?", source.id)
     move_sessions(db, sessions, target.id)
     everything = "SELECT id FROM records WHERE project IN (SELECT id FROM scopes WHERE project = ?)"
-    records = move_records(db, _column(db, everything, source.id), target.id)
+    records = move_records(db, first_column(db, everything, source.id), target.id)
     move_tombstones(db, source.id, target.id)
     for table in ("checkouts", "pauses", "documents"):
         db.execute(f"UPDATE {table} SET project = ? WHERE project = ?", (target.id, source.id))
@@ -80,7 +80,7 @@ def move(db: Database, write: Fields) -> Fields:
     among = (
         [require_project(db, write["project"]).id]
         if write["project"]
-        else _column(db, "SELECT id FROM projects")
+        else first_column(db, "SELECT id FROM projects")
     )
     sessions, memories = [], []
     for name in write["ids"]:
@@ -185,7 +185,7 @@ def _memory_and_its_wordings(db: Database, record_id: str) -> list[str]:
         )
     wordings = """WITH RECURSIVE wordings (id) AS (SELECT ?
         UNION SELECT r.id FROM wordings w JOIN records r ON r.replaced_by = w.id) SELECT id FROM wordings"""
-    return _column(db, wordings, record_id.lower()) if row else []
+    return first_column(db, wordings, record_id.lower()) if row else []
 
 
 def _session_called(db: Database, name: str, projects: list[int], target: Project) -> int:
@@ -200,7 +200,7 @@ def _session_called(db: Database, name: str, projects: list[int], target: Projec
 def _keep_routines(db: Database, source: Project, target: Project) -> None:
     """Keeps the target from learning anew a routine that the source has, or has forgotten."""
     names = first_name_of(db, source.id), first_name_of(db, target.id)
-    for key in _column(
+    for key in first_column(
         db, "SELECT DISTINCT value FROM habits WHERE project = ? AND what = 'routine'", source.id
     ):
         ours, theirs = (identity.record_id("routine", name, key) for name in names)
@@ -214,7 +214,3 @@ def _join_origins(db: Database, project: Project) -> list[str]:
     )
     db.execute("UPDATE projects SET joined_origins = ? WHERE id = ?", (json.dumps(origins), project.id))
     return origins
-
-
-def _column(db: Database, query: str, *parameters: object) -> list[Any]:
-    return [value for (value,) in db.execute(query, parameters)]
