@@ -13,8 +13,8 @@ from statistics import median
 
 from afterword.client import Client
 from afterword.client.connection import Connection
-from afterword.producers.importer import ImportReport, find_sources, read_sources
-from afterword.shared.events import Event
+from afterword.producers.importing.importer import ImportReport, find_sources, read_sources
+from afterword.shared.model.events import Event
 
 from .harness import DEFAULT_WORK, afterword, corpus, load, running
 

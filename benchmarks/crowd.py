@@ -19,9 +19,9 @@ import psutil
 from afterword.client import Client
 from afterword.config.home import Home
 from afterword.config.settings import load_settings
-from afterword.ops.status import read_status
-from afterword.ops.wiring import hook_command
-from afterword.shared.keys import Stage
+from afterword.ops.health.status import read_status
+from afterword.ops.setup.wiring import hook_command
+from afterword.shared.model.stages import Stage
 
 from .agents import Agent, paced, sentence
 from .harness import afterword, percentiles, running, stack_cpu_seconds, stack_megabytes

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import numpy as np
 
-from afterword.shared.search.ranker import WEIGHTS_FILE, Ranker
+from afterword.shared.search.ranking.ranker import WEIGHTS_FILE, Ranker
 
 from .fitting import fit_order, fit_relevance
 from .harness import DEFAULT_WORK

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from afterword.shared.search.ranker import POOLING, total, with_standing
+from afterword.shared.search.ranking.ranker import POOLING, total, with_standing
 
 from .retrieval import DEPTH
 from .samples import Sample

@@ -20,7 +20,7 @@ from afterword.shared.learning.fixes import (
     signatures,
 )
 from afterword.shared.learning.fixes.runs import run_of
-from afterword.shared.records import Record
+from afterword.shared.model.records import Record
 from afterword.shared.store.records import records_by_seq
 
 LABELS = Path(__file__).parent / "data" / "fix-offers.tsv"

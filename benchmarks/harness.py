@@ -14,7 +14,7 @@ import platformdirs
 
 from afterword.config.home import Home
 from afterword.config.settings import current_home
-from afterword.ops.processes import stack_processes
+from afterword.ops.stack.processes import stack_processes
 from afterword.shared.store.database import open_database
 
 DEFAULT_WORK = platformdirs.user_cache_path("afterword") / "benchmarks"

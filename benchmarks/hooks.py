@@ -17,8 +17,8 @@ import uuid
 from pathlib import Path
 
 from afterword.client import Client
-from afterword.ops.wiring import hook_command
-from afterword.shared.events import Event, EventKind, Outcome
+from afterword.ops.setup.wiring import hook_command
+from afterword.shared.model.events import Event, EventKind, Outcome
 
 from .harness import DEFAULT_WORK, corpus, percentiles, running, running_with_cache
 from .pipeline import run

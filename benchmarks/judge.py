@@ -14,13 +14,12 @@ from pathlib import Path
 import numpy as np
 
 from afterword.config.settings import Settings
-from afterword.producers.importer import ImportReport, find_sources, read_sources
+from afterword.producers.importing.importer import ImportReport, find_sources, read_sources
 from afterword.shared.embedding.compiling import run_compiler
 from afterword.shared.embedding.embedder import Embedder
 from afterword.shared.embedding.encoders import OnnxEncoder
 from afterword.shared.embedding.model import compiled_model
-from afterword.shared.events import Event, EventKind
-from afterword.shared.learning.judge import KINDS, THRESHOLDS, Judge, Statement
+from afterword.shared.learning.judge import THRESHOLDS, Judge, Statement
 from afterword.shared.learning.judge.examples import read_examples
 from afterword.shared.learning.judge.extraction import judge_text, statements
 from afterword.shared.learning.judge.prototypes import prototype_judge
@@ -31,6 +30,8 @@ from afterword.shared.learning.judge.trained import (
     wording_judge,
 )
 from afterword.shared.learning.judge.weights import fit_weights, no_vectors, save_weights
+from afterword.shared.model.events import Event, EventKind
+from afterword.shared.model.verdict import KINDS
 
 DATA = Path(__file__).with_name("data")
 TEST_PART = DATA / "judge_test.tsv"

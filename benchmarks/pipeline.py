@@ -21,9 +21,9 @@ from pathlib import Path
 from afterword.client import Client
 from afterword.config.home import Home
 from afterword.config.settings import Settings
-from afterword.ops.processes import stack_processes
-from afterword.ops.wiring import hook_command
-from afterword.producers.unpacking import open_bytes
+from afterword.ops.setup.wiring import hook_command
+from afterword.ops.stack.processes import stack_processes
+from afterword.producers.reading.unpacking import open_bytes
 from afterword.shared.embedding.pieces import pieces_of
 from afterword.shared.store.database import open_database
 from afterword.shared.store.records import records_by_seq

@@ -18,26 +18,26 @@ from pathlib import Path
 from afterword.client import Client
 from afterword.config.home import Home
 from afterword.config.settings import load_settings
-from afterword.producers.claude_messages import typed_text
-from afterword.producers.importer import ImportReport, find_sources, read_sources
-from afterword.producers.publisher import Publisher
+from afterword.producers.agents.common.messages import typed_text
+from afterword.producers.delivery.publisher import Publisher
+from afterword.producers.importing.importer import ImportReport, find_sources, read_sources
 from afterword.shared import bus
-from afterword.shared.events import Event, EventKind, ObservationType
-from afterword.shared.project import named
+from afterword.shared.model.events import Event, EventKind, ObservationType
+from afterword.shared.model.injections import COMPACTION, Injection
+from afterword.shared.model.location import named
+from afterword.shared.model.occasion import OPENINGS, Cue, Occasion
+from afterword.shared.protocol.search import SearchRequest
 from afterword.shared.scrub import Scrubber
 from afterword.shared.search.engine import SearchEngine
 from afterword.shared.search.indexes import Indexes
 from afterword.shared.search.query_model import QueryModel
-from afterword.shared.search.request import SearchRequest
 from afterword.shared.serving.context import Context
-from afterword.shared.serving.explaining import explain
-from afterword.shared.serving.injections import COMPACTION, Injection
-from afterword.shared.serving.occasion import OPENINGS, Cue, Occasion
 from afterword.shared.serving.server import Server
 from afterword.shared.store.authors import visible_from
 from afterword.shared.store.database import open_database, transaction
 from afterword.shared.store.projects import find_project
 from afterword.shared.store.records import get_record
+from afterword.shared.views.explaining import explain
 
 from .harness import DEFAULT_WORK, running_with_cache
 

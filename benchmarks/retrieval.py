@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 
 from afterword.client import Client
-from afterword.shared.search.request import MODES
+from afterword.shared.protocol.search import MODES
 
 from .harness import DEFAULT_WORK, Question, afterword, corpus, load, percentiles, questions, running
 

@@ -10,15 +10,15 @@ from pathlib import Path
 import numpy as np
 
 from afterword.config.settings import load_settings
+from afterword.shared.protocol.search import SearchRequest
 from afterword.shared.search.engine import DEPTH as CANDIDATES
 from afterword.shared.search.engine import SearchEngine
 from afterword.shared.search.indexes import Indexes
 from afterword.shared.search.query_model import QueryModel
-from afterword.shared.search.ranker import Ranker, total
-from afterword.shared.search.request import SearchRequest
-from afterword.shared.search.signals import Candidates, gather
-from afterword.shared.stop_words import STOP_WORDS
+from afterword.shared.search.ranking.ranker import Ranker, total
+from afterword.shared.search.ranking.signals import Candidates, gather
 from afterword.shared.store.database import open_database
+from afterword.shared.text.stop_words import STOP_WORDS
 
 from .harness import Question, questions, use_home
 from .retrieval import DEPTH, unrelated_questions

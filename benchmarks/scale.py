@@ -18,7 +18,7 @@ import numpy as np
 
 from afterword.client import Client
 from afterword.config.settings import Settings
-from afterword.producers.unpacking import open_bytes
+from afterword.producers.reading.unpacking import open_bytes
 from afterword.shared.embedding.encoders import OnnxEncoder
 from afterword.shared.embedding.model import compiled_model
 from afterword.shared.embedding.pieces import split

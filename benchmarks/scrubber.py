@@ -11,8 +11,8 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from afterword.producers.importer import ImportReport, find_sources, read_sources
-from afterword.shared.events import LIFECYCLE, Event
+from afterword.producers.importing.importer import ImportReport, find_sources, read_sources
+from afterword.shared.model.events import LIFECYCLE, Event
 from afterword.shared.scrub import MARKER, Scrubber
 from tests.scrub.forms import FOLDER, Form, read_forms, texts_of
 from tests.scrub.generators import FORMATS, SURROUNDINGS, leaks

@@ -1,8 +1,8 @@
 """Afterword's client library. What is exported here is public, and keeps working in later releases."""
 
-from ..shared.errors import AfterwordError, InvalidInput, NotFound, Unavailable
-from ..shared.learning.judge import Verdict
-from ..shared.records import Brief, Forgotten, Hit, Record
+from ..shared.model.errors import AfterwordError, InvalidInput, NotFound, Unavailable
+from ..shared.model.records import Brief, Forgotten, Hit, Record
+from ..shared.model.verdict import Verdict
 from .async_client import AsyncClient
 from .client import Client
 

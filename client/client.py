@@ -7,16 +7,17 @@ from collections.abc import Iterable, Mapping
 from datetime import datetime, timedelta
 from typing import Any, Self
 
-from ..ops.draining import drain
-from ..shared import limits
-from ..shared.errors import InvalidInput
-from ..shared.learning.judge import Verdict
-from ..shared.learning.triggers import NEEDS_TRIGGER, checked_triggers
-from ..shared.project import Location, locate, named
-from ..shared.records import GENERAL, Forgotten, Hit, Kind, Record, State, forgotten_in
-from ..shared.search.moments import Moment, span_of
-from ..shared.search.request import Filters, SearchRequest, checked_limit, normalised_kinds, normalised_where
-from ..shared.serving.feedback import checked_ratings
+from ..ops.health.draining import drain
+from ..shared.model import limits
+from ..shared.model.errors import InvalidInput
+from ..shared.model.location import Location, named
+from ..shared.model.records import GENERAL, Forgotten, Hit, Kind, Record, State, forgotten_in
+from ..shared.model.triggers import NEEDS_TRIGGER, checked_triggers
+from ..shared.model.verdict import Verdict
+from ..shared.projects.locating import locate
+from ..shared.protocol.ratings import checked_ratings
+from ..shared.protocol.search import Filters, SearchRequest, checked_limit, normalised_kinds, normalised_where
+from ..shared.text.moments import Moment, span_of
 from .connection import Connection
 
 

@@ -13,21 +13,22 @@ import redis
 from ..config.membership import keeps_store
 from ..config.settings import current_home, load_settings
 from ..config.settings_file import scrub_patterns
-from ..ops import stack
-from ..ops.joining import why_unreachable
-from ..ops.status import read_status
-from ..ops.verdicts import RESTART_SECONDS, no_store
-from ..producers.outbound import Outbound
-from ..producers.payloads import Item
-from ..producers.publisher import Publisher
-from ..producers.team_projects import TERMINAL, LeftOut, TeamProjects
-from ..shared import bus, keys
-from ..shared.claims import store_claim
-from ..shared.errors import InvalidInput, Unavailable
-from ..shared.keys import Stage
-from ..shared.knowledge.files import publish_changes, stamps_on_disk
-from ..shared.project import Location, named
-from ..shared.records import GENERAL
+from ..ops.health.status import read_status
+from ..ops.health.verdicts import RESTART_SECONDS, no_store
+from ..ops.stack import lifecycle
+from ..ops.stack.joining import why_unreachable
+from ..producers.delivery.outbound import Outbound
+from ..producers.delivery.payloads import Item
+from ..producers.delivery.publisher import Publisher
+from ..producers.delivery.team_projects import TERMINAL, LeftOut, TeamProjects
+from ..producers.knowledge.files import publish_changes, stamps_on_disk
+from ..shared import bus
+from ..shared.bus.claims import store_claim
+from ..shared.model.errors import InvalidInput, Unavailable
+from ..shared.model.location import Location, named
+from ..shared.model.records import GENERAL
+from ..shared.model.stages import Stage
+from ..shared.protocol import keys
 from ..shared.scrub import Scrubber
 from ..shared.store.damage import known_damage
 from ..shared.store.database import open_database
@@ -149,7 +150,7 @@ class Connection:
         """Starts the stack if need be."""
         try:
             if relay or not self._started or not self._reachable():
-                stack.ensure_running(self.home, self.settings, relay=relay)
+                lifecycle.ensure_running(self.home, self.settings, relay=relay)
                 self._outbound = Outbound(self.home, self.settings) if self.settings.server else None
                 self._team = TeamProjects(self.home, self.settings) if self.settings.server else None
                 self._started = True

@@ -5,9 +5,10 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
-from ..producers.publisher import BATCH_BYTES
-from ..shared.errors import AfterwordError
-from ..shared.portable.entries import (
+from ..producers.delivery.publisher import BATCH_BYTES
+from ..shared.model.errors import AfterwordError
+from ..shared.model.records import GENERAL
+from ..shared.protocol.entries import (
     Entry,
     LinksEntry,
     ProjectEntry,
@@ -16,7 +17,6 @@ from ..shared.portable.entries import (
     UnlearnedEntry,
     to_wire,
 )
-from ..shared.records import GENERAL
 from .connection import Connection
 
 BATCH_ENTRIES = 250

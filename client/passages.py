@@ -2,9 +2,9 @@
 
 import re
 
-from ..shared.excerpt import one_line
-from ..shared.records import Hit
-from ..shared.stop_words import STOP_WORDS
+from ..shared.model.records import Hit
+from ..shared.text.excerpt import one_line
+from ..shared.text.stop_words import STOP_WORDS
 
 _WORD = re.compile(r"\w{3,}")
 

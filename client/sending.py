@@ -3,11 +3,11 @@
 from contextlib import closing
 from dataclasses import dataclass
 
-from ..ops.joining import leaves_a_store_behind
-from ..shared.errors import InvalidInput
-from ..shared.portable.entries import ProjectEntry
+from ..ops.stack.joining import leaves_a_store_behind
+from ..shared.model.errors import InvalidInput
+from ..shared.model.location import Location
 from ..shared.portable.project_entries import project_fields
-from ..shared.project import Location
+from ..shared.protocol.entries import ProjectEntry
 from ..shared.store.database import open_database
 from ..shared.store.projects import find_project
 from .connection import Connection

@@ -10,13 +10,22 @@ from pathlib import Path
 from typing import Any
 
 from ..config.home import write_private
-from ..producers.jsonl import read_rows
-from ..producers.stores.recognising import format_of_row
-from ..producers.stores.shared_file import SHARED_FILE, SharedMemory, read_shared, write_shared
-from ..producers.unpacking import open_bytes
-from ..shared.errors import InvalidInput, NotFound
+from ..producers.importing.stores.recognising import format_of_row
+from ..producers.importing.stores.shared_file import SHARED_FILE, SharedMemory, read_shared, write_shared
+from ..producers.reading.jsonl import read_rows
+from ..producers.reading.unpacking import open_bytes
+from ..shared.model.errors import InvalidInput, NotFound
+from ..shared.model.records import (
+    GENERAL,
+    MEMORY_TYPES,
+    PREFERENCE,
+    STATEMENT_TYPES,
+    Kind,
+    Origin,
+    Record,
+    State,
+)
 from ..shared.portable import teammates
-from ..shared.records import GENERAL, MEMORY_TYPES, PREFERENCE, STATEMENT_TYPES, Kind, Origin, Record, State
 from ..shared.scrub import Scrubber
 from ..shared.store.authors import own_scopes
 from ..shared.store.database import Database, scalar

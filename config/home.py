@@ -7,6 +7,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+# The folders of the knowledge base.
+GENERAL_FOLDERS, PROJECTS_FOLDER = ("standards", "languages"), "projects"
+
 
 def write_private(path: Path, text: str) -> None:
     """Writes a file for its owner alone, whole or not at all, and so that it outlasts a power cut."""

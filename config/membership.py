@@ -13,8 +13,8 @@ from typing import Any
 
 from filelock import FileLock
 
-from ..shared.errors import InvalidInput
-from ..shared.keys import Stage
+from ..shared.model.errors import InvalidInput
+from ..shared.model.stages import Stage
 from .home import Home, write_private
 from .settings import Settings
 

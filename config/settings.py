@@ -22,7 +22,7 @@ from pydantic import (
 )
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict
 
-from ..shared.errors import InvalidInput
+from ..shared.model.errors import InvalidInput
 from .home import Home
 from .settings_file import read_settings_file, scrub_patterns
 

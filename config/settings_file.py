@@ -5,7 +5,7 @@ import os
 import tomllib
 from typing import Any
 
-from ..shared.errors import InvalidInput
+from ..shared.model.errors import InvalidInput
 from .home import Home
 
 

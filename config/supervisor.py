@@ -4,7 +4,7 @@ Its paths are relative to the run folder, and its programs come from the environ
 no character in a user's path can be read as configuration.
 """
 
-from ..shared.keys import Stage
+from ..shared.model.stages import Stage
 from .membership import STORE_STAGES, Part
 from .settings import Settings
 

@@ -1,9 +1,9 @@
 """The program that a hook leaves behind to start the stack. `status` shows why it failed, if it did."""
 
 from ..config.settings import current_home, load_settings
-from ..shared.errors import AfterwordError
+from ..shared.model.errors import AfterwordError
 from .repair import repair
-from .stack import note_start_error, start, wait_for_workers
+from .stack.lifecycle import note_start_error, start, wait_for_workers
 
 if __name__ == "__main__":
     home = current_home()

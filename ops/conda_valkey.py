@@ -10,7 +10,7 @@ from pathlib import Path
 
 import rattler
 
-from .programs import VALKEY_FOLDER
+from .stack.programs import VALKEY_FOLDER
 
 _PACKAGE = "valkey-server 9.*"
 

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from ..config.home import Home
 from ..config.settings import current_home
-from ..shared.errors import AfterwordError
-from ..shared.wired import Wired, read_wired
-from . import wiring
+from ..config.wired import Wired, read_wired
+from ..shared.model.errors import AfterwordError
+from .setup import wiring
 
 
 def repair(home: Home) -> list[str]:

@@ -8,8 +8,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from ..config.home import Home
-from ..shared.errors import AfterwordError
-from .marks import clear_marks
+from ..shared.model.errors import AfterwordError
+from .delivery.marks import clear_marks
 
 START_AGAIN_SECONDS = 10
 _FAILURE_LOG_BYTES = 1_000_000
@@ -49,8 +49,8 @@ def _spool(home: Home, entry: dict[str, bytes], *, was_asked: bool) -> None:
     from ..config.settings_file import scrub_patterns
     from ..shared.scrub import Scrubber
     from ..shared.serving.unanswered import owe_opening
-    from .adapters import occasion_in
-    from .spool import spool_hook_entries
+    from .agents.registry import occasion_in
+    from .delivery.spool import spool_hook_entries
 
     spool_hook_entries(home, [entry], Scrubber(scrub_patterns(home)))
     if not was_asked and (occasion := occasion_in(entry)[1]):

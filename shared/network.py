@@ -9,7 +9,7 @@ from contextlib import suppress
 
 import httpx2
 
-from .errors import Unavailable
+from .model.errors import Unavailable
 
 # At lower levels these log each URL, whose query may hold a key.
 for _library in ("httpx2", "httpcore2"):

@@ -16,9 +16,10 @@ import psutil
 from afterword.client import Client
 from afterword.config.home import Home
 from afterword.config.settings import load_settings
-from afterword.ops import processes, wiring
-from afterword.ops.stack import start, stop, wait_for_workers
-from afterword.ops.status import read_status
+from afterword.ops.health.status import read_status
+from afterword.ops.setup import wiring
+from afterword.ops.stack import processes
+from afterword.ops.stack.lifecycle import start, stop, wait_for_workers
 from afterword.shared.embedding.model import compiled_model, model_folder
 from afterword.shared.store.database import open_database
 

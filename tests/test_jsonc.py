@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from afterword.ops import edits, jsonc
-from afterword.producers.agents.interface import MARK, Hooks, JsonEntry
-from afterword.shared.errors import InvalidInput
+from afterword.ops.setup import edits, jsonc
+from afterword.producers.agents.common.interface import MARK, Hooks, JsonEntry
+from afterword.shared.model.errors import InvalidInput
 
 COMMENTED = """\
 // Mine

@@ -7,7 +7,8 @@ import pytest
 
 from afterword.config.home import Home
 from afterword.producers import hook, hook_fallback
-from afterword.shared import keys, limits
+from afterword.shared.model import limits
+from afterword.shared.protocol import keys
 
 from .harness import CHECKOUT
 

@@ -12,11 +12,12 @@ import pytest
 
 from afterword.client.mcp import tools
 from afterword.config.home import Home
-from afterword.ops import wiring
 from afterword.ops.repair import repair
-from afterword.producers.agents import copilot, cursor
-from afterword.producers.agents.interface import MARK
-from afterword.shared.events import Channel, Event, EventKind
+from afterword.ops.setup import wiring
+from afterword.producers.agents.common.interface import MARK
+from afterword.producers.agents.copilot import hooks as copilot
+from afterword.producers.agents.cursor import hooks as cursor
+from afterword.shared.model.events import Channel, Event, EventKind
 
 from .harness import write_jsonl
 from .test_wiring import is_wired, unwire, wire

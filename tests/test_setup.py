@@ -11,11 +11,11 @@ import time
 import pytest
 
 from afterword.config.home import Home
-from afterword.ops import edits, foreign_file, wiring
+from afterword.config.wired import read_wired
 from afterword.ops.repair import repair
-from afterword.producers.agents.interface import MARK, Hooks, JsonDefault
-from afterword.shared.errors import InvalidInput
-from afterword.shared.wired import read_wired
+from afterword.ops.setup import edits, foreign_file, wiring
+from afterword.producers.agents.common.interface import MARK, Hooks, JsonDefault
+from afterword.shared.model.errors import InvalidInput
 
 from .harness import AFTERWORD, write_jsonl
 from .test_wiring import AGENT, is_wired, listing, mode, read, unwire, wire, write

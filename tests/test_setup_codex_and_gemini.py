@@ -7,8 +7,8 @@ import tomllib
 import pytest
 
 from afterword.config.home import Home
-from afterword.ops import wiring
-from afterword.shared.errors import InvalidInput
+from afterword.ops.setup import wiring
+from afterword.shared.model.errors import InvalidInput
 
 from .test_wiring import read, unwire, wire
 

@@ -11,9 +11,9 @@ from pathlib import Path
 import pytest
 
 from afterword.config.home import Home
-from afterword.ops import wiring
-from afterword.ops.wiring import hook_command
-from afterword.shared.errors import AfterwordError, InvalidInput
+from afterword.ops.setup import wiring
+from afterword.ops.setup.wiring import hook_command
+from afterword.shared.model.errors import AfterwordError, InvalidInput
 
 AGENT = "claude-code"
 EVENTS = {

@@ -9,20 +9,21 @@ from typing import TYPE_CHECKING, Any
 from redis import RedisError
 
 from ..config.logs import without_text
-from ..shared import bus, keys
-from ..shared.errors import AfterwordError, NotFound, Unavailable
-from ..shared.health import ModelState, model_report
-from ..shared.keys import Stage
-from ..shared.project import Location
+from ..shared import bus
+from ..shared.bus.health import ModelState, model_report
+from ..shared.model.errors import AfterwordError, NotFound, Unavailable
+from ..shared.model.location import Location
+from ..shared.model.stages import Stage
+from ..shared.protocol import keys
 from ..shared.rescrub.progress import is_running, rescrub_report
 from ..shared.store import memories, schedule
 from ..shared.store.damage import is_damage, naming_damage
 from ..shared.store.database import Database, transaction
 from ..shared.store.projects import find_project
 from ..shared.store.queues import queue_receipt
-from .attempts import Attempts
-from .pool import PASSING_FAULTS, PoolWorker, wake
-from .process import log
+from .base.attempts import Attempts
+from .base.pool import PASSING_FAULTS, PoolWorker, wake
+from .base.process import log
 
 if TYPE_CHECKING:
     from ..shared.consolidation.context import Run
@@ -105,7 +106,7 @@ class ConsolidateWorker(PoolWorker):
     def _run(self, db: Database, as_of: float | None = None) -> "Run":
         from ..shared.consolidation.context import Run
         from ..shared.learning.judging import configured_judge
-        from .pooled_encoder import pooled_embedder
+        from .base.pooled_encoder import pooled_embedder
 
         settings, attempts = self.runtime.settings, Attempts(self.runtime)
         embedder = pooled_embedder(self.runtime, attempts.progress)

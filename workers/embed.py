@@ -5,17 +5,17 @@ import os
 import shutil
 import time
 
-from ..shared import keys
 from ..shared.bus import REPLY_SECONDS
+from ..shared.bus.health import model_report
 from ..shared.embedding.embedder import Embedder
 from ..shared.embedding.encoders import Encoder, OnnxEncoder, TorchEncoder
 from ..shared.embedding.model import Model
-from ..shared.health import model_report
-from ..shared.keys import Stage
+from ..shared.model.stages import Stage
+from ..shared.protocol import keys
 from ..shared.store.vectors import STORED_AS
-from .model_keeper import ModelKeeper
-from .pool import PoolWorker, wake
-from .process import log
+from .base.model_keeper import ModelKeeper
+from .base.pool import PoolWorker, wake
+from .base.process import log
 
 NICENESS = 10  # hooks, keyword indexing and searches go first
 _ASK_AGAIN_SECONDS = 0.5

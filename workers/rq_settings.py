@@ -2,7 +2,7 @@
 
 from ..config.settings import current_home, load_settings
 from ..shared.bus import url_of
-from .process import pausing_on_failure
+from .base.process import pausing_on_failure
 
 with pausing_on_failure():
     _home = current_home()

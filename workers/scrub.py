@@ -8,17 +8,19 @@ from typing import Any
 from rq.timeouts import JobTimeoutException
 
 from ..config.logs import without_text
-from ..producers.payloads import Item, aside, scrub_hook_entry, scrub_items
-from ..producers.requests import scrub_request
-from ..shared import bus, keys
-from ..shared.errors import WRONG_SHAPE
-from ..shared.events import Event
-from ..shared.keys import Form, Stage
+from ..producers.delivery.payloads import Item, aside, scrub_hook_entry, scrub_items
+from ..producers.delivery.requests import scrub_request
+from ..shared import bus
+from ..shared.model.errors import WRONG_SHAPE
+from ..shared.model.events import Event
+from ..shared.model.stages import Stage
+from ..shared.protocol import keys
+from ..shared.protocol.keys import Form
 from ..shared.rescrub.findings import earlier_wordings
 from ..shared.scrub import Scrubber
 from ..shared.scrub.encodings import clean
-from ..shared.serving.frame import without_injected
-from .pool import PoolWorker, enqueue
+from ..shared.text.frame import without_injected
+from .base.pool import PoolWorker, enqueue
 
 MAX_ATTEMPTS = 3
 

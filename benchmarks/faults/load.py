@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from afterword.client import Client, Unavailable
-from afterword.shared.search.segment_writer import SEAL_FROM
+from afterword.shared.search.vectors.writer import SEAL_FROM
 from tests.claude_session import ClaudeSession
 from tests.harness import Stack
 from tests.scrub.generators import FORMATS, Sample, private_key, url_password

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import cycle, islice, product
 
-from afterword.shared.keys import Stage
+from afterword.shared.model.stages import Stage
 
 VICTIMS = (*(stage.value for stage in Stage), "redis", "supervisor")
 INDEXES = ("keywords", "vectors")

@@ -9,8 +9,9 @@ from pathlib import Path
 import psutil
 import redis
 
-from afterword.ops.processes import is_alive
-from afterword.shared import bus, keys
+from afterword.ops.stack.processes import is_alive
+from afterword.shared import bus
+from afterword.shared.protocol import keys
 from tests.harness import Stack, wait_for
 
 from ..agents import WORD

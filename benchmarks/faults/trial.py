@@ -12,7 +12,7 @@ from pathlib import Path
 
 from afterword.client import AfterwordError, Client
 from afterword.config.settings import Settings, load_settings
-from afterword.ops.status import read_status
+from afterword.ops.health.status import read_status
 from tests.harness import MODEL_SECONDS, Stack, wait_for
 
 from .checker import Checker, Failures

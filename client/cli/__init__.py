@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from ...shared.errors import AfterwordError
+from ...shared.model.errors import AfterwordError
 from . import (
     backups,
     demo,

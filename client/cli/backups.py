@@ -15,11 +15,12 @@ import typer
 from ...config.home import Home
 from ...config.membership import keeps_store
 from ...config.settings import current_home, load_settings
-from ...ops import backups, joining, processes, salvaging, stack
-from ...shared.errors import InvalidInput
-from ...shared.excerpt import one_line
+from ...ops.backups import copies, salvaging
+from ...ops.stack import joining, lifecycle, processes
+from ...shared.model.errors import InvalidInput
 from ...shared.store.database import open_database
 from ...shared.store.queues import next_for_index
+from ...shared.text.excerpt import one_line
 from .output import AsJson, complain, counted, print_json, say
 from .store_file import mention_spool, require_store
 
@@ -44,7 +45,7 @@ def backup(
     if file.is_dir():
         file /= time.strftime("afterword-%Y%m%d-%H%M%S.db")
     with _cleaning_up_on_signals():
-        made = backups.back_up(home, file.absolute())
+        made = copies.back_up(home, file.absolute())
     mention_spool(home)
     if as_json:
         return print_json(asdict(made))
@@ -69,12 +70,12 @@ def restore(
     home = current_home()
     if (project is not None or dry_run) and not (forgotten or missing):
         raise InvalidInput("--project and --dry-run need --forgotten or --missing.")
-    backups.check(file)
+    copies.check(file)
     if not (forgotten or missing):
         return _replace_store(home, file, as_json)
     require_store(home)
     with _cleaning_up_on_signals():
-        done = backups.bring_back(
+        done = copies.bring_back(
             home, file, forgotten=forgotten, missing=missing, project=project, dry_run=dry_run
         )
     if done.records and not dry_run and _should_run(home):
@@ -102,7 +103,7 @@ def _replace_store(home: Home, file: Path, as_json: bool) -> None:
         joining.refuse_while_store_runs(home, settings)
     should_run = _should_run(home)
     with _cleaning_up_on_signals():
-        done = backups.restore(home, file)
+        done = copies.restore(home, file)
         if moves:
             joining.take_over_store(home, settings)
     if done.still_forgotten is None:
@@ -119,7 +120,7 @@ def _replace_store(home: Home, file: Path, as_json: bool) -> None:
         _start_and_index(home)
 
 
-def _describe_restored(done: backups.Restored, file: Path) -> None:
+def _describe_restored(done: copies.Restored, file: Path) -> None:
     say(f"Restored {counted(done.records, 'record')}. The indexes are rebuilt from them.")
     if done.still_forgotten:
         say(f"Left out {counted(len(done.still_forgotten), 'record')} that you forgot since the backup.")
@@ -140,7 +141,7 @@ def _describe_restored(done: backups.Restored, file: Path) -> None:
             )
 
 
-def _describe_brought_back(done: backups.BroughtBack, dry_run: bool) -> None:
+def _describe_brought_back(done: copies.BroughtBack, dry_run: bool) -> None:
     verb = "Would bring" if dry_run else "Brought"
     say(f"{verb} back {counted(len(done.records), 'record')}. The store keeps all that it had.")
     for record, text in list(done.memories.items())[:_MEMORIES_SHOWN]:
@@ -206,8 +207,8 @@ def _should_run(home: Home) -> bool:
 
 def _start_and_index(home: Home) -> None:
     settings = load_settings(home)
-    stack.start(home, settings)
-    stack.wait_for_workers(home, settings)
+    lifecycle.start(home, settings)
+    lifecycle.wait_for_workers(home, settings)
     deadline = time.monotonic() + _INDEXING_SECONDS
     with closing(open_database(home.database)) as db:
         while next_for_index(db, 1) and time.monotonic() < deadline:

@@ -1,7 +1,7 @@
 """Telling people what a write replaced, and what a forget takes, spares and brings back."""
 
-from ...shared.excerpt import one_line
-from ...shared.records import Brief, Forgotten, Kind, Record, State
+from ...shared.model.records import Brief, Forgotten, Kind, Record, State
+from ...shared.text.excerpt import one_line
 from .output import counted
 
 TEXT_CHARS = 160

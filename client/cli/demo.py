@@ -17,11 +17,12 @@ from rich.padding import Padding
 
 from ...config.home import Home
 from ...config.settings import current_home, load_settings
-from ...ops import stack, wiring
-from ...producers.claude_messages import AGENT
+from ...ops.setup import wiring
+from ...ops.stack import lifecycle
+from ...producers.agents.common.messages import AGENT
 from ...shared.embedding.model import compiled_model
-from ...shared.errors import AfterwordError, InvalidInput, Unavailable
-from ...shared.records import FIX
+from ...shared.model.errors import AfterwordError, InvalidInput, Unavailable
+from ...shared.model.records import FIX
 from ..client import Client
 from ..web.launcher import close_ui
 from .output import console, printable, say
@@ -58,15 +59,15 @@ def demo(
                 sys.stdin.readline()
         finally:
             close_ui(home)
-            stack.stop(home)
+            lifecycle.stop(home)
     say("\nThe stack is stopped and its home removed. `afterword setup` starts capturing your own sessions.")
 
 
 def _run(home: Home, folder: Path) -> None:
     settings = load_settings(home)
     _heading("Starting a private stack")
-    stack.start(home, settings)
-    stack.wait_for_workers(home, settings)
+    lifecycle.start(home, settings)
+    lifecycle.wait_for_workers(home, settings)
     if not compiled_model(settings):
         say("The first run downloads and compiles the embedding model, which takes a minute or so.")
 

@@ -10,11 +10,11 @@ from typing import Annotated
 import typer
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeRemainingColumn
 
-from ...producers.importer import Abandoned, ImportReport, Source, find_sources, read_sources
-from ...producers.readers import READER_OF_AGENT
-from ...producers.stores.export import EXPORT
-from ...producers.stores.reading import Format
-from ...shared.errors import InvalidInput, Unavailable
+from ...producers.agents.readers import READER_OF_AGENT
+from ...producers.importing.importer import Abandoned, ImportReport, Source, find_sources, read_sources
+from ...producers.importing.stores.export import EXPORT
+from ...producers.importing.stores.reading import Format
+from ...shared.model.errors import InvalidInput, Unavailable
 from ..client import chosen_project
 from ..connection import LEFT_OUT, Connection
 from .importing_stores import PATIENCE_SECONDS, import_store, print_store_report

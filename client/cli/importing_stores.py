@@ -9,13 +9,13 @@ from typing import Any
 
 from ...config.settings import current_home
 from ...config.settings_file import scrub_patterns
-from ...producers.importer import ImportReport, Problem
-from ...producers.jsonl import within_damage_limit
-from ...producers.stores.reading import Format, Reading
-from ...producers.stores.shared_file import SHARED_FILE
-from ...shared.errors import InvalidInput
-from ...shared.portable.entries import Entry, RecordEntry
+from ...producers.importing.importer import ImportReport, Problem
+from ...producers.importing.stores.reading import Format, Reading
+from ...producers.importing.stores.shared_file import SHARED_FILE
+from ...producers.reading.jsonl import within_damage_limit
+from ...shared.model.errors import InvalidInput
 from ...shared.portable.merging_records import Fate
+from ...shared.protocol.entries import Entry, RecordEntry
 from ...shared.scrub import Scrubber
 from ..connection import Connection
 from ..merging import Merger

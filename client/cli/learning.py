@@ -6,8 +6,8 @@ from typing import Annotated
 
 import typer
 
-from ...shared.excerpt import one_line
-from ...shared.records import Record
+from ...shared.model.records import Record
+from ...shared.text.excerpt import one_line
 from ..client import Client, current_location
 from ..connection import Connection
 from .changes import replacements

@@ -9,8 +9,8 @@ from typing import Annotated, Any
 
 import typer
 
-from ...shared.errors import InvalidInput
-from ...shared.records import Hit, Record
+from ...shared.model.errors import InvalidInput
+from ...shared.model.records import Hit, Record
 from ..client import Client, clean_id, current_location
 from ..connection import Connection
 from . import changes

@@ -9,8 +9,8 @@ from typing import Annotated
 import typer
 
 from ...config.settings import current_home, load_settings
-from ...shared.errors import AfterwordError
-from ...shared.excerpt import one_line
+from ...shared.model.errors import AfterwordError
+from ...shared.text.excerpt import one_line
 from ..connection import Connection
 from .output import AsJson, console, counted, print_json, printable, say, table
 
@@ -24,7 +24,7 @@ def metrics(
     """Print backlogs, latencies and failures in Prometheus's format."""
     from prometheus_client import generate_latest, start_http_server
 
-    from ...ops.metrics import registry_of
+    from ...ops.health.metrics import registry_of
 
     home = current_home()
     registry = registry_of(home, load_settings(home))

@@ -13,15 +13,15 @@ import typer
 from ...config.home import Home
 from ...config.settings import current_home
 from ...config.settings_file import scrub_patterns
-from ...shared.errors import InvalidInput, NotFound
+from ...shared.model.errors import InvalidInput, NotFound
+from ...shared.model.location import named
 from ...shared.portable.exporting import Selection, export_lines
 from ...shared.portable.markdown import markdown_lines
-from ...shared.project import named
 from ...shared.rescrub.copies import rescrubbed
 from ...shared.scrub import Scrubber
-from ...shared.search.moments import span_of
 from ...shared.store.database import Database, open_database, transaction
 from ...shared.store.projects import find_project
+from ...shared.text.moments import span_of
 from .store_file import mention_spool, require_store
 
 

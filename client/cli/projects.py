@@ -11,10 +11,11 @@ from typing import Annotated, Any
 import typer
 
 from ...config.settings import current_home
-from ...producers.team_projects import TERMINAL, LeftOutNotes
-from ...shared.errors import InvalidInput, NotFound
-from ...shared.excerpt import one_line
-from ...shared.project import MARKER, Location, locate, named
+from ...producers.delivery.team_projects import TERMINAL, LeftOutNotes
+from ...shared.model.errors import InvalidInput, NotFound
+from ...shared.model.location import Location, named
+from ...shared.projects.locating import MARKER, locate
+from ...shared.text.excerpt import one_line
 from ..client import clean_id, current_location
 from ..connection import Connection
 from ..sending import send_project

@@ -9,8 +9,8 @@ from typing import Any
 from rich.cells import cell_len
 from rich.text import Text
 
-from ...shared.excerpt import one_line
-from ...shared.records import GENERAL, NOTE, Hit, Kind, Record, State
+from ...shared.model.records import GENERAL, NOTE, Hit, Kind, Record, State
+from ...shared.text.excerpt import one_line
 from ..passages import snippet, stems
 from .output import console, printable, say, table
 

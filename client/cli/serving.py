@@ -7,13 +7,13 @@ from typing import Annotated, Any
 
 import typer
 
-from ...shared.errors import InvalidInput
-from ...shared.excerpt import one_line
-from ...shared.search.moments import duration_of, span_of
-from ...shared.search.request import SearchRequest
-from ...shared.serving.injections import SWITCHES
-from ...shared.serving.usefulness import Rating
+from ...shared.model.errors import InvalidInput
+from ...shared.model.injections import SWITCHES
+from ...shared.model.usefulness import Rating
+from ...shared.protocol.search import SearchRequest
 from ...shared.store.pauses import CAPTURE
+from ...shared.text.excerpt import one_line
+from ...shared.text.moments import duration_of, span_of
 from ..client import Client, current_location
 from ..connection import Connection
 from .memory import Id

@@ -14,20 +14,21 @@ import typer
 from ...config.membership import author_of, keeps_store
 from ...config.settings import current_home, load_settings
 from ...config.settings_file import scrub_patterns
-from ...producers.stores.shared_file import NAME
-from ...shared.errors import InvalidInput
-from ...shared.excerpt import one_line
+from ...producers.importing.stores.shared_file import NAME
+from ...shared.memory.forgetting.forget import is_buried
+from ...shared.model.errors import InvalidInput
+from ...shared.model.location import named
 from ...shared.portable import teammates
-from ...shared.portable.entries import Entry, ListingEntry, ProjectEntry, RecordEntry
 from ...shared.portable.merging import unlisted
 from ...shared.portable.merging_records import is_back_in_its_file
-from ...shared.project import MARKER, locate, named
+from ...shared.projects.locating import MARKER, locate
+from ...shared.protocol.entries import Entry, ListingEntry, ProjectEntry, RecordEntry
 from ...shared.scrub import Scrubber
 from ...shared.store.authors import refuse_if_anothers
 from ...shared.store.database import Database, open_database
-from ...shared.store.forgetting import is_buried
 from ...shared.store.projects import find_project
 from ...shared.store.records import get_record
+from ...shared.text.excerpt import one_line
 from .. import sharing
 from ..client import clean_id, current_location
 from .output import AsJson, ProjectOption, complain, counted, print_json, say

@@ -11,11 +11,11 @@ import typer
 from ...config.home import Home
 from ...config.membership import author_of, keeps_store, parts_of
 from ...config.settings import Settings, current_home, load_settings
-from ...ops import joining, processes, stack
-from ...ops.status import read_status
-from ...ops.verdicts import Status
-from ...producers.losses import COUNTED_DAYS
-from ...shared.health import ModelState
+from ...ops.health.status import read_status
+from ...ops.health.verdicts import Status
+from ...ops.stack import joining, lifecycle, processes
+from ...producers.delivery.losses import COUNTED_DAYS
+from ...shared.bus.health import ModelState
 from ...shared.rescrub.progress import State
 from ..client import Client
 from .output import AsJson, complain, console, counted, print_json, printable, say, table
@@ -41,22 +41,22 @@ def up(
         keeps_store(home, settings)
         and read_status(home, settings, counts=False).model.state == ModelState.FAILED
     ):
-        stack.stop(home)  # to try again now
+        lifecycle.stop(home)  # to try again now
     if foreground:
         for signal_number in (signal.SIGTERM, signal.SIGINT):
             signal.signal(signal_number, lambda *_: sys.exit(0))
     try:
-        fresh = stack.start(home, settings, renew=True)
-        stack.wait_for_workers(home, settings)
+        fresh = lifecycle.start(home, settings, renew=True)
+        lifecycle.wait_for_workers(home, settings)
         say(f"Afterword is {'' if fresh else 'already '}running, with its data in {home.root}.")
         describe_part(home, settings)
         while foreground:  # it outlasts a `down` or a `restore` beside it, and replaces a dead supervisor
             time.sleep(1)
             if not processes.supervisor(home):
-                stack.start(home, load_settings(home), on_demand=True)
+                lifecycle.start(home, load_settings(home), on_demand=True)
     finally:
         if foreground:
-            stack.stop(home)
+            lifecycle.stop(home)
 
 
 def describe_part(home: Home, settings: Settings) -> None:
@@ -72,7 +72,7 @@ def describe_part(home: Home, settings: Settings) -> None:
 
 def down() -> None:
     """Stop the stack. Nothing is lost: hooks spool until it is started again."""
-    was_running = stack.stop(current_home())
+    was_running = lifecycle.stop(current_home())
     say("Stopped. Hooks spool until `afterword up`." if was_running else "Afterword was not running.")
 
 

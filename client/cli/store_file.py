@@ -6,9 +6,9 @@ from contextlib import contextmanager
 from ...config.home import Home
 from ...config.membership import keeps_store
 from ...config.settings import current_home, load_settings
-from ...ops import joining
-from ...producers.spool import spooled_files
-from ...shared.errors import AfterwordError, InvalidInput
+from ...ops.stack import joining
+from ...producers.delivery.spool import spooled_files
+from ...shared.model.errors import AfterwordError, InvalidInput
 from ...shared.store.database import check_store, require_sqlite
 from .output import complain, counted
 

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from ...config.settings import current_home, load_settings
-from ...shared.errors import InvalidInput
+from ...shared.model.errors import InvalidInput
 from ..client import current_location
 from ..connection import Connection
 from ..web.launcher import LOOPBACK, close_ui, links_to_ui, serve_in_foreground

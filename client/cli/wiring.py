@@ -12,13 +12,14 @@ from ...config.home import Home
 from ...config.membership import Part
 from ...config.settings import Settings, current_home, load_settings
 from ...config.settings_file import read_settings_file
-from ...ops import processes, stack, wiring
-from ...ops.doctor import examine
-from ...ops.launch import last_launch
-from ...ops.programs import find_redis
-from ...producers.readers import READER_OF_AGENT
-from ...shared.errors import AfterwordError, Unavailable
-from ...shared.wired import Wired
+from ...config.wired import Wired
+from ...ops.health.doctor import examine
+from ...ops.setup import wiring
+from ...ops.stack import lifecycle, processes
+from ...ops.stack.launch import last_launch
+from ...ops.stack.programs import find_redis
+from ...producers.agents.readers import READER_OF_AGENT
+from ...shared.model.errors import AfterwordError, Unavailable
 from ..web.launcher import close_ui
 from .importing import import_paths
 from .output import AsJson, complain, print_json, say
@@ -46,7 +47,7 @@ def setup(agents: Agents = None) -> None:
     if (refused := _for_each(targets, set_up)) == targets:
         raise typer.Exit(1)
     say("New sessions are captured from now on. `afterword doctor` checks that it all works.")
-    stack.allow_start_after_uninstall(home)
+    lifecycle.allow_start_after_uninstall(home)
     if home.stopped_marker.exists():
         say("The stack was stopped, so hooks only spool until `afterword up`.")
     try:
@@ -62,7 +63,7 @@ def _join(home: Home, settings: Settings) -> None:
     if "redis_url" not in read_settings_file(home):
         complain(f"An agent may not pass AFTERWORD_REDIS_URL on. Put `redis_url` in {home.settings_file}.")
     if (last := last_launch(home)) and last.server != settings.server and not home.is_down():
-        stack.start(home, settings, renew=True)  # or hooks would go on feeding the earlier one
+        lifecycle.start(home, settings, renew=True)  # or hooks would go on feeding the earlier one
         describe_part(home, settings)
 
 
@@ -107,7 +108,7 @@ def _stop_what_is_left(home: Home) -> None:
     if (last := last_launch(home)) and last.server and set(last.pools) != {Part.RELAY}:
         if processes.supervisor(home):
             say("This machine works for a team, so its stack runs on. `afterword down` stops it.")
-    elif stack.stop_until_setup(home):
+    elif lifecycle.stop_until_setup(home):
         say("No agent is left, so the stack has stopped.")
 
 

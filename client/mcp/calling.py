@@ -9,14 +9,15 @@ from typing import Any
 
 from mcp.server.context import ServerRequestContext
 
-from ...producers.agents import cursor
-from ...shared import identity
-from ...shared.errors import InvalidInput
-from ...shared.project import locate, named
-from ...shared.records import GENERAL, Kind, Record
-from ...shared.serving.frame import inert
-from ...shared.serving.injections import Channel, Injection
+from ...producers.agents.cursor import hooks as cursor
+from ...shared.model import identity
+from ...shared.model.errors import InvalidInput
+from ...shared.model.injections import Channel, Injection
+from ...shared.model.location import named
+from ...shared.model.records import GENERAL, Kind, Record
+from ...shared.projects.locating import locate
 from ...shared.store.callers import UNHOOKED
+from ...shared.text.frame import inert
 from ..client import Client, chosen_project
 from ..connection import Connection
 from ..web.launcher import link_to_ui

@@ -6,11 +6,11 @@ import time
 from collections.abc import Iterable
 from typing import Any
 
-from ...shared.excerpt import excerpt, one_line
-from ...shared.records import GOAL, Kind, Record, State
-from ...shared.serving.frame import inert
+from ...shared.model.records import GOAL, Kind, Record, State
 from ...shared.serving.items import age, item_of
-from ...shared.stop_words import STOP_WORDS
+from ...shared.text.excerpt import excerpt, one_line
+from ...shared.text.frame import inert
+from ...shared.text.stop_words import STOP_WORDS
 
 PASSAGE_CHARS = 280
 FULL_CHARS = 12_000

@@ -3,11 +3,11 @@
 import time
 from typing import Any
 
-from ...ops.verdicts import Status
-from ...shared.excerpt import one_line
-from ...shared.records import Brief, Forgotten, Record
-from ...shared.serving.frame import inert
+from ...ops.health.verdicts import Status
+from ...shared.model.records import Brief, Forgotten, Record
 from ...shared.serving.items import grouped, item_of
+from ...shared.text.excerpt import one_line
+from ...shared.text.frame import inert
 from .lines import line_of, listing, quoted
 
 Fields = dict[str, Any]

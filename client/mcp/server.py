@@ -16,7 +16,7 @@ from mcp.shared.exceptions import MCPError
 from mcp.types import INVALID_PARAMS, CallToolResult, InputRequiredResult, ToolAnnotations
 from pydantic import ValidationError
 
-from ...shared.errors import AfterwordError
+from ...shared.model.errors import AfterwordError
 from . import tools
 
 INSTRUCTIONS = (

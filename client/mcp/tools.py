@@ -6,12 +6,12 @@ from typing import Any, Literal, NotRequired
 from mcp.server.mcpserver import Context
 from typing_extensions import TypedDict  # pydantic needs this one before Python 3.12
 
-from ...ops.status import read_status
-from ...shared.errors import InvalidInput
-from ...shared.events import Outcome
-from ...shared.learning.triggers import checked_triggers
-from ...shared.records import Kind, Record
-from ...shared.serving.usefulness import Rating
+from ...ops.health.status import read_status
+from ...shared.model.errors import InvalidInput
+from ...shared.model.events import Outcome
+from ...shared.model.records import Kind, Record
+from ...shared.model.triggers import checked_triggers
+from ...shared.model.usefulness import Rating
 from ..client import checked_text, clean_id
 from . import reports
 from .calling import Call, connection

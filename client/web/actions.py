@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from fastapi import APIRouter, Form
 
-from ...shared.excerpt import one_line
+from ...shared.text.excerpt import one_line
 from .backend import Backend
 from .templating import link
 

@@ -6,9 +6,9 @@ from fastapi import APIRouter, Depends, Query
 from fastapi.security import HTTPBearer
 from pydantic import BaseModel, ConfigDict, Field
 
-from ...ops.verdicts import Status
-from ...shared import limits
-from ...shared.records import Forgotten, Hit, Record
+from ...ops.health.verdicts import Status
+from ...shared.model import limits
+from ...shared.model.records import Forgotten, Hit, Record
 from .backend import Backend
 
 

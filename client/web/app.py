@@ -11,7 +11,7 @@ from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
-from ...shared.errors import AfterwordError, InvalidInput, NotFound, Unavailable
+from ...shared.model.errors import AfterwordError, InvalidInput, NotFound, Unavailable
 from .actions import action_routes
 from .api import api_routes
 from .backend import Backend, StackStopped

@@ -4,11 +4,11 @@ from typing import Any
 
 from ...config.membership import keeps_store
 from ...config.moving import HomeAnchor
-from ...ops import stack
-from ...ops.status import read_status
-from ...ops.verdicts import Status
-from ...shared.errors import Unavailable
-from ...shared.project import Location, named
+from ...ops.health.status import read_status
+from ...ops.health.verdicts import Status
+from ...ops.stack import lifecycle
+from ...shared.model.errors import Unavailable
+from ...shared.model.location import Location, named
 from ..client import Client, clean_id, current_location
 from ..connection import Connection
 
@@ -51,5 +51,5 @@ class Backend:
         return read_status(self.home, self.settings, counts=counts)
 
     def start(self) -> None:
-        stack.start(self.home, self.settings)
-        stack.wait_for_workers(self.home, self.settings)
+        lifecycle.start(self.home, self.settings)
+        lifecycle.wait_for_workers(self.home, self.settings)

@@ -1,6 +1,6 @@
 """What the pages call things whose own names would tell a reader little."""
 
-from ...producers.adapters import ADAPTERS
+from ...producers.agents.registry import ADAPTERS
 
 LABELS = {
     "agent": {name: adapter.TITLE for name, adapter in ADAPTERS.items()},

@@ -18,8 +18,8 @@ from filelock import FileLock
 
 from ...config.home import Home, write_private
 from ...config.settings import Settings
-from ...ops import processes
-from ...shared.errors import InvalidInput, Unavailable
+from ...ops.stack import processes
+from ...shared.model.errors import InvalidInput, Unavailable
 from ..connection import Connection
 
 LOOPBACK = "127.0.0.1"

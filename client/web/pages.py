@@ -7,10 +7,10 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Depends, Query, Request, Response
 from fastapi.responses import RedirectResponse
 
-from ...shared import limits
-from ...shared.errors import InvalidInput, NotFound
-from ...shared.records import GENERAL, MEMORY_TYPES, State
-from ...shared.search.request import MODES, SearchRequest
+from ...shared.model import limits
+from ...shared.model.errors import InvalidInput, NotFound
+from ...shared.model.records import GENERAL, MEMORY_TYPES, State
+from ...shared.protocol.search import MODES, SearchRequest
 from ..client import clean_id
 from ..passages import snippet, stems
 from . import charts

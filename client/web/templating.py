@@ -12,8 +12,8 @@ import jinja2
 from fastapi import Request
 from fastapi.responses import HTMLResponse
 
-from ...shared.excerpt import one_line
 from ...shared.serving.items import age
+from ...shared.text.excerpt import one_line
 from .labels import label
 
 Time = float | str | datetime

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from ..keys import Stage
+from ..model.stages import Stage
 from ..store.database import Database, transaction
 from ..store.queues import set_aside
 from ..store.schedule import request_run

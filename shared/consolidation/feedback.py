@@ -5,9 +5,9 @@ from dataclasses import replace
 from datetime import UTC, datetime
 
 from ..learning.fixes import fixes_in
-from ..records import Record
+from ..model.injections import Channel
+from ..model.records import Record
 from ..serving.inference import infer_rating
-from ..serving.injections import Channel
 from ..store import ratings
 from ..store.records import get_record
 from ..store.serves import injections_of

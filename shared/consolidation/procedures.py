@@ -4,15 +4,15 @@ import json
 from collections import Counter
 from collections.abc import Sequence
 
-from .. import identity
 from ..learning.episodes import edited_files
 from ..learning.fixes import Fix, failed, fixes_in, prevailing, purpose_of, routines_in, same_fix, signatures
 from ..learning.fixes.routines import routine_wording
-from ..records import FIX, WORKFLOW, Origin, Record, State
+from ..memory.forgetting.refounding import FIX_TRIGGERS, tie_to_files
+from ..model import identity
+from ..model.records import FIX, WORKFLOW, Origin, Record, State
 from ..store import memories
 from ..store.database import Database, scalar, transaction
 from ..store.records import get_record
-from ..store.refounding import FIX_TRIGGERS, tie_to_files
 from .context import Run
 
 RECURRING_SESSIONS = 3

@@ -4,12 +4,12 @@ import json
 import sqlite3
 from collections.abc import Sequence
 
-from .. import identity
 from ..learning.episodes import episode_of
-from ..records import Kind, Record
+from ..memory.forgetting.quotations import cut_arrivals
+from ..model import identity
+from ..model.records import Kind, Record
 from ..store import memories
 from ..store.database import scalar, transaction
-from ..store.quotations import cut_arrivals
 from ..store.records import get_record, insert_record, observations_of, reword_record
 from . import procedures
 from .context import Run

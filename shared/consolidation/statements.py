@@ -9,20 +9,20 @@ from itertools import zip_longest
 
 import numpy as np
 
-from .. import identity
-from ..compress import files_named, title_of
 from ..embedding.encoders import Vectors
-from ..events import ObservationType
 from ..learning.judge import Statement
 from ..learning.judge.extraction import statements
 from ..learning.wordings import MARK
-from ..records import STATEMENT_TYPES, Origin, Record, State
+from ..memory.forgetting.quotations import words_forgotten_in
+from ..memory.reconciling import COMPARED_CHARS, reconcile
+from ..model import identity
+from ..model.events import ObservationType
+from ..model.records import STATEMENT_TYPES, Origin, Record, State
 from ..store import memories
 from ..store.authors import scope_for
 from ..store.database import scalar, transaction
-from ..store.quotations import words_forgotten_in
-from ..store.reconciling import COMPARED_CHARS, reconcile
 from ..store.vectors import STORED_AS
+from ..text.compress import files_named, title_of
 from .context import Run
 from .faults import try_alone
 

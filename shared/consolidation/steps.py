@@ -3,9 +3,9 @@
 import json
 from functools import partial
 
+from ..memory.forgetting.quotations import recover_fingerprints
 from ..store import schedule
 from ..store.database import transaction
-from ..store.quotations import recover_fingerprints
 from . import procedures, upkeep
 from .context import Run
 from .faults import try_alone

@@ -7,13 +7,13 @@ from pathlib import Path
 
 from ..learning import retention
 from ..learning.checkout import present_in
-from ..records import State
+from ..model.records import State
 from ..store import memories
 from ..store.database import scalar, transaction
-from ..store.insight import vitality
 from ..store.memories import DAY
 from ..store.projects import checkouts
 from ..store.records import delete_record, set_state
+from ..store.vitality import vitality
 from .context import Run
 from .faults import try_alone
 

@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 from filelock import FileLock
 
-from ..errors import AfterwordError
+from ..model.errors import AfterwordError
 from . import cross_encoder, hub
 from .encoders import OnnxEncoder
 from .model import GRAPH, MANIFEST, REVISION, TOKENIZER, Manifest, Model

@@ -4,7 +4,7 @@ import subprocess
 import sys
 
 from ...config.settings import Settings
-from ..errors import AfterwordError
+from ..model.errors import AfterwordError
 from .model import model_folder, model_source
 
 

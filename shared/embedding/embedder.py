@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ...config.settings import Settings
-from ..errors import Unavailable
+from ..model.errors import Unavailable
 from .encoders import Encoder, Vectors
 from .endpoint import HARMLESS_TEXT, EndpointEncoder
 from .model import Model

@@ -9,7 +9,7 @@ import httpx2
 import numpy as np
 
 from ...config.settings import Settings
-from ..errors import Unavailable
+from ..model.errors import Unavailable
 from ..network import open_client, route_url
 from .encoders import Vectors
 

@@ -3,8 +3,8 @@
 import hashlib
 import re
 
-from ..events import ObservationType, Outcome
-from ..records import Kind, Record
+from ..model.events import ObservationType, Outcome
+from ..model.records import Kind, Record
 
 PIECE_CHARS = 700  # about 170 tokens: small models blur anything longer
 MAX_PIECES = 12

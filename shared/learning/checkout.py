@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from ..entities import symbols_in
+from ..text.entities import symbols_in
 
 FILE, SYMBOL = "file:", "symbol:"
 

@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ..compress import title_of
-from ..events import ObservationType, Outcome
-from ..excerpt import one_line
-from ..records import Record
+from ..model.events import ObservationType, Outcome
+from ..model.records import Record
+from ..text.compress import title_of
+from ..text.excerpt import one_line
 from .fixes import failed, is_edit, purpose_of
 
 GOAL_CHARS = 300

@@ -13,7 +13,7 @@ from functools import lru_cache
 from itertools import accumulate, groupby
 from typing import NamedTuple
 
-from ..stop_words import STOP_WORDS
+from ..text.stop_words import STOP_WORDS
 
 MARK = "[forgotten]"  # stands where words were cut
 MOST_SENTENCES = 40  # of one statement

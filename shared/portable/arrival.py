@@ -2,13 +2,13 @@
 
 import sqlite3
 
-from ..project import named
-from ..records import GENERAL, NOTE, Kind, Origin
+from ..model.location import named
+from ..model.records import GENERAL, NOTE, Kind, Origin
+from ..protocol.entries import Batch, RecordEntry, SessionName, TombstoneEntry
 from ..store.authors import personal_scope, scope_for
 from ..store.database import Database, scalar
 from ..store.projects import ensure_project
 from . import instruction_lines
-from .entries import Batch, RecordEntry, SessionName, TombstoneEntry
 
 
 class Arrival:

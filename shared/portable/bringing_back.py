@@ -4,15 +4,15 @@ import json
 from collections.abc import Iterable
 from typing import Any
 
-from .. import identity
-from ..errors import NotFound
-from ..project import named
-from ..records import Kind
+from ..memory.forgetting.quotations import CUT, cut_arrivals, erase_purged_words
+from ..model import identity
+from ..model.errors import NotFound
+from ..model.location import named
+from ..model.records import Kind
 from ..scrub import Scrubber
 from ..store import memories
 from ..store.database import Database, without_triggers
 from ..store.projects import find_project
-from ..store.quotations import CUT, cut_arrivals, erase_purged_words
 from ..store.records import reword_record
 from ..store.tombstones import is_buried, is_purged, unbury
 from .exporting import Selection, export_lines

@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from ..records import Kind
+from ..model.records import Kind
+from ..protocol.entries import END, EXPORTED, HEADER, to_wire
 from ..scrub import Scrubber
 from ..store.database import Database
-from .entries import END, EXPORTED, HEADER, to_wire
 from .project_entries import project_fields
 
 Fields = dict[str, Any]

@@ -5,12 +5,12 @@ import sqlite3
 import time
 from typing import Any
 
-from .. import identity
-from ..records import State
+from ..model import identity
+from ..model.records import State
+from ..protocol.entries import Identity, ListingEntry, RecordEntry
 from ..store import memories
 from ..store.database import Database
 from ..store.projects import first_name_of
-from .entries import Identity, ListingEntry, RecordEntry
 
 CAUSE = "imported from an agent's own file"  # in the audit trail
 

@@ -4,7 +4,7 @@ import sqlite3
 from collections.abc import Iterator
 from itertools import groupby
 
-from ..records import Kind, Record
+from ..model.records import Kind, Record
 from ..scrub import Scrubber
 from ..store.database import Database
 from ..store.records import get_record

@@ -5,13 +5,9 @@ import time
 from collections import Counter
 from typing import Any
 
-from ..records import State
-from ..store import memories
-from ..store.database import Database, scalar
-from ..store.succession import keeping_marks
-from . import instruction_lines
-from .arrival import Arrival
-from .entries import (
+from ..memory.succession import keeping_marks
+from ..model.records import State
+from ..protocol.entries import (
     Batch,
     InjectionEntry,
     LinksEntry,
@@ -23,6 +19,10 @@ from .entries import (
     TombstoneEntry,
     UnlearnedEntry,
 )
+from ..store import memories
+from ..store.database import Database, scalar
+from . import instruction_lines
+from .arrival import Arrival
 from .merging_records import LEFT_ITS_FILE, Fate, merge_record
 from .project_entries import merge_project
 

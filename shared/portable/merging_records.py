@@ -7,17 +7,17 @@ from collections.abc import Iterable, Mapping
 from enum import StrEnum
 from typing import Any
 
-from ..compress import files_named, title_of
-from ..records import GENERAL, GOAL, STATEMENT_TYPES, Kind, Origin, State
+from ..memory.forgetting.forget import bury, is_buried
+from ..model.records import GENERAL, GOAL, STATEMENT_TYPES, Kind, Origin, State
+from ..protocol.entries import RecordEntry
 from ..store import memories
 from ..store.database import Database, scalar
-from ..store.forgetting import bury, is_buried
 from ..store.projects import GENERAL_ID
 from ..store.records import insert_record, reword_record
 from ..store.restatements import index_again
+from ..text.compress import files_named, title_of
 from . import instruction_lines, teammates
 from .arrival import Arrival
-from .entries import RecordEntry
 
 LEFT_ITS_FILE = "it was taken out of its file"  # a cause in the audit trail
 DEFAULT_IMPORTANCE = 0.5

@@ -3,7 +3,7 @@
 import sqlite3
 from typing import Any
 
-from ..records import GENERAL, Kind
+from ..model.records import GENERAL, Kind
 from ..scrub import Scrubber
 from ..store.checkouts import checkouts_of
 from ..store.counterparts import Counterparts, stored_session

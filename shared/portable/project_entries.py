@@ -4,8 +4,9 @@ import json
 from dataclasses import replace
 from typing import Any
 
-from ..project import Location
-from ..recognition import Checkout, recognise
+from ..model.location import Location
+from ..projects.recognition import Checkout, recognise
+from ..protocol.entries import ProjectEntry
 from ..store.checkouts import add_checkout, checkouts_near, checkouts_of
 from ..store.database import Database, scalar
 from ..store.projects import (
@@ -19,7 +20,6 @@ from ..store.projects import (
     project_named,
     project_with_id,
 )
-from .entries import ProjectEntry
 
 
 def project_fields(db: Database, project: int) -> dict[str, Any]:

@@ -4,11 +4,11 @@ import json
 import sqlite3
 
 from ..learning.novelty import Relation, relate, topic_words
-from ..records import STATEMENT_TYPES, Origin
+from ..memory.reconciling import COMPARED_CHARS, RIVALS
+from ..model.records import STATEMENT_TYPES, Origin
+from ..protocol.entries import RecordEntry
 from ..store.database import Database, scalar
 from ..store.projects import GENERAL_ID
-from ..store.reconciling import COMPARED_CHARS, RIVALS
-from .entries import RecordEntry
 
 CAUSE = "shared by a teammate"  # in the audit trail
 # Counted as said before anything else, it loses to whatever the user says, whenever they said it.

@@ -8,8 +8,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from ..events import Channel, Event, EventKind, ObservationType, Outcome, ToolCall
-from ..records import Kind, Origin
+from ..model.events import Channel, Event, EventKind, ObservationType, Outcome, ToolCall
+from ..model.records import Kind, Origin
 from ..scrub import Scrubber
 
 Record = Mapping[str, Any]  # the columns of `records`, with JSON decoded

@@ -4,7 +4,7 @@ import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 
-from ..portable.entries import Entry, RecordEntry, SessionEntry, SessionName
+from ..protocol.entries import Entry, RecordEntry, SessionEntry, SessionName
 from ..scrub import Scrubber
 from ..store.database import Database, transaction
 from .known import KnownSecrets

@@ -11,7 +11,7 @@ import time
 from collections.abc import Iterable
 from contextlib import AbstractContextManager, nullcontext
 
-from .. import identity
+from ..model import identity
 from ..scrub import Scrubber
 from ..store.database import Database, get_meta, set_meta, transaction
 from ..store.queues import queue_for_embedding

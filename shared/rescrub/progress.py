@@ -11,11 +11,11 @@ from pathlib import Path
 from typing import Any, Self
 
 from ...config.home import Home
-from .. import identity
+from ..memory.forgetting.forget import PURGE_KEY
+from ..model import identity
 from ..scrub import RULES_VERSION
 from ..store import migrations
 from ..store.database import Database, get_meta, scalar, set_meta, transaction
-from ..store.forgetting import PURGE_KEY
 from ..store.schedule import RESCRUB_KEY
 
 _RULES_KEY = "scrubbed_under"  # JSON: the rules that all text has passed, or will have once a rescrub is over

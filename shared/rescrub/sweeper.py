@@ -4,12 +4,12 @@ import json
 from collections.abc import Collection, Iterable
 from typing import Any
 
-from ..compress import title_of
-from ..events import ObservationType
+from ..model.events import ObservationType
 from ..scrub import Scrubber
 from ..scrub.names import classify
 from ..scrub.passwords import looks_like_password
 from ..scrub.words import reads_as_words
+from ..text.compress import title_of
 from .context import Record, scrubbed_as_output, scrubbed_text
 from .findings import findings_in
 from .known import KnownSecrets, Secret

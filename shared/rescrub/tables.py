@@ -9,11 +9,11 @@ import sqlite3
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-from .. import identity
-from ..errors import WRONG_SHAPE
-from ..events import Event
-from ..keys import Stage
-from ..records import Kind
+from ..model import identity
+from ..model.errors import WRONG_SHAPE
+from ..model.events import Event
+from ..model.records import Kind
+from ..model.stages import Stage
 from ..scrub import Scrubber
 from ..store.database import Database
 from .reach import Source, session_place

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import lru_cache, partial
 
-from ..events import ObservationType, ToolCall
+from ..model.events import ObservationType, ToolCall
 from .context import find_in_command, find_in_output, find_in_words, find_random_in_call
 from .demand_words import Demand, demand_of_words, may_demand
 from .encodings import clean

@@ -6,8 +6,8 @@ from dataclasses import replace
 from functools import lru_cache, partial
 from typing import Any
 
-from ..errors import InvalidInput
-from ..events import Event, ToolCall
+from ..model.errors import InvalidInput
+from ..model.events import Event, ToolCall
 from .calls import rules_for
 from .commands import find_command_passwords
 from .context import (

@@ -6,11 +6,11 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
-from ..events import ObservationType
-from ..records import Kind
+from ..model.events import ObservationType
+from ..model.records import Kind
 from ..store.database import Database, scalar
-from .periods import Period
-from .segments import Ints
+from ..text.periods import Period
+from .vectors.segments import Ints
 
 Mask = NDArray[np.bool_]
 

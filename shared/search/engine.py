@@ -4,22 +4,23 @@ from collections.abc import Callable
 from datetime import datetime
 
 from ...config.settings import Settings
-from ..analysis import query_terms
-from ..errors import AfterwordError
-from ..records import Hit
+from ..model.errors import AfterwordError
+from ..model.records import Hit
+from ..protocol.search import SearchRequest
 from ..scrub import MARKER
 from ..store.database import Database
 from ..store.records import records_by_seq
-from . import graph, modes
-from .choosing import POOL, choose
+from ..text.analysis import query_terms
+from ..text.periods import period_in
+from . import graph
 from .evidence import Evidence, gather_evidence
 from .filtering import allowed_rows
 from .indexes import Indexes
-from .modes import Ranking
-from .periods import period_in
 from .query_model import QueryModel
-from .ranker import Ranker
-from .request import SearchRequest
+from .ranking import modes
+from .ranking.choosing import POOL, choose
+from .ranking.modes import Ranking
+from .ranking.ranker import Ranker
 from .sources import Sources
 
 DEPTH = 100  # candidates from each source, unless that gives too few hits

@@ -5,16 +5,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..analysis import query_words
-from ..records import Kind
+from ..model.records import Kind
 from ..store.database import Database
 from ..store.records import rows_by_seq
+from ..text.analysis import query_words
 from .catalog import Catalog, Mask, union
 from .indexes import Indexes
-from .keyword_reader import MAX_TERMS, idf
+from .keywords.reader import MAX_TERMS, idf
 from .query_model import QueryModel
-from .segments import Ints
 from .sources import BACKGROUND_WEIGHT
+from .vectors.segments import Ints
 
 NEAREST = 20  # from each source
 KEPT = 10  # memories, and as many turns

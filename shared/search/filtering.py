@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from ..entities import file_entity
+from ..protocol.search import Filters
 from ..store.database import Database
 from ..store.projects import sessions_named
+from ..text.entities import file_entity
 from .catalog import NONE, Catalog, Mask
-from .keyword_reader import KeywordReader
-from .request import Filters
+from .keywords.reader import KeywordReader
 
 
 def allowed_rows(filters: Filters, catalog: Catalog, db: Database, keywords: KeywordReader | None) -> Mask:

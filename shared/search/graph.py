@@ -5,11 +5,11 @@ from collections import defaultdict
 
 import numpy as np
 
-from ..compress import files_named
-from ..entities import entities_in
 from ..store.database import Database
 from ..store.timeline import fix_links
-from .keyword_reader import KeywordReader, Scored, idf
+from ..text.compress import files_named
+from ..text.entities import entities_in
+from .keywords.reader import KeywordReader, Scored, idf
 
 HUB_DEGREE = 2_000  # an entity that so many records mention links nothing
 FIX_WEIGHT = 0.5

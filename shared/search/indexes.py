@@ -8,9 +8,9 @@ from ...config.home import Home
 from ..store.database import Database, get_meta, scalar
 from ..store.vectors import current_model
 from .catalog import Catalog
-from .keyword_reader import KeywordReader
-from .keyword_schema import FORMAT, GENERATION_KEY, is_damage
-from .vector_reader import VectorReader
+from .keywords.reader import KeywordReader
+from .keywords.schema import FORMAT, GENERATION_KEY, is_damage
+from .vectors.reader import VectorReader
 
 SCOPES_KEPT = 8
 LOOK_SECONDS = 2  # between two looks at the keyword index's files

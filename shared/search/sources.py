@@ -5,15 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..embedding.encoders import Vectors
-from ..events import Outcome
+from ..model.events import Outcome
 from ..store.database import Database
+from ..text.periods import Period
 from . import graph
 from .catalog import NONE, Catalog, Mask
-from .keyword_reader import KeywordReader, Scored, Term
-from .periods import Period
+from .keywords.reader import KeywordReader, Scored, Term
 from .query_model import QueryVector
-from .segments import Ints
-from .vector_reader import VectorReader
+from .vectors.reader import VectorReader
+from .vectors.segments import Ints
 
 Found = tuple[Ints, Vectors]  # rows of the catalog and their scores, best first
 

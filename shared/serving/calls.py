@@ -6,15 +6,15 @@ from collections.abc import Callable
 from dataclasses import replace
 from datetime import UTC, datetime
 
-from ..compress import DEFAULT_OUTPUT_CHARS, observe_call
-from ..events import ObservationType, ToolCall
-from ..excerpt import excerpt
 from ..learning.fixes import failed, signatures
-from ..learning.triggers import matches
-from ..records import WORKFLOW, Kind, Origin, Record, State
+from ..model.events import ObservationType, ToolCall
+from ..model.records import WORKFLOW, Kind, Origin, Record, State
+from ..model.triggers import matches
 from ..store.database import scalar
 from ..store.memories import fixes_for, has_faded
 from ..store.records import rows_where, to_record
+from ..text.compress import DEFAULT_OUTPUT_CHARS, observe_call
+from ..text.excerpt import excerpt
 from .context import Context
 from .items import Item, item_of
 

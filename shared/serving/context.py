@@ -9,15 +9,15 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from ...config.settings import Settings
-from ..records import FIX, Kind, Record
+from ..model.injections import BUDGETED, COMPACTION, Channel, Injection
+from ..model.records import FIX, Kind, Record
+from ..model.usefulness import fill_slots
 from ..store.database import Database, scalar
 from ..store.forgotten_words import ForgottenWords
 from ..store.ratings import tallies
 from ..store.records import to_record
 from ..store.serves import injections_of
-from .injections import BUDGETED, COMPACTION, Channel, Injection
 from .items import Item, item_of
-from .usefulness import fill_slots
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from ..records import Kind, Origin
+from ..model.records import Kind, Origin
 from ..search.evidence import Evidence
 
 MOSTLY_SHARED, ITS_ALLOWANCE = 0.3, 0.08  # this coverage, by several words, lowers the bar by so much

@@ -3,14 +3,14 @@
 import re
 from collections.abc import Sequence
 
-from ..events import ObservationType, ToolCall
 from ..learning.fixes import Fix, failed, same_fix, signatures
 from ..learning.fixes.shell import steps_of
-from ..learning.triggers import matches
-from ..records import Record
-from .injections import Channel, Injection
-from .stance import Stance, stance_of
-from .usefulness import Rating
+from ..model.events import ObservationType, ToolCall
+from ..model.injections import Channel, Injection
+from ..model.records import Record
+from ..model.stance import Stance, stance_of
+from ..model.triggers import matches
+from ..model.usefulness import Rating
 
 Inferred = tuple[Rating, Record]  # with the event that shows it
 

@@ -6,11 +6,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from ..excerpt import one_line
 from ..learning.wordings import MARK
-from ..records import FIX, Kind, Origin, Record
-from .frame import inert
-from .stance import Stance, stance_of
+from ..model.records import FIX, Kind, Origin, Record
+from ..model.stance import Stance, stance_of
+from ..text.excerpt import one_line
+from ..text.frame import inert
 
 AUTHOR_CHARS = 40
 ITEM_CHARS = 320

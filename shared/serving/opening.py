@@ -3,13 +3,13 @@
 import json
 from collections import Counter
 
-from ..records import FIX, NOTE, Kind
+from ..model.injections import OPENINGS
+from ..model.records import FIX, NOTE, Kind
+from ..model.stance import is_standing
 from ..store.ratings import tallies
 from ..store.records import rows_where, to_record
 from .context import Context
-from .injections import OPENINGS
 from .items import Item, item_of, within
-from .stance import is_standing
 
 DIGEST_CHARS = 9_000
 CONSIDERED = 300  # memories, the weightiest first

@@ -3,12 +3,12 @@
 import sqlite3
 from dataclasses import dataclass, replace
 
-from ..analysis import query_words
 from ..learning.fixes import signatures
-from ..records import Kind
+from ..model.records import Kind
 from ..search.evidence import Evidence
 from ..store.records import rows_where
 from ..store.timeline import exchange_around
+from ..text.analysis import query_words
 from .calls import best_fix
 from .context import Context
 from .gate import shortfall

@@ -2,11 +2,11 @@
 
 import re
 
-from ..events import ObservationType
+from ..model.events import ObservationType
+from ..model.injections import Channel, Injection
+from ..model.occasion import Cue, Occasion
 from ..store.serves import unrated
 from .context import Context
-from .injections import Channel, Injection
-from .occasion import Cue, Occasion
 
 SWEEP_TURNS = 10  # no hook knows which stop is the last, so it asks at the first and then seldom
 SWEPT = 12

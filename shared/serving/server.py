@@ -4,15 +4,15 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
-from .. import identity
+from ..model import identity
+from ..model.injections import OPENINGS, SWITCHES, Channel, Injection
+from ..model.occasion import Cue, Occasion, Reply
 from ..search.evidence import Evidence
 from ..store.pauses import paused
+from ..text.frame import framed
 from . import calls, prompts
 from .context import Context
-from .frame import framed
-from .injections import OPENINGS, SWITCHES, Channel, Injection
 from .items import Item, grouped, within
-from .occasion import Cue, Occasion, Reply
 from .opening import opening
 from .reminders import reminder
 

@@ -7,8 +7,8 @@ import time
 from pathlib import Path
 
 from ...config.home import Home
-from ..identity import record_id
-from .occasion import OPENINGS, Cue, Occasion
+from ..model.identity import record_id
+from ..model.occasion import OPENINGS, Cue, Occasion
 
 _KEPT_SECONDS = 7 * 86_400
 

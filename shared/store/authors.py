@@ -9,9 +9,9 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from ..errors import NotFound
-from ..project import Location
-from ..records import PREFERENCE
+from ..model.errors import NotFound
+from ..model.location import Location
+from ..model.records import PREFERENCE
 from .database import Database, get_meta, scalar, set_meta
 from .projects import GENERAL_ID, Project, find_project
 from .records import reword_record, unknown_id

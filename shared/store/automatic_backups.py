@@ -8,13 +8,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ...config.home import Home
-from ..errors import StoreDamaged
+from ..model.errors import StoreDamaged
 from . import migrations
 from .damage import fault_in, naming_damage
 from .database import Database, connect, transaction
 from .drafts import DRAFT_SUFFIX, SIDE_FILES, copying, new_draft, publish, remove_side_files
-from .pages import HEADER_BYTES, format_in
-from .salvaging import salvage_into
+from .salvage.pages import HEADER_BYTES, format_in
+from .salvage.salvaging import salvage_into
 
 
 @dataclass

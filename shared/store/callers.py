@@ -4,7 +4,7 @@ import sqlite3
 import time
 from typing import Any
 
-from ..project import Location
+from ..model.location import Location
 from .database import Database
 from .projects import PROGRAM, as_accepted, find_project
 

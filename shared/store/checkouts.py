@@ -3,8 +3,8 @@
 import time
 from dataclasses import replace
 
-from ..project import Location
-from ..recognition import Checkout, is_at, is_same_clone
+from ..model.location import Location
+from ..projects.recognition import Checkout, is_at, is_same_clone
 from .database import Database
 
 _NEAR = """SELECT * FROM checkouts WHERE by_marker = :by_marker AND project IN (SELECT project FROM checkouts

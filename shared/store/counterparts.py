@@ -5,8 +5,8 @@ Names alone cannot tell, since projects are renamed, merged and split, and sessi
 
 from dataclasses import dataclass
 
-from ..project import Location
-from ..recognition import Checkout
+from ..model.location import Location
+from ..projects.recognition import Checkout
 from .checkouts import checkouts_of
 from .database import Database
 from .projects import (

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from ..errors import StoreDamaged
+from ..model.errors import StoreDamaged
 
 NOTE_SUFFIX = ".damaged"  # of the file beside a store which says that some process found it damaged
 

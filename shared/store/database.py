@@ -13,7 +13,7 @@ from typing import Any
 from filelock import FileLock
 
 from ...config.home import Home
-from ..errors import AfterwordError
+from ..model.errors import AfterwordError
 from . import migrations
 from .damage import damaged, fault_in, naming_damage, note_whole
 

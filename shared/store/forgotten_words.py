@@ -6,9 +6,9 @@ import struct
 from collections.abc import Iterable
 from functools import cached_property
 
-from .. import identity
 from ..learning.wordings import Fingerprint, Span, fingerprints_of, passages, without
-from ..records import STATEMENT_TYPES
+from ..model import identity
+from ..model.records import STATEMENT_TYPES
 from .database import Database
 
 # Each is a row of `identities`, like the rest of a tombstone, under a key that begins with this.

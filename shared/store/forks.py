@@ -11,8 +11,8 @@ import re
 import sqlite3
 from dataclasses import dataclass, replace
 
-from .. import identity
-from ..events import Channel, Event
+from ..model import identity
+from ..model.events import Channel, Event
 from .database import Database, get_meta, scalar, set_meta
 from .projects import Project, Session
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from ..learning.checkout import anchors_of
-from ..records import Kind, Record, State
+from ..model.records import Kind, Record, State
 from .database import Database, scalar
 from .records import insert_record, session_id_of, set_state
 

@@ -6,8 +6,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import Any
 
-from ..project import Location, locate
-from ..recognition import Checkout, is_at
+from ..model.location import Location
+from ..projects.locating import locate
+from ..projects.recognition import Checkout, is_at
 from .checkouts import checkouts_of, delete_checkout, note_checkout
 from .database import Database, get_meta
 from .projects import as_accepted, find_project, former_names, project_named

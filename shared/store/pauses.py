@@ -3,7 +3,7 @@
 import time
 from typing import Any
 
-from ..project import Location
+from ..model.location import Location
 from .database import Database
 from .projects import ensure_project
 

@@ -5,10 +5,11 @@ import json
 from dataclasses import dataclass
 from typing import Any
 
-from ..errors import InvalidInput, NotFound
-from ..events import Channel, Event
-from ..project import Location, has_left, locate, locate_recorded, named
-from ..recognition import Checkout, is_at, recognise
+from ..model.errors import InvalidInput, NotFound
+from ..model.events import Channel, Event
+from ..model.location import Location, named
+from ..projects.locating import has_left, locate, locate_recorded
+from ..projects.recognition import Checkout, is_at, recognise
 from .checkouts import checkouts_near, checkouts_of, note_checkout
 from .database import Database, get_meta, scalar, set_meta
 

@@ -6,8 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
 
-from .. import identity
-from ..serving.usefulness import USEFUL, Rating, Tally
+from ..model import identity
+from ..model.usefulness import USEFUL, Rating, Tally
 from .database import Database
 from .memories import note_recall
 from .projects import session_of_caller

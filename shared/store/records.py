@@ -7,9 +7,9 @@ from collections.abc import Iterable
 from datetime import UTC, datetime
 from typing import Any
 
-from ..errors import NotFound
-from ..events import Outcome
-from ..records import Brief, Kind, Record, State
+from ..model.errors import NotFound
+from ..model.events import Outcome
+from ..model.records import Brief, Kind, Record, State
 from .database import Database, scalar
 from .queues import queue_for_embedding, queue_for_index
 

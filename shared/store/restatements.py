@@ -3,7 +3,7 @@
 The words are joined only in the keyword index, so the store holds no second copy to forget.
 """
 
-from ..records import Origin, State
+from ..model.records import Origin, State
 from .database import Database
 from .queues import queue_for_index
 

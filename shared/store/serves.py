@@ -3,8 +3,8 @@
 import json
 from typing import Any
 
-from ..serving.injections import COMPACTION, Channel, Injection
-from ..serving.usefulness import USEFUL
+from ..model.injections import COMPACTION, Channel, Injection
+from ..model.usefulness import USEFUL
 from .database import Database, scalar
 from .memories import note_recall
 from .projects import session_of_caller

@@ -3,7 +3,7 @@
 import math
 import sqlite3
 
-from ..events import ObservationType
+from ..model.events import ObservationType
 from .database import Database
 
 MAX_FIX_EDITS = 5

@@ -7,7 +7,7 @@ carries it, and deleting those rows takes a forget back.
 import json
 from collections.abc import Iterable
 
-from .. import identity
+from ..model import identity
 from .database import Database, scalar
 from .memories import claim
 

@@ -5,8 +5,8 @@ import sys
 
 import pytest
 
-from afterword.ops import wiring
-from afterword.shared.serving.frame import PREAMBLE
+from afterword.ops.setup import wiring
+from afterword.shared.text.frame import PREAMBLE
 
 from ..harness import Stack
 from .claude_client import PACKAGE, last_result, run_claude, told

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from afterword.shared.serving.frame import PREAMBLE
+from afterword.shared.text.frame import PREAMBLE
 
 from ..harness import Stack
 from . import codex_client as codex

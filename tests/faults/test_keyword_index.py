@@ -7,8 +7,8 @@ import pytest
 
 from afterword.config.home import Home
 from afterword.shared.search import indexes
-from afterword.shared.search.keyword_reader import KeywordReader
-from afterword.shared.search.keyword_writer import KeywordWriter
+from afterword.shared.search.keywords.reader import KeywordReader
+from afterword.shared.search.keywords.writer import KeywordWriter
 from afterword.shared.store.database import open_database, scalar, transaction
 from afterword.shared.store.queues import finish_indexing, next_for_index
 from afterword.shared.store.records import delete_record, insert_record

@@ -3,7 +3,6 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from afterword.shared.events import Outcome
 from afterword.shared.learning.fixes import (
     failed,
     fixes_in,
@@ -13,7 +12,8 @@ from afterword.shared.learning.fixes import (
     same_fix,
     signatures,
 )
-from afterword.shared.records import Kind, Record
+from afterword.shared.model.events import Outcome
+from afterword.shared.model.records import Kind, Record
 
 START = datetime(2026, 1, 5, tzinfo=UTC)
 NO_YAML = "ModuleNotFoundError: No module named 'yaml'"

@@ -7,8 +7,6 @@ import sys
 import numpy as np
 import pytest
 
-from afterword.shared.errors import InvalidInput
-from afterword.shared.learning.judge import KINDS
 from afterword.shared.learning.judge.examples import LABELS, read_examples
 from afterword.shared.learning.judge.extraction import judge_text, statements
 from afterword.shared.learning.judge.features import Features
@@ -21,6 +19,8 @@ from afterword.shared.learning.judge.trained import (
     wording_judge,
 )
 from afterword.shared.learning.judge.weights import fit_weights, load_weights, no_vectors
+from afterword.shared.model.errors import InvalidInput
+from afterword.shared.model.verdict import KINDS
 
 from ..harness import CHECKOUT
 

@@ -4,9 +4,9 @@ import time
 
 import pytest
 
-from afterword.shared.learning.judge import Verdict
 from afterword.shared.learning.judge.extraction import judge_text, statements
 from afterword.shared.learning.judge.prose import sentences_in
+from afterword.shared.model.verdict import Verdict
 
 RULE = "Never deploy on Fridays"
 

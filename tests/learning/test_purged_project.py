@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from afterword.shared.project import locate
+from afterword.shared.projects.locating import locate
 
 from ..claude_session import ClaudeSession
 from .scenes import RULE, fix_billing

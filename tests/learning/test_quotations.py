@@ -3,7 +3,7 @@
 import pytest
 
 from afterword.shared.learning.wordings import fingerprints_of, passages, without
-from afterword.shared.store.quotations import words_forgotten_in
+from afterword.shared.memory.forgetting.quotations import words_forgotten_in
 from afterword.shared.store.tombstones import is_purged
 
 from .scenes import RULE

@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from afterword.shared.identity import record_id
+from afterword.shared.model.identity import record_id
 from afterword.shared.portable import instruction_lines
 
 from .test_succession import GUARD, NEW, OLD, marks

@@ -2,7 +2,7 @@
 
 import pytest
 
-from afterword.shared.store.forgetting import is_purged
+from afterword.shared.memory.forgetting.forget import is_purged
 
 from .scenes import RULE
 

@@ -8,19 +8,19 @@ from contextlib import nullcontext
 from afterword.config.settings import Settings
 from afterword.shared.consolidation import steps
 from afterword.shared.consolidation.context import Run
-from afterword.shared.identity import digest
 from afterword.shared.learning.judge.trained import wording_judge
+from afterword.shared.memory.forgetting.purged_copies import PURGES_KEY
+from afterword.shared.memory.writes import apply_write
+from afterword.shared.model.identity import digest
+from afterword.shared.model.location import named
+from afterword.shared.model.records import Record, forgotten_in
 from afterword.shared.portable.exporting import Selection, export_lines
 from afterword.shared.portable.merging import merge
-from afterword.shared.project import named
-from afterword.shared.records import Record, forgotten_in
 from afterword.shared.scrub import Scrubber
 from afterword.shared.store.database import transaction
 from afterword.shared.store.memories import BY_USER, audit, claim
-from afterword.shared.store.purged_copies import PURGES_KEY
 from afterword.shared.store.records import delete_record, get_record
 from afterword.shared.store.tombstones import bury
-from afterword.shared.store.writes import apply_write
 
 from ..claude_session import ClaudeSession
 from ..rules.conftest import Store

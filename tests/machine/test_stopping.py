@@ -11,7 +11,7 @@ import psutil
 import pytest
 
 from afterword.config.home import Home
-from afterword.ops import processes
+from afterword.ops.stack import processes
 
 from ..harness import wait_for
 from ..search.endpoint import Endpoint

@@ -3,8 +3,8 @@ from pathlib import Path
 import pytest
 
 from afterword.config.settings import Settings
-from afterword.ops import programs
-from afterword.shared.errors import Unavailable
+from afterword.ops.stack import programs
+from afterword.shared.model.errors import Unavailable
 
 REMEDY = "`apt install redis-tools`, `brew install redis`"
 

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from afterword.client import AsyncClient, Client, InvalidInput, NotFound
-from afterword.shared import limits
+from afterword.shared.model import limits
 
 HIT_FIELDS = {"id", "kind", "text", "score", "project", "session", "ref", "time", "metadata"}
 

@@ -6,8 +6,8 @@ import sys
 
 import pytest
 
-from afterword.producers.agents import claude_code
-from afterword.shared.wired import read_wired
+from afterword.config.wired import read_wired
+from afterword.producers.agents.claude_code import hooks as claude_code
 
 from ..harness import wait_for
 from ..test_wiring import AGENT, read, unwire, wire, write

@@ -8,8 +8,8 @@ from contextlib import chdir
 
 import pytest
 
-from afterword.ops import wiring
-from afterword.producers.spool import read_spool, spooled_files
+from afterword.ops.setup import wiring
+from afterword.producers.delivery.spool import read_spool, spooled_files
 
 
 @pytest.fixture

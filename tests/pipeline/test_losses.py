@@ -7,9 +7,11 @@ from contextlib import closing
 import pytest
 
 from afterword.config.home import Home, write_private
-from afterword.producers.spool import write_spool
-from afterword.shared import bus, keys, limits
-from afterword.shared.errors import Unavailable
+from afterword.producers.delivery.spool import write_spool
+from afterword.shared import bus
+from afterword.shared.model import limits
+from afterword.shared.model.errors import Unavailable
+from afterword.shared.protocol import keys
 from afterword.shared.store.database import open_database
 
 from ..harness import wait_for

@@ -11,11 +11,13 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from afterword.client import InvalidInput, Unavailable
 from afterword.config.home import Home
-from afterword.producers.payloads import aside
-from afterword.producers.spool import write_spool
-from afterword.shared import bus, keys, limits
-from afterword.shared.errors import AfterwordError
-from afterword.shared.release import Release
+from afterword.config.release import Release
+from afterword.producers.delivery.payloads import aside
+from afterword.producers.delivery.spool import write_spool
+from afterword.shared import bus
+from afterword.shared.model import limits
+from afterword.shared.model.errors import AfterwordError
+from afterword.shared.protocol import keys
 from afterword.shared.store.database import open_database
 
 from ..harness import AFTERWORD, wait_for

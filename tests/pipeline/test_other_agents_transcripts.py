@@ -4,7 +4,7 @@ import uuid
 from contextlib import closing
 
 from afterword.client.connection import Connection
-from afterword.shared.events import Channel, Event, EventKind
+from afterword.shared.model.events import Channel, Event, EventKind
 
 from ..codex_session import CodexSession
 from ..gemini_session import HEADER, message

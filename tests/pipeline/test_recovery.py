@@ -5,8 +5,9 @@ from contextlib import closing
 import pytest
 
 from afterword.client import Unavailable
-from afterword.producers.spool import spooled_files
-from afterword.shared import bus, keys
+from afterword.producers.delivery.spool import spooled_files
+from afterword.shared import bus
+from afterword.shared.protocol import keys
 from afterword.shared.store.database import open_database, transaction
 
 from ..harness import wait_for

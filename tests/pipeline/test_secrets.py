@@ -7,7 +7,7 @@ import string
 
 import pytest
 
-from afterword.shared import limits
+from afterword.shared.model import limits
 
 from ..harness import wait_for, write_conversation
 

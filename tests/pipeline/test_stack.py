@@ -8,7 +8,7 @@ import pytest
 
 from afterword.client import Unavailable
 from afterword.config.settings import Settings
-from afterword.ops.programs import find_redis
+from afterword.ops.stack.programs import find_redis
 
 from ..claude_session import ClaudeSession
 from ..harness import wait_for

@@ -5,8 +5,8 @@ import uuid
 from contextlib import closing, contextmanager
 
 from afterword.config.home import Home
-from afterword.ops import backups
-from afterword.shared.store.purged_copies import purge_backups
+from afterword.ops.backups import copies
+from afterword.shared.memory.forgetting.purged_copies import purge_backups
 
 from ..learning.workbench import Workbench
 
@@ -50,16 +50,16 @@ class QuietHome:
 
     def back_up(self):
         file = self.home.root.parent / f"{uuid.uuid4().hex}.db"
-        backups.back_up(self.home, file)
+        copies.back_up(self.home, file)
         return file
 
     def restore(self, file):
-        backups.check(file)
-        return backups.restore(self.home, file)
+        copies.check(file)
+        return copies.restore(self.home, file)
 
     def bring_back(self, file, missing=False, project=None, dry_run=False):
         options = {"forgotten": not missing, "missing": missing, "project": project, "dry_run": dry_run}
-        return backups.bring_back(self.home, file, **options)
+        return copies.bring_back(self.home, file, **options)
 
     def files_holding(self, text):
         files = filter(lambda file: file.is_file(), self.home.root.rglob("*"))

@@ -5,8 +5,8 @@ import secrets
 
 import pytest
 
-from afterword.producers.stores.agentmemory_observations import observation_fields
-from afterword.shared.errors import InvalidInput
+from afterword.producers.importing.stores.agentmemory_observations import observation_fields
+from afterword.shared.model.errors import InvalidInput
 from afterword.shared.scrub import Scrubber
 
 LONG = "We talked it over at length. " * 30 + "In the end we chose Postgres."

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import pytest
 
-from afterword.shared.errors import NotFound
+from afterword.shared.memory.regrouping import rename
+from afterword.shared.model.errors import NotFound
 from afterword.shared.portable.exporting import Selection, export_lines
 from afterword.shared.scrub import Scrubber
 from afterword.shared.store.forgotten_words import kept_fingerprints
-from afterword.shared.store.regrouping import rename
 
 from ..learning.scenes import RULE, fix_billing, sibling
 from ..upgrades.kept import Fixture, kept_names

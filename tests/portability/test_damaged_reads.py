@@ -7,8 +7,8 @@ import pytest
 
 from afterword.client.cli.portability import snapshot
 from afterword.config.settings import load_settings
-from afterword.ops.status import read_status
-from afterword.shared.errors import StoreDamaged
+from afterword.ops.health.status import read_status
+from afterword.shared.model.errors import StoreDamaged
 from afterword.shared.portable.exporting import Selection, export_lines
 from afterword.shared.scrub import Scrubber
 from afterword.shared.store.drafts import remove_side_files

@@ -9,14 +9,14 @@ from contextlib import closing
 
 import pytest
 
+from afterword.shared.memory.forgetting.cascade import Cascade
+from afterword.shared.memory.forgetting.forget import is_buried
+from afterword.shared.memory.forgetting.restoring import forget_again
 from afterword.shared.portable.merging import merge
-from afterword.shared.store.cascade import Cascade
 from afterword.shared.store.database import open_database
 from afterword.shared.store.drafts import remove_side_files
-from afterword.shared.store.forgetting import is_buried
 from afterword.shared.store.pauses import paused
 from afterword.shared.store.records import delete_record
-from afterword.shared.store.restoring import forget_again
 
 from ..claude_session import play_everything
 from ..harness import AFTERWORD

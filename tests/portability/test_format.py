@@ -4,7 +4,7 @@ from contextlib import closing
 import pytest
 from pydantic import BaseModel
 
-from afterword.shared.portable import entries
+from afterword.shared.protocol import entries
 from afterword.shared.store.database import open_database
 
 # Each table's model, and the columns that are no field of it: links to the entry that holds the row,

@@ -9,7 +9,7 @@ import sys
 
 import pytest
 
-from afterword.ops.salvaging import salvage
+from afterword.ops.backups.salvaging import salvage
 from afterword.shared.store.database import check_store
 
 from ..harness import wait_for

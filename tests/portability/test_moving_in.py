@@ -8,11 +8,11 @@ from datetime import UTC, datetime
 
 import pytest
 
-from afterword.producers.agents.interface import MARK
-from afterword.producers.stores.instruction_places import place_of_file
-from afterword.producers.stores.instructions import instructions_in
-from afterword.producers.stores.statements import statements_in
-from afterword.shared import limits
+from afterword.producers.agents.common.interface import MARK
+from afterword.producers.importing.stores.instruction_places import place_of_file
+from afterword.producers.importing.stores.instructions import instructions_in
+from afterword.producers.importing.stores.statements import statements_in
+from afterword.shared.model import limits
 
 from ..claude_session import ClaudeSession
 from ..learning.scenes import texts

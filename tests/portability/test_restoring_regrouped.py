@@ -5,12 +5,12 @@ from pathlib import Path
 
 import pytest
 
-from afterword.shared.project import locate
-from afterword.shared.recognition import Checkout
+from afterword.shared.memory.regrouping import regroup
+from afterword.shared.projects.locating import locate
+from afterword.shared.projects.recognition import Checkout
 from afterword.shared.store.checkouts import add_checkout, note_checkout
 from afterword.shared.store.database import transaction
 from afterword.shared.store.projects import require_project
-from afterword.shared.store.regrouping import regroup
 
 from ..claude_session import ClaudeSession
 from ..learning.scenes import RULE, sibling

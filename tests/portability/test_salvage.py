@@ -9,13 +9,13 @@ from pathlib import Path
 import pytest
 
 from afterword.client.cli.backups import _describe_salvaged
-from afterword.ops.salvaging import salvage
-from afterword.shared.errors import AfterwordError, StoreDamaged
-from afterword.shared.project import named
+from afterword.ops.backups.salvaging import salvage
+from afterword.shared.memory.regrouping import move, rename
+from afterword.shared.model.errors import AfterwordError, StoreDamaged
+from afterword.shared.model.location import named
 from afterword.shared.store.damage import known_damage
 from afterword.shared.store.database import check_store, open_database
-from afterword.shared.store.regrouping import move, rename
-from afterword.shared.store.salvaging import salvage_into
+from afterword.shared.store.salvage.salvaging import salvage_into
 from afterword.shared.store.tombstones import is_buried, is_purged
 
 from ..learning.scenes import sibling

@@ -9,8 +9,8 @@ from contextlib import closing
 
 import pytest
 
-from afterword.producers.stores.sqlite_files import read_only
-from afterword.shared.errors import InvalidInput
+from afterword.producers.reading.sqlite_files import read_only
+from afterword.shared.model.errors import InvalidInput
 
 # It runs each line as SQL. It is a process of its own because SQLite's locks belong to a process.
 PROGRAM = """

@@ -1,6 +1,6 @@
 import pytest
 
-from afterword.shared.project import locate
+from afterword.shared.projects.locating import locate
 from afterword.shared.store.projects import ensure_project
 
 from ..rules.conftest import store  # noqa: F401

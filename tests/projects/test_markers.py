@@ -5,9 +5,10 @@ import shutil
 
 import pytest
 
-from afterword.shared.project import locate, named
+from afterword.shared.memory.regrouping import accept_marker
+from afterword.shared.model.location import named
+from afterword.shared.projects.locating import locate
 from afterword.shared.store.projects import ensure_project
-from afterword.shared.store.regrouping import accept_marker
 
 from ..claude_session import ClaudeSession
 from .repositories import clone, remote, repository

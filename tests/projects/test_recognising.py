@@ -5,8 +5,9 @@ import time
 
 import pytest
 
-from afterword.shared.errors import InvalidInput
-from afterword.shared.project import locate, named
+from afterword.shared.model.errors import InvalidInput
+from afterword.shared.model.location import named
+from afterword.shared.projects.locating import locate
 from afterword.shared.store.projects import checkouts, require_project
 
 from ..claude_session import ClaudeSession

@@ -4,10 +4,11 @@ import uuid
 
 import pytest
 
-from afterword.shared.errors import InvalidInput
-from afterword.shared.project import locate, named
+from afterword.shared.memory.regrouping import regroup
+from afterword.shared.model.errors import InvalidInput
+from afterword.shared.model.location import named
+from afterword.shared.projects.locating import locate
 from afterword.shared.store.database import transaction
-from afterword.shared.store.regrouping import regroup
 from afterword.shared.store.tombstones import is_purged
 
 from ..claude_session import ClaudeSession

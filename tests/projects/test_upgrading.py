@@ -7,8 +7,8 @@ from contextlib import closing
 
 import pytest
 
-from afterword.shared.project import locate
-from afterword.shared.store import regrouping
+from afterword.shared.memory import regrouping
+from afterword.shared.projects.locating import locate
 from afterword.shared.store.database import open_database, transaction
 from afterword.shared.store.mix_ups import find_mix_ups, read_upgraded_checkouts
 from afterword.shared.store.projects import ensure_project

@@ -5,16 +5,16 @@ import random
 import string
 import time
 
-from afterword.producers.adapters import read_hook_entry
-from afterword.shared.compress import title_of
+from afterword.producers.agents.registry import read_hook_entry
 from afterword.shared.learning.episodes import episode_of
+from afterword.shared.memory.observations import ObservationWriter
 from afterword.shared.rescrub import background
 from afterword.shared.rescrub.progress import Rules, follow_rules, is_running, rescrub_report
 from afterword.shared.scrub import Scrubber
 from afterword.shared.store import memories
 from afterword.shared.store.database import open_database, transaction
-from afterword.shared.store.observations import ObservationWriter
 from afterword.shared.store.records import get_record, insert_record
+from afterword.shared.text.compress import title_of
 
 _RNG = random.Random(13)
 

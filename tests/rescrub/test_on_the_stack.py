@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from afterword.producers.conversation import ConversationReader
+from afterword.producers.importing.conversation import ConversationReader
 from afterword.shared.portable.exporting import Selection, export_lines
 from afterword.shared.store.database import transaction
 from afterword.shared.store.records import delete_record

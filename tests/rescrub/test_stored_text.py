@@ -7,7 +7,7 @@ from contextlib import closing
 
 import pytest
 
-from afterword.shared.keys import Stage
+from afterword.shared.model.stages import Stage
 from afterword.shared.rescrub import passes
 from afterword.shared.rescrub.findings import earlier_wordings
 from afterword.shared.rescrub.progress import (

@@ -5,14 +5,14 @@ import uuid
 import pytest
 
 from afterword.config.settings import Settings
-from afterword.producers.importer import ImportReport, find_sources, read_sources
-from afterword.producers.payloads import scrub_hook_entry
-from afterword.shared.events import Event
+from afterword.producers.delivery.payloads import scrub_hook_entry
+from afterword.producers.importing.importer import ImportReport, find_sources, read_sources
+from afterword.shared.memory.observations import ObservationWriter
+from afterword.shared.memory.writes import apply_write
+from afterword.shared.model.events import Event
 from afterword.shared.scrub import Scrubber
 from afterword.shared.store.database import open_database, transaction
-from afterword.shared.store.observations import ObservationWriter
 from afterword.shared.store.records import records_by_seq
-from afterword.shared.store.writes import apply_write
 
 
 class Store:

@@ -4,11 +4,12 @@ import json
 
 import pytest
 
-from afterword.producers import codex_tools, gemini_tools
-from afterword.producers.agents import copilot
-from afterword.shared.events import Channel, Event, EventKind
+from afterword.producers.agents.codex import tools
+from afterword.producers.agents.copilot import hooks as copilot
+from afterword.producers.agents.gemini import tools as gemini_tools
 from afterword.shared.learning.fixes import fixes_in
-from afterword.shared.serving.frame import framed
+from afterword.shared.model.events import Channel, Event, EventKind
+from afterword.shared.text.frame import framed
 
 from ..claude_session import ClaudeSession
 
@@ -73,13 +74,13 @@ def test_what_ran_is_a_failure_whatever_it_printed(store, tmp_path):
     ],
 )
 def test_codex(name, arguments, answer):
-    assert outcomes(codex_tools.tool_calls(name, arguments, codex_tools.result_of(answer))) == ["interrupted"]
+    assert outcomes(tools.tool_calls(name, arguments, tools.result_of(answer))) == ["interrupted"]
 
 
 @pytest.mark.parametrize("item", [{"command": "make"}, {"changes": {"a.py": {"type": "add"}}}])
 def test_a_call_that_codex_reports_as_declined(item):
-    assert outcomes(codex_tools.reported_calls(item | {"status": "declined"})) == ["interrupted"]
-    assert outcomes(codex_tools.reported_calls(item | {"status": "failed"})) == ["failure"]
+    assert outcomes(tools.reported_calls(item | {"status": "declined"})) == ["interrupted"]
+    assert outcomes(tools.reported_calls(item | {"status": "failed"})) == ["failure"]
 
 
 @pytest.mark.parametrize(

@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 
 from afterword.config.settings import current_home
-from afterword.ops import wiring
-from afterword.producers.agents.interface import MARK
-from afterword.producers.claude_settings import reads_agents_md
+from afterword.ops.setup import wiring
+from afterword.producers.agents.claude_code.settings import reads_agents_md
+from afterword.producers.agents.common.interface import MARK
 
 
 def write(file, content):

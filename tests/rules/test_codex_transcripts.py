@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from afterword.producers.unpacking import zstd
-from afterword.shared.serving.frame import framed
+from afterword.producers.reading.unpacking import zstd
+from afterword.shared.text.frame import framed
 
 from ..codex_session import CodexSession
 from ..harness import write_jsonl

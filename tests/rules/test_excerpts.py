@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from afterword.shared.excerpt import excerpt, one_line
+from afterword.shared.text.excerpt import excerpt, one_line
 
 LOG = [f"step {number} went well" for number in range(5_000)]
 PIECES = st.lists(st.sampled_from(["error: no", "\n", " ", "İ", "word", "x" * 300, "连接"]), max_size=200)

@@ -10,8 +10,8 @@ from datetime import datetime
 import pytest
 
 from afterword.config.settings import Settings
+from afterword.shared.memory.writes import apply_write
 from afterword.shared.store.database import transaction
-from afterword.shared.store.writes import apply_write
 
 from ..claude_session import ClaudeSession, play_everything
 from ..harness import write_jsonl

@@ -3,9 +3,9 @@ import json
 
 import pytest
 
-from afterword.producers.gemini_tools import tool_calls
-from afterword.shared.errors import InvalidInput
-from afterword.shared.serving.frame import framed
+from afterword.producers.agents.gemini.tools import tool_calls
+from afterword.shared.model.errors import InvalidInput
+from afterword.shared.text.frame import framed
 
 from ..gemini_session import HEADER, call, message
 from ..harness import write_jsonl

@@ -11,10 +11,10 @@ from contextlib import closing
 import pytest
 
 from afterword.client.cli.importing_stores import import_store
-from afterword.producers.importer import Abandoned, ImportReport, find_sources
-from afterword.producers.unpacking import open_bytes, zstd
-from afterword.shared import limits
-from afterword.shared.errors import InvalidInput
+from afterword.producers.importing.importer import Abandoned, ImportReport, find_sources
+from afterword.producers.reading.unpacking import open_bytes, zstd
+from afterword.shared.model import limits
+from afterword.shared.model.errors import InvalidInput
 
 from ..harness import AFTERWORD
 

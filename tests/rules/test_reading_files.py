@@ -5,8 +5,8 @@ from datetime import UTC, datetime
 
 import pytest
 
-from afterword.shared import limits
-from afterword.shared.errors import InvalidInput
+from afterword.shared.model import limits
+from afterword.shared.model.errors import InvalidInput
 
 from ..harness import write_conversation
 

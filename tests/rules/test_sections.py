@@ -1,6 +1,6 @@
 import pytest
 
-from afterword.shared.knowledge.sections import SECTION_CHARS, sections_of, without_front_matter
+from afterword.shared.text.sections import SECTION_CHARS, sections_of, without_front_matter
 
 DOCUMENT = """Read this first.
 

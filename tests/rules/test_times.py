@@ -2,8 +2,8 @@ from datetime import UTC, datetime
 
 import pytest
 
-from afterword.shared.errors import InvalidInput
-from afterword.shared.times import parse_time
+from afterword.shared.model.errors import InvalidInput
+from afterword.shared.text.times import parse_time
 
 MOMENT = datetime(2026, 3, 14, 14, 30, tzinfo=UTC).timestamp()
 

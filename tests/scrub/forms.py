@@ -20,8 +20,8 @@ import uuid
 from dataclasses import dataclass
 from pathlib import Path
 
-from afterword.producers.claude_tools import any_call
-from afterword.shared.events import Channel, Event, EventKind
+from afterword.producers.agents.common.tools import any_call
+from afterword.shared.model.events import Channel, Event, EventKind
 
 from .generators import ALNUM, DIGITS, HEX, URLSAFE, draw
 

@@ -3,9 +3,9 @@ from dataclasses import replace
 
 import pytest
 
-from afterword.producers.requests import scrub_request
-from afterword.shared.compress import observe
+from afterword.producers.delivery.requests import scrub_request
 from afterword.shared.scrub import MARKER, Scrubber
+from afterword.shared.text.compress import observe
 
 from .forms import FOLDER, VALUES, Form, read_forms, texts_of
 from .generators import leaks

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from afterword.shared.events import Channel, Event, EventKind, ObservationType, Outcome, ToolCall
+from afterword.shared.model.events import Channel, Event, EventKind, ObservationType, Outcome, ToolCall
 from afterword.shared.scrub import MARKER, Scrubber
 
 from .generators import FORMATS, leaks, pem_lines

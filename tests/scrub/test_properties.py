@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from afterword.shared import scrub as package
-from afterword.shared.events import Channel, Event, EventKind, ObservationType, ToolCall
+from afterword.shared.model.events import Channel, Event, EventKind, ObservationType, ToolCall
 from afterword.shared.scrub import Scrubber
 
 from .generators import FORMATS, leaks

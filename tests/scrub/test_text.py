@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from afterword.shared.errors import InvalidInput
+from afterword.shared.model.errors import InvalidInput
 from afterword.shared.scrub import MARKER, Scrubber
 
 from .generators import ALNUM, DIGITS, HEX, SURROUNDINGS, draw

@@ -4,12 +4,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from afterword.shared.analysis import index_terms, query_terms
 from afterword.shared.embedding.pieces import MAX_PIECES, PIECE_CHARS, sentences, split
-from afterword.shared.entities import entities_in
-from afterword.shared.errors import InvalidInput
-from afterword.shared.search.moments import span_of
-from afterword.shared.search.periods import period_in
+from afterword.shared.model.errors import InvalidInput
+from afterword.shared.text.analysis import index_terms, query_terms
+from afterword.shared.text.entities import entities_in
+from afterword.shared.text.moments import span_of
+from afterword.shared.text.periods import period_in
 
 NOW = datetime(2026, 6, 17, 15, 30, tzinfo=UTC)  # a Wednesday
 

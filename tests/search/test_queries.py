@@ -3,7 +3,7 @@
 import pytest
 
 from afterword.client import InvalidInput
-from afterword.shared.search.request import MODES
+from afterword.shared.protocol.search import MODES
 
 PROJECT = "queries"
 PENGUINS = "\n\n" + "Penguins huddle for warmth in Antarctica, and their chicks hatch on the ice. " * 6

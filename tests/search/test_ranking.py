@@ -2,7 +2,7 @@
 
 import pytest
 
-from afterword.shared.search.request import MODES
+from afterword.shared.protocol.search import MODES
 
 ASKED = "2026-06-17T12:00:00Z"
 DAYS = {"march": "2026-03-10", "week": "2026-06-10", "yesterday": "2026-06-16", "today": "2026-06-17"}

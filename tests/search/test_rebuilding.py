@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from afterword.shared.search.keyword_writer import KeywordWriter
+from afterword.shared.search.keywords.writer import KeywordWriter
 from afterword.shared.store.database import open_database, transaction
 from afterword.shared.store.queues import finish_indexing, next_for_index
 from afterword.shared.store.records import insert_record

@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
-from afterword.shared.search.segment_writer import SEAL_FROM, SegmentWriter
-from afterword.shared.search.segments import COARSE_FROM
-from afterword.shared.search.vector_reader import VectorReader
+from afterword.shared.search.vectors.reader import VectorReader
+from afterword.shared.search.vectors.segments import COARSE_FROM
+from afterword.shared.search.vectors.writer import SEAL_FROM, SegmentWriter
 from afterword.shared.store.database import open_database, transaction
 from afterword.shared.store.records import insert_record
 from afterword.shared.store.vectors import STORED_AS, attach_pieces

@@ -3,7 +3,7 @@
 import pytest
 
 from afterword.client import InvalidInput
-from afterword.shared.serving.frame import TAG
+from afterword.shared.text.frame import TAG
 
 from .conftest import ids_in
 

@@ -7,11 +7,11 @@ from datetime import UTC, datetime
 
 import pytest
 
-from afterword.ops.wiring import hook_command
-from afterword.producers.agents import codex as codex_adapter
-from afterword.producers.agents import gemini as gemini_adapter
-from afterword.shared.errors import InvalidInput
-from afterword.shared.events import Channel, Event, EventKind, Outcome
+from afterword.ops.setup.wiring import hook_command
+from afterword.producers.agents.codex import hooks as codex_adapter
+from afterword.producers.agents.gemini import hooks as gemini_adapter
+from afterword.shared.model.errors import InvalidInput
+from afterword.shared.model.events import Channel, Event, EventKind, Outcome
 
 from ..codex_session import CodexSession
 from ..gemini_session import HEADER, call

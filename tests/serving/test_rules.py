@@ -2,9 +2,9 @@ from datetime import UTC, datetime
 
 import pytest
 
-from afterword.shared.records import Kind, Record
-from afterword.shared.serving.stance import is_standing, stance_of
-from afterword.shared.serving.usefulness import Tally, fill_slots, wilson_lower_bound
+from afterword.shared.model.records import Kind, Record
+from afterword.shared.model.stance import is_standing, stance_of
+from afterword.shared.model.usefulness import Tally, fill_slots, wilson_lower_bound
 
 
 def note(text):

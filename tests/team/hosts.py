@@ -9,7 +9,7 @@ from contextlib import suppress
 import pytest
 import yaml
 
-from afterword.ops import wiring
+from afterword.ops.setup import wiring
 
 from ..harness import AFTERWORD, CHECKOUT, MODEL_SECONDS, Stack
 

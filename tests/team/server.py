@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 import redis
 
 from afterword.config.settings import Settings
-from afterword.ops.programs import find_redis
+from afterword.ops.stack.programs import find_redis
 
 from ..claude_session import ClaudeSession
 from ..harness import wait_for

@@ -12,7 +12,7 @@ import pytest
 import yaml
 
 from afterword.config.settings import Settings
-from afterword.ops.programs import find_redis
+from afterword.ops.stack.programs import find_redis
 from afterword.producers.hook import DEADLINE_SECONDS
 
 from ..harness import CHECKOUT, wait_for

@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 from afterword.client import InvalidInput
-from afterword.shared.knowledge.files import FILE_BYTES, FILE_LINES, stamps_on_disk
+from afterword.producers.knowledge.files import FILE_BYTES, FILE_LINES, stamps_on_disk
 
 from ..harness import Stack, wait_for
 from .conftest import serving

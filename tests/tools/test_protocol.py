@@ -2,7 +2,7 @@ import json
 import subprocess
 import sys
 
-from afterword.shared.serving.usefulness import Rating
+from afterword.shared.model.usefulness import Rating
 
 from ..harness import AFTERWORD, CHECKOUT
 from .conftest import serving

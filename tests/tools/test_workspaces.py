@@ -7,8 +7,8 @@ from contextlib import contextmanager
 
 import pytest
 
-from afterword.producers.agents import cursor
-from afterword.producers.agents.interface import Commands, JsonEntry
+from afterword.producers.agents.common.interface import Commands, JsonEntry
+from afterword.producers.agents.cursor import hooks as cursor
 
 from ..harness import AFTERWORD
 

@@ -6,9 +6,9 @@ from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
-from afterword.producers import spool
-from afterword.producers.stores import shared_file
-from afterword.shared.portable import entries
+from afterword.producers.delivery import spool
+from afterword.producers.importing.stores import shared_file
+from afterword.shared.protocol import entries
 from afterword.shared.store import migrations
 
 FOLDER = Path(__file__).with_name("fixtures")

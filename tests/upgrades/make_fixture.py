@@ -8,8 +8,8 @@ import tempfile
 from contextlib import closing
 from pathlib import Path
 
-from afterword.ops import wiring
-from afterword.shared.records import GENERAL, Kind, State
+from afterword.ops.setup import wiring
+from afterword.shared.model.records import GENERAL, Kind, State
 from afterword.shared.store.migrations import version_of
 
 from ..harness import Stack

@@ -19,7 +19,9 @@ from afterword.client.web.app import build_app
 from afterword.client.web.backend import Backend
 from afterword.config.home import Home
 from afterword.config.settings import Settings
-from afterword.ops import backups, doctor, wiring
+from afterword.ops.backups import copies
+from afterword.ops.health import doctor
+from afterword.ops.setup import wiring
 
 SPECIAL_METHODS = ("__init__", "__enter__", "__exit__", "__aenter__", "__aexit__")
 
@@ -100,7 +102,7 @@ def cli_json(project):
         printed(command)
     for command in ("show", "forget"):
         printed(command, saved)
-    for command, report in {"restore": backups.Restored, "doctor findings": doctor.Finding}.items():
+    for command, report in {"restore": copies.Restored, "doctor findings": doctor.Finding}.items():
         reports[command] = [each.name for each in dataclasses.fields(report)]
     return (f"{command}: {field}" for command, report in reports.items() for field in report)
 

@@ -11,7 +11,8 @@ import pytest
 from afterword.client.sharing import Ledger
 from afterword.config.home import Home
 from afterword.config.settings import load_settings
-from afterword.ops import backups, wiring
+from afterword.ops.backups import copies as backups
+from afterword.ops.setup import wiring
 from afterword.shared.store import migrations
 from afterword.shared.store.database import open_database
 

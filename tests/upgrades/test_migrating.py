@@ -11,7 +11,7 @@ from contextlib import closing
 import pytest
 
 from afterword.config.home import Home
-from afterword.shared.errors import AfterwordError
+from afterword.shared.model.errors import AfterwordError
 from afterword.shared.store import migrations
 from afterword.shared.store.database import get_meta, open_database, set_meta, transaction
 

@@ -4,11 +4,11 @@ from importlib.resources import files
 import pytest
 
 from afterword.client.web.labels import LABELS
-from afterword.shared.records import Origin
-from afterword.shared.search.request import MODES
-from afterword.shared.serving.injections import Channel
+from afterword.shared.model.injections import Channel
+from afterword.shared.model.records import Origin
+from afterword.shared.protocol.search import MODES
 
-SIGNALS = json.loads(files("afterword.shared.search").joinpath("weights.json").read_text())["order"]
+SIGNALS = json.loads(files("afterword.shared.search.ranking").joinpath("weights.json").read_text())["order"]
 
 
 @pytest.mark.parametrize(

@@ -3,10 +3,10 @@
 import re
 from dataclasses import dataclass
 
-from ...events import ObservationType, Outcome
-from ...excerpt import one_line
-from ...records import Record
-from ...stop_words import STOP_WORDS
+from ...model.events import ObservationType, Outcome
+from ...model.records import Record
+from ...text.excerpt import one_line
+from ...text.stop_words import STOP_WORDS
 
 LINE_CHARS = 120
 SHOWN_LINES = 6

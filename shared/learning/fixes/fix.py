@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ...excerpt import one_line
-from ...records import Record
+from ...model.records import Record
+from ...text.excerpt import one_line
 from .errors import Error
 from .remedies import Remedy
 from .shell import Step

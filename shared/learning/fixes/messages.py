@@ -2,7 +2,7 @@
 
 import re
 
-from ...stop_words import STOP_WORDS
+from ...text.stop_words import STOP_WORDS
 
 MAX_WORDS = 24
 PATH, NUMBER = "<path>", "<n>"

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 
-from ...events import ObservationType
-from ...records import Record
+from ...model.events import ObservationType
+from ...model.records import Record
 from .comparison import corrects, is_misuse, repeats
 from .diffs import is_edit
 from .errors import Error, Form

@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ...events import Outcome
-from ...excerpt import one_line
-from ...records import Record
+from ...model.events import Outcome
+from ...model.records import Record
+from ...text.excerpt import one_line
 from .diffs import SUPPRESSION, Hunk, base_name, hunks_of, is_edit, is_probe, words_of
 from .errors import Error, Form
 from .purposes import changes_something, purpose

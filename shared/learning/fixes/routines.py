@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from ...events import ObservationType, Outcome
-from ...excerpt import one_line
-from ...records import Record
+from ...model.events import ObservationType, Outcome
+from ...model.records import Record
+from ...text.excerpt import one_line
 from .diffs import is_edit
 from .purposes import purpose
 from .runs import run_of

@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
-from ...events import ObservationType, Outcome
-from ...records import Record
+from ...model.events import ObservationType, Outcome
+from ...model.records import Record
 from .errors import Error, Form, errors_in
 from .purposes import only_looks, purpose
 from .shell import Step, steps_of

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from ...records import Record
+from ...model.records import Record
 from .diffs import base_name, is_edit
 from .errors import Error, Form
 from .remedies import Remedy

@@ -4,6 +4,6 @@ The client library imports this, so the judges, which need numpy, stay in their 
 `trained`, `prototypes` and `second_opinion`. `extraction` applies one to whole turns.
 """
 
-from .verdict import KINDS, THRESHOLDS, Judge, Statement, Verdict
+from .verdict import THRESHOLDS, Judge, Statement
 
-__all__ = ["KINDS", "THRESHOLDS", "Judge", "Statement", "Verdict"]
+__all__ = ["THRESHOLDS", "Judge", "Statement"]

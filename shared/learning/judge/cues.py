@@ -3,7 +3,7 @@
 import re
 from itertools import pairwise
 
-from ...stop_words import STOP_WORDS
+from ...text.stop_words import STOP_WORDS
 from .lexicon import CLASS_OF_WORD, PHRASES
 
 _SENTENCE_CHARS = 600

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from .verdict import KINDS
+from ...model.verdict import KINDS
 
 # Throwaway sentences differ too much from each other to be learned as one class.
 _THROWAWAY_LABELS = ("chat", "task", "question", "status", "knowledge", "opinion", "pasted")

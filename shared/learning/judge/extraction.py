@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from ...model.verdict import Verdict
 from .candidates import Candidate, is_question, typed_candidates
 from .doubt import UNMARKED, raised
 from .permanence import is_order
 from .prose import LONGEST_SENTENCE, prose_paragraphs, sentences_in
 from .replies import reply_candidates
 from .standalone import as_judged
-from .verdict import NOTHING, Judge, Statement, Verdict, threshold_of
+from .verdict import NOTHING, Judge, Statement, threshold_of
 
 MOST_SENTENCES = 100  # that are judged in one turn or text
 REPLY_KINDS = ("lesson", "decision")

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ...model.verdict import Verdict
 from .features import Matrix
 from .trained import Embed, wording_judge
-from .verdict import Judge, Verdict, threshold_of, verdict_of
+from .verdict import Judge, threshold_of, verdict_of
 
 DEFAULT_GAP = 0.03  # the least lead in similarity that is remembered, when balanced
 _STEEPNESS = 10  # log-odds for each unit of the gap

@@ -7,9 +7,10 @@ from dataclasses import dataclass, field, replace
 
 import httpx2
 
-from ...errors import Unavailable
+from ...model.errors import Unavailable
+from ...model.verdict import KINDS, Verdict
 from ...network import open_client, route_url
-from .verdict import KINDS, Judge, Verdict
+from .verdict import Judge
 
 SENTENCES_PER_REQUEST = 20
 _ANSWER_BYTES = 1 << 20

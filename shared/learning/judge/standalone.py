@@ -2,7 +2,7 @@
 
 import re
 
-from ...stop_words import STOP_WORDS
+from ...text.stop_words import STOP_WORDS
 from .cues import words_of
 
 _LEAD_IN = re.compile(

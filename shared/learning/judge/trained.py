@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from ...errors import AfterwordError
+from ...model.errors import AfterwordError
+from ...model.verdict import KINDS, Verdict
 from .examples import read_examples
 from .features import Matrix
-from .verdict import KINDS, Judge, Verdict, threshold_of, verdict_of
+from .verdict import Judge, threshold_of, verdict_of
 from .weights import Weights, fit_weights, load_weights, no_vectors, save_weights
 
 Embed = Callable[[Sequence[str]], Matrix]

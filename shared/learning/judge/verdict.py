@@ -4,19 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
-from ...errors import InvalidInput
+from ...model.errors import InvalidInput
+from ...model.verdict import Verdict
 
-KINDS = ("preference", "fact", "rule", "decision", "lesson", "configuration")
 THRESHOLDS = {"strict": 0.75, "balanced": 0.5, "loose": 0.3}  # the least score that is remembered
 BORDER = 0.1  # a score this near its threshold, on either side, is borderline
-
-
-@dataclass(frozen=True)
-class Verdict:
-    remember: bool
-    kind: str | None  # None unless remembered or borderline
-    score: float  # 0 to 1
-    borderline: bool
 
 
 @dataclass(frozen=True)

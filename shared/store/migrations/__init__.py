@@ -12,7 +12,7 @@ import sqlite3
 from pathlib import Path
 
 from ....config.home import sync
-from ...errors import AfterwordError
+from ...model.errors import AfterwordError
 from ..damage import is_damage
 from ..drafts import publish
 

@@ -1,0 +1,1 @@
+"""Copying the store, and putting a copy in its place."""

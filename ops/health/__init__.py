@@ -1,0 +1,1 @@
+"""Telling whether the stack works: `status`, `doctor` and the metrics."""

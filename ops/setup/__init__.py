@@ -1,0 +1,1 @@
+"""Writing Afterword into the agents' configuration, and taking it out again."""

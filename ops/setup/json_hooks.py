@@ -1,0 +1,99 @@
+"""Our handlers among other people's, in the `hooks` object of an agent's settings."""
+
+import json
+import re
+from contextlib import suppress
+from typing import Any
+
+from ...producers.agents.common.interface import MARK, Hooks
+from .json_file import JsonObject
+
+
+def is_well_shaped(events: Any, piece: Hooks) -> bool:
+    return isinstance(events, dict) and all(_is_listing(events.get(event, [])) for event in piece.handlers)
+
+
+def our_commands(events: JsonObject, event: str) -> list[str]:
+    return [command for _, handler in _ours(events.get(event, [])) if (command := _our_command(handler))]
+
+
+def quoted_commands(content: bytes) -> list[str]:
+    """Ours among the JSON strings of any file."""
+    found = []
+    for quoted in re.findall(rb'"(?:[^"\\\n]|\\.)*"', content):
+        with suppress(ValueError):
+            found.append(json.loads(quoted))
+    return [text for text in found if MARK in text]
+
+
+def with_ours(events: JsonObject, piece: Hooks) -> JsonObject:
+    """Exactly one handler of ours on each event, in place of those of any earlier installation."""
+    after = without_ours(events)
+    for event, handler in piece.handlers.items():
+        entries = events.get(event, [])
+        added = {"hooks": [handler]} if piece.grouped else handler
+        after[event] = entries if _fires_once(entries, handler) else [*_theirs(entries), added]
+    return {event: after[event] for event in events if event in after} | after  # in the original order
+
+
+def without_ours(events: JsonObject) -> JsonObject:
+    """Also drops any event that held nothing else."""
+    kept = {}
+    for event, entries in events.items():
+        if not entries or not _is_listing(entries):
+            kept[event] = entries
+        elif theirs := _theirs(entries):
+            kept[event] = theirs
+    return kept
+
+
+def drift(events: JsonObject, piece: Hooks) -> str:
+    """How the handlers differ from what `with_ours` makes, in words."""
+    faults: dict[str, list[str]] = {}
+    for event, handler in piece.handlers.items():
+        if not _fires_once(entries := events.get(event, []), handler):
+            fault = {0: "missing", 1: "outdated"}.get(len(_ours(entries)), "doubled")
+            faults.setdefault(fault, []).append(event)
+    described = (
+        fault if len(names) == len(piece.handlers) else f"{fault} for {', '.join(names)}"
+        for fault, names in faults.items()
+    )
+    return "; ".join(described) or "left on an event that is no longer used"
+
+
+def _is_listing(entries: Any) -> bool:
+    """An entry is a handler, or a group of handlers."""
+    return isinstance(entries, list) and all(
+        isinstance(entry, dict) and isinstance(entry.get("hooks", []), list) for entry in entries
+    )
+
+
+def _our_command(handler: Any) -> str | None:
+    values = handler.values() if isinstance(handler, dict) else ()
+    return next((value for value in values if isinstance(value, str) and MARK in value), None)
+
+
+def _ours(entries: list[JsonObject]) -> list[tuple[Any, JsonObject]]:
+    """Each with its group's matcher."""
+    return [
+        ((entry is not handler and entry.get("matcher")) or None, handler)
+        for entry in entries
+        for handler in entry.get("hooks", [entry])
+        if _our_command(handler)
+    ]
+
+
+def _theirs(entries: list[JsonObject]) -> list[JsonObject]:
+    """Also drops any group that held nothing else."""
+    kept = []
+    for entry in entries:
+        if not _ours([entry]):
+            kept.append(entry)
+        elif theirs := [handler for handler in entry.get("hooks", []) if not _our_command(handler)]:
+            kept.append(entry | {"hooks": theirs})
+    return kept
+
+
+def _fires_once(entries: list[JsonObject], handler: JsonObject) -> bool:
+    """Whether `handler` is our only one among the entries, and no matcher narrows it."""
+    return _ours(entries) == [(None, handler)]

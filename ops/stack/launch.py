@@ -1,0 +1,96 @@
+"""Starting supervisor, and the record of how it was started."""
+
+import hashlib
+import json
+import os
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from pydantic import SecretStr
+
+from ...config import supervisor as template
+from ...config.home import Home, write_private
+from ...config.release import Release, installed
+from ...config.settings import Settings
+from ...shared.model.errors import Unavailable
+from . import processes
+from .programs import program_variables
+
+# An agent passes on those of the user's project, which would shadow the workers' modules or their Redis.
+_PROJECT_VARIABLES = ("PYTHONPATH", "PYTHONHOME", "RQ_")
+_CLIENT_SETTINGS = {"request_timeout", "start_timeout"}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Launch:
+    at: float
+    pools: dict[str, int]
+    fingerprint: str
+    server: str | None = None
+    release: Release | None = None
+
+
+def last_launch(home: Home) -> Launch | None:
+    with suppress(OSError, ValueError, TypeError):
+        fields = json.loads((home.run / "launch.json").read_bytes())
+        return Launch(**fields | {"release": fields.get("release") and Release(**fields["release"])})
+    return None
+
+
+def fingerprint(settings: Settings) -> str:
+    """Too short to confirm a guessed password."""
+    values = [
+        value.get_secret_value() if isinstance(value, SecretStr) else value
+        for name, value in settings
+        if name not in _CLIENT_SETTINGS
+    ]
+    return hashlib.sha256(repr(values).encode()).hexdigest()[:6]
+
+
+def environment_for(home: Home, settings: Settings) -> dict[str, str]:
+    model = Path(settings.model).expanduser()
+    return {
+        **{name: value for name, value in os.environ.items() if not name.startswith(_PROJECT_VARIABLES)},
+        **program_variables(settings),
+        template.SUPERVISED_VARIABLE: "1",
+        # The workers run in another folder, where a relative path would mean something else.
+        "AFTERWORD_HOME": str(home.root),
+        "AFTERWORD_CACHE_DIR": str(settings.cache_dir),
+        "AFTERWORD_MODEL": str(model.absolute()) if model.is_dir() else settings.model,
+        # Their matrices are small: a pool of threads would only take memory.
+        "OPENBLAS_NUM_THREADS": "1",
+        "MALLOC_ARENA_MAX": "2",
+    }
+
+
+def launch(home: Home, settings: Settings, pools: dict[str, int], environment: dict[str, str]) -> None:
+    done = Launch(
+        at=time.time(),
+        pools=pools,
+        fingerprint=fingerprint(settings),
+        server=settings.server,
+        release=installed(),
+    )
+    for name, text in (
+        ("supervisord.conf", template.supervisor_config(settings, pools)),
+        ("redis.conf", Path(template.__file__).with_name("redis.conf").read_text()),
+        ("launch.json", json.dumps(asdict(done))),
+    ):
+        write_private(home.run / name, text)
+    home.relay_socket.unlink(missing_ok=True)  # a hook that finds one does not look for Redis
+    options = ["--configuration", "supervisord.conf", processes.HOME_OPTION, str(home.root)]
+    daemon = subprocess.run(
+        [sys.executable, "-m", "supervisor.supervisord", *options],
+        cwd=home.run,
+        env=environment,
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        text=True,
+        umask=0o077,
+    )
+    if daemon.returncode:
+        raise Unavailable(f"supervisor did not start: {daemon.stderr.strip()}")

@@ -1,0 +1,58 @@
+"""Codex's message texts as events, the same from a hook and from a transcript. Standard library only."""
+
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from ....shared.model.events import Event, EventKind
+from ..common.messages import reply_events
+from ..common.translation import as_object
+
+AGENT = "codex"
+
+_ADDED = re.compile(
+    r"# AGENTS\.md instructions|<(?:environment_context|user_instructions|turn_aborted|skill|user_action"
+    r"|subagent_notification|user_shell_command|hook_prompt|goal_context|codex_internal_context)\b"
+)
+# An editor puts its open files and selection before this heading.
+_EDITOR_CONTEXT = re.compile(r"\A# (?:Context from my IDE|Files mentioned).*?^## My request.*?:", re.S | re.M)
+_SUMMARY_PREFACE = "Another language model started to solve this problem"
+
+
+def codex_home() -> Path:
+    return Path(os.environ.get("CODEX_HOME") or "~/.codex").expanduser()
+
+
+def user_events(text: str, base: Event) -> Iterator[Event]:
+    text = _EDITOR_CONTEXT.sub("", text.strip()).strip()
+    if text and not _ADDED.match(text):
+        yield replace(base, kind=EventKind.PROMPT, text=text)
+
+
+def assistant_events(text: str, base: Event) -> Iterator[Event]:
+    """A review answers in JSON, which is put into words."""
+    review = as_object(text)
+    if "overall_explanation" in review:
+        findings = map(_finding, review.get("findings") or [])
+        text = "\n\n".join((str(review["overall_explanation"]), *findings))
+    yield from reply_events(text, base)
+
+
+def report_events(status: Any, base: Event) -> Iterator[Event]:
+    """The last words of finished subagents, from the status of one or of several by id."""
+    for each in (status, *as_object(status).values()):
+        if isinstance(report := as_object(each).get("completed"), str):
+            yield from reply_events(report, replace(base, subagent=True))
+
+
+def summary_events(text: str, base: Event) -> Iterator[Event]:
+    if text := (text.partition("\n")[2] if text.startswith(_SUMMARY_PREFACE) else text).strip():
+        yield replace(base, kind=EventKind.SUMMARY, text=text)
+
+
+def _finding(finding: dict[str, Any]) -> str:
+    file = (finding.get("code_location") or {}).get("absolute_file_path")
+    return "\n".join(filter(None, (finding.get("title"), file, finding.get("body"))))

@@ -1,0 +1,119 @@
+"""One hook of an agent that has no transcript reader, so that its hooks alone tell what happened."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+from ....shared.model.errors import InvalidInput
+from ....shared.model.events import Event, EventKind, ToolCall
+from ....shared.model.occasion import Cue, Occasion
+from .messages import reply_events, typed_text, user_events
+from .patches import changes_in_patch, edit_calls
+from .translation import as_one_call, blocked, call_events, shell_call, translated
+
+# Other agents' names for a tool's arguments, with Claude Code's.
+_ARGUMENTS = {
+    "old_str": "old_string",
+    "oldString": "old_string",
+    "new_str": "new_string",
+    "newString": "new_string",
+    "file_text": "content",
+    "contents": "content",
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class ToolUse:
+    """A tool call as its agent reports it, before or after it has run."""
+
+    id: str
+    name: str
+    common: str  # Claude Code's name for its like
+    arguments: dict[str, Any]
+    patch: str = ""  # of a tool that edits by Codex's form of patch
+    output: str = ""
+    exit_code: int = 0
+    failed: bool = False
+    stopped: bool = False  # by the user or by a hook, or it had not ended
+    own: bool = False
+
+    def kept(self) -> list[ToolCall]:
+        """What is captured of it."""
+        calls = [] if self.own else self._calls()
+        return blocked(calls, self.output) if self.stopped else calls
+
+    def whole(self) -> ToolCall:
+        """What triggers and fixes are matched against."""
+        return replace(as_one_call(self._calls(), self.common, self._given()), name=self.name)
+
+    def _calls(self) -> list[ToolCall]:
+        if changes := changes_in_patch(self.patch):
+            edits = edit_calls(changes, self.output if self.failed else None)
+            return [replace(call, name=self.name) for call in edits]
+        if self.common == "Bash" and not self.failed:
+            command, purpose = (str(self.arguments.get(key) or "") for key in ("command", "description"))
+            return shell_call(self.name, command, self.output, self.exit_code, purpose=purpose)
+        failed = self.failed or self.exit_code != 0
+        return translated(self.name, self.common, self._given(), self.output, failed=failed)
+
+    def _given(self) -> dict[str, Any]:
+        names = {"name": "skill", "id": "skill"} if self.common == "Skill" else _ARGUMENTS
+        return {names.get(key, key): value for key, value in self.arguments.items()}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Firing:
+    session: str
+    folder: str
+    id: str  # the same when the agent runs two of our hooks for this one event
+    subagent: str = ""
+    cue: Cue | None = None
+    takes_context: bool = True
+    lifecycle: EventKind | None = None  # a point in the session's life
+    prompt: str = ""
+    reply: str = ""
+    use: ToolUse | None = None
+
+    def __post_init__(self) -> None:
+        if not self.session:
+            raise InvalidInput("the payload names no session")
+
+    def events(self, arrival: Event) -> Iterator[Event]:
+        base = replace(
+            arrival,
+            session=self.session,
+            delivery=self.id or arrival.delivery,
+            # The arrival's folder may be inherited from a Claude Code that started this agent.
+            folder=self.folder or arrival.folder,
+            subagent=bool(self.subagent),
+        )
+        if not self.subagent:  # whose prompt its caller wrote
+            yield from user_events(self._typed(), base)
+        yield from reply_events(self.reply, base)
+        if self.use and self.cue is Cue.AFTER_TOOL:
+            yield from call_events(self.use.kept(), self.use.id or arrival.delivery, base)
+        if self.lifecycle and not self.subagent:
+            yield replace(base, kind=self.lifecycle)
+
+    def occasion(self, arrival: Event) -> Occasion | None:
+        cue = Cue.SUBAGENT if self.subagent and self.cue in (Cue.START, Cue.PROMPT) else self.cue
+        text = self._typed() if cue is Cue.PROMPT else ""
+        if not cue or (cue is Cue.PROMPT and not text) or (self.use and self.use.stopped):
+            return None
+        return Occasion(
+            cue=cue,
+            agent=arrival.agent,
+            session=self.session,
+            subagent=self.subagent,
+            time=arrival.time or 0,
+            project=arrival.project,
+            folder=self.folder or arrival.folder,
+            text=text,
+            tool=self.use.whole() if self.use else None,
+            ref=self.use.id if self.use and self.use.id else None,
+            own_call=bool(self.use and self.use.own),
+            takes_context=self.takes_context,
+        )
+
+    def _typed(self) -> str:
+        return self.prompt and typed_text(self.prompt)

@@ -1,0 +1,65 @@
+"""Counting the hook events that died with Redis, from the marks that they left."""
+
+import math
+import os
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from ...config.home import Home
+from ...shared.store.transcripts import Ledger
+from ..agents.readers import READER_OF_AGENT
+
+COUNTED_DAYS = 30
+
+
+class Mark(NamedTuple):
+    path: Path
+    left_at: float
+    transcript: bytes  # a checksum of its name
+
+
+def count_lost(home: Home, ledger: Ledger | None, *, stack_runs: bool) -> int:
+    """The events that went into a Redis which is gone, were not stored, and are in no known transcript."""
+    marks = _marks_before(home, _redis_began(home) if stack_runs else math.inf)
+    readable = _readable_transcripts(ledger) if ledger and marks else set()
+    return sum(mark.transcript not in readable for mark in marks)
+
+
+def tidy_marks(home: Home, ledger: Ledger) -> None:
+    """Removes the marks of events that a transcript brings back, and of those that were lost long ago."""
+    if marks := _marks_before(home, _redis_began(home)):
+        readable, long_ago = _readable_transcripts(ledger), time.time() - COUNTED_DAYS * 86_400
+        for mark in marks:
+            if mark.transcript in readable or mark.left_at < long_ago:
+                mark.path.unlink(missing_ok=True)
+
+
+def _redis_began(home: Home) -> float:
+    """Each Redis makes its socket anew, so an older mark is of an event that it never held."""
+    with suppress(FileNotFoundError):
+        return home.socket.stat().st_mtime
+    return math.inf
+
+
+def _marks_before(home: Home, moment: float) -> list[Mark]:
+    marks = []
+    for path in home.unstored.glob("*"):
+        with suppress(FileNotFoundError):  # its event has just been stored
+            if (left_at := path.stat().st_mtime) < moment:
+                marks.append(Mark(path, left_at, path.read_bytes()))
+    return marks
+
+
+def _readable_transcripts(ledger: Ledger) -> set[bytes]:
+    return {
+        transcript_checksum(each.path)
+        for each in ledger.seen_since(0)
+        if each.agent in READER_OF_AGENT and os.path.isfile(each.path)
+    }
+
+
+def transcript_checksum(path: str) -> bytes:
+    """Gives what producers/hook.py writes into a mark, which has no hash function to import."""
+    return b"%d" % (int.from_bytes(os.fsencode(path)[-40:]) % (2**61 - 1))

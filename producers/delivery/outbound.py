@@ -1,0 +1,96 @@
+"""The border before a shared Redis: all that crosses it is scrubbed, signed and placed in its project."""
+
+from contextlib import suppress
+from dataclasses import replace
+from functools import lru_cache
+from typing import Any
+
+from ...config.home import Home
+from ...config.membership import author_of, keeps_store, membership
+from ...config.settings import Settings
+from ...shared.model.events import Channel, Event, EventKind
+from ...shared.model.location import Location
+from ...shared.model.occasion import Occasion
+from ...shared.projects.locating import locate_recorded
+from ...shared.protocol.entries import ProjectEntry, to_wire
+from ...shared.scrub.current import CurrentScrubber
+from .payloads import SET_ASIDE, Item, scrub_items
+from .requests import scrub_request
+
+Fields = dict[str, Any]
+
+
+class Outbound:
+    def __init__(self, home: Home, settings: Settings) -> None:
+        self._scrubber = CurrentScrubber(home)
+        self._author = self._scrubber().identifier(author_of(home, settings))
+        self._machine = None if keeps_store(home, settings) else membership(home, settings).machine
+
+    def items(self, delivery: str, items: list[Item]) -> list[Item]:
+        """A transcript's path stays behind: only this machine can read it."""
+        locate_once = lru_cache(None)(self._locate)
+        scrubbed = scrub_items(delivery, items, self._scrubber())
+        for item in scrubbed:
+            if event := item[SET_ASIDE].get("arrival") if SET_ASIDE in item else item:
+                event.pop("transcript", None)
+                event |= {
+                    "author": self._author,
+                    "location": locate_once(event.get("folder"), event.get("origin")),
+                }
+        return scrubbed
+
+    def occasion(self, occasion: Occasion) -> Fields:
+        scrubber = self._scrubber()
+        as_event = Event(
+            kind=EventKind.PROMPT,
+            channel=Channel.HOOK,
+            agent=occasion.agent,
+            session="",
+            delivery="",
+            text=occasion.text,
+            tool=occasion.tool,
+        )
+        clean = scrubber.event(as_event)
+        ids = ("session", "subagent", "project", "folder", "ref", "event")
+        return replace(
+            occasion,
+            **{name: scrubber.identifier(getattr(occasion, name)) for name in ids},
+            text=clean.text,
+            tool=clean.tool,
+            author=self._author,
+            location=self._locate(occasion.folder),
+        ).to_wire()
+
+    def request(self, request: Fields) -> Fields:
+        """A write or a question."""
+        signed = request | {"author": self._author}
+        if location := request.get("location"):
+            signed["location"] = vars(self.placed(Location.from_wire(location)))
+        if request["op"] == "merge":
+            signed["entries"] = [self._placed_entry(entry) for entry in request["entries"]]
+        return scrub_request(signed, self._scrubber())
+
+    def placed(self, location: Location) -> Location:
+        """Returns one of this machine's locations as the store knows it."""
+        return location.on(self._machine)
+
+    def _placed_entry(self, entry: Fields) -> Fields:
+        if entry["entry"] != "project":
+            return entry
+        project = ProjectEntry.model_validate(entry)
+        project.found_at = project.found_at and vars(project.location.on(self._machine))
+        project.checkouts, project.keys = project.known_by, []
+        for checkout in project.checkouts:
+            checkout.machine = checkout.machine or (self._machine if checkout.folder else None)
+        return to_wire(project)
+
+    def _locate(self, folder: str | None, origin: str | None = None) -> Fields | None:
+        found: Fields | None = None
+        # One event that ended the relay would do so at every start. The store then goes by the bare path.
+        with suppress(OSError, ValueError):
+            found = (
+                self._scrubber().identifier(vars(locate_recorded(folder, origin).on(self._machine)))
+                if folder
+                else None
+            )
+        return found

@@ -1,0 +1,157 @@
+"""Which projects a machine sends to its team: those that the team has, and those that the user names."""
+
+import json
+import shlex
+from contextlib import closing, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ...config.home import Home, write_private
+from ...config.membership import keeps_store
+from ...config.settings import Settings
+from ...shared.bus import Redis
+from ...shared.model import identity
+from ...shared.model.location import Location
+from ...shared.model.occasion import PROBE
+from ...shared.model.records import GENERAL
+from ...shared.projects.locating import locate
+from ...shared.store.checkouts import checkouts_of
+from ...shared.store.database import open_database
+from ...shared.store.projects import list_projects, project_named, require_project
+from .carried_pauses import send_pauses
+from .outbound import Outbound
+from .payloads import SET_ASIDE, Item, aside
+from .project_board import ProjectBoard, read_projects
+
+TERMINAL, AGENT = "terminal", "agent"  # the channels through which the user is told
+
+
+@dataclass(frozen=True)
+class LeftOut:
+    """A project that this machine does not send."""
+
+    name: str
+    folder: str | None
+
+    @property
+    def notice(self) -> str:
+        where = f" ({self.folder})" if self.folder else ""
+        command = "projects send" if self.folder else f"projects send {shlex.quote(self.name)}"
+        return (
+            f"The team has no project {self.name}{where}, so nothing of it is sent or remembered. "
+            f"To share it with the team, run `afterword {command}`{' there' if self.folder else ''}."
+        )
+
+
+class LeftOutNotes:
+    """Remembers what was left out, and through which channels the user has been told so."""
+
+    def __init__(self, home: Home) -> None:
+        self._folder = home.root / "left-out"
+
+    def note(self, project: LeftOut) -> None:
+        if not (file := self._file(project)).exists():
+            with suppress(OSError):  # a full disk must not turn a refusal into an error
+                self._folder.mkdir(mode=0o700, exist_ok=True)
+                write_private(file, json.dumps(vars(project)))
+
+    def all(self) -> list[LeftOut]:
+        return [LeftOut(**json.loads(file.read_bytes())) for file in sorted(self._folder.glob("*.json"))]
+
+    def is_untold(self, project: LeftOut, channel: str) -> bool:
+        return not self._file(project).with_suffix(f".{channel}").exists()
+
+    def mark_told(self, project: LeftOut, channel: str) -> None:
+        self.note(project)
+        with suppress(OSError):
+            self._file(project).with_suffix(f".{channel}").touch(0o600)
+
+    def clear(self, project: LeftOut) -> None:
+        for file in self._folder.glob(f"{self._file(project).stem}.*"):
+            file.unlink(missing_ok=True)
+
+    def _file(self, project: LeftOut) -> Path:
+        return self._folder / f"{identity.record_id(project.folder or project.name.lower())}.json"
+
+
+class TeamProjects:
+    """Decides on this machine, so that not even the name of a project that is left out leaves it."""
+
+    def __init__(self, home: Home, settings: Settings) -> None:
+        self._home, self._is_host = home, keeps_store(home, settings)
+        self.notes, self._outbound = LeftOutNotes(home), Outbound(home, settings)
+        self._board: ProjectBoard | None = None
+        self._began_at: dict[tuple[str, str], Location] = {}
+
+    def refresh(self, connection: Redis) -> None:
+        """Reads which projects the team has. Their pauses from before this home joined go to it first."""
+        if (board := read_projects(connection, self._board)) is not self._board:
+            send_pauses(self._home, connection, self._outbound, board.project_of)
+            self._board = board
+
+    def name_of(self, location: Location | None) -> str | None:
+        """Returns what the team calls that project, if it has it."""
+        return self._board.project_of(location) if self._board and location else None
+
+    def place_of(self, event: dict[str, Any]) -> Location | None:
+        """Returns the location of an event or a hook's firing: a session stays where it began."""
+        if event.get("project"):
+            return Location(name=event["project"])
+        if not event.get("location"):
+            return None
+        session = event.get("agent", ""), event.get("session", "")
+        if session[0] == "conversation" or not session[1]:
+            return Location.from_wire(event["location"])
+        return self._began_at.setdefault(session, Location.from_wire(event["location"]))
+
+    def sends(self, location: Location, *, typed: bool = False) -> bool:
+        """Tells whether the project goes to the team. `typed` is for a name that the user has just given.
+
+        A name from `AFTERWORD_PROJECT` may have been set for private work, before this home joined.
+        """
+        if self._is_host or self.name_of(self._outbound.placed(location)):
+            return True
+        return not location.keys and (typed or not self._was_private(location.name))
+
+    def left_out(self, location: Location, *, typed: bool = False) -> LeftOut | None:
+        """Returns the project if it is not sent, and notes that, so that the user is told."""
+        if self.sends(location, typed=typed):
+            return None
+        project = LeftOut(location.name, location.root)
+        self.notes.note(project)
+        return project
+
+    def still_left_out(self) -> list[LeftOut]:
+        """Returns the projects that were noted, but drops the notes of those that the team has by now."""
+        for each in self.notes.all():
+            location = locate(each.folder) if each.folder else Location(name=each.name)
+            if self._is_host or self.name_of(self._outbound.placed(location)):
+                self.notes.clear(each)
+        return self.notes.all()
+
+    def note_own_projects(self) -> None:
+        """Notes each project of the store that is left behind which the team does not have."""
+        with closing(open_database(self._home.database)) as db:
+            for name in (str(each["name"]) for each in list_projects(db, None) if each["name"] != GENERAL):
+                known = [each.as_location(name) for each in checkouts_of(db, require_project(db, name).id)]
+                if not any(
+                    self.name_of(self._outbound.placed(each)) for each in known or [Location(name=name)]
+                ):
+                    self.notes.note(LeftOut(name, next((each.root for each in known if each.root), None)))
+
+    def admitted(self, item: Item, *, typed: bool = False) -> Item | None:
+        """Returns the event if it may be sent. Of one that names no folder, only the fault is sent."""
+        note = item.get(SET_ASIDE)
+        event = (note.get("arrival") or {}) if note else item
+        if self._is_host or event.get("session", "").startswith(PROBE):
+            return item
+        if location := self.place_of(event):
+            return None if self.left_out(location, typed=typed) else item
+        return aside(note["key"], note["reason"]) if note else None
+
+    def _was_private(self, name: str) -> bool:
+        if not self._home.database.exists():
+            return False
+        with closing(open_database(self._home.database)) as db:
+            return project_named(db, name) is not None

@@ -1,0 +1,1 @@
+"""Importing transcripts, conversations and other programs' memories."""

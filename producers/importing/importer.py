@@ -1,0 +1,188 @@
+"""Importing files and folders, each in whichever format it turns out to be."""
+
+import itertools
+import os
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from ...shared.model import limits
+from ...shared.model.errors import InvalidInput
+from ...shared.model.events import Event
+from ..agents.claude_code.transcript import ClaudeTranscriptReader, began_at
+from ..agents.readers import READER_OF_AGENT, TranscriptReader
+from ..reading.jsonl import read_rows, within_damage_limit
+from ..reading.unpacking import Refused, is_stream, open_bytes
+from .conversation import ConversationReader
+from .stores.instructions import INSTRUCTIONS, instructions_in
+from .stores.reading import Format
+from .stores.recognising import format_of_file, format_of_row
+
+Reader = TranscriptReader | type[ConversationReader]
+
+_READERS: tuple[Reader, ...] = (ConversationReader, *READER_OF_AGENT.values())
+_SUFFIXES = tuple(
+    kind + packing for kind in (".jsonl", ".ndjson", ".json") for packing in ("", ".gz", ".zst")
+)
+# What the agents keep beside their transcripts.
+_SIDE_FILES = ("*.meta.json", "tmp/*/logs.json", "tmp/*/checkpoint*.json", "tmp/*/checkpoints/*")
+_ROWS_TO_RECOGNISE = 50
+_KNOWN = (
+    "Afterword reads Claude Code, Codex and Gemini CLI transcripts, "
+    "JSON lines with `session`, `role` and `text`, its own exports, CLAUDE.md and AGENTS.md, "
+    "and the stores of agentmemory, better-memory and FastMemory"
+)
+
+
+@dataclass(frozen=True)
+class Source:
+    path: Path
+    reader: Reader | Format
+    size: int
+
+
+@dataclass(frozen=True)
+class Problem:
+    file: str
+    reason: str
+    line: int | None = None
+
+
+class Abandoned(Problem):
+    """A file that went past a limit after a part of it had been read."""
+
+
+@dataclass
+class ImportReport:
+    files: int = 0
+    sessions: int = 0
+    events: int = 0
+    damaged: list[Problem] = field(default_factory=list)  # lines left out
+    skipped: list[Problem] = field(default_factory=list)  # files left out
+
+
+class _TooDamaged(Exception):
+    """Ends the look at a file."""
+
+
+def find_sources(paths: Iterable[Path], report: ImportReport) -> list[Source]:
+    """A named file must be readable and known; in a folder, others are reported and passed over."""
+    sources: dict[Path, Source] = {}
+    for path in paths:
+        if is_stream(path):
+            files = [path]
+        elif not path.exists():
+            raise InvalidInput(f"{path} does not exist.")
+        elif not path.is_dir():
+            files = [path, *(file for each in READER_OF_AGENT.values() for file in each.companions(path))]
+        elif not (files := _files_in(path)):
+            raise InvalidInput(f"{path} holds no .jsonl or .json file. {_KNOWN}.")
+        for file in files:
+            try:
+                if not any(map(file.match, _SIDE_FILES)) and (source := _recognise(file, file == path)):
+                    # A store can hold rules for every project, and a folder may be somebody else's.
+                    is_store = isinstance(source.reader, Format) and source.reader is not INSTRUCTIONS
+                    if is_store and file != path:
+                        raise InvalidInput("such a file is imported only when it is named")
+                    sources[file.resolve()] = source
+            except InvalidInput as error:
+                if file == path:
+                    known = "" if isinstance(error, Refused) else f" {_KNOWN}."
+                    raise InvalidInput(f"{path}: {error}.{known}") from None
+                report.skipped.append(Problem(str(file), str(error)))
+    if report.skipped and not sources:
+        raise InvalidInput(
+            f"Nothing to import. {report.skipped[0].file}: {report.skipped[0].reason}. {_KNOWN}."
+        )
+    return _parents_first(list(sources.values()))
+
+
+def read_sources(
+    sources: Iterable[Source], project: str | None, report: ImportReport, advance: Callable[[int], None]
+) -> Iterator[Event]:
+    """Events that name no folder belong to the current one. `advance` gets each finished file's size.
+
+    One with no time gets it here, where the order is still known: the pools may store batches in any.
+    """
+    sessions = set()
+    here = os.getcwd()
+    for source in sources:
+        if isinstance(source.reader, Format):  # it holds no events
+            continue
+        for event in _read(source, source.reader, report):
+            sessions.add(event.session)
+            report.events += 1
+            when = time.time() if event.time is None else event.time
+            yield replace(event, project=project, folder=event.folder or here, time=when)
+        report.files += 1
+        report.sessions = len(sessions)
+        advance(source.size)
+
+
+def _parents_first(sources: list[Source]) -> list[Source]:
+    """Rows that a fork shares with its parent go to whichever is read first, so the older one must be."""
+    claudes = [each for each in sources if each.reader is ClaudeTranscriptReader and not is_stream(each.path)]
+    oldest_first = iter(sorted(claudes, key=lambda each: (began_at(each.path), each.path.stat().st_mtime)))
+    moved = set(claudes)
+    return [next(oldest_first) if each in moved else each for each in sources]
+
+
+def _files_in(folder: Path) -> list[Path]:
+    lines = sorted(file for file in folder.rglob("*") if file.name.lower().endswith(_SUFFIXES))
+    databases = sorted(file for file in folder.glob("*") if file.suffix in (".db", ".sqlite", ".sqlite3"))
+    return lines + databases + instructions_in(folder)
+
+
+def _read(source: Source, reader: Reader, report: ImportReport) -> Iterator[Event]:
+    @within_damage_limit
+    def on_damage(line: int, reason: str) -> None:
+        report.damaged.append(Problem(str(source.path), reason, line))
+
+    try:
+        with open_bytes(source.path) as file:
+            for event in reader(source.path, on_damage).events(file):
+                if _chars_in(event) <= limits.EVENT_BYTES:
+                    yield event
+                else:  # only a file that is one document can hold such an event
+                    on_damage(1, f"a message longer than {limits.in_mebibytes(limits.EVENT_BYTES)}")
+    except Refused as error:
+        report.skipped.append(Abandoned(str(source.path), str(error)))
+    except OSError as error:
+        report.skipped.append(Problem(str(source.path), error.strerror or str(error)))
+
+
+def _chars_in(event: Event) -> int:
+    parts = [*vars(event).values(), *(vars(event.tool).values() if event.tool else ())]
+    return sum(len(part) for part in parts if isinstance(part, str))
+
+
+def _recognise(path: Path, named: bool) -> Source | None:
+    """None for an empty file."""
+    faults: list[str] = []
+
+    def on_damage(line: int, reason: str) -> None:
+        faults.append(f"line {line} is {reason}")
+        if len(faults) > _ROWS_TO_RECOGNISE:
+            raise _TooDamaged
+
+    piped = named and is_stream(path)
+    if not (piped or path.is_file()):
+        raise InvalidInput("not a regular file")
+    rows = 0
+    try:
+        size = 0 if piped else path.stat().st_size
+        if not piped and (store := format_of_file(path)):
+            return Source(path, store, size)
+        with open_bytes(path) as file, suppress(_TooDamaged):
+            for row in itertools.islice(read_rows(file, on_damage), _ROWS_TO_RECOGNISE):
+                rows += 1
+                readers = (each for each in _READERS if each.recognises(row.fields))
+                if reader := format_of_row(row.fields) or next(readers, None):
+                    return Source(path, reader, size)
+    except OSError as error:
+        raise InvalidInput(error.strerror or str(error)) from None
+    if rows or faults:
+        raise InvalidInput("no known format" if rows > len(faults) else f"not JSON lines: {faults[0]}")
+    return None

@@ -1,0 +1,84 @@
+"""Finding the files that changed, and sending them down the pipeline like any other write."""
+
+import json
+import os
+import stat
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from ...config.home import GENERAL_FOLDERS, PROJECTS_FOLDER
+from ...shared import bus
+from ...shared.model import identity
+from ...shared.protocol import keys
+from ...shared.scrub import Scrubber
+from ...shared.store.database import Database
+
+SUFFIXES = (".md", ".markdown")
+FILE_BYTES = 1_000_000
+FILE_LINES = 20_000  # capture waits while a file is parsed, which takes time by the line
+BATCH_CHARS = 1_000_000
+
+Stamps = dict[str, list[int]]  # by path within the home; a stamp changes whenever its file does
+Fields = dict[str, Any]
+
+
+def stamps_on_disk(root: Path) -> Stamps:
+    return dict(
+        found for folder in (*GENERAL_FOLDERS, PROJECTS_FOLDER) for found in _walk(str(root), folder, ())
+    )
+
+
+def publish_changes(
+    root: Path, on_disk: Stamps, db: Database, redis: bus.Redis, scrubber: Scrubber | None
+) -> bool:
+    """True if the store was behind. Sending a change twice does no harm. A shared Redis needs a scrubber."""
+    stored = {row["id"]: json.loads(row["stamp"]) for row in db.execute("SELECT id, stamp FROM documents")}
+    paths = {identity.record_id("document", path): path for path in sorted(on_disk)}
+    changed = [(name, path) for name, path in paths.items() if stored.get(name) != on_disk[path]]
+    gone = sorted(stored.keys() - paths.keys())
+    batch: list[Fields] = []
+    for name, path in changed:
+        if sum(len(each.get("text", "")) for each in batch) > BATCH_CHARS:
+            _publish(redis, batch, [])
+            batch = []
+        file = {"id": name, "path": path, "stamp": on_disk[path]} | _content(root / path)
+        batch.append(scrubber.value(file) if scrubber else file)
+    if batch or gone:  # together, so that a renamed file's sections are recognised
+        _publish(redis, batch, gone)
+    return bool(changed or gone)
+
+
+def _walk(root: str, path: str, above: tuple[tuple[int, int], ...]) -> Iterator[tuple[str, list[int]]]:
+    """It follows links, since standards are often kept in a repository of their own."""
+    with suppress(OSError):
+        found = os.stat(whole := f"{root}/{path}")
+        if stat.S_ISREG(found.st_mode) and path.lower().endswith(SUFFIXES):
+            yield path, [found.st_size, found.st_mtime_ns, found.st_ctime_ns]
+        elif stat.S_ISDIR(found.st_mode) and (folder := (found.st_dev, found.st_ino)) not in above:
+            for name in os.listdir(whole):
+                if not name.startswith(".") and name != "node_modules":
+                    yield from _walk(root, f"{path}/{name}", (*above, folder))
+
+
+def _content(file: Path) -> Fields:
+    try:
+        with file.open("rb") as opened:
+            raw = opened.read(FILE_BYTES + 1)
+        if len(raw) > FILE_BYTES or len(raw.splitlines()) > FILE_LINES:
+            return {"problem": f"is over {FILE_BYTES:,} bytes or {FILE_LINES:,} lines; split it"}
+        if b"\0" in raw:  # UTF-16 with no mark would pass for UTF-8
+            return {"problem": "is not UTF-8 text, since it holds NUL bytes; save it as that"}
+        return {"text": raw.decode("utf-8-sig")}
+    except UnicodeDecodeError:
+        return {"problem": "is not UTF-8; save it as that"}
+    except OSError as error:
+        return {"problem": f"cannot be read ({error.strerror})"}
+
+
+def _publish(redis: bus.Redis, files: list[Fields], gone: list[str]) -> None:
+    payload = json.dumps({"op": "documents", "files": files, "gone": gone})
+    delivery = "documents-" + identity.record_id([(each["id"], each["stamp"]) for each in files], gone)
+    entry = {"form": keys.Form.WRITE.value, "delivery": delivery, "deadline": "inf"}
+    redis.xadd(keys.EVENTS, entry | {"payload": payload})

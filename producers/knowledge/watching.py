@@ -1,0 +1,33 @@
+"""Looking for edits often, at next to no cost."""
+
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from ...shared import bus
+from ...shared.scrub import Scrubber
+from ...shared.store.database import Database
+from .files import Stamps, publish_changes, stamps_on_disk
+
+SHORTEST_SECONDS, LONGEST_SECONDS = 4, 120
+CPU_SHARE = 0.0003  # of one core; a large knowledge base is looked at less often
+RESEND_SECONDS = 60  # for a change that was sent and is still not stored
+
+
+class Watcher:
+    def __init__(self, root: Path, scrubber: Callable[[], Scrubber | None]) -> None:
+        self._root, self._scrubber = root, scrubber
+        self._seen: Stamps | None = None
+        self._look_at = 0.0
+        self._resend_at: float | None = None
+
+    def tick(self, db: Database, redis: bus.Redis) -> None:
+        if (now := time.monotonic()) < self._look_at:
+            return
+        began = time.thread_time()
+        on_disk = stamps_on_disk(self._root)
+        affordable = (time.thread_time() - began) / CPU_SHARE
+        self._look_at = now + min(max(affordable, SHORTEST_SECONDS), LONGEST_SECONDS)
+        if on_disk != self._seen or (self._resend_at and now > self._resend_at):
+            behind = publish_changes(self._root, on_disk, db, redis, self._scrubber())
+            self._seen, self._resend_at = on_disk, now + RESEND_SECONDS if behind else None

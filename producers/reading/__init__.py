@@ -1,0 +1,1 @@
+"""Opening other programs' files safely, within the stated limits."""

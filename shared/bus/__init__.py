@@ -1,0 +1,130 @@
+"""Connecting to Redis, and request and reply over its streams."""
+
+import hashlib
+import json
+import math
+import os
+import stat
+import time
+import uuid
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+import redis
+from pydantic import SecretStr
+
+from ...config.home import Home
+from ..model import limits
+from ..model.errors import AfterwordError, InvalidInput, NotFound, StoreDamaged, Unavailable
+from ..protocol import keys
+
+# redis-py types each reply as a union over its protocols and its async client.
+Redis = Any
+Entry = tuple[str, dict[str, bytes]]
+
+REPLY_SECONDS = 120
+CONNECT_SECONDS = 3
+_SOCKET_PATH_BYTES = 100
+_ERRORS = {error.__name__: error for error in (InvalidInput, NotFound, StoreDamaged, Unavailable)}
+
+
+def connect(home: Home, timeout: float, url: SecretStr | None = None) -> Redis:
+    """`timeout` must exceed the longest blocking read. Nothing is retried, so nothing is sent twice."""
+    return redis.Redis.from_url(url_of(home, url), socket_timeout=timeout, protocol=2)
+
+
+def url_of(home: Home, shared: SecretStr | None) -> str:
+    if not shared:
+        return f"unix://{quote(str(short_path(home.socket)))}"
+    url = shared.get_secret_value()
+    return f"{url}{'&' if '?' in url else '?'}socket_connect_timeout={CONNECT_SECONDS}"
+
+
+def clock_offset(connection: Redis) -> float:
+    """The seconds that Redis's clock is ahead of this machine's."""
+    if connection.connection_pool.connection_class is redis.UnixDomainSocketConnection:
+        return 0
+    seconds, microseconds = connection.time()
+    return float(seconds + microseconds / 1e6 - time.time())
+
+
+def send(connection: Redis, stream: str, payload: dict[str, Any], seconds: float) -> str:
+    """A write or a request, which is dropped unless it is taken up in time. Returns the key of its reply."""
+    delivery, deadline = uuid.uuid4().hex, time.time() + clock_offset(connection) + seconds
+    envelope = {"form": keys.Form.WRITE.value, "delivery": delivery, "reply": keys.reply(delivery)}
+    most = limits.WAITING_REQUESTS if stream == keys.REQUESTS else None
+    connection.xadd(stream, {**envelope, "deadline": deadline, "payload": json.dumps(payload)}, maxlen=most)
+    return keys.reply(delivery)
+
+
+def refuse_if_full(connection: Redis) -> None:
+    if connection.xlen(keys.EVENTS) >= limits.WAITING_EVENTS or _holds_too_many_bytes(connection):
+        raise Unavailable(
+            f"The pipeline is full: it takes {limits.WAITING_EVENTS:,} waiting events, or "
+            f"{limits.WAITING_BYTES // 2**20} MiB. `afterword status` names the stage that is behind."
+        )
+
+
+def _holds_too_many_bytes(connection: Redis) -> bool:
+    """Redis knows its own size at once. The stream's takes a walk, since a sample can be far off."""
+    with suppress(redis.ResponseError):  # a hosted Redis may refuse either question
+        if connection.info("memory").get("used_memory", math.inf) < limits.WAITING_BYTES:
+            return False
+    with suppress(redis.ResponseError):
+        return (connection.memory_usage(keys.EVENTS, samples=0) or 0) >= limits.WAITING_BYTES
+    return False
+
+
+def ensure_group(connection: Redis, stream: str) -> None:
+    try:
+        connection.xgroup_create(stream, keys.GROUP, id="0", mkstream=True)
+    except redis.ResponseError as error:
+        if "BUSYGROUP" not in str(error):
+            raise
+
+
+def entries(raw: list[Any]) -> list[Entry]:
+    return [(key.decode(), {name.decode(): value for name, value in fields.items()}) for key, fields in raw]
+
+
+def entry_time(entry_id: str | bytes) -> float:
+    return int(os.fsdecode(entry_id).partition("-")[0]) / 1000
+
+
+def answer(connection: Redis, reply_key: str, reply: str) -> None:
+    pipeline = connection.pipeline(transaction=False)
+    pipeline.xadd(reply_key, {"json": reply})
+    pipeline.expire(reply_key, REPLY_SECONDS)
+    pipeline.execute()
+
+
+def failure(error: AfterwordError) -> dict[str, Any]:
+    return {"error": type(error).__name__, "message": str(error)}
+
+
+def await_reply(connection: Redis, reply_key: str, seconds: float) -> dict[str, Any] | None:
+    """None if none came in time. Raises the error that the reply reports."""
+    if not (streams := connection.xread({reply_key: 0}, count=1, block=max(1, int(seconds * 1000)))):
+        return None
+    connection.unlink(reply_key)
+    reply: dict[str, Any] = json.loads(streams[0][1][0][1][b"json"])
+    if "error" in reply:
+        raise _ERRORS.get(reply["error"], AfterwordError)(reply["message"])
+    return reply
+
+
+def short_path(socket: Path) -> Path:
+    """A socket's path is limited to about 100 bytes, so a long one is reached through a link."""
+    if len(os.fsencode(socket)) <= _SOCKET_PATH_BYTES and str(socket).isprintable():
+        return socket
+    links = Path(f"/tmp/afterword-{os.getuid()}")
+    links.mkdir(mode=0o700, exist_ok=True)
+    found = links.lstat()
+    if found.st_uid != os.getuid() or found.st_mode != stat.S_IFDIR | 0o700:
+        raise AfterwordError(f"{links} is not private to you. Remove it, or use a shorter AFTERWORD_HOME.")
+    link = links / hashlib.sha256(os.fsencode(socket)).hexdigest()[:20]
+    with suppress(FileExistsError):
+        link.symlink_to(socket)
+    return link

@@ -1,0 +1,1 @@
+"""Every use case that changes the store."""

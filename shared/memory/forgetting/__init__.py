@@ -1,0 +1,1 @@
+"""Forgetting on request, with all that was derived from what is forgotten."""

@@ -1,0 +1,153 @@
+"""What the user's own agent makes of a finished episode. Its word never rewrites the user's."""
+
+import time
+from collections.abc import Sequence
+from typing import Any
+
+from ...config.settings import Settings
+from ..model.errors import InvalidInput
+from ..model.events import ObservationType
+from ..model.location import Location
+from ..model.records import STATEMENT_TYPES, Kind, Origin, Record, State
+from ..model.triggers import checked_triggers
+from ..store import memories
+from ..store.authors import scope_for, sign
+from ..store.database import Database, scalar
+from ..store.records import get_record, reword_record
+from ..text.compress import files_named, title_of
+from .episodes import get_episode, is_open, observations_in
+from .reconciling import reconcile
+
+Fields = dict[str, Any]
+
+CAUSE = "synthesised by the agent"
+LESSON = "lesson"
+SOURCES = 8  # observations, beside the episode
+
+
+def apply_decision(db: Database, record_id: str, write: Fields, settings: Settings) -> Fields:
+    """Any refusal undoes all of it."""
+    episode, decision = finished_episode(db, write["episode"]), write["decision"]
+    named = [_statement(db, each, episode) for each in dict.fromkeys(write["ids"])]
+    _check_shape(decision, write["text"], len(named))
+    db.execute("INSERT OR REPLACE INTO syntheses SELECT id, time FROM records WHERE id = ?", (episode.id,))
+    if decision == "ignore":
+        memories.audit(db, episode.id, "passed over", CAUSE)
+        return {"record": None}
+    sources = [episode, *_telling(observations_in(db, episode.id))]
+    if decision == "new":
+        kept = _new(db, record_id, sources, write, settings)
+    else:
+        kept = named[0].id
+        _augment(db, named[0], named[1:], sources, write)
+    return {"record": get_record(db, kept).to_dict()}
+
+
+def finished_episode(db: Database, record_id: str) -> Record:
+    if is_open(db, record_id):
+        raise InvalidInput(f"{record_id} is still open. Close it first, with the `episode` tool.")
+    return get_episode(db, record_id)
+
+
+def is_the_agents(record: Record) -> bool:
+    """Whether the agent may reword it or fold it into another."""
+    return record.origin == Origin.AGENT and not (record.pinned or record.guard)
+
+
+def _check_shape(decision: str, text: str, ids: int) -> None:
+    fits, needs = {
+        "new": (text and not ids, "`text`, and no `ids`"),
+        "augment": (ids == 1, "one memory in `ids`"),
+        "merge": (ids > 1, "two or more memories in `ids`, of which the first stays"),
+        "ignore": (not text and not ids, "no `text` and no `ids`"),
+    }[decision]
+    if not fits:
+        raise InvalidInput(f"`{decision}` takes {needs}.")
+
+
+def _statement(db: Database, record_id: str, episode: Record) -> Record:
+    record = get_record(db, record_id)
+    if record.kind is not Kind.MEMORY or record.type not in STATEMENT_TYPES or record.state != State.CURRENT:
+        raise InvalidInput(f"{record_id} is no current fact, rule or lesson. Choose `new`, or another id.")
+    if record.project != episode.project:
+        raise InvalidInput(f"{record_id} belongs to {record.project}, not to the episode's project.")
+    return record
+
+
+def _telling(observations: Sequence[Record]) -> list[Record]:
+    """What the agent noted, the first thing asked and the last thing reported."""
+    noted = [each for each in observations if each.origin]
+    asked = [each for each in observations if each.type == ObservationType.PROMPT][:1]
+    reported = [each for each in observations if each.type == ObservationType.REPLY][-1:]
+    return [*asked, *reported, *noted][:SOURCES]
+
+
+def _new(db: Database, record_id: str, sources: list[Record], write: Fields, settings: Settings) -> str:
+    project = scalar(db, "SELECT project FROM records WHERE id = ?", sources[0].id)
+    memories.add_memory(
+        db,
+        record_id,
+        CAUSE,
+        sources,
+        project=scope_for(db, project, write.get("author"), LESSON, write["text"]),
+        author=write.get("author"),
+        type=LESSON,
+        origin=Origin.AGENT,
+        outcome=write["outcome"],
+        triggers=write["triggers"],
+        unweighed=True,
+        **_wording(write),
+    )
+    reconcile(db, record_id, {}, settings.restatement_similarity, time.time())
+    return get_record(db, record_id).replaced_by or record_id
+
+
+def _augment(db: Database, kept: Record, folded: list[Record], sources: list[Record], write: Fields) -> None:
+    now, reworded = time.time(), write["text"] not in ("", kept.text)
+    triggers = checked_triggers(
+        dict.fromkeys([*kept.triggers, *(t for each in folded for t in each.triggers), *write["triggers"]])
+    )
+    changes = reworded or write["outcome"] or (kept.guard and triggers != kept.triggers)
+    for each in [*folded, *([kept] if changes else [])]:
+        if not is_the_agents(each):
+            raise InvalidInput(
+                f"{each.id} is the user's word, so it can only gain evidence: put it first in `ids`, "
+                "with no `text` or `outcome`. Or choose `new`."
+            )
+    if reworded:
+        db.execute("INSERT INTO versions VALUES (?, ?, ?)", (kept.id, kept.text, now))
+        sign(db, kept.id, write.get("author"))
+    if reworded or write["outcome"]:
+        wording = _wording(write) if reworded else {"text": kept.text}
+        reword_record(db, kept.id, urgent=True, outcome=write["outcome"] or kept.outcome, **wording)
+        memories.set_anchors(db, kept.id, wording["text"], wording.get("files", kept.files))
+    if is_the_agents(kept) or kept.triggers:  # or a standing rule of the user's would wait for them
+        memories.set_triggers(db, kept.id, triggers)
+    for each in folded:
+        _fold(db, each.id, kept.id, reworded, now)
+    memories.add_sources(db, kept.id, sources, founding=reworded)
+    memories.note_recall(db, kept.id, now)
+    memories.audit(db, kept.id, "augmented", CAUSE, sources[0].id)
+
+
+def _fold(db: Database, old: str, kept: str, reworded: bool, now: float) -> None:
+    """A source is founding only if the kept text may quote it, since forgetting it then takes the text."""
+    pair = {"old": old, "kept": kept, "reworded": reworded}
+    for statement in (
+        """INSERT OR IGNORE INTO sources SELECT :kept, source, founding AND :reworded, time FROM sources
+        WHERE record = :old""",
+        "INSERT OR IGNORE INTO recalls SELECT :kept, day FROM recalls WHERE record = :old",
+        "UPDATE ratings SET record = :kept WHERE record = :old",
+        "UPDATE OR REPLACE serves SET record = :kept WHERE record = :old",
+        """UPDATE records SET count = records.count + old.count, lasting = max(records.lasting, old.lasting)
+        FROM records old WHERE old.id = :old AND records.id = :kept""",
+    ):
+        db.execute(statement, pair)
+    memories.change_state(db, old, State.SUPERSEDED, CAUSE, now, kept)
+    memories.audit(db, kept, "merged", CAUSE, old)
+
+
+def _wording(write: Fields) -> Fields:
+    text = write["text"]
+    files = files_named(text, Location.from_wire(write["location"]).root)
+    return {"text": text, "title": title_of(text), "files": files}

@@ -1,0 +1,1 @@
+"""The things that every other part speaks of: records, events and errors. Standard library only."""

@@ -1,0 +1,63 @@
+"""A hook's firing as a chance to tell the agent something, in a form that is the same for every agent.
+
+The hook imports this when it spools, so it needs only the standard library.
+"""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any
+
+from .events import ToolCall
+
+# `doctor` sends a session start with such an id. It is answered with its id, and nothing is stored.
+PROBE = "afterword-probe-"
+
+
+class Cue(StrEnum):
+    START = "start"  # a new session, or a cleared one
+    RESUMED = "resumed"  # its context is replayed
+    COMPACTED = "compacted"
+    SUBAGENT = "subagent"
+    PROMPT = "prompt"  # typed by a person
+    BEFORE_TOOL = "before_tool"
+    AFTER_TOOL = "after_tool"
+    STOP = "stop"  # the agent has finished its turn, of its own accord
+    BEFORE_COMPACTION = "before_compaction"
+
+
+OPENINGS = (Cue.START, Cue.RESUMED, Cue.COMPACTED, Cue.SUBAGENT)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Occasion:
+    cue: Cue
+    agent: str
+    session: str
+    time: float
+    event: str = ""  # the agent's own name for it, which a reply may have to repeat
+    subagent: str = ""  # its id: a subagent has a context of its own
+    project: str | None = None
+    folder: str | None = None
+    text: str = ""  # the prompt
+    tool: ToolCall | None = None
+    ref: str | None = None  # the call's id
+    own_call: bool = False  # of one of Afterword's tools
+    takes_context: bool = True  # whether the agent passes on what this hook says
+    reads_agents_md: bool = False  # for an agent that loads a repository's AGENTS.md only in some folders
+    author: str | None = None
+    location: dict[str, Any] | None = None  # `folder`'s project, as its own machine found it
+
+    def to_wire(self) -> dict[str, Any]:
+        return vars(self) | {"tool": self.tool and vars(self.tool)}
+
+    @classmethod
+    def from_wire(cls, fields: dict[str, Any]) -> "Occasion":
+        call = fields["tool"] and ToolCall.from_wire(fields["tool"])
+        typed: dict[str, Any] = {"cue": Cue(fields["cue"]), "tool": call}
+        return cls(**fields | typed)
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str
+    blocks: bool = False  # stops the call, or at a stop makes the agent go on, with `text` as the reason

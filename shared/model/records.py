@@ -1,0 +1,141 @@
+"""A stored record, as workers hold it and as callers get it."""
+
+from dataclasses import dataclass, field, fields
+from datetime import UTC, datetime
+from enum import StrEnum
+from typing import Any, Self
+
+from .events import Outcome
+from .verdict import KINDS
+
+GENERAL = "general"  # the scope that every project sees
+NOTE = "note"  # the type of a memory that was saved explicitly
+PREFERENCE = "preference"
+FIX, WORKFLOW = "fix", "workflow"
+GOAL = "goal"  # the type of an episode that an agent started
+SECTION = "section"  # the type of a document
+STATEMENT_TYPES = (NOTE, *KINDS)
+MEMORY_TYPES = (*STATEMENT_TYPES, FIX, WORKFLOW)
+
+
+class Kind(StrEnum):
+    OBSERVATION = "observation"
+    EPISODE = "episode"
+    MEMORY = "memory"
+    DOCUMENT = "document"  # a section of the user's knowledge base
+
+
+class State(StrEnum):
+    CURRENT = "current"
+    CANDIDATE = "candidate"  # too doubtful to keep, until it is confirmed or said again
+    SUPERSEDED = "superseded"
+    ARCHIVED = "archived"
+
+
+class Origin(StrEnum):
+    """Whose word a memory is."""
+
+    SAVED = "saved"
+    STATED = "stated"  # typed by a person, and picked up by the judge
+    AGENT = "agent"
+    SHARED = "shared"  # by a teammate
+    OBSERVED = "observed"  # from commands and their results
+
+
+@dataclass(frozen=True, kw_only=True)
+class Brief:
+    """A memory as the report of a write names it."""
+
+    id: str
+    type: str
+    text: str = ""  # empty once it is purged
+    triggers: list[str] = field(default_factory=list)
+    guard: bool = False
+    pinned: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Record:
+    id: str
+    kind: Kind
+    type: str  # an ObservationType, or one of MEMORY_TYPES
+    title: str
+    text: str
+    project: str
+    time: datetime  # when it happened
+    session: str | None = None
+    ref: str | None = None
+    agent: str | None = None
+    speaker: str | None = None
+    tool: str | None = None
+    command: str | None = None  # the command line, for a call of the shell
+    files: list[str] = field(default_factory=list)
+    outcome: Outcome | None = None
+    importance: float = 0.5  # 0 to 1
+    count: int = 1  # how often the same action gave the same result, or a memory recurred
+    metadata: dict[str, Any] = field(default_factory=dict)
+    state: str = State.CURRENT
+    origin: str | None = None
+    sources: list[str] = field(default_factory=list)  # the ids of the records that it was derived from
+    replaced_by: str | None = None
+    triggers: list[str] = field(default_factory=list)
+    expires: datetime | None = None
+    pinned: bool = False
+    guard: bool = False
+    stale: bool = False
+    author: str | None = None  # in a team's store
+    personal: bool = False  # only its author sees it
+    # The memories that it has just replaced, where a write returns it. It has their triggers, guard and pin.
+    replaced: list[Brief] = field(default_factory=list, compare=False)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The record as JSON values."""
+        times = {"time": _iso(self.time), "expires": self.expires and _iso(self.expires)}
+        return vars(self) | times | {"replaced": [vars(each) for each in self.replaced]}
+
+    @classmethod
+    def from_dict(cls, values: dict[str, Any]) -> Self:
+        known = {each.name: values[each.name] for each in fields(cls) if each.name in values}
+        known["kind"] = Kind(values["kind"])
+        known["outcome"] = values["outcome"] and Outcome(values["outcome"])
+        known["time"] = datetime.fromisoformat(values["time"])
+        known["expires"] = values["expires"] and datetime.fromisoformat(values["expires"])
+        known["replaced"] = [Brief(**each) for each in values.get("replaced", [])]
+        return cls(**known)
+
+
+def _iso(moment: datetime) -> str:
+    return moment.astimezone(UTC).isoformat().replace("+00:00", "Z")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Hit(Record):
+    """A record in a result list. Scores compare within one list; a listing has none."""
+
+    score: float | None = None
+    relevance: float | None = None  # 0 to 1, comparable between searches; in the hybrid mode only
+    explanation: dict[str, float] | None = None  # each signal's share of the score, when asked for
+
+
+@dataclass(frozen=True, kw_only=True)
+class Forgotten:
+    """What a forget did or, in a dry run, would do."""
+
+    ids: list[str]  # what was asked for, and what was derived from it
+    out_of_reach: list[str]  # after a purge, the copies that it could not erase
+    counts: dict[str, int] = field(default_factory=dict)  # of `ids`, by kind
+    memories: list[Brief] = field(default_factory=list)  # those among `ids`
+    restored: list[Brief] = field(default_factory=list)  # current again, since what replaced them is gone
+    spared: list[Brief] = field(default_factory=list)  # they lost a source, and stay on other evidence
+    inherited: list[Brief] = field(default_factory=list)  # rivals in the review that took over the marks
+    cut: list[str] = field(default_factory=list)  # the records that stay, without the words that they quoted
+    others_personal: int = 0  # how many personal memories of other authors went too
+    dry_run: bool = False
+
+
+def forgotten_in(reply: dict[str, Any]) -> Forgotten:
+    """Reads the store's reply to a forget."""
+    known = {each.name: reply[each.name] for each in fields(Forgotten) if each.name in reply}
+    for name in ("memories", "restored", "spared", "inherited"):
+        known[name] = [Brief(**each) for each in reply.get(name, [])]
+    return Forgotten(ids=reply["forgotten"], **known)

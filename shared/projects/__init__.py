@@ -1,0 +1,1 @@
+"""Telling which project a folder belongs to."""

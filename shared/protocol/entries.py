@@ -1,0 +1,283 @@
+"""What an export holds: one entry a line. Fields are named after the columns in `store/schema.sql`."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, model_validator
+
+from ..model import limits
+from ..model.events import Outcome
+from ..model.location import Location
+from ..model.records import NOTE, Kind, State
+from ..model.usefulness import Rating
+from .fields import Count, Digest, Id, Model, Name, Object, Place, ProjectName, Text, Time, Trigger
+
+FORMAT, VERSION = "afterword-export", 1
+HEADER = {"format": FORMAT, "version": VERSION}
+END = {"entry": "end"}  # a file without it was cut short
+
+
+class SessionName(Model):
+    project: ProjectName
+    agent: Name
+    name: Name
+
+
+class Habit(Model):
+    what: Name
+    value: Text
+    count: Count
+    detail: Object
+
+
+class Version(Model):
+    text: Text
+    replaced_at: Time
+
+
+class Source(Model):
+    source: Id
+    founding: bool
+    time: Time
+
+
+class Anchor(Model):
+    anchor: Text
+    seen: bool
+
+
+class Repeat(Model):
+    time: Time
+    ref: Name | None = None
+    own_id: Id
+
+
+class Rated(Model):
+    id: Name
+    time: Time
+    session: SessionName | None = None
+    rating: Rating
+    inferred: bool = False
+    evidence: Text = ""
+
+
+class Change(Model):
+    time: Time
+    action: Text
+    cause: Text
+    other: Id | None = None
+
+
+class Identity(Model):
+    key: Digest
+    project: ProjectName
+
+
+class Goal(Model):
+    started_at: Time
+    closed_at: Time | None = None
+
+
+class Serve(Model):
+    record: Id
+    exploring: bool = False
+
+
+class CheckoutEntry(Model):
+    by_marker: bool = False
+    machine: Name | None = None
+    folder: Name | None = None
+    origin: Name | None = None
+    earlier_origin: Name | None = None
+    first_commit: Name | None = None
+    made_at: Time | None = None
+    seen_at: Time | None = None
+
+    @classmethod
+    def of_key(cls, key: str) -> Self:
+        if key.startswith("origin:"):
+            return cls(origin=key.removeprefix("origin:"))
+        machine, _, folder = key.partition("path:")
+        return cls(machine=machine.removesuffix(":") or None, folder=folder)
+
+
+class ProjectEntry(Model):
+    entry: Literal["project"] = "project"
+    name: ProjectName
+    keys: list[Name] = Field(default_factory=list)  # its paths and remotes; `checkouts` says more of them
+    checkouts: list[CheckoutEntry] = Field(default_factory=list)
+    former_names: list[ProjectName] = Field(default_factory=list)
+    first_name: ProjectName | None = None
+    joined_origins: list[Name] = Field(default_factory=list)
+    found_at: Place | None = None  # in no file: the folder of this machine that the entries are about
+
+    @classmethod
+    def at(cls, location: Location, name: str | None = None) -> Self:
+        return cls(name=name or location.name, found_at=vars(location) if location.keys else None)
+
+    @property
+    def known_by(self) -> list[CheckoutEntry]:
+        return self.checkouts or [CheckoutEntry.of_key(key) for key in self.keys]
+
+    @property
+    def location(self) -> Location:
+        return Location.from_wire(self.found_at) if self.found_at else Location(name=self.name)
+
+
+class SessionEntry(SessionName):
+    entry: Literal["session"] = "session"
+    root: Name | None = None
+    ended_at: Time | None = None
+    forgotten_at: Time | None = None
+    unlearned: bool = False
+    episode: Id | None = None
+    author: Name | None = None
+    first_project: ProjectName | None = None
+    habits: list[Habit] = Field(default_factory=list)
+
+
+class RecordEntry(Model):
+    """A record with all that hangs on it. What is None in another program's is derived after scrubbing."""
+
+    entry: Literal["record"] = "record"
+    id: Id
+    project: ProjectName
+    session: SessionName | None = None
+    kind: Kind
+    type: Name = NOTE
+    state: State = State.CURRENT
+    title: Text | None = None
+    text: Text
+    left_out: Text = ""
+    time: Time | None = None
+    stored_at: Time | None = None
+    stated_at: Time | None = None
+    used_at: Time | None = None
+    state_at: Time | None = None
+    expires_at: Time | None = None
+    replaced_by: Id | None = None
+    origin: Name | None = None
+    outcome: Outcome | None = None
+    importance: float | None = Field(default=None, ge=0, le=1)
+    speaker: Text | None = None
+    author: Name | None = None
+    personal: bool = False
+    ref: Name | None = None
+    tool: Name | None = None
+    command: Text | None = None
+    action: Digest | None = None
+    result: Digest | None = None
+    count: Count = 1
+    lasting: bool = False
+    pinned: bool = False
+    guard: bool = False
+    stale: bool = False
+    unweighed: bool = False
+    learned: bool = False  # consolidation has read this observation
+    triggers: list[Trigger] = Field(default_factory=list)
+    metadata: Object = Field(default_factory=dict)
+    files: list[Text] | None = None
+    anchors: list[Anchor] | None = None
+    signatures: list[Text] = Field(default_factory=list)
+    sources: list[Source] = Field(default_factory=list)
+    conflicts: list[Id] = Field(default_factory=list)
+    versions: list[Version] = Field(default_factory=list)
+    recalls: list[Count] = Field(default_factory=list)
+    repeats: list[Repeat] = Field(default_factory=list)
+    ratings: list[Rated] = Field(default_factory=list)
+    goal: Goal | None = None
+    synthesised_to: Time | None = None
+    audit: list[Change] = Field(default_factory=list)
+    identities: list[Identity] = Field(default_factory=list)
+
+    @model_validator(mode="after")
+    def _is_storable(self) -> Self:
+        if self.kind is Kind.DOCUMENT:
+            raise ValueError("a document comes in as a file in the knowledge base")
+        if self.kind is Kind.MEMORY and not self.text.strip():
+            raise ValueError("the memory has no text")
+        if len(self.text) > 4 * limits.TEXT_CHARS:
+            raise ValueError("the text is too long")
+        return self
+
+
+class InjectionEntry(Model):
+    entry: Literal["injection"] = "injection"
+    id: Name
+    time: Time
+    session: SessionName
+    subagent: Name = ""
+    channel: Name
+    chars: Count
+    ref: Name | None = None
+    serves: list[Serve] = Field(default_factory=list)
+
+
+class PauseEntry(Model):
+    entry: Literal["pause"] = "pause"
+    project: ProjectName | None = None
+    what: Name
+    since: Time
+    until: Time | None = None
+    author: Name | None = None
+
+
+class TombstoneEntry(Model):
+    """What remains of a record that is gone."""
+
+    entry: Literal["tombstone"] = "tombstone"
+    id: Id
+    audit: list[Change] = Field(default_factory=list)
+    identities: list[Identity] = Field(default_factory=list)
+
+
+class LinksEntry(Model):
+    """In no file: sent after every record, since it may name later ones."""
+
+    entry: Literal["links"] = "links"
+    record: Id
+    sources: list[Source] = Field(default_factory=list)
+    conflicts: list[Id] = Field(default_factory=list)
+
+
+class UnlearnedEntry(SessionName):
+    """In no file: sent last, so that consolidation never reads half of a session."""
+
+    entry: Literal["unlearned"] = "unlearned"
+
+
+class ListingEntry(Model):
+    """In no file: all the memories that a file holds now. Its others have been taken out of it."""
+
+    entry: Literal["listing"] = "listing"
+    project: ProjectName
+    file: Text
+    records: list[Id]
+
+
+Exported = ProjectEntry | SessionEntry | RecordEntry | InjectionEntry | PauseEntry | TombstoneEntry
+Entry = Exported | LinksEntry | UnlearnedEntry | ListingEntry
+
+EXPORTED: dict[str, type[Exported]] = {
+    "project": ProjectEntry,
+    "session": SessionEntry,
+    "record": RecordEntry,
+    "injection": InjectionEntry,
+    "pause": PauseEntry,
+    "tombstone": TombstoneEntry,
+}
+
+
+class Batch(Model):
+    """The write that carries entries to the store."""
+
+    op: Literal["merge"] = "merge"
+    author: Name | None = None  # who imports it, and so whose all is that names no one
+    cause: Text  # for the audit trail of a memory that comes without one
+    into: ProjectName | None  # the project for all but the general scope, if the user names one
+    projects: list[tuple[ProjectName, int]]  # which project here each name stands for
+    weigh_in: list[int]  # the projects that held memories before, against which new ones are weighed
+    entries: list[Annotated[Entry, Field(discriminator="entry")]]
+
+
+def to_wire(entry: Entry) -> dict[str, Any]:
+    return {"entry": entry.entry} | entry.model_dump(exclude_defaults=True)

@@ -1,0 +1,1 @@
+"""The keyword index, which tantivy holds."""

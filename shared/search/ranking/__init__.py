@@ -1,0 +1,1 @@
+"""Putting the candidates of a search in order."""

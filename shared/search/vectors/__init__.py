@@ -1,0 +1,1 @@
+"""The vector index, which FAISS holds."""

@@ -1,0 +1,1 @@
+"""Saving all that can be read of a damaged store."""

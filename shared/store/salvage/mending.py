@@ -1,0 +1,96 @@
+"""Making the rows that were salvaged agree with each other again."""
+
+import json
+
+from ..database import Database
+from ..projects import GENERAL_ID
+from ..queues import queue_for_embedding
+from ..tombstones import buried_in, bury, mark_purged
+from .layouts import layouts_of
+
+_LISTED = "IN (SELECT value FROM json_each(?))"
+_OF_VECTORS = {"pieces", "embeddings", "embed_queue"}
+_OF_DOCUMENTS = {"records", "documents", "sections"}
+# What stands in for a lost row, so that the records that point to it stay.
+_STAND_INS = {
+    "projects": "INSERT INTO projects (id, name) VALUES (:id, 'salvaged-' || :id)",
+    "sessions": """INSERT INTO sessions (id, project, agent, name)
+        SELECT session, (SELECT project FROM scopes WHERE id = r.project), 'unknown', 'salvaged-' || session
+        FROM records r WHERE session = :id ORDER BY kind = 'memory' LIMIT 1""",
+}
+
+
+def mend(db: Database, hurt: set[str], lost: list[str], cut: list[str]) -> list[str]:
+    """Mends a store whose `hurt` tables lost rows. Returns the `cut` records of which too little is left."""
+    useless = db.execute(
+        f"""DELETE FROM records WHERE id {_LISTED} AND NOT
+        (text != '' AND json_valid(files) AND json_valid(metadata) AND json_valid(triggers)) RETURNING id""",
+        (json.dumps(cut),),
+    )
+    dropped = [record for (record,) in useless.fetchall()]
+    db.execute(f"UPDATE records SET author = nullif(author, '') WHERE id {_LISTED}", (json.dumps(cut),))
+    _add_stand_ins(db)
+    _delete_dangling(db)
+    _let_return(db, lost + dropped)
+    if hurt & _OF_VECTORS:
+        db.execute("DELETE FROM pieces")
+        queue_for_embedding(db, None, urgent=False)
+    if hurt & _OF_DOCUMENTS or cut:  # the files are read again
+        db.execute("DELETE FROM records WHERE kind = 'document' AND id NOT IN (SELECT record FROM sections)")
+        db.execute("UPDATE documents SET stamp = '[]'")
+        _delete_dangling(db)
+    if hurt & {"records", "activity"}:
+        db.execute("DELETE FROM activity")
+        db.execute(
+            """INSERT INTO activity (project, hour, count)
+            SELECT project, CAST(time / 3600 AS INTEGER), count(*)
+            FROM records WHERE kind = 'observation' GROUP BY 1, 2"""
+        )
+    if "identities" in hurt:
+        _bury_the_audited(db)
+    db.execute(  # for a session that only its index knew
+        """UPDATE sessions SET episode = (SELECT id FROM records
+        WHERE session = sessions.id AND kind = 'episode' AND type = 'session') WHERE episode IS NULL"""
+    )
+    return dropped
+
+
+def _add_stand_ins(db: Database) -> None:
+    for table, column in (("projects", "project"), ("sessions", "session")):
+        query = f"SELECT DISTINCT {column} FROM records WHERE {column} NOT IN (SELECT id FROM {table})"
+        missing = [{"id": each} for (each,) in db.execute(query) if each is not None]
+        db.executemany(_STAND_INS[table], missing)
+    # These are read by project, although no foreign key says so.
+    query = "SELECT DISTINCT project FROM identities WHERE project NOT IN (SELECT id FROM projects)"
+    db.executemany(_STAND_INS["projects"], [{"id": each} for (each,) in db.execute(query)])
+
+
+def _delete_dangling(db: Database) -> None:
+    """Deletes each row that refers to a lost one, as the schema's foreign keys define that."""
+    statements = [
+        f"DELETE FROM {layout.name} WHERE {column} NOTNULL AND {column} NOT IN (SELECT {key} FROM {parent})"
+        for layout in layouts_of(db)
+        for column, parent, key in layout.references
+    ]
+    while sum(db.execute(statement).rowcount for statement in statements):
+        pass
+
+
+def _let_return(db: Database, lost: list[str]) -> None:
+    """A lost record's digests would pass for its tombstone, and keep a transcript from bringing it back."""
+    listed = json.dumps(lost)
+    db.execute(f"DELETE FROM identities WHERE record {_LISTED}", (listed,))
+    db.execute(f"UPDATE sessions SET episode = NULL, unlearned = 1 WHERE episode {_LISTED}", (listed,))
+
+
+def _bury_the_audited(db: Database) -> None:
+    """The audit trail says a second time which memories were forgotten."""
+    rows = db.execute(
+        """SELECT record, action, max(id) FROM audit WHERE record NOT IN (SELECT id FROM records)
+        GROUP BY record HAVING action IN ('forgotten', 'purged')"""
+    )
+    for record, action, _ in rows.fetchall():
+        if buried_in(db, record) is None:
+            bury(db, record, GENERAL_ID)
+        if action == "purged":
+            mark_purged(db, record, buried_in(db, record) or GENERAL_ID)

@@ -1,0 +1,1 @@
+"""Reading plain text: terms, entities, sentences, shell commands, times and excerpts."""

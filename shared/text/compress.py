@@ -1,0 +1,186 @@
+"""From a scrubbed event to a compact observation, with no LLM."""
+
+import difflib
+import re
+from dataclasses import dataclass
+
+from ..model import limits
+from ..model.events import Event, EventKind, ObservationType, Outcome, ToolCall
+from .excerpt import excerpt, one_line, words_left_out
+
+Type = ObservationType
+
+TITLE_CHARS = 100
+INPUT_CHARS = 3_000
+LEFT_OUT_CHARS = 4_000
+MAX_FILES = 12
+OUTPUT_CHARS = {Type.SEARCH: 1_500, Type.FILE_READ: 2_500, Type.SUBAGENT: 12_000}
+DEFAULT_OUTPUT_CHARS = 4_000
+_DIFFABLE_LINES = 400  # comparing lines takes quadratic time
+
+_IMPORTANCE = {
+    Type.PROMPT: 0.7,
+    Type.FILE_EDIT: 0.6,
+    Type.SUBAGENT: 0.6,
+    Type.REPLY: 0.5,
+    Type.COMMAND: 0.4,
+    Type.WEB: 0.4,
+    Type.OTHER: 0.3,
+    Type.SEARCH: 0.2,
+    Type.FILE_READ: 0.2,
+}
+_MILESTONE = re.compile(r"\bgit (?:commit|merge|revert)\b|\bgh pr create\b|\b(?:install|migrate|deploy)\b")
+_LEADING_CD = re.compile(r"""^cd\s+("[^"]*"|'[^']*'|\S+)\s*(?:&&|;)\s*""")
+_QUOTED = re.compile(r"""'[^']*'|"(?:[^"\\]|\\.)*\"""")
+_HARMLESS_REDIRECT = re.compile(r"2>(?:&1|\s*/dev/null)")
+_DOES_MORE = re.compile(r"[;&<>\n`]|\$\(|\s-(?:exec|delete)")
+_FILTERS = ("head", "tail", "grep", "rg", "sort", "uniq", "wc", "cut", "sed", "nl")
+_HEREDOC_ARGUMENT = re.compile(r"""\$\(cat <<-?\s*['"]?\w+['"]?\s*""")
+_MARKUP = re.compile(r"^[ \t]*(?:#+ |[-*>] |```\w*)|\*\*|`", re.MULTILINE)
+_FILE = re.compile(
+    r"(?<![\w./~@:$*-])[\w./~@-]{1,200}\.(?:py|pyi|ipynb|[cm]?[jt]sx?|go|mod|rs|java|kt|swift|rb|php|cs|[ch]|"
+    r"cc|[ch]pp|sh|sql|md|rst|txt|jsonl?|ya?ml|toml|ini|cfg|conf|lock|xml|html|s?css|vue|svelte|tf|proto|exs?)"
+    r"(?![\w/(]|\.\w)"
+)
+_PRODUCT_NAME = re.compile(r"(?:[A-Z]\w+|node)\.js")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Observation:
+    type: ObservationType
+    title: str
+    text: str
+    files: list[str]
+    importance: float
+    outcome: Outcome | None = None
+    command: str | None = None
+    left_out: str = ""  # words of the output that `text` has no room for
+
+
+def observe(event: Event, root: str | None) -> Observation:
+    """Paths under `root` become relative, so that worktrees and clones agree on them."""
+    if event.tool:
+        return observe_call(event.tool, root)
+    if event.kind is EventKind.SUMMARY:
+        kind, title = Type.OTHER, "Summary of the session so far"
+    else:
+        kind = Type.PROMPT if event.kind is EventKind.PROMPT else Type.REPLY
+        kind, title = Type.SUBAGENT if event.subagent else kind, title_of(event.text)
+    importance = 0.7 if event.kind is EventKind.SUMMARY else _IMPORTANCE[kind]
+    text = excerpt(event.text, limits.TEXT_CHARS)
+    return Observation(
+        type=kind,
+        title=title,
+        text=text,
+        files=files_named(text, root),
+        importance=importance if len(text) >= 30 else 0.2,
+        left_out=words_left_out(event.text, text, LEFT_OUT_CHARS),
+    )
+
+
+def title_of(prose: str) -> str:
+    """Its first lines, until they say something."""
+    title = ""
+    for line in (_MARKUP.sub("", prose[: TITLE_CHARS * 8]).strip() or prose.strip()).splitlines():
+        if len(title := f"{title} {line}".strip()) >= TITLE_CHARS // 3:
+            break
+    return one_line(title, TITLE_CHARS)
+
+
+def files_named(text: str, root: str | None) -> list[str]:
+    paths = (_relative(path, root) for path in _FILE.findall(text) if not _PRODUCT_NAME.fullmatch(path))
+    return list(dict.fromkeys(paths))[:MAX_FILES]
+
+
+def observe_call(call: ToolCall, root: str | None) -> Observation:
+    kind = _lookup_in(call.subject) if call.type is Type.COMMAND else call.type
+    files = [path for path in (_relative(path, root) for path in call.files) if path != "."]
+    full_output = call.output.strip("\n").rstrip()
+    if kind is Type.SEARCH:
+        full_output = (full_output.replace(f"{root}/", "") if root else full_output) or "(no matches)"
+    # In a file's text, a line that says "error" is code and not a failure.
+    shows_code = kind in (Type.FILE_READ, Type.SEARCH) and call.outcome is Outcome.SUCCESS
+    output = excerpt(full_output, OUTPUT_CHARS.get(kind, DEFAULT_OUTPUT_CHARS), keep_errors=not shows_code)
+
+    command = None
+    if call.type is Type.COMMAND:
+        command = excerpt(call.subject.strip(), INPUT_CHARS, keep_errors=False)
+        title = _HEREDOC_ARGUMENT.sub("", _LEADING_CD.sub("", command))
+        title = title.replace(f"{root}/", "") if root else title
+        heading = f"$ {command}" + (f"\n# {one_line(call.purpose, 200)}" if call.purpose else "")
+        files = files_named(command, root)
+    else:
+        title = heading = one_line(_heading(call, files), 500)
+        if call.type is Type.OTHER and not call.subject:
+            title = f"{heading} {call.arguments[:500].lstrip('-# ')}"
+    full_input = _change(call.before, call.after) if call.type is Type.FILE_EDIT else call.arguments
+    shown_input = excerpt(full_input, INPUT_CHARS, keep_errors=False)
+    text = "\n".join(filter(None, (heading, shown_input, output)))
+    whole = "\n".join((text, call.subject, full_input, full_output))
+    lost = (
+        len(output) < len(full_output)
+        or len(shown_input) < len(full_input)
+        or len(call.subject) > len(heading)
+    )
+    return Observation(
+        type=kind,
+        title=one_line(title, TITLE_CHARS) or call.name,
+        text=text,
+        files=files,
+        outcome=call.outcome,
+        command=command,
+        importance=_importance(call, kind),
+        left_out=words_left_out(whole, text, LEFT_OUT_CHARS) if lost else "",
+    )
+
+
+def _lookup_in(command: str) -> ObservationType:
+    """Agents often search and read through the shell. Only one plain pipeline counts as that."""
+    unquoted = _QUOTED.sub("''", _LEADING_CD.sub("", command.strip()[:INPUT_CHARS]))
+    unquoted = _HARMLESS_REDIRECT.sub("", unquoted)
+    stages = [stage.split() or [""] for stage in unquoted.split("|")]
+    if _DOES_MORE.search(unquoted) or any(s[0] not in _FILTERS for s in stages[1:]):
+        return Type.COMMAND
+    first = stages[0]
+    if first[0] in ("grep", "egrep", "rg", "ag", "find", "fd") or first[:2] == ["git", "grep"]:
+        return Type.SEARCH
+    # A log's lines are output, and their errors are kept as a command's are.
+    reads = first[0] in ("cat", "head", "nl", "bat") or first[:2] == ["sed", "-n"]
+    return Type.FILE_READ if reads and _FILE.search(unquoted) else Type.COMMAND
+
+
+def _heading(call: ToolCall, files: list[str]) -> str:
+    name = call.name.removeprefix("mcp__").replace("__", ": ") or "Tool result"
+    if call.type is Type.SEARCH:
+        return f"{name} {call.subject}" + (f" in {files[0]}" if files else "")
+    if call.type is Type.SUBAGENT:
+        return f"Subagent: {call.purpose or title_of(call.arguments)}"
+    return " ".join(filter(None, (name, call.subject, *files)))
+
+
+def _change(before: str, after: str) -> str:
+    if not before.strip():
+        return after.strip("\n")
+    old, new = before.splitlines(), after.splitlines()
+    if max(len(old), len(new)) > _DIFFABLE_LINES:
+        kept = set(old) & set(new)
+        signed = (("-", old), ("+", new))
+        return "\n".join(sign + line for sign, lines in signed for line in lines if line not in kept)
+    lines = list(difflib.unified_diff(old, new, n=1, lineterm=""))[3:]
+    return "\n".join(" …" if line.startswith("@@") else line for line in lines)
+
+
+def _importance(call: ToolCall, kind: ObservationType) -> float:
+    if kind is Type.COMMAND and call.outcome is Outcome.FAILURE:
+        return 0.7
+    if call.outcome is not Outcome.SUCCESS:
+        return min(0.3, _IMPORTANCE[kind])
+    if kind is Type.COMMAND and _MILESTONE.search(call.subject):
+        return 0.6
+    return _IMPORTANCE[kind]
+
+
+def _relative(path: str, root: str | None) -> str:
+    if path.rstrip("/") == root:
+        return "."
+    return (path.removeprefix(f"{root}/") if root else path).removeprefix("./")

@@ -1,0 +1,54 @@
+"""What a caller may give as `since`, `until` or `as_of`."""
+
+import re
+import warnings
+from datetime import UTC, date, datetime, time, timedelta
+
+from dateutil import parser
+
+from ..model.errors import InvalidInput
+from .periods import period_in
+from .times import parse_time
+
+Moment = datetime | date | str
+
+_SHORTHAND = re.compile(r"(\d{1,4}) ?(min|[mhdw])", re.IGNORECASE)
+_HOURS = {"m": 1 / 60, "min": 1 / 60, "h": 1, "d": 24, "w": 168}
+_DAY = timedelta(days=1)
+
+
+def span_of(moment: Moment, now: datetime) -> tuple[datetime, datetime]:
+    """From the first instant of a time, day or period to just past its last. Without a zone it is local."""
+    if isinstance(moment, datetime):
+        start = moment if moment.tzinfo else moment.astimezone()
+        return start, start + timedelta(milliseconds=1)
+    if isinstance(moment, date):
+        return datetime.combine(moment, time()).astimezone(), datetime.combine(
+            moment + _DAY, time()
+        ).astimezone()
+    text = str(moment).strip()
+    if _SHORTHAND.fullmatch(text) and text[-1] not in "mM":  # 3m may be months as well as minutes
+        return span_of(now - duration_of(text), now)
+    for phrase in (text, f"in {text}", f"on {text}"):
+        if (period := period_in(phrase, now)) and period.words == phrase:
+            if period.end - period.start == _DAY and not period.relative:
+                return span_of(period.start.date(), now)  # that day's own offset, not today's
+            if text.lower().endswith(" ago") and period.end - period.start != _DAY:
+                return span_of(period.start + (period.end - period.start) / 2, now)
+            return period.start, period.end
+    return span_of(_as_written(text), now)
+
+
+def duration_of(text: str) -> timedelta:
+    if not (shorthand := _SHORTHAND.fullmatch(text.strip())):
+        raise InvalidInput("A duration is a number with m for minutes, h, d or w, such as 2h.")
+    return timedelta(hours=int(shorthand[1]) * _HOURS[shorthand[2].lower()])
+
+
+def _as_written(text: str) -> datetime | date:
+    exact = datetime.fromtimestamp(parse_time(text), UTC)  # refuses what is partial or ambiguous
+    if text.replace(".", "", 1).isdigit() and len(text) > len("20260301"):
+        return exact
+    with warnings.catch_warnings(action="ignore"):
+        written = parser.parse(text)
+    return written if written.tzinfo or written.time() != time() or ":" in text else written.date()

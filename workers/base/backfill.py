@@ -1,0 +1,112 @@
+"""Feeds the pipeline what no hook could send: the spool, and the new rows of live transcripts."""
+
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+import redis
+
+from ...config.home import Home
+from ...config.logs import without_text
+from ...producers.agents.readers import READER_OF_AGENT
+from ...producers.delivery.payloads import Item
+from ...producers.delivery.spool import read_spool, remove_abandoned_drafts, spooled_files
+from ...producers.reading.unpacking import open_bytes
+from ...shared.model.errors import Unavailable
+from ...shared.store.transcripts import Ledger, Transcript
+from .process import log
+
+POLL_SECONDS = 2
+# The agent may write a turn's last rows after its hook, or be killed before any hook.
+SWEEP_SECONDS = 30
+SWEEP_REACH_SECONDS = 24 * 3600
+SPOOL_FILES_AT_ONCE = 500
+PATIENCE_SECONDS = 60
+
+
+class Backfill:
+    """`publish` returns once its items are committed."""
+
+    def __init__(self, home: Home, ledger: Ledger, publish: Callable[[Iterable[Item]], None]) -> None:
+        self._home, self._ledger, self._publish = home, ledger, publish
+        self._since, self._next_sweep = 0.0, 0.0  # the first sweep covers every session, to undo a crash
+
+    def step(self) -> None:
+        try:
+            self._drain_spool()
+            for transcript in self._ledger.due():
+                self._catch_up(transcript)
+            if time.monotonic() >= self._next_sweep:
+                self._sweep()
+        except Unavailable as error:
+            log.warning("the backfill will try again", reason=str(error))
+
+    def _sweep(self) -> None:
+        remove_abandoned_drafts(self._home)
+        for transcript in self._ledger.seen_since(self._since):
+            self._catch_up(transcript)
+        self._since = time.time() - SWEEP_REACH_SECONDS
+        self._next_sweep = time.monotonic() + SWEEP_SECONDS
+
+    def _drain_spool(self) -> None:
+        """Only what was there at the start, so that busy hooks do not starve the transcripts."""
+        waiting = spooled_files(self._home)
+        for start in range(0, len(waiting), SPOOL_FILES_AT_ONCE):
+            files = waiting[start : start + SPOOL_FILES_AT_ONCE]
+            self._publish(item for file in files for item in read_spool(file))
+            for file in files:
+                file.unlink()
+
+    def _catch_up(self, transcript: Transcript) -> None:
+        """Subagents first, so that a transcript stays due until all of its session is read."""
+        companions = []
+        with _passing_over(transcript):
+            if reader := READER_OF_AGENT.get(transcript.agent):
+                companions = reader.companions(Path(transcript.path))
+        for companion in companions:
+            self._read_new_rows(self._ledger.companion(str(companion), transcript))
+        self._read_new_rows(transcript)
+
+    def _read_new_rows(self, transcript: Transcript) -> None:
+        path = Path(transcript.path)
+        resume_at, size = transcript.resume_at, transcript.size_read
+        with _passing_over(transcript):
+            if path.is_file() and (size := path.stat().st_size) != transcript.size_read:
+                rewritten = size < transcript.size_read or not _starts_a_line(path, resume_at)
+                if transcript.agent in READER_OF_AGENT:
+                    resume_at = self._publish_rows(transcript, 0 if rewritten else resume_at)
+        if transcript.due or size != transcript.size_read:
+            self._ledger.mark_read(transcript, resume_at=resume_at, size=size)
+
+    def _publish_rows(self, transcript: Transcript, start: int) -> int:
+        path = Path(transcript.path)
+
+        def on_damage(line: int, reason: str) -> None:
+            log.info(
+                "a transcript row was passed over", path=str(path), after_byte=start, line=line, reason=reason
+            )
+
+        reader = READER_OF_AGENT[transcript.agent](path, on_damage)
+        with open_bytes(path) as file:
+            events = reader.events(file, start)
+            self._publish(replace(event, project=transcript.project).to_wire() for event in events)
+        return reader.resume_at
+
+
+def _starts_a_line(path: Path, offset: int) -> bool:
+    with open_bytes(path) as file:
+        file.seek(max(0, offset - 1))
+        return file.read(1) == b"\n"
+
+
+@contextmanager
+def _passing_over(transcript: Transcript) -> Iterator[None]:
+    """A transcript stays due across restarts, so one that ended the intake would do so for ever."""
+    try:
+        yield
+    except (Unavailable, redis.RedisError):
+        raise
+    except Exception as error:
+        log.warning("a transcript cannot be read", path=transcript.path, reason=without_text(error))

@@ -1,0 +1,107 @@
+"""What every supervised process has: settings, a scrubber and scrubbed logs."""
+
+import os
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import psutil
+import redis
+import structlog
+
+from ...config.logs import configure_logs
+from ...config.membership import author_of, membership
+from ...config.moving import HomeAnchor
+from ...config.release import installed
+from ...config.settings import current_home, load_settings
+from ...config.supervisor import SUPERVISED_VARIABLE
+from ...shared.model.errors import AfterwordError
+from ...shared.scrub import Scrubber
+from ...shared.scrub.current import CurrentScrubber
+
+log = structlog.get_logger()
+
+RESTART_PAUSE_SECONDS = 2
+_LOOK_SECONDS, _LOOK_AGAIN_SECONDS = 30, 5  # for an upgrade, and for whether its installer has finished
+_MOVED_SECONDS = 3  # between looks at the home, and for the workers to store what they hold
+
+
+class Process:
+    def __init__(self) -> None:
+        os.umask(0o077)
+        self.home = current_home()
+        # supervisor starts its programs in the run folder.
+        self._anchor = HomeAnchor(self.home, Path()) if SUPERVISED_VARIABLE in os.environ else None
+        if self._anchor:
+            self.in_background(self._end_stack_after_a_move)
+        self.release = self._on_disk = installed()
+        self._look_at, self._outdated = time.monotonic() + _LOOK_SECONDS, False
+        with pausing_on_failure():
+            self.current_scrubber = CurrentScrubber(self.home)
+            self.settings = load_settings(self.home)
+            self.machine = membership(self.home, self.settings).machine
+            self.author = author_of(self.home, self.settings)
+        self.take_over_logs()
+
+    def take_over_logs(self) -> None:
+        configure_logs(self.settings.log_level, lambda text: self.scrubber.text(text))
+
+    @property
+    def scrubber(self) -> Scrubber:
+        return self.current_scrubber()
+
+    def needs_restart(self) -> bool:
+        """Its supervisor has died, or Afterword was upgraded under it. Hooks then start the stack afresh."""
+        if time.monotonic() > self._look_at:
+            before = self._on_disk
+            with suppress(OSError, ValueError, ImportError):  # an installer is at work
+                self._on_disk = installed()
+                self._outdated = self.release != self._on_disk == before
+            self._look_at = time.monotonic() + (
+                _LOOK_SECONDS if self._on_disk == before else _LOOK_AGAIN_SECONDS
+            )
+        return self._outdated or not self._is_supervised()
+
+    def _is_supervised(self) -> bool:
+        """The parent at start-up proves nothing: supervisor may have died while this process was loading."""
+        with suppress(OSError, ValueError):
+            return os.getppid() == int((self.home.run / "supervisord.pid").read_text())
+        return False
+
+    def home_has_moved(self) -> bool:
+        return bool(self._anchor and self._anchor.has_moved())
+
+    def _end_stack_after_a_move(self) -> None:
+        """The stack's paths lead nowhere once its home has moved, and no command may ever come to end it."""
+        while not self.home_has_moved():
+            time.sleep(_MOVED_SECONDS)
+        time.sleep(_MOVED_SECONDS)
+        with suppress(psutil.Error):
+            if "supervisor.supervisord" in (parent := psutil.Process(os.getppid())).cmdline():
+                parent.terminate()
+
+    def in_background(self, task: Callable[[], None]) -> None:
+        """If the task fails, the process ends: it must not look healthy while doing nothing."""
+
+        def guarded() -> None:
+            try:
+                task()
+            except BaseException:
+                log.exception("a background task failed")
+                time.sleep(RESTART_PAUSE_SECONDS)
+                os._exit(1)
+
+        threading.Thread(target=guarded, daemon=True).start()
+
+
+@contextmanager
+def pausing_on_failure() -> Iterator[None]:
+    """supervisor restarts at once, which would spin on a fault that lasts."""
+    try:
+        yield
+    except (AfterwordError, redis.RedisError) as error:
+        time.sleep(RESTART_PAUSE_SECONDS)
+        sys.exit(str(error))

@@ -1,0 +1,134 @@
+"""What every stage of the pipeline has besides: Redis, the store and a heartbeat."""
+
+import ctypes
+import json
+import os
+import socket
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cached_property
+
+from ...config.membership import STORE_STAGES, keeps_store
+from ...shared import bus
+from ...shared.bus.claims import rival_claim
+from ...shared.bus.health import BEAT_SECONDS, SILENT_SECONDS, Heartbeat, heartbeats
+from ...shared.bus.measures import Measures
+from ...shared.model.errors import Unavailable
+from ...shared.model.stages import Stage
+from ...shared.protocol import keys
+from ...shared.store.database import Database, open_database, require_sqlite
+from .process import Process, log, pausing_on_failure
+
+REDIS_TIMEOUT_SECONDS = 30
+
+
+class Runtime(Process):
+    def __init__(self, stage: Stage) -> None:
+        super().__init__()
+        self.stage = stage
+        self.job: str | None = None
+        self.error: str | None = None
+        self.preparing = False
+        self.measures = Measures()
+        self.before_exit: Callable[[], None] = lambda: None  # must be safe to call from any thread
+        self._worked = False
+        with pausing_on_failure():
+            if stage in STORE_STAGES:
+                require_sqlite()
+            self.redis = bus.connect(self.home, REDIS_TIMEOUT_SECONDS, self.settings.redis_url)
+            mine = os.urandom(8)
+            self._redis_run = self.redis.set(keys.REDIS_RUN, mine, nx=True, get=True) or mine
+            self.clock_offset = bus.clock_offset(self.redis)
+            self._keep_claim()
+
+    @cached_property
+    def db(self) -> Database:
+        """For the main thread only."""
+        return open_database(self.home.database)
+
+    def redis_time(self) -> float:
+        """Deadlines and heartbeats go by Redis's clock, since those of two machines may differ."""
+        return time.time() + self.clock_offset
+
+    def in_background(self, task: Callable[[], None]) -> None:
+        def with_last_word() -> None:
+            try:
+                task()
+            finally:
+                self.before_exit()
+
+        super().in_background(with_last_word)
+
+    def start_heartbeat(self) -> None:
+        self.measures.count("starts", self.stage)
+        self.in_background(self._beat_forever)
+        log.info("started", stage=self.stage, pid=os.getpid())
+
+    def succeeded(self) -> None:
+        self.error, self._worked = None, True
+
+    def failed(self, error: BaseException) -> None:
+        self.error = self.scrubber.text(f"{type(error).__name__}: {error}")[:300]
+        self.measures.count("failures", self.stage)
+
+    def note_progress(self, *stages: Stage) -> None:
+        self.redis.hset(keys.PROGRESS, mapping={stage.value: self.redis_time() for stage in stages})
+
+    def _keep_claim(self) -> None:
+        if self.settings.server and self.stage in STORE_STAGES:
+            if not keeps_store(self.home, self.settings):
+                raise Unavailable("This machine no longer keeps the store. Run `afterword up`.")
+            if rival := rival_claim(self.redis, self.home, self.settings):
+                raise Unavailable(f"The store is kept on {rival.host} now. Run `afterword up`.")
+
+    def _beat_forever(self) -> None:
+        for name, beat in heartbeats(self.redis).items():
+            if self.redis_time() - beat.at > SILENT_SECONDS:
+                self.redis.hdel(keys.HEARTBEATS, name)
+        started, was_busy = self.redis_time(), True
+        while True:
+            # redis-py reconnects in silence, but what this process had told the old Redis is gone.
+            if self.redis.get(keys.REDIS_RUN) != self._redis_run:
+                log.warning("Redis was restarted, so this worker starts again")
+                self.before_exit()
+                os._exit(1)
+            self.clock_offset = bus.clock_offset(self.redis)
+            self._keep_claim()
+            worked, self._worked = self._worked, False
+            self._beat(started, worked)
+            if was_busy and not worked:
+                _return_freed_memory()
+            was_busy = worked
+            time.sleep(BEAT_SECONDS)
+
+    def _beat(self, started: float, worked: bool) -> None:
+        beat = Heartbeat(
+            stage=self.stage,
+            pid=os.getpid(),
+            at=self.redis_time(),
+            job=self.job,
+            error=self.error,
+            started=started,
+            machine=self.machine,
+            host=socket.gethostname(),
+            version=self.release.version,
+            preparing=self.preparing,
+        )
+        pipeline = self.redis.pipeline(transaction=False)
+        pipeline.hset(keys.HEARTBEATS, f"{self.stage}:{self.machine}:{beat.pid}", json.dumps(vars(beat)))
+        if worked:
+            pipeline.hset(keys.PROGRESS, self.stage.value, beat.at)
+        if self.stage is Stage.INTAKE:
+            if self.settings.server or not self.needs_restart():  # a relay speaks for its own machine
+                pipeline.set(keys.ALIVE, 1, ex=SILENT_SECONDS)
+            else:
+                pipeline.delete(keys.ALIVE)
+        self.measures.send(pipeline)
+        pipeline.execute()
+
+
+def _return_freed_memory() -> None:
+    """glibc otherwise keeps what a burst of work allocated."""
+    with suppress(AttributeError):
+        ctypes.CDLL(None).malloc_trim(0)

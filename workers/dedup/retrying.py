@@ -1,0 +1,63 @@
+"""Taking up again what was set aside, as after an upgrade that mends its cause."""
+
+import json
+import sqlite3
+from collections.abc import Callable
+from typing import Any
+
+from ...producers.delivery.payloads import SET_ASIDE, Item, scrub_hook_entry, scrub_items
+from ...shared.consolidation.faults import ask_again
+from ...shared.model.errors import NotFound
+from ...shared.model.stages import Stage
+from ...shared.scrub import Scrubber
+from ...shared.store.database import Database
+
+
+def retry(
+    db: Database, write: dict[str, Any], scrubber: Scrubber, store: Callable[[Item, str], str | None]
+) -> dict[str, Any]:
+    """Of all, or of those whose key `write` names. What fails again stays, unless it is to be discarded."""
+    rows = {row["key"]: row for row in db.execute("SELECT * FROM set_aside ORDER BY rowid")}
+    if unknown := [key for key in write["keys"] if key not in rows]:
+        raise NotFound(f"Nothing is set aside as {unknown[0]!r}. `afterword set-aside` lists the keys.")
+    done: dict[str, list[str]] = {"retried": [], "failed": [], "discarded": []}
+    for key in dict.fromkeys(write["keys"] or rows):
+        if write["discard"]:
+            fate = "discarded"
+        else:
+            fate = "retried" if _take_up(db, rows[key], scrubber, store) else "failed"
+        if fate != "failed":
+            db.execute("DELETE FROM set_aside WHERE key = ?", (key,))
+        done[fate].append(key)
+    return done
+
+
+def _take_up(
+    db: Database, row: sqlite3.Row, scrubber: Scrubber, store: Callable[[Item, str], str | None]
+) -> bool:
+    if row["stage"] == Stage.CONSOLIDATE:
+        ask_again(db, row["key"])
+        return True
+    if not row["payload"]:
+        return False
+    items = _read_hook(row, scrubber) if row["arrival"] else _read_event(row, scrubber)
+    if items is None or any(SET_ASIDE in item for item in items):
+        return False
+    return SET_ASIDE not in [store(item, row["key"]) for item in items]
+
+
+def _read_hook(row: sqlite3.Row, scrubber: Scrubber) -> list[Item]:
+    arrival = json.loads(row["arrival"])
+    entry = {name: str(arrival.get(name, "")) for name in ("agent", "delivery", "time", "project", "folder")}
+    fields = {name: value.encode() for name, value in (entry | {"payload": row["payload"]}).items()}
+    signed = {name: arrival[name] for name in ("author", "location") if name in arrival}
+    return [item | signed for item in scrub_hook_entry(fields, scrubber)]
+
+
+def _read_event(row: sqlite3.Row, scrubber: Scrubber) -> list[Item] | None:
+    try:
+        event = json.loads(row["payload"])
+    except ValueError:  # a damaged file, or too long to have been kept whole
+        return None
+    is_file = isinstance(event, dict) and isinstance(event.get("items"), list)
+    return scrub_items(row["key"], event["items"] if is_file else [event], scrubber)

@@ -1,0 +1,1 @@
+"""The intake, which hands new entries to the pools."""

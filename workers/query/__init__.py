@@ -1,0 +1,1 @@
+"""The query worker, which answers hooks and clients."""

@@ -1,0 +1,1 @@
+"""The relay, which hooks talk to when Redis is shared."""

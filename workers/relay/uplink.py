@@ -1,0 +1,151 @@
+"""The relay's side of the shared Redis. An event leaves the spool only when the store has committed it."""
+
+import json
+import threading
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+
+import redis
+
+from ...producers.delivery.outbound import Outbound
+from ...producers.delivery.pause_board import Pauses, pauses_of
+from ...producers.delivery.payloads import SET_ASIDE, Item
+from ...producers.delivery.publisher import Publisher
+from ...producers.delivery.relay_ledger import RelayLedger
+from ...producers.delivery.team_projects import AGENT, LeftOut, TeamProjects
+from ...shared import bus
+from ...shared.bus.health import BEAT_SECONDS
+from ...shared.model import limits
+from ...shared.model.errors import Unavailable
+from ...shared.model.events import LIFECYCLE
+from ...shared.model.injections import SWITCHES
+from ...shared.model.occasion import PROBE, Cue, Occasion, Reply
+from ...shared.protocol import keys
+from ...shared.protocol.keys import Form
+from ...shared.store.pauses import CAPTURE
+from ...shared.text.frame import framed, inert
+from ..base.backfill import PATIENCE_SECONDS, POLL_SECONDS, Backfill
+from ..base.process import Process, log
+
+_SILENT_SECONDS = 3  # after which the link counts as cut
+_SENDING_SECONDS = 20  # a batch may be large, and the link slow
+
+
+class Uplink:
+    def __init__(self, process: Process) -> None:
+        self._process, home, url = process, process.home, process.settings.redis_url
+        self._quick, self._bulk = (
+            bus.connect(home, each, url) for each in (_SILENT_SECONDS, _SENDING_SECONDS)
+        )
+        self._outbound = Outbound(home, process.settings)
+        self._team = TeamProjects(home, process.settings)
+        self._ledger = RelayLedger(home)
+        self._woken = threading.Event()
+        self._clock_offset = 0.0
+        self._fault: str | None = None
+        self._storing = self.serving = False  # whether the intake and the query worker run, as last seen
+
+    def start(self) -> None:
+        self._process.in_background(self._watch)
+        self._process.in_background(self._forward)
+
+    def wake(self) -> None:
+        self._woken.set()
+
+    def ask(self, occasion: Occasion, delivery: str, owed: str | None, until: float) -> bytes | None:
+        """The query worker's reply, which may be empty, or None if none came in time."""
+        scrubbed = self._outbound.occasion(occasion)
+        if not occasion.session.startswith(PROBE):
+            self._team.refresh(self._quick)
+            if not (place := self._team.place_of(scrubbed)):
+                return None
+            if left_out := self._team.left_out(place):
+                return self._notice_of(left_out, occasion)
+            if self._pauses(self._quick).at(occasion.time, self._team.name_of(place)) >= set(SWITCHES):
+                return None
+        request = {
+            "form": Form.RELAYED.value,
+            "delivery": delivery,
+            "deadline": until + self._clock_offset,
+            "payload": json.dumps({"occasion": scrubbed, "owed": owed}),
+        }
+        pipeline = self._quick.pipeline(transaction=False)
+        pipeline.xadd(keys.REQUESTS, request, maxlen=limits.WAITING_REQUESTS)
+        pipeline.xread({keys.reply(delivery): 0}, block=max(1, int((until - time.time()) * 1000)))
+        streams = pipeline.execute()[1]
+        return bytes(streams[0][1][0][1][b"print"]) if streams else None
+
+    def _notice_of(self, left_out: LeftOut, occasion: Occasion) -> bytes | None:
+        """Returns, at the first start in a project that is not sent, a reply that says so."""
+        notes = self._team.notes
+        if not (occasion.cue is Cue.START and occasion.takes_context and notes.is_untold(left_out, AGENT)):
+            return None
+        notes.mark_told(left_out, AGENT)
+        line = f"Tell the user this, and leave the choice to them: {inert(left_out.notice)}"
+        return json.dumps(vars(Reply(framed([line])))).encode()
+
+    def confirm(self, delivery: str) -> None:
+        self._quick.xadd(keys.REQUESTS, {"form": Form.PRINTED.value, "delivery": delivery})
+
+    def _watch(self) -> None:
+        while True:
+            was_storing = self._storing
+            try:
+                self._clock_offset = bus.clock_offset(self._quick)
+                self._storing, self.serving = map(bool, self._quick.mget(keys.ALIVE, keys.SERVING))
+                self._note(None if self._storing else "no store answers")
+            except (redis.RedisError, OSError) as error:
+                self._storing = self.serving = False
+                self._note(str(error))
+            if self._storing and not was_storing:
+                self.wake()
+            time.sleep(BEAT_SECONDS)
+
+    def _note(self, fault: str | None) -> None:
+        if fault != self._fault:
+            log.warning("hooks only spool", reason=fault) if fault else log.info("the store answers again")
+        self._fault = fault
+        if fault:
+            self._note_progress()  # held back, not stalled
+
+    def _forward(self) -> None:
+        backfill = Backfill(self._process.home, self._ledger, self._publish)
+        while True:
+            self._woken.wait(POLL_SECONDS)
+            self._woken.clear()
+            if self._storing:
+                backfill.step()
+
+    def _publish(self, items: Iterable[Item]) -> None:
+        publisher = Publisher(self._bulk, urgent=True, patience=PATIENCE_SECONDS, border=self._cross)
+        try:
+            publisher.publish(self._noting_transcripts(items))
+        except redis.RedisError as error:
+            raise Unavailable(str(error)) from error
+
+    def _cross(self, delivery: str, items: list[Item]) -> list[Item]:
+        self._team.refresh(self._bulk)
+        pauses = self._pauses(self._bulk)
+
+        def is_paused(item: Item) -> bool:
+            event = item[SET_ASIDE].get("arrival") or {} if SET_ASIDE in item else item
+            off = pauses.at(event.get("time") or time.time(), self._team.name_of(self._team.place_of(event)))
+            return CAPTURE in off and item.get("kind") not in LIFECYCLE
+
+        admitted = filter(None, map(self._team.admitted, self._outbound.items(delivery, items)))
+        crossing = [item for item in admitted if not is_paused(item)]
+        self._note_progress()
+        return crossing
+
+    def _pauses(self, connection: bus.Redis) -> Pauses:
+        return pauses_of(connection, self._process.author or "")
+
+    def _note_progress(self) -> None:
+        with suppress(OSError):  # the disk may be full
+            self._process.home.relay_progress.touch()
+
+    def _noting_transcripts(self, items: Iterable[Item]) -> Iterator[Item]:
+        for item in items:
+            self._ledger.note(item)
+            yield item
