@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
-from tests.claude_session import ClaudeSession
+from tests.support.claude_session import ClaudeSession
 
 WORD = re.compile(r"zq[b-z]{7}\b")
 CALLS_IN_A_TURN = (2, 16)

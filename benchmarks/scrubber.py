@@ -14,9 +14,9 @@ from pathlib import Path
 from afterword.producers.importing.importer import ImportReport, find_sources, read_sources
 from afterword.shared.model.events import LIFECYCLE, Event
 from afterword.shared.scrub import MARKER, Scrubber
-from tests.scrub.forms import FOLDER, Form, read_forms, texts_of
-from tests.scrub.generators import FORMATS, SURROUNDINGS, leaks
-from tests.scrub.hostile import HOSTILE, hostile_events
+from tests.shared.scrub.forms import FOLDER, Form, read_forms, texts_of
+from tests.shared.scrub.generators import FORMATS, SURROUNDINGS, leaks
+from tests.shared.scrub.hostile import HOSTILE, hostile_events
 
 TOKENS_PER_CASE = 100
 DRAWS_PER_FORM = 20
@@ -132,7 +132,7 @@ def main() -> None:
     parser.add_argument("--list", action="store_true", help="print each distinct redaction in context")
     parser.add_argument("--sessions", type=Path, nargs="+", help="other folders of transcripts")
     parser.add_argument(
-        "--forms", type=Path, nargs="+", help="other files, as tests/scrub/forms.py describes"
+        "--forms", type=Path, nargs="+", help="other files, as tests/shared/scrub/forms.py describes"
     )
     options = parser.parse_args()
     if options.only in (None, "misses"):

@@ -1,17 +1,24 @@
 import os
 import tempfile
 import uuid
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 from unittest.mock import patch
 
 import psutil
 import pytest
 
-pytest.register_assert_rewrite(f"{__package__}.harness")
+from afterword.config.home import Home
 
-from .claude_session import ClaudeSession  # noqa: E402
-from .harness import Stack, environment_of, prepare_model  # noqa: E402
+from .support.agent import Agent
+from .support.claude_session import ClaudeSession
+from .support.endpoint import Endpoint
+from .support.harness import Stack, environment_of, prepare_model
+from .support.homes import QuietHome
+from .support.old_store import OldStore
+from .support.scenes import Learner
+from .support.store import Store
+from .support.workbench import Workbench
 
 
 def pytest_sessionstart(session):
@@ -101,6 +108,73 @@ def session(tmp_path, project):
     """A Claude Code session in a folder named after the test's project."""
     (tmp_path / project).mkdir()
     return ClaudeSession(tmp_path / project, tmp_path / "transcripts")
+
+
+@pytest.fixture
+def store(tmp_path):
+    made = Store(tmp_path / "afterword.db")
+    yield made
+    made.db.close()
+
+
+@pytest.fixture
+def new_agent(stack, project, tmp_path):
+    return lambda name=project, on=stack: Agent(on, name, tmp_path)
+
+
+@pytest.fixture
+def agent(new_agent):
+    return new_agent()
+
+
+@pytest.fixture(scope="session")
+def _model_ready(stack):
+    stack.drain()
+
+
+@pytest.fixture
+def learner(_model_ready, stack, project, memory):
+    return Learner(stack, project, memory)
+
+
+@pytest.fixture
+def shop(tmp_path):
+    """A store with one project, and no stack."""
+    made = Workbench(tmp_path)
+    yield made
+    made.db.close()
+
+
+@pytest.fixture(scope="session")
+def _second_home(tmp_path_factory):
+    second = Stack(tmp_path_factory.mktemp("second"))
+    yield second
+    second.down()
+
+
+@pytest.fixture
+def elsewhere(_second_home):
+    """Another machine, or a teammate. Tests share it, as they share `stack`."""
+    return _second_home.up()
+
+
+@pytest.fixture
+def quiet(tmp_path):
+    return QuietHome(tmp_path / "home")
+
+
+@pytest.fixture
+def old(tmp_path, session):
+    """A store from before the rules got stricter, and no stack."""
+    made = OldStore(Home(tmp_path / "home"), session)
+    yield made
+    made.db.close()
+
+
+@pytest.fixture
+def endpoint():
+    with closing(Endpoint()) as server:
+        yield server
 
 
 def _new_user(folder):

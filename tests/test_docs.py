@@ -11,7 +11,7 @@ from afterword.client import AsyncClient, Client
 from afterword.client.cli import app
 from afterword.config.settings import Settings
 
-from .harness import CHECKOUT
+from .support.harness import CHECKOUT
 from .upgrades.surface import commands_in
 
 PAGES = [CHECKOUT / "README.md", CHECKOUT / "CHANGELOG.md", *sorted((CHECKOUT / "docs").glob("*.md"))]

@@ -14,14 +14,14 @@ import pytest
 from afterword.config.settings import load_settings
 from afterword.shared.scrub import Scrubber
 
-from .claude_session import ClaudeSession
-from .harness import AFTERWORD, CHECKOUT, Stack, write_conversation
-from .team.hosts import services
+from .support.claude_session import ClaudeSession
+from .support.harness import AFTERWORD, CHECKOUT, Stack, write_conversation
+from .system.team.hosts import services
 from .test_docs import PAGES
 
-# Run by tests/pipeline/test_stack.py and tests/team/test_hosts.py, or they install or start other software.
+# Run by the tests in tests/system, or they install or start other software.
 RUN_ELSEWHERE = ("afterword demo", "ops/test", "rq ", "python -m benchmarks.", "pip ", "docker ", "printf ")
-# These need a marker and a team, which tests/projects and tests/team give them.
+# These need a marker and a team, which tests/client/cli and tests/system/team give them.
 RUN_ELSEWHERE += ("afterword projects accept", "afterword projects send")
 
 

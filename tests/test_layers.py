@@ -1,4 +1,5 @@
 import ast
+import json
 import subprocess
 import sys
 from importlib.util import resolve_name
@@ -7,20 +8,31 @@ import pytest
 
 from afterword.config.home import Home
 from afterword.producers import hook, hook_fallback
+from afterword.producers.delivery.spool import read_spool, spooled_files
 from afterword.shared.model import limits
 from afterword.shared.protocol import keys
 
-from .harness import CHECKOUT
+from .support.harness import CHECKOUT
 
-BOTTOM = {"shared", "config"}
-MAY_IMPORT = {
-    "shared": BOTTOM,
-    "config": BOTTOM,
-    "producers": BOTTOM | {"producers"},
-    "workers": BOTTOM | {"producers", "workers"},
-    "ops": BOTTOM | {"producers", "ops"},
-    "client": BOTTOM | {"producers", "ops", "client"},
-}
+# A line imports only lines below it, and the names on one line do not import each other.
+ORDER = [
+    ["client"],
+    ["workers", "ops"],
+    ["producers"],
+    ["shared.consolidation", "shared.views"],
+    ["shared.serving", "shared.portable", "shared.rescrub"],
+    ["shared.search", "shared.memory"],
+    ["shared.store"],
+    ["shared.learning"],
+    ["shared.bus", "shared.embedding"],
+    ["shared.protocol"],
+    ["shared.projects", "shared.network"],
+    ["shared.scrub"],
+    ["config", "shared.text"],
+    ["shared.model"],
+]
+DEPTHS = {layer: depth for depth, line in enumerate(ORDER) for layer in line}
+TOP_FOLDERS = sorted({layer.partition(".")[0] for layer in DEPTHS})
 HEAVY = {"numpy", "faiss", "tantivy", "onnxruntime", "torch", "sentence_transformers"}
 
 
@@ -34,15 +46,50 @@ def imports_of(file):
             yield from (f"{module}.{alias.name}" for alias in node.names)
 
 
-@pytest.mark.parametrize("layer", MAY_IMPORT)
+def files_of(layer):
+    path = CHECKOUT.joinpath(*layer.split("."))
+    return sorted(path.rglob("*.py")) if path.is_dir() else [path.with_suffix(".py")]
+
+
+def layer_of(name):
+    return next((layer for layer in DEPTHS if f"{name}.".startswith(f"afterword.{layer}.")), None)
+
+
+def test_all_of_shared_has_a_place_in_the_order():
+    placed = {file for layer in DEPTHS for file in files_of(layer)}
+    assert set(files_of("shared")) - placed == {CHECKOUT / "shared" / "__init__.py"}
+
+
+@pytest.mark.parametrize("layer", DEPTHS)
 def test_imports_run_one_way(layer):
     upward = [
         (file.name, name)
-        for file in (CHECKOUT / layer).rglob("*.py")
+        for file in files_of(layer)
         for name in imports_of(file)
-        if name.startswith("afterword.") and name.split(".")[1] not in MAY_IMPORT[layer]
+        if layer_of(name) not in (None, layer) and DEPTHS[layer_of(name)] <= DEPTHS[layer]
     ]
     assert upward == []
+
+
+def test_the_model_imports_only_the_standard_library():
+    roots = {name.partition(".")[0] for file in files_of("shared.model") for name in imports_of(file)}
+    assert roots - sys.stdlib_module_names == {"afterword"}
+
+
+@pytest.mark.parametrize("folder", ["shared", "producers", "workers", "ops"])
+def test_a_top_folder_has_few_loose_modules(folder):
+    assert len(list((CHECKOUT / folder).glob("*.py"))) <= 10
+
+
+def test_the_fallback_of_the_hook_imports_only_the_standard_library(tmp_path):
+    """Without `site` nothing else can be imported, and the event is spooled all the same."""
+    home = Home(tmp_path)
+    home.create()
+    home.stopped_marker.touch()
+    event = {"hook_event_name": "UserPromptSubmit", "session_id": "s", "cwd": "/shop", "prompt": "Hello."}
+    command = [sys.executable, "-I", "-S", hook.__file__, "claude-code", home.root]
+    subprocess.run(command, input=json.dumps(event).encode(), env={}, check=True)
+    assert [item["text"] for file in spooled_files(home) for item in read_spool(file)] == ["Hello."]
 
 
 @pytest.mark.parametrize("module", ["afterword.client", "afterword.client.cli"])

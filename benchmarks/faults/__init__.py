@@ -1,1 +1,1 @@
-"""The fault harness. `python -m benchmarks.faults` is its long form, and tests/faults has the short one."""
+"""The fault harness. `python -m benchmarks.faults` is its long form, and tests/system has the short one."""

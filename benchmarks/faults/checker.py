@@ -12,7 +12,7 @@ import psutil
 
 from afterword.client import Client
 from afterword.shared.embedding.pieces import NOT_EMBEDDED
-from tests.harness import Stack
+from tests.support.harness import Stack
 
 from ..agents import WORD
 from .ledger import Ledger, Route

@@ -10,9 +10,9 @@ from pathlib import Path
 
 from afterword.client import Client, Unavailable
 from afterword.shared.search.vectors.writer import SEAL_FROM
-from tests.claude_session import ClaudeSession
-from tests.harness import Stack
-from tests.scrub.generators import FORMATS, Sample, private_key, url_password
+from tests.shared.scrub.generators import FORMATS, Sample, private_key, url_password
+from tests.support.claude_session import ClaudeSession
+from tests.support.harness import Stack
 
 from ..agents import Agent, new_word, paced
 from .ledger import Ledger, Route, Span

@@ -12,7 +12,7 @@ import redis
 from afterword.ops.stack.processes import is_alive
 from afterword.shared import bus
 from afterword.shared.protocol import keys
-from tests.harness import Stack, wait_for
+from tests.support.harness import Stack, wait_for
 
 from ..agents import WORD
 from .disk import SmallDisk

@@ -13,7 +13,7 @@ from pathlib import Path
 from afterword.client import AfterwordError, Client
 from afterword.config.settings import Settings, load_settings
 from afterword.ops.health.status import read_status
-from tests.harness import MODEL_SECONDS, Stack, wait_for
+from tests.support.harness import MODEL_SECONDS, Stack, wait_for
 
 from .checker import Checker, Failures
 from .disk import SmallDisk

@@ -12,9 +12,9 @@ from afterword.ops.setup import wiring
 from afterword.shared.model.records import GENERAL, Kind, State
 from afterword.shared.store.migrations import version_of
 
-from ..harness import Stack
+from ..support.harness import Stack
+from ..support.kept import AS_ADA, FOLDER, TODAY, USER
 from . import story
-from .kept import AS_ADA, FOLDER, TODAY, USER
 
 # A segment needs hundreds of vectors, and is derived like the index files, which no fixture holds.
 MAY_BE_EMPTY = {"segments"}

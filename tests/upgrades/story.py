@@ -2,10 +2,10 @@
 
 from contextlib import contextmanager
 
-from ..claude_session import ClaudeSession
-from ..harness import wait_for, write_conversation
-from ..learning.scenes import RULE, fix_billing, said, sibling
-from ..tools.conftest import serving
+from ..support.claude_session import ClaudeSession
+from ..support.harness import wait_for, write_conversation
+from ..support.mcp_server import serving
+from ..support.scenes import RULE, fix_billing, said, sibling
 
 PROJECT = "shop"
 # Nothing fades, so that a fixture is the same memory in ten years.

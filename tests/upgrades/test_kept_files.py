@@ -16,7 +16,7 @@ from afterword.ops.setup import wiring
 from afterword.shared.store import migrations
 from afterword.shared.store.database import open_database
 
-from .kept import FOLDER, TODAY, USER, Fixture, kept_names
+from ..support.kept import FOLDER, TODAY, USER, Fixture, kept_names
 
 TOKEN = re.compile(r"--[^\n]*|/\*.*?\*/|('[^']*'|\w+|[^\s\"])", re.DOTALL)
 # Format 3 keeps the rows of this table in another.

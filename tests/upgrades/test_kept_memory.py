@@ -6,8 +6,8 @@ import pytest
 
 from afterword.client import NotFound
 
-from ..harness import Stack
-from .kept import AS_ADA, Fixture, kept_names
+from ..support.harness import Stack
+from ..support.kept import AS_ADA, Fixture, kept_names
 from .story import PROJECT
 
 

@@ -15,7 +15,7 @@ from afterword.shared.model.errors import AfterwordError
 from afterword.shared.store import migrations
 from afterword.shared.store.database import get_meta, open_database, set_meta, transaction
 
-from ..harness import wait_for
+from ..support.harness import wait_for
 
 TODAY = migrations.VERSION
 ADDS_A_TABLE = "CREATE TABLE later (n); INSERT INTO later VALUES (1); -- ends in a comment"

@@ -1,0 +1,358 @@
+"""Copilot CLI, Cursor and OpenCode through the real hook, with payloads shaped like theirs."""
+
+import inspect
+import itertools
+import json
+import shutil
+import subprocess
+import time
+import uuid
+
+import pytest
+
+from afterword.client.mcp import tools
+from afterword.config.home import Home
+from afterword.ops.repair import repair
+from afterword.ops.setup import wiring
+from afterword.producers.agents.common.interface import MARK
+from afterword.producers.agents.copilot import hooks as copilot
+from afterword.producers.agents.cursor import hooks as cursor
+from afterword.shared.model.events import Channel, Event, EventKind
+
+from ...ops.setup.test_wiring import is_wired, unwire, wire
+from ...support.harness import write_jsonl
+
+AGENTS = ("copilot", "cursor", "opencode")
+RULE = "Never deploy on Fridays"
+GUARD = "Write the changelog before a release"
+LESSON = "Migrations must be reversible"
+ERROR = "ModuleNotFoundError: No module named 'basket'"
+PATCH = "*** Begin Patch\n*** Add File: a.py\n+one\n*** Update File: b.py\n-two\n+three\n*** End Patch"
+
+
+class Session:
+    """`hooks` are the agents whose hook commands each event is sent to."""
+
+    def __init__(self, stack, project, hooks=None):
+        self.stack, self.project, self.hooks = stack, project, hooks or [self.agent]
+        self.id, self.numbers = uuid.uuid4().hex, itertools.count(100)
+
+    def send(self, payload):
+        """All that the hooks answered."""
+        commands = (wiring.hook_command(agent, self.stack.home) for agent in self.hooks)
+        replies = (self.stack.hook(payload, self.project, command=command) for command in commands)
+        return [reply for reply in replies if reply]
+
+    def told(self, replies):
+        return "".join(reply[self.context] for reply in replies)
+
+    def captured(self):
+        return self.stack.observations(self.project)
+
+
+class Copilot(Session):
+    agent, context, denial = "copilot", "additionalContext", "permissionDecisionReason"
+
+    def fire(self, event, **fields):
+        timestamp = f"2026-01-01T10:00:00.{next(self.numbers)}Z"
+        return self.send({"hook_event_name": event, "session_id": self.id, "timestamp": timestamp} | fields)
+
+    def start(self):
+        return self.fire("SessionStart", source="new")
+
+    def prompt(self, text):
+        return self.fire("UserPromptSubmit", prompt=text)
+
+    def reply(self, text):
+        rows = [
+            {"type": "assistant.message", "timestamp": at, "data": {"messageId": at, "content": content}}
+            for at, content in (("2026-01-01T09", text), ("2026-01-01T11", "A later turn's"))
+        ]
+        self.fire("Stop", transcript_path=str(write_jsonl(self.stack.user / self.id / "events.jsonl", rows)))
+
+    def compact(self):
+        return self.fire("PreCompact", trigger="auto")
+
+    def before(self, command):
+        return self.fire("PreToolUse", tool_name="Bash", tool_input={"command": command})
+
+    def after(self, tool, given, output, **fields):
+        result = {"result_type": "success", "text_result_for_llm": output}
+        return self.fire("PostToolUse", tool_name=tool, tool_input=given, tool_result=result, **fields)
+
+    def ran(self, command, output, code):
+        return self.after(
+            "Bash", {"command": command}, f"{output}\n<shellId: 0 completed with exit code {code}>"
+        )
+
+    def denied(self, command, reason):
+        """It fires nothing."""
+
+    def wrote(self, path):
+        return self.after("Write", {"path": path, "file_text": "upgrade()"}, "Created")
+
+    def failed_to_edit(self):
+        given = {"path": "a.py", "old_str": "one", "new_str": "two"}
+        self.fire("PostToolUseFailure", tool_name="Edit", tool_input=given, error="No match found")
+
+    def searched_memory(self):
+        self.after("afterword-search", {"query": "basket"}, "Nothing found")
+
+
+class Cursor(Session):
+    agent, context, denial = "cursor", "additional_context", "user_message"
+
+    def fire(self, event, **fields):
+        common = {"conversation_id": self.id, "generation_id": "g1", "cursor_version": "3.9.16"}
+        where = {"workspace_roots": ["/work/shop"], "transcript_path": "/work/cursor.jsonl"}
+        return self.send({"hook_event_name": event} | common | where | fields)
+
+    def call(self, event, tool, given, **fields):
+        return self.fire(
+            event, tool_name=tool, tool_input=given, tool_use_id=f"t{next(self.numbers)}", **fields
+        )
+
+    def start(self):
+        return self.fire("sessionStart", session_id=self.id)
+
+    def prompt(self, text):
+        return self.fire("beforeSubmitPrompt", prompt=text, attachments=[])
+
+    def reply(self, text):
+        self.fire("afterAgentResponse", text=text)
+        self.fire("stop", status="completed", loop_count=0)
+
+    def compact(self):
+        return self.fire("preCompact", trigger="auto")
+
+    def before(self, command):
+        return self.call("preToolUse", "Shell", {"command": command})
+
+    def fail(self, tool, given, error, kind="error"):
+        return self.call("postToolUseFailure", tool, given, error_message=error, failure_type=kind)
+
+    def ran(self, command, output, code):
+        if code:
+            return self.fail("Shell", {"command": command}, output)
+        result = json.dumps({"output": output, "exitCode": 0})
+        return self.call("postToolUse", "Shell", {"command": command}, tool_output=result)
+
+    def denied(self, command, reason):
+        self.fail("Shell", {"command": command}, reason, "permission_denied")
+
+    def wrote(self, path):
+        return self.call(
+            "postToolUse", "Write", {"file_path": path, "content": "upgrade()"}, tool_output="{}"
+        )
+
+    def failed_to_edit(self):
+        self.fail("Write", {"file_path": "a.py", "content": "two"}, "No match found")
+
+    def searched_memory(self):
+        self.call(
+            "postToolUse", "MCP:search", {"query": "basket"}, tool_output='{"content": "Nothing found"}'
+        )
+
+
+class OpenCode(Session):
+    agent, context, denial = "opencode", "context", "deny"
+
+    def fire(self, event, **fields):
+        return self.send({"event": event, "session": self.id, "id": f"p{next(self.numbers)}"} | fields)
+
+    def start(self):
+        return self.fire("start")
+
+    def prompt(self, text):
+        return self.fire("prompt", text=text)
+
+    def reply(self, text):
+        self.fire("reply", text=text)
+        self.fire("idle")
+
+    def compact(self):
+        return self.fire("compacted")
+
+    def before(self, command):
+        return self.fire("before_tool", tool="bash", input={"command": command})
+
+    def ran(self, command, output, code):
+        return self.fire("after_tool", tool="bash", input={"command": command}, text=output, exit=code)
+
+    def denied(self, command, reason):
+        self.fire("tool_error", tool="bash", input={"command": command}, text=reason)
+
+    def wrote(self, path):
+        return self.fire("after_tool", tool="write", input={"filePath": path, "content": "upgrade()"})
+
+    def failed_to_edit(self):
+        given = {"filePath": "a.py", "oldString": "one", "newString": "two"}
+        self.fire("tool_error", tool="edit", input=given, text="No match found")
+
+    def searched_memory(self):
+        self.fire("after_tool", tool="afterword_search", input={"query": "basket"}, text="Nothing found")
+
+
+ROUTES = {
+    "copilot": (Copilot, ["copilot"]),
+    "copilot by both hooks": (Copilot, ["claude-code", "copilot"]),
+    "cursor": (Cursor, ["cursor"]),
+    "cursor by both hooks": (Cursor, ["cursor", "claude-code"]),
+    "cursor by claude code's hooks": (Cursor, ["claude-code"]),
+    "opencode": (OpenCode, ["opencode"]),
+}
+
+
+@pytest.fixture(params=ROUTES)
+def agent(request, stack, project):
+    kind, hooks = ROUTES[request.param]
+    return kind(stack, project, hooks)
+
+
+def test_a_session_is_captured_once_under_its_own_agent(agent, stack):
+    agent.start()
+    agent.prompt("Get the shop running")
+    agent.ran("python shop.py", ERROR, 1)
+    agent.failed_to_edit()
+    agent.searched_memory()
+    agent.wrote("basket.py")
+    agent.ran("python shop.py", "serving", 0)
+    agent.reply("It runs now.")
+    prompt, *calls, reply = captured = agent.captured()
+    assert (prompt.text, reply.text) == ("Get the shop running", "It runs now.")
+    assert [(each.type, each.outcome) for each in calls] == [
+        ("command", "failure"),
+        ("file_edit", "failure"),
+        ("file_edit", "success"),
+        ("command", "success"),
+    ]
+    assert ERROR in calls[0].text and "upgrade()" in calls[2].text and calls[3].text.endswith("serving")
+    assert {each.count for each in captured} == {1}
+    query = """SELECT agent, (SELECT count(*) FROM transcripts WHERE session = s.id) FROM sessions s
+        WHERE name = ?"""
+    assert stack.rows(query, agent.id) == [(agent.agent, 0)]
+
+
+def test_rules_triggers_and_guards_are_served_once(agent, memory):
+    memory.remember(RULE)
+    memory.remember(LESSON, triggers=["path:migrations/"])
+    memory.remember(GUARD, triggers=["bash:release"], guard=True)
+    assert agent.told(agent.start()).count(RULE) == 1
+    assert agent.told(agent.wrote("migrations/001.py")).count(LESSON) == 1
+    [denial] = agent.before("make release")
+    assert GUARD in denial[agent.denial]
+    agent.denied("make release", denial[agent.denial])
+    assert agent.before("make release") == []
+    assert [each.type for each in agent.captured()] == ["file_edit"]
+    assert agent.compact() == []
+    assert agent.told(agent.prompt("Carry on")).count(RULE) == 1
+
+
+def test_a_fix_learned_in_one_agent_is_served_in_the_others(stack, project, memory):
+    first = OpenCode(stack, project)
+    first.ran("python shop.py", ERROR, 1)
+    first.ran("pip install basket", "Installed", 0)
+    first.ran("python shop.py", "serving", 0)
+    first.fire("end")
+    stack.drain()
+    for later in (Cursor(stack, project), Copilot(stack, project), OpenCode(stack, project)):
+        assert "pip install basket" in later.told(later.ran("python shop.py", ERROR, 1))
+
+
+def test_a_copilot_subagent_gets_the_rules_and_is_captured_under_its_caller(stack, project, memory):
+    memory.remember(RULE)
+    session = Copilot(stack, project)
+    inside = {"session_id": "a1", "agent_id": "a1", "parent_agent_id": session.id}
+    assert RULE in session.told(session.fire("UserPromptSubmit", prompt="Count the files", **inside))
+    session.after("Glob", {"pattern": "*"}, "a.py", **inside)
+    assert [(each.type, each.session) for each in session.captured()] == [("search", session.id)]
+
+
+def test_a_command_that_has_not_ended_is_no_success_and_a_patch_is_an_edit_for_each_file(stack, project):
+    in_copilot, in_opencode = Copilot(stack, project), OpenCode(stack, project)
+    in_copilot.after(
+        "Bash", {"command": "make"}, "<command with shellId: 0 is still running after 30 seconds>"
+    )
+    in_opencode.ran("make", "timed out", None)
+    in_copilot.after("Edit", PATCH, "Done")
+    in_opencode.fire("after_tool", tool="apply_patch", input={"patchText": PATCH})
+    captured = in_copilot.captured()
+    assert [each.outcome for each in captured[:2]] == ["interrupted"] * 2
+    assert sorted(path for each in captured[2:] for path in each.files) == ["a.py", "a.py", "b.py", "b.py"]
+
+
+def test_copilots_reply_is_awaited_if_its_log_lags(tmp_path, monkeypatch):
+    said = {"messageId": "m1", "content": "It runs now."}
+    kinds = ("user.message", "assistant.message", "hook.start")
+    rows = [{"type": kind, "timestamp": str(at), "data": said} for at, kind in enumerate(kinds)]
+    log = write_jsonl(tmp_path / "events.jsonl", rows[:1])
+    monkeypatch.setattr(time, "sleep", lambda _: write_jsonl(log, rows))
+    payload = {"hook_event_name": "Stop", "session_id": "s", "timestamp": "2", "transcript_path": str(log)}
+    arrival = Event(kind=EventKind.SESSION_START, channel=Channel.HOOK, agent="", session="", delivery="")
+    assert next(copilot.hook_events(payload, arrival)).text == said["content"]
+
+
+def test_cursor_knows_afterwords_tools_by_their_present_arguments():
+    public = (each for name, each in inspect.getmembers(tools, inspect.isfunction) if name[0] != "_")
+    arguments = {each.__name__: set(inspect.signature(each).parameters) for each in public}
+    assert {
+        name: each - {"request"} for name, each in arguments.items() if "request" in each
+    } == cursor.OWN_TOOLS
+
+
+@pytest.mark.parametrize("name", AGENTS)
+def test_setup_is_found_repaired_and_removed(user_home, name):
+    home, other = Home(user_home / "it's 100% é"), Home(user_home / "other")
+    changes = wire(name, home)
+    assert name in wiring.installed_agents() and wire(name, home) == []
+    changes[0].file.unlink()
+    assert repair(home) and is_wired(name, home)
+    wire(name, other)
+    assert repair(home) == [] and is_wired(name, other)
+    unwire(name, other)
+    left = [file for file in (change.file for change in changes) if file.exists()]
+    assert not any(MARK in file.read_text() or "afterword" in file.read_text() for file in left)
+
+
+def test_one_agents_malformed_file_does_not_hold_up_the_others_setup(own_stack):
+    stack = own_stack()
+    for folder in (".copilot", ".cursor", ".config/opencode"):
+        (stack.user / folder).mkdir(parents=True)
+    (stack.user / ".cursor" / "hooks.json").write_text("{")
+    done = stack.cli("setup", check=False)
+    assert done.returncode == 1 and "Not set up: cursor." in done.stderr
+    assert is_wired("copilot", stack.home) and is_wired("opencode", stack.home)
+
+
+@pytest.mark.full
+def test_doctor_probes_each(own_stack):
+    stack = own_stack()
+    stack.cli("setup", *(word for name in AGENTS for word in ("--agent", name)))
+    passed = {each["check"] for each in stack.json("doctor")["findings"] if each["state"] == "ok"}
+    assert passed >= {f"{name} {part}" for name in AGENTS for part in ("hook", "MCP server")}
+
+
+@pytest.mark.skipif(not shutil.which("node"), reason="the plugin needs Node")
+@pytest.mark.parametrize(
+    "hook", [pytest.param("exec sleep 60", marks=pytest.mark.full), "echo not JSON", "/no/such/program"]
+)
+def test_the_opencode_plugin_survives_any_hook(user_home, monkeypatch, hook):
+    monkeypatch.setattr(wiring, "hook_command", lambda *_: hook)
+    shutil.copy(wire("opencode", Home(user_home / "afterword"))[0].file, user_home / "plugin.mjs")
+    script = """
+        import plugin from "./plugin.mjs"
+        const hooks = await plugin.server({ client: { session: { get: async () => ({}) } } })
+        const call = { sessionID: "s", callID: "c", tool: "bash", args: { command: "x".repeat(1e6) } }
+        const [result, turn] = [{ output: "fine" }, { message: {}, parts: [{ type: "text", text: "Hi" }] }]
+        await Promise.all([
+          hooks["chat.message"](call, turn),
+          hooks["tool.execute.before"](call, call),
+          hooks["tool.execute.after"](call, result),
+          hooks.event({ event: {} }),
+          plugin.setup({}),
+        ])
+        console.log(result.output, turn.parts.length)
+    """
+    node = ["node", "--input-type=module", "-e", script]
+    done = subprocess.run(node, cwd=user_home, capture_output=True, text=True, timeout=30)
+    assert (done.returncode, done.stdout, done.stderr) == (0, "fine 1\n", "")

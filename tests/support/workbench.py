@@ -1,0 +1,132 @@
+"""A real store that imports, learns and is written to, with no stack around it. Wording alone decides."""
+
+import json
+import time
+import uuid
+from contextlib import nullcontext
+
+from afterword.config.settings import Settings
+from afterword.shared.consolidation import steps
+from afterword.shared.consolidation.context import Run
+from afterword.shared.learning.judge.trained import wording_judge
+from afterword.shared.memory.forgetting.purged_copies import PURGES_KEY
+from afterword.shared.memory.writes import apply_write
+from afterword.shared.model.identity import digest
+from afterword.shared.model.location import named
+from afterword.shared.model.records import Record, forgotten_in
+from afterword.shared.portable.exporting import Selection, export_lines
+from afterword.shared.portable.merging import merge
+from afterword.shared.scrub import Scrubber
+from afterword.shared.store.database import transaction
+from afterword.shared.store.memories import BY_USER, audit, claim
+from afterword.shared.store.records import delete_record, get_record
+from afterword.shared.store.tombstones import bury
+
+from .claude_session import ClaudeSession
+from .store import Store
+
+PROJECT = "shop"
+
+
+class Workbench(Store):
+    def __init__(self, folder):
+        super().__init__(folder / "afterword.db")
+        self.folder = folder
+
+    def write(self, op, **fields):
+        with transaction(self.db):
+            return apply_write(self.db, uuid.uuid4().hex, {"op": op} | fields, Settings())
+
+    def change(self, op, record, **fields):
+        return Record.from_dict(self.write(op, id=record.id, **fields)["record"])
+
+    def remember(self, text, *, project=PROJECT, **fields):
+        given = {"metadata": {}, "triggers": [], "expires_at": None, "guard": False} | fields
+        reply = self.write("remember", text=text, location=vars(named(project)), **given)
+        return Record.from_dict(reply["record"])
+
+    def forget(self, id=None, *, purge=False, dry_run=False, **what):
+        op = "preview_forget" if dry_run else "forget"
+        return forgotten_in(self.write(op, id=id, purge=purge, **what))
+
+    def forget_as_format_2(self, record, *, purge=False, writes=1):
+        """That format left an audit entry for a memory, a grave, and a row for each write that named it."""
+        [project] = self.db.execute("SELECT project FROM records WHERE id = ?", (record.id,)).fetchone()
+        if record.kind == "memory":
+            audit(self.db, record.id, "purged" if purge else "forgotten", BY_USER)
+        delete_record(self.db, record.id)
+        bury(self.db, record.id, project)
+        for write in range(writes):
+            claim(self.db, digest(record.id, write), 0, record.id)
+        self.db.execute("DELETE FROM meta WHERE key = 'fingerprints_recovered'")
+
+    def exported(self):
+        return [json.loads(line) for line in export_lines(self.db, Selection(), Scrubber())][1:-1]
+
+    def merge(self, entries, cause="imported"):
+        with transaction(self.db):
+            return merge(
+                self.db, {"entries": entries, "cause": cause, "into": None, "projects": [], "weigh_in": []}
+            )
+
+    def session(self, days_ago=0):
+        """A session that took place some minutes ago, or else so many days ago."""
+        session = ClaudeSession(self.folder)
+        session.follow_the_clock(behind=600 + days_ago * 86_400)
+        return session
+
+    def hears(self, prompt, reply=None, *, days_ago=0, now=False):
+        session = self.session(days_ago)
+        if now:
+            session.follow_the_clock(behind=-0.01)
+        session.prompt(prompt)
+        if reply:
+            session.reply(reply)
+        self.watches(session)
+        time.sleep(0.01 if now else 0)
+        return session
+
+    def watches(self, *sessions, project=PROJECT):
+        for session in sessions:
+            self.import_file(session.write(), project)
+        return self.consolidate()
+
+    def consolidate(self):
+        def fail(error):
+            raise error
+
+        run = Run(
+            db=self.db,
+            settings=Settings(),
+            judge=wording_judge(),
+            embedder=None,
+            progress=lambda: None,
+            on_fault=fail,
+            attempt=lambda _: nullcontext(0),
+        )
+        steps.consolidate(run, None)
+        return run.done
+
+    def show(self, record):
+        return get_record(self.db, record.id)
+
+    def current(self):
+        return [each for each in self.records() if each.kind == "memory" and each.state == "current"]
+
+    def rules(self):
+        return [each.text for each in self.current()]
+
+    def one(self, type_):
+        [record] = [each for each in self.records() if each.type == type_ and each.state == "current"]
+        return record
+
+    def quoting(self, words):
+        """The types of the records whose present wording holds the words."""
+        return sorted(
+            each.type for each in self.records() if words.lower() in (each.title + each.text).lower()
+        )
+
+    def holds(self, words):
+        """Whether any row of any table has the words, but for the note that the index worker erases."""
+        rows = (row for row in self.db.iterdump() if f"VALUES('{PURGES_KEY}'" not in row)
+        return words.lower() in "\n".join(rows).lower()
