@@ -20,7 +20,7 @@ from ...shared.portable import bringing_back
 from ...shared.rescrub.copies import rescrubbed
 from ...shared.scrub import Scrubber
 from ...shared.store import migrations
-from ...shared.store.automatic_backups import is_newer
+from ...shared.store.automatic_backups import has_unreadable_format
 from ...shared.store.damage import fault_in, naming_damage
 from ...shared.store.database import (
     Database,
@@ -106,6 +106,8 @@ def check(file: Path) -> None:
                 raise InvalidInput("it is another program's database. Try `afterword import`")
             if migrations.version_of(db) > migrations.VERSION:
                 raise InvalidInput("a newer Afterword wrote it. Upgrade first")
+            if not migrations.is_readable(version := migrations.version_of(db)):
+                raise InvalidInput(f"it has format {version}, which is older than Afterword's first release")
             if fault := fault_in(db):
                 raise InvalidInput(f"it is damaged ({fault})")
     except InvalidInput as error:
@@ -181,7 +183,7 @@ def _copy_of(file: Path, draft: Path) -> Iterator[Database]:
 
 def _carry_over(home: Home, restored: Database, done: Restored) -> None:
     """What the user has decided since the backup still holds: forgets, their taking back, and pauses."""
-    if is_newer(home.database):  # the user is going back to an older version
+    if has_unreadable_format(home.database):  # as when the user goes back to an older version
         done.still_forgotten = None
         return
     readable, done.may_have_returned = _readable_store(home)

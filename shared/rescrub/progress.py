@@ -127,5 +127,5 @@ def _was_ever_used(db: Database) -> bool:
 
 def _is_stale(file: Path, rules: Rules) -> bool:
     with suppress(sqlite3.Error), closing(sqlite3.connect(f"{file.as_uri()}?immutable=1", uri=True)) as db:
-        return migrations.version_of(db) <= migrations.VERSION and needs_rescrub(db, rules)
+        return migrations.is_readable(migrations.version_of(db)) and needs_rescrub(db, rules)
     return False

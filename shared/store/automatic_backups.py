@@ -53,19 +53,19 @@ def rewrite_backups(home: Home, change: Callable[[Database], object]) -> Rewritt
 
 
 def unreachable_backups(home: Home) -> list[Path]:
-    """Lists what lies in backups/ and is not this program's to change: a newer store, or any other file."""
+    """Lists the files in backups/ that are no stores, or have a format that this program cannot read."""
     files = (file for file in sorted(home.backups.glob("[!.]*")) if not file.name.endswith(SIDE_FILES))
     return [file for file in files if DRAFT_SUFFIX not in file.suffixes and not _is_ours(file)]
 
 
 def _is_ours(file: Path) -> bool:
-    if file.suffix != ".db" or not file.is_file() or is_newer(file):
+    if file.suffix != ".db" or not file.is_file() or has_unreadable_format(file):
         return False
     return _format_of(file) != 0 or Path(f"{file}-wal").exists()  # a young store's header is only in its log
 
 
-def is_newer(file: Path) -> bool:
-    return (_format_of(file) or 0) > migrations.VERSION
+def has_unreadable_format(file: Path) -> bool:
+    return not migrations.is_readable(_format_of(file) or 0)
 
 
 def _format_of(file: Path) -> int | None:

@@ -20,6 +20,7 @@ from .damage import damaged, fault_in, naming_damage, note_whole
 Database = sqlite3.Connection
 
 OLDEST_SQLITE = (3, 35)
+IN_LIST = "IN (SELECT value FROM json_each(?))"  # its parameter is a JSON array
 
 
 class _FileConnection(sqlite3.Connection):
@@ -68,7 +69,7 @@ def connect(path: Path) -> Database:
 
 
 def open_database(path: Path, *, back_up: bool = True) -> Database:
-    """Creates the store, or migrates it. Only a copy can do without the backup that precedes that."""
+    """Opens the store, which it first creates or migrates. Only a copy may skip a migration's backup."""
     require_sqlite()
     if path.exists():
         _refuse_emptied(path)
@@ -103,18 +104,19 @@ def check_store(path: Path) -> None:
 
 
 def _refuse_emptied(path: Path) -> None:
-    """SQLite takes a file that was cut to nothing for a new store, but a new one has no index yet."""
+    # SQLite takes a file that was cut to nothing for a new store, but a new one has no index yet.
     home = Home(path.parent)
     if path == home.database and not path.stat().st_size and home.keyword_index.exists():
         raise damaged(path, "its file is empty")
 
 
 def file_of(db: Database) -> Path | None:
+    """Returns the store's file, or None for a copy in memory."""
     return db.file if isinstance(db, _FileConnection) else None
 
 
 def _naming_damage_of(db: Database) -> AbstractContextManager[None]:
-    """Damage in a copy in memory is left to whoever opened the store that it came from."""
+    # Damage in a copy in memory is left to whoever opened the store that it came from.
     return naming_damage(file) if (file := file_of(db)) else nullcontext()
 
 
@@ -129,7 +131,7 @@ def transaction(db: Database, *, write: bool = True) -> Iterator[None]:
 
 @contextmanager
 def savepoint(db: Database) -> Iterator[None]:
-    """A step within a transaction that can fail alone."""
+    """Makes the block a step that can fail without ending the transaction around it."""
     with _naming_damage_of(db):
         db.execute("SAVEPOINT step")
         try:
@@ -156,7 +158,7 @@ def without_triggers(db: Database) -> Iterator[None]:
 
 @contextmanager
 def reporting_progress(db: Database, report: Callable[[], None]) -> Iterator[None]:
-    """For statements that may run so long that their stage would look stalled."""
+    """Calls `report` often while statements run, so that a long one does not make its stage look stalled."""
     db.set_progress_handler(report, 1_000)
     try:
         yield
@@ -173,7 +175,12 @@ def set_meta(db: Database, key: str, value: str) -> None:
     db.execute("INSERT OR REPLACE INTO meta VALUES (?, ?)", (key, value))
 
 
+def delete_meta(db: Database, *keys: str) -> None:
+    db.executemany("DELETE FROM meta WHERE key = ?", [(key,) for key in keys])
+
+
 def scalar(db: Database, query: str, *parameters: object) -> int:
+    """Returns the first value of the query's first row as a number, and 0 for NULL or no row."""
     row = db.execute(query, parameters).fetchone()
     return int(row[0] or 0) if row else 0
 

@@ -11,6 +11,7 @@ from contextlib import closing
 import pytest
 
 from afterword.config.home import Home
+from afterword.ops.backups import copies
 from afterword.shared.model.errors import AfterwordError
 from afterword.shared.store import migrations
 from afterword.shared.store.database import get_meta, open_database, set_meta, transaction
@@ -26,7 +27,7 @@ WITH RECURSIVE c(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM c) SELECT count(*) 
 NEXT_RELEASE = """
 import sys
 from pathlib import Path
-from afterword.shared.errors import AfterwordError
+from afterword.shared.model.errors import AfterwordError
 from afterword.shared.store import migrations
 from afterword.shared.store.database import open_database
 for script in sys.argv[2:]:
@@ -86,9 +87,9 @@ def later_of(home):
         return migrations.version_of(db), db.execute("SELECT n FROM later").fetchall()
 
 
-def test_the_scripts_are_numbered_from_two_without_a_gap():
+def test_the_scripts_are_numbered_from_three_without_a_gap():
     files = sorted(path.name for path in (migrations.SCHEMA.parent / "migrations").glob("*.sql"))
-    assert [name[:5] for name in files] == [f"{version:04}_" for version in range(2, TODAY + 1)]
+    assert [name[:5] for name in files] == [f"{version:04}_" for version in range(3, TODAY + 1)]
 
 
 def test_a_fresh_store_is_current_and_needs_no_backup(home):
@@ -164,6 +165,16 @@ def test_an_older_program_is_refused_even_if_it_had_the_store_open(home, next_re
     with pytest.raises(AfterwordError, match="newer Afterword"):
         open_database(home.database)
     assert dump_of(home.database) == upgraded
+
+
+def test_a_store_from_before_the_first_release_is_refused_and_left_as_it_is(home):
+    with closing(sqlite3.connect(home.database)) as db:
+        db.execute("PRAGMA user_version = 1")
+    before = dump_of(home.database)
+    for opening in (open_database, copies.check):
+        with pytest.raises(AfterwordError, match=r"has format 1, which is older than .*first release"):
+            opening(home.database)
+    assert dump_of(home.database) == before and not home.backups.exists()
 
 
 @pytest.mark.parametrize("command", ["up", "status", "export", "list"])

@@ -1,6 +1,6 @@
 """Bringing a store to this version's schema.
 
-`schema.sql` makes a fresh store. `0002_name.sql` in this folder takes one of version 1 to version 2, and so
+`schema.sql` makes a fresh store. `0003_name.sql` in this folder takes one of format 2 to format 3, and so
 on; SQLite's `user_version` says where a store stands. A script holds no BEGIN or COMMIT, and runs with
 foreign keys off, so that it can rebuild a table.
 """
@@ -18,7 +18,8 @@ from ..drafts import publish
 
 SCHEMA = Path(__file__).parent.with_name("schema.sql")
 SCRIPTS = {int(path.name[:4]): path for path in Path(__file__).parent.glob("[0-9][0-9][0-9][0-9]_*.sql")}
-VERSION = max(SCRIPTS, default=1)
+VERSION = max(SCRIPTS)
+OLDEST = min(SCRIPTS) - 1  # the format of the first release
 
 # The tables that a format dropped. `salvage` needs them to read a store of an earlier one.
 _DROPPED = {
@@ -36,7 +37,17 @@ def refuse_newer(db: sqlite3.Connection) -> None:
     refuse_format(version_of(db))
 
 
+def is_readable(version: int) -> bool:
+    """Tells whether this program can open a file of that format. An empty file has format 0."""
+    return not version or OLDEST <= version <= VERSION
+
+
 def refuse_format(found: int) -> None:
+    if 0 < found < OLDEST:
+        raise AfterwordError(
+            f"The store has format {found}, which is older than the first release of Afterword (format "
+            f"{OLDEST}). Export it with the version that wrote it, and import that into a new home."
+        )
     if found > VERSION:
         raise AfterwordError(
             f"The store was written by a newer Afterword (format {found}; this program reads up to "
@@ -45,7 +56,7 @@ def refuse_format(found: int) -> None:
 
 
 def migrate(db: sqlite3.Connection, backups: Path | None) -> None:
-    """The caller holds the store's lock. An older store is first copied into `backups`."""
+    """Brings the store to this format, after copying it into `backups`. The caller holds the store's lock."""
     refuse_newer(db)
     if (found := version_of(db)) == VERSION:
         return
@@ -76,7 +87,7 @@ def created_after(version: int) -> set[str]:
 
 def version_with(names: set[str]) -> int:
     """Tells the format of a store that has lost its header, by the names in its schema."""
-    lacking = (version for version in range(1, VERSION) if not names & created_after(version))
+    lacking = (version for version in range(OLDEST, VERSION) if not names & created_after(version))
     return next(lacking, VERSION)
 
 

@@ -45,13 +45,13 @@ def remove_ibex(db):
 def test_a_rewrite_leaves_no_old_bytes_and_keeps_the_rest_and_the_format(home):
     logged, older = (leave_copy_with_its_log(home, name) for name in ("a.db", "b.db"))
     with closing(sqlite3.connect(older)) as db:
-        db.execute("PRAGMA user_version = 1")
+        db.execute("PRAGMA user_version = 2")
     for leftover in (home.backups / ".draft", home.root / ".afterword.db.x1y2"):
         leftover.write_text("ibex")
     assert rewrite_backups(home, remove_ibex).changed == [logged, older]
     assert files_holding(home, "ibex") == []
     assert sorted(home.backups.iterdir()) == [logged, older]
-    for file, version in ((logged, migrations.VERSION), (older, 1)):
+    for file, version in ((logged, migrations.VERSION), (older, 2)):
         assert file.stat().st_mode & 0o077 == 0
         with closing(sqlite3.connect(file)) as db:
             assert (migrations.version_of(db), get_meta(db, "stays")) == (version, "heron")
@@ -64,10 +64,11 @@ def test_a_change_that_fails_leaves_the_backup_whole_and_no_draft(home):
     assert list(home.backups.iterdir()) == [file] and files_holding(home, "ibex") == ["a.db"]
 
 
-def test_a_newer_programs_store_is_left_alone_and_named(home):
+@pytest.mark.parametrize("version", [1, migrations.VERSION + 1])
+def test_a_store_of_an_unreadable_format_is_left_alone_and_named(home, version):
     file = leave_copy_with_its_log(home, "a.db")
     with closing(sqlite3.connect(file)) as db:
-        db.execute(f"PRAGMA user_version = {migrations.VERSION + 1}")
+        db.execute(f"PRAGMA user_version = {version}")
     before = file.read_bytes()
     assert rewrite_backups(home, remove_ibex).out_of_reach == [file]
     assert file.read_bytes() == before
