@@ -6,16 +6,16 @@ from enum import StrEnum
 from typing import Any, Self
 
 from .events import Outcome
-from .verdict import KINDS
+from .memory_types import FIX as FIX
+from .memory_types import MEMORY_TYPES as MEMORY_TYPES
+from .memory_types import NOTE as NOTE
+from .memory_types import PREFERENCE as PREFERENCE
+from .memory_types import STATEMENT_TYPES as STATEMENT_TYPES
+from .memory_types import WORKFLOW as WORKFLOW
 
 GENERAL = "general"  # the scope that every project sees
-NOTE = "note"  # the type of a memory that was saved explicitly
-PREFERENCE = "preference"
-FIX, WORKFLOW = "fix", "workflow"
 GOAL = "goal"  # the type of an episode that an agent started
 SECTION = "section"  # the type of a document
-STATEMENT_TYPES = (NOTE, *KINDS)
-MEMORY_TYPES = (*STATEMENT_TYPES, FIX, WORKFLOW)
 
 
 class Kind(StrEnum):

@@ -4,7 +4,8 @@ import re
 from enum import StrEnum
 
 from .events import Outcome
-from .records import FIX, NOTE, WORKFLOW, Kind, Record
+from .memory_types import RULE_TYPES, IsRule, memory_type
+from .records import Kind, Record
 
 _LEAD_IN = r"(?:^|[.;:!] |\n)\W{0,3}(?:(?:please|also|and|we|you|i|should|must|from now on,?) ){0,3}"
 _PROHIBITS = re.compile(
@@ -19,7 +20,6 @@ _INSTRUCTS = re.compile(
     re.IGNORECASE,
 )
 _READ_CHARS = 500
-_RULES = ("rule", "preference")
 
 
 class Stance(StrEnum):
@@ -31,15 +31,20 @@ class Stance(StrEnum):
 def stance_of(record: Record) -> Stance:
     if record.kind is not Kind.MEMORY:
         return Stance.CONTEXT
-    if record.type in (FIX, WORKFLOW) or record.outcome is Outcome.SUCCESS:
+    if memory_type(record.type).procedural or record.outcome is Outcome.SUCCESS:
         return Stance.DO
     text = record.text[:_READ_CHARS]
     if record.outcome is Outcome.FAILURE or _PROHIBITS.search(text):
         return Stance.AVOID
-    return Stance.DO if record.type in _RULES or _INSTRUCTS.search(text) else Stance.CONTEXT
+    return Stance.DO if record.type in RULE_TYPES or _INSTRUCTS.search(text) else Stance.CONTEXT
 
 
-def is_standing(record: Record) -> bool:
-    """Whether it holds whatever the task. One with triggers waits for them."""
-    worded_as_rule = record.type in (NOTE, "decision") and stance_of(record) is not Stance.CONTEXT
-    return record.pinned or (not record.triggers and (record.type in _RULES or worded_as_rule))
+def is_standing_rule(record: Record) -> bool:
+    """Tells whether a memory holds whatever the task. One with triggers waits for them, unless pinned."""
+    if record.pinned or record.triggers:
+        return record.pinned
+    when = memory_type(record.type).is_rule
+    return when is IsRule.ALWAYS or (when is IsRule.IF_WORDED and stance_of(record) is not Stance.CONTEXT)
+
+
+is_standing = is_standing_rule

@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass
 
-KINDS = ("preference", "fact", "rule", "decision", "lesson", "configuration")
+from .memory_types import JUDGED_TYPES
+
+KINDS = JUDGED_TYPES
 
 
 @dataclass(frozen=True)

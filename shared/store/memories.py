@@ -7,7 +7,7 @@ from typing import Any
 
 from ..learning.checkout import anchors_of
 from ..model.records import Kind, Record, State
-from .database import Database, scalar
+from .database import Database, first_column, scalar
 from .records import insert_record, session_id_of, set_state
 
 DAY = 86_400
@@ -125,6 +125,19 @@ def settle_reviews(db: Database, record_id: str) -> None:
 
 def set_triggers(db: Database, record_id: str, triggers: Iterable[str]) -> None:
     db.execute("UPDATE records SET triggers = ? WHERE id = ?", (json.dumps(list(triggers)), record_id))
+
+
+def add_version(db: Database, record_id: str, text: str) -> None:
+    """Keeps the wording that a record is about to lose."""
+    db.execute("INSERT INTO versions VALUES (?, ?, ?)", (record_id, text, time.time()))
+
+
+def versions_of(db: Database, record_id: str) -> list[str]:
+    return first_column(db, "SELECT text FROM versions WHERE record = ? ORDER BY rowid", record_id)
+
+
+def add_signatures(db: Database, fix: str, signatures: Iterable[str]) -> None:
+    db.executemany("INSERT OR IGNORE INTO signatures VALUES (?, ?)", [(each, fix) for each in signatures])
 
 
 def fixes_for(db: Database, signatures: list[str], projects: list[int]) -> list[tuple[str, str]]:

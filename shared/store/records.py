@@ -4,12 +4,14 @@ import json
 import sqlite3
 import time
 from collections.abc import Iterable
+from dataclasses import fields
 from datetime import UTC, datetime
-from typing import Any
+from typing import Any, Unpack
 
 from ..model.errors import NotFound
 from ..model.events import Outcome
 from ..model.records import Brief, Kind, Record, State
+from .columns import Bookkeeping, StoredRecord
 from .database import Database, scalar
 from .queues import queue_for_embedding, queue_for_index
 
@@ -19,6 +21,10 @@ _SELECT = """SELECT r.*, p.name AS project_name, p.owner, s.name AS session_name
         (SELECT source FROM sources WHERE record = r.id ORDER BY founding DESC, time LIMIT 20)) END AS sources
     FROM records r
     JOIN scopes p ON p.id = r.project LEFT JOIN sessions s ON s.id = r.session"""
+_SELECT_STORED = f"""SELECT {", ".join(each.name for each in fields(StoredRecord))}
+    FROM (SELECT *, (SELECT owner FROM projects WHERE id = records.project) AS owner FROM records) r"""
+_JSON = ("files", "metadata", "triggers")
+_FLAGS = ("lasting", "pinned", "guard", "stale", "unweighed")
 _DEFAULTS = {"count": 1, "metadata": {}, "files": [], "left_out": ""}
 
 
@@ -34,10 +40,13 @@ def insert_record(db: Database, *, urgent: bool, **columns: Any) -> None:
 def reword_record(db: Database, record_id: str, *, urgent: bool, **columns: Any) -> None:
     _retire(db, seq_of(db, record_id), urgent)
     seq = scalar(db, "UPDATE sqlite_sequence SET seq = seq + 1 WHERE name = 'records' RETURNING seq")
-    values = _stored(columns | {"seq": seq})
-    assignments = ", ".join(f"{column} = ?" for column in values)
-    db.execute(f"UPDATE records SET {assignments} WHERE id = ?", (*values.values(), record_id))
+    _update(db, record_id, columns | {"seq": seq})
     _queue(db, seq, urgent)
+
+
+def update_record(db: Database, record_id: str, **columns: Unpack[Bookkeeping]) -> None:
+    """Changes columns in place, and leaves the indexes as they are."""
+    _update(db, record_id, dict(columns))
 
 
 def set_state(db: Database, record_id: str, state: State, now: float) -> bool:
@@ -75,6 +84,38 @@ def unknown_id(record_id: str) -> str:
 
 def get_record(db: Database, record_id: str) -> Record:
     return to_record(rows_by_seq(db, [seq_of(db, record_id)])[0])
+
+
+def find_stored(db: Database, record_id: str | None) -> StoredRecord | None:
+    return next(iter(stored_where(db, "id = ?", record_id)), None)
+
+
+def get_stored(db: Database, record_id: str) -> StoredRecord:
+    if record := find_stored(db, record_id):
+        return record
+    raise NotFound(unknown_id(record_id))
+
+
+def is_stored(db: Database, record_id: str) -> bool:
+    return bool(scalar(db, "SELECT count(*) FROM records WHERE id = ?", record_id))
+
+
+def predecessors_of(db: Database, record_id: str) -> list[StoredRecord]:
+    """Returns the memories that this one replaced or that were folded into it, oldest first."""
+    return stored_where(db, "replaced_by = ? ORDER BY seq", record_id)
+
+
+def stored_where(db: Database, condition: str, *parameters: object, **named: object) -> list[StoredRecord]:
+    """Selects records for the store's own functions. The condition may call the record `r`."""
+    return [_to_stored(row) for row in db.execute(f"{_SELECT_STORED} WHERE {condition}", named or parameters)]
+
+
+def _to_stored(row: sqlite3.Row) -> StoredRecord:
+    values = dict(row)
+    values |= {name: json.loads(row[name]) for name in _JSON}
+    values |= {name: bool(row[name]) for name in _FLAGS}
+    values |= {"kind": Kind(row["kind"]), "state": State(row["state"])}
+    return StoredRecord(**values)
 
 
 def rows_by_seq(db: Database, seqs: Iterable[int]) -> list[sqlite3.Row]:
@@ -155,14 +196,18 @@ def brief_of(row: sqlite3.Row) -> Brief:
     )
 
 
+def _update(db: Database, record_id: str, columns: dict[str, Any]) -> None:
+    values = _stored(columns)
+    assignments = ", ".join(f"{column} = ?" for column in values)
+    db.execute(f"UPDATE records SET {assignments} WHERE id = ?", (*values.values(), record_id))
+
+
 def _stored(columns: dict[str, Any]) -> dict[str, Any]:
-    text = columns["text"]
-    as_json = {
-        key: json.dumps(columns[key], ensure_ascii=False)
-        for key in ("files", "metadata", "triggers")
-        if key in columns
-    }
-    return columns | as_json | {"chars": len(text), "asks": "?" in text[-80:] or "？" in text[-80:]}
+    """Returns the values as SQLite takes them, with the columns that are derived from the text."""
+    values = columns | {key: json.dumps(columns[key], ensure_ascii=False) for key in _JSON if key in columns}
+    if (text := columns.get("text")) is not None:
+        values |= {"chars": len(text), "asks": "?" in text[-80:] or "？" in text[-80:]}
+    return values
 
 
 def _queue(db: Database, seq: int, urgent: bool) -> None:

@@ -1,0 +1,27 @@
+"""The audit trail: every change to a memory. It outlives the memory, so it holds ids and never text."""
+
+from dataclasses import dataclass
+
+from .database import Database
+
+
+@dataclass(frozen=True, kw_only=True)
+class AuditEntry:
+    id: int
+    time: float
+    record: str
+    action: str
+    cause: str
+    other: str | None  # the other record that took part
+
+
+def history_of(db: Database, record_id: str, *actions: str) -> list[AuditEntry]:
+    """Returns a record's entries, oldest first: those with the given actions, or else all."""
+    rows = db.execute("SELECT * FROM audit WHERE record = ? ORDER BY id", (record_id,))
+    return [AuditEntry(**row) for row in rows if not actions or row["action"] in actions]
+
+
+def flaggings_of(db: Database, record_id: str) -> list[AuditEntry]:
+    """Returns the entries that flagged a pair with this memory in it, newest first."""
+    query = "SELECT * FROM audit WHERE action = 'flagged' AND ? IN (record, other) ORDER BY id DESC"
+    return [AuditEntry(**row) for row in db.execute(query, (record_id,))]
