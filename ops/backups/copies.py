@@ -1,8 +1,6 @@
 """Backups: one SQLite file with the store, the settings and the knowledge base."""
 
-import json
 import os
-import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
@@ -16,25 +14,29 @@ from ...shared.memory.forgetting.forget import PURGE_KEY
 from ...shared.memory.forgetting.purged_copies import PURGES_KEY
 from ...shared.memory.forgetting.restoring import forget_again
 from ...shared.model.errors import AfterwordError, InvalidInput, StoreDamaged
+from ...shared.model.records import Kind, State
 from ...shared.portable import bringing_back
 from ...shared.rescrub.copies import rescrubbed
 from ...shared.scrub import Scrubber
 from ...shared.store import migrations
-from ...shared.store.automatic_backups import has_unreadable_format
+from ...shared.store.backups.automatic import has_unreadable_format
+from ...shared.store.backups.files import add_home_files, copy_to, count_records, take_home_files
 from ...shared.store.damage import fault_in, naming_damage
 from ...shared.store.database import (
     Database,
     check_store,
     connect,
+    delete_meta,
     get_meta,
     open_database,
-    scalar,
     set_meta,
     transaction,
 )
 from ...shared.store.drafts import new_draft, publish
+from ...shared.store.forgetting.erasing import drop_leftovers
+from ...shared.store.records import get_stored
 from ...shared.store.salvage.salvaging import salvage_into
-from ...shared.store.tombstones import is_buried, is_purged
+from ...shared.store.tombstones import has_identities, is_only_forgotten
 from ..stack import lifecycle
 from .replacing import replace_store, writing
 
@@ -67,7 +69,7 @@ class BroughtBack:
 
 
 def back_up(home: Home, file: Path) -> Backup:
-    """Writes the file only if the copy passes the check that `restore` makes."""
+    """Writes a backup to the file, provided that the copy passes the check that `restore` makes."""
     if not home.database.exists():
         raise InvalidInput(f"There is no store in {home.root} yet.")
     if os.path.lexists(file):
@@ -81,23 +83,21 @@ def back_up(home: Home, file: Path) -> Backup:
         names.append(home.settings_file.name)
     with writing(home, file) as draft:
         check_store(home.database)
-        with closing(open_database(home.database)) as db, closing(connect(draft)) as copy:
-            db.backup(copy)  # in one step, so from one moment, while the workers go on writing
-            copy.execute("PRAGMA journal_mode = DELETE")
-            with transaction(copy):
-                copy.execute("DELETE FROM meta WHERE key = ?", (PURGES_KEY,))
-                copy.execute("CREATE TABLE home_files (path TEXT PRIMARY KEY, content BLOB NOT NULL)")
-                contents = ((name, (home.root / name).read_bytes()) for name in names)
-                copy.executemany("INSERT INTO home_files VALUES (?, ?)", contents)
+        with closing(open_database(home.database)) as db:
+            copy_to(db, draft)
+        with closing(connect(draft)) as copy, transaction(copy):
+            delete_meta(copy, PURGES_KEY)
+            add_home_files(copy, ((name, (home.root / name).read_bytes()) for name in names))
         with closing(connect(draft)) as copy:
             if fault := fault_in(copy):
                 raise AfterwordError(f"{file} was not written, since the copy is damaged ({fault}).")
-            records = scalar(copy, "SELECT count(*) FROM records")
+            records = count_records(copy)
         publish(draft, file)
     return Backup(str(file), records, names)
 
 
 def check(file: Path) -> None:
+    """Refuses a file that cannot be restored, and says why."""
     try:
         if not is_sqlite(file):
             raise InvalidInput("it is no SQLite file. An export goes to `afterword import`")
@@ -115,16 +115,16 @@ def check(file: Path) -> None:
 
 
 def restore(home: Home, file: Path) -> Restored:
-    """Leaves the stack stopped. `check` the file first."""
+    """Puts the backup in the store's place, and leaves the stack stopped. `check` the file first."""
     home.create()
     done = Restored()
     with writing(home, home.database) as draft, _copy_of(file, draft) as db, lifecycle.interrupted(home):
         with transaction(db):
-            files = _take_files(db)
-            db.execute("DELETE FROM meta WHERE key IN (?, ?)", (PURGE_KEY, PURGES_KEY))
+            files = take_home_files(db)
+            delete_meta(db, PURGE_KEY, PURGES_KEY)
             if home.database.exists():
                 _carry_over(home, db, done)
-        done.records = scalar(db, "SELECT count(*) FROM records")
+        done.records = count_records(db)
         db.close()
         _write_missing(home, files, done)
         if kept := replace_store(home, draft, "restore"):
@@ -163,43 +163,37 @@ def bring_back(
 
 
 def _common_memories(db: Database, records: list[str]) -> dict[str, str]:
-    rows = db.execute(
-        """SELECT r.id, text FROM records r JOIN projects p ON p.id = project
-        WHERE r.id IN (SELECT value FROM json_each(?)) AND kind = 'memory' AND state = 'current'
-        AND owner IS NULL ORDER BY seq""",
-        (json.dumps(records),),
-    )
-    return dict(rows.fetchall())
+    """Returns the text of each current memory among the records that is nobody's personal one, by id."""
+    stored = sorted((get_stored(db, each) for each in records), key=lambda each: each.seq)
+    memories = [each for each in stored if each.kind is Kind.MEMORY and each.state is State.CURRENT]
+    return {each.id: each.text for each in memories if each.owner is None}
 
 
 @contextmanager
 def _copy_of(file: Path, draft: Path) -> Iterator[Database]:
     """Opens a copy of the backup, in the current format."""
-    with read_only(file) as db, closing(sqlite3.connect(draft)) as copy:
-        db.backup(copy)
+    with read_only(file) as db:
+        copy_to(db, draft)
     with closing(open_database(draft, back_up=False)) as db:
         yield db
 
 
 def _carry_over(home: Home, restored: Database, done: Restored) -> None:
-    """What the user has decided since the backup still holds: forgets, their taking back, and pauses."""
+    """Repeats in the restored store what the user has done since: forgets, their taking back, and pauses."""
     if has_unreadable_format(home.database):  # as when the user goes back to an older version
         done.still_forgotten = None
         return
     readable, done.may_have_returned = _readable_store(home)
     with closing(open_database(readable)) as replaced:
-        if done.may_have_returned and not scalar(replaced, "SELECT count(*) FROM identities"):
+        if done.may_have_returned and not has_identities(replaced):
             done.still_forgotten = None
             return
         bringing_back.keep_brought_back(replaced, restored, Scrubber(scrub_patterns(home)))
         done.still_forgotten = forget_again(replaced, restored)
-        done.can_come_back = sum(
-            is_buried(replaced, each) and not is_purged(replaced, each) for each in done.still_forgotten
-        )
+        done.can_come_back = sum(is_only_forgotten(replaced, each) for each in done.still_forgotten)
         done.left_behind = len(bringing_back.missing_from(replaced, restored))
-        if done.still_forgotten:  # as a purge does: any of these may hold the same text, or a vector of it
-            restored.execute("DELETE FROM set_aside")
-            restored.execute("DELETE FROM embeddings WHERE id NOT IN (SELECT embedding FROM pieces)")
+        if done.still_forgotten:
+            drop_leftovers(restored)
         # An unfinished purge must still reach the replaced store.
         for key in (PURGE_KEY, PURGES_KEY):
             if value := get_meta(replaced, key):
@@ -207,7 +201,7 @@ def _carry_over(home: Home, restored: Database, done: Restored) -> None:
 
 
 def _readable_store(home: Home) -> tuple[Path, bool]:
-    """Gives the store or, if it is damaged, a draft of what can be read, and whether tombstones are lost."""
+    """Returns the store, or a salvaged draft of a damaged one, and whether tombstones were lost."""
     try:
         check_store(home.database)
     except StoreDamaged:
@@ -216,16 +210,8 @@ def _readable_store(home: Home) -> tuple[Path, bool]:
     return home.database, False
 
 
-def _take_files(db: sqlite3.Connection) -> dict[str, bytes]:
-    if not columns_of(db, "home_files"):  # an automatic backup, or a plain copy of a store
-        return {}
-    files = dict(db.execute("SELECT path, content FROM home_files").fetchall())
-    db.execute("DROP TABLE home_files")
-    return files
-
-
 def _write_missing(home: Home, files: dict[str, bytes], done: Restored) -> None:
-    """The user's own files are never overwritten."""
+    """Writes those of the backup's files that the home lacks. The user's own are never overwritten."""
     allowed = (home.settings_file.name, *GENERAL_FOLDERS, PROJECTS_FOLDER)
     for name, content in files.items():
         parts, target = Path(name).parts, home.root / name

@@ -4,14 +4,13 @@ import shutil
 import sqlite3
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
 from ...config.home import Home, sync
 from ...shared.model.errors import AfterwordError
-from ...shared.store.database import Database, connect, transaction
+from ...shared.store.backups.files import prepare_as_store, try_to_empty_log
 from ...shared.store.drafts import copying, new_draft, publish, remove_side_files
-from ...shared.store.queues import queue_all_for_index
 
 
 @contextmanager
@@ -24,16 +23,13 @@ def writing(home: Home, file: Path) -> Iterator[Path]:
         raise AfterwordError(f"{file} could not be written: {error}.") from error
 
 
-def replace_store(home: Home, draft: Path, occasion: str) -> Path | None:
+def replace_store(home: Home, draft: Path, command: str) -> Path | None:
     """Makes the draft the store, and returns where the old one is kept. The stack must be stopped.
 
     The home has a whole store at every moment, and the old one is safe before the new one arrives.
     """
-    with closing(connect(draft)) as db:
-        with transaction(db):
-            _ask_for_indexes(db)
-        db.executescript("VACUUM; PRAGMA journal_mode = WAL")
-    kept = _keep_copy(home, occasion) if home.database.exists() else None
+    prepare_as_store(draft)
+    kept = _keep_copy(home, command) if home.database.exists() else None
     for index in (home.keyword_index, home.vector_index):
         shutil.rmtree(index, ignore_errors=True)
     remove_side_files(home.database)  # first, since SQLite would lay the old log over the new store
@@ -42,18 +38,11 @@ def replace_store(home: Home, draft: Path, occasion: str) -> Path | None:
     return kept
 
 
-def _ask_for_indexes(db: Database) -> None:
-    for undone in ("segments", "index_queue", "runs"):
-        db.execute(f"DELETE FROM {undone}")
-    queue_all_for_index(db)
-
-
-def _keep_copy(home: Home, occasion: str) -> Path:
-    """Copies the bytes, since SQLite could not copy a damaged store."""
-    with suppress(sqlite3.DatabaseError), closing(connect(home.database)) as db:
-        db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+def _keep_copy(home: Home, command: str) -> Path:
+    """Copies the store into backups/ byte for byte, since SQLite could not copy a damaged one."""
+    try_to_empty_log(home.database)
     home.backups.mkdir(mode=0o700, exist_ok=True)
-    draft = new_draft(home, home.backups / time.strftime(f"before-{occasion}-%Y%m%d-%H%M%S"))
+    draft = new_draft(home, home.backups / time.strftime(f"before-{command}-%Y%m%d-%H%M%S"))
     kept = draft.with_suffix(".db")
     shutil.copyfile(home.database, draft)
     publish(draft, kept)

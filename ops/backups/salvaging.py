@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 from ...config.home import Home
 from ...shared.model.errors import AfterwordError, InvalidInput, StoreDamaged
+from ...shared.store.backups.files import count_records
 from ...shared.store.damage import fault_in
-from ...shared.store.database import check_store, connect, scalar
+from ...shared.store.database import check_store, connect
 from ...shared.store.salvage.salvaging import Losses, salvage_into
 from ..stack import lifecycle
 from .replacing import replace_store, writing
@@ -19,7 +20,7 @@ class Salvaged(Losses):
 
 
 def salvage(home: Home) -> Salvaged:
-    """Leaves the stack stopped if the store was damaged."""
+    """Replaces the store if it is damaged, and then leaves the stack stopped."""
     if not home.database.exists():
         raise InvalidInput(f"There is no store in {home.root} yet.")
     try:
@@ -27,7 +28,7 @@ def salvage(home: Home) -> Salvaged:
     except StoreDamaged:
         return _replace_damaged(home)
     with closing(connect(home.database)) as db:
-        return Salvaged(records=scalar(db, "SELECT count(*) FROM records"))
+        return Salvaged(records=count_records(db))
 
 
 def _replace_damaged(home: Home) -> Salvaged:
@@ -38,6 +39,6 @@ def _replace_damaged(home: Home) -> Salvaged:
                 raise AfterwordError(
                     f"The new store is damaged too ({fault}), so nothing was changed. Check the disk."
                 )
-            records = scalar(db, "SELECT count(*) FROM records")
+            records = count_records(db)
         kept = replace_store(home, draft, "salvage")
     return Salvaged(**vars(losses), records=records, damaged_store=str(kept))

@@ -1,1 +1,1 @@
-"""Scrubs again what is already stored, when the rules or the user's patterns have become stricter."""
+"""Scrubbing again what is already stored, when the rules or the user's patterns have become stricter."""

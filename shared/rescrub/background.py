@@ -6,7 +6,7 @@ from collections.abc import Callable
 from ...config.home import Home
 from ..memory.forgetting.forget import PURGE_KEY
 from ..scrub import Scrubber
-from ..store.automatic_backups import rewrite_backups
+from ..store.backups.automatic import rewrite_backups
 from ..store.database import Database, set_meta, transaction
 from ..store.queues import queue_for_index
 from .logs import rescrub_log

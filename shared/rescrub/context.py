@@ -1,26 +1,23 @@
-"""Gives a stored observation its context back, so that the scrubber reads it as it would a new event.
+"""Giving a stored observation its context back, so that the scrubber reads it as it would a new event.
 
-This undoes shared/compress.py as far as the rules need: which tool ran, on what, and what it answered.
+This undoes shared/text/compress.py as far as the rules need: which tool ran, on what, and what it answered.
 """
 
 import re
-from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
 
 from ..model.events import Channel, Event, EventKind, ObservationType, Outcome, ToolCall
 from ..model.records import Kind, Origin
 from ..scrub import Scrubber
-
-Record = Mapping[str, Any]  # the columns of `records`, with JSON decoded
+from ..store.rescrub import RecordTexts
 
 _PURPOSE = re.compile(r"(?:\n# (?P<purpose>[^\n]*))?")
 _ARGUMENT_LINES = re.compile(r"(?:[\w.-]{1,60}: [^\n]*(?:\n|\Z))*")
 
 
-def scrubbed_text(record: Record, scrubber: Scrubber) -> tuple[str, str | None]:
-    """Returns the record's text and its command."""
-    text, command = record["text"], record["command"]
+def scrubbed_text(record: RecordTexts, scrubber: Scrubber) -> tuple[str, str | None]:
+    """Returns the record's text and its command, both scrubbed."""
+    text, command = record.text, record.command
     if command and text.startswith(f"$ {command}"):
         return _of_command(record, scrubber)
     command = command and _scrubbed(_call_of(record), scrubber).subject
@@ -29,39 +26,40 @@ def scrubbed_text(record: Record, scrubber: Scrubber) -> tuple[str, str | None]:
     return scrubber.message(text) if _is_said(record) else scrubber.text(text), command
 
 
-def scrubbed_as_output(record: Record, lines: str, scrubber: Scrubber) -> str:
+def scrubbed_as_output(record: RecordTexts, lines: str, scrubber: Scrubber) -> str:
     """Scrubs more lines as if they had been part of what the record's tool answered."""
     if _is_call(record):
         return _scrubbed(replace(_call_of(record), output=lines), scrubber).output
     return scrubber.text(lines)
 
 
-def _is_call(record: Record) -> bool:
-    return record["kind"] == Kind.OBSERVATION and bool(record["tool"] or record["command"])
+def _is_call(record: RecordTexts) -> bool:
+    return record.kind == Kind.OBSERVATION and bool(record.tool or record.command)
 
 
-def _is_said(record: Record) -> bool:
-    """A fix or an episode quotes hashes without the commands that explained them."""
-    if record["kind"] == Kind.MEMORY:
-        return bool(record["origin"] != Origin.OBSERVED)
-    return bool(record["kind"] == Kind.OBSERVATION)
+def _is_said(record: RecordTexts) -> bool:
+    """Tells whether it is read as a message. A fix or an episode is not: it quotes hashes out of context."""
+    if record.kind == Kind.MEMORY:
+        return record.origin != Origin.OBSERVED
+    return record.kind == Kind.OBSERVATION
 
 
-def _call_of(record: Record) -> ToolCall:
-    name = record["tool"] or ""
-    if record["command"]:  # which may be stored as a search or a read
-        kind, files = ObservationType.COMMAND, ()
+def _call_of(record: RecordTexts) -> ToolCall:
+    name = record.tool or ""
+    files: tuple[str, ...] = ()
+    if record.command:  # which may be stored as a search or a read
+        kind = ObservationType.COMMAND
     else:
-        kind = next((each for each in ObservationType if each == record["type"]), ObservationType.OTHER)
-        files = tuple(record["files"] or ())
-    outcome = Outcome(record["outcome"] or Outcome.SUCCESS)
+        kind = next((each for each in ObservationType if each == record.type), ObservationType.OTHER)
+        files = tuple(record.files or ())
+    outcome = Outcome(record.outcome or Outcome.SUCCESS)
     return ToolCall(
-        name=name, common=name, type=kind, outcome=outcome, subject=record["command"] or "", files=files
+        name=name, common=name, type=kind, outcome=outcome, subject=record.command or "", files=files
     )
 
 
-def _of_command(record: Record, scrubber: Scrubber) -> tuple[str, str]:
-    rest = record["text"].removeprefix(f"$ {record['command']}")
+def _of_command(record: RecordTexts, scrubber: Scrubber) -> tuple[str, str]:
+    rest = record.text.removeprefix(f"$ {record.command}")
     described = _PURPOSE.match(rest)
     purpose, rest = (described["purpose"], rest[described.end() :]) if described else (None, rest)
     call = _scrubbed(replace(_call_of(record), purpose=purpose or "", output=rest[1:]), scrubber)
@@ -69,8 +67,8 @@ def _of_command(record: Record, scrubber: Scrubber) -> tuple[str, str]:
     return heading + rest[:1] + call.output, call.subject
 
 
-def _of_other_call(record: Record, scrubber: Scrubber) -> str:
-    heading, line_end, body = record["text"].partition("\n")
+def _of_other_call(record: RecordTexts, scrubber: Scrubber) -> str:
+    heading, line_end, body = record.text.partition("\n")
     call = _call_of(record)
     if not call.files:
         call = replace(call, subject=heading)
@@ -84,7 +82,7 @@ def _of_other_call(record: Record, scrubber: Scrubber) -> str:
             body = call.arguments + call.output
     else:
         body = (call := _scrubbed(replace(call, output=body), scrubber)).output
-    return str((scrubber.text(heading) if call.files else call.subject) + line_end + body)
+    return (scrubber.text(heading) if call.files else call.subject) + line_end + body
 
 
 def _leading_arguments(body: str) -> str:

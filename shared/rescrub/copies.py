@@ -1,12 +1,14 @@
-"""Keeps the secrets of older rules out of what is exported, and out of old exports that are imported."""
+"""Keeping the secrets of older rules out of what is exported, and out of old exports that are imported."""
 
-import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
+from dataclasses import fields
 
 from ..protocol.entries import Entry, RecordEntry, SessionEntry, SessionName
 from ..scrub import Scrubber
+from ..store.backups.files import copy_in_memory
 from ..store.database import Database, transaction
+from ..store.rescrub import RecordTexts
 from .known import KnownSecrets
 from .passes import rescrub_copy
 from .progress import Rules, needs_rescrub
@@ -16,13 +18,11 @@ from .sweeper import Sweeper
 
 @contextmanager
 def rescrubbed(db: Database, patterns: Sequence[str]) -> Iterator[Database]:
-    """Gives the store itself or, while it still needs its rescrub, a copy in memory that has had it."""
+    """Yields the store itself or, while it still needs its rescrub, a copy in memory that has had it."""
     if not needs_rescrub(db, rules := Rules.current(patterns)):
         yield db
         return
-    with closing(sqlite3.connect(":memory:", isolation_level=None)) as copy:
-        db.backup(copy)
-        copy.row_factory = sqlite3.Row
+    with closing(copy_in_memory(db)) as copy:
         with transaction(copy):
             rescrub_copy(copy, Scrubber(patterns), rules)
         yield copy
@@ -44,10 +44,10 @@ def rescrubbed_entries(
             yield _swept_record(entry, by_rules if entry.id in changing else by_known)
         elif isinstance(entry, SessionEntry):
             session = SessionName(project=entry.project, agent=entry.agent, name=entry.name)
-            habits = [
-                each.model_copy(update=by_known.habit(each.value, each.detail, session))
-                for each in entry.habits
-            ]
+            habits = []
+            for habit in entry.habits:
+                value, detail = by_known.habit(habit.value, habit.detail, session)
+                habits.append(habit.model_copy(update={"value": value, "detail": detail}))
             yield entry.model_copy(update={"habits": habits})
         else:
             yield entry
@@ -55,7 +55,9 @@ def rescrubbed_entries(
 
 def _swept_record(entry: RecordEntry, sweeper: Sweeper) -> RecordEntry:
     sources = [each.source for each in entry.sources]
-    changes, own = sweeper.record(vars(entry), sources), [entry.id, *sources, session_place(entry.session)]
+    texts = RecordTexts(**{each.name: getattr(entry, each.name) for each in fields(RecordTexts)})
+    changes = vars(sweeper.record(texts, sources)).copy()
+    own = [entry.id, *sources, session_place(entry.session)]
     changes["versions"] = [
         each.model_copy(update={"text": sweeper.text(each.text, own, was_said=True)})
         for each in entry.versions

@@ -1,4 +1,4 @@
-"""Reads what the scrubber took out of a text, by comparing the text with its scrubbed form."""
+"""Working out what the scrubber took out of a text, by comparing the text with its scrubbed form."""
 
 from collections.abc import Iterator
 from itertools import combinations, islice
@@ -7,20 +7,20 @@ from typing import NamedTuple
 from ..scrub import MARKER
 
 _MOST_WORDINGS, _MOST_CHARS = 32, 2_000_000  # for one text
-_MOST_SINGLY = 5  # findings; beyond that, those of one kind are taken to have come in with the same rules
+_MOST_SINGLY = 5  # redactions; beyond that, those of one kind are taken to have come with the same rules
 
 
-class Finding(NamedTuple):
+class Redaction(NamedTuple):
     value: str
     kind: str
 
 
-def findings_in(before: str, after: str) -> list[Finding]:
+def redactions_in(before: str, after: str) -> list[Redaction]:
     """Returns the secrets that `before` holds where `after` has a marker."""
     if before == after:
         return []
     return [
-        Finding(part.strip(), kind)
+        Redaction(part.strip(), kind)
         for replaced, kind in _replaced(before, after)
         for part in MARKER.split(replaced)[::2]  # a new marker may have swallowed an older one
         if any(map(str.isalnum, part))
@@ -29,11 +29,11 @@ def findings_in(before: str, after: str) -> list[Finding]:
 
 def earlier_wordings(raw: str, scrubbed: str) -> list[str]:
     """Returns what milder rules may have made of a text: its scrubbed form, with some secrets still in it."""
-    findings = [each for each in _replaced(raw, scrubbed) if not MARKER.fullmatch(each.value)]
-    by_kind = len(set(findings)) > _MOST_SINGLY
+    redactions = [each for each in _replaced(raw, scrubbed) if not MARKER.fullmatch(each.value)]
+    by_kind = len(set(redactions)) > _MOST_SINGLY
 
-    def group_of(finding: Finding) -> str:
-        return finding.kind if by_kind else finding.value
+    def group_of(redaction: Redaction) -> str:
+        return redaction.kind if by_kind else redaction.value
 
     def leaving(missed: tuple[str, ...]) -> str:
         replaced = iter(_replaced(raw, scrubbed))
@@ -41,12 +41,12 @@ def earlier_wordings(raw: str, scrubbed: str) -> list[str]:
             lambda marker: each.value if group_of(each := next(replaced)) in missed else marker[0], scrubbed
         )
 
-    groups = list(dict.fromkeys(map(group_of, findings)))
+    groups = list(dict.fromkeys(map(group_of, redactions)))
     choices = (each for size in range(len(groups), 0, -1) for each in combinations(groups, size))
     return [leaving(missed) for missed in islice(choices, min(_MOST_WORDINGS, _MOST_CHARS // (len(raw) + 1)))]
 
 
-def _replaced(before: str, after: str) -> Iterator[Finding]:
+def _replaced(before: str, after: str) -> Iterator[Redaction]:
     """Yields what stood in the place of each marker of `after`."""
     first, *rest = MARKER.split(after)
     kinds, kept = rest[::2], rest[1::2]
@@ -57,5 +57,5 @@ def _replaced(before: str, after: str) -> Iterator[Finding]:
             end = len(before) - len(following)
         elif (end := before.find(following, older.end() if older else start + 1)) < 0:
             end = start
-        yield Finding(before[start:end], kind)
+        yield Redaction(before[start:end], kind)
         start = end + len(following)

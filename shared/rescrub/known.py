@@ -23,6 +23,8 @@ class Secret(NamedTuple):
 
 
 class KnownSecrets:
+    """A set of secrets, indexed so that those which a text may hold are found quickly."""
+
     def __init__(self, secrets: Iterable[Secret] = ()) -> None:
         self.all: set[Secret] = set()
         # A user's pattern may match thousands of values, too many to search each text for each.
@@ -68,7 +70,7 @@ class KnownSecrets:
 
 
 def _edges(text: str) -> set[str]:
-    """One end of a word is enough, since a secret may be cut short, or joined to an option as in `-pX`."""
+    """Returns both ends of each word, since a secret may be cut short, or joined to an option: `-pX`."""
     words = set(_WORD.findall(MARKER.sub(" ", text).lower()))
     return {word[:_EDGE] for word in words} | {word[-_EDGE:] for word in words}
 

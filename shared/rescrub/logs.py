@@ -1,10 +1,10 @@
-"""Takes secrets out of the logs, which other processes are appending to meanwhile."""
+"""Taking secrets out of the logs, which other processes are appending to meanwhile."""
 
 import os
 from contextlib import suppress
 from pathlib import Path
 
-from .findings import findings_in
+from .findings import redactions_in
 from .sweeper import Sweeper
 
 
@@ -14,7 +14,7 @@ def rescrub_log(path: Path, sweeper: Sweeper) -> None:
         start = 0
         for line in file.readlines():
             text, starred = line.decode(errors="replace"), line
-            for value, _ in findings_in(text, sweeper.text(text, ())):
+            for value, _ in redactions_in(text, sweeper.text(text, ())):
                 starred = starred.replace(value.encode(), b"*" * len(value.encode()))
             if starred != line:
                 os.pwrite(file.fileno(), starred, start)

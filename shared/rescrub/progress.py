@@ -1,21 +1,20 @@
 """What the store's `meta` says of its scrubbing: under which rules it was done, and how far a rescrub is."""
 
 import json
-import sqlite3
 import time
 from collections.abc import Sequence
-from contextlib import closing, suppress
 from dataclasses import asdict, dataclass, field
 from enum import StrEnum
-from pathlib import Path
 from typing import Any, Self
 
 from ...config.home import Home
 from ..memory.forgetting.forget import PURGE_KEY
 from ..model import identity
 from ..scrub import RULES_VERSION
-from ..store import migrations
-from ..store.database import Database, get_meta, scalar, set_meta, transaction
+from ..store.backups.automatic import any_backup
+from ..store.backups.files import count_records
+from ..store.database import Database, get_meta, set_meta, transaction
+from ..store.rescrub import was_ever_used
 from ..store.schedule import RESCRUB_KEY
 
 _RULES_KEY = "scrubbed_under"  # JSON: the rules that all text has passed, or will have once a rescrub is over
@@ -31,6 +30,8 @@ class State(StrEnum):
 
 @dataclass(frozen=True)
 class Rules:
+    """What the scrubber takes out: a version of the built-in rules, and the user's own patterns."""
+
     version: int
     patterns: frozenset[str]  # as digests, since a pattern may spell out a secret
 
@@ -40,7 +41,7 @@ class Rules:
 
     @classmethod
     def of(cls, db: Database) -> Self:
-        """A store that names none was written before rules had versions."""
+        """Returns the rules that the store names, or version 0 if it is older than versions of rules."""
         version, patterns = json.loads(get_meta(db, _RULES_KEY) or "[0, []]")
         return cls(version, frozenset(patterns))
 
@@ -53,6 +54,8 @@ class Rules:
 
 @dataclass(kw_only=True)
 class Progress:
+    """How far a rescrub has come, and what it has found."""
+
     step: int = 0
     after: int = 0  # the last row that the step has been through
     checked: int = 0  # records
@@ -76,7 +79,7 @@ def is_running(db: Database) -> bool:
 
 def needs_rescrub(db: Database, rules: Rules) -> bool:
     """Tells whether the store may hold text that these rules would take out."""
-    return is_running(db) or (not Rules.of(db).include(rules) and _was_ever_used(db))
+    return is_running(db) or (not Rules.of(db).include(rules) and was_ever_used(db))
 
 
 def follow_rules(db: Database, rules: Rules, *, regardless: bool = False) -> None:
@@ -87,22 +90,21 @@ def follow_rules(db: Database, rules: Rules, *, regardless: bool = False) -> Non
     if Rules.of(db) == rules and not regardless:
         return
     with transaction(db):
-        if regardless or (not Rules.of(db).include(rules) and _was_ever_used(db)):
+        if regardless or (not Rules.of(db).include(rules) and was_ever_used(db)):
             begin(db)
         rules.save(db)
 
 
 def begin(db: Database) -> None:
-    """Starts from the first row. What an unfinished rescrub has found so far still counts."""
+    """Starts a rescrub from the first row. What an unfinished rescrub has found so far still counts."""
     so_far = (is_running(db) and Progress.of(db)) or Progress()
-    total = scalar(db, "SELECT count(*) FROM records")
-    Progress(total=total, secrets=so_far.secrets, records=so_far.records).save(db)
+    Progress(total=count_records(db), secrets=so_far.secrets, records=so_far.records).save(db)
     set_meta(db, RESCRUB_KEY, str(time.time()))
 
 
 def has_stale_backup(home: Home, rules: Rules) -> bool:
-    """A restore can put a scrubbed store in place of one that is not, which then lies among the backups."""
-    return any(_is_stale(file, rules) for file in home.backups.glob("*.db"))
+    """Tells whether an automatic backup needs a rescrub, as the store that a restore replaced may."""
+    return any_backup(home, lambda backup: needs_rescrub(backup, rules))
 
 
 def rescrub_report(db: Database, rules: Rules | None = None) -> dict[str, Any] | None:
@@ -118,14 +120,3 @@ def rescrub_report(db: Database, rules: Rules | None = None) -> dict[str, Any] |
         state = State.ERASING if get_meta(db, PURGE_KEY) == str(progress.finished_at) else State.DONE
     shown = ("checked", "total", "secrets", "records", "finished_at", "out_of_reach")
     return {"state": state} | {name: getattr(progress, name) for name in shown}
-
-
-def _was_ever_used(db: Database) -> bool:
-    tables = ("records", "removals", "set_aside")  # an index may still hold the words of a removed record
-    return any(scalar(db, f"SELECT EXISTS (SELECT 1 FROM {table})") for table in tables)
-
-
-def _is_stale(file: Path, rules: Rules) -> bool:
-    with suppress(sqlite3.Error), closing(sqlite3.connect(f"{file.as_uri()}?immutable=1", uri=True)) as db:
-        return migrations.is_readable(migrations.version_of(db)) and needs_rescrub(db, rules)
-    return False

@@ -13,11 +13,11 @@ from ..scrub.secret_files import KIND as SECRET_FILE
 
 _SHORTEST_HEX_KEY, _COMMIT_ID_CHARS = 32, 40
 _RANDOM_CHARS = 16
-_ONE_PIECE = re.compile(r"[A-Za-z0-9!#$%&*@^~]{8,}={0,2}")  # names, versions and dates have separators
+_UNBROKEN = re.compile(r"[A-Za-z0-9!#$%&*@^~]{8,}={0,2}")  # names, versions and dates have separators
 _TOKEN = re.compile(r"[\w+/.!#$%&*@^~-]+={0,2}")
 
 
-class Source(NamedTuple):
+class FoundIn(NamedTuple):
     """Where a secret was found."""
 
     record: str = ""
@@ -30,8 +30,11 @@ def session_place(session: object) -> str:
     return f"session {session}"
 
 
-def reach_of(value: str, kind: str, source: Source, *, is_alone: bool) -> str | None:
-    """Returns `Secret.within`. `is_alone` says that nothing else was found in the same text."""
+def reach_of(value: str, kind: str, source: FoundIn, *, is_alone: bool) -> str | None:
+    """Returns the record or the session within which the value is followed, or None for everywhere.
+
+    `is_alone` says that nothing else was found in the same text.
+    """
     if re.fullmatch(f"{HEX}|{UUID}", value):
         # A hash that a person pasted, or that a script printed, must stay where a command explains it.
         is_key = source.is_tool_call and len(value) >= _SHORTEST_HEX_KEY and len(value) != _COMMIT_ID_CHARS
@@ -43,6 +46,6 @@ def reach_of(value: str, kind: str, source: Source, *, is_alone: bool) -> str | 
     # A file of secrets also holds the names of users, models and databases.
     if not (source.session and is_distinctive(value)) or (kind == SECRET_FILE and not is_alone):
         return source.record
-    if _ONE_PIECE.fullmatch(value):
+    if _UNBROKEN.fullmatch(value):
         return None
     return source.record if "/" in value else source.session

@@ -1,7 +1,8 @@
-"""Scrubs stored texts again, and remembers each secret so that it also goes from what quotes it."""
+"""Scrubbing stored texts again, and remembering each secret so that it also goes from what quotes it."""
 
 import json
 from collections.abc import Collection, Iterable
+from dataclasses import replace
 from typing import Any
 
 from ..model.events import ObservationType
@@ -9,69 +10,67 @@ from ..scrub import Scrubber
 from ..scrub.names import classify
 from ..scrub.passwords import looks_like_password
 from ..scrub.words import reads_as_words
+from ..store.rescrub import RecordTexts
 from ..text.compress import title_of
-from .context import Record, scrubbed_as_output, scrubbed_text
-from .findings import findings_in
+from .context import scrubbed_as_output, scrubbed_text
+from .findings import redactions_in
 from .known import KnownSecrets, Secret
-from .reach import Source, reach_of, session_place
+from .reach import FoundIn, reach_of, session_place
 
 
 class Sweeper:
-    """Without a scrubber it removes only the secrets that are known, which is much quicker."""
+    """Takes secrets out of texts. Without a scrubber it takes only the known ones, which is much quicker."""
 
     def __init__(self, scrubber: Scrubber | None, known: KnownSecrets) -> None:
         self.scrubber, self.known = scrubber, known
         self.found: list[Secret] = []  # those that it has added to `known`
 
-    def record(self, record: Record, sources: Collection[str]) -> dict[str, Any]:
-        """Returns the columns that change. `sources` are the ids of the records that it was derived from."""
-        record_id, before = record["id"], record["text"]
-        text, command, session = before, record["command"], session_place(record["session"] or record_id)
+    def record(self, record: RecordTexts, sources: Collection[str]) -> RecordTexts:
+        """Returns the record without secrets. `sources` are the ids of those that it was derived from."""
+        record_id, before = record.id, record.text
+        text, command, session = before, record.command, session_place(record.session or record_id)
         if self.scrubber:
             text, command = scrubbed_text(record, self.scrubber)
-            is_first_hand = record["type"] != ObservationType.REPLY
-            self.note(
-                before, text, Source(record_id, session if is_first_hand else None, bool(record["tool"]))
-            )
+            is_first_hand = record.type != ObservationType.REPLY
+            self.note(before, text, FoundIn(record_id, session if is_first_hand else None, bool(record.tool)))
         ruled, text = text, self.known.remove_from(text, [*sources, session])
         if text != ruled:  # this record may be quoted in turn
             self._learn(secret._replace(within=record_id) for secret in self.known.within(sources))
         own = [record_id, *sources, session]
 
         def part(value: str) -> str:
-            """What repeats a part of the text follows the text, which had the context."""
+            # What repeats a part of the text follows the text, which had the context.
             if all(word in before for word in value.rstrip("…").split()):
                 return self.known.remove_from(value, own)
             return self.text(value, own)
 
-        title = record["title"]
-        after = {
-            "text": text,
-            "command": command and self.known.remove_from(command, [*sources, session]),
-            "title": title
-            and (title_of(text) if text != before and title == title_of(before) else part(title)),
-            "speaker": record["speaker"] and self.text(record["speaker"], own),
-            "files": record["files"] and [part(each) for each in record["files"]],
-            "triggers": [self._trigger(each, own) for each in record["triggers"]],
-            "metadata": self.value(record["metadata"], own),
-            "left_out": record["left_out"] and self._left_out(record, own, had_secret=text != before),
-        }
-        if text != before:  # these digests could confirm a guess at the secret
-            after |= {"action": None, "result": None}
-        return {column: value for column, value in after.items() if value != record[column]}
+        title = record.title
+        swept = replace(
+            record,
+            text=text,
+            command=command and self.known.remove_from(command, [*sources, session]),
+            title=title and (title_of(text) if text != before and title == title_of(before) else part(title)),
+            speaker=record.speaker and self.text(record.speaker, own),
+            files=record.files and [part(each) for each in record.files],
+            triggers=[self._trigger(each, own) for each in record.triggers],
+            metadata=self.value(record.metadata, own),
+            left_out=record.left_out and self._left_out(record, own, had_secret=text != before),
+        )
+        # The digests of the old text could confirm a guess at the secret.
+        return swept if text == before else replace(swept, action=None, result=None)
 
-    def habit(self, value: str, detail: dict[str, Any], session: object) -> dict[str, Any]:
-        """Returns a habit's `value` and `detail`, which quote a session's commands."""
+    def habit(self, value: str, detail: dict[str, Any], session: object) -> tuple[str, dict[str, Any]]:
+        """Returns a habit's `value` and `detail` without secrets. Both quote a session's commands."""
         sources = [each for each in detail.get("sources", []) if isinstance(each, str)]
         sources.append(session_place(session))
         scrubbed = {name: self.value(detail[name], sources) for name in detail.keys() - {"sources"}}
-        return {"value": self.text(value, sources), "detail": detail | scrubbed}
+        return self.text(value, sources), detail | scrubbed
 
     def text(self, text: str, sources: Collection[str], *, was_said: bool = False) -> str:
         """Scrubs a text that belongs to the first of `sources`."""
         if self.scrubber:
             before, text = text, self.scrubber.message(text) if was_said else self.scrubber.text(text)
-            self.note(before, text, Source(next(iter(sources), "")))
+            self.note(before, text, FoundIn(next(iter(sources), "")))
         return self.known.remove_from(text, sources)
 
     def value(self, value: Any, sources: Collection[str]) -> Any:
@@ -79,7 +78,7 @@ class Sweeper:
         if self.scrubber and value:
             before, value = value, self.scrubber.value(value)
             for old, new in zip(_strings(before), _strings(value), strict=False):
-                self.note(old, new, Source(next(iter(sources), "")))
+                self.note(old, new, FoundIn(next(iter(sources), "")))
         return self.without_known(value, sources)
 
     def without_known(self, value: Any, sources: Collection[str]) -> Any:
@@ -92,9 +91,9 @@ class Sweeper:
             return [self.without_known(each, sources) for each in value]
         return self.known.remove_from(value, sources) if isinstance(value, str) else value
 
-    def note(self, before: str, after: str, source: Source) -> None:
+    def note(self, before: str, after: str, source: FoundIn) -> None:
         """Learns the secrets by which two texts differ."""
-        found = findings_in(before, after)
+        found = redactions_in(before, after)
         self._learn(Secret(*each, reach_of(*each, source, is_alone=len(found) == 1)) for each in found)
 
     def _learn(self, secrets: Iterable[Secret]) -> None:
@@ -107,12 +106,12 @@ class Sweeper:
         kind, colon, words = trigger.partition(":")
         return kind + colon + self.text(words, sources)
 
-    def _left_out(self, record: Record, sources: Collection[str], *, had_secret: bool) -> str:
-        """These words have lost their neighbours, so one that may be a secret goes. They only aid search."""
-        words = [word for word in record["left_out"].split(" ") if not self.known.has_part(word, sources)]
+    def _left_out(self, record: RecordTexts, sources: Collection[str], *, had_secret: bool) -> str:
+        """Drops each left-out word that may be a secret. They have no context, and only aid search."""
+        words = [word for word in record.left_out.split(" ") if not self.known.has_part(word, sources)]
         if self.scrubber:
             lines = "\n".join(words)
-            self.note(lines, self.scrubber.text(lines), Source(record["id"]))
+            self.note(lines, self.scrubber.text(lines), FoundIn(record.id))
             kept = set(scrubbed_as_output(record, lines, self.scrubber).split("\n"))
             is_near_secret = had_secret or any(map(_names_password, words))
             words = [

@@ -15,7 +15,7 @@ _DAMAGE_CODES = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 
 def is_damage(error: BaseException) -> bool:
-    """Whether the error says that the file is damaged, and not that it is busy, or the disk full."""
+    """Tells whether the error says that the file is damaged, and not that it is busy, or the disk full."""
     if not isinstance(error, sqlite3.DatabaseError):
         return isinstance(error, StoreDamaged)
     code = getattr(error, "sqlite_errorcode", 0) & 0xFF
@@ -43,7 +43,7 @@ def naming_damage(store: Path) -> Iterator[None]:
 
 
 def known_damage(store: Path) -> StoreDamaged | None:
-    """The damage that any process has met since the store was last found whole. It reads no page."""
+    """Returns the damage that any process has met since the store was last found whole. It reads no page."""
     return damaged(store, "a part of it could not be read") if _note_of(store).exists() else None
 
 
@@ -64,7 +64,7 @@ def fault_in(db: sqlite3.Connection) -> str | None:
 
 
 def _zeroed_text(db: sqlite3.Connection) -> str | None:
-    """SQLite's check does not look into the last page of a long text. The scrubber lets no NUL into one."""
+    """Finds a long text whose last page is zeroed, which SQLite's check misses. No scrubbed text has NULs."""
     tables = db.execute(
         """SELECT t.name, group_concat('instr(CAST("' || c.name || '" AS BLOB), :zeros)', ' OR ')
         FROM sqlite_schema t, pragma_table_info(t.name) c

@@ -223,7 +223,7 @@ CREATE TABLE injections (
     subagent TEXT NOT NULL,
     channel TEXT NOT NULL,
     chars INTEGER NOT NULL,
-    ref TEXT  -- the tool call that it came with, or else the kind of occasion
+    ref TEXT  -- the tool call that it came with, or else the hook point
 ) WITHOUT ROWID;
 CREATE INDEX injections_by_session ON injections (session, time);
 

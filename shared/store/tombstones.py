@@ -8,7 +8,8 @@ import json
 from collections.abc import Iterable
 
 from ..model import identity
-from .database import Database, scalar
+from .audit import history_of
+from .database import IN_LIST, Database, first_column, scalar
 from .memories import claim
 
 _GONE, _PURGED, _ONLY_FORGOTTEN = "forgotten", "purged", "only forgotten"
@@ -34,6 +35,16 @@ def is_purged(db: Database, record_id: str) -> bool:
     if _has(db, _PURGED, record_id):
         return True
     return not (_has(db, _ONLY_FORGOTTEN, record_id) or _audited_as_only_forgotten(db, record_id))
+
+
+def is_only_forgotten(db: Database, record_id: str) -> bool:
+    """Tells whether the record was forgotten but not purged, and so may be brought back."""
+    return is_buried(db, record_id) and not is_purged(db, record_id)
+
+
+def has_identities(db: Database) -> bool:
+    """Tells whether the table that holds the tombstones has any row at all."""
+    return bool(scalar(db, "SELECT EXISTS (SELECT 1 FROM identities)"))
 
 
 def mark_forgotten(db: Database, record_id: str, project: int, went_with: Iterable[str]) -> None:
@@ -67,11 +78,8 @@ def mark_followers_purged(db: Database, leader: str) -> None:
 
 def mark_all_purged(db: Database, projects: list[int]) -> None:
     """Marks as purged all that was ever forgotten in these projects."""
-    rows = db.execute(
-        "SELECT key, record, project FROM identities WHERE project IN (SELECT value FROM json_each(?))",
-        (json.dumps(projects),),
-    )
-    for key, record_id, project in rows.fetchall():
+    query = f"SELECT key, record, project FROM identities WHERE project {IN_LIST}"
+    for key, record_id, project in db.execute(query, (json.dumps(projects),)).fetchall():
         if key == identity.digest(_GONE, record_id):
             claim(db, identity.digest(_PURGED, record_id), project, record_id)
 
@@ -83,7 +91,7 @@ def unbury(db: Database, record_id: str) -> None:
 
 
 def buried_in(db: Database, record_id: str) -> int | None:
-    """Gives the project that a forgotten record was in, or None if it was never forgotten."""
+    """Returns the scope that a forgotten record was in, or None if it was never forgotten."""
     query = "SELECT project FROM identities WHERE key = ?"
     row = db.execute(query, (identity.digest(_GONE, record_id),)).fetchone()
     return row[0] if row else None
@@ -92,14 +100,13 @@ def buried_in(db: Database, record_id: str) -> int | None:
 def graves_of(db: Database, record_id: str) -> list[int]:
     """Lists the projects that hold a record's tombstone. A restore may have given it a second one."""
     query = "SELECT DISTINCT p.project FROM identities i JOIN scopes p ON p.id = i.project WHERE key = ?"
-    return [project for (project,) in db.execute(query, (identity.digest(_GONE, record_id),))]
+    return first_column(db, query, identity.digest(_GONE, record_id))
 
 
 def session_leader(db: Database, session: int) -> str:
     """Names a session for `went_with`, in a way that holds in any store."""
-    return json.dumps(
-        tuple(db.execute("SELECT agent, name FROM sessions WHERE id = ?", (session,)).fetchone())
-    )
+    agent, name = db.execute("SELECT agent, name FROM sessions WHERE id = ?", (session,)).fetchone()
+    return json.dumps([agent, name])
 
 
 def _has(db: Database, mark: str, record_id: str) -> bool:
@@ -115,12 +122,10 @@ def _audited_as_only_forgotten(db: Database, record_id: str) -> bool:
 
     That format did not audit the purge of what was already forgotten, so any sign of one counts.
     """
-    history = db.execute(
-        "SELECT time, action, other FROM audit WHERE record = ? ORDER BY id", (record_id,)
-    ).fetchall()
-    if not history or history[-1][1] != "forgotten":
+    history = history_of(db, record_id)
+    if not history or history[-1].action != "forgotten":
         return False
-    forgotten_at, _, source = history[-1]
+    forgotten_at, source = history[-1].time, history[-1].other
     closed_since = scalar(
         db,
         """SELECT count(*) FROM sessions WHERE forgotten_at > ?
@@ -129,7 +134,7 @@ def _audited_as_only_forgotten(db: Database, record_id: str) -> bool:
         buried_in(db, record_id),
     )
     # Each write leaves a row. Beside the audited ones there are its making, its tombstone and its forget.
-    explained = sum(action in _WRITES for _, action, _ in history) + (2 if source else 3)
+    explained = sum(each.action in _WRITES for each in history) + (2 if source else 3)
     written = scalar(db, "SELECT count(*) FROM identities WHERE record = ?", record_id)
     return not (closed_since or written > explained or (source and _may_be_purged_since(db, source)))
 

@@ -11,7 +11,7 @@ from typing import Any
 from ....config.home import Home
 from ...model.location import named
 from ...store import migrations
-from ...store.automatic_backups import Rewritten, rewrite_backups, unreachable_backups
+from ...store.backups.automatic import Rewritten, rewrite_backups, unreachable_backups
 from ...store.database import (
     Database,
     file_of,

@@ -4,7 +4,7 @@ import json
 from collections import defaultdict
 
 from ...model import identity
-from ..database import Database
+from ..database import Database, first_column
 
 
 def recover_first_names(db: Database, projects: list[int], sessions: list[int]) -> None:
@@ -28,10 +28,8 @@ def recover_first_names(db: Database, projects: list[int], sessions: list[int]) 
 
 
 def _first_projects(db: Database) -> dict[int, str]:
-    """An event's id is derived from its digest and from that name, so its id shows which name it was."""
-    names = [
-        name for (name,) in db.execute("SELECT name FROM projects UNION SELECT first_name FROM projects")
-    ]
+    """Returns the name of the project that each session began in, from which its events' ids derive."""
+    names = first_column(db, "SELECT name FROM projects UNION SELECT first_name FROM projects")
     digests = defaultdict(list)
     for session, record, key in db.execute(
         """SELECT session, id, key FROM identities JOIN records ON id = record WHERE seq IN
@@ -47,7 +45,7 @@ def _first_projects(db: Database) -> dict[int, str]:
 
 
 def _give_first_name(db: Database, project: int, name: str, rebuilt: list[int]) -> None:
-    """The name leads to the project again, unless it has passed to another that is in use."""
+    """Lets the name lead to the project again, unless it has passed to another that is in use."""
     db.execute("UPDATE projects SET first_name = nullif(?, name) WHERE id = ?", (name, project))
     db.execute(
         """UPDATE projects SET within = :project, first_name = name WHERE name = :name

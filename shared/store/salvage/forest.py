@@ -8,7 +8,7 @@ from typing import Any
 from .. import migrations
 from ..database import Database, scalar
 from .layouts import Layout, layouts_of
-from .pages import Pages, Row, Tree
+from .pages import Pages, RawRow, Tree
 
 _SAMPLE_ROWS = 20
 _SCHEMA_KINDS = ("table", "index", "view", "trigger")
@@ -16,6 +16,8 @@ _SCHEMA_KINDS = ("table", "index", "view", "trigger")
 
 @dataclass
 class Found:
+    """A table or an index, with the trees that are known to be its own."""
+
     layout: Layout
     trees: list[Tree]
 
@@ -55,7 +57,7 @@ class Forest:
                 each.trees.append(Tree(root=0, whole=False))
 
     def tables(self) -> list[Found]:
-        """Lists them so that each comes before those that could mistake its trees for their own."""
+        """Lists the tables so that each comes before those that could mistake its trees for their own."""
 
         def order(table: Found) -> tuple[object, ...]:
             layout = table.layout
@@ -102,7 +104,7 @@ class Forest:
         return layout.has_rowids or 2 * agreeing > len(sample)
 
     def _agrees(self, layout: Layout, fields: dict[str, Any]) -> bool:
-        """An index's entry must have its row, and a row must have those that it refers to."""
+        """Tells whether an index's entry has its row, or a table's row has those that it refers to."""
         if not layout.is_table:
             return self._holds(layout.table, fields)
         return all(
@@ -114,12 +116,12 @@ class Forest:
         same = " AND ".join(f'"{name}" IS ?' for name in fields)
         return bool(scalar(self._copy, f"SELECT 1 FROM {table} WHERE {same} LIMIT 1", *fields.values()))
 
-    def _sample(self, tree: Tree) -> list[Row]:
+    def _sample(self, tree: Tree) -> list[RawRow]:
         return list(islice((row for row in self._pages.rows(tree) if not row.cut), _SAMPLE_ROWS))
 
     def _is_the_schema(self, tree: Tree) -> bool:
         return bool(tree.has_rowids) and any(map(_is_of_the_schema, islice(self._pages.rows(tree), 1)))
 
 
-def _is_of_the_schema(row: Row) -> bool:
+def _is_of_the_schema(row: RawRow) -> bool:
     return len(row.values) == 5 and row.values[0] in _SCHEMA_KINDS and isinstance(row.values[3], int)

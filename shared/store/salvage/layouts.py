@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
-from ..database import Database
-from .pages import Row
+from ..database import Database, first_column
+from .pages import RawRow
 
 ROWID = "rowid"
 _TYPES: dict[str, tuple[type, ...]] = {
@@ -38,12 +38,12 @@ class Layout:
     def is_table(self) -> bool:
         return self.name == self.table
 
-    def fields(self, row: Row) -> dict[str, Any]:
-        """A row that is older than the table's last columns lacks them."""
+    def fields(self, row: RawRow) -> dict[str, Any]:
+        """Returns the row's values by column. One that is older than the last columns lacks them."""
         fields = {column.name: value for column, value in zip(self.columns, row.values, strict=False)}
         return fields | {self.key[0]: row.rowid} if self.has_rowids else fields
 
-    def fits(self, row: Row) -> bool:
+    def fits(self, row: RawRow) -> bool:
         later = self.columns[len(row.values) :]
         if len(row.values) > len(self.columns) or (later and not self.is_table):
             return False
@@ -90,5 +90,5 @@ def _references(fresh: Database, table: str) -> list[tuple[str, str, str]]:
 
 
 def _stored_order(fresh: Database, name: str) -> list[int]:
-    """Gives the column numbers of an index, or of a table without row ids. The row id is -1."""
-    return [number for (number,) in fresh.execute("SELECT cid FROM pragma_index_xinfo(?)", (name,))]
+    """Returns the column numbers of an index, or of a table without row ids. The row id is -1."""
+    return first_column(fresh, "SELECT cid FROM pragma_index_xinfo(?)", name)

@@ -2,13 +2,12 @@
 
 import json
 
-from ..database import Database
+from ..database import IN_LIST, Database
 from ..projects import GENERAL_ID
 from ..queues import queue_for_embedding
 from ..tombstones import buried_in, bury, mark_purged
 from .layouts import layouts_of
 
-_LISTED = "IN (SELECT value FROM json_each(?))"
 _OF_VECTORS = {"pieces", "embeddings", "embed_queue"}
 _OF_DOCUMENTS = {"records", "documents", "sections"}
 # What stands in for a lost row, so that the records that point to it stay.
@@ -23,12 +22,12 @@ _STAND_INS = {
 def mend(db: Database, hurt: set[str], lost: list[str], cut: list[str]) -> list[str]:
     """Mends a store whose `hurt` tables lost rows. Returns the `cut` records of which too little is left."""
     useless = db.execute(
-        f"""DELETE FROM records WHERE id {_LISTED} AND NOT
+        f"""DELETE FROM records WHERE id {IN_LIST} AND NOT
         (text != '' AND json_valid(files) AND json_valid(metadata) AND json_valid(triggers)) RETURNING id""",
         (json.dumps(cut),),
     )
     dropped = [record for (record,) in useless.fetchall()]
-    db.execute(f"UPDATE records SET author = nullif(author, '') WHERE id {_LISTED}", (json.dumps(cut),))
+    db.execute(f"UPDATE records SET author = nullif(author, '') WHERE id {IN_LIST}", (json.dumps(cut),))
     _add_stand_ins(db)
     _delete_dangling(db)
     _let_return(db, lost + dropped)
@@ -77,14 +76,14 @@ def _delete_dangling(db: Database) -> None:
 
 
 def _let_return(db: Database, lost: list[str]) -> None:
-    """A lost record's digests would pass for its tombstone, and keep a transcript from bringing it back."""
+    """Deletes the lost records' digests, which would pass for tombstones and keep an import from them."""
     listed = json.dumps(lost)
-    db.execute(f"DELETE FROM identities WHERE record {_LISTED}", (listed,))
-    db.execute(f"UPDATE sessions SET episode = NULL, unlearned = 1 WHERE episode {_LISTED}", (listed,))
+    db.execute(f"DELETE FROM identities WHERE record {IN_LIST}", (listed,))
+    db.execute(f"UPDATE sessions SET episode = NULL, unlearned = 1 WHERE episode {IN_LIST}", (listed,))
 
 
 def _bury_the_audited(db: Database) -> None:
-    """The audit trail says a second time which memories were forgotten."""
+    """Makes lost tombstones anew from the audit trail, which also says which memories were forgotten."""
     rows = db.execute(
         """SELECT record, action, max(id) FROM audit WHERE record NOT IN (SELECT id FROM records)
         GROUP BY record HAVING action IN ('forgotten', 'purged')"""

@@ -22,7 +22,7 @@ _GARBLED = (LookupError, ValueError, struct.error)
 
 
 @dataclass(frozen=True)
-class Row:
+class RawRow:
     rowid: int | None  # an index, or a table without row ids, has none
     values: list[Any]
     cut: bool  # a part of it is lost
@@ -75,7 +75,7 @@ class Pages:
         below = {child for children in self._children.values() for child in children}
         return [number for number in self._children if number not in below]
 
-    def rows(self, tree: Tree) -> Iterator[Row]:
+    def rows(self, tree: Tree) -> Iterator[RawRow]:
         """Yields all that can be read. A tree with a garbled row is no longer `whole` afterwards."""
         for number in tree.pages:
             if (kind := self._kind(number)) == _TABLE_BRANCH:
@@ -100,7 +100,7 @@ class Pages:
         return self._read(number)[_start_of(number)]
 
     def _below(self, number: int) -> list[int] | None:
-        """Gives None for a page that is no part of a tree: an overflow page, a free one or a bad one."""
+        """Returns a page's children, or None if it is in no tree: an overflow page, a free or a bad one."""
         try:
             page, start = self._read(number), _start_of(number)
             if page[start] not in (_INDEX_BRANCH, _TABLE_BRANCH, _INDEX_LEAF, _TABLE_LEAF):
@@ -112,7 +112,7 @@ class Pages:
             return []
         return [int.from_bytes(page[at : at + 4]) for at in (*cells, start + 8)]
 
-    def _row(self, page: bytes, at: int, kind: int) -> Row:
+    def _row(self, page: bytes, at: int, kind: int) -> RawRow:
         size, at = _varint(page, at)
         rowid = None
         if kind == _TABLE_LEAF:
@@ -144,6 +144,7 @@ class Pages:
 
 
 def format_in(header: bytes) -> int | None:
+    """Returns the `user_version` in a file's header, or None if that is not SQLite's."""
     return int.from_bytes(header[60:64]) if header.startswith(_MAGIC) else None
 
 
@@ -159,7 +160,7 @@ def _cells(page: bytes, number: int) -> tuple[int, ...]:
 
 
 def _varint(data: bytes, at: int) -> tuple[int, int]:
-    """Returns the number, and where it ends."""
+    """Returns the variable-length integer at this offset, and where it ends."""
     value = 0
     for end in range(at, at + 8):
         value = value << 7 | data[end] & 0x7F
@@ -168,7 +169,7 @@ def _varint(data: bytes, at: int) -> tuple[int, int]:
     return int.from_bytes((value << 8 | data[at + 8]).to_bytes(8), signed=True), at + 9
 
 
-def _decoded(rowid: int | None, payload: bytes, size: int) -> Row:
+def _decoded(rowid: int | None, payload: bytes, size: int) -> RawRow:
     """Decodes a row. If the payload is short of its `size`, a text is cut there, and what follows is NULL."""
     start, at = _varint(payload, 0)
     header_end, zeroed = start, False
@@ -190,7 +191,7 @@ def _decoded(rowid: int | None, payload: bytes, size: int) -> Row:
             values.append(int.from_bytes(raw, signed=True) if length else _CONSTANTS[code])
     if start != size or not values:
         raise ValueError("the row's header does not add up to its size")
-    return Row(rowid, values, cut=zeroed or len(payload) < size)
+    return RawRow(rowid, values, cut=zeroed or len(payload) < size)
 
 
 def _committed_pages(log: Path, page_size: int) -> tuple[dict[int, bytes], int]:

@@ -17,6 +17,8 @@ from .pages import Pages
 
 @dataclass
 class Losses:
+    """What a salvage could not save."""
+
     lost_records: list[str] = field(default_factory=list)  # those whose id is still known
     cut_records: list[str] = field(default_factory=list)  # the end of their text is lost
     # The rows that each table lost, or None where no index is left to tell how many.
@@ -52,7 +54,7 @@ def salvage_into(damaged: Path, empty: Path) -> Losses:
 def _copy_table(
     db: Database, pages: Pages, forest: Forest, table: Found, losses: Losses
 ) -> list[dict[str, Any]]:
-    """Returns the rows that were rebuilt from indexes without all of their columns."""
+    """Copies a table, and returns the rows that were rebuilt from indexes without all of their columns."""
     layout, refused = table.layout, 0
     for tree in forest.trees_of(table):
         for row in pages.rows(tree):
@@ -102,7 +104,7 @@ def _covers_every_row(db: Database, index: Found) -> bool:
 
 
 def _insert(db: Database, table: str, fields: dict[str, Any]) -> bool:
-    """It replaces the rows that a fresh store begins with."""
+    """Tells whether the row could be inserted. It replaces any that a fresh store begins with."""
     names, places = ", ".join(f'"{name}"' for name in fields), ", ".join("?" * len(fields))
     with suppress(sqlite3.IntegrityError):
         db.execute(f"INSERT OR REPLACE INTO {table} ({names}) VALUES ({places})", list(fields.values()))
@@ -111,6 +113,6 @@ def _insert(db: Database, table: str, fields: dict[str, Any]) -> bool:
 
 
 def _keep_counter(db: Database, table: object, last: object = 0) -> None:
-    """No number may be given out twice, even if its row is gone. SQLite counts along as the tables fill."""
+    """Raises a table's counter to `last`, so that no number is given out twice even if its row is gone."""
     if not db.execute("UPDATE sqlite_sequence SET seq = max(seq, ?) WHERE name = ?", (last, table)).rowcount:
         db.execute("INSERT INTO sqlite_sequence VALUES (?, ?)", (table, last))

@@ -9,7 +9,7 @@ import pytest
 
 from afterword.config.home import Home
 from afterword.shared.store import migrations
-from afterword.shared.store.automatic_backups import rewrite_backups
+from afterword.shared.store.backups.automatic import rewrite_backups
 from afterword.shared.store.database import get_meta, open_database, set_meta
 
 from ...support.homes import QuietHome, rows

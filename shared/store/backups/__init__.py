@@ -1,0 +1,1 @@
+"""Copies of the store: making them, and changing those that the home keeps."""

@@ -1,0 +1,1 @@
+"""The statements by which records are forgotten and purged."""
