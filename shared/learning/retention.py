@@ -4,17 +4,15 @@ import math
 from collections.abc import Iterable
 
 from ...config.settings import Settings
+from ..model.memory_types import memory_type
+from ..model.records import Kind
 
-# The salience that each type of memory takes.
-_CATEGORY = {
-    "decision": "architecture",
-    "preference": "preference",
-    "rule": "pattern",
-    "lesson": "bug",
-    "fix": "bug",
-    "workflow": "workflow",
-}
 EVICTABLE = "evictable"
+
+
+def fades(kind: str, *, lasting: bool, pinned: bool) -> bool:
+    """Tells whether a record fades: only a memory does, and not one that the user has vouched for."""
+    return kind == Kind.MEMORY and not (lasting or pinned)
 
 
 def strength(days: float, settings: Settings) -> float:
@@ -22,12 +20,12 @@ def strength(days: float, settings: Settings) -> float:
 
 
 def reinforcement(days_since_recalls: Iterable[float], settings: Settings) -> float:
-    """Each useful recall adds a half, and is itself half forgotten after `decay_days`."""
+    """Returns the worth of a memory's useful recalls: a half each, which halves again every `decay_days`."""
     return sum(math.pow(0.5, 1 + max(0, days) / settings.decay_days) for days in days_since_recalls)
 
 
-def retention(memory_type: str, days: float, reinforced: float, settings: Settings) -> float:
-    salience: float = getattr(settings, f"salience_{_CATEGORY.get(memory_type, 'fact')}")
+def retention(type_name: str, days: float, reinforced: float, settings: Settings) -> float:
+    salience: float = getattr(settings, f"salience_{memory_type(type_name).salience}")
     fading = salience * math.exp(-settings.retention_rate * max(0, days))
     return min(1, fading + settings.reinforcement_weight * reinforced)
 
