@@ -26,14 +26,15 @@ class Run:
 
     @property
     def now(self) -> float:
-        """What is learned or used is so today, whatever date ages are counted to."""
+        """Returns the real time. What is learned or used is so today, whatever `as_of` says."""
         return time.time()
 
     @property
     def aged_to(self) -> float:
+        """Returns the time up to which ages are counted."""
         return self.now if self.as_of is None else self.as_of
 
     @property
     def archived_at(self) -> float:
-        """Never so early that the time in the archive is cut short."""
+        """Returns when this run archives, which is never so early as to cut the time in the archive short."""
         return max(self.now, self.aged_to)

@@ -1,20 +1,22 @@
-"""One piece of work that always fails, hangs or kills its worker must not hold up the rest."""
+"""Setting aside work that always fails, hangs or kills its worker, so that it holds up nothing else."""
 
 from collections.abc import Callable
 
 from ..model.stages import Stage
 from ..store.database import Database, transaction
 from ..store.queues import set_aside
+from ..store.records import update_record
 from ..store.schedule import request_run
+from ..store.sessions import mark_unlearned
 from .context import Run
 
 MAX_ATTEMPTS = 3
 
 
 def try_alone(
-    run: Run, what: str, work: Callable[[], object], mark_done: str | None = None, *parameters: object
+    run: Run, what: str, work: Callable[[], object], mark_done: Callable[[], object] | None = None
 ) -> None:
-    """`status` reports a failure. `mark_done` is the SQL that then takes the work off the backlog."""
+    """Does the work, or sets it aside for `status` to report. `mark_done` then takes it off the backlog."""
     with run.attempt(what) as unended:
         fault = (
             _fault_in(run, work)
@@ -26,7 +28,7 @@ def try_alone(
                 reason = f"{what} could not be learned from ({fault})"
                 set_aside(run.db, what, stage=Stage.CONSOLIDATE, reason=reason, payload="")
                 if mark_done:
-                    run.db.execute(mark_done, parameters)
+                    mark_done()
             run.done["failed"] += 1
     run.progress()
 
@@ -35,9 +37,9 @@ def ask_again(db: Database, what: str) -> None:
     """Puts work that was set aside back on the backlog."""
     match what.split():
         case ["session", session]:
-            db.execute("UPDATE sessions SET unlearned = unlearned + 1 WHERE id = ?", (session,))
+            mark_unlearned(db, int(session))
         case ["memory", record_id]:
-            db.execute("UPDATE records SET unweighed = 1 WHERE id = ?", (record_id,))
+            update_record(db, record_id, unweighed=True)
     request_run(db, "retried", {}, None)
 
 

@@ -10,6 +10,7 @@ from ..model.records import Record
 from ..serving.inference import infer_rating
 from ..store import ratings
 from ..store.records import get_record
+from ..store.repeats import repeats_in
 from ..store.serves import injections_of
 from .context import Run
 
@@ -21,11 +22,9 @@ def rate_served(run: Run, session_id: int, session: Sequence[Record]) -> None:
     by_id = {record.id: record for record in session}
     # A failure that came again unchanged was folded into the first, and is the very thing to see here.
     repeats = [
-        replace(by_id[record_id], time=datetime.fromtimestamp(when, UTC), ref=ref)
-        for record_id, when, ref in db.execute(
-            "SELECT record, time, ref FROM repeats WHERE session = ?", (session_id,)
-        )
-        if record_id in by_id
+        replace(by_id[each.record], time=datetime.fromtimestamp(each.time, UTC), ref=each.ref)
+        for each in repeats_in(db, session_id)
+        if each.record in by_id
     ]
     events = sorted([*session, *repeats], key=lambda record: record.time)
     fixes = fixes_in(session) if any(each.channel == Channel.FAILURE for each in injections) else []

@@ -1,8 +1,6 @@
 """From what people and agents said to memories."""
 
-import json
 import math
-import sqlite3
 from collections.abc import Sequence
 from functools import partial
 from itertools import zip_longest
@@ -17,21 +15,22 @@ from ..memory.forgetting.quotations import words_forgotten_in
 from ..memory.reconciling import COMPARED_CHARS, reconcile
 from ..model import identity
 from ..model.events import ObservationType
-from ..model.records import STATEMENT_TYPES, Origin, Record, State
-from ..store import memories
+from ..model.records import Origin, Record, State
 from ..store.authors import scope_for
-from ..store.database import scalar, transaction
-from ..store.vectors import STORED_AS
+from ..store.columns import StoredRecord
+from ..store.database import transaction
+from ..store.memories import add_memory, claim_derived, mark_weighed, unweighed_memories
+from ..store.vectors import statement_vectors
 from ..text.compress import files_named, title_of
 from .context import Run
 from .faults import try_alone
 
 WEIGHED_AT_ONCE = 50
 
-_WEIGHED = "UPDATE records SET unweighed = 0 WHERE seq = ? AND unweighed"
-
 
 class StatementLearner:
+    """Judges what was said, and weighs each new memory against the others. It lasts for one run."""
+
     def __init__(self, run: Run) -> None:
         self._run = run
         self._vectors: dict[int, dict[str, Vectors]] = {}  # each project's memories, by id
@@ -52,19 +51,18 @@ class StatementLearner:
             run.progress()
 
     def weigh_saved(self) -> bool:
-        """Looks by meaning at what was saved or edited explicitly. True if there was any."""
+        """Compares by meaning some memories that were saved or edited. Tells whether there were any."""
         db = self._run.db
-        query = "SELECT id, seq, project, text FROM records WHERE unweighed ORDER BY seq LIMIT ?"
-        rows = db.execute(query, (WEIGHED_AT_ONCE,)).fetchall()
-        for row, vector in zip(rows, self._embed([row["text"] for row in rows]), strict=True):
-            weigh = partial(self._weigh_once, row, vector)
-            try_alone(self._run, f"memory {row['id']}", weigh, _WEIGHED, row["seq"])
-        return bool(rows)
+        memories = unweighed_memories(db, WEIGHED_AT_ONCE)
+        for memory, vector in zip(memories, self._embed([each.text for each in memories]), strict=True):
+            weigh = partial(self._weigh_once, memory, vector)
+            try_alone(self._run, f"memory {memory.id}", weigh, partial(mark_weighed, db, memory.seq))
+        return bool(memories)
 
-    def _weigh_once(self, row: sqlite3.Row, vector: Vectors | None) -> None:
+    def _weigh_once(self, memory: StoredRecord, vector: Vectors | None) -> None:
         with transaction(self._run.db):
-            if self._run.db.execute(_WEIGHED, (row["seq"],)).rowcount:
-                self._weigh(row["project"], row["id"], vector)
+            if mark_weighed(self._run.db, memory.seq):
+                self._weigh(memory.project, memory.id, vector)
 
     def _is_forgotten(self, project: int, turn: Record, statement: Statement) -> bool:
         """Tells whether it has a forgotten statement's words, unless a person has typed them anew since."""
@@ -75,15 +73,10 @@ class StatementLearner:
     def _add(self, project: int, turn: Record, statement: Statement) -> str | None:
         db, verdict = self._run.db, statement.verdict
         record_id = identity.record_id("statement", turn.id, statement.sentence)
-        key = identity.digest(record_id)
-        # In any scope, since a store that gains authors moves its preferences.
-        if scalar(db, "SELECT count(*) FROM identities WHERE key = ?", key):
+        if not claim_derived(db, record_id, project, [turn]):
             return None
-        if not memories.still_stored(db, [turn]):
-            return None
-        memories.claim(db, key, project, record_id)
         by_agent = turn.type == ObservationType.REPLY
-        memories.add_memory(
+        add_memory(
             db,
             record_id,
             f"stated by the {'agent' if by_agent else 'user'}, and judged {verdict.score:.2f}",
@@ -118,23 +111,14 @@ class StatementLearner:
         return list(self._run.embedder.documents([text[:COMPARED_CHARS] for text in texts]))
 
     def _known(self, project: int) -> dict[str, Vectors]:
-        """Those that are not embedded yet are still found by their words."""
+        """Returns the vectors of a scope's statements. One without a vector is still found by its words."""
         if project not in self._vectors and (embedder := self._run.embedder):
-            rows = self._run.db.execute(
-                """SELECT r.id, e.vector FROM records r JOIN pieces p USING (seq)
-                JOIN embeddings e ON e.id = p.embedding
-                WHERE r.kind = 'memory' AND r.project = ? AND r.type IN (SELECT value FROM json_each(?))
-                AND +e.model = ?""",
-                (project, json.dumps(STATEMENT_TYPES), embedder.identity),
-            )
-            self._vectors[project] = {
-                each: np.frombuffer(v, STORED_AS).astype(np.float32) for each, v in rows
-            }
+            self._vectors[project] = statement_vectors(self._run.db, project, embedder.identity)
         return self._vectors[project]
 
 
 def _worth_judging(session: Sequence[Record]) -> list[Record]:
-    """What people typed, and a reply that ends a turn of real work. A tool's output never becomes a rule."""
+    """Returns what people typed, and each reply that ends a turn of real work, but never a tool's output."""
     chosen, worked = [], False
     for record, following in zip_longest(session, session[1:]):
         if record.type == ObservationType.PROMPT:

@@ -9,13 +9,15 @@ from contextlib import contextmanager
 from ..learning.novelty import Relation, relate
 from ..model.records import Origin, State
 from ..model.triggers import MAX_TRIGGERS
-from ..store.database import Database, get_meta, scalar, set_meta
-from ..store.memories import BY_USER, audit, change_state, flag_pair
+from ..store.audit import AuditEntry, flaggings_of, history_of
+from ..store.columns import StoredRecord
+from ..store.database import Database, get_meta, set_meta
+from ..store.memories import BY_USER, audit, change_state, flag_pair, lines_from_files, marked_memories
+from ..store.records import find_stored, get_stored, predecessors_of, update_record
 
 INHERITED, REPLACED = "inherited", "replaced"  # actions in the audit trail
 
 _AWAITED_KEY = "awaiting_successors"  # in `meta`: memories whose new wording an import has yet to bring
-_MARKED = "(pinned OR triggers != '[]')"
 _IMPORT_SECONDS = 60  # within which a file's new line and the loss of the old one arrive
 _CLOSE_WORDING = 0.5  # the share of their words that an edited line of a file has in common with the old
 
@@ -24,158 +26,131 @@ def supersede(db: Database, earlier: str, later: str, now: float) -> bool:
     """Puts one memory in the place of another, and tells whether any marks passed to it."""
     change_state(db, earlier, State.SUPERSEDED, "a later statement replaces it", now, later)
     audit(db, later, REPLACED, "it reverses or updates an earlier memory", earlier)
-    db.execute(
-        "UPDATE records SET lasting = max(lasting, (SELECT lasting FROM records WHERE id = ?)) WHERE id = ?",
-        (earlier, later),
-    )
-    return pass_on(db, _row(db, earlier), later)
+    if (replaced := get_stored(db, earlier)).lasting:
+        update_record(db, later, lasting=True)
+    return pass_on(db, replaced, later)
 
 
-def pass_on(db: Database, earlier: sqlite3.Row, later: str) -> bool:
-    """Tells whether there were marks to pass. The earlier memory keeps its own, in case it comes back."""
-    heir = _row(db, later)
-    own, offered = json.loads(heir["triggers"]), json.loads(earlier["triggers"])
-    if heir["guard"] and earlier["origin"] == Origin.AGENT and not earlier["guard"]:
+def pass_on(db: Database, earlier: StoredRecord | sqlite3.Row, later: str) -> bool:
+    """Gives the later memory the earlier one's marks, and tells whether it gained any.
+
+    The earlier memory keeps its own, in case it comes back.
+    """
+    if isinstance(earlier, sqlite3.Row):
+        earlier = get_stored(db, earlier["id"])
+    heir, offered = get_stored(db, later), earlier.triggers
+    if heir.guard and earlier.origin == Origin.AGENT and not earlier.guard:
         offered = []  # only the user decides what a guard stops
-    triggers = list(dict.fromkeys(offered + own))[-MAX_TRIGGERS:]
+    triggers = list(dict.fromkeys(offered + heir.triggers))[-MAX_TRIGGERS:]
     gained = {
-        "guard": earlier["guard"] > heir["guard"],
-        "triggers": set(triggers) != set(own),
-        "pin": earlier["pinned"] > heir["pinned"],
+        "guard": earlier.guard and not heir.guard,
+        "triggers": set(triggers) != set(heir.triggers),
+        "pin": earlier.pinned and not heir.pinned,
     }
     if not any(gained.values()):
         return False
-    db.execute(
-        "UPDATE records SET triggers = ?, guard = max(guard, ?), pinned = max(pinned, ?) WHERE id = ?",
-        (json.dumps(triggers), earlier["guard"], earlier["pinned"], later),
-    )
-    audit(db, later, INHERITED, ", ".join(mark for mark in gained if gained[mark]), earlier["id"])
+    guard, pinned = heir.guard or earlier.guard, heir.pinned or earlier.pinned
+    update_record(db, later, triggers=triggers, guard=guard, pinned=pinned)
+    audit(db, later, INHERITED, ", ".join(mark for mark in gained if gained[mark]), earlier.id)
     return True
 
 
-def replaced_since(db: Database, record_id: str, since: float) -> list[sqlite3.Row]:
-    """Gives the memories that this one has replaced since then."""
-    return db.execute(
-        """SELECT * FROM records WHERE replaced_by = :id AND id IN
-        (SELECT other FROM audit WHERE record = :id AND action = :action AND time >= :since) ORDER BY seq""",
-        {"id": record_id, "action": REPLACED, "since": since},
-    ).fetchall()
+def replaced_since(db: Database, record_id: str, since: float) -> list[StoredRecord]:
+    """Returns the memories that this one has replaced since then."""
+    replaced = {entry.other for entry in history_of(db, record_id, REPLACED) if entry.time >= since}
+    return [each for each in predecessors_of(db, record_id) if each.id in replaced]
 
 
 def settle_in_favour_of_the_later(db: Database, record_id: str, *, leaving: bool = False) -> str | None:
     """Passes the marks on once the user has put away the earlier memory of a flagged pair.
 
-    `record_id` is either of the two, and `leaving` says that it is about to be forgotten. It gives the id
+    `record_id` is either of the two, and `leaving` says that it is about to be forgotten. Returns the id
     of the memory that took over, if one did.
     """
-    pairs = db.execute(
-        """SELECT id, record, other FROM audit WHERE action = 'flagged' AND ? IN (record, other)
-        ORDER BY id DESC""",
-        (record_id,),
-    )
-    for flagged, later, earlier in pairs.fetchall():
-        new, old = _row(db, later), _row(db, earlier)
-        if not new or not old or new["state"] != State.CURRENT or old["replaced_by"]:
+    for flagged in flaggings_of(db, record_id):
+        new, old = find_stored(db, flagged.record), find_stored(db, flagged.other)
+        if not new or not old or new.state is not State.CURRENT or old.replaced_by:
             continue
-        old_since, new_since = (_done_by_user(db, each, flagged) for each in (earlier, later))
-        put_away = (leaving and earlier == record_id) or (
-            old["state"] == State.ARCHIVED and "archived" in old_since
+        old_since, new_since = (_done_by_user(db, each.id, after=flagged) for each in (old, new))
+        put_away = (leaving and old.id == record_id) or (
+            old.state is State.ARCHIVED and "archived" in old_since
         )
         # Another's words take the place of the user's only when the user vouches for them.
-        vouched = new["origin"] not in (Origin.AGENT, Origin.SHARED) or "confirmed" in new_since
-        if put_away and vouched and not old_since & {"confirmed", "edited"} and pass_on(db, old, later):
+        vouched = new.origin not in (Origin.AGENT, Origin.SHARED) or "confirmed" in new_since
+        if put_away and vouched and not old_since & {"confirmed", "edited"} and pass_on(db, old, new.id):
             if not leaving:
-                db.execute("UPDATE records SET replaced_by = ? WHERE id = ?", (later, earlier))
-                audit(db, later, REPLACED, "the user chose it in the review", earlier)
-            return str(later)
+                update_record(db, old.id, replaced_by=new.id)
+                audit(db, new.id, REPLACED, "the user chose it in the review", old.id)
+            return new.id
     return None
 
 
 def take_back(db: Database, record_id: str) -> None:
     """Undoes what an archived memory passed on, when its archiving is undone."""
-    old = _row(db, record_id)
-    passed = db.execute(
-        "SELECT cause FROM audit WHERE record = ? AND action = ? AND other = ? ORDER BY id DESC",
-        (old["replaced_by"], INHERITED, record_id),
-    ).fetchone()
-    if not passed or not (heir := _row(db, old["replaced_by"])):
+    old = get_stored(db, record_id)
+    heir = find_stored(db, old.replaced_by)
+    if not heir or not (passed := _inheritance(db, heir, old)):
         return
-    marks = passed["cause"].split(", ")
-    lent = json.loads(old["triggers"]) if "triggers" in marks else []
-    triggers = [each for each in json.loads(heir["triggers"]) if each not in lent]
-    guard = bool(heir["guard"] and triggers and "guard" not in marks)
-    db.execute(
-        "UPDATE records SET triggers = ?, guard = ?, pinned = ? WHERE id = ?",
-        (json.dumps(triggers), guard, heir["pinned"] and "pin" not in marks, heir["id"]),
-    )
-    audit(db, heir["id"], "gave back", passed["cause"], record_id)
+    marks = passed.cause.split(", ")
+    lent = old.triggers if "triggers" in marks else []
+    triggers = [each for each in heir.triggers if each not in lent]
+    guard = bool(heir.guard and triggers and "guard" not in marks)
+    update_record(db, heir.id, triggers=triggers, guard=guard, pinned=heir.pinned and "pin" not in marks)
+    audit(db, heir.id, "gave back", passed.cause, record_id)
 
 
 @contextmanager
 def keeping_marks(db: Database) -> Iterator[None]:
-    """Around a batch of an import, which may replace a memory without knowing how it is marked here."""
-    query = f"SELECT * FROM records WHERE kind = 'memory' AND state = 'current' AND {_MARKED}"
-    marked = db.execute(query).fetchall()
+    """Wraps a batch of an import, which may replace a memory without knowing how it is marked here."""
+    marked = marked_memories(db)
     yield
     awaited = json.loads(get_meta(db, _AWAITED_KEY) or "[]")
     waiting = []
-    for before in [*marked, *filter(None, (_row(db, each) for each in awaited))]:
-        if not (after := _row(db, before["id"])) or after["state"] == State.CURRENT:
+    for before in [*marked, *filter(None, (find_stored(db, each) for each in awaited))]:
+        if not (after := find_stored(db, before.id)) or after.state is State.CURRENT:
             continue
-        successor = after["replaced_by"] or _reworded_in_its_file(db, after)
+        successor = after.replaced_by or _reworded_in_its_file(db, after)
         if successor and not _succeed_by_import(db, before, successor):
-            waiting.append(before["id"])
+            waiting.append(before.id)
     if waiting != awaited:
         set_meta(db, _AWAITED_KEY, json.dumps(waiting))
 
 
-def _succeed_by_import(db: Database, before: sqlite3.Row, successor: str) -> bool:
-    """Tells whether the new wording has arrived."""
-    db.execute(
-        "UPDATE records SET triggers = :triggers, guard = :guard, pinned = :pinned WHERE id = :id",
-        dict(before),
-    )
-    while (heir := _row(db, successor)) and heir["replaced_by"]:
-        successor = heir["replaced_by"]
+def _succeed_by_import(db: Database, before: StoredRecord, successor: str) -> bool:
+    """Passes the marks to the imported wording, and tells whether that has arrived."""
+    update_record(db, before.id, triggers=before.triggers, guard=before.guard, pinned=before.pinned)
+    heir = find_stored(db, successor)
+    while heir and heir.replaced_by:
+        heir = find_stored(db, heir.replaced_by)
     if not heir:
         return False
-    if heir["origin"] == Origin.AGENT and (before["guard"] or before["pinned"]):
-        change_state(db, before["id"], State.CURRENT, "only the user can replace it", time.time())
-        flag_pair(db, successor, before["id"])
+    if heir.origin == Origin.AGENT and (before.guard or before.pinned):
+        change_state(db, before.id, State.CURRENT, "only the user can replace it", time.time())
+        flag_pair(db, heir.id, before.id)
     # The other home may have passed the marks on itself, and the user may have changed them since.
-    elif not scalar(
-        db,
-        "SELECT count(*) FROM audit WHERE record = ? AND action = ? AND other = ?",
-        *(successor, INHERITED, before["id"]),
-    ):
-        pass_on(db, before, successor)
+    elif not _inheritance(db, heir, before):
+        pass_on(db, before, heir.id)
     return True
 
 
-def _reworded_in_its_file(db: Database, old: sqlite3.Row) -> str | None:
+def _reworded_in_its_file(db: Database, old: StoredRecord) -> str | None:
     """Finds the line that took the place of one which left an agent's own file."""
-    if "in_files" not in json.loads(old["metadata"]):
+    changes = [entry.time for entry in history_of(db, old.id) if entry.action != "archived"]
+    if "in_files" not in old.metadata or not changes:
         return None
-    rows = db.execute(
-        """SELECT id, text FROM records WHERE kind = 'memory' AND project = :project AND state = 'current'
-        AND json_type(metadata, '$.in_files') = 'array' AND stored_at > :began
-        AND stored_at > (SELECT max(time) FROM audit WHERE record = :id AND action != 'archived')""",
-        {"project": old["project"], "id": old["id"], "began": time.time() - _IMPORT_SECONDS},
-    )
-    words = set(old["text"].casefold().split())
-    for record_id, text in rows:
-        others = set(text.casefold().split())
+    words = set(old.text.casefold().split())
+    for line in lines_from_files(db, old.project, stored_after=max(*changes, time.time() - _IMPORT_SECONDS)):
+        others = set(line.text.casefold().split())
         is_close = len(words & others) / len(words | others) > _CLOSE_WORDING
-        if is_close or relate(text, old["text"], None) is not Relation.UNRELATED:
-            return str(record_id)
+        if is_close or relate(line.text, old.text, None) is not Relation.UNRELATED:
+            return line.id
     return None
 
 
-def _done_by_user(db: Database, record_id: str, after_entry: int) -> set[str]:
-    query = "SELECT action FROM audit WHERE record = ? AND id > ? AND cause = ?"
-    return {action for (action,) in db.execute(query, (record_id, after_entry, BY_USER))}
+def _inheritance(db: Database, heir: StoredRecord, old: StoredRecord) -> AuditEntry | None:
+    """Returns the entry for the last time that marks passed from `old` to `heir`."""
+    return next((each for each in reversed(history_of(db, heir.id, INHERITED)) if each.other == old.id), None)
 
 
-def _row(db: Database, record_id: str) -> sqlite3.Row:
-    row: sqlite3.Row = db.execute("SELECT * FROM records WHERE id = ?", (record_id,)).fetchone()
-    return row
+def _done_by_user(db: Database, record_id: str, *, after: AuditEntry) -> set[str]:
+    return {each.action for each in history_of(db, record_id) if each.id > after.id and each.cause == BY_USER}

@@ -22,6 +22,7 @@ class StoredRecord:
     speaker: str | None
     ref: str | None
     tool: str | None
+    command: str | None
     count: int
     state: State
     state_at: float | None

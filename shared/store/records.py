@@ -12,8 +12,11 @@ from ..model.errors import NotFound
 from ..model.events import Outcome
 from ..model.records import Brief, Kind, Record, State
 from .columns import Bookkeeping, StoredRecord
-from .database import Database, scalar
+from .database import IN_LIST, Database, first_column, scalar
 from .queues import queue_for_embedding, queue_for_index
+
+# A condition on a record: it lies in one of the scopes of `:project`, or that is NULL.
+IN_PROJECT = "(:project IS NULL OR project IN (SELECT id FROM scopes WHERE project = :project))"
 
 _SELECT = """SELECT r.*, p.name AS project_name, p.owner, s.name AS session_name, s.agent,
     s.author AS session_author,
@@ -29,6 +32,7 @@ _DEFAULTS = {"count": 1, "metadata": {}, "files": [], "left_out": ""}
 
 
 def insert_record(db: Database, *, urgent: bool, **columns: Any) -> None:
+    """Stores a record. An `urgent` one is indexed ahead of what an import has queued."""
     now = time.time()
     values = _stored(_DEFAULTS | {"stored_at": now, "used_at": now, "stated_at": columns["time"]} | columns)
     insert = (
@@ -38,8 +42,9 @@ def insert_record(db: Database, *, urgent: bool, **columns: Any) -> None:
 
 
 def reword_record(db: Database, record_id: str, *, urgent: bool, **columns: Any) -> None:
+    """Changes columns that the indexes hold, which moves the record to a new `seq`."""
     _retire(db, seq_of(db, record_id), urgent)
-    seq = scalar(db, "UPDATE sqlite_sequence SET seq = seq + 1 WHERE name = 'records' RETURNING seq")
+    seq = _next_seq(db)
     _update(db, record_id, columns | {"seq": seq})
     _queue(db, seq, urgent)
 
@@ -49,15 +54,31 @@ def update_record(db: Database, record_id: str, **columns: Unpack[Bookkeeping]) 
     _update(db, record_id, dict(columns))
 
 
+def move_record(db: Database, record: StoredRecord, scope: int) -> int:
+    """Puts a record in another scope with the vectors that it has, and returns its new `seq`."""
+    embeddings, seq = _detach_vectors(db, record.seq), _next_seq(db)
+    _update(db, record.id, {"seq": seq, "project": scope})
+    if record.state is State.CURRENT:
+        _retire(db, record.seq, urgent=False)
+        queue_for_index(db, seq, urgent=False)
+        db.executemany(
+            "INSERT INTO pieces (project, seq, embedding) VALUES (?, ?, ?)",
+            [(scope, seq, embedding) for embedding in embeddings],
+        )
+        if not embeddings:
+            queue_for_embedding(db, seq, urgent=False)
+    return seq
+
+
 def set_state(db: Database, record_id: str, state: State, now: float) -> bool:
-    """Takes the record out of the indexes, or puts it back under a new `seq`. False if nothing changes."""
-    row = db.execute("SELECT seq, state, text FROM records WHERE id = ?", (record_id,)).fetchone()
+    """Takes a record out of the indexes, or puts it back under a new `seq`. Tells whether it changed."""
+    row = db.execute("SELECT seq, state FROM records WHERE id = ?", (record_id,)).fetchone()
     if not row or row["state"] == state:
         return False
     if state is State.CURRENT:
-        reword_record(db, record_id, urgent=True, state=state, state_at=now, used_at=now, text=row["text"])
+        reword_record(db, record_id, urgent=True, state=state, state_at=now, used_at=now)
     else:
-        db.execute("UPDATE records SET state = ?, state_at = ? WHERE id = ?", (state, now, record_id))
+        _update(db, record_id, {"state": state, "state_at": now})
         _retire(db, row["seq"], urgent=True)
     return True
 
@@ -67,9 +88,14 @@ def session_id_of(db: Database, record_id: str) -> int | None:
 
 
 def delete_record(db: Database, record_id: str) -> None:
-    """Its rows in `identities` stay, and keep it from coming back."""
+    """Deletes a record. Its rows in `identities` stay, and keep it from coming back."""
     _retire(db, seq_of(db, record_id), urgent=True)
     db.execute("DELETE FROM records WHERE id = ?", (record_id,))
+
+
+def count_stored(db: Database, seqs: Iterable[int]) -> int:
+    """Returns how many of these wordings have been neither deleted nor edited."""
+    return scalar(db, f"SELECT count(*) FROM records WHERE seq {IN_LIST}", json.dumps(list(seqs)))
 
 
 def seq_of(db: Database, record_id: str) -> int:
@@ -119,12 +145,12 @@ def _to_stored(row: sqlite3.Row) -> StoredRecord:
 
 
 def rows_by_seq(db: Database, seqs: Iterable[int]) -> list[sqlite3.Row]:
-    """Those that still exist."""
-    return rows_where(db, "r.seq IN (SELECT value FROM json_each(?))", json.dumps(list(seqs)))
+    """Returns rows for `to_record`, of those records that still exist."""
+    return rows_where(db, f"r.seq {IN_LIST}", json.dumps(list(seqs)))
 
 
 def rows_where(db: Database, condition: str, *parameters: object) -> list[sqlite3.Row]:
-    """Rows for `to_record`. The condition calls the record `r`."""
+    """Returns rows for `to_record`. The condition calls the record `r`."""
     return db.execute(f"{_SELECT} WHERE {condition}", parameters).fetchall()
 
 
@@ -133,7 +159,7 @@ def records_by_seq(db: Database, seqs: Iterable[int]) -> dict[int, Record]:
 
 
 def observations_of(db: Database, session: int | None) -> dict[int, Record]:
-    """Gives a session's observations by `seq`, in the order that they happened."""
+    """Returns a session's observations by `seq`, in the order that they happened."""
     rows = rows_where(db, "r.session = ? AND +r.kind = 'observation' ORDER BY r.time, r.seq", session)
     return {row["seq"]: to_record(row) for row in rows}
 
@@ -141,10 +167,11 @@ def observations_of(db: Database, session: int | None) -> dict[int, Record]:
 def latest_records(
     db: Database, projects: list[int], kind: Kind, state: State, limit: int | None
 ) -> list[Record]:
+    """Returns the newest records of a kind and a state. One that has expired is not current."""
     rows = db.execute(
         f"""{_SELECT} WHERE r.seq IN (SELECT seq FROM records WHERE kind = ? AND state = ?
         AND (state != 'current' OR coalesce(expires_at > ?, 1))
-        AND project IN (SELECT value FROM json_each(?)) ORDER BY time DESC, seq DESC LIMIT ?)
+        AND project {IN_LIST} ORDER BY time DESC, seq DESC LIMIT ?)
         ORDER BY r.time DESC, r.seq DESC""",
         (kind, state, time.time(), json.dumps(projects), limit or -1),
     )
@@ -185,7 +212,9 @@ def to_record(row: sqlite3.Row) -> Record:
     )
 
 
-def brief_of(row: sqlite3.Row) -> Brief:
+def brief_of(row: sqlite3.Row | StoredRecord) -> Brief:
+    if isinstance(row, StoredRecord):
+        return Brief(**{each.name: getattr(row, each.name) for each in fields(Brief)})
     return Brief(
         id=row["id"],
         type=row["type"],
@@ -215,13 +244,21 @@ def _queue(db: Database, seq: int, urgent: bool) -> None:
     queue_for_embedding(db, seq, urgent=urgent)
 
 
+def _next_seq(db: Database) -> int:
+    return scalar(db, "UPDATE sqlite_sequence SET seq = seq + 1 WHERE name = 'records' RETURNING seq")
+
+
+def _detach_vectors(db: Database, seq: int) -> list[int]:
+    db.execute("DELETE FROM embed_queue WHERE seq = ?", (seq,))
+    return first_column(db, "DELETE FROM pieces WHERE seq = ? RETURNING embedding", seq)
+
+
 def _retire(db: Database, seq: int, urgent: bool) -> None:
-    used = db.execute("DELETE FROM pieces WHERE seq = ? RETURNING embedding", (seq,)).fetchall()
+    """Takes a wording out of the indexes, and deletes the vectors that no other record uses."""
     db.executemany(
         """DELETE FROM embeddings WHERE id = ?
         AND NOT EXISTS (SELECT 1 FROM pieces WHERE embedding = embeddings.id)""",
-        [tuple(row) for row in used],
+        [(embedding,) for embedding in _detach_vectors(db, seq)],
     )
-    db.execute("DELETE FROM embed_queue WHERE seq = ?", (seq,))
     db.execute("INSERT INTO removals (seq) VALUES (?)", (seq,))
     queue_for_index(db, seq, urgent=urgent)

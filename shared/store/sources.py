@@ -18,3 +18,7 @@ def copy_sources(db: Database, record_id: str, heir: str, *, founding: bool = Fa
 
 def remove_as_source(db: Database, source: str) -> None:
     db.execute("DELETE FROM sources WHERE source = ?", (source,))
+
+
+def clear_sources(db: Database, record_id: str) -> None:
+    db.execute("DELETE FROM sources WHERE record = ?", (record_id,))

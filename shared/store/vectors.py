@@ -1,11 +1,13 @@
-"""Vectors in SQLite: the cache by content hash, and each record's pieces."""
+"""Vectors in SQLite: the cache by content hash, and the `pieces` table, which gives each record its own."""
 
+import json
 from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .database import Database, get_meta, scalar, set_meta
+from ..model.memory_types import STATEMENT_TYPES
+from .database import IN_LIST, Database, get_meta, scalar, set_meta
 from .queues import queue_for_embedding
 
 STORED_AS = np.dtype("<f2")
@@ -16,7 +18,7 @@ def current_model(db: Database) -> str | None:
 
 
 def switch_model(db: Database, model: str) -> None:
-    """Vectors of two models never mix: the old ones go at once, and every record is queued."""
+    """Deletes the old model's vectors and queues every record, since those of two models never mix."""
     db.execute("DELETE FROM segments")
     db.execute("DELETE FROM pieces")
     db.execute("DELETE FROM embeddings WHERE model != ?", (model,))
@@ -25,6 +27,7 @@ def switch_model(db: Database, model: str) -> None:
 
 
 def cached_embeddings(db: Database, model: str, hashes: Iterable[bytes]) -> dict[bytes, int]:
+    """Returns the ids of the vectors that are stored for these texts, by hash."""
     query = "SELECT id FROM embeddings WHERE model = ? AND hash = ?"
     return {key: found for key in hashes if (found := scalar(db, query, model, key))}
 
@@ -32,7 +35,7 @@ def cached_embeddings(db: Database, model: str, hashes: Iterable[bytes]) -> dict
 def attach_pieces(
     db: Database, model: str, seq: int, hashes: Sequence[bytes], fresh: Mapping[bytes, bytes]
 ) -> bool:
-    """Gives a queued record its vectors, from `fresh` or the cache. False if some are in neither."""
+    """Gives a queued record its vectors, from `fresh` or the cache. Returns False if any is missing."""
     if not scalar(db, "SELECT count(*) FROM embed_queue WHERE seq = ?", seq):
         return True  # forgotten meanwhile, so its vectors are not kept either
     known = cached_embeddings(db, model, hashes)
@@ -52,7 +55,7 @@ def attach_pieces(
 def read_pieces(
     db: Database, project: int, after: int, last: int
 ) -> tuple[NDArray[np.int64], NDArray[np.float16]]:
-    """The records and vectors of a project's pieces in a range of ids."""
+    """Returns the records and vectors of a project's pieces in a range of ids."""
     rows = db.execute(
         """SELECT p.seq, e.vector FROM pieces p JOIN embeddings e ON e.id = p.embedding
         WHERE p.project = ? AND p.id > ? AND p.id <= ?""",
@@ -60,3 +63,14 @@ def read_pieces(
     ).fetchall()
     vectors = np.frombuffer(b"".join(row[1] for row in rows), STORED_AS)
     return np.array([row[0] for row in rows], np.int64), vectors.reshape(len(rows) or 1, -1)
+
+
+def statement_vectors(db: Database, project: int, model: str) -> dict[str, NDArray[np.float32]]:
+    """Returns a vector for each embedded statement in a scope, by its id."""
+    rows = db.execute(
+        f"""SELECT r.id, e.vector FROM records r JOIN pieces p USING (seq)
+        JOIN embeddings e ON e.id = p.embedding
+        WHERE r.kind = 'memory' AND r.project = ? AND r.type {IN_LIST} AND +e.model = ?""",
+        (project, json.dumps(STATEMENT_TYPES), model),
+    )
+    return {record_id: np.frombuffer(vector, STORED_AS).astype(np.float32) for record_id, vector in rows}

@@ -1,0 +1,28 @@
+"""The digests of every event and write seen so far. One whose record is gone is that record's tombstone."""
+
+from dataclasses import dataclass
+
+from .database import Database, scalar
+
+
+@dataclass(frozen=True, kw_only=True)
+class Sighting:
+    project: int
+    record: str
+    time: float | None  # the record's, or None if that is gone
+
+
+def sightings_of(db: Database, key: bytes) -> list[Sighting]:
+    """Returns what the key stands for in each project that has seen it, with the tombstones last."""
+    query = """SELECT i.project, i.record, r.time FROM identities i LEFT JOIN records r ON r.id = i.record
+        WHERE i.key = ? ORDER BY r.seq IS NULL"""
+    return [Sighting(**row) for row in db.execute(query, (key,))]
+
+
+def occurrences_of(db: Database, key: bytes) -> int:
+    """Returns how often one channel has delivered the same words in a session."""
+    return scalar(db, "SELECT count FROM occurrences WHERE key = ?", key)
+
+
+def set_occurrences(db: Database, key: bytes, count: int) -> None:
+    db.execute("INSERT OR REPLACE INTO occurrences VALUES (?, ?)", (key, count))
