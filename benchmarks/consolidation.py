@@ -6,13 +6,12 @@ python -m benchmarks.consolidation DATA/coding
 import argparse
 import shutil
 import time
-from contextlib import closing
 from itertools import islice
 from pathlib import Path
 from statistics import median
 
 from afterword.client import Client
-from afterword.client.connection import Connection
+from afterword.client.connection import connect
 from afterword.producers.importing.importer import ImportReport, find_sources, read_sources
 from afterword.shared.model.events import Event
 
@@ -28,8 +27,8 @@ def events_in(file: Path, project: str) -> list[Event]:
 
 
 def seconds_for(new: list[Event], project: str) -> float:
-    with closing(Connection()) as connection, Client(project) as memory:
-        connection.publish((event.to_wire() for event in new), patience=60)
+    with connect() as connection, Client(project) as memory:
+        connection.transport.publish((event.to_wire() for event in new), patience=60)
         memory.drain()
         began = time.perf_counter()
         memory.consolidate()

@@ -26,7 +26,7 @@ from afterword.shared.model.events import Event, EventKind, ObservationType
 from afterword.shared.model.injections import COMPACTION, Injection
 from afterword.shared.model.location import named
 from afterword.shared.model.occasion import OPENINGS, Cue, Occasion
-from afterword.shared.protocol.search import SearchRequest
+from afterword.shared.protocol.search import Search
 from afterword.shared.scrub import Scrubber
 from afterword.shared.search.engine import SearchEngine
 from afterword.shared.search.indexes import Indexes
@@ -92,7 +92,7 @@ class Replay:
             occasion = replace(occasion, text=typed_text(occasion.text))
             if occasion.text:
                 entry |= self._alternatives(occasion.text, context)
-            offer = self._server.answer(occasion, context, owed=occasion.cue in OPENINGS)
+            offer = self._server.answer(occasion, context, opening_is_due=occasion.cue in OPENINGS)
             injections += (given := offer.injections if offer else [])
             entry["injections"] = [vars(each) for each in given]
             named_ids = [each["matched"] for each in entry.get("candidates", [])] + entry.get("search", [])
@@ -101,7 +101,7 @@ class Replay:
         return entry
 
     def _alternatives(self, prompt: str, context: Context) -> dict:
-        hits = self._engine.search(SearchRequest(query=prompt[:TEXT_CHARS], limit=3), context.projects)
+        hits = self._engine.search(Search(query=prompt[:TEXT_CHARS], limit=3), context.projects)
         return {
             "candidates": explain(self._server, context, prompt)["candidates"],
             "search": [hit.id for hit in hits],

@@ -5,12 +5,13 @@ import re
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from datetime import datetime
 from pathlib import Path
 
 import numpy as np
 
 from afterword.config.settings import load_settings
-from afterword.shared.protocol.search import SearchRequest
+from afterword.shared.protocol.search import Search
 from afterword.shared.search.engine import DEPTH as CANDIDATES
 from afterword.shared.search.engine import SearchEngine
 from afterword.shared.search.indexes import Indexes
@@ -107,7 +108,7 @@ class Bench:
         for seq, project, name, text in chance.sample(rows, len(rows)):
             words = [w for w in dict.fromkeys(re.findall(r"\w{4,30}", text)) if w.lower() not in STOP_WORDS]
             query = " ".join(chance.sample(words, min(len(words), chance.randint(1, 3))))
-            sources = self._engine.sources(SearchRequest(query=query, mode="keyword"), [project])
+            sources = self._engine.sources(Search(query=query, mode="keyword"), [project])
             holders = [set(keywords.best([term], term.matching)[0].tolist()) for term in sources.terms]
             if not holders or seq not in (gold := set.intersection(*holders)) or len(gold) > RARE:
                 continue
@@ -131,6 +132,6 @@ class _Remembering(QueryModel):
         return known[scrubbed_query]
 
 
-def _request(question: Question) -> SearchRequest:
-    request = SearchRequest(query=question.query, limit=DEPTH[question.by], by=question.by)
-    return replace(request, as_of=question.asked_at) if question.asked_at else request
+def _request(question: Question) -> Search:
+    request = Search(query=question.query, limit=DEPTH[question.by], by=question.by)
+    return replace(request, as_of=datetime.fromisoformat(question.asked_at)) if question.asked_at else request

@@ -3,10 +3,8 @@
 import json
 from collections import Counter
 from collections.abc import Iterable
-from typing import Any
 
 from ..producers.delivery.publisher import BATCH_BYTES
-from ..shared.model.errors import AfterwordError
 from ..shared.model.records import GENERAL
 from ..shared.protocol.entries import (
     Entry,
@@ -17,6 +15,7 @@ from ..shared.protocol.entries import (
     UnlearnedEntry,
     to_wire,
 )
+from ..shared.protocol.merging import Merge, MergedProject
 from .connection import Connection
 
 BATCH_ENTRIES = 250
@@ -32,9 +31,9 @@ class Merger:
         self, connection: Connection, cause: str, into: str | None, *, any_project: bool = False
     ) -> None:
         self.fates: Counter[str] = Counter()
-        self.projects: dict[str, dict[str, Any]] = {}  # what each of the file's projects is here
+        self.projects: dict[str, MergedProject] = {}  # what each of the file's projects is here
         self._connection, self._cause, self._into = connection, cause, into
-        self._batch: list[dict[str, Any]] = []
+        self._batch: list[Entry] = []
         self._bytes = 0
         self._any_project = any_project
         self.left_out: set[str] = set()  # the names of those projects
@@ -59,31 +58,32 @@ class Merger:
     def _is_left_out(self, entry: Entry) -> bool:
         if not isinstance(entry, ProjectEntry):
             return getattr(entry, "project", None) in self.left_out
-        if entry.found_at and not self._any_project and not self._connection.may_send(entry.location):
+        if (
+            entry.found_at
+            and not self._any_project
+            and not self._connection.transport.may_send(entry.location)
+        ):
             self.left_out.add(entry.name)
         return entry.name in self.left_out
 
     def _add(self, entry: Entry) -> None:
-        after_projects = self._batch and self._batch[-1]["entry"] == "project" and entry.entry != "project"
+        after_projects = self._batch and self._batch[-1].entry == "project" and entry.entry != "project"
         if after_projects or len(self._batch) >= BATCH_ENTRIES or self._bytes >= BATCH_BYTES:
             self._send()
-        self._batch.append(to_wire(entry))
-        self._bytes += len(json.dumps(self._batch[-1]))
+        self._batch.append(entry)
+        self._bytes += len(json.dumps(to_wire(entry)))
 
     def _send(self) -> None:
         if not self._batch:
             return
-        reply = self._connection.write(
-            "merge",
-            long=True,
+        request = Merge(
+            entries=self._batch,
             cause=self._cause,
             into=self._into,
-            projects=[(name, here["id"]) for name, here in self.projects.items()],
-            weigh_in=[here["id"] for here in self.projects.values() if here["has_memories"]],
-            entries=self._batch,
+            projects=[(name, here.id) for name, here in self.projects.items()],
+            weigh_in=[here.id for here in self.projects.values() if here.has_memories],
         )
-        if "merged" not in reply:
-            raise AfterwordError("A batch could not be scrubbed, and was set aside. See `afterword status`.")
-        self.fates.update(reply["merged"])
-        self.projects = reply["projects"] | self.projects
+        merged = self._connection.send(request)
+        self.fates.update(merged.records)
+        self.projects = merged.projects | self.projects
         self._batch, self._bytes = [], 0

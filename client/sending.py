@@ -22,7 +22,7 @@ class Sent:
 
 def send_project(connection: Connection, location: Location) -> Sent:
     """Makes the project known to the team's store, which is all that it takes for its sessions to be sent."""
-    home, settings = connection.home, connection.settings
+    home, settings = connection.transport.home, connection.transport.settings
     if not settings.server:
         raise InvalidInput("This home is in no team. Give it a `redis_url` first.")
     entry, earlier = ProjectEntry.at(location), None
@@ -32,5 +32,5 @@ def send_project(connection: Connection, location: Location) -> Sent:
                 entry = ProjectEntry.model_validate(project_fields(db, earlier.id))
     merger = Merger(connection, "sent to the team", None, any_project=True)
     merger.merge([entry])
-    connection.left_out()  # this carries its pauses, and drops the note that it was left out
-    return Sent(merger.projects[entry.name]["name"], earlier.name if earlier else None)
+    connection.transport.left_out()  # this carries its pauses, and drops the note that it was left out
+    return Sent(merger.projects[entry.name].name, earlier.name if earlier else None)

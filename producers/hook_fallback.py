@@ -48,13 +48,13 @@ def _spool(home: Home, entry: dict[str, bytes], *, was_asked: bool) -> None:
     """These imports are most of the slow path's time."""
     from ..config.settings_file import scrub_patterns
     from ..shared.scrub import Scrubber
-    from ..shared.serving.unanswered import owe_opening
+    from ..shared.serving.due_openings import note_if_opening
     from .agents.registry import occasion_in
     from .delivery.spool import spool_hook_entries
 
     spool_hook_entries(home, [entry], Scrubber(scrub_patterns(home)))
     if not was_asked and (occasion := occasion_in(entry)[1]):
-        owe_opening(home, occasion)
+        note_if_opening(home, occasion)
 
 
 def _start_stack(home: Home) -> None:

@@ -122,7 +122,7 @@ def test_the_constants_that_the_hook_repeats_equal_their_originals(tmp_path):
         home.keeper_socket.name,
         f"{home.unstored.name}/".encode(),
         keys.EVENTS.encode(),
-        keys.REQUESTS.encode(),
+        keys.HOOKS.encode(),
         str(limits.WAITING_REQUESTS).encode(),
         home.relay_socket.name,
         keys.Form.PRINTED.encode(),

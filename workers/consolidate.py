@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING, Any
 from redis import RedisError
 
 from ..config.logs import without_text
-from ..shared import bus
 from ..shared.bus.health import ModelState, model_report
 from ..shared.model.errors import AfterwordError, NotFound, Unavailable
 from ..shared.model.location import Location
 from ..shared.model.stages import Stage
-from ..shared.protocol import keys
+from ..shared.protocol.replies import failure, success
+from ..shared.protocol.upkeep import Consolidate
 from ..shared.rescrub.progress import is_running, rescrub_report
-from ..shared.store import memories, schedule
+from ..shared.store import schedule
 from ..shared.store.damage import is_damage, naming_damage
 from ..shared.store.database import Database, transaction
 from ..shared.store.projects import find_project
@@ -44,7 +44,6 @@ class ConsolidateWorker(PoolWorker):
         from ..shared.consolidation import steps
 
         db, redis = self.runtime.db, self.runtime.redis
-        self._take_recalls()
         if not self._rescrub():
             return  # nothing is learned from text that may still hold secrets
         report = model_report(redis)
@@ -58,10 +57,10 @@ class ConsolidateWorker(PoolWorker):
             except _WORTH_ANOTHER_TRY:
                 raise
             except AfterwordError as error:
-                reply = bus.failure(error)
+                reply = failure(error)
             except Exception as error:
                 log.exception("a run failed")
-                reply = bus.failure(AfterwordError(f"The run failed ({type(error).__name__}); see its log."))
+                reply = failure(AfterwordError(f"The run failed ({type(error).__name__}); see its log."))
             with transaction(db):
                 schedule.finish_run(db, request["delivery"])
                 if request["reply_key"]:
@@ -101,7 +100,7 @@ class ConsolidateWorker(PoolWorker):
             run = self._run(copy if options.get("dry_run") else db, options.get("as_of"))
             steps.consolidate(run, project.id if project else None)
         log.info("consolidated", **run.done)
-        return {"done": dict(run.done)}
+        return success(Consolidate(), dict(run.done))
 
     def _run(self, db: Database, as_of: float | None = None) -> "Run":
         from ..shared.consolidation.context import Run
@@ -123,19 +122,6 @@ class ConsolidateWorker(PoolWorker):
             attempt=attempts.of,
             on_fault=_on_fault,
         )
-
-    def _take_recalls(self) -> None:
-        """The query worker only reads the store, so it leaves word in Redis of what it found useful."""
-        from ..shared.consolidation.procedures import revive
-
-        db, redis = self.runtime.db, self.runtime.redis
-        if not (recalls := redis.hgetall(keys.RECALLS)):
-            return
-        with transaction(db):
-            for record_id, when in ((name.decode(), float(when)) for name, when in recalls.items()):
-                memories.note_recall(db, record_id, when)
-                revive(db, record_id, "its error was searched for", when)
-        redis.hdel(keys.RECALLS, *recalls)
 
 
 def _on_fault(error: Exception) -> None:

@@ -9,13 +9,14 @@ from rq.timeouts import JobTimeoutException
 
 from ..config.logs import without_text
 from ..producers.delivery.payloads import Item, aside, scrub_hook_entry, scrub_items
-from ..producers.delivery.requests import scrub_request
 from ..shared import bus
-from ..shared.model.errors import WRONG_SHAPE
+from ..shared.model.errors import WRONG_SHAPE, InvalidInput
 from ..shared.model.events import Event
 from ..shared.model.stages import Stage
 from ..shared.protocol import keys
+from ..shared.protocol.envelope import Envelope
 from ..shared.protocol.keys import Form
+from ..shared.protocol.replies import failure
 from ..shared.rescrub.findings import earlier_wordings
 from ..shared.scrub import Scrubber
 from ..shared.scrub.encodings import clean
@@ -46,7 +47,7 @@ class ScrubWorker(PoolWorker):
                 enqueue(redis, Stage.DEDUP, done)
 
     def _scrub(self, entry_id: str, entry: dict[str, bytes], attempt: int) -> dict[str, Any]:
-        envelope = {
+        heading: dict[str, Any] = {
             "delivery": entry.get("delivery", entry_id.encode()).decode(errors="replace"),
             "reply": entry.get("reply", b"").decode(errors="replace"),
             "urgent": entry.get("urgent") != b"0",
@@ -55,14 +56,19 @@ class ScrubWorker(PoolWorker):
         reason = f"scrubbing it stopped or outlasted its worker {MAX_ATTEMPTS} times"
         if attempt <= MAX_ATTEMPTS:
             try:
-                return envelope | _content(
+                return heading | _content(
                     entry, self.runtime.scrubber, is_private=not self.runtime.settings.server
                 )
             except JobTimeoutException:
                 raise  # the process may only have been suspended; the attempt is counted
+            except InvalidInput as error:  # its message quotes nothing
+                reason = str(error)
             except Exception as error:
                 reason = without_text(error)
-        return envelope | {"items": [aside(str(envelope["delivery"]), reason)]}
+        heading["items"] = [aside(heading["delivery"], reason)]
+        if entry.get("form") == Form.REQUEST.encode():
+            heading["refusal"] = failure(InvalidInput(f"The write was set aside: {reason}"))
+        return heading
 
 
 def _content(entry: dict[str, bytes], scrubber: Scrubber, *, is_private: bool) -> dict[str, Any]:
@@ -77,9 +83,9 @@ def _content(entry: dict[str, bytes], scrubber: Scrubber, *, is_private: bool) -
                 "items": items,
                 "earlier_wordings": _earlier_wordings(raw, items, scrubber) if is_private else {},
             }
-        case Form.WRITE:
-            write = scrub_request(json.loads(entry["payload"]), scrubber)
-            return {"write": write, "deadline": float(entry["deadline"])}
+        case Form.REQUEST:
+            envelope = Envelope.from_wire(json.loads(entry["payload"]), scrubber)
+            return {"envelope": envelope.to_wire(), "deadline": float(entry["deadline"])}
     raise ValueError("this form is not for the events stream")
 
 

@@ -2,7 +2,6 @@
 
 import sys
 from collections import Counter
-from contextlib import closing
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
@@ -15,8 +14,8 @@ from ...producers.importing.importer import Abandoned, ImportReport, Source, fin
 from ...producers.importing.stores.export import EXPORT
 from ...producers.importing.stores.reading import Format
 from ...shared.model.errors import InvalidInput, Unavailable
-from ..client import chosen_project
-from ..connection import LEFT_OUT, Connection
+from ..connection import chosen_project, connect
+from ..transport.team import LEFT_OUT
 from .importing_stores import PATIENCE_SECONDS, import_store, print_store_report
 from .output import AsJson, complain, console, counted, print_json, say
 
@@ -94,8 +93,8 @@ def _import_events(
             for _ in events:
                 pass
             return Counter()
-        with closing(Connection()) as connection:
-            return connection.publish((event.to_wire() for event in events), PATIENCE_SECONDS)
+        with connect() as connection:
+            return connection.transport.publish((event.to_wire() for event in events), PATIENCE_SECONDS)
 
 
 def _offer_usual_folders(dry_run: bool, as_json: bool) -> list[Path]:

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -17,7 +16,7 @@ from ...shared.model.errors import InvalidInput
 from ...shared.portable.merging_records import Fate
 from ...shared.protocol.entries import Entry, RecordEntry
 from ...shared.scrub import Scrubber
-from ..connection import Connection
+from ..connection import connect
 from ..merging import Merger
 from . import sharing
 from .output import counted, say
@@ -67,14 +66,14 @@ def import_store(
         for _ in entries:
             pass
     else:
-        with closing(Connection(PATIENCE_SECONDS)) as connection:
+        with connect(timeout=PATIENCE_SECONDS) as connection:
             merger = Merger(connection, known.cause, project)
             merger.merge(entries)
         done.fates = {fate: merger.fates[fate] for fate in _FATES}
         done.notes += [
-            f"Its project {name} is called {here['name']} here."
+            f"Its project {name} is called {here.name} here."
             for name, here in merger.projects.items()
-            if name != here["name"]
+            if name != here.name
         ]
         done.notes += [
             f"Its project {name} was left out, since the team does not have it."

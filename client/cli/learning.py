@@ -1,15 +1,15 @@
 """The commands that look after what is learned."""
 
-from contextlib import closing
 from dataclasses import asdict
 from typing import Annotated
 
 import typer
 
 from ...shared.model.records import Record
+from ...shared.protocol.pages import Profile, Review
 from ...shared.text.excerpt import one_line
-from ..client import Client, current_location
-from ..connection import Connection
+from ..client import Client
+from ..connection import connect, current_location
 from .changes import replacements
 from .memory import Id, Words
 from .output import AsJson, ProjectOption, console, print_json, say
@@ -69,8 +69,8 @@ def judge(
 
 def review(project: ProjectOption = None, as_json: AsJson = False) -> None:
     """List possible contradictions, stale memories and borderline statements."""
-    with closing(Connection()) as connection:
-        items = connection.ask("review", location=vars(current_location(project)))["items"]
+    with connect(current_location(project)) as connection:
+        items = connection.send(Review())["items"]
     if as_json:
         return print_json(items)
     for item in items:
@@ -84,8 +84,8 @@ def review(project: ProjectOption = None, as_json: AsJson = False) -> None:
 
 def profile(project: ProjectOption = None, as_json: AsJson = False) -> None:
     """Show a project's usual commands, busiest files and standing rules."""
-    with closing(Connection()) as connection:
-        found = connection.ask("profile", location=vars(current_location(project)))
+    with connect(current_location(project)) as connection:
+        found = connection.send(Profile())
     if as_json:
         return print_json(found)
     lists = found["commands"] | {

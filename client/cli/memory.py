@@ -2,7 +2,6 @@
 
 import json
 import sys
-from contextlib import closing
 from dataclasses import asdict
 from functools import partial
 from typing import Annotated, Any
@@ -11,8 +10,11 @@ import typer
 
 from ...shared.model.errors import InvalidInput
 from ...shared.model.records import Hit, Record
-from ..client import Client, clean_id, current_location
-from ..connection import Connection
+from ...shared.protocol.fields import clean_id
+from ...shared.protocol.pages import ListDocuments
+from ...shared.protocol.search import Show
+from ..client import Client
+from ..connection import connect, current_location
 from . import changes
 from .output import AsJson, ProjectOption, complain, console, print_json, printable, say, table
 from .render import print_hits, print_record
@@ -133,8 +135,8 @@ def remember(
 
 def show(id: Id, as_json: AsJson = False) -> None:
     """Show a record in full: where it came from and what happened to it."""
-    with closing(Connection()) as connection:
-        reply = connection.ask("show", id=clean_id(id))
+    with connect() as connection:
+        reply = connection.send(Show(id=id))
     if as_json:
         print_json(reply["record"] | reply["story"])
     else:
@@ -175,14 +177,13 @@ def forget(
 
 def documents(project: ProjectOption = None, as_json: AsJson = False) -> None:
     """List the knowledge base's files that a project sees."""
-    with closing(Connection()) as connection:
-        found = connection.ask("documents", location=vars(current_location(project)))["documents"]
+    with connect(current_location(project)) as connection:
+        found = connection.send(ListDocuments())["documents"]
     if as_json:
         return print_json(found)
     if not found:
-        return complain(
-            f"No documents. Put Markdown in standards/, languages/ or projects/ of {connection.home.root}."
-        )
+        home = connection.transport.home
+        return complain(f"No documents. Put Markdown in standards/, languages/ or projects/ of {home.root}.")
     rows = table("file", "scope", "sections", "", numeric=("sections",))
     for each in found:
         problem = f"it {each['problem']}" if each["problem"] else ""

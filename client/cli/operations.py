@@ -2,7 +2,6 @@
 
 import sys
 import threading
-from contextlib import closing
 from datetime import UTC, datetime
 from typing import Annotated
 
@@ -10,8 +9,9 @@ import typer
 
 from ...config.settings import current_home, load_settings
 from ...shared.model.errors import AfterwordError
+from ...shared.protocol.upkeep import ListSetAside, Reindex, Retry
 from ...shared.text.excerpt import one_line
-from ..connection import Connection
+from ..connection import connect
 from .output import AsJson, console, counted, print_json, printable, say, table
 
 
@@ -38,8 +38,8 @@ def metrics(
 
 def set_aside(as_json: AsJson = False) -> None:
     """List what could not be processed, and why. With --json, also what was kept of each."""
-    with closing(Connection()) as connection:
-        items = connection.ask("set_aside")["items"]
+    with connect() as connection:
+        items = connection.send(ListSetAside())["items"]
     if as_json:
         return print_json(
             [each | {"time": datetime.fromtimestamp(each["time"], UTC).isoformat()} for each in items]
@@ -60,17 +60,17 @@ def retry(
     as_json: AsJson = False,
 ) -> None:
     """Process again what was set aside. Fails if any of it is set aside again."""
-    with closing(Connection()) as connection:
-        done = connection.write("retry", long=True, keys=keys or [], discard=discard)
+    with connect() as connection:
+        done = connection.send(Retry(keys=keys or [], discard=discard))
     if as_json:
-        print_json(done)
+        print_json(vars(done))
     elif discard:
-        say(f"Discarded {counted(len(done['discarded']), 'item')}.")
+        say(f"Discarded {counted(len(done.discarded), 'item')}.")
     else:
-        say(f"Took up {counted(len(done['retried']), 'item')} again.")
-    if done["failed"]:
+        say(f"Took up {counted(len(done.retried), 'item')} again.")
+    if done.failed:
         raise AfterwordError(
-            f"Still set aside: {counted(len(done['failed']), 'item')}. `afterword set-aside` says why, "
+            f"Still set aside: {counted(len(done.failed), 'item')}. `afterword set-aside` says why, "
             "and `afterword retry --discard` deletes them."
         )
 
@@ -80,9 +80,9 @@ def reindex(
     as_json: AsJson = False,
 ) -> None:
     """Build both indexes anew from the store. Returns once keywords find everything again."""
-    with closing(Connection()) as connection:
-        done = connection.write("reindex", long=True, embed=embed)
+    with connect() as connection:
+        done = connection.send(Reindex(embed=embed))
     if as_json:
-        return print_json(done)
+        return print_json(vars(done))
     later = " Embedding goes on in the background; `afterword drain` waits for it." * embed
-    return say(f"Indexed {counted(done['records'], 'record')} again.{later}")
+    return say(f"Indexed {counted(done.records, 'record')} again.{later}")

@@ -3,21 +3,33 @@
 import os
 import shlex
 import sys
-from contextlib import closing
 from datetime import datetime
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from ...config.settings import current_home
 from ...producers.delivery.team_projects import TERMINAL, LeftOutNotes
 from ...shared.model.errors import InvalidInput, NotFound
-from ...shared.model.location import Location, named
+from ...shared.model.location import Location
 from ...shared.projects.locating import MARKER, locate
+from ...shared.protocol.messages import Result
+from ...shared.protocol.messages import as_json as json_of
+from ...shared.protocol.projects import (
+    AcceptMarker,
+    ConfirmProject,
+    ListProjects,
+    MergeProjects,
+    Move,
+    Moved,
+    Regrouping,
+    RenameProject,
+    ShowProject,
+    SplitProject,
+)
 from ...shared.text.excerpt import one_line
-from ..client import clean_id, current_location
-from ..connection import Connection
+from ..connection import connect, current_location
 from ..sending import send_project
 from .output import AsJson, complain, console, counted, print_json, printable, say, table
 
@@ -36,9 +48,9 @@ def projects(context: typer.Context, as_json: AsJson = False) -> None:
     """List the projects that hold records."""
     if context.invoked_subcommand:
         return
-    with closing(Connection()) as connection:
-        found = connection.ask("projects")["projects"]
-        left_out = connection.left_out()
+    with connect() as connection:
+        found = connection.send(ListProjects())["projects"]
+        left_out = connection.transport.left_out()
     if as_json:
         print_json(found)
         return
@@ -57,8 +69,8 @@ def projects(context: typer.Context, as_json: AsJson = False) -> None:
 def show(name: NameOrHere = None, as_json: AsJson = False) -> None:
     """Show a project's remotes, folders and latest sessions. The default is this folder's project."""
     location = current_location(name)
-    with closing(Connection()) as connection:
-        found = connection.ask("project", location=vars(location))
+    with connect(location) as connection:
+        found = connection.send(ShowProject())
     if found["refused_marker"]:
         complain(
             f"The {MARKER} file here asks for the project {found['refused_marker']}, and is not followed. "
@@ -89,11 +101,11 @@ def rename(
     name: Name, new_name: Annotated[str, typer.Argument(metavar="NEW_NAME")], as_json: AsJson = False
 ) -> None:
     """Rename a project. Its old name still leads to it."""
-    done = _write("rename_project", project=named(name).name, into=named(new_name).name)
+    done = _regroup(RenameProject(project=name, into=new_name))
     if as_json:
-        print_json(done)
+        print_json(json_of(done))
     else:
-        say(f"Renamed {done['was']} to {done['project']}.")
+        say(f"Renamed {done.was} to {done.project}.")
 
 
 @app.command()
@@ -108,7 +120,7 @@ def merge(
         typer.confirm(
             f"Make {name} part of {into}, so that each sees all of the other?", abort=True, err=True
         )
-    _report_moved(_write("merge_projects", project=named(name).name, into=named(into).name), as_json)
+    _report_moved(_regroup(MergeProjects(project=name, into=into)), as_json)
 
 
 @app.command()
@@ -121,12 +133,7 @@ def move(
     as_json: AsJson = False,
 ) -> None:
     """Move sessions, with what was learned from them, or single memories to another project."""
-    for each in ids:
-        clean_id(each)
-    project = None if source is None else named(source).name
-    _report_moved(
-        _write("move", ids=[each.strip() for each in ids], into=named(to).name, project=project), as_json
-    )
+    _report_moved(_regroup(Move(ids=ids, into=to, project=source)), as_json)
 
 
 @app.command()
@@ -138,24 +145,23 @@ def split(
     as_json: AsJson = False,
 ) -> None:
     """Give a repository that shares a project its own, with the sessions that ran in it."""
-    into = None if name is None else named(name).name
-    done = _write("split_project", location=vars(_located(folder)), into=into)
+    done = _regroup(SplitProject(into=name), _located(folder))
     _report_moved(done, as_json)
     if not as_json:
         say(
             "What was saved outside a session, or ran in a clone that is gone, has stayed. "
-            f"`afterword projects move ID --to {shlex.quote(done['project'])}` moves it."
+            f"`afterword projects move ID --to {shlex.quote(done.project)}` moves it."
         )
 
 
 @app.command()
 def confirm(name: Name, as_json: AsJson = False) -> None:
     """Say that a project's remotes belong together, so that `doctor` no longer points them out."""
-    done = _write("confirm_project", project=named(name).name)
+    done = _regroup(ConfirmProject(project=name))
     if as_json:
-        print_json(done)
+        print_json(json_of(done))
     else:
-        say(f"{done['project']} stays one project, with {counted(len(done['remotes']), 'remote')}.")
+        say(f"{done.project} stays one project, with {counted(len(done.remotes), 'remote')}.")
 
 
 @app.command()
@@ -166,20 +172,20 @@ def accept(folder: Folder = None, yes: Yes = False, as_json: AsJson = False) -> 
     if sys.stdin.isatty() and not yes:
         question = f"Let agents in {location.root} read and write all of {location.name}?"
         typer.confirm(printable(question), abort=True, err=True)
-    done = _write("accept_marker", location=vars(location))
+    done = _regroup(AcceptMarker(), location)
     if as_json:
-        print_json(done)
+        print_json(json_of(done))
         return
-    say(f"{location.root} and its clones now belong to {done['project']}.")
-    if done["was"]:
-        command = shlex.join(["afterword", "projects", "merge", done["was"], done["project"]])
-        say(f"What was captured there meanwhile is in {done['was']}. `{command}` brings it along.")
+    say(f"{location.root} and its clones now belong to {done.project}.")
+    if done.was:
+        command = shlex.join(["afterword", "projects", "merge", done.was, done.project])
+        say(f"What was captured there meanwhile is in {done.was}. `{command}` brings it along.")
 
 
 @app.command()
 def send(name: NameOrHere = None, as_json: AsJson = False) -> None:
     """In a team, send this folder's project from now on, or the one that had that name before you joined."""
-    with closing(Connection()) as connection:
+    with connect() as connection:
         sent = send_project(connection, current_location(name))
     if as_json:
         print_json({"project": sent.name})
@@ -203,15 +209,22 @@ def _located(folder: Path | None) -> Location:
     return locate(os.path.abspath(folder or "."))
 
 
-def _write(op: str, **fields: Any) -> dict[str, Any]:
-    with closing(Connection()) as connection:
-        connection.await_spool()  # or a session's last events would be left behind
-        return connection.write(op, long=True, **fields)
+def _regroup(request: Regrouping[Result], location: Location | None = None) -> Result:
+    with connect(location) as connection:
+        connection.transport.await_spool()  # or a session's last events would be left behind
+        return connection.send(request)
 
 
-def _report_moved(done: dict[str, Any], as_json: bool) -> None:
+def _report_moved(done: Moved, as_json: bool) -> None:
     if as_json:
-        print_json(done)
+        print_json(
+            {
+                "project": done.project,
+                "from": done.sources,
+                "sessions": done.sessions,
+                "records": done.records,
+            }
+        )
         return
-    what = f"{counted(done['sessions'], 'session')} and {counted(done['records'], 'record')}"
-    say(f"Moved {what} from {', '.join(done['from']) or 'other projects'} to {done['project']}.")
+    what = f"{counted(done.sessions, 'session')} and {counted(done.records, 'record')}"
+    say(f"Moved {what} from {', '.join(done.sources) or 'other projects'} to {done.project}.")

@@ -1,21 +1,22 @@
 """The commands that steer what is injected, and show whether it helped."""
 
 import time
-from contextlib import closing
 from datetime import datetime
 from typing import Annotated, Any
 
 import typer
 
+from ...producers.agents.common.messages import typed_text
 from ...shared.model.errors import InvalidInput
 from ...shared.model.injections import SWITCHES
 from ...shared.model.usefulness import Rating
-from ...shared.protocol.search import SearchRequest
+from ...shared.protocol.feedback import Pause, Resume
+from ...shared.protocol.serving import Stats, Why
 from ...shared.store.pauses import CAPTURE
 from ...shared.text.excerpt import one_line
 from ...shared.text.moments import duration_of, span_of
-from ..client import Client, current_location
-from ..connection import Connection
+from ..client import Client
+from ..connection import connect, current_location
 from .memory import Id
 from .output import AsJson, ProjectOption, console, counted, print_json, say, table
 
@@ -68,7 +69,7 @@ def pause(
 ) -> None:
     """Switch off capture and injection in a project. What happens meanwhile is never imported."""
     until = None if duration is None else time.time() + duration_of(duration).total_seconds()
-    _switch("pause", only, project, all_projects, as_json, until=until)
+    _switch(Pause(what=_chosen(only), since=time.time(), until=until), project, all_projects, as_json)
 
 
 def resume(
@@ -78,7 +79,7 @@ def resume(
     as_json: AsJson = False,
 ) -> None:
     """End a pause."""
-    _switch("resume", only, project, all_projects, as_json, everywhere=all_projects)
+    _switch(Resume(what=_chosen(only), at=time.time()), project, all_projects, as_json)
 
 
 def describe_pauses(pauses: list[dict[str, Any]]) -> list[str]:
@@ -100,8 +101,8 @@ def stats(
 ) -> None:
     """Show what each channel served, what it cost, and how often it was of use."""
     start = span_of(since, datetime.now().astimezone())[0].timestamp() if since else 0
-    with closing(Connection()) as connection:
-        found = connection.ask("stats", location=project and vars(current_location(project)), since=start)
+    with connect(current_location(project) if project else None) as connection:
+        found = connection.send(Stats(since=start))
     if as_json:
         return print_json(found)
     if not (total := found["total"])["injections"]:
@@ -129,13 +130,8 @@ def why(
     as_json: AsJson = False,
 ) -> None:
     """Show what a prompt would bring into the agent's context, and why the rest would not come."""
-    with closing(Connection()) as connection:
-        found = connection.ask(
-            "why",
-            location=vars(current_location(project)),
-            prompt=SearchRequest(query=prompt).query,
-            session=session,
-        )
+    with connect(current_location(project)) as connection:
+        found = connection.in_session(session or None).send(Why(typed=typed_text(prompt)))
     if as_json:
         return print_json(found)
     say(found["text"] or f"Nothing would be injected: {found['reason']}.")
@@ -148,16 +144,16 @@ def why(
     return None
 
 
-def _switch(
-    op: str, only: list[str] | None, project: str | None, all_projects: bool, as_json: bool, **fields: Any
-) -> None:
+def _chosen(only: list[str] | None) -> list[str]:
     names = [name.strip().lower() for name in only or _PAUSABLE]
     if not set(names) <= {*_PAUSABLE, "injection"}:
         raise InvalidInput(f"`--only` is one of: {', '.join(_PAUSABLE)}, injection.")
-    what = [each for each in _PAUSABLE if each in names or (each != CAPTURE and "injection" in names)]
-    location = None if all_projects else vars(current_location(project))
-    with closing(Connection()) as connection:
-        pauses = connection.write(op, location=location, what=what, since=time.time(), **fields)["pauses"]
+    return [each for each in _PAUSABLE if each in names or (each != CAPTURE and "injection" in names)]
+
+
+def _switch(request: Pause | Resume, project: str | None, all_projects: bool, as_json: bool) -> None:
+    with connect(None if all_projects else current_location(project)) as connection:
+        pauses = list(map(vars, connection.send(request)))
     lines = [f"Paused: {line}." for line in describe_pauses(pauses)]
     print_json(pauses) if as_json else say("\n".join(lines) or "Nothing is paused.")
 

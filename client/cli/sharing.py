@@ -23,6 +23,7 @@ from ...shared.portable.merging import unlisted
 from ...shared.portable.merging_records import is_back_in_its_file
 from ...shared.projects.locating import MARKER, locate
 from ...shared.protocol.entries import Entry, ListingEntry, ProjectEntry, RecordEntry
+from ...shared.protocol.fields import clean_id
 from ...shared.scrub import Scrubber
 from ...shared.store.authors import refuse_if_anothers
 from ...shared.store.database import Database, open_database
@@ -30,7 +31,7 @@ from ...shared.store.projects import find_project
 from ...shared.store.records import get_record
 from ...shared.text.excerpt import one_line
 from .. import sharing
-from ..client import clean_id, current_location
+from ..connection import current_location
 from .output import AsJson, ProjectOption, complain, counted, print_json, say
 from .portability import snapshot
 

@@ -2,15 +2,13 @@
 
 import sys
 import webbrowser
-from contextlib import closing
 from typing import Annotated
 
 import typer
 
 from ...config.settings import current_home, load_settings
 from ...shared.model.errors import InvalidInput
-from ..client import current_location
-from ..connection import Connection
+from ..connection import connect, current_location
 from ..web.launcher import LOOPBACK, close_ui, links_to_ui, serve_in_foreground
 from .output import AsJson, ProjectOption, print_json, say
 
@@ -36,8 +34,8 @@ def ui(
         return serve_in_foreground(load_settings(current_home()), host, say)
     if host != LOOPBACK:
         raise InvalidInput("`--host` needs `--foreground`.")
-    with closing(Connection()) as connection:
-        links = links_to_ui(connection, vars(current_location(project)))
+    with connect(current_location(project)) as connection:
+        links = links_to_ui(connection)
     if as_json:
         print_json({"url": links.for_a_program(), "token": links.running.token})
     else:

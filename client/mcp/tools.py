@@ -10,11 +10,21 @@ from ...ops.health.status import read_status
 from ...shared.model.errors import InvalidInput
 from ...shared.model.events import Outcome
 from ...shared.model.records import Kind, Record
-from ...shared.model.triggers import checked_triggers
 from ...shared.model.usefulness import Rating
-from ..client import checked_text, clean_id
+from ...shared.protocol.changes import Update
+from ...shared.protocol.episodes import (
+    CloseEpisodes,
+    ListEpisodes,
+    PrepareSynthesis,
+    StartEpisode,
+    Synthesise,
+)
+from ...shared.protocol.pages import ListDocuments
+from ...shared.protocol.search import Show
+from ...shared.protocol.serving import Lessons, ListUnrated
+from ..web.launcher import links_to_ui
 from . import reports
-from .calling import Call, connection
+from .calling import Call, transport
 from .lines import in_full, listing
 
 Request = Context[Any, Any]
@@ -49,7 +59,7 @@ def search(
     if not (query.strip() or kind or since or file or outcome):
         raise InvalidInput("Give a query, or a filter such as `kind` to list the newest.")
     call = _call(request, needs_project=not all_projects)
-    hits = call.search(
+    hits = call.memory.search(
         query,
         _limit(limit),
         kind=kind or None,
@@ -73,7 +83,7 @@ def lessons(request: Request, query: str = "", limit: int = 5) -> str:
     """What to do, avoid and know, the most useful first: for the task in query, or else the whole project.
     limit is per group."""
     call = _call(request)
-    reply = call.ask("lessons", query=query, limit=_limit(limit))
+    reply = call.connection.send(Lessons(query=query, limit=_limit(limit)))
     records = _records(reply["records"])
     found = call.served(reports.by_stance(records), records, reply["exploring"])
     return found or f"No lessons{' on that' if query.strip() else ''} in {call.project}."
@@ -82,9 +92,9 @@ def lessons(request: Request, query: str = "", limit: int = 5) -> str:
 def show(request: Request, id: str, around: int = 2) -> str:
     """A record in full, with its sources and the records around it."""
     call = _call(request)
-    reply = call.ask("show", id=clean_id(id))
+    reply = call.connection.send(Show(id=id))
     record = Record.from_dict(reply["record"])
-    nearby = call.timeline(record.id, _limit(around, "around")) if around else []
+    nearby = call.memory.timeline(record.id, _limit(around, "around")) if around else []
     if record.kind is not Kind.DOCUMENT:  # a record outside any session has only chance neighbours
         nearby = [each for each in nearby if each.kind is Kind.OBSERVATION or each.id == record.id]
     at = next((at for at, each in enumerate(nearby) if each.id == record.id), 0)
@@ -95,7 +105,7 @@ def show(request: Request, id: str, around: int = 2) -> str:
 
 def observe(request: Request, text: str, outcome: Verdict | None = None) -> str:
     """Note what you tried or found in this session and how it went, where the tool calls do not show it."""
-    return f"Recorded as {_call(request).observe(text, outcome=outcome).id}."
+    return f"Recorded as {_call(request).memory.observe(text, outcome=outcome).id}."
 
 
 def remember(
@@ -108,7 +118,7 @@ def remember(
     project. triggers bring it back at a tool call: bash:TEXT, path:TEXT, tool:NAME, skill:NAME,
     write:large."""
     call = _call(request, needs_project=scope != "general")
-    record = call.remember(text, scope=scope, triggers=triggers or ())
+    record = call.memory.remember(text, scope=scope, triggers=triggers or ())
     return reports.kept("Remembered", record, text)
 
 
@@ -116,19 +126,13 @@ def update(request: Request, id: str, text: str = "", triggers: list[str] | None
     """Replace a memory's text, its triggers or both."""
     if not text and triggers is None:
         raise InvalidInput("Give the new `text`, the new `triggers` or both.")
-    reply = _call(request).write(
-        "update",
-        id=clean_id(id),
-        text=text and checked_text(text),
-        triggers=None if triggers is None else checked_triggers(triggers),
-    )
-    record = Record.from_dict(reply["record"])
+    record = _call(request).connection.send(Update(id=id, text=text, triggers=triggers))
     return reports.kept("Updated", record, text or record.text)
 
 
 def forget(request: Request, id: str) -> str:
     """Delete a record for good, with what was derived from it."""
-    return reports.forgotten(_call(request).forget(id))
+    return reports.forgotten(_call(request).memory.forget(id))
 
 
 def rate(request: Request, ratings: list[Rated] | None = None) -> str:
@@ -136,8 +140,8 @@ def rate(request: Request, ratings: list[Rated] | None = None) -> str:
     shaped: it guided you. overlooked: you should have used it. All but ignored need a line of evidence."""
     call = _call(request)
     if ratings:
-        call.rate(ratings)
-    waiting = listing(_records(call.ask("unrated")["records"]))
+        call.memory.rate(ratings)
+    waiting = listing(call.connection.send(ListUnrated()))
     done = f"Rated {len(ratings)}. " if ratings else ""
     return done + (f"Awaiting a rating:\n{waiting}" if waiting else "Nothing awaits a rating.")
 
@@ -157,21 +161,18 @@ def episode(
     if action == "start":
         if not goal.strip():
             raise InvalidInput("`start` takes a `goal`.")
-        started = call.write("start_episode", goal=checked_text(goal))["record"]
-        return f"Started {started['id']}. Close it when the goal is met or dropped."
+        started = call.connection.send(StartEpisode(goal=goal))
+        return f"Started {started.id}. Close it when the goal is met or dropped."
     closed = ""
     if action == "close" or (action == "reconcile" and (outcome or id)):
-        ids = call.write(
-            "close_episodes",
-            episode=clean_id(id),
-            abandoned=action == "reconcile",
-            outcome=outcome,
-            summary=summary.strip() and checked_text(summary),
-        )["closed"]
+        closing = CloseEpisodes(episode=id, abandoned=action == "reconcile", outcome=outcome, summary=summary)
+        ids = call.connection.send(closing)
         closed = f"Closed {', '.join(ids) or 'none'}."
     if action == "close":
         return closed
-    rows = call.ask("episodes", left_open=action == "reconcile", limit=EPISODES_LISTED)["episodes"]
+    rows = call.connection.send(ListEpisodes(left_open=action == "reconcile", limit=EPISODES_LISTED))[
+        "episodes"
+    ]
     if action == "reconcile":
         return f"{closed} {reports.left_open(rows)}".lstrip()
     found = call.served(reports.episodes(rows), _records([row["record"] for row in rows if not row["own"]]))
@@ -181,7 +182,7 @@ def episode(
 def synthesis_context(request: Request, episode: str = "") -> str:
     """A finished episode, what happened in it and the memories near it, to draw lessons from. By default
     the next one not yet synthesized."""
-    return reports.synthesis_context(_call(request).ask("synthesis", episode=clean_id(episode)))
+    return reports.synthesis_context(_call(request).connection.send(PrepareSynthesis(episode=episode)))
 
 
 def synthesize(
@@ -196,42 +197,37 @@ def synthesize(
     """Apply one decision on an episode. new saves text as a lesson. augment adds it as evidence to the
     memory in ids; merge folds ids into the first; text rewords either. outcome: success is do, failure is
     avoid."""
-    reply = _call(request).write(
-        "synthesise",
-        episode=clean_id(episode),
-        decision=decision,
-        text=text.strip() and checked_text(text),
-        ids=[clean_id(each) for each in ids or ()],
-        outcome=outcome,
-        triggers=checked_triggers(triggers or ()),
+    decided = Synthesise(
+        episode=episode, decision=decision, text=text, ids=ids or [], outcome=outcome, triggers=triggers or []
     )
-    if not reply["record"]:
+    if not (kept := _call(request).connection.send(decided)):
         return "Passed over; nothing was saved."
-    record = Record.from_dict(reply["record"])
+    [record] = kept
     verb = {"new": "Remembered", "augment": "Augmented", "merge": "Merged"}[decision]
     return reports.kept(verb, record, text or record.text)
 
 
 def consolidate(request: Request, dry_run: bool = False) -> str:
     """Run maintenance now: learn from recent work, and archive what has faded."""
-    done = _call(request).consolidate(dry_run=dry_run)
+    done = _call(request).memory.consolidate(dry_run=dry_run)
     counts = ", ".join(f"{what} {count}" for what, count in done.items() if count)
     return f"{'Would do' if dry_run else 'Done'}: {counts}." if counts else "There was nothing to do."
 
 
 def status(request: Request) -> str:
     """Whether the memory works, what it holds, and the user's document files."""
-    line = connection()
+    line = transport()
     report = read_status(line.home, line.settings)
     if not report.healthy:  # asking the stack would start it, or wait for it
         return reports.health(report)
     call = _call(request, needs_project=False)
-    return f"{reports.health(report)}\n{reports.holdings(call.project, call.ask('documents')['documents'])}"
+    documents = call.connection.send(ListDocuments())["documents"]
+    return f"{reports.health(report)}\n{reports.holdings(call.project, documents)}"
 
 
 def open_ui(request: Request) -> str:
     """Start the web page where the user can see and correct the memory. Give them its link."""
-    return _call(request, needs_project=False).ui_link()
+    return links_to_ui(_call(request, needs_project=False).connection).for_a_browser()
 
 
 def _call(request: Request, *, needs_project: bool = True) -> Call:

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 from fastapi import APIRouter, Form
 
+from ...shared.protocol.changes import Unarchive
 from ...shared.text.excerpt import one_line
 from .backend import Backend
 from .templating import link
@@ -64,7 +65,7 @@ def action_routes(backend: Backend, stop: Callable[[], None]) -> APIRouter:
 
     @routes.post("/unarchive/{id}/{state}")
     def unarchive(id: str, state: Literal["current", "candidate"]) -> Done:
-        backend.client(None).unarchive(id, state)
+        backend.connection(None).at(None).send(Unarchive(id=id, state=state))
         return {"notice": "It is back as it was."}
 
     @routes.post("/confirm/{id}")

@@ -1,51 +1,39 @@
 """The server's line to the stack."""
 
-from typing import Any
-
 from ...config.membership import keeps_store
 from ...config.moving import HomeAnchor
 from ...ops.health.status import read_status
 from ...ops.health.verdicts import Status
 from ...ops.stack import lifecycle
 from ...shared.model.errors import Unavailable
-from ...shared.model.location import Location, named
-from ..client import Client, clean_id, current_location
-from ..connection import Connection
+from ...shared.model.location import named
+from ..client import Client, client_on
+from ..connection import Connection, connect, current_location
 
 
 class StackStopped(Unavailable):
     pass
 
 
-class ProjectClient(Client):
-    """A client on a connection that it shares."""
-
-    def __init__(self, connection: Connection, location: Location) -> None:
-        self._connection, self._location = connection, vars(location)
-
-    def unarchive(self, id: str, state: str) -> None:
-        self._write("unarchive", id=clean_id(id), state=state)
-
-    def ask(self, op: str, **fields: Any) -> dict[str, Any]:
-        return self._connection.ask(op, location=self._location, **fields)
-
-
 class Backend:
     def __init__(self) -> None:
-        self._connection, self._here = Connection(), current_location(None)
-        self.home, self.settings = self._connection.home, self._connection.settings
+        self._here = connect(current_location(None))
+        self.home, self.settings = self._here.transport.home, self._here.transport.settings
         self.home.create()
         self.anchor = HomeAnchor(self.home, self.home.run)
 
-    def client(self, project: str | None) -> ProjectClient:
-        """With no project, that of the folder in which the server was started."""
+    def client(self, project: str | None) -> Client:
+        return client_on(self.connection(project))
+
+    def connection(self, project: str | None) -> Connection:
+        """Returns a connection in that project, or else in the one where the server was started."""
         if self.anchor.has_moved():  # or a request would start a stack in the old place
             raise Unavailable("Afterword's home was moved. Run `afterword ui` again.")
         if self.home.is_down() and keeps_store(
             self.home, self.settings
         ):  # an open tab must not undo `afterword down`
             raise StackStopped("Afterword was stopped. Start it with `afterword up`.")
-        return ProjectClient(self._connection, named(project) if project else self._here)
+        return self._here.at(named(project)) if project else self._here
 
     def status(self, *, counts: bool = False) -> Status:
         return read_status(self.home, self.settings, counts=counts)

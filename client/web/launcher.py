@@ -10,7 +10,6 @@ import sys
 from collections.abc import Callable
 from contextlib import closing, suppress
 from dataclasses import dataclass
-from typing import Any
 from urllib.parse import urlencode
 
 import psutil
@@ -20,6 +19,7 @@ from ...config.home import Home, write_private
 from ...config.settings import Settings
 from ...ops.stack import processes
 from ...shared.model.errors import InvalidInput, Unavailable
+from ...shared.protocol.pages import ProjectNames
 from ..connection import Connection
 
 LOOPBACK = "127.0.0.1"
@@ -70,14 +70,10 @@ class Links:
         return f"http://{LOOPBACK}:{self.running.port}/?{query}"
 
 
-def links_to_ui(connection: Connection, location: dict[str, Any]) -> Links:
-    """Starts the stack and the server if need be. The links name the location's project, if it is known."""
-    project = connection.ask("project_names", location=location)["here"]
-    return Links(_ensure_running(connection.home, connection.settings), project, connection.settings)
-
-
-def link_to_ui(connection: Connection, location: dict[str, Any]) -> str:
-    return links_to_ui(connection, location).for_a_browser()
+def links_to_ui(connection: Connection) -> Links:
+    """Starts the stack and the server if need be. The links name the caller's project, if it is known."""
+    project, transport = connection.send(ProjectNames())["here"], connection.transport
+    return Links(_ensure_running(transport.home, transport.settings), project, transport.settings)
 
 
 def serve_in_foreground(settings: Settings, host: str, announce: Callable[[str], None]) -> None:

@@ -10,11 +10,14 @@ from fastapi.responses import RedirectResponse
 from ...shared.model import limits
 from ...shared.model.errors import InvalidInput, NotFound
 from ...shared.model.records import GENERAL, MEMORY_TYPES, State
-from ...shared.protocol.search import MODES, SearchRequest
-from ..client import clean_id
+from ...shared.protocol import pages
+from ...shared.protocol.search import MODES, Show
+from ...shared.protocol.serving import Stats
+from ..client import client_on
+from ..connection import Connection
 from ..passages import snippet, stems
 from . import charts
-from .backend import Backend, ProjectClient
+from .backend import Backend
 from .templating import link, render
 
 Number = Annotated[int, Query(ge=1, le=1_000_000)]
@@ -43,7 +46,7 @@ class Visit:
     request: Request
     project: str
     projects: list[str]
-    memory: ProjectClient
+    connection: Connection
 
     def show(self, template: str, **values: Any) -> Response:
         return render(self.request, template, project=self.project, projects=self.projects, **values)
@@ -55,31 +58,26 @@ class Visit:
             return RedirectResponse(link(self.request.url.path, **query))
         return self.show(template, page=page, **values)
 
-    def memories(self, **wanted: object) -> dict[str, Any]:
-        return self.memory.ask(
-            "memories", **{"state": State.CURRENT, "type": "", "tier": "", "page": 1} | wanted
-        )
-
 
 def page_routes(backend: Backend) -> APIRouter:
     routes = APIRouter()
 
     def visiting(request: Request, project: str = "") -> Visit:
-        known = backend.client(project).ask("project_names")
+        known = backend.connection(project).send(pages.ProjectNames())
         name = known["here"] or project or known["names"][0]
-        return Visit(request, name, list(dict.fromkeys([*known["names"], name])), backend.client(name))
+        return Visit(request, name, list(dict.fromkeys([*known["names"], name])), backend.connection(name))
 
     At = Annotated[Visit, Depends(visiting)]
 
     @routes.get("/")
     def overview(visit: At) -> Response:
-        totals = visit.memory.ask("overview")
+        totals = visit.connection.send(pages.Overview())
         return visit.show(
             "overview",
             totals=totals,
             bars=charts.activity_bars(totals["days"]),
-            latest=visit.memories()["rows"][:LATEST],
-            reviews=visit.memory.ask("review", range=[0])["total"],
+            latest=visit.connection.send(pages.BrowseMemories())["rows"][:LATEST],
+            reviews=visit.connection.send(pages.Review(stop=0))["total"],
             health=backend.status(),
         )
 
@@ -96,7 +94,7 @@ def page_routes(backend: Backend) -> APIRouter:
     ) -> Response:
         filters: dict[str, Any] = {"kind": kind or None, "outcome": outcome or None, "since": since or None}
         try:
-            hits = visit.memory.search(
+            hits = client_on(visit.connection).search(
                 q, page * HITS + 1, mode=mode, all_projects=everywhere, explain=True, **filters
             )
             problem = ""
@@ -122,12 +120,12 @@ def page_routes(backend: Backend) -> APIRouter:
     ) -> Response:
         wanted = {"state": state, "type": type, "tier": tier}
         choices = {"types": MEMORY_TYPES, "tiers": TIERS, "states": list(State)}
-        found = visit.memories(**wanted, page=page)
+        found = visit.connection.send(pages.BrowseMemories(state=state, type=type, tier=tier, page=page))
         return visit.show_page("memories", page, found["rows"], **found, **wanted, choices=choices)
 
     @routes.get("/records/{id}")
     def record(visit: At, id: str) -> Response:
-        shown, life = (visit.memory.ask(op, id=clean_id(id)) for op in ("show", "life"))
+        shown, life = visit.connection.send(Show(id=id)), visit.connection.send(pages.ShowLife(id=id))
         if (project := shown["record"]["project"]) != GENERAL:
             visit = visiting(visit.request, project)
         line = charts.decay_line(life["curve"], *CURVE_SIZE)
@@ -135,15 +133,15 @@ def page_routes(backend: Backend) -> APIRouter:
 
     @routes.get("/review")
     def review(visit: At, page: Number = 1) -> Response:
-        found = visit.memory.ask("review", range=[(page - 1) * REVIEWS, page * REVIEWS])
+        found = visit.connection.send(pages.Review(start=(page - 1) * REVIEWS, stop=page * REVIEWS))
         return visit.show_page("review", page, found["items"], **found, more=found["total"] > page * REVIEWS)
 
     @routes.get("/sessions")
     def sessions(visit: At, id: str = "", at: str = "", page: Number = 1) -> Response:
         if not id:
-            found = visit.memory.ask("sessions", page=page)
+            found = visit.connection.send(pages.BrowseSessions(page=page))
             return visit.show_page("sessions", page, found["rows"], **found)
-        found = visit.memory.ask("session", name=id, at=at, page=page)
+        found = visit.connection.send(pages.ShowSession(name=id, at=at, page=page))
         # What a hook injects follows the event that it came with.
         steps = [(row["at"], "event", row) for row in found["rows"]]
         steps += [(each["time"], "injection", each) for each in found["injections"]]
@@ -153,34 +151,40 @@ def page_routes(backend: Backend) -> APIRouter:
 
     @routes.get("/graph")
     def graph(visit: At, focus: str = "") -> Response:
-        asked = SearchRequest(query=focus).query.strip()
-        found = visit.memory.ask("graph", focus=asked) if asked else {"records": []}
+        asked = focus.strip()
+        found = visit.connection.send(pages.Graph(focus=asked)) if asked else {"records": []}
         if found["records"]:
             return visit.show(
                 "graph", focus=focus, found=found, places=charts.graph_places(found), size=charts.GRAPH_SIZE
             )
-        starts = {"files": visit.memory.ask("profile")["files"], "latest": visit.memories()["rows"][:LATEST]}
+        starts = {
+            "files": visit.connection.send(pages.Profile())["files"],
+            "latest": visit.connection.send(pages.BrowseMemories())["rows"][:LATEST],
+        }
         return visit.show("graph", focus=focus, found=None, **starts)
 
     @routes.get("/knowledge")
     def knowledge(visit: At, file: str = "") -> Response:
-        documents = visit.memory.ask("documents")["documents"]
+        documents = visit.connection.send(pages.ListDocuments())["documents"]
         if file and file not in (each["path"] for each in documents):
             raise NotFound("This project has no such document. It may have been moved or deleted.")
         file = file or next((each["path"] for each in documents), "")
-        sections = visit.memory.ask("sections", path=file)["sections"]
+        sections = visit.connection.send(pages.ListSections(path=file))["sections"]
         return visit.show(
             "knowledge", documents=documents, file=file, sections=sections, home=backend.home.root
         )
 
     @routes.get("/diagnostics")
     def diagnostics(visit: At) -> Response:
-        figures = {"stats": visit.memory.ask("stats", since=0)} | visit.memory.ask("redactions")
+        figures = {
+            "stats": visit.connection.send(Stats()),
+            "redactions": visit.connection.send(pages.CountRedactions()),
+        }
         return visit.show("diagnostics", **figures, health=backend.status())
 
     @routes.get("/audit")
     def audit(visit: At, page: Number = 1) -> Response:
-        found = visit.memory.ask("changes", page=page)
+        found = visit.connection.send(pages.BrowseChanges(page=page))
         return visit.show_page("audit", page, found["rows"], **found)
 
     return routes

@@ -17,7 +17,8 @@ from ...producers.agents.registry import ADAPTERS
 from ...shared import bus
 from ...shared.model.errors import Unavailable
 from ...shared.model.occasion import PROBE
-from ...shared.protocol import keys
+from ...shared.protocol.envelope import Envelope
+from ...shared.protocol.upkeep import LastProbe
 from ..repair import names_home
 from ..setup import wiring
 from ..setup.foreign_file import ForeignFile
@@ -101,9 +102,9 @@ def _reaches_store(home: Home, session: str, seconds: float) -> bool:
     deadline = time.monotonic() + seconds
     with reaching(home, load_settings(home)) as connection:
         while (left := deadline - time.monotonic()) > 0:
-            reply_key = bus.send(connection, keys.REQUESTS, {"op": "last_probe"}, 1)
-            if (bus.await_reply(connection, reply_key, min(1, left)) or {}).get("session") == session:
-                return True
+            with suppress(Unavailable):
+                if bus.ask(connection, Envelope(LastProbe()), min(1, left)) == session:
+                    return True
             time.sleep(0.05)
     return False
 

@@ -20,6 +20,8 @@ from ...shared.embedding.model import compiled_model
 from ...shared.model.errors import AfterwordError, StoreDamaged
 from ...shared.model.stages import Stage
 from ...shared.protocol import keys
+from ...shared.protocol.envelope import Caller, Envelope
+from ...shared.protocol.upkeep import ReportStore
 from ...shared.rescrub.progress import Rules
 from ...shared.store.damage import known_damage
 from ...shared.store.database import open_database, transaction
@@ -141,8 +143,8 @@ def _read_redis(connection: bus.Redis, status: Status, signs: Signs) -> None:
 def _read_streams(connection: bus.Redis, status: Status, clock_offset: float) -> None:
     pipeline = connection.pipeline(transaction=False)
     pipeline.xlen(keys.EVENTS).xpending(keys.EVENTS, keys.GROUP).hkeys(keys.SCRUBBED)
-    pipeline.xlen(keys.REQUESTS).xrange(keys.REQUESTS, count=1)
-    length, pending, scrubbed, requests, oldest_request = pipeline.execute(raise_on_error=False)
+    pipeline.xlen(keys.HOOKS).xlen(keys.READS).xrange(keys.HOOKS, count=1).xrange(keys.READS, count=1)
+    length, pending, scrubbed, hooks, reads, first_hook, first_read = pipeline.execute(raise_on_error=False)
     if isinstance(length, Exception):  # such as a missing password
         raise length
     handed_out = pending["pending"] if isinstance(pending, dict) else 0  # an error until the intake has run
@@ -159,17 +161,15 @@ def _read_streams(connection: bus.Redis, status: Status, clock_offset: float) ->
         # Every pending entry counts somewhere, even if it moved between two of the reads above.
         note(Stage.SCRUB, handed_out - len(scrubbed), pending["min"])
         note(Stage.DEDUP, len(scrubbed), min(scrubbed, default=None))
-    note(Stage.QUERY, requests, oldest_request[0][0] if oldest_request else None)
+    note(Stage.QUERY, hooks + reads, min((entry_id for entry_id, _ in first_hook + first_read), default=None))
 
 
 def _ask_for_report(connection: bus.Redis, status: Status, signs: Signs, counts: bool) -> Fields | None:
     if not any(beat.stage == Stage.QUERY for beat in signs.beats):
         return None
-    request = {"op": "report", "counts": counts, "author": status.author}
     with suppress(AfterwordError):
-        reply_key = bus.send(connection, keys.REQUESTS, request, _ANSWER_SECONDS)
-        if report := bus.await_reply(connection, reply_key, _ANSWER_SECONDS):
-            return report
+        asked = Envelope(ReportStore(counts=counts), Caller(author=status.author))
+        return bus.ask(connection, asked, _ANSWER_SECONDS)
     status.problems.append(f"query gave no report of the store within {_ANSWER_SECONDS} s.")
     return None
 

@@ -142,7 +142,9 @@ def _verdict(
     if not alive:
         return "down", "no worker answers on any machine; run `afterword up` on its own"
     faulty = next((beat for beat in alive if beat.error and (stage.backlog or beat.preparing)), None)
-    quiet = age_of(max(launched_at, signs.progress.get(name, 0) - signs.clock_offset))
+    # One lane of the query worker may be stuck while another makes progress.
+    progress = 0 if name == Stage.QUERY else signs.progress.get(name, 0)
+    quiet = age_of(max(launched_at, progress - signs.clock_offset))
     waits_for_model = (
         (name == Stage.EMBED and status.model.state != ModelState.READY)
         or (name == Stage.CONSOLIDATE and status.model.state == ModelState.PREPARING)
@@ -151,7 +153,7 @@ def _verdict(
     if min(stage.age, quiet) > STALLED_SECONDS and not waits_for_model:
         running_for = age_of(min(beat.started for beat in alive) - signs.clock_offset)
         state = "stalled" if running_for > _CATCHING_UP_SECONDS else "recovering"
-        return state, f"{stage.backlog} wait, and nothing has finished for {quiet:.0f} s"
+        return state, f"{stage.backlog} wait, and nothing has finished for {min(stage.age, quiet):.0f} s"
     if faulty:
         return "failing", f"{faulty.error}" + (
             "" if faulty.machine == signs.machine else f" (on {faulty.host})"

@@ -16,7 +16,8 @@ from ...config.home import Home, write_private
 from ...shared import bus
 from ...shared.model.errors import Unavailable
 from ...shared.model.location import Location, named
-from ...shared.protocol import keys
+from ...shared.protocol.envelope import Caller, Envelope
+from ...shared.protocol.feedback import Pause
 from ...shared.store.checkouts import checkouts_of
 from ...shared.store.database import open_database
 from ...shared.store.pauses import all_pauses
@@ -55,8 +56,9 @@ def send_pauses(
             if each["places"] and not name:
                 kept.append(each)
                 continue
-            write = {"op": "pause", "what": [each["pause"]["what"]], "location": name and vars(named(name))}
-            receipt = bus.send(connection, keys.EVENTS, outbound.request(each["pause"] | write), math.inf)
+            was, caller = each["pause"], Caller(location=named(name) if name else None)
+            pause = Pause(what=[was["what"]], since=was["since"], until=was["until"])
+            receipt = bus.send(connection, outbound.envelope(Envelope(pause, caller)), math.inf)
         if receipt and not bus.await_reply(connection, receipt, _ANSWER_SECONDS):
             raise Unavailable("The team's store has not confirmed this machine's pauses yet.")
         if receipt:

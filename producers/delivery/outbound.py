@@ -12,10 +12,12 @@ from ...shared.model.events import Channel, Event, EventKind
 from ...shared.model.location import Location
 from ...shared.model.occasion import Occasion
 from ...shared.projects.locating import locate_recorded
-from ...shared.protocol.entries import ProjectEntry, to_wire
+from ...shared.protocol.entries import Entry, ProjectEntry
+from ...shared.protocol.envelope import Envelope
+from ...shared.protocol.merging import Merge
+from ...shared.protocol.messages import Result
 from ...shared.scrub.current import CurrentScrubber
 from .payloads import SET_ASIDE, Item, scrub_items
-from .requests import scrub_request
 
 Fields = dict[str, Any]
 
@@ -61,28 +63,27 @@ class Outbound:
             location=self._locate(occasion.folder),
         ).to_wire()
 
-    def request(self, request: Fields) -> Fields:
-        """A write or a question."""
-        signed = request | {"author": self._author}
-        if location := request.get("location"):
-            signed["location"] = vars(self.placed(Location.from_wire(location)))
-        if request["op"] == "merge":
-            signed["entries"] = [self._placed_entry(entry) for entry in request["entries"]]
-        return scrub_request(signed, self._scrubber())
+    def envelope(self, envelope: Envelope[Result]) -> Envelope[Result]:
+        location = envelope.caller.location
+        caller = replace(envelope.caller, author=self._author, location=location and self.placed(location))
+        request: Any = envelope.request
+        if isinstance(request, Merge):
+            request = replace(request, entries=[self._placed_entry(entry) for entry in request.entries])
+        return Envelope(request, caller, envelope.key).scrubbed(self._scrubber())
 
     def placed(self, location: Location) -> Location:
         """Returns one of this machine's locations as the store knows it."""
         return location.on(self._machine)
 
-    def _placed_entry(self, entry: Fields) -> Fields:
-        if entry["entry"] != "project":
+    def _placed_entry(self, entry: Entry) -> Entry:
+        if not isinstance(entry, ProjectEntry):
             return entry
-        project = ProjectEntry.model_validate(entry)
-        project.found_at = project.found_at and vars(project.location.on(self._machine))
+        project = entry.model_copy(deep=True)
+        project.found_at = project.found_at and self.placed(project.found_at)
         project.checkouts, project.keys = project.known_by, []
         for checkout in project.checkouts:
             checkout.machine = checkout.machine or (self._machine if checkout.folder else None)
-        return to_wire(project)
+        return project
 
     def _locate(self, folder: str | None, origin: str | None = None) -> Fields | None:
         found: Fields | None = None

@@ -80,14 +80,14 @@ class TeamProjects:
 
     def __init__(self, home: Home, settings: Settings) -> None:
         self._home, self._is_host = home, keeps_store(home, settings)
-        self.notes, self._outbound = LeftOutNotes(home), Outbound(home, settings)
+        self.notes, self.outbound = LeftOutNotes(home), Outbound(home, settings)
         self._board: ProjectBoard | None = None
         self._began_at: dict[tuple[str, str], Location] = {}
 
     def refresh(self, connection: Redis) -> None:
         """Reads which projects the team has. Their pauses from before this home joined go to it first."""
         if (board := read_projects(connection, self._board)) is not self._board:
-            send_pauses(self._home, connection, self._outbound, board.project_of)
+            send_pauses(self._home, connection, self.outbound, board.project_of)
             self._board = board
 
     def name_of(self, location: Location | None) -> str | None:
@@ -110,7 +110,7 @@ class TeamProjects:
 
         A name from `AFTERWORD_PROJECT` may have been set for private work, before this home joined.
         """
-        if self._is_host or self.name_of(self._outbound.placed(location)):
+        if self._is_host or self.name_of(self.outbound.placed(location)):
             return True
         return not location.keys and (typed or not self._was_private(location.name))
 
@@ -126,7 +126,7 @@ class TeamProjects:
         """Returns the projects that were noted, but drops the notes of those that the team has by now."""
         for each in self.notes.all():
             location = locate(each.folder) if each.folder else Location(name=each.name)
-            if self._is_host or self.name_of(self._outbound.placed(location)):
+            if self._is_host or self.name_of(self.outbound.placed(location)):
                 self.notes.clear(each)
         return self.notes.all()
 
@@ -136,7 +136,7 @@ class TeamProjects:
             for name in (str(each["name"]) for each in list_projects(db, None) if each["name"] != GENERAL):
                 known = [each.as_location(name) for each in checkouts_of(db, require_project(db, name).id)]
                 if not any(
-                    self.name_of(self._outbound.placed(each)) for each in known or [Location(name=name)]
+                    self.name_of(self.outbound.placed(each)) for each in known or [Location(name=name)]
                 ):
                     self.notes.note(LeftOut(name, next((each.root for each in known if each.root), None)))
 

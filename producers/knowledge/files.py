@@ -6,12 +6,12 @@ import stat
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 from ...config.home import GENERAL_FOLDERS, PROJECTS_FOLDER
 from ...shared import bus
 from ...shared.model import identity
-from ...shared.protocol import keys
+from ...shared.protocol.envelope import Envelope
+from ...shared.protocol.upkeep import DocumentFile, SyncDocuments
 from ...shared.scrub import Scrubber
 from ...shared.store.database import Database
 
@@ -21,7 +21,6 @@ FILE_LINES = 20_000  # capture waits while a file is parsed, which takes time by
 BATCH_CHARS = 1_000_000
 
 Stamps = dict[str, list[int]]  # by path within the home; a stamp changes whenever its file does
-Fields = dict[str, Any]
 
 
 def stamps_on_disk(root: Path) -> Stamps:
@@ -38,15 +37,19 @@ def publish_changes(
     paths = {identity.record_id("document", path): path for path in sorted(on_disk)}
     changed = [(name, path) for name, path in paths.items() if stored.get(name) != on_disk[path]]
     gone = sorted(stored.keys() - paths.keys())
-    batch: list[Fields] = []
+
+    def send(files: list[DocumentFile], gone: list[str]) -> None:
+        envelope = Envelope(SyncDocuments(files=files, gone=gone))
+        bus.post(redis, envelope.scrubbed(scrubber) if scrubber else envelope)
+
+    batch: list[DocumentFile] = []
     for name, path in changed:
-        if sum(len(each.get("text", "")) for each in batch) > BATCH_CHARS:
-            _publish(redis, batch, [])
+        if sum(len(each.text) for each in batch) > BATCH_CHARS:
+            send(batch, [])
             batch = []
-        file = {"id": name, "path": path, "stamp": on_disk[path]} | _content(root / path)
-        batch.append(scrubber.value(file) if scrubber else file)
+        batch.append(DocumentFile(id=name, path=path, stamp=on_disk[path], **_content(root / path)))
     if batch or gone:  # together, so that a renamed file's sections are recognised
-        _publish(redis, batch, gone)
+        send(batch, gone)
     return bool(changed or gone)
 
 
@@ -62,7 +65,7 @@ def _walk(root: str, path: str, above: tuple[tuple[int, int], ...]) -> Iterator[
                     yield from _walk(root, f"{path}/{name}", (*above, folder))
 
 
-def _content(file: Path) -> Fields:
+def _content(file: Path) -> dict[str, str]:
     try:
         with file.open("rb") as opened:
             raw = opened.read(FILE_BYTES + 1)
@@ -75,10 +78,3 @@ def _content(file: Path) -> Fields:
         return {"problem": "is not UTF-8; save it as that"}
     except OSError as error:
         return {"problem": f"cannot be read ({error.strerror})"}
-
-
-def _publish(redis: bus.Redis, files: list[Fields], gone: list[str]) -> None:
-    payload = json.dumps({"op": "documents", "files": files, "gone": gone})
-    delivery = "documents-" + identity.record_id([(each["id"], each["stamp"]) for each in files], gone)
-    entry = {"form": keys.Form.WRITE.value, "delivery": delivery, "deadline": "inf"}
-    redis.xadd(keys.EVENTS, entry | {"payload": payload})

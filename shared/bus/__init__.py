@@ -7,6 +7,7 @@ import os
 import stat
 import time
 import uuid
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -17,17 +18,20 @@ from pydantic import SecretStr
 
 from ...config.home import Home
 from ..model import limits
-from ..model.errors import AfterwordError, InvalidInput, NotFound, StoreDamaged, Unavailable
+from ..model.errors import AfterwordError, Unavailable
 from ..protocol import keys
+from ..protocol.envelope import Envelope
+from ..protocol.messages import Read, Result
+from ..protocol.replies import raise_if_failure, result_in
 
 # redis-py types each reply as a union over its protocols and its async client.
 Redis = Any
 Entry = tuple[str, dict[str, bytes]]
 
 REPLY_SECONDS = 120
+SIGNAL_SECONDS = 5
 CONNECT_SECONDS = 3
 _SOCKET_PATH_BYTES = 100
-_ERRORS = {error.__name__: error for error in (InvalidInput, NotFound, StoreDamaged, Unavailable)}
 
 
 def connect(home: Home, timeout: float, url: SecretStr | None = None) -> Redis:
@@ -50,13 +54,32 @@ def clock_offset(connection: Redis) -> float:
     return float(seconds + microseconds / 1e6 - time.time())
 
 
-def send(connection: Redis, stream: str, payload: dict[str, Any], seconds: float) -> str:
-    """A write or a request, which is dropped unless it is taken up in time. Returns the key of its reply."""
+def send(connection: Redis, envelope: Envelope[object], seconds: float) -> str:
+    """Sends a request, which is dropped unless it is taken up in time. Returns the key of its reply."""
     delivery, deadline = uuid.uuid4().hex, time.time() + clock_offset(connection) + seconds
-    envelope = {"form": keys.Form.WRITE.value, "delivery": delivery, "reply": keys.reply(delivery)}
-    most = limits.WAITING_REQUESTS if stream == keys.REQUESTS else None
-    connection.xadd(stream, {**envelope, "deadline": deadline, "payload": json.dumps(payload)}, maxlen=most)
+    _append(connection, envelope, {"delivery": delivery, "reply": keys.reply(delivery), "deadline": deadline})
     return keys.reply(delivery)
+
+
+def post(connection: Redis, envelope: Envelope[object]) -> None:
+    """Sends a write that is made however late, and that nobody waits for."""
+    _append(connection, envelope, {"delivery": envelope.key, "deadline": math.inf})
+
+
+def _append(connection: Redis, envelope: Envelope[object], fields: dict[str, object]) -> None:
+    entry = fields | {"form": keys.Form.REQUEST.value, "payload": json.dumps(envelope.to_wire())}
+    if isinstance(request := envelope.request, Read):
+        stream = keys.HOOKS if request.follows_hooks else keys.READS
+        connection.xadd(stream, entry, maxlen=limits.WAITING_REQUESTS)
+    else:
+        connection.xadd(keys.EVENTS, entry)
+
+
+def ask(connection: Redis, envelope: Envelope[Result], seconds: float) -> Result:
+    """Sends a request, and returns its reply."""
+    if not (reply := await_reply(connection, send(connection, envelope, seconds), seconds)):
+        raise Unavailable(f"No reply came within {seconds:g} s. See `afterword status`.")
+    return result_in(reply, envelope.request)
 
 
 def refuse_if_full(connection: Redis) -> None:
@@ -100,18 +123,21 @@ def answer(connection: Redis, reply_key: str, reply: str) -> None:
     pipeline.execute()
 
 
-def failure(error: AfterwordError) -> dict[str, Any]:
-    return {"error": type(error).__name__, "message": str(error)}
+def signal(connection: Redis, streams: Iterable[str]) -> None:
+    """Wakes whoever waits on one of these streams, now or within a few seconds."""
+    pipeline = connection.pipeline(transaction=False)
+    for stream in streams:
+        pipeline.xadd(stream, {"": ""}).expire(stream, SIGNAL_SECONDS)
+    pipeline.execute()
 
 
 def await_reply(connection: Redis, reply_key: str, seconds: float) -> dict[str, Any] | None:
-    """None if none came in time. Raises the error that the reply reports."""
+    """Returns the reply, or None if none came in time. Raises the error that it reports."""
     if not (streams := connection.xread({reply_key: 0}, count=1, block=max(1, int(seconds * 1000)))):
         return None
     connection.unlink(reply_key)
     reply: dict[str, Any] = json.loads(streams[0][1][0][1][b"json"])
-    if "error" in reply:
-        raise _ERRORS.get(reply["error"], AfterwordError)(reply["message"])
+    raise_if_failure(reply)
     return reply
 
 

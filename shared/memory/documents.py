@@ -14,6 +14,9 @@ from ..model.errors import InvalidInput
 from ..model.location import named
 from ..model.records import SECTION, Kind
 from ..model.stages import Stage
+from ..protocol.messages import Done
+from ..protocol.upkeep import DocumentFile, SyncDocuments
+from ..store.context import RequestContext
 from ..store.database import Database
 from ..store.memories import claim
 from ..store.projects import GENERAL_ID, ensure_project
@@ -47,29 +50,31 @@ class _Wanted:
         return {"ref": self.ref, "title": self.title, "left_out": self.left_out}
 
 
-def apply_changes(db: Database, write: Fields) -> Fields:
-    """A file that cannot be used keeps the sections that it had."""
-    wanted, replaced = [], [*write["gone"]]
-    for name in (*write["gone"], *(file["id"] for file in write["files"])):
+def apply_changes(context: RequestContext, request: SyncDocuments) -> Done:
+    """Makes the sections follow their files. A file that cannot be used keeps those that it had."""
+    db = context.db
+    wanted, replaced = [], [*request.gone]
+    for name in (*request.gone, *(file.id for file in request.files)):
         db.execute("DELETE FROM set_aside WHERE key = ?", (f"document:{name}",))
-    for file in write["files"]:
-        project, problem = _project_of(db, file["path"]), file.get("problem")
+    for file in request.files:
+        project, problem = _project_of(db, file.path), file.problem
         if project is None:
             problem = "is not named as a project can be; rename it"
         db.execute(
             """INSERT INTO documents VALUES (:id, :path, :project, :stamp, :problem)
             ON CONFLICT DO UPDATE SET stamp = :stamp, problem = :problem""",
-            file | {"project": project or GENERAL_ID, "stamp": json.dumps(file["stamp"]), "problem": problem},
+            vars(file)
+            | {"project": project or GENERAL_ID, "stamp": json.dumps(file.stamp), "problem": problem},
         )
         if problem or project is None:
-            reason = f"{file['path']} {problem}"
-            set_aside(db, f"document:{file['id']}", stage=Stage.INTAKE, reason=reason, payload="")
+            reason = f"{file.path} {problem}"
+            set_aside(db, f"document:{file.id}", stage=Stage.INTAKE, reason=reason, payload="")
         else:
             wanted += _sections(file, project)
-            replaced.append(file["id"])
+            replaced.append(file.id)
     _replace(db, replaced, wanted)
-    db.executemany("DELETE FROM documents WHERE id = ?", [(name,) for name in write["gone"]])
-    return {}
+    db.executemany("DELETE FROM documents WHERE id = ?", [(name,) for name in request.gone])
+    return Done()
 
 
 def list_documents(db: Database, projects: list[int]) -> list[Fields]:
@@ -94,16 +99,6 @@ def seqs_beside(db: Database, record_id: str, count: int) -> list[int]:
     return [seq for (seq,) in rows]
 
 
-def refuse_if_document(db: Database, record_id: str) -> None:
-    if row := db.execute(
-        "SELECT ref FROM records WHERE id = ? AND kind = ?", (record_id, Kind.DOCUMENT)
-    ).fetchone():
-        raise InvalidInput(
-            f"{record_id} is a section of {row['ref']}, in Afterword's home folder (`afterword status` "
-            "names it). Change or delete that file; the store follows it."
-        )
-
-
 def _project_of(db: Database, path: str) -> int | None:
     folder, name, *below = path.split("/")
     if folder != PROJECTS_FOLDER:
@@ -114,14 +109,14 @@ def _project_of(db: Database, path: str) -> int | None:
         return None
 
 
-def _sections(file: Fields, project: int) -> list[_Wanted]:
-    body, front_matter = without_front_matter(file["text"])
-    path = file["path"]
+def _sections(file: DocumentFile, project: int) -> list[_Wanted]:
+    body, front_matter = without_front_matter(file.text)
+    path = file.path
     names = PurePosixPath(path).with_suffix("").parts[1:]
-    modified = max(0, min(file["stamp"][1] / 1e9, time.time()))
+    modified = max(0, min(file.stamp[1] / 1e9, time.time()))
     return [
         _Wanted(
-            document=file["id"],
+            document=file.id,
             project=project,
             position=position,
             time=modified,

@@ -2,21 +2,19 @@
 
 import sqlite3
 import time
-from typing import Any
 
 from ..learning.episodes import LISTED_FILES, edited_files
 from ..model.errors import InvalidInput
 from ..model.events import Outcome
-from ..model.location import Location
 from ..model.records import GOAL, Kind, Record, State
+from ..protocol.episodes import CloseEpisodes, StartEpisode
 from ..store.callers import ACTIVE_SECONDS, LAST_ACTIVE
+from ..store.context import RequestContext
 from ..store.database import Database, scalar
-from ..store.projects import ensure_project, session_of_caller
+from ..store.projects import ensure_project
 from ..store.records import get_record, insert_record, reword_record, rows_where, to_record
 from ..text.compress import title_of
 from ..text.excerpt import one_line
-
-Fields = dict[str, Any]
 
 IMPORTANCE = 0.7
 LINE_CHARS = 2_000
@@ -73,14 +71,15 @@ def observations_in(db: Database, episode: str) -> list[Record]:
     return [to_record(row) for row in rows]
 
 
-def start(db: Database, record_id: str, write: Fields) -> Fields:
-    now, goal = time.time(), one_line(write["goal"], LINE_CHARS)
+def start(context: RequestContext, request: StartEpisode) -> Record:
+    db, record_id = context.db, context.new_id
+    now, goal = time.time(), one_line(request.goal, LINE_CHARS)
     insert_record(
         db,
         urgent=True,
         id=record_id,
-        project=ensure_project(db, Location.from_wire(write["location"])).id,
-        session=session_of_caller(db, write),
+        project=ensure_project(db, context.caller.place).id,
+        session=context.ensure_session(),
         kind=Kind.EPISODE,
         type=GOAL,
         time=now,
@@ -89,24 +88,23 @@ def start(db: Database, record_id: str, write: Fields) -> Fields:
         text=f"Goal: {goal}",
     )
     db.execute("INSERT INTO goals VALUES (?, ?, NULL)", (record_id, now))
-    return {"record": get_record(db, record_id).to_dict()}
+    return get_record(db, record_id)
 
 
-def close(db: Database, write: Fields) -> Fields:
-    """The one that is named; else all that are `abandoned`; else the session's latest."""
-    project = ensure_project(db, Location.from_wire(write["location"])).id
-    session, author = session_of_caller(db, write), write.get("author")
-    if write["episode"]:
-        ids = [write["episode"]]
-    elif write["abandoned"]:
+def close(context: RequestContext, request: CloseEpisodes) -> list[str]:
+    """Closes episodes, and returns their ids."""
+    db = context.db
+    project = ensure_project(db, context.caller.place).id
+    session, author = context.ensure_session(), context.caller.author
+    if request.episode:
+        ids = [request.episode]
+    elif request.abandoned:
         ids = [row["id"] for row in standings(db, project, session, author, ABANDONED)]
     elif not (ids := [row["id"] for row in standings(db, project, session, author, OPEN_HERE, 1)]):
         raise InvalidInput("This session has no open episode. Start one, or give the `id` of another's.")
     for record_id in ids:
-        _close(
-            db, get_episode(db, record_id), write["outcome"] and Outcome(write["outcome"]), write["summary"]
-        )
-    return {"closed": ids}
+        _close(db, get_episode(db, record_id), request.outcome, request.summary)
+    return ids
 
 
 def _close(db: Database, episode: Record, outcome: Outcome | None, summary: str) -> None:

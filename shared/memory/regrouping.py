@@ -1,17 +1,26 @@
 """What the user can do about projects: rename, merge, split, move between them, and accept a marker."""
 
 import json
-from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
 
 from ..model import identity
 from ..model.errors import InvalidInput, NotFound
-from ..model.location import Location, named
+from ..model.location import named
 from ..model.records import Kind
 from ..projects.locating import MARKER
-from ..store.authors import refuse_if_anothers
+from ..protocol.projects import (
+    AcceptMarker,
+    ConfirmProject,
+    JoinedRemotes,
+    MergeProjects,
+    Move,
+    Moved,
+    Renamed,
+    RenameProject,
+    SplitProject,
+)
 from ..store.checkouts import checkouts_of, note_checkout
+from ..store.context import RequestContext
 from ..store.database import Database, first_column, scalar
 from ..store.memories import claim
 from ..store.mix_ups import checkouts_of_repository, projects_before, sessions_run_in
@@ -30,12 +39,11 @@ from ..store.projects import (
 )
 from .moving import move_records, move_sessions, move_tombstones
 
-Fields = dict[str, Any]
 
-
-def rename(db: Database, write: Fields) -> Fields:
+def rename(context: RequestContext, request: RenameProject) -> Renamed:
     """Renames a project. Its old name still leads to it, so markers, scripts and documents keep working."""
-    project, name = _changeable(db, write["project"]), named(write["into"]).name
+    db = context.db
+    project, name = _changeable(db, request.project), request.into
     holder = db.execute("SELECT id, within FROM projects WHERE name = ?", (name,)).fetchone()
     if holder and holder["id"] != project.id:
         if holder["within"] is None:
@@ -47,14 +55,15 @@ def rename(db: Database, write: Fields) -> Fields:
     first_name = first_name_of(db, project.id)
     db.execute("UPDATE projects SET name = ?, first_name = ? WHERE id = ?", (name, first_name, project.id))
     add_former_name(db, project.id, project.name)
-    return {"project": name, "was": project.name}
+    return Renamed(project=name, was=project.name)
 
 
-def merge(db: Database, write: Fields) -> Fields:
+def merge(context: RequestContext, request: MergeProjects) -> Moved:
     """Moves all of one project into another, to which its name, folders and remotes lead from then on."""
-    source, target = _changeable(db, write["project"]), _changeable(db, write["into"])
+    db = context.db
+    source, target = _changeable(db, request.project), _changeable(db, request.into)
     if source == target:
-        raise InvalidInput(f"{write['project']} and {write['into']} are one project already.")
+        raise InvalidInput(f"{request.project} and {request.into} are one project already.")
     _keep_routines(db, source, target)
     sessions = first_column(db, "SELECT id FROM sessions WHERE project = ?", source.id)
     move_sessions(db, sessions, target.id)
@@ -70,21 +79,21 @@ def merge(db: Database, write: Fields) -> Fields:
         (source.id,),
     )
     _join_origins(db, target)
-    return {"project": target.name, "from": [source.name], "sessions": len(sessions), "records": records}
+    return Moved(project=target.name, sources=[source.name], sessions=len(sessions), records=records)
 
 
-def move(db: Database, write: Fields) -> Fields:
+def move(context: RequestContext, request: Move) -> Moved:
     """Moves sessions with what was learned from them, and single memories, to a project that may be new."""
-    if (target := ensure_project(db, named(write["into"]))).id == GENERAL_ID:
+    db = context.db
+    if (target := ensure_project(db, named(request.into))).id == GENERAL_ID:
         raise InvalidInput("Nothing moves to `general`. `afterword remember --scope general` saves there.")
-    refuse_if_anothers(db, write["ids"], write.get("author"))
     among = (
-        [require_project(db, write["project"]).id]
-        if write["project"]
+        [require_project(db, request.project).id]
+        if request.project
         else first_column(db, "SELECT id FROM projects")
     )
     sessions, memories = [], []
-    for name in write["ids"]:
+    for name in request.ids:
         if wordings := _memory_and_its_wordings(db, name):
             memories += wordings
         else:
@@ -92,16 +101,17 @@ def move(db: Database, write: Fields) -> Fields:
     return _move_all(db, list(dict.fromkeys(sessions)), memories, target)
 
 
-def split(db: Database, write: Fields) -> Fields:
+def split(context: RequestContext, request: SplitProject) -> Moved:
     """Gives a repository a project of its own, with the sessions that ran in its clones."""
-    location = as_accepted(db, Location.from_wire(write["location"]))
+    db = context.db
+    location = as_accepted(db, context.caller.place)
     if location.is_marked:
         raise InvalidInput(f"A {MARKER} file puts this folder in {location.name}. Delete or change it first.")
     current = ensure_project(db, location)
     own = checkouts_of_repository(db, location)
     sessions = sessions_run_in(db, own)
     strays = [session for session, project in sessions.items() if project != current.id]
-    if strays and not write["into"]:
+    if strays and not request.into:
         return _move_all(db, strays, [], current)
     others = [each for each in checkouts_of(db, current.id) if each not in own]
     if not others and current.id not in projects_before(db, own):
@@ -109,48 +119,33 @@ def split(db: Database, write: Fields) -> Fields:
             f"{current.name} holds only this repository. Clones of one remote are one project, so a copy "
             "that has become something else needs an `origin` of its own first."
         )
-    if write["into"] and project_named(db, write["into"]):
-        raise InvalidInput(f"There is a project called {write['into']} already. Give another name.")
+    if request.into and project_named(db, request.into):
+        raise InvalidInput(f"There is a project called {request.into} already. Give another name.")
     by_remote = (location.origin or "").rpartition("/")[2]
-    target = add_project(db, replace(location, name=named(write["into"] or by_remote or location.name).name))
+    target = add_project(db, replace(location, name=named(request.into or by_remote or location.name).name))
     db.executemany("UPDATE checkouts SET project = ? WHERE id = ?", [(target.id, each.id) for each in own])
     db.execute(
         "INSERT INTO pauses SELECT ?, what, since, until, author FROM pauses WHERE project = ?",
         (target.id, current.id),
     )
-    return _move_all(db, list(sessions), [], target) | {"from": [current.name]}
+    return replace(_move_all(db, list(sessions), [], target), sources=[current.name])
 
 
-def accept_marker(db: Database, write: Fields) -> Fields:
+def accept_marker(context: RequestContext, request: AcceptMarker) -> Renamed:
     """Lets a repository's marker name the project that it asks for, in all of that repository's clones."""
-    location = Location.from_wire(write["location"])
+    db = context.db
+    location = context.caller.place
     meanwhile = find_project(db, location)
     project = ensure_project(db, named(location.name))
     note_checkout(db, project.id, location)
-    return {"project": project.name, "was": meanwhile.name if meanwhile and meanwhile != project else None}
+    return Renamed(project=project.name, was=meanwhile.name if meanwhile and meanwhile != project else None)
 
 
-def confirm(db: Database, write: Fields) -> Fields:
+def confirm(context: RequestContext, request: ConfirmProject) -> JoinedRemotes:
     """Records the user's word that a project's remotes belong together."""
-    project = require_project(db, write["project"])
-    return {"project": project.name, "remotes": _join_origins(db, project)}
-
-
-OPERATIONS: dict[str, Callable[[Database, Fields], Fields]] = {
-    "rename_project": rename,
-    "merge_projects": merge,
-    "move": move,
-    "split_project": split,
-    "accept_marker": accept_marker,
-    "confirm_project": confirm,
-}
-
-
-def regroup(db: Database, delivery: str, write: Fields) -> Fields | None:
-    """Applies one of the operations. Returns None if this delivery was applied before."""
-    if not claim(db, identity.digest("write", delivery), GENERAL_ID, identity.record_id(delivery)):
-        return None
-    return OPERATIONS[write["op"]](db, write)
+    db = context.db
+    project = require_project(db, request.project)
+    return JoinedRemotes(project=project.name, remotes=_join_origins(db, project))
 
 
 def _changeable(db: Database, name: str) -> Project:
@@ -159,7 +154,7 @@ def _changeable(db: Database, name: str) -> Project:
     return project
 
 
-def _move_all(db: Database, sessions: list[int], memories: list[str], target: Project) -> Fields:
+def _move_all(db: Database, sessions: list[int], memories: list[str], target: Project) -> Moved:
     listed = "IN (SELECT value FROM json_each(?))"
     sources = db.execute(
         f"""SELECT DISTINCT name FROM scopes WHERE project != ? AND (id IN (SELECT project FROM sessions
@@ -169,12 +164,7 @@ def _move_all(db: Database, sessions: list[int], memories: list[str], target: Pr
     elsewhere = f"SELECT count(*) FROM sessions WHERE id {listed} AND project != ?"
     moving = scalar(db, elsewhere, json.dumps(sessions), target.id)
     records = move_records(db, move_sessions(db, sessions, target.id) + memories, target.id)
-    return {
-        "project": target.name,
-        "from": [name for (name,) in sources],
-        "sessions": moving,
-        "records": records,
-    }
+    return Moved(project=target.name, sources=[name for (name,) in sources], sessions=moving, records=records)
 
 
 def _memory_and_its_wordings(db: Database, record_id: str) -> list[str]:

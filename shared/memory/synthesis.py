@@ -4,43 +4,42 @@ import time
 from collections.abc import Sequence
 from typing import Any
 
-from ...config.settings import Settings
 from ..model.errors import InvalidInput
 from ..model.events import ObservationType
-from ..model.location import Location
 from ..model.records import STATEMENT_TYPES, Kind, Origin, Record, State
 from ..model.triggers import checked_triggers
+from ..protocol.episodes import Synthesise
 from ..store import memories
 from ..store.authors import scope_for, sign
+from ..store.context import RequestContext
 from ..store.database import Database, scalar
 from ..store.records import get_record, reword_record
 from ..text.compress import files_named, title_of
 from .episodes import get_episode, is_open, observations_in
 from .reconciling import reconcile
 
-Fields = dict[str, Any]
-
 CAUSE = "synthesised by the agent"
 LESSON = "lesson"
 SOURCES = 8  # observations, beside the episode
 
 
-def apply_decision(db: Database, record_id: str, write: Fields, settings: Settings) -> Fields:
-    """Any refusal undoes all of it."""
-    episode, decision = finished_episode(db, write["episode"]), write["decision"]
-    named = [_statement(db, each, episode) for each in dict.fromkeys(write["ids"])]
-    _check_shape(decision, write["text"], len(named))
+def apply_decision(context: RequestContext, request: Synthesise) -> list[Record]:
+    """Applies the decision, and returns the memory that is kept, if any. A refusal undoes all of it."""
+    db = context.db
+    episode, decision = finished_episode(db, request.episode), request.decision
+    named = [_statement(db, each, episode) for each in dict.fromkeys(request.ids)]
+    _check_shape(decision, request.text, len(named))
     db.execute("INSERT OR REPLACE INTO syntheses SELECT id, time FROM records WHERE id = ?", (episode.id,))
     if decision == "ignore":
         memories.audit(db, episode.id, "passed over", CAUSE)
-        return {"record": None}
+        return []
     sources = [episode, *_telling(observations_in(db, episode.id))]
     if decision == "new":
-        kept = _new(db, record_id, sources, write, settings)
+        kept = _new(context, sources, request)
     else:
         kept = named[0].id
-        _augment(db, named[0], named[1:], sources, write)
-    return {"record": get_record(db, kept).to_dict()}
+        _augment(context, named[0], named[1:], sources, request)
+    return [get_record(db, kept)]
 
 
 def finished_episode(db: Database, record_id: str) -> Record:
@@ -82,32 +81,35 @@ def _telling(observations: Sequence[Record]) -> list[Record]:
     return [*asked, *reported, *noted][:SOURCES]
 
 
-def _new(db: Database, record_id: str, sources: list[Record], write: Fields, settings: Settings) -> str:
+def _new(context: RequestContext, sources: list[Record], request: Synthesise) -> str:
+    db, record_id = context.db, context.new_id
     project = scalar(db, "SELECT project FROM records WHERE id = ?", sources[0].id)
     memories.add_memory(
         db,
         record_id,
         CAUSE,
         sources,
-        project=scope_for(db, project, write.get("author"), LESSON, write["text"]),
-        author=write.get("author"),
+        project=scope_for(db, project, context.caller.author, LESSON, request.text),
+        author=context.caller.author,
         type=LESSON,
         origin=Origin.AGENT,
-        outcome=write["outcome"],
-        triggers=write["triggers"],
+        outcome=request.outcome,
+        triggers=request.triggers,
         unweighed=True,
-        **_wording(write),
+        **_wording(context, request.text),
     )
-    reconcile(db, record_id, {}, settings.restatement_similarity, time.time())
+    reconcile(db, record_id, {}, context.settings.restatement_similarity, time.time())
     return get_record(db, record_id).replaced_by or record_id
 
 
-def _augment(db: Database, kept: Record, folded: list[Record], sources: list[Record], write: Fields) -> None:
-    now, reworded = time.time(), write["text"] not in ("", kept.text)
+def _augment(
+    context: RequestContext, kept: Record, folded: list[Record], sources: list[Record], request: Synthesise
+) -> None:
+    db, now, reworded = context.db, time.time(), request.text not in ("", kept.text)
     triggers = checked_triggers(
-        dict.fromkeys([*kept.triggers, *(t for each in folded for t in each.triggers), *write["triggers"]])
+        dict.fromkeys([*kept.triggers, *(t for each in folded for t in each.triggers), *request.triggers])
     )
-    changes = reworded or write["outcome"] or (kept.guard and triggers != kept.triggers)
+    changes = reworded or request.outcome or (kept.guard and triggers != kept.triggers)
     for each in [*folded, *([kept] if changes else [])]:
         if not is_the_agents(each):
             raise InvalidInput(
@@ -116,10 +118,10 @@ def _augment(db: Database, kept: Record, folded: list[Record], sources: list[Rec
             )
     if reworded:
         db.execute("INSERT INTO versions VALUES (?, ?, ?)", (kept.id, kept.text, now))
-        sign(db, kept.id, write.get("author"))
-    if reworded or write["outcome"]:
-        wording = _wording(write) if reworded else {"text": kept.text}
-        reword_record(db, kept.id, urgent=True, outcome=write["outcome"] or kept.outcome, **wording)
+        sign(db, kept.id, context.caller.author)
+    if reworded or request.outcome:
+        wording = _wording(context, request.text) if reworded else {"text": kept.text}
+        reword_record(db, kept.id, urgent=True, outcome=request.outcome or kept.outcome, **wording)
         memories.set_anchors(db, kept.id, wording["text"], wording.get("files", kept.files))
     if is_the_agents(kept) or kept.triggers:  # or a standing rule of the user's would wait for them
         memories.set_triggers(db, kept.id, triggers)
@@ -147,7 +149,6 @@ def _fold(db: Database, old: str, kept: str, reworded: bool, now: float) -> None
     memories.audit(db, kept, "merged", CAUSE, old)
 
 
-def _wording(write: Fields) -> Fields:
-    text = write["text"]
-    files = files_named(text, Location.from_wire(write["location"]).root)
+def _wording(context: RequestContext, text: str) -> dict[str, Any]:
+    files = files_named(text, context.caller.place.root)
     return {"text": text, "title": title_of(text), "files": files}

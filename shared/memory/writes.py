@@ -1,197 +1,175 @@
-"""Explicit writes."""
+"""Saving a record, and changing one, on request."""
 
 import os
 import time
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from ...config.settings import Settings
 from ..learning.checkout import FILE
-from ..model import identity
 from ..model.errors import InvalidInput
 from ..model.events import ObservationType
-from ..model.location import Location
 from ..model.records import NOTE, STATEMENT_TYPES, Kind, Origin, Record, State
 from ..model.triggers import NEEDS_TRIGGER
-from ..store import authors, memories, pauses, ratings, serves
+from ..protocol.changes import Archive, Confirm, Edit, Observe, Pin, Remember, SetTriggers, Unarchive, Update
+from ..store import authors, memories
+from ..store.context import RequestContext
 from ..store.database import Database
 from ..store.memories import BY_AGENT, BY_USER
-from ..store.projects import GENERAL_ID, checkouts, ensure_project, find_project, session_of_caller
-from ..store.rebuilding import request_rebuild
+from ..store.projects import checkouts, ensure_project
 from ..store.records import brief_of, delete_record, get_record, insert_record, reword_record
 from ..text.compress import files_named, title_of
-from . import documents, episodes, succession, synthesis
-from .forgetting.cascade import refuse_if_protected
-from .forgetting.forget import forget, preview
+from . import succession
 from .reconciling import reconcile
-
-Fields = dict[str, Any]
 
 NOTED_IMPORTANCE = 0.7
 
-# Applying one of these twice changes nothing.
-_REPEATABLE = {
-    "served": serves.record_served,
-    "pause": pauses.pause,
-    "resume": pauses.resume,
-    "documents": documents.apply_changes,
-    "reindex": request_rebuild,
-    "preview_forget": preview,
-}
 
-
-def apply_write(db: Database, delivery: str, write: Fields, settings: Settings) -> Fields | None:
-    """The reply, or None if this delivery was applied before."""
-    if repeatable := _REPEATABLE.get(write["op"]):
-        return repeatable(db, write) or {"applied": True}  # an empty reply gets no receipt
-    record_id, began = write.get("id") or identity.record_id(delivery), time.time()
-    # A row under the id would make a purge take it for that of a record which once was there.
-    claimed_as = identity.record_id(delivery) if write["op"] == "forget" else record_id
-    if not memories.claim(db, identity.digest("write", delivery), GENERAL_ID, claimed_as):
-        return None
-    documents.refuse_if_document(db, record_id)
-    named = [record_id, *write.get("ids", []), *(each["id"] for each in write.get("ratings", []))]
-    authors.refuse_if_anothers(db, named, write.get("author"))
-    if write["op"] in ("forget", "update") and write.get("location"):  # only an agent's has one
-        _refuse_if_in_another_project(db, record_id, write)
-    match write["op"]:
-        case "forget":
-            return forget(db, write)
-        case "rate":
-            return ratings.rate(db, write, delivery)
-        case "remember":
-            return _receipt(db, _remember(db, record_id, write, settings), began)
-        case "observe":
-            return {"record": _observe(db, record_id, write).to_dict()}
-        case "start_episode":
-            return episodes.start(db, record_id, write)
-        case "close_episodes":
-            return episodes.close(db, write)
-        case "synthesise":
-            return synthesis.apply_decision(db, record_id, write, settings)
-    record = get_record(db, record_id)
-    match write["op"]:
-        case "edit":
-            _edit(db, record, write["text"], write["metadata"])
-        case "update":
-            _update_by_agent(db, record, write["text"], write["triggers"])
-        case "archive":
-            memories.change_state(db, record.id, State.ARCHIVED, BY_USER, time.time())
-            succession.settle_in_favour_of_the_later(db, record.id)
-        case "unarchive":  # back to how it was, with nothing vouched for
-            if record.state == State.ARCHIVED:
-                succession.take_back(db, record.id)
-                memories.change_state(db, record.id, State(write["state"]), BY_USER, time.time())
-        case "confirm":
-            _confirm(db, record)
-            succession.settle_in_favour_of_the_later(db, record.id)
-        case "pin":
-            _pin(db, record, write["pinned"])
-        case "triggers":
-            _set_triggers(db, record, write["triggers"], write["guard"])
-        case other:
-            raise InvalidInput(f"There is no write named {other!r}.")
-    if write["op"] in ("edit", "update") and get_record(db, record_id).text != record.text:
-        authors.sign(db, record_id, write.get("author"))
-    return _receipt(db, record_id, began)
-
-
-def _refuse_if_in_another_project(db: Database, record_id: str, write: Fields) -> None:
-    """Keeps an agent from changing what its own project does not see."""
-    location = Location.from_wire(write["location"])
-    seen = authors.visible_from(db, find_project(db, location), write.get("author"), location.submodule)
-    row = db.execute("SELECT project FROM records WHERE id = ?", (record_id,)).fetchone()
-    if row and row["project"] not in seen:
-        raise InvalidInput(
-            f"{record_id} belongs to another project, so only the user can change it from here, "
-            "with `afterword edit` or `forget`."
-        )
-
-
-def _receipt(db: Database, record_id: str, began: float) -> Fields:
-    """Gives the record as it is now, with what this write replaced by it."""
-    replaced = [brief_of(row) for row in succession.replaced_since(db, record_id, began)]
-    return {"record": replace(get_record(db, record_id), replaced=replaced).to_dict()}
-
-
-def _remember(db: Database, record_id: str, write: Fields, settings: Settings) -> str:
-    """Gives the id of the memory that stands for the text.
+def remember(context: RequestContext, request: Remember) -> Record:
+    """Saves a memory, and returns the one that stands for its text.
 
     Wording settles the plain cases at once; consolidation then looks again, by meaning.
     """
-    location, text = Location.from_wire(write["location"]), write["text"]
-    project = ensure_project(db, location)
-    files = files_named(text, location.root)
-    given = {name: write[name] for name in ("text", "metadata", "triggers", "expires_at")}
-    origin = Origin.AGENT if write.get("by_agent") else Origin.SAVED
-    marks = {"type": NOTE, "origin": origin, "lasting": True, "unweighed": True}
+    db, caller, record_id, text, began = context.db, context.caller, context.new_id, request.text, time.time()
+    project = ensure_project(db, caller.place)
+    files = files_named(text, caller.place.root)
     memories.add_memory(
         db,
         record_id,
-        f"saved {BY_AGENT if origin is Origin.AGENT else BY_USER}",
+        f"saved {BY_AGENT if caller.is_agent else BY_USER}",
         [],
-        project=authors.scope_for(db, project.id, write.get("author"), NOTE, text),
-        session=session_of_caller(db, write),
-        author=write.get("author"),
+        project=authors.scope_for(db, project.id, caller.author, NOTE, text),
+        session=context.ensure_session(),
+        author=caller.author,
+        type=NOTE,
+        origin=Origin.AGENT if caller.is_agent else Origin.SAVED,
         title=title_of(text),
+        text=text,
         files=files,
-        **given | marks,
+        metadata=request.metadata,
+        triggers=request.triggers,
+        expires_at=request.expires_at,
+        lasting=True,
+        unweighed=True,
     )
     there = [f for f in files for root in checkouts(db, project.id) if os.path.exists(os.path.join(root, f))]
     db.executemany(
         "UPDATE anchors SET seen = 1 WHERE record = ? AND anchor = ?", [(record_id, FILE + f) for f in there]
     )
-    if write["guard"]:
+    if request.guard:
         _set_triggers(db, get_record(db, record_id), None, guard=True)
-    reconcile(db, record_id, {}, settings.restatement_similarity, time.time(), is_told=True)
+    reconcile(db, record_id, {}, context.settings.restatement_similarity, time.time(), is_told=True)
     survivor = get_record(db, get_record(db, record_id).replaced_by or record_id)
     if survivor.id != record_id and survivor.text == text:  # no wording of its own to keep
         delete_record(db, record_id)
-    return survivor.id
+    return _with_replaced(db, survivor.id, began)
 
 
-def _observe(db: Database, record_id: str, write: Fields) -> Record:
-    location, text, session = (
-        Location.from_wire(write["location"]),
-        write["text"],
-        session_of_caller(db, write),
-    )
+def observe(context: RequestContext, request: Observe) -> Record:
+    db, caller, session = context.db, context.caller, context.ensure_session()
     insert_record(
         db,
         urgent=True,
-        id=record_id,
-        project=ensure_project(db, location).id,
+        id=context.new_id,
+        project=ensure_project(db, caller.place).id,
         session=session,
-        author=write.get("author"),
+        author=caller.author,
         kind=Kind.OBSERVATION,
         type=ObservationType.OTHER,
-        origin=Origin.AGENT if write.get("by_agent") else Origin.SAVED,
+        origin=Origin.AGENT if caller.is_agent else Origin.SAVED,
         time=time.time(),
         importance=NOTED_IMPORTANCE,
-        title=title_of(text),
-        files=files_named(text, location.root),
-        **{name: write[name] for name in ("text", "outcome", "metadata")},
+        title=title_of(request.text),
+        text=request.text,
+        files=files_named(request.text, caller.place.root),
+        outcome=request.outcome,
+        metadata=request.metadata,
     )
     db.execute("UPDATE sessions SET unlearned = unlearned + 1 WHERE id = ?", (session,))
-    return get_record(db, record_id)
+    return get_record(db, context.new_id)
 
 
-def _update_by_agent(db: Database, record: Record, text: str, triggers: list[str] | None) -> None:
+def edit(context: RequestContext, request: Edit) -> Record:
+    db, began = context.db, time.time()
+    _edit(context, get_record(db, request.id), request.text, request.metadata, BY_USER)
+    return _with_replaced(db, request.id, began)
+
+
+def update(context: RequestContext, request: Update) -> Record:
+    db, began, record = context.db, time.time(), get_record(context.db, request.id)
     if record.kind is not Kind.MEMORY:
         raise InvalidInput(f"{record.id} is a record of what happened. Only a memory can be updated.")
     if record.state in (State.SUPERSEDED, State.ARCHIVED):
         instead = f"Update {record.replaced_by}" if record.replaced_by else "Remember it anew"
         raise InvalidInput(f"{record.id} is {record.state}. {instead} instead.")
-    refuse_if_protected(record.id, guard=record.guard, pinned=record.pinned)
-    if text and text != record.text:
-        _edit(db, record, text, None, BY_AGENT)
+    if request.text and request.text != record.text:
+        _edit(context, record, request.text, None, BY_AGENT)
         # Or its new words would be served as the user's.
         db.execute("UPDATE records SET origin = ? WHERE id = ?", (Origin.AGENT, record.id))
-    _set_triggers(db, record, triggers, None, BY_AGENT)
+    _set_triggers(db, record, request.triggers, None, BY_AGENT)
+    return _with_replaced(db, record.id, began)
 
 
-def _edit(db: Database, old: Record, text: str, metadata: Fields | None, cause: str = BY_USER) -> None:
+def archive(context: RequestContext, request: Archive) -> Record:
+    db, now = context.db, time.time()
+    memories.change_state(db, get_record(db, request.id).id, State.ARCHIVED, BY_USER, now)
+    succession.settle_in_favour_of_the_later(db, request.id)
+    return _with_replaced(db, request.id, now)
+
+
+def unarchive(context: RequestContext, request: Unarchive) -> Record:
+    db, now = context.db, time.time()
+    if get_record(db, request.id).state == State.ARCHIVED:
+        succession.take_back(db, request.id)
+        memories.change_state(db, request.id, State(request.state), BY_USER, now)
+    return _with_replaced(db, request.id, now)
+
+
+def confirm(context: RequestContext, request: Confirm) -> Record:
+    """Takes the user's word for a record: it is current, lasts, and is no longer in question."""
+    db, now, record = context.db, time.time(), get_record(context.db, request.id)
+    memories.change_state(db, record.id, State.CURRENT, BY_USER, now)
+    memories.settle_reviews(db, record.id)
+    if record.stale:
+        db.execute("UPDATE anchors SET seen = 0 WHERE record = ?", (record.id,))
+    db.execute(
+        """UPDATE records SET lasting = 1, stale = 0, unweighed = 0, used_at = :now,
+        expires_at = CASE WHEN expires_at > :now AND :was_current THEN expires_at END WHERE id = :id""",
+        {"now": now, "id": record.id, "was_current": record.state is State.CURRENT},
+    )
+    memories.audit(db, record.id, "confirmed", BY_USER)
+    succession.settle_in_favour_of_the_later(db, record.id)
+    return _with_replaced(db, record.id, now)
+
+
+def pin(context: RequestContext, request: Pin) -> Record:
+    db, now, record = context.db, time.time(), get_record(context.db, request.id)
+    if request.pinned:
+        memories.change_state(db, record.id, State.CURRENT, BY_USER, now)
+        db.execute("UPDATE records SET expires_at = NULL WHERE id = ? AND expires_at <= ?", (record.id, now))
+    if request.pinned != record.pinned:
+        db.execute("UPDATE records SET pinned = ? WHERE id = ?", (request.pinned, record.id))
+        memories.audit(db, record.id, "pinned" if request.pinned else "unpinned", BY_USER)
+    return _with_replaced(db, record.id, now)
+
+
+def set_triggers(context: RequestContext, request: SetTriggers) -> Record:
+    _set_triggers(context.db, get_record(context.db, request.id), request.triggers, request.guard)
+    return get_record(context.db, request.id)
+
+
+def _with_replaced(db: Database, record_id: str, began: float) -> Record:
+    """Returns the record as it is now, with what it has replaced since this write began."""
+    replaced = [brief_of(row) for row in succession.replaced_since(db, record_id, began)]
+    return replace(get_record(db, record_id), replaced=replaced)
+
+
+def _edit(
+    context: RequestContext, old: Record, text: str, metadata: Mapping[str, Any] | None, cause: str
+) -> None:
+    db = context.db
     if text != old.text:
+        authors.sign(db, old.id, context.caller.author)
         db.execute("INSERT INTO versions VALUES (?, ?, ?)", (old.id, old.text, time.time()))
     files = old.files if old.tool else files_named(text, None)
     reword_record(
@@ -215,21 +193,6 @@ def _edit(db: Database, old: Record, text: str, metadata: Fields | None, cause: 
             memories.change_state(db, old.id, State.CURRENT, cause, time.time())
 
 
-def _confirm(db: Database, record: Record) -> None:
-    """The user vouches for it: it is current, lasts, and is no longer in question."""
-    now = time.time()
-    memories.change_state(db, record.id, State.CURRENT, BY_USER, now)
-    memories.settle_reviews(db, record.id)
-    if record.stale:
-        db.execute("UPDATE anchors SET seen = 0 WHERE record = ?", (record.id,))
-    db.execute(
-        """UPDATE records SET lasting = 1, stale = 0, unweighed = 0, used_at = :now,
-        expires_at = CASE WHEN expires_at > :now AND :was_current THEN expires_at END WHERE id = :id""",
-        {"now": now, "id": record.id, "was_current": record.state is State.CURRENT},
-    )
-    memories.audit(db, record.id, "confirmed", BY_USER)
-
-
 def _set_triggers(
     db: Database, record: Record, triggers: list[str] | None, guard: bool | None, cause: str = BY_USER
 ) -> None:
@@ -244,14 +207,3 @@ def _set_triggers(
         memories.set_triggers(db, record.id, triggers)
         db.execute("UPDATE records SET guard = ?, lasting = 1 WHERE id = ?", (guard, record.id))
         memories.audit(db, record.id, "made a guard" if guard > record.guard else "triggers set", cause)
-
-
-def _pin(db: Database, record: Record, pinned: bool) -> None:
-    if pinned:
-        memories.change_state(db, record.id, State.CURRENT, BY_USER, time.time())
-        db.execute(
-            "UPDATE records SET expires_at = NULL WHERE id = ? AND expires_at <= ?", (record.id, time.time())
-        )
-    if pinned != record.pinned:
-        db.execute("UPDATE records SET pinned = ? WHERE id = ?", (pinned, record.id))
-        memories.audit(db, record.id, "pinned" if pinned else "unpinned", BY_USER)

@@ -131,11 +131,3 @@ class Forgotten:
     cut: list[str] = field(default_factory=list)  # the records that stay, without the words that they quoted
     others_personal: int = 0  # how many personal memories of other authors went too
     dry_run: bool = False
-
-
-def forgotten_in(reply: dict[str, Any]) -> Forgotten:
-    """Reads the store's reply to a forget."""
-    known = {each.name: reply[each.name] for each in fields(Forgotten) if each.name in reply}
-    for name in ("memories", "restored", "spared", "inherited"):
-        known[name] = [Brief(**each) for each in reply.get(name, [])]
-    return Forgotten(ids=reply["forgotten"], **known)

@@ -4,7 +4,8 @@ import sqlite3
 
 from ..model.location import named
 from ..model.records import GENERAL, NOTE, Kind, Origin
-from ..protocol.entries import Batch, RecordEntry, SessionName, TombstoneEntry
+from ..protocol.entries import RecordEntry, SessionName, TombstoneEntry
+from ..protocol.merging import Merge
 from ..store.authors import personal_scope, scope_for
 from ..store.database import Database, scalar
 from ..store.projects import ensure_project
@@ -12,9 +13,9 @@ from . import instruction_lines
 
 
 class Arrival:
-    def __init__(self, db: Database, batch: Batch) -> None:
+    def __init__(self, db: Database, batch: Merge, author: str | None) -> None:
         self.db, self.cause, self.weigh_in = db, batch.cause, batch.weigh_in
-        self.author = batch.author
+        self.author = author
         self._projects = dict(batch.projects)
         self._into = batch.into
 

@@ -9,6 +9,8 @@ from ..model import identity
 from ..model.errors import NotFound
 from ..model.location import named
 from ..model.records import Kind
+from ..protocol.merging import Merge
+from ..protocol.messages import validated
 from ..scrub import Scrubber
 from ..store import memories
 from ..store.database import Database, without_triggers
@@ -16,7 +18,7 @@ from ..store.projects import find_project
 from ..store.records import reword_record
 from ..store.tombstones import is_buried, is_purged, unbury
 from .exporting import Selection, export_lines
-from .merging import merge
+from .merging import merge_batch
 from .placing import Entries, Placing
 
 CAUSE = "it was brought back from a backup"
@@ -179,7 +181,5 @@ def _links(records: list[Any]) -> Iterable[dict[str, Any]]:
             yield {"entry": "links", "record": record["id"], **links}
 
 
-def _merge(store: Database, entries: list[Any], **batch: Any) -> dict[str, Any]:
-    return merge(
-        store, {"cause": CAUSE, "into": None, "projects": [], "weigh_in": [], "entries": entries} | batch
-    )
+def _merge(store: Database, entries: list[Any], **batch: Any) -> None:
+    merge_batch(store, validated(Merge, {"cause": CAUSE, "entries": entries} | batch), None)

@@ -3,12 +3,10 @@
 import json
 import time
 from collections import Counter
-from typing import Any
 
 from ..memory.succession import keeping_marks
 from ..model.records import State
 from ..protocol.entries import (
-    Batch,
     InjectionEntry,
     LinksEntry,
     ListingEntry,
@@ -19,7 +17,9 @@ from ..protocol.entries import (
     TombstoneEntry,
     UnlearnedEntry,
 )
+from ..protocol.merging import Merge, Merged, MergedProject
 from ..store import memories
+from ..store.context import RequestContext
 from ..store.database import Database, scalar
 from . import instruction_lines
 from .arrival import Arrival
@@ -27,12 +27,15 @@ from .merging_records import LEFT_ITS_FILE, Fate, merge_record
 from .project_entries import merge_project
 
 
-def merge(db: Database, write: dict[str, Any]) -> dict[str, Any]:
+def merge(context: RequestContext, request: Merge) -> Merged:
+    return merge_batch(context.db, request, context.caller.author)
+
+
+def merge_batch(db: Database, request: Merge, author: str | None) -> Merged:
     """The reply counts what became of the records, and says which project here each project entry is."""
-    batch = Batch.model_validate(write)
-    arrival, fates, projects = Arrival(db, batch), Counter[str](), {}
+    arrival, fates, projects = Arrival(db, request, author), Counter[str](), {}
     with keeping_marks(db):
-        for entry in batch.entries:
+        for entry in request.entries:
             match entry:
                 case RecordEntry():
                     fates[merge_record(arrival, entry)] += 1
@@ -51,21 +54,21 @@ def merge(db: Database, write: dict[str, Any]) -> dict[str, Any]:
                 case UnlearnedEntry():
                     session = arrival.session(entry)["id"]
                     db.execute("UPDATE sessions SET unlearned = unlearned + 1 WHERE id = ?", (session,))
-                case ListingEntry() if batch.cause == instruction_lines.CAUSE:
+                case ListingEntry() if request.cause == instruction_lines.CAUSE:
                     project = arrival.file_scope(entry.project)
                     fates[Fate.WITHDRAWN] += instruction_lines.withdraw(db, project, entry, LEFT_ITS_FILE)
                 case ListingEntry():
-                    for record in unlisted(db, arrival.project(entry.project), entry, batch.cause):
+                    for record in unlisted(db, arrival.project(entry.project), entry, request.cause):
                         memories.change_state(db, record, State.ARCHIVED, LEFT_ITS_FILE, time.time())
                         fates[Fate.WITHDRAWN] += 1
-    return {"merged": fates, "projects": projects}
+    return Merged(records=fates, projects=projects)
 
 
-def _project(db: Database, entry: ProjectEntry) -> dict[str, Any]:
+def _project(db: Database, entry: ProjectEntry) -> MergedProject:
     project = merge_project(db, entry)
     query = """SELECT EXISTS (SELECT 1 FROM records WHERE kind = 'memory' AND project IN
         (SELECT id FROM scopes WHERE project = ?))"""
-    return vars(project) | {"has_memories": bool(scalar(db, query, project.id))}
+    return MergedProject(id=project.id, name=project.name, has_memories=bool(scalar(db, query, project.id)))
 
 
 def _session(arrival: Arrival, entry: SessionEntry) -> None:

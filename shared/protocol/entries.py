@@ -1,6 +1,6 @@
 """What an export holds: one entry a line. Fields are named after the columns in `store/schema.sql`."""
 
-from typing import Annotated, Any, Literal, Self
+from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -112,7 +112,7 @@ class ProjectEntry(Model):
 
     @classmethod
     def at(cls, location: Location, name: str | None = None) -> Self:
-        return cls(name=name or location.name, found_at=vars(location) if location.keys else None)
+        return cls(name=name or location.name, found_at=location if location.keys else None)
 
     @property
     def known_by(self) -> list[CheckoutEntry]:
@@ -120,7 +120,7 @@ class ProjectEntry(Model):
 
     @property
     def location(self) -> Location:
-        return Location.from_wire(self.found_at) if self.found_at else Location(name=self.name)
+        return self.found_at or Location(name=self.name)
 
 
 class SessionEntry(SessionName):
@@ -265,18 +265,6 @@ EXPORTED: dict[str, type[Exported]] = {
     "pause": PauseEntry,
     "tombstone": TombstoneEntry,
 }
-
-
-class Batch(Model):
-    """The write that carries entries to the store."""
-
-    op: Literal["merge"] = "merge"
-    author: Name | None = None  # who imports it, and so whose all is that names no one
-    cause: Text  # for the audit trail of a memory that comes without one
-    into: ProjectName | None  # the project for all but the general scope, if the user names one
-    projects: list[tuple[ProjectName, int]]  # which project here each name stands for
-    weigh_in: list[int]  # the projects that held memories before, against which new ones are weighed
-    entries: list[Annotated[Entry, Field(discriminator="entry")]]
 
 
 def to_wire(entry: Entry) -> dict[str, Any]:

@@ -4,11 +4,11 @@ from enum import StrEnum
 
 
 class Form(StrEnum):
-    """What an entry of the events stream, or of the requests stream, holds in its `payload`."""
+    """What an entry of the events, hooks or reads stream holds in its `payload`."""
 
     HOOK = "hook"  # an agent's raw bytes; with `agent`, `time`, `project` and `folder`
     EVENTS = "events"  # a JSON list of events; with `reply` and `urgent`
-    WRITE = "write"  # a JSON object with an `op`; with `reply` and `deadline`
+    REQUEST = "write"  # JSON: a request in its envelope; with `reply` and `deadline`
     RELAYED = "relayed"  # JSON: a hook's scrubbed occasion, from a relay; with `deadline`
     PRINTED = "printed"  # none: a hook has passed on the reply to its `delivery`, in time
 
@@ -20,8 +20,10 @@ EVENTS = "afterword:events"  # producers/hook.py repeats it
 SCRUBBED = "afterword:scrubbed"
 # Hash: an entry id, or a piece of consolidation, to the times that work on it began and never ended.
 ATTEMPTS = "afterword:attempts"
-# Stream of questions for the query worker, and of the hooks' payloads.
-REQUESTS = "afterword:requests"  # producers/hook.py repeats it
+# Stream of the hooks' payloads, for the query worker. No search or page is ever ahead of one.
+HOOKS = "afterword:requests"  # producers/hook.py repeats it
+# Stream of the clients' questions for the query worker.
+READS = "afterword:reads"
 # The milliseconds that a hook waits for a reply, in four bytes. Expires unless the query worker runs.
 SERVING = "afterword:serving"  # producers/hook.py repeats it
 # The consumer group on the events stream.
@@ -32,8 +34,6 @@ VECTORS = "afterword:vectors"
 CATCH_UP = "afterword:catch-up"
 # Flag: the query worker could not read an index.
 INDEX_DAMAGED = "afterword:index-damaged"
-# Hash: a memory's id to when a search found it relevant, until the consolidate pool stores that.
-RECALLS = "afterword:recalls"
 # A batch whose name begins so is answered on a list under its reply key, and not on VECTORS.
 ASKED_BATCH = "asked-"
 # JSON: the model's state, from the embed pool or, if Redis is shared, from the query worker.
@@ -59,6 +59,11 @@ ALIVE = "afterword:alive"  # producers/hook.py repeats it
 def reply(request: str) -> str:
     """Stream with the one answer to a request or write. Expires."""
     return f"afterword:reply:{request}"
+
+
+def embedded(record_id: str) -> str:
+    """Stream that gains an entry when a record that was just written has its vectors. Expires."""
+    return f"afterword:embedded:{record_id}"
 
 
 def caller(call: str) -> str:

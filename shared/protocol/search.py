@@ -1,83 +1,20 @@
-"""A search as the client sends it. Light to import: no index library, no model."""
+"""Requests that search, list or show records."""
 
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import field
 from datetime import datetime
-from typing import Any
+from typing import Annotated, Any
 
-from ..model import limits
 from ..model.errors import InvalidInput
 from ..model.events import ObservationType, Outcome
-from ..model.records import MEMORY_TYPES, Kind
+from ..model.records import MEMORY_TYPES, Hit, Kind, Record, State
+from .fields import GivenName, GivenPath, Id, Limit, Query, RecordId, Values, checked_by, one_of
+from .messages import Message, Read
 
 MODES = ("hybrid", "keyword", "vector", "rrf")
 GROUPINGS = ("record", "session")
 KINDS = tuple(map(str, (*Kind, *ObservationType, *MEMORY_TYPES)))
-
-
-@dataclass(frozen=True, kw_only=True)
-class Filters:
-    since: float | None = None
-    until: float | None = None  # exclusive
-    kinds: list[str] = field(default_factory=list)
-    outcome: str | None = None
-    agent: str | None = None
-    session: str | None = None
-    file: str | None = None
-    where: dict[str, Any] = field(default_factory=dict)
-
-    def __post_init__(self) -> None:
-        for kind in self.kinds:
-            _one_of("kind", kind, KINDS)
-        if self.outcome is not None:
-            _one_of("outcome", self.outcome, tuple(Outcome))
-        for name in ("agent", "session", "file"):
-            value = getattr(self, name)
-            if value is not None and not (isinstance(value, str) and value.isprintable() and value.strip()):
-                raise InvalidInput(f"`{name}` is a line of text.")
-        if self.since is not None and self.until is not None and self.since >= self.until:
-            raise InvalidInput("`since` must be before `until`.")
-
-    def __bool__(self) -> bool:
-        return self != Filters()
-
-
-@dataclass(frozen=True, kw_only=True)
-class SearchRequest:
-    query: str
-    limit: int = 10
-    by: str = "record"
-    mode: str = "hybrid"
-    filters: Filters = field(default_factory=Filters)
-    as_of: str = field(default_factory=lambda: datetime.now().astimezone().isoformat())  # with its offset
-    min_relevance: float = 0
-    explain: bool = False
-
-    def __post_init__(self) -> None:
-        if not isinstance(self.query, str) or len(self.query) > limits.TEXT_CHARS:
-            raise InvalidInput(f"A query is text of at most {limits.TEXT_CHARS:,} characters.")
-        checked_limit(self.limit)
-        _one_of("by", self.by, GROUPINGS)
-        _one_of("mode", self.mode, MODES)
-        if not isinstance(self.min_relevance, int | float) or not 0 <= self.min_relevance <= 1:
-            raise InvalidInput("`min_relevance` is a number from 0 to 1.")
-        if self.min_relevance and self.mode != "hybrid":
-            raise InvalidInput("Only the hybrid mode knows relevance. Leave out `mode` or `min_relevance`.")
-
-    def to_wire(self) -> dict[str, Any]:
-        return vars(self) | {"filters": asdict(self.filters)}
-
-    @classmethod
-    def from_wire(cls, fields: dict[str, Any]) -> "SearchRequest":
-        filters = Filters(**fields.pop("filters"))
-        return cls(filters=filters, **fields)
-
-
-def checked_limit(limit: int) -> int:
-    if not isinstance(limit, int) or not 1 <= limit <= limits.RESULTS:
-        raise InvalidInput(f"`limit` is a whole number from 1 to {limits.RESULTS:,}.")
-    return limit
 
 
 def normalised_kinds(kind: str | Iterable[str] | None) -> list[str]:
@@ -85,15 +22,85 @@ def normalised_kinds(kind: str | Iterable[str] | None) -> list[str]:
     return [re.sub("[- ]", "_", str(each).strip().lower()) for each in kinds]
 
 
-def normalised_where(where: Mapping[str, Any] | None) -> dict[str, Any]:
-    if where is not None and not (
-        isinstance(where, Mapping)
-        and all(isinstance(k, str) and isinstance(v, str | int | float | None) for k, v in where.items())
+def _checked_where(where: Mapping[str, Any]) -> dict[str, Any]:
+    if not isinstance(where, Mapping) or not all(
+        isinstance(key, str) and isinstance(value, str | int | float | None) for key, value in where.items()
     ):
         raise InvalidInput("`where` maps metadata keys to text, numbers, booleans or None.")
-    return dict(where or {})
+    return dict(where)
 
 
-def _one_of(name: str, value: object, choices: tuple[str, ...]) -> None:
-    if value not in choices:
-        raise InvalidInput(f"`{name}` is one of: {', '.join(choices)}.")
+def _checked_relevance(relevance: float) -> float:
+    if not isinstance(relevance, int | float) or not 0 <= relevance <= 1:
+        raise InvalidInput("`min_relevance` is a number from 0 to 1.")
+    return relevance
+
+
+def _checked_length(limit: int) -> int:
+    if not isinstance(limit, int) or not 1 <= limit < 2**31:
+        raise InvalidInput("`limit` is a whole number from 1.")
+    return limit
+
+
+class Filters(Message):
+    since: float | None = None
+    until: float | None = None  # exclusive
+    kinds: list[Annotated[str, one_of(KINDS, "kind")]] = field(default_factory=list)
+    outcome: Annotated[str, one_of(Outcome)] | None = None
+    agent: GivenName | None = None
+    session: GivenName | None = None
+    file: GivenPath | None = None
+    where: Annotated[Values, checked_by(_checked_where)] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if self.since is not None and self.until is not None and self.since >= self.until:
+            raise InvalidInput("`since` must be before `until`.")
+
+    def __bool__(self) -> bool:
+        return self != Filters()
+
+
+class Search(Read[list[Hit] | None]):
+    """Gives the best matches. The reply is None while the vectors of `awaits` are on their way."""
+
+    query: Query
+    limit: Limit = 10
+    by: Annotated[str, one_of(GROUPINGS)] = "record"
+    mode: Annotated[str, one_of(MODES)] = "hybrid"
+    filters: Filters = field(default_factory=Filters)
+    as_of: datetime = field(default_factory=lambda: datetime.now().astimezone())
+    min_relevance: Annotated[float, checked_by(_checked_relevance)] = 0
+    explain: bool = False
+    awaits: Id | None = None  # a record that the caller has just written
+
+    def __post_init__(self) -> None:
+        if self.min_relevance and self.mode != "hybrid":
+            raise InvalidInput("Only the hybrid mode knows relevance. Leave out `mode` or `min_relevance`.")
+
+
+class ListRecords(Read[list[Record]]):
+    """Lists the records of one kind and state, newest first."""
+
+    kind: Annotated[str, one_of(Kind)]
+    state: Annotated[str, one_of(State)]
+    limit: Annotated[int, checked_by(_checked_length)] | None = None
+
+
+class Show(Read[dict[str, Any]]):
+    """Gives a record, with where it came from and what happened to it."""
+
+    id: RecordId
+
+
+class Timeline(Read[list[Record]]):
+    """Gives a record with up to `limit` on each side of it, in the order that they happened."""
+
+    id: RecordId
+    limit: Limit
+
+
+class Related(Read[list[Hit]]):
+    """Gives the records that mention the same things as this one."""
+
+    id: RecordId
+    limit: Limit

@@ -1,12 +1,11 @@
 """Answering a search. A missing source degrades the answer and never fails it."""
 
 from collections.abc import Callable
-from datetime import datetime
 
 from ...config.settings import Settings
 from ..model.errors import AfterwordError
 from ..model.records import Hit
-from ..protocol.search import SearchRequest
+from ..protocol.search import Search
 from ..scrub import MARKER
 from ..store.database import Database
 from ..store.records import records_by_seq
@@ -37,59 +36,50 @@ class SearchEngine:
         model: QueryModel,
         scrub: Callable[[str], str],
     ) -> None:
-        self._db, self._settings, self._indexes, self._model, self._scrub = (
-            db,
-            settings,
-            indexes,
-            model,
-            scrub,
-        )
+        self._db, self._settings, self._scrub = db, settings, scrub
+        self.indexes, self.model = indexes, model
         self.ranker = Ranker.load()
 
     def warm_up(self, projects: list[int] | None = None) -> None:
         """Loads what the next search of these projects would have to wait for."""
-        self._indexes.refresh()
+        self.indexes.refresh()
         if projects:
-            self._indexes.scope(projects)
-        self._model.load(self._indexes.model)
+            self.indexes.scope(projects)
+        self.model.load(self.indexes.model)
 
-    def search(self, request: SearchRequest, projects: list[int]) -> list[Hit]:
-        self._indexes.refresh()
+    def search(self, request: Search, projects: list[int]) -> list[Hit]:
+        self.indexes.refresh()
         try:
             return self._search(request, projects)
         except AfterwordError:
             raise
         except BaseException as error:
-            self._indexes.lose_keywords(error)
+            self.indexes.lose_keywords(error)
             return self._search(request, projects)
 
     def evidence(self, projects: list[int], session: int | None, scrubbed_text: str) -> list[Evidence]:
         try:
-            return gather_evidence(self._db, self._indexes, self._model, projects, session, scrubbed_text)
+            return gather_evidence(self._db, self.indexes, self.model, projects, session, scrubbed_text)
         except BaseException as error:
-            self._indexes.lose_keywords(error)
-            return gather_evidence(self._db, self._indexes, self._model, projects, session, scrubbed_text)
+            self.indexes.lose_keywords(error)
+            return gather_evidence(self._db, self.indexes, self.model, projects, session, scrubbed_text)
 
     def related(self, seq: int, projects: list[int], limit: int) -> list[Hit]:
         """The record's neighbours in the graph."""
-        self._indexes.refresh()
-        if not (keywords := self._indexes.keywords):
+        self.indexes.refresh()
+        if not (keywords := self.indexes.keywords):
             return []
         seqs, scores = graph.linked_to([seq], [seq], keywords, self._db, projects, limit + 1)
         records = records_by_seq(self._db, seqs[: limit + 1].tolist())
         found = zip(seqs.tolist(), scores.tolist(), strict=True)
         return [Hit(**vars(records[each]), score=score) for each, score in found if each in records][:limit]
 
-    def sources(self, request: SearchRequest, projects: list[int]) -> Sources:
-        scope, keywords = self._indexes.scope(projects), self._indexes.keywords
+    def sources(self, request: Search, projects: list[int]) -> Sources:
+        scope, keywords = self.indexes.scope(projects), self.indexes.keywords
         catalog = scope.catalog
         # Scrubbed as the records were, so that it finds them, and no secret reaches an endpoint.
         query = MARKER.sub(r"redacted \1", self._scrub(request.query))
-        period = (
-            period_in(query[:500], datetime.fromisoformat(request.as_of))
-            if request.mode == "hybrid"
-            else None
-        )
+        period = period_in(query[:500], request.as_of) if request.mode == "hybrid" else None
         words = query_terms(query)
         embeds = bool(words and request.mode != "keyword" and scope.vectors.segments)
         if period and period.words != query.strip():
@@ -110,23 +100,23 @@ class SearchEngine:
             if keywords and request.mode != "vector"
             else [],
             vectors=scope.vectors,
-            query_vector=self._model.embed(query, self._indexes.model) if embeds else None,
+            query_vector=self.model.embed(query, self.indexes.model) if embeds else None,
         )
 
-    def _search(self, request: SearchRequest, projects: list[int]) -> list[Hit]:
+    def _search(self, request: Search, projects: list[int]) -> list[Hit]:
         if not request.query.strip() and not request.filters:
             return []
         sources = self.sources(request, projects)
         depth, candidates = max(DEPTH, POOL * request.limit), -1
         while True:
             ranking = self._rank(request, sources, depth)
-            hits = choose(request, sources, ranking, self._settings, self._model)
+            hits = choose(request, sources, ranking, self._settings, self.model)
             exhausted = len(ranking.rows) == candidates or depth >= sources.catalog.size
             if len(hits) == request.limit or exhausted or request.min_relevance:
                 return hits
             depth, candidates = depth * 8, len(ranking.rows)
 
-    def _rank(self, request: SearchRequest, sources: Sources, depth: int) -> Ranking:
+    def _rank(self, request: Search, sources: Sources, depth: int) -> Ranking:
         if not request.query.strip():
             return modes.newest_first(sources)
         match request.mode:

@@ -1,6 +1,7 @@
 """Which records of a catalog a search may return."""
 
 import json
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -38,7 +39,7 @@ def allowed_rows(filters: Filters, catalog: Catalog, db: Database, keywords: Key
     return allowed
 
 
-def matches(metadata: dict[str, Any], where: dict[str, Any]) -> bool:
+def matches(metadata: dict[str, Any], where: Mapping[str, Any]) -> bool:
     """A dotted key looks inside objects, a list matches by any element, and "3" matches 3."""
     for key, wanted in where.items():
         found: Any = metadata

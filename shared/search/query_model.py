@@ -1,5 +1,6 @@
 """The models on the query side. While one cannot be had, searches go without it."""
 
+import threading
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -47,14 +48,16 @@ class QueryModel:
         self._loaded: tuple[Embedder, Vectors] | None = None
         self._cross_encoder: CrossEncoder | None = None
         self._paused_until = 0.0
+        self._loading = threading.Lock()  # searches and prompts share the model, each from its own thread
 
     def load(self, identity: str | None) -> tuple[Embedder, Vectors] | None:
         """`identity` is that of the stored vectors; a query is never compared with another model's."""
         if not identity or time.monotonic() < self._paused_until:
             return None
         try:
-            if not self._loaded and (embedder := self._embedder()):
-                self._loaded = embedder, embedder.documents(BACKGROUND).mean(axis=0)
+            with self._loading:
+                if not self._loaded and (embedder := self._embedder()):
+                    self._loaded = embedder, embedder.documents(BACKGROUND).mean(axis=0)
         except Exception as error:
             self._pause(error)
         return self._loaded if self._loaded and self._loaded[0].identity == identity else None

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
 
 from ..model import identity
 from ..model.injections import OPENINGS, SWITCHES, Channel, Injection
 from ..model.occasion import Cue, Occasion, Reply
-from ..search.evidence import Evidence
 from ..store.pauses import paused
 from ..text.frame import framed
 from . import calls, prompts
@@ -15,6 +15,9 @@ from .context import Context
 from .items import Item, grouped, within
 from .opening import opening
 from .reminders import reminder
+
+if TYPE_CHECKING:  # it needs the index libraries
+    from ..search.evidence import Evidence
 
 MOST_CHARS = 9_500  # UTF-16 units: agents cut a hook's text at 10,000
 _FRAME_CHARS = len(framed(["Do:", "Avoid:", "Context:"]))
@@ -45,12 +48,12 @@ class Offer:
 
 class Server:
     def __init__(
-        self, find: Callable[[list[int], int | None, str], list[Evidence]], scrub: Callable[[str], str]
+        self, find: Callable[[list[int], int | None, str], "list[Evidence]"], scrub: Callable[[str], str]
     ) -> None:
         self._find, self._scrub = find, scrub
 
-    def answer(self, occasion: Occasion, context: Context, *, owed: bool) -> Offer | None:
-        """`owed` says that the context has not had its opening yet."""
+    def answer(self, occasion: Occasion, context: Context, *, opening_is_due: bool) -> Offer | None:
+        """Returns what the hook is to print, if anything."""
         context = replace(context, reads_agents_md=occasion.reads_agents_md)
         channels = open_channels(context)
         rows = calls.triggered(context, occasion.tool) if occasion.tool else []
@@ -74,7 +77,7 @@ class Server:
                 parts.append(Part(channel, items, lines or []))
                 context.served.update(item.record.id for item in items)
 
-        if owed and Channel.START in channels:
+        if opening_is_due and Channel.START in channels:
             items, lines = opening(context, context.settings.inject_start_chars - _FRAME_CHARS)
             add(Channel.SUBAGENT if context.subagent else Channel.START, items, lines)
         if occasion.cue is Cue.PROMPT and Channel.PROMPT in channels:

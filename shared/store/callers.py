@@ -2,9 +2,10 @@
 
 import sqlite3
 import time
-from typing import Any
+from dataclasses import replace
 
 from ..model.location import Location
+from ..protocol.envelope import Caller
 from .database import Database
 from .projects import PROGRAM, as_accepted, find_project
 
@@ -15,28 +16,20 @@ _AT_WORK_SECONDS = 600
 LAST_ACTIVE = """max(coalesce((SELECT max(time) FROM records WHERE session = s.id), 0),
     coalesce((SELECT max(time) FROM injections WHERE session = s.id), 0))"""
 
-Caller = dict[str, str]
 
-
-def identify(
-    db: Database,
-    location: Location | None,
-    known: Caller | None,
-    otherwise: Caller,
-    *,
-    chosen: bool,
-    author: str | None,
-) -> dict[str, Any]:
-    """A session stays in the project where it began, unless the user has `chosen` one."""
-    if known and (row := _stored(db, known)):
-        known = {"agent": row["agent"], "session": known["session"]}
-        if not chosen:
-            submodule = location.submodule if location else None
-            location = Location(name=row["project"], root=row["root"], submodule=submodule)
-    if not location:
-        return {"location": None, "caller": known or otherwise}
-    location = as_accepted(db, location)
-    return {"location": vars(location), "caller": known or _last_active(db, location, author) or otherwise}
+def identify(db: Database, known: Caller, otherwise: Caller, *, is_chosen: bool) -> Caller:
+    """Completes a caller. A session stays in the project where it began, unless the user has chosen one."""
+    if known.session and (row := _stored(db, known)):
+        known = replace(known, agent=row["agent"])
+        if not is_chosen:
+            location = Location(name=row["project"], root=row["root"], submodule=known.place.submodule)
+            known = replace(known, location=location)
+    if known.location:
+        known = replace(known, location=as_accepted(db, known.location))
+    if known.session:
+        return known
+    found = (known.location and _last_active(db, known.location, known.author)) or otherwise
+    return replace(known, agent=found.agent, session=found.session)
 
 
 def only_one_at_work(db: Database, client: str, author: str | None) -> Caller | None:
@@ -50,14 +43,14 @@ def only_one_at_work(db: Database, client: str, author: str | None) -> Caller | 
     if len({row["project"] for row in live}) != 1:
         return None
     latest = max(live, key=lambda row: row["active"])
-    return {"agent": latest["agent"], "session": latest["name"]}
+    return Caller(agent=latest["agent"], session=latest["name"])
 
 
 def _stored(db: Database, caller: Caller) -> sqlite3.Row | None:
     row: sqlite3.Row | None = db.execute(
         """SELECT s.agent, s.root, p.name AS project FROM sessions s JOIN projects p ON p.id = s.project
         WHERE s.name = ? AND coalesce(s.agent = ?, s.agent != 'conversation') AND p.id != 0 ORDER BY s.id""",
-        (caller["session"], caller.get("agent")),
+        (caller.session, caller.agent),
     ).fetchone()
     return row
 
@@ -71,5 +64,5 @@ def _last_active(db: Database, location: Location, author: str | None) -> Caller
         (project and project.id, author, PROGRAM, UNHOOKED),
     ).fetchone()
     if row and row["active"] > time.time() - ACTIVE_SECONDS:
-        return {"agent": row["agent"], "session": row["name"]}
+        return Caller(agent=row["agent"], session=row["name"])
     return None

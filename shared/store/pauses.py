@@ -4,33 +4,31 @@ import time
 from typing import Any
 
 from ..model.location import Location
+from ..protocol.feedback import PauseInForce
 from .database import Database
-from .projects import ensure_project
 
 CAPTURE = "capture"
 
 _IN_FORCE = "author IS :author AND since <= :at AND coalesce(until > :at, 1)"
 
 
-def pause(db: Database, write: dict[str, Any]) -> dict[str, Any]:
-    """It replaces any pause of the same thing, so that a shorter one ends sooner."""
-    resume(db, write | {"everywhere": False})
-    project = _project(db, write)
+def add_pauses(
+    db: Database, project: int | None, what: list[str], since: float, until: float | None, author: str | None
+) -> None:
     db.executemany(
-        "INSERT INTO pauses VALUES (?, ?, ?, ?, ?)",
-        [(project, what, write["since"], write["until"], write.get("author")) for what in write["what"]],
+        "INSERT INTO pauses VALUES (?, ?, ?, ?, ?)", [(project, each, since, until, author) for each in what]
     )
-    return {"pauses": pauses_in_force(db, write.get("author"))}
 
 
-def resume(db: Database, write: dict[str, Any]) -> dict[str, Any]:
-    common = {"at": write["since"], "project": _project(db, write), "everywhere": write["everywhere"]}
+def end_pauses(
+    db: Database, project: int | None, what: list[str], at: float, author: str | None, *, everywhere: bool
+) -> None:
+    common = {"at": at, "project": project, "everywhere": everywhere, "author": author}
     db.executemany(
         f"""UPDATE pauses SET until = :at
         WHERE what = :what AND (:everywhere OR project IS :project) AND {_IN_FORCE}""",
-        [common | {"what": what, "author": write.get("author")} for what in write["what"]],
+        [common | {"what": each} for each in what],
     )
-    return {"pauses": pauses_in_force(db, write.get("author"))}
 
 
 def paused(db: Database, project: int | None, at: float, author: str | None = None) -> set[str]:
@@ -41,13 +39,13 @@ def paused(db: Database, project: int | None, at: float, author: str | None = No
     return {what for (what,) in rows}
 
 
-def pauses_in_force(db: Database, author: str | None) -> list[dict[str, Any]]:
+def pauses_in_force(db: Database, author: str | None) -> list[PauseInForce]:
     rows = db.execute(
         f"""SELECT name AS project, what, until FROM pauses LEFT JOIN projects ON id = project
         WHERE {_IN_FORCE} ORDER BY name, until, pauses.rowid""",
         {"at": time.time(), "author": author},
     )
-    return [dict(row) for row in rows]
+    return [PauseInForce(**row) for row in rows]
 
 
 def all_pauses(db: Database) -> list[dict[str, Any]]:
@@ -61,7 +59,3 @@ def all_pauses(db: Database) -> list[dict[str, Any]]:
         | {name: row[name] for name in ("what", "since", "until", "author")}
         for row in rows
     ]
-
-
-def _project(db: Database, write: dict[str, Any]) -> int | None:
-    return ensure_project(db, Location.from_wire(write["location"])).id if write["location"] else None

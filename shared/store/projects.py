@@ -10,6 +10,7 @@ from ..model.events import Channel, Event
 from ..model.location import Location, named
 from ..projects.locating import has_left, locate, locate_recorded
 from ..projects.recognition import Checkout, is_at, recognise
+from ..protocol.envelope import Caller
 from .checkouts import checkouts_near, checkouts_of, note_checkout
 from .database import Database, get_meta, scalar, set_meta
 
@@ -203,22 +204,21 @@ def location_of(
     return locate_recorded(folder, origin) if folder else named(UNKNOWN_PROJECT)
 
 
-def session_of_caller(db: Database, write: dict[str, Any]) -> int | None:
-    """The session that an explicit write is made from, if it names one."""
-    if not (caller := write.get("caller")):
+def session_of_caller(db: Database, caller: Caller) -> int | None:
+    """Returns the session that an explicit write is made from, if it names one, and stores it if new."""
+    if not caller.session:
         return None
-    location = Location.from_wire(write["location"])
-    project = ensure_project(db, location)
+    project = ensure_project(db, caller.place)
     return find_session(db, caller, project.id) or _add_session(
-        db, project, caller.get("agent") or PROGRAM, caller["session"], location, write.get("author")
+        db, project, caller.agent or PROGRAM, caller.session, caller.place, caller.author
     )
 
 
-def find_session(db: Database, caller: dict[str, Any], project: int) -> int | None:
-    """What is saved to the general scope may come from a session of any project."""
+def find_session(db: Database, caller: Caller, project: int) -> int | None:
+    """Returns the caller's session. What is saved to the general scope may come from any project's."""
     known = f"""SELECT id FROM sessions WHERE name = ? AND coalesce(agent = ?, 1)
         AND ? IN (project, {GENERAL_ID}) ORDER BY id"""
-    return scalar(db, known, caller["session"], caller.get("agent"), project) or None
+    return scalar(db, known, caller.session, caller.agent, project) or None
 
 
 def _add_session(

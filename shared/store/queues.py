@@ -6,7 +6,7 @@ import time
 from typing import Any
 
 from ..embedding.pieces import NOT_EMBEDDED
-from .database import Database
+from .database import Database, scalar
 
 SET_ASIDE_KEPT = 1_000
 _LISTED_CHARS = 20_000
@@ -19,7 +19,7 @@ def queue_for_index(db: Database, seq: int | None, *, urgent: bool) -> None:
     )
 
 
-def queue_receipt(db: Database, reply_key: str, reply: dict[str, Any], *, urgent: bool) -> None:
+def queue_receipt(db: Database, reply_key: str, reply: object, *, urgent: bool) -> None:
     db.execute(
         "INSERT INTO index_queue (reply_key, reply, urgent, queued_at) VALUES (?, ?, ?, ?)",
         (reply_key, json.dumps(reply), urgent, time.time()),
@@ -69,6 +69,11 @@ def next_for_embedding(db: Database, limit: int, *, urgent: bool, besides: set[i
         (urgent, limit + len(besides)),
     )
     return [seq for (seq,) in rows if seq not in besides][:limit]
+
+
+def awaits_embedding(db: Database, record_id: str) -> bool:
+    query = "SELECT count(*) FROM embed_queue JOIN records USING (seq) WHERE id = ?"
+    return bool(scalar(db, query, record_id))
 
 
 def has_undone(db: Database) -> bool:

@@ -1,7 +1,6 @@
 """Whether records helped: as the agent or the user states it, and as it is inferred."""
 
 import json
-import time
 from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
@@ -10,8 +9,6 @@ from ..model import identity
 from ..model.usefulness import USEFUL, Rating, Tally
 from .database import Database
 from .memories import note_recall
-from .projects import session_of_caller
-from .records import seq_of
 
 # A session has one say about a record. Ratings made outside any session all count.
 COUNTED = """SELECT * FROM ratings r WHERE NOT EXISTS (SELECT 1 FROM ratings later
@@ -19,20 +16,10 @@ COUNTED = """SELECT * FROM ratings r WHERE NOT EXISTS (SELECT 1 FROM ratings lat
     AND (NOT later.inferred, later.time, later.id) > (NOT r.inferred, r.time, r.id))"""
 
 
-def rate(db: Database, write: dict[str, Any], delivery: str) -> dict[str, Any]:
-    """An unknown id undoes the whole batch."""
-    session = session_of_caller(db, write)
-    for each in write["ratings"]:
-        seq_of(db, each["id"])
-        rating_id = identity.record_id(delivery, each["id"])
-        _add(db, rating_id, time.time(), each["id"], session, each["rating"], False, each["evidence"])
-    return {"rated": len(write["ratings"])}
-
-
 def infer(db: Database, record_id: str, session: int, rating: Rating, event: str, when: float) -> bool:
     """False if that event was counted before."""
     rating_id = identity.record_id("inferred", record_id, event)
-    return _add(db, rating_id, when, record_id, session, rating, True, event)
+    return add_rating(db, rating_id, when, record_id, session, rating, True, event)
 
 
 def tallies(db: Database, ids: Iterable[str]) -> defaultdict[str, Tally]:
@@ -59,7 +46,7 @@ def ratings_of(db: Database, record_id: str) -> list[dict[str, Any]]:
     return [dict(row) | {"inferred": bool(row["inferred"])} for row in rows]
 
 
-def _add(
+def add_rating(
     db: Database,
     rating_id: str,
     when: float,

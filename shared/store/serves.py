@@ -7,7 +7,6 @@ from ..model.injections import COMPACTION, Channel, Injection
 from ..model.usefulness import USEFUL
 from .database import Database, scalar
 from .memories import note_recall
-from .projects import session_of_caller
 from .ratings import COUNTED
 
 # A rating made outside any session is about the last time that its record was served.
@@ -18,9 +17,8 @@ _PLACED = f"""SELECT record, rating, inferred, coalesce(session, (SELECT i.sessi
 _RECALLING = (Channel.FAILURE, Channel.GUARD)
 
 
-def record_served(db: Database, write: dict[str, Any]) -> dict[str, Any]:
-    session = session_of_caller(db, write)
-    for each in (Injection(**fields) for fields in write["injections"]):
+def record_served(db: Database, session: int | None, injections: list[Injection]) -> None:
+    for each in injections:
         db.execute(
             "INSERT OR IGNORE INTO injections VALUES (?, ?, ?, ?, ?, ?, ?)",
             (each.id, each.time, session, each.subagent, each.channel, each.chars, each.ref),
@@ -32,7 +30,6 @@ def record_served(db: Database, write: dict[str, Any]) -> dict[str, Any]:
             )
             if each.channel in _RECALLING:
                 note_recall(db, record, each.time)
-    return {}
 
 
 def injections_of(db: Database, session: int | None) -> list[Injection]:

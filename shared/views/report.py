@@ -28,7 +28,7 @@ def store_report(db: Database, author: str | None, *, counts: bool, rules: Rules
             stage: (waiting, time.time() - since if since else 0)
             for stage, (waiting, since) in queues.items()
         },
-        "pauses": pauses_in_force(db, author),
+        "pauses": list(map(vars, pauses_in_force(db, author))),
         "set_aside": scalar(db, "SELECT count(*) FROM set_aside"),
         "last_set_aside": latest and latest[0],
         "rescrub": rescrub_report(db, rules),

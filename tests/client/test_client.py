@@ -160,7 +160,7 @@ def test_a_failing_command_prints_the_cause_and_the_remedy(stack):
 
 
 def test_a_search_by_meaning_waits_for_what_the_same_client_has_just_written(stack, memory, monkeypatch):
-    monkeypatch.setattr("afterword.client.connection._EMBEDDING_SECONDS", 60)
+    monkeypatch.setattr("afterword.client.client._EMBEDDING_SECONDS", 60)
     stack.drain()
     saved = memory.remember("We chose jose over jsonwebtoken: it runs on the edge runtime")
     assert [hit.id for hit in memory.search("which JWT library?", mode="vector")] == [saved.id]

@@ -24,9 +24,9 @@ class QuietHome:
         with closing(opened.db):
             yield opened
 
-    def write(self, op, **fields):
+    def write(self, request, **caller):
         with self.store() as store:
-            return store.write(op, **fields)
+            return store.write(request, **caller)
 
     def remember(self, text, project="shop", **more):
         with self.store() as store:
@@ -34,9 +34,9 @@ class QuietHome:
 
     def forget(self, purge=False, **what):
         """A purge goes on to the automatic backups, as the index worker would."""
-        reply = self.write("forget", purge=purge, **what)
-        if purge:
-            with self.store() as store:
+        with self.store() as store:
+            reply = store.forget(purge=purge, **what)
+            if purge:
                 purge_backups(self.home, store.db, lambda: None)
         return reply
 

@@ -8,11 +8,15 @@ from afterword.config.settings import Settings
 from afterword.producers.delivery.payloads import scrub_hook_entry
 from afterword.producers.importing.importer import ImportReport, find_sources, read_sources
 from afterword.shared.memory.observations import ObservationWriter
-from afterword.shared.memory.writes import apply_write
 from afterword.shared.model.events import Event
+from afterword.shared.protocol.changes import Forget
+from afterword.shared.protocol.envelope import Caller, Envelope
+from afterword.shared.protocol.replies import result_in
 from afterword.shared.scrub import Scrubber
+from afterword.shared.store.context import RequestContext
 from afterword.shared.store.database import open_database, transaction
 from afterword.shared.store.records import records_by_seq
+from afterword.workers.handlers import handle
 
 
 class Store:
@@ -34,11 +38,17 @@ class Store:
         self._store(map(Scrubber().event, events))
         return report
 
-    def forget(self, record):
+    def write(self, request, key=None, **caller):
+        """Makes a write as the dedup pool would. The keywords are the caller's fields."""
+        envelope = Envelope.from_wire(Envelope(request, Caller(**caller), key or uuid.uuid4().hex).to_wire())
+        context = RequestContext(
+            db=self.db, settings=Settings(), scrubber=Scrubber(), caller=envelope.caller, key=envelope.key
+        )
         with transaction(self.db):
-            apply_write(
-                self.db, uuid.uuid4().hex, {"op": "forget", "id": record.id, "purge": False}, Settings()
-            )
+            return result_in(handle(context, envelope.request), request)
+
+    def forget(self, record):
+        self.write(Forget(id=record.id))
 
     def records(self):
         found = records_by_seq(self.db, [seq for (seq,) in self.db.execute("SELECT seq FROM records")])

@@ -2,7 +2,6 @@
 
 import json
 import time
-import uuid
 from contextlib import nullcontext
 
 from afterword.config.settings import Settings
@@ -10,14 +9,13 @@ from afterword.shared.consolidation import steps
 from afterword.shared.consolidation.context import Run
 from afterword.shared.learning.judge.trained import wording_judge
 from afterword.shared.memory.forgetting.purged_copies import PURGES_KEY
-from afterword.shared.memory.writes import apply_write
 from afterword.shared.model.identity import digest
 from afterword.shared.model.location import named
-from afterword.shared.model.records import Record, forgotten_in
 from afterword.shared.portable.exporting import Selection, export_lines
-from afterword.shared.portable.merging import merge
+from afterword.shared.protocol.changes import Forget, Remember
+from afterword.shared.protocol.merging import Merge
+from afterword.shared.protocol.messages import validated
 from afterword.shared.scrub import Scrubber
-from afterword.shared.store.database import transaction
 from afterword.shared.store.memories import BY_USER, audit, claim
 from afterword.shared.store.records import delete_record, get_record
 from afterword.shared.store.tombstones import bury
@@ -33,21 +31,12 @@ class Workbench(Store):
         super().__init__(folder / "afterword.db")
         self.folder = folder
 
-    def write(self, op, **fields):
-        with transaction(self.db):
-            return apply_write(self.db, uuid.uuid4().hex, {"op": op} | fields, Settings())
+    def remember(self, text, *, project=PROJECT, is_agent=False, session=None, **fields):
+        request = Remember(text=text, **fields)
+        return self.write(request, location=named(project), is_agent=is_agent, session=session)
 
-    def change(self, op, record, **fields):
-        return Record.from_dict(self.write(op, id=record.id, **fields)["record"])
-
-    def remember(self, text, *, project=PROJECT, **fields):
-        given = {"metadata": {}, "triggers": [], "expires_at": None, "guard": False} | fields
-        reply = self.write("remember", text=text, location=vars(named(project)), **given)
-        return Record.from_dict(reply["record"])
-
-    def forget(self, id=None, *, purge=False, dry_run=False, **what):
-        op = "preview_forget" if dry_run else "forget"
-        return forgotten_in(self.write(op, id=id, purge=purge, **what))
+    def forget(self, id=None, *, author=None, is_agent=False, **fields):
+        return self.write(Forget(id=id, **fields), author=author, is_agent=is_agent)
 
     def forget_as_format_2(self, record, *, purge=False, writes=1):
         """That format left an audit entry for a memory, a grave, and a row for each write that named it."""
@@ -64,10 +53,7 @@ class Workbench(Store):
         return [json.loads(line) for line in export_lines(self.db, Selection(), Scrubber())][1:-1]
 
     def merge(self, entries, cause="imported"):
-        with transaction(self.db):
-            return merge(
-                self.db, {"entries": entries, "cause": cause, "into": None, "projects": [], "weigh_in": []}
-            )
+        return self.write(validated(Merge, {"entries": entries, "cause": cause}))
 
     def session(self, days_ago=0):
         """A session that took place some minutes ago, or else so many days ago."""

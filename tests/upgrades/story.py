@@ -2,6 +2,8 @@
 
 from contextlib import contextmanager
 
+from afterword.shared.protocol.upkeep import Consolidate
+
 from ..support.claude_session import ClaudeSession
 from ..support.harness import wait_for, write_conversation
 from ..support.mcp_server import serving
@@ -52,7 +54,7 @@ def interrupted(stack):
     try:
         stack.hook(_session(stack).bash("make catalogue", "Printed the okapi catalogue"))
         with stack.client(PROJECT) as memory:
-            memory._connection.post("consolidate", 1, location=None, as_of=None, dry_run=True)
+            memory._anywhere.post(Consolidate(dry_run=True))
         wait_for(lambda: stack.rows("SELECT 1 FROM runs, index_queue"))
         yield
     finally:

@@ -7,6 +7,7 @@ import socket
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
 
 from ...config.membership import STORE_STAGES, keeps_store
@@ -17,6 +18,7 @@ from ...shared.bus.measures import Measures
 from ...shared.model.errors import Unavailable
 from ...shared.model.stages import Stage
 from ...shared.protocol import keys
+from ...shared.protocol.envelope import Caller
 from ...shared.store.database import Database, open_database, require_sqlite
 from .process import Process, log, pausing_on_failure
 
@@ -46,6 +48,10 @@ class Runtime(Process):
     def db(self) -> Database:
         """For the main thread only."""
         return open_database(self.home.database)
+
+    def signed(self, caller: Caller) -> Caller:
+        """Returns the caller with an author: its own, or else this home's."""
+        return caller if caller.author else replace(caller, author=self.author)
 
     def redis_time(self) -> float:
         """Deadlines and heartbeats go by Redis's clock, since those of two machines may differ."""

@@ -66,14 +66,19 @@ class VectorFeed:
                 fresh = {
                     key: result["vectors"][n * width : (n + 1) * width] for n, key in enumerate(batch.pieces)
                 }
-                self._attach(model, batch.records, fresh)
+                self._attach(model, batch.records, fresh, urgent=batch.urgent)
             self._redis.xdel(keys.VECTORS, entry_id)
 
-    def _attach(self, model: str, records: dict[int, list[bytes]], fresh: dict[bytes, bytes]) -> None:
+    def _attach(
+        self, model: str, records: dict[int, list[bytes]], fresh: dict[bytes, bytes], *, urgent: bool
+    ) -> None:
         with transaction(self._db):
             for seq, hashes in records.items():
                 vectors.attach_pieces(self._db, model, seq, hashes, fresh)
         self._note_progress()  # vectors from the cache count too
+        if urgent:  # whoever wrote one of them may be waiting to search
+            written = [each.id for each in records_by_seq(self._db, list(records)).values()]
+            bus.signal(self._redis, map(keys.embedded, written))
 
     def _give_up_on_lost(self, held: set[str | None]) -> None:
         """A batch is lost when for a while it is neither queued nor in a live worker's hands."""
@@ -103,7 +108,7 @@ class VectorFeed:
             if len(batch.pieces) >= BATCH_PIECES:
                 break
         if complete:
-            self._attach(model, complete, {})
+            self._attach(model, complete, {}, urgent=urgent)
         if batch.pieces:
             name = uuid.uuid4().hex
             self._redis.set(

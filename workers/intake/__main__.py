@@ -106,11 +106,11 @@ class Intake:
             wake(self._redis, Stage.INDEX)
         with suppress(sqlite3.OperationalError):  # a busy store is asked again at the next tick
             schedule.request_if_overdue(db, self._runtime.settings.consolidate_minutes * 60)
-        if not (waiting := schedule.backlog(db)[0]):
+        if schedule.backlog(db)[0]:
+            wake(self._redis, Stage.CONSOLIDATE)
+        else:
             # Work can come due with an old date on it, so a stall counts from when none was waiting.
             self._runtime.note_progress(Stage.CONSOLIDATE)
-        if waiting or self._redis.exists(keys.RECALLS):
-            wake(self._redis, Stage.CONSOLIDATE)
 
     def _dispatch_new(self) -> None:
         streams = self._redis.xreadgroup(

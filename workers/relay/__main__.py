@@ -19,7 +19,7 @@ from ...producers.delivery.payloads import scrub_hook_entry
 from ...producers.delivery.spool import write_spool
 from ...shared.model.errors import AfterwordError, Unavailable
 from ...shared.model.occasion import Occasion, Reply
-from ...shared.serving.unanswered import opening_owed, owe_opening, remove_old_unanswered
+from ...shared.serving.due_openings import note_if_opening, opening_marker, remove_old_markers
 from ..base.process import Process, log
 from ..base.repairs import Repairs
 from .uplink import Uplink
@@ -39,23 +39,23 @@ class Relay(socketserver.ThreadingUnixStreamServer):
         super().__init__(process.home.relay_socket.name, HookHandler)
 
     def run(self) -> None:
-        remove_old_unanswered(self.process.home)
+        remove_old_markers(self.process.home)
         self.uplink.start()
         log.info("started", stage="relay", pid=os.getpid())
         self.serve_forever(poll_interval=3600)
 
     def ask(self, occasion: Occasion, delivery: str, until: float) -> Reply | None:
-        """An opening that is owed stays noted here until the query worker has heard of it."""
-        marker = opening_owed(self.process.home, occasion)
-        owe_opening(self.process.home, occasion)
+        """An opening that is due stays noted here until the query worker has heard of it."""
+        marker = opening_marker(self.process.home, occasion)
+        note_if_opening(self.process.home, occasion)
         if time.time() >= until:
             return None
-        owed = None
+        due = None
         with suppress(FileNotFoundError):
-            owed = marker.read_text()
-        if (answer := self.uplink.ask(occasion, delivery, owed, until)) is None:
+            due = marker.read_text()
+        if (answer := self.uplink.ask(occasion, delivery, due, until)) is None:
             return None
-        if owed is not None:
+        if due is not None:
             marker.unlink(missing_ok=True)
         return Reply(**json.loads(answer)) if answer else None
 
@@ -81,7 +81,9 @@ class HookHandler(socketserver.StreamRequestHandler):
             write_spool(process.home, scrub_hook_entry(entry, process.scrubber))
             uplink.wake()
         patience = process.settings.inject_deadline_ms if uplink.serving else 0
-        with suppress(ConnectionError):  # even if the hook has given up, its session may be owed an opening
+        with suppress(
+            ConnectionError
+        ):  # even if the hook has given up, its session may still need its opening
             self.wfile.write(bytes([not process.needs_restart()]) + patience.to_bytes(4))
         adapter, occasion = occasion_in(entry) if entry.get("payload") else (None, None)
         if not (adapter and occasion):

@@ -8,7 +8,6 @@ from contextlib import suppress
 
 import redis
 
-from ...producers.delivery.outbound import Outbound
 from ...producers.delivery.pause_board import Pauses, pauses_of
 from ...producers.delivery.payloads import SET_ASIDE, Item
 from ...producers.delivery.publisher import Publisher
@@ -38,7 +37,6 @@ class Uplink:
         self._quick, self._bulk = (
             bus.connect(home, each, url) for each in (_SILENT_SECONDS, _SENDING_SECONDS)
         )
-        self._outbound = Outbound(home, process.settings)
         self._team = TeamProjects(home, process.settings)
         self._ledger = RelayLedger(home)
         self._woken = threading.Event()
@@ -53,9 +51,9 @@ class Uplink:
     def wake(self) -> None:
         self._woken.set()
 
-    def ask(self, occasion: Occasion, delivery: str, owed: str | None, until: float) -> bytes | None:
+    def ask(self, occasion: Occasion, delivery: str, opening_due: str | None, until: float) -> bytes | None:
         """The query worker's reply, which may be empty, or None if none came in time."""
-        scrubbed = self._outbound.occasion(occasion)
+        scrubbed = self._team.outbound.occasion(occasion)
         if not occasion.session.startswith(PROBE):
             self._team.refresh(self._quick)
             if not (place := self._team.place_of(scrubbed)):
@@ -68,10 +66,10 @@ class Uplink:
             "form": Form.RELAYED.value,
             "delivery": delivery,
             "deadline": until + self._clock_offset,
-            "payload": json.dumps({"occasion": scrubbed, "owed": owed}),
+            "payload": json.dumps({"occasion": scrubbed, "owed": opening_due}),
         }
         pipeline = self._quick.pipeline(transaction=False)
-        pipeline.xadd(keys.REQUESTS, request, maxlen=limits.WAITING_REQUESTS)
+        pipeline.xadd(keys.HOOKS, request, maxlen=limits.WAITING_REQUESTS)
         pipeline.xread({keys.reply(delivery): 0}, block=max(1, int((until - time.time()) * 1000)))
         streams = pipeline.execute()[1]
         return bytes(streams[0][1][0][1][b"print"]) if streams else None
@@ -86,7 +84,7 @@ class Uplink:
         return json.dumps(vars(Reply(framed([line])))).encode()
 
     def confirm(self, delivery: str) -> None:
-        self._quick.xadd(keys.REQUESTS, {"form": Form.PRINTED.value, "delivery": delivery})
+        self._quick.xadd(keys.HOOKS, {"form": Form.PRINTED.value, "delivery": delivery})
 
     def _watch(self) -> None:
         while True:
@@ -133,7 +131,7 @@ class Uplink:
             off = pauses.at(event.get("time") or time.time(), self._team.name_of(self._team.place_of(event)))
             return CAPTURE in off and item.get("kind") not in LIFECYCLE
 
-        admitted = filter(None, map(self._team.admitted, self._outbound.items(delivery, items)))
+        admitted = filter(None, map(self._team.admitted, self._team.outbound.items(delivery, items)))
         crossing = [item for item in admitted if not is_paused(item)]
         self._note_progress()
         return crossing

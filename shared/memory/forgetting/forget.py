@@ -2,14 +2,15 @@
 
 import json
 import time
-from dataclasses import asdict, replace
-from typing import Any
+from dataclasses import replace
 
-from ...bus import failure
 from ...model.errors import InvalidInput, NotFound
 from ...model.location import named
 from ...model.records import Brief, Forgotten, Kind
-from ...store.authors import own_scopes, refuse_if_anothers
+from ...protocol.changes import Forget
+from ...protocol.replies import failure
+from ...store.authors import own_scopes
+from ...store.context import RequestContext
 from ...store.database import Database, savepoint, scalar, set_meta
 from ...store.memories import BY_AGENT, BY_USER
 from ...store.projects import Project, erase_identity, find_project, sessions_named
@@ -24,7 +25,6 @@ from ...store.tombstones import (
     mark_purged,
     session_leader,
 )
-from ..documents import refuse_if_document
 from ..moving import release_moved_memories
 from .cascade import Cascade
 from .purged_copies import note_purge
@@ -38,37 +38,29 @@ __all__ = [
     "forget",
     "is_buried",
     "is_purged",
-    "preview",
     "reports_a_purge",
 ]
 
 PURGE_KEY = "purge_due"  # in `meta`, until the index worker has erased the bytes
 
-Fields = dict[str, Any]
 
-
-def forget(db: Database, what: Fields) -> Fields:
-    """Forgets, and tells what that did. A receipt is stored, so a purge's holds none of the purged text."""
-    done = _forget(db, what)
-    if what["purge"]:
-        done = replace(done, memories=[Brief(id=each.id, type=each.type) for each in done.memories])
-    return _to_wire(done)
-
-
-def preview(db: Database, what: Fields) -> Fields:
-    """Tells what a forget would do, by doing it and taking it back."""
-    if what.get("id"):
-        refuse_if_document(db, what["id"])
-        refuse_if_anothers(db, [what["id"]], what.get("author"))
-    with savepoint(db):
-        done = _forget(db, what)
-        db.execute("ROLLBACK TO step")
-    return _to_wire(replace(done, dry_run=True))
+def forget(context: RequestContext, request: Forget) -> Forgotten:
+    """Forgets, and tells what that did. A dry run does it all, and takes it back."""
+    if request.dry_run:
+        with savepoint(context.db):
+            done = _forget(context, request)
+            context.db.execute("ROLLBACK TO step")
+        return replace(done, dry_run=True)
+    done = _forget(context, request)
+    if not request.purge:
+        return done
+    # The reply is stored until it is sent, so it must hold none of the purged text.
+    return replace(done, memories=[Brief(id=each.id, type=each.type) for each in done.memories])
 
 
 def reports_a_purge(receipt: str) -> bool:
-    reply = json.loads(receipt)
-    return bool(reply.get("out_of_reach") and not reply.get("dry_run"))
+    reply = json.loads(receipt).get("reply")
+    return isinstance(reply, dict) and bool(reply.get("out_of_reach") and not reply.get("dry_run"))
 
 
 def close_sessions(db: Database, sessions: list[int], until: float) -> None:
@@ -81,25 +73,25 @@ def close_sessions(db: Database, sessions: list[int], until: float) -> None:
         db.execute(f"DELETE FROM {table} WHERE session IN (SELECT value FROM json_each(?))", (listed,))
 
 
-def _forget(db: Database, what: Fields) -> Forgotten:
-    purge, author, record_id = what["purge"], what.get("author"), what.get("id")
-    if what.get("by_agent") and (purge or not record_id):
+def _forget(context: RequestContext, request: Forget) -> Forgotten:
+    db, purge, author, record_id = context.db, request.purge, context.caller.author, request.id
+    if context.caller.is_agent and (purge or not record_id):
         raise InvalidInput("Only the user can purge, or forget a session or a project.")
-    project = _project_of(db, what)
-    sessions, ids = _one(db, record_id, purge) if record_id else _whole(db, project, what)
-    elsewhere = note_purge(db, what, sessions) + files_and_machines(db, sessions) if purge else []
+    project = _project_of(db, request.project)
+    sessions, ids = _one(db, record_id, purge) if record_id else _whole(db, project, request.session, author)
+    elsewhere = note_purge(db, vars(request), sessions) + files_and_machines(db, sessions) if purge else []
     erased = [each for each in purged_statements(db) if each != record_id] if purge else []
     recover_fingerprints(db)
-    by = BY_AGENT if what.get("by_agent") else BY_USER
+    by = BY_AGENT if context.caller.is_agent else BY_USER
     cascade = Cascade(db=db, purge=purge, by=by, author=author, wholesale=not record_id)
-    if project and not (record_id or what.get("session")):
+    if project and not (record_id or request.session):
         release_moved_memories(db, project.id)
     cascade.run(ids)
     if not record_id:
         close_sessions(db, sessions, time.time())
     if not purge:
         return _account(cascade, record_id, [])
-    whole_project = None if what.get("session") else project
+    whole_project = None if request.session else project
     if whole_project:
         mark_all_purged(db, own_scopes(db, whole_project.id, author))
         erase_identity(db, whole_project.id)
@@ -137,11 +129,6 @@ def _account(cascade: Cascade, asked_for: str | None, out_of_reach: list[str]) -
     )
 
 
-def _to_wire(done: Forgotten) -> Fields:
-    fields = asdict(done)
-    return {"forgotten": fields.pop("ids")} | fields
-
-
 def _order_erasing(db: Database) -> None:
     """Drops what may still hold the text, and leaves the files to the index worker."""
     _void_receipts(db)
@@ -163,10 +150,10 @@ def _void_receipts(db: Database) -> None:
     )
 
 
-def _project_of(db: Database, what: Fields) -> Project | None:
-    if not what.get("project"):
+def _project_of(db: Database, name: str | None) -> Project | None:
+    if not name:
         return None
-    if not (project := find_project(db, named(what["project"]))):
+    if not (project := find_project(db, named(name))):
         raise NotFound("No project has that name. `afterword projects` lists them.")
     return project
 
@@ -183,19 +170,21 @@ def _one(db: Database, record_id: str, purge: bool) -> tuple[list[int], list[str
     return [session for (session,) in rows], [record_id]
 
 
-def _whole(db: Database, project: Project | None, what: Fields) -> tuple[list[int], list[str]]:
+def _whole(
+    db: Database, project: Project | None, name: str | None, author: str | None
+) -> tuple[list[int], list[str]]:
     """Gives the sessions that are meant, and the ids of their records or of the project's."""
-    if project and not what.get("session"):
+    if project and not name:
         sessions = [
             session for (session,) in db.execute("SELECT id FROM sessions WHERE project = ?", (project.id,))
         ]
         rows = db.execute(
             "SELECT id FROM records WHERE project IN (SELECT value FROM json_each(?))",
-            (json.dumps(own_scopes(db, project.id, what.get("author"))),),
+            (json.dumps(own_scopes(db, project.id, author)),),
         )
         return sessions, [record_id for (record_id,) in rows]
     searched = [project.id] if project else [each for (each,) in db.execute("SELECT id FROM projects")]
-    if not (sessions := sessions_named(db, what["session"], searched)):
+    if not (sessions := sessions_named(db, name or "", searched)):
         raise NotFound("No session has that id. `afterword show ID` gives a record's session.")
     listed = json.dumps(sessions)
     if (

@@ -7,7 +7,7 @@ import numpy as np
 from ....config.settings import Settings
 from ...learning.fixes import signatures
 from ...model.records import Hit, Kind, Record
-from ...protocol.search import SearchRequest
+from ...protocol.search import Search
 from ...store.memories import fixes_for
 from ...store.ratings import tallies
 from ...store.records import get_record, rows_by_seq, to_record
@@ -38,7 +38,7 @@ class Contender:
 
 
 def choose(
-    request: SearchRequest, sources: Sources, ranking: Ranking, settings: Settings, model: QueryModel
+    request: Search, sources: Sources, ranking: Ranking, settings: Settings, model: QueryModel
 ) -> list[Hit]:
     chosen = _contenders(request, sources, ranking, settings)
     if not request.query.strip():
@@ -62,9 +62,7 @@ def choose(
     ]
 
 
-def _contenders(
-    request: SearchRequest, sources: Sources, ranking: Ranking, settings: Settings
-) -> list[Contender]:
+def _contenders(request: Search, sources: Sources, ranking: Ranking, settings: Settings) -> list[Contender]:
     if not len(ranking.rows):
         return []
     catalog, relevance = sources.catalog, ranking.relevance
@@ -104,7 +102,7 @@ def _reranked(contenders: list[Contender], query: str, model: QueryModel) -> lis
     return moved + contenders[RERANKED:]
 
 
-def _with_fixes(request: SearchRequest, sources: Sources, contenders: list[Contender]) -> list[Contender]:
+def _with_fixes(request: Search, sources: Sources, contenders: list[Contender]) -> list[Contender]:
     """An error's exact signature puts its fixes first, also archived ones."""
     if not (marks := signatures(sources.query)):
         return contenders

@@ -1,15 +1,13 @@
 """Restoring after projects were renamed, merged or split, or sessions moved."""
 
-import uuid
 from pathlib import Path
 
 import pytest
 
-from afterword.shared.memory.regrouping import regroup
 from afterword.shared.projects.locating import locate
 from afterword.shared.projects.recognition import Checkout
+from afterword.shared.protocol.projects import AcceptMarker, MergeProjects, Move, RenameProject, SplitProject
 from afterword.shared.store.checkouts import add_checkout, note_checkout
-from afterword.shared.store.database import transaction
 from afterword.shared.store.projects import require_project
 
 from ...support.claude_session import ClaudeSession
@@ -20,17 +18,12 @@ from ...support.scenes import RULE, sibling
 NOTE = "The discount is 40 percent"
 
 
-def change(quiet, op, **fields):
-    with quiet.store() as store, transaction(store.db):
-        regroup(store.db, uuid.uuid4().hex, {"op": op} | fields)
-
-
 def rename(quiet, project, into):
-    change(quiet, "rename_project", project=project, into=into)
+    quiet.write(RenameProject(project=project, into=into))
 
 
 def move(quiet, what, into):
-    change(quiet, "move", ids=[what], project=None, into=into)
+    quiet.write(Move(ids=[what], into=into))
 
 
 def contents(quiet):
@@ -61,14 +54,14 @@ def taught(quiet, session):
 
 
 @pytest.mark.parametrize("restored_between", [False, True])
-@pytest.mark.parametrize("parting", ["rename_project", "merge_projects"])
+@pytest.mark.parametrize("parting", [RenameProject, MergeProjects])
 def test_a_record_does_not_follow_its_projects_name_to_another(quiet, parting, restored_between):
     note = quiet.remember(NOTE, project="api")
     quiet.remember("Parcels ship on Mondays", project="api2")
-    if parting == "merge_projects":
+    if parting == MergeProjects:
         quiet.remember("Invoices are in euros", project="clienta")
     before, backup = contents(quiet), quiet.back_up()
-    change(quiet, parting, project="api", into="clienta")
+    quiet.write(parting(project="api", into="clienta"))
     rename(quiet, "api2", "api")
     regrouped = contents(quiet)
     quiet.forget(id=note)
@@ -84,7 +77,7 @@ def test_a_moved_session_returns_to_where_it_was_forgotten(taught, session):
     backup = taught.back_up()
     move(taught, session.id, "blog")
     before = contents(taught)
-    gone = taught.forget(project="blog")["forgotten"]
+    gone = taught.forget(project="blog").ids
     assert taught.bring_back(backup, project="shop").records == []
     assert sorted(taught.bring_back(backup, project="blog").records) == sorted(gone)
     taught.watch(session)
@@ -115,7 +108,7 @@ def test_a_memory_that_was_moved_alone_returns_without_its_session(taught, sessi
 def test_a_repository_that_was_split_off_gets_its_own_records_back(quiet, tmp_path):
     for name in ("alpha", "beta"):
         folder = repository(tmp_path / name, f"https://example.test/acme/{name}", marker="review")
-        change(quiet, "accept_marker", location=vars(locate(str(folder))))
+        quiet.write(AcceptMarker(), location=locate(str(folder)))
         (session := ClaudeSession(folder)).follow_the_clock()
         session.prompt(f"Always run the {name} linter before committing.")
         quiet.watch(session, None)
@@ -124,9 +117,9 @@ def test_a_repository_that_was_split_off_gets_its_own_records_back(quiet, tmp_pa
             store.consolidate()
             note_checkout(store.db, require_project(store.db, "review").id, locate(str(folder)))
     backup = quiet.back_up()
-    change(quiet, "split_project", location=vars(locate(str(folder))), into=None)
+    quiet.write(SplitProject(), location=locate(str(folder)))
     before = contents(quiet)
-    gone = quiet.forget(project="beta")["forgotten"]
+    gone = quiet.forget(project="beta").ids
     assert gone and quiet.bring_back(backup, project="review").records == []
     assert sorted(quiet.bring_back(backup, project="beta").records) == sorted(gone)
     assert contents(quiet) == before

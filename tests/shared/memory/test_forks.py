@@ -9,9 +9,7 @@ from datetime import datetime
 
 import pytest
 
-from afterword.config.settings import Settings
-from afterword.shared.memory.writes import apply_write
-from afterword.shared.store.database import transaction
+from afterword.shared.protocol.changes import Forget
 
 from ...support.claude_session import ClaudeSession, play_everything
 from ...support.harness import write_jsonl
@@ -33,9 +31,7 @@ def time_of(row):
 
 
 def forget_session(store, session):
-    with transaction(store.db):
-        write = {"op": "forget", "session": session.id, "purge": False}
-        apply_write(store.db, uuid.uuid4().hex, write, Settings())
+    store.write(Forget(session=session.id))
 
 
 @pytest.fixture

@@ -1,33 +1,21 @@
 """What moving and forgetting in one project must not do to another."""
 
-import uuid
+from functools import partial
 
 import pytest
 
-from afterword.shared.memory.regrouping import regroup
 from afterword.shared.model.errors import InvalidInput
 from afterword.shared.model.location import named
 from afterword.shared.projects.locating import locate
-from afterword.shared.store.database import transaction
+from afterword.shared.protocol.changes import Forget, Update
+from afterword.shared.protocol.projects import MergeProjects, Move, SplitProject
 from afterword.shared.store.tombstones import is_purged
 
 from ...support.claude_session import ClaudeSession
 from ...support.repositories import repository
 from ...support.scenes import fix_billing
-from ...support.workbench import Workbench
 
 RULE = "From now on always use pnpm, never npm."
-
-
-@pytest.fixture
-def shop(tmp_path):
-    yield (made := Workbench(tmp_path))
-    made.db.close()
-
-
-def regrouped(shop, op, **fields):
-    with transaction(shop.db):
-        return regroup(shop.db, uuid.uuid4().hex, {"op": op, "project": None} | fields)
 
 
 def hears_in(shop, project, prompt):
@@ -40,7 +28,7 @@ def test_a_move_takes_along_nothing_that_the_old_project_forgot(shop):
     shop.hears(RULE)
     [rule] = shop.current()
     shop.forget(rule.id)
-    regrouped(shop, "move", ids=[shop.remember("Prices are cents").id], into="other")
+    shop.write(Move(ids=[shop.remember("Prices are cents").id], into="other"))
     hears_in(shop, "other", RULE)
     assert [(each.project, each.text) for each in shop.current() if "pnpm" in each.text] == [("other", RULE)]
     shop.forget(project="other", purge=True)
@@ -51,7 +39,7 @@ def test_a_merge_takes_along_what_was_forgotten(shop):
     shop.hears(RULE)
     shop.forget(shop.current()[0].id)
     shop.remember("Prices are cents", project="other")
-    regrouped(shop, "merge_projects", project="shop", into="other")
+    shop.write(MergeProjects(project="shop", into="other"))
     hears_in(shop, "other", RULE)  # said before it was forgotten, and imported only now
     assert shop.rules() == ["Prices are cents"]
 
@@ -60,8 +48,8 @@ def test_a_merge_takes_along_what_was_forgotten(shop):
 def test_a_fix_is_not_learned_again_after_its_session_is_moved(shop, fate):
     shop.watches(session := fix_billing(shop.session()))
     fix = shop.one("fix")
-    shop.forget(fix.id) if fate == "forgotten" else regrouped(shop, "move", ids=[fix.id], into="third")
-    regrouped(shop, "move", ids=[session.id], into="other")
+    shop.forget(fix.id) if fate == "forgotten" else shop.write(Move(ids=[fix.id], into="third"))
+    shop.write(Move(ids=[session.id], into="other"))
     session.prompt("Thanks, and now the changelog")
     shop.watches(session)
     assert [each.project for each in shop.current() if each.type == "fix"] == ["third"] * (fate == "moved")
@@ -70,7 +58,7 @@ def test_a_fix_is_not_learned_again_after_its_session_is_moved(shop, fate):
 @pytest.mark.parametrize("purge", [False, True])
 def test_a_memory_that_was_moved_out_outlives_its_old_project(shop, purge):
     shop.hears(RULE)
-    regrouped(shop, "move", ids=[shop.current()[0].id], into="other")
+    shop.write(Move(ids=[shop.current()[0].id], into="other"))
     shop.forget(project="shop", purge=purge)
     assert [(each.project, each.text) for each in shop.records()] == [("other", RULE)]
 
@@ -80,15 +68,13 @@ def test_a_repository_that_has_its_project_to_itself_is_not_split(shop, tmp_path
     shop.hook(ClaudeSession(lone).hook("SessionStart", source="startup"), ClaudeSession(lone).prompt("Hello"))
     hears_in(shop, "lone", "Imported from elsewhere")
     with pytest.raises(InvalidInput, match="holds only this repository"):
-        regrouped(shop, "split_project", location=vars(locate(str(lone))), into=None)
+        shop.write(SplitProject(), location=locate(str(lone)))
 
 
-@pytest.mark.parametrize(
-    "change", [{"op": "forget", "purge": False}, {"op": "update", "text": "x", "triggers": None}]
-)
+@pytest.mark.parametrize("change", [Forget, partial(Update, text="x")])
 def test_an_agent_changes_nothing_in_another_project(shop, change):
     theirs = shop.remember("Prices are cents", project="other")
     with pytest.raises(InvalidInput, match="another project"):
-        shop.write(**change, id=theirs.id, by_agent=True, location=vars(named("shop")))
-    shop.write(**change, id=theirs.id, by_agent=True, location=vars(named("other")))
+        shop.write(change(id=theirs.id), is_agent=True, location=named("shop"))
+    shop.write(change(id=theirs.id), is_agent=True, location=named("other"))
     assert "Prices are cents" not in shop.rules()

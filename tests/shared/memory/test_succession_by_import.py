@@ -6,6 +6,7 @@ import pytest
 
 from afterword.shared.model.identity import record_id
 from afterword.shared.portable import instruction_lines
+from afterword.shared.protocol.changes import Pin, SetTriggers
 
 from .test_succession import GUARD, NEW, OLD, marks
 
@@ -21,7 +22,7 @@ def entry(id, text, **fields):
 
 @pytest.mark.parametrize("batches", [[[0, 1]], [[0], [1]], [[1], [0]]], ids=["together", "old", "new first"])
 def test_a_wording_that_an_import_brings_takes_over(shop, batches):
-    old = shop.change("pin", shop.remember(OLD, **GUARD), pinned=True)
+    old = shop.write(Pin(id=shop.remember(OLD, **GUARD).id, pinned=True))
     entries = [entry(old.id, OLD, state="superseded", replaced_by="newer"), entry("newer", NEW)]
     for batch in batches:
         shop.merge([entries[at] for at in batch])
@@ -50,6 +51,6 @@ def test_a_line_that_is_reworded_in_its_file_keeps_its_guard(shop, line, guarded
 
     sibling = "Use port 8080 for the docs server"
     file_holds(OLD, sibling)
-    shop.change("triggers", shop.current()[0], **GUARD)
+    shop.write(SetTriggers(id=shop.current()[0].id, **GUARD))
     file_holds(line, sibling)
     assert [each.text for each in shop.current() if each.guard] == guarded

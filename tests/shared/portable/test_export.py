@@ -13,6 +13,7 @@ from afterword.shared.memory.forgetting.cascade import Cascade
 from afterword.shared.memory.forgetting.forget import is_buried
 from afterword.shared.memory.forgetting.restoring import forget_again
 from afterword.shared.portable.merging import merge
+from afterword.shared.protocol.episodes import CloseEpisodes, StartEpisode
 from afterword.shared.store.database import open_database
 from afterword.shared.store.drafts import remove_side_files
 from afterword.shared.store.pauses import paused
@@ -47,10 +48,9 @@ def live_a_little(stack, session):
         memory.forget(memory.remember("A mistake", scope="general").id)
         memory.forget(session="s2", project=project)
         memory.rate([{"id": edited.id, "rating": "cited", "evidence": "quoted it"}], session=session.id)
-        write = memory._connection.write
-        place = {"location": memory._location, "caller": {"session": session.id}}
-        goal = write("start_episode", goal="Ship the refunds", **place)["record"]["id"]
-        write("close_episodes", episode=goal, outcome="success", summary="Shipped", abandoned=False, **place)
+        send = memory._here.in_session(session.id).send
+        goal = send(StartEpisode(goal="Ship the refunds")).id
+        send(CloseEpisodes(episode=goal, outcome="success", summary="Shipped"))
         memory.consolidate()
         memory.drain(600)
         assert stack.hook(sibling(session).hook("SessionStart", source="startup"))

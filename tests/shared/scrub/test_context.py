@@ -3,7 +3,9 @@ from dataclasses import replace
 
 import pytest
 
-from afterword.producers.delivery.requests import scrub_request
+from afterword.shared.protocol.changes import Observe, Remember
+from afterword.shared.protocol.envelope import Envelope
+from afterword.shared.protocol.search import Search, Show
 from afterword.shared.scrub import MARKER, Scrubber
 from afterword.shared.text.compress import observe
 
@@ -73,15 +75,14 @@ def test_ids_metadata_and_queries_are_not_taken_for_unexplained_strings(kind):
     ids = dict.fromkeys(["session", "delivery", "ref", "project", "folder"], value)
     event = replace(Form("say", "hello").event(), **ids, location={"keys": [f"commit:{value}"]})
     assert scrubber.event(event) == event
-    request = {"op": "save", "id": value, "query": value, "metadata": {"build": value, "seen": [value]}}
-    assert scrub_request(request, scrubber) == request
+    for request in (Show(id=value), Search(query=value), Observe(text="Hi", metadata={"seen": [value]})):
+        assert Envelope(request).scrubbed(scrubber).request == request
 
 
 def test_the_text_of_a_memory_is_read_like_a_prompt():
     value = VALUES["random"](random.Random(1))
-    assert scrub_request({"text": f"Deploy with {value}"}, scrubber) == {
-        "text": "Deploy with [REDACTED:secret]"
-    }
+    scrubbed = Envelope(Remember(text=f"Deploy with {value}")).scrubbed(scrubber)
+    assert scrubbed.request.text == "Deploy with [REDACTED:secret]"
 
 
 def test_a_users_pattern_is_found_inside_base64():

@@ -13,6 +13,7 @@ from afterword.ops.backups.salvaging import salvage
 from afterword.shared.memory.regrouping import move, rename
 from afterword.shared.model.errors import AfterwordError, StoreDamaged
 from afterword.shared.model.location import named
+from afterword.shared.protocol.changes import Observe
 from afterword.shared.store.damage import known_damage
 from afterword.shared.store.database import check_store, open_database
 from afterword.shared.store.salvage.salvaging import salvage_into
@@ -31,8 +32,8 @@ def _lived_in(tmp_path_factory):
     """The newest kept store has rows in nearly every table. Further ones give it trees of several pages."""
     quiet = QuietHome(Fixture(kept_names()[-1], tmp_path_factory.mktemp("lived")).unpack().store.parent)
     for number in range(120):
-        quiet.write("observe", **observation(f"Step {number}: " + "the heron waits " * 20))
-    quiet.write("observe", **observation(LONG))
+        quiet.write(Observe(text=f"Step {number}: " + "the heron waits " * 20), location=named("shop"))
+    quiet.write(Observe(text=LONG), location=named("shop"))
     return quiet
 
 
@@ -40,10 +41,6 @@ def _lived_in(tmp_path_factory):
 def lived_in(_lived_in, quiet):
     shutil.copy(_lived_in.home.database, quiet.home.database)
     return quiet
-
-
-def observation(text):
-    return {"text": text, "location": vars(named("shop")), "metadata": {}, "outcome": None, "files": []}
 
 
 def salvaged(damaged):

@@ -45,8 +45,9 @@ def test_metrics_give_backlog_age_latency_and_failures(fragile, session, project
     fragile.hook(session.prompt("Count the kingfishers"), project)
     fragile.settle()
     assert fragile.found(project, "kingfishers")
-    with bus.connect(fragile.home, 5) as redis, pytest.raises(AfterwordError):
-        bus.await_reply(redis, bus.send(redis, keys.REQUESTS, {"op": "list"}, 30), 4)
+    with bus.connect(fragile.home, 5) as redis, pytest.raises(AfterwordError, match="see the query log"):
+        redis.xadd(keys.READS, {"reply": "broken", "deadline": "inf", "payload": "not JSON"})
+        bus.await_reply(redis, "broken", 4)
     grown = [("afterword_latency_seconds_count", path) for path in ("stored", "indexed", "hook", "search")]
     grown += [("afterword_job_seconds_count", "scrub"), ("afterword_failures_total", "query")]
     wait_for(lambda: (after := now()) and all(after.get(key, 0) > before.get(key, 0) for key in grown))

@@ -1,9 +1,8 @@
 import json
 import time
 import uuid
-from contextlib import closing
 
-from afterword.client.connection import Connection
+from afterword.client.connection import connect
 from afterword.shared.model.events import Channel, Event, EventKind
 
 from ...support.codex_session import CodexSession
@@ -16,8 +15,10 @@ def end_turn(stack, project, agent, session, transcript, prompt=None):
     source = {"channel": Channel.HOOK, "agent": agent, "session": session, "transcript": str(transcript)}
     source |= {"project": project, "delivery": uuid.uuid4().hex, "time": time.time()}
     said = [Event(kind=EventKind.PROMPT, text=prompt, **source)] if prompt else []
-    with stack._as_user(), closing(Connection()) as connection:
-        connection.publish((each.to_wire() for each in (*said, Event(kind=EventKind.TURN_END, **source))), 30)
+    with stack._as_user(), connect() as connection:
+        connection.transport.publish(
+            (each.to_wire() for each in (*said, Event(kind=EventKind.TURN_END, **source))), 30
+        )
     return sorted(stack.texts(project))
 
 

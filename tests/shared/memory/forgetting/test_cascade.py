@@ -5,6 +5,7 @@ import time
 import pytest
 
 from afterword.client import InvalidInput
+from afterword.shared.protocol.changes import Pin, SetTriggers
 
 from ....support.scenes import RULE, fix_billing
 
@@ -67,24 +68,22 @@ def test_what_expired_meanwhile_does_not_come_back(shop):
     assert (shop.forget(mistake.id).restored, shop.show(old).state) == ([], "archived")
 
 
-@pytest.mark.parametrize(
-    "mark", [("pin", {"pinned": True}), ("triggers", {"triggers": ["bash:x"], "guard": True})]
-)
+@pytest.mark.parametrize("mark", [Pin, ("triggers", {"triggers": ["bash:x"], "guard": True})])
 @pytest.mark.parametrize(
     ("marked", "forgotten"),
     [("rule", "prompt"), ("rule", "rule"), ("fix", "file_edit"), ("session", "reply"), ("prompt", "rule")],
 )
 def test_an_agents_forget_that_reaches_a_pin_or_a_guard_is_refused(shop, mark, marked, forgotten):
     if marked in ("session", "prompt"):
-        mark = ("pin", {"pinned": True})
+        mark = Pin
     if marked == "fix":
         shop.watches(fix_billing(shop.session()))
     else:
         shop.hears(RULE, "Understood.")
-    shop.change(mark[0], shop.one(marked), **mark[1])
+    shop.write(mark(id=shop.one(marked).id))
     before = shop.records()
     with pytest.raises(InvalidInput, match="only they can"):
-        shop.forget(shop.one(forgotten).id, by_agent=True)
+        shop.forget(shop.one(forgotten).id, is_agent=True)
     assert shop.records() == before
 
 
@@ -92,7 +91,7 @@ def test_an_agents_forget_that_reaches_a_pin_or_a_guard_is_refused(shop, mark, m
 def test_an_agent_forgets_one_record_and_never_purges(shop, what):
     shop.remember(RULE)
     with pytest.raises(InvalidInput, match="Only the user"):
-        shop.forget(by_agent=True, **what)
+        shop.forget(is_agent=True, **what)
 
 
 def anns_preference(shop):
@@ -168,7 +167,7 @@ def test_a_routine_stays_while_other_sessions_ran_it(shop, purge):
 def test_a_rule_that_another_session_restated_stays_with_its_guard(shop, purge):
     first = shop.hears(RULE, days_ago=2)
     shop.hears("Do not deploy on Fridays, ever.")
-    shop.change("triggers", shop.one("rule"), triggers=["bash:deploy"], guard=True)
+    shop.write(SetTriggers(id=shop.one("rule").id, triggers=["bash:deploy"], guard=True))
     done = shop.forget(session=first.id, purge=purge)
     assert [(each.text, each.guard) for each in shop.current()] == [("Do not deploy on Fridays, ever.", True)]
     assert (texts(done.spared), shop.holds("Never deploy")) == (shop.rules(), False)
@@ -184,7 +183,7 @@ def test_a_rule_that_the_user_also_saved_outlives_its_session(shop, purge):
 @BOTH
 def test_a_rule_that_the_user_pinned_outlives_its_session_but_not_a_purge_of_it(shop, purge):
     session = shop.hears(RULE)
-    shop.change("pin", shop.one("rule"), pinned=True)
+    shop.write(Pin(id=shop.one("rule").id, pinned=True))
     shop.forget(session=session.id, purge=purge)
     assert shop.holds("Fridays") != purge
     shop.forget(session=session.id, purge=True)

@@ -5,6 +5,7 @@ import subprocess
 import pytest
 
 from afterword.shared.projects.locating import locate
+from afterword.shared.protocol.feedback import Pause
 
 from ....support.claude_session import ClaudeSession
 from ....support.scenes import RULE, fix_billing
@@ -26,8 +27,8 @@ def worked(tmp_path):
 @pytest.mark.parametrize("route", ["transcript", "hooks", "export"])
 def test_its_remote_and_folders_go_and_no_import_brings_them_back(shop, worked, route):
     shop.watches(worked, project=None)
-    location = vars(locate(str(worked.folder)))
-    shop.write("pause", location=location, what=["capture"], since=1, until=2, everywhere=False)
+    location = locate(str(worked.folder))
+    shop.write(Pause(what=["capture"], since=1, until=2), location=location)
     exported = shop.exported()
     assert shop.holds("acmeclient") and shop.holds(FOLDER)
 

@@ -137,7 +137,7 @@ def test_what_the_agent_saved_on_request_leaves_that_request(shop):
     session = shop.session()
     session.prompt("Fix the totals. Could you note somewhere that our office is in Lyon?")
     shop.watches(session)
-    saved = shop.remember("The office is in Lyon.", by_agent=True, caller={"session": session.id})
+    saved = shop.remember("The office is in Lyon.", is_agent=True, session=session.id)
     shop.forget(saved.id)
     assert (shop.quoting("Lyon"), shop.quoting("totals")) == ([], ["prompt", "session"])
 

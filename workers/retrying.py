@@ -3,32 +3,35 @@
 import json
 import sqlite3
 from collections.abc import Callable
-from typing import Any
 
-from ...producers.delivery.payloads import SET_ASIDE, Item, scrub_hook_entry, scrub_items
-from ...shared.consolidation.faults import ask_again
-from ...shared.model.errors import NotFound
-from ...shared.model.stages import Stage
-from ...shared.scrub import Scrubber
-from ...shared.store.database import Database
+from ..producers.delivery.payloads import SET_ASIDE, Item, scrub_hook_entry, scrub_items
+from ..shared.consolidation.faults import ask_again
+from ..shared.memory.observations import ObservationWriter
+from ..shared.model.errors import NotFound
+from ..shared.model.stages import Stage
+from ..shared.protocol.upkeep import Retried, Retry
+from ..shared.scrub import Scrubber
+from ..shared.store.context import RequestContext
+from ..shared.store.database import Database
+from .base.storing import ItemStorer
 
 
-def retry(
-    db: Database, write: dict[str, Any], scrubber: Scrubber, store: Callable[[Item, str], str | None]
-) -> dict[str, Any]:
-    """Of all, or of those whose key `write` names. What fails again stays, unless it is to be discarded."""
+def retry(context: RequestContext, request: Retry) -> Retried:
+    """Takes up what was set aside. What fails again stays, unless it is to be discarded."""
+    db, done = context.db, Retried()
+    storer = ItemStorer(db, ObservationWriter(db, urgent=True), context.caller.author, context.settings)
     rows = {row["key"]: row for row in db.execute("SELECT * FROM set_aside ORDER BY rowid")}
-    if unknown := [key for key in write["keys"] if key not in rows]:
+    if unknown := [key for key in request.keys if key not in rows]:
         raise NotFound(f"Nothing is set aside as {unknown[0]!r}. `afterword set-aside` lists the keys.")
-    done: dict[str, list[str]] = {"retried": [], "failed": [], "discarded": []}
-    for key in dict.fromkeys(write["keys"] or rows):
-        if write["discard"]:
-            fate = "discarded"
+    for key in dict.fromkeys(request.keys or rows):
+        if request.discard:
+            done.discarded.append(key)
+        elif _take_up(db, rows[key], context.scrubber, storer.store):
+            done.retried.append(key)
         else:
-            fate = "retried" if _take_up(db, rows[key], scrubber, store) else "failed"
-        if fate != "failed":
-            db.execute("DELETE FROM set_aside WHERE key = ?", (key,))
-        done[fate].append(key)
+            done.failed.append(key)
+            continue
+        db.execute("DELETE FROM set_aside WHERE key = ?", (key,))
     return done
 
 

@@ -1,0 +1,108 @@
+"""Requests that save, change or forget records."""
+
+from dataclasses import field
+from typing import Annotated, Literal
+
+from ..model.errors import InvalidInput
+from ..model.events import Outcome
+from ..model.records import Forgotten, Record
+from ..model.triggers import NEEDS_TRIGGER
+from .fields import ChangedId, GivenName, GivenProject, Metadata, Time, Triggers, Words, WordsOrEmpty, one_of
+from .messages import Write
+
+GivenOutcome = Annotated[str, one_of(Outcome)]
+
+
+class Remember(Write[Record]):
+    """Saves a memory. The reply is the memory that stands for it, which may be one that it restates."""
+
+    text: Words
+    metadata: Metadata = field(default_factory=dict)
+    triggers: Triggers = field(default_factory=list)
+    guard: bool = False
+    expires_at: Time | None = None
+
+    def __post_init__(self) -> None:
+        if self.guard and not self.triggers:
+            raise InvalidInput(NEEDS_TRIGGER)
+
+
+class Observe(Write[Record]):
+    """Records something that happened."""
+
+    text: Words
+    outcome: GivenOutcome | None = None
+    metadata: Metadata = field(default_factory=dict)
+
+
+class Edit(Write[Record]):
+    """Replaces a record's text, and keeps the old one as a version."""
+
+    id: ChangedId
+    text: Words
+    metadata: Metadata | None = None  # None leaves it as it is
+
+
+class Update(Write[Record]):
+    """Replaces a memory's text, its triggers or both, in the agent's name."""
+
+    id: ChangedId
+    text: WordsOrEmpty = ""
+    triggers: Triggers | None = None
+
+
+class Archive(Write[Record]):
+    """Takes a record out of results."""
+
+    id: ChangedId
+
+
+class Unarchive(Write[Record]):
+    """Puts an archived record back as it was, without vouching for it."""
+
+    id: ChangedId
+    state: Literal["current", "candidate"]
+
+
+class Confirm(Write[Record]):
+    """Makes a record current, whatever its state, and keeps it from fading."""
+
+    id: ChangedId
+
+
+class Pin(Write[Record]):
+    """Keeps a record from fading and from being replaced without review, or ends that."""
+
+    id: ChangedId
+    pinned: bool = True
+
+
+class SetTriggers(Write[Record]):
+    """Sets the tool calls that bring a memory, and whether it stops them. None leaves either as it is."""
+
+    id: ChangedId
+    triggers: Triggers | None = None
+    guard: bool | None = None
+
+
+class Forget(Write[Forgotten]):
+    """Removes a record, a session or a project, with what was derived from it."""
+
+    id: ChangedId | None = None
+    session: GivenName | None = None
+    project: GivenProject | None = None
+    purge: bool = False
+    dry_run: bool = False
+
+    def __post_init__(self) -> None:
+        names_whole = self.session is not None or self.project is not None
+        if (self.id is not None) == names_whole or "" in (self.id, self.session):
+            raise InvalidInput("Give either an id, or a session, a project or both.")
+
+    @property
+    def is_idempotent(self) -> bool:
+        return self.dry_run
+
+    @property
+    def is_long(self) -> bool:
+        return self.purge or self.id is None

@@ -1,0 +1,35 @@
+"""The request that carries the entries of an export, or of another program's memory, to the store."""
+
+from dataclasses import field
+from typing import Annotated
+
+from pydantic import Field
+
+from .entries import Entry
+from .fields import ProjectName, Text
+from .messages import Message, Write
+
+
+class MergedProject(Message):
+    """The project here that a project entry stands for."""
+
+    id: int
+    name: str
+    has_memories: bool
+
+
+class Merged(Message):
+    records: dict[str, int]  # counted by what became of them
+    projects: dict[str, MergedProject]  # by their names in the file
+
+
+class Merge(Write[Merged]):
+    """Merges one batch of entries. Those that name no author become the caller's."""
+
+    entries: list[Annotated[Entry, Field(discriminator="entry")]]
+    cause: Text  # for the audit trail of a memory that comes without one
+    into: ProjectName | None = None  # the project for all but the general scope, if the user names one
+    projects: list[tuple[ProjectName, int]] = field(default_factory=list)  # as earlier batches found them
+    weigh_in: list[int] = field(default_factory=list)  # the projects that held memories before
+
+    is_idempotent = is_long = True

@@ -1,0 +1,53 @@
+"""Questions about what is served, and to whom."""
+
+from typing import Any
+
+from ..model.records import Record
+from ..model.verdict import Verdict
+from .envelope import Caller
+from .fields import Limit, Name, Query, WordsOrEmpty
+from .messages import Read
+
+
+class Identify(Read[Caller]):
+    """Finds the session that makes a call of an MCP tool, and so the project that the call is about.
+
+    The envelope's caller holds what the MCP server knows for certain, which may be nothing.
+    """
+
+    call: Name | None  # the id under which the call's hook has announced it
+    client: Name  # the MCP client's name
+    is_chosen: bool  # whether the user has named the caller's project, so that no session overrides it
+    otherwise: Caller  # the session to go by if no other is found
+
+    follows_hooks = True
+
+
+class Lessons(Read[dict[str, Any]]):
+    """Gives up to `limit` memories of each stance: for the query, or else for the whole project."""
+
+    query: Query
+    limit: Limit
+
+
+class ListUnrated(Read[list[Record]]):
+    """Lists what the caller's session was served and has not rated."""
+
+
+class JudgeText(Read[Verdict]):
+    """Tells whether the text would be remembered if someone typed it."""
+
+    text: WordsOrEmpty
+    strictness: Name | None = None
+
+
+class Why(Read[dict[str, Any]]):
+    """Tells what a prompt would bring in the caller's session, and why the rest would not come."""
+
+    typed: Query  # what a person wrote of the prompt
+
+
+class Stats(Read[dict[str, Any]]):
+    """Tells what each channel served, what that cost, and how often it was of use."""
+
+    since: float = 0

@@ -1,0 +1,84 @@
+"""Requests that look after the store, its indexes and its knowledge base."""
+
+from dataclasses import field
+from typing import Any
+
+from .fields import Id, Name, Text, Time
+from .messages import Done, IfPrivate, Message, Read, Write
+
+
+class Consolidate(Write[dict[str, int]]):
+    """Learns from new activity and archives what has faded. The reply counts each thing that was done."""
+
+    as_of: Time | None = None
+    dry_run: bool = False
+
+    is_idempotent = is_long = True
+
+
+class Reindexed(Message):
+    records: int
+
+
+class Reindex(Write[Reindexed]):
+    """Builds both indexes anew from the store."""
+
+    embed: bool = False  # whether every vector is computed again too
+
+    is_idempotent = is_long = True
+
+
+class Retried(Message):
+    """The keys of what was set aside, by what became of it."""
+
+    retried: list[str] = field(default_factory=list)
+    failed: list[str] = field(default_factory=list)
+    discarded: list[str] = field(default_factory=list)
+
+
+class Retry(Write[Retried]):
+    """Takes up again what was set aside: these keys, or else all."""
+
+    keys: list[Name]
+    discard: bool = False
+
+    is_idempotent = is_long = True
+
+
+class DocumentFile(Message):
+    """A file of the knowledge base, with its text or else the reason why it has none."""
+
+    id: Id
+    path: Text
+    stamp: list[int]  # its size and times, which change whenever it does
+    text: Text = ""
+    problem: Text | None = None
+
+
+class SyncDocuments(Write[Done]):
+    """Makes the store follow the files of the knowledge base that have changed or gone."""
+
+    files: list[DocumentFile]
+    gone: list[Id]
+
+    is_idempotent = True
+
+
+class WarmUp(Read[Done]):
+    """Loads what the next search or prompt in the caller's project would have to wait for."""
+
+    if_private = IfPrivate.HIDE
+
+
+class ListSetAside(Read[dict[str, Any]]):
+    """Lists what could not be processed, oldest first."""
+
+
+class ReportStore(Read[dict[str, Any]]):
+    """Gives what `status` needs of the store."""
+
+    counts: bool
+
+
+class LastProbe(Read[str | None]):
+    """Gives the session id of the last probe by `doctor` that has reached the store."""

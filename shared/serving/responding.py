@@ -1,0 +1,152 @@
+"""Replying to a hook, and counting the reply as served once the hook has printed it."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from ...config.home import Home
+from ...config.settings import Settings
+from ..model import identity
+from ..model.injections import COMPACTION, Injection
+from ..model.location import named
+from ..model.occasion import PROBE, Cue, Occasion, Reply
+from ..protocol.envelope import Caller
+from ..protocol.feedback import NoteServed
+from ..store import projects
+from ..store.authors import visible_from
+from ..store.database import Database, transaction
+from ..text.frame import framed
+from .context import Context
+from .due_openings import note_if_opening, opening_marker
+from .server import Server
+
+PRINTING_SECONDS = 0.1  # from the deadline, until a reply that was not confirmed counts as missed
+STORING_SECONDS = 600  # after which an injection is surely in the store
+
+
+@dataclass(frozen=True)
+class Whereabouts:
+    """Where a hook's session is."""
+
+    caller: Caller
+    scopes: list[int]  # those that it sees
+    session: int | None  # if it is stored yet
+
+
+@dataclass
+class _SentReply:
+    occasion: Occasion
+    caller: Caller
+    injections: list[Injection]
+    counts_until: float
+    opens: bool = False
+    is_printed: bool = False
+
+
+class Responder:
+    """Remembers what it has sent until the store has that too. Several threads may share it."""
+
+    def __init__(
+        self,
+        home: Home,
+        settings: Settings,
+        post: Callable[[NoteServed, Caller], None],
+        announce: Callable[[str, Caller], None],
+    ) -> None:
+        """`announce` is told who is about to call one of the MCP tools, under the call's id."""
+        self._home, self._settings, self._post, self._announce = home, settings, post, announce
+        self._sent: dict[str, _SentReply] = {}  # by the hook's delivery id
+
+    def reply(
+        self, db: Database, server: Server, occasion: Occasion, delivery: str, until: float
+    ) -> Reply | None:
+        """Returns what the hook is to print, unless there is nothing or the time `until` has passed."""
+        if occasion.session.startswith(PROBE):
+            return Reply(framed([occasion.session]))
+        if occasion.own_call and occasion.ref and occasion.cue is Cue.BEFORE_TOOL:
+            self._announce(occasion.ref, whereabouts(db, occasion).caller)
+        note_if_opening(self._home, occasion)
+        if occasion.own_call or time.time() >= until:
+            return None
+        marker = opening_marker(self._home, occasion)
+        with transaction(db, write=False):
+            here = whereabouts(db, occasion)
+            if (is_due := marker.exists()) and (compacted_at := marker.read_text()):
+                self._note_compaction(replace(occasion, time=float(compacted_at)), here.caller)
+                marker.write_text("")
+            context = Context(
+                db=db,
+                settings=self._settings,
+                projects=here.scopes,
+                session=here.session,
+                author=occasion.author,
+                agent=occasion.agent,
+                subagent=occasion.subagent,
+                now=occasion.time,
+                unstored=self._unstored(here.caller),
+            )
+            offer = server.answer(occasion, context, opening_is_due=is_due)
+        opens = is_due and occasion.takes_context and occasion.cue not in (Cue.STOP, Cue.BEFORE_COMPACTION)
+        if not offer:
+            if opens:
+                marker.unlink(missing_ok=True)
+            return None
+        self._sent[delivery] = _SentReply(
+            occasion,
+            here.caller,
+            offer.injections,
+            until + PRINTING_SECONDS,
+            opens and not offer.reply.blocks,
+        )
+        return offer.reply
+
+    def note_missed(self, delivery: str) -> None:
+        """Notes that the reply was ready too late to be sent."""
+        self._sent.pop(delivery, None)
+
+    def note_printed(self, delivery: str) -> None:
+        if (sent := self._sent.get(delivery)) and not sent.is_printed:
+            sent.is_printed, sent.counts_until = True, time.time() + STORING_SECONDS
+            if sent.opens:
+                opening_marker(self._home, sent.occasion).unlink(missing_ok=True)
+            self._post(NoteServed(injections=sent.injections), sent.caller)
+
+    def tidy(self) -> None:
+        for delivery, sent in list(self._sent.items()):
+            if sent.counts_until < time.time() - STORING_SECONDS:
+                self._sent.pop(delivery, None)
+
+    def _unstored(self, caller: Caller) -> list[Injection]:
+        now, session = time.time(), (caller.session, caller.agent)
+        return [
+            injection
+            for sent in list(self._sent.values())
+            if (sent.caller.session, sent.caller.agent) == session and sent.counts_until > now
+            for injection in sent.injections
+        ]
+
+    def _note_compaction(self, occasion: Occasion, caller: Caller) -> None:
+        name = identity.record_id(occasion.agent, occasion.session, occasion.time, COMPACTION)
+        mark = Injection(id=name, time=occasion.time, channel=COMPACTION, subagent=occasion.subagent)
+        self._sent[name] = _SentReply(occasion, caller, [mark], counts_until=0)
+        self.note_printed(name)
+
+
+def whereabouts(db: Database, occasion: Occasion) -> Whereabouts:
+    """Places a hook's session: it stays in the project where it began, unless the user names or moves it."""
+    known = projects.sessions_called(db, occasion.agent, occasion.session)
+    if occasion.project:
+        location = named(occasion.project)
+    elif known and occasion.folder == known[0].root:
+        location = named(known[0].project.name)
+    else:
+        location = projects.location_of(occasion.location, occasion.folder)
+        if known:
+            location = replace(named(known[0].project.name), submodule=location.submodule)
+    project = projects.find_project(db, location)
+    session = projects.session_from(db, occasion.agent, occasion.session, project) if project else None
+    if session and session.project != project:  # the user has moved it
+        location, project = named(session.project.name), session.project
+    caller = Caller(author=occasion.author, location=location, agent=occasion.agent, session=occasion.session)
+    scopes = visible_from(db, project, occasion.author, location.submodule)
+    return Whereabouts(caller, scopes, session.id if session else None)

@@ -1,0 +1,105 @@
+"""What the MCP tools ask: whose call it is, the lessons, and the episodes."""
+
+from dataclasses import replace
+from typing import Any
+
+from ..memory import episodes
+from ..memory.synthesis import finished_episode, is_the_agents
+from ..model.events import ObservationType, Outcome
+from ..model.records import Kind, Record, State
+from ..model.stance import Stance, is_standing, stance_of
+from ..model.usefulness import fill_slots
+from ..protocol.envelope import Caller
+from ..protocol.episodes import ListEpisodes, PrepareSynthesis
+from ..protocol.search import Filters, Search
+from ..protocol.serving import Identify, Lessons, ListUnrated
+from ..store import callers, serves
+from ..store.ratings import tallies
+from ..store.records import get_record, latest_records
+from .context import ReadContext
+
+RELEVANT_FROM = 0.002  # a match in meaning alone scores about this, and chance a tenth of it
+SHARE_OF_BEST = 0.02  # beside a clear match, a faint one is noise
+CONSIDERED = 1_000  # the newest memories, when there is no query
+OBSERVATIONS_SHOWN = 40
+MEMORIES_SHOWN = 8
+_ROUTINE = (ObservationType.FILE_READ, ObservationType.SEARCH)
+
+
+def identify(context: ReadContext, request: Identify) -> Caller:
+    known = context.caller
+    if announced := request.call and context.neighbours.take_announcement(request.call):
+        location = known.location if request.is_chosen else announced.location
+        known = replace(known, agent=announced.agent, session=announced.session, location=location)
+    # A team's store never sees a private project's sessions, so it cannot rule them out.
+    may_guess = not (known.session or known.location or context.settings.server)
+    if may_guess and (only := callers.only_one_at_work(context.db, request.client, known.author)):
+        known = replace(known, agent=only.agent, session=only.session)
+    return callers.identify(context.db, known, request.otherwise, is_chosen=request.is_chosen)
+
+
+def lessons(context: ReadContext, request: Lessons) -> dict[str, Any]:
+    limit = request.limit
+    if request.query.strip():
+        found = _memories_near(context, request.query, 2 * len(Stance) * limit)
+    else:
+        newest = latest_records(context.db, context.scopes, Kind.MEMORY, State.CURRENT, CONSIDERED)
+        found = [(each, 3 if each.pinned else 1 if is_standing(each) else 0.8) for each in newest]
+    rated = tallies(context.db, (record.id for record, _ in found))
+    found = [(r, fit) for r, fit in found if not r.stale and (r.pinned or not rated[r.id].withheld)]
+    picked = []
+    for stance in Stance:
+        group = [(record, fit) for record, fit in found if stance_of(record) is stance]
+        slots = fill_slots([(fit, rated[record.id]) for record, fit in group], limit)
+        picked += [(group[at][0], exploring) for at, exploring in slots]
+    return {
+        "records": [record.to_dict() for record, _ in picked],
+        "exploring": [record.id for record, exploring in picked if exploring],
+    }
+
+
+def list_unrated(context: ReadContext, request: ListUnrated) -> list[Record]:
+    return [get_record(context.db, each) for each in serves.unrated(context.db, context.find_session())]
+
+
+def list_episodes(context: ReadContext, request: ListEpisodes) -> dict[str, Any]:
+    db, which = context.db, episodes.LEFT_OPEN if request.left_open else episodes.ALL
+    project, session, author = context.scopes[-1], context.find_session(), context.caller.author
+    rows = episodes.standings(db, project, session, author, which, request.limit)
+    return {"episodes": [dict(row) | {"record": get_record(db, row["id"]).to_dict()} for row in rows]}
+
+
+def prepare_synthesis(context: ReadContext, request: PrepareSynthesis) -> dict[str, Any]:
+    db, session, author = context.db, context.find_session(), context.caller.author
+    waiting = episodes.standings(db, context.scopes[-1], session, author, episodes.TO_SYNTHESISE)
+    if not (chosen := request.episode or (waiting and waiting[0]["id"])):
+        return {"episode": None}
+    episode = finished_episode(db, chosen)
+    observations = episodes.observations_in(db, episode.id)
+    about = " ".join([episode.text, *(each.title for each in observations if each.origin)])
+    near = [record for record, _ in _memories_near(context, about[:2_000], MEMORIES_SHOWN)]
+    shown = {each.id for each in sorted(observations, key=_tells)[-OBSERVATIONS_SHOWN:]}
+    return {
+        "episode": episode.to_dict(),
+        "observations": [each.to_dict() for each in observations if each.id in shown],
+        "left_out": len(observations) - len(shown),
+        "memories": [each.to_dict() for each in near],
+        "fixed": [each.id for each in near if not is_the_agents(each)],
+        "waiting": sum(row["id"] != episode.id for row in waiting),
+    }
+
+
+def _memories_near(context: ReadContext, query: str, limit: int) -> list[tuple[Record, float]]:
+    request = Search(
+        query=query, limit=limit, filters=Filters(kinds=[Kind.MEMORY]), min_relevance=RELEVANT_FROM
+    )
+    found = [(hit, hit.relevance or 0) for hit in context.engine.search(request, context.scopes)]
+    least = SHARE_OF_BEST * max((relevance for _, relevance in found), default=0)
+    return [(hit, relevance) for hit, relevance in found if relevance >= least]
+
+
+def _tells(observation: Record) -> tuple[bool, bool, bool, float]:
+    """The order in which a long episode's observations are left out."""
+    spoken = bool(observation.origin) or observation.type == ObservationType.PROMPT
+    failed = observation.outcome is Outcome.FAILURE
+    return spoken, failed, observation.type not in _ROUTINE, observation.importance
