@@ -31,7 +31,7 @@ from afterword.shared.learning.judge.trained import (
 )
 from afterword.shared.learning.judge.weights import fit_weights, no_vectors, save_weights
 from afterword.shared.model.events import Event, EventKind
-from afterword.shared.model.verdict import KINDS
+from afterword.shared.model.memory_types import JUDGED_TYPES
 
 DATA = Path(__file__).with_name("data")
 TEST_PART = DATA / "judge_test.tsv"
@@ -60,7 +60,7 @@ def write_weights(embedder: Embedder) -> None:
 
 def report_sentences(judges: dict[str, Judge]) -> None:
     examples = read_examples(TEST_PART)
-    memorable = np.array([example.label in KINDS for example in examples])
+    memorable = np.array([example.label in JUDGED_TYPES for example in examples])
     print(f"Test part: {len(examples)} sentences, {memorable.sum()} memorable")
     print(f"{'':<20}accuracy precision recall   kind   recall as a turn")
     for name, judge in judges.items():

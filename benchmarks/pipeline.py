@@ -24,7 +24,7 @@ from afterword.config.settings import Settings
 from afterword.ops.setup.wiring import hook_command
 from afterword.ops.stack.processes import stack_processes
 from afterword.producers.reading.unpacking import open_bytes
-from afterword.shared.embedding.pieces import pieces_of
+from afterword.shared.embedding.chunks import chunks_of
 from afterword.shared.store.database import open_database
 from afterword.shared.store.records import records_by_seq
 
@@ -114,7 +114,7 @@ def at_rest(home: Home, project: str) -> str:
 def sample_pieces(home: Home) -> list[str]:
     with closing(open_database(home.database)) as db:
         records = records_by_seq(db, [seq for (seq,) in db.execute("SELECT seq FROM records")])
-    pieces = sorted({piece for record in records.values() for piece in pieces_of(record)})
+    pieces = sorted({piece for record in records.values() for piece in chunks_of(record)})
     return random.Random(0).sample(pieces, min(EMBEDDED_TEXTS, len(pieces)))
 
 

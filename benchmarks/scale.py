@@ -19,9 +19,9 @@ import numpy as np
 from afterword.client import Client
 from afterword.config.settings import Settings
 from afterword.producers.reading.unpacking import open_bytes
+from afterword.shared.embedding.chunks import split_evenly
 from afterword.shared.embedding.encoders import OnnxEncoder
 from afterword.shared.embedding.model import compiled_model
-from afterword.shared.embedding.pieces import split
 from afterword.shared.store.database import open_database
 
 from .harness import DEFAULT_WORK, corpus, load, percentiles, questions, running
@@ -36,7 +36,7 @@ def passages(data_set: Path) -> Iterator[dict]:
     for path in corpus(data_set).values():
         with open_bytes(path) as file:
             for turn in map(json.loads, file):
-                for number, passage in enumerate(split(turn["text"])):
+                for number, passage in enumerate(split_evenly(turn["text"])):
                     yield turn | {"text": passage, "ref": f"{turn.get('ref')}.{number}"}
 
 

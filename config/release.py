@@ -1,41 +1,38 @@
-"""Which code is installed. Between two releases the version stays the same, so the files' age counts too."""
+"""Which code is installed: its version, and when it was put there, since commits share a version."""
 
-import os
-import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
 
-_PACKAGES = ("client", "config", "ops", "producers", "shared", "workers")
+from packaging.version import Version
+
+# Git writes one of these, depending on how it stores refs, after it has moved a checkout to another commit.
+_GIT_LOGS = ("logs/HEAD", "reftable/tables.list")
 
 
 @dataclass(frozen=True, kw_only=True)
 class Release:
     version: str
     folder: str
-    changed_at: int  # nanoseconds
+    changed_at: int  # the build id: when an installer or git last replaced the code, in nanoseconds
 
     def replaces(self, other: "Release | None") -> bool:
-        """Of two installations that share a home, only the newer does, or they would take turns."""
+        """Tells whether a stack that runs `other` must be restarted on this release.
+
+        Of two installations that share a home only the newer replaces the other, or they would take turns.
+        """
         if not other or other.folder == self.folder:
             return other != self
-        return self._order > other._order
-
-    @property
-    def _order(self) -> tuple[list[int], int]:
-        return [int(number) for number in re.findall(r"\d+", self.version)], self.changed_at
+        return (Version(self.version), self.changed_at) > (Version(other.version), other.changed_at)
 
 
 def installed() -> Release:
+    """Returns the release that is on disk now, which may be newer than the code that this process runs."""
     root = Path(__file__).parent.parent
-    newest = max(moment for package in _PACKAGES for moment in _changes(str(root / package)))
-    return Release(version=version("afterword"), folder=str(root), changed_at=newest)
-
-
-def _changes(folder: str) -> Iterator[int]:
-    for entry in list(os.scandir(folder)):
-        if entry.name.endswith((".py", ".sql")):
-            yield entry.stat().st_mtime_ns
-        elif entry.is_dir() and entry.name != "__pycache__":
-            yield from _changes(entry.path)
+    git = root / ".git"
+    if git.is_file():  # a worktree's names the real folder
+        git = root / git.read_text().removeprefix("gitdir:").strip()
+    # An installer writes every file anew, so this one stands for them all.
+    stamps = [Path(__file__), *(git / log for log in _GIT_LOGS if (git / log).exists())]
+    changed_at = max(file.stat().st_mtime_ns for file in stamps)
+    return Release(version=version("afterword"), folder=str(root), changed_at=changed_at)

@@ -1,11 +1,11 @@
-"""This module sends requests to the endpoints that the user names, and keeps loopback away from proxies."""
+"""The one HTTP client, which goes through the user's proxies to every host but this machine."""
 
 import ipaddress
 import logging
 import os
 import socket
-import urllib.request
 from contextlib import suppress
+from urllib.request import getproxies
 
 import httpx2
 
@@ -26,7 +26,7 @@ def open_client(url: httpx2.URL, api_key: str | None) -> httpx2.Client:
         headers["Authorization"] = f"Bearer {key}"
     if key and "api-version" in url.params:
         headers["api-key"] = key  # where Azure's deployments look for it
-    if not urllib.request.getproxies() or is_loopback(url.host):
+    if not getproxies() or is_loopback(url.host):
         return httpx2.Client(headers=headers, transport=httpx2.HTTPTransport())  # which ignores any proxy
     name_socks_versions()
     try:
@@ -49,6 +49,12 @@ def is_loopback(host: str) -> bool:
     with suppress(OSError, ValueError):
         return all(_is_loopback_address(str(found[4][0])) for found in socket.getaddrinfo(host, None))
     return False
+
+
+def bypass_proxies_if_loopback(host: str) -> None:
+    """Keeps other libraries' clients from sending a proxy their requests for this machine."""
+    if (proxies := getproxies()) and is_loopback(host):
+        os.environ["no_proxy"] = f"{proxies.get('no', '')},{host}"
 
 
 def name_socks_versions() -> None:

@@ -33,7 +33,7 @@ ORDER = [
 ]
 DEPTHS = {layer: depth for depth, line in enumerate(ORDER) for layer in line}
 TOP_FOLDERS = sorted({layer.partition(".")[0] for layer in DEPTHS})
-HEAVY = {"numpy", "faiss", "tantivy", "onnxruntime", "torch", "sentence_transformers"}
+HEAVY = {"numpy", "faiss", "tantivy", "onnxruntime", "torch", "sentence_transformers", "scipy", "httpx2"}
 
 
 def imports_of(file):

@@ -9,7 +9,7 @@ from ..shared.bus import REPLY_SECONDS
 from ..shared.bus.health import model_report
 from ..shared.embedding.embedder import Embedder
 from ..shared.embedding.encoders import Encoder, OnnxEncoder, TorchEncoder
-from ..shared.embedding.model import Model
+from ..shared.embedding.model import CompiledModel
 from ..shared.model.stages import Stage
 from ..shared.protocol import keys
 from ..shared.store.vectors import STORED_AS
@@ -67,7 +67,7 @@ class EmbedWorker(PoolWorker):
             self.runtime.error = None
         return wanted.identity == self._loaded.identity
 
-    def _use(self, model: Model | Embedder) -> str:
+    def _use(self, model: CompiledModel | Embedder) -> str:
         if isinstance(model, Embedder):
             url = self.runtime.settings.embedding_url
             self._loaded = model
@@ -76,7 +76,7 @@ class EmbedWorker(PoolWorker):
         self._loaded = Embedder.of_model(model, encoder)
         return runs
 
-    def _encoder(self, model: Model) -> tuple[Encoder, str]:
+    def _encoder(self, model: CompiledModel) -> tuple[Encoder, str]:
         settings = self.runtime.settings
         device = settings.device
         if device == "auto":

@@ -11,7 +11,7 @@ from pathlib import Path
 import psutil
 
 from afterword.client import Client
-from afterword.shared.embedding.pieces import NOT_EMBEDDED
+from afterword.shared.embedding.chunks import NOT_EMBEDDED
 from tests.support.harness import Stack
 
 from ..agents import WORD

@@ -1,6 +1,5 @@
 """Starting, finding and stopping the one web server of a home."""
 
-import http.client
 import json
 import os
 import secrets
@@ -8,7 +7,7 @@ import socket
 import subprocess
 import sys
 from collections.abc import Callable
-from contextlib import closing, suppress
+from contextlib import suppress
 from dataclasses import dataclass
 from urllib.parse import urlencode
 
@@ -148,9 +147,11 @@ def _listen(port: int) -> socket.socket:
 
 def _new_ticket(running: Running, settings: Settings) -> str | None:
     """Returns None if the server does not answer, or is of a release that has no tickets."""
-    line = http.client.HTTPConnection(LOOPBACK, running.port, timeout=settings.start_timeout)
-    with closing(line), suppress(OSError, http.client.HTTPException):
-        line.request("POST", TICKET_ROUTE, headers={"Authorization": f"Bearer {running.token}"})
-        answer = line.getresponse()
-        return answer.read().decode() if answer.status == http.client.OK else None
+    import httpx2  # here, so that importing the client does not load it
+
+    from ...shared.network import open_client
+
+    url = httpx2.URL(f"http://{LOOPBACK}:{running.port}{TICKET_ROUTE}")
+    with open_client(url, running.token) as client, suppress(httpx2.HTTPError):
+        return client.post(url, timeout=settings.start_timeout).raise_for_status().text
     return None

@@ -1,6 +1,6 @@
-"""Compiles a sentence-transformers model to int8 ONNX.
+"""The program that compiles a sentence-transformers model to int8 ONNX.
 
-Runs as a program of its own, `python -m ... KIND MODEL FOLDER`, so that torch leaves memory with it.
+It is run as `python -m ... KIND MODEL FOLDER`, so that torch leaves memory when it ends.
 """
 
 import hashlib
@@ -18,7 +18,7 @@ from filelock import FileLock
 from ..model.errors import AfterwordError
 from . import cross_encoder, hub
 from .encoders import OnnxEncoder
-from .model import GRAPH, MANIFEST, REVISION, TOKENIZER, Manifest, Model
+from .model import GRAPH, MANIFEST, REVISION, TOKENIZER, CompiledModel, Manifest
 
 LEAST_COSINE = 0.95
 _EXACT_GRAPH = "float32.onnx"
@@ -31,7 +31,7 @@ CHECK_TEXTS = (
 
 
 def compile_model(kind: str, source: str, folder: Path) -> None:
-    """Leaves either a complete, checked `folder` or none."""
+    """Compiles the model into `folder`, which afterwards is either complete and checked, or absent."""
     folder.parent.mkdir(parents=True, exist_ok=True)
     os.environ.setdefault("TORCHINDUCTOR_CACHE_DIR", str(folder.parent))  # or torch leaves a folder in /tmp
     with FileLock(f"{folder}.lock"):
@@ -60,7 +60,7 @@ def _compile_embedding(source: str, folder: Path) -> None:
     manifest = _describe(source, original, dimensions=expected.shape[1])
 
     def least_cosine() -> float:
-        model = Model(folder=folder, manifest=manifest, query_prompt="", document_prompt="")
+        model = CompiledModel(folder=folder, manifest=manifest, query_prompt="", document_prompt="")
         return float(np.min(np.sum(OnnxEncoder(model, 1).encode(CHECK_TEXTS) * expected, axis=1)))
 
     exact = folder / _EXACT_GRAPH

@@ -15,7 +15,7 @@ class CompilingFailed(AfterwordError):
 
 
 def run_compiler(settings: Settings, kind: str, name: str) -> None:
-    """`kind` is "embedding" or "cross-encoder"."""
+    """Compiles the named model, whose `kind` is "embedding" or "cross-encoder", or raises CompilingFailed."""
     compiler = [sys.executable, "-m", f"{__package__}.compiler"]
     arguments = [kind, model_source(name), str(model_folder(settings, name))]
     child = subprocess.run([*compiler, *arguments], capture_output=True, text=True)

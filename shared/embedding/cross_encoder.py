@@ -19,7 +19,7 @@ class CrossEncoder:
         self._inputs = [each.name for each in self._session.get_inputs()]
 
     def score(self, query: str, texts: Sequence[str]) -> list[float]:
-        """Logits. One pair a run, so that none is padded."""
+        """Returns a logit for each text. Each pair is run alone, so that none is padded."""
         scores = []
         for pair in self._tokenizer.encode_batch_fast([(query, text) for text in texts]):
             given = dict(zip(INPUTS, (pair.ids, pair.type_ids), strict=True))

@@ -1,4 +1,4 @@
-"""The configured model, ready to run, wherever it runs."""
+"""The configured embedding model behind one interface, whether it runs here or at an endpoint."""
 
 import hashlib
 from collections.abc import Sequence
@@ -8,7 +8,7 @@ from ...config.settings import Settings
 from ..model.errors import Unavailable
 from .encoders import Encoder, Vectors
 from .endpoint import HARMLESS_TEXT, EndpointEncoder
-from .model import Model
+from .model import CompiledModel
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -19,13 +19,13 @@ class Embedder:
     document_prompt: str
 
     @classmethod
-    def of_model(cls, model: Model, encoder: Encoder) -> "Embedder":
+    def of_model(cls, model: CompiledModel, encoder: Encoder) -> "Embedder":
         prompts = {"query_prompt": model.query_prompt, "document_prompt": model.document_prompt}
         return cls(identity=model.identity, encoder=encoder, **prompts)
 
     @classmethod
     def of_endpoint(cls, settings: Settings, *, timeout: float, attempts: int) -> "Embedder":
-        """Asks it once, which proves that it works and gives the dimension."""
+        """Returns the endpoint's embedder after one request, which proves it and gives the dimension."""
         encoder = EndpointEncoder(settings, timeout=timeout, attempts=attempts)
         prompts = {
             "query_prompt": settings.query_prompt or "",
@@ -42,5 +42,5 @@ class Embedder:
             raise Unavailable("the embeddings endpoint refused the query.")
         return vector
 
-    def documents(self, pieces: Sequence[str]) -> Vectors:
-        return self.encoder.encode([self.document_prompt + piece for piece in pieces])
+    def documents(self, chunks: Sequence[str]) -> Vectors:
+        return self.encoder.encode([self.document_prompt + chunk for chunk in chunks])

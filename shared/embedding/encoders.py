@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .hub import load_sentence_transformer
-from .model import GRAPH, TOKENIZER, Model
+from .model import GRAPH, TOKENIZER, CompiledModel
 from .telemetry import switch_off_telemetry
 
 # Whatever runs or compiles a model imports this module, and imports the libraries only afterwards.
@@ -47,9 +47,12 @@ def open_tokenizer(folder: Path, max_tokens: int) -> Any:
 
 
 class OnnxEncoder:
-    """Each text runs alone: int8 takes its scale from a whole batch, which would change the vector."""
+    """Runs a compiled model on the CPU, one text at a time.
 
-    def __init__(self, model: Model, threads: int) -> None:
+    int8 takes its scale from a whole batch, so a text's vector would depend on the texts beside it.
+    """
+
+    def __init__(self, model: CompiledModel, threads: int) -> None:
         self._session = open_session(model.folder, 1)
         self._tokenizer = open_tokenizer(model.folder, model.manifest.max_tokens)
         self._dimensions = model.manifest.dimensions
@@ -65,7 +68,7 @@ class OnnxEncoder:
 
 
 class TorchEncoder:
-    def __init__(self, model: Model, device: str) -> None:
+    def __init__(self, model: CompiledModel, device: str) -> None:
         self._model = load_sentence_transformer(model.manifest.name, model.revision, device=device)
 
     def encode(self, texts: Sequence[str]) -> Vectors:

@@ -21,11 +21,11 @@ _REFUSING_STATUSES = frozenset((400, 413, 422, 500))  # local servers answer 500
 
 
 class _Refused(Unavailable):
-    """The endpoint's answer may be due to the texts that it was sent."""
+    """The endpoint refused a request, perhaps because of the texts in it."""
 
 
 class EndpointEncoder:
-    """A text that the endpoint refuses, however far it is shortened, gets a vector of zeros."""
+    """Asks an endpoint for vectors. A text that it refuses, however far it is shortened, gets zeros."""
 
     def __init__(self, settings: Settings, *, timeout: float, attempts: int) -> None:
         key = settings.embedding_api_key

@@ -1,14 +1,13 @@
-"""This module loads a model from the copy that is on this machine, and from the hub only if there is none."""
+"""Loading a model from the copy that is on this machine, and from the hub only if there is none."""
 
 import os
-import urllib.request
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
-from ..network import is_loopback, name_socks_versions
+from ..network import bypass_proxies_if_loopback, name_socks_versions
 
 Loaded = TypeVar("Loaded")
 
@@ -51,9 +50,8 @@ def downloaded_folder(name: str, revision: str | None = None) -> Path | None:
 def prepare_hub() -> None:
     """Fits the hub's library to the user's proxies. It must be called before that library's first request."""
     name_socks_versions()
-    proxies, mirror = urllib.request.getproxies(), urlsplit(os.environ.get("HF_ENDPOINT", "")).hostname
-    if proxies and mirror and is_loopback(mirror):
-        os.environ["no_proxy"] = f"{proxies.get('no', '')},{mirror}"
+    if mirror := urlsplit(os.environ.get("HF_ENDPOINT", "")).hostname:
+        bypass_proxies_if_loopback(mirror)
 
 
 def _is_settled(name: str, file: str) -> bool:

@@ -27,7 +27,7 @@ class Manifest:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Model:
+class CompiledModel:
     folder: Path
     manifest: Manifest
     query_prompt: str
@@ -35,19 +35,19 @@ class Model:
 
     @property
     def revision(self) -> str | None:
-        """This is the hub's revision that was compiled; another program may since have fetched a newer."""
+        """Returns the hub's revision that was compiled; another program may since have fetched a newer."""
         file = self.folder / REVISION
         return file.read_text() if file.exists() else None
 
     @property
     def identity(self) -> str:
-        """Vectors are comparable exactly when this is equal."""
+        """Returns a name that is equal for two models exactly when their vectors are comparable."""
         digest = hashlib.sha256((self.manifest.weights + self.document_prompt).encode()).hexdigest()
         return f"{Path(self.manifest.name).name}@{digest[:12]}"
 
 
 def model_source(name: str) -> str:
-    """The name or the absolute folder to load."""
+    """Returns what to load for a model's name: its absolute folder if it is one, or else the name."""
     local = Path(name).expanduser()
     return str(local) if local.is_absolute() else name
 
@@ -61,14 +61,14 @@ def model_folder(settings: Settings, name: str | None = None) -> Path:
     return settings.cache_dir / "models" / f"{readable}-{digest[:12]}"
 
 
-def compiled_model(settings: Settings) -> Model | None:
+def compiled_model(settings: Settings) -> CompiledModel | None:
     folder = model_folder(settings)
     try:
         manifest = Manifest(**json.loads((folder / MANIFEST).read_bytes()))
     except (FileNotFoundError, ValueError):
         return None
     query, document = settings.query_prompt, settings.document_prompt
-    return Model(
+    return CompiledModel(
         folder=folder,
         manifest=manifest,
         query_prompt=manifest.query_prompt if query is None else query,

@@ -1,4 +1,4 @@
-"""This module stops the model libraries from reporting to their makers."""
+"""Stopping the model libraries from reporting to their makers."""
 
 import os
 
@@ -12,5 +12,5 @@ _SWITCHES = {
 
 
 def switch_off_telemetry() -> None:
-    """The libraries read these variables as they are imported, so this must be called before that."""
+    """Sets the libraries' switches. They read them as they are imported, so call this before that."""
     os.environ.update(_SWITCHES)

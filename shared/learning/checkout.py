@@ -18,13 +18,13 @@ _NOT_SOURCE = {"node_modules", "venv", "target", "dist", "build", "__pycache__"}
 
 
 def anchors_of(text: str, files: Iterable[str]) -> set[str]:
-    """What a memory may be tied to."""
+    """Returns a memory's anchors: the files and symbols that it names and that a checkout may hold."""
     relative = (file for file in files if not file.startswith(("/", "~", "..")))
     return {FILE + file for file in relative} | {SYMBOL + name for name in symbols_in(text)}
 
 
 def present_in(root: Path, anchors: set[str], progress: Callable[[], object]) -> set[str] | None:
-    """Those of the anchors that are there. None if the folder is gone, or too large to tell."""
+    """Returns the anchors that the folder holds, or None if it is gone or too large to tell."""
     progress()
     if not os.path.isdir(root):
         return None
@@ -50,7 +50,7 @@ def present_in(root: Path, anchors: set[str], progress: Callable[[], object]) ->
 
 
 def _git(root: Path, *arguments: str, given: str = "") -> str | None:
-    """None unless git works here. A repository's own settings must not make it run a program."""
+    """Returns git's output, or None if it fails. The repository's settings cannot make it run a program."""
     switched_off = ("core.fsmonitor", "color.ui", "color.grep", "grep.lineNumber", "grep.column")
     command = ["git", *(word for name in switched_off for word in ("-c", f"{name}=false"))]
     with suppress(OSError, subprocess.TimeoutExpired):

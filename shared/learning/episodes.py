@@ -1,4 +1,4 @@
-"""A session in a few lines: what was asked, touched and achieved."""
+"""Summing up a session in a few lines: what was asked, touched and achieved."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -28,7 +28,7 @@ class Episode:
 
 
 def episode_of(session: Sequence[Record]) -> Episode | None:
-    """None for a session in which nothing was asked or changed."""
+    """Returns the session's episode, or None if nothing was asked or changed in it."""
     prompts = [each for each in session if each.type == ObservationType.PROMPT]
     asks = [each for each in prompts if len(each.text) >= _TELLING_CHARS] or prompts[:1]
     replies = [each for each in session if each.type == ObservationType.REPLY]
@@ -66,7 +66,7 @@ def edited_files(session: Sequence[Record]) -> Counter[str]:
 
 
 def _outcome(session: Sequence[Record]) -> tuple[Outcome | None, str]:
-    """By the last check that ran. What the agent says of its own work is no evidence."""
+    """Returns the last check's outcome, and words for it. What the agent says of its work is no evidence."""
     for record in reversed(session):
         if record.command and record.outcome is not Outcome.INTERRUPTED:
             what, command = purpose_of(record.command) or ("format", "")

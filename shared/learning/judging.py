@@ -13,7 +13,10 @@ from .judge.trained import is_fitted, trained_judge, wording_judge
 def configured_judge(
     settings: Settings, embedder: Embedder | None, on_failure: Callable[[str], None], *, may_fit: bool
 ) -> Judge:
-    """Wording alone decides while there is no model, or no classifier for it and no time to fit one."""
+    """Returns the judge that the settings ask for.
+
+    Wording alone decides while there is no model, or no classifier for it and no time to fit one.
+    """
     judge: Judge
     if embedder and settings.judge == "prototypes":
         memorable, throwaway = settings.judge_memorable, settings.judge_throwaway

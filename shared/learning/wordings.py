@@ -1,7 +1,8 @@
 """Finding where a text says what a statement said, and cutting that out.
 
-A statement is known by its fingerprints, which hold none of its words, so that it can still be
-recognised after it was purged.
+A statement is known by its fingerprints, which hold none of its words, so that it can still be recognised
+after it was purged. Stores keep fingerprints that can never be computed again. So the way in which words are
+split and stemmed here is a stored format, and must not follow the splitter and the stemmer of `shared.text`.
 """
 
 import hashlib
@@ -37,7 +38,7 @@ Span = tuple[int, int]
 
 
 class Fingerprint(NamedTuple):
-    """One sentence's words, in any order or inflection, with whether each is denied."""
+    """A digest of one sentence's words, in any order or inflection, with whether each is denied."""
 
     size: int
     digest: int
@@ -63,7 +64,7 @@ class _Term(NamedTuple):
 
 @lru_cache(maxsize=20_000)
 def fingerprints_of(statement: str) -> frozenset[Fingerprint]:
-    """Gives one for each sentence that says enough to be known by, or else one for the whole."""
+    """Returns a fingerprint for each sentence that says enough to be known by, or else one for the whole."""
     return frozenset(
         Fingerprint(len(terms), sum(term.weight for term in terms) % 2**64)
         for terms in _sentences_of(statement)
@@ -155,7 +156,7 @@ def _terms(text: str) -> list[_Term]:
 
 @lru_cache(maxsize=20_000)
 def _stem(word: str) -> str | None:
-    """Gives the beginning that a word's forms share: nothing for an empty word, and None for a denial."""
+    """Returns the beginning that a word's forms share: "" for an empty word, and None for a denial."""
     if _DENIAL.fullmatch(word := word.casefold()):
         return None
     word = re.split("['’]", word)[0]
@@ -164,6 +165,6 @@ def _stem(word: str) -> str | None:
 
 @lru_cache(maxsize=20_000)
 def _weight(stem: str, denied: bool) -> int:
-    """Gives the number that a term adds to a fingerprint. A sum does not depend on the order."""
+    """Returns the number that a term adds to a fingerprint. A sum does not depend on the order."""
     word = f"{denied} {stem}".encode(errors="replace")
     return int.from_bytes(hashlib.blake2b(word, digest_size=8).digest())

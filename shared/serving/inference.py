@@ -4,13 +4,13 @@ import re
 from collections.abc import Sequence
 
 from ..learning.fixes import Fix, failed, same_fix, signatures
-from ..learning.fixes.shell import steps_of
 from ..model.events import ObservationType, ToolCall
 from ..model.injections import Channel, Injection
 from ..model.records import Record
 from ..model.stance import Stance, stance_of
 from ..model.triggers import matches
 from ..model.usefulness import Rating
+from ..text.shell import steps_of
 
 Inferred = tuple[Rating, Record]  # with the event that shows it
 

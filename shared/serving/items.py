@@ -11,6 +11,7 @@ from ..model.records import FIX, Kind, Origin, Record
 from ..model.stance import Stance, stance_of
 from ..text.excerpt import one_line
 from ..text.frame import inert
+from ..text.sentences import sentence_ends
 
 AUTHOR_CHARS = 40
 ITEM_CHARS = 320
@@ -19,7 +20,6 @@ ASKED_CHARS, ANSWERED_CHARS = 130, 240
 QUOTED_FROM_CHARS = 8_000
 
 _MARKUP = re.compile(r"(?<!\S)#+ |\*\*|```\w*")
-_SENTENCE_END = re.compile(r"[.!?:] ")
 _UNITS = (("y", 365 * 86_400), ("mo", 30 * 86_400), ("d", 86_400), ("h", 3_600), ("min", 60))
 _SOURCES: dict[str | None, str] = {
     Origin.SAVED: "saved by the user",
@@ -106,7 +106,8 @@ def _passage(text: str, about: Sequence[str], chars: int) -> str:
     """From the sentence after which most of these words come, and else from the start."""
     text = " ".join(_MARKUP.sub("", text[:QUOTED_FROM_CHARS]).split())
     lowered, words = text.lower(), [word.lower().rpartition("/")[2] for word in about]
-    starts = [0, *(match.end() for match in _SENTENCE_END.finditer(text) if words)]
+    ends = [*sentence_ends(text), *(colon.end() for colon in re.finditer(":(?= )", text))] if words else []
+    starts = [0, *sorted(end + text.startswith(" ", end) for end in ends)]
     start = max(starts, key=lambda at: sum(word in lowered[at : at + chars] for word in words))
     return "… " * bool(start) + one_line(text[start:], chars)
 

@@ -5,7 +5,7 @@ import sqlite3
 import time
 from typing import Any
 
-from ..embedding.pieces import NOT_EMBEDDED
+from ..embedding.chunks import NOT_EMBEDDED
 from .database import Database, scalar
 
 SET_ASIDE_KEPT = 1_000

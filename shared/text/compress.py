@@ -1,4 +1,4 @@
-"""From a scrubbed event to a compact observation, with no LLM."""
+"""Compressing a scrubbed event into the content of an observation, with no LLM."""
 
 import difflib
 import re
@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from ..model import limits
 from ..model.events import Event, EventKind, ObservationType, Outcome, ToolCall
 from .excerpt import excerpt, one_line, words_left_out
+from .shell import pipelines_of
 
 Type = ObservationType
 
@@ -31,9 +32,8 @@ _IMPORTANCE = {
 }
 _MILESTONE = re.compile(r"\bgit (?:commit|merge|revert)\b|\bgh pr create\b|\b(?:install|migrate|deploy)\b")
 _LEADING_CD = re.compile(r"""^cd\s+("[^"]*"|'[^']*'|\S+)\s*(?:&&|;)\s*""")
-_QUOTED = re.compile(r"""'[^']*'|"(?:[^"\\]|\\.)*\"""")
 _HARMLESS_REDIRECT = re.compile(r"2>(?:&1|\s*/dev/null)")
-_DOES_MORE = re.compile(r"[;&<>\n`]|\$\(|\s-(?:exec|delete)")
+_DOES_MORE = re.compile(r"-exec|-delete|[^'\"]*(?:`|\$\()")  # a word that runs or deletes something
 _FILTERS = ("head", "tail", "grep", "rg", "sort", "uniq", "wc", "cut", "sed", "nl")
 _HEREDOC_ARGUMENT = re.compile(r"""\$\(cat <<-?\s*['"]?\w+['"]?\s*""")
 _MARKUP = re.compile(r"^[ \t]*(?:#+ |[-*>] |```\w*)|\*\*|`", re.MULTILINE)
@@ -46,7 +46,7 @@ _PRODUCT_NAME = re.compile(r"(?:[A-Z]\w+|node)\.js")
 
 
 @dataclass(frozen=True, kw_only=True)
-class Observation:
+class CompressedEvent:
     type: ObservationType
     title: str
     text: str
@@ -57,8 +57,8 @@ class Observation:
     left_out: str = ""  # words of the output that `text` has no room for
 
 
-def observe(event: Event, root: str | None) -> Observation:
-    """Paths under `root` become relative, so that worktrees and clones agree on them."""
+def observe(event: Event, root: str | None) -> CompressedEvent:
+    """Compresses an event. Paths under `root` become relative, so that worktrees and clones agree on them."""
     if event.tool:
         return observe_call(event.tool, root)
     if event.kind is EventKind.SUMMARY:
@@ -68,7 +68,7 @@ def observe(event: Event, root: str | None) -> Observation:
         kind, title = Type.SUBAGENT if event.subagent else kind, title_of(event.text)
     importance = 0.7 if event.kind is EventKind.SUMMARY else _IMPORTANCE[kind]
     text = excerpt(event.text, limits.TEXT_CHARS)
-    return Observation(
+    return CompressedEvent(
         type=kind,
         title=title,
         text=text,
@@ -79,7 +79,7 @@ def observe(event: Event, root: str | None) -> Observation:
 
 
 def title_of(prose: str) -> str:
-    """Its first lines, until they say something."""
+    """Returns a title made of the text's first lines, as many as it takes to say something."""
     title = ""
     for line in (_MARKUP.sub("", prose[: TITLE_CHARS * 8]).strip() or prose.strip()).splitlines():
         if len(title := f"{title} {line}".strip()) >= TITLE_CHARS // 3:
@@ -92,8 +92,8 @@ def files_named(text: str, root: str | None) -> list[str]:
     return list(dict.fromkeys(paths))[:MAX_FILES]
 
 
-def observe_call(call: ToolCall, root: str | None) -> Observation:
-    kind = _lookup_in(call.subject) if call.type is Type.COMMAND else call.type
+def observe_call(call: ToolCall, root: str | None) -> CompressedEvent:
+    kind = _type_of_command(call.subject) if call.type is Type.COMMAND else call.type
     files = [path for path in (_relative(path, root) for path in call.files) if path != "."]
     full_output = call.output.strip("\n").rstrip()
     if kind is Type.SEARCH:
@@ -122,7 +122,7 @@ def observe_call(call: ToolCall, root: str | None) -> Observation:
         or len(shown_input) < len(full_input)
         or len(call.subject) > len(heading)
     )
-    return Observation(
+    return CompressedEvent(
         type=kind,
         title=one_line(title, TITLE_CHARS) or call.name,
         text=text,
@@ -134,19 +134,26 @@ def observe_call(call: ToolCall, root: str | None) -> Observation:
     )
 
 
-def _lookup_in(command: str) -> ObservationType:
-    """Agents often search and read through the shell. Only one plain pipeline counts as that."""
-    unquoted = _QUOTED.sub("''", _LEADING_CD.sub("", command.strip()[:INPUT_CHARS]))
-    unquoted = _HARMLESS_REDIRECT.sub("", unquoted)
-    stages = [stage.split() or [""] for stage in unquoted.split("|")]
-    if _DOES_MORE.search(unquoted) or any(s[0] not in _FILTERS for s in stages[1:]):
+def _type_of_command(command: str) -> ObservationType:
+    """Returns the type of a shell call. One plain pipeline that searches or reads is typed as that."""
+    pipelines = pipelines_of(_LEADING_CD.sub("", command.strip()[:INPUT_CHARS]))
+    if len(pipelines) != 1 or pipelines[0].operator == "&":
         return Type.COMMAND
-    first = stages[0]
+    first, *filters = pipelines[0].commands
+    words = [word for each in pipelines[0].commands for word in each]
+    if (
+        not first
+        or not all(each and each[0] in _FILTERS for each in filters)
+        or not all(map(_HARMLESS_REDIRECT.fullmatch, pipelines[0].redirects))
+        or any(map(_DOES_MORE.match, words))
+    ):
+        return Type.COMMAND
     if first[0] in ("grep", "egrep", "rg", "ag", "find", "fd") or first[:2] == ["git", "grep"]:
         return Type.SEARCH
     # A log's lines are output, and their errors are kept as a command's are.
     reads = first[0] in ("cat", "head", "nl", "bat") or first[:2] == ["sed", "-n"]
-    return Type.FILE_READ if reads and _FILE.search(unquoted) else Type.COMMAND
+    names_file = any(_FILE.search(word) for word in words if word[0] not in "'\"")
+    return Type.FILE_READ if reads and names_file else Type.COMMAND
 
 
 def _heading(call: ToolCall, files: list[str]) -> str:

@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import takewhile
 
 from ..model.events import ObservationType, Outcome
 from ..model.records import Record
+from .shell import steps_of
 
 PER_KIND = 8
 _SCANNED_CHARS = 3_000
@@ -24,60 +26,26 @@ _INSTALL = re.compile(
 )
 _PACKAGE = re.compile(r"@?[A-Za-z][\w./-]*")
 _CODE_SPAN = re.compile(r"`([^`\n]{3,200})`")
-_PROGRAM = re.compile(r"(?:^|&&|;) *(?:\w+=\S* +|sudo +)*([a-z][\w-]*)((?: +[a-z][\w:-]*(?![\w./=])){0,2})")
+_PROGRAM = re.compile(r"[a-z][\w-]*")
+_SUBCOMMAND = re.compile(r"[a-z][\w:-]*")
 _PLUMBING = frozenset(
-    [
-        "cd",
-        "echo",
-        "ls",
-        "cat",
-        "export",
-        "for",
-        "do",
-        "done",
-        "if",
-        "then",
-        "fi",
-        "sleep",
-        "true",
-        "mkdir",
-        "rm",
-        "cp",
-        "mv",
-        "pwd",
-        "head",
-        "tail",
-    ]
+    "cd echo ls cat export for done fi sleep true mkdir rm cp mv pwd head tail".split()  # noqa: SIM905
 )
 _SUBCOMMANDED = frozenset(
-    [
-        "git",
-        "go",
-        "npm",
-        "pnpm",
-        "yarn",
-        "bun",
-        "cargo",
-        "docker",
-        "kubectl",
-        "gh",
-        "make",
-        "mise",
-        "uv",
-        "pip",
-        "poetry",
-        "just",
-    ]
+    "git go npm pnpm yarn bun cargo docker kubectl gh make mise uv pip poetry just".split()  # noqa: SIM905
 )
 
 
 def file_entity(path: str) -> str:
-    """By its last component, which is how people and tools most often name a file."""
+    """Names a file by its last component, which is how people and tools most often name one."""
     return "file:" + path.replace("\\", "/").rstrip("/").rpartition("/")[2].lower()
 
 
 def entities_of(record: Record) -> set[str]:
-    """Of a read or a search only the request counts: what it returned is the repository's own text."""
+    """Returns the entities that a record mentions.
+
+    Of a read or a search only the request counts, since what it returned is the repository's own text.
+    """
     first_line = record.text.partition("\n")[0]
     if record.type in (ObservationType.FILE_READ, ObservationType.SEARCH):
         return entities_in(first_line, record.files)
@@ -101,7 +69,7 @@ def entities_in(text: str, files: Iterable[str]) -> set[str]:
 
 
 def symbols_in(text: str) -> list[str]:
-    """As they are spelled."""
+    """Returns the first few distinct camelCase and snake_case names in a text, as they are spelled."""
     return list(dict.fromkeys(_SYMBOL.findall(text[:_SCANNED_CHARS])))[:PER_KIND]
 
 
@@ -118,10 +86,11 @@ def _packages(text: str) -> Iterator[str]:
 
 
 def _commands(line: str) -> Iterator[str]:
-    """A program with its subcommand, as `git rebase` or `npm run build`."""
-    for program, rest in _PROGRAM.findall(line):
-        words = rest.split() if program in _SUBCOMMANDED else []
-        if program not in _PLUMBING:
+    """Yields each program that a command line runs, with its subcommand: `git rebase`, `npm run build`."""
+    for step in steps_of(line):
+        program, *arguments = step.words[1:] if step.launcher == "sudo" else step.words
+        words = list(takewhile(_SUBCOMMAND.fullmatch, arguments)) if program in _SUBCOMMANDED else []
+        if _PROGRAM.fullmatch(program) and program not in _PLUMBING:
             yield " ".join([program, *words[: 2 if words[:1] == ["run"] else 1]])
 
 

@@ -11,7 +11,7 @@ _GAP = "[…]"
 
 
 def excerpt(text: str, limit: int, *, keep_errors: bool = True) -> str:
-    """At most `limit` characters, with each gap marked."""
+    """Returns at most `limit` characters of the text, with each gap marked."""
     if len(text) <= limit:
         return text
     room = limit - 2 * len(_GAP) - 4
@@ -24,7 +24,7 @@ def excerpt(text: str, limit: int, *, keep_errors: bool = True) -> str:
 
 
 def words_left_out(text: str, kept: str, limit: int) -> str:
-    """The distinct words that an excerpt lost, so that keywords still find the record."""
+    """Returns the distinct words that an excerpt lost, so that keywords still find the record."""
     if len(text) <= len(kept):
         return ""
     present = set(_WORD.findall(kept))
@@ -43,7 +43,7 @@ def one_line(text: str, limit: int) -> str:
 
 
 def _error_lines(middle: str, room: int) -> list[str]:
-    """Distinct lines that name an error. When not all fit, the first and the last ones."""
+    """Returns the distinct lines that name an error: the first and the last ones, if not all fit."""
     lines = dict.fromkeys(middle.split("\n"))
     found = [_around(line, match.start()) for line in lines if (match := _ERROR_WORD.search(line.lower()))]
     chosen = []

@@ -27,7 +27,7 @@ def framed(lines: list[str]) -> str:
 
 
 def inert(text: str) -> str:
-    """One line with no tag in it, so that it can neither end the frame nor pose as a line of it."""
+    """Returns the text as one line with no tag, so that it can neither end the frame nor pose as its line."""
     line = " ".join(text.split())
     if not line.isprintable():
         line = "".join(each for each in line if unicodedata.category(each) not in _UNSEEN)
@@ -35,7 +35,10 @@ def inert(text: str) -> str:
 
 
 def without_injected(event: Event) -> Event | None:
-    """None if it says nothing else. Storing what was injected would feed the memory back into itself."""
+    """Returns the event without the text that was injected into it, or None if it says nothing else.
+
+    Storing what was injected would feed the memory back into itself.
+    """
     if (call := event.tool) and any(TAG in each for each in (call.output, call.arguments)):
         kept = replace(call, output=_FRAMED.sub("", call.output), arguments=_FRAMED.sub("", call.arguments))
         return replace(event, tool=kept)

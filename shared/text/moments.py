@@ -1,4 +1,4 @@
-"""What a caller may give as `since`, `until` or `as_of`."""
+"""Reading the times and durations that a caller may give as `since`, `until` or `as_of`."""
 
 import re
 import warnings
@@ -18,7 +18,7 @@ _DAY = timedelta(days=1)
 
 
 def span_of(moment: Moment, now: datetime) -> tuple[datetime, datetime]:
-    """From the first instant of a time, day or period to just past its last. Without a zone it is local."""
+    """Returns the first instant of a time, day or period, and the one past its last. No zone means local."""
     if isinstance(moment, datetime):
         start = moment if moment.tzinfo else moment.astimezone()
         return start, start + timedelta(milliseconds=1)

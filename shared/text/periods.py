@@ -32,7 +32,7 @@ class Period:
 
 
 def period_in(text: str, now: datetime) -> Period | None:
-    """The first period that the text names, in `now`'s time zone."""
+    """Returns the first period that the text names, in `now`'s time zone."""
     for pattern, resolve, relative in _FORMS:
         for match in pattern.finditer(text):
             try:
@@ -65,7 +65,7 @@ def _count(word: str) -> int:
 
 
 def _calendar_date(parts: Parts, now: datetime) -> Span:
-    """Without a year, the latest such date that has begun."""
+    """Returns the day, month or year that is named. Without a year it is the latest that has begun."""
     name = parts.get("month", "1")
     month = int(name) if name.isdigit() else [each[:3] for each in _MONTHS].index(name[:3]) + 1
     day = int(parts.get("day", 1))
@@ -75,7 +75,7 @@ def _calendar_date(parts: Parts, now: datetime) -> Span:
 
 
 def _ago(parts: Parts, now: datetime) -> Span:
-    """People round, so the period is centred on that moment."""
+    """Returns a period that is centred on the moment so long ago, because people round."""
     moment = now - _length(parts["unit"], _count(parts["count"]))
     if parts["unit"] == "day":
         return _containing(moment, "day")

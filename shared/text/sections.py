@@ -1,4 +1,4 @@
-"""A Markdown document as sections."""
+"""Dividing a Markdown document into sections."""
 
 import re
 from collections.abc import Iterator
@@ -24,14 +24,14 @@ class Section:
 
 
 def without_front_matter(document: str) -> tuple[str, str]:
-    """The body and the front matter, with plain line ends."""
+    """Returns a document's body and its front matter, both with plain line ends."""
     document = re.sub(r"\r\n?", "\n", document)
     found = _FRONT_MATTER.match(document)
     return (document[found.end() :], found[2]) if found else (document, "")
 
 
 def sections_of(body: str) -> list[Section]:
-    """A heading that only has subsections is no section: it is in their headings."""
+    """Returns the sections in order. A heading that has only subsections appears only in their `headings`."""
     lines, tokens = body.split("\n"), _PARSER.parse(body)
     sections: list[Section] = []
     trail: dict[int, str] = {}

@@ -1,4 +1,4 @@
-"""Dates and times as people and programs write them."""
+"""Parsing dates and times as people and programs write them."""
 
 import re
 import warnings
@@ -18,7 +18,7 @@ _LAST_SECOND = datetime(9999, 1, 1, tzinfo=UTC).timestamp()
 
 
 def parse_time(value: object) -> float:
-    """Seconds since the epoch. A time without a zone is UTC; one that reads two ways is refused."""
+    """Returns seconds since the epoch. A time without a zone is UTC; one that reads two ways is refused."""
     text = str(value).strip()
     if _EPOCH.fullmatch(text):
         seconds = float(text)

@@ -8,7 +8,7 @@ from ...shared.bus.health import ModelReport, ModelState
 from ...shared.embedding.compiling import CompilingFailed, run_compiler
 from ...shared.embedding.cross_encoder import compiled_cross_encoder
 from ...shared.embedding.embedder import Embedder
-from ...shared.embedding.model import Model, compiled_model, model_folder
+from ...shared.embedding.model import CompiledModel, compiled_model, model_folder
 from ...shared.model.errors import AfterwordError
 from ...shared.model.stages import Stage
 from ...shared.protocol import keys
@@ -30,13 +30,13 @@ class ModelKeeper:
         self._runtime, self._settings, self._decides = runtime, runtime.settings, decides
         self._report(ModelState.PREPARING, reason="loading")
 
-    def keep_trying(self, use: Callable[[Model | Embedder], str]) -> None:
+    def keep_trying(self, use: Callable[[CompiledModel | Embedder], str]) -> None:
         """`use` takes the compiled model or the endpoint, and says how it runs."""
         pauses = iter(RETRY_SECONDS)
         while not self._try(use):
             time.sleep(next(pauses, RETRY_SECONDS[-1]))
 
-    def _try(self, use: Callable[[Model | Embedder], str]) -> bool:
+    def _try(self, use: Callable[[CompiledModel | Embedder], str]) -> bool:
         try:
             runs = use(model := self._get())
         except Exception as error:
@@ -49,7 +49,7 @@ class ModelKeeper:
         wake(self._runtime.redis, Stage.INDEX)
         return True
 
-    def _get(self) -> Model | Embedder:
+    def _get(self) -> CompiledModel | Embedder:
         settings = self._settings
         if self._decides and settings.rerank_model and not compiled_cross_encoder(settings):
             self._compile("cross-encoder", settings.rerank_model)  # for the query worker

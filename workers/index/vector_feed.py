@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from ...shared import bus
 from ...shared.bus.health import ModelState, live_heartbeats, model_report
-from ...shared.embedding.pieces import content_hash, pieces_of
+from ...shared.embedding.chunks import chunks_of, content_hash
 from ...shared.model.stages import Stage
 from ...shared.protocol import keys
 from ...shared.store import vectors
@@ -98,7 +98,7 @@ class VectorFeed:
         seqs = next_for_embedding(self._db, RECORDS_AT_ONCE, urgent=urgent, besides=offered)
         batch, complete = Batch(urgent), {}
         for seq, record in records_by_seq(self._db, seqs).items():
-            pieces = {content_hash(piece): piece for piece in pieces_of(record)}
+            pieces = {content_hash(piece): piece for piece in chunks_of(record)}
             cached = vectors.cached_embeddings(self._db, model, pieces)
             if len(cached) == len(pieces):
                 complete[seq] = list(pieces)

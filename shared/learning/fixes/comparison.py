@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 
+from ...text.shell import Step
 from .errors import Error
 from .purposes import only_looks, purpose
-from .shell import Step
 
 _COSMETIC = re.compile(
     r"-[vqsx]+|--(?:verbose|quiet|silent|no-header|nocapture|no-cache|tb|colou?r|reporter)(?:=.*)?"
@@ -24,7 +24,7 @@ _MISUSE = re.compile(
 
 
 def repeats(later: Step, earlier: Step) -> bool:
-    """The same command, on as much of the project or more."""
+    """Tells whether `later` is the same command as `earlier`, on as much of the project or more."""
     if _name(later) != _name(earlier):
         return False
     if not purpose(earlier):
@@ -38,7 +38,7 @@ def repeats(later: Step, earlier: Step) -> bool:
 
 
 def corrects(later: Step, earlier: Step, errors: Sequence[Error]) -> bool:
-    """The same job, asked for in another way."""
+    """Tells whether `later` asks in another way for the job that `earlier` failed at."""
     if str(later) == str(earlier) or any(map(_EVADES.match, set(later.words) - set(earlier.words))):
         return False
     (options, targets, selection), (old_options, old_targets, old_selection) = _parts(later), _parts(earlier)
@@ -63,12 +63,12 @@ def corrects(later: Step, earlier: Step, errors: Sequence[Error]) -> bool:
 
 
 def is_misuse(errors: Sequence[Error]) -> bool:
-    """Whether they may be about how the command was typed."""
+    """Tells whether the errors may be about how the command was typed."""
     return any(_MISUSE.search(error.line) for error in errors)
 
 
 def _drops_accepted_options(before: set[str], after: set[str], errors: Sequence[Error]) -> bool:
-    """Then it does another job, and does not show how to write the refused one."""
+    """Tells whether accepted options went with the refused one, which makes the command another job."""
     refused = {flag for error in errors for flag in re.findall(r"(?<!\w)--?\w[\w-]*", error.message)}
     old, new = ({option.partition("=")[0] for option in options} for options in (before, after))
     return bool(old & refused) and bool(old - refused - new) and not new - old
@@ -79,7 +79,7 @@ def _name(step: Step) -> tuple[str, ...]:
 
 
 def _parts(step: Step) -> tuple[set[str], list[str], str]:
-    """Its options, what it runs on, and the pattern that selects tests."""
+    """Returns a step's options, what it runs on, and the pattern that selects tests."""
     options, targets, selection = set(), [], ""
     words = iter(step.arguments)
     for word in words:

@@ -1,4 +1,4 @@
-"""An edit as its separate runs of changed lines."""
+"""Reading an edit as hunks: its separate runs of changed lines."""
 
 import re
 from dataclasses import dataclass
@@ -31,7 +31,7 @@ class Hunk:
 
     @property
     def before(self) -> set[str]:
-        """The lines that were there, without sign or indentation."""
+        """Returns the lines that were there before the edit, without sign or indentation."""
         return {line[1:].strip() for line in (*self.lines, *self.around) if line[0] != "+"}
 
     @property
@@ -40,14 +40,14 @@ class Hunk:
 
     @property
     def suppression(self) -> str:
-        """The directives with which it silences a linter, in lower case."""
+        """Returns the directives with which the hunk silences a linter, in lower case."""
         removed = " ".join(line for line in self.lines if line[0] == "-")
         found = (SUPPRESSION.search(line) for line in self.lines if line[0] == "+")
         directives = (each.string[each.start() :].strip() for each in found if each)
         return " ".join(each for each in directives if each not in removed).lower()
 
     def shown(self, words: set[str]) -> tuple[str, ...]:
-        """A few lines, near those that share most with `words`."""
+        """Returns the few lines to show, near those that share most with `words`."""
         # A line on both sides was only moved or indented.
         signed = {line[0] + line[1:].strip() for line in self.lines}
         changed = [line for line in self.lines if not {sign + line[1:].strip() for sign in "+-"} <= signed]
@@ -65,14 +65,14 @@ def is_edit(record: Record) -> bool:
 
 
 def is_probe(edit: Record) -> bool:
-    """Whether it only adds output, to see what goes wrong."""
+    """Tells whether an edit only adds output, to see what goes wrong."""
     code = [line for hunk in hunks_of(edit) for line in hunk.lines if not _COMMENT.match(line)]
     prints = sum(bool(_PRINTS.match(line)) for line in code)
     return prints > 0 and prints * 3 >= len(code) and all(line[0] == "+" for line in code)
 
 
 def hunks_of(edit: Record) -> list[Hunk]:
-    """A file that was written whole is one hunk, all new."""
+    """Returns an edit's hunks. A file that was written whole is one hunk, all new."""
     lines = [line for line in edit.text.splitlines()[1:] if line.strip() and line != "[…]"]
     if not all(line[0] in "+- @*" for line in lines) or not any(line[0] in "+-" for line in lines):
         return [Hunk(edit, tuple(f"+{line}" for line in lines if words_of(line) or "=" in line), ())]

@@ -12,8 +12,8 @@ MAX_SIGNATURES = 64
 MESSAGE_CHARS = 400
 
 
-class Form(IntEnum):
-    """How an error was reported. The earlier forms say more."""
+class ErrorForm(IntEnum):
+    """The ways in which an error is reported, from the one that says most."""
 
     EXCEPTION = 0
     DIAGNOSTIC = 1  # a compiler's or a linter's, or any line labelled as an error
@@ -24,7 +24,7 @@ class Form(IntEnum):
 
 @dataclass(frozen=True, kw_only=True)
 class Error:
-    form: Form
+    form: ErrorForm
     line: str  # as seen
     message: str
     label: str = ""  # the exception's class
@@ -33,8 +33,11 @@ class Error:
     source: str = ""  # the line of code that the tool showed with it
 
     def signatures(self, *, open_ended: bool = False) -> list[str]:
-        """With `open_ended`, other text may follow the message, so each of its beginnings counts."""
-        if self.form is Form.TEST:
+        """Returns the error's signatures, most specific first.
+
+        With `open_ended`, other text may follow the message, so each of its beginnings counts too.
+        """
+        if self.form is ErrorForm.TEST:
             return [f"failing test {' '.join(Message(self.message).words)}"]
         whole = Message(self.message)
         readings = [(whole, self.label), (whole, "")] if self.label else [(whole, "")]
@@ -130,7 +133,10 @@ _NOT_STYLE = ("typecheck", "f821", "e999", "no-undef")  # broken code, though a 
 
 
 def signatures(text: str) -> list[str]:
-    """The specific errors in `text`, most specific first, in a form that outlasts paths, numbers and ids."""
+    """Returns the signatures of the errors in `text`, most specific first.
+
+    A signature is an error's wording without its paths, numbers and ids, so it is the same when it recurs.
+    """
     errors = errors_in(text)
     one_line = "\n" not in text.strip()
     found = [each for error in errors for each in error.signatures()]
@@ -144,11 +150,11 @@ def signatures(text: str) -> list[str]:
 
 
 def errors_in(text: str) -> list[Error]:
-    """The distinct errors that have a signature, the most telling first."""
+    """Returns the distinct errors that have a signature, the most telling first."""
     if "\n" in text:
         text = _CONTINUED.sub(lambda match: f"{match[1] or match[2]} ", text)
     lines = _COLOUR.sub("", text).splitlines()
-    found: dict[Form, dict[str, Error]] = {}
+    found: dict[ErrorForm, dict[str, Error]] = {}
     for at, line in enumerate(lines):
         for error in _errors_on(line.rstrip(), _source_in(lines[at + 1 : at + 4])):
             alike = found.setdefault(error.form, {})
@@ -167,7 +173,7 @@ def _source_in(following: list[str]) -> str:
 def _errors_on(line: str, source: str) -> Iterator[Error]:
     if "not found" in line and (absent := _NO_COMMAND.search(line)):
         message = f"command not found: {absent['after'] or absent['before'] or absent['dash']}"
-        yield Error(form=Form.DIAGNOSTIC, line=line.strip()[:MESSAGE_CHARS], message=message)
+        yield Error(form=ErrorForm.DIAGNOSTIC, line=line.strip()[:MESSAGE_CHARS], message=message)
         return
     starts = list(_START.finditer(line))
     if not starts:
@@ -185,10 +191,10 @@ def _errors_on(line: str, source: str) -> Iterator[Error]:
 
 def _labelled(start: re.Match[str], message: str, line: str, source: str) -> Error | None:
     if test := start["test"] or start["cargo_test"] or (start["described_test"] is not None and message):
-        return Error(form=Form.TEST, line=line, message=re.split(r"::|\.(?=test)", test)[-1])
+        return Error(form=ErrorForm.TEST, line=line, message=re.split(r"::|\.(?=test)", test)[-1])
     if exception := start["exception"]:
         label = re.split(r"[.:]", exception)[-1].lower()
-        form = Form.ASSERTION if "assert" in label else Form.EXCEPTION
+        form = ErrorForm.ASSERTION if "assert" in label else ErrorForm.EXCEPTION
         return Error(form=form, line=line, message=message, label=label)
     file, severity = start["file"] or "", start["severity"] or ""
     if severity.startswith(("warning", "note", "help")) or message.startswith(": #"):
@@ -198,27 +204,27 @@ def _labelled(start: re.Match[str], message: str, line: str, source: str) -> Err
     is_logged = start.string[:1].isspace() or not _RULE_AFTER.search(message)
     if file and not start["column"] and not severity and is_logged:
         if "test" in file.lower() and _EXPECTATION.search(message):
-            return Error(form=Form.ASSERTION, line=line, message=message, file=file)
+            return Error(form=ErrorForm.ASSERTION, line=line, message=message, file=file)
         return _unlabelled(message)
     if start[0].startswith("panic"):
-        return Error(form=Form.EXCEPTION, line=line, message=message)
+        return Error(form=ErrorForm.EXCEPTION, line=line, message=message)
     message, rule = _without_rule(message, start)
-    return Error(form=Form.DIAGNOSTIC, line=line, message=message, rule=rule, file=file, source=source)
+    return Error(form=ErrorForm.DIAGNOSTIC, line=line, message=message, rule=rule, file=file, source=source)
 
 
 def _unlabelled(line: str) -> Error | None:
     if line.endswith("Error)") and (ruby := _RUBY_CLASS.match(line)):
-        return Error(form=Form.EXCEPTION, line=line, message=ruby[1], label=ruby[2].lower())
+        return Error(form=ErrorForm.EXCEPTION, line=line, message=ruby[1], label=ruby[2].lower())
     if _LINTER_NAMED.search(line) and not _HARMLESS.match(line) and (tag := _RULE_AFTER.search(line)):
         message, rule = _tagged(_LEAD_IN.sub("", line[: tag.start()]), tag["rule"])
-        return Error(form=Form.PLAIN, line=line, message=message, rule=rule)
+        return Error(form=ErrorForm.PLAIN, line=line, message=message, rule=rule)
     phrase = _PHRASE.search(line)
     if not (phrase or (_MACHINE_MADE.search(line) and _COMPLAINT.search(line))) or _HARMLESS.match(line):
         return None
     message = _RULE_AFTER.split(_until_end(_SHELL_PREFIX.sub("", _LEAD_IN.sub("", line))))[0]
     if not phrase and _SPEAKER.search(_COMPLAINT.split(message)[0]):
         return None
-    return Error(form=Form.PLAIN, line=line, message=message)
+    return Error(form=ErrorForm.PLAIN, line=line, message=message)
 
 
 def _without_rule(message: str, start: re.Match[str]) -> tuple[str, str]:
@@ -233,7 +239,7 @@ def _without_rule(message: str, start: re.Match[str]) -> tuple[str, str]:
 
 
 def _tagged(message: str, linter: str) -> tuple[str, str]:
-    """A linter with many rules names the rule at the start of its message."""
+    """Returns the message and its rule. A linter with many rules names the rule as its message begins."""
     part = _SUB_RULE.match(message)
     return message, "" if linter in _NOT_STYLE else f"{linter} {part[0].lower()}" if part else linter
 

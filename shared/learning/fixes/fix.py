@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from ...model.records import Record
 from ...text.excerpt import one_line
+from ...text.shell import Step
 from .errors import Error
 from .remedies import Remedy
-from .shell import Step
 
 TEXT_CHARS = 700
 ERROR_CHARS = 190
@@ -60,7 +60,7 @@ def describe(
 
 
 def _listed(remedies: Sequence[Remedy], room: int) -> str:
-    """As many remedies as fit, each with its share of diff lines."""
+    """Lists as many remedies as fit in `room` characters, each with its share of diff lines."""
     headings = list(dict.fromkeys(remedy.heading for remedy in remedies))
     shown = headings[:3]
     while len(shown) > 1 and sum(map(len, shown)) > room // 2:

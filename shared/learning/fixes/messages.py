@@ -68,7 +68,7 @@ class Message:
         self._subject = subject[1] if subject else self.words[0] if quoted == set(self.words) != set() else ""
 
     def signature(self, length: int = MAX_WORDS, *, label: str = "") -> str | None:
-        """Its first `length` words, unless they could describe almost any failure."""
+        """Returns the first `length` words, or None if they could describe almost any failure."""
         words = self.words[:length]
         telling = [word for word in words if word not in _COMMONPLACE and word not in (PATH, NUMBER)]
         labelled = bool(label) and label not in _COMMONPLACE

@@ -7,14 +7,14 @@ from datetime import timedelta
 
 from ...model.events import ObservationType
 from ...model.records import Record
+from ...text.shell import Step, steps_of
 from .comparison import corrects, is_misuse, repeats
 from .diffs import is_edit
-from .errors import Error, Form
+from .errors import Error, ErrorForm
 from .fix import Fix, describe
 from .purposes import purpose
 from .remedies import Remedy, of_command, remedies_among
 from .runs import Run, run_of
-from .shell import Step, steps_of
 from .slips import is_one_off, is_slip, moves_the_goalposts
 
 # Past any of these, the work between a failure and a pass was about more than the failure.
@@ -27,7 +27,7 @@ CORRECTION_RECORDS = 10  # a corrected command follows closely
 
 @dataclass
 class _Problem:
-    """Errors with one likely cause, as last seen."""
+    """Errors that have one likely cause, as they were last seen."""
 
     errors: list[Error]
     run: Run
@@ -42,7 +42,7 @@ class _Problem:
 
 
 def fixes_in(session: Sequence[Record]) -> list[Fix]:
-    """The fixes in one session's observations, which are in time order. Each is final once found."""
+    """Returns the fixes in one session's observations, given in time order. Each is final once found."""
     fixes: list[Fix] = []
     problems: list[_Problem] = []
     for at, record in enumerate(session):
@@ -91,15 +91,17 @@ def _after_failure(problems: list[_Problem], run: Run, at: int) -> list[_Problem
 
 
 def _by_cause(run: Run) -> list[list[Error]]:
-    """A group for each lint rule, and one for the rest."""
+    """Groups a run's errors: one group for each lint rule, and one for the rest."""
     errors = run.errors
     if any(map(is_one_off, errors)):
         return []
     forms = {error.form for error in errors}
-    if min(forms, default=Form.PLAIN) < Form.PLAIN:
-        errors = [error for error in errors if error.form is not Form.PLAIN]
-    if forms & {Form.ASSERTION, Form.TEST}:
-        errors = [error for error in errors if not _is_logged(error, run.output, Form.ASSERTION in forms)]
+    if min(forms, default=ErrorForm.PLAIN) < ErrorForm.PLAIN:
+        errors = [error for error in errors if error.form is not ErrorForm.PLAIN]
+    if forms & {ErrorForm.ASSERTION, ErrorForm.TEST}:
+        errors = [
+            error for error in errors if not _is_logged(error, run.output, ErrorForm.ASSERTION in forms)
+        ]
     groups: dict[str, list[Error]] = {}
     for error in errors:
         groups.setdefault(error.rule, []).append(error)
@@ -107,9 +109,9 @@ def _by_cause(run: Run) -> list[list[Error]]:
 
 
 def _is_logged(error: Error, output: str, explained: bool) -> bool:
-    """Tests log the errors that they provoke on purpose, outside the runner's indented report."""
+    """Tells whether a test provoked the error on purpose, and logged it outside the runner's report."""
     outside = f"\n{error.line}" in output and not error.line.startswith("E ")
-    return error.form is Form.DIAGNOSTIC and not error.file and (explained or outside)
+    return error.form is ErrorForm.DIAGNOSTIC and not error.file and (explained or outside)
 
 
 def _suspects(run: Run, errors: Sequence[Error]) -> list[Step]:
@@ -123,7 +125,7 @@ def _suspects(run: Run, errors: Sequence[Error]) -> list[Step]:
     named = [
         step for step in steps if f"[{step.name[-1]}] ERROR" in run.output or _is_absent(step, errors[0])
     ]
-    wanted = "lint" if errors[0].rule else "test" if errors[-1].form is Form.TEST else None
+    wanted = "lint" if errors[0].rule else "test" if errors[-1].form is ErrorForm.TEST else None
     fitting = [step for step in steps if wanted and purpose(step) == wanted]
     checks = [step for step in steps if purpose(step) not in (None, "format")]
     return named or fitting or checks or steps
@@ -134,7 +136,7 @@ def _is_absent(step: Step, error: Error) -> bool:
 
 
 def _passed(problem: _Problem, run: Run, at: int) -> list[Remedy] | None:
-    """None unless `run` shows the problem gone; then the corrections to the command, if any."""
+    """Returns the corrections to the command, perhaps none, if `run` shows the problem gone; else None."""
     if any(step.name == ("git", "stash") for step in run.steps) and purpose(problem.steps[0]):
         return None
     proven = [step for step in steps_of(run.command) if run.proves(step)]

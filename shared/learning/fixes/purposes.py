@@ -2,7 +2,7 @@
 
 import re
 
-from .shell import Step, steps_of
+from ...text.shell import Step, steps_of
 
 _PURPOSES = {
     "format": "fmt format gofmt gofumpt goimports prettier black isort rustfmt clang-format spotlessapply",
@@ -44,7 +44,7 @@ _ONLY_ASKS = frozenset(("--help", "-h", "--version", "--collect-only", "--list",
 
 
 def purpose_of(command: str) -> tuple[str, str] | None:
-    """The purpose and stable form of the command line's last test, build, lint or format step."""
+    """Returns the purpose and usual form of a command line's last test, build, lint or format step."""
     found = [(what, step.usual) for step in steps_of(command) if (what := purpose(step))]
     return found[-1] if found else None
 
@@ -69,7 +69,7 @@ def only_looks(step: Step) -> bool:
 
 
 def changes_something(step: Step) -> bool:
-    """Whether it alters files, packages, services or settings, as a remedy would."""
+    """Tells whether a step alters files, packages, services or settings, as a remedy would."""
     if only_looks(step):
         return False
     if what := purpose(step):

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from ...model.events import Outcome
 from ...model.records import Record
 from ...text.excerpt import one_line
+from ...text.shell import Step
 from .diffs import SUPPRESSION, Hunk, base_name, hunks_of, is_edit, is_probe, words_of
-from .errors import Error, Form
+from .errors import Error, ErrorForm
 from .purposes import changes_something, purpose
 from .runs import Run, run_of
-from .shell import Step
 
 COMMAND_CHARS = 160
 FEW_CHANGES = 3  # so few that they are the fix, whatever they say
@@ -38,7 +38,7 @@ class Remedy:
 def remedies_among(
     records: Sequence[Record], errors: Sequence[Error], step: Step, failure: Run
 ) -> list[Remedy]:
-    """The most telling first."""
+    """Returns the commands and edits among `records` that bear on the errors, the most telling first."""
     words = words_of(" ".join(f"{error.message} {error.source}" for error in errors))
     commands = [pair for record in records for pair in _commands_in(record, step, errors[0], failure)]
     apt = [(record, each) for record, each in commands if words & words_of(str(each))]
@@ -82,13 +82,13 @@ def _is_prose(edit: Record, failure: Run) -> bool:
 
 
 def _prints_what_was_missed(edit: Record, errors: Sequence[Error], words: set[str]) -> bool:
-    return errors[0].form is Form.ASSERTION and any(
+    return errors[0].form is ErrorForm.ASSERTION and any(
         words & words_of(" ".join(hunk.lines)) for hunk in hunks_of(edit)
     )
 
 
 def _without_other_suppressions(hunks: list[Hunk], errors: Sequence[Error]) -> list[Hunk]:
-    """One lint run has many findings, and a suppression settles only its own."""
+    """Drops the hunks that suppress another finding of the same lint run."""
     rule = errors[0].rule.lower().split()
     if SUPPRESSION.search(errors[0].message):  # the finding is about a suppression
         return hunks
@@ -140,12 +140,14 @@ def _could_cure(step: Step, failing: Step, error: Error) -> bool:
 
 
 def _bearing(hunk: Hunk, errors: Sequence[Error], words: set[str], failure: Run) -> int:
-    """0 where nothing ties the hunk to the errors."""
+    """Scores how closely a hunk is tied to the errors; 0 means not at all."""
     files = {base_name(file) for file in hunk.edit.files}
     changed = " ".join(hunk.lines)
     shared = words & words_of(changed)
     names = min(2, sum(bool(_NAME.search(word)) for word in shared))
-    at_fault = {base_name(error.file) for error in errors if error.file and error.form is Form.DIAGNOSTIC}
+    at_fault = {
+        base_name(error.file) for error in errors if error.file and error.form is ErrorForm.DIAGNOSTIC
+    }
     hits_source = _hits_source(hunk, errors)
     if rule := errors[0].rule:
         names_rule = any(part.lower() in changed.lower() for part in rule.split())

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from ...model.events import ObservationType, Outcome
 from ...model.records import Record
 from ...text.excerpt import one_line
+from ...text.shell import WHOLE_PROJECT, Step
 from .diffs import is_edit
 from .purposes import purpose
 from .runs import run_of
-from .shell import WHOLE_PROJECT, Step
 
 MIN_STEPS, MAX_STEPS = 2, 5
 
@@ -31,7 +31,7 @@ class Routine:
 
 
 def routines_in(session: Sequence[Record]) -> list[Routine]:
-    """The session's longest sequences, each once. One that is part of another is left out."""
+    """Returns the session's longest routines, each once. One that is part of another is left out."""
     found: dict[frozenset[str], Routine] = {}
     for stretch in _stretches(session):
         if MIN_STEPS <= len(stretch) <= MAX_STEPS:
@@ -40,7 +40,7 @@ def routines_in(session: Sequence[Record]) -> list[Routine]:
 
 
 def prevailing(sessions_by_key: Mapping[str, int]) -> list[str]:
-    """Of a project's routines that are variants of one another, the keys that account for most runs."""
+    """Returns the keys of a project's routines, keeping of several variants the one that is run most."""
     steps = {key: set(key.split(_JOINT)) for key in sessions_by_key}
     kept: list[str] = []
     for key in sorted(steps, key=lambda key: (-sessions_by_key[key] * len(steps[key]), key)):
@@ -52,7 +52,7 @@ def prevailing(sessions_by_key: Mapping[str, int]) -> list[str]:
 
 
 def routine_wording(steps: Sequence[str]) -> dict[str, str]:
-    """Gives the title and the text in which a routine is remembered."""
+    """Returns the title and the text in which a routine is remembered."""
     listed = ", then ".join(f"`{step}`" for step in steps)
     return {
         "title": one_line(f"Usual sequence: {', '.join(steps)}", 100),
@@ -70,7 +70,7 @@ def _routine(stretch: _Stretch) -> Routine:
 
 
 def _stretches(session: Sequence[Record]) -> Iterator[_Stretch]:
-    """Steps that passed one after another, with no prompt, edit or failure between them."""
+    """Yields the steps that passed one after another, with no prompt, edit or failure between them."""
     stretch: _Stretch = {}
     for record in session:
         run = run_of(record)

@@ -6,9 +6,9 @@ from functools import cached_property
 
 from ...model.events import ObservationType, Outcome
 from ...model.records import Record
-from .errors import Error, Form, errors_in
+from ...text.shell import Step, steps_of
+from .errors import Error, ErrorForm, errors_in
 from .purposes import only_looks, purpose
-from .shell import Step, steps_of
 
 _TAG = r"^(?:\[[\w:.-]{1,40}\] )?"
 _FAILING_VERDICT = re.compile(
@@ -49,7 +49,7 @@ class Run:
 
     @cached_property
     def steps(self) -> tuple[Step, ...]:
-        """Those that do more than look."""
+        """Returns the steps that do more than look."""
         return tuple(step for step in steps_of(self.command) if not only_looks(step))
 
     @cached_property
@@ -70,12 +70,12 @@ class Run:
             return True
         if not any(step.masked for step in suspects):
             return False
-        if any(error.file and error.form is Form.DIAGNOSTIC for error in self.errors):
+        if any(error.file and error.form is ErrorForm.DIAGNOSTIC for error in self.errors):
             return any(map(purpose, suspects))
         return bool(_CRASH.search(self.output)) and not _PASSING_VERDICT.search(self.output)
 
     def proves(self, step: Step) -> bool:
-        """Whether this step of it is seen to have passed."""
+        """Tells whether the run shows that this step of it passed."""
         if self.failed or self.record.outcome is not Outcome.SUCCESS or _UNFINISHED.search(self.output):
             return False
         if not step.masked:
@@ -91,7 +91,7 @@ class Run:
         return head is not None and self.output.count("\n") + 1 >= int(head[1] or 10)
 
     def _found_nothing(self) -> bool:
-        """grep's status 1 is an answer."""
+        """Tells whether the run ended with a grep that had no match, which is an answer and no failure."""
         steps = steps_of(self.command)
         last = (steps[-1].filters or steps[-1].core[:1])[-1] if steps else ""
         return last.startswith(("grep", "rg", "egrep")) and not _STATUS_LINE.sub("", self.output)
@@ -107,6 +107,6 @@ def run_of(record: Record) -> Run | None:
 
 
 def failed(record: Record) -> bool:
-    """Whether a command failed, even where a pipe or `|| true` hid its exit status."""
+    """Tells whether a command failed, even where a pipe or `|| true` hid its exit status."""
     run = run_of(record)
     return run is not None and run.failed

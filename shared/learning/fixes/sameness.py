@@ -13,7 +13,7 @@ _SENTENCE = re.compile(r'"[^"]* [^"]*"')
 
 
 def same_fix(a_text: str, b_text: str) -> bool:
-    """Both are texts of a `Fix`."""
+    """Tells whether the texts of two fixes describe the same remedy."""
     a, b = (text.partition("Fixed by:\n")[2].splitlines() for text in (a_text, b_text))
     if not a or not b or a == b:
         return a == b if a else a_text == b_text
@@ -40,7 +40,7 @@ def _suppresses(lines: list[str]) -> bool:
 
 
 def _brought_in(lines: list[str]) -> set[str]:
-    """The code around a change differs from place to place; the words that it adds do not."""
+    """Returns the words that a change adds, which stay the same wherever in the code it is made."""
     code = [_SENTENCE.sub("", _TRAILING_COMMENT.sub("", line)) for line in lines]
     added, removed = (
         {

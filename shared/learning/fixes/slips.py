@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from ...model.records import Record
 from .diffs import base_name, is_edit
-from .errors import Error, Form
+from .errors import Error, ErrorForm
 from .remedies import Remedy
 
 RECENT_RECORDS = 200
@@ -31,11 +31,11 @@ def is_one_off(error: Error) -> bool:
 
 
 def moves_the_goalposts(errors: Sequence[Error], remedies: Sequence[Remedy]) -> bool:
-    """Whether a failing test was only told to expect something else, which explains nothing."""
+    """Tells whether a failing test was only told to expect something else, which explains nothing."""
     files = [file for remedy in remedies for file in remedy.files]
     lines = (line for remedy in remedies for line in remedy.record.text.splitlines())
     return (
-        errors[0].form in (Form.ASSERTION, Form.TEST)
+        errors[0].form in (ErrorForm.ASSERTION, ErrorForm.TEST)
         and all(map(_TEST_FILE.search, files))
         and any(map(_DROPPED_CHECK.match, lines))
     )
@@ -44,13 +44,13 @@ def moves_the_goalposts(errors: Sequence[Error], remedies: Sequence[Remedy]) -> 
 def is_slip(
     errors: Sequence[Error], output: str, before: Sequence[Record], remedies: Sequence[Remedy]
 ) -> bool:
-    """Whether the session's own unfinished edits caused these errors, and more edits ended them."""
+    """Tells whether the session's own unfinished edits caused these errors, and more edits ended them."""
     edits = [record for record in before[-RECENT_RECORDS:] if is_edit(record)]
     files = [file for remedy in remedies for file in remedy.files]
     if not edits or not files:
         return False
-    if errors[0].form in (Form.ASSERTION, Form.TEST):
-        tests = [error.message for error in errors if error.form is Form.TEST]
+    if errors[0].form in (ErrorForm.ASSERTION, ErrorForm.TEST):
+        tests = [error.message for error in errors if error.form is ErrorForm.TEST]
         is_new = bool(tests) and all(any(_introduces(edit, test) for edit in edits) for test in tests)
         return is_new or all(map(_TEST_FILE.search, files))  # or the tests caught up with the code
     if not _SLIP.search(f"{errors[0].label} {errors[0].message}".strip()):

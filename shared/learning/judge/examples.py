@@ -3,11 +3,11 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from ...model.verdict import KINDS
+from ...model.memory_types import JUDGED_TYPES
 
 # Throwaway sentences differ too much from each other to be learned as one class.
 _THROWAWAY_LABELS = ("chat", "task", "question", "status", "knowledge", "opinion", "pasted")
-LABELS = (*KINDS, *_THROWAWAY_LABELS)
+LABELS = (*JUDGED_TYPES, *_THROWAWAY_LABELS)
 TRAINING_SET = Path(__file__).with_name("training.tsv")
 
 

@@ -3,17 +3,18 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from ...model.memory_types import memory_type
 from ...model.verdict import Verdict
+from ...text.sentences import sentences_in
 from .candidates import Candidate, is_question, typed_candidates
 from .doubt import UNMARKED, raised
 from .permanence import is_order
-from .prose import LONGEST_SENTENCE, prose_paragraphs, sentences_in
+from .prose import LONGEST_SENTENCE, prose_paragraphs
 from .replies import reply_candidates
 from .standalone import as_judged
 from .verdict import NOTHING, Judge, Statement, threshold_of
 
 MOST_SENTENCES = 100  # that are judged in one turn or text
-REPLY_KINDS = ("lesson", "decision")
 
 
 def judge_text(judge: Judge, text: str, strictness: str = "balanced") -> Verdict:
@@ -76,5 +77,6 @@ def _in_its_turn(candidate: Candidate, verdict: Verdict, threshold: float) -> Ve
 def _best_of_reply(
     candidates: list[Candidate], verdicts: dict[str, Verdict], threshold: float
 ) -> list[Statement]:
-    clear = [each for each in _kept(candidates, verdicts, threshold) if each.verdict.kind in REPLY_KINDS]
+    kept = _kept(candidates, verdicts, threshold)
+    clear = [each for each in kept if memory_type(each.verdict.kind).in_replies]
     return sorted(clear, key=lambda each: -each.verdict.score)[:1]

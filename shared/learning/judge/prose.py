@@ -2,6 +2,8 @@
 
 import re
 
+from ...text.sentences import sentences_in
+
 READ_CHARS = 20_000  # of one turn
 LONGEST_SENTENCE = 400
 
@@ -31,10 +33,6 @@ _OWN_WORDS = re.compile(
       |the\ fix|known\ issue|(?:message|error|log)\ (?:format|style))\b""",
     re.IGNORECASE | re.VERBOSE,
 )
-_PROTECTED = (
-    r"`[^`\n]{1,200}`|\"[^\"\n]{1,300}\"|“[^”\n]{1,300}”|\b(?:e\.g|i\.e|vs|etc|mrs?|ms|dr|st|approx)\."
-)
-_ENDING = re.compile(rf"(?:{_PROTECTED})|(?P<end>[.!?][)\"']?(?=\s)|[。！？])", re.IGNORECASE)
 
 
 def typed_paragraphs(text: str) -> list[list[str]]:
@@ -85,12 +83,6 @@ def prose_paragraphs(text: str) -> list[str]:
                 paragraphs.append(line)
             wrapped = len(line) > 60 and line[-1] not in ".!?:"
     return paragraphs
-
-
-def sentences_in(paragraph: str) -> list[str]:
-    ends = [match.end() for match in _ENDING.finditer(paragraph) if match["end"]]
-    pieces = (paragraph[start:end] for start, end in zip([0, *ends], [*ends, None], strict=True))
-    return [sentence for piece in pieces if (sentence := piece.strip())]
 
 
 def _before_document(text: str) -> str:

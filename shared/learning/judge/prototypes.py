@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ...model.verdict import Verdict
-from .features import Matrix
+from .softmax import Matrix
 from .trained import Embed, wording_judge
 from .verdict import Judge, threshold_of, verdict_of
 

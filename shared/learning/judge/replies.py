@@ -2,9 +2,10 @@
 
 import re
 
+from ...text.sentences import sentences_in
 from .candidates import Candidate
 from .doubt import AGENT
-from .prose import LONGEST_SENTENCE, READ_CHARS, prose_paragraphs, sentences_in
+from .prose import LONGEST_SENTENCE, READ_CHARS, prose_paragraphs
 from .standalone import leans_on_context, points_elsewhere, subject_words
 
 _LEAST_SUBJECT_WORDS = 8

@@ -8,9 +8,10 @@ from functools import cache
 from pathlib import Path
 
 from ...model.errors import AfterwordError
-from ...model.verdict import KINDS, Verdict
+from ...model.memory_types import JUDGED_TYPES
+from ...model.verdict import Verdict
 from .examples import read_examples
-from .features import Matrix
+from .softmax import Matrix
 from .verdict import Judge, threshold_of, verdict_of
 from .weights import Weights, fit_weights, load_weights, no_vectors, save_weights
 
@@ -30,16 +31,16 @@ class LinearJudge:
         if not sentences:
             return []
         return [
-            verdict_of(round(float(row.sum()), 4), KINDS[row.argmax()], threshold)
+            verdict_of(round(float(row.sum()), 4), JUDGED_TYPES[row.argmax()], threshold)
             for row in self._kind_shares(sentences)
         ]
 
     def kinds(self, sentences: Sequence[str]) -> list[str]:
         """The kind that each sentence would have if it were kept."""
-        return [KINDS[row.argmax()] for row in self._kind_shares(sentences)]
+        return [JUDGED_TYPES[row.argmax()] for row in self._kind_shares(sentences)]
 
     def _kind_shares(self, sentences: Sequence[str]) -> Matrix:
-        return self.weights.shares(sentences, self.embed(sentences))[:, : len(KINDS)]
+        return self.weights.shares(sentences, self.embed(sentences))[:, : len(JUDGED_TYPES)]
 
 
 def trained_judge(embed: Embed, identity: str, cache_dir: Path) -> Judge:

@@ -13,8 +13,7 @@ import numpy as np
 
 from .cues import cues_of
 from .examples import LABELS, Example
-from .features import Features, Matrix
-from .softmax import fit_softmax, softmax
+from .softmax import Matrix, fit_softmax, softmax
 
 PENALTY = 0.7
 VECTOR_SCALE = 2.5  # a typical centred vector's length, where one cue counts 1
@@ -58,15 +57,14 @@ def fit_weights(examples: Sequence[Example], vectors: Matrix, identity: str) -> 
     counts = Counter(cue for cues in cue_sets for cue in cues)
     known = sorted(cue for cue, count in counts.items() if count >= LEAST_CUE_COUNT)
     column_of = {cue: column for column, cue in enumerate(known)}
-    columns = [sorted(column_of[cue] for cue in cues if cue in column_of) for cues in cue_sets]
+    sparse = [{column_of[cue]: _strength(cues) for cue in cues & column_of.keys()} for cues in cue_sets]
 
     # Models spread their vectors very differently. Standardised, one penalty suits them all.
     centre = vectors.mean(axis=0)
     scale = VECTOR_SCALE / (float(np.linalg.norm(vectors - centre, axis=1).mean()) or 1)
     dense = np.hstack([np.ones((len(examples), 1), np.float32), (vectors - centre) * scale])
-    features = Features(dense, columns, [_strength(cues) for cues in cue_sets])
     targets = np.eye(len(LABELS), dtype=np.float32)[[LABELS.index(example.label) for example in examples]]
-    bias, dimensions, cue_rows = np.split(fit_softmax(features, targets, PENALTY), [1, 1 + len(centre)])
+    bias, dimensions, cue_rows = np.split(fit_softmax(dense, sparse, targets, PENALTY), [1, 1 + len(centre)])
     return Weights(
         identity=identity,
         bias=bias[0] - centre @ dimensions * scale,

@@ -3,7 +3,7 @@
 from enum import StrEnum
 
 from . import lexicon
-from .statement import Role, Statement, Term, having, kinds_of
+from .statement import ParsedStatement, ParsedTerm, Role, having, kinds_of
 
 SAME_TOPIC = 0.6  # a cosine of the default model's vectors
 
@@ -19,7 +19,7 @@ class Relation(StrEnum):
 
 
 class Pair:
-    def __init__(self, new: Statement, old: Statement, similarity: float) -> None:
+    def __init__(self, new: ParsedStatement, old: ParsedStatement, similarity: float) -> None:
         self.new, self.old, self.similarity = new, old, similarity
         remarks = _remarks(new, old)
         self.only_new = [term for term in missing(new, old) if term.clause not in remarks]
@@ -45,7 +45,7 @@ class Pair:
         )
 
 
-def missing(one: Statement, other: Statement, *, asides: bool = False) -> list[Term]:
+def missing(one: ParsedStatement, other: ParsedStatement, *, asides: bool = False) -> list[ParsedTerm]:
     """The terms of one that the other neither has nor implies, as "pnpm" implies "package manager"."""
     known = other.stems()
     known |= {lexicon.stem(word) for kind in kinds_of(other.claim) - {"number"} for word in kind.split()}
@@ -58,7 +58,7 @@ def missing(one: Statement, other: Statement, *, asides: bool = False) -> list[T
     ]
 
 
-def _remarks(new: Statement, old: Statement) -> set[int]:
+def _remarks(new: ParsedStatement, old: ParsedStatement) -> set[int]:
     """The clauses that go on to another subject, as in "use pnpm; installs were slow"."""
     stems, kinds = old.stems() - LIGHT_VERBS, kinds_of(old.claim)
     related = {term.clause for term in new.claim if term.stem in stems or term.kinds & kinds}
@@ -66,6 +66,6 @@ def _remarks(new: Statement, old: Statement) -> set[int]:
     return {clause for clause in with_subject - related if related and clause > min(related)}
 
 
-def _is_another_number(term: Term, numbers: list[Term]) -> bool:
+def _is_another_number(term: ParsedTerm, numbers: list[ParsedTerm]) -> bool:
     peers = {number.stem for number in numbers if number.kinds == term.kinds}
     return term.stem.isdigit() and bool(peers) and term.stem not in peers

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from . import lexicon
 from .lexicon import stem
-from .statement import NUMBER, Role, Statement, Term
+from .statement import NUMBER, ParsedStatement, ParsedTerm, Role
 from .syntax import FUNCTION_WORDS, PREPOSITIONS, QUANTITY, clauses_of, verb_at
 from .wording import CHANGED, INSTEAD_OF, tokens_of
 
@@ -20,9 +20,9 @@ _CHOOSES = lexicon.USES | lexicon.CHANGES
 
 
 @lru_cache(maxsize=1024)
-def read(text: str) -> Statement:
+def read(text: str) -> ParsedStatement:
     tokens = tokens_of(text)
-    statement = Statement(announces_change=CHANGED in tokens)
+    statement = ParsedStatement(announces_change=CHANGED in tokens)
     statement.is_personal = any(token.lower() in ("i", "user") for token in tokens[:3])
     statement.adds = any(token.lower() in ("also", "too", "another", "additionally") for token in tokens)
     for number, (clause, aside) in enumerate(clauses_of([token for token in tokens if token != CHANGED])):
@@ -36,7 +36,7 @@ def read(text: str) -> Statement:
 
 
 class _Clause:
-    def __init__(self, tokens: list[str], number: int, statement: Statement) -> None:
+    def __init__(self, tokens: list[str], number: int, statement: ParsedStatement) -> None:
         self.tokens, self.number, self.statement = tokens, number, statement
         self.words = [lexicon.NUMBER_WORDS.get(token.lower(), token.lower()) for token in tokens]
         self.stems = [stem(word) for word in self.words]
@@ -45,9 +45,9 @@ class _Clause:
         self.action = self.stems[self.main] if self.main is not None else ""
         self.changes = self.action in lexicon.CHANGES and self._tells_of_change()
 
-    def terms(self) -> list[Term]:
+    def terms(self) -> list[ParsedTerm]:
         self._note_mood()
-        terms: list[Term] = []
+        terms: list[ParsedTerm] = []
         role = Role.OBJECT if self.verb is None and self.statement.terms else Role.SUBJECT
         preposition, negated, rejected = "", False, False
         for at, word in enumerate(self.words):
@@ -65,7 +65,7 @@ class _Clause:
                 role, preposition = self._role_after(at, role, terms), word
                 rejected = rejected and role is not Role.SCOPE
                 if word in ("before", "after") and not self._is_quantity(at + 1):
-                    terms.append(Term(word, word, Role.SCOPE, self.number))
+                    terms.append(ParsedTerm(word, word, Role.SCOPE, self.number))
             elif self._has_content(at) and not self._dates_the_change(at, preposition):
                 term = self._term(at, Role.VERB if at == self.main else role, preposition)
                 terms.append(replace(term, denied=rejected and term.role is not Role.VERB))
@@ -126,7 +126,7 @@ class _Clause:
         prefers = self.action == stem("prefer") and word == "to" and at > (self.main or 0) + 1
         return (word == "from" and self.changes) or (word == "over" and compares) or prefers
 
-    def _role_after(self, at: int, role: Role, terms: list[Term]) -> Role:
+    def _role_after(self, at: int, role: Role, terms: list[ParsedTerm]) -> Role:
         word = self.words[at]
         if self.verb is None or at < self.verb:
             return Role.SCOPE if word in lexicon.SCOPE_PREPOSITIONS and not terms else role
@@ -145,7 +145,7 @@ class _Clause:
             return Role.SCOPE
         return role if word in ("of", "per") else Role.OBJECT
 
-    def _places(self, at: int, terms: list[Term]) -> bool:
+    def _places(self, at: int, terms: list[ParsedTerm]) -> bool:
         """As "in S3" does in "store uploads in S3"."""
         is_first = not any(term.preposition for term in terms)
         is_name = at + 1 < len(self.tokens) and self.tokens[at + 1][0].isupper()
@@ -198,14 +198,14 @@ class _Clause:
             return False
         return each not in lexicon.FILLERS or (word == "user" and at > 1)
 
-    def _term(self, at: int, role: Role, preposition: str) -> Term:
+    def _term(self, at: int, role: Role, preposition: str) -> ParsedTerm:
         token = self.tokens[at]
         is_name = bool(_CODE.search(token)) or (token[0].isupper() and (at > 0 or token.isupper()))
         kinds = self._kinds(at, role, preposition)
         if kinds and role is Role.SCOPE:
             role = Role.OBJECT
         each = self.words[at].lstrip("v") if QUANTITY.fullmatch(self.words[at]) else self.stems[at]
-        return Term(each, self.words[at], role, self.number, False, is_name, preposition, kinds)
+        return ParsedTerm(each, self.words[at], role, self.number, False, is_name, preposition, kinds)
 
     def _kinds(self, at: int, role: Role, preposition: str) -> frozenset[str]:
         if self._is_quantity(at):
@@ -220,7 +220,7 @@ class _Clause:
                 return frozenset()
         return kinds if role is not Role.SUBJECT else frozenset()
 
-    def _rearranged(self, terms: list[Term]) -> list[Term]:
+    def _rearranged(self, terms: list[ParsedTerm]) -> list[ParsedTerm]:
         """Brings other word orders to that of "the subject has this value"."""
         subject = [term for term in terms if term.role is Role.SUBJECT]
         direct = [term for term in terms if term.role is Role.OBJECT and not term.preposition]
@@ -250,7 +250,7 @@ class _Clause:
             ]
         return terms
 
-    def _names_value_first(self, subject: list[Term], direct: list[Term]) -> bool:
+    def _names_value_first(self, subject: list[ParsedTerm], direct: list[ParsedTerm]) -> bool:
         """As in "Ana owns billing", "pnpm is our package manager" and "Node 20 is required"."""
         if self.verb is None or not 0 < len(subject) <= 2 or self.words[0] in lexicon.DETERMINERS:
             return False
@@ -269,6 +269,6 @@ class _Clause:
         return is_unique and len(subject) == 1 and not subject[0].word.endswith("s")
 
 
-def _as_value(term: Term, *, denied: bool) -> Term:
+def _as_value(term: ParsedTerm, *, denied: bool) -> ParsedTerm:
     kinds = NUMBER if QUANTITY.fullmatch(term.word) else lexicon.KINDS.get(term.stem)
     return replace(term, role=Role.OBJECT, denied=denied, is_name=True, kinds=kinds or frozenset())

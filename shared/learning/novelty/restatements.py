@@ -2,7 +2,7 @@
 
 from . import lexicon
 from .pair import FRAME, LIGHT_VERBS, Pair, missing
-from .statement import Role, Term, having, is_denial, polarities, predicate_of
+from .statement import ParsedTerm, Role, having, is_denial, polarities, predicate_of
 
 
 def says_the_same(pair: Pair, restatement: float) -> bool:
@@ -49,5 +49,5 @@ def _swaps_roles(pair: Pair) -> bool:
     return new != old and sorted(new) == sorted(old) and shape_new == shape_old
 
 
-def _weighty(terms: list[Term]) -> list[Term]:
+def _weighty(terms: list[ParsedTerm]) -> list[ParsedTerm]:
     return [term for term in terms if term.stem not in LIGHT_VERBS]

@@ -17,7 +17,7 @@ class Role(Enum):
 
 
 @dataclass(frozen=True)
-class Term:
+class ParsedTerm:
     stem: str
     word: str
     role: Role
@@ -29,8 +29,8 @@ class Term:
 
 
 @dataclass
-class Statement:
-    terms: list[Term] = field(default_factory=list)
+class ParsedStatement:
+    terms: list[ParsedTerm] = field(default_factory=list)
     announces_change: bool = False
     is_event: bool = False  # it tells what happened, not what holds
     is_copular: bool = False
@@ -42,30 +42,30 @@ class Statement:
         return {term.stem for term in self.terms if not roles or term.role in roles}
 
     @property
-    def claim(self) -> list[Term]:
+    def claim(self) -> list[ParsedTerm]:
         return [term for term in self.terms if term.role is not Role.ASIDE]
 
 
-def having(terms: list[Term], *roles: Role) -> list[Term]:
+def having(terms: list[ParsedTerm], *roles: Role) -> list[ParsedTerm]:
     return [term for term in terms if term.role in roles]
 
 
-def kinds_of(terms: list[Term]) -> set[str]:
+def kinds_of(terms: list[ParsedTerm]) -> set[str]:
     return {kind for term in terms for kind in term.kinds}
 
 
-def polarities(statement: Statement) -> dict[str, set[bool]]:
+def polarities(statement: ParsedStatement) -> dict[str, set[bool]]:
     found: dict[str, set[bool]] = {}
     for term in statement.claim:
         found.setdefault(term.stem, set()).add(term.denied)
     return found
 
 
-def is_denial(statement: Statement) -> bool:
+def is_denial(statement: ParsedStatement) -> bool:
     return all(term.denied for term in statement.claim if term.role is not Role.SCOPE)
 
 
-def predicate_of(statement: Statement) -> str | None:
+def predicate_of(statement: ParsedStatement) -> str | None:
     """The name of its verb, if that takes one value at a time."""
     for term in statement.claim:
         if term.stem == "mov" and not kinds_of(statement.claim):

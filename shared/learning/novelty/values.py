@@ -2,7 +2,7 @@
 
 from . import lexicon
 from .pair import FRAME, LIGHT_VERBS, SAME_TOPIC, Pair, Relation
-from .statement import Role, Statement, Term, having, kinds_of, predicate_of
+from .statement import ParsedStatement, ParsedTerm, Role, having, kinds_of, predicate_of
 
 _MEANS = frozenset(("with", "via", "through", "by", "as", "under"))
 
@@ -38,7 +38,9 @@ def new_value(pair: Pair) -> Relation | None:
     return verdict
 
 
-def _rival_values(pair: Pair, kinds: set[str], rest_new: list[Term], rest_old: list[Term]) -> Relation | None:
+def _rival_values(
+    pair: Pair, kinds: set[str], rest_new: list[ParsedTerm], rest_old: list[ParsedTerm]
+) -> Relation | None:
     if rest_new and rest_old:
         return None
     # A number or a day means nothing by itself, so the two must share what it measures.
@@ -61,7 +63,7 @@ def _rival_values(pair: Pair, kinds: set[str], rest_new: list[Term], rest_old: l
     return Relation.UNSURE if verbs_differ or unexplained else Relation.SUPERSEDES
 
 
-def _open_values(pair: Pair, fresh: list[Term], stale: list[Term]) -> Relation | None:
+def _open_values(pair: Pair, fresh: list[ParsedTerm], stale: list[ParsedTerm]) -> Relation | None:
     """For values of no known kind, the sentence must show that there is room for only one."""
     changed = pair.new.announces_change
     shared = (pair.new.stems() & pair.old.stems()) - LIGHT_VERBS
@@ -116,11 +118,11 @@ def _nothing_else_differs(pair: Pair) -> bool:
     return all(term.kinds for term in pair.only_new + pair.only_old)
 
 
-def _has_name(terms: list[Term]) -> bool:
+def _has_name(terms: list[ParsedTerm]) -> bool:
     return any(term.is_name and not term.stem.isdigit() and "number" not in term.kinds for term in terms)
 
 
-def _one_of_many(statement: Statement, values: list[Term]) -> bool:
+def _one_of_many(statement: ParsedStatement, values: list[ParsedTerm]) -> bool:
     """Whether its verb takes many such values at once, as "likes" does."""
     verbs = statement.stems(Role.VERB) & lexicon.MANY_VALUED - lexicon.ROLES
     is_means = statement.stems(Role.OBJECT) > {term.stem for term in values} or statement.is_passive

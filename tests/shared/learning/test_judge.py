@@ -9,13 +9,12 @@ import pytest
 
 from afterword.shared.learning.judge.examples import LABELS, read_examples
 from afterword.shared.learning.judge.extraction import judge_text, statements
-from afterword.shared.learning.judge.features import Features
 from afterword.shared.learning.judge.prototypes import prototype_judge
 from afterword.shared.learning.judge.softmax import fit_softmax, softmax
 from afterword.shared.learning.judge.trained import WORDING_WEIGHTS, is_fitted, trained_judge, wording_judge
 from afterword.shared.learning.judge.weights import fit_weights, load_weights, no_vectors
 from afterword.shared.model.errors import InvalidInput
-from afterword.shared.model.verdict import KINDS
+from afterword.shared.model.memory_types import JUDGED_TYPES
 
 from ...support.harness import CHECKOUT
 
@@ -49,7 +48,9 @@ def either_judge(request, judge):
 
 def accuracy(judge):
     verdicts = judge.judge([example.text for example in TEST_PART])
-    return np.mean([v.remember == (each.label in KINDS) for v, each in zip(verdicts, TEST_PART, strict=True)])
+    return np.mean(
+        [v.remember == (each.label in JUDGED_TYPES) for v, each in zip(verdicts, TEST_PART, strict=True)]
+    )
 
 
 def kept(judge, text, from_agent=False):
@@ -132,16 +133,15 @@ def test_the_shipped_weights_are_those_of_the_shipped_examples_and_cues():
 def test_the_fit_reaches_the_known_optimum():
     # With only a bias and no penalty, the best shares are the classes' frequencies.
     targets = np.eye(3, dtype=np.float32)[[0] * 6 + [1] * 3 + [2]]
-    weights = fit_softmax(Features(np.zeros((10, 0), np.float32), [[0]] * 10, [1] * 10), targets, penalty=0)
+    weights = fit_softmax(np.zeros((10, 0), np.float32), [{0: 1}] * 10, targets, penalty=0)
     assert softmax(weights)[0] == pytest.approx([0.6, 0.3, 0.1], abs=0.01)
 
 
-def test_sparse_features_multiply_as_their_matrix_does():
-    matrix = np.array([[5, 2, 0, 2], [6, 0, 3, 0], [7, 4, 4, 0]], np.float32)
-    features = Features(matrix[:, :1], [[0, 2], [1], [0, 1]], [2, 3, 4])
-    weights = np.arange(8, dtype=np.float32).reshape(4, 2)
-    assert np.array_equal(features.times(weights), matrix @ weights)
-    assert np.array_equal(features.transposed_times(weights[:3]), matrix.T @ weights[:3])
+def test_dense_features_come_before_sparse_ones_in_the_weights():
+    # The dense feature marks class 0, and the sparse columns 0 and 1 mark classes 1 and 2.
+    dense, targets = np.array([[1], [0], [0]], np.float32), np.eye(3, dtype=np.float32)
+    weights = fit_softmax(dense, [{}, {0: 1}, {1: 1}], targets, penalty=0.1)
+    assert weights.argmax(axis=1).tolist() == [0, 1, 2]
 
 
 def test_a_stricter_judge_keeps_a_subset():
@@ -156,7 +156,9 @@ def test_a_stricter_judge_keeps_a_subset():
 def test_only_a_remembered_or_borderline_sentence_has_a_kind():
     verdicts = wording_judge().judge([example.text for example in TEST_PART])
     assert any(v.borderline and not v.remember for v in verdicts)
-    assert all((v.kind in KINDS) == (v.remember or v.borderline) and 0 <= v.score <= 1 for v in verdicts)
+    assert all(
+        (v.kind in JUDGED_TYPES) == (v.remember or v.borderline) and 0 <= v.score <= 1 for v in verdicts
+    )
 
 
 def test_an_unknown_strictness_is_refused():

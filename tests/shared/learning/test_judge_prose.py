@@ -5,7 +5,6 @@ import time
 import pytest
 
 from afterword.shared.learning.judge.extraction import judge_text, statements
-from afterword.shared.learning.judge.prose import sentences_in
 from afterword.shared.model.verdict import Verdict
 
 RULE = "Never deploy on Fridays"
@@ -101,11 +100,6 @@ def test_wrapped_lines_are_one_sentence():
 
 def test_a_clause_keeps_its_condition():
     assert texts("If the build is red, we never merge") == ["If the build is red, we never merge"]
-
-
-def test_sentences_do_not_end_inside_code_quotations_or_abbreviations():
-    first = 'Use v1.2, e.g. `a. b` or "Done. Bye" in app.py.'
-    assert sentences_in(f"{first} Why? 好的。再见") == [first, "Why?", "好的。", "再见"]
 
 
 def test_a_batch_is_one_call_without_repeats_and_chat_is_none():

@@ -4,7 +4,6 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from afterword.shared.embedding.pieces import MAX_PIECES, PIECE_CHARS, sentences, split
 from afterword.shared.model.errors import InvalidInput
 from afterword.shared.text.analysis import index_terms, query_terms
 from afterword.shared.text.entities import entities_in
@@ -56,29 +55,6 @@ def test_c_and_its_successors_are_told_apart():
 def test_any_text_finds_itself_and_no_term_holds_a_space(text):
     assert set(query_terms(text)) <= set(index_terms(text))
     assert all(term.split() == [term] for term in index_terms(text))
-
-
-@settings(derandomize=True, deadline=None)
-@given(st.lists(st.sampled_from(["word ", "a sentence. ", "\n", "\n\n", "x" * 90, "。"]), max_size=60))
-def test_pieces_are_bounded_and_lose_nothing(parts):
-    text = "".join(parts)
-    pieces = split(text)
-    assert all(0 < len(piece) <= PIECE_CHARS for piece in pieces)
-    assert "".join("".join(pieces).split()) == "".join(text.split())
-
-
-def test_of_a_very_long_text_the_start_and_the_end_are_embedded():
-    pieces = split("First. " + "Middle of the text. " * 3000 + "Last.")
-    assert len(pieces) == MAX_PIECES
-    assert pieces[0].startswith("First.") and pieces[-1].endswith("Last.")
-
-
-def test_what_a_prompt_says_in_passing_gets_a_vector_of_its_own():
-    aside = "By the way, our staging database moved to Frankfurt last spring."
-    assert aside in sentences(
-        "Could you tidy up the imports across the whole billing module for me? " * 3 + aside
-    )
-    assert sentences(aside) == []
 
 
 def test_entities_are_of_five_kinds():

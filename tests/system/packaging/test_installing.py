@@ -82,6 +82,7 @@ def test_after_an_upgrade_in_place_hooks_alone_restart_the_workers(venv, own_sta
         time.sleep(1)
         return stack.processes("query") and not old & set(stack.processes())
 
-    next(venv.glob("lib/*/site-packages/afterword/workers/query.py")).touch()
+    for file in venv.glob("lib/*/site-packages/afterword/**/*.py"):
+        file.touch()  # as an installer does
     wait_for(was_replaced, 120)
     assert stack.texts(project) == sent

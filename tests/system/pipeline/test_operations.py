@@ -11,7 +11,6 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from afterword.client import InvalidInput, Unavailable
 from afterword.config.home import Home
-from afterword.config.release import Release
 from afterword.producers.delivery.payloads import aside
 from afterword.producers.delivery.spool import write_spool
 from afterword.shared import bus
@@ -196,9 +195,3 @@ def test_workers_of_an_older_version_are_restarted_by_the_next_client(fragile, p
     record.write_text(json.dumps(json.loads(record.read_text()) | {"release": recorded}))
     fragile.cli("remember", "Upgraded", "--project", project)
     assert not old & set(fragile.processes()) and fragile.found(project, "Upgraded")
-
-
-def test_only_the_newer_of_two_installations_replaces_the_other():
-    old, new = (Release(version=v, folder=v, changed_at=t) for v, t in (("0.9.0", 5), ("0.10.0", 1)))
-    assert new.replaces(old) and not old.replaces(new) and not new.replaces(new)
-    assert Release(version="0.9.0", folder=new.folder, changed_at=9).replaces(new)  # put back in its place

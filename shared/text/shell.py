@@ -1,4 +1,7 @@
-"""A command line as the steps that it runs."""
+"""Reading a shell command line: its pipelines as they are typed, and the steps that they run.
+
+The scrubber has a tokenizer of its own, because it needs the position and the quoting of every word.
+"""
 
 import re
 from dataclasses import dataclass
@@ -33,30 +36,40 @@ _GROUPS = frozenset(("run", "mod", "compose", "pr", "issue", "release", "migrate
 _OPTIONS_WITH_VALUE = frozenset(("-C", "-c", "-f", "--prefix", "--filter", "--cwd", "--dir"))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
+class Pipeline:
+    """One command, or several that are joined by `|`."""
+
+    commands: list[list[str]]  # the words of each, with their quotes
+    redirects: tuple[str, ...]
+    operator: str  # what follows it: `&&`, `||`, `;`, `&` or a line end
+
+
+@dataclass(frozen=True, kw_only=True)
 class Step:
-    """The first command of a pipeline."""
+    """What a pipeline runs, which is its first command."""
 
     words: tuple[str, ...]  # as typed, without variables and redirections
-    variables: tuple[str, ...] = ()
-    redirects: tuple[str, ...] = ()
-    filters: tuple[str, ...] = ()  # the later commands of the pipeline
-    masked: bool = False  # its exit status is not that of the command line
+    variables: tuple[str, ...]
+    redirects: tuple[str, ...]
+    filters: tuple[str, ...]  # the later commands of the pipeline
+    masked: bool  # its exit status is not that of the command line
 
     @property
     def launcher(self) -> str:
+        """Returns the words that only start the program, such as `sudo` or `uv run`."""
         match = _LAUNCHER.match(" ".join(self.words))
         return match[0].strip() if match else ""
 
     @property
     def core(self) -> tuple[str, ...]:
-        """The program's own name and its arguments."""
+        """Returns the program's own name and its arguments, without launcher or folder."""
         program, *arguments = self.words[len(self.launcher.split()) :]
         return (program.rpartition("/")[2], *arguments)
 
     @property
     def name(self) -> tuple[str, ...]:
-        """The program with its subcommand, task or script."""
+        """Returns the program with its subcommand, task or script."""
         program, *arguments = self.core
         plain = [
             word
@@ -84,45 +97,59 @@ class Step:
 
     @property
     def stable(self) -> str:
-        """What can be typed again, without the arguments that vary from one run to the next."""
+        """Returns what can be typed again: the command without the arguments that vary between runs."""
         typed = self.words[len(self.launcher.split())]
         program = self.name[0] if typed.startswith(("/", "~", "$")) else typed
         return " ".join(filter(None, (self.launcher, program, *self.name[1:])))
 
     @property
     def usual(self) -> str:
-        """The stable form, with the argument that means the whole project."""
+        """Returns the stable form, with the argument that means the whole project if it was given."""
         return " ".join((self.stable, *(word for word in self.arguments if word in WHOLE_PROJECT)))
 
     def __str__(self) -> str:
         return " ".join((*self.variables, *self.words))
 
 
-@lru_cache(maxsize=512)
-def steps_of(command: str) -> tuple[Step, ...]:
-    if wrapped := _SHELL_WRAPPER.match(command.strip()):
-        command = wrapped[2]
+def pipelines_of(command: str) -> list[Pipeline]:
+    """Returns the pipelines in order, without comments, brackets and the text of here-documents."""
     command = _HEREDOC.sub(r"<<\1\2", command).replace("\\\n", " ").strip()
-    pipelines: list[tuple[list[list[str]], list[str], str]] = []
-    stages: list[list[str]] = [[]]
+    pipelines = []
+    commands: list[list[str]] = [[]]
     redirects: list[str] = []
     for token in _TOKEN.finditer(f"{command}\n"):
+        operator = token["operator"]
         if token["word"]:
-            stages[-1].append(token["word"])
+            commands[-1].append(token["word"])
         elif token["redirect"]:
             redirects.append(token["redirect"])
-        elif token["operator"] in ("|", "|&"):
-            stages.append([])
-        elif token["operator"] and token["operator"] not in "()" and stages[-1]:
-            pipelines.append((stages, redirects, token["operator"]))
-            stages, redirects = [[]], []
+        elif operator in ("|", "|&"):
+            commands.append([])
+        elif operator and operator not in "()" and commands[-1]:
+            pipelines.append(Pipeline(commands=commands, redirects=tuple(redirects), operator=operator))
+            commands, redirects = [[]], []
+    return pipelines
+
+
+@lru_cache(maxsize=512)
+def steps_of(command: str) -> tuple[Step, ...]:
+    """Returns the steps in order. Of `sh -c SCRIPT` they are those of the script."""
+    if wrapped := _SHELL_WRAPPER.match(command.strip()):
+        command = wrapped[2]
     steps, masked = [], False
-    for at, (stages, redirects, operator) in enumerate(reversed(pipelines)):
-        masked = masked or operator == "&" or (at > 0 and operator != "&&")
-        words, variables = _without_prefixes(stages[0])
+    for at, pipeline in enumerate(reversed(pipelines_of(command))):
+        masked = masked or pipeline.operator == "&" or (at > 0 and pipeline.operator != "&&")
+        words, variables = _without_prefixes(pipeline.commands[0])
+        filters = tuple(" ".join(later) for later in pipeline.commands[1:])
         if words:
-            filters = tuple(" ".join(stage) for stage in stages[1:])
-            steps.append(Step(words, variables, tuple(redirects), filters, masked or bool(filters)))
+            step = Step(
+                words=words,
+                variables=variables,
+                redirects=pipeline.redirects,
+                filters=filters,
+                masked=masked or bool(filters),
+            )
+            steps.append(step)
     return tuple(reversed(steps))
 
 
