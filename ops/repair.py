@@ -7,18 +7,17 @@ from pathlib import Path
 from ..config.home import Home
 from ..config.settings import current_home
 from ..config.wired import Wired, read_wired
+from ..producers.agents.registry import AGENTS
 from ..shared.model.errors import AfterwordError
 from .setup import wiring
 
 
 def repair(home: Home) -> list[str]:
-    """Returns what it did, and what it could not do."""
+    """Sets up again each agent whose files changed. Returns what it did, and what it could not do."""
     report = []
     with wiring.lock(home):
         for target in read_wired(home):
-            if not (
-                target.agent in wiring.AGENTS and target.repairer == sys.executable and target.has_changed()
-            ):
+            if not (target.agent in AGENTS and target.repairer == sys.executable and target.has_changed()):
                 continue
             # Whatever comes of it, it is not tried again until the next change.
             wiring.note_as_seen(target, home)
@@ -35,7 +34,7 @@ def names_home(command: str, home: Home) -> bool:
 
 
 def _is_still_ours(target: Wired, home: Home) -> bool:
-    """False once the agent's folders are gone, or another home has been set up in them."""
+    """Tells whether the agent's folders are still there, and no other home has been set up in them."""
     commands = [command for listed in wiring.configured_hooks(target, home).values() for command in listed]
     if commands:
         return any(names_home(command, home) for command in commands)

@@ -19,7 +19,7 @@ from ...config.home import Home
 from ...config.settings import current_home, load_settings
 from ...ops.setup import wiring
 from ...ops.stack import lifecycle
-from ...producers.agents.common.messages import AGENT
+from ...producers.agents.claude_code.agent import AGENT
 from ...shared.embedding.model import compiled_model
 from ...shared.model.errors import AfterwordError, InvalidInput, Unavailable
 from ...shared.model.records import FIX
@@ -115,7 +115,7 @@ def _play(home: Home, folder: Path, steps: Iterator[tuple[str, Payload]]) -> Non
     for caption, payload in steps:
         if caption:
             say(f"  {caption}")
-        command, given = wiring.hook_command(AGENT, home), json.dumps(common | payload)
+        command, given = wiring.hook_command(AGENT.name, home), json.dumps(common | payload)
         if reply := subprocess.run(command, shell=True, input=given, text=True, capture_output=True).stdout:
             injected = json.loads(reply)["hookSpecificOutput"]["additionalContext"]
             console().print(Padding(printable(injected), (0, 0, 0, 9)), style="cyan")

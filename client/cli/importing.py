@@ -9,8 +9,8 @@ from typing import Annotated
 import typer
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeRemainingColumn
 
-from ...producers.agents.readers import READER_OF_AGENT
-from ...producers.importing.importer import Abandoned, ImportReport, Source, find_sources, read_sources
+from ...producers.agents.registry import transcript_readers
+from ...producers.importing.importer import Abandoned, ImportReport, ImportSource, find_sources, read_sources
 from ...producers.importing.stores.export import EXPORT
 from ...producers.importing.stores.reading import Format
 from ...shared.model.errors import InvalidInput, Unavailable
@@ -79,7 +79,7 @@ def import_paths(
 
 
 def _import_events(
-    sources: list[Source], project: str | None, report: ImportReport, dry_run: bool
+    sources: list[ImportSource], project: str | None, report: ImportReport, dry_run: bool
 ) -> Counter[str]:
     columns = ("{task.description}", BarColumn(), TaskProgressColumn(), TimeRemainingColumn())
     with Progress(
@@ -98,7 +98,7 @@ def _import_events(
 
 
 def _offer_usual_folders(dry_run: bool, as_json: bool) -> list[Path]:
-    usual = {reader.title: reader.usual_files() for reader in READER_OF_AGENT.values()}
+    usual = {reader.title: reader.usual_files() for reader in transcript_readers().values()}
     offers = {
         f"{folder} holds {counted(len(files), f'{title} session')}.": files
         for title, (folder, files) in usual.items()

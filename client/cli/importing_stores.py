@@ -8,7 +8,7 @@ from typing import Any
 
 from ...config.settings import current_home
 from ...config.settings_file import scrub_patterns
-from ...producers.importing.importer import ImportReport, Problem
+from ...producers.importing.importer import ImportProblem, ImportReport
 from ...producers.importing.stores.reading import Format, Reading
 from ...producers.importing.stores.shared_file import SHARED_FILE
 from ...producers.reading.jsonl import within_damage_limit
@@ -51,7 +51,7 @@ def import_store(
 ) -> StoreReport:
     @within_damage_limit
     def on_damage(line: int, reason: str) -> None:
-        report.damaged.append(Problem(str(path), reason, line))
+        report.damaged.append(ImportProblem(str(path), reason, line))
 
     reading = Reading(path, project, Scrubber(scrub_patterns(current_home())), on_damage)
     done, read = StoreReport(str(path), known.name, notes=reading.notes), Counter[str]()

@@ -18,7 +18,7 @@ from ...ops.setup import wiring
 from ...ops.stack import lifecycle, processes
 from ...ops.stack.launch import last_launch
 from ...ops.stack.programs import find_redis
-from ...producers.agents.readers import READER_OF_AGENT
+from ...producers.agents.registry import AGENTS, transcript_readers
 from ...shared.model.errors import AfterwordError, Unavailable
 from ..web.launcher import close_ui
 from .importing import import_paths
@@ -27,7 +27,7 @@ from .stack import describe_part
 
 Agents = Annotated[
     list[str] | None,
-    typer.Option("--agent", help=f"One of: {', '.join(wiring.AGENTS)}. May be repeated. Default: all found."),
+    typer.Option("--agent", help=f"One of: {', '.join(AGENTS)}. May be repeated. Default: all found."),
 ]
 
 
@@ -51,7 +51,10 @@ def setup(agents: Agents = None) -> None:
     if home.stopped_marker.exists():
         say("The stack was stopped, so hooks only spool until `afterword up`.")
     try:
-        _join(home, settings) if settings.server else find_redis(settings)
+        if settings.server:
+            _join(home, settings)
+        else:
+            find_redis(settings)
     except Unavailable as error:
         complain(f"Until this is put right, hooks only spool: {error}")
     else:
@@ -91,7 +94,7 @@ def uninstall(agents: Agents = None) -> None:
     home = current_home()
     targets = [each for each in wiring.known_targets(home) if not agents or each.agent in agents]
     targets += [each for agent in agents or () if (each := wiring.here(agent, home)) not in targets]
-    changes: list[wiring.Change] = []
+    changes: list[wiring.ChangedFile] = []
     refused = _for_each(targets, lambda target: changes.extend(wiring.unwire([target], home)))
     _report(changes, "removed from")
     if not (changes or refused):
@@ -113,7 +116,7 @@ def _stop_what_is_left(home: Home) -> None:
 
 
 def _for_each(targets: list[Wired], action: Callable[[Wired], None]) -> list[Wired]:
-    """Returns those that were refused: one agent's bad file does not hold up the others."""
+    """Acts on each, and returns those that were refused: one bad file does not hold up the others."""
     refused = []
     for target in targets:
         try:
@@ -132,14 +135,14 @@ def _fail_for(refused: list[Wired], outcome: str) -> None:
 
 def _offer_import() -> None:
     on_terminal = sys.stdin.isatty() and sys.stdout.isatty()
-    if on_terminal and any(reader.usual_files()[1] for reader in READER_OF_AGENT.values()):
+    if on_terminal and any(reader.usual_files()[1] for reader in transcript_readers().values()):
         with suppress(typer.Exit):  # all were declined
             import_paths()
     else:
         say("`afterword import` brings in past sessions.")
 
 
-def _report(changes: list[wiring.Change], verb: str) -> None:
+def _report(changes: list[wiring.ChangedFile], verb: str) -> None:
     for change in changes:
         backup = f" (backup: {change.backup})" if change.backup else ""
         say(f"{change.agent}: {change.what} {verb} {change.file}{backup}")

@@ -10,7 +10,7 @@ from typing import Any
 
 from mcp.server.context import ServerRequestContext
 
-from ...producers.agents.cursor import hooks as cursor
+from ...producers.agents.cursor.agent import AGENT as CURSOR
 from ...shared.model import identity
 from ...shared.model.errors import InvalidInput
 from ...shared.model.injections import Channel, Injection
@@ -46,7 +46,7 @@ class Call:
         location = named(project) if project else locate(folder) if folder else None
         tool_use = _word(meta.get("claudecode/toolUseId"))
         client, call = client_name(request.session), tool_use
-        if not call and (cursor.AGENT in client or not location):
+        if not call and (CURSOR.name in client or not location):
             call = identity.announcement(params["name"], params.get("arguments") or {})
         # Claude Code may itself run inside another agent, and inherit its variables.
         known = replace(Caller() if tool_use else _named_session(meta), location=location, is_agent=True)

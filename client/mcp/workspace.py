@@ -13,7 +13,7 @@ from mcp.shared.exceptions import MCPError
 from mcp.types import ListRootsRequest
 from pydantic import BaseModel, ValidationError
 
-from ...producers.agents.cursor.hooks import WORKSPACE_VARIABLE
+from ...producers.agents.contract import WORKSPACE_VARIABLE
 
 _ROOTS_SECONDS = 2
 # These start a server in the session's own folder, so from them even the home folder means something.

@@ -1,9 +1,9 @@
 """What the pages call things whose own names would tell a reader little."""
 
-from ...producers.agents.registry import ADAPTERS
+from ...producers.agents.registry import AGENTS
 
 LABELS = {
-    "agent": {name: adapter.TITLE for name, adapter in ADAPTERS.items()},
+    "agent": {name: agent.title for name, agent in AGENTS.items()},
     "channel": {
         "start": "at the start",
         "subagent": "for a subagent",

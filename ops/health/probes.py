@@ -12,8 +12,7 @@ from threading import Timer
 from ...config.home import Home
 from ...config.settings import load_settings
 from ...config.wired import Wired, value_at
-from ...producers.agents.common.interface import JsonEntry
-from ...producers.agents.registry import ADAPTERS
+from ...producers.agents.common.setup_items import JsonEntry
 from ...shared import bus
 from ...shared.model.errors import Unavailable
 from ...shared.model.occasion import PROBE
@@ -79,7 +78,7 @@ def probe_mcp(target: Wired, home: Home) -> None:
 
 
 def _send_start(target: Wired, home: Home, session: str) -> bytes:
-    event, payload = ADAPTERS[target.agent].probe(session, str(home.root))
+    event, payload = wiring.setup_of(target.agent).probe(session, str(home.root))
     hooks = wiring.configured_hooks(target, home)
     commands = hooks.get(event) or hooks.get(wiring.ANY_EVENT, [])
     if not (command := next((each for each in commands if names_home(each, home)), None)):
@@ -111,15 +110,15 @@ def _reaches_store(home: Home, session: str, seconds: float) -> bool:
 
 def _registered_mcp(target: Wired, home: Home) -> tuple[list[str], dict[str, str]]:
     """From an entry with `command` and `args`. Where it has another form, `drift` vouches for it."""
-    for piece in wiring.pieces_of(target, home):
-        if isinstance(piece, JsonEntry) and {"command", "args"} <= piece.value.keys():
-            match entry := value_at(parse(ForeignFile.read(piece.file)), piece.at):
+    for item in wiring.items_of(target, home):
+        if isinstance(item, JsonEntry) and {"command", "args"} <= item.value.keys():
+            match entry := value_at(parse(ForeignFile.read(item.file)), item.at):
                 case {"command": str(program), "args": list(arguments)}:
                     variables = entry["env"] if isinstance(entry.get("env"), dict) else {}
                     return [program, *map(str, arguments)], {
                         key: str(each) for key, each in variables.items()
                     }
-            raise Unavailable(f"No MCP server of Afterword's is registered in {piece.file}.")
+            raise Unavailable(f"No MCP server of Afterword's is registered in {item.file}.")
     commands = wiring.commands(target.agent, home)
     return commands.mcp, commands.mcp_env
 

@@ -54,7 +54,7 @@ class ForeignFile:
             raise AfterwordError(f"{self.path.resolve()} is read-only. Make it writable, then try again.")
 
     def replace(self, content: bytes, *, back_up: bool) -> Path | None:
-        """Returns the backup, if one was made. Raises ChangedMeanwhile rather than lose another's write."""
+        """Writes the file, and returns any backup. Raises ChangedMeanwhile rather than lose a write."""
         target = self.path.resolve()
         try:
             target.parent.mkdir(parents=True, exist_ok=True)
@@ -68,7 +68,7 @@ class ForeignFile:
         return backup
 
     def earlier_versions(self) -> Iterator["ForeignFile"]:
-        """The backups that can still be read, newest first."""
+        """Yields the backups that can still be read, newest first."""
         for number in sorted(self._backup_numbers(), reverse=True):
             with suppress(AfterwordError):
                 yield ForeignFile.read(Path(f"{self._backup_prefix()}{number}"))
@@ -87,7 +87,7 @@ class ForeignFile:
         return [int(ending) for ending in endings if ending.isdecimal()]
 
     def _backup_prefix(self) -> str:
-        """Beside the file or, when a folder above it links into a repository, beside that link.
+        """Returns a name beside the file or, if a folder above links into a repository, beside that link.
 
         Settings often hold API keys, and a copy inside a dotfiles repository could get committed.
         """

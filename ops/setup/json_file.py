@@ -14,7 +14,7 @@ DEFAULT_INDENT = "  "
 
 
 def parse(file: ForeignFile, *, plain: bool = False) -> JsonObject:
-    """A missing or blank file holds an empty object. `plain` refuses comments and trailing commas."""
+    """Returns the file's object, which is empty in a blank file. `plain` refuses all but strict JSON."""
     try:
         text = file.raw.decode("utf-8-sig")
         data = json.loads((text if plain else jsonc.as_plain_json(text)).rstrip() or "{}")
@@ -31,7 +31,7 @@ def comments_in(file: ForeignFile) -> list[str]:
 
 
 def render(file: ForeignFile, data: JsonObject) -> bytes:
-    """`data` with this file's comments, indentation, line endings and byte order mark."""
+    """Returns `data` with this file's comments, indentation, line endings and byte order mark."""
     before = file.raw.decode("utf-8-sig")
     indent = found[1] if (found := re.search(r'^([ \t]+)"', before, re.MULTILINE)) else DEFAULT_INDENT
     if jsonc.as_plain_json(before) != before:

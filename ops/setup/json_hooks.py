@@ -5,12 +5,12 @@ import re
 from contextlib import suppress
 from typing import Any
 
-from ...producers.agents.common.interface import MARK, Hooks
+from ...producers.agents.common.setup_items import MARK, Hooks
 from .json_file import JsonObject
 
 
-def is_well_shaped(events: Any, piece: Hooks) -> bool:
-    return isinstance(events, dict) and all(_is_listing(events.get(event, [])) for event in piece.handlers)
+def is_well_shaped(events: Any, item: Hooks) -> bool:
+    return isinstance(events, dict) and all(_is_listing(events.get(event, [])) for event in item.handlers)
 
 
 def our_commands(events: JsonObject, event: str) -> list[str]:
@@ -18,7 +18,7 @@ def our_commands(events: JsonObject, event: str) -> list[str]:
 
 
 def quoted_commands(content: bytes) -> list[str]:
-    """Ours among the JSON strings of any file."""
+    """Returns our commands among the JSON strings of any file."""
     found = []
     for quoted in re.findall(rb'"(?:[^"\\\n]|\\.)*"', content):
         with suppress(ValueError):
@@ -26,18 +26,18 @@ def quoted_commands(content: bytes) -> list[str]:
     return [text for text in found if MARK in text]
 
 
-def with_ours(events: JsonObject, piece: Hooks) -> JsonObject:
-    """Exactly one handler of ours on each event, in place of those of any earlier installation."""
+def with_ours(events: JsonObject, item: Hooks) -> JsonObject:
+    """Returns the events with one handler of ours each, in place of any earlier installation's."""
     after = without_ours(events)
-    for event, handler in piece.handlers.items():
+    for event, handler in item.handlers.items():
         entries = events.get(event, [])
-        added = {"hooks": [handler]} if piece.grouped else handler
-        after[event] = entries if _fires_once(entries, handler) else [*_theirs(entries), added]
+        added = {"hooks": [handler]} if item.grouped else handler
+        after[event] = entries if _runs_once(entries, handler) else [*_theirs(entries), added]
     return {event: after[event] for event in events if event in after} | after  # in the original order
 
 
 def without_ours(events: JsonObject) -> JsonObject:
-    """Also drops any event that held nothing else."""
+    """Returns the events without our handlers, and without those that held nothing else."""
     kept = {}
     for event, entries in events.items():
         if not entries or not _is_listing(entries):
@@ -47,22 +47,22 @@ def without_ours(events: JsonObject) -> JsonObject:
     return kept
 
 
-def drift(events: JsonObject, piece: Hooks) -> str:
-    """How the handlers differ from what `with_ours` makes, in words."""
+def drift(events: JsonObject, item: Hooks) -> str:
+    """Returns, in words, how the handlers differ from what `with_ours` makes."""
     faults: dict[str, list[str]] = {}
-    for event, handler in piece.handlers.items():
-        if not _fires_once(entries := events.get(event, []), handler):
+    for event, handler in item.handlers.items():
+        if not _runs_once(entries := events.get(event, []), handler):
             fault = {0: "missing", 1: "outdated"}.get(len(_ours(entries)), "doubled")
             faults.setdefault(fault, []).append(event)
     described = (
-        fault if len(names) == len(piece.handlers) else f"{fault} for {', '.join(names)}"
+        fault if len(names) == len(item.handlers) else f"{fault} for {', '.join(names)}"
         for fault, names in faults.items()
     )
     return "; ".join(described) or "left on an event that is no longer used"
 
 
 def _is_listing(entries: Any) -> bool:
-    """An entry is a handler, or a group of handlers."""
+    """Tells whether it is a list in which each entry is a handler, or a group of handlers."""
     return isinstance(entries, list) and all(
         isinstance(entry, dict) and isinstance(entry.get("hooks", []), list) for entry in entries
     )
@@ -74,7 +74,7 @@ def _our_command(handler: Any) -> str | None:
 
 
 def _ours(entries: list[JsonObject]) -> list[tuple[Any, JsonObject]]:
-    """Each with its group's matcher."""
+    """Returns our handlers, each after its group's matcher."""
     return [
         ((entry is not handler and entry.get("matcher")) or None, handler)
         for entry in entries
@@ -84,7 +84,7 @@ def _ours(entries: list[JsonObject]) -> list[tuple[Any, JsonObject]]:
 
 
 def _theirs(entries: list[JsonObject]) -> list[JsonObject]:
-    """Also drops any group that held nothing else."""
+    """Returns the entries without our handlers, and without the groups that held nothing else."""
     kept = []
     for entry in entries:
         if not _ours([entry]):
@@ -94,6 +94,6 @@ def _theirs(entries: list[JsonObject]) -> list[JsonObject]:
     return kept
 
 
-def _fires_once(entries: list[JsonObject], handler: JsonObject) -> bool:
-    """Whether `handler` is our only one among the entries, and no matcher narrows it."""
+def _runs_once(entries: list[JsonObject], handler: JsonObject) -> bool:
+    """Tells whether `handler` is our only one among the entries, and no matcher narrows it."""
     return _ours(entries) == [(None, handler)]

@@ -16,7 +16,7 @@ Splice = tuple[int, int, str]  # from, to, and what goes there
 
 @dataclass
 class _Node:
-    """Where a value stands. As a member of an object it begins with its key."""
+    """The position of a value in the text. As a member of an object it begins with its key."""
 
     begin: int
     start: int
@@ -26,7 +26,7 @@ class _Node:
 
 
 def as_plain_json(text: str) -> str:
-    """Of the same length, so that an error names the right line and column."""
+    """Blanks out comments and trailing commas, so that an error still names the right line and column."""
     return _STRING_OR_LAST_COMMA.sub(_blank, _STRING_OR_COMMENT.sub(_blank, text))
 
 
@@ -35,7 +35,7 @@ def comments(text: str) -> list[str]:
 
 
 def edited(text: str, data: dict[str, Any], indent: str) -> str:
-    """The text, changed only where it differs from `data`."""
+    """Returns the text, changed only where it differs from `data`."""
     if not (plain := as_plain_json(text)).strip():
         return edited(f"{text.rstrip()}\n{{}}\n", data, indent)
     tokens = _TOKEN.finditer(_STRING_OR_COMMENT.sub(_blank, text))
@@ -100,7 +100,7 @@ class _Editor:
 
 
 def _kept_in_front(old: list[Any], new: list[Any]) -> list[int]:
-    """The positions of the old items with which the new list begins."""
+    """Returns the positions of the old items with which the new list begins."""
     kept: list[int] = []
     for position, item in enumerate(old):
         if new[len(kept) : len(kept) + 1] == [item]:

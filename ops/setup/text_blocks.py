@@ -3,7 +3,7 @@
 import codecs
 import re
 
-from ...producers.agents.common.interface import BLOCK_BEGIN, BLOCK_END, TextBlock
+from ...producers.agents.common.setup_items import BLOCK_BEGIN, BLOCK_END, TextBlock
 from .foreign_file import ForeignFile
 
 _BEGIN, _END = BLOCK_BEGIN.encode(), BLOCK_END.encode()
@@ -14,7 +14,7 @@ _BLOCK = re.compile(
 
 
 def split(file: ForeignFile) -> list[bytes]:
-    """The text before, between and after our blocks."""
+    """Returns the text before, between and after our blocks."""
     if file.raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         raise file.malformed("is in UTF-16 and not UTF-8")
     theirs = _BLOCK.split(file.raw.removeprefix(file.bom))
@@ -23,13 +23,13 @@ def split(file: ForeignFile) -> list[bytes]:
     return theirs
 
 
-def content_with(file: ForeignFile, piece: TextBlock) -> bytes:
-    """In place of the first block that is there, or else at the end."""
+def content_with(file: ForeignFile, item: TextBlock) -> bytes:
+    """Returns the content with our block in place of the first that is there, or else at the end."""
     before, *after = split(file)
     newline = file.newline.encode()
     if before and not after:
         before += newline
-    block = newline.join([_BEGIN, *piece.text.encode().splitlines(), _END, b""])
+    block = newline.join([_BEGIN, *item.text.encode().splitlines(), _END, b""])
     return file.bom + before + block + b"".join(after)
 
 

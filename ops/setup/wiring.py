@@ -1,5 +1,6 @@
-"""Writes what each agent's file describes into that agent's configuration, and takes it out again."""
+"""Writes what each agent's package describes into that agent's configuration, and takes it out again."""
 
+import inspect
 import shlex
 import sys
 from collections.abc import Callable, Iterable, Sequence, Set
@@ -11,9 +12,8 @@ from filelock import FileLock
 
 from ...config.home import Home
 from ...config.wired import Wired, digest, read_wired, value_at, write_wired
-from ...producers.agents.claude_code import hooks as claude_code
 from ...producers.agents.common import guidance
-from ...producers.agents.common.interface import (
+from ...producers.agents.common.setup_items import (
     MARK,
     Commands,
     HookFile,
@@ -21,35 +21,41 @@ from ...producers.agents.common.interface import (
     JsonEntry,
     Notice,
     Obstacle,
-    Piece,
+    SetupItem,
 )
-from ...producers.agents.registry import ADAPTERS
+from ...producers.agents.contract import AgentSetup, Places
+from ...producers.agents.registry import AGENTS
 from ...shared.model.errors import AfterwordError, InvalidInput
-from . import edits, json_hooks, json_pieces
-from .edits import Edit
+from . import edits, json_hooks, json_items
+from .edits import FileEdit
 from .foreign_file import ChangedMeanwhile, ForeignFile
 from .json_file import parse
 
-AGENTS = tuple(ADAPTERS)
 HOOK_SCRIPT = Path(__file__).resolve().parents[2] / "producers" / "hook.py"
 HOOK_TIMEOUT_SECONDS = 5
 ANY_EVENT = "*"
 _WRITE_ATTEMPTS = 5
 
-Planner = Callable[[Sequence[Piece], Set[str]], Edit]
+Planner = Callable[[Sequence[SetupItem], Set[str]], FileEdit]
 
 
 @dataclass(frozen=True, kw_only=True)
-class Change:
+class ChangedFile:
     agent: str
     file: Path
     what: str
     backup: Path | None
 
 
+def setup_of(agent: str) -> AgentSetup:
+    if agent not in AGENTS:
+        raise InvalidInput(f"Unknown agent {agent!r}. Choose one of: {', '.join(AGENTS)}.")
+    return AGENTS[agent].setup()
+
+
 def hook_command(agent: str, home: Home) -> str:
-    """The shell command that the agent runs for every event."""
-    _require_known(agent)
+    """Returns the shell command that the agent runs for every event."""
+    setup_of(agent)  # it refuses an unknown one
     # The interpreter's symlink stays unresolved: only that path leads back to the virtual environment.
     call = [sys.executable, "-I", "-S", str(HOOK_SCRIPT), agent, str(home.root.absolute())]
     # Python exits 2 when the script is gone, and an agent reads 2 as "block". It must all be one simple
@@ -68,39 +74,39 @@ def commands(agent: str, home: Home) -> Commands:
 
 
 def here(agent: str, home: Home) -> Wired:
-    """The agent in the folders that this environment gives it, with its record if it has one."""
-    _require_known(agent)
-    places = {name: str(path.absolute()) for name, path in ADAPTERS[agent].places().items()}
+    """Returns the agent in the folders that this environment gives it, with its record if it has one."""
+    places = {name: str(path.absolute()) for name, path in _places_here(agent).items()}
     fresh = Wired(agent=agent, places=places)
     return next((each for each in read_wired(home) if _same(each, fresh)), fresh)
 
 
 def installed_agents() -> list[str]:
-    found = [name for name, agent in ADAPTERS.items() if agent.is_installed(agent.places())]
-    return found or [claude_code.AGENT]
+    """Returns the agents that are found here, or else the registry's first."""
+    found = [name for name in AGENTS if setup_of(name).is_installed(_places_here(name))]
+    return found or [next(iter(AGENTS))]
 
 
 def known_targets(home: Home) -> list[Wired]:
-    """Those on record, and those in this environment whose files bear the mark of any installation."""
-    recorded = [each for each in read_wired(home) if each.agent in ADAPTERS]
+    """Returns the agents on record, and those here whose files bear the mark of any installation."""
+    recorded = [each for each in read_wired(home) if each.agent in AGENTS]
     others = (target for agent in AGENTS if (target := here(agent, home)) not in recorded)
     return recorded + [target for target in others if _is_marked(target, home)]
 
 
-def pieces_of(target: Wired, home: Home) -> list[Piece]:
+def items_of(target: Wired, home: Home) -> list[SetupItem]:
     places = {name: Path(path) for name, path in target.places.items()}
-    return ADAPTERS[target.agent].pieces(places, commands(target.agent, home))
+    return setup_of(target.agent).describe(places, commands(target.agent, home))
 
 
-def wire(targets: Iterable[Wired], home: Home) -> list[Change]:
-    """Leaves exactly one of each piece, in place of those of any earlier installation."""
+def wire(targets: Sequence[Wired], home: Home) -> list[ChangedFile]:
+    """Leaves exactly one of each item, in place of those of any earlier installation."""
     changes = []
     with lock(home):
-        for target, files in _checked(targets, home, edits.adding):
-            target = replace(target, python=sys.executable)
+        _check(targets, home, edits.adding)
+        for target in (replace(each, python=sys.executable) for each in targets):
             try:
-                for pieces in files:
-                    changes += _apply(target, pieces, edits.adding)
+                for items in _by_file(target, home):
+                    changes += _apply(target, items, edits.adding)
             except BaseException:
                 with suppress(OSError):  # a full disk fails here too, and must not hide the first error
                     note_as_seen(target, home)
@@ -109,71 +115,69 @@ def wire(targets: Iterable[Wired], home: Home) -> list[Change]:
     return changes
 
 
-def unwire(targets: Iterable[Wired], home: Home) -> list[Change]:
-    """Removes every piece of ours, whichever installation wrote it."""
+def unwire(targets: Sequence[Wired], home: Home) -> list[ChangedFile]:
+    """Removes every item of ours, whichever installation wrote it."""
     changes = []
     with lock(home):
-        for target, files in _checked(targets, home, edits.removing):
-            for pieces in files:
-                changes += _apply(target, pieces, edits.removing)
+        _check(targets, home, edits.removing)
+        for target in targets:
+            for items in _by_file(target, home):
+                changes += _apply(target, items, edits.removing)
             write_wired(home, [each for each in read_wired(home) if not _same(each, target)])
     return changes
 
 
 def drift(target: Wired, home: Home) -> list[str]:
-    """What `wire` would put right, in words."""
-    planned = (edits.adding(pieces, set(target.added)) for pieces in _by_file(target, home))
+    """Returns, in words, what `wire` would put right."""
+    planned = (edits.adding(items, set(target.added)) for items in _by_file(target, home))
     return [f"{fault} in {edit.file.path}" for edit in planned for fault in edit.drift]
 
 
 def obstacles(target: Wired, home: Home) -> list[str]:
     return [
-        f"`{'.'.join(piece.at)}` in {piece.file} switches off the {piece.what}."
-        for piece in pieces_of(target, home)
-        if isinstance(piece, Obstacle)
-        and value_at(parse(ForeignFile.read(piece.file)), piece.at) == piece.value
+        f"`{'.'.join(item.at)}` in {item.file} switches off the {item.what}."
+        for item in items_of(target, home)
+        if isinstance(item, Obstacle) and value_at(parse(ForeignFile.read(item.file)), item.at) == item.value
     ]
 
 
 def notices(target: Wired, home: Home) -> list[str]:
-    return [piece.text for piece in pieces_of(target, home) if isinstance(piece, Notice) and piece.text]
+    return [item.text for item in items_of(target, home) if isinstance(item, Notice) and item.text]
 
 
 def configured_hooks(target: Wired, home: Home) -> dict[str, list[str]]:
-    """Our commands for each event, as they stand. Those of a `HookFile` are under ANY_EVENT."""
+    """Returns our commands that are configured for each event. A `HookFile`'s are under ANY_EVENT."""
     found: dict[str, list[str]] = {}
-    for piece in pieces_of(target, home):
-        if isinstance(piece, Hooks):
-            events = json_pieces.read(ForeignFile.read(piece.file), [piece]).get("hooks", {})
-            found |= {event: json_hooks.our_commands(events, event) for event in piece.handlers}
-        elif isinstance(piece, HookFile):
-            found[ANY_EVENT] = json_hooks.quoted_commands(ForeignFile.read(piece.file).raw)
+    for item in items_of(target, home):
+        if isinstance(item, Hooks):
+            events = json_items.read(ForeignFile.read(item.file), [item]).get("hooks", {})
+            found |= {event: json_hooks.our_commands(events, event) for event in item.handlers}
+        elif isinstance(item, HookFile):
+            found[ANY_EVENT] = json_hooks.quoted_commands(ForeignFile.read(item.file).raw)
     return found
 
 
 def note_as_seen(target: Wired, home: Home) -> None:
     """Records the target with its files as they are now. The caller holds the lock."""
     watched: dict[Path, tuple[str, ...]] = {
-        piece.file: piece.at if isinstance(piece, JsonEntry) and piece.volatile else ()
-        for piece in pieces_of(target, home)
+        item.file: item.at if isinstance(item, JsonEntry) and item.volatile else ()
+        for item in items_of(target, home)
     }
     # An upgrade changes what should be written.
-    for source in (ADAPTERS[target.agent].pieces, guidance.skills, commands):
-        module = Path(source.__code__.co_filename)
-        watched |= dict.fromkeys([module, *module.parent.glob(f"{module.stem}_plugin.*")], ())
+    package = Path(inspect.getfile(type(AGENTS[target.agent]))).parent
+    watched |= dict.fromkeys([*sorted(package.glob("*.*")), Path(guidance.__file__), Path(__file__)], ())
     seen = replace(target, watched=[(str(file), list(at), digest(file, at)) for file, at in watched.items()])
     write_wired(home, [*(each for each in read_wired(home) if not _same(each, target)), seen])
 
 
 def lock(home: Home) -> FileLock:
-    """Re-entrant. It keeps a repair from undoing an `uninstall`."""
+    """Returns the re-entrant lock that keeps a repair from undoing an `uninstall`."""
     home.create()
     return FileLock(home.run / "wiring.lock", mode=0o600, is_singleton=True)
 
 
-def _require_known(agent: str) -> None:
-    if agent not in AGENTS:
-        raise InvalidInput(f"Unknown agent {agent!r}. Choose one of: {', '.join(AGENTS)}.")
+def _places_here(agent: str) -> Places:
+    return setup_of(agent).places(AGENTS[agent].folder())
 
 
 def _same(one: Wired, other: Wired) -> bool:
@@ -182,40 +186,38 @@ def _same(one: Wired, other: Wired) -> bool:
 
 def _is_marked(target: Wired, home: Home) -> bool:
     with suppress(AfterwordError):
-        return any(MARK.encode() in ForeignFile.read(piece.file).raw for piece in pieces_of(target, home))
+        return any(MARK.encode() in ForeignFile.read(item.file).raw for item in items_of(target, home))
     return False
 
 
-def _by_file(target: Wired, home: Home) -> list[list[Piece]]:
-    files: dict[Path, list[Piece]] = {}
-    for piece in pieces_of(target, home):
-        if not isinstance(piece, Obstacle | Notice):
-            files.setdefault(piece.file, []).append(piece)
+def _by_file(target: Wired, home: Home) -> list[list[SetupItem]]:
+    files: dict[Path, list[SetupItem]] = {}
+    for item in items_of(target, home):
+        if not isinstance(item, Obstacle | Notice):
+            files.setdefault(item.file, []).append(item)
     return list(files.values())
 
 
-def _checked(targets: Iterable[Wired], home: Home, plan: Planner) -> list[tuple[Wired, list[list[Piece]]]]:
+def _check(targets: Iterable[Wired], home: Home, plan: Planner) -> None:
     """Plans every edit, so that one bad file is refused before any is changed."""
-    work = [(target, _by_file(target, home)) for target in targets]
-    for target, files in work:
-        for pieces in files:
-            if (edit := plan(pieces, set(target.added))).changes:
+    for target in targets:
+        for items in _by_file(target, home):
+            if (edit := plan(items, set(target.added))).changes:
                 edit.file.require_writable()
-    return work
 
 
 def _apply(
-    target: Wired, pieces: list[Piece], plan: Planner, attempts: int = _WRITE_ATTEMPTS
-) -> list[Change]:
-    """Plans afresh, since a running agent writes these files too."""
-    if not (edit := plan(pieces, set(target.added))).changes:
+    target: Wired, items: list[SetupItem], plan: Planner, attempts: int = _WRITE_ATTEMPTS
+) -> list[ChangedFile]:
+    """Makes one file's edit. It plans afresh, since a running agent writes these files too."""
+    if not (edit := plan(items, set(target.added))).changes:
         return []
     try:
         backup = edit.apply()
     except ChangedMeanwhile:
         if attempts == 1:
             raise
-        return _apply(target, pieces, plan, attempts - 1)
+        return _apply(target, items, plan, attempts - 1)
     target.added = sorted({*target.added, *edit.added})
-    what = " and ".join(dict.fromkeys(piece.what for piece in pieces))
-    return [Change(agent=target.agent, file=edit.file.path, what=what, backup=backup)]
+    what = " and ".join(dict.fromkeys(item.what for item in items))
+    return [ChangedFile(agent=target.agent, file=edit.file.path, what=what, backup=backup)]

@@ -1,4 +1,1 @@
-"""One file for each agent, behind `interface.Agent` and listed in ../adapters.py.
-
-The hook imports these when it spools, so they need only the standard library.
-"""
+"""One package for each agent. contract.py says what it provides, and registry.py lists it."""

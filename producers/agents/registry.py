@@ -1,38 +1,37 @@
-"""The agents, behind one interface. The hook imports this when it spools: standard library only."""
+"""The agents that Afterword knows, and the reading of what their hooks send. Standard library only."""
 
 import json
 import os
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any
+from functools import cache
+from importlib import import_module
 
 from ...shared.model import limits
 from ...shared.model.errors import WRONG_SHAPE, InvalidInput
 from ...shared.model.events import Channel, Event, EventKind
 from ...shared.model.occasion import Occasion
-from .claude_code import hooks as claude_code
-from .codex import hooks as codex
-from .common.interface import Agent
-from .copilot import hooks as copilot
-from .cursor import hooks as cursor
-from .gemini import hooks as gemini
-from .opencode import hooks as opencode
+from .contract import Agent, Payload, TranscriptReader
 
-ADAPTERS: dict[str, Agent] = {
-    claude_code.AGENT: claude_code,
-    codex.AGENT: codex,
-    gemini.AGENT: gemini,
-    copilot.AGENT: copilot,
-    cursor.AGENT: cursor,
-    opencode.AGENT: opencode,
-}
+# Each has its `AGENT` in agent.py. `setup` takes the first if it finds none installed.
+_PACKAGES = ("claude_code", "codex", "gemini", "copilot", "cursor", "opencode")
+
+_LOADED: list[Agent] = [import_module(f".{package}.agent", __package__).AGENT for package in _PACKAGES]
+AGENTS = {agent.name: agent for agent in _LOADED}
 
 
-def read_hook_entry(entry: Mapping[str, bytes]) -> tuple[Agent, dict[str, Any], Event]:
-    agent = entry["agent"].decode()
-    if agent not in ADAPTERS:
-        raise InvalidInput(f"there is no adapter for the agent {agent!r}")
+@cache
+def transcript_readers() -> dict[str, type[TranscriptReader]]:
+    """Returns the reader of each agent that has one, by the agent's name."""
+    return {name: reader for name, agent in AGENTS.items() if (reader := agent.transcript_reader())}
+
+
+def read_hook_entry(entry: Mapping[str, bytes]) -> tuple[Agent, Payload, Event]:
+    """Returns the agent that sent a hook's entry, its payload and its arrival."""
+    name = entry["agent"].decode()
+    if name not in AGENTS:
+        raise InvalidInput(f"there is no adapter for the agent {name!r}")
     too_deep = InvalidInput(f"the payload is nested more than {limits.EVENT_DEPTH} levels deep")
     try:
         payload = json.loads(entry["payload"].decode("utf-8-sig", errors="replace"))
@@ -42,14 +41,14 @@ def read_hook_entry(entry: Mapping[str, bytes]) -> tuple[Agent, dict[str, Any], 
         raise too_deep
     if not isinstance(payload, dict):
         raise InvalidInput("the payload is not a JSON object")
-    if agent == claude_code.AGENT:
-        agent = _sender(payload)
-    return ADAPTERS[agent], payload, replace(arrival_of(entry), agent=agent)
+    # Some agents run another's hooks as well as their own. An event that so comes twice has one id.
+    sender = next((agent for agent in AGENTS.values() if agent.sent(payload, name)), AGENTS[name])
+    return sender, payload, replace(arrival_of(entry), agent=sender.name)
 
 
 def arrival_of(entry: Mapping[str, bytes]) -> Event:
     return Event(
-        kind=EventKind.SESSION_START,  # the adapter sets the kind and the session
+        kind=EventKind.SESSION_START,  # the agent sets the kind and the session
         session="",
         channel=Channel.HOOK,
         agent=entry["agent"].decode(),
@@ -60,20 +59,10 @@ def arrival_of(entry: Mapping[str, bytes]) -> Event:
     )
 
 
-def _sender(payload: dict[str, Any]) -> str:
-    """Of a payload that came by Claude Code's hooks, which two other agents also run.
-
-    With their own hooks set up as well, an event comes twice under one id, and is stored and served once.
-    """
-    if cursor.sent(payload):
-        return cursor.AGENT
-    return copilot.AGENT if copilot.sent(payload) else claude_code.AGENT
-
-
 def occasion_in(entry: Mapping[str, bytes]) -> tuple[Agent, Occasion] | tuple[None, None]:
-    """A payload that cannot be read has none. Capture sets it aside, with the reason."""
+    """Returns the sender and what it asks. An unreadable payload asks nothing; capture reports it."""
     with suppress(InvalidInput, RecursionError, *WRONG_SHAPE):
-        adapter, payload, arrival = read_hook_entry(entry)
-        if occasion := adapter.occasion(payload, arrival):
-            return adapter, occasion
+        agent, payload, arrival = read_hook_entry(entry)
+        if occasion := agent.occasion(payload, arrival):
+            return agent, occasion
     return None, None

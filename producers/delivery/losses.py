@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ...config.home import Home
 from ...shared.store.transcripts import Ledger
-from ..agents.readers import READER_OF_AGENT
+from ..agents.registry import transcript_readers
 
 COUNTED_DAYS = 30
 
@@ -56,7 +56,7 @@ def _readable_transcripts(ledger: Ledger) -> set[bytes]:
     return {
         transcript_checksum(each.path)
         for each in ledger.seen_since(0)
-        if each.agent in READER_OF_AGENT and os.path.isfile(each.path)
+        if each.agent in transcript_readers() and os.path.isfile(each.path)
     }
 
 

@@ -11,8 +11,8 @@ from pathlib import Path
 from ...shared.model import limits
 from ...shared.model.errors import InvalidInput
 from ...shared.model.events import Event
-from ..agents.claude_code.transcript import ClaudeTranscriptReader, began_at
-from ..agents.readers import READER_OF_AGENT, TranscriptReader
+from ..agents.contract import TranscriptReader
+from ..agents.registry import transcript_readers
 from ..reading.jsonl import read_rows, within_damage_limit
 from ..reading.unpacking import Refused, is_stream, open_bytes
 from .conversation import ConversationReader
@@ -20,37 +20,38 @@ from .stores.instructions import INSTRUCTIONS, instructions_in
 from .stores.reading import Format
 from .stores.recognising import format_of_file, format_of_row
 
-Reader = TranscriptReader | type[ConversationReader]
+Reader = type[TranscriptReader] | type[ConversationReader]
 
-_READERS: tuple[Reader, ...] = (ConversationReader, *READER_OF_AGENT.values())
+_AGENTS_READERS = tuple(transcript_readers().values())
+_READERS: tuple[Reader, ...] = (ConversationReader, *_AGENTS_READERS)
 _SUFFIXES = tuple(
     kind + packing for kind in (".jsonl", ".ndjson", ".json") for packing in ("", ".gz", ".zst")
 )
-# What the agents keep beside their transcripts.
-_SIDE_FILES = ("*.meta.json", "tmp/*/logs.json", "tmp/*/checkpoint*.json", "tmp/*/checkpoints/*")
+_SIDE_FILES = [pattern for reader in _AGENTS_READERS for pattern in reader.side_files]
 _ROWS_TO_RECOGNISE = 50
+_TITLES = [reader.title for reader in _AGENTS_READERS]
 _KNOWN = (
-    "Afterword reads Claude Code, Codex and Gemini CLI transcripts, "
+    f"Afterword reads {', '.join(_TITLES[:-1])} and {_TITLES[-1]} transcripts, "
     "JSON lines with `session`, `role` and `text`, its own exports, CLAUDE.md and AGENTS.md, "
     "and the stores of agentmemory, better-memory and FastMemory"
 )
 
 
 @dataclass(frozen=True)
-class Source:
+class ImportSource:
     path: Path
     reader: Reader | Format
     size: int
 
 
 @dataclass(frozen=True)
-class Problem:
+class ImportProblem:
     file: str
     reason: str
     line: int | None = None
 
 
-class Abandoned(Problem):
+class Abandoned(ImportProblem):
     """A file that went past a limit after a part of it had been read."""
 
 
@@ -59,24 +60,24 @@ class ImportReport:
     files: int = 0
     sessions: int = 0
     events: int = 0
-    damaged: list[Problem] = field(default_factory=list)  # lines left out
-    skipped: list[Problem] = field(default_factory=list)  # files left out
+    damaged: list[ImportProblem] = field(default_factory=list)  # lines left out
+    skipped: list[ImportProblem] = field(default_factory=list)  # files left out
 
 
 class _TooDamaged(Exception):
-    """Ends the look at a file."""
+    """Too many of a file's first lines are damaged to tell its format."""
 
 
-def find_sources(paths: Iterable[Path], report: ImportReport) -> list[Source]:
-    """A named file must be readable and known; in a folder, others are reported and passed over."""
-    sources: dict[Path, Source] = {}
+def find_sources(paths: Iterable[Path], report: ImportReport) -> list[ImportSource]:
+    """Returns the files to import. A named one must be of a known format; in a folder, others are noted."""
+    sources: dict[Path, ImportSource] = {}
     for path in paths:
         if is_stream(path):
             files = [path]
         elif not path.exists():
             raise InvalidInput(f"{path} does not exist.")
         elif not path.is_dir():
-            files = [path, *(file for each in READER_OF_AGENT.values() for file in each.companions(path))]
+            files = [path, *(file for each in _AGENTS_READERS for file in each.companions(path))]
         elif not (files := _files_in(path)):
             raise InvalidInput(f"{path} holds no .jsonl or .json file. {_KNOWN}.")
         for file in files:
@@ -91,20 +92,21 @@ def find_sources(paths: Iterable[Path], report: ImportReport) -> list[Source]:
                 if file == path:
                     known = "" if isinstance(error, Refused) else f" {_KNOWN}."
                     raise InvalidInput(f"{path}: {error}.{known}") from None
-                report.skipped.append(Problem(str(file), str(error)))
+                report.skipped.append(ImportProblem(str(file), str(error)))
     if report.skipped and not sources:
         raise InvalidInput(
             f"Nothing to import. {report.skipped[0].file}: {report.skipped[0].reason}. {_KNOWN}."
         )
-    return _parents_first(list(sources.values()))
+    return _in_reading_order(list(sources.values()))
 
 
 def read_sources(
-    sources: Iterable[Source], project: str | None, report: ImportReport, advance: Callable[[int], None]
+    sources: Iterable[ImportSource], project: str | None, report: ImportReport, advance: Callable[[int], None]
 ) -> Iterator[Event]:
-    """Events that name no folder belong to the current one. `advance` gets each finished file's size.
+    """Yields the sources' events, and gives `advance` each finished file's size.
 
-    One with no time gets it here, where the order is still known: the pools may store batches in any.
+    An event that names no folder belongs to the current one. One with no time gets it here, where the
+    order is still known: the pools may store batches in any.
     """
     sessions = set()
     here = os.getcwd()
@@ -121,12 +123,13 @@ def read_sources(
         advance(source.size)
 
 
-def _parents_first(sources: list[Source]) -> list[Source]:
-    """Rows that a fork shares with its parent go to whichever is read first, so the older one must be."""
-    claudes = [each for each in sources if each.reader is ClaudeTranscriptReader and not is_stream(each.path)]
-    oldest_first = iter(sorted(claudes, key=lambda each: (began_at(each.path), each.path.stat().st_mtime)))
-    moved = set(claudes)
-    return [next(oldest_first) if each in moved else each for each in sources]
+def _in_reading_order(sources: list[ImportSource]) -> list[ImportSource]:
+    """Lets each agent put its own transcripts in order, in the positions that they hold among the rest."""
+    for reader in _AGENTS_READERS:
+        own = {each.path: each for each in sources if each.reader is reader and not is_stream(each.path)}
+        ordered = iter(reader.in_reading_order(list(own)))
+        sources = [own[next(ordered)] if each.path in own else each for each in sources]
+    return sources
 
 
 def _files_in(folder: Path) -> list[Path]:
@@ -135,10 +138,10 @@ def _files_in(folder: Path) -> list[Path]:
     return lines + databases + instructions_in(folder)
 
 
-def _read(source: Source, reader: Reader, report: ImportReport) -> Iterator[Event]:
+def _read(source: ImportSource, reader: Reader, report: ImportReport) -> Iterator[Event]:
     @within_damage_limit
     def on_damage(line: int, reason: str) -> None:
-        report.damaged.append(Problem(str(source.path), reason, line))
+        report.damaged.append(ImportProblem(str(source.path), reason, line))
 
     try:
         with open_bytes(source.path) as file:
@@ -150,7 +153,7 @@ def _read(source: Source, reader: Reader, report: ImportReport) -> Iterator[Even
     except Refused as error:
         report.skipped.append(Abandoned(str(source.path), str(error)))
     except OSError as error:
-        report.skipped.append(Problem(str(source.path), error.strerror or str(error)))
+        report.skipped.append(ImportProblem(str(source.path), error.strerror or str(error)))
 
 
 def _chars_in(event: Event) -> int:
@@ -158,8 +161,8 @@ def _chars_in(event: Event) -> int:
     return sum(len(part) for part in parts if isinstance(part, str))
 
 
-def _recognise(path: Path, named: bool) -> Source | None:
-    """None for an empty file."""
+def _recognise(path: Path, named: bool) -> ImportSource | None:
+    """Returns the file with its reader, or None if it is empty."""
     faults: list[str] = []
 
     def on_damage(line: int, reason: str) -> None:
@@ -174,13 +177,13 @@ def _recognise(path: Path, named: bool) -> Source | None:
     try:
         size = 0 if piped else path.stat().st_size
         if not piped and (store := format_of_file(path)):
-            return Source(path, store, size)
+            return ImportSource(path, store, size)
         with open_bytes(path) as file, suppress(_TooDamaged):
             for row in itertools.islice(read_rows(file, on_damage), _ROWS_TO_RECOGNISE):
                 rows += 1
                 readers = (each for each in _READERS if each.recognises(row.fields))
                 if reader := format_of_row(row.fields) or next(readers, None):
-                    return Source(path, reader, size)
+                    return ImportSource(path, reader, size)
     except OSError as error:
         raise InvalidInput(error.strerror or str(error)) from None
     if rows or faults:

@@ -19,7 +19,7 @@ OnDamage = Callable[[int, str], None]
 
 
 @dataclass(frozen=True)
-class Row:
+class JsonRow:
     fields: dict[str, Any]
     number: int
     start: int  # byte offsets
@@ -54,8 +54,8 @@ def reporting_damage(line: int, on_damage: OnDamage) -> Iterator[None]:
         on_damage(line, "a message of an unexpected shape")
 
 
-def read_rows(file: io.BufferedIOBase, on_damage: OnDamage) -> Iterator[Row]:
-    """A file that is one JSON object is one row, indented or however long its line."""
+def read_rows(file: io.BufferedIOBase, on_damage: OnDamage) -> Iterator[JsonRow]:
+    """Yields each line's object. A file that is one JSON object is one row, however it is laid out."""
     on_damage = within_damage_limit(on_damage)
     number, blanks, end = 0, 0, file.tell()
     at_top = end == 0
@@ -73,7 +73,7 @@ def read_rows(file: io.BufferedIOBase, on_damage: OnDamage) -> Iterator[Row]:
             opening, at_top = content if at_top else b"", False
             if opening.startswith(b"{") and (whole := _as_one_document(file, line)):
                 if isinstance(document := _parse(whole), dict):
-                    yield Row(document, number, start, start + len(whole))
+                    yield JsonRow(document, number, start, start + len(whole))
                 else:
                     on_damage(number, f"the start of a document that is {document}")
                 return
@@ -84,7 +84,7 @@ def read_rows(file: io.BufferedIOBase, on_damage: OnDamage) -> Iterator[Row]:
             elif len(line) > limits.EVENT_BYTES:
                 on_damage(number, f"longer than {limits.in_mebibytes(limits.EVENT_BYTES)}")
             elif isinstance(fields := _parse(line), dict):
-                yield Row(fields, number, start, end)
+                yield JsonRow(fields, number, start, end)
             else:
                 on_damage(number, fields)
     except DAMAGED_PACKING as error:

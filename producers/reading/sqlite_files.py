@@ -68,7 +68,7 @@ def _copied(path: Path) -> Iterator[sqlite3.Connection]:
 
 
 def _copy_with_logs(path: Path, copy: Path) -> None:
-    """A log may grow meanwhile, but the copies only match if it did not restart and the file is unchanged."""
+    """Copies until the copies match: a log may grow meanwhile, but not restart, nor the file change."""
     for _ in range(_COPY_ATTEMPTS):
         before = _stamp(path), _log_headers(path)
         shutil.copyfile(path, copy)
@@ -99,7 +99,7 @@ def columns_of(db: sqlite3.Connection, table: str) -> set[str]:
 
 
 def rows_of(db: sqlite3.Connection, table: str) -> Iterator[dict[str, Any]]:
-    """Gives nothing if the table is missing, as in an older version, or is a view, which may never end."""
+    """Yields a table's rows, or none if an older version lacks it or it is a view, which may never end."""
     if db.execute("SELECT 1 FROM sqlite_master WHERE type = 'table' AND name LIKE ?", (table,)).fetchone():
         db.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, limits.DOCUMENT_BYTES)
         yield from map(dict, db.execute(f"SELECT * FROM {table}"))

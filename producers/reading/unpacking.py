@@ -73,7 +73,7 @@ def _streamed(path: Path) -> bytes:
 
 @lru_cache(maxsize=4_096)
 def _check_unpacked_size(path: Path, size: int) -> None:
-    """Counts without parsing, which is quick, so that nothing of a refused file is stored."""
+    """Refuses a file that unpacks to too much, before any of it is stored. It counts without parsing."""
     most_bytes = max(limits.UNPACKED_BYTES_OF_ANY_FILE, limits.UNPACKED_RATIO * size)
     most_bytes = min(most_bytes, limits.UNPACKED_BYTES)
     most_lines = max(limits.UNPACKED_LINES_OF_ANY_FILE, size)

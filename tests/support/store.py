@@ -25,9 +25,9 @@ class Store:
     def __init__(self, path):
         self.db = open_database(path)
 
-    def hook(self, *payloads, at=None):
+    def hook(self, *payloads, at=None, agent="claude-code"):
         for payload in payloads:
-            entry = {"agent": "claude-code", "project": "", "folder": "", "payload": json.dumps(payload)}
+            entry = {"agent": agent, "project": "", "folder": "", "payload": json.dumps(payload)}
             entry |= {"delivery": uuid.uuid4().hex, "time": str(at or time.time())}
             items = scrub_hook_entry({name: value.encode() for name, value in entry.items()}, Scrubber())
             self._store(Event.from_wire(item) for item in items)

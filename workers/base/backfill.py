@@ -10,7 +10,7 @@ import redis
 
 from ...config.home import Home
 from ...config.logs import without_text
-from ...producers.agents.readers import READER_OF_AGENT
+from ...producers.agents.registry import transcript_readers
 from ...producers.delivery.payloads import Item
 from ...producers.delivery.spool import read_spool, remove_abandoned_drafts, spooled_files
 from ...producers.reading.unpacking import open_bytes
@@ -63,7 +63,7 @@ class Backfill:
         """Subagents first, so that a transcript stays due until all of its session is read."""
         companions = []
         with _passing_over(transcript):
-            if reader := READER_OF_AGENT.get(transcript.agent):
+            if reader := transcript_readers().get(transcript.agent):
                 companions = reader.companions(Path(transcript.path))
         for companion in companions:
             self._read_new_rows(self._ledger.companion(str(companion), transcript))
@@ -75,7 +75,7 @@ class Backfill:
         with _passing_over(transcript):
             if path.is_file() and (size := path.stat().st_size) != transcript.size_read:
                 rewritten = size < transcript.size_read or not _starts_a_line(path, resume_at)
-                if transcript.agent in READER_OF_AGENT:
+                if transcript.agent in transcript_readers():
                     resume_at = self._publish_rows(transcript, 0 if rewritten else resume_at)
         if transcript.due or size != transcript.size_read:
             self._ledger.mark_read(transcript, resume_at=resume_at, size=size)
@@ -88,7 +88,7 @@ class Backfill:
                 "a transcript row was passed over", path=str(path), after_byte=start, line=line, reason=reason
             )
 
-        reader = READER_OF_AGENT[transcript.agent](path, on_damage)
+        reader = transcript_readers()[transcript.agent](path, on_damage)
         with open_bytes(path) as file:
             events = reader.events(file, start)
             self._publish(replace(event, project=transcript.project).to_wire() for event in events)

@@ -1,7 +1,4 @@
-"""What Claude Code's own settings and files decide: whether our hooks run, and whether it reads AGENTS.md.
-
-The hook imports this when it spools, so it needs only the standard library.
-"""
+"""What Claude Code's own files decide: whether our hooks run, and whether it reads AGENTS.md."""
 
 import glob
 import json
@@ -12,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from ..common.translation import as_object
+from ..common.inputs import as_object
 
 _POLICY_FOLDER = "/Library/Application Support/ClaudeCode" if sys.platform == "darwin" else "/etc/claude-code"
 _READ_CHARS = 2**20
@@ -26,7 +23,7 @@ _ALWAYS = ("claude-md-and-agents-md", "both")
 
 
 def why_hooks_do_not_run(config: Path, mark: str) -> str:
-    """Returns nothing if the organisation's settings allow the user's hooks, or hold ours themselves."""
+    """Returns the organisation's setting that forbids our hooks, with the remedy, or else nothing."""
     policies = _policies(config)
     are_managed = any(mark in json.dumps(policy.get("hooks")) for policy in policies.values())
     in_force = {key: (value, file) for file, policy in policies.items() for key, value in policy.items()}
@@ -41,7 +38,7 @@ def why_hooks_do_not_run(config: Path, mark: str) -> str:
 
 
 def reads_agents_md(folder: str, config: Path) -> bool:
-    """Says whether a session that was started in the folder loads the repository's AGENTS.md by itself."""
+    """Tells whether a session that was started in the folder loads the repository's AGENTS.md by itself."""
     candidates = (each / name for each in (Path(folder), *Path(folder).parents) for name in _OWN_INSTRUCTIONS)
     users_own = (config / "CLAUDE.md", Path.home() / ".claude" / "CLAUDE.md")
     own = {file: text for file in candidates if file not in users_own and (text := _text_of(file).strip())}
@@ -73,7 +70,7 @@ def _policies(config: Path) -> dict[Path, dict[str, Any]]:
 
 
 def _text_of(file: Path) -> str:
-    """Returns nothing for what cannot be read, and never waits on a pipe."""
+    """Returns the file's text, or nothing if it cannot be read. It never waits on a pipe."""
     if os.path.isfile(file):
         with suppress(OSError), file.open(encoding="utf-8-sig", errors="replace") as opened:
             return opened.read(_READ_CHARS)

@@ -11,32 +11,33 @@ from typing import Any
 from ....shared.model.errors import InvalidInput
 from ....shared.model.events import Channel, Event, EventKind
 from ....shared.text.times import parse_time
-from ...reading.jsonl import OnDamage, Row, read_rows, reporting_damage
+from ...reading.jsonl import JsonRow, OnDamage, read_rows, reporting_damage
 from ...reading.unpacking import open_bytes
-from ..common.messages import AGENT, reply_events, summary_events, tagged, transcripts_dir, user_events
-from ..common.refusals import is_marked_as_refused
-from ..common.tools import response_text, tool_call, words_of_refusal
-from ..common.translation import as_object
+from ..common.inputs import as_object
+from ..common.messages import reply_events, tagged, user_events
+from ..common.refusals import has_run, is_declined
+from ..common.tools import any_call, is_worth_keeping, response_text
+from ..contract import Payload, TranscriptReader
+from .agent import AGENT, summary_events
 
 _BOOKKEEPING_ROWS = ("summary", "file-history-snapshot", "queue-operation")
 _OPENING_ROWS = 50
 _USER_SHELL = "!"  # stands in for the id of a command that the user ran with `!`
 
 
-class ClaudeTranscriptReader:
-    agent = AGENT
-    title = "Claude Code"
+class ClaudeTranscriptReader(TranscriptReader):
+    title = AGENT.title
+    side_files = ("*.meta.json",)
 
     def __init__(self, path: Path, on_damage: OnDamage) -> None:
-        self._on_damage = on_damage
+        super().__init__(path, on_damage)
         self._session = path.name.partition(".")[0]
         self._folder: str | None = None
-        self._read_to = 0
         # Calls whose result has not come yet: the offset of the row, the tool's name and its input.
         self._open_calls: dict[str, tuple[int, str, Any]] = {}
 
     @staticmethod
-    def recognises(fields: dict[str, Any]) -> bool:
+    def recognises(fields: Payload) -> bool:
         kind = fields.get("type")
         return isinstance(kind, str) and (
             "sessionId" in fields or "uuid" in fields or kind in _BOOKKEEPING_ROWS
@@ -50,22 +51,24 @@ class ClaudeTranscriptReader:
 
     @staticmethod
     def usual_files() -> tuple[Path, list[Path]]:
-        return transcripts_dir(), sorted(transcripts_dir().glob("*/*.jsonl"))
+        folder = AGENT.folder() / "projects"
+        return folder, sorted(folder.glob("*/*.jsonl"))
 
-    @property
-    def resume_at(self) -> int:
-        """Where a later read must begin to lose nothing."""
-        return min((start for start, _, _ in self._open_calls.values()), default=self._read_to)
+    @staticmethod
+    def in_reading_order(paths: list[Path]) -> list[Path]:
+        """Returns the oldest first, since the rows that a fork shares go to whichever is read first."""
+        return sorted(paths, key=lambda path: (_began_at(path), path.stat().st_mtime))
 
     def events(self, file: io.BufferedIOBase, start: int = 0) -> Iterator[Event]:
         file.seek(start)
-        self._read_to = start
-        for row in read_rows(file, self._on_damage):
-            self._read_to = row.end
-            with reporting_damage(row.number, self._on_damage):
+        read_to = start
+        for row in read_rows(file, self.on_damage):
+            read_to = row.end
+            with reporting_damage(row.number, self.on_damage):
                 yield from self._of_row(row)
+        self.resume_at = min((offset for offset, _, _ in self._open_calls.values()), default=read_to)
 
-    def _of_row(self, row: Row) -> Iterator[Event]:
+    def _of_row(self, row: JsonRow) -> Iterator[Event]:
         fields = row.fields
         kind = fields.get("type")
         if kind == "attachment" and fields["attachment"].get("type") == "queued_command":
@@ -77,7 +80,7 @@ class ClaudeTranscriptReader:
             of_role = self._of_user if kind == "user" else self._of_assistant
             yield from of_role(row, blocks, self._base(row))
 
-    def _base(self, row: Row) -> Event:
+    def _base(self, row: JsonRow) -> Event:
         fields = row.fields
         self._session = str(fields.get("sessionId") or self._session)
         self._folder = self._folder or _text_or_none(fields.get("cwd"))
@@ -88,7 +91,7 @@ class ClaudeTranscriptReader:
         return Event(
             kind=EventKind.PROMPT,
             channel=Channel.TRANSCRIPT,
-            agent=AGENT,
+            agent=AGENT.name,
             session=_text_or_none(origin.get("sessionId")) or self._session,
             delivery=row_id or f"{fields.get('timestamp')}@{row.start}",
             time=parse_time(fields["timestamp"]) if fields.get("timestamp") else None,
@@ -97,14 +100,14 @@ class ClaudeTranscriptReader:
             subagent=bool(fields.get("isSidechain")),
         )
 
-    def _of_assistant(self, row: Row, blocks: list[Any], base: Event) -> Iterator[Event]:
+    def _of_assistant(self, row: JsonRow, blocks: list[Any], base: Event) -> Iterator[Event]:
         if row.fields["message"].get("model") != "<synthetic>":
             yield from reply_events(_words(blocks), base)
         for block in blocks:
             if block["type"] == "tool_use":
                 self._open_calls[block["id"]] = (row.start, str(block["name"]), block.get("input"))
 
-    def _of_user(self, row: Row, blocks: list[Any], base: Event) -> Iterator[Event]:
+    def _of_user(self, row: JsonRow, blocks: list[Any], base: Event) -> Iterator[Event]:
         results = [block for block in blocks if block["type"] == "tool_result"]
         for result in results:
             yield from self._of_result(result, row.fields if len(results) == 1 else {}, base)
@@ -116,13 +119,13 @@ class ClaudeTranscriptReader:
         elif text.startswith("<bash-stdout>"):
             _, name, arguments = self._open_calls.pop(_USER_SHELL, (0, "Bash", None))
             output = [tagged(text, "bash-stdout"), tagged(text, "bash-stderr")]
-            if arguments and (call := tool_call(name, arguments, output)):
+            if arguments and is_worth_keeping(call := any_call(name, arguments, output)):
                 yield replace(base, kind=EventKind.TOOL, tool=call)
         elif text and not base.subagent:  # a subagent's prompt is in the call that started it
             yield from user_events(text, base)
 
-    def _of_result(self, result: dict[str, Any], about: dict[str, Any], base: Event) -> Iterator[Event]:
-        """`about` is what the row adds to the result, such as the structured form that hooks are given."""
+    def _of_result(self, result: Payload, about: Payload, base: Event) -> Iterator[Event]:
+        """Yields a finished call. `about` is what its row adds, such as the form that hooks are given."""
         ref = str(result["tool_use_id"])
         _, name, arguments = self._open_calls.pop(ref, (0, "", None))
         error = response_text(result.get("content")) if result.get("is_error") else None
@@ -130,20 +133,28 @@ class ClaudeTranscriptReader:
             # Its call is missing, and without it a secret file's text looks like any other.
             return
         response = about.get("toolUseResult") or result.get("content")
-        refused = error is not None and is_marked_as_refused(about, error)
-        if call := tool_call(name, arguments, response, error=error, interrupted=refused):
+        refused = error is not None and _is_marked_as_refused(about, error)
+        if is_worth_keeping(call := any_call(name, arguments, response, error=error, interrupted=refused)):
             yield replace(base, kind=EventKind.TOOL, ref=ref, tool=call)
-        if error and not base.subagent:
-            yield from user_events(words_of_refusal(error), replace(base, delivery=f"{base.delivery}:{ref}"))
+        if error and is_declined(error) and not base.subagent:
+            typed = error.partition("the user said:\n")[2]
+            yield from user_events(typed, replace(base, delivery=f"{base.delivery}:{ref}"))
 
 
-def began_at(path: Path) -> str:
+def _began_at(path: Path) -> str:
     """Returns a transcript's first timestamp. A fork's is the moment of forking, or else its parent's."""
     with suppress(OSError, InvalidInput), open_bytes(path) as file:
         for row in islice(read_rows(file, lambda line, reason: None), _OPENING_ROWS):
             if stamp := _text_or_none(row.fields.get("timestamp")):
                 return stamp
     return ""
+
+
+def _is_marked_as_refused(row: Payload, error: str) -> bool:
+    """Tells whether a newer client marked the row so. That holds even where a hook chose the wording."""
+    decision = row.get("permissionDecision")
+    rejected = isinstance(decision, dict) and decision.get("decision") == "reject"
+    return bool(rejected or row.get("toolDenialKind")) and not has_run(error)
 
 
 def _words(blocks: list[Any]) -> str:

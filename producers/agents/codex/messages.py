@@ -1,17 +1,13 @@
-"""Codex's message texts as events, the same from a hook and from a transcript. Standard library only."""
+"""Codex's message texts as events, the same from a hook and from a transcript."""
 
-import os
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 from ....shared.model.events import Event, EventKind
+from ..common.inputs import as_object
 from ..common.messages import reply_events
-from ..common.translation import as_object
-
-AGENT = "codex"
 
 _ADDED = re.compile(
     r"# AGENTS\.md instructions|<(?:environment_context|user_instructions|turn_aborted|skill|user_action"
@@ -22,10 +18,6 @@ _EDITOR_CONTEXT = re.compile(r"\A# (?:Context from my IDE|Files mentioned).*?^##
 _SUMMARY_PREFACE = "Another language model started to solve this problem"
 
 
-def codex_home() -> Path:
-    return Path(os.environ.get("CODEX_HOME") or "~/.codex").expanduser()
-
-
 def user_events(text: str, base: Event) -> Iterator[Event]:
     text = _EDITOR_CONTEXT.sub("", text.strip()).strip()
     if text and not _ADDED.match(text):
@@ -33,7 +25,7 @@ def user_events(text: str, base: Event) -> Iterator[Event]:
 
 
 def assistant_events(text: str, base: Event) -> Iterator[Event]:
-    """A review answers in JSON, which is put into words."""
+    """Yields the model's reply. A review answers in JSON, which is put into words."""
     review = as_object(text)
     if "overall_explanation" in review:
         findings = map(_finding, review.get("findings") or [])
@@ -42,7 +34,7 @@ def assistant_events(text: str, base: Event) -> Iterator[Event]:
 
 
 def report_events(status: Any, base: Event) -> Iterator[Event]:
-    """The last words of finished subagents, from the status of one or of several by id."""
+    """Yields the last words of finished subagents, from the status of one or of several by id."""
     for each in (status, *as_object(status).values()):
         if isinstance(report := as_object(each).get("completed"), str):
             yield from reply_events(report, replace(base, subagent=True))

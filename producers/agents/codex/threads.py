@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from ....shared.projects.git_folder import origin_of
-from ..common.translation import as_object
+from ..common.inputs import as_object
 
 _TIME_ORDERED_ID = re.compile(r"[0-9a-f]{8}-[0-9a-f]{4}-7[0-9a-f]{3}-[0-9a-f-]{17}")
 _COPYING_SECONDS = 1
@@ -37,7 +37,7 @@ def _thread_of(header: dict[str, Any]) -> Thread:
 
 
 class Lineage:
-    """Copied rows go to the ancestor that wrote them: known if it was imported, and kept if it was not."""
+    """Follows whose each row is. A copied row is its ancestor's, whether or not that one was imported."""
 
     def __init__(self, unnamed: Thread) -> None:
         self.current = unnamed
@@ -70,11 +70,11 @@ class Lineage:
         self.current = replace(self.current, folder=self.current.folder or folder)
 
     def is_briefing(self, ordinal: int | None) -> bool:
-        """Whether the row is of the digest of its parent's history that a subagent is given."""
+        """Tells whether the row is of the digest of its parent's history that a subagent is given."""
         return ordinal is not None and ordinal < self._own_from_ordinal
 
     def place(self, written_at: float | None) -> float | None:
-        """Moves on by a row, and says when it happened: a copy bears the time of the fork."""
+        """Moves on by a row, and returns when it happened: a copy bears the time of the fork."""
         self._rows_in_turn += 1
         if not self._threads or self.current.id == self._threads[0].id:
             return written_at

@@ -1,4 +1,4 @@
-"""Codex's tools, mapped to the common kinds of tool call. Standard library only."""
+"""Codex's tools, mapped to the common kinds of tool call."""
 
 import json
 import re
@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from ....shared.model.events import ToolCall
-from ..common.patches import PATCH_TOOL, changes_in_patch, changes_reported, edit_calls
+from ..common.inputs import as_object
+from ..common.patches import PATCH_TOOL, FileChange, changes_in_patch, edit_calls, sides_of
 from ..common.tools import response_text
-from ..common.translation import as_object, blocked, shell_call, translated
+from ..common.translation import blocked, shell_call, translated
 
 POLL_TOOL = "write_stdin"
 SCRIPT_TOOL = "exec"  # JavaScript that calls the other tools
@@ -82,7 +83,7 @@ def result_of(response: Any) -> Result:
 
 
 def tool_calls(name: str, arguments: Any, result: Result) -> list[ToolCall]:
-    """None for a call that is not worth keeping, and one for each file of a patch."""
+    """Returns the call if it is worth keeping, or for a patch one call for each file."""
     calls = _calls(name, arguments, result)
     said = result.output.lstrip().removeprefix(_SCRIPT_ERROR)
     refused = result.exit_code is None and not result.process and _REFUSED.match(said)
@@ -90,7 +91,7 @@ def tool_calls(name: str, arguments: Any, result: Result) -> list[ToolCall]:
 
 
 def without_namespace(name: str) -> str:
-    """A hook joins the two with nothing between."""
+    """Returns a tool's name without its namespace, which a hook puts directly before it."""
     return _AGENT_NAMESPACE.sub("", name)
 
 
@@ -131,7 +132,7 @@ def _calls(name: str, arguments: Any, result: Result) -> list[ToolCall]:
 
 
 def reported_calls(item: dict[str, Any]) -> list[ToolCall]:
-    """From the client's own account of a finished call, which is all that a script leaves of its calls."""
+    """Returns the calls in the client's account of a finished one. A script's calls leave no more."""
     calls = _reported_calls(item)
     return blocked(calls, response_text(item.get("stderr"))) if item.get("status") == "declined" else calls
 
@@ -139,7 +140,8 @@ def reported_calls(item: dict[str, Any]) -> list[ToolCall]:
 def _reported_calls(item: dict[str, Any]) -> list[ToolCall]:
     failed = item.get("status") in ("failed", "declined") or item.get("success") is False
     if "changes" in item:
-        return edit_calls(changes_reported(item["changes"]), (item.get("stderr") or "") if failed else None)
+        changes = [_reported_change(path, change) for path, change in sorted(item["changes"].items())]
+        return edit_calls(changes, (item.get("stderr") or "") if failed else None)
     if "command" in item:
         output = item.get("aggregated_output") or response_text([item.get("stdout"), item.get("stderr")])
         return tool_calls("exec_command", item, Result(output, int(item.get("exit_code") or failed)))
@@ -148,8 +150,15 @@ def _reported_calls(item: dict[str, Any]) -> list[ToolCall]:
     return tool_calls(f"mcp__{asked['server']}__{asked['tool']}", asked.get("arguments"), result)
 
 
+def _reported_change(path: str, change: dict[str, Any]) -> FileChange:
+    if change["type"] == "add":
+        return FileChange("add", path, after=change.get("content") or "")
+    before, after = sides_of(change.get("unified_diff") or "")
+    return FileChange(change["type"], path, before, after, change.get("move_path"))
+
+
 def _plain_command(command: str | list[str]) -> str:
-    """Without the shell that the client wraps around it."""
+    """Returns the command without the shell that the client wraps around it."""
     if isinstance(command, str):
         return command
     if (
@@ -162,7 +171,7 @@ def _plain_command(command: str | list[str]) -> str:
 
 
 def _of_script(script: str, result: Result) -> list[ToolCall]:
-    """The commands that it spells out, as one: their outputs cannot be told apart."""
+    """Returns the commands that a script spells out as one call, since their outputs cannot be told apart."""
     error = result.output.partition(_SCRIPT_ERROR)[2]
     if error.startswith(PATCH_TOOL) and (patch := _SCRIPTED_PATCH.search(script)):
         # A patch that does not apply leaves no record of its own.

@@ -10,10 +10,13 @@ from typing import Any
 from ....shared.model.events import Channel, Event, EventKind
 from ....shared.text.times import parse_time
 from ...reading.jsonl import OnDamage, read_rows, reporting_damage
+from ..common.inputs import as_object
 from ..common.messages import tagged
 from ..common.tools import response_text
-from ..common.translation import as_object, call_events
-from .messages import AGENT, assistant_events, codex_home, report_events, summary_events, user_events
+from ..common.translation import call_events
+from ..contract import Payload, TranscriptReader
+from .agent import AGENT
+from .messages import assistant_events, report_events, summary_events, user_events
 from .threads import Lineage, Thread
 from .tools import POLL_TOOL, SCRIPT_TOOL, Result, reported_calls, result_of, tool_calls
 
@@ -32,18 +35,16 @@ class _Call:
     polled: Event | None = None  # when that was, until it is stored as still running
 
     def events(self, result: Result, base: Event) -> Iterator[Event]:
-        """The call's own id is kept for its final result."""
+        """Yields the call with this result. Only its final result gets the call's own id."""
         calls = tool_calls(self.name, self.arguments, replace(result, output=self.output + result.output))
         return call_events(calls, f"{self.id}:running" if result.process else self.id, base)
 
 
-class CodexTranscriptReader:
-    agent = AGENT
+class CodexTranscriptReader(TranscriptReader):
     title = "Codex"
 
     def __init__(self, path: Path, on_damage: OnDamage) -> None:
-        self.resume_at = 0
-        self._on_damage = on_damage
+        super().__init__(path, on_damage)
         named = path.name.partition(".")[0][-_ID_CHARS:]
         self._lineage = Lineage(Thread(named, named))
         self._time: float | None = None
@@ -53,34 +54,30 @@ class CodexTranscriptReader:
         self._running: dict[str, _Call] = {}  # by process
 
     @staticmethod
-    def recognises(fields: dict[str, Any]) -> bool:
+    def recognises(fields: Payload) -> bool:
         return (fields.get("type") in _ROW_TYPES and "payload" in fields) or _is_bare_header(fields)
 
     @staticmethod
-    def companions(path: Path) -> list[Path]:
-        return []
-
-    @staticmethod
     def usual_files() -> tuple[Path, list[Path]]:
-        home = codex_home()
+        home = AGENT.folder()
         return home / "sessions", sorted(home.glob("*sessions/**/rollout-*.jsonl*"))
 
     def events(self, file: io.BufferedIOBase, start: int = 0) -> Iterator[Event]:
-        """Earlier rows are read too, since they say whose the later ones are and what is being polled."""
-        for row in read_rows(file, self._on_damage):
+        """Reads the rows before `start` too: they say whose the later ones are and what is being polled."""
+        for row in read_rows(file, self.on_damage):
             self.resume_at = row.end
-            with reporting_damage(row.number, self._on_damage):
+            with reporting_damage(row.number, self.on_damage):
                 events = [self._identified(event) for event in self._of_row(row.fields)]
                 if row.end > start and not self._lineage.current.internal:
                     yield from events
 
     def _identified(self, event: Event) -> Event:
-        """Messages have no ids. This one is the same in a fork's copy and in a rewritten file."""
+        """Gives a message an id, which is the same in a fork's copy and in a rewritten file."""
         place = f"{self._lineage.current.id}/{self._lineage.turn}/{event.kind}/{len(event.text)}"
         self._texts[place] += 1
         return replace(event, delivery=f"{place}/{self._texts[place]}")
 
-    def _of_row(self, fields: dict[str, Any]) -> Iterator[Event]:
+    def _of_row(self, fields: Payload) -> Iterator[Event]:
         # The oldest layout has bare items, and a time only in its header.
         bare = "payload" not in fields
         kind, payload = ("response_item", fields) if bare else (fields["type"], fields["payload"])
@@ -107,7 +104,7 @@ class CodexTranscriptReader:
         return Event(
             kind=EventKind.PROMPT,
             channel=Channel.TRANSCRIPT,
-            agent=AGENT,
+            agent=AGENT.name,
             session=thread.session,
             delivery="",
             time=self._time,
@@ -116,8 +113,8 @@ class CodexTranscriptReader:
             subagent=thread.subagent,
         )
 
-    def _of_notice(self, notice: dict[str, Any]) -> Iterator[Event]:
-        """What the client showed. Only this tells a person's words from what is sent in their name."""
+    def _of_notice(self, notice: Payload) -> Iterator[Event]:
+        """Reads what the client showed. Only that tells a person's words from those sent in their name."""
         kind, base = notice["type"], self._base()
         if kind in ("user_message", "UserMessage") and not base.subagent:
             yield from user_events(notice.get("message") or _words(notice.get("content") or []), base)
@@ -129,8 +126,8 @@ class CodexTranscriptReader:
         elif kind in _REPORTED_CALLS:
             yield from self._of_reported_call(notice, base)
 
-    def _of_reported_call(self, notice: dict[str, Any], base: Event) -> Iterator[Event]:
-        """Counts for a script's calls, and for a command that ended with nobody polling it."""
+    def _of_reported_call(self, notice: Payload, base: Event) -> Iterator[Event]:
+        """Yields the call if a script made it, or if it is a command that ended with nobody polling it."""
         call_id = str(notice.get("call_id") or notice["id"])
         running = {call.id: process for process, call in self._running.items()}
         if call_id in running:
@@ -141,7 +138,7 @@ class CodexTranscriptReader:
             self._open = {key: call for key, call in self._open.items() if call.name != SCRIPT_TOOL}
         yield from call_events(reported_calls(notice), call_id, base)
 
-    def _of_item(self, item: dict[str, Any], bare: bool) -> Iterator[Event]:
+    def _of_item(self, item: Payload, bare: bool) -> Iterator[Event]:
         match item.get("type"):
             case "message":
                 yield from self._of_message(item["role"], _words(item["content"]), bare)
@@ -162,9 +159,8 @@ class CodexTranscriptReader:
         if role == "assistant":
             yield from assistant_events(text, self._base())
         elif text.startswith("<subagent_notification>"):
-            yield from report_events(
-                as_object(tagged(text, "subagent_notification")).get("status"), self._base()
-            )
+            notification = as_object(tagged(text, "subagent_notification"))
+            yield from report_events(notification.get("status"), self._base())
         elif role == "user" and bare:
             if text.startswith("<environment_context>") and (folder := tagged(text, "cwd")):
                 self._lineage.work_in(folder)
@@ -186,7 +182,7 @@ class CodexTranscriptReader:
             yield from call.events(result, self._base())
 
 
-def _is_bare_header(fields: dict[str, Any]) -> bool:
+def _is_bare_header(fields: Payload) -> bool:
     return {"id", "timestamp"} <= fields.keys() <= {"id", "timestamp", "instructions", "git"}
 
 

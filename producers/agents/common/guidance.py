@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from .interface import MARK, OwnFile, Piece, TextBlock
+from .setup_items import MARK, OwnFile, SetupItem, TextBlock
 
 _INSTRUCTIONS = """\
 Afterword keeps a memory of past sessions. What applies arrives by itself, in `afterword-memory` tags.
@@ -25,11 +25,11 @@ _SKILLS = {
 }
 
 
-def instructions(file: Path) -> Piece:
+def instructions(file: Path) -> SetupItem:
     return TextBlock(what="instructions", file=file, text=_INSTRUCTIONS)
 
 
-def skills(folder: Path) -> list[Piece]:
+def skills(folder: Path) -> list[SetupItem]:
     return [
         OwnFile(
             what=f"skill {name}",

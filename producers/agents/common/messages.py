@@ -1,18 +1,11 @@
-"""Claude Code's message texts as events, for its hooks and its transcripts alike.
+"""Message texts as events, without what clients write in a person's name."""
 
-The hook imports this when it spools, so it needs only the standard library.
-"""
-
-import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from pathlib import Path
 
 from ....shared.model.events import Channel, Event, EventKind
-from .translation import typed_prompt
-
-AGENT = "claude-code"
+from ....shared.text.frame import without_injected
 
 # Blocks that the client adds to what a person typed. One left open runs to the end.
 _ADDED_BLOCK = re.compile(
@@ -25,29 +18,26 @@ _HOUSEKEEPING_COMMAND = re.compile(
     r"/(?:exit|quit|clear|compact|model|mcp|login|logout|resume|config|status|cost|context|usage|help|"
     r"permissions|plugin|hooks|doctor|ide|effort|rename|export|rewind)(?:\s|$)"
 )
-_SUMMARY_TRAILERS = ("\nIf you need specific details", "\nPlease continue the conv", "\nContinue the conv")
 _MACHINE_WRITTEN = re.compile(
     r"<[a-z]+[-_][\w-]+[ >]|Implement the following plan:|This session is being continued|Caveat: The mess"
 )
 
 
-def config_dir() -> Path:
-    return Path(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude").expanduser()
-
-
-def transcripts_dir() -> Path:
-    return config_dir() / "projects"
-
-
 def typed_text(prompt: str) -> str:
-    """Empty if no person wrote it."""
-    blank = Event(kind=EventKind.PROMPT, channel=Channel.HOOK, agent=AGENT, session="", delivery="")
+    """Returns what a person typed in a prompt, which may be nothing."""
+    blank = Event(kind=EventKind.PROMPT, channel=Channel.HOOK, agent="", session="", delivery="")
     said = typed_prompt(user_events(prompt, blank))
     return "" if _MACHINE_WRITTEN.match(said) else said
 
 
+def typed_prompt(events: Iterable[Event]) -> str:
+    """Returns the text of the first prompt among the events, without what was injected."""
+    prompts = (without_injected(event) for event in events if event.kind is EventKind.PROMPT)
+    return next((prompt.text for prompt in prompts if prompt), "")
+
+
 def user_events(text: str, base: Event) -> Iterator[Event]:
-    """What a person wrote in a user turn, the same whether a hook or the transcript gives it."""
+    """Yields what a person wrote in a user turn, the same whether a hook or the transcript gives it."""
     text = _ADDED_BLOCK.sub("", text).strip()
     if text.startswith("<task-notification>"):
         yield from reply_events(tagged(text, "result"), replace(base, subagent=True))
@@ -61,18 +51,6 @@ def user_events(text: str, base: Event) -> Iterator[Event]:
 def reply_events(text: str, base: Event) -> Iterator[Event]:
     if text := text.strip():
         yield replace(base, kind=EventKind.REPLY, text=text)
-
-
-def summary_events(text: str, base: Event) -> Iterator[Event]:
-    """A compaction's summary, without the different wrappings that hook and transcript give it."""
-    if "<summary>" in text:
-        text = tagged(text, "summary")
-    elif text.startswith("This session is being continued"):
-        text = text.partition("\nSummary:")[2] or text.partition("\n")[2]
-        for trailer in _SUMMARY_TRAILERS:
-            text = text.partition(trailer)[0]
-    if text := text.strip():
-        yield replace(base, kind=EventKind.SUMMARY, text=text)
 
 
 def tagged(text: str, tag: str) -> str:

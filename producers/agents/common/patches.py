@@ -1,8 +1,7 @@
-"""Codex's patches, as one edit for each file. Standard library only."""
+"""Patches in the `apply_patch` form that OpenAI's models write, as one edit for each file."""
 
 import re
 from dataclasses import dataclass, replace
-from typing import Any
 
 from ....shared.model.events import ToolCall
 from .translation import translated
@@ -26,26 +25,14 @@ def changes_in_patch(patch: str) -> list[FileChange]:
     parts = _FILE_HEADER.split(patch.partition("\n*** End Patch")[0])[1:]
     return [
         FileChange(
-            action.lower(), path.strip(), *_sides(body), move[1] if (move := _MOVE.search(body)) else None
+            action.lower(), path.strip(), *sides_of(body), move[1] if (move := _MOVE.search(body)) else None
         )
         for action, path, body in zip(parts[::3], parts[1::3], parts[2::3], strict=True)
     ]
 
 
-def changes_reported(changes: dict[str, Any]) -> list[FileChange]:
-    """From the client's own account of a patch, which is all that a script leaves of one."""
-    return [
-        FileChange("add", path, after=change.get("content") or "")
-        if change["type"] == "add"
-        else FileChange(
-            change["type"], path, *_sides(change.get("unified_diff") or ""), change.get("move_path")
-        )
-        for path, change in sorted(changes.items())
-    ]
-
-
 def edit_calls(changes: list[FileChange], error: str | None) -> list[ToolCall]:
-    """A patch fails as a whole, and its error may quote any of its files."""
+    """Returns an edit for each file, or one for all if the patch failed: its error may quote any."""
     if error is None:
         return [call for change in changes for call in _edit(change)]
     sides = [{"old_string": change.before, "new_string": change.after} for change in changes]
@@ -61,7 +48,8 @@ def _edit(change: FileChange) -> list[ToolCall]:
     return [replace(call, files=files, subject=subject) for call in calls]
 
 
-def _sides(diff: str) -> tuple[str, str]:
+def sides_of(diff: str) -> tuple[str, str]:
+    """Returns the text before and the text after."""
     lines = diff.strip("\r\n").splitlines()
     before, after = ("\n".join(line[1:] for line in lines if line[:1] in ("", " ", sign)) for sign in "-+")
     return before, after

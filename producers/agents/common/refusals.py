@@ -1,11 +1,6 @@
-"""Tells the Claude Code calls that never ran from those that failed. Standard library only.
-
-The client marks both kinds as errors. Newer versions say in the transcript's row that a call was
-refused; for older ones, and for hooks, only the wording tells.
-"""
+"""Tells the calls that never ran from those that failed, by their wording: clients mark both as errors."""
 
 import re
-from typing import Any
 
 from ....shared.text.frame import TAG
 
@@ -25,7 +20,7 @@ _STOPPED = re.compile(
 
 
 def is_declined(error: str) -> bool:
-    """Says whether the user turned the call down when asked."""
+    """Tells whether the user turned the call down when asked."""
     return error.startswith(_DECLINED)
 
 
@@ -33,18 +28,15 @@ def is_guards_denial(reason: str) -> bool:
     return f"<{TAG}>" in reason
 
 
+def has_run(error: str) -> bool:
+    return bool(_RAN.match(error))
+
+
 def was_passed_over(error: str) -> bool:
-    """Says whether the client dropped the call without a judgement on it, so that it tells nothing."""
+    """Tells whether the client dropped the call without a judgement on it, so that it tells nothing."""
     return bool(_PASSED_OVER.match(error))
 
 
 def was_stopped(error: str) -> bool:
-    """Says whether a person, a permission rule or a hook kept the call from running or from finishing."""
-    return bool(_STOPPED.match(error)) or (is_guards_denial(error) and not _RAN.match(error))
-
-
-def is_marked_as_refused(row: dict[str, Any], error: str) -> bool:
-    """Reads the marks of a transcript's row, which hold even where a hook chose the wording."""
-    decision = row.get("permissionDecision")
-    rejected = isinstance(decision, dict) and decision.get("decision") == "reject"
-    return bool(rejected or row.get("toolDenialKind")) and not _RAN.match(error)
+    """Tells whether a person, a permission rule or a hook kept the call from running or from finishing."""
+    return bool(_STOPPED.match(error)) or (is_guards_denial(error) and not has_run(error))

@@ -1,4 +1,4 @@
-"""Claude Code's tools, mapped to the common kinds of tool call. Standard library only."""
+"""The common tools, whose names and arguments every agent's calls are put into, read as `ToolCall`s."""
 
 import json
 import re
@@ -38,17 +38,14 @@ _OWN_COMMAND = re.compile(
 )
 
 
-def tool_call(
-    name: str, arguments: Any, response: Any, *, error: str | None = None, interrupted: bool = False
-) -> ToolCall | None:
-    """The call, or None for one that is not worth keeping. `error` is set when it failed."""
-    call = any_call(name, arguments, response, error=error, interrupted=interrupted)
-    own = is_own_tool(name) or (call.type is ObservationType.COMMAND and _OWN_COMMAND.search(call.subject))
+def is_worth_keeping(call: ToolCall) -> bool:
+    if is_own_tool(call.name) or (call.type is ObservationType.COMMAND and _OWN_COMMAND.search(call.subject)):
+        return False
     # What a guard stopped is left out, or it would count as ignoring the guard.
-    tells_nothing = call.outcome is Outcome.INTERRUPTED and (
-        was_passed_over(call.output) or is_guards_denial(call.output)
-    )
-    return None if own or name in _BOOKKEEPING or tells_nothing else call
+    stopped = call.outcome is Outcome.INTERRUPTED
+    if stopped and (was_passed_over(call.output) or is_guards_denial(call.output)):
+        return False
+    return call.name not in _BOOKKEEPING
 
 
 def is_own_tool(name: str) -> bool:
@@ -58,6 +55,7 @@ def is_own_tool(name: str) -> bool:
 def any_call(
     name: str, arguments: Any, response: Any, *, error: str | None = None, interrupted: bool = False
 ) -> ToolCall:
+    """Returns the call of a common tool, even one that is not worth keeping. `error` is set if it failed."""
     given: dict[str, Any] = arguments if isinstance(arguments, dict) else {}
     kind = _TYPES.get(name, ObservationType.OTHER)
     if error is None:
@@ -83,13 +81,8 @@ def any_call(
     )
 
 
-def words_of_refusal(error: str) -> str:
-    """What the user typed when declining a call."""
-    return error.partition("the user said:\n")[2] if is_declined(error) else ""
-
-
 def response_text(response: Any) -> str:
-    """The readable part of a result, in any of the shapes that tools return."""
+    """Returns the readable part of a result, in any of the shapes that tools return."""
     if isinstance(response, list):
         return "\n".join(filter(None, map(response_text, response)))
     if not isinstance(response, dict):
@@ -154,7 +147,7 @@ def _file_in(response: Any) -> str:
 
 
 def _as_lines(fields: dict[str, Any]) -> str:
-    """Values stay quoted, so that the scrubber reads them as literals; long text keeps its lines."""
+    """Returns a line for each field. Values stay quoted, so that the scrubber reads them as literals."""
     return "\n".join(
         f"{key}: {value}"
         if isinstance(value, str) and "\n" in value

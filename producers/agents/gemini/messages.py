@@ -1,16 +1,12 @@
-"""Gemini CLI's message texts as events, the same from a hook and from a transcript. Standard library only."""
+"""Gemini CLI's message texts as events, the same from a hook and from a transcript."""
 
-import os
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from pathlib import Path
 
 from ....shared.model.events import Event, EventKind
 from ..common.messages import reply_events, tagged
 from .tools import without_hook_context
-
-AGENT = "gemini"
 
 _REFERENCED_FILES = "--- Content from referenced files ---"
 _ADDED = re.compile(
@@ -21,10 +17,6 @@ _ADDED = re.compile(
 # The client writes these in the model's name.
 AFTER_SUMMARY = "Got it. Thanks for the additional context!"
 _CANNED = ("Got it. Thanks for the context!", AFTER_SUMMARY)
-
-
-def gemini_home() -> Path:
-    return Path(os.environ.get("GEMINI_CLI_HOME") or "~").expanduser() / ".gemini"
 
 
 def user_events(text: str, base: Event) -> Iterator[Event]:

@@ -14,7 +14,7 @@ _WRITTEN = re.compile(r"file: (/.+?)(?: \(\d+ replacements\))?\.(?: |$)", re.MUL
 
 
 def folder_of(chat: Path, project_hash: str, calls: list[tuple[ToolCall, str]]) -> str | None:
-    """`calls` has each call with the client's answer to it."""
+    """Returns the chat's folder, if anything tells it. `calls` has each call with the client's answer."""
     if registered := _registered(chat.absolute()):
         return registered
     edits = [
@@ -34,7 +34,7 @@ def folder_of(chat: Path, project_hash: str, calls: list[tuple[ToolCall, str]]) 
 
 
 def _registered(chat: Path) -> str | None:
-    """What the client noted beside its chats, in `tmp/NAME/.project_root` or in `projects.json`."""
+    """Returns the folder that the client noted in `tmp/NAME/.project_root` or in `projects.json`."""
     if chats := next((each for each in chat.parents[:2] if each.name == "chats"), None):
         with suppress(OSError, ValueError):
             return (chats.parent / ".project_root").read_text(encoding="utf-8-sig").strip()
@@ -45,6 +45,6 @@ def _registered(chat: Path) -> str | None:
 
 
 def _roots(path: str, answer: str) -> Iterator[str]:
-    """An edit that names a relative path is answered with the whole one."""
+    """Yields the folder that an edit's path is relative to, since the answer gives the whole path."""
     if (written := _WRITTEN.search(answer)) and written[1].endswith(f"/{path}"):
         yield written[1].removesuffix(f"/{path}")

@@ -1,4 +1,4 @@
-"""Gemini CLI's tools, mapped to the common kinds of tool call. Standard library only."""
+"""Gemini CLI's tools, mapped to the common kinds of tool call."""
 
 import re
 from dataclasses import replace
@@ -49,7 +49,7 @@ _REFUSED = re.compile(
 def tool_calls(
     name: str, arguments: Any, output: str, *, failed: bool = False, interrupted: bool = False
 ) -> list[ToolCall]:
-    """Empty for a call that is not worth keeping. `output` is the error of one that failed."""
+    """Returns the call if it is worth keeping. `output` is the error of one that failed."""
     calls = _calls(name, arguments, output, failed, interrupted)
     return blocked(calls, output) if (failed or name == SHELL_TOOL) and _REFUSED.match(output) else calls
 
@@ -61,7 +61,7 @@ def common_name(name: str) -> str:
 
 
 def without_hook_context(text: str) -> str:
-    """The client appends what hooks answer, Afterword's own memories among it."""
+    """Returns the text without what hooks answered, which may hold Afterword's own memories."""
     return _HOOK_CONTEXT.sub("", text).strip()
 
 
@@ -93,6 +93,7 @@ def _calls(name: str, arguments: Any, output: str, failed: bool, interrupted: bo
 
 
 def _unwrapped(answer: str) -> tuple[str, int]:
+    """Returns a command's output and its exit code."""
     output, trailer = _SHELL_HEADER.sub("", answer), {}
     for label in _SHELL_TRAILER:
         rest, _, last = output.rpartition("\n")

@@ -11,10 +11,12 @@ from typing import Any
 from ....shared.model.errors import InvalidInput
 from ....shared.model.events import Channel, Event, EventKind, ToolCall
 from ....shared.text.times import parse_time
-from ...reading.jsonl import OnDamage, Row, read_rows, reporting_damage
+from ...reading.jsonl import JsonRow, OnDamage, read_rows, reporting_damage
 from ..common.tools import response_text
 from ..common.translation import call_events
-from .messages import AFTER_SUMMARY, AGENT, assistant_events, gemini_home, summary_events, user_events
+from ..contract import Payload, TranscriptReader
+from .agent import AGENT
+from .messages import AFTER_SUMMARY, assistant_events, summary_events, user_events
 from .project import folder_of
 from .tools import tool_calls
 
@@ -23,57 +25,55 @@ _FINISHED = ("success", "error", "cancelled")
 
 @dataclass
 class _Message:
-    fields: dict[str, Any]
+    fields: Payload
     session: str
-    row: Row  # the last that changed it
+    row: JsonRow  # the last that changed it
 
 
-class GeminiTranscriptReader:
-    agent = AGENT
-    title = "Gemini CLI"
+class GeminiTranscriptReader(TranscriptReader):
+    title = AGENT.title
+    side_files = ("tmp/*/logs.json", "tmp/*/checkpoint*.json", "tmp/*/checkpoints/*")
 
     def __init__(self, path: Path, on_damage: OnDamage) -> None:
-        self.resume_at = 0
-        self._path = path
-        self._on_damage = on_damage
-        self._header: dict[str, Any] = {"sessionId": path.name.partition(".")[0]}
+        super().__init__(path, on_damage)
+        self._header: Payload = {"sessionId": path.name.partition(".")[0]}
         self._messages: dict[str, _Message] = {}
         self._answered: list[tuple[ToolCall, str]] = []
 
     @staticmethod
-    def recognises(fields: dict[str, Any]) -> bool:
+    def recognises(fields: Payload) -> bool:
         header = "sessionId" in fields and ("projectHash" in fields or "messages" in fields)
         return (header and "type" not in fields) or fields.get("type") == "gemini"
 
     @staticmethod
     def companions(path: Path) -> list[Path]:
-        """A chat's name ends with the start of its session's id, which names its subagents' folder."""
         if not path.name.startswith("session-"):
             return []
+        # A chat's name ends with the start of its session's id, which names its subagents' folder.
         short_id = path.name.partition(".")[0].rpartition("-")[2]
         return sorted(path.parent.glob(f"{glob.escape(short_id)}*/*.jsonl"))
 
     @staticmethod
     def usual_files() -> tuple[Path, list[Path]]:
-        folder = gemini_home() / "tmp"
+        folder = AGENT.folder() / "tmp"
         return folder, sorted(folder.glob("*/chats/session-*.json*"))
 
     def events(self, file: io.BufferedIOBase, start: int = 0) -> Iterator[Event]:
-        """All rows are read, and give the messages that were added or changed after `start`."""
-        for row in read_rows(file, self._on_damage):
+        """Reads all rows, and yields the messages that were added or changed after `start`."""
+        for row in read_rows(file, self.on_damage):
             self.resume_at = row.end
-            with reporting_damage(row.number, self._on_damage):
+            with reporting_damage(row.number, self.on_damage):
                 self._apply(row)
         events: list[Event] = []
         for message, following in pairwise([*self._messages.values(), None]):
             if message and message.row.end > start:
-                with reporting_damage(message.row.number, self._on_damage):
+                with reporting_damage(message.row.number, self.on_damage):
                     events.extend(self._of_message(message, following))
-        folder = folder_of(self._path, str(self._header.get("projectHash")), self._answered)
+        folder = folder_of(self.path, str(self._header.get("projectHash")), self._answered)
         return (replace(event, folder=folder) for event in events)
 
-    def _apply(self, row: Row) -> None:
-        """What the client later rewinds or shortens to save context still happened, and stays as it was."""
+    def _apply(self, row: JsonRow) -> None:
+        """Takes in a row. What the client later rewinds or shortens still happened, and stays as it was."""
         fields = row.fields
         if "$patch" in fields:
             for update in (fields["$patch"], *fields["$patch"].get("updates", ())):
@@ -86,21 +86,21 @@ class GeminiTranscriptReader:
         else:
             self._header |= fields.get("$set", fields)
             for each in self._header.pop("messages", ()):
-                with reporting_damage(row.number, self._on_damage):
+                with reporting_damage(row.number, self.on_damage):
                     self._messages.setdefault(each["id"], _Message(each, self._session(), row))
 
     def _session(self) -> str:
         filed_under_parent = (
-            self._header.get("kind") == "subagent" and self._path.parent.parent.name == "chats"
+            self._header.get("kind") == "subagent" and self.path.parent.parent.name == "chats"
         )
-        return self._path.parent.name if filed_under_parent else str(self._header["sessionId"])
+        return self.path.parent.name if filed_under_parent else str(self._header["sessionId"])
 
     def _of_message(self, message: _Message, following: _Message | None) -> Iterator[Event]:
         fields = message.fields
         base = Event(
             kind=EventKind.PROMPT,
             channel=Channel.TRANSCRIPT,
-            agent=AGENT,
+            agent=AGENT.name,
             session=message.session,
             delivery=str(fields["id"]),
             ref=str(fields["id"]),
@@ -121,7 +121,7 @@ class GeminiTranscriptReader:
                 if call.get("status") in _FINISHED:
                     yield from self._of_call(call, base)
 
-    def _of_call(self, call: dict[str, Any], base: Event) -> Iterator[Event]:
+    def _of_call(self, call: Payload, base: Event) -> Iterator[Event]:
         answer, status = _answer(call.get("result")), call["status"]
         calls = tool_calls(
             call["name"],
@@ -135,19 +135,19 @@ class GeminiTranscriptReader:
         return call_events(calls, str(call["id"]), replace(base, time=when))
 
 
-def _thanks_for_summary(message: dict[str, Any]) -> bool:
-    """The only sure sign that what came before, in the user's name, is the model's summary."""
+def _thanks_for_summary(message: Payload) -> bool:
+    """Tells whether it is the one sure sign that the user's message before it is the model's summary."""
     return message.get("content") in (AFTER_SUMMARY, [{"text": AFTER_SUMMARY}])
 
 
-def _fill_in(message: dict[str, Any], update: dict[str, Any]) -> None:
+def _fill_in(message: Payload, update: Payload) -> None:
     message["content"] = message.get("content") or update.get("content") or ""
     results = {call["id"]: call.get("result") for call in update.get("toolCalls") or ()}
     for call in message.get("toolCalls") or ():
         call["result"] = call.get("result") or results.get(call["id"])
 
 
-def _parts(content: Any) -> list[dict[str, Any]]:
+def _parts(content: Any) -> list[Payload]:
     parts = content if isinstance(content, list) else [content or ""]
     return [{"text": part} if isinstance(part, str) else part for part in parts]
 

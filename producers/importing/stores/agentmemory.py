@@ -41,7 +41,7 @@ def _read(reading: Reading) -> Iterator[Entry]:
 
 
 def _read_document(reading: Reading, document: Fields) -> Iterator[Entry]:
-    yield from _Reader(reading, document).entries()
+    yield from _DocumentReader(reading, document).entries()
     for name, items in document.items():
         if isinstance(items, list) and name not in (*_READ, *_LESSONS):
             reading.leave_out(name, "Afterword has no use for them, or derives its own", len(items))
@@ -49,7 +49,7 @@ def _read_document(reading: Reading, document: Fields) -> Iterator[Entry]:
         reading.notes.append("This is one page of an export. Import the other pages too.")
 
 
-class _Reader:
+class _DocumentReader:
     def __init__(self, reading: Reading, document: Fields) -> None:
         self._reading, self._document = reading, document
         self._sessions: dict[str, SessionEntry] = {}
@@ -226,13 +226,13 @@ class _Reader:
         return self._project_of.get(own_name) or _last_part(own_name)
 
     def _is_one_page(self) -> bool:
-        """The other pages may hold other projects."""
+        """Tells whether the export has other pages, which may hold other projects."""
         pages = (self._document.get(name) or {} for name in _PAGING)
         return any(page.get("hasMore") or page.get("offset") for page in pages)
 
 
 def _last_part(project: str) -> str:
-    """Older versions name a project by its path."""
+    """Returns a project's name, for which older versions give its path."""
     return PureWindowsPath(project).name or project
 
 

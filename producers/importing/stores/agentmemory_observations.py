@@ -29,7 +29,7 @@ _SUBJECTS = ("command", "pattern", "url", "query")
 
 
 def observation_fields(observation: Fields, root: str | None, scrubber: Scrubber) -> Fields:
-    """Scrubbed as an event, since the rules for a secret file's contents need the whole call."""
+    """Returns the record's fields, scrubbed as an event: the rules for secret files need the whole call."""
     event = _from_source(observation) or _from_narrative(observation)
     return vars(observe(scrubber.event(event), root)) | {"tool": event.tool and event.tool.name}
 
@@ -61,7 +61,7 @@ def _call_in_source(observation: Fields, source: Fields) -> ToolCall:
         result = _salvaged(result) or result
     failed = source.get("hookType") == "post_tool_failure"
     call = any_call(name, given, result, error=response_text(result) if failed else None)
-    if call.type is ObservationType.OTHER or not given:  # it is not one of Claude Code's tools
+    if call.type is ObservationType.OTHER or not given:  # it is not one of the common tools
         guessed = _call(observation, given, call.output)
         call = replace(guessed, name=name or guessed.name, outcome=call.outcome)
     # Only a model writes facts, and its account may use words that the call does not.
@@ -84,7 +84,7 @@ def _narrative(observation: Fields) -> str:
 
 
 def _from_narrative(observation: Fields) -> Event:
-    """Without an LLM, agentmemory writes a call's narrative as `input | output`, each mostly JSON."""
+    """Reads the narrative. Without an LLM, agentmemory writes a call's as `input | output`, in JSON."""
     if not (narrative := _narrative(observation)):
         raise InvalidInput("it has no text")
     # A model's account of a prompt is not what the user typed, and must not be learned from as that.
@@ -120,7 +120,7 @@ def _call(observation: Fields, given: Fields, output: str) -> ToolCall:
 
 
 def _leading_object(text: str) -> tuple[Fields, str]:
-    """Empty if the text begins with none, or with one that was cut short."""
+    """Returns the whole JSON object that the text begins with, or an empty one, and the rest."""
     with suppress(ValueError):
         value, end = json.JSONDecoder().raw_decode(text)
         if isinstance(value, dict):

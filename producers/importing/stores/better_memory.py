@@ -18,7 +18,7 @@ from ....shared.text.compress import title_of
 from ...reading.sqlite_files import columns_of, read_only, rows_of
 from .reading import Format, Reading, time_of
 
-Row = dict[str, Any]
+Columns = dict[str, Any]
 
 AGENT = "better-memory"
 NOTED_IMPORTANCE = 0.7
@@ -58,7 +58,7 @@ def is_better_memory(db: sqlite3.Connection) -> bool:
 
 def _read(reading: Reading) -> Iterator[Entry]:
     with read_only(reading.path) as db:
-        reader, projects = _Reader(reading, db), set()
+        reader, projects = _TableReader(reading, db), set()
         for table, read in (
             ("observations", reader.observation),
             ("episodes", reader.episode),
@@ -77,7 +77,7 @@ def _read(reading: Reading) -> Iterator[Entry]:
             reading.leave_out(table, reason, sum(1 for _ in rows_of(db, table)))
 
 
-class _Reader:
+class _TableReader:
     def __init__(self, reading: Reading, db: sqlite3.Connection) -> None:
         self._reading = reading
         self._evidence: defaultdict[str, list[str]] = defaultdict(list)
@@ -85,7 +85,7 @@ class _Reader:
             self._evidence[row.get("reflection_id") or row["insight_id"]].append(row["observation_id"])
         self._sessions = {row["episode_id"]: row["session_id"] for row in rows_of(db, "episode_sessions")}
 
-    def observation(self, row: Row) -> RecordEntry:
+    def observation(self, row: Columns) -> RecordEntry:
         return self._record(
             "observation",
             row,
@@ -100,7 +100,7 @@ class _Reader:
             learned=True,
         )
 
-    def episode(self, row: Row) -> RecordEntry:
+    def episode(self, row: Columns) -> RecordEntry:
         if not (row["goal"] or row["summary"]):
             raise InvalidInput("it has neither a goal nor a summary")
         lines = {"Goal": row["goal"], "Outcome": row["outcome"], "Summary": row["summary"]}
@@ -121,7 +121,7 @@ class _Reader:
             synthesised_to=ended if row.get("synthesized_at", True) else None,
         )
 
-    def lesson(self, row: Row) -> RecordEntry:
+    def lesson(self, row: Columns) -> RecordEntry:
         hints = [f"- {hint}" for hint in _listed(row.get("hints"))]
         when = row.get("use_cases") and f"When: {row['use_cases']}"
         created = time_of(row["created_at"]) or 0
@@ -142,11 +142,11 @@ class _Reader:
             ],
         )
 
-    def statement(self, row: Row) -> RecordEntry:
+    def statement(self, row: Columns) -> RecordEntry:
         marks = {"type": NOTE, "origin": Origin.SAVED, "lasting": True, "unweighed": True}
         return self._memory("statement", row, text=row["content"], **marks)
 
-    def _memory(self, table: str, row: Row, **fields: Any) -> RecordEntry:
+    def _memory(self, table: str, row: Columns, **fields: Any) -> RecordEntry:
         changed = time_of(row.get("updated_at") or row["created_at"])
         ratings = [
             {
@@ -158,10 +158,10 @@ class _Reader:
             for rating, (counter, last) in _COUNTERS.items()
             for number in range(min(row.get(counter) or 0, MOST_RATINGS))
         ]
-        common: Row = {"kind": Kind.MEMORY, "stated_at": changed, "ratings": ratings}
+        common: Columns = {"kind": Kind.MEMORY, "stated_at": changed, "ratings": ratings}
         return self._record(table, row, triggers=self._triggers(row), **common | fields)
 
-    def _triggers(self, row: Row) -> list[str]:
+    def _triggers(self, row: Columns) -> list[str]:
         kept: list[str] = []
         for trigger in _listed(row.get("triggers")):
             with self._reading.item("triggers"):
@@ -169,7 +169,7 @@ class _Reader:
         self._reading.leave_out("triggers", f"a memory has up to {MAX_TRIGGERS}", len(kept[MAX_TRIGGERS:]))
         return kept[:MAX_TRIGGERS]
 
-    def _record(self, table: str, row: Row, session: str | None = None, **fields: Any) -> RecordEntry:
+    def _record(self, table: str, row: Columns, session: str | None = None, **fields: Any) -> RecordEntry:
         project = row["project"] or GENERAL
         common = {
             "project": GENERAL if row.get("scope") == GENERAL else project,
@@ -184,12 +184,12 @@ class _Reader:
         return self._reading.id_of(AGENT, table, own_id)
 
 
-def _given(row: Row, *columns: str) -> Row:
+def _given(row: Columns, *columns: str) -> Columns:
     return {column: row[column] for column in columns if row.get(column)}
 
 
 def _listed(stored: str | None) -> list[Any]:
-    """A JSON list, or else plain text."""
+    """Returns the items of a JSON list, or else the plain text as the only one."""
     with suppress(ValueError):
         if isinstance(value := json.loads(stored or "[]"), list):
             return value

@@ -14,7 +14,7 @@ from .reading import Format, Reading, check_version
 
 
 def _read(reading: Reading) -> Iterator[Entry]:
-    """The export may have been made under milder scrubbing rules."""
+    """Returns the entries scrubbed again, since the export may have been made under milder rules."""
     silently = replace(reading, on_damage=within_damage_limit(lambda line, reason: None))
     return rescrubbed_entries(_entries(silently), _entries(reading), reading.scrubber)
 

@@ -8,9 +8,9 @@ from typing import Any
 
 from ....shared.model.records import Kind, Origin
 from ....shared.projects.locating import locate
-from ....shared.protocol.entries import Entry
+from ....shared.protocol.entries import Entry, ProjectEntry
 from ...reading.sqlite_files import columns_of, read_only, rows_of
-from .reading import Format, Reading, project_entry, time_of
+from .reading import Format, Reading, time_of
 
 
 def is_fastmemory(db: sqlite3.Connection) -> bool:
@@ -18,7 +18,7 @@ def is_fastmemory(db: sqlite3.Connection) -> bool:
 
 
 def _read(reading: Reading) -> Iterator[Entry]:
-    here = project_entry(locate(os.getcwd()))
+    here = ProjectEntry.at(locate(os.getcwd()))
     yield here
     with read_only(reading.path) as db:
         for row in rows_of(db, "memories"):

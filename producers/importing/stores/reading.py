@@ -11,8 +11,7 @@ from pydantic import ValidationError
 
 from ....shared.model import identity, limits
 from ....shared.model.errors import WRONG_SHAPE, InvalidInput
-from ....shared.model.location import Location
-from ....shared.protocol.entries import Entry, ProjectEntry, RecordEntry
+from ....shared.protocol.entries import Entry, RecordEntry
 from ....shared.protocol.fields import fault_in
 from ....shared.scrub import Scrubber
 from ....shared.text.times import parse_time
@@ -22,6 +21,8 @@ from ...reading.unpacking import Refused
 
 @dataclass
 class Reading:
+    """One store being read: what its reader is given, and what that has left out so far."""
+
     path: Path
     project: str | None  # the one that the user named for all of it
     scrubber: Scrubber
@@ -41,7 +42,7 @@ class Reading:
 
     @contextmanager
     def item(self, what: str) -> Iterator[None]:
-        """One that cannot be read costs only itself."""
+        """Wraps the reading of one entry, so that a damaged one is counted and costs only itself."""
         try:
             yield
         except ValidationError as error:
@@ -61,7 +62,7 @@ class Reading:
         return identity.record_id(*own_id, None if self.one_copy else self.project)
 
     def record(self, *own_id: object, **fields: Any) -> RecordEntry:
-        """Where each named project gets a copy of its own, one that was forgotten stays out of them all."""
+        """Returns a record's entry. Its identity keeps a forgotten one out of every project's copy."""
         if not (fields["text"] or "").strip():
             raise InvalidInput("it has no text")
         known_by = {"key": identity.digest(*own_id).hex(), "project": fields["project"]}
@@ -73,10 +74,6 @@ class Format:
     name: str
     read: Callable[[Reading], Iterator[Entry]]
     cause: str  # in the audit trail of each memory
-
-
-def project_entry(location: Location) -> ProjectEntry:
-    return ProjectEntry.at(location)
 
 
 def time_of(value: object) -> float | None:

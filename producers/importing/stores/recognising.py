@@ -18,7 +18,7 @@ from .reading import Format, check_version
 
 
 def format_of_file(path: Path) -> Format | None:
-    """For those that are not JSON."""
+    """Returns the format of a store that is not JSON, or None for any other file."""
     if is_instructions(path):
         if path.stat().st_size > limits.INSTRUCTIONS_BYTES:
             most = limits.in_mebibytes(limits.INSTRUCTIONS_BYTES)

@@ -13,13 +13,13 @@ from ....shared.model.records import MEMORY_TYPES, NOTE, Kind, Origin
 from ....shared.model.triggers import NEEDS_TRIGGER, checked_triggers
 from ....shared.portable import teammates
 from ....shared.projects.locating import locate
-from ....shared.protocol.entries import Entry, ListingEntry, RecordEntry
+from ....shared.protocol.entries import Entry, ListingEntry, ProjectEntry, RecordEntry
 from ....shared.protocol.fields import Id, Model, Text, Time, fault_in
 from ....shared.scrub import Scrubber
 from ....shared.text.times import parse_time
 from ...reading.jsonl import OnDamage, read_rows
 from ...reading.unpacking import is_stream, open_bytes
-from .reading import Format, Reading, check_version, project_entry
+from .reading import Format, Reading, check_version
 
 NAME = "afterword-shared.jsonl"
 FORMAT, VERSION = "afterword-shared", 1
@@ -42,7 +42,7 @@ class SharedMemory(Model):
 def read_shared(
     path: Path, scrubber: Scrubber, on_damage: OnDamage
 ) -> dict[str, tuple[SharedMemory, dict[str, Any]]]:
-    """By id, each memory scrubbed, and its line's fields as they are."""
+    """Returns, by id, each memory scrubbed and its line's fields as they are."""
     found: dict[str, tuple[SharedMemory, dict[str, Any]]] = {}
     with open_bytes(path) as file:
         for row in read_rows(file, on_damage):
@@ -66,7 +66,7 @@ def read_shared(
 
 
 def write_shared(path: Path, lines: dict[str, dict[str, Any]]) -> None:
-    """Ids are random, so teammates' additions seldom touch the same place, and git merges them."""
+    """Writes the lines in the order of their random ids, so that git can merge teammates' additions."""
     rows = [{"format": FORMAT, "version": VERSION}, *(lines[each] for each in sorted(lines))]
     if path.is_symlink():  # a repository may hold a link to any of the user's files
         raise InvalidInput(f"{path} is a link. Remove it, or give its target with --file.")
@@ -82,7 +82,7 @@ def _read(reading: Reading) -> Iterator[Entry]:
         reading.on_damage(line, reason)
 
     file = Path(NAME) if is_stream(reading.path) else reading.path
-    project = project_entry(locate(str(file.absolute().parent)))
+    project = ProjectEntry.at(locate(str(file.absolute().parent)))
     memories = read_shared(reading.path, reading.scrubber, on_damage)
     yield project
     for memory_id, (memory, _) in memories.items():

@@ -16,7 +16,7 @@ _LISTS = ("bullet_list", "table")
 
 
 def statements_in(body: str) -> Iterator[tuple[str, str]]:
-    """Each with what leads to it: its headings, and the line that introduces its list.
+    """Yields each statement after what leads to it: its headings, and the line that introduces its list.
 
     Numbered steps stay together, and a code block stays with the paragraph before it. A heading with
     nothing under it is a statement itself, unless it is only a label: that leads to an empty one.
@@ -45,7 +45,7 @@ def statements_in(body: str) -> Iterator[tuple[str, str]]:
             yield from ((": ".join(filter(None, lead)), item) for item in _items(block, lines))
         elif block.type != "hr":
             held = f"{held}\n{_source(block, lines)}".strip()
-            if not (following and _goes_on(block, held, following)):
+            if not (following and _continues_into(block, held, following)):
                 yield _headings(trail), held
                 held = ""
 
@@ -54,7 +54,7 @@ def _headings(trail: dict[int, str]) -> str:
     return " > ".join(list(trail.values())[-2:])
 
 
-def _goes_on(block: SyntaxTreeNode, text: str, following: SyntaxTreeNode) -> bool:
+def _continues_into(block: SyntaxTreeNode, text: str, following: SyntaxTreeNode) -> bool:
     introduces = block.type == "paragraph" and text.rstrip("*_ ").endswith(":")
     if following.type in ("heading", "hr"):
         return False

@@ -8,9 +8,8 @@ from datetime import UTC, datetime
 
 import pytest
 
-from afterword.producers.agents.common.interface import MARK
-from afterword.producers.importing.stores.instruction_places import place_of_file
-from afterword.producers.importing.stores.instructions import instructions_in
+from afterword.producers.agents.common.setup_items import MARK
+from afterword.producers.importing.stores.instructions import instructions_in, place_of_file
 from afterword.producers.importing.stores.statements import statements_in
 from afterword.shared.model import limits
 

@@ -7,8 +7,8 @@ from contextlib import contextmanager
 
 import pytest
 
-from afterword.producers.agents.common.interface import Commands, JsonEntry
-from afterword.producers.agents.cursor import hooks as cursor
+from afterword.producers.agents.common.setup_items import Commands, JsonEntry
+from afterword.producers.agents.cursor.setup import CursorSetup
 
 from ...support.harness import AFTERWORD
 
@@ -73,7 +73,8 @@ def test_roots_are_asked_for_at_each_call_as_urls_or_as_paths(started, folders):
 
 def test_the_variable_that_setup_writes_for_cursor(started, folders, tmp_path):
     commands = Commands(hook="", hook_seconds=1, mcp=["afterword"], mcp_env={})
-    [entry] = [each for each in cursor.pieces({"folder": tmp_path}, commands) if isinstance(each, JsonEntry)]
+    items = CursorSetup().describe({"folder": tmp_path}, commands)
+    [entry] = [each for each in items if isinstance(each, JsonEntry)]
     filled = json.loads(json.dumps(entry.value["env"]).replace("${workspaceFolder}", str(folders[1])))
     with started("cursor-vscode", **filled) as client:
         assert project_of(client) == folders[1].name

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from afterword.config.wired import read_wired
-from afterword.producers.agents.claude_code import hooks as claude_code
+from afterword.producers.agents.claude_code.setup import ClaudeSetup
 
 from ...support.harness import wait_for
 from ..setup.test_wiring import AGENT, read, unwire, wire, write
@@ -38,7 +38,7 @@ def problems(stack, *options, **keywords):
 
 
 def start_session(stack):
-    stack.hook(claude_code.probe("a-real-session", str(stack.user))[1])
+    stack.hook(ClaudeSetup().probe("a-real-session", str(stack.user))[1])
 
 
 def test_a_sound_installation_passes_and_the_probe_leaves_nothing(wired):

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from afterword.ops.setup import edits, jsonc
-from afterword.producers.agents.common.interface import MARK, Hooks, JsonEntry
+from afterword.producers.agents.common.setup_items import MARK, Hooks, JsonEntry
 from afterword.shared.model.errors import InvalidInput
 
 COMMENTED = """\
@@ -37,7 +37,7 @@ def file(tmp_path):
 
 
 @pytest.fixture
-def pieces(file):
+def items(file):
     handlers = {event: {"command": f"hook # {MARK}"} for event in ("Start", "Stop")}
     server = JsonEntry(what="MCP server", file=file, at=("mcp", "afterword"), value={"command": "x"})
     return [Hooks(what="hooks", file=file, handlers=handlers), server]
@@ -47,28 +47,28 @@ def pieces(file):
     "original",
     [COMMENTED, COMMENTED.replace("\n", "\r\n"), '{\n\t"a": [1,],\n}', "// nothing yet", "{/* none */}"],
 )
-def test_setup_keeps_every_comment_and_uninstall_restores_the_file(file, pieces, original):
+def test_setup_keeps_every_comment_and_uninstall_restores_the_file(file, items, original):
     file.write_bytes(original.encode())
-    edits.adding(pieces, set()).apply()
+    edits.adding(items, set()).apply()
     wired = file.read_bytes().decode()
     assert jsonc.comments(wired) == jsonc.comments(original) and wired.count(MARK) == 2
-    assert not edits.adding(pieces, set()).changes
-    edits.removing(pieces, set()).apply()
+    assert not edits.adding(items, set()).changes
+    edits.removing(items, set()).apply()
     assert file.read_bytes().decode() == original
 
 
-def test_a_comment_added_after_setup_outlasts_uninstall(file, pieces):
+def test_a_comment_added_after_setup_outlasts_uninstall(file, items):
     file.write_text(COMMENTED)
-    edits.adding(pieces, set()).apply()
+    edits.adding(items, set()).apply()
     file.write_text(file.read_text().replace("// Mine", "// Mine, and newer"))
-    edits.removing(pieces, set()).apply()
+    edits.removing(items, set()).apply()
     assert file.read_text() == COMMENTED.replace("// Mine", "// Mine, and newer")
 
 
-def test_a_file_that_cannot_be_edited_safely_is_refused(file, pieces):
+def test_a_file_that_cannot_be_edited_safely_is_refused(file, items):
     file.write_text('{"mcp": {"afterword": {}}, /* twice */ "mcp": {"afterword": {"command": "x"}}}')
     with pytest.raises(InvalidInput, match="left as it is"):
-        edits.removing(pieces, set())
+        edits.removing(items, set())
 
 
 @given(OBJECTS, OBJECTS, st.sampled_from(["\n", " // note\n", " /* note */ ", "\n// note\n", ""]))

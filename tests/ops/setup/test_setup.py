@@ -1,7 +1,6 @@
 """What `setup` writes besides the hooks, and the repair of it."""
 
 import codecs
-import json
 import os
 import pty
 import subprocess
@@ -9,12 +8,15 @@ import sys
 import time
 
 import pytest
+import typer
 
+from afterword.client.cli import wiring as cli
 from afterword.config.home import Home
+from afterword.config.settings import current_home
 from afterword.config.wired import read_wired
 from afterword.ops.repair import repair
 from afterword.ops.setup import edits, foreign_file, wiring
-from afterword.producers.agents.common.interface import MARK, Hooks, JsonDefault
+from afterword.producers.agents.common.setup_items import MARK, Hooks, JsonDefault
 from afterword.shared.model.errors import InvalidInput
 
 from ...support.harness import AFTERWORD, write_jsonl
@@ -225,22 +227,28 @@ def test_repair_reports_a_malformed_file_once(settings, home):
     assert repair(home) == [] and settings.read_text() == "{"
 
 
-def test_uninstall_finds_every_folder_that_setup_used(own_stack, user):
-    stack = own_stack(user)
-    stack.cli("setup", "--agent", AGENT, env={"CLAUDE_CONFIG_DIR": str(user / "work")})
-    stack.cli("uninstall")
-    assert read(user / "work" / "settings.json") == read(user / "work" / ".claude.json") == {}
-    assert wiring.known_targets(stack.home) == []
+@pytest.fixture
+def work(user, monkeypatch):
+    """A second folder of the agent's, set up from another environment."""
+    with monkeypatch.context() as other:
+        other.setenv("CLAUDE_CONFIG_DIR", str(user / "work"))
+        cli.setup([AGENT])
+    return user / "work"
 
 
-def test_one_agents_malformed_file_does_not_hold_up_the_next(own_stack, user, settings):
-    stack, work = own_stack(user), user / "work"
-    stack.cli("setup", "--agent", AGENT)
-    stack.cli("setup", "--agent", AGENT, env={"CLAUDE_CONFIG_DIR": str(work)})
-    settings.write_text("{")
-    done = stack.cli("uninstall", check=False)
-    assert done.returncode == 1 and "not valid JSON" in done.stderr
-    assert (settings.read_text(), read(work / "settings.json")) == ("{", {})
+def test_uninstall_finds_every_folder_that_setup_used(work):
+    cli.uninstall()
+    assert read(work / "settings.json") == read(work / ".claude.json") == {}
+    assert wiring.known_targets(current_home()) == []
+
+
+def test_one_agents_malformed_file_does_not_hold_up_the_next(work, settings, capsys):
+    cli.setup([AGENT])
+    (work / "settings.json").write_text("{")
+    with pytest.raises(typer.Exit) as ending:
+        cli.uninstall()
+    assert ending.value.exit_code == 1 and "not valid JSON" in capsys.readouterr().err
+    assert ((work / "settings.json").read_text(), read(settings)) == ("{", {})
 
 
 def setup_on_a_terminal(answer):
@@ -254,10 +262,11 @@ def setup_on_a_terminal(answer):
     assert done.returncode == 0 and b"1 Claude Code session. Import them?" in done.stderr
 
 
-def test_setup_offers_past_sessions_only_on_a_terminal_and_starts_nothing(own_stack, user):
+def test_setup_offers_past_sessions_only_on_a_terminal_and_starts_nothing(own_stack, user, capsys):
     stack = own_stack(user)
     write_jsonl(user / ".claude" / "projects" / "shop" / "s1.jsonl", [{"type": "user"}])
-    assert "Import them?" not in json.dumps(vars(stack.cli("setup")), default=str)
+    cli.setup()
+    assert "Import them?" not in "".join(capsys.readouterr())
     setup_on_a_terminal(b"n\n")
     assert stack.processes() == []
 

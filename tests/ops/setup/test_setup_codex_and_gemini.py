@@ -1,6 +1,7 @@
 """What `setup` writes for Codex CLI and Gemini CLI."""
 
 import codecs
+import json
 import sys
 import tomllib
 
@@ -90,6 +91,9 @@ def test_hooks_that_gemini_has_switched_off_are_reported(gemini_settings, home, 
     [
         b'model = "a"',
         b'# mine\n[mcp_servers.other]\ncommand = "other"\nargs = [\n  ["a"]\n]\n\n# the end\n',
+        b"",
+        b'[[skills.config]]\npath = "a"\n\n[tui]\n\n[[skills.config]]\npath = "b"\n',
+        b'note = """\n[mcp_servers.afterword]\n"""\n',
         codecs.BOM_UTF8 + b'[projects."/a"]\r\ntrust_level = "trusted"\r\n',
     ],
 )
@@ -100,9 +104,55 @@ def test_codexs_mcp_server_comes_and_goes_and_the_rest_stays(config, home, origi
         sys.executable,
         {"AFTERWORD_HOME": str(home.root)},
     )
-    assert wire("codex", home) == []
-    unwire("codex", home)
+    assert config.read_bytes().startswith(original) and wire("codex", home) == []
+    wire("codex", moved := Home(home.root / "moved"))
+    assert b"\r" not in original or config.read_bytes().count(b"\n") == config.read_bytes().count(b"\r\n")
+    unwire("codex", moved)
     assert config.read_bytes() == original
+
+
+RELEASED_TABLE = """\
+[mcp_servers.afterword] # managed by afterword setup
+env_vars = ["AFTERWORD_PROJECT"]
+default_tools_approval_mode = "approve"
+tools = { forget = { approval_mode = "prompt" } }
+command = "/old/python"
+args = ["-E", "-P", "-m", "afterword.client.cli", "mcp"]
+env = { AFTERWORD_HOME = "/old/home" }
+"""
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_the_table_of_the_first_release_is_repaired_in_its_place_and_removed(config, home, newline):
+    def styled(text):
+        return text.replace("\n", newline).encode()
+
+    before, after = 'model = "a"\n', '\n# Mine\n[tui]\ntheme = "b"\n'
+    table = RELEASED_TABLE.replace('"approve"\n', '"prompt"  # ask me\n# timeout = 5\n')
+    config.write_bytes(styled(f"{before}\n{table}{after}"))
+    assert f"MCP server outdated in {config}" in wiring.drift(wiring.here("codex", home), home)
+    wire("codex", home)
+    for old, new in (("/old/python", sys.executable), ("/old/home", str(home.root))):
+        table = table.replace(f'"{old}"', json.dumps(new, ensure_ascii=False))
+    assert config.read_bytes() == styled(f"{before}\n{table}{after}")
+    unwire("codex", home)
+    assert config.read_bytes() == styled(before + after)
+
+
+def test_a_subtable_that_lies_apart_is_repaired_and_removed_too(config, home):
+    table, theirs = RELEASED_TABLE.partition("env = {")[0], '[mcp_servers.other]\ncommand = "other"\n'
+    config.write_text(f'{table}{theirs}\n[mcp_servers.afterword.env]\nAFTERWORD_HOME = "/old"\nMINE = "1"\n')
+    wire("codex", home)
+    assert server(config)["env"] == {"AFTERWORD_HOME": str(home.root), "MINE": "1"}
+    unwire("codex", home)
+    assert config.read_text() == theirs
+
+
+@pytest.mark.parametrize("ending", ["", "\n", "\n[mcp_servers.afterword.tools.rate]\na = 1\n\n[tui]\n"])
+def test_keys_that_were_taken_out_of_the_table_are_put_back(config, home, ending):
+    config.write_text(RELEASED_TABLE.partition("\ntools = ")[0] + ending)
+    wire("codex", home)
+    assert server(config).items() >= wiring.commands("codex", home).mcp_server.items()
 
 
 def test_a_server_that_the_user_registered_is_neither_doubled_nor_removed(config, home):

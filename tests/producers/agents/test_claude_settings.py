@@ -9,7 +9,7 @@ import pytest
 from afterword.config.settings import current_home
 from afterword.ops.setup import wiring
 from afterword.producers.agents.claude_code.settings import reads_agents_md
-from afterword.producers.agents.common.interface import MARK
+from afterword.producers.agents.common.setup_items import MARK
 
 
 def write(file, content):

@@ -8,8 +8,7 @@ from datetime import UTC, datetime
 import pytest
 
 from afterword.ops.setup.wiring import hook_command
-from afterword.producers.agents.codex import hooks as codex_adapter
-from afterword.producers.agents.gemini import hooks as gemini_adapter
+from afterword.producers.agents.registry import AGENTS
 from afterword.shared.model.errors import InvalidInput
 from afterword.shared.model.events import Channel, Event, EventKind, Outcome
 
@@ -36,7 +35,7 @@ class Hooked:
         return common | {"hook_event_name": event} | fields
 
     def send(self, event, **fields):
-        command = hook_command(self.adapter.AGENT, self.stack.home)
+        command = hook_command(self.adapter.name, self.stack.home)
         return self.stack.hook(self.payload(event, **fields), self.project, command=command)
 
 
@@ -49,7 +48,7 @@ class LiveRollout(CodexSession):
 
 
 class Codex(Hooked):
-    adapter = codex_adapter
+    adapter = AGENTS["codex"]
 
     def __init__(self, *arguments):
         super().__init__(*arguments)
@@ -90,7 +89,7 @@ class Codex(Hooked):
 
 
 class Gemini(Hooked):
-    adapter = gemini_adapter
+    adapter = AGENTS["gemini"]
 
     def __init__(self, *arguments):
         super().__init__(*arguments)
@@ -145,7 +144,7 @@ def context(printed):
 @pytest.mark.parametrize("kind", [Codex, Gemini])
 def test_rules_guards_and_triggers_are_served(kind, stack, project, memory, tmp_path):
     memory.remember(RULE)
-    stack.cli("remember", GUARD, "--trigger", "bash:release.sh", "--guard", "--project", project)
+    memory.remember(GUARD, triggers=["bash:release.sh"], guard=True)
     memory.remember(LESSON, triggers=["path:migrations/"])
     agent = kind(stack, project, tmp_path)
     at_start, at_prompt = agent.send("SessionStart", source="startup"), agent.prompt("Go on")
@@ -209,18 +208,18 @@ def test_a_tool_has_its_common_name(kind, event, tool, common, own, tmp_path):
 def test_what_codex_tells_a_subagent_is_no_prompt_and_its_report_names_its_own_transcript(tmp_path):
     agent = Codex(None, None, tmp_path)
     task = agent.payload("UserPromptSubmit", agent_id="a1", prompt="Always count twice")
-    assert (list(codex_adapter.hook_events(task, ARRIVAL)), codex_adapter.occasion(task, ARRIVAL)) == (
+    assert (list(Codex.adapter.hook_events(task, ARRIVAL)), Codex.adapter.occasion(task, ARRIVAL)) == (
         [],
         None,
     )
     stop = agent.payload(
         "SubagentStop", agent_id="a1", agent_transcript_path="/a1", last_assistant_message="3"
     )
-    report, end = codex_adapter.hook_events(stop, ARRIVAL)
+    report, end = Codex.adapter.hook_events(stop, ARRIVAL)
     assert (report.text, report.subagent, end.transcript) == ("3", True, "/a1")
 
 
-@pytest.mark.parametrize("adapter", [codex_adapter, gemini_adapter])
+@pytest.mark.parametrize("adapter", [Codex.adapter, Gemini.adapter])
 @pytest.mark.parametrize("text", ["{}", '{"hook_event_name": "SessionEnd", "session_id": 7}'])
 def test_a_payload_without_a_session_is_refused(adapter, text):
     with pytest.raises(InvalidInput):

@@ -1,4 +1,4 @@
-"""Copilot CLI, Cursor and OpenCode through the real hook, with payloads shaped like theirs."""
+"""Copilot CLI, Cursor and OpenCode, with payloads shaped like theirs. Serving goes through the real hook."""
 
 import inspect
 import itertools
@@ -7,20 +7,26 @@ import shutil
 import subprocess
 import time
 import uuid
+from pathlib import Path
 
 import pytest
+import typer
 
+from afterword.client.cli import wiring as cli
 from afterword.client.mcp import tools
 from afterword.config.home import Home
+from afterword.config.settings import current_home
 from afterword.ops.repair import repair
 from afterword.ops.setup import wiring
-from afterword.producers.agents.common.interface import MARK
-from afterword.producers.agents.copilot import hooks as copilot
-from afterword.producers.agents.cursor import hooks as cursor
+from afterword.producers.agents.common.setup_items import MARK
+from afterword.producers.agents.copilot.agent import Copilot as CopilotAgent
+from afterword.producers.agents.cursor.agent import OWN_TOOLS
 from afterword.shared.model.events import Channel, Event, EventKind
 
 from ...ops.setup.test_wiring import is_wired, unwire, wire
 from ...support.harness import write_jsonl
+from ...support.requirements import missing
+from ...support.store import Store
 
 AGENTS = ("copilot", "cursor", "opencode")
 RULE = "Never deploy on Fridays"
@@ -31,54 +37,57 @@ PATCH = "*** Begin Patch\n*** Add File: a.py\n+one\n*** Update File: b.py\n-two\
 
 
 class Session:
-    """`hooks` are the agents whose hook commands each event is sent to."""
+    """Sends each event to the hooks of the agents in `hooks`, which feed a stack or only a store."""
 
-    def __init__(self, stack, project, hooks=None):
-        self.stack, self.project, self.hooks = stack, project, hooks or [self.agent]
+    def __init__(self, target, project=None, hooks=None):
+        self.target, self.project, self.hooks = target, project, hooks or [self.agent]
         self.id, self.numbers = uuid.uuid4().hex, itertools.count(100)
 
     def send(self, payload):
-        """All that the hooks answered."""
-        commands = (wiring.hook_command(agent, self.stack.home) for agent in self.hooks)
-        replies = (self.stack.hook(payload, self.project, command=command) for command in commands)
-        return [reply for reply in replies if reply]
+        """Returns all that the hooks answered."""
+        return [reply for agent in self.hooks if (reply := self._hook(agent, payload))]
+
+    def _hook(self, agent, payload):
+        if isinstance(self.target, Store):
+            return self.target.hook(payload, agent=agent)
+        return self.target.hook(payload, self.project, command=wiring.hook_command(agent, self.target.home))
 
     def told(self, replies):
         return "".join(reply[self.context] for reply in replies)
 
     def captured(self):
-        return self.stack.observations(self.project)
+        return self.target.observations(self.project)
 
 
 class Copilot(Session):
     agent, context, denial = "copilot", "additionalContext", "permissionDecisionReason"
 
-    def fire(self, event, **fields):
+    def run_hook(self, event, **fields):
         timestamp = f"2026-01-01T10:00:00.{next(self.numbers)}Z"
         return self.send({"hook_event_name": event, "session_id": self.id, "timestamp": timestamp} | fields)
 
     def start(self):
-        return self.fire("SessionStart", source="new")
+        return self.run_hook("SessionStart", source="new")
 
     def prompt(self, text):
-        return self.fire("UserPromptSubmit", prompt=text)
+        return self.run_hook("UserPromptSubmit", prompt=text)
 
     def reply(self, text):
         rows = [
             {"type": "assistant.message", "timestamp": at, "data": {"messageId": at, "content": content}}
             for at, content in (("2026-01-01T09", text), ("2026-01-01T11", "A later turn's"))
         ]
-        self.fire("Stop", transcript_path=str(write_jsonl(self.stack.user / self.id / "events.jsonl", rows)))
+        self.run_hook("Stop", transcript_path=str(write_jsonl(Path.home() / self.id / "events.jsonl", rows)))
 
     def compact(self):
-        return self.fire("PreCompact", trigger="auto")
+        return self.run_hook("PreCompact", trigger="auto")
 
     def before(self, command):
-        return self.fire("PreToolUse", tool_name="Bash", tool_input={"command": command})
+        return self.run_hook("PreToolUse", tool_name="Bash", tool_input={"command": command})
 
     def after(self, tool, given, output, **fields):
         result = {"result_type": "success", "text_result_for_llm": output}
-        return self.fire("PostToolUse", tool_name=tool, tool_input=given, tool_result=result, **fields)
+        return self.run_hook("PostToolUse", tool_name=tool, tool_input=given, tool_result=result, **fields)
 
     def ran(self, command, output, code):
         return self.after(
@@ -86,14 +95,14 @@ class Copilot(Session):
         )
 
     def denied(self, command, reason):
-        """It fires nothing."""
+        """It runs no hook."""
 
     def wrote(self, path):
         return self.after("Write", {"path": path, "file_text": "upgrade()"}, "Created")
 
     def failed_to_edit(self):
         given = {"path": "a.py", "old_str": "one", "new_str": "two"}
-        self.fire("PostToolUseFailure", tool_name="Edit", tool_input=given, error="No match found")
+        self.run_hook("PostToolUseFailure", tool_name="Edit", tool_input=given, error="No match found")
 
     def searched_memory(self):
         self.after("afterword-search", {"query": "basket"}, "Nothing found")
@@ -102,28 +111,28 @@ class Copilot(Session):
 class Cursor(Session):
     agent, context, denial = "cursor", "additional_context", "user_message"
 
-    def fire(self, event, **fields):
+    def run_hook(self, event, **fields):
         common = {"conversation_id": self.id, "generation_id": "g1", "cursor_version": "3.9.16"}
         where = {"workspace_roots": ["/work/shop"], "transcript_path": "/work/cursor.jsonl"}
         return self.send({"hook_event_name": event} | common | where | fields)
 
     def call(self, event, tool, given, **fields):
-        return self.fire(
+        return self.run_hook(
             event, tool_name=tool, tool_input=given, tool_use_id=f"t{next(self.numbers)}", **fields
         )
 
     def start(self):
-        return self.fire("sessionStart", session_id=self.id)
+        return self.run_hook("sessionStart", session_id=self.id)
 
     def prompt(self, text):
-        return self.fire("beforeSubmitPrompt", prompt=text, attachments=[])
+        return self.run_hook("beforeSubmitPrompt", prompt=text, attachments=[])
 
     def reply(self, text):
-        self.fire("afterAgentResponse", text=text)
-        self.fire("stop", status="completed", loop_count=0)
+        self.run_hook("afterAgentResponse", text=text)
+        self.run_hook("stop", status="completed", loop_count=0)
 
     def compact(self):
-        return self.fire("preCompact", trigger="auto")
+        return self.run_hook("preCompact", trigger="auto")
 
     def before(self, command):
         return self.call("preToolUse", "Shell", {"command": command})
@@ -157,40 +166,40 @@ class Cursor(Session):
 class OpenCode(Session):
     agent, context, denial = "opencode", "context", "deny"
 
-    def fire(self, event, **fields):
+    def run_hook(self, event, **fields):
         return self.send({"event": event, "session": self.id, "id": f"p{next(self.numbers)}"} | fields)
 
     def start(self):
-        return self.fire("start")
+        return self.run_hook("start")
 
     def prompt(self, text):
-        return self.fire("prompt", text=text)
+        return self.run_hook("prompt", text=text)
 
     def reply(self, text):
-        self.fire("reply", text=text)
-        self.fire("idle")
+        self.run_hook("reply", text=text)
+        self.run_hook("idle")
 
     def compact(self):
-        return self.fire("compacted")
+        return self.run_hook("compacted")
 
     def before(self, command):
-        return self.fire("before_tool", tool="bash", input={"command": command})
+        return self.run_hook("before_tool", tool="bash", input={"command": command})
 
     def ran(self, command, output, code):
-        return self.fire("after_tool", tool="bash", input={"command": command}, text=output, exit=code)
+        return self.run_hook("after_tool", tool="bash", input={"command": command}, text=output, exit=code)
 
     def denied(self, command, reason):
-        self.fire("tool_error", tool="bash", input={"command": command}, text=reason)
+        self.run_hook("tool_error", tool="bash", input={"command": command}, text=reason)
 
     def wrote(self, path):
-        return self.fire("after_tool", tool="write", input={"filePath": path, "content": "upgrade()"})
+        return self.run_hook("after_tool", tool="write", input={"filePath": path, "content": "upgrade()"})
 
     def failed_to_edit(self):
         given = {"filePath": "a.py", "oldString": "one", "newString": "two"}
-        self.fire("tool_error", tool="edit", input=given, text="No match found")
+        self.run_hook("tool_error", tool="edit", input=given, text="No match found")
 
     def searched_memory(self):
-        self.fire("after_tool", tool="afterword_search", input={"query": "basket"}, text="Nothing found")
+        self.run_hook("after_tool", tool="afterword_search", input={"query": "basket"}, text="Nothing found")
 
 
 ROUTES = {
@@ -209,7 +218,10 @@ def agent(request, stack, project):
     return kind(stack, project, hooks)
 
 
-def test_a_session_is_captured_once_under_its_own_agent(agent, stack):
+@pytest.mark.parametrize("route", ROUTES)
+def test_a_session_is_captured_once_under_its_own_agent(store, route):
+    kind, hooks = ROUTES[route]
+    agent = kind(store, hooks=hooks)
     agent.start()
     agent.prompt("Get the shop running")
     agent.ran("python shop.py", ERROR, 1)
@@ -218,7 +230,7 @@ def test_a_session_is_captured_once_under_its_own_agent(agent, stack):
     agent.wrote("basket.py")
     agent.ran("python shop.py", "serving", 0)
     agent.reply("It runs now.")
-    prompt, *calls, reply = captured = agent.captured()
+    prompt, *calls, reply = captured = store.records()
     assert (prompt.text, reply.text) == ("Get the shop running", "It runs now.")
     assert [(each.type, each.outcome) for each in calls] == [
         ("command", "failure"),
@@ -230,7 +242,7 @@ def test_a_session_is_captured_once_under_its_own_agent(agent, stack):
     assert {each.count for each in captured} == {1}
     query = """SELECT agent, (SELECT count(*) FROM transcripts WHERE session = s.id) FROM sessions s
         WHERE name = ?"""
-    assert stack.rows(query, agent.id) == [(agent.agent, 0)]
+    assert [tuple(row) for row in store.db.execute(query, [agent.id])] == [(agent.agent, 0)]
 
 
 def test_rules_triggers_and_guards_are_served_once(agent, memory):
@@ -253,7 +265,7 @@ def test_a_fix_learned_in_one_agent_is_served_in_the_others(stack, project, memo
     first.ran("python shop.py", ERROR, 1)
     first.ran("pip install basket", "Installed", 0)
     first.ran("python shop.py", "serving", 0)
-    first.fire("end")
+    first.run_hook("end")
     stack.drain()
     for later in (Cursor(stack, project), Copilot(stack, project), OpenCode(stack, project)):
         assert "pip install basket" in later.told(later.ran("python shop.py", ERROR, 1))
@@ -263,20 +275,20 @@ def test_a_copilot_subagent_gets_the_rules_and_is_captured_under_its_caller(stac
     memory.remember(RULE)
     session = Copilot(stack, project)
     inside = {"session_id": "a1", "agent_id": "a1", "parent_agent_id": session.id}
-    assert RULE in session.told(session.fire("UserPromptSubmit", prompt="Count the files", **inside))
+    assert RULE in session.told(session.run_hook("UserPromptSubmit", prompt="Count the files", **inside))
     session.after("Glob", {"pattern": "*"}, "a.py", **inside)
     assert [(each.type, each.session) for each in session.captured()] == [("search", session.id)]
 
 
-def test_a_command_that_has_not_ended_is_no_success_and_a_patch_is_an_edit_for_each_file(stack, project):
-    in_copilot, in_opencode = Copilot(stack, project), OpenCode(stack, project)
+def test_a_command_that_has_not_ended_is_no_success_and_a_patch_is_an_edit_for_each_file(store):
+    in_copilot, in_opencode = Copilot(store), OpenCode(store)
     in_copilot.after(
         "Bash", {"command": "make"}, "<command with shellId: 0 is still running after 30 seconds>"
     )
     in_opencode.ran("make", "timed out", None)
     in_copilot.after("Edit", PATCH, "Done")
-    in_opencode.fire("after_tool", tool="apply_patch", input={"patchText": PATCH})
-    captured = in_copilot.captured()
+    in_opencode.run_hook("after_tool", tool="apply_patch", input={"patchText": PATCH})
+    captured = store.records()
     assert [each.outcome for each in captured[:2]] == ["interrupted"] * 2
     assert sorted(path for each in captured[2:] for path in each.files) == ["a.py", "a.py", "b.py", "b.py"]
 
@@ -289,15 +301,13 @@ def test_copilots_reply_is_awaited_if_its_log_lags(tmp_path, monkeypatch):
     monkeypatch.setattr(time, "sleep", lambda _: write_jsonl(log, rows))
     payload = {"hook_event_name": "Stop", "session_id": "s", "timestamp": "2", "transcript_path": str(log)}
     arrival = Event(kind=EventKind.SESSION_START, channel=Channel.HOOK, agent="", session="", delivery="")
-    assert next(copilot.hook_events(payload, arrival)).text == said["content"]
+    assert next(CopilotAgent().hook_events(payload, arrival)).text == said["content"]
 
 
 def test_cursor_knows_afterwords_tools_by_their_present_arguments():
     public = (each for name, each in inspect.getmembers(tools, inspect.isfunction) if name[0] != "_")
     arguments = {each.__name__: set(inspect.signature(each).parameters) for each in public}
-    assert {
-        name: each - {"request"} for name, each in arguments.items() if "request" in each
-    } == cursor.OWN_TOOLS
+    assert {name: each - {"request"} for name, each in arguments.items() if "request" in each} == OWN_TOOLS
 
 
 @pytest.mark.parametrize("name", AGENTS)
@@ -314,14 +324,14 @@ def test_setup_is_found_repaired_and_removed(user_home, name):
     assert not any(MARK in file.read_text() or "afterword" in file.read_text() for file in left)
 
 
-def test_one_agents_malformed_file_does_not_hold_up_the_others_setup(own_stack):
-    stack = own_stack()
+def test_one_agents_malformed_file_does_not_hold_up_the_others_setup(user_home, capsys):
     for folder in (".copilot", ".cursor", ".config/opencode"):
-        (stack.user / folder).mkdir(parents=True)
-    (stack.user / ".cursor" / "hooks.json").write_text("{")
-    done = stack.cli("setup", check=False)
-    assert done.returncode == 1 and "Not set up: cursor." in done.stderr
-    assert is_wired("copilot", stack.home) and is_wired("opencode", stack.home)
+        (user_home / folder).mkdir(parents=True)
+    (user_home / ".cursor" / "hooks.json").write_text("{")
+    with pytest.raises(typer.Exit) as ending:
+        cli.setup()
+    assert ending.value.exit_code == 1 and "Not set up: cursor." in capsys.readouterr().err
+    assert is_wired("copilot", current_home()) and is_wired("opencode", current_home())
 
 
 @pytest.mark.full
@@ -332,11 +342,12 @@ def test_doctor_probes_each(own_stack):
     assert passed >= {f"{name} {part}" for name in AGENTS for part in ("hook", "MCP server")}
 
 
-@pytest.mark.skipif(not shutil.which("node"), reason="the plugin needs Node")
 @pytest.mark.parametrize(
     "hook", [pytest.param("exec sleep 60", marks=pytest.mark.full), "echo not JSON", "/no/such/program"]
 )
 def test_the_opencode_plugin_survives_any_hook(user_home, monkeypatch, hook):
+    if not shutil.which("node"):
+        missing("the plugin needs Node")
     monkeypatch.setattr(wiring, "hook_command", lambda *_: hook)
     shutil.copy(wire("opencode", Home(user_home / "afterword"))[0].file, user_home / "plugin.mjs")
     script = """

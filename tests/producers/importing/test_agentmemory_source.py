@@ -5,6 +5,7 @@ import secrets
 
 import pytest
 
+from afterword.client.cli.importing import import_paths
 from afterword.producers.importing.stores.agentmemory_observations import observation_fields
 from afterword.shared.model.errors import InvalidInput
 from afterword.shared.scrub import Scrubber
@@ -59,7 +60,7 @@ def test_the_full_text_replaces_a_cut_one_that_was_imported_earlier(stack, memor
     for observation in (cut, full, cut):
         export = {"version": "1", "exportedAt": "", "sessions": [{"id": "s", "project": project}]}
         (tmp_path / "export.json").write_text(json.dumps(export | {"observations": {"s": [observation]}}))
-        stack.cli("import", tmp_path / "export.json")
+        import_paths([tmp_path / "export.json"])
     assert [each.text for each in memory.list(kind="observation")] == [LONG]
 
 

@@ -10,10 +10,10 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-import pytest
 from filelock import FileLock
 
 from ...support.harness import MODEL_CACHE
+from ...support.requirements import missing
 
 SESSION_SECONDS = 180
 _INSTALL_SECONDS = 600
@@ -36,14 +36,14 @@ def _unshare():
     for command in (["unshare", "--net"], ["unshare", "--net", "--map-root-user"]):
         if shutil.which("unshare") and not subprocess.run([*command, "true"], capture_output=True).returncode:
             return command
-    pytest.skip("network namespaces are not available, so a real client cannot be isolated")
+    return missing("network namespaces are not available, so a real client cannot be isolated")
 
 
 def install(package, program):
     """The program of `NAME@VERSION`, installed once for this checkout."""
     _unshare()
     if not (shutil.which("node") and shutil.which("npm")):
-        pytest.skip("Node and npm are needed to install the real client")
+        missing("Node and npm are needed to install the real client")
     folder = MODEL_CACHE / "clients" / package.lstrip("@").replace("/", "-")
     folder.mkdir(parents=True, exist_ok=True)
     with FileLock(folder / "install.lock"):

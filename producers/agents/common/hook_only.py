@@ -1,17 +1,18 @@
-"""One hook of an agent that has no transcript reader, so that its hooks alone tell what happened."""
+"""The base of an agent that has no transcript reader, so that its hooks alone tell what happened."""
 
+from abc import abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any
 
 from ....shared.model.errors import InvalidInput
 from ....shared.model.events import Event, EventKind, ToolCall
 from ....shared.model.occasion import Cue, Occasion
+from ..contract import Agent, Payload
 from .messages import reply_events, typed_text, user_events
 from .patches import changes_in_patch, edit_calls
 from .translation import as_one_call, blocked, call_events, shell_call, translated
 
-# Other agents' names for a tool's arguments, with Claude Code's.
+# The agents' names for a tool's arguments, with the common ones.
 _ARGUMENTS = {
     "old_str": "old_string",
     "oldString": "old_string",
@@ -28,22 +29,22 @@ class ToolUse:
 
     id: str
     name: str
-    common: str  # Claude Code's name for its like
-    arguments: dict[str, Any]
-    patch: str = ""  # of a tool that edits by Codex's form of patch
+    common: str  # the name of the common tool that is like it
+    arguments: Payload
+    patch: str = ""  # of a tool that edits by a patch
     output: str = ""
     exit_code: int = 0
     failed: bool = False
     stopped: bool = False  # by the user or by a hook, or it had not ended
-    own: bool = False
+    own: bool = False  # it is one of Afterword's tools
 
     def kept(self) -> list[ToolCall]:
-        """What is captured of it."""
+        """Returns what is captured of it."""
         calls = [] if self.own else self._calls()
         return blocked(calls, self.output) if self.stopped else calls
 
     def whole(self) -> ToolCall:
-        """What triggers and fixes are matched against."""
+        """Returns what triggers and fixes are matched against."""
         return replace(as_one_call(self._calls(), self.common, self._given()), name=self.name)
 
     def _calls(self) -> list[ToolCall]:
@@ -56,13 +57,15 @@ class ToolUse:
         failed = self.failed or self.exit_code != 0
         return translated(self.name, self.common, self._given(), self.output, failed=failed)
 
-    def _given(self) -> dict[str, Any]:
+    def _given(self) -> Payload:
         names = {"name": "skill", "id": "skill"} if self.common == "Skill" else _ARGUMENTS
         return {names.get(key, key): value for key, value in self.arguments.items()}
 
 
 @dataclass(frozen=True, kw_only=True)
-class Firing:
+class HookReport:
+    """What one payload says, in terms from which both capture and serving follow."""
+
     session: str
     folder: str
     id: str  # the same when the agent runs two of our hooks for this one event
@@ -83,12 +86,12 @@ class Firing:
             arrival,
             session=self.session,
             delivery=self.id or arrival.delivery,
-            # The arrival's folder may be inherited from a Claude Code that started this agent.
+            # The arrival's folder may be inherited from another agent that started this one.
             folder=self.folder or arrival.folder,
             subagent=bool(self.subagent),
         )
-        if not self.subagent:  # whose prompt its caller wrote
-            yield from user_events(self._typed(), base)
+        if self.prompt and not self.subagent:  # a subagent's prompt was written by its caller
+            yield from user_events(typed_text(self.prompt), base)
         yield from reply_events(self.reply, base)
         if self.use and self.cue is Cue.AFTER_TOOL:
             yield from call_events(self.use.kept(), self.use.id or arrival.delivery, base)
@@ -97,7 +100,7 @@ class Firing:
 
     def occasion(self, arrival: Event) -> Occasion | None:
         cue = Cue.SUBAGENT if self.subagent and self.cue in (Cue.START, Cue.PROMPT) else self.cue
-        text = self._typed() if cue is Cue.PROMPT else ""
+        text = typed_text(self.prompt) if cue is Cue.PROMPT else ""
         if not cue or (cue is Cue.PROMPT and not text) or (self.use and self.use.stopped):
             return None
         return Occasion(
@@ -115,5 +118,13 @@ class Firing:
             takes_context=self.takes_context,
         )
 
-    def _typed(self) -> str:
-        return self.prompt and typed_text(self.prompt)
+
+class HookOnlyAgent(Agent):
+    @abstractmethod
+    def report(self, payload: Payload) -> HookReport: ...
+
+    def hook_events(self, payload: Payload, arrival: Event) -> Iterator[Event]:
+        return self.report(payload).events(arrival)
+
+    def occasion(self, payload: Payload, arrival: Event) -> Occasion | None:
+        return self.report(payload).occasion(arrival)

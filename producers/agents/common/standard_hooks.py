@@ -1,0 +1,79 @@
+"""The hook format that Claude Code introduced. Codex CLI uses all of it, and Gemini CLI its basic fields."""
+
+import json
+from dataclasses import replace
+
+from ....shared.model.errors import InvalidInput
+from ....shared.model.events import Event, ToolCall
+from ....shared.model.occasion import Cue, Occasion, Reply
+from ..contract import Agent, Payload
+from .inputs import text_field
+from .messages import typed_text
+from .tools import any_call, is_own_tool
+
+CUES = {
+    "SessionStart": Cue.START,
+    "SubagentStart": Cue.SUBAGENT,
+    "UserPromptSubmit": Cue.PROMPT,
+    "PreToolUse": Cue.BEFORE_TOOL,
+    "PostToolUse": Cue.AFTER_TOOL,
+    "PostToolUseFailure": Cue.AFTER_TOOL,
+    "Stop": Cue.STOP,
+    "PreCompact": Cue.BEFORE_COMPACTION,
+}
+# A fork has a new id, but begins with its parent's context, so there is nothing to tell it.
+_STARTS = {"resume": Cue.RESUMED, "compact": Cue.COMPACTED, "fork": None}
+
+
+def base_event(payload: Payload, arrival: Event) -> Event:
+    """Returns the arrival with the payload's session, folder and transcript."""
+    if not text_field(payload, "hook_event_name") or not (session := text_field(payload, "session_id")):
+        raise InvalidInput("the payload has no hook_event_name or no session_id")
+    return replace(
+        arrival,
+        session=session,
+        # The arrival's folder may be inherited from another agent that started this one.
+        folder=text_field(payload, "cwd") or arrival.folder,
+        transcript=text_field(payload, "transcript_path") or None,
+    )
+
+
+def call_in(payload: Payload) -> ToolCall:
+    error = text_field(payload, "error") if payload["hook_event_name"] == "PostToolUseFailure" else None
+    name, arguments = text_field(payload, "tool_name"), payload.get("tool_input")
+    interrupted = bool(payload.get("is_interrupt"))
+    return any_call(name, arguments, payload.get("tool_response"), error=error, interrupted=interrupted)
+
+
+class StandardHooksAgent(Agent):
+    def occasion(self, payload: Payload, arrival: Event) -> Occasion | None:
+        name = payload["hook_event_name"]
+        cue = _STARTS.get(payload.get("source", ""), Cue.START) if name == "SessionStart" else CUES.get(name)
+        text = typed_text(payload.get("prompt") or "") if cue is Cue.PROMPT else ""
+        compacting = cue is Cue.SUBAGENT and payload.get("agent_type") == ""
+        if not cue or (cue is Cue.PROMPT and not text) or compacting or payload.get("stop_hook_active"):
+            return None
+        call = call_in(payload) if cue in (Cue.BEFORE_TOOL, Cue.AFTER_TOOL) else None
+        return Occasion(
+            cue=cue,
+            event=name,
+            agent=arrival.agent,
+            session=payload["session_id"],
+            subagent=payload.get("agent_id") or "",
+            time=arrival.time or 0,
+            project=arrival.project,
+            folder=arrival.folder or payload.get("cwd"),
+            text=text,
+            tool=call,
+            ref=payload.get("tool_use_id"),
+            own_call=bool(call and is_own_tool(call.name)),
+        )
+
+    def render(self, occasion: Occasion, reply: Reply) -> str:
+        if occasion.cue is Cue.BEFORE_COMPACTION:
+            return " ".join(reply.text.split())  # it is added to the instructions for the summary
+        if occasion.cue is Cue.STOP:
+            return json.dumps({"decision": "block", "reason": reply.text})
+        denial = {"permissionDecision": "deny", "permissionDecisionReason": reply.text}
+        said = denial if reply.blocks else {"additionalContext": reply.text}
+        return json.dumps({"hookSpecificOutput": {"hookEventName": occasion.event} | said})

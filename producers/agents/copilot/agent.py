@@ -1,0 +1,137 @@
+"""GitHub Copilot CLI's hooks, in their PascalCase form, and what else it tells Afterword.
+
+That form names the event and gives the common tool names. It is also what Copilot sends to a
+repository's Claude Code hooks.
+"""
+
+import json
+import re
+import time
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from ....shared.model.events import Event, EventKind
+from ....shared.model.occasion import Cue, Occasion, Reply
+from ..common.hook_only import HookOnlyAgent, HookReport, ToolUse
+from ..common.inputs import as_object, latest_rows, text_field
+from ..common.refusals import is_guards_denial
+from ..contract import AgentSetup, McpClues, Payload
+
+# Each hook, with what it asks of the memory and the point in the session's life that it marks.
+HOOKS = {
+    "SessionStart": (Cue.START, EventKind.SESSION_START),
+    "UserPromptSubmit": (Cue.PROMPT, None),  # a subagent's brings its rules: not all run SubagentStart
+    "PreToolUse": (Cue.BEFORE_TOOL, None),
+    "PostToolUse": (Cue.AFTER_TOOL, None),
+    "PostToolUseFailure": (Cue.AFTER_TOOL, None),
+    "PreCompact": (Cue.COMPACTED, EventKind.SESSION_END),  # no hook follows it; the next brings the opening
+    "Stop": (None, EventKind.TURN_END),
+    "SubagentStop": (None, None),
+    "SessionEnd": (None, EventKind.SESSION_END),
+}
+_COMMON = {"skill": "Skill", "report_intent": "TaskUpdate", "list_bash": "TaskList", "stop_bash": "TaskStop"}
+# A command that fails is reported as a success, with this last line.
+_EXIT = re.compile(r"\n?<[^<>\n]{0,80}exit code (-?\d+)>\s*\Z")
+_REFUSED = re.compile(
+    r"Permission denied and could not request|Permission to (?:run|access) this|The user rejected this tool"
+    r"|Denied by preToolUse hook"
+)
+_LOG_SECONDS = 0.6
+
+
+class Copilot(HookOnlyAgent):
+    name = "copilot"
+    title = "GitHub Copilot CLI"
+    config_home = "~/.copilot"
+    config_variable = "COPILOT_HOME"
+    instruction_files = ("AGENTS.md", "copilot-instructions.md")
+    instructions_folder = ".github"
+    mcp = McpClues(session_variable="COPILOT_AGENT_SESSION_ID")
+
+    def report(self, payload: Payload) -> HookReport:
+        name = text_field(payload, "hook_event_name")  # SubagentStart has none
+        cue, lifecycle = HOOKS.get(name, (None, None))
+        cue = Cue.RESUMED if payload.get("source") == "resume" else cue
+        sessions = (text_field(payload, key) for key in ("parent_agent_id", "session_id", "sessionId"))
+        # No call has an id. The size tells apart two that end in the same millisecond.
+        moment = f"{payload['timestamp']}/{len(json.dumps(payload))}" if "timestamp" in payload else ""
+        return HookReport(
+            session=next(filter(None, sessions), ""),
+            folder=text_field(payload, "cwd"),
+            id=moment,
+            subagent=text_field(payload, "agent_id"),
+            cue=cue,
+            takes_context=name != "PreCompact",
+            lifecycle=lifecycle,
+            prompt=text_field(payload, "prompt"),
+            reply=text_field(payload, "last_assistant_message"),
+            use=_use(payload, moment) if cue in (Cue.BEFORE_TOOL, Cue.AFTER_TOOL) else None,
+        )
+
+    def hook_events(self, payload: Payload, arrival: Event) -> Iterator[Event]:
+        report = self.report(payload)
+        if report.lifecycle is EventKind.TURN_END and not report.subagent:
+            report = _with_last_reply(report, payload)
+        return report.events(arrival)
+
+    def render(self, occasion: Occasion, reply: Reply) -> str:
+        denial = {"permissionDecision": "deny", "permissionDecisionReason": reply.text}
+        return json.dumps(denial if reply.blocks else {"additionalContext": reply.text})
+
+    def sent(self, payload: Payload, hooks_of: str) -> bool:
+        # Claude Code's own payloads have no timestamp, and always name a transcript of another form.
+        if hooks_of != "claude-code" or "timestamp" not in payload or "cursor_version" in payload:
+            return False
+        return Path(str(payload.get("transcript_path") or "events.jsonl")).name == "events.jsonl"
+
+    def setup(self) -> AgentSetup:
+        from .setup import CopilotSetup
+
+        return CopilotSetup()
+
+
+AGENT = Copilot()
+
+
+def _use(payload: Payload, moment: str) -> ToolUse:
+    name, given = text_field(payload, "tool_name"), payload.get("tool_input")
+    arguments, result = as_object(given), as_object(payload.get("tool_result"))
+    error, output = text_field(payload, "error"), text_field(result, "text_result_for_llm")
+    ended = _EXIT.search(output) if name in ("Bash", "read_bash") else None
+    outran_its_wait = name == "Bash" and bool(result) and not ended and arguments.get("mode") != "async"
+    refused = result.get("result_type") in ("denied", "rejected") or bool(_REFUSED.match(error))
+    patch = given if isinstance(given, str) else arguments.get("input") or arguments.get("patch")
+    return ToolUse(
+        id=moment,
+        name=name,
+        common=_COMMON.get(name, name),
+        arguments=arguments,
+        patch=patch if name == "Edit" and isinstance(patch, str) else "",
+        output=error or (output[: ended.start()] if ended else output),
+        exit_code=int(ended[1]) if ended else 0,
+        failed=payload["hook_event_name"] == "PostToolUseFailure",
+        stopped=outran_its_wait or refused or is_guards_denial(error),
+        own=name.startswith("afterword-"),
+    )
+
+
+def _with_last_reply(report: HookReport, payload: Payload) -> HookReport:
+    """Adds the turn's last reply from the log, since no payload holds it. The log may have gone on."""
+    log, stopped_at = text_field(payload, "transcript_path"), text_field(payload, "timestamp")
+    _wait_for_log(log, stopped_at)
+    for row in latest_rows(log, '"assistant.message"'):
+        said = as_object(row.get("data"))
+        is_it = row.get("type") == "assistant.message" and not row.get("agentId")
+        if is_it and str(row.get("timestamp")) <= stopped_at:
+            return replace(report, id=text_field(said, "messageId"), reply=text_field(said, "content"))
+    return report
+
+
+def _wait_for_log(log: str, moment: str) -> None:
+    """Waits until the log reaches the moment. Copilot writes it in batches, a little after the hook."""
+    deadline = time.monotonic() + _LOG_SECONDS
+    while (last := next(latest_rows(log, '"timestamp"'), None)) and time.monotonic() < deadline:
+        if str(last.get("timestamp")) >= moment:
+            return
+        time.sleep(0.05)

@@ -1,0 +1,108 @@
+"""The payloads that plugin.js sends from OpenCode, and what else that agent tells Afterword."""
+
+import json
+import re
+
+from ....shared.model.events import EventKind
+from ....shared.model.occasion import Cue, Occasion, Reply
+from ..common.hook_only import HookOnlyAgent, HookReport, ToolUse
+from ..common.inputs import as_object, text_field
+from ..common.refusals import is_guards_denial
+from ..contract import AgentSetup, McpClues, Payload
+
+# Each event, with what it asks of the memory and the point in the session's life that it marks.
+_EVENTS = {
+    "start": (Cue.START, EventKind.SESSION_START),
+    "prompt": (Cue.PROMPT, None),
+    "before_tool": (Cue.BEFORE_TOOL, None),
+    "after_tool": (Cue.AFTER_TOOL, None),
+    "tool_error": (Cue.AFTER_TOOL, None),
+    "compacted": (Cue.COMPACTED, EventKind.SESSION_END),
+    "idle": (None, EventKind.TURN_END),
+    "end": (None, EventKind.SESSION_END),
+}
+_CARRY_TEXT = ("start", "prompt", "after_tool")
+_COMMON = {
+    "bash": "Bash",
+    "shell": "Bash",
+    "read": "Read",
+    "write": "Write",
+    "edit": "Edit",
+    "apply_patch": "Edit",
+    "patch": "Edit",
+    "grep": "Grep",
+    "glob": "Glob",
+    "list": "LS",
+    "webfetch": "WebFetch",
+    "websearch": "WebSearch",
+    "task": "Agent",
+    "subagent": "Agent",
+    "skill": "Skill",
+    "todowrite": "TodoWrite",
+    "question": "AskUserQuestion",
+}
+_STOPPED = re.compile(r"The user (?:rejected|dismissed|has specified)|Tool execution (?:abort|interr)")
+# What the client wraps around a subagent's report, or adds to a command's output.
+_ADDED = {
+    "Agent": re.compile(r"^</?(?:task|task_result|subagent)\b[^>\n]*>$\n?", re.MULTILINE),
+    "Bash": re.compile(r"\n?Exited with code \d+\Z"),
+}
+# Version 2 calls MCP tools from a script, whose result repeats theirs.
+_OWN_IN_SCRIPT = re.compile(r"tools\W{1,2}afterword")
+
+
+class OpenCode(HookOnlyAgent):
+    name = "opencode"
+    title = "OpenCode"
+    config_home = "~/.config"
+    config_variable = "XDG_CONFIG_HOME"
+    config_subfolder = "opencode"
+    instruction_files = ("AGENTS.md",)
+    mcp = McpClues(starts_in_place=True)
+
+    def report(self, payload: Payload) -> HookReport:
+        name, text = text_field(payload, "event"), text_field(payload, "text")
+        cue, lifecycle = _EVENTS.get(name, (None, None))
+        return HookReport(
+            session=text_field(payload, "session"),
+            folder=text_field(payload, "folder"),
+            id=text_field(payload, "id"),
+            subagent=text_field(payload, "subagent"),
+            cue=cue,
+            takes_context=name in _CARRY_TEXT,
+            lifecycle=lifecycle,
+            prompt=text if name == "prompt" else "",
+            reply=text if name == "reply" else "",
+            use=_use(payload, text) if "tool" in payload else None,
+        )
+
+    def render(self, occasion: Occasion, reply: Reply) -> str:
+        return json.dumps({"deny" if reply.blocks else "context": reply.text})
+
+    def setup(self) -> AgentSetup:
+        from .setup import OpenCodeSetup
+
+        return OpenCodeSetup()
+
+
+AGENT = OpenCode()
+
+
+def _use(payload: Payload, output: str) -> ToolUse:
+    name, arguments = text_field(payload, "tool"), as_object(payload.get("input"))
+    common, failed = _COMMON.get(name, name), payload["event"] == "tool_error"
+    # A command that timed out or was aborted has a null for its exit code.
+    killed = common == "Bash" and payload.get("exit", 0) is None
+    script = str(arguments.get("code")) if name == "execute" else ""
+    return ToolUse(
+        id=text_field(payload, "id"),
+        name=name,
+        common=common,
+        arguments=arguments,
+        patch=text_field(arguments, "patchText") if common == "Edit" else "",
+        output=_ADDED[common].sub("", output) if common in _ADDED else output,
+        exit_code=int(payload.get("exit") or 0) if common == "Bash" else 0,
+        failed=failed,
+        stopped=killed or (failed and (is_guards_denial(output) or bool(_STOPPED.search(output)))),
+        own=name.startswith("afterword_") or bool(_OWN_IN_SCRIPT.search(script)),
+    )
