@@ -23,9 +23,9 @@ from afterword.producers.delivery.publisher import Publisher
 from afterword.producers.importing.importer import ImportReport, find_sources, read_sources
 from afterword.shared import bus
 from afterword.shared.model.events import Event, EventKind, ObservationType
+from afterword.shared.model.hook_calls import OPENINGS, HookCall, HookPoint
 from afterword.shared.model.injections import COMPACTION, Injection
 from afterword.shared.model.location import named
-from afterword.shared.model.occasion import OPENINGS, Cue, Occasion
 from afterword.shared.protocol.search import Search
 from afterword.shared.scrub import Scrubber
 from afterword.shared.search.engine import SearchEngine
@@ -45,19 +45,23 @@ PROJECT = "replay"
 TEXT_CHARS = 1_500
 
 
-def occasions_of(events: list[Event]) -> Iterator[Occasion]:
+def hook_calls_of(events: list[Event]) -> Iterator[HookCall]:
     first = events[0]
-    yield (start := Occasion(cue=Cue.START, agent=first.agent, session=first.session, time=first.time - 1))
+    yield (
+        start := HookCall(
+            point=HookPoint.START, agent=first.agent, session=first.session, time=first.time - 1
+        )
+    )
     for event in events:
         base = replace(start, time=event.time, ref=event.ref, subagent="subagent" * event.subagent)
         if event.kind is EventKind.PROMPT:
-            yield replace(base, cue=Cue.PROMPT, text=event.text)
+            yield replace(base, point=HookPoint.PROMPT, text=event.text)
         elif event.kind is EventKind.SUMMARY:
-            yield replace(base, cue=Cue.COMPACTED)
+            yield replace(base, point=HookPoint.COMPACTED)
         elif event.tool and event.tool.type is ObservationType.SUBAGENT:
-            yield replace(base, cue=Cue.SUBAGENT, subagent=event.ref)
+            yield replace(base, point=HookPoint.SUBAGENT, subagent=event.ref)
         elif event.tool:
-            yield replace(base, cue=Cue.AFTER_TOOL, tool=event.tool)
+            yield replace(base, point=HookPoint.AFTER_TOOL, tool=event.tool)
 
 
 class Replay:
@@ -68,16 +72,16 @@ class Replay:
         self._server = Server(self._engine.evidence, scrub)
         self._injections: defaultdict[str, list[Injection]] = defaultdict(list)
 
-    def meet(self, occasion: Occasion) -> dict:
-        injections = self._injections[occasion.session]
-        if occasion.cue is Cue.COMPACTED:
-            injections.append(Injection(id=occasion.ref, time=occasion.time, channel=COMPACTION))
-        call = occasion.tool
+    def meet(self, hook_call: HookCall) -> dict:
+        injections = self._injections[hook_call.session]
+        if hook_call.point is HookPoint.COMPACTED:
+            injections.append(Injection(id=hook_call.ref, time=hook_call.time, channel=COMPACTION))
+        call = hook_call.tool
         said = (
             f"{call.name} {call.subject[:300]} {' '.join(call.files)}\n{call.output[-900:]}" if call else ""
         )
-        entry = {name: getattr(occasion, name) for name in ("session", "ref", "cue")}
-        entry["text"] = said or occasion.text[:TEXT_CHARS]
+        entry = {name: getattr(hook_call, name) for name in ("session", "ref", "point")}
+        entry["text"] = said or hook_call.text[:TEXT_CHARS]
         with transaction(self._db, write=False):
             visible = visible_from(self._db, find_project(self._db, named(PROJECT)), None)
             context = Context(
@@ -85,14 +89,14 @@ class Replay:
                 settings=self._settings,
                 projects=visible,
                 session=None,
-                now=occasion.time,
-                subagent=occasion.subagent,
+                now=hook_call.time,
+                subagent=hook_call.subagent,
                 unstored=injections,
             )
-            occasion = replace(occasion, text=typed_text(occasion.text))
-            if occasion.text:
-                entry |= self._alternatives(occasion.text, context)
-            offer = self._server.answer(occasion, context, opening_is_due=occasion.cue in OPENINGS)
+            hook_call = replace(hook_call, text=typed_text(hook_call.text))
+            if hook_call.text:
+                entry |= self._alternatives(hook_call.text, context)
+            offer = self._server.answer(hook_call, context, opening_is_due=hook_call.point in OPENINGS)
             injections += (given := offer.injections if offer else [])
             entry["injections"] = [vars(each) for each in given]
             named_ids = [each["matched"] for each in entry.get("candidates", [])] + entry.get("search", [])
@@ -135,7 +139,7 @@ def main() -> None:
     options = parser.parse_args()
     steps = []
     for events in sessions_in(options.transcripts, PROJECT):
-        steps += [(each.time, each) for each in occasions_of(events)] + [(events[-1].time + 1, events)]
+        steps += [(each.time, each) for each in hook_calls_of(events)] + [(events[-1].time + 1, events)]
 
     options.work.mkdir(parents=True, exist_ok=True)
     with (

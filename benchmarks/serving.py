@@ -69,7 +69,7 @@ def main() -> None:
     rows = (line.split("\t") for line in LABELS.read_text().splitlines() if not line.startswith("#"))
     labels = {key: label == "relevant" for key, label in rows}
 
-    prompts = [entry for entry in entries if entry["cue"] == "prompt"]
+    prompts = [entry for entry in entries if entry["point"] == "prompt"]
     typed = sample([entry for entry in prompts if "candidates" in entry], lambda entry: entry["ref"])
     everything = [each for entry in entries for each in served(entry)]
     drawn = sample(everything, lambda each: each.key)

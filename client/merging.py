@@ -30,7 +30,7 @@ class Merger:
     def __init__(
         self, connection: Connection, cause: str, into: str | None, *, any_project: bool = False
     ) -> None:
-        self.fates: Counter[str] = Counter()
+        self.results: Counter[str] = Counter()
         self.projects: dict[str, MergedProject] = {}  # what each of the file's projects is here
         self._connection, self._cause, self._into = connection, cause, into
         self._batch: list[Entry] = []
@@ -84,6 +84,6 @@ class Merger:
             weigh_in=[here.id for here in self.projects.values() if here.has_memories],
         )
         merged = self._connection.send(request)
-        self.fates.update(merged.records)
+        self.results.update(merged.records)
         self.projects = merged.projects | self.projects
         self._batch, self._bytes = [], 0

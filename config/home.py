@@ -136,7 +136,7 @@ class Home:
 
     @property
     def unanswered(self) -> Path:
-        """A file for each context that is still owed its opening."""
+        """The folder with a file for each context that has not yet been given its opening."""
         return self.run / "unanswered"
 
     @property

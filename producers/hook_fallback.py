@@ -49,12 +49,12 @@ def _spool(home: Home, entry: dict[str, bytes], *, was_asked: bool) -> None:
     from ..config.settings_file import scrub_patterns
     from ..shared.scrub import Scrubber
     from ..shared.serving.due_openings import note_if_opening
-    from .agents.registry import occasion_in
+    from .agents.registry import hook_call_in
     from .delivery.spool import spool_hook_entries
 
     spool_hook_entries(home, [entry], Scrubber(scrub_patterns(home)))
-    if not was_asked and (occasion := occasion_in(entry)[1]):
-        note_if_opening(home, occasion)
+    if not was_asked and (hook_call := hook_call_in(entry)[1]):
+        note_if_opening(home, hook_call)
 
 
 def _start_stack(home: Home) -> None:

@@ -130,5 +130,5 @@ class DedupWorker(PoolWorker):
             runtime.db, urgent=entry["urgent"], earlier_wordings=entry.get("earlier_wordings")
         )
         storer = ItemStorer(runtime.db, writer, runtime.author, runtime.settings)
-        fates = Counter(storer.store(item, f"{entry['delivery']}:{at}") for at, item in enumerate(items))
-        return {"fates": {fate: count for fate, count in fates.items() if fate}}
+        results = Counter(storer.store(item, f"{entry['delivery']}:{at}") for at, item in enumerate(items))
+        return {"results": {result: count for result, count in results.items() if result}}

@@ -20,7 +20,7 @@ from .importing_stores import PATIENCE_SECONDS, import_store, print_store_report
 from .output import AsJson, complain, console, counted, print_json, say
 
 PROBLEMS_SHOWN = 20
-_FATES = {
+_RESULTS = {
     "stored": "stored",
     "folded": "folded as repeats",
     "known": "already stored",
@@ -45,7 +45,7 @@ def import_paths(
     as_json: AsJson = False,
 ) -> None:
     """Import transcripts, conversations, exports, shared files or other memories. Safe to repeat."""
-    report, fates, stores = ImportReport(), Counter[str](), []
+    report, results, stores = ImportReport(), Counter[str](), []
     sources = find_sources(paths or _offer_usual_folders(dry_run, as_json), report)
     transcripts = [each for each in sources if not isinstance(each.reader, Format)]
     try:
@@ -55,18 +55,18 @@ def import_paths(
                 into = None if known is EXPORT and project is None else chosen_project(project)
                 stores.append(import_store(source.path, known, into, report, dry_run=dry_run, yes=yes))
         if transcripts or not stores:
-            fates = _import_events(transcripts, chosen_project(project), report, dry_run)
+            results = _import_events(transcripts, chosen_project(project), report, dry_run)
     except Unavailable as error:
         raise Unavailable(f"{error} Run the import again to finish it; nothing is stored twice.") from error
     if as_json:
-        totals = sum((Counter(store.fates) for store in stores), fates)
+        totals = sum((Counter(store.fates) for store in stores), results)
         more = {"dry_run": dry_run, "stores": [asdict(store) for store in stores]}
-        print_json(asdict(report) | {fate: totals[fate] for fate in _FATES} | more)
+        print_json(asdict(report) | {result: totals[result] for result in _RESULTS} | more)
     else:
         for store in stores:
             print_store_report(store, dry_run)
         if transcripts or not stores:
-            _print_events(report, len(transcripts), fates, dry_run)
+            _print_events(report, len(transcripts), results, dry_run)
         _print_problems(report)
     if cut := [store.file for store in stores if not store.whole]:
         raise InvalidInput(
@@ -124,12 +124,14 @@ def _offer_usual_folders(dry_run: bool, as_json: bool) -> list[Path]:
     return sorted(chosen)
 
 
-def _print_events(report: ImportReport, files: int, fates: Counter[str], dry_run: bool) -> None:
+def _print_events(report: ImportReport, files: int, results: Counter[str], dry_run: bool) -> None:
     read = f"{counted(report.events, 'event')} of {counted(report.sessions, 'session')}"
     read += f" in {counted(files, 'file')}"
-    outcome = ", ".join(f"{fates[fate]:,} {words}" for fate, words in _FATES.items() if fates[fate])
+    outcome = ", ".join(
+        f"{results[result]:,} {words}" for result, words in _RESULTS.items() if results[result]
+    )
     say(f"Would import {read}." if dry_run else f"Read {read}: {outcome or 'nothing to store'}.")
-    if fates["stored"]:
+    if results["stored"]:
         say("Keywords find them now. Embedding goes on in the background; `afterword drain` waits for it.")
 
 

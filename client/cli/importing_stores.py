@@ -13,7 +13,7 @@ from ...producers.importing.stores.reading import Format, Reading
 from ...producers.importing.stores.shared_file import SHARED_FILE
 from ...producers.reading.jsonl import within_damage_limit
 from ...shared.model.errors import InvalidInput
-from ...shared.portable.merging_records import Fate
+from ...shared.portable.merging_records import MergeResult
 from ...shared.protocol.entries import Entry, RecordEntry
 from ...shared.scrub import Scrubber
 from ..connection import connect
@@ -23,14 +23,14 @@ from .output import counted, say
 
 PATIENCE_SECONDS = 120
 
-_FATES = {
-    Fate.STORED: "stored",
-    Fate.UPDATED: "updated",
-    Fate.MOVED: "moved out of the general scope",
-    Fate.KNOWN: "already stored",
-    Fate.KEPT: "left as this home has them",
-    Fate.FORGOTTEN: "forgotten earlier",
-    Fate.WITHDRAWN: "archived, being no longer in the file",
+_RESULTS = {
+    MergeResult.STORED: "stored",
+    MergeResult.UPDATED: "updated",
+    MergeResult.MOVED: "moved out of the general scope",
+    MergeResult.KNOWN: "already stored",
+    MergeResult.KEPT: "left as this home has them",
+    MergeResult.FORGOTTEN: "forgotten earlier",
+    MergeResult.WITHDRAWN: "archived, being no longer in the file",
 }
 
 
@@ -39,7 +39,7 @@ class StoreReport:
     file: str
     format: str
     read: dict[str, int] = field(default_factory=dict)  # records by kind, and what hangs on them
-    fates: dict[str, int] = field(default_factory=dict)
+    fates: dict[str, int] = field(default_factory=dict)  # counts by result; programs read this name
     left_out: list[dict[str, Any]] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     whole: bool = True
@@ -69,7 +69,7 @@ def import_store(
         with connect(timeout=PATIENCE_SECONDS) as connection:
             merger = Merger(connection, known.cause, project)
             merger.merge(entries)
-        done.fates = {fate: merger.fates[fate] for fate in _FATES}
+        done.fates = {result: merger.results[result] for result in _RESULTS}
         done.notes += [
             f"Its project {name} is called {here.name} here."
             for name, here in merger.projects.items()
@@ -90,7 +90,9 @@ def import_store(
 def print_store_report(done: StoreReport, dry_run: bool) -> None:
     read = ", ".join(counted(count, noun) for noun, count in done.read.items()).replace("memorys", "memories")
     say(f"{'Would import' if dry_run else 'Read'} {done.file} ({done.format}): {read or 'no records'}.")
-    if outcome := ", ".join(f"{count:,} {_FATES[Fate(fate)]}" for fate, count in done.fates.items() if count):
+    if outcome := ", ".join(
+        f"{count:,} {_RESULTS[MergeResult(result)]}" for result, count in done.fates.items() if count
+    ):
         say(f"  Records: {outcome}.")
     for each in done.left_out:
         say(f"  Left out {each['count']:,} of its {each['what']}: {each['reason']}.")

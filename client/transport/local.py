@@ -75,7 +75,7 @@ class LocalTransport(Transport):
         with self._running():
             publisher = Publisher(self._redis, urgent=False, patience=patience)
             publisher.publish(items)
-        return publisher.fates
+        return publisher.results
 
     def await_vectors(self, record_id: str, seconds: float) -> None:
         with self._running():

@@ -43,7 +43,7 @@ class TeamTransport(LocalTransport):
             self._read_projects()
             publisher = Publisher(self._redis, urgent=False, patience=patience, border=cross)
             publisher.publish(items)
-        return publisher.fates + left_out
+        return publisher.results + left_out
 
     def may_send(self, location: Location) -> bool:
         with self._running():

@@ -15,7 +15,7 @@ from ...config.wired import Wired, value_at
 from ...producers.agents.common.setup_items import JsonEntry
 from ...shared import bus
 from ...shared.model.errors import Unavailable
-from ...shared.model.occasion import PROBE
+from ...shared.model.hook_calls import PROBE
 from ...shared.protocol.envelope import Envelope
 from ...shared.protocol.upkeep import LastProbe
 from ..repair import names_home

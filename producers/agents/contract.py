@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ...shared.model.events import Event
-from ...shared.model.occasion import Occasion, Reply
+from ...shared.model.hook_calls import HookCall, HookReply
 
 if TYPE_CHECKING:
     from ..reading.jsonl import OnDamage
@@ -126,11 +126,11 @@ class Agent(ABC):
         """Yields what to capture. Raises InvalidInput for a payload that makes no sense."""
 
     @abstractmethod
-    def occasion(self, payload: Payload, arrival: Event) -> Occasion | None:
+    def hook_call(self, payload: Payload, arrival: Event) -> HookCall | None:
         """Returns what the hook asks of the memory, or None if there is nothing to answer."""
 
     @abstractmethod
-    def render(self, occasion: Occasion, reply: Reply) -> str:
+    def render(self, hook_call: HookCall, reply: HookReply) -> str:
         """Returns the one line that the hook prints."""
 
     @abstractmethod

@@ -10,8 +10,8 @@ from importlib import import_module
 
 from ...shared.model import limits
 from ...shared.model.errors import WRONG_SHAPE, InvalidInput
-from ...shared.model.events import Channel, Event, EventKind
-from ...shared.model.occasion import Occasion
+from ...shared.model.events import Event, EventKind, Route
+from ...shared.model.hook_calls import HookCall
 from .contract import Agent, Payload, TranscriptReader
 
 # Each has its `AGENT` in agent.py. `setup` takes the first if it finds none installed.
@@ -50,7 +50,7 @@ def arrival_of(entry: Mapping[str, bytes]) -> Event:
     return Event(
         kind=EventKind.SESSION_START,  # the agent sets the kind and the session
         session="",
-        channel=Channel.HOOK,
+        channel=Route.HOOK,
         agent=entry["agent"].decode(),
         delivery=entry["delivery"].decode(),
         time=float(entry["time"]),
@@ -59,10 +59,10 @@ def arrival_of(entry: Mapping[str, bytes]) -> Event:
     )
 
 
-def occasion_in(entry: Mapping[str, bytes]) -> tuple[Agent, Occasion] | tuple[None, None]:
+def hook_call_in(entry: Mapping[str, bytes]) -> tuple[Agent, HookCall] | tuple[None, None]:
     """Returns the sender and what it asks. An unreadable payload asks nothing; capture reports it."""
     with suppress(InvalidInput, RecursionError, *WRONG_SHAPE):
         agent, payload, arrival = read_hook_entry(entry)
-        if occasion := agent.occasion(payload, arrival):
-            return agent, occasion
+        if hook_call := agent.hook_call(payload, arrival):
+            return agent, hook_call
     return None, None

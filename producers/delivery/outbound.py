@@ -8,9 +8,9 @@ from typing import Any
 from ...config.home import Home
 from ...config.membership import author_of, keeps_store, membership
 from ...config.settings import Settings
-from ...shared.model.events import Channel, Event, EventKind
+from ...shared.model.events import Event, EventKind, Route
+from ...shared.model.hook_calls import HookCall
 from ...shared.model.location import Location
-from ...shared.model.occasion import Occasion
 from ...shared.projects.locating import locate_recorded
 from ...shared.protocol.entries import Entry, ProjectEntry
 from ...shared.protocol.envelope import Envelope
@@ -41,26 +41,26 @@ class Outbound:
                 }
         return scrubbed
 
-    def occasion(self, occasion: Occasion) -> Fields:
+    def hook_call(self, hook_call: HookCall) -> Fields:
         scrubber = self._scrubber()
         as_event = Event(
             kind=EventKind.PROMPT,
-            channel=Channel.HOOK,
-            agent=occasion.agent,
+            channel=Route.HOOK,
+            agent=hook_call.agent,
             session="",
             delivery="",
-            text=occasion.text,
-            tool=occasion.tool,
+            text=hook_call.text,
+            tool=hook_call.tool,
         )
         clean = scrubber.event(as_event)
         ids = ("session", "subagent", "project", "folder", "ref", "event")
         return replace(
-            occasion,
-            **{name: scrubber.identifier(getattr(occasion, name)) for name in ids},
+            hook_call,
+            **{name: scrubber.identifier(getattr(hook_call, name)) for name in ids},
             text=clean.text,
             tool=clean.tool,
             author=self._author,
-            location=self._locate(occasion.folder),
+            location=self._locate(hook_call.folder),
         ).to_wire()
 
     def envelope(self, envelope: Envelope[Result]) -> Envelope[Result]:

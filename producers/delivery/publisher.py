@@ -26,7 +26,7 @@ class Publisher:
     ) -> None:
         """A batch for a shared Redis passes the `border` first."""
         self._border = border
-        self.fates: Counter[str] = Counter()  # what became of the events so far
+        self.results: Counter[str] = Counter()  # what became of the events so far
         self._connection = connection
         self._redis_run = connection.get(keys.REDIS_RUN)
         self._urgent = urgent
@@ -68,4 +68,4 @@ class Publisher:
                 raise Unavailable(
                     f"The pipeline stored nothing for {self._patience:g} s. See `afterword status`."
                 )
-        self.fates.update(reply["fates"])
+        self.results.update(reply["results"])

@@ -12,8 +12,8 @@ from ...config.membership import keeps_store
 from ...config.settings import Settings
 from ...shared.bus import Redis
 from ...shared.model import identity
+from ...shared.model.hook_calls import PROBE
 from ...shared.model.location import Location
-from ...shared.model.occasion import PROBE
 from ...shared.model.records import GENERAL
 from ...shared.projects.locating import locate
 from ...shared.store.checkouts import checkouts_of
@@ -95,7 +95,7 @@ class TeamProjects:
         return self._board.project_of(location) if self._board and location else None
 
     def place_of(self, event: dict[str, Any]) -> Location | None:
-        """Returns the location of an event or a hook's firing: a session stays where it began."""
+        """Returns the location of an event or a hook call: a session stays where it began."""
         if event.get("project"):
             return Location(name=event["project"])
         if not event.get("location"):

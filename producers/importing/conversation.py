@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ...shared.model.errors import InvalidInput
-from ...shared.model.events import Channel, Event, EventKind
+from ...shared.model.events import Event, EventKind, Route
 from ...shared.text.times import parse_time
 from ..reading.jsonl import OnDamage, read_rows
 
@@ -47,7 +47,7 @@ class ConversationReader:
         if text.strip():
             yield Event(
                 kind=EventKind.REPLY if role.lower() == "assistant" else EventKind.PROMPT,
-                channel=Channel.CONVERSATION,
+                channel=Route.CONVERSATION,
                 agent=AGENT,
                 session=session,
                 delivery=json.dumps([role.lower(), ref, time, self._occurrences[turn]]),

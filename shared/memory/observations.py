@@ -6,8 +6,8 @@ from dataclasses import replace
 from enum import StrEnum
 
 from ..model import identity
-from ..model.events import LIFECYCLE, Channel, Event, EventKind, ObservationType, Outcome
-from ..model.occasion import PROBE
+from ..model.events import LIFECYCLE, Event, EventKind, ObservationType, Outcome, Route
+from ..model.hook_calls import PROBE
 from ..model.records import Kind
 from ..store.database import Database, set_meta
 from ..store.forks import Forks
@@ -70,7 +70,7 @@ class ObservationWriter:
             return None
 
         off = paused(self._db, session.project.id, event.time or time.time(), event.author)
-        if CAPTURE in off and event.channel is not Channel.CONVERSATION:
+        if CAPTURE in off and event.channel is not Route.CONVERSATION:
             return EventResult.PAUSED
 
         scope = identity.session_key(event, session.first_project)
@@ -129,7 +129,7 @@ class ObservationWriter:
 
     def _shared_key(self, scope: str, event: Event, session: Session, *, counts: bool = True) -> bytes | None:
         """Returns the key that identifies the same content when it comes by another route."""
-        if event.channel is Channel.CONVERSATION:
+        if event.channel is Route.CONVERSATION:
             return None
         # A subagent's report comes as its last reply, its caller's result and a notification.
         if event.tool:

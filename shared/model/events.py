@@ -22,7 +22,7 @@ class EventKind(StrEnum):
 LIFECYCLE = (EventKind.SESSION_START, EventKind.TURN_END, EventKind.SESSION_END)
 
 
-class Channel(StrEnum):
+class Route(StrEnum):
     """How an event arrived. One that arrives by both hook and transcript is stored once."""
 
     HOOK = "hook"
@@ -77,7 +77,7 @@ class ToolCall:
 @dataclass(frozen=True, kw_only=True)
 class Event:
     kind: EventKind
-    channel: Channel
+    channel: Route
     agent: str
     session: str  # the source's own id
     delivery: str  # the same each time this channel delivers this event
@@ -103,7 +103,7 @@ class Event:
         call = ToolCall.from_wire(fields["tool"]) if fields.get("tool") else None
         typed: dict[str, Any] = {
             "kind": EventKind(fields["kind"]),
-            "channel": Channel(fields["channel"]),
+            "channel": Route(fields["channel"]),
             "tool": call,
         }
         return cls(**fields | typed)

@@ -9,7 +9,7 @@ import json
 import os
 import re
 
-from .events import Channel, Event, ObservationType, ToolCall
+from .events import Event, ObservationType, Route, ToolCall
 
 # Only where a test runner or a build says how long it took: elsewhere a duration may be the result.
 _DURATION = re.compile(
@@ -29,7 +29,7 @@ def record_id(*parts: object) -> str:
 
 def session_key(event: Event, project: str) -> str:
     """An agent's session ids are unique; a conversation's `s1` is so only within its project."""
-    if event.channel is Channel.CONVERSATION:
+    if event.channel is Route.CONVERSATION:
         return digest(project, event.agent, event.session).hex()
     return agent_session_key(event.agent, event.session)
 
@@ -48,7 +48,7 @@ def delivery_key(session: str, event: Event) -> bytes:
     if event.tool and event.ref:
         return digest(session, "call", event.ref)
     # A transcript's rows have ids of their own, which hold even if the scrub patterns change.
-    wording = "" if event.channel is Channel.TRANSCRIPT else event.text
+    wording = "" if event.channel is Route.TRANSCRIPT else event.text
     return digest(session, event.channel, event.kind, event.delivery, wording)
 
 

@@ -28,6 +28,6 @@ class Injection:
     channel: str
     chars: int = 0
     subagent: str = ""
-    ref: str | None = None  # the tool call that it came with, or else the cue
+    ref: str | None = None  # the tool call that it came with, or else the hook's point
     records: list[str] = field(default_factory=list)
     exploring: list[str] = field(default_factory=list)  # those of them that had the kept slot

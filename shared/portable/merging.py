@@ -23,7 +23,7 @@ from ..store.context import RequestContext
 from ..store.database import Database, scalar
 from . import instruction_lines
 from .arrival import Arrival
-from .merging_records import LEFT_ITS_FILE, Fate, merge_record
+from .merging_records import LEFT_ITS_FILE, MergeResult, merge_record
 from .project_entries import merge_project
 
 
@@ -33,12 +33,12 @@ def merge(context: RequestContext, request: Merge) -> Merged:
 
 def merge_batch(db: Database, request: Merge, author: str | None) -> Merged:
     """The reply counts what became of the records, and says which project here each project entry is."""
-    arrival, fates, projects = Arrival(db, request, author), Counter[str](), {}
+    arrival, results, projects = Arrival(db, request, author), Counter[str](), {}
     with keeping_marks(db):
         for entry in request.entries:
             match entry:
                 case RecordEntry():
-                    fates[merge_record(arrival, entry)] += 1
+                    results[merge_record(arrival, entry)] += 1
                 case ProjectEntry():
                     projects[entry.name] = _project(db, entry)
                 case SessionEntry():
@@ -56,12 +56,14 @@ def merge_batch(db: Database, request: Merge, author: str | None) -> Merged:
                     db.execute("UPDATE sessions SET unlearned = unlearned + 1 WHERE id = ?", (session,))
                 case ListingEntry() if request.cause == instruction_lines.CAUSE:
                     project = arrival.file_scope(entry.project)
-                    fates[Fate.WITHDRAWN] += instruction_lines.withdraw(db, project, entry, LEFT_ITS_FILE)
+                    results[MergeResult.WITHDRAWN] += instruction_lines.withdraw(
+                        db, project, entry, LEFT_ITS_FILE
+                    )
                 case ListingEntry():
                     for record in unlisted(db, arrival.project(entry.project), entry, request.cause):
                         memories.change_state(db, record, State.ARCHIVED, LEFT_ITS_FILE, time.time())
-                        fates[Fate.WITHDRAWN] += 1
-    return Merged(records=fates, projects=projects)
+                        results[MergeResult.WITHDRAWN] += 1
+    return Merged(records=results, projects=projects)
 
 
 def _project(db: Database, entry: ProjectEntry) -> MergedProject:

@@ -30,7 +30,7 @@ _NO_CHANGE = ("stale", "fresh", "flagged", "reinforced", "moved")  # in the audi
 _ARRIVING = ("created", "updated", "replaced")  # these are dated by the import, and not by its source
 
 
-class Fate(StrEnum):
+class MergeResult(StrEnum):
     STORED = "stored"
     UPDATED = "updated"
     MOVED = "moved"  # out of the general scope
@@ -40,37 +40,37 @@ class Fate(StrEnum):
     WITHDRAWN = "withdrawn"  # no longer in its file, and so archived
 
 
-def merge_record(arrival: Arrival, entry: RecordEntry) -> Fate:
+def merge_record(arrival: Arrival, entry: RecordEntry) -> MergeResult:
     db = arrival.db
     if is_line := arrival.cause == instruction_lines.CAUSE:
         entry = instruction_lines.placed(db, arrival.scope(entry), entry)
     if not (ours := db.execute("SELECT * FROM records WHERE id = ?", (entry.id,)).fetchone()):
         return _obstacle(arrival, entry) or _insert(arrival, entry)
     if ours["kind"] != entry.kind or _quotes_the_forgotten(db, entry):
-        return Fate.KEPT if entry.text != ours["text"] else Fate.KNOWN
+        return MergeResult.KEPT if entry.text != ours["text"] else MergeResult.KNOWN
     if is_line or teammates.is_offered(entry):
         return _follow_file(arrival, entry, ours)
-    fate = Fate.KNOWN
+    result = MergeResult.KNOWN
     if _differs(entry, ours):
         wins = _is_later(db, entry, ours) and not _leads_back(db, entry)
-        fate = _replace(arrival, entry, ours, **_own_marks(entry, ours)) if wins else Fate.KEPT
+        result = _replace(arrival, entry, ours, **_own_marks(entry, ours)) if wins else MergeResult.KEPT
     if entry.kind is Kind.MEMORY and not entry.audit and _leave_general(arrival, entry, ours):
-        fate = Fate.MOVED
+        result = MergeResult.MOVED
     db.execute(
         """UPDATE records SET count = max(count, :count), used_at = max(used_at, coalesce(:used_at, 0))
         WHERE id = :id""",
         vars(entry),
     )
     _add_dependents(arrival, entry)
-    return fate
+    return result
 
 
-def _obstacle(arrival: Arrival, entry: RecordEntry) -> Fate | None:
+def _obstacle(arrival: Arrival, entry: RecordEntry) -> MergeResult | None:
     db, project = arrival.db, arrival.scope(entry)
     in_forgotten_session = entry.kind is not Kind.MEMORY and arrival.was_forgotten(entry.session, entry.time)
     if in_forgotten_session or _quotes_the_forgotten(db, entry) or is_buried(db, entry.replaced_by):
         bury(db, entry.id, project)  # so that what quotes this one stays out too
-        return Fate.FORGOTTEN
+        return MergeResult.FORGOTTEN
     # The same event has another id if it came by another route, or into another project.
     for identity in entry.identities:
         for its_project, holder, stored in db.execute(
@@ -80,19 +80,19 @@ def _obstacle(arrival: Arrival, entry: RecordEntry) -> Fate | None:
         ).fetchall():
             if not stored and is_buried(db, holder):
                 bury(db, entry.id, project)
-                return Fate.FORGOTTEN
+                return MergeResult.FORGOTTEN
             if its_project != project:
                 continue
             # What was pruned stays out, but takes nothing with it. A line may return to its file.
             if not stored and arrival.cause != instruction_lines.CAUSE:
-                return Fate.KEPT
+                return MergeResult.KEPT
             if stored and (entry.kind is Kind.OBSERVATION or not entry.audit):
-                return Fate.KNOWN
+                return MergeResult.KNOWN
     if _sums_up_session(entry) and entry.session:
-        return None if arrival.session(entry.session)["episode"] in (None, entry.id) else Fate.KNOWN
+        return None if arrival.session(entry.session)["episode"] in (None, entry.id) else MergeResult.KNOWN
     if teammates.is_offered(entry) and teammates.restated_by(db, project, entry):
-        return Fate.KNOWN
-    return Fate.KEPT if _leads_back(db, entry) else None
+        return MergeResult.KNOWN
+    return MergeResult.KEPT if _leads_back(db, entry) else None
 
 
 def _quotes_the_forgotten(db: Database, entry: RecordEntry) -> bool:
@@ -168,7 +168,7 @@ def _columns(entry: RecordEntry) -> dict[str, Any]:
     }
 
 
-def _insert(arrival: Arrival, entry: RecordEntry) -> Fate:
+def _insert(arrival: Arrival, entry: RecordEntry) -> MergeResult:
     db, project, is_memory = arrival.db, arrival.project(entry.project), entry.kind is Kind.MEMORY
     session = arrival.session(entry.session)["id"] if entry.session else None
     shared = teammates.is_offered(entry)
@@ -204,7 +204,7 @@ def _insert(arrival: Arrival, entry: RecordEntry) -> Fate:
     _settle(arrival, entry, columns["files"])
     for rival in rivals:
         memories.flag_pair(db, entry.id, rival)
-    return Fate.STORED
+    return MergeResult.STORED
 
 
 def _mark_learned(db: Database, session: int | None, record_id: str) -> None:
@@ -216,7 +216,7 @@ def _mark_learned(db: Database, session: int | None, record_id: str) -> None:
     )
 
 
-def _replace(arrival: Arrival, entry: RecordEntry, ours: sqlite3.Row, **otherwise: Any) -> Fate:
+def _replace(arrival: Arrival, entry: RecordEntry, ours: sqlite3.Row, **otherwise: Any) -> MergeResult:
     db, columns = arrival.db, _columns(entry) | otherwise
     if ours["text"] not in (entry.text, *(each.text for each in entry.versions)) and (
         entry.kind is Kind.MEMORY or ours["lasting"]
@@ -230,7 +230,7 @@ def _replace(arrival: Arrival, entry: RecordEntry, ours: sqlite3.Row, **otherwis
     arrival.add_history(entry)
     _settle(arrival, entry, columns["files"])
     index_again(db, ours["replaced_by"])
-    return Fate.UPDATED
+    return MergeResult.UPDATED
 
 
 def is_back_in_its_file(db: Database, ours: sqlite3.Row) -> bool:
@@ -241,28 +241,28 @@ def is_back_in_its_file(db: Database, ours: sqlite3.Row) -> bool:
     )
 
 
-def _follow_file(arrival: Arrival, entry: RecordEntry, ours: sqlite3.Row) -> Fate:
+def _follow_file(arrival: Arrival, entry: RecordEntry, ours: sqlite3.Row) -> MergeResult:
     """A memory from an instruction file or the shared file follows that file, until the user changes it."""
-    db, fate = arrival.db, Fate.KNOWN
+    db, result = arrival.db, MergeResult.KNOWN
     is_back = is_back_in_its_file(db, ours)
     if teammates.is_offered(entry):
         project = arrival.project(entry.project)
         if teammates.differs(entry, ours) and not teammates.may_update(db, project, ours):
-            return Fate.KEPT
+            return MergeResult.KEPT
         if is_back or teammates.differs(entry, ours):
             rivals = teammates.contradicted_by(db, project, entry)
             in_use = is_back or ours["state"] in (State.CURRENT, State.CANDIDATE)
             state = {"state": State.CANDIDATE if rivals else State.CURRENT}
             left = {name: ours[name] for name in ("state", "state_at", "replaced_by")}
-            fate = _replace(arrival, entry, ours, pinned=ours["pinned"], **state if in_use else left)
+            result = _replace(arrival, entry, ours, pinned=ours["pinned"], **state if in_use else left)
             for rival in rivals if in_use else ():
                 db.execute("INSERT OR IGNORE INTO conflicts VALUES (?, ?)", (entry.id, rival))
-        return fate
+        return result
     if instruction_lines.join(db, ours, entry) or is_back:
-        fate = Fate.UPDATED
+        result = MergeResult.UPDATED
     if is_back:
         memories.change_state(db, entry.id, State.CURRENT, "it is back in its file", time.time())
-    return fate
+    return result
 
 
 def _settle(arrival: Arrival, entry: RecordEntry, files: list[str]) -> None:

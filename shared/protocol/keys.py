@@ -9,7 +9,7 @@ class Form(StrEnum):
     HOOK = "hook"  # an agent's raw bytes; with `agent`, `time`, `project` and `folder`
     EVENTS = "events"  # a JSON list of events; with `reply` and `urgent`
     REQUEST = "write"  # JSON: a request in its envelope; with `reply` and `deadline`
-    RELAYED = "relayed"  # JSON: a hook's scrubbed occasion, from a relay; with `deadline`
+    RELAYED = "relayed"  # JSON: a hook's scrubbed call, from a relay; with `deadline`
     PRINTED = "printed"  # none: a hook has passed on the reply to its `delivery`, in time
 
 

@@ -6,7 +6,7 @@ This undoes shared/text/compress.py as far as the rules need: which tool ran, on
 import re
 from dataclasses import replace
 
-from ..model.events import Channel, Event, EventKind, ObservationType, Outcome, ToolCall
+from ..model.events import Event, EventKind, ObservationType, Outcome, Route, ToolCall
 from ..model.records import Kind, Origin
 from ..scrub import Scrubber
 from ..store.rescrub import RecordTexts
@@ -91,5 +91,5 @@ def _leading_arguments(body: str) -> str:
 
 
 def _scrubbed(call: ToolCall, scrubber: Scrubber) -> ToolCall:
-    event = Event(kind=EventKind.TOOL, channel=Channel.HOOK, agent="", session="", delivery="", tool=call)
+    event = Event(kind=EventKind.TOOL, channel=Route.HOOK, agent="", session="", delivery="", tool=call)
     return scrubber.event(event).tool or call

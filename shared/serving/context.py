@@ -22,7 +22,7 @@ from .items import Item, item_of
 
 @dataclass(frozen=True, kw_only=True)
 class Context:
-    """One agent's or subagent's, at one firing. Nothing is read until it is needed."""
+    """The context of one agent or subagent at one hook call. Nothing is read until it is needed."""
 
     db: Database
     settings: Settings
@@ -52,7 +52,7 @@ class Context:
 
     @cached_property
     def served(self) -> set[str]:
-        """It grows within a firing, so that no two channels give the same record."""
+        """It grows within a hook call, so that no two channels give the same record."""
         turns = self.settings.inject_again_after_turns
         return {
             record
@@ -63,7 +63,7 @@ class Context:
 
     @property
     def room(self) -> int:
-        """The characters that this firing may use."""
+        """The characters that this hook call may use."""
         spent = sum(each.chars for each in self.injections if each.channel in BUDGETED)
         return min(self.settings.inject_firing_chars, self.settings.inject_session_chars - spent)
 

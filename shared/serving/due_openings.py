@@ -7,26 +7,28 @@ import time
 from pathlib import Path
 
 from ...config.home import Home
+from ..model.hook_calls import OPENINGS, HookCall, HookPoint
 from ..model.identity import record_id
-from ..model.occasion import OPENINGS, Cue, Occasion
 
 _KEPT_SECONDS = 7 * 86_400
 
 
-def opening_marker(home: Home, occasion: Occasion) -> Path:
+def opening_marker(home: Home, hook_call: HookCall) -> Path:
     """Returns the file that exists for as long as this context's opening is due."""
-    return home.unanswered / record_id(occasion.agent, occasion.session, occasion.subagent)
+    return home.unanswered / record_id(hook_call.agent, hook_call.session, hook_call.subagent)
 
 
-def note_if_opening(home: Home, occasion: Occasion) -> None:
+def note_if_opening(home: Home, hook_call: HookCall) -> None:
     """Marks the context's opening as due, if this call begins a context."""
-    if occasion.cue in OPENINGS:
-        mark_opening_due(home, occasion, repr(occasion.time) if occasion.cue is Cue.COMPACTED else "")
+    if hook_call.point in OPENINGS:
+        mark_opening_due(
+            home, hook_call, repr(hook_call.time) if hook_call.point is HookPoint.COMPACTED else ""
+        )
 
 
-def mark_opening_due(home: Home, occasion: Occasion, compacted_at: str) -> None:
+def mark_opening_due(home: Home, hook_call: HookCall, compacted_at: str) -> None:
     """Leaves the marker. After a compaction it holds that time, until the query worker has noted it."""
-    marker = opening_marker(home, occasion)
+    marker = opening_marker(home, hook_call)
     if compacted_at:
         marker.write_text(compacted_at)
     else:

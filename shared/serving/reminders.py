@@ -3,8 +3,8 @@
 import re
 
 from ..model.events import ObservationType
+from ..model.hook_calls import HookCall, HookPoint
 from ..model.injections import Channel, Injection
-from ..model.occasion import Cue, Occasion
 from ..store.serves import unrated
 from .context import Context
 
@@ -17,21 +17,21 @@ _KEEP = "List in the summary any rule, decision or lesson that a later session w
 _RATE = "Before you finish, rate with the afterword tools whether these helped: {}. Then repeat your answer."
 
 
-def reminder(context: Context, occasion: Occasion) -> str | None:
-    if occasion.cue is Cue.STOP:
+def reminder(context: Context, hook_call: HookCall) -> str | None:
+    if hook_call.point is HookPoint.STOP:
         return _sweep(context) if context.settings.rating_sweep else None
-    if not context.settings.lesson_reminders or occasion.subagent:
+    if not context.settings.lesson_reminders or hook_call.subagent:
         return None
-    if occasion.cue is Cue.BEFORE_COMPACTION:
+    if hook_call.point is HookPoint.BEFORE_COMPACTION:
         return _KEEP
-    call = occasion.tool
+    call = hook_call.tool
     commits = call and call.type is ObservationType.COMMAND and _COMMIT.search(call.subject[:2_000])
-    at_commits = [each for each in _reminders(context.held) if each.ref not in tuple(Cue)]
-    return _RECORD if occasion.cue is Cue.COMPACTED or (commits and not at_commits) else None
+    at_commits = [each for each in _reminders(context.held) if each.ref not in tuple(HookPoint)]
+    return _RECORD if hook_call.point is HookPoint.COMPACTED or (commits and not at_commits) else None
 
 
 def _sweep(context: Context) -> str | None:
-    asked = [each.time for each in _reminders(context.injections) if each.ref == Cue.STOP]
+    asked = [each.time for each in _reminders(context.injections) if each.ref == HookPoint.STOP]
     if asked and context.turns_since(asked[-1]) < SWEEP_TURNS:
         return None
     waiting = unrated(context.db, context.session)[:SWEPT]

@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 from ...config.home import Home
 from ...config.settings import Settings
 from ..model import identity
+from ..model.hook_calls import PROBE, HookCall, HookPoint, HookReply
 from ..model.injections import COMPACTION, Injection
 from ..model.location import named
-from ..model.occasion import PROBE, Cue, Occasion, Reply
 from ..protocol.envelope import Caller
 from ..protocol.feedback import NoteServed
 from ..store import projects
@@ -35,7 +35,7 @@ class Whereabouts:
 
 @dataclass
 class _SentReply:
-    occasion: Occasion
+    hook_call: HookCall
     caller: Caller
     injections: list[Injection]
     counts_until: float
@@ -58,41 +58,45 @@ class Responder:
         self._sent: dict[str, _SentReply] = {}  # by the hook's delivery id
 
     def reply(
-        self, db: Database, server: Server, occasion: Occasion, delivery: str, until: float
-    ) -> Reply | None:
+        self, db: Database, server: Server, hook_call: HookCall, delivery: str, until: float
+    ) -> HookReply | None:
         """Returns what the hook is to print, unless there is nothing or the time `until` has passed."""
-        if occasion.session.startswith(PROBE):
-            return Reply(framed([occasion.session]))
-        if occasion.own_call and occasion.ref and occasion.cue is Cue.BEFORE_TOOL:
-            self._announce(occasion.ref, whereabouts(db, occasion).caller)
-        note_if_opening(self._home, occasion)
-        if occasion.own_call or time.time() >= until:
+        if hook_call.session.startswith(PROBE):
+            return HookReply(framed([hook_call.session]))
+        if hook_call.own_call and hook_call.ref and hook_call.point is HookPoint.BEFORE_TOOL:
+            self._announce(hook_call.ref, whereabouts(db, hook_call).caller)
+        note_if_opening(self._home, hook_call)
+        if hook_call.own_call or time.time() >= until:
             return None
-        marker = opening_marker(self._home, occasion)
+        marker = opening_marker(self._home, hook_call)
         with transaction(db, write=False):
-            here = whereabouts(db, occasion)
+            here = whereabouts(db, hook_call)
             if (is_due := marker.exists()) and (compacted_at := marker.read_text()):
-                self._note_compaction(replace(occasion, time=float(compacted_at)), here.caller)
+                self._note_compaction(replace(hook_call, time=float(compacted_at)), here.caller)
                 marker.write_text("")
             context = Context(
                 db=db,
                 settings=self._settings,
                 projects=here.scopes,
                 session=here.session,
-                author=occasion.author,
-                agent=occasion.agent,
-                subagent=occasion.subagent,
-                now=occasion.time,
+                author=hook_call.author,
+                agent=hook_call.agent,
+                subagent=hook_call.subagent,
+                now=hook_call.time,
                 unstored=self._unstored(here.caller),
             )
-            offer = server.answer(occasion, context, opening_is_due=is_due)
-        opens = is_due and occasion.takes_context and occasion.cue not in (Cue.STOP, Cue.BEFORE_COMPACTION)
+            offer = server.answer(hook_call, context, opening_is_due=is_due)
+        opens = (
+            is_due
+            and hook_call.takes_context
+            and hook_call.point not in (HookPoint.STOP, HookPoint.BEFORE_COMPACTION)
+        )
         if not offer:
             if opens:
                 marker.unlink(missing_ok=True)
             return None
         self._sent[delivery] = _SentReply(
-            occasion,
+            hook_call,
             here.caller,
             offer.injections,
             until + PRINTING_SECONDS,
@@ -108,7 +112,7 @@ class Responder:
         if (sent := self._sent.get(delivery)) and not sent.is_printed:
             sent.is_printed, sent.counts_until = True, time.time() + STORING_SECONDS
             if sent.opens:
-                opening_marker(self._home, sent.occasion).unlink(missing_ok=True)
+                opening_marker(self._home, sent.hook_call).unlink(missing_ok=True)
             self._post(NoteServed(injections=sent.injections), sent.caller)
 
     def tidy(self) -> None:
@@ -125,28 +129,30 @@ class Responder:
             for injection in sent.injections
         ]
 
-    def _note_compaction(self, occasion: Occasion, caller: Caller) -> None:
-        name = identity.record_id(occasion.agent, occasion.session, occasion.time, COMPACTION)
-        mark = Injection(id=name, time=occasion.time, channel=COMPACTION, subagent=occasion.subagent)
-        self._sent[name] = _SentReply(occasion, caller, [mark], counts_until=0)
+    def _note_compaction(self, hook_call: HookCall, caller: Caller) -> None:
+        name = identity.record_id(hook_call.agent, hook_call.session, hook_call.time, COMPACTION)
+        mark = Injection(id=name, time=hook_call.time, channel=COMPACTION, subagent=hook_call.subagent)
+        self._sent[name] = _SentReply(hook_call, caller, [mark], counts_until=0)
         self.note_printed(name)
 
 
-def whereabouts(db: Database, occasion: Occasion) -> Whereabouts:
+def whereabouts(db: Database, hook_call: HookCall) -> Whereabouts:
     """Places a hook's session: it stays in the project where it began, unless the user names or moves it."""
-    known = projects.sessions_called(db, occasion.agent, occasion.session)
-    if occasion.project:
-        location = named(occasion.project)
-    elif known and occasion.folder == known[0].root:
+    known = projects.sessions_called(db, hook_call.agent, hook_call.session)
+    if hook_call.project:
+        location = named(hook_call.project)
+    elif known and hook_call.folder == known[0].root:
         location = named(known[0].project.name)
     else:
-        location = projects.location_of(occasion.location, occasion.folder)
+        location = projects.location_of(hook_call.location, hook_call.folder)
         if known:
             location = replace(named(known[0].project.name), submodule=location.submodule)
     project = projects.find_project(db, location)
-    session = projects.session_from(db, occasion.agent, occasion.session, project) if project else None
+    session = projects.session_from(db, hook_call.agent, hook_call.session, project) if project else None
     if session and session.project != project:  # the user has moved it
         location, project = named(session.project.name), session.project
-    caller = Caller(author=occasion.author, location=location, agent=occasion.agent, session=occasion.session)
-    scopes = visible_from(db, project, occasion.author, location.submodule)
+    caller = Caller(
+        author=hook_call.author, location=location, agent=hook_call.agent, session=hook_call.session
+    )
+    scopes = visible_from(db, project, hook_call.author, location.submodule)
     return Whereabouts(caller, scopes, session.id if session else None)

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 from ..model import identity
+from ..model.hook_calls import HookCall, HookPoint, HookReply
 from ..model.injections import OPENINGS, SWITCHES, Channel, Injection
-from ..model.occasion import Cue, Occasion, Reply
 from ..store.pauses import paused
 from ..text.frame import framed
 from . import calls, prompts
@@ -42,7 +42,7 @@ class Part:
 class Offer:
     """It counts as served only once the hook has printed it."""
 
-    reply: Reply
+    reply: HookReply
     injections: list[Injection]
 
 
@@ -52,20 +52,20 @@ class Server:
     ) -> None:
         self._find, self._scrub = find, scrub
 
-    def answer(self, occasion: Occasion, context: Context, *, opening_is_due: bool) -> Offer | None:
+    def answer(self, hook_call: HookCall, context: Context, *, opening_is_due: bool) -> Offer | None:
         """Returns what the hook is to print, if anything."""
-        context = replace(context, reads_agents_md=occasion.reads_agents_md)
+        context = replace(context, reads_agents_md=hook_call.reads_agents_md)
         channels = open_channels(context)
-        rows = calls.triggered(context, occasion.tool) if occasion.tool else []
-        may_stop = occasion.cue is Cue.BEFORE_TOOL and Channel.GUARD in channels
+        rows = calls.triggered(context, hook_call.tool) if hook_call.tool else []
+        may_stop = hook_call.point is HookPoint.BEFORE_TOOL and Channel.GUARD in channels
         if may_stop and (guards := calls.guards(context, rows)):
-            return _offer(occasion, [Part(Channel.GUARD, guards, [_GUARDED])], blocks=True)
+            return _offer(hook_call, [Part(Channel.GUARD, guards, [_GUARDED])], blocks=True)
         reminded = [
-            Part(Channel.REMINDER, [], [line]) for line in [channels and reminder(context, occasion)] if line
+            Part(Channel.REMINDER, [], [line]) for line in [channels and reminder(context, hook_call)] if line
         ]
-        if occasion.cue in (Cue.STOP, Cue.BEFORE_COMPACTION):
-            return _offer(occasion, reminded, blocks=occasion.cue is Cue.STOP, bare=True)
-        if not occasion.takes_context:
+        if hook_call.point in (HookPoint.STOP, HookPoint.BEFORE_COMPACTION):
+            return _offer(hook_call, reminded, blocks=hook_call.point is HookPoint.STOP, bare=True)
+        if not hook_call.takes_context:
             return None
 
         parts: list[Part] = []
@@ -80,13 +80,13 @@ class Server:
         if opening_is_due and Channel.START in channels:
             items, lines = opening(context, context.settings.inject_start_chars - _FRAME_CHARS)
             add(Channel.SUBAGENT if context.subagent else Channel.START, items, lines)
-        if occasion.cue is Cue.PROMPT and Channel.PROMPT in channels:
-            add(Channel.PROMPT, [each.item for each in self.weigh(context, occasion.text) if each.item])
-        if occasion.tool and occasion.cue is Cue.AFTER_TOOL and Channel.FAILURE in channels:
-            add(Channel.FAILURE, calls.fixes(context, occasion.tool, self._scrub))
-        if occasion.tool and rows and Channel.TOOL in channels:
-            add(Channel.TOOL, calls.lessons(context, rows, occasion.tool))
-        return _offer(occasion, parts + reminded)
+        if hook_call.point is HookPoint.PROMPT and Channel.PROMPT in channels:
+            add(Channel.PROMPT, [each.item for each in self.weigh(context, hook_call.text) if each.item])
+        if hook_call.tool and hook_call.point is HookPoint.AFTER_TOOL and Channel.FAILURE in channels:
+            add(Channel.FAILURE, calls.fixes(context, hook_call.tool, self._scrub))
+        if hook_call.tool and rows and Channel.TOOL in channels:
+            add(Channel.TOOL, calls.lessons(context, rows, hook_call.tool))
+        return _offer(hook_call, parts + reminded)
 
     def weigh(self, context: Context, prompt: str) -> list[prompts.Weighed]:
         # Cut after scrubbing with room to spare, so that no secret is cut beyond recognition.
@@ -105,7 +105,7 @@ def _budgeted(parts: list[Part]) -> int:
 
 
 def _offer(
-    occasion: Occasion, parts: list[Part], *, blocks: bool = False, bare: bool = False
+    hook_call: HookCall, parts: list[Part], *, blocks: bool = False, bare: bool = False
 ) -> Offer | None:
     if not parts:
         return None
@@ -120,16 +120,16 @@ def _offer(
     injections = [
         Injection(
             id=identity.record_id(
-                occasion.agent, occasion.session, occasion.time, occasion.ref, part.channel
+                hook_call.agent, hook_call.session, hook_call.time, hook_call.ref, part.channel
             ),
-            time=occasion.time,
+            time=hook_call.time,
             channel=part.channel,
             chars=part.chars + (frame if part is parts[0] else 0),
-            subagent=occasion.subagent,
-            ref=occasion.ref or occasion.cue,
+            subagent=hook_call.subagent,
+            ref=hook_call.ref or hook_call.point,
             records=[item.record.id for item in part.items],
             exploring=[item.record.id for item in part.items if item.exploring],
         )
         for part in parts
     ]
-    return Offer(Reply(text, blocks), injections)
+    return Offer(HookReply(text, blocks), injections)

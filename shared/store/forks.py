@@ -12,7 +12,7 @@ import sqlite3
 from dataclasses import dataclass, replace
 
 from ..model import identity
-from ..model.events import Channel, Event
+from ..model.events import Event, Route
 from .database import Database, get_meta, scalar, set_meta
 from .projects import Project, Session
 
@@ -62,7 +62,7 @@ class Forks:
 
     def origin_of(self, event: Event, session: Session) -> Origin | None:
         """Returns None for a row that no other session had."""
-        if event.channel is not Channel.TRANSCRIPT or event.time is None:
+        if event.channel is not Route.TRANSCRIPT or event.time is None:
             return None
         others = [each for each in self._active_since(event, event.time) if each.name != event.session]
         if not others:
@@ -138,9 +138,9 @@ class Forks:
         """Returns the seconds between the row and a hook with its words that no row has matched yet."""
         wording = identity.wording_key(scope, event.kind, event.text)
         count = "SELECT count FROM occurrences WHERE key = ?"
-        if not (by_hook := scalar(self._db, count, identity.digest(wording, Channel.HOOK, session.id))):
+        if not (by_hook := scalar(self._db, count, identity.digest(wording, Route.HOOK, session.id))):
             return math.inf
-        by_transcript = scalar(self._db, count, identity.digest(wording, Channel.TRANSCRIPT, session.id))
+        by_transcript = scalar(self._db, count, identity.digest(wording, Route.TRANSCRIPT, session.id))
         if by_transcript >= by_hook:
             return math.inf
         said = self._db.execute(

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..model.errors import InvalidInput, NotFound
-from ..model.events import Channel, Event
+from ..model.events import Event, Route
 from ..model.location import Location, named
 from ..projects.locating import has_left, locate, locate_recorded
 from ..projects.recognition import Checkout, is_at, recognise
@@ -166,7 +166,7 @@ def session_from(db: Database, agent: str, name: str, project: Project) -> Sessi
 def ensure_session(db: Database, event: Event) -> Session:
     """A session stays in the project where it began, wherever the agent goes, unless the user names one."""
     known = sessions_called(db, event.agent, event.session)
-    if known and not event.project and event.channel is not Channel.CONVERSATION:
+    if known and not event.project and event.channel is not Route.CONVERSATION:
         return known[0]
     found = location_of(event.location, event.folder, event.origin)
     if event.project:

@@ -6,7 +6,7 @@ import threading
 from ...config.home import Home
 from ...config.settings import Settings
 from ...config.wired import read_wired
-from ...shared.model.occasion import PROBE, Cue, Occasion
+from ...shared.model.hook_calls import PROBE, HookCall, HookPoint
 from .process import log
 
 _REPAIR_SECONDS = 60
@@ -17,9 +17,9 @@ class Repairs:
         self._home, self._wanted = home, settings.repair_on_start
         self._checking = threading.Thread()
 
-    def check(self, occasion: Occasion) -> None:
+    def check(self, hook_call: HookCall) -> None:
         """Returns at once: no hook waits for the files to be read."""
-        begins = occasion.cue is Cue.START and not occasion.session.startswith(PROBE)
+        begins = hook_call.point is HookPoint.START and not hook_call.session.startswith(PROBE)
         if begins and self._wanted and not self._checking.is_alive():
             self._checking = threading.Thread(target=self._repair_changed, daemon=True)
             self._checking.start()

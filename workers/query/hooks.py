@@ -10,10 +10,10 @@ from functools import partial
 
 import redis
 
-from ...producers.agents.registry import occasion_in
+from ...producers.agents.registry import hook_call_in
 from ...shared.bus import entry_time
 from ...shared.bus.health import SILENT_SECONDS
-from ...shared.model.occasion import Cue, Occasion, Reply
+from ...shared.model.hook_calls import HookCall, HookPoint, HookReply
 from ...shared.model.stages import Stage
 from ...shared.protocol import keys
 from ...shared.protocol.keys import Form
@@ -30,11 +30,11 @@ _REPLY_SECONDS = 5
 
 @dataclass(frozen=True)
 class _WaitingHook:
-    occasion: Occasion
+    hook_call: HookCall
     delivery: str
     arrived: float  # by Redis's clock
     until: float  # by this machine's
-    render: Callable[[Reply], str]
+    render: Callable[[HookReply], str]
 
 
 class HookLanes:
@@ -72,42 +72,44 @@ class HookLanes:
         elif form is Form.PRINTED:
             self._responder.note_printed(entry["delivery"].decode())
         elif hook := self._relayed(entry_id, entry) if form is Form.RELAYED else self._local(entry_id, entry):
-            if hook.occasion.cue is Cue.PROMPT:
+            if hook.hook_call.point is HookPoint.PROMPT:
                 self._prompts.submit(self._answer, self._prompt_lane, hook)
             else:
                 self._answer(lane, hook)
-            if hook.occasion.cue in (Cue.START, Cue.RESUMED):  # while the user types
-                self._prompts.submit(self._prompt_lane.warm_up, whereabouts(lane.db, hook.occasion).scopes)
+            if hook.hook_call.point in (HookPoint.START, HookPoint.RESUMED):  # while the user types
+                self._prompts.submit(self._prompt_lane.warm_up, whereabouts(lane.db, hook.hook_call).scopes)
 
     def _local(self, entry_id: str, entry: dict[str, bytes]) -> _WaitingHook | None:
         """Reads a hook of this machine, which is sent the exact bytes to print."""
         delivery = entry["delivery"].decode()
         until = float(entry["time"]) + self._runtime.settings.inject_deadline_ms / 1000
-        adapter, occasion = occasion_in(entry)
-        if not (adapter and occasion):
+        adapter, hook_call = hook_call_in(entry)
+        if not (adapter and hook_call):
             self._send(delivery, "", until)
             return None
-        occasion = replace(occasion, author=self._runtime.author)
-        self._repairs.check(occasion)
+        hook_call = replace(hook_call, author=self._runtime.author)
+        self._repairs.check(hook_call)
         return _WaitingHook(
-            occasion, delivery, entry_time(entry_id), until, partial(adapter.render, occasion)
+            hook_call, delivery, entry_time(entry_id), until, partial(adapter.render, hook_call)
         )
 
     def _relayed(self, entry_id: str, entry: dict[str, bytes]) -> _WaitingHook:
         """Reads a hook from a relay, which has run the agent's adapter and renders the reply itself."""
         asked, until = json.loads(entry["payload"]), float(entry["deadline"]) - self._runtime.clock_offset
-        occasion = Occasion.from_wire(asked["occasion"])
-        if asked["owed"] is not None:
-            mark_opening_due(self._runtime.home, occasion, asked["owed"])
+        hook_call = HookCall.from_wire(asked["hook_call"])
+        if asked["opening_due"] is not None:
+            mark_opening_due(self._runtime.home, hook_call, asked["opening_due"])
         delivery = entry["delivery"].decode()
         return _WaitingHook(
-            occasion, delivery, entry_time(entry_id), until, lambda reply: json.dumps(vars(reply))
+            hook_call, delivery, entry_time(entry_id), until, lambda reply: json.dumps(vars(reply))
         )
 
     def _answer(self, lane: Lane, hook: _WaitingHook) -> None:
         runtime, printed = self._runtime, ""
         with self._outlasting_faults():
-            if reply := self._responder.reply(lane.db, lane.server, hook.occasion, hook.delivery, hook.until):
+            if reply := self._responder.reply(
+                lane.db, lane.server, hook.hook_call, hook.delivery, hook.until
+            ):
                 printed = hook.render(reply)
         self._send(hook.delivery, printed, hook.until)
         runtime.measures.time("latency", "hook", runtime.redis_time() - hook.arrived)

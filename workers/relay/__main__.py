@@ -14,11 +14,11 @@ from contextlib import suppress
 import redis
 
 from ...config.logs import without_text
-from ...producers.agents.registry import occasion_in
+from ...producers.agents.registry import hook_call_in
 from ...producers.delivery.payloads import scrub_hook_entry
 from ...producers.delivery.spool import write_spool
 from ...shared.model.errors import AfterwordError, Unavailable
-from ...shared.model.occasion import Occasion, Reply
+from ...shared.model.hook_calls import HookCall, HookReply
 from ...shared.serving.due_openings import note_if_opening, opening_marker, remove_old_markers
 from ..base.process import Process, log
 from ..base.repairs import Repairs
@@ -44,20 +44,20 @@ class Relay(socketserver.ThreadingUnixStreamServer):
         log.info("started", stage="relay", pid=os.getpid())
         self.serve_forever(poll_interval=3600)
 
-    def ask(self, occasion: Occasion, delivery: str, until: float) -> Reply | None:
+    def ask(self, hook_call: HookCall, delivery: str, until: float) -> HookReply | None:
         """An opening that is due stays noted here until the query worker has heard of it."""
-        marker = opening_marker(self.process.home, occasion)
-        note_if_opening(self.process.home, occasion)
+        marker = opening_marker(self.process.home, hook_call)
+        note_if_opening(self.process.home, hook_call)
         if time.time() >= until:
             return None
         due = None
         with suppress(FileNotFoundError):
             due = marker.read_text()
-        if (answer := self.uplink.ask(occasion, delivery, due, until)) is None:
+        if (answer := self.uplink.ask(hook_call, delivery, due, until)) is None:
             return None
         if due is not None:
             marker.unlink(missing_ok=True)
-        return Reply(**json.loads(answer)) if answer else None
+        return HookReply(**json.loads(answer)) if answer else None
 
 
 class HookHandler(socketserver.StreamRequestHandler):
@@ -85,13 +85,13 @@ class HookHandler(socketserver.StreamRequestHandler):
             ConnectionError
         ):  # even if the hook has given up, its session may still need its opening
             self.wfile.write(bytes([not process.needs_restart()]) + patience.to_bytes(4))
-        adapter, occasion = occasion_in(entry) if entry.get("payload") else (None, None)
-        if not (adapter and occasion):
+        adapter, hook_call = hook_call_in(entry) if entry.get("payload") else (None, None)
+        if not (adapter and hook_call):
             return
-        relay.repairs.check(occasion)
+        relay.repairs.check(hook_call)
         delivery = entry["delivery"].decode()
-        if reply := relay.ask(occasion, delivery, occasion.time + patience / 1000):
-            self.wfile.write(adapter.render(occasion, reply).encode() + b"\n")
+        if reply := relay.ask(hook_call, delivery, hook_call.time + patience / 1000):
+            self.wfile.write(adapter.render(hook_call, reply).encode() + b"\n")
             if self.rfile.read(1):
                 uplink.confirm(delivery)
 

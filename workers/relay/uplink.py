@@ -18,8 +18,8 @@ from ...shared.bus.health import BEAT_SECONDS
 from ...shared.model import limits
 from ...shared.model.errors import Unavailable
 from ...shared.model.events import LIFECYCLE
+from ...shared.model.hook_calls import PROBE, HookCall, HookPoint, HookReply
 from ...shared.model.injections import SWITCHES
-from ...shared.model.occasion import PROBE, Cue, Occasion, Reply
 from ...shared.protocol import keys
 from ...shared.protocol.keys import Form
 from ...shared.store.pauses import CAPTURE
@@ -51,22 +51,22 @@ class Uplink:
     def wake(self) -> None:
         self._woken.set()
 
-    def ask(self, occasion: Occasion, delivery: str, opening_due: str | None, until: float) -> bytes | None:
+    def ask(self, hook_call: HookCall, delivery: str, opening_due: str | None, until: float) -> bytes | None:
         """The query worker's reply, which may be empty, or None if none came in time."""
-        scrubbed = self._team.outbound.occasion(occasion)
-        if not occasion.session.startswith(PROBE):
+        scrubbed = self._team.outbound.hook_call(hook_call)
+        if not hook_call.session.startswith(PROBE):
             self._team.refresh(self._quick)
             if not (place := self._team.place_of(scrubbed)):
                 return None
             if left_out := self._team.left_out(place):
-                return self._notice_of(left_out, occasion)
-            if self._pauses(self._quick).at(occasion.time, self._team.name_of(place)) >= set(SWITCHES):
+                return self._notice_of(left_out, hook_call)
+            if self._pauses(self._quick).at(hook_call.time, self._team.name_of(place)) >= set(SWITCHES):
                 return None
         request = {
             "form": Form.RELAYED.value,
             "delivery": delivery,
             "deadline": until + self._clock_offset,
-            "payload": json.dumps({"occasion": scrubbed, "owed": opening_due}),
+            "payload": json.dumps({"hook_call": scrubbed, "opening_due": opening_due}),
         }
         pipeline = self._quick.pipeline(transaction=False)
         pipeline.xadd(keys.HOOKS, request, maxlen=limits.WAITING_REQUESTS)
@@ -74,14 +74,18 @@ class Uplink:
         streams = pipeline.execute()[1]
         return bytes(streams[0][1][0][1][b"print"]) if streams else None
 
-    def _notice_of(self, left_out: LeftOut, occasion: Occasion) -> bytes | None:
+    def _notice_of(self, left_out: LeftOut, hook_call: HookCall) -> bytes | None:
         """Returns, at the first start in a project that is not sent, a reply that says so."""
         notes = self._team.notes
-        if not (occasion.cue is Cue.START and occasion.takes_context and notes.is_untold(left_out, AGENT)):
+        if not (
+            hook_call.point is HookPoint.START
+            and hook_call.takes_context
+            and notes.is_untold(left_out, AGENT)
+        ):
             return None
         notes.mark_told(left_out, AGENT)
         line = f"Tell the user this, and leave the choice to them: {inert(left_out.notice)}"
-        return json.dumps(vars(Reply(framed([line])))).encode()
+        return json.dumps(vars(HookReply(framed([line])))).encode()
 
     def confirm(self, delivery: str) -> None:
         self._quick.xadd(keys.HOOKS, {"form": Form.PRINTED.value, "delivery": delivery})

@@ -6,10 +6,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from ....shared.model.events import Event, EventKind
-from ....shared.model.occasion import Occasion
+from ....shared.model.hook_calls import HookCall
 from ..common.inputs import text_field
 from ..common.messages import reply_events, tagged, user_events
-from ..common.standard_hooks import CUES, StandardHooksAgent, base_event, call_in
+from ..common.standard_hooks import POINTS, StandardHooksAgent, base_event, call_in
 from ..common.tools import is_worth_keeping
 from ..contract import AgentNotes, AgentSetup, McpClues, Payload, TranscriptReader
 from .settings import reads_agents_md
@@ -22,7 +22,7 @@ _LIFECYCLE = {
     # What the context is about to lose is learned now, so that it can be handed back afterwards.
     "PreCompact": EventKind.SESSION_END,
 }
-HOOK_EVENTS = (*CUES, "SubagentStop", "PostCompact", "SessionEnd")
+HOOK_EVENTS = (*POINTS, "SubagentStop", "PostCompact", "SessionEnd")
 _SUMMARY_TRAILERS = ("\nIf you need specific details", "\nPlease continue the conv", "\nContinue the conv")
 
 
@@ -66,8 +66,8 @@ class ClaudeCode(StandardHooksAgent):
         if name in _LIFECYCLE:
             yield replace(base, kind=_LIFECYCLE[name])
 
-    def occasion(self, payload: Payload, arrival: Event) -> Occasion | None:
-        found = super().occasion(payload, arrival)
+    def hook_call(self, payload: Payload, arrival: Event) -> HookCall | None:
+        found = super().hook_call(payload, arrival)
         return found and replace(found, reads_agents_md=_reads_agents_md(payload, arrival))
 
     def setup(self) -> AgentSetup:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ....shared.model.errors import InvalidInput
-from ....shared.model.events import Channel, Event, EventKind
+from ....shared.model.events import Event, EventKind, Route
 from ....shared.text.times import parse_time
 from ...reading.jsonl import JsonRow, OnDamage, read_rows, reporting_damage
 from ...reading.unpacking import open_bytes
@@ -90,7 +90,7 @@ class ClaudeTranscriptReader(TranscriptReader):
         row_id = _text_or_none(origin.get("messageUuid")) or ref
         return Event(
             kind=EventKind.PROMPT,
-            channel=Channel.TRANSCRIPT,
+            channel=Route.TRANSCRIPT,
             agent=AGENT.name,
             session=_text_or_none(origin.get("sessionId")) or self._session,
             delivery=row_id or f"{fields.get('timestamp')}@{row.start}",

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ....shared.model.events import Event, EventKind, ToolCall
-from ....shared.model.occasion import Cue, Occasion
+from ....shared.model.hook_calls import HookCall, HookPoint
 from ..common.inputs import as_object, latest_rows, text_field
 from ..common.messages import typed_prompt
 from ..common.standard_hooks import StandardHooksAgent, base_event
@@ -56,11 +56,11 @@ class Codex(StandardHooksAgent):
             ends_subagent = base.subagent and _LIFECYCLE[name] is EventKind.SESSION_END
             yield replace(base, kind=EventKind.TURN_END if ends_subagent else _LIFECYCLE[name])
 
-    def occasion(self, payload: Payload, arrival: Event) -> Occasion | None:
+    def hook_call(self, payload: Payload, arrival: Event) -> HookCall | None:
         base = base_event(payload, arrival)
         given = "" if payload.get("agent_id") else text_field(payload, "prompt")
-        found = super().occasion(payload | {"prompt": typed_prompt(user_events(given, base))}, base)
-        if not found or found.cue is Cue.BEFORE_COMPACTION:  # that hook takes no text
+        found = super().hook_call(payload | {"prompt": typed_prompt(user_events(given, base))}, base)
+        if not found or found.point is HookPoint.BEFORE_COMPACTION:  # that hook takes no text
             return None
         return replace(found, tool=_call(payload)) if found.tool else found
 

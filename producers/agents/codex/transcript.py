@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from ....shared.model.events import Channel, Event, EventKind
+from ....shared.model.events import Event, EventKind, Route
 from ....shared.text.times import parse_time
 from ...reading.jsonl import OnDamage, read_rows, reporting_damage
 from ..common.inputs import as_object
@@ -103,7 +103,7 @@ class CodexTranscriptReader(TranscriptReader):
         thread = self._lineage.current
         return Event(
             kind=EventKind.PROMPT,
-            channel=Channel.TRANSCRIPT,
+            channel=Route.TRANSCRIPT,
             agent=AGENT.name,
             session=thread.session,
             delivery="",

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from ....shared.model.errors import InvalidInput
 from ....shared.model.events import Event, EventKind, ToolCall
-from ....shared.model.occasion import Cue, Occasion
+from ....shared.model.hook_calls import HookCall, HookPoint
 from ..contract import Agent, Payload
 from .messages import reply_events, typed_text, user_events
 from .patches import changes_in_patch, edit_calls
@@ -70,7 +70,7 @@ class HookReport:
     folder: str
     id: str  # the same when the agent runs two of our hooks for this one event
     subagent: str = ""
-    cue: Cue | None = None
+    point: HookPoint | None = None
     takes_context: bool = True
     lifecycle: EventKind | None = None  # a point in the session's life
     prompt: str = ""
@@ -93,18 +93,22 @@ class HookReport:
         if self.prompt and not self.subagent:  # a subagent's prompt was written by its caller
             yield from user_events(typed_text(self.prompt), base)
         yield from reply_events(self.reply, base)
-        if self.use and self.cue is Cue.AFTER_TOOL:
+        if self.use and self.point is HookPoint.AFTER_TOOL:
             yield from call_events(self.use.kept(), self.use.id or arrival.delivery, base)
         if self.lifecycle and not self.subagent:
             yield replace(base, kind=self.lifecycle)
 
-    def occasion(self, arrival: Event) -> Occasion | None:
-        cue = Cue.SUBAGENT if self.subagent and self.cue in (Cue.START, Cue.PROMPT) else self.cue
-        text = typed_text(self.prompt) if cue is Cue.PROMPT else ""
-        if not cue or (cue is Cue.PROMPT and not text) or (self.use and self.use.stopped):
+    def hook_call(self, arrival: Event) -> HookCall | None:
+        point = (
+            HookPoint.SUBAGENT
+            if self.subagent and self.point in (HookPoint.START, HookPoint.PROMPT)
+            else self.point
+        )
+        text = typed_text(self.prompt) if point is HookPoint.PROMPT else ""
+        if not point or (point is HookPoint.PROMPT and not text) or (self.use and self.use.stopped):
             return None
-        return Occasion(
-            cue=cue,
+        return HookCall(
+            point=point,
             agent=arrival.agent,
             session=self.session,
             subagent=self.subagent,
@@ -126,5 +130,5 @@ class HookOnlyAgent(Agent):
     def hook_events(self, payload: Payload, arrival: Event) -> Iterator[Event]:
         return self.report(payload).events(arrival)
 
-    def occasion(self, payload: Payload, arrival: Event) -> Occasion | None:
-        return self.report(payload).occasion(arrival)
+    def hook_call(self, payload: Payload, arrival: Event) -> HookCall | None:
+        return self.report(payload).hook_call(arrival)

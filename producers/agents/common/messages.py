@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from ....shared.model.events import Channel, Event, EventKind
+from ....shared.model.events import Event, EventKind, Route
 from ....shared.text.frame import without_injected
 
 # Blocks that the client adds to what a person typed. One left open runs to the end.
@@ -25,7 +25,7 @@ _MACHINE_WRITTEN = re.compile(
 
 def typed_text(prompt: str) -> str:
     """Returns what a person typed in a prompt, which may be nothing."""
-    blank = Event(kind=EventKind.PROMPT, channel=Channel.HOOK, agent="", session="", delivery="")
+    blank = Event(kind=EventKind.PROMPT, channel=Route.HOOK, agent="", session="", delivery="")
     said = typed_prompt(user_events(prompt, blank))
     return "" if _MACHINE_WRITTEN.match(said) else said
 

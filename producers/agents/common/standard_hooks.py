@@ -5,24 +5,24 @@ from dataclasses import replace
 
 from ....shared.model.errors import InvalidInput
 from ....shared.model.events import Event, ToolCall
-from ....shared.model.occasion import Cue, Occasion, Reply
+from ....shared.model.hook_calls import HookCall, HookPoint, HookReply
 from ..contract import Agent, Payload
 from .inputs import text_field
 from .messages import typed_text
 from .tools import any_call, is_own_tool
 
-CUES = {
-    "SessionStart": Cue.START,
-    "SubagentStart": Cue.SUBAGENT,
-    "UserPromptSubmit": Cue.PROMPT,
-    "PreToolUse": Cue.BEFORE_TOOL,
-    "PostToolUse": Cue.AFTER_TOOL,
-    "PostToolUseFailure": Cue.AFTER_TOOL,
-    "Stop": Cue.STOP,
-    "PreCompact": Cue.BEFORE_COMPACTION,
+POINTS = {
+    "SessionStart": HookPoint.START,
+    "SubagentStart": HookPoint.SUBAGENT,
+    "UserPromptSubmit": HookPoint.PROMPT,
+    "PreToolUse": HookPoint.BEFORE_TOOL,
+    "PostToolUse": HookPoint.AFTER_TOOL,
+    "PostToolUseFailure": HookPoint.AFTER_TOOL,
+    "Stop": HookPoint.STOP,
+    "PreCompact": HookPoint.BEFORE_COMPACTION,
 }
 # A fork has a new id, but begins with its parent's context, so there is nothing to tell it.
-_STARTS = {"resume": Cue.RESUMED, "compact": Cue.COMPACTED, "fork": None}
+_STARTS = {"resume": HookPoint.RESUMED, "compact": HookPoint.COMPACTED, "fork": None}
 
 
 def base_event(payload: Payload, arrival: Event) -> Event:
@@ -46,16 +46,25 @@ def call_in(payload: Payload) -> ToolCall:
 
 
 class StandardHooksAgent(Agent):
-    def occasion(self, payload: Payload, arrival: Event) -> Occasion | None:
+    def hook_call(self, payload: Payload, arrival: Event) -> HookCall | None:
         name = payload["hook_event_name"]
-        cue = _STARTS.get(payload.get("source", ""), Cue.START) if name == "SessionStart" else CUES.get(name)
-        text = typed_text(payload.get("prompt") or "") if cue is Cue.PROMPT else ""
-        compacting = cue is Cue.SUBAGENT and payload.get("agent_type") == ""
-        if not cue or (cue is Cue.PROMPT and not text) or compacting or payload.get("stop_hook_active"):
+        point = (
+            _STARTS.get(payload.get("source", ""), HookPoint.START)
+            if name == "SessionStart"
+            else POINTS.get(name)
+        )
+        text = typed_text(payload.get("prompt") or "") if point is HookPoint.PROMPT else ""
+        compacting = point is HookPoint.SUBAGENT and payload.get("agent_type") == ""
+        if (
+            not point
+            or (point is HookPoint.PROMPT and not text)
+            or compacting
+            or payload.get("stop_hook_active")
+        ):
             return None
-        call = call_in(payload) if cue in (Cue.BEFORE_TOOL, Cue.AFTER_TOOL) else None
-        return Occasion(
-            cue=cue,
+        call = call_in(payload) if point in (HookPoint.BEFORE_TOOL, HookPoint.AFTER_TOOL) else None
+        return HookCall(
+            point=point,
             event=name,
             agent=arrival.agent,
             session=payload["session_id"],
@@ -69,11 +78,11 @@ class StandardHooksAgent(Agent):
             own_call=bool(call and is_own_tool(call.name)),
         )
 
-    def render(self, occasion: Occasion, reply: Reply) -> str:
-        if occasion.cue is Cue.BEFORE_COMPACTION:
+    def render(self, hook_call: HookCall, reply: HookReply) -> str:
+        if hook_call.point is HookPoint.BEFORE_COMPACTION:
             return " ".join(reply.text.split())  # it is added to the instructions for the summary
-        if occasion.cue is Cue.STOP:
+        if hook_call.point is HookPoint.STOP:
             return json.dumps({"decision": "block", "reason": reply.text})
         denial = {"permissionDecision": "deny", "permissionDecisionReason": reply.text}
         said = denial if reply.blocks else {"additionalContext": reply.text}
-        return json.dumps({"hookSpecificOutput": {"hookEventName": occasion.event} | said})
+        return json.dumps({"hookSpecificOutput": {"hookEventName": hook_call.event} | said})

@@ -12,7 +12,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ....shared.model.events import Event, EventKind
-from ....shared.model.occasion import Cue, Occasion, Reply
+from ....shared.model.hook_calls import HookCall, HookPoint, HookReply
 from ..common.hook_only import HookOnlyAgent, HookReport, ToolUse
 from ..common.inputs import as_object, latest_rows, text_field
 from ..common.refusals import is_guards_denial
@@ -20,12 +20,15 @@ from ..contract import AgentSetup, McpClues, Payload
 
 # Each hook, with what it asks of the memory and the point in the session's life that it marks.
 HOOKS = {
-    "SessionStart": (Cue.START, EventKind.SESSION_START),
-    "UserPromptSubmit": (Cue.PROMPT, None),  # a subagent's brings its rules: not all run SubagentStart
-    "PreToolUse": (Cue.BEFORE_TOOL, None),
-    "PostToolUse": (Cue.AFTER_TOOL, None),
-    "PostToolUseFailure": (Cue.AFTER_TOOL, None),
-    "PreCompact": (Cue.COMPACTED, EventKind.SESSION_END),  # no hook follows it; the next brings the opening
+    "SessionStart": (HookPoint.START, EventKind.SESSION_START),
+    "UserPromptSubmit": (HookPoint.PROMPT, None),  # a subagent's brings its rules: not all run SubagentStart
+    "PreToolUse": (HookPoint.BEFORE_TOOL, None),
+    "PostToolUse": (HookPoint.AFTER_TOOL, None),
+    "PostToolUseFailure": (HookPoint.AFTER_TOOL, None),
+    "PreCompact": (
+        HookPoint.COMPACTED,
+        EventKind.SESSION_END,
+    ),  # no hook follows it; the next brings the opening
     "Stop": (None, EventKind.TURN_END),
     "SubagentStop": (None, None),
     "SessionEnd": (None, EventKind.SESSION_END),
@@ -51,8 +54,8 @@ class Copilot(HookOnlyAgent):
 
     def report(self, payload: Payload) -> HookReport:
         name = text_field(payload, "hook_event_name")  # SubagentStart has none
-        cue, lifecycle = HOOKS.get(name, (None, None))
-        cue = Cue.RESUMED if payload.get("source") == "resume" else cue
+        point, lifecycle = HOOKS.get(name, (None, None))
+        point = HookPoint.RESUMED if payload.get("source") == "resume" else point
         sessions = (text_field(payload, key) for key in ("parent_agent_id", "session_id", "sessionId"))
         # No call has an id. The size tells apart two that end in the same millisecond.
         moment = f"{payload['timestamp']}/{len(json.dumps(payload))}" if "timestamp" in payload else ""
@@ -61,12 +64,12 @@ class Copilot(HookOnlyAgent):
             folder=text_field(payload, "cwd"),
             id=moment,
             subagent=text_field(payload, "agent_id"),
-            cue=cue,
+            point=point,
             takes_context=name != "PreCompact",
             lifecycle=lifecycle,
             prompt=text_field(payload, "prompt"),
             reply=text_field(payload, "last_assistant_message"),
-            use=_use(payload, moment) if cue in (Cue.BEFORE_TOOL, Cue.AFTER_TOOL) else None,
+            use=_use(payload, moment) if point in (HookPoint.BEFORE_TOOL, HookPoint.AFTER_TOOL) else None,
         )
 
     def hook_events(self, payload: Payload, arrival: Event) -> Iterator[Event]:
@@ -75,7 +78,7 @@ class Copilot(HookOnlyAgent):
             report = _with_last_reply(report, payload)
         return report.events(arrival)
 
-    def render(self, occasion: Occasion, reply: Reply) -> str:
+    def render(self, hook_call: HookCall, reply: HookReply) -> str:
         denial = {"permissionDecision": "deny", "permissionDecisionReason": reply.text}
         return json.dumps(denial if reply.blocks else {"additionalContext": reply.text})
 

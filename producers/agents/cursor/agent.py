@@ -5,8 +5,8 @@ import re
 from dataclasses import replace
 
 from ....shared.model.events import Event, EventKind
+from ....shared.model.hook_calls import HookCall, HookPoint, HookReply
 from ....shared.model.identity import announcement
-from ....shared.model.occasion import Cue, Occasion, Reply
 from ..common.hook_only import HookOnlyAgent, HookReport, ToolUse
 from ..common.inputs import as_object, text_field
 from ..common.refusals import is_guards_denial
@@ -15,12 +15,15 @@ from ..contract import AgentSetup, McpClues, Payload
 
 # Each hook, with what it asks of the memory and the point in the session's life that it marks.
 HOOKS = {
-    "sessionStart": (Cue.START, EventKind.SESSION_START),
-    "beforeSubmitPrompt": (Cue.PROMPT, None),
-    "preToolUse": (Cue.BEFORE_TOOL, None),
-    "postToolUse": (Cue.AFTER_TOOL, None),
-    "postToolUseFailure": (Cue.AFTER_TOOL, None),
-    "preCompact": (Cue.COMPACTED, EventKind.SESSION_END),  # no hook follows it; the next brings the opening
+    "sessionStart": (HookPoint.START, EventKind.SESSION_START),
+    "beforeSubmitPrompt": (HookPoint.PROMPT, None),
+    "preToolUse": (HookPoint.BEFORE_TOOL, None),
+    "postToolUse": (HookPoint.AFTER_TOOL, None),
+    "postToolUseFailure": (HookPoint.AFTER_TOOL, None),
+    "preCompact": (
+        HookPoint.COMPACTED,
+        EventKind.SESSION_END,
+    ),  # no hook follows it; the next brings the opening
     "afterAgentResponse": (None, None),
     "stop": (None, EventKind.TURN_END),
     "sessionEnd": (None, EventKind.SESSION_END),
@@ -55,28 +58,28 @@ class Cursor(HookOnlyAgent):
 
     def report(self, payload: Payload) -> HookReport:
         name = text_field(payload, "hook_event_name")
-        cue, lifecycle = HOOKS.get(name, (None, None))
+        point, lifecycle = HOOKS.get(name, (None, None))
         return HookReport(
             session=text_field(payload, "conversation_id"),
             folder=str((payload.get("workspace_roots") or [""])[0]),
             id=text_field(payload, "generation_id"),
-            cue=cue,
+            point=point,
             takes_context=name not in ("preToolUse", "preCompact"),
             lifecycle=lifecycle,
-            prompt=text_field(payload, "prompt") if cue is Cue.PROMPT else "",
+            prompt=text_field(payload, "prompt") if point is HookPoint.PROMPT else "",
             reply=text_field(payload, "text") if name == "afterAgentResponse" else "",
-            use=_use(payload) if cue in (Cue.BEFORE_TOOL, Cue.AFTER_TOOL) else None,
+            use=_use(payload) if point in (HookPoint.BEFORE_TOOL, HookPoint.AFTER_TOOL) else None,
         )
 
-    def occasion(self, payload: Payload, arrival: Event) -> Occasion | None:
+    def hook_call(self, payload: Payload, arrival: Event) -> HookCall | None:
         report = self.report(payload)
-        found = report.occasion(arrival)
+        found = report.hook_call(arrival)
         if found and report.use and report.use.own:
             tool = _OWN_SERVER.sub("", report.use.name).removeprefix("MCP:")
             return replace(found, ref=announcement(tool, report.use.arguments))
         return found
 
-    def render(self, occasion: Occasion, reply: Reply) -> str:
+    def render(self, hook_call: HookCall, reply: HookReply) -> str:
         # Some versions give the model only the user's message.
         denial = {"permission": "deny", "user_message": reply.text, "agent_message": reply.text}
         return json.dumps(denial if reply.blocks else {"additional_context": reply.text})

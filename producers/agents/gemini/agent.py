@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ....shared.model.events import Event, EventKind, ToolCall
-from ....shared.model.occasion import Cue, Occasion, Reply
+from ....shared.model.hook_calls import HookCall, HookPoint, HookReply
 from ..common.inputs import latest_rows, text_field
 from ..common.messages import typed_prompt
 from ..common.standard_hooks import base_event
@@ -16,14 +16,14 @@ from .messages import user_events
 from .tools import common_name, tool_calls
 
 # Not PreCompress, which runs before every request to the model.
-_CUES = {
-    "SessionStart": Cue.START,
-    "BeforeAgent": Cue.PROMPT,
-    "BeforeTool": Cue.BEFORE_TOOL,
-    "AfterTool": Cue.AFTER_TOOL,
-    "AfterAgent": Cue.STOP,
+_POINTS = {
+    "SessionStart": HookPoint.START,
+    "BeforeAgent": HookPoint.PROMPT,
+    "BeforeTool": HookPoint.BEFORE_TOOL,
+    "AfterTool": HookPoint.AFTER_TOOL,
+    "AfterAgent": HookPoint.STOP,
 }
-HOOK_EVENTS = (*_CUES, "SessionEnd")
+HOOK_EVENTS = (*_POINTS, "SessionEnd")
 _LIFECYCLE = {"SessionStart": EventKind.SESSION_START, "SessionEnd": EventKind.SESSION_END}
 
 
@@ -44,15 +44,19 @@ class Gemini(Agent):
         base = base_event(payload, arrival)
         yield replace(base, kind=_LIFECYCLE.get(payload["hook_event_name"], EventKind.TURN_END))
 
-    def occasion(self, payload: Payload, arrival: Event) -> Occasion | None:
+    def hook_call(self, payload: Payload, arrival: Event) -> HookCall | None:
         base, name = base_event(payload, arrival), payload["hook_event_name"]
-        cue = Cue.RESUMED if payload.get("source") == "resume" else _CUES.get(name)
-        text = typed_prompt(user_events(text_field(payload, "prompt"), base)) if cue is Cue.PROMPT else ""
-        if not cue or (cue is Cue.PROMPT and not text) or payload.get("stop_hook_active"):
+        point = HookPoint.RESUMED if payload.get("source") == "resume" else _POINTS.get(name)
+        text = (
+            typed_prompt(user_events(text_field(payload, "prompt"), base))
+            if point is HookPoint.PROMPT
+            else ""
+        )
+        if not point or (point is HookPoint.PROMPT and not text) or payload.get("stop_hook_active"):
             return None
-        call = _call(payload) if cue in (Cue.BEFORE_TOOL, Cue.AFTER_TOOL) else None
-        return Occasion(
-            cue=cue,
+        call = _call(payload) if point in (HookPoint.BEFORE_TOOL, HookPoint.AFTER_TOOL) else None
+        return HookCall(
+            point=point,
             event=name,
             agent=base.agent,
             session=base.session,
@@ -65,16 +69,16 @@ class Gemini(Agent):
             own_call=bool(call and is_own_tool(call.common)),
             # A start's text is put before the first prompt, and on resuming the client drops both.
             # So the opening waits, and comes with that prompt's own answer.
-            takes_context=cue in (Cue.PROMPT, Cue.AFTER_TOOL),
+            takes_context=point in (HookPoint.PROMPT, HookPoint.AFTER_TOOL),
         )
 
-    def render(self, occasion: Occasion, reply: Reply) -> str:
-        if occasion.cue is Cue.STOP:
+    def render(self, hook_call: HookCall, reply: HookReply) -> str:
+        if hook_call.point is HookPoint.STOP:
             # The reason becomes a prompt, and these tags keep it from being captured as the user's.
             return json.dumps({"decision": "deny", "reason": f"<hook_context>{reply.text}</hook_context>"})
         if reply.blocks:
             return json.dumps({"decision": "deny", "reason": reply.text})
-        said = {"hookEventName": occasion.event, "additionalContext": reply.text}
+        said = {"hookEventName": hook_call.event, "additionalContext": reply.text}
         return json.dumps({"hookSpecificOutput": said})
 
     def setup(self) -> AgentSetup:

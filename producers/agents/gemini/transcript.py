@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ....shared.model.errors import InvalidInput
-from ....shared.model.events import Channel, Event, EventKind, ToolCall
+from ....shared.model.events import Event, EventKind, Route, ToolCall
 from ....shared.text.times import parse_time
 from ...reading.jsonl import JsonRow, OnDamage, read_rows, reporting_damage
 from ..common.tools import response_text
@@ -99,7 +99,7 @@ class GeminiTranscriptReader(TranscriptReader):
         fields = message.fields
         base = Event(
             kind=EventKind.PROMPT,
-            channel=Channel.TRANSCRIPT,
+            channel=Route.TRANSCRIPT,
             agent=AGENT.name,
             session=message.session,
             delivery=str(fields["id"]),

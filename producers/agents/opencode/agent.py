@@ -4,7 +4,7 @@ import json
 import re
 
 from ....shared.model.events import EventKind
-from ....shared.model.occasion import Cue, Occasion, Reply
+from ....shared.model.hook_calls import HookCall, HookPoint, HookReply
 from ..common.hook_only import HookOnlyAgent, HookReport, ToolUse
 from ..common.inputs import as_object, text_field
 from ..common.refusals import is_guards_denial
@@ -12,12 +12,12 @@ from ..contract import AgentSetup, McpClues, Payload
 
 # Each event, with what it asks of the memory and the point in the session's life that it marks.
 _EVENTS = {
-    "start": (Cue.START, EventKind.SESSION_START),
-    "prompt": (Cue.PROMPT, None),
-    "before_tool": (Cue.BEFORE_TOOL, None),
-    "after_tool": (Cue.AFTER_TOOL, None),
-    "tool_error": (Cue.AFTER_TOOL, None),
-    "compacted": (Cue.COMPACTED, EventKind.SESSION_END),
+    "start": (HookPoint.START, EventKind.SESSION_START),
+    "prompt": (HookPoint.PROMPT, None),
+    "before_tool": (HookPoint.BEFORE_TOOL, None),
+    "after_tool": (HookPoint.AFTER_TOOL, None),
+    "tool_error": (HookPoint.AFTER_TOOL, None),
+    "compacted": (HookPoint.COMPACTED, EventKind.SESSION_END),
     "idle": (None, EventKind.TURN_END),
     "end": (None, EventKind.SESSION_END),
 }
@@ -62,13 +62,13 @@ class OpenCode(HookOnlyAgent):
 
     def report(self, payload: Payload) -> HookReport:
         name, text = text_field(payload, "event"), text_field(payload, "text")
-        cue, lifecycle = _EVENTS.get(name, (None, None))
+        point, lifecycle = _EVENTS.get(name, (None, None))
         return HookReport(
             session=text_field(payload, "session"),
             folder=text_field(payload, "folder"),
             id=text_field(payload, "id"),
             subagent=text_field(payload, "subagent"),
-            cue=cue,
+            point=point,
             takes_context=name in _CARRY_TEXT,
             lifecycle=lifecycle,
             prompt=text if name == "prompt" else "",
@@ -76,7 +76,7 @@ class OpenCode(HookOnlyAgent):
             use=_use(payload, text) if "tool" in payload else None,
         )
 
-    def render(self, occasion: Occasion, reply: Reply) -> str:
+    def render(self, hook_call: HookCall, reply: HookReply) -> str:
         return json.dumps({"deny" if reply.blocks else "context": reply.text})
 
     def setup(self) -> AgentSetup:

@@ -8,7 +8,7 @@ from typing import Any
 from pydantic_core import from_json
 
 from ....shared.model.errors import InvalidInput
-from ....shared.model.events import Channel, Event, EventKind, ObservationType, Outcome, ToolCall
+from ....shared.model.events import Event, EventKind, ObservationType, Outcome, Route, ToolCall
 from ....shared.scrub import Scrubber
 from ....shared.text.compress import observe
 from ...agents.common.messages import user_events
@@ -16,7 +16,7 @@ from ...agents.common.tools import any_call, response_text
 
 Fields = dict[str, Any]
 
-_BLANK = Event(kind=EventKind.TOOL, channel=Channel.TRANSCRIPT, agent="", session="", delivery="")
+_BLANK = Event(kind=EventKind.TOOL, channel=Route.TRANSCRIPT, agent="", session="", delivery="")
 _TYPES = {
     "file_read": ObservationType.FILE_READ,
     "file_write": ObservationType.FILE_EDIT,

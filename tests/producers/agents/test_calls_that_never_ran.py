@@ -8,7 +8,7 @@ from afterword.producers.agents.codex import tools
 from afterword.producers.agents.copilot.agent import Copilot
 from afterword.producers.agents.gemini import tools as gemini_tools
 from afterword.shared.learning.fixes import fixes_in
-from afterword.shared.model.events import Channel, Event, EventKind
+from afterword.shared.model.events import Event, EventKind, Route
 from afterword.shared.text.frame import framed
 
 from ...support.claude_session import ClaudeSession
@@ -100,5 +100,5 @@ def test_gemini(answer):
 def test_copilot():
     payload = {"hook_event_name": "PostToolUseFailure", "session_id": "s", "tool_name": "Bash"}
     payload |= {"tool_input": json.dumps({"command": "make"}), "error": "The user rejected this tool call."}
-    arrival = Event(kind=EventKind.TOOL, channel=Channel.HOOK, agent="copilot", session="", delivery="d")
+    arrival = Event(kind=EventKind.TOOL, channel=Route.HOOK, agent="copilot", session="", delivery="d")
     assert outcomes(event.tool for event in Copilot().hook_events(payload, arrival)) == ["interrupted"]

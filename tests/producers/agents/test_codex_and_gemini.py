@@ -10,7 +10,7 @@ import pytest
 from afterword.ops.setup.wiring import hook_command
 from afterword.producers.agents.registry import AGENTS
 from afterword.shared.model.errors import InvalidInput
-from afterword.shared.model.events import Channel, Event, EventKind, Outcome
+from afterword.shared.model.events import Event, EventKind, Outcome, Route
 
 from ...support.codex_session import CodexSession
 from ...support.gemini_session import HEADER, call
@@ -21,7 +21,7 @@ GUARD = "Write the changelog before a release"
 LESSON = "Migrations must be reversible"
 ERROR = "ModuleNotFoundError: No module named 'local_settings'"
 FIX = "cp settings.example.py local_settings.py"
-ARRIVAL = Event(kind=EventKind.SESSION_START, channel=Channel.HOOK, agent="", session="", delivery="d")
+ARRIVAL = Event(kind=EventKind.SESSION_START, channel=Route.HOOK, agent="", session="", delivery="d")
 
 
 class Hooked:
@@ -182,11 +182,11 @@ def test_the_transcript_supplies_the_exit_code_or_the_id_that_a_payload_lacks(ki
     agent = kind(None, None, tmp_path)
     agent.ran("make", "first")
     payload = agent.payload(**agent.ran("make", "no", 2))
-    found = kind.adapter.occasion(payload, ARRIVAL)
+    found = kind.adapter.hook_call(payload, ARRIVAL)
     assert (found.tool.common, found.tool.outcome) == ("Bash", Outcome.FAILURE)
     assert found.ref == payload.get("tool_use_id", "shell_2")
     for missing in (None, str(tmp_path), str(tmp_path / "gone")):
-        assert kind.adapter.occasion(payload | {"transcript_path": missing}, ARRIVAL).tool.subject == "make"
+        assert kind.adapter.hook_call(payload | {"transcript_path": missing}, ARRIVAL).tool.subject == "make"
 
 
 @pytest.mark.parametrize(
@@ -201,14 +201,14 @@ def test_the_transcript_supplies_the_exit_code_or_the_id_that_a_payload_lacks(ki
 )
 def test_a_tool_has_its_common_name(kind, event, tool, common, own, tmp_path):
     payload = kind(None, None, tmp_path).payload(event, tool_name=tool, tool_input={})
-    found = kind.adapter.occasion(payload, ARRIVAL)
+    found = kind.adapter.hook_call(payload, ARRIVAL)
     assert (found.tool.common, found.own_call) == (common, own)
 
 
 def test_what_codex_tells_a_subagent_is_no_prompt_and_its_report_names_its_own_transcript(tmp_path):
     agent = Codex(None, None, tmp_path)
     task = agent.payload("UserPromptSubmit", agent_id="a1", prompt="Always count twice")
-    assert (list(Codex.adapter.hook_events(task, ARRIVAL)), Codex.adapter.occasion(task, ARRIVAL)) == (
+    assert (list(Codex.adapter.hook_events(task, ARRIVAL)), Codex.adapter.hook_call(task, ARRIVAL)) == (
         [],
         None,
     )

@@ -21,7 +21,7 @@ from afterword.ops.setup import wiring
 from afterword.producers.agents.common.setup_items import MARK
 from afterword.producers.agents.copilot.agent import Copilot as CopilotAgent
 from afterword.producers.agents.cursor.agent import OWN_TOOLS
-from afterword.shared.model.events import Channel, Event, EventKind
+from afterword.shared.model.events import Event, EventKind, Route
 
 from ...ops.setup.test_wiring import is_wired, unwire, wire
 from ...support.harness import write_jsonl
@@ -300,7 +300,7 @@ def test_copilots_reply_is_awaited_if_its_log_lags(tmp_path, monkeypatch):
     log = write_jsonl(tmp_path / "events.jsonl", rows[:1])
     monkeypatch.setattr(time, "sleep", lambda _: write_jsonl(log, rows))
     payload = {"hook_event_name": "Stop", "session_id": "s", "timestamp": "2", "transcript_path": str(log)}
-    arrival = Event(kind=EventKind.SESSION_START, channel=Channel.HOOK, agent="", session="", delivery="")
+    arrival = Event(kind=EventKind.SESSION_START, channel=Route.HOOK, agent="", session="", delivery="")
     assert next(CopilotAgent().hook_events(payload, arrival)).text == said["content"]
 
 

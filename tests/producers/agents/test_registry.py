@@ -10,8 +10,8 @@ import pytest
 from afterword.config.settings import current_home
 from afterword.config.wired import read_wired
 from afterword.ops.setup import wiring
-from afterword.producers.agents.registry import AGENTS, occasion_in
-from afterword.shared.model.occasion import Cue, Reply
+from afterword.producers.agents.registry import AGENTS, hook_call_in
+from afterword.shared.model.hook_calls import HookPoint, HookReply
 
 from ...support.harness import CHECKOUT
 from ...test_layers import imports_of
@@ -47,9 +47,14 @@ def test_the_probe_is_a_sessions_start_that_can_be_answered(name):
     _, payload = AGENTS[name].setup().probe("s1", "/shop")
     entry = {"agent": name, "delivery": "d", "time": "1", "project": "", "folder": ""}
     entry["payload"] = json.dumps(payload)
-    agent, occasion = occasion_in({key: value.encode() for key, value in entry.items()})
-    assert (agent.name, occasion.cue, occasion.session, occasion.folder) == (name, Cue.START, "s1", "/shop")
-    [line] = agent.render(occasion, Reply("Two\nlines")).splitlines()
+    agent, hook_call = hook_call_in({key: value.encode() for key, value in entry.items()})
+    assert (agent.name, hook_call.point, hook_call.session, hook_call.folder) == (
+        name,
+        HookPoint.START,
+        "s1",
+        "/shop",
+    )
+    [line] = agent.render(hook_call, HookReply("Two\nlines")).splitlines()
     assert "Two" in line and "lines" in line
 
 

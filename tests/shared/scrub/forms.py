@@ -21,7 +21,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from afterword.producers.agents.common.tools import any_call
-from afterword.shared.model.events import Channel, Event, EventKind
+from afterword.shared.model.events import Event, EventKind, Route
 
 from .generators import ALNUM, DIGITS, HEX, URLSAFE, draw
 
@@ -106,7 +106,7 @@ class Form:
         call = self.call()
         content = {"tool": any_call(*call)} if call else {"text": self.body}
         kind = EventKind.TOOL if call else EventKind.PROMPT
-        return Event(kind=kind, channel=Channel.HOOK, agent="any", session="s", delivery="d", **content)
+        return Event(kind=kind, channel=Route.HOOK, agent="any", session="s", delivery="d", **content)
 
 
 def read_forms(path):

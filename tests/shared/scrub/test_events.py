@@ -4,14 +4,14 @@ from dataclasses import replace
 
 import pytest
 
-from afterword.shared.model.events import Channel, Event, EventKind, ObservationType, Outcome, ToolCall
+from afterword.shared.model.events import Event, EventKind, ObservationType, Outcome, Route, ToolCall
 from afterword.shared.scrub import MARKER, Scrubber
 
 from .generators import FORMATS, leaks, pem_lines
 
 scrubber = Scrubber()
 TOKEN = FORMATS["github-pat"](random.Random(1)).secret
-EVENT = Event(kind=EventKind.TOOL, channel=Channel.HOOK, agent="any", session="s", delivery="d")
+EVENT = Event(kind=EventKind.TOOL, channel=Route.HOOK, agent="any", session="s", delivery="d")
 
 
 def scrub_call(type, **fields):

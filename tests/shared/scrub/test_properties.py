@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from afterword.shared import scrub as package
-from afterword.shared.model.events import Channel, Event, EventKind, ObservationType, ToolCall
+from afterword.shared.model.events import Event, EventKind, ObservationType, Route, ToolCall
 from afterword.shared.scrub import Scrubber
 
 from .generators import FORMATS, leaks
@@ -29,7 +29,7 @@ soup = st.lists(st.sampled_from(FRAGMENTS), max_size=40).map("".join)
 
 def command_event(subject, output=""):
     call = ToolCall(name="tool", type=ObservationType.COMMAND, subject=subject, output=output)
-    return Event(kind=EventKind.TOOL, channel=Channel.HOOK, agent="any", session="s", delivery="d", tool=call)
+    return Event(kind=EventKind.TOOL, channel=Route.HOOK, agent="any", session="s", delivery="d", tool=call)
 
 
 @seeded

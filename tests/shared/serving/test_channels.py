@@ -222,7 +222,7 @@ def test_stored_text_cannot_close_or_forge_the_frame(memory, agent):
     assert text.count("<") == 2 and ids_in(text) == [saved.id] and len(text.splitlines()) == 6
 
 
-def test_firings_and_sessions_keep_to_their_budgets(memory, agent):
+def test_hook_calls_and_sessions_keep_to_their_budgets(memory, agent):
     for n in range(36):
         memory.remember(
             f"Step {n}: " + "a long remark " * 30, triggers=[f"bash:step{n % 12}."], metadata={"n": n}

@@ -3,7 +3,7 @@ import time
 import uuid
 
 from afterword.client.connection import connect
-from afterword.shared.model.events import Channel, Event, EventKind
+from afterword.shared.model.events import Event, EventKind, Route
 
 from ...support.codex_session import CodexSession
 from ...support.gemini_session import HEADER, message
@@ -12,7 +12,7 @@ from ...support.harness import write_jsonl
 
 def end_turn(stack, project, agent, session, transcript, prompt=None):
     """What the agent's hooks would send. Returns all that the project then holds."""
-    source = {"channel": Channel.HOOK, "agent": agent, "session": session, "transcript": str(transcript)}
+    source = {"channel": Route.HOOK, "agent": agent, "session": session, "transcript": str(transcript)}
     source |= {"project": project, "delivery": uuid.uuid4().hex, "time": time.time()}
     said = [Event(kind=EventKind.PROMPT, text=prompt, **source)] if prompt else []
     with stack._as_user(), connect() as connection:

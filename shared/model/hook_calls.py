@@ -1,4 +1,4 @@
-"""A hook's firing as a chance to tell the agent something, in a form that is the same for every agent.
+"""One call of a hook, and the reply to it, in a form that is the same for every agent.
 
 The hook imports this when it spools, so it needs only the standard library.
 """
@@ -13,7 +13,9 @@ from .events import ToolCall
 PROBE = "afterword-probe-"
 
 
-class Cue(StrEnum):
+class HookPoint(StrEnum):
+    """The point in a session at which a hook is called."""
+
     START = "start"  # a new session, or a cleared one
     RESUMED = "resumed"  # its context is replayed
     COMPACTED = "compacted"
@@ -25,12 +27,14 @@ class Cue(StrEnum):
     BEFORE_COMPACTION = "before_compaction"
 
 
-OPENINGS = (Cue.START, Cue.RESUMED, Cue.COMPACTED, Cue.SUBAGENT)
+OPENINGS = (HookPoint.START, HookPoint.RESUMED, HookPoint.COMPACTED, HookPoint.SUBAGENT)
 
 
 @dataclass(frozen=True, kw_only=True)
-class Occasion:
-    cue: Cue
+class HookCall:
+    """One call of a hook, which is a chance to tell the agent something."""
+
+    point: HookPoint
     agent: str
     session: str
     time: float
@@ -51,13 +55,13 @@ class Occasion:
         return vars(self) | {"tool": self.tool and vars(self.tool)}
 
     @classmethod
-    def from_wire(cls, fields: dict[str, Any]) -> "Occasion":
+    def from_wire(cls, fields: dict[str, Any]) -> "HookCall":
         call = fields["tool"] and ToolCall.from_wire(fields["tool"])
-        typed: dict[str, Any] = {"cue": Cue(fields["cue"]), "tool": call}
+        typed: dict[str, Any] = {"point": HookPoint(fields["point"]), "tool": call}
         return cls(**fields | typed)
 
 
 @dataclass(frozen=True)
-class Reply:
+class HookReply:
     text: str
     blocks: bool = False  # stops the call, or at a stop makes the agent go on, with `text` as the reason
