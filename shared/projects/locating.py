@@ -6,7 +6,7 @@ from pathlib import Path, PurePath, PureWindowsPath
 
 from ..model import limits
 from ..model.location import Location
-from ..scrub.secret_files import is_secret_file
+from ..scrub import is_secret_file
 from .git_folder import GitFolder, checkout_around, lines_of, real_path, superproject_of
 
 MARKER = ".afterword"

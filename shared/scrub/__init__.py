@@ -1,9 +1,26 @@
 """Replaces secrets with markers such as `[REDACTED:password]`. Needs only the standard library."""
 
+from .names import classify
+from .passwords import looks_like_password
+from .randomness import HEX, UUID, is_random
 from .scrubber import Scrubber
+from .secret_files import SECRET_FILE, is_secret_file
 from .spans import MARKER
+from .words import reads_as_words
 
 # Raise this whenever the rules get stricter, so that what is already stored is scrubbed again.
 RULES_VERSION = 2
 
-__all__ = ["MARKER", "RULES_VERSION", "Scrubber"]
+__all__ = [
+    "HEX",
+    "MARKER",
+    "RULES_VERSION",
+    "SECRET_FILE",
+    "UUID",
+    "Scrubber",
+    "classify",
+    "is_random",
+    "is_secret_file",
+    "looks_like_password",
+    "reads_as_words",
+]

@@ -6,7 +6,7 @@ from functools import lru_cache
 from .spans import MASK, Span, Text, holds_any, regex
 from .words import reads_as_words
 
-KIND = "secret-file"
+SECRET_FILE = KIND = "secret-file"
 
 _SECRET_FILE = (
     r"(?:\.env(?:[._-][\w.*-]+|\*)?|[\w.*-]+\.env|\.envrc|\.flaskenv|\.dev\.vars|\.secrets?"
