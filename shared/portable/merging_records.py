@@ -7,7 +7,6 @@ from collections.abc import Iterable, Mapping
 from enum import StrEnum
 from typing import Any
 
-from ..memory.forgetting.forget import bury, is_buried
 from ..model.records import GENERAL, GOAL, STATEMENT_TYPES, Kind, Origin, State
 from ..protocol.entries import RecordEntry
 from ..store import memories
@@ -15,6 +14,7 @@ from ..store.database import Database, scalar
 from ..store.projects import GENERAL_ID
 from ..store.records import insert_record, reword_record
 from ..store.restatements import index_again
+from ..store.tombstones import bury, is_buried
 from ..text.compress import files_named, title_of
 from . import instruction_lines, teammates
 from .arrival import Arrival

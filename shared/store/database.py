@@ -130,18 +130,19 @@ def transaction(db: Database, *, write: bool = True) -> Iterator[None]:
 
 
 @contextmanager
-def savepoint(db: Database) -> Iterator[None]:
-    """Makes the block a step that can fail without ending the transaction around it."""
+def savepoint(db: Database, *, undo: bool = False) -> Iterator[None]:
+    """Makes the block a step that can fail without ending its transaction. `undo` takes it back anyway."""
     with _naming_damage_of(db):
         db.execute("SAVEPOINT step")
         try:
             yield
         except BaseException:
-            if db.in_transaction:  # a full disk has rolled everything back already
-                db.execute("ROLLBACK TO step")
+            undo = True
             raise
         finally:
-            if db.in_transaction:
+            if db.in_transaction:  # a full disk has rolled everything back already
+                if undo:
+                    db.execute("ROLLBACK TO step")
                 db.execute("RELEASE step")
 
 

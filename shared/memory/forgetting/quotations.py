@@ -4,12 +4,9 @@ After a plain forget the uncut text stays as the record's earlier version, which
 served. A purge keeps no such version, and reaches what tools printed too.
 """
 
-import json
 import math
-import sqlite3
-import time
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from functools import cache, partial
 
 from ...learning.episodes import episode_of
@@ -19,12 +16,18 @@ from ...learning.wordings import Span, may_repeat, paraphrases, verbatim, withou
 from ...model import identity
 from ...model.events import ObservationType
 from ...model.records import Kind
+from ...store.audit import history_of
 from ...store.authors import visible_from
+from ...store.columns import StoredRecord
 from ...store.database import Database, get_meta, set_meta
+from ...store.forgetting import quoting
+from ...store.forgetting.finding import entries_with
+from ...store.forgetting.quoting import Quotable
 from ...store.forgotten_words import ForgottenWords, keep_fingerprints, kept_fingerprints
-from ...store.memories import BY_AGENT, BY_USER, audit
-from ...store.projects import GENERAL_ID, Project
-from ...store.records import observations_of, reword_record
+from ...store.memories import BY_AGENT, BY_USER, add_version, audit, versions_of
+from ...store.projects import Project
+from ...store.records import find_stored, get_stored, is_stored, observations_of, reword_record
+from ...store.sources import sources_of
 from ...store.tombstones import buried_in, is_purged, mark_forgotten
 from ...text.compress import title_of
 from ...text.excerpt import one_line
@@ -33,9 +36,6 @@ CUT = "cut"  # an action in the audit trail
 
 _WHY_CUT = "it quoted a memory that was forgotten"
 _RECOVERED_KEY = "fingerprints_recovered"  # in `meta`
-_QUOTING = """SELECT r.*, coalesce(r.author, s.author) AS whose FROM records r
-    LEFT JOIN sessions s ON s.id = r.session WHERE r.kind IN ('observation', 'episode')"""
-_TALK = "(r.tool IS NULL OR r.type = 'subagent')"
 
 Finder = Callable[[str], Iterable[Span]]
 
@@ -47,51 +47,50 @@ class Retraction:
     id: str
     scope: int
     wordings: list[str]
-    sources: set[str] = field(default_factory=set)  # the turns that it was learned from
-    answers: set[str] = field(default_factory=set)  # the other turns of the exchanges in which it was said
-    spares_prompts: bool = False
+    sources: set[str]  # the turns that it was learned from
+    answers: set[str]  # the other turns of the exchanges in which it was said
+    spares_prompts: bool
 
 
-def exchange_at(db: Database, session: int | None, when: float) -> set[str]:
-    """Gives the ids of the last prompt up to that time, and of the replies before the next prompt."""
-    prompts = "FROM records WHERE session = :session AND type = 'prompt'"
-    rows = db.execute(
-        f"""SELECT id FROM records WHERE session = :session AND type IN ('prompt', 'reply')
-        AND time >= coalesce((SELECT max(time) {prompts} AND time <= :when), :when)
-        AND time < coalesce((SELECT min(time) {prompts} AND time > :when), 9e99)""",
-        {"session": session, "when": when},
+def retraction_of(db: Database, memory: StoredRecord, *, spares_prompts: bool) -> Retraction:
+    """Reads what cutting a statement needs. It must be called before the statement is deleted."""
+    return Retraction(
+        id=memory.id,
+        scope=memory.project,
+        wordings=quoting.wordings_of(db, memory.id),
+        sources=set(sources_of(db, memory.id, only_founding=True)),
+        answers=quoting.exchange_at(db, memory.session, memory.time),
+        spares_prompts=spares_prompts,
     )
-    return {each for (each,) in rows}
 
 
 def cut_out(db: Database, retraction: Retraction, *, purge: bool) -> list[str]:
-    """Cuts a statement out of all that quotes it, and gives the ids of the records that changed."""
+    """Cuts a statement out of all that quotes it, and returns the ids of the records that changed."""
     if not retraction.spares_prompts:
         keep_fingerprints(db, retraction.id, retraction.scope, retraction.wordings)
     words_in, changed = cache(partial(words_forgotten_in, db)), []
     named = retraction.sources | retraction.answers
 
-    def may_quote(row: sqlite3.Row) -> bool:
-        if retraction.spares_prompts and row["type"] == ObservationType.PROMPT:
+    def may_quote(row: Quotable) -> bool:
+        if retraction.spares_prompts and row.type == ObservationType.PROMPT:
             return False
-        whole = " ".join([row["text"], row["left_out"], *(_versions(db, row).values() if purge else ())])
-        return row["id"] in named or any(may_repeat(whole, each) for each in retraction.wordings)
+        whole = " ".join([row.text, row.left_out, *(versions_of(db, row.id) if purge else ())])
+        return row.id in named or any(may_repeat(whole, each) for each in retraction.wordings)
 
-    for row in list(filter(may_quote, _within_reach(db, retraction.scope, tools_too=purge))):
-        find = partial(_quotations, retraction, row, words_in(row["project"], row["whose"]))
-        changed += _cut(db, row["id"], find, retraction.id, purge=purge)
+    for row in list(filter(may_quote, quoting.quotables_under(db, retraction.scope, tools_too=purge))):
+        find = partial(_quotations, retraction, row, words_in(row.project, row.whose))
+        changed += _cut(db, row.id, find, retraction.id, purge=purge)
     return changed + _sum_up_again(db, changed, retraction.id)
 
 
 def cut_arrivals(db: Database, ids: list[str]) -> list[str]:
-    """Cuts forgotten words out of observations that were stored after the forget, and gives their ids."""
+    """Cuts forgotten words out of observations that were stored after the forget, and returns their ids."""
     words_in, changed = cache(partial(words_forgotten_in, db)), []
-    chosen = f"{_QUOTING} AND {_TALK} AND r.id IN (SELECT value FROM json_each(?))"
-    for row in db.execute(chosen, (json.dumps(ids),)).fetchall():
-        words = words_in(row["project"], row["whose"])
-        for memory in set(words.find(row["text"], _typed_at(row)).values()):
+    for row in quoting.talk_among(db, ids):
+        words = words_in(row.project, row.whose)
+        for memory in set(words.find(row.text, _typed_at(row)).values()):
             find = partial(_spans_of, memory, row, words)
-            changed += _cut(db, row["id"], find, memory, purge=is_purged(db, memory))
+            changed += _cut(db, row.id, find, memory, purge=is_purged(db, memory))
     return changed
 
 
@@ -99,34 +98,33 @@ def erase_purged_words(db: Database, skipped: Iterable[str] = ()) -> list[str]:
     """Erases what still quotes a purged statement that is known only by its fingerprints.
 
     That is one that was forgotten first and purged later, or any in a copy of the store that was given
-    the tombstones. That reads whole projects, so `skipped` names those that are erased already. It gives
-    the ids of the records that changed.
+    the tombstones. This reads whole projects, so `skipped` names the statements that are erased already.
+    It returns the ids of the records that changed.
     """
     changed = []
-    cuts = db.execute("SELECT record, time, other FROM audit WHERE action = ?", (CUT,)).fetchall()
-    for record_id, when, memory in cuts:
-        uncut = "DELETE FROM versions WHERE record = ? AND replaced_at <= ?"
-        if is_purged(db, memory) and db.execute(uncut, (record_id, when)).rowcount:
-            changed.append(record_id)
+    for cutting in entries_with(db, CUT):  # the uncut text was kept as a version
+        was_purged = cutting.other and is_purged(db, cutting.other)
+        if was_purged and quoting.delete_versions(db, cutting.record, cutting.time):
+            changed.append(cutting.record)
     words_in = cache(partial(words_forgotten_in, db))
     purged = purged_statements(db).keys() - set(skipped)
     for scope in {scope for memory, scope in purged_statements(db).items() if memory in purged}:
-        quoting = [
+        quotations = [
             (row, memory)
-            for row in _within_reach(db, scope, tools_too=True)
-            for text in (row["text"], *_versions(db, row).values())
-            for memory in set(words_in(row["project"], row["whose"]).find(text, _typed_at(row)).values())
+            for row in quoting.quotables_under(db, scope, tools_too=True)
+            for text in (row.text, *versions_of(db, row.id))
+            for memory in set(words_in(row.project, row.whose).find(text, _typed_at(row)).values())
             if memory in purged
         ]
-        for row, memory in quoting:
-            find = partial(_spans_of, memory, row, words_in(row["project"], row["whose"]))
-            cut = _cut(db, row["id"], find, memory, purge=True)
+        for row, memory in quotations:
+            find = partial(_spans_of, memory, row, words_in(row.project, row.whose))
+            cut = _cut(db, row.id, find, memory, purge=True)
             changed += cut + _sum_up_again(db, cut, memory)
     return list(dict.fromkeys(changed))
 
 
 def purged_statements(db: Database) -> dict[str, int]:
-    """Gives the scope of each purged memory that has fingerprints, by its id."""
+    """Returns the scope of each purged memory that has fingerprints, by its id."""
     return {memory: scope for _, scope, memory in kept_fingerprints(db) if is_purged(db, memory)}
 
 
@@ -135,101 +133,81 @@ def recover_fingerprints(db: Database) -> None:
     if get_meta(db, _RECOVERED_KEY):
         return
     set_meta(db, _RECOVERED_KEY, "1")
-    rows = db.execute(
-        """SELECT gone.record, turn.id, turn.type, turn.text FROM audit gone
-        JOIN audit made ON made.record = gone.record AND made.action = 'created'
-        JOIN records turn ON turn.id = made.other AND turn.type IN ('prompt', 'reply')
-        WHERE gone.action IN ('forgotten', 'purged') AND gone.cause IN (?, ?)
-        AND gone.record NOT IN (SELECT id FROM records)""",
-        (BY_USER, BY_AGENT),
-    )
-    for memory, turn, type_, text in rows.fetchall():
-        candidates = (reply_candidates if type_ == ObservationType.REPLY else typed_candidates)(text)
-        said = [c.text for c in candidates if identity.record_id("statement", turn, c.sentence) == memory]
-        if (scope := buried_in(db, memory)) is None:
-            continue
-        if not is_purged(db, memory):  # asked first, since more rows would read as signs of a purge
-            mark_forgotten(db, memory, scope, [turn])
-        keep_fingerprints(db, memory, scope, said)
+    for gone in entries_with(db, "forgotten", "purged"):
+        if gone.cause in (BY_USER, BY_AGENT) and not is_stored(db, gone.record):
+            for made in history_of(db, gone.record, "created"):
+                _recover_from(db, gone.record, find_stored(db, made.other))
+
+
+def _recover_from(db: Database, memory: str, turn: StoredRecord | None) -> None:
+    scope = buried_in(db, memory)
+    if scope is None or not turn or turn.type not in (ObservationType.PROMPT, ObservationType.REPLY):
+        return
+    candidates = (reply_candidates if turn.type == ObservationType.REPLY else typed_candidates)(turn.text)
+    said = [c.text for c in candidates if identity.record_id("statement", turn.id, c.sentence) == memory]
+    if not is_purged(db, memory):  # asked first, since more rows would read as signs of a purge
+        mark_forgotten(db, memory, scope, [turn.id])
+    keep_fingerprints(db, memory, scope, said)
 
 
 def words_forgotten_in(db: Database, project: int, author: str | None) -> ForgottenWords:
-    """Gives what is forgotten for this author's turns in this project."""
+    """Returns what is forgotten for this author's turns in this project."""
     return ForgottenWords(db, visible_from(db, Project(project, ""), author))
 
 
-def _within_reach(db: Database, scope: int, *, tools_too: bool) -> Iterator[sqlite3.Row]:
-    """Gives the records that a scope's statements bear on: a personal one only on its owner's."""
-    project, owner = db.execute("SELECT project, owner FROM scopes WHERE id = ?", (scope,)).fetchone()
-    return db.execute(
-        f"""{_QUOTING} AND (:project = {GENERAL_ID} OR r.project = :project) AND (:tools_too OR {_TALK})
-        AND (:owner IS NULL OR whose = :owner)""",
-        {"project": project, "owner": owner, "tools_too": tools_too},
-    )
-
-
-def _quotations(retraction: Retraction, row: sqlite3.Row, words: ForgottenWords, text: str) -> list[Span]:
+def _quotations(retraction: Retraction, row: Quotable, words: ForgottenWords, text: str) -> list[Span]:
     spans = [span for span, memory in words.find(text).items() if memory == retraction.id]
-    is_source = row["id"] in retraction.sources
-    in_answer = row["id"] in retraction.answers and not is_source
+    is_source = row.id in retraction.sources
+    in_answer = row.id in retraction.answers and not is_source
     for wording in retraction.wordings:
         if is_source or len(wording.split()) > 2:
             spans += [span for span in verbatim(text, wording) if words.is_apart(text, span)]
-        if in_answer or row["type"] == ObservationType.REPLY:
+        if in_answer or row.type == ObservationType.REPLY:
             found = paraphrases(text, wording, in_answer=in_answer)
             spans += [span for span in found if words.is_apart(text, span)]
     return spans
 
 
-def _spans_of(memory: str, row: sqlite3.Row, words: ForgottenWords, text: str) -> list[Span]:
+def _spans_of(memory: str, row: Quotable, words: ForgottenWords, text: str) -> list[Span]:
     return [span for span, each in words.find(text, _typed_at(row)).items() if each == memory]
 
 
-def _typed_at(row: sqlite3.Row) -> float:
-    return float(row["time"] if row["type"] == ObservationType.PROMPT else -math.inf)
-
-
-def _versions(db: Database, row: sqlite3.Row) -> dict[int, str]:
-    return dict(db.execute("SELECT rowid, text FROM versions WHERE record = ?", (row["id"],)).fetchall())
+def _typed_at(row: Quotable) -> float:
+    return row.time if row.type == ObservationType.PROMPT else -math.inf
 
 
 def _cut(db: Database, record_id: str, find: Finder, memory: str, *, purge: bool) -> list[str]:
-    """Cuts one record, and gives a list that holds its id if it changed."""
-    row = db.execute("SELECT * FROM records WHERE id = ?", (record_id,)).fetchone()
+    """Cuts one record, and returns a list that holds its id if it changed."""
+    record = get_stored(db, record_id)
 
     def cut(text: str) -> str:
         return without(text, find(text))
 
-    for version, text in _versions(db, row).items() if purge else ():
-        db.execute("UPDATE versions SET text = ? WHERE rowid = ?", (cut(text), version))
-    if (text := cut(row["text"])) == row["text"] and not (purge and find(row["left_out"])):
+    if purge:
+        quoting.rewrite_versions(db, record_id, cut)
+    if (text := cut(record.text)) == record.text and not (purge and find(record.left_out)):
         return []
-    if not purge and (row["kind"] == Kind.OBSERVATION or row["lasting"]):
-        db.execute("INSERT INTO versions VALUES (?, ?, ?)", (record_id, row["text"], time.time()))
-    command = row["command"] and cut(row["command"])
-    if command != row["command"]:
-        title = one_line(command, len(row["title"]))
+    if not purge and (record.kind is Kind.OBSERVATION or record.lasting):
+        add_version(db, record_id, record.text)
+    command = record.command and cut(record.command)
+    if command != record.command:
+        title = one_line(command or "", len(record.title))
     else:  # a title that was taken from the text may end in the middle of the words
-        title = cut(row["title"]) if row["tool"] else title_of(text.removeprefix("Goal: "))
-    files = [file for file in json.loads(row["files"]) if file in text or file not in row["text"]]
-    wording = {"text": text, "title": title, "command": command, "left_out": cut(row["left_out"])}
+        title = cut(record.title) if record.tool else title_of(text.removeprefix("Goal: "))
+    files = [file for file in record.files if file in text or file not in record.text]
+    wording = {"text": text, "title": title, "command": command, "left_out": cut(record.left_out)}
     reword_record(db, record_id, urgent=True, files=files, **wording)
     audit(db, record_id, CUT, _WHY_CUT, memory)
     return [record_id]
 
 
 def _sum_up_again(db: Database, cut: list[str], memory: str) -> list[str]:
-    """Writes the episodes of the cut records anew, since they quote pieces that are too short to know."""
-    rows = db.execute(
-        """SELECT id, session, text FROM records WHERE NOT lasting AND id IN (SELECT episode FROM sessions s
-        JOIN records r ON r.session = s.id WHERE r.id IN (SELECT value FROM json_each(?)))""",
-        (json.dumps(cut),),
-    )
+    """Writes the episodes of the cut records anew, since they quote parts that are too short to recognise."""
     changed = []
-    for record_id, session, text in rows.fetchall():
-        episode = episode_of(list(observations_of(db, session).values()))
-        if episode and episode.text != text:
-            reword_record(db, record_id, urgent=True, title=episode.title, text=episode.text)
-            audit(db, record_id, CUT, _WHY_CUT, memory)
-            changed.append(record_id)
+    for stored in [each for each in quoting.episodes_over(db, cut) if not each.lasting]:
+        episode = episode_of(list(observations_of(db, stored.session).values()))
+        if episode and episode.text != stored.text:
+            reword_record(db, stored.id, urgent=True, title=episode.title, text=episode.text)
+            audit(db, stored.id, CUT, _WHY_CUT, memory)
+            changed.append(stored.id)
     return changed

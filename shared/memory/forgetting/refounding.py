@@ -1,58 +1,54 @@
 """Writing a fix or a routine anew from the evidence that is left, once some of it was forgotten."""
 
-import json
-import sqlite3
 from collections.abc import Sequence
 from typing import Any
 
 from ...learning.fixes import Fix, fixes_in
 from ...learning.fixes.routines import routine_wording
-from ...model.records import FIX, Record
-from ...store import memories
-from ...store.database import Database, scalar
-from ...store.records import get_record, observations_of, reword_record, session_id_of
+from ...model.memory_types import FIX
+from ...model.records import Record
+from ...store.audit import history_of
+from ...store.columns import StoredRecord
+from ...store.database import Database
+from ...store.forgetting import evidence
+from ...store.forgetting.quoting import delete_versions
+from ...store.memories import add_signatures, set_anchors, versions_of
+from ...store.records import get_record, observations_of, reword_record, session_id_of, update_record
 
 FIX_TRIGGERS = 8
 _SESSIONS_READ = 8
 
 
-def refound(db: Database, row: sqlite3.Row, *, purge: bool) -> bool:
+def refound(db: Database, memory: StoredRecord, *, purge: bool) -> bool:
     """Tells whether the memory can stand on other evidence, and if so puts it in that evidence's words."""
-    return _refound_fix(db, row, purge) if row["type"] == FIX else _refound_routine(db, row, purge)
+    return _refound_fix(db, memory, purge) if memory.type == FIX else _refound_routine(db, memory, purge)
 
 
 def tie_to_files(db: Database, fix_id: str) -> None:
-    """A fix's files were edited, so they were there. The names in an error are often ones that never were."""
-    db.execute("DELETE FROM anchors WHERE record = ? AND anchor NOT LIKE 'file:%'", (fix_id,))
-    db.execute("UPDATE anchors SET seen = 1 WHERE record = ?", (fix_id,))
+    """Anchors a fix to the files that it edited. The names in an error are often ones that never existed."""
+    evidence.anchor_to_files(db, fix_id)
 
 
-def _refound_fix(db: Database, row: sqlite3.Row, purge: bool) -> bool:
-    if not (fixes := _occurrences(db, row["id"])):
+def _refound_fix(db: Database, memory: StoredRecord, purge: bool) -> bool:
+    if not (fixes := _occurrences(db, memory.id)):
         return False
     first = fixes[0]
     sources = [first.failure, *first.changes, first.evidence]
-    _rest_on(db, row, sources, {"title": first.title, "text": first.text, "files": list(first.files)}, purge)
-    tie_to_files(db, row["id"])
+    _rest_on(db, memory, sources, purge, title=first.title, text=first.text, files=list(first.files))
+    tie_to_files(db, memory.id)
     # Signatures and triggers hold words of the sessions too.
-    db.execute("DELETE FROM signatures WHERE record = ?", (row["id"],))
-    marks = {(each, row["id"]) for fix in fixes for each in fix.signatures}
-    db.executemany("INSERT INTO signatures VALUES (?, ?)", marks)
-    if row["triggers"] != "[]" and not _has(db, row, "triggers set", "made a guard"):
+    evidence.delete_signatures(db, memory.id)
+    add_signatures(db, memory.id, (each for fix in fixes for each in fix.signatures))
+    if memory.triggers and not history_of(db, memory.id, "triggers set", "made a guard"):
         triggers = dict.fromkeys(each for fix in fixes for each in fix.triggers)
-        memories.set_triggers(db, row["id"], list(triggers)[:FIX_TRIGGERS])
-    db.execute("UPDATE records SET count = max(count - 1, ?) WHERE id = ?", (len(fixes), row["id"]))
+        update_record(db, memory.id, triggers=list(triggers)[:FIX_TRIGGERS])
+    update_record(db, memory.id, count=max(memory.count - 1, len(fixes)))
     return True
 
 
 def _occurrences(db: Database, fix_id: str) -> list[Fix]:
     """Finds the fix again in the sessions that it still names, the founding one first."""
-    rows = db.execute(
-        """SELECT source, r.session FROM sources s JOIN records r ON r.id = source
-        WHERE s.record = ? AND r.session ORDER BY founding DESC, s.time""",
-        (fix_id,),
-    )
-    sessions = dict(rows.fetchall())
+    sessions = evidence.sessions_of_sources(db, fix_id)
     return [
         fix
         for session in list(dict.fromkeys(sessions.values()))[:_SESSIONS_READ]
@@ -61,41 +57,28 @@ def _occurrences(db: Database, fix_id: str) -> list[Fix]:
     ]
 
 
-def _refound_routine(db: Database, row: sqlite3.Row, purge: bool) -> bool:
-    learned = db.execute("SELECT text FROM versions WHERE record = ? ORDER BY rowid", (row["id"],)).fetchone()
-    habits = db.execute(
-        "SELECT detail FROM habits WHERE project = ? AND what = 'routine' ORDER BY rowid", (row["project"],)
-    )
-    details = (json.loads(detail) for (detail,) in habits)
-    runs = [each for each in details if routine_wording(each["steps"])["text"] == (learned or row)["text"]]
-    if not runs:
+def _refound_routine(db: Database, memory: StoredRecord, purge: bool) -> bool:
+    as_learned = [*versions_of(db, memory.id), memory.text][0]
+    runs = evidence.routine_runs(db, memory.project)
+    if not (runs := [each for each in runs if routine_wording(each.steps)["text"] == as_learned]):
         return False
-    sources = [get_record(db, source) for source in runs[-1]["sources"]]
-    _rest_on(db, row, sources, routine_wording(runs[-1]["steps"]), purge)
-    db.execute("UPDATE records SET count = ? WHERE id = ?", (len(runs), row["id"]))
+    sources = [get_record(db, source) for source in runs[-1].sources]
+    _rest_on(db, memory, sources, purge, **routine_wording(runs[-1].steps))
+    update_record(db, memory.id, count=len(runs))
     return True
 
 
 def _rest_on(
-    db: Database, row: sqlite3.Row, sources: Sequence[Record], wording: dict[str, Any], purge: bool
+    db: Database, memory: StoredRecord, sources: Sequence[Record], purge: bool, **wording: Any
 ) -> None:
-    """The user's own wording stays, unless a purge must erase the words that it was made from."""
+    """Gives a memory new sources and their wording. The user's own wording stays, except in a purge."""
     if purge:
-        db.execute("DELETE FROM versions WHERE record = ?", (row["id"],))
-    elif _has(db, row, "edited"):
-        wording = {"text": row["text"]}
+        delete_versions(db, memory.id)
+    elif history_of(db, memory.id, "edited"):
+        wording = {"text": memory.text}
     first = sources[0]
     place = {"session": session_id_of(db, first.id), "ref": first.ref, "time": first.time.timestamp()}
-    reword_record(db, row["id"], urgent=True, author=first.author, **place | wording)
-    db.execute("UPDATE sources SET founding = 0 WHERE record = ?", (row["id"],))
-    db.executemany(
-        "INSERT OR REPLACE INTO sources VALUES (?, ?, 1, ?)",
-        [(row["id"], source.id, source.time.timestamp()) for source in sources],
-    )
-    if wording["text"] != row["text"]:
-        memories.set_anchors(db, row["id"], wording["text"], wording.get("files", []))
-
-
-def _has(db: Database, row: sqlite3.Row, *actions: str) -> bool:
-    query = "SELECT count(*) FROM audit WHERE record = ? AND action IN (SELECT value FROM json_each(?))"
-    return bool(scalar(db, query, row["id"], json.dumps(actions)))
+    reword_record(db, memory.id, urgent=True, author=first.author, **place | wording)
+    evidence.set_founding_sources(db, memory.id, sources)
+    if wording["text"] != memory.text:
+        set_anchors(db, memory.id, wording["text"], wording.get("files", []))

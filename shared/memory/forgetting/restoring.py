@@ -6,11 +6,11 @@ from ...model.records import Kind
 from ...store.checkouts import checkouts_of
 from ...store.counterparts import Counterparts
 from ...store.database import Database, scalar
+from ...store.forgetting.erasing import close_sessions
 from ...store.forgotten_words import kept_fingerprints
 from ...store.projects import erase_identity
 from ...store.tombstones import is_buried, is_purged
 from .cascade import Cascade
-from .forget import close_sessions
 from .quotations import CUT, cut_arrivals, erase_purged_words
 
 _AS_IT_HAPPENED = (Kind.OBSERVATION, Kind.EPISODE, Kind.MEMORY)  # a memory's source may leave it an heir

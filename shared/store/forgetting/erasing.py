@@ -1,7 +1,29 @@
-"""Dropping what may still hold a text, or a vector of it, once the text has left its record."""
+"""Dropping what may still hold a text, or a vector of it, or bring it back, once it has left its record."""
 
-from ..database import Database, scalar
+import json
+
+from ..database import IN_LIST, Database, scalar
 from ..queues import queue_for_embedding
+
+
+def close_sessions(db: Database, sessions: list[int], until: float) -> None:
+    """Keeps the sessions' events up to that time out of the store."""
+    listed = json.dumps(sessions)
+    db.execute(f"UPDATE sessions SET forgotten_at = ? WHERE id {IN_LIST}", (until, listed))
+    for table in ("transcripts", "habits"):
+        db.execute(f"DELETE FROM {table} WHERE session {IN_LIST}", (listed,))
+
+
+def replace_stale_receipts(db: Database, reply: str) -> None:
+    """Puts `reply` in the place of each unsent receipt that quotes a text which its record no longer has."""
+    db.execute(
+        """UPDATE index_queue SET reply = ? WHERE reply IS NOT NULL AND EXISTS
+        (SELECT 1 FROM json_tree(reply) node WHERE node.key = 'text' AND node.atom != ''
+        AND NOT instr(node.path, 'metadata') AND NOT EXISTS
+        (SELECT 1 FROM records r WHERE r.id = json_extract(reply, node.path || '.id')
+        AND (r.text = node.atom OR node.atom IN (SELECT text FROM versions WHERE record = r.id))))""",
+        (reply,),
+    )
 
 
 def embed_again(db: Database, record_id: str) -> None:

@@ -10,7 +10,6 @@ from contextlib import closing
 import pytest
 
 from afterword.shared.memory.forgetting.cascade import Cascade
-from afterword.shared.memory.forgetting.forget import is_buried
 from afterword.shared.memory.forgetting.restoring import forget_again
 from afterword.shared.portable.merging import merge
 from afterword.shared.protocol.episodes import CloseEpisodes, StartEpisode
@@ -18,6 +17,7 @@ from afterword.shared.store.database import open_database
 from afterword.shared.store.drafts import remove_side_files
 from afterword.shared.store.pauses import paused
 from afterword.shared.store.records import delete_record
+from afterword.shared.store.tombstones import is_buried
 
 from ...support.claude_session import play_everything
 from ...support.files import entries_of, export_of, fates, import_text, written_by_hand

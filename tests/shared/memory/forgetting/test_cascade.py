@@ -1,11 +1,14 @@
 """What a forget takes, spares and brings back."""
 
 import time
+from functools import partial
 
 import pytest
 
 from afterword.client import InvalidInput
-from afterword.shared.protocol.changes import Pin, SetTriggers
+from afterword.shared.model.location import named
+from afterword.shared.protocol.changes import Forget, Pin, SetTriggers
+from afterword.shared.protocol.projects import Move
 
 from ....support.scenes import RULE, fix_billing
 
@@ -68,7 +71,7 @@ def test_what_expired_meanwhile_does_not_come_back(shop):
     assert (shop.forget(mistake.id).restored, shop.show(old).state) == ([], "archived")
 
 
-@pytest.mark.parametrize("mark", [Pin, ("triggers", {"triggers": ["bash:x"], "guard": True})])
+@pytest.mark.parametrize("mark", [Pin, partial(SetTriggers, triggers=["bash:x"], guard=True)])
 @pytest.mark.parametrize(
     ("marked", "forgotten"),
     [("rule", "prompt"), ("rule", "rule"), ("fix", "file_edit"), ("session", "reply"), ("prompt", "rule")],
@@ -85,6 +88,22 @@ def test_an_agents_forget_that_reaches_a_pin_or_a_guard_is_refused(shop, mark, m
     with pytest.raises(InvalidInput, match="only they can"):
         shop.forget(shop.one(forgotten).id, is_agent=True)
     assert shop.records() == before
+
+
+def test_an_agents_forget_that_reaches_another_project_is_refused(shop):
+    shop.hears(RULE, "Understood.")
+    shop.remember(PORTS[0], project="blog")
+    shop.write(Move(ids=[shop.one("rule").id], into="blog"))
+    with pytest.raises(InvalidInput, match="belongs to another project"):
+        shop.write(Forget(id=shop.one("prompt").id), location=named("shop"), is_agent=True)
+
+
+def test_an_agent_forgets_a_general_memory_that_another_project_quotes(shop):
+    rule = shop.remember(RULE, project="general")
+    shop.remember(PORTS[0], project="blog")
+    shop.hears("What is our rule?", RULE)
+    done = shop.write(Forget(id=rule.id), location=named("blog"), is_agent=True)
+    assert shop.one("reply").id in done.cut
 
 
 @pytest.mark.parametrize("what", [{"project": "shop"}, {"id": "x", "purge": True}])

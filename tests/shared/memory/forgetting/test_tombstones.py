@@ -2,7 +2,7 @@
 
 import pytest
 
-from afterword.shared.memory.forgetting.forget import is_purged
+from afterword.shared.store.tombstones import is_purged
 
 from ....support.scenes import RULE
 
