@@ -13,8 +13,8 @@ from ...producers.importing.stores.reading import Format, Reading
 from ...producers.importing.stores.shared_file import SHARED_FILE
 from ...producers.reading.jsonl import within_damage_limit
 from ...shared.model.errors import InvalidInput
-from ...shared.portable.merging_records import MergeResult
 from ...shared.protocol.entries import Entry, RecordEntry
+from ...shared.protocol.merging import MergeResult
 from ...shared.scrub import Scrubber
 from ..connection import connect
 from ..merging import Merger

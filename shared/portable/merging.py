@@ -17,13 +17,13 @@ from ..protocol.entries import (
     TombstoneEntry,
     UnlearnedEntry,
 )
-from ..protocol.merging import Merge, Merged, MergedProject
+from ..protocol.merging import Merge, Merged, MergedProject, MergeResult
 from ..store import memories
 from ..store.context import RequestContext
 from ..store.database import Database, scalar
 from . import instruction_lines
 from .arrival import Arrival
-from .merging_records import LEFT_ITS_FILE, MergeResult, merge_record
+from .merging_records import LEFT_ITS_FILE, merge_record
 from .project_entries import merge_project
 
 

@@ -4,11 +4,11 @@ import json
 import sqlite3
 import time
 from collections.abc import Iterable, Mapping
-from enum import StrEnum
 from typing import Any
 
 from ..model.records import GENERAL, GOAL, STATEMENT_TYPES, Kind, Origin, State
 from ..protocol.entries import RecordEntry
+from ..protocol.merging import MergeResult
 from ..store import memories
 from ..store.database import Database, scalar
 from ..store.projects import GENERAL_ID
@@ -28,16 +28,6 @@ _MARKS = ("lasting", "pinned", "guard")
 _COPIED = (*_CONTENT, *_MARKS, "origin", "speaker", "ref", "tool", "command", "left_out", "stale")
 _NO_CHANGE = ("stale", "fresh", "flagged", "reinforced", "moved")  # in the audit trail
 _ARRIVING = ("created", "updated", "replaced")  # these are dated by the import, and not by its source
-
-
-class MergeResult(StrEnum):
-    STORED = "stored"
-    UPDATED = "updated"
-    MOVED = "moved"  # out of the general scope
-    KNOWN = "known"
-    KEPT = "kept"  # it differs, and this home's stays
-    FORGOTTEN = "forgotten"
-    WITHDRAWN = "withdrawn"  # no longer in its file, and so archived
 
 
 def merge_record(arrival: Arrival, entry: RecordEntry) -> MergeResult:

@@ -7,6 +7,7 @@ from ..learning.novelty import Relation, relate, topic_words
 from ..memory.reconciling import COMPARED_CHARS, RIVALS
 from ..model.records import STATEMENT_TYPES, Origin
 from ..protocol.entries import RecordEntry
+from ..store.audit import history_of
 from ..store.database import Database, scalar
 from ..store.projects import GENERAL_ID
 
@@ -24,6 +25,12 @@ def is_offered(entry: RecordEntry) -> bool:
 def differs(entry: RecordEntry, ours: sqlite3.Row) -> bool:
     stored = (ours["text"], json.loads(ours["triggers"]), bool(ours["guard"]), ours["expires_at"])
     return (entry.text, entry.triggers, entry.guard, entry.expires_at) != stored
+
+
+def last_own_change(db: Database, record_id: str) -> float | None:
+    """Returns when a memory's words or triggers were last changed in this home, if they ever were."""
+    changes = history_of(db, record_id, "edited", "triggers set", "made a guard")
+    return max((each.time for each in changes), default=None)
 
 
 def may_update(db: Database, project: int | None, ours: sqlite3.Row) -> bool:

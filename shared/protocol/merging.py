@@ -1,6 +1,7 @@
 """The request that carries the entries of an export, or of another program's memory, to the store."""
 
 from dataclasses import field
+from enum import StrEnum
 from typing import Annotated
 
 from pydantic import Field
@@ -8,6 +9,39 @@ from pydantic import Field
 from .entries import Entry
 from .fields import ProjectName, Text
 from .messages import Message, Write
+
+
+class MergeResult(StrEnum):
+    """What became of one record in a merge."""
+
+    STORED = "stored"
+    UPDATED = "updated"
+    MOVED = "moved"  # out of the general scope
+    KNOWN = "known"
+    KEPT = "kept"  # it differs, and this home's stays
+    FORGOTTEN = "forgotten"
+    WITHDRAWN = "withdrawn"  # no longer in its file, and so archived
+
+
+class Outlook(StrEnum):
+    """What importing the shared file would do with one memory."""
+
+    NEW = "new"
+    CHANGED = "changed"
+    CONTRADICTS = "contradicts"
+    WITHDRAWN = "withdrawn"
+    KNOWN = "known"
+    KEPT = "kept"
+    FORGOTTEN = "forgotten"
+
+
+class Previewed(Message):
+    id: str
+    type: str
+    text: str
+    triggers: list[str]
+    guard: bool
+    status: Outlook
 
 
 class MergedProject(Message):
