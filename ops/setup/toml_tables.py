@@ -61,9 +61,10 @@ def _read(file: ForeignFile) -> tuple[str, dict[str, Any]]:
 
 
 def _our_parts(text: str, item: TomlTable) -> list[Table]:
-    """Returns the table, in several parts if others lie between its subtables, unless it is the user's."""
+    """Returns the table and then its subtables that lie apart from it, or nothing if it is the user's."""
     parts = list(_tables_at(tomlkit.parse(text), item.at))
-    return parts if any(part.trivia.comment.startswith(f"# {MARK}") for part in parts) else []
+    marked = [part for part in parts if part.trivia.comment.startswith(f"# {MARK}")]
+    return marked and marked + [part for part in parts if part is not marked[0]]
 
 
 def _tables_at(container: Container, at: Sequence[str]) -> Iterator[Table]:

@@ -148,6 +148,12 @@ def test_a_subtable_that_lies_apart_is_repaired_and_removed_too(config, home):
     assert config.read_text() == theirs
 
 
+def test_a_table_that_follows_its_own_subtable_is_repaired(config, home):
+    config.write_text("[mcp_servers.afterword.tools.rate]\na = 1\n" + RELEASED_TABLE.partition("tools = ")[0])
+    wire("codex", home)
+    assert server(config).items() >= wiring.commands("codex", home).mcp_server.items()
+
+
 @pytest.mark.parametrize("ending", ["", "\n", "\n[mcp_servers.afterword.tools.rate]\na = 1\n\n[tui]\n"])
 def test_keys_that_were_taken_out_of_the_table_are_put_back(config, home, ending):
     config.write_text(RELEASED_TABLE.partition("\ntools = ")[0] + ending)
