@@ -16,7 +16,7 @@ _PACKAGE = "valkey-server 9.*"
 
 
 async def install_valkey(folder: Path) -> None:
-    """Downloads into a temporary cache, so that nothing stays outside the folder."""
+    """Installs Valkey in the folder, through a temporary cache so that nothing stays outside it."""
     with tempfile.TemporaryDirectory() as cache:
         records = await rattler.solve(
             ["conda-forge"],

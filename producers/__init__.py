@@ -1,1 +1,1 @@
-"""What feeds the pipeline: the hook, the agent adapters and the importers."""
+"""What feeds the pipeline: the hook, the agents' packages and the importers."""

@@ -43,7 +43,7 @@ def append(stream: bytes, fields: "dict[bytes, bytes]", *options: bytes) -> byte
 
 
 def call(connection: _socket.socket, commands: bytes, lines: int) -> "list[bytes]":
-    """The first lines of Redis's answer, or fewer if it reports an error."""
+    """Sends the commands. Returns the first lines of Redis's answer, or fewer if it reports an error."""
     connection.sendall(commands)
     answer = b""
     while answer.count(b"\r\n") < lines and b"\n-" not in b"\n" + answer:
@@ -81,7 +81,7 @@ def hand_to_keeper(fields: "dict[bytes, bytes]") -> bool:
 
 
 def exchange(home: bytes, fields: "dict[bytes, bytes]") -> "tuple[bool, bool, bool]":
-    """Whether Redis or the relay took the event, whether it would outlive Redis, and whether all runs."""
+    """Sends the event. Tells whether it was taken, whether it would outlive Redis, and whether all runs."""
     sent = safe = alive = False
     try:
         posix.chdir(home + b"/run")  # a socket's path must be short
@@ -124,7 +124,7 @@ def print_relayed(connection: _socket.socket, until: float) -> None:
 
 
 def print_reply(connection: _socket.socket, fields: "dict[bytes, bytes]", patience: float) -> None:
-    """It asks even if no worker answers yet, so that one learns later that a session's start was missed."""
+    """Asks for a reply and prints it. It asks even a stack that is starting, so that no start is missed."""
     delivery, bounded = fields[b"delivery"], (b"MAXLEN", b"~", b"5000")
     request = append(b"afterword:requests", fields, *bounded)
     if (left := float(fields[b"time"]) + patience - time.time()) <= 0:
@@ -139,7 +139,7 @@ def print_reply(connection: _socket.socket, fields: "dict[bytes, bytes]", patien
 
 
 def is_starting() -> bool:
-    """Whether another hook has just started the stack, which the slow path would take long to find out."""
+    """Tells whether another hook has just started the stack, which the slow path would be slow to learn."""
     try:
         return 0 <= time.time() - posix.stat("starting").st_mtime < START_AGAIN_SECONDS
     except OSError:
@@ -159,7 +159,7 @@ def main() -> None:
         b"delivery": posix.urandom(12).hex().encode(),
         b"time": b"%.4f" % time.time(),
         b"project": setting(b"AFTERWORD_PROJECT", b""),
-        b"folder": setting(b"CLAUDE_PROJECT_DIR", b""),
+        b"folder": setting(b"CLAUDE_PROJECT_DIR", b""),  # named here, since this cannot load the registry
         b"payload": read_payload(),
     }
     if len(fields[b"payload"]) > EVENT_BYTES:

@@ -16,7 +16,7 @@ _FAILURE_LOG_BYTES = 1_000_000
 
 
 def fall_back(root: bytes, fields: dict[bytes, bytes], *, sent: bool, safe: bool, alive: bool) -> None:
-    """An event that was `sent` but is not `safe` is in Redis alone, so it is spooled as well."""
+    """Starts the stack if need be, and spools the event unless it is `safe`, even if it was `sent`."""
     os.umask(0o077)
     home = Home(Path(os.fsdecode(root)))
     home.create()
@@ -45,7 +45,7 @@ def fall_back(root: bytes, fields: dict[bytes, bytes], *, sent: bool, safe: bool
 
 
 def _spool(home: Home, entry: dict[str, bytes], *, was_asked: bool) -> None:
-    """These imports are most of the slow path's time."""
+    """Scrubs and spools the entry. The imports are here because they take most of the slow path's time."""
     from ..config.settings_file import scrub_patterns
     from ..shared.scrub import Scrubber
     from ..shared.serving.due_openings import note_if_opening
@@ -58,11 +58,10 @@ def _spool(home: Home, entry: dict[str, bytes], *, was_asked: bool) -> None:
 
 
 def _start_stack(home: Home) -> None:
-    """In a detached process, which the agent does not wait for."""
+    """Starts the stack in a detached process, which the agent does not wait for."""
     marker = home.starting_marker
-    if home.is_down() or (
-        marker.exists() and 0 <= time.time() - marker.stat().st_mtime < START_AGAIN_SECONDS
-    ):
+    is_starting = marker.exists() and 0 <= time.time() - marker.stat().st_mtime < START_AGAIN_SECONDS
+    if is_starting or home.is_down():
         return
     marker.touch()
     import subprocess

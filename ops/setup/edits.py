@@ -66,6 +66,7 @@ def adding(items: Sequence[SetupItem], added: Set[str]) -> FileEdit:
 
 
 def removing(items: Sequence[SetupItem], added: Set[str]) -> FileEdit:
+    """Plans to take one file's items out. A text file that `setup` made for them goes with them."""
     file = ForeignFile.read((first := items[0]).file)
     if isinstance(first, OwnFile):
         return FileEdit(file=file, content=None if MARK.encode() in file.raw else file.raw)

@@ -62,7 +62,7 @@ def drift(events: JsonObject, item: Hooks) -> str:
 
 
 def _is_listing(entries: Any) -> bool:
-    """Tells whether it is a list in which each entry is a handler, or a group of handlers."""
+    """Tells whether the value is a list in which each entry is a handler, or a group of handlers."""
     return isinstance(entries, list) and all(
         isinstance(entry, dict) and isinstance(entry.get("hooks", []), list) for entry in entries
     )

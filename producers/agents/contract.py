@@ -45,7 +45,7 @@ class AgentSetup(ABC):
     programs: tuple[str, ...] = ()  # any of these on PATH shows that the agent is installed
 
     def places(self, folder: Path) -> Places:
-        """Returns the places that this environment gives it. `setup` records them for the other methods."""
+        """Returns where this environment has the agent's files. `setup` records that for later use."""
         return {"folder": folder}
 
     @abstractmethod

@@ -24,9 +24,7 @@ Reader = type[TranscriptReader] | type[ConversationReader]
 
 _AGENTS_READERS = tuple(transcript_readers().values())
 _READERS: tuple[Reader, ...] = (ConversationReader, *_AGENTS_READERS)
-_SUFFIXES = tuple(
-    kind + packing for kind in (".jsonl", ".ndjson", ".json") for packing in ("", ".gz", ".zst")
-)
+_SUFFIXES = tuple(kind + packed for kind in (".jsonl", ".ndjson", ".json") for packed in ("", ".gz", ".zst"))
 _SIDE_FILES = [pattern for reader in _AGENTS_READERS for pattern in reader.side_files]
 _ROWS_TO_RECOGNISE = 50
 _TITLES = [reader.title for reader in _AGENTS_READERS]
@@ -94,9 +92,8 @@ def find_sources(paths: Iterable[Path], report: ImportReport) -> list[ImportSour
                     raise InvalidInput(f"{path}: {error}.{known}") from None
                 report.skipped.append(ImportProblem(str(file), str(error)))
     if report.skipped and not sources:
-        raise InvalidInput(
-            f"Nothing to import. {report.skipped[0].file}: {report.skipped[0].reason}. {_KNOWN}."
-        )
+        first = report.skipped[0]
+        raise InvalidInput(f"Nothing to import. {first.file}: {first.reason}. {_KNOWN}.")
     return _in_reading_order(list(sources.values()))
 
 

@@ -10,9 +10,11 @@ from typing import Any
 
 from ...shared.model import limits
 from ...shared.model.errors import WRONG_SHAPE, InvalidInput
-from .unpacking import DAMAGED_PACKING, Refused
+from ...shared.text.times import parse_time
+from .unpacking import DAMAGED_PACKING, Refused, past_limit
 
 _LOOK_AHEAD_BYTES = 4_096
+_OLD_LINE_ENDS = "several lines that end in a carriage return alone; save the file with LF or CRLF line ends"
 
 # Called with a line's number and what is wrong with it.
 OnDamage = Callable[[int, str], None]
@@ -26,6 +28,10 @@ class JsonRow:
     end: int
 
 
+def time_of(fields: dict[str, Any]) -> float | None:
+    return parse_time(fields["timestamp"]) if fields.get("timestamp") else None
+
+
 def within_damage_limit(on_damage: OnDamage) -> OnDamage:
     """Wraps one file's `on_damage`, and refuses the file once too many of its lines are damaged."""
     reported = 0
@@ -34,9 +40,7 @@ def within_damage_limit(on_damage: OnDamage) -> OnDamage:
         nonlocal reported
         reported += 1
         if reported > limits.DAMAGED_LINES:
-            raise Refused(
-                f"it is past the limit of {limits.DAMAGED_LINES:,} damaged lines at line {line} ({reason})"
-            )
+            raise past_limit(f"{limits.DAMAGED_LINES:,} damaged lines at line {line} ({reason})")
         on_damage(line, reason)
 
     return counting
@@ -65,9 +69,7 @@ def read_rows(file: io.BufferedIOBase, on_damage: OnDamage) -> Iterator[JsonRow]
             content = line.removeprefix(codecs.BOM_UTF8).strip()
             blanks = 0 if content else blanks + 1
             if blanks > limits.BLANK_LINES:
-                raise Refused(
-                    f"it is past the limit of {limits.BLANK_LINES:,} blank lines in a row at line {number}"
-                )
+                raise past_limit(f"{limits.BLANK_LINES:,} blank lines in a row at line {number}")
             if not content:
                 continue
             opening, at_top = content if at_top else b"", False
@@ -107,12 +109,10 @@ def _as_one_document(file: io.BufferedIOBase, first_line: bytes) -> bytes:
         file.seek(resume_at)
         return b""
     if len(first_line) + len(rest) > limits.DOCUMENT_BYTES:
-        raise Refused(
-            f"it is past the limit of {limits.in_mebibytes(limits.DOCUMENT_BYTES)} for one JSON document"
-        )
+        raise past_limit(f"{limits.in_mebibytes(limits.DOCUMENT_BYTES)} for one JSON document")
     whole = first_line + rest
     if sum(map(whole.count, (b",", b"[", b"{"))) > limits.DOCUMENT_VALUES:
-        raise Refused(f"it is past the limit of {limits.DOCUMENT_VALUES:,} values in one JSON document")
+        raise past_limit(f"{limits.DOCUMENT_VALUES:,} values in one JSON document")
     return whole
 
 
@@ -133,9 +133,7 @@ def _parse(line: bytes) -> dict[str, Any] | str:
         return "not UTF-8 text; save the file as UTF-8"
     except json.JSONDecodeError as error:
         if error.msg == "Extra data" and text[: error.pos].endswith("\r"):
-            return (
-                "several lines that end in a carriage return alone; save the file with LF or CRLF line ends"
-            )
+            return _OLD_LINE_ENDS
         place = f"line {error.lineno}" if "\n" in text.strip() else f"column {error.pos + 1}"
         return f"not valid JSON ({error.msg}, {place})"
     except (RecursionError, ValueError):

@@ -24,11 +24,15 @@ _GZIP_MAGIC = b"\x1f\x8b"
 _ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
 _ZSTD_SKIPPABLE_MAGIC = b"\x50\x2a\x4d\x18"  # pzstd begins with such a frame
 _CHUNK_BYTES = 2**20
-_UNPACK_IT = "if you trust it, unpack it and import the result"
+_UNPACK_IT = "the limit for a file of its size; if you trust it, unpack it and import the result"
 
 
 class Refused(InvalidInput):
     """A file cannot be imported, and not because its format is unknown."""
+
+
+def past_limit(limit: str) -> Refused:
+    return Refused(f"it is past the limit of {limit}")
 
 
 def is_stream(path: Path) -> bool:
@@ -64,10 +68,8 @@ def _streamed(path: Path) -> bytes:
     with nullcontext(sys.stdin.buffer) if path in _STANDARD_INPUT else path.open("rb") as pipe:
         content = pipe.read(limits.PIPED_BYTES + 1)
     if len(content) > limits.PIPED_BYTES:
-        raise Refused(
-            f"it is past the limit of {limits.in_mebibytes(limits.PIPED_BYTES)} for a pipe; "
-            "save it as a file and import that"
-        )
+        most = limits.in_mebibytes(limits.PIPED_BYTES)
+        raise past_limit(f"{most} for a pipe; save it as a file and import that")
     return content
 
 
@@ -85,6 +87,4 @@ def _check_unpacked_size(path: Path, size: int) -> None:
             lines += chunk.count(b"\n")
             if unpacked > most_bytes or lines > most_lines:
                 most = f"{most_lines:,} lines" if lines > most_lines else limits.in_mebibytes(most_bytes)
-                raise Refused(
-                    f"it unpacks to more than {most}, the limit for a file of its size; {_UNPACK_IT}"
-                )
+                raise Refused(f"it unpacks to more than {most}, {_UNPACK_IT}")

@@ -1,1 +1,1 @@
-"""Claude Code."""
+"""All that Afterword knows of Claude Code."""

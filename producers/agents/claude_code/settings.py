@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from ..common.inputs import as_object
+from ..common.inputs import as_object, object_at
 
 _POLICY_FOLDER = "/Library/Application Support/ClaudeCode" if sys.platform == "darwin" else "/etc/claude-code"
 _READ_CHARS = 2**20
@@ -50,10 +50,8 @@ def reads_agents_md(folder: str, config: Path) -> bool:
     enabled, mode = True, None
     for settings in (as_object(_text_of(config / "settings.json")), *_policies(config).values()):
         for plugin in _AGENTS_MD_PLUGIN:
-            enabled = as_object(settings.get("enabledPlugins")).get(plugin, enabled)
-            options = as_object(
-                as_object(as_object(settings.get("pluginConfigs")).get(plugin)).get("options")
-            )
+            enabled = object_at(settings, "enabledPlugins").get(plugin, enabled)
+            options = object_at(settings, "pluginConfigs", plugin, "options")
             mode = options.get("instructionFiles") or options.get("projectInstructions") or mode
     return enabled and (mode in _ALWAYS or (mode in _AS_FALLBACK and not own))
 
@@ -62,11 +60,8 @@ def _policies(config: Path) -> dict[Path, dict[str, Any]]:
     """Reads the organisation's settings, the weakest first. The last is the client's copy of the server's."""
     folder = Path(os.environ.get("CLAUDE_CODE_MANAGED_SETTINGS_PATH") or _POLICY_FOLDER)
     additions = sorted(glob.glob("managed-settings.d/*.json", root_dir=folder))
-    files = [
-        *(folder / name for name in ("managed-settings.json", *additions)),
-        config / "remote-settings.json",
-    ]
-    return {file: as_object(_text_of(file)) for file in files}
+    managed = [folder / name for name in ("managed-settings.json", *additions)]
+    return {file: as_object(_text_of(file)) for file in (*managed, config / "remote-settings.json")}
 
 
 def _text_of(file: Path) -> str:

@@ -10,8 +10,7 @@ from typing import Any
 
 from ....shared.model.errors import InvalidInput
 from ....shared.model.events import Event, EventKind, Route
-from ....shared.text.times import parse_time
-from ...reading.jsonl import JsonRow, OnDamage, read_rows, reporting_damage
+from ...reading.jsonl import JsonRow, OnDamage, read_rows, reporting_damage, time_of
 from ...reading.unpacking import open_bytes
 from ..common.inputs import as_object
 from ..common.messages import reply_events, tagged, user_events
@@ -38,10 +37,8 @@ class ClaudeTranscriptReader(TranscriptReader):
 
     @staticmethod
     def recognises(fields: Payload) -> bool:
-        kind = fields.get("type")
-        return isinstance(kind, str) and (
-            "sessionId" in fields or "uuid" in fields or kind in _BOOKKEEPING_ROWS
-        )
+        has_id, kind = "sessionId" in fields or "uuid" in fields, fields.get("type")
+        return isinstance(kind, str) and (has_id or kind in _BOOKKEEPING_ROWS)
 
     @staticmethod
     def companions(path: Path) -> list[Path]:
@@ -94,7 +91,7 @@ class ClaudeTranscriptReader(TranscriptReader):
             agent=AGENT.name,
             session=_text_or_none(origin.get("sessionId")) or self._session,
             delivery=row_id or f"{fields.get('timestamp')}@{row.start}",
-            time=parse_time(fields["timestamp"]) if fields.get("timestamp") else None,
+            time=time_of(fields),
             ref=ref,
             folder=self._folder,
             subagent=bool(fields.get("isSidechain")),
@@ -129,8 +126,7 @@ class ClaudeTranscriptReader(TranscriptReader):
         ref = str(result["tool_use_id"])
         _, name, arguments = self._open_calls.pop(ref, (0, "", None))
         error = response_text(result.get("content")) if result.get("is_error") else None
-        if not name:
-            # Its call is missing, and without it a secret file's text looks like any other.
+        if not name:  # its call is missing, and without that a secret file's text looks like any other
             return
         response = about.get("toolUseResult") or result.get("content")
         refused = error is not None and _is_marked_as_refused(about, error)

@@ -1,1 +1,1 @@
-"""Codex CLI."""
+"""All that Afterword knows of Codex CLI."""

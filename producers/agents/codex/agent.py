@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from ....shared.model.events import Event, EventKind, ToolCall
 from ....shared.model.hook_calls import HookCall, HookPoint
-from ..common.inputs import as_object, latest_rows, text_field
+from ..common.inputs import latest_rows, object_at, text_field
 from ..common.messages import typed_prompt
 from ..common.standard_hooks import StandardHooksAgent, base_event
 from ..common.translation import as_one_call
@@ -90,7 +90,7 @@ def _exit_code(payload: Payload) -> int | None:
     """Returns the call's exit code from the transcript, where Codex notes it before it runs the hook."""
     call_id = text_field(payload, "tool_use_id")
     for row in latest_rows(payload.get("transcript_path"), call_id):
-        item = as_object(as_object(row.get("payload")).get("item"))
+        item = object_at(row, "payload", "item")
         if item.get("id") == call_id and isinstance(code := item.get("exit_code"), int):
             return code
     return None

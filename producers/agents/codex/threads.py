@@ -1,11 +1,11 @@
-"""Whose rows a Codex rollout holds. A fork's file begins with a copy of its ancestors' history."""
+"""Tells which thread each row of a Codex rollout is from. A fork begins with its ancestors' history."""
 
 import re
 from dataclasses import dataclass, replace
 from typing import Any
 
 from ....shared.projects.git_folder import origin_of
-from ..common.inputs import as_object
+from ..common.inputs import as_object, object_at
 
 _TIME_ORDERED_ID = re.compile(r"[0-9a-f]{8}-[0-9a-f]{4}-7[0-9a-f]{3}-[0-9a-f-]{17}")
 _COPYING_SECONDS = 1
@@ -24,7 +24,7 @@ class Thread:
 
 def _thread_of(header: dict[str, Any]) -> Thread:
     role = as_object(header.get("source")).get("subagent")
-    spawn = as_object(as_object(role).get("thread_spawn"))
+    spawn = object_at(role, "thread_spawn")
     parent = header.get("session_id") or header.get("parent_thread_id") or spawn.get("parent_thread_id")
     return Thread(
         id=str(header["id"]),
@@ -37,7 +37,7 @@ def _thread_of(header: dict[str, Any]) -> Thread:
 
 
 class Lineage:
-    """Follows whose each row is. A copied row is its ancestor's, whether or not that one was imported."""
+    """Follows the thread of each row. A copied row is its ancestor's, even if that was not imported."""
 
     def __init__(self, unnamed: Thread) -> None:
         self.current = unnamed

@@ -57,6 +57,7 @@ _AGENT_NAMESPACE = re.compile(r"^(?:collaboration|multi_agent_v1)")
 _ENCRYPTED = "gAAAA"  # newer models send a subagent's task so
 _SCRIPTED_PATCH = re.compile(r"\*\*\* Begin Patch.*?\*\*\* End Patch", re.DOTALL)
 _SHELL = re.compile(r"(?:.*[/\\])?(?:(?:ba|z|da|fi)?sh|pwsh|powershell|cmd)(?:\.exe)?", re.IGNORECASE)
+_SCRIPT_FLAGS = ("-lc", "-c", "-command", "/c")
 _PATCH_COMMAND = re.compile(r"apply_?patch\b")
 _SCRIPTED_COMMAND = re.compile(r"""\b(?:cmd|command)["']?\s*:\s*("(?:[^"\\]|\\.)*"|'[^']*'|`[^`]*`)""")
 
@@ -98,10 +99,8 @@ def without_namespace(name: str) -> str:
 def _calls(name: str, arguments: Any, result: Result) -> list[ToolCall]:
     given = as_object(arguments)
     unexplained = result.exit_code is None and not result.process
-    if unexplained:
-        failed = bool(_FAILED_TO_START.match(result.output) or _REFUSED.match(result.output))
-    else:
-        failed = bool(result.exit_code)
+    never_ran = unexplained and (_FAILED_TO_START.match(result.output) or _REFUSED.match(result.output))
+    failed = bool(result.exit_code or never_ran)
     if name in _BOOKKEEPING:
         return []
     if name == SCRIPT_TOOL:
@@ -161,11 +160,7 @@ def _plain_command(command: str | list[str]) -> str:
     """Returns the command without the shell that the client wraps around it."""
     if isinstance(command, str):
         return command
-    if (
-        len(command) > 2
-        and _SHELL.fullmatch(command[0])
-        and command[-2].lower() in ("-lc", "-c", "-command", "/c")
-    ):
+    if len(command) > 2 and _SHELL.fullmatch(command[0]) and command[-2].lower() in _SCRIPT_FLAGS:
         return command[-1]
     return "\n".join(command) if _PATCH_COMMAND.fullmatch(command[0]) else shlex.join(command)
 

@@ -8,8 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ....shared.model.events import Event, EventKind, Route
-from ....shared.text.times import parse_time
-from ...reading.jsonl import OnDamage, read_rows, reporting_damage
+from ...reading.jsonl import OnDamage, read_rows, reporting_damage, time_of
 from ..common.inputs import as_object
 from ..common.messages import tagged
 from ..common.tools import response_text
@@ -81,7 +80,7 @@ class CodexTranscriptReader(TranscriptReader):
         # The oldest layout has bare items, and a time only in its header.
         bare = "payload" not in fields
         kind, payload = ("response_item", fields) if bare else (fields["type"], fields["payload"])
-        when = parse_time(fields["timestamp"]) if fields.get("timestamp") else None
+        when = time_of(fields)
         if kind == "session_meta" or _is_bare_header(fields):
             self._lineage.add(payload, when)
         if self._lineage.is_briefing(fields.get("ordinal")):

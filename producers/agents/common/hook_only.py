@@ -14,12 +14,9 @@ from .translation import as_one_call, blocked, call_events, shell_call, translat
 
 # The agents' names for a tool's arguments, with the common ones.
 _ARGUMENTS = {
-    "old_str": "old_string",
-    "oldString": "old_string",
-    "new_str": "new_string",
-    "newString": "new_string",
-    "file_text": "content",
-    "contents": "content",
+    **dict.fromkeys(("old_str", "oldString"), "old_string"),
+    **dict.fromkeys(("new_str", "newString"), "new_string"),
+    **dict.fromkeys(("file_text", "contents"), "content"),
 }
 
 
@@ -39,7 +36,7 @@ class ToolUse:
     own: bool = False  # it is one of Afterword's tools
 
     def kept(self) -> list[ToolCall]:
-        """Returns what is captured of it."""
+        """Returns the calls that are captured, which for a patch is one for each file."""
         calls = [] if self.own else self._calls()
         return blocked(calls, self.output) if self.stopped else calls
 
@@ -99,11 +96,8 @@ class HookReport:
             yield replace(base, kind=self.lifecycle)
 
     def hook_call(self, arrival: Event) -> HookCall | None:
-        point = (
-            HookPoint.SUBAGENT
-            if self.subagent and self.point in (HookPoint.START, HookPoint.PROMPT)
-            else self.point
-        )
+        opens_subagent = self.subagent and self.point in (HookPoint.START, HookPoint.PROMPT)
+        point = HookPoint.SUBAGENT if opens_subagent else self.point
         text = typed_text(self.prompt) if point is HookPoint.PROMPT else ""
         if not point or (point is HookPoint.PROMPT and not text) or (self.use and self.use.stopped):
             return None

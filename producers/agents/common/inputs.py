@@ -20,6 +20,13 @@ def as_object(value: Any) -> Payload:
     return value if isinstance(value, dict) else {}
 
 
+def object_at(value: Any, *keys: str) -> Payload:
+    """Returns the object that lies under these keys, each within the last, or else an empty one."""
+    for key in keys:
+        value = as_object(value).get(key)
+    return as_object(value)
+
+
 def text_field(payload: Payload, key: str) -> str:
     if not isinstance(value := payload.get(key) or "", str):
         raise InvalidInput(f"the payload's {key} is not text")

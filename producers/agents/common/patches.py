@@ -23,12 +23,11 @@ class FileChange:
 
 def changes_in_patch(patch: str) -> list[FileChange]:
     parts = _FILE_HEADER.split(patch.partition("\n*** End Patch")[0])[1:]
-    return [
-        FileChange(
-            action.lower(), path.strip(), *sides_of(body), move[1] if (move := _MOVE.search(body)) else None
-        )
-        for action, path, body in zip(parts[::3], parts[1::3], parts[2::3], strict=True)
-    ]
+    changes = []
+    for action, path, body in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
+        move = _MOVE.search(body)
+        changes.append(FileChange(action.lower(), path.strip(), *sides_of(body), move[1] if move else None))
+    return changes
 
 
 def edit_calls(changes: list[FileChange], error: str | None) -> list[ToolCall]:
@@ -49,7 +48,7 @@ def _edit(change: FileChange) -> list[ToolCall]:
 
 
 def sides_of(diff: str) -> tuple[str, str]:
-    """Returns the text before and the text after."""
+    """Returns the text before a diff and the text after it."""
     lines = diff.strip("\r\n").splitlines()
     before, after = ("\n".join(line[1:] for line in lines if line[:1] in ("", " ", sign)) for sign in "-+")
     return before, after

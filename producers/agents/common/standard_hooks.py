@@ -46,21 +46,16 @@ def call_in(payload: Payload) -> ToolCall:
 
 
 class StandardHooksAgent(Agent):
+    """The base of an agent whose hooks send and take this format."""
+
     def hook_call(self, payload: Payload, arrival: Event) -> HookCall | None:
-        name = payload["hook_event_name"]
-        point = (
-            _STARTS.get(payload.get("source", ""), HookPoint.START)
-            if name == "SessionStart"
-            else POINTS.get(name)
-        )
+        point = POINTS.get(name := payload["hook_event_name"])
+        if point is HookPoint.START:
+            point = _STARTS.get(payload.get("source", ""), point)
         text = typed_text(payload.get("prompt") or "") if point is HookPoint.PROMPT else ""
+        says_nothing = point is HookPoint.PROMPT and not text
         compacting = point is HookPoint.SUBAGENT and payload.get("agent_type") == ""
-        if (
-            not point
-            or (point is HookPoint.PROMPT and not text)
-            or compacting
-            or payload.get("stop_hook_active")
-        ):
+        if not point or says_nothing or compacting or payload.get("stop_hook_active"):
             return None
         call = call_in(payload) if point in (HookPoint.BEFORE_TOOL, HookPoint.AFTER_TOOL) else None
         return HookCall(

@@ -1,1 +1,1 @@
-"""GitHub Copilot CLI."""
+"""All that Afterword knows of GitHub Copilot CLI."""

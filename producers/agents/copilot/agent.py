@@ -25,10 +25,7 @@ HOOKS = {
     "PreToolUse": (HookPoint.BEFORE_TOOL, None),
     "PostToolUse": (HookPoint.AFTER_TOOL, None),
     "PostToolUseFailure": (HookPoint.AFTER_TOOL, None),
-    "PreCompact": (
-        HookPoint.COMPACTED,
-        EventKind.SESSION_END,
-    ),  # no hook follows it; the next brings the opening
+    "PreCompact": (HookPoint.COMPACTED, EventKind.SESSION_END),  # no hook runs after a compaction
     "Stop": (None, EventKind.TURN_END),
     "SubagentStop": (None, None),
     "SessionEnd": (None, EventKind.SESSION_END),

@@ -1,1 +1,1 @@
-"""Cursor."""
+"""All that Afterword knows of Cursor."""

@@ -20,10 +20,7 @@ HOOKS = {
     "preToolUse": (HookPoint.BEFORE_TOOL, None),
     "postToolUse": (HookPoint.AFTER_TOOL, None),
     "postToolUseFailure": (HookPoint.AFTER_TOOL, None),
-    "preCompact": (
-        HookPoint.COMPACTED,
-        EventKind.SESSION_END,
-    ),  # no hook follows it; the next brings the opening
+    "preCompact": (HookPoint.COMPACTED, EventKind.SESSION_END),  # no hook runs after a compaction
     "afterAgentResponse": (None, None),
     "stop": (None, EventKind.TURN_END),
     "sessionEnd": (None, EventKind.SESSION_END),

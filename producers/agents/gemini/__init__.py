@@ -1,1 +1,1 @@
-"""Gemini CLI."""
+"""All that Afterword knows of Gemini CLI."""

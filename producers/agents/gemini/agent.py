@@ -47,11 +47,8 @@ class Gemini(Agent):
     def hook_call(self, payload: Payload, arrival: Event) -> HookCall | None:
         base, name = base_event(payload, arrival), payload["hook_event_name"]
         point = HookPoint.RESUMED if payload.get("source") == "resume" else _POINTS.get(name)
-        text = (
-            typed_prompt(user_events(text_field(payload, "prompt"), base))
-            if point is HookPoint.PROMPT
-            else ""
-        )
+        prompt = text_field(payload, "prompt") if point is HookPoint.PROMPT else ""
+        text = typed_prompt(user_events(prompt, base))
         if not point or (point is HookPoint.PROMPT and not text) or payload.get("stop_hook_active"):
             return None
         call = _call(payload) if point in (HookPoint.BEFORE_TOOL, HookPoint.AFTER_TOOL) else None

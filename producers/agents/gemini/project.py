@@ -17,12 +17,8 @@ def folder_of(chat: Path, project_hash: str, calls: list[tuple[ToolCall, str]]) 
     """Returns the chat's folder, if anything tells it. `calls` has each call with the client's answer."""
     if registered := _registered(chat.absolute()):
         return registered
-    edits = [
-        (path, answer)
-        for call, answer in calls
-        if call.type is ObservationType.FILE_EDIT
-        for path in call.files
-    ]
+    edit = ObservationType.FILE_EDIT
+    edits = [(path, answer) for call, answer in calls if call.type is edit for path in call.files]
     roots = [root for path, answer in edits for root in _roots(path, answer)]
     named = {path for call, _ in calls for path in call.files}
     for path in map(PurePosixPath, {*roots, *named, os.getcwd()}):

@@ -74,9 +74,8 @@ def _calls(name: str, arguments: Any, output: str, failed: bool, interrupted: bo
     if name == SHELL_TOOL and _SHELL_HEADER.match(output):
         output, exit_code = _unwrapped(output)
         command, purpose = str(given.get("command") or ""), str(given.get("description") or "")
-        return shell_call(
-            name, command, output, exit_code or int(failed), purpose=purpose, interrupted=interrupted
-        )
+        exit_code = exit_code or int(failed)
+        return shell_call(name, command, output, exit_code, purpose=purpose, interrupted=interrupted)
     if name == SHELL_TOOL:
         failed |= output.startswith("Command was automatically cancelled")
         output = output.replace("Command moved to background", "Command running in background", 1)

@@ -10,8 +10,7 @@ from typing import Any
 
 from ....shared.model.errors import InvalidInput
 from ....shared.model.events import Event, EventKind, Route, ToolCall
-from ....shared.text.times import parse_time
-from ...reading.jsonl import JsonRow, OnDamage, read_rows, reporting_damage
+from ...reading.jsonl import JsonRow, OnDamage, read_rows, reporting_damage, time_of
 from ..common.tools import response_text
 from ..common.translation import call_events
 from ..contract import Payload, TranscriptReader
@@ -90,10 +89,9 @@ class GeminiTranscriptReader(TranscriptReader):
                     self._messages.setdefault(each["id"], _Message(each, self._session(), row))
 
     def _session(self) -> str:
-        filed_under_parent = (
-            self._header.get("kind") == "subagent" and self.path.parent.parent.name == "chats"
-        )
-        return self.path.parent.name if filed_under_parent else str(self._header["sessionId"])
+        if self._header.get("kind") == "subagent" and self.path.parent.parent.name == "chats":
+            return self.path.parent.name  # it is filed under its parent's session
+        return str(self._header["sessionId"])
 
     def _of_message(self, message: _Message, following: _Message | None) -> Iterator[Event]:
         fields = message.fields
@@ -104,7 +102,7 @@ class GeminiTranscriptReader(TranscriptReader):
             session=message.session,
             delivery=str(fields["id"]),
             ref=str(fields["id"]),
-            time=parse_time(fields["timestamp"]) if fields.get("timestamp") else None,
+            time=time_of(fields),
             subagent=self._header.get("kind") == "subagent",
         )
         if "type" not in fields:
@@ -122,21 +120,16 @@ class GeminiTranscriptReader(TranscriptReader):
                     yield from self._of_call(call, base)
 
     def _of_call(self, call: Payload, base: Event) -> Iterator[Event]:
-        answer, status = _answer(call.get("result")), call["status"]
-        calls = tool_calls(
-            call["name"],
-            call.get("args"),
-            answer,
-            failed=status == "error",
-            interrupted=status == "cancelled",
-        )
+        answer = _answer(call.get("result"))
+        failed, cancelled = call["status"] == "error", call["status"] == "cancelled"
+        calls = tool_calls(call["name"], call.get("args"), answer, failed=failed, interrupted=cancelled)
         self._answered += [(each, answer) for each in calls]
-        when = parse_time(call["timestamp"]) if call.get("timestamp") else base.time
+        when = time_of(call) or base.time
         return call_events(calls, str(call["id"]), replace(base, time=when))
 
 
 def _thanks_for_summary(message: Payload) -> bool:
-    """Tells whether it is the one sure sign that the user's message before it is the model's summary."""
+    """Tells whether the message acknowledges a summary, which is the one sure sign that one came before."""
     return message.get("content") in (AFTER_SUMMARY, [{"text": AFTER_SUMMARY}])
 
 
@@ -157,7 +150,5 @@ def _words(content: Any) -> str:
 
 
 def _answer(result: Any) -> str:
-    responses = [
-        part["functionResponse"]["response"] for part in _parts(result) if "functionResponse" in part
-    ]
+    responses = [p["functionResponse"]["response"] for p in _parts(result) if "functionResponse" in p]
     return response_text([*(each.get("error") or each for each in responses), _words(result)])

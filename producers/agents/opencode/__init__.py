@@ -1,1 +1,1 @@
-"""OpenCode."""
+"""All that Afterword knows of OpenCode."""
