@@ -58,11 +58,7 @@ def sentence_chunks(prompt: str) -> list[str]:
             found[-1] += f" {sentence}"
         else:
             found.append(sentence)
-    return [
-        sentence[:CHUNK_CHARS]
-        for sentence in found
-        if len(found) > 1 and len(sentence) >= SENTENCE_CHARS // 2
-    ]
+    return [each[:CHUNK_CHARS] for each in found if len(found) > 1 and len(each) >= SENTENCE_CHARS // 2]
 
 
 def content_hash(chunk: str) -> bytes:

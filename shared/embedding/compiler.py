@@ -8,6 +8,7 @@ import json
 import os
 import shutil
 import sys
+from collections.abc import Callable
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
@@ -22,6 +23,7 @@ from .model import GRAPH, MANIFEST, REVISION, TOKENIZER, CompiledModel, Manifest
 
 LEAST_COSINE = 0.95
 _EXACT_GRAPH = "float32.onnx"
+_EAGER = {"attn_implementation": "eager"}  # the plain form of attention, which can be traced
 CHECK_TEXTS = (
     "Why does the login test fail?",
     "TypeError: cannot read properties of undefined (reading 'length') at parseHeaders (src/http.ts:41)",
@@ -49,9 +51,7 @@ def compile_model(kind: str, source: str, folder: Path) -> None:
 
 
 def _compile_embedding(source: str, folder: Path) -> None:
-    original = hub.load_sentence_transformer(
-        source, device="cpu", model_kwargs={"attn_implementation": "eager"}
-    )
+    original = hub.load_sentence_transformer(source, device="cpu", model_kwargs={**_EAGER})
     if downloaded := hub.downloaded_folder(source):
         (folder / REVISION).write_text(downloaded.name)
     original.float().eval()
@@ -78,13 +78,10 @@ def _compile_embedding(source: str, folder: Path) -> None:
 
 def _compile_cross_encoder(source: str, folder: Path) -> None:
     hub.prepare_hub()
-    import torch
     from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
     def load(place: str, local: bool) -> tuple[Any, Any]:
-        model = AutoModelForSequenceClassification.from_pretrained(
-            place, attn_implementation="eager", local_files_only=local
-        )
+        model = AutoModelForSequenceClassification.from_pretrained(place, local_files_only=local, **_EAGER)
         return AutoTokenizer.from_pretrained(place, local_files_only=local), model.float()
 
     tokenizer, original = hub.load_locally_first(source, hub.TRANSFORMER_FILES, load)
@@ -92,16 +89,8 @@ def _compile_cross_encoder(source: str, folder: Path) -> None:
     sample = tokenizer(*CHECK_TEXTS[:2], return_tensors="pt")
     inputs = [name for name in cross_encoder.INPUTS if name in sample]
 
-    class Scorer(torch.nn.Module):  # type: ignore[misc]
-        def __init__(self) -> None:
-            super().__init__()
-            self.original = original
-
-        def forward(self, *tensors: Any) -> Any:
-            return self.original(**dict(zip(inputs, tensors, strict=True))).logits
-
     exact = folder / _EXACT_GRAPH
-    _trace(Scorer(), {name: sample[name] for name in inputs}, exact)
+    _trace(original, lambda given: original(**given).logits, {name: sample[name] for name in inputs}, exact)
     _quantise(exact, folder / GRAPH)
     exact.unlink()
     scores = cross_encoder.CrossEncoder(folder, 1).score(CHECK_TEXTS[0], CHECK_TEXTS)
@@ -139,27 +128,28 @@ def _describe(source: str, original: Any, dimensions: int) -> Manifest:
 
 
 def _trace_embedding(original: Any, path: Path) -> None:
+    from torch.nn.functional import normalize
+
+    # Texts of unequal length, so that the trace goes through the padding mask.
+    tokens = original.tokenizer(list(CHECK_TEXTS[:2]), padding=True, return_tensors="pt")
+    sample = {name: tokens[name] for name in ("input_ids", "attention_mask")}
+    _trace(original, lambda given: normalize(original(given)["sentence_embedding"], dim=1), sample, path)
+
+
+def _trace(original: Any, run: Callable[[dict[str, Any]], Any], sample: dict[str, Any], path: Path) -> None:
+    """Writes the graph of what `run` computes with the original model from inputs like the sample."""
     import torch
 
-    class Pipeline(torch.nn.Module):  # type: ignore[misc]
+    class Traced(torch.nn.Module):  # type: ignore[misc]
         def __init__(self) -> None:
             super().__init__()
             self.original = original
 
-        def forward(self, input_ids: Any, attention_mask: Any) -> Any:
-            features = self.original({"input_ids": input_ids, "attention_mask": attention_mask})
-            return torch.nn.functional.normalize(features["sentence_embedding"], dim=1)
-
-    # Texts of unequal length, so that the trace goes through the padding mask.
-    sample = original.tokenizer(list(CHECK_TEXTS[:2]), padding=True, return_tensors="pt")
-    _trace(Pipeline(), {name: sample[name] for name in ("input_ids", "attention_mask")}, path)
-
-
-def _trace(module: Any, sample: dict[str, Any], path: Path) -> None:
-    import torch
+        def forward(self, *tensors: Any) -> Any:
+            return run(dict(zip(sample, tensors, strict=True)))
 
     torch.onnx.export(
-        module.eval(),
+        Traced().eval(),
         tuple(sample.values()),
         str(path),
         input_names=list(sample),

@@ -11,7 +11,7 @@ from .endpoint import HARMLESS_TEXT, EndpointEncoder
 from .model import CompiledModel
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class Embedder:
     identity: str  # vectors are comparable exactly when this is equal
     encoder: Encoder
@@ -20,21 +20,16 @@ class Embedder:
 
     @classmethod
     def of_model(cls, model: CompiledModel, encoder: Encoder) -> "Embedder":
-        prompts = {"query_prompt": model.query_prompt, "document_prompt": model.document_prompt}
-        return cls(identity=model.identity, encoder=encoder, **prompts)
+        return cls(model.identity, encoder, model.query_prompt, model.document_prompt)
 
     @classmethod
     def of_endpoint(cls, settings: Settings, *, timeout: float, attempts: int) -> "Embedder":
         """Returns the endpoint's embedder after one request, which proves it and gives the dimension."""
         encoder = EndpointEncoder(settings, timeout=timeout, attempts=attempts)
-        prompts = {
-            "query_prompt": settings.query_prompt or "",
-            "document_prompt": settings.document_prompt or "",
-        }
-        dimensions = encoder.encode([HARMLESS_TEXT]).shape[1]
-        origin = (str(settings.embedding_url), prompts["document_prompt"], dimensions)
+        query_prompt, document_prompt = settings.query_prompt or "", settings.document_prompt or ""
+        origin = (str(settings.embedding_url), document_prompt, encoder.encode([HARMLESS_TEXT]).shape[1])
         digest = hashlib.sha256(repr(origin).encode()).hexdigest()
-        return cls(identity=f"{settings.model}@{digest[:12]}", encoder=encoder, **prompts)
+        return cls(f"{settings.model}@{digest[:12]}", encoder, query_prompt, document_prompt)
 
     def query(self, text: str) -> Vectors:
         vector: Vectors = self.encoder.encode([self.query_prompt + text])[0]

@@ -11,10 +11,12 @@ from numpy.typing import NDArray
 
 from .hub import load_sentence_transformer
 from .model import GRAPH, TOKENIZER, CompiledModel
-from .telemetry import switch_off_telemetry
 
-# Whatever runs or compiles a model imports this module, and imports the libraries only afterwards.
-switch_off_telemetry()
+# These stop the model libraries from reporting to their makers, and are read as those are imported.
+# Whatever runs or compiles a model imports this module first.
+os.environ.update(ORT_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_TELEMETRY="1")
+# transformers would ask a hosted service to convert a model's weights, and fetch GPU code from the hub.
+os.environ.update(DISABLE_SAFETENSORS_CONVERSION="1", USE_HUB_KERNELS="0")
 
 Vectors = NDArray[np.float32]
 
