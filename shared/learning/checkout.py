@@ -12,6 +12,7 @@ from ..text.entities import symbols_in
 FILE, SYMBOL = "file:", "symbol:"
 
 _GIT_SECONDS = 20
+_GREP_FOR_WORDS = ("grep", "--untracked", "-IFwoh", "-f", "-")
 _MAX_WALKED_FILES = 20_000
 _MAX_READ_BYTES = 1_000_000
 _NOT_SOURCE = {"node_modules", "venv", "target", "dist", "build", "__pycache__"}
@@ -36,12 +37,10 @@ def present_in(root: Path, anchors: set[str], progress: Callable[[], object]) ->
     progress()
     if listed is None or not symbols:
         found = _read_for(root, files, symbols, progress)
-    elif (
-        matches := _git(root, "grep", "--untracked", "-IFwoh", "-f", "-", given="\n".join(symbols))
-    ) is None:
-        return None
-    else:
+    elif (matches := _git(root, *_GREP_FOR_WORDS, given="\n".join(symbols))) is not None:
         found = set(matches.split())
+    else:
+        return None
     wanted = {anchor.removeprefix(FILE) for anchor in anchors if anchor.startswith(FILE)}
     names = {os.path.basename(path) for path in wanted}
     named = [f"/{file}" for file in files if os.path.basename(file) in names and os.path.exists(root / file)]

@@ -32,9 +32,7 @@ def episode_of(session: Sequence[Record]) -> Episode | None:
     prompts = [each for each in session if each.type == ObservationType.PROMPT]
     asks = [each for each in prompts if len(each.text) >= _TELLING_CHARS] or prompts[:1]
     replies = [each for each in session if each.type == ObservationType.REPLY]
-    by_substance = (
-        [each for each in replies if len(each.text) >= n] for n in (_REPORT_CHARS, _TELLING_CHARS, 0)
-    )
+    by_substance = ([r for r in replies if len(r.text) >= n] for n in (_REPORT_CHARS, _TELLING_CHARS, 0))
     reports = next(filter(None, by_substance), [])[-1:]
     edited = edited_files(session)
     if not asks and not edited:

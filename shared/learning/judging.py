@@ -1,4 +1,4 @@
-"""The judge that the settings ask for."""
+"""Choosing and building the judge of what is worth remembering."""
 
 from collections.abc import Callable
 

@@ -14,17 +14,18 @@ from functools import lru_cache
 from itertools import accumulate, groupby
 from typing import NamedTuple
 
+from ..text.excerpt import FORGOTTEN_MARK
 from ..text.stop_words import STOP_WORDS
 
-MARK = "[forgotten]"  # stands where words were cut
+MARK = FORGOTTEN_MARK
 MOST_SENTENCES = 40  # of one statement
 MOST_TERMS = 255  # of one sentence
 _TELLING_TERMS = 4  # so many words together are no chance, whatever stands around them
 _ANSWERS_SHARE = 0.75  # with fewer of its words, an answer mostly reports the work that followed
 _MOST_DILUTED = 3  # a sentence that is more times as long says something of its own
 
-_PIECE = re.compile(
-    rf"""(?P<end>[.!?]+(?=[\s"')*`]|$)|[。！？]|\n(?![ \t]*[a-z])|{re.escape(MARK)})
+_TOKEN = re.compile(
+    rf"""(?P<end>[.!?]+(?=[\s"')*`]|$)|[。！？]|\n(?![ \t]*[a-z])|{re.escape(FORGOTTEN_MARK)})
       |(?P<pause>[,;:](?!\w)|[()"“”—–、，：]|\s-(?=\s)|\b(?i:and|but|so|because)\b)
       |(?P<word>\w+(?:['’]\w+)?)""",
     re.VERBOSE,
@@ -65,10 +66,8 @@ class _Term(NamedTuple):
 @lru_cache(maxsize=20_000)
 def fingerprints_of(statement: str) -> frozenset[Fingerprint]:
     """Returns a fingerprint for each sentence that says enough to be known by, or else one for the whole."""
-    return frozenset(
-        Fingerprint(len(terms), sum(term.weight for term in terms) % 2**64)
-        for terms in _sentences_of(statement)
-    )
+    sentences = _sentences_of(statement)
+    return frozenset(Fingerprint(len(terms), sum(t.weight for t in terms) % 2**64) for terms in sentences)
 
 
 def may_repeat(text: str, statement: str) -> bool:
@@ -111,9 +110,8 @@ def paraphrases(text: str, statement: str, *, in_answer: bool) -> Iterator[Span]
             there = {(term.stem, term.denied and not in_answer) for term in stated}
             may_lack = in_answer and any(t.denied for t in terms) == any(t.denied for t in stated)
             needed = math.ceil(_ANSWERS_SHARE * len(there)) if may_lack else len(there)
-            if len(here & there) >= max(needed, 1 if in_answer else 2) and len(here) <= _MOST_DILUTED * len(
-                there
-            ):
+            is_diluted = len(here) > _MOST_DILUTED * len(there)
+            if len(here & there) >= max(needed, 1 if in_answer else 2) and not is_diluted:
                 yield terms[0].clause[0], terms[-1].clause[1]
 
 
@@ -121,10 +119,10 @@ def without(text: str, spans: Iterable[Span]) -> str:
     """Puts a mark in the place of each span."""
     parts, done = [], 0
     for start, end in sorted(spans):
-        piece = text[start:end]
-        start, end = end - len(piece.lstrip()), start + len(piece.rstrip())
+        words = text[start:end]
+        start, end = end - len(words.lstrip()), start + len(words.rstrip())
         if start >= done:
-            parts += [text[done:start], MARK]
+            parts += [text[done:start], FORGOTTEN_MARK]
         done = max(done, end)
     return "".join([*parts, text[done:]])
 
@@ -142,15 +140,15 @@ def _terms(text: str) -> list[_Term]:
     terms: list[_Term] = []
     waiting: list[tuple[str, bool, Span]] = []
     start, sentence, denied = 0, 0, False
-    for piece in _PIECE.finditer(text + "\n"):
-        if piece.lastgroup != "word":
-            terms += [_Term(*word, (start, piece.start()), sentence) for word in waiting]
-            waiting, start, denied = [], piece.end(), False
-            sentence += piece.lastgroup == "end"
-        elif (stem := _stem(piece[0])) is None:
+    for token in _TOKEN.finditer(text + "\n"):
+        if token.lastgroup != "word":
+            terms += [_Term(*word, (start, token.start()), sentence) for word in waiting]
+            waiting, start, denied = [], token.end(), False
+            sentence += token.lastgroup == "end"
+        elif (stem := _stem(token[0])) is None:
             denied = True
         elif stem:
-            waiting.append((stem, denied, piece.span()))
+            waiting.append((stem, denied, token.span()))
     return terms
 
 

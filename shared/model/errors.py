@@ -13,7 +13,7 @@ class InvalidInput(AfterwordError, ValueError):
 
 
 class NotFound(AfterwordError, LookupError):
-    """No such record or project."""
+    """The record or project that was asked for does not exist."""
 
 
 class Unavailable(AfterwordError):

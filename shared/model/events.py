@@ -53,7 +53,7 @@ class ToolCall:
     """A finished tool call, at full length."""
 
     name: str  # the agent's own name for the tool
-    common: str = ""  # Claude Code's name for its like, by which a trigger matches in any agent
+    common: str = ""  # the name of the common tool like it, by which a trigger matches in any agent
     type: ObservationType
     outcome: Outcome = Outcome.SUCCESS
     subject: str = ""  # the command line, search pattern, URL or query
@@ -66,16 +66,15 @@ class ToolCall:
 
     @classmethod
     def from_wire(cls, fields: dict[str, Any]) -> "ToolCall":
-        typed: dict[str, Any] = {
-            "type": ObservationType(fields["type"]),
-            "outcome": Outcome(fields["outcome"]),
-        }
-        typed["files"] = tuple(fields["files"])
+        typed: dict[str, Any] = {"type": ObservationType(fields["type"]), "files": tuple(fields["files"])}
+        typed["outcome"] = Outcome(fields["outcome"])
         return cls(**fields | typed)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Event:
+    """One prompt, reply or tool call, or a point in a session's life, before it is stored."""
+
     kind: EventKind
     channel: Route
     agent: str
@@ -100,10 +99,6 @@ class Event:
 
     @classmethod
     def from_wire(cls, fields: dict[str, Any]) -> "Event":
-        call = ToolCall.from_wire(fields["tool"]) if fields.get("tool") else None
-        typed: dict[str, Any] = {
-            "kind": EventKind(fields["kind"]),
-            "channel": Route(fields["channel"]),
-            "tool": call,
-        }
+        typed: dict[str, Any] = {"kind": EventKind(fields["kind"]), "channel": Route(fields["channel"])}
+        typed["tool"] = ToolCall.from_wire(fields["tool"]) if fields.get("tool") else None
         return cls(**fields | typed)

@@ -1,4 +1,4 @@
-"""When two events are the same event, and when two calls are the same action.
+"""The keys that tell when two events are the same event, and two calls the same action.
 
 Keys are digests of scrubbed text, so that none can confirm a guessed secret.
 """
@@ -28,7 +28,7 @@ def record_id(*parts: object) -> str:
 
 
 def session_key(event: Event, project: str) -> str:
-    """An agent's session ids are unique; a conversation's `s1` is so only within its project."""
+    """Returns the key of the event's session. A conversation's `s1` is unique only within its project."""
     if event.channel is Route.CONVERSATION:
         return digest(project, event.agent, event.session).hex()
     return agent_session_key(event.agent, event.session)
@@ -44,7 +44,7 @@ def announcement(tool: str, arguments: dict[str, object]) -> str:
 
 
 def delivery_key(session: str, event: Event) -> bytes:
-    """Equal when one channel delivers an event again, and for a tool call on any channel."""
+    """Returns a key that stays the same when a route delivers an event again, or any route a call."""
     if event.tool and event.ref:
         return digest(session, "call", event.ref)
     # A transcript's rows have ids of their own, which hold even if the scrub patterns change.
@@ -53,18 +53,18 @@ def delivery_key(session: str, event: Event) -> bytes:
 
 
 def wording_key(session: str, role: str, text: str) -> str:
-    """Equal for the same words, which a hook and a transcript may space differently."""
+    """Returns a key that is the same for the same words, however a hook or a transcript spaces them."""
     return digest(session, role, text.split()).hex()
 
 
 def action_key(call: ToolCall) -> bytes | None:
-    """None for a call that is never a mere repeat."""
+    """Returns a key for what a call asks, or None for a call that is never a mere repeat."""
     if call.type in (ObservationType.FILE_EDIT, ObservationType.SUBAGENT):
         return None
     return digest(call.name, call.subject, call.files, call.arguments)
 
 
 def result_key(call: ToolCall) -> bytes:
-    """How long a run took is not part of its result."""
+    """Returns a key for a call's outcome and output, leaving out how long it took."""
     output = _DURATION.sub(r"\1", call.output) if call.type is ObservationType.COMMAND else call.output
     return digest(call.outcome, output)

@@ -34,12 +34,10 @@ def in_mebibytes(size: int) -> str:
 
 
 def is_deeper(value: object, levels: int) -> bool:
-    """Whether mappings and lists lie within one another more than that many times."""
+    """Tells whether mappings and lists lie within one another more than that many times."""
     layer = [value]
     for _ in range(levels + 1):
         if not (containers := [each for each in layer if isinstance(each, Mapping | list | tuple)]):
             return False
-        layer = [
-            child for each in containers for child in (each.values() if isinstance(each, Mapping) else each)
-        ]
+        layer = [item for c in containers for item in (c.values() if isinstance(c, Mapping) else c)]
     return True

@@ -47,7 +47,7 @@ class Location:
         return replace(self, name=self.own_name, marked_at=None, own_name="") if self.is_marked else self
 
     def on(self, machine: str | None) -> "Location":
-        """Returns it as another machine's store must know it: the same path there may hold anything."""
+        """Returns the location as another machine's store must know it, where its path may hold anything."""
         if not machine or self.machine:
             return self
         keys = tuple(f"{machine}:{key}" if key.startswith("path:") else key for key in self.keys)

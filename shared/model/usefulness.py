@@ -24,7 +24,7 @@ USEFUL = (Rating.CITED, Rating.SHAPED, Rating.OVERLOOKED)
 
 
 def wilson_lower_bound(useful: int, total: int) -> float:
-    """Wilson (1927): the least share of successes that the counts make plausible."""
+    """Returns the least share of successes that the counts make plausible, after Wilson (1927)."""
     if not useful:
         return 0
     share = useful / total
@@ -44,7 +44,7 @@ class Tally:
 
     @property
     def weight(self) -> float:
-        """1 for a record with no ratings."""
+        """Returns what the record's relevance is multiplied by, which is 1 if it has no ratings."""
         return (1 + self.usefulness / UNRATED_WEIGHT) * SINKING ** min(self.misled, 4)
 
     @property
@@ -53,7 +53,7 @@ class Tally:
 
 
 def fill_slots(contenders: Sequence[tuple[float, Tally]], slots: int) -> list[tuple[int, bool]]:
-    """Positions, best first by relevance and usefulness, each with whether it has the kept slot.
+    """Returns the positions of the best contenders, each with whether it has the slot kept for a new one.
 
     Without that slot a new memory could never earn the ratings that it needs to compete.
     """

@@ -2,10 +2,6 @@
 
 from dataclasses import dataclass
 
-from .memory_types import JUDGED_TYPES
-
-KINDS = JUDGED_TYPES
-
 
 @dataclass(frozen=True)
 class Verdict:

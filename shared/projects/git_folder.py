@@ -52,14 +52,13 @@ class GitFolder:
         return "\tclone: " in "".join((lines_of(self.path / "logs" / "HEAD", 1_000) or [])[:1])
 
     def first_commit(self) -> str | None:
-        """Returns None if there is none yet, the clone is shallow, or git cannot tell within a second."""
+        """Returns the history's first commit, unless the clone is shallow or git cannot tell in a second."""
         if self.path in _too_long_to_walk or os.path.exists(self.path / "shallow"):
             return None
         moves = self.path / "logs" / "HEAD"
         try:
-            return _walk_to_first_commit(
-                self.path, moves.stat().st_mtime if moves.exists() else self.made_at()
-            )
+            changed_at = moves.stat().st_mtime if moves.exists() else self.made_at()
+            return _walk_to_first_commit(self.path, changed_at)
         except subprocess.TimeoutExpired:
             _too_long_to_walk.add(self.path)
         except (OSError, subprocess.CalledProcessError):
@@ -69,7 +68,7 @@ class GitFolder:
 
 @lru_cache(256)
 def _walk_to_first_commit(git_folder: Path, _changed_at: float | None) -> str:
-    """Asks git. The time only keeps the cache from answering for another history."""
+    """Asks git for the first commit. The time only keeps the cache from answering for another history."""
     # A partial clone would fetch what it lacks, with whatever program its configuration names.
     environment = {"PATH": os.environ.get("PATH", os.defpath), "GIT_ALLOW_PROTOCOL": "none"}
     return subprocess.run(
@@ -108,7 +107,7 @@ def superproject_of(checkout: Path) -> Path | None:
 
 
 def real_path(path: Path) -> Path:
-    """Follows links. Before Python 3.13, `resolve` raises on a loop of them."""
+    """Returns the path with its links followed. Before Python 3.13, `resolve` raises on a loop of them."""
     return Path(os.path.realpath(path))
 
 

@@ -13,7 +13,7 @@ MARKER = ".afterword"
 
 
 def locate(folder: str) -> Location:
-    """Goes by a marker file, else the git repository, else the folder, which need not exist any more."""
+    """Locates a folder, even one that is gone: by a marker file, else its git repository, else its path."""
     if not Path(folder).is_absolute():  # from another system's transcript, and not to be sought here
         return _by_path(PureWindowsPath(folder), folder)
     start = real_path(Path(folder))
@@ -60,7 +60,7 @@ def _marked(folders: list[Path], root: str) -> Location | None:
 
 
 def _leads_astray(marker: Path, top: Path) -> bool:
-    """Tells whether it is a link to a file whose first line is not the repository's to give away."""
+    """Tells whether the marker is a link to a file whose first line is not the repository's to give away."""
     target = real_path(marker)
     return target != marker and (
         not target.is_relative_to(top) or target.is_relative_to(top / ".git") or is_secret_file(str(target))

@@ -1,4 +1,4 @@
-"""Which of the checkouts seen so far a folder is, or is a clone of.
+"""Decides which of the checkouts seen so far a folder is, or is a clone of.
 
 A repository is known by its remote, then by being the very clone that was seen, then by its first commit,
 and only then by its path. A first commit alone joins nothing, since forks and templates share theirs.
@@ -52,14 +52,12 @@ def recognise(known: Sequence[Checkout], location: Location) -> Checkout | None:
 
 
 def is_at(checkout: Checkout, location: Location) -> bool:
-    return bool(location.folder) and (checkout.machine, checkout.folder) == (
-        location.machine,
-        location.folder,
-    )
+    same_folder = bool(location.folder) and checkout.folder == location.folder
+    return same_folder and checkout.machine == location.machine
 
 
 def is_same_clone(checkout: Checkout, location: Location) -> bool:
-    """Tells whether it is the very clone that was seen, in its old folder or a renamed one."""
+    """Tells whether the location is the very clone that was seen, in its old folder or a renamed one."""
     if location.made_at is None or checkout.made_at != location.made_at:
         return False
     if is_at(checkout, location):
@@ -82,14 +80,13 @@ def _parts_from_its_siblings(clone: Checkout, known: Sequence[Checkout], locatio
 
 def _stands_in_for(checkout: Checkout, known: Sequence[Checkout], location: Location) -> bool:
     """Tells whether the location has taken the place of a checkout that has no remote in common with it."""
+    same_history = location.first_commit and checkout.first_commit == location.first_commit
     if not is_at(checkout, location):
-        same_history = location.first_commit and checkout.first_commit == location.first_commit
         return bool(same_history and not (checkout.origin or location.machine) and _is_gone(checkout))
     was_repository = bool(checkout.origin or checkout.first_commit)
     if not (location.origin or location.first_commit or location.made_at):
         return not (location.outside_git and was_repository)  # a folder that is gone has only its path
     if was_repository:
-        same_history = location.first_commit and checkout.first_commit == location.first_commit
         return bool(same_history and not (checkout.origin and location.origin))
     # Only its path is known. `git init` there goes on with the same work, and a later clone does not.
     made_since = checkout.seen_at and location.made_at and location.made_at > checkout.seen_at

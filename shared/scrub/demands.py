@@ -4,7 +4,7 @@ from .demand_words import Demand, demand_of_words, may_demand, selects_names
 from .names import classify
 from .secret_files import may_hold_secrets
 from .shell import FILTERS, PRINTERS
-from .shell_syntax import MAX_NESTING, SHELLS, SILENT, Pipeline, pipelines_of
+from .shell_syntax import MAX_NESTING, SHELLS, SILENT, PlacedPipeline, pipelines_of
 from .spans import line_before, regex
 from .words import split_words, word_set
 
@@ -47,7 +47,7 @@ def demand_of_command(command: str, nesting: int = MAX_NESTING) -> Demand:
     return min(strongest, Demand.LIKELY)
 
 
-def _is_echoed(command: str, captured: Pipeline) -> bool:
+def _is_echoed(command: str, captured: PlacedPipeline) -> bool:
     """What `$(...)` captures reaches the output only if it is printed, there or through a variable."""
     start = captured.words[0].start
     before = line_before(command, start, 80)
@@ -77,7 +77,7 @@ def demand_of_tool(name: str, arguments: str) -> Demand:
     return max(demands)
 
 
-def _prints(pipeline: Pipeline) -> bool:
+def _prints(pipeline: PlacedPipeline) -> bool:
     words = _from_program([word.text for word in pipeline.words])
     return bool(words) and words[0] not in SILENT and words[0] not in ("for", "unset")
 
@@ -90,7 +90,7 @@ def _from_program(words: list[str]) -> list[str]:
     return []
 
 
-def _demand_of_pipeline(pipeline: Pipeline, command: str, nesting: int) -> Demand:
+def _demand_of_pipeline(pipeline: PlacedPipeline, command: str, nesting: int) -> Demand:
     stages = [_from_program([word.text for word in stage[:_MOST_WORDS]]) for stage in pipeline.stages()]
     stages = [stage for stage in stages if stage]
     programs = [stage[0].rpartition("/")[2].lower() for stage in stages]

@@ -22,7 +22,7 @@ class Word(NamedTuple):
     end: int
 
 
-class Pipeline(NamedTuple):
+class PlacedPipeline(NamedTuple):
     words: list[Word]
     heredocs: list[tuple[int, int]]
     captured: bool  # it is inside `$(...)` or backticks, so that its output is not printed
@@ -38,9 +38,9 @@ class Pipeline(NamedTuple):
 
 
 @lru_cache(maxsize=4)  # several rules read one command
-def pipelines_of(command: str) -> list[Pipeline]:
-    pipelines = [Pipeline([], [], captured=False)]
-    pending: list[tuple[str, Pipeline]] = []
+def pipelines_of(command: str) -> list[PlacedPipeline]:
+    pipelines = [PlacedPipeline([], [], captured=False)]
+    pending: list[tuple[str, PlacedPipeline]] = []
     capturing = [False]  # one entry for each open bracket
     in_backticks = False
     position = 0
@@ -55,7 +55,7 @@ def pipelines_of(command: str) -> list[Pipeline]:
                 capturing.pop()
             elif token[0] == "`":
                 in_backticks = not in_backticks
-            pipelines.append(Pipeline([], [], capturing[-1] or in_backticks))
+            pipelines.append(PlacedPipeline([], [], capturing[-1] or in_backticks))
             if token[0] == "\n":
                 for delimiter, owner in pending:
                     end, after = _heredoc_end(command, position, delimiter)

@@ -6,10 +6,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from ..learning.wordings import MARK
 from ..model.records import FIX, Kind, Origin, Record
 from ..model.stance import Stance, stance_of
-from ..text.excerpt import one_line
+from ..text.excerpt import FORGOTTEN_MARK, one_line
 from ..text.frame import inert
 from ..text.sentences import sentence_ends
 
@@ -55,7 +54,7 @@ def telling(first: str, last: str, verbs: tuple[str, str], about: Sequence[str] 
     return "; ".join(
         f"{verb} {_quoted(_passage(text, about, chars))}"
         for verb, text, chars in parts
-        if text.replace(MARK, "").strip(" .!\n")
+        if text.replace(FORGOTTEN_MARK, "").strip(" .!\n")
     )
 
 

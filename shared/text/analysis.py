@@ -16,10 +16,8 @@ MAX_QUERY_WORDS = 400
 SHORT_HASH_CHARS = 7
 
 # Scripts written without spaces, and Korean, whose words carry their particles.
-_UNSPACED = (
-    "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005\u3040-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7af"
-)
-_UNSPACED += "\uf900-\ufaff\U00020000-\U0003134f"
+_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005\u3040-\u30fa\u30fc-\u30ff\u3400-\u9fff"
+_UNSPACED += "\uac00-\ud7af\uf900-\ufaff\U00020000-\U0003134f"
 _EMOJI = "\u2600-\u27bf\u2b50\u2b55\U0001f300-\U0001faff"
 _LETTER = rf"(?:[^\W{_UNSPACED}]|[\u0900-\u0963\u0971-\u0dff])"  # Indic vowel signs are not \w
 _TOKEN = re.compile(rf"[{_UNSPACED}]+|[{_EMOJI}]|{_LETTER}+(?:(?:[-./'’]|::){_LETTER}+)*(?:\+\+|#(?!\w))?")
@@ -71,9 +69,7 @@ def near_misses(word: str) -> set[str]:
     cuts = [(word[:at], word[at:]) for at in range(1, len(word) + 1)]
     slips = {head + tail[1:] for head, tail in cuts}
     slips |= {head + tail[1:2] + tail[:1] + tail[2:] for head, tail in cuts}
-    slips |= {
-        head + letter + tail[skip:] for head, tail in cuts for letter in ascii_lowercase for skip in (0, 1)
-    }
+    slips |= {head + new + tail[skip:] for head, tail in cuts for new in ascii_lowercase for skip in (0, 1)}
     return set(map(stem, slips))
 
 
@@ -110,10 +106,8 @@ def _whole_and_parts(token: str) -> Iterator[str]:
         yield stem(whole.rstrip("+#"))
     for word in re.split("[-_]", _CLITIC.sub("", token))[:32]:
         yield stem(_plain(word)[:MAX_WORD_CHARS])
-        humps = (
-            _HUMP.findall(word) if word.isascii() and len(word) <= 64 and not _HASH.fullmatch(word) else []
-        )
-        if len(humps) > 1 and "'" not in word:
+        may_be_name = word.isascii() and len(word) <= 64 and "'" not in word and not _HASH.fullmatch(word)
+        if may_be_name and len(humps := _HUMP.findall(word)) > 1:
             yield from (stem(hump.lower()) for hump in humps if len(hump) > (2 if hump.isdigit() else 1))
 
 

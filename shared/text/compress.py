@@ -62,11 +62,11 @@ def observe(event: Event, root: str | None) -> CompressedEvent:
     if event.tool:
         return observe_call(event.tool, root)
     if event.kind is EventKind.SUMMARY:
-        kind, title = Type.OTHER, "Summary of the session so far"
+        kind, title, importance = Type.OTHER, "Summary of the session so far", 0.7
     else:
         kind = Type.PROMPT if event.kind is EventKind.PROMPT else Type.REPLY
-        kind, title = Type.SUBAGENT if event.subagent else kind, title_of(event.text)
-    importance = 0.7 if event.kind is EventKind.SUMMARY else _IMPORTANCE[kind]
+        kind = Type.SUBAGENT if event.subagent else kind
+        title, importance = title_of(event.text), _IMPORTANCE[kind]
     text = excerpt(event.text, limits.TEXT_CHARS)
     return CompressedEvent(
         type=kind,
@@ -117,11 +117,8 @@ def observe_call(call: ToolCall, root: str | None) -> CompressedEvent:
     shown_input = excerpt(full_input, INPUT_CHARS, keep_errors=False)
     text = "\n".join(filter(None, (heading, shown_input, output)))
     whole = "\n".join((text, call.subject, full_input, full_output))
-    lost = (
-        len(output) < len(full_output)
-        or len(shown_input) < len(full_input)
-        or len(call.subject) > len(heading)
-    )
+    was_cut = len(output) < len(full_output) or len(shown_input) < len(full_input)
+    was_cut |= len(call.subject) > len(heading)
     return CompressedEvent(
         type=kind,
         title=one_line(title, TITLE_CHARS) or call.name,
@@ -130,7 +127,7 @@ def observe_call(call: ToolCall, root: str | None) -> CompressedEvent:
         outcome=call.outcome,
         command=command,
         importance=_importance(call, kind),
-        left_out=words_left_out(whole, text, LEFT_OUT_CHARS) if lost else "",
+        left_out=words_left_out(whole, text, LEFT_OUT_CHARS) if was_cut else "",
     )
 
 
@@ -141,12 +138,9 @@ def _type_of_command(command: str) -> ObservationType:
         return Type.COMMAND
     first, *filters = pipelines[0].commands
     words = [word for each in pipelines[0].commands for word in each]
-    if (
-        not first
-        or not all(each and each[0] in _FILTERS for each in filters)
-        or not all(map(_HARMLESS_REDIRECT.fullmatch, pipelines[0].redirects))
-        or any(map(_DOES_MORE.match, words))
-    ):
+    only_filtered = all(each and each[0] in _FILTERS for each in filters)
+    is_harmless = all(map(_HARMLESS_REDIRECT.fullmatch, pipelines[0].redirects))
+    if not (first and only_filtered and is_harmless) or any(map(_DOES_MORE.match, words)):
         return Type.COMMAND
     if first[0] in ("grep", "egrep", "rg", "ag", "find", "fd") or first[:2] == ["git", "grep"]:
         return Type.SEARCH

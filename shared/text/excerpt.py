@@ -2,6 +2,8 @@
 
 import re
 
+FORGOTTEN_MARK = "[forgotten]"  # stands where forgotten words were cut out of a text
+
 _ERROR_WORD = re.compile(
     r"error|exception|fail|fatal|panic|traceback|denied|refused|not found|no such|cannot|undefined|timed out"
 )

@@ -23,9 +23,8 @@ def span_of(moment: Moment, now: datetime) -> tuple[datetime, datetime]:
         start = moment if moment.tzinfo else moment.astimezone()
         return start, start + timedelta(milliseconds=1)
     if isinstance(moment, date):
-        return datetime.combine(moment, time()).astimezone(), datetime.combine(
-            moment + _DAY, time()
-        ).astimezone()
+        midnight = datetime.combine(moment, time())
+        return midnight.astimezone(), (midnight + _DAY).astimezone()
     text = str(moment).strip()
     if _SHORTHAND.fullmatch(text) and text[-1] not in "mM":  # 3m may be months as well as minutes
         return span_of(now - duration_of(text), now)

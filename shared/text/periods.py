@@ -50,13 +50,8 @@ def _length(unit: str, count: int = 1) -> relativedelta:
 def _containing(moment: datetime, unit: str) -> Span:
     start = moment.replace(minute=0, second=0, microsecond=0)
     if unit != "hour":
-        back = {
-            "day": 0,
-            "week": start.weekday(),
-            "month": start.day - 1,
-            "year": start.timetuple().tm_yday - 1,
-        }
-        start = start.replace(hour=0) - timedelta(days=back[unit])
+        nth = {"day": 1, "week": start.isoweekday(), "month": start.day, "year": start.timetuple().tm_yday}
+        start = start.replace(hour=0) - timedelta(days=nth[unit] - 1)
     return start, start + _length(unit)
 
 

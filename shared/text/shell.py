@@ -6,6 +6,7 @@ The scrubber has a tokenizer of its own, because it needs the position and the q
 import re
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import takewhile
 
 WHOLE_PROJECT = (".", "./...")
 
@@ -26,12 +27,11 @@ _LAUNCHER = re.compile(
 _STABLE_WORD = re.compile(r"[a-zA-Z][a-zA-Z:_-]*(?:\d[a-z]{1,2}\b[a-z:_-]*)?")
 _SCRIPT = re.compile(r"[\w./-]+\.(?:py|sh|[cm]?[jt]s|rb)")
 _INTERPRETER = re.compile(r"python[\d.]*|node|bash|sh|ruby|tsx")
-_ONE_SUBCOMMAND = frozenset(
-    """alembic apt apt-get brew bundle cargo dotnet flutter git go golangci-lint gradle gradlew helm just
-    kubectl make mix mvn mvnw pip pip3 rails rake ruff swift task terraform biome next vite tox""".split()  # noqa: SIM905
+_WITH_SUBCOMMANDS = frozenset(
+    """alembic apt apt-get biome brew bun bundle cargo composer deno docker dotnet flutter gh git go
+    golangci-lint gradle gradlew helm just kubectl make mise mix mvn mvnw next npm pip pip3 pnpm poetry
+    prisma rails rake ruff swift task terraform tox uv vite yarn""".split()  # noqa: SIM905
 )
-_RUNS_SCRIPTS = frozenset(("npm", "pnpm", "yarn", "bun", "deno", "mise", "composer", "uv", "poetry"))
-_TWO_SUBCOMMANDS = frozenset(("gh", "docker", "prisma"))
 _GROUPS = frozenset(("run", "mod", "compose", "pr", "issue", "release", "migrate", "db", "tool", "workflow"))
 _OPTIONS_WITH_VALUE = frozenset(("-C", "-c", "-f", "--prefix", "--filter", "--cwd", "--dir"))
 
@@ -45,7 +45,7 @@ class Pipeline:
     operator: str  # what follows it: `&&`, `||`, `;`, `&` or a line end
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class Step:
     """What a pipeline runs, which is its first command."""
 
@@ -76,17 +76,12 @@ class Step:
             for before, word in zip(self.core, arguments, strict=False)
             if not word.startswith("-") and before not in _OPTIONS_WITH_VALUE
         ]
-        depth = 0
         if _INTERPRETER.fullmatch(program) and plain and _SCRIPT.fullmatch(plain[0]):
-            return (program, plain[0], *(word for word in plain[1:2] if _STABLE_WORD.fullmatch(word)))
-        if program in _ONE_SUBCOMMAND | _RUNS_SCRIPTS | _TWO_SUBCOMMANDS or self.words[0].startswith("./"):
-            depth = 2 if plain and plain[0] in _GROUPS else 1
-        name = [program]
-        for word in plain[:depth]:
-            if not _STABLE_WORD.fullmatch(word):
-                break
-            name.append(word)
-        return tuple(name)
+            return (program, plain[0], *filter(_STABLE_WORD.fullmatch, plain[1:2]))
+        if program not in _WITH_SUBCOMMANDS and not self.words[0].startswith("./"):
+            return (program,)
+        depth = 2 if plain and plain[0] in _GROUPS else 1
+        return (program, *takewhile(_STABLE_WORD.fullmatch, plain[:depth]))
 
     @property
     def arguments(self) -> tuple[str, ...]:
@@ -142,14 +137,7 @@ def steps_of(command: str) -> tuple[Step, ...]:
         words, variables = _without_prefixes(pipeline.commands[0])
         filters = tuple(" ".join(later) for later in pipeline.commands[1:])
         if words:
-            step = Step(
-                words=words,
-                variables=variables,
-                redirects=pipeline.redirects,
-                filters=filters,
-                masked=masked or bool(filters),
-            )
-            steps.append(step)
+            steps.append(Step(words, variables, pipeline.redirects, filters, masked=masked or bool(filters)))
     return tuple(reversed(steps))
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import IntEnum
 
-from .messages import Message
+from .messages import ErrorMessage
 
 MAX_ERRORS = 24
 MAX_SIGNATURES = 64
@@ -38,11 +38,11 @@ class Error:
         With `open_ended`, other text may follow the message, so each of its beginnings counts too.
         """
         if self.form is ErrorForm.TEST:
-            return [f"failing test {' '.join(Message(self.message).words)}"]
-        whole = Message(self.message)
+            return [f"failing test {' '.join(ErrorMessage(self.message).words)}"]
+        whole = ErrorMessage(self.message)
         readings = [(whole, self.label), (whole, "")] if self.label else [(whole, "")]
         if phrase := _PHRASE.search(self.message, 1):
-            readings.append((Message(self.message[phrase.start() :]), ""))
+            readings.append((ErrorMessage(self.message[phrase.start() :]), ""))
         found = [message.signature(label=label) for message, label in readings]
         found.append(self.rule and f"lint rule {self.rule}")
         if open_ended:

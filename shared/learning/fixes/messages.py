@@ -44,7 +44,7 @@ _COMMONPLACE = STOP_WORDS | frozenset(
 )
 
 
-class Message:
+class ErrorMessage:
     """The words of a message, without its numbers, ids and addresses."""
 
     def __init__(self, text: str) -> None:

@@ -14,7 +14,7 @@ from .errors import Error, ErrorForm
 from .fix import Fix, describe
 from .purposes import purpose
 from .remedies import Remedy, of_command, remedies_among
-from .runs import Run, run_of
+from .runs import Execution, run_of
 from .slips import is_one_off, is_slip, moves_the_goalposts
 
 # Past any of these, the work between a failure and a pass was about more than the failure.
@@ -30,7 +30,7 @@ class _Problem:
     """Errors that have one likely cause, as they were last seen."""
 
     errors: list[Error]
-    run: Run
+    run: Execution
     steps: list[Step]  # any of them may be the one that failed
     at: int
     first_at: int
@@ -74,7 +74,7 @@ def _is_recent(stretch: Sequence[Record]) -> bool:
     )
 
 
-def _after_failure(problems: list[_Problem], run: Run, at: int) -> list[_Problem]:
+def _after_failure(problems: list[_Problem], run: Execution, at: int) -> list[_Problem]:
     causes = [(errors, _suspects(run, errors)) for errors in _by_cause(run)]
     new = [_Problem(errors, run, steps, at, at) for errors, steps in causes if steps]
     kept = []
@@ -90,7 +90,7 @@ def _after_failure(problems: list[_Problem], run: Run, at: int) -> list[_Problem
     return kept + new
 
 
-def _by_cause(run: Run) -> list[list[Error]]:
+def _by_cause(run: Execution) -> list[list[Error]]:
     """Groups a run's errors: one group for each lint rule, and one for the rest."""
     errors = run.errors
     if any(map(is_one_off, errors)):
@@ -114,7 +114,7 @@ def _is_logged(error: Error, output: str, explained: bool) -> bool:
     return error.form is ErrorForm.DIAGNOSTIC and not error.file and (explained or outside)
 
 
-def _suspects(run: Run, errors: Sequence[Error]) -> list[Step]:
+def _suspects(run: Execution, errors: Sequence[Error]) -> list[Step]:
     if is_misuse(errors):
         options = set(re.findall(r"--?\w[\w-]*", errors[0].message))
         if given := [
@@ -135,7 +135,7 @@ def _is_absent(step: Step, error: Error) -> bool:
     return error.message == f"command not found: {step.words[0]}"
 
 
-def _passed(problem: _Problem, run: Run, at: int) -> list[Remedy] | None:
+def _passed(problem: _Problem, run: Execution, at: int) -> list[Remedy] | None:
     """Returns the corrections to the command, perhaps none, if `run` shows the problem gone; else None."""
     if any(step.name == ("git", "stash") for step in run.steps) and purpose(problem.steps[0]):
         return None

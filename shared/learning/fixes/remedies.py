@@ -11,7 +11,7 @@ from ...text.shell import Step
 from .diffs import SUPPRESSION, Hunk, base_name, hunks_of, is_edit, is_probe, words_of
 from .errors import Error, ErrorForm
 from .purposes import changes_something, purpose
-from .runs import Run, run_of
+from .runs import Execution, run_of
 
 COMMAND_CHARS = 160
 FEW_CHANGES = 3  # so few that they are the fix, whatever they say
@@ -36,7 +36,7 @@ class Remedy:
 
 
 def remedies_among(
-    records: Sequence[Record], errors: Sequence[Error], step: Step, failure: Run
+    records: Sequence[Record], errors: Sequence[Error], step: Step, failure: Execution
 ) -> list[Remedy]:
     """Returns the commands and edits among `records` that bear on the errors, the most telling first."""
     words = words_of(" ".join(f"{error.message} {error.source}" for error in errors))
@@ -75,7 +75,7 @@ def _of_hunk(hunk: Hunk, words: set[str]) -> Remedy:
     return Remedy(hunk.edit, f"editing {', '.join(files[:3]) or 'a file'}", hunk.shown(words), files)
 
 
-def _is_prose(edit: Record, failure: Run) -> bool:
+def _is_prose(edit: Record, failure: Execution) -> bool:
     return bool(edit.files) and all(
         _PROSE_FILE.search(file) and base_name(file) not in failure.output for file in edit.files
     )
@@ -113,7 +113,9 @@ def _sources(errors: Sequence[Error]) -> set[str]:
     return {error.source for error in errors if len(error.source) > 3}
 
 
-def _commands_in(record: Record, failing: Step, error: Error, failure: Run) -> list[tuple[Record, Step]]:
+def _commands_in(
+    record: Record, failing: Step, error: Error, failure: Execution
+) -> list[tuple[Record, Step]]:
     run = run_of(record)
     if run is None or record.outcome is not Outcome.SUCCESS:
         return []
@@ -139,7 +141,7 @@ def _could_cure(step: Step, failing: Step, error: Error) -> bool:
     return changes_something(step)
 
 
-def _bearing(hunk: Hunk, errors: Sequence[Error], words: set[str], failure: Run) -> int:
+def _bearing(hunk: Hunk, errors: Sequence[Error], words: set[str], failure: Execution) -> int:
     """Scores how closely a hunk is tied to the errors; 0 means not at all."""
     files = {base_name(file) for file in hunk.edit.files}
     changed = " ".join(hunk.lines)

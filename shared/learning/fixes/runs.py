@@ -42,7 +42,7 @@ _HEAD = re.compile(r"head(?: -n ?| -)?(\d*)$")
 
 
 @dataclass(frozen=True)
-class Run:
+class Execution:
     record: Record
     command: str
     output: str
@@ -97,13 +97,13 @@ class Run:
         return last.startswith(("grep", "rg", "egrep")) and not _STATUS_LINE.sub("", self.output)
 
 
-def run_of(record: Record) -> Run | None:
+def run_of(record: Record) -> Execution | None:
     if record.type != ObservationType.COMMAND:
         return None
     text = record.text.removeprefix("$ ")
     command = record.command or text.partition("\n")[0]
     output = text[len(command) + 1 :] if text.startswith(command) else text.partition("\n")[2]
-    return Run(record, command, output.partition("\n")[2] if output.startswith("# ") else output)
+    return Execution(record, command, output.partition("\n")[2] if output.startswith("# ") else output)
 
 
 def failed(record: Record) -> bool:
