@@ -3,7 +3,7 @@
 from contextlib import closing
 from dataclasses import dataclass
 
-from ..ops.stack.joining import leaves_a_store_behind
+from ..config.membership import leaves_a_store_behind, role_of
 from ..shared.model.errors import InvalidInput
 from ..shared.model.location import Location
 from ..shared.portable.project_entries import project_fields
@@ -23,10 +23,10 @@ class Sent:
 def send_project(connection: Connection, location: Location) -> Sent:
     """Makes the project known to the team's store, which is all that it takes for its sessions to be sent."""
     home, settings = connection.transport.home, connection.transport.settings
-    if not settings.server:
+    if not (role := role_of(home, settings)).in_team:
         raise InvalidInput("This home is in no team. Give it a `redis_url` first.")
     entry, earlier = ProjectEntry.at(location), None
-    if leaves_a_store_behind(home, settings):
+    if leaves_a_store_behind(home, role):
         with closing(open_database(home.database)) as db:
             if (earlier := find_project(db, location)) and not location.keys:
                 entry = ProjectEntry.model_validate(project_fields(db, earlier.id))

@@ -1,4 +1,4 @@
-"""Where things lie inside AFTERWORD_HOME. Standard library only: the hook's slow path uses it."""
+"""The layout of AFTERWORD_HOME, and durable writes. Standard library only: the hook's slow path uses it."""
 
 import fcntl
 import os
@@ -47,108 +47,56 @@ def sync(path: Path, *, empty_drive_cache: bool = True) -> None:
         os.close(descriptor)
 
 
+class _Under:
+    """An attribute of `Home` that gives a path below its root."""
+
+    def __init__(self, relative: str) -> None:
+        self._relative = relative
+
+    def __get__(self, home: "Home", _: object) -> Path:
+        return home.root / self._relative
+
+
 @dataclass(frozen=True)
 class Home:
+    """The folder in which Afterword keeps everything, and the paths within it."""
+
     root: Path
 
-    @property
-    def settings_file(self) -> Path:
-        return self.root / "config.toml"
+    settings_file = _Under("config.toml")
+    database = _Under("afterword.db")
+    keyword_index = _Under("index/keywords")
+    vector_index = _Under("index/vectors")
+    spool = _Under("spool")  # scrubbed events that wait for the stack
+    backups = _Under("backups")  # the copies that Afterword makes by itself
+    logs = _Under("logs")
+    hook_failures = _Under("logs/hook-failures.log")  # a line for each event that a hook had to drop
+    shared_ids = _Under("shared-ids.json")  # which memories each shared file has held
 
-    @property
-    def database(self) -> Path:
-        return self.root / "afterword.db"
+    membership = _Under("team.json")  # this home's place in a team
+    relay_ledger = _Under("transcripts.json")  # how far the relay has read each transcript
+    carried_pauses = _Under("carried-pauses.json")  # pauses from before joining, which the team lacks so far
+    left_out = _Under("left-out")  # a note for each project that is not sent to the team
 
-    @property
-    def keyword_index(self) -> Path:
-        return self.root / "index" / "keywords"
-
-    @property
-    def vector_index(self) -> Path:
-        return self.root / "index" / "vectors"
-
-    @property
-    def spool(self) -> Path:
-        return self.root / "spool"
-
-    @property
-    def logs(self) -> Path:
-        return self.root / "logs"
-
-    @property
-    def backups(self) -> Path:
-        return self.root / "backups"
-
-    @property
-    def membership(self) -> Path:
-        return self.root / "team.json"
-
-    @property
-    def relay_ledger(self) -> Path:
-        return self.root / "transcripts.json"
-
-    @property
-    def run(self) -> Path:
-        return self.root / "run"
-
-    # producers/hook.py spells out some of the next itself, since it imports nothing.
-    @property
-    def socket(self) -> Path:
-        return self.run / "redis.sock"
-
-    @property
-    def relay_socket(self) -> Path:
-        return self.run / "relay.sock"
-
-    @property
-    def keeper_socket(self) -> Path:
-        """Where a hook leaves a second copy of its event with the intake."""
-        return self.run / "keeper.sock"
-
-    @property
-    def unstored(self) -> Path:
-        """A mark for each hook event that is so far only in memory."""
-        return self.run / "unstored"
-
-    @property
-    def relay_progress(self) -> Path:
-        """Touched when the relay sends something, or finds that it cannot."""
-        return self.run / "relayed"
-
-    @property
-    def stopped_marker(self) -> Path:
-        """Present from `down`, or the first half of a restart, until the next start. Hooks then spool."""
-        return self.run / "stopped"
-
-    @property
-    def restart_marker(self) -> Path:
-        """Says that a restart left `stopped_marker`, so that one cut short is not taken for `down`."""
-        return self.run / "restarting"
+    # The state of the running stack. producers/hook.py imports nothing, so it spells out some of these too.
+    run = _Under("run")
+    socket = _Under("run/redis.sock")
+    relay_socket = _Under("run/relay.sock")
+    keeper_socket = _Under("run/keeper.sock")  # a hook leaves a second copy of its event with the intake here
+    unstored = _Under("run/unstored")  # a mark for each hook event that is so far only in memory
+    unanswered = _Under("run/unanswered")  # a file for each context that has not been given its opening yet
+    relay_progress = _Under("run/relayed")  # touched when the relay sends something, or finds that it cannot
+    start_error = _Under("run/start-error")  # why the last start failed
+    starting_marker = _Under("run/starting")  # touched by a hook that starts the stack, so that others do not
+    stopped_marker = _Under("run/stopped")  # while it exists, hooks only spool; the next start removes it
+    restart_marker = _Under("run/restarting")  # says that a restart, and not `down`, left `stopped_marker`
 
     def is_down(self) -> bool:
-        """Whether the user has stopped the stack."""
+        """Tells whether the user has stopped the stack."""
         return self.stopped_marker.exists() and not self.restart_marker.exists()
 
-    @property
-    def starting_marker(self) -> Path:
-        """Touched by a hook that starts the stack, so that the next ones do not."""
-        return self.run / "starting"
-
-    @property
-    def unanswered(self) -> Path:
-        """The folder with a file for each context that has not yet been given its opening."""
-        return self.run / "unanswered"
-
-    @property
-    def start_error(self) -> Path:
-        return self.run / "start-error"
-
-    @property
-    def hook_failures(self) -> Path:
-        """One line for each event that a hook could neither send nor spool."""
-        return self.logs / "hook-failures.log"
-
     def create(self) -> None:
+        """Makes the home's folders, and closes its root to other users."""
         for folder in (self.root, self.run, self.unanswered, self.unstored, self.spool, self.logs):
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         with suppress(OSError):  # a mounted volume may be someone else's to change

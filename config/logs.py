@@ -11,7 +11,7 @@ from structlog.typing import EventDict, Processor, WrappedLogger
 
 
 def configure_logs(level: str, scrub: Callable[[str], str]) -> None:
-    """Everything logged passes `scrub`: our lines, the libraries' and uncaught errors."""
+    """Sets up logging so that all passes `scrub`: our lines, the libraries' and uncaught errors."""
 
     def scrubbed(logger: WrappedLogger, method: str, event: EventDict) -> EventDict:
         return {key: scrub(value) if isinstance(value, str) else value for key, value in event.items()}
@@ -41,7 +41,7 @@ def configure_logs(level: str, scrub: Callable[[str], str]) -> None:
 
 
 def without_text(error: BaseException) -> str:
-    """An error's type and place. Its message is left out, since it may quote part of a secret."""
+    """Returns an error's type and place, but not its message, which may quote part of a secret."""
     frames = traceback.extract_tb(error.__traceback__)
     return type(error).__name__ + (
         f" at {Path(frames[-1].filename).name}:{frames[-1].lineno}" if frames else ""

@@ -1,17 +1,16 @@
-"""This home's place among the machines that share a Redis. It holds no credentials."""
+"""Whether this home is in a team, and which parts of the stack it runs. `role_of` decides that."""
 
 import getpass
-import json
 import secrets
 import socket
 import subprocess
 import time
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass
 from enum import StrEnum
-from typing import Any
 
 from filelock import FileLock
+from pydantic import BaseModel, ValidationError
 
 from ..shared.model.errors import InvalidInput
 from ..shared.model.stages import Stage
@@ -19,7 +18,9 @@ from .home import Home, write_private
 from .settings import Settings
 
 
-class Part(StrEnum):
+class StackPart(StrEnum):
+    """A part of the stack that a machine can run by itself."""
+
     STORE = "store"
     SCRUB = "scrub"
     EMBED = "embed"
@@ -30,49 +31,85 @@ STORE_STAGES = (Stage.INTAKE, Stage.DEDUP, Stage.INDEX, Stage.CONSOLIDATE, Stage
 
 
 @dataclass(frozen=True, kw_only=True)
-class Membership:
+class Role:
+    """What this machine is and does. With the defaults it works alone, on a private Redis."""
+
+    server: str | None = None  # the address of the team's Redis
+    parts: tuple[StackPart, ...] = (StackPart.STORE, StackPart.SCRUB, StackPart.EMBED)  # those that run here
+    machine: str = ""
+    author: str | None = None  # None for a store that has never been shared
+
+    @property
+    def in_team(self) -> bool:
+        """Tells whether Redis is shared, so that nothing may be sent to it unscrubbed."""
+        return self.server is not None
+
+    @property
+    def keeps_store(self) -> bool:
+        return StackPart.STORE in self.parts
+
+    @property
+    def runs_relay(self) -> bool:
+        return StackPart.RELAY in self.parts
+
+
+class Membership(BaseModel):
+    """What a home remembers of its place in a team. It holds no credentials."""
+
     machine: str = ""  # random, since host names change and repeat
     author: str | None = None  # kept, so that every process of this home agrees
-    server: str | None = None  # that `parts` is for
-    parts: list[str] = field(default_factory=list)  # empty until it is decided
+    server: str | None = None  # the one that `parts` is for
+    parts: tuple[StackPart, ...] = ()  # empty until it is decided
     store_since: float = 0
     moved_at: float = 0  # when the store was moved here
 
 
-def membership(home: Home, settings: Settings) -> Membership:
-    """Begins at the first use of a shared Redis."""
-    if settings.redis_url and not home.membership.exists():
-        home.create()
-        with _lock(home):
-            if not home.membership.exists():
-                _write(home, Membership(machine=secrets.token_hex(6), author=_usual_author()))
-    return _read(home)
+def role_of(home: Home, settings: Settings) -> Role:
+    """Returns this machine's role now. In a team it changes when the store moves."""
+    known = read_membership(home)
+    if not (server := settings.server):
+        was_shared = StackPart.STORE in known.parts
+        return Role(machine=known.machine, author=settings.author or (known.author if was_shared else None))
+    if not known.machine:
+        known = _begin_membership(home)
+    parts = known.parts if known.server == server and known.parts else (StackPart.RELAY,)
+    return Role(server=server, parts=parts, machine=known.machine, author=settings.author or known.author)
 
 
-def record(home: Home, settings: Settings, **changes: Any) -> None:
-    changed = replace(membership(home, settings), **changes)
-    if Part.STORE in changed.parts and not changed.store_since:
-        changed = replace(changed, store_since=time.time())
-    with _lock(home):
-        _write(home, changed)
-
-
-def parts_of(home: Home, settings: Settings) -> list[str]:
-    """What runs on this machine."""
-    if not settings.server:
-        return [Part.STORE, Part.SCRUB, Part.EMBED]
-    known = membership(home, settings)
-    return known.parts if known.server == settings.server and known.parts else [Part.RELAY]
+def leaves_a_store_behind(home: Home, role: Role) -> bool:
+    """Tells whether the home still has a store from before it joined a team whose store is elsewhere."""
+    return not role.keeps_store and home.database.exists()
 
 
 def keeps_store(home: Home, settings: Settings) -> bool:
-    return Part.STORE in parts_of(home, settings)
+    return role_of(home, settings).keeps_store
 
 
-def author_of(home: Home, settings: Settings) -> str | None:
-    """None for a store that has never been shared."""
-    known = membership(home, settings)
-    return settings.author or (known.author if settings.server or Part.STORE in known.parts else None)
+def read_membership(home: Home) -> Membership:
+    try:
+        return Membership.model_validate_json(home.membership.read_bytes())
+    except FileNotFoundError:
+        return Membership()
+    except ValidationError:
+        raise InvalidInput(f"{home.membership} is damaged. Delete it, and run `afterword up`.") from None
+
+
+def update_membership(home: Home, **changes: object) -> None:
+    with _lock(home):
+        changed = Membership.model_validate(dict(read_membership(home)) | changes)
+        if StackPart.STORE in changed.parts and not changed.store_since:
+            changed.store_since = time.time()
+        write_private(home.membership, changed.model_dump_json(indent=2))
+
+
+def _begin_membership(home: Home) -> Membership:
+    """Names this machine and its author, unless another process has just done so."""
+    home.create()
+    with _lock(home):
+        if not home.membership.exists():
+            first = Membership(machine=secrets.token_hex(6), author=_usual_author())
+            write_private(home.membership, first.model_dump_json(indent=2))
+    return read_membership(home)
 
 
 def _usual_author() -> str:
@@ -84,19 +121,6 @@ def _usual_author() -> str:
     with suppress(KeyError, OSError):  # a container's user may have no name
         user = getpass.getuser()
     return f"{user}@{socket.gethostname()}".lower()
-
-
-def _read(home: Home) -> Membership:
-    try:
-        return Membership(**json.loads(home.membership.read_bytes()))
-    except FileNotFoundError:
-        return Membership()
-    except (ValueError, TypeError):
-        raise InvalidInput(f"{home.membership} is damaged. Delete it, and run `afterword up`.") from None
-
-
-def _write(home: Home, known: Membership) -> None:
-    write_private(home.membership, json.dumps(vars(known), indent=2))
 
 
 def _lock(home: Home) -> FileLock:

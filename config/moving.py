@@ -1,4 +1,4 @@
-"""This module lets a long-lived process notice that its home was moved or deleted."""
+"""Letting a long-lived process notice that its home was moved or deleted."""
 
 import os
 from pathlib import Path

@@ -12,6 +12,8 @@ _GIT_LOGS = ("logs/HEAD", "reftable/tables.list")
 
 @dataclass(frozen=True, kw_only=True)
 class Release:
+    """One installation of Afterword, at one moment."""
+
     version: str
     folder: str
     changed_at: int  # the build id: when an installer or git last replaced the code, in nanoseconds

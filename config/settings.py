@@ -39,7 +39,7 @@ Author = Annotated[
 
 
 def _usable_url(url: SecretStr) -> SecretStr:
-    """The library's own message may quote the password."""
+    """Checks a Redis URL, with a message of our own, since the library's may quote the password."""
     with suppress(ValueError, TypeError, redis.RedisError):
         address = url.get_secret_value().strip()
         redis.ConnectionPool.from_url(address).make_connection()
@@ -188,7 +188,7 @@ class Settings(BaseSettings):
 
     @property
     def server(self) -> str | None:
-        """The shared Redis, without its credentials and options."""
+        """Returns the shared Redis's address, without credentials and options. Only `membership` reads it."""
         if not self.redis_url:
             return None
         url = urlsplit(self.redis_url.get_secret_value())

@@ -20,7 +20,7 @@ def read_settings_file(home: Home) -> dict[str, Any]:
 
 
 def scrub_patterns(home: Home) -> list[str]:
-    """The user's patterns from the file and the environment. Neither hides the other's."""
+    """Returns the user's patterns from the file and the environment. Neither hides the other's."""
     in_file = read_settings_file(home).get("scrub_patterns", [])
     try:
         in_environment = json.loads(os.environ.get("AFTERWORD_SCRUB_PATTERNS") or "[]")

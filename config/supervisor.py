@@ -4,8 +4,10 @@ Its paths are relative to the run folder, and its programs come from the environ
 no character in a user's path can be read as configuration.
 """
 
+from collections.abc import Sequence
+
 from ..shared.model.stages import Stage
-from .membership import STORE_STAGES, Part
+from .membership import STORE_STAGES, StackPart
 from .settings import Settings
 
 SUPERVISED_VARIABLE = "AFTERWORD_RUN_SUPERVISED"  # set only for supervisor and its children
@@ -49,24 +51,24 @@ _POOL = (
     "%(ENV_AFTERWORD_RUN_RQ)s worker {name} --config afterword.workers.rq_settings --serializer json --quiet"
     " --worker-class afterword.workers.{name}.{worker}"
 )
-_NO_POOLS = (Stage.INTAKE, Stage.QUERY, Part.RELAY)
+_NO_POOLS = (Stage.INTAKE, Stage.QUERY, StackPart.RELAY)
 
 
-def pool_sizes(settings: Settings, parts: list[str]) -> dict[str, int]:
-    """The processes that these parts consist of."""
+def pool_sizes(settings: Settings, parts: Sequence[StackPart]) -> dict[str, int]:
+    """Returns the number of processes for each program that these parts consist of."""
     sizes: dict[str, int] = {
         Stage.SCRUB: settings.scrub_workers,
         Stage.DEDUP: settings.dedup_workers,
         Stage.EMBED: settings.embed_workers,
     }
-    running = {*parts, *(STORE_STAGES if Part.STORE in parts else ())}
-    return {str(name): sizes.get(name, 1) for name in (*Stage, Part.RELAY) if name in running}
+    running = {*parts, *(STORE_STAGES if StackPart.STORE in parts else ())}
+    return {str(name): sizes.get(name, 1) for name in (*Stage, StackPart.RELAY) if name in running}
 
 
-def supervisor_config(settings: Settings, pools: dict[str, int]) -> str:
+def supervisor_config(settings: Settings, pools: dict[str, int], *, with_redis: bool) -> str:
     rotation = {"max_bytes": settings.log_max_bytes, "backups": settings.log_backups}
     programs = []
-    if not settings.server:
+    if with_redis:
         # Named as a plain argument, its whole path would be read as a pattern, which a `[` in it would spoil.
         redis = "%(ENV_AFTERWORD_RUN_REDIS)s --include redis.conf"
         programs += [_PROGRAM.format(name="redis", command=redis, size=1, priority=1, **rotation)]

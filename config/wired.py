@@ -13,7 +13,7 @@ from .home import Home, write_private
 
 @dataclass(kw_only=True)
 class Wired:
-    """One agent in one set of folders."""
+    """One agent that `setup` has wired, in one set of folders."""
 
     agent: str
     places: dict[str, str]
@@ -24,7 +24,10 @@ class Wired:
 
     @property
     def repairer(self) -> str:
-        """An older installation's stack may still be running, and must not point the agent back at itself."""
+        """Returns the Python that may repair the agent's files: the one that wired it, if that still exists.
+
+        An older installation's stack may still be running, and must not point the agent back at itself.
+        """
         return self.python if Path(self.python).is_file() else sys.executable
 
     def has_changed(self) -> bool:
@@ -36,7 +39,7 @@ def record_file(home: Home) -> Path:
 
 
 def read_wired(home: Home) -> list[Wired]:
-    """A damaged record counts as none: the next `setup` writes it again."""
+    """Returns the wired agents. A damaged record counts as none: the next `setup` writes it again."""
     try:
         return [Wired(**fields) for fields in json.loads(record_file(home).read_bytes())]
     except (OSError, ValueError, TypeError):
@@ -48,6 +51,7 @@ def write_wired(home: Home, wired: list[Wired]) -> None:
 
 
 def digest(file: Path, at: Sequence[str]) -> str:
+    """Returns a hash of a file, or of the JSON value at these keys in it. It is empty if neither is there."""
     try:
         content = file.read_bytes()
         if at:

@@ -1,4 +1,4 @@
-"""The embed pool: turns batches of pieces into vectors. It touches only Redis and the model cache."""
+"""The embed pool: turns batches of chunks into vectors. It touches only Redis and the model cache."""
 
 import json
 import os
@@ -27,12 +27,12 @@ class EmbedWorker(PoolWorker):
     def prepare(self) -> None:
         os.nice(NICENESS)
         self._loaded: Embedder | None = None
-        self._shared = self.runtime.preparing = bool(self.runtime.settings.server)
+        self._shared = self.runtime.preparing = self.runtime.role.in_team
         keeper = ModelKeeper(self.runtime, decides=not self._shared)
         self.runtime.in_background(lambda: keeper.keep_trying(self._use))
 
     def await_readiness(self) -> None:
-        """Among several pools, one that lacks the store's model must leave the batches to the others."""
+        """Waits, in a team, until this pool has the store's model. Until then the others take the batches."""
         while self._shared and not self._has_the_stores_model():
             self.runtime.preparing = True
             time.sleep(_ASK_AGAIN_SECONDS)
@@ -42,11 +42,11 @@ class EmbedWorker(PoolWorker):
         redis = self.runtime.redis
         for batch in ids:
             # A batch that is dropped here is offered again.
-            if not self._loaded or not (pieces := redis.get(keys.embed_batch(batch))):
+            if not self._loaded or not (chunks := redis.get(keys.embed_batch(batch))):
                 continue
             if self._shared and not self._has_the_stores_model():
                 continue
-            vectors = self._loaded.documents(json.loads(pieces)).astype(STORED_AS).tobytes()
+            vectors = self._loaded.documents(json.loads(chunks)).astype(STORED_AS).tobytes()
             if batch.startswith(keys.ASKED_BATCH):
                 reply = keys.reply(batch)
                 redis.pipeline().rpush(reply, vectors).expire(reply, REPLY_SECONDS).execute()

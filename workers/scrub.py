@@ -34,9 +34,11 @@ class ScrubWorker(PoolWorker):
         done = []
         try:
             for entry_id in ids:
-                if redis.hexists(keys.SCRUBBED, entry_id):  # it was slow, and so handed out again
+                reading = redis.pipeline(transaction=False).hexists(keys.SCRUBBED, entry_id)
+                is_scrubbed, found = reading.xrange(keys.EVENTS, entry_id, entry_id).execute()
+                if is_scrubbed:  # it was slow, and so handed out again
                     continue
-                for _, entry in bus.entries(redis.xrange(keys.EVENTS, entry_id, entry_id)):
+                for _, entry in bus.entries(found):
                     attempt = redis.hincrby(keys.ATTEMPTS, entry_id)
                     scrubbed = json.dumps(self._scrub(entry_id, entry, attempt))
                     pipeline = redis.pipeline()
@@ -51,13 +53,13 @@ class ScrubWorker(PoolWorker):
             "delivery": entry.get("delivery", entry_id.encode()).decode(errors="replace"),
             "reply": entry.get("reply", b"").decode(errors="replace"),
             "urgent": entry.get("urgent") != b"0",
-            "scrubbed_on": self.runtime.machine,
+            "scrubbed_on": self.runtime.role.machine,
         }
         reason = f"scrubbing it stopped or outlasted its worker {MAX_ATTEMPTS} times"
         if attempt <= MAX_ATTEMPTS:
             try:
                 return heading | _content(
-                    entry, self.runtime.scrubber, is_private=not self.runtime.settings.server
+                    entry, self.runtime.scrubber, is_private=not self.runtime.role.in_team
                 )
             except JobTimeoutException:
                 raise  # the process may only have been suspended; the attempt is counted

@@ -5,7 +5,7 @@ import signal
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
@@ -13,18 +13,16 @@ from typing import Annotated
 import typer
 
 from ...config.home import Home
-from ...config.membership import keeps_store
+from ...config.membership import role_of
 from ...config.settings import current_home, load_settings
 from ...ops.backups import copies, salvaging
-from ...ops.stack import joining, lifecycle, processes
+from ...ops.stack import lifecycle
+from ...ops.stack.deployment import TeamDeployment
 from ...shared.model.errors import InvalidInput
-from ...shared.store.database import open_database
-from ...shared.store.queues import next_for_index
 from ...shared.text.excerpt import one_line
 from .output import AsJson, complain, counted, print_json, say
 from .store_file import mention_spool, require_store
 
-_INDEXING_SECONDS = 30  # how long a command waits for keywords to find what it has put in the store
 _MEMORIES_SHOWN, _LINE_CHARS = 20, 90
 _LOST_WITH = {  # what it means for the user that rows of these tables lost columns
     "projects": "A name from before a rename or a merge may no longer lead to its project. "
@@ -78,8 +76,8 @@ def restore(
         done = copies.bring_back(
             home, file, forgotten=forgotten, missing=missing, project=project, dry_run=dry_run
         )
-    if done.records and not dry_run and _should_run(home):
-        _start_and_index(home)
+    if done.records and not dry_run and lifecycle.should_run(home):
+        lifecycle.bring_up_and_index(home, load_settings(home))
     return print_json(asdict(done)) if as_json else _describe_brought_back(done, dry_run)
 
 
@@ -87,7 +85,7 @@ def salvage(as_json: AsJson = False) -> None:
     """Save all that can be read of a damaged store into a whole one. The damaged file is kept."""
     home = current_home()
     require_store(home)
-    should_run = _should_run(home)
+    should_run = lifecycle.should_run(home)
     with _cleaning_up_on_signals():
         done = salvaging.salvage(home)
     if as_json:
@@ -95,17 +93,19 @@ def salvage(as_json: AsJson = False) -> None:
     else:
         _describe_salvaged(done)
     if done.damaged_store and should_run:
-        _start_and_index(home)
+        lifecycle.bring_up_and_index(home, load_settings(home))
 
 
 def _replace_store(home: Home, file: Path, as_json: bool) -> None:
-    if moves := not keeps_store(home, settings := load_settings(home)):
-        joining.refuse_while_store_runs(home, settings)
-    should_run = _should_run(home)
+    settings = load_settings(home)
+    # On a member of a team, restoring a backup moves the team's store here.
+    if team := None if role_of(home, settings).keeps_store else TeamDeployment(home, settings):
+        team.refuse_while_store_runs()
+    should_run = lifecycle.should_run(home)
     with _cleaning_up_on_signals():
         done = copies.restore(home, file)
-        if moves:
-            joining.take_over_store(home, settings)
+        if team:
+            team.take_over_store()
     if done.still_forgotten is None:
         complain("The replaced store cannot be read, so what was forgotten since the backup is back.")
     elif done.may_have_returned:
@@ -114,10 +114,10 @@ def _replace_store(home: Home, file: Path, as_json: bool) -> None:
         print_json(asdict(done))
     else:
         _describe_restored(done, file)
-        if moves:
-            say(f"This machine keeps the store of {settings.server} from now on.")
+        if team:
+            say(f"This machine keeps the store of {team.role.server} from now on.")
     if should_run:
-        _start_and_index(home)
+        lifecycle.bring_up_and_index(home, load_settings(home))
 
 
 def _describe_restored(done: copies.Restored, file: Path) -> None:
@@ -199,17 +199,3 @@ def _cleaning_up_on_signals() -> Iterator[None]:
     finally:
         for each in ending:
             signal.signal(each, signal.SIG_DFL)
-
-
-def _should_run(home: Home) -> bool:
-    return bool(processes.supervisor(home)) or not home.is_down()
-
-
-def _start_and_index(home: Home) -> None:
-    settings = load_settings(home)
-    lifecycle.start(home, settings)
-    lifecycle.wait_for_workers(home, settings)
-    deadline = time.monotonic() + _INDEXING_SECONDS
-    with closing(open_database(home.database)) as db:
-        while next_for_index(db, 1) and time.monotonic() < deadline:
-            time.sleep(0.1)

@@ -66,8 +66,7 @@ def demo(
 def _run(home: Home, folder: Path) -> None:
     settings = load_settings(home)
     _heading("Starting a private stack")
-    lifecycle.start(home, settings)
-    lifecycle.wait_for_workers(home, settings)
+    lifecycle.bring_up(home, settings)
     if not compiled_model(settings):
         say("The first run downloads and compiles the embedding model, which takes a minute or so.")
 

@@ -11,7 +11,7 @@ from typing import Annotated, Any
 
 import typer
 
-from ...config.membership import author_of, keeps_store
+from ...config.membership import role_of
 from ...config.settings import current_home, load_settings
 from ...config.settings_file import scrub_patterns
 from ...producers.importing.stores.shared_file import NAME
@@ -63,7 +63,7 @@ def share(
         ids=[clean_id(each) for each in ids or ()],
         types=types or (),
         remove=[clean_id(each) for each in remove or ()],
-        author=author_of(home, load_settings(home)),
+        author=role_of(home, load_settings(home)).author,
     )
     with snapshot(home) as db:
         found = find_project(db, current_location(project))
@@ -98,7 +98,7 @@ def _top_of_project() -> Path:
 @contextmanager
 def _store_to_compare() -> Iterator[Database]:
     """Where another machine keeps it, an empty one: every memory is then shown in full."""
-    if keeps_store(home := current_home(), load_settings(home)):
+    if role_of(home := current_home(), load_settings(home)).keeps_store:
         with snapshot(home) as db:
             yield db
     else:

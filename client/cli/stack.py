@@ -9,13 +9,13 @@ from typing import Annotated, Any
 import typer
 
 from ...config.home import Home
-from ...config.membership import author_of, keeps_store, parts_of
+from ...config.membership import leaves_a_store_behind, role_of
 from ...config.settings import Settings, current_home, load_settings
 from ...ops.health.status import read_status
 from ...ops.health.verdicts import Status
-from ...ops.stack import joining, lifecycle, processes
+from ...ops.stack import lifecycle, processes
+from ...ops.stack.deployment import deployment_of, parts_named
 from ...producers.delivery.losses import COUNTED_DAYS
-from ...shared.bus.health import ModelState
 from ...shared.rescrub.progress import State
 from ..client import Client
 from .output import AsJson, complain, console, counted, print_json, printable, say, table
@@ -36,18 +36,15 @@ def up(
     """Start the stack, or restart it if its settings have changed."""
     home = current_home()
     settings = load_settings(home)
-    joining.join(home, settings, joining.parts_named(only) if only else None)
-    if (
-        keeps_store(home, settings)
-        and read_status(home, settings, counts=False).model.state == ModelState.FAILED
-    ):
+    deployment = deployment_of(home, settings)
+    deployment.join(parts_named(only) if only else None)
+    if deployment.role.keeps_store and read_status(home, settings, counts=False).model.has_failed:
         lifecycle.stop(home)  # to try again now
     if foreground:
         for signal_number in (signal.SIGTERM, signal.SIGINT):
             signal.signal(signal_number, lambda *_: sys.exit(0))
     try:
-        fresh = lifecycle.start(home, settings, renew=True)
-        lifecycle.wait_for_workers(home, settings)
+        fresh = lifecycle.bring_up(home, settings, renew=True)
         say(f"Afterword is {'' if fresh else 'already '}running, with its data in {home.root}.")
         describe_part(home, settings)
         while foreground:  # it outlasts a `down` or a `restore` beside it, and replaces a dead supervisor
@@ -60,10 +57,10 @@ def up(
 
 
 def describe_part(home: Home, settings: Settings) -> None:
-    if settings.server:
-        parts, author = ", ".join(parts_of(home, settings)), author_of(home, settings)
-        say(f"Of the stack at {settings.server}, this machine runs: {parts}. You are {author}.")
-    if joining.leaves_a_store_behind(home, settings):
+    if (role := role_of(home, settings)).in_team:
+        parts = ", ".join(role.parts)
+        say(f"Of the stack at {role.server}, this machine runs: {parts}. You are {role.author}.")
+    if leaves_a_store_behind(home, role):
         say(
             "This home's own store is no longer searched. To bring a project of it to the team: "
             "afterword export --project NAME | afterword import -"

@@ -4,9 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from ...config.home import Home
-from ...config.membership import keeps_store
+from ...config.membership import leaves_a_store_behind, role_of
 from ...config.settings import current_home, load_settings
-from ...ops.stack import joining
 from ...producers.delivery.spool import spooled_files
 from ...shared.model.errors import AfterwordError, InvalidInput
 from ...shared.store.database import check_store, require_sqlite
@@ -17,9 +16,9 @@ _WORK_WITH_ANY_SQLITE = ("doctor", "mcp", "down", "uninstall")
 
 
 def require_store(home: Home) -> None:
-    if joining.leaves_a_store_behind(home, settings := load_settings(home)):
+    if leaves_a_store_behind(home, role := role_of(home, load_settings(home))):
         complain("This reads the store that this home had before, and not the team's.")
-    elif not keeps_store(home, settings):
+    elif not role.keeps_store:
         raise InvalidInput(
             "This reads the store's own file, and another machine keeps it. Run it there; "
             "`afterword status` names it."
@@ -37,7 +36,7 @@ def refuse_old_sqlite(command: str | None) -> None:
         require_sqlite()
     except AfterwordError:
         home = current_home()
-        if command not in _WORK_WITH_ANY_SQLITE and keeps_store(home, load_settings(home)):
+        if command not in _WORK_WITH_ANY_SQLITE and role_of(home, load_settings(home)).keeps_store:
             raise
 
 

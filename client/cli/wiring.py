@@ -9,11 +9,11 @@ from typing import Annotated
 import typer
 
 from ...config.home import Home
-from ...config.membership import Part
+from ...config.membership import StackPart, role_of
 from ...config.settings import Settings, current_home, load_settings
 from ...config.settings_file import read_settings_file
 from ...config.wired import Wired
-from ...ops.health.doctor import examine
+from ...ops.health.doctor import Health, examine
 from ...ops.setup import wiring
 from ...ops.stack import lifecycle, processes
 from ...ops.stack.launch import last_launch
@@ -51,7 +51,7 @@ def setup(agents: Agents = None) -> None:
     if home.stopped_marker.exists():
         say("The stack was stopped, so hooks only spool until `afterword up`.")
     try:
-        if settings.server:
+        if role_of(home, settings).in_team:
             _join(home, settings)
         else:
             find_redis(settings)
@@ -65,7 +65,7 @@ def setup(agents: Agents = None) -> None:
 def _join(home: Home, settings: Settings) -> None:
     if "redis_url" not in read_settings_file(home):
         complain(f"An agent may not pass AFTERWORD_REDIS_URL on. Put `redis_url` in {home.settings_file}.")
-    if (last := last_launch(home)) and last.server != settings.server and not home.is_down():
+    if (last := last_launch(home)) and last.server != role_of(home, settings).server and not home.is_down():
         lifecycle.start(home, settings, renew=True)  # or hooks would go on feeding the earlier one
         describe_part(home, settings)
 
@@ -82,7 +82,7 @@ def doctor(
             say(f"{finding.state:<8}{finding.check}: {finding.detail}")
             if finding.remedy:
                 say(f"{'':<8}{finding.remedy}")
-    healthy = all(finding.state != "problem" for finding in findings)
+    healthy = all(finding.state is not Health.PROBLEM for finding in findings)
     if as_json:
         print_json({"healthy": healthy, "findings": [asdict(finding) for finding in findings]})
     if not healthy:
@@ -108,7 +108,7 @@ def uninstall(agents: Agents = None) -> None:
 def _stop_what_is_left(home: Home) -> None:
     if close_ui(home):
         say("The web UI has stopped.")
-    if (last := last_launch(home)) and last.server and set(last.pools) != {Part.RELAY}:
+    if (last := last_launch(home)) and last.server and set(last.pools) != {StackPart.RELAY}:
         if processes.supervisor(home):
             say("This machine works for a team, so its stack runs on. `afterword down` stops it.")
     elif lifecycle.stop_until_setup(home):

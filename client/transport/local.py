@@ -9,13 +9,12 @@ from contextlib import closing, contextmanager, suppress
 import redis
 
 from ...config.home import Home
-from ...config.membership import keeps_store
 from ...config.settings import Settings
 from ...ops.health.draining import drain
 from ...ops.health.status import read_status
-from ...ops.health.verdicts import RESTART_SECONDS
+from ...ops.health.verdicts import RESTART_SECONDS, StageState
 from ...ops.stack import lifecycle
-from ...ops.stack.joining import why_unreachable
+from ...ops.stack.deployment import deployment_of
 from ...producers.delivery.payloads import Item
 from ...producers.delivery.publisher import Publisher
 from ...producers.knowledge.files import publish_changes, stamps_on_disk
@@ -38,9 +37,12 @@ _POSTED_SECONDS = 1  # for which a posted write may hold back the next request
 
 
 class LocalTransport(Transport):
+    """The transport of a machine that works alone."""
+
     def __init__(self, home: Home, settings: Settings, timeout: float) -> None:
         super().__init__(home, settings, timeout)
         self._redis = bus.connect(home, timeout + GRACE_SECONDS, settings.redis_url)
+        self._deployment = deployment_of(home, settings)
         self._started = False
         self._posted = "", -math.inf  # the last posted write: the key of its receipt, and when it was sent
 
@@ -93,9 +95,7 @@ class LocalTransport(Transport):
 
     def drain(self, timeout: float | None) -> None:
         with self._running(relay=True):
-            if keeps_store(
-                self.home, self.settings
-            ):  # the intake would notice an edit only after some seconds
+            if self._deployment.role.keeps_store:  # the intake would notice an edit only after some seconds
                 with closing(open_database(self.home.database)) as db:
                     root = self.home.root
                     publish_changes(root, stamps_on_disk(root), db, self._redis, self._border_scrubber())
@@ -125,13 +125,13 @@ class LocalTransport(Transport):
             raise
         except redis.RedisError as error:
             self._started = False
-            raise Unavailable(why_unreachable(self.settings, error)) from error
+            raise Unavailable(self._deployment.why_unreachable(error)) from error
 
     def _on_start(self) -> None:
-        """Is called whenever the stack has been found running anew."""
+        """Does what is due whenever the stack has been found running anew."""
 
     def _is_connected(self) -> bool:
-        """Asks the pool, which notices a connection that Redis has closed with no round trip."""
+        """Tells whether Redis is still there, by asking the pool, which needs no round trip."""
         pool = self._redis.connection_pool
         try:
             pool.release(pool.get_connection())
@@ -165,7 +165,7 @@ class LocalTransport(Transport):
             ]
             if reply := bus.await_reply(self._redis, reply_key, _STATUS_SECONDS):
                 return reply
-            if not all(stage.state in ("ok", "starting") for stage in needed):
+            if not all(stage.state in (StageState.OK, StageState.STARTING) for stage in needed):
                 if time.monotonic() - last_well > RESTART_SECONDS:
                     raise Unavailable(" ".join(status.problems))
             elif any(stage.backlog for stage in needed):
@@ -174,5 +174,5 @@ class LocalTransport(Transport):
                 return None
 
     def _refuse_if_damaged(self) -> None:
-        if (damage := known_damage(self.home.database)) and keeps_store(self.home, self.settings):
+        if (damage := known_damage(self.home.database)) and self._deployment.role.keeps_store:
             raise damage

@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
 
-from ...config.membership import keeps_store
 from ...config.settings_file import scrub_patterns
 from ...ops.health.verdicts import no_store
 from ...producers.delivery.payloads import Item
@@ -61,7 +60,7 @@ class TeamTransport(LocalTransport):
         return Scrubber(scrub_patterns(self.home))
 
     def _on_start(self) -> None:
-        self._projects = TeamProjects(self.home, self.settings)
+        self._projects = TeamProjects(self.home, self._deployment.role)
 
     def _append(self, envelope: Envelope[object], seconds: float) -> str:
         self._await_store()
@@ -86,16 +85,16 @@ class TeamTransport(LocalTransport):
         return self._projects.left_out(location, typed=not _is_inherited(location.name))
 
     def _read_projects(self) -> None:
-        if not keeps_store(self.home, self.settings):
+        if not self._deployment.role.keeps_store:
             self._await_store()
             self._projects.refresh(self._redis)
 
     def _await_store(self) -> None:
-        """Gives another machine's store only the time of a restart, since nothing here can start it."""
+        """Waits for another machine's store, but only as long as a restart takes: nothing here starts it."""
         until = time.monotonic() + min(self.timeout, GRACE_SECONDS)
-        while not self._redis.exists(keys.ALIVE, keys.SERVING) and not keeps_store(self.home, self.settings):
+        while not self._redis.exists(keys.ALIVE, keys.SERVING) and not self._deployment.role.keeps_store:
             if not (claim := store_claim(self._redis)) or time.monotonic() > until:
-                raise Unavailable(no_store(self.settings.server, claim.host if claim else None))
+                raise Unavailable(no_store(self._deployment.role.server, claim.host if claim else None))
             time.sleep(0.1)
 
 

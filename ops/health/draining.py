@@ -9,7 +9,7 @@ from ...shared.model.errors import Unavailable
 from ...shared.model.stages import Stage
 from ...shared.rescrub.progress import State
 from .status import read_status
-from .verdicts import RESTART_SECONDS, Status
+from .verdicts import RESTART_SECONDS, StageState, Status
 
 _POLL_SECONDS = 0.1
 
@@ -22,8 +22,8 @@ def drain(home: Home, settings: Settings, timeout: float | None) -> None:
         status = read_status(home, settings, counts=False)
         waiting = _waiting(status)
         states = {stage.state for stage in status.stages.values()}
-        is_stuck = states & {"stalled", "suspended"}
-        hopeless = is_stuck or status.store_damaged or status.model.state == ModelState.FAILED
+        is_stuck = states & {StageState.STALLED, StageState.SUSPENDED}
+        hopeless = is_stuck or status.store_damaged or status.model.has_failed
         if status.healthy or status.is_starting:
             last_whole = time.monotonic()
         if hopeless or time.monotonic() - last_whole > RESTART_SECONDS:

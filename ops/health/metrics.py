@@ -1,10 +1,9 @@
 """The stack's state for Prometheus. It holds counts and times, and no text of anyone's."""
 
 from collections.abc import Iterator
-from contextlib import closing, suppress
+from contextlib import suppress
 from itertools import accumulate
 
-import redis
 from prometheus_client import CollectorRegistry, Metric
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily
 from prometheus_client.registry import Collector
@@ -12,9 +11,10 @@ from prometheus_client.utils import floatToGoString
 
 from ...config.home import Home
 from ...config.settings import Settings
-from ...shared import bus
 from ...shared.bus.measures import BUCKETS, SUM, Totals, read_totals
+from ...shared.model.errors import Unavailable
 from ...shared.model.stages import Stage
+from ..stack.deployment import deployment_of
 from .status import read_status
 from .verdicts import Status
 
@@ -47,36 +47,25 @@ class _Stack(Collector):
         status = read_status(self._home, self._settings)
         yield from _gauges(status)
         if status.running:
-            with (
-                suppress(redis.RedisError),
-                closing(bus.connect(self._home, 3, self._settings.redis_url)) as line,
-            ):
-                yield from _totals(read_totals(line))
+            with suppress(Unavailable), deployment_of(self._home, self._settings).reaching() as connection:
+                yield from _totals(read_totals(connection))
 
 
 def _gauges(status: Status) -> Iterator[Metric]:
+    set_aside, stages = status.set_aside if status.records else None, status.stages.items()
     for name, meaning, value in (
         ("up", "Whether Redis answers.", status.running),
         ("healthy", "Whether `afterword status` finds no problem.", status.healthy),
         ("spooled_events", "Events in this machine's spool.", status.spool),
         ("dropped_events", "Events that this machine's hooks could not spool.", status.hook_failures),
         ("lost_events", "Hook events that died with Redis in the last 30 days.", status.lost_events),
-        (
-            "set_aside_items",
-            "Items that could not be processed.",
-            status.set_aside if status.records else None,
-        ),
+        ("set_aside_items", "Items that could not be processed.", set_aside),
     ):
         yield GaugeMetricFamily(f"afterword_{name}", meaning, value=value)
     for name, meaning, label, values in (
-        ("backlog", "Items that wait.", "stage", {s: e.backlog for s, e in status.stages.items()}),
-        (
-            "backlog_age_seconds",
-            "The oldest one's wait.",
-            "stage",
-            {s: e.age for s, e in status.stages.items()},
-        ),
-        ("workers", "Workers that answer.", "stage", {s: e.workers for s, e in status.stages.items()}),
+        ("backlog", "Items that wait.", "stage", {s: e.backlog for s, e in stages}),
+        ("backlog_age_seconds", "The oldest one's wait.", "stage", {s: e.age for s, e in stages}),
+        ("workers", "Workers that answer.", "stage", {s: e.workers for s, e in stages}),
         ("records", "Current records.", "kind", {k: n for k, n in status.records.items() if k != "total"}),
     ):
         family = GaugeMetricFamily(f"afterword_{name}", meaning, labels=[label])

@@ -22,7 +22,7 @@ from ..repair import names_home
 from ..setup import wiring
 from ..setup.foreign_file import ForeignFile
 from ..setup.json_file import parse
-from ..stack.joining import reaching
+from ..stack.deployment import deployment_of
 
 _ANSWER_SECONDS = 5  # a worker that has just started may miss the first deadlines
 _STORE_SECONDS = 15
@@ -99,7 +99,7 @@ def _send_start(target: Wired, home: Home, session: str) -> bytes:
 
 def _reaches_store(home: Home, session: str, seconds: float) -> bool:
     deadline = time.monotonic() + seconds
-    with reaching(home, load_settings(home)) as connection:
+    with deployment_of(home, load_settings(home)).reaching() as connection:
         while (left := deadline - time.monotonic()) > 0:
             with suppress(Unavailable):
                 if bus.ask(connection, Envelope(LastProbe()), min(1, left)) == session:
@@ -109,7 +109,7 @@ def _reaches_store(home: Home, session: str, seconds: float) -> bool:
 
 
 def _registered_mcp(target: Wired, home: Home) -> tuple[list[str], dict[str, str]]:
-    """From an entry with `command` and `args`. Where it has another form, `drift` vouches for it."""
+    """Returns the command and variables in the agent's entry. `drift` vouches for other forms."""
     for item in wiring.items_of(target, home):
         if isinstance(item, JsonEntry) and {"command", "args"} <= item.value.keys():
             match entry := value_at(parse(ForeignFile.read(item.file)), item.at):
@@ -124,5 +124,5 @@ def _registered_mcp(target: Wired, home: Home) -> tuple[list[str], dict[str, str
 
 
 def _agents_environment() -> dict[str, str]:
-    """The command has to find the home by itself."""
+    """Returns the environment without AFTERWORD_HOME, since the command has to find the home by itself."""
     return {name: value for name, value in os.environ.items() if name != "AFTERWORD_HOME"}

@@ -8,7 +8,6 @@ from typing import Any
 import redis
 
 from ...config.home import Home
-from ...config.membership import Part, author_of, membership, parts_of
 from ...config.settings import Settings
 from ...config.settings_file import read_settings_file
 from ...producers.delivery.losses import count_lost
@@ -28,10 +27,10 @@ from ...shared.store.database import open_database, transaction
 from ...shared.store.transcripts import StoredLedger
 from ...shared.views.report import store_report
 from ..stack import processes
-from ..stack.joining import why_unreachable
+from ..stack.deployment import deployment_of
 from ..stack.launch import last_launch
 from ..stack.lifecycle import relay_answers
-from .verdicts import Signs, StageStatus, Status, age_of, judge
+from .verdicts import Signs, StageState, StageStatus, Status, age_of, judge
 
 _ANSWER_SECONDS = 3
 
@@ -39,47 +38,49 @@ Fields = dict[str, Any]
 
 
 def read_status(home: Home, settings: Settings, *, counts: bool = True, here: bool = False) -> Status:
-    """Reads in the pipeline's order, so that an event on its way is seen at least once.
+    """Returns the stack's status. With `here`, only this machine's workers are judged.
 
-    With `here`, only this machine's workers are judged.
+    It reads in the pipeline's order, so that an event on its way is seen at least once.
     """
-    compiled, parts = compiled_model(settings), parts_of(home, settings)
-    model = ModelReport(name=settings.model, state="compiled" if compiled else "not compiled yet")
-    status = Status(
-        home=str(home.root), model=model, server=settings.server, author=author_of(home, settings)
+    deployment = deployment_of(home, settings)
+    role, on_disk = (
+        deployment.role,
+        ModelState.COMPILED if compiled_model(settings) else ModelState.NOT_COMPILED,
     )
-    signs = Signs(machine=membership(home, settings).machine, supervised=bool(processes.supervisor(home)))
-    if (last := last_launch(home)) and last.server == settings.server:
+    model = ModelReport(name=settings.model, state=on_disk)
+    status = Status(home=str(home.root), model=model, server=role.server, author=role.author)
+    signs = Signs(role=role, supervised=bool(processes.supervisor(home)))
+    if (last := last_launch(home)) and last.server == role.server:
         signs.launch = last
     _read_spool(home, status)
-    if settings.server:
-        status.transcripts_due = len(RelayLedger(home).due()) if Part.RELAY in parts else 0
-        status.relay = "ok" if relay_answers(home) else "stopped"
-        signs.spool_stands_for = _spool_stands_for(home, signs)
+    if role.in_team:
+        status.transcripts_due = len(RelayLedger(home).due()) if role.runs_relay else 0
+        status.relay = StageState.OK if relay_answers(home) else StageState.STOPPED
+        signs.spool_age = _spool_age(home, signs)
     report = None
     try:
         with closing(bus.connect(home, _ANSWER_SECONDS + 1, settings.redis_url)) as connection:
             _read_redis(connection, status, signs)
-            if Part.STORE not in parts and not here:
+            if not role.keeps_store and not here:
                 report = _ask_for_report(connection, status, signs, counts)
     except redis.RedisError as error:
         status.running = False
-        status.problems.append(_why_no_redis(home, settings, signs, error))
+        status.problems.append(deployment.why_not_running(error))
     status.lost_events = count_lost(home, None, stack_runs=status.running or signs.supervised)
-    if Part.STORE in parts and home.database.exists():
+    if role.keeps_store and home.database.exists():
         report = _read_store(home, status, signs, counts)
     if report:
         _take_report(status, report)
-    elif Part.STORE not in parts or status.store_damaged:  # not known, which is not the same as none
+    elif not role.keeps_store or status.store_damaged:  # not known, which is not the same as none
         status.records, status.indexes = {}, {}
     if status.running:
-        judge(home, parts, status, signs, here=here)
+        judge(home, status, signs, here=here)
     status.healthy = not status.problems
     return status
 
 
 def _read_store(home: Home, status: Status, signs: Signs, counts: bool) -> Fields | None:
-    """Reads few of the store's pages, so it also reports damage that another process has met."""
+    """Returns the store's report. That reads few pages, so damage that another process met counts too."""
     report, damage = None, known_damage(home.database)
     try:
         with closing(open_database(home.database)) as db, transaction(db, write=False):
@@ -96,22 +97,8 @@ def _read_store(home: Home, status: Status, signs: Signs, counts: bool) -> Field
 
 
 def _rules_in_file(home: Home) -> Rules:
-    """A pattern in this process's environment is left out, since the workers may never hear of it."""
+    """Returns the scrubber's rules without this process's own patterns, which the workers may never get."""
     return Rules.current(read_settings_file(home).get("scrub_patterns", []))
-
-
-def _why_no_redis(home: Home, settings: Settings, signs: Signs, error: redis.RedisError) -> str:
-    if settings.server:
-        return f"{why_unreachable(settings, error)} Hooks spool meanwhile."
-    if (last := last_launch(home)) and last.server:
-        return f"This home uses the Redis at {last.server}, but this process has no `redis_url`."
-    if signs.supervised:
-        return f"redis does not answer. See {home.logs}."
-    if home.start_error.exists():
-        return f"The stack is not running. Its last start failed: {home.start_error.read_text()}"
-    if home.is_down():
-        return "The stack is not running, and hooks only spool until `afterword up`."
-    return "The stack is not running. It starts on demand, or with `afterword up`."
 
 
 def _read_spool(home: Home, status: Status) -> None:
@@ -120,9 +107,9 @@ def _read_spool(home: Home, status: Status) -> None:
         status.hook_failures = home.hook_failures.read_bytes().count(b"\n")
 
 
-def _spool_stands_for(home: Home, signs: Signs) -> float:
-    """The seconds that its oldest event has waited while the relay could have sent it."""
-    moments = [signs.launch.at if signs.launch else 0]
+def _spool_age(home: Home, signs: Signs) -> float:
+    """Returns the seconds that the oldest spooled event has waited while the relay could have sent it."""
+    moments = [signs.launched_at]
     with suppress(OSError):
         moments.append(home.relay_progress.stat().st_mtime)
     with suppress(OSError, ValueError):

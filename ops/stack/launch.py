@@ -1,19 +1,18 @@
 """Starting supervisor, and the record of how it was started."""
 
 import hashlib
-import json
 import os
 import subprocess
 import sys
 import time
 from contextlib import suppress
-from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from pydantic import SecretStr
+from pydantic import BaseModel, SecretStr, ValidationError
 
 from ...config import supervisor as template
 from ...config.home import Home, write_private
+from ...config.membership import Role
 from ...config.release import Release, installed
 from ...config.settings import Settings
 from ...shared.model.errors import Unavailable
@@ -25,24 +24,24 @@ _PROJECT_VARIABLES = ("PYTHONPATH", "PYTHONHOME", "RQ_")
 _CLIENT_SETTINGS = {"request_timeout", "start_timeout"}
 
 
-@dataclass(frozen=True, kw_only=True)
-class Launch:
+class Launch(BaseModel):
+    """How the stack was last started."""
+
     at: float
-    pools: dict[str, int]
+    pools: dict[str, int]  # the number of processes of each program
     fingerprint: str
-    server: str | None = None
+    server: str | None
     release: Release | None = None
 
 
 def last_launch(home: Home) -> Launch | None:
-    with suppress(OSError, ValueError, TypeError):
-        fields = json.loads((home.run / "launch.json").read_bytes())
-        return Launch(**fields | {"release": fields.get("release") and Release(**fields["release"])})
+    with suppress(OSError, ValidationError):
+        return Launch.model_validate_json((home.run / "launch.json").read_bytes())
     return None
 
 
 def fingerprint(settings: Settings) -> str:
-    """Too short to confirm a guessed password."""
+    """Returns a hash of the workers' settings, too short to confirm a guessed password."""
     values = [
         value.get_secret_value() if isinstance(value, SecretStr) else value
         for name, value in settings
@@ -51,11 +50,12 @@ def fingerprint(settings: Settings) -> str:
     return hashlib.sha256(repr(values).encode()).hexdigest()[:6]
 
 
-def environment_for(home: Home, settings: Settings) -> dict[str, str]:
+def environment_for(home: Home, settings: Settings, role: Role) -> dict[str, str]:
+    """Returns the variables that supervisor and the workers are started with."""
     model = Path(settings.model).expanduser()
     return {
         **{name: value for name, value in os.environ.items() if not name.startswith(_PROJECT_VARIABLES)},
-        **program_variables(settings),
+        **program_variables(settings, with_redis=not role.in_team),
         template.SUPERVISED_VARIABLE: "1",
         # The workers run in another folder, where a relative path would mean something else.
         "AFTERWORD_HOME": str(home.root),
@@ -67,18 +67,20 @@ def environment_for(home: Home, settings: Settings) -> dict[str, str]:
     }
 
 
-def launch(home: Home, settings: Settings, pools: dict[str, int], environment: dict[str, str]) -> None:
+def launch(home: Home, settings: Settings, role: Role, environment: dict[str, str]) -> None:
+    """Writes the configuration for the role's parts, and starts supervisor on it."""
+    pools = template.pool_sizes(settings, role.parts)
     done = Launch(
         at=time.time(),
         pools=pools,
         fingerprint=fingerprint(settings),
-        server=settings.server,
+        server=role.server,
         release=installed(),
     )
     for name, text in (
-        ("supervisord.conf", template.supervisor_config(settings, pools)),
+        ("supervisord.conf", template.supervisor_config(settings, pools, with_redis=not role.in_team)),
         ("redis.conf", Path(template.__file__).with_name("redis.conf").read_text()),
-        ("launch.json", json.dumps(asdict(done))),
+        ("launch.json", done.model_dump_json()),
     ):
         write_private(home.run / name, text)
     home.relay_socket.unlink(missing_ok=True)  # a hook that finds one does not look for Redis

@@ -9,12 +9,13 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
+from dataclasses import replace
 
 import redis
 from filelock import FileLock
 
 from ...config.home import Home, write_private
-from ...config.membership import Part, author_of, membership, record
+from ...config.membership import StackPart, read_membership
 from ...config.release import installed
 from ...config.settings import Settings
 from ...config.settings_file import scrub_patterns
@@ -26,16 +27,16 @@ from ...shared.bus.health import live_heartbeats
 from ...shared.model.errors import AfterwordError, Unavailable
 from ...shared.protocol import keys
 from ...shared.scrub import Scrubber
-from ...shared.store.authors import adopt
-from ...shared.store.database import open_database, require_sqlite, transaction
+from ...shared.store.database import open_database, require_sqlite
 from ...shared.store.migrations import refuse_newer
-from ...shared.store.transcripts import leave_to_relay
+from ...shared.store.queues import next_for_index
 from . import processes
-from .joining import carry_pauses, usual_parts
+from .deployment import Deployment, Parts, deployment_of
 from .launch import Launch, environment_for, fingerprint, last_launch, launch
 
 SETTLE_SECONDS = 3  # how long `down` lets the workers finish, before it spools the rest
 _STOP_SECONDS = 15
+_INDEXING_SECONDS = 30
 _START_BYTES = 2**20
 _UNINSTALLED = "uninstalled"
 
@@ -45,35 +46,36 @@ def ensure_running(home: Home, settings: Settings, *, relay: bool = False) -> No
 
     A client of another machine's store needs nothing here, unless it waits for the `relay`.
     """
-    parts = usual_parts(home, settings)
-    if Part.STORE in parts or (relay and Part.RELAY in parts):
+    deployment = deployment_of(home, settings)
+    parts = deployment.parts_to_start()
+    if StackPart.STORE in parts or (relay and StackPart.RELAY in parts):
         last = last_launch(home)
-        current = last and last.server == settings.server and not installed().replaces(last.release)
-        whole = last and last.pools.keys() == pool_sizes(settings, parts).keys()
-        if home.stopped_marker.exists() or not (current and whole and _is_up(home, settings)):
+        is_current = (
+            last and last.server == deployment.role.server and not _is_outdated(last, settings, parts)
+        )
+        if home.stopped_marker.exists() or not (is_current and deployment.is_up()):
             start(home, settings)
 
 
 def start(home: Home, settings: Settings, *, renew: bool = False, on_demand: bool = False) -> bool:
-    """False if it was running already. An older version is restarted; with `renew`, any that differs."""
+    """Starts the stack, and tells whether that was needed.
+
+    An older version is restarted; with `renew`, so is any whose version or settings differ.
+    """
     home.create()
     with _lock(home):
         if on_demand and home.is_down():
             return False
         try:
-            last = last_launch(home)
-            if not renew:
-                _refuse_another_server(home, settings, last)
-            parts = usual_parts(home, settings)
-            if fresh := not processes.supervisor(home) or _is_outdated(last, settings, parts, renew):
-                _start_afresh(home, settings, parts, last)
-            home.stopped_marker.unlink(missing_ok=True)
-            home.restart_marker.unlink(missing_ok=True)
-            _wait(
-                lambda: _has_begun(home, settings),
-                settings.start_timeout,
-                f"Redis does not answer. See {home.logs}.",
-            )
+            deployment, last = deployment_of(home, settings), last_launch(home)
+            if not renew and last and last.server != deployment.role.server:
+                deployment.refuse_switch_from(last)
+            parts = deployment.parts_to_start()
+            if fresh := not processes.supervisor(home) or _is_outdated(last, settings, parts, renew=renew):
+                _start_afresh(home, settings, deployment, parts, last)
+            _clear_markers(home)
+            if not _wait_until(lambda: _has_begun(home, deployment), settings.start_timeout):
+                raise Unavailable(f"Redis does not answer. See {home.logs}.")
         except AfterwordError as error:
             note_start_error(home, error)
             raise
@@ -81,8 +83,27 @@ def start(home: Home, settings: Settings, *, renew: bool = False, on_demand: boo
     return fresh
 
 
+def bring_up(home: Home, settings: Settings, *, renew: bool = False) -> bool:
+    """Does what `start` does, and also waits until every worker answers."""
+    fresh = start(home, settings, renew=renew)
+    wait_for_workers(home, settings)
+    return fresh
+
+
+def bring_up_and_index(home: Home, settings: Settings) -> None:
+    """Brings the stack up after the store's file was changed, and gives keywords time to find it all."""
+    bring_up(home, settings)
+    with closing(open_database(home.database)) as db:
+        _wait_until(lambda: not next_for_index(db, 1), _INDEXING_SECONDS)
+
+
+def should_run(home: Home) -> bool:
+    """Tells whether the stack is to be started again after an interruption."""
+    return bool(processes.supervisor(home)) or not home.is_down()
+
+
 def wait_for_workers(home: Home, settings: Settings) -> None:
-    last, machine = last_launch(home), membership(home, settings).machine
+    last, machine = last_launch(home), read_membership(home).machine
     with closing(bus.connect(home, 5, settings.redis_url)) as connection:
 
         def missing() -> Counter[str]:
@@ -90,18 +111,16 @@ def wait_for_workers(home: Home, settings: Settings) -> None:
             with suppress(redis.RedisError):
                 beats = [beat for beat in live_heartbeats(connection) if beat.machine == machine]
             running = Counter(beat.stage for beat in beats if processes.is_alive(beat.pid))
-            running[Part.RELAY] = relay_answers(home)
+            running[StackPart.RELAY] = relay_answers(home)
             return Counter(last.pools if last else {}) - running
 
-        with suppress(Unavailable):
-            return _wait(lambda: not missing(), settings.start_timeout, "")
-        raise Unavailable(
-            f"These stages did not start: {', '.join(missing())}. See their logs in {home.logs}."
-        )
+        if not _wait_until(lambda: not missing(), settings.start_timeout):
+            stages = ", ".join(missing())
+            raise Unavailable(f"These stages did not start: {stages}. See their logs in {home.logs}.")
 
 
 def stop(home: Home) -> bool:
-    """False if nothing was running. From now on hooks only spool."""
+    """Stops the stack, and tells whether it was running. From now on hooks only spool."""
     home.create()
     with _lock(home):
         home.restart_marker.unlink(missing_ok=True)
@@ -121,8 +140,7 @@ def interrupted(home: Home) -> Iterator[None]:
             yield
         finally:
             if not was_down:
-                home.stopped_marker.unlink(missing_ok=True)
-                home.restart_marker.unlink(missing_ok=True)
+                _clear_markers(home)
 
 
 def stop_until_setup(home: Home) -> bool:
@@ -154,18 +172,9 @@ def relay_answers(home: Home) -> bool:
     return False
 
 
-def _is_up(home: Home, settings: Settings) -> bool:
-    """A shared Redis is not this machine's to start."""
-    if (supervised := bool(processes.supervisor(home))) and not settings.server:
-        with suppress(redis.RedisError), closing(bus.connect(home, 2)) as connection:
-            return bool(connection.ping())
-        return False
-    return supervised
-
-
-def _has_begun(home: Home, settings: Settings) -> bool:
-    """Gives up at once without supervisor, since whoever would start another waits for the lock."""
-    if _is_up(home, settings):
+def _has_begun(home: Home, deployment: Deployment) -> bool:
+    """Tells whether the stack is up. It fails without supervisor, as the next starter awaits the lock."""
+    if deployment.is_up():
         return True
     # Its pid file comes a moment after it has detached.
     if not processes.supervisor(home) and not any(
@@ -179,7 +188,12 @@ def _lock(home: Home) -> FileLock:
     return FileLock(home.run / "stack.lock", mode=0o600)
 
 
-def _is_outdated(last: Launch | None, settings: Settings, parts: list[str], renew: bool) -> bool:
+def _clear_markers(home: Home) -> None:
+    home.stopped_marker.unlink(missing_ok=True)
+    home.restart_marker.unlink(missing_ok=True)
+
+
+def _is_outdated(last: Launch | None, settings: Settings, parts: Parts, *, renew: bool = False) -> bool:
     if not last or last.pools.keys() != pool_sizes(settings, parts).keys():
         return True
     if renew:
@@ -187,49 +201,25 @@ def _is_outdated(last: Launch | None, settings: Settings, parts: list[str], rene
     return installed().replaces(last.release)
 
 
-def _refuse_another_server(home: Home, settings: Settings, last: Launch | None) -> None:
-    """An agent may not pass the variable on, and what it captures must not go to a second store unnoticed."""
-    if not last or last.server == settings.server:
-        return
-    if not settings.server:
-        raise Unavailable(
-            f"This home uses the Redis at {last.server}, but this process has no `redis_url`. Put it in "
-            f"{home.settings_file}, or run `afterword up` to use a private Redis from now on."
-        )
-    if processes.supervisor(home):
-        raise Unavailable(f"The running stack does not use {settings.server}. `afterword up` moves it there.")
-
-
-def _start_afresh(home: Home, settings: Settings, parts: list[str], last: Launch | None) -> None:
-    """Checks what can be checked before anything is stopped, and migrates only when no old worker runs."""
+def _start_afresh(
+    home: Home, settings: Settings, deployment: Deployment, parts: Parts, last: Launch | None
+) -> None:
+    """Restarts the stack. It checks what it can before anything is stopped, and migrates in between."""
+    role = replace(deployment.role, parts=parts)
     if shutil.disk_usage(home.root).free < _START_BYTES:  # a Redis that still runs holds events meanwhile
         raise Unavailable(f"The disk that holds {home.root} is full. Free some space, then `afterword up`.")
-    if Part.STORE in parts:
+    if role.keeps_store:
         require_sqlite()
     Scrubber(scrub_patterns(home))
-    environment = environment_for(home, settings)
-    if Part.STORE in parts and home.database.exists():
+    environment = environment_for(home, settings, role)
+    if role.keeps_store and home.database.exists():
         with closing(sqlite3.connect(home.database)) as db, suppress(sqlite3.Error):
             refuse_newer(db)  # an older program must not stop a newer stack
     home.restart_marker.touch(0o600)
     _stop(home)
-    if Part.STORE in parts:
-        if settings.server:
-            record(home, settings, server=settings.server, parts=parts)
-        _prepare_store(home, settings)
-    elif Part.RELAY in parts and last and not last.server and home.database.exists():
-        carry_pauses(home, settings)
-    home.stopped_marker.unlink(missing_ok=True)
-    home.restart_marker.unlink()
-    launch(home, settings, pool_sizes(settings, parts), environment)
-
-
-def _prepare_store(home: Home, settings: Settings) -> None:
-    with closing(open_database(home.database)) as db, transaction(db):
-        if author := author_of(home, settings):
-            adopt(db, author)
-        if settings.server:
-            leave_to_relay(db)
+    deployment.prepare_start(parts, last)
+    _clear_markers(home)
+    launch(home, settings, role, environment)
 
 
 def _stop(home: Home) -> bool:
@@ -237,8 +227,7 @@ def _stop(home: Home) -> bool:
         return False
     home.stopped_marker.touch(0o600)  # hooks spool from here on, so none sends to a Redis about to end
     with suppress(redis.RedisError), closing(bus.connect(home, 5)) as private:
-        with suppress(Unavailable):
-            _wait(lambda: not private.xlen(keys.EVENTS), SETTLE_SECONDS, "")
+        _wait_until(lambda: not private.xlen(keys.EVENTS), SETTLE_SECONDS)
         try:
             _spool_unstored(home, private)
         except OSError as error:
@@ -252,23 +241,19 @@ def _stop(home: Home) -> bool:
 
 
 def _spool_unstored(home: Home, connection: bus.Redis) -> None:
-    """An explicit write is not spooled: its caller is told that it failed."""
-    after = "-"
-    while entries := bus.entries(connection.xrange(keys.EVENTS, after, count=100)):
+    """Spools the events that are still in Redis, but no explicit write: its caller is told that it failed."""
+    for entries in bus.waiting_events(connection):
         scrubber = Scrubber(scrub_patterns(home))
-        after = f"({entries[-1][0]}"
-        from_hooks = [entry for _, entry in entries if entry.get("form") == keys.Form.HOOK.encode()]
-        spool_hook_entries(home, from_hooks, scrubber)
-        for _, entry in entries:
-            if entry.get("form") == keys.Form.EVENTS.encode():
-                write_spool(
-                    home, scrub_items(entry["delivery"].decode(), json.loads(entry["payload"]), scrubber)
-                )
+        spool_hook_entries(home, bus.of_form(keys.Form.HOOK, entries), scrubber)
+        for entry in bus.of_form(keys.Form.EVENTS, entries):
+            write_spool(home, scrub_items(entry["delivery"].decode(), json.loads(entry["payload"]), scrubber))
 
 
-def _wait(condition: Callable[[], object], seconds: float, message: str) -> None:
+def _wait_until(condition: Callable[[], object], seconds: float) -> bool:
+    """Tells whether the condition came true within the seconds."""
     deadline = time.monotonic() + seconds
     while not condition():
         if time.monotonic() > deadline:
-            raise Unavailable(message)
+            return False
         time.sleep(0.05)
+    return True

@@ -26,7 +26,7 @@ _PROGRAMS = {
 
 @dataclass(frozen=True)
 class _Member:
-    """This is a process of one of the user's stacks."""
+    """A process of one of the user's stacks."""
 
     process: psutil.Process
     folder: str  # the run folder, wherever it is now
@@ -42,7 +42,7 @@ def supervisor(home: Home) -> psutil.Process | None:
 
 
 def stack_processes(home: Home) -> list[psutil.Process]:
-    """Includes those that outlived their supervisor, and those of a home that was moved to or from here."""
+    """Returns a home's processes, also those that outlived their supervisor or a move of the home."""
     members = [member for each in psutil.process_iter() if (member := _as_member(each))]
     folders = {str(home.run), *(each.folder for each in members if each.started_for == str(home.root))}
     # A move to another disk copies the folder and deletes the first. A copy alone leaves its stack be.
@@ -70,7 +70,7 @@ def is_alive(pid: int) -> bool:
 
 
 def end(processes: list[psutil.Process], patience: float) -> None:
-    """Asks first, and kills after `patience` seconds."""
+    """Asks the processes to end, and kills those that have not after `patience` seconds."""
     for send in (psutil.Process.terminate, psutil.Process.kill):
         for process in processes:
             with suppress(psutil.Error):

@@ -33,10 +33,10 @@ _GET_REDIS = (
 )
 
 
-def program_variables(settings: Settings) -> dict[str, str]:
+def program_variables(settings: Settings, *, with_redis: bool) -> dict[str, str]:
     script = Path(sysconfig.get_path("scripts"), "rq")
     return {
-        "AFTERWORD_RUN_REDIS": "" if settings.server else shlex.quote(find_redis(settings)),
+        "AFTERWORD_RUN_REDIS": shlex.quote(find_redis(settings)) if with_redis else "",
         "AFTERWORD_RUN_PYTHON": shlex.quote(sys.executable),
         "AFTERWORD_RUN_RQ": shlex.join(
             [sys.executable, *([str(script)] if script.exists() else ["-m", "rq.cli"])]
@@ -69,7 +69,7 @@ def _conda_remedy() -> str:
 
 
 def _version_of(program: Path) -> tuple[int, ...]:
-    """Returns nothing for a program that cannot be run."""
+    """Returns a Redis program's version, or an empty one if it cannot be run."""
     with suppress(OSError, subprocess.TimeoutExpired):
         banner = subprocess.run(
             [_SERVER_OF_CHECKER.get(program.name, program), "--version"],

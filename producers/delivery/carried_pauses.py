@@ -7,7 +7,6 @@ import json
 import math
 from collections.abc import Callable
 from contextlib import closing
-from pathlib import Path
 from typing import Any
 
 from filelock import FileLock
@@ -38,17 +37,17 @@ def queue_pauses(home: Home) -> None:
                 places = [each.as_location(name) for each in known if not each.by_marker] or [named(name)]
             waiting.append({"pause": pause, "places": list(map(vars, places))})
     if waiting:
-        write_private(_file(home), json.dumps(waiting))
+        write_private(home.carried_pauses, json.dumps(waiting))
 
 
 def send_pauses(
     home: Home, connection: bus.Redis, outbound: Outbound, name_of: Callable[[Location], str | None]
 ) -> None:
     """Sends those whose project the team has by now, and returns once its store has them."""
-    if not _file(home).exists():
+    if not home.carried_pauses.exists():
         return
     with FileLock(home.run / "carried-pauses.lock", mode=0o600):
-        waiting: list[dict[str, Any]] = json.loads(_file(home).read_bytes())
+        waiting: list[dict[str, Any]] = json.loads(home.carried_pauses.read_bytes())
         kept, receipt = [], None
         for each in waiting:
             places = (outbound.placed(Location.from_wire(place)) for place in each["places"])
@@ -62,8 +61,4 @@ def send_pauses(
         if receipt and not bus.await_reply(connection, receipt, _ANSWER_SECONDS):
             raise Unavailable("The team's store has not confirmed this machine's pauses yet.")
         if receipt:
-            write_private(_file(home), json.dumps(kept))
-
-
-def _file(home: Home) -> Path:
-    return home.root / "carried-pauses.json"
+            write_private(home.carried_pauses, json.dumps(kept))

@@ -21,7 +21,7 @@ class Mark(NamedTuple):
 
 
 def count_lost(home: Home, ledger: Ledger | None, *, stack_runs: bool) -> int:
-    """The events that went into a Redis which is gone, were not stored, and are in no known transcript."""
+    """Counts the events that went into a Redis which is gone, were not stored, and are in no transcript."""
     marks = _marks_before(home, _redis_began(home) if stack_runs else math.inf)
     readable = _readable_transcripts(ledger) if ledger and marks else set()
     return sum(mark.transcript not in readable for mark in marks)
@@ -37,7 +37,7 @@ def tidy_marks(home: Home, ledger: Ledger) -> None:
 
 
 def _redis_began(home: Home) -> float:
-    """Each Redis makes its socket anew, so an older mark is of an event that it never held."""
+    """Returns when Redis made its socket. An older mark is of an event that this Redis never held."""
     with suppress(FileNotFoundError):
         return home.socket.stat().st_mtime
     return math.inf

@@ -6,8 +6,7 @@ from functools import lru_cache
 from typing import Any
 
 from ...config.home import Home
-from ...config.membership import author_of, keeps_store, membership
-from ...config.settings import Settings
+from ...config.membership import Role
 from ...shared.model.events import Event, EventKind, Route
 from ...shared.model.hook_calls import HookCall
 from ...shared.model.location import Location
@@ -23,22 +22,20 @@ Fields = dict[str, Any]
 
 
 class Outbound:
-    def __init__(self, home: Home, settings: Settings) -> None:
+    def __init__(self, home: Home, role: Role) -> None:
         self._scrubber = CurrentScrubber(home)
-        self._author = self._scrubber().identifier(author_of(home, settings))
-        self._machine = None if keeps_store(home, settings) else membership(home, settings).machine
+        self._author = self._scrubber().identifier(role.author)
+        self._machine = None if role.keeps_store else role.machine
 
     def items(self, delivery: str, items: list[Item]) -> list[Item]:
-        """A transcript's path stays behind: only this machine can read it."""
+        """Returns events as they may cross. A transcript's path stays behind: only this machine reads it."""
         locate_once = lru_cache(None)(self._locate)
         scrubbed = scrub_items(delivery, items, self._scrubber())
         for item in scrubbed:
             if event := item[SET_ASIDE].get("arrival") if SET_ASIDE in item else item:
                 event.pop("transcript", None)
-                event |= {
-                    "author": self._author,
-                    "location": locate_once(event.get("folder"), event.get("origin")),
-                }
+                location = locate_once(event.get("folder"), event.get("origin"))
+                event |= {"author": self._author, "location": location}
         return scrubbed
 
     def hook_call(self, hook_call: HookCall) -> Fields:
@@ -86,12 +83,8 @@ class Outbound:
         return project
 
     def _locate(self, folder: str | None, origin: str | None = None) -> Fields | None:
-        found: Fields | None = None
         # One event that ended the relay would do so at every start. The store then goes by the bare path.
         with suppress(OSError, ValueError):
-            found = (
-                self._scrubber().identifier(vars(locate_recorded(folder, origin).on(self._machine)))
-                if folder
-                else None
-            )
-        return found
+            if folder:
+                return dict(self._scrubber().identifier(vars(self.placed(locate_recorded(folder, origin)))))
+        return None

@@ -16,6 +16,8 @@ _POSTED = ""  # a field that is always there, unless Redis was restarted since
 
 @dataclass(frozen=True)
 class Pauses:
+    """One author's pauses, as the store last posted them."""
+
     posted: list[dict[str, Any]]
 
     def at(self, time: float, project: str | None) -> set[str]:

@@ -40,20 +40,14 @@ def scrub_hook_entry(entry: Mapping[str, bytes], scrubber: Scrubber) -> list[Ite
 
 
 def scrub_items(delivery: str, items: Iterable[Item], scrubber: Scrubber) -> list[Item]:
-    """A batch from an importer, a transcript or the spool."""
+    """Returns a batch from an importer, a transcript or the spool, scrubbed."""
     scrubbed = []
     for position, item in enumerate(items):
         try:
             if note := item.get(SET_ASIDE):
                 kept = excerpt(scrubber.unparsed(note["payload"]), SET_ASIDE_CHARS)
-                scrubbed.append(
-                    aside(
-                        note["key"],
-                        scrubber.text(note["reason"]),
-                        kept,
-                        scrubber.identifier(note.get("arrival")),
-                    )
-                )
+                reason, arrival = scrubber.text(note["reason"]), scrubber.identifier(note.get("arrival"))
+                scrubbed.append(aside(note["key"], reason, kept, arrival))
             else:
                 scrubbed += _scrubbed([Event.from_wire(item)], scrubber)
         except WRONG_SHAPE as error:
@@ -64,7 +58,7 @@ def scrub_items(delivery: str, items: Iterable[Item], scrubber: Scrubber) -> lis
 
 
 def aside(key: str, reason: str, payload: str = "", arrival: Item | None = None) -> Item:
-    """`arrival` says how a hook's payload came, so that it can be read again."""
+    """Returns an item that is set aside. `arrival` says how a hook's payload came, for reading it again."""
     return {SET_ASIDE: {"key": key, "reason": reason, "payload": payload, "arrival": arrival}}
 
 

@@ -16,6 +16,8 @@ from ...shared.store.database import Database
 
 @dataclass(frozen=True)
 class ProjectBoard:
+    """The projects of a team, as its store last posted them."""
+
     version: bytes
     names: dict[int, str]
     ids: dict[str, int]  # by name in lower case, former names included

@@ -21,10 +21,11 @@ Border = Callable[[str, list[Item]], list[Item]]
 
 
 class Publisher:
+    """Sends events to the pipeline. A batch for a shared Redis passes the `border` first."""
+
     def __init__(
         self, connection: bus.Redis, *, urgent: bool, patience: float, border: Border | None = None
     ) -> None:
-        """A batch for a shared Redis passes the `border` first."""
         self._border = border
         self.results: Counter[str] = Counter()  # what became of the events so far
         self._connection = connection
@@ -36,7 +37,7 @@ class Publisher:
         self._in_flight: deque[str] = deque()
 
     def publish(self, items: Iterable[Item]) -> None:
-        """Returns once all are committed and keyword-searchable."""
+        """Sends the events, and returns once all are committed and keyword-searchable."""
         for item in items:
             self._batch.append(item)
             self._bytes += len(json.dumps(item))

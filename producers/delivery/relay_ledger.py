@@ -14,7 +14,7 @@ _KEPT_SECONDS = 7 * 86_400
 
 
 class RelayLedger:
-    """For one thread."""
+    """The relay's ledger of transcripts. Only one thread may use it."""
 
     def __init__(self, home: Home) -> None:
         self._file = home.relay_ledger

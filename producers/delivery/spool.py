@@ -46,7 +46,7 @@ def spool_hook_entries(home: Home, entries: Sequence[Mapping[str, bytes]], scrub
 
 
 def spooled_files(home: Home) -> list[Path]:
-    """Oldest first."""
+    """Returns the spool's files, oldest first."""
     return sorted(home.spool.glob("*.json"))
 
 

@@ -8,8 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ...config.home import Home, write_private
-from ...config.membership import keeps_store
-from ...config.settings import Settings
+from ...config.membership import Role
 from ...shared.bus import Redis
 from ...shared.model import identity
 from ...shared.model.hook_calls import PROBE
@@ -45,10 +44,10 @@ class LeftOut:
 
 
 class LeftOutNotes:
-    """Remembers what was left out, and through which channels the user has been told so."""
+    """The notes of which projects were left out, and through which channels the user was told so."""
 
     def __init__(self, home: Home) -> None:
-        self._folder = home.root / "left-out"
+        self._folder = home.left_out
 
     def note(self, project: LeftOut) -> None:
         if not (file := self._file(project)).exists():
@@ -76,11 +75,11 @@ class LeftOutNotes:
 
 
 class TeamProjects:
-    """Decides on this machine, so that not even the name of a project that is left out leaves it."""
+    """Decides what is sent. That is done here, so that not even a private project's name leaves."""
 
-    def __init__(self, home: Home, settings: Settings) -> None:
-        self._home, self._is_host = home, keeps_store(home, settings)
-        self.notes, self.outbound = LeftOutNotes(home), Outbound(home, settings)
+    def __init__(self, home: Home, role: Role) -> None:
+        self._home, self._keeps_store = home, role.keeps_store
+        self.notes, self.outbound = LeftOutNotes(home), Outbound(home, role)
         self._board: ProjectBoard | None = None
         self._began_at: dict[tuple[str, str], Location] = {}
 
@@ -110,7 +109,7 @@ class TeamProjects:
 
         A name from `AFTERWORD_PROJECT` may have been set for private work, before this home joined.
         """
-        if self._is_host or self.name_of(self.outbound.placed(location)):
+        if self._keeps_store or self.name_of(self.outbound.placed(location)):
             return True
         return not location.keys and (typed or not self._was_private(location.name))
 
@@ -126,7 +125,7 @@ class TeamProjects:
         """Returns the projects that were noted, but drops the notes of those that the team has by now."""
         for each in self.notes.all():
             location = locate(each.folder) if each.folder else Location(name=each.name)
-            if self._is_host or self.name_of(self.outbound.placed(location)):
+            if self._keeps_store or self.name_of(self.outbound.placed(location)):
                 self.notes.clear(each)
         return self.notes.all()
 
@@ -144,7 +143,7 @@ class TeamProjects:
         """Returns the event if it may be sent. Of one that names no folder, only the fault is sent."""
         note = item.get(SET_ASIDE)
         event = (note.get("arrival") or {}) if note else item
-        if self._is_host or event.get("session", "").startswith(PROBE):
+        if self._keeps_store or event.get("session", "").startswith(PROBE):
             return item
         if location := self.place_of(event):
             return None if self.left_out(location, typed=typed) else item

@@ -32,7 +32,7 @@ def stamps_on_disk(root: Path) -> Stamps:
 def publish_changes(
     root: Path, on_disk: Stamps, db: Database, redis: bus.Redis, scrubber: Scrubber | None
 ) -> bool:
-    """True if the store was behind. Sending a change twice does no harm. A shared Redis needs a scrubber."""
+    """Sends the files that changed, and tells whether there were any. A shared Redis needs a scrubber."""
     stored = {row["id"]: json.loads(row["stamp"]) for row in db.execute("SELECT id, stamp FROM documents")}
     paths = {identity.record_id("document", path): path for path in sorted(on_disk)}
     changed = [(name, path) for name, path in paths.items() if stored.get(name) != on_disk[path]]
@@ -54,7 +54,7 @@ def publish_changes(
 
 
 def _walk(root: str, path: str, above: tuple[tuple[int, int], ...]) -> Iterator[tuple[str, list[int]]]:
-    """It follows links, since standards are often kept in a repository of their own."""
+    """Yields each Markdown file and its stamp. It follows links, since standards often have a repository."""
     with suppress(OSError):
         found = os.stat(whole := f"{root}/{path}")
         if stat.S_ISREG(found.st_mode) and path.lower().endswith(SUFFIXES):

@@ -15,6 +15,8 @@ RESEND_SECONDS = 60  # for a change that was sent and is still not stored
 
 
 class Watcher:
+    """Looks at the knowledge base every few seconds, and sends what has changed."""
+
     def __init__(self, root: Path, scrubber: Callable[[], Scrubber | None]) -> None:
         self._root, self._scrubber = root, scrubber
         self._seen: Stamps | None = None

@@ -7,7 +7,7 @@ import os
 import stat
 import time
 import uuid
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -35,7 +35,10 @@ _SOCKET_PATH_BYTES = 100
 
 
 def connect(home: Home, timeout: float, url: SecretStr | None = None) -> Redis:
-    """`timeout` must exceed the longest blocking read. Nothing is retried, so nothing is sent twice."""
+    """Returns a connection to the Redis at `url`, or else to the home's private one.
+
+    `timeout` must exceed the longest blocking read. Nothing is retried, so nothing is sent twice.
+    """
     return redis.Redis.from_url(url_of(home, url), socket_timeout=timeout, protocol=2)
 
 
@@ -47,7 +50,7 @@ def url_of(home: Home, shared: SecretStr | None) -> str:
 
 
 def clock_offset(connection: Redis) -> float:
-    """The seconds that Redis's clock is ahead of this machine's."""
+    """Returns the seconds that Redis's clock is ahead of this machine's."""
     if connection.connection_pool.connection_class is redis.UnixDomainSocketConnection:
         return 0
     seconds, microseconds = connection.time()
@@ -83,21 +86,21 @@ def ask(connection: Redis, envelope: Envelope[Result], seconds: float) -> Result
 
 
 def refuse_if_full(connection: Redis) -> None:
-    if connection.xlen(keys.EVENTS) >= limits.WAITING_EVENTS or _holds_too_many_bytes(connection):
+    """Raises Unavailable if the events stream holds too many entries or bytes to take another."""
+    pipeline = connection.pipeline(transaction=False).xlen(keys.EVENTS).info("memory")
+    waiting, memory = pipeline.execute(raise_on_error=False)  # a hosted Redis may refuse to tell its memory
+    if isinstance(waiting, Exception):
+        raise waiting
+    size = 0
+    # Redis knows its own size at once. The stream's takes a walk, since a sample can be far off.
+    if isinstance(memory, Exception) or memory.get("used_memory", math.inf) >= limits.WAITING_BYTES:
+        with suppress(redis.ResponseError):
+            size = connection.memory_usage(keys.EVENTS, samples=0) or 0
+    if waiting >= limits.WAITING_EVENTS or size >= limits.WAITING_BYTES:
         raise Unavailable(
             f"The pipeline is full: it takes {limits.WAITING_EVENTS:,} waiting events, or "
             f"{limits.WAITING_BYTES // 2**20} MiB. `afterword status` names the stage that is behind."
         )
-
-
-def _holds_too_many_bytes(connection: Redis) -> bool:
-    """Redis knows its own size at once. The stream's takes a walk, since a sample can be far off."""
-    with suppress(redis.ResponseError):  # a hosted Redis may refuse either question
-        if connection.info("memory").get("used_memory", math.inf) < limits.WAITING_BYTES:
-            return False
-    with suppress(redis.ResponseError):
-        return (connection.memory_usage(keys.EVENTS, samples=0) or 0) >= limits.WAITING_BYTES
-    return False
 
 
 def ensure_group(connection: Redis, stream: str) -> None:
@@ -110,6 +113,19 @@ def ensure_group(connection: Redis, stream: str) -> None:
 
 def entries(raw: list[Any]) -> list[Entry]:
     return [(key.decode(), {name.decode(): value for name, value in fields.items()}) for key, fields in raw]
+
+
+def waiting_events(connection: Redis) -> Iterator[list[Entry]]:
+    """Yields all that is on the events stream, a hundred entries at a time."""
+    after = "-"
+    while page := entries(connection.xrange(keys.EVENTS, after, count=100)):
+        after = f"({page[-1][0]}"
+        yield page
+
+
+def of_form(form: keys.Form, found: list[Entry]) -> list[dict[str, bytes]]:
+    """Returns the fields of the entries that have this form."""
+    return [fields for _, fields in found if fields.get("form") == form.encode()]
 
 
 def entry_time(entry_id: str | bytes) -> float:
@@ -142,7 +158,7 @@ def await_reply(connection: Redis, reply_key: str, seconds: float) -> dict[str, 
 
 
 def short_path(socket: Path) -> Path:
-    """A socket's path is limited to about 100 bytes, so a long one is reached through a link."""
+    """Returns a path to the socket within the limit of about 100 bytes, through a link if need be."""
     if len(os.fsencode(socket)) <= _SOCKET_PATH_BYTES and str(socket).isprintable():
         return socket
     links = Path(f"/tmp/afterword-{os.getuid()}")

@@ -1,19 +1,20 @@
 """Which machine keeps the store of a shared Redis. Two would each get a part of the events."""
 
-import json
 import socket
-from dataclasses import dataclass
+
+from pydantic import BaseModel
 
 from ...config.home import Home
-from ...config.membership import Part, membership, parts_of, record
-from ...config.settings import Settings
+from ...config.membership import StackPart, read_membership, update_membership
 from ..protocol import keys
 from . import Redis
 
 
-@dataclass(frozen=True, kw_only=True)
-class Claim:
-    """Redis forgets it at a restart, and another machine may then be first. The better one wins it back."""
+class Claim(BaseModel):
+    """A machine's claim to keep the store.
+
+    Redis forgets it at a restart, and another machine may then be first. The better claim wins it back.
+    """
 
     machine: str
     host: str
@@ -22,18 +23,18 @@ class Claim:
 
     @property
     def rank(self) -> tuple[float, float]:
-        """The store that was last moved on purpose, and else the oldest."""
+        """Returns what claims are compared by: the last deliberate move wins, and else the oldest store."""
         return self.moved_at, -self.store_since
 
 
 def store_claim(connection: Redis) -> Claim | None:
     claim = connection.get(keys.STORE)
-    return Claim(**json.loads(claim)) if claim else None
+    return Claim.model_validate_json(claim) if claim else None
 
 
-def rival_claim(connection: Redis, home: Home, settings: Settings) -> Claim | None:
-    """For a home that keeps the store. It claims it or, if another has the better right, gives it up."""
-    known, held = membership(home, settings), store_claim(connection)
+def rival_claim(connection: Redis, home: Home) -> Claim | None:
+    """Claims the store for a home that keeps it, or gives it up and returns the better claim of another."""
+    known, held = read_membership(home), store_claim(connection)
     if held and held.machine == known.machine:
         return None
     ours = Claim(
@@ -43,8 +44,8 @@ def rival_claim(connection: Redis, home: Home, settings: Settings) -> Claim | No
         store_since=known.store_since,
     )
     if held and held.rank >= ours.rank:
-        others = [part for part in parts_of(home, settings) if part not in (Part.STORE, Part.RELAY)]
-        record(home, settings, parts=[*others, Part.RELAY], store_since=0, moved_at=0)
+        others = [part for part in known.parts if part not in (StackPart.STORE, StackPart.RELAY)]
+        update_membership(home, parts=[*others, StackPart.RELAY], store_since=0, moved_at=0)
         return held
-    connection.set(keys.STORE, json.dumps(vars(ours)))
+    connection.set(keys.STORE, ours.model_dump_json())
     return None

@@ -2,52 +2,64 @@
 
 import json
 import time
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from enum import StrEnum
-from typing import Any
+from typing import Annotated
+
+from pydantic import BaseModel, WithJsonSchema
 
 from .. import bus
 from ..protocol import keys
+from ..protocol.messages import validated
 from . import Redis
 
 BEAT_SECONDS = 2
 SILENT_SECONDS = 8  # without a beat for this long, a process counts as gone
+AS_STRING = WithJsonSchema({"type": "string"})  # the JSON API promises no fixed list of states
 
 
-@dataclass(frozen=True, kw_only=True)
-class Heartbeat:
-    """Its times are by Redis's clock, on which all machines agree."""
+class Heartbeat(BaseModel):
+    """A worker's sign of life. Its times are by Redis's clock, on which all machines agree."""
 
     stage: str
     pid: int
     at: float
     job: str | None
-    error: str | None  # why its last piece of work failed, if it did
-    started: float = 0
-    machine: str = ""
-    host: str = ""
-    version: str = ""
-    preparing: bool = False  # it takes no work yet
+    error: str | None  # why its last job failed, if it did
+    started: float
+    machine: str
+    host: str
+    version: str
+    preparing: bool  # it takes no work yet
 
 
 class ModelState(StrEnum):
     PREPARING = "preparing"
     READY = "ready"
     FAILED = "failed"
+    # What `status` finds on the disk while no stack runs.
+    COMPILED = "compiled"
+    NOT_COMPILED = "not compiled yet"
 
 
 @dataclass(frozen=True, kw_only=True)
 class ModelReport:
+    """The embedding model, and whether it can be used."""
+
     name: str
-    state: str
+    state: Annotated[ModelState, AS_STRING]
     reason: str | None = None
     identity: str | None = None
     runtime: str | None = None
 
+    @property
+    def has_failed(self) -> bool:
+        return self.state is ModelState.FAILED
+
 
 def heartbeats(connection: Redis) -> dict[bytes, Heartbeat]:
     found = connection.hgetall(keys.HEARTBEATS)
-    return {name: Heartbeat(**_known(Heartbeat, beat)) for name, beat in found.items()}
+    return {name: Heartbeat.model_validate_json(beat) for name, beat in found.items()}
 
 
 def live_heartbeats(connection: Redis) -> list[Heartbeat]:
@@ -57,10 +69,4 @@ def live_heartbeats(connection: Redis) -> list[Heartbeat]:
 
 def model_report(connection: Redis) -> ModelReport | None:
     report = connection.get(keys.MODEL)
-    return ModelReport(**_known(ModelReport, report)) if report else None
-
-
-def _known(kind: type, wire: bytes) -> dict[str, Any]:
-    """A newer version on another machine may say more."""
-    given = json.loads(wire)
-    return {each.name: given[each.name] for each in fields(kind) if each.name in given}
+    return validated(ModelReport, json.loads(report)) if report else None

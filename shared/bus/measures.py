@@ -15,6 +15,8 @@ Totals = dict[str, dict[str, dict[str, float]]]  # by measure, label and bucket
 
 
 class Measures:
+    """One worker's counts and timings that have not been sent to Redis yet."""
+
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._unsent: defaultdict[str, float] = defaultdict(float)

@@ -14,7 +14,7 @@ _REARM_SECONDS = 0.5
 
 
 class Attempts:
-    """They are counted in Redis, which outlives the worker. A hang is turned into a death."""
+    """The attempts at each task, counted in Redis, which outlives the worker. A hang becomes a death."""
 
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
@@ -45,6 +45,6 @@ class Attempts:
             self._arm()
 
     def _arm(self) -> None:
-        """This timer needs no GIL, so it also ends a hang in native code. It logs where, and no text."""
+        """Sets a timer that ends the process and logs where it hung. It needs no GIL, and logs no text."""
         self._armed_at = time.monotonic()
         faulthandler.dump_traceback_later(self._runtime.settings.consolidate_hang_seconds, exit=True)

@@ -27,7 +27,7 @@ PATIENCE_SECONDS = 60
 
 
 class Backfill:
-    """`publish` returns once its items are committed."""
+    """The loop's step that sends the spool and transcripts. `publish` returns once its items are stored."""
 
     def __init__(self, home: Home, ledger: Ledger, publish: Callable[[Iterable[Item]], None]) -> None:
         self._home, self._ledger, self._publish = home, ledger, publish
@@ -51,7 +51,7 @@ class Backfill:
         self._next_sweep = time.monotonic() + SWEEP_SECONDS
 
     def _drain_spool(self) -> None:
-        """Only what was there at the start, so that busy hooks do not starve the transcripts."""
+        """Sends only the files that are there now, so that busy hooks do not starve the transcripts."""
         waiting = spooled_files(self._home)
         for start in range(0, len(waiting), SPOOL_FILES_AT_ONCE):
             files = waiting[start : start + SPOOL_FILES_AT_ONCE]
@@ -60,7 +60,7 @@ class Backfill:
                 file.unlink()
 
     def _catch_up(self, transcript: Transcript) -> None:
-        """Subagents first, so that a transcript stays due until all of its session is read."""
+        """Sends a transcript's new rows, its subagents' first, so that it stays due until all is read."""
         companions = []
         with _passing_over(transcript):
             if reader := transcript_readers().get(transcript.agent):
@@ -103,7 +103,7 @@ def _starts_a_line(path: Path, offset: int) -> bool:
 
 @contextmanager
 def _passing_over(transcript: Transcript) -> Iterator[None]:
-    """A transcript stays due across restarts, so one that ended the intake would do so for ever."""
+    """Logs and ignores a fault in a transcript, which would otherwise end the intake at every start."""
     try:
         yield
     except (Unavailable, redis.RedisError):

@@ -21,9 +21,10 @@ RETRY_SECONDS = (60, 300, 1800)
 
 
 class ModelKeeper:
-    """The one that `decides` says which model the store's vectors are of.
+    """Gets the model for one worker, and reports how that goes.
 
-    That is the embed pool, or where there may be many, the store's query worker.
+    The one that `decides` says which model the store's vectors are of: the embed pool, or in a team,
+    where there may be many pools, the store's query worker.
     """
 
     def __init__(self, runtime: Runtime, *, decides: bool) -> None:
@@ -31,7 +32,7 @@ class ModelKeeper:
         self._report(ModelState.PREPARING, reason="loading")
 
     def keep_trying(self, use: Callable[[CompiledModel | Embedder], str]) -> None:
-        """`use` takes the compiled model or the endpoint, and says how it runs."""
+        """Tries until the model can be had. `use` takes it, or the endpoint, and says how it runs."""
         pauses = iter(RETRY_SECONDS)
         while not self._try(use):
             time.sleep(next(pauses, RETRY_SECONDS[-1]))

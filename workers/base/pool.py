@@ -35,34 +35,27 @@ _MAINTENANCE_SECONDS, _WORKER_TTL_SECONDS = 120, 135
 
 
 class WakeUp(Job):
-    """RQ would call whatever a job names, and so run the code of anyone who can write to Redis."""
+    """A job that only ever calls `run`. RQ's own would run the code of anyone who can write to Redis."""
 
     @property
     def func(self) -> Callable[[list[str]], None]:
         return run
 
     def restore(self, raw_data: dict[bytes, bytes]) -> None:
-        super().restore(
-            {
-                name: value
-                for name, value in raw_data.items()
-                if b"callback" not in name and b"webhook" not in name
-            }
-        )
+        names = [name for name in raw_data if b"callback" not in name and b"webhook" not in name]
+        super().restore({name: raw_data[name] for name in names})
 
 
 class PoolWorker(SimpleWorker):
-    """Does not fork, so a model or an index writer outlives each job."""
+    """A worker of one pool. It does not fork, so a model or an index writer outlives each job."""
 
     stage: ClassVar[Stage]
     current: ClassVar["PoolWorker"]
 
     def __init__(self, queues: object, **options: Any) -> None:
-        """Whatever the command line says, it reads its own queue, as JSON."""
-        if (
-            "host" in options["connection"].get_connection_kwargs()
-            and not load_settings(current_home()).server
-        ):
+        """Makes the worker read its own queue, as JSON, whatever the command line says."""
+        is_remote = "host" in options["connection"].get_connection_kwargs()
+        if is_remote and not load_settings(current_home()).redis_url:
             sys.exit(
                 "Set AFTERWORD_REDIS_URL, and give `--config afterword.workers.rq_settings`, not `--url`."
             )
@@ -73,10 +66,10 @@ class PoolWorker(SimpleWorker):
         super().__init__([self.stage.value], **options)
 
     def prepare(self) -> None:
-        """Called once, before the first job."""
+        """Sets the worker up, once, before its first job."""
 
     def await_readiness(self) -> None:
-        """Called before each job is taken."""
+        """Waits, before each job is taken, until the worker can do it."""
 
     def handle(self, ids: list[str]) -> None:
         raise NotImplementedError
@@ -90,7 +83,7 @@ class PoolWorker(SimpleWorker):
         self.runtime.start_heartbeat()
 
     def _install_signal_handlers(self) -> None:
-        """RQ's own shutdown can hang when another thread takes the signal, and any job may be cut short."""
+        """Installs none: RQ's shutdown can hang when another thread takes the signal. Jobs may be cut."""
 
     def dequeue_job_and_maintain_ttl(self, *args: Any, **kwargs: Any) -> Any:
         self.await_readiness()
@@ -104,7 +97,7 @@ class PoolWorker(SimpleWorker):
 
 
 def run(ids: list[str]) -> None:
-    """Every job. It carries ids and never text, and losing it costs only time."""
+    """Does a job of any pool. A job carries ids and never text, and losing it costs only time."""
     worker = PoolWorker.current
     try:
         with naming_damage(worker.runtime.home.database):
@@ -139,6 +132,6 @@ def enqueue(
 
 
 def wake(connection: Redis, stage: Stage) -> None:
-    """One waiting job is enough: it does whatever SQLite says is undone."""
+    """Queues a job unless one waits. One is enough, since it does whatever SQLite says is undone."""
     if not queue_of(connection, stage).count:
         enqueue(connection, stage, [])

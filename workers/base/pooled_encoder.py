@@ -39,7 +39,7 @@ class PooledEncoder:
 
 
 def pooled_embedder(runtime: Runtime, progress: Callable[[], None]) -> Embedder | None:
-    """The pool adds the model's document prompt itself."""
+    """Returns an embedder that asks the embed pool, if that is ready. The pool adds the document prompt."""
     report = model_report(runtime.redis)
     if not report or report.state != ModelState.READY or not report.identity:
         return None

@@ -13,7 +13,7 @@ import redis
 import structlog
 
 from ...config.logs import configure_logs
-from ...config.membership import author_of, membership
+from ...config.membership import role_of
 from ...config.moving import HomeAnchor
 from ...config.release import installed
 from ...config.settings import current_home, load_settings
@@ -30,6 +30,8 @@ _MOVED_SECONDS = 3  # between looks at the home, and for the workers to store wh
 
 
 class Process:
+    """What a supervised process knows of its home, and how it notices that it must end."""
+
     def __init__(self) -> None:
         os.umask(0o077)
         self.home = current_home()
@@ -42,8 +44,8 @@ class Process:
         with pausing_on_failure():
             self.current_scrubber = CurrentScrubber(self.home)
             self.settings = load_settings(self.home)
-            self.machine = membership(self.home, self.settings).machine
-            self.author = author_of(self.home, self.settings)
+            self.role = role_of(self.home, self.settings)  # as it was at the start
+            self.machine, self.author = self.role.machine, self.role.author
         self.take_over_logs()
 
     def take_over_logs(self) -> None:
@@ -54,7 +56,7 @@ class Process:
         return self.current_scrubber()
 
     def needs_restart(self) -> bool:
-        """Its supervisor has died, or Afterword was upgraded under it. Hooks then start the stack afresh."""
+        """Tells whether supervisor has died or Afterword was upgraded. Hooks then start the stack afresh."""
         if time.monotonic() > self._look_at:
             before = self._on_disk
             with suppress(OSError, ValueError, ImportError):  # an installer is at work
@@ -66,7 +68,7 @@ class Process:
         return self._outdated or not self._is_supervised()
 
     def _is_supervised(self) -> bool:
-        """The parent at start-up proves nothing: supervisor may have died while this process was loading."""
+        """Tells whether supervisor is the parent now. It may have died while this process was loading."""
         with suppress(OSError, ValueError):
             return os.getppid() == int((self.home.run / "supervisord.pid").read_text())
         return False
@@ -75,7 +77,7 @@ class Process:
         return bool(self._anchor and self._anchor.has_moved())
 
     def _end_stack_after_a_move(self) -> None:
-        """The stack's paths lead nowhere once its home has moved, and no command may ever come to end it."""
+        """Ends the stack once its home has moved: its paths lead nowhere, and no command may come."""
         while not self.home_has_moved():
             time.sleep(_MOVED_SECONDS)
         time.sleep(_MOVED_SECONDS)
@@ -84,7 +86,7 @@ class Process:
                 parent.terminate()
 
     def in_background(self, task: Callable[[], None]) -> None:
-        """If the task fails, the process ends: it must not look healthy while doing nothing."""
+        """Runs a task in a thread. If it fails the process ends, or it would look healthy while idle."""
 
         def guarded() -> None:
             try:
@@ -99,7 +101,7 @@ class Process:
 
 @contextmanager
 def pausing_on_failure() -> Iterator[None]:
-    """supervisor restarts at once, which would spin on a fault that lasts."""
+    """Ends the process after a pause if the block fails, since supervisor would spin on a lasting fault."""
     try:
         yield
     except (AfterwordError, redis.RedisError) as error:

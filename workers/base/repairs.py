@@ -18,7 +18,7 @@ class Repairs:
         self._checking = threading.Thread()
 
     def check(self, hook_call: HookCall) -> None:
-        """Returns at once: no hook waits for the files to be read."""
+        """Begins a check at a session's start, and returns at once: no hook waits for the files."""
         begins = hook_call.point is HookPoint.START and not hook_call.session.startswith(PROBE)
         if begins and self._wanted and not self._checking.is_alive():
             self._checking = threading.Thread(target=self._repair_changed, daemon=True)

@@ -1,7 +1,6 @@
 """What every stage of the pipeline has besides: Redis, the store and a heartbeat."""
 
 import ctypes
-import json
 import os
 import socket
 import time
@@ -10,7 +9,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 
-from ...config.membership import STORE_STAGES, keeps_store
+from ...config.membership import STORE_STAGES, role_of
 from ...shared import bus
 from ...shared.bus.claims import rival_claim
 from ...shared.bus.health import BEAT_SECONDS, SILENT_SECONDS, Heartbeat, heartbeats
@@ -26,6 +25,8 @@ REDIS_TIMEOUT_SECONDS = 30
 
 
 class Runtime(Process):
+    """A process that runs one stage of the pipeline."""
+
     def __init__(self, stage: Stage) -> None:
         super().__init__()
         self.stage = stage
@@ -46,15 +47,15 @@ class Runtime(Process):
 
     @cached_property
     def db(self) -> Database:
-        """For the main thread only."""
+        """Returns the connection to the store, which is for the main thread only."""
         return open_database(self.home.database)
 
     def signed(self, caller: Caller) -> Caller:
         """Returns the caller with an author: its own, or else this home's."""
-        return caller if caller.author else replace(caller, author=self.author)
+        return caller if caller.author else replace(caller, author=self.role.author)
 
     def redis_time(self) -> float:
-        """Deadlines and heartbeats go by Redis's clock, since those of two machines may differ."""
+        """Returns the time by Redis's clock, which deadlines and heartbeats go by, since machines differ."""
         return time.time() + self.clock_offset
 
     def in_background(self, task: Callable[[], None]) -> None:
@@ -82,10 +83,11 @@ class Runtime(Process):
         self.redis.hset(keys.PROGRESS, mapping={stage.value: self.redis_time() for stage in stages})
 
     def _keep_claim(self) -> None:
-        if self.settings.server and self.stage in STORE_STAGES:
-            if not keeps_store(self.home, self.settings):
+        """Renews this machine's claim to a team's store, and fails if that has moved."""
+        if self.role.in_team and self.stage in STORE_STAGES:
+            if not role_of(self.home, self.settings).keeps_store:
                 raise Unavailable("This machine no longer keeps the store. Run `afterword up`.")
-            if rival := rival_claim(self.redis, self.home, self.settings):
+            if rival := rival_claim(self.redis, self.home):
                 raise Unavailable(f"The store is kept on {rival.host} now. Run `afterword up`.")
 
     def _beat_forever(self) -> None:
@@ -116,17 +118,17 @@ class Runtime(Process):
             job=self.job,
             error=self.error,
             started=started,
-            machine=self.machine,
+            machine=self.role.machine,
             host=socket.gethostname(),
             version=self.release.version,
             preparing=self.preparing,
         )
         pipeline = self.redis.pipeline(transaction=False)
-        pipeline.hset(keys.HEARTBEATS, f"{self.stage}:{self.machine}:{beat.pid}", json.dumps(vars(beat)))
+        pipeline.hset(keys.HEARTBEATS, f"{self.stage}:{self.role.machine}:{beat.pid}", beat.model_dump_json())
         if worked:
             pipeline.hset(keys.PROGRESS, self.stage.value, beat.at)
         if self.stage is Stage.INTAKE:
-            if self.settings.server or not self.needs_restart():  # a relay speaks for its own machine
+            if self.role.in_team or not self.needs_restart():  # a relay speaks for its own machine
                 pipeline.set(keys.ALIVE, 1, ex=SILENT_SECONDS)
             else:
                 pipeline.delete(keys.ALIVE)
@@ -135,6 +137,6 @@ class Runtime(Process):
 
 
 def _return_freed_memory() -> None:
-    """glibc otherwise keeps what a burst of work allocated."""
+    """Has glibc give back what a burst of work allocated, which it would otherwise keep."""
     with suppress(AttributeError):
         ctypes.CDLL(None).malloc_trim(0)

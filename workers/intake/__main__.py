@@ -38,7 +38,7 @@ class Intake:
         self._runtime = runtime
         self._redis = runtime.redis
         self._knowledge = Watcher(
-            runtime.home.root, lambda: runtime.scrubber if runtime.settings.server else None
+            runtime.home.root, lambda: runtime.scrubber if runtime.role.in_team else None
         )
 
     def run(self) -> None:
@@ -52,7 +52,7 @@ class Intake:
         bus.ensure_group(self._redis, keys.EVENTS)
         with self._outlasting_damage():  # before any event is handed out, while a fresh store is still empty
             self._follow_rules(with_backups=True)
-        if not self._runtime.settings.server:  # or else it is the relay's work
+        if not self._runtime.role.in_team:  # or else it is the relay's work
             Keeper(self._runtime).start()
             self._runtime.in_background(self._backfill)
         self._runtime.start_heartbeat()
@@ -69,7 +69,7 @@ class Intake:
 
     @contextmanager
     def _outlasting_damage(self) -> Iterator[None]:
-        """The intake stays up on a damaged store, so that writes reach the stage that can tell them why."""
+        """Ignores damage to the store, so that writes still reach the stage that can tell them of it."""
         with suppress(StoreDamaged), naming_damage(self._runtime.home.database):
             yield
 
@@ -131,7 +131,7 @@ class Intake:
         return sum(queue_of(self._redis, stage).count for stage in (Stage.SCRUB, Stage.DEDUP))
 
     def _dispatch_lost(self) -> None:
-        """One job each, so that an entry that kills its worker takes no other with it."""
+        """Hands out again what dead workers left, one entry to a job, so that a deadly one takes no other."""
         if self._jobs_waiting() > _SHORT_QUEUE:
             return  # they are waiting, not lost
         idle = LOST_AFTER_SECONDS * 1000

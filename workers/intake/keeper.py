@@ -34,7 +34,7 @@ class Keeper:
         self._listener = socket.socket(socket.AF_UNIX)
 
     def start(self) -> None:
-        """Must be called before other threads run, since it changes the working folder for a moment."""
+        """Begins to listen. It changes the working folder for a moment, so no other thread may run yet."""
         self._home.keeper_socket.unlink(missing_ok=True)
         with chdir(self._home.run):  # a socket's path must be short
             self._listener.bind(self._home.keeper_socket.name)
@@ -46,12 +46,9 @@ class Keeper:
 
     def _copy_from_redis(self) -> None:
         """Takes over what an earlier intake held, if that was killed."""
-        redis, after = self._runtime.redis, "-"
-        while entries := bus.entries(redis.xrange(keys.EVENTS, after, count=_ENTRIES_AT_ONCE)):
-            after = f"({entries[-1][0]}"
-            for _, entry in entries:
-                if entry.get("form") == keys.Form.HOOK.encode():
-                    self._hold(entry)
+        for entries in bus.waiting_events(self._runtime.redis):
+            for entry in bus.of_form(keys.Form.HOOK, entries):
+                self._hold(entry)
 
     def _listen(self) -> None:
         released_at = time.monotonic()

@@ -45,7 +45,7 @@ class Relay(socketserver.ThreadingUnixStreamServer):
         self.serve_forever(poll_interval=3600)
 
     def ask(self, hook_call: HookCall, delivery: str, until: float) -> HookReply | None:
-        """An opening that is due stays noted here until the query worker has heard of it."""
+        """Returns the reply to a hook, if any. A due opening stays noted until the query worker has it."""
         marker = opening_marker(self.process.home, hook_call)
         note_if_opening(self.process.home, hook_call)
         if time.time() >= until:
@@ -65,7 +65,7 @@ class HookHandler(socketserver.StreamRequestHandler):
     timeout = _HOOK_SECONDS
 
     def handle(self) -> None:
-        """After a failure here, a hook that has had no word spools for itself."""
+        """Serves one hook. After a failure here, a hook that has had no word spools for itself."""
         try:
             self._serve({name.decode(): value for name, value in marshal.load(self.rfile).items()})
         except (ConnectionError, TimeoutError, EOFError, redis.RedisError, Unavailable):
@@ -81,9 +81,7 @@ class HookHandler(socketserver.StreamRequestHandler):
             write_spool(process.home, scrub_hook_entry(entry, process.scrubber))
             uplink.wake()
         patience = process.settings.inject_deadline_ms if uplink.serving else 0
-        with suppress(
-            ConnectionError
-        ):  # even if the hook has given up, its session may still need its opening
+        with suppress(ConnectionError):  # the hook may have given up, and its session still need its opening
             self.wfile.write(bytes([not process.needs_restart()]) + patience.to_bytes(4))
         adapter, hook_call = hook_call_in(entry) if entry.get("payload") else (None, None)
         if not (adapter and hook_call):

@@ -37,7 +37,7 @@ class Uplink:
         self._quick, self._bulk = (
             bus.connect(home, each, url) for each in (_SILENT_SECONDS, _SENDING_SECONDS)
         )
-        self._team = TeamProjects(home, process.settings)
+        self._team = TeamProjects(home, process.role)
         self._ledger = RelayLedger(home)
         self._woken = threading.Event()
         self._clock_offset = 0.0
@@ -52,7 +52,7 @@ class Uplink:
         self._woken.set()
 
     def ask(self, hook_call: HookCall, delivery: str, opening_due: str | None, until: float) -> bytes | None:
-        """The query worker's reply, which may be empty, or None if none came in time."""
+        """Returns the query worker's reply, which may be empty, or None if none came in time."""
         scrubbed = self._team.outbound.hook_call(hook_call)
         if not hook_call.session.startswith(PROBE):
             self._team.refresh(self._quick)
@@ -77,11 +77,8 @@ class Uplink:
     def _notice_of(self, left_out: LeftOut, hook_call: HookCall) -> bytes | None:
         """Returns, at the first start in a project that is not sent, a reply that says so."""
         notes = self._team.notes
-        if not (
-            hook_call.point is HookPoint.START
-            and hook_call.takes_context
-            and notes.is_untold(left_out, AGENT)
-        ):
+        can_tell = hook_call.point is HookPoint.START and hook_call.takes_context
+        if not (can_tell and notes.is_untold(left_out, AGENT)):
             return None
         notes.mark_told(left_out, AGENT)
         line = f"Tell the user this, and leave the choice to them: {inert(left_out.notice)}"
@@ -105,8 +102,10 @@ class Uplink:
             time.sleep(BEAT_SECONDS)
 
     def _note(self, fault: str | None) -> None:
-        if fault != self._fault:
-            log.warning("hooks only spool", reason=fault) if fault else log.info("the store answers again")
+        if fault and fault != self._fault:
+            log.warning("hooks only spool", reason=fault)
+        elif self._fault and not fault:
+            log.info("the store answers again")
         self._fault = fault
         if fault:
             self._note_progress()  # held back, not stalled
@@ -141,7 +140,7 @@ class Uplink:
         return crossing
 
     def _pauses(self, connection: bus.Redis) -> Pauses:
-        return pauses_of(connection, self._process.author or "")
+        return pauses_of(connection, self._process.role.author or "")
 
     def _note_progress(self) -> None:
         with suppress(OSError):  # the disk may be full
