@@ -31,13 +31,13 @@ from afterword.shared.scrub import Scrubber
 from afterword.shared.search.engine import SearchEngine
 from afterword.shared.search.indexes import Indexes
 from afterword.shared.search.query_model import QueryModel
-from afterword.shared.serving.context import Context
-from afterword.shared.serving.server import Server
+from afterword.shared.serving.context import AgentContext
+from afterword.shared.serving.selection import Selector
 from afterword.shared.store.authors import visible_from
 from afterword.shared.store.database import open_database, transaction
 from afterword.shared.store.projects import find_project
 from afterword.shared.store.records import get_record
-from afterword.shared.views.explaining import explain
+from afterword.shared.views.explaining import preview
 
 from .harness import DEFAULT_WORK, running_with_cache
 
@@ -69,7 +69,7 @@ class Replay:
         self._db, self._settings, scrub = open_database(home.database), load_settings(home), Scrubber().text
         indexes, model = Indexes(home, self._db, print), QueryModel(self._settings, print)
         self._engine = SearchEngine(self._db, self._settings, indexes, model, scrub)
-        self._server = Server(self._engine.evidence, scrub)
+        self._selector = Selector(self._engine.evidence, scrub)
         self._injections: defaultdict[str, list[Injection]] = defaultdict(list)
 
     def meet(self, hook_call: HookCall) -> dict:
@@ -84,10 +84,10 @@ class Replay:
         entry["text"] = said or hook_call.text[:TEXT_CHARS]
         with transaction(self._db, write=False):
             visible = visible_from(self._db, find_project(self._db, named(PROJECT)), None)
-            context = Context(
+            context = AgentContext(
                 db=self._db,
                 settings=self._settings,
-                projects=visible,
+                scopes=visible,
                 session=None,
                 now=hook_call.time,
                 subagent=hook_call.subagent,
@@ -96,7 +96,7 @@ class Replay:
             hook_call = replace(hook_call, text=typed_text(hook_call.text))
             if hook_call.text:
                 entry |= self._alternatives(hook_call.text, context)
-            offer = self._server.answer(hook_call, context, opening_is_due=hook_call.point in OPENINGS)
+            offer = self._selector.answer(hook_call, context, opening_is_due=hook_call.point in OPENINGS)
             injections += (given := offer.injections if offer else [])
             entry["injections"] = [vars(each) for each in given]
             named_ids = [each["matched"] for each in entry.get("candidates", [])] + entry.get("search", [])
@@ -104,10 +104,10 @@ class Replay:
             entry["texts"] = {each: get_record(self._db, each).text[:TEXT_CHARS] for each in named_ids}
         return entry
 
-    def _alternatives(self, prompt: str, context: Context) -> dict:
-        hits = self._engine.search(Search(query=prompt[:TEXT_CHARS], limit=3), context.projects)
+    def _alternatives(self, prompt: str, context: AgentContext) -> dict:
+        hits = self._engine.search(Search(query=prompt[:TEXT_CHARS], limit=3), context.scopes)
         return {
-            "candidates": explain(self._server, context, prompt)["candidates"],
+            "candidates": [vars(each) for each in preview(self._selector, context, prompt).candidates],
             "search": [hit.id for hit in hits],
         }
 

@@ -116,7 +116,7 @@ class Client:
 
     def show(self, id: str) -> Record:
         """The record with this id, in any project. Raises NotFound."""
-        return Record.from_dict(self._anywhere.send(Show(id=id))["record"])
+        return self._anywhere.send(Show(id=id)).record
 
     def remember(
         self,

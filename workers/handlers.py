@@ -12,7 +12,7 @@ from ..shared.portable import merging
 from ..shared.protocol.messages import Read, Request, Write
 from ..shared.protocol.replies import WireReply, success
 from ..shared.store.context import RequestContext
-from ..shared.views import agent_tools, answers, searching
+from ..shared.views import agent_tools, browsing, explaining, insight, neighbourhood, report, searching
 from . import retrying
 
 Handler = Callable[[Any, Any], Any]
@@ -56,7 +56,6 @@ HANDLERS = _table(
     retrying.retry,
     searching.search,
     searching.list_records,
-    searching.show,
     searching.timeline,
     searching.related,
     searching.warm_up,
@@ -65,27 +64,28 @@ HANDLERS = _table(
     agent_tools.list_unrated,
     agent_tools.list_episodes,
     agent_tools.prepare_synthesis,
-    answers.judge,
-    answers.why,
-    answers.stats,
-    answers.list_projects,
-    answers.show_project,
-    answers.report_store,
-    answers.last_probe,
-    answers.list_set_aside,
-    answers.project_names,
-    answers.overview,
-    answers.browse_memories,
-    answers.show_life,
-    answers.review,
-    answers.profile,
-    answers.browse_sessions,
-    answers.show_session,
-    answers.graph,
-    answers.list_documents,
-    answers.list_sections,
-    answers.count_redactions,
-    answers.browse_changes,
+    explaining.judge,
+    explaining.why,
+    explaining.stats,
+    insight.show,
+    insight.show_life,
+    insight.review,
+    insight.profile,
+    report.list_projects,
+    report.show_project,
+    report.report_store,
+    report.last_probe,
+    report.list_set_aside,
+    browsing.project_names,
+    browsing.overview,
+    browsing.memories,
+    browsing.sessions,
+    browsing.show_session,
+    browsing.documents,
+    browsing.sections,
+    browsing.redactions,
+    browsing.changes,
+    neighbourhood.neighbourhood,
 )
 
 

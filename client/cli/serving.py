@@ -8,11 +8,10 @@ import typer
 
 from ...producers.agents.common.messages import typed_text
 from ...shared.model.errors import InvalidInput
-from ...shared.model.injections import SWITCHES
+from ...shared.model.injections import CAPTURE, SWITCHES
 from ...shared.model.usefulness import Rating
 from ...shared.protocol.feedback import Pause, Resume
 from ...shared.protocol.serving import Stats, Why
-from ...shared.store.pauses import CAPTURE
 from ...shared.text.excerpt import one_line
 from ...shared.text.moments import duration_of, span_of
 from ..client import Client

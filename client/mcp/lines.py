@@ -4,9 +4,9 @@ import json
 import re
 import time
 from collections.abc import Iterable
-from typing import Any
 
 from ...shared.model.records import GOAL, Kind, Record, State
+from ...shared.protocol.story import Story
 from ...shared.serving.items import age, item_of
 from ...shared.text.excerpt import excerpt, one_line
 from ...shared.text.frame import inert
@@ -39,7 +39,7 @@ def listing(
     )
 
 
-def in_full(record: Record, story: dict[str, Any]) -> str:
+def in_full(record: Record, story: Story) -> str:
     facts = {
         "project": record.project,
         "time": record.time.astimezone().isoformat(" ", "minutes"),
@@ -49,10 +49,10 @@ def in_full(record: Record, story: dict[str, Any]) -> str:
         "files": ", ".join(record.files),
         "guards" if record.guard else "triggers": ", ".join(record.triggers),
         "replaced by": record.replaced_by,
-        "ratings": story["ratings"] and f"{len(story['ratings'])}, usefulness {story['usefulness']}",
+        "ratings": story.ratings and f"{len(story.ratings)}, usefulness {story.usefulness:g}",
     }
     told = "".join(f"; {name}: {value}" for name, value in facts.items() if value)
-    sources = [f"- [{each['id']}] {quoted(each['title'])}" for each in story["learned_from"][:SOURCES_LISTED]]
+    sources = [f"- [{each.id}] {quoted(each.title)}" for each in story.learned_from[:SOURCES_LISTED]]
     # Each line is marked as quoted, so code keeps its indentation and still cannot pose as the tool's own.
     text = [f"> {_indent(line)}{inert(line)}" for line in excerpt(record.text, FULL_CHARS).splitlines()]
     heading = inert(f"{record.id}: {record.kind} ({record.type}){_remarks(record)}{told}")

@@ -1,16 +1,15 @@
 """The tools' longer answers."""
 
 import time
-from typing import Any
 
 from ...ops.health.verdicts import Status
 from ...shared.model.records import Brief, Forgotten, Record
+from ...shared.protocol.episodes import ListedEpisode, SynthesisMaterial
+from ...shared.protocol.pages import ListedDocument
 from ...shared.serving.items import grouped, item_of
 from ...shared.text.excerpt import one_line
 from ...shared.text.frame import inert
 from .lines import line_of, listing, quoted
-
-Fields = dict[str, Any]
 
 BRIEF_CHARS = 200
 FILES_LISTED = 40
@@ -44,35 +43,34 @@ def _named(heading: str, memories: list[Brief]) -> str:
     return f"\n{heading}:{''.join(lines)}" if lines else ""
 
 
-def episodes(rows: list[Fields]) -> str:
-    return "\n".join(f"{line_of(Record.from_dict(row['record']))} ({_standing(row)})" for row in rows)
+def episodes(listed: list[ListedEpisode]) -> str:
+    return "\n".join(f"{line_of(each.record)} ({_progress(each)})" for each in listed)
 
 
-def left_open(rows: list[Fields]) -> str:
-    if not rows:
+def left_open(listed: list[ListedEpisode]) -> str:
+    if not listed:
         return "No episode was left open."
     return (
-        f"Left open:\n{episodes(rows)}\n"
+        f"Left open:\n{episodes(listed)}\n"
         "Reconcile again with an outcome to close those whose session is over, or add an id to close one."
     )
 
 
-def synthesis_context(reply: Fields) -> str:
-    if not reply["episode"]:
+def synthesis_context(material: SynthesisMaterial | None) -> str:
+    if not material:
         return "No finished episode awaits synthesis."
-    episode = Record.from_dict(reply["episode"])
-    happened = listing(map(Record.from_dict, reply["observations"]), chars=BRIEF_CHARS)
+    happened = listing(material.observations, chars=BRIEF_CHARS)
     near = [
-        line_of(memory) + (" (cannot be reworded)" if memory.id in reply["fixed"] else "")
-        for memory in map(Record.from_dict, reply["memories"])
+        line_of(memory) + (" (cannot be reworded)" if memory.id in material.fixed else "")
+        for memory in material.memories
     ]
     lines = [
-        f"Episode {episode.id}: {quoted(episode.text)}",
-        happened and f"What happened:\n{happened}",
-        reply["left_out"] and f"{reply['left_out']} lesser steps are left out.",
+        f"Episode {material.episode.id}: {quoted(material.episode.text)}",
+        f"What happened:\n{happened}" if happened else "",
+        f"{material.left_out} lesser steps are left out." if material.left_out else "",
         "\n".join(["Memories near it:", *near]) if near else "No memory is near it.",
         "Call synthesize once for each lesson that will matter again, or with ignore if there is none.",
-        reply["waiting"] and f"Other episodes waiting: {reply['waiting']}.",
+        f"Other episodes waiting: {material.waiting}." if material.waiting else "",
     ]
     return "\n".join(filter(None, lines))
 
@@ -93,15 +91,17 @@ def health(report: Status) -> str:
     return "\n".join(inert(line) for line in lines if line)
 
 
-def holdings(project: str, documents: list[Fields]) -> str:
-    files = [f"{each['path']} ({each['problem'] or each['sections']})" for each in documents[:FILES_LISTED]]
+def holdings(project: str, documents: list[ListedDocument]) -> str:
+    files = [f"{each.path} ({each.problem or each.sections})" for each in documents[:FILES_LISTED]]
     more = f" and {len(documents) - len(files)} more" if len(documents) > len(files) else ""
     listed = f" Documents, with their sections: {', '.join(files)}{more}." if files else ""
     return inert(f"This project: {project}.{listed}")
 
 
-def _standing(row: Fields) -> str:
-    if row["open"]:
-        whose = "yours" if row["own"] else "its session is over" if row["session_over"] else "may be running"
+def _progress(episode: ListedEpisode) -> str:
+    if episode.open:
+        whose = (
+            "yours" if episode.own else "its session is over" if episode.session_over else "may be running"
+        )
         return f"open, {whose}"
-    return "synthesized" if row["synthesised"] else "finished" if row["finished"] else "in progress"
+    return "synthesized" if episode.synthesised else "finished" if episode.finished else "in progress"

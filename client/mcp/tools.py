@@ -9,7 +9,7 @@ from typing_extensions import TypedDict  # pydantic needs this one before Python
 from ...ops.health.status import read_status
 from ...shared.model.errors import InvalidInput
 from ...shared.model.events import Outcome
-from ...shared.model.records import Kind, Record
+from ...shared.model.records import Kind
 from ...shared.model.usefulness import Rating
 from ...shared.protocol.changes import Update
 from ...shared.protocol.episodes import (
@@ -84,23 +84,21 @@ def lessons(request: Request, query: str = "", limit: int = 5) -> str:
     limit is per group."""
     call = _call(request)
     reply = call.connection.send(Lessons(query=query, limit=_limit(limit)))
-    records = _records(reply["records"])
-    found = call.served(reports.by_stance(records), records, reply["exploring"])
+    found = call.served(reports.by_stance(reply.records), reply.records, reply.exploring)
     return found or f"No lessons{' on that' if query.strip() else ''} in {call.project}."
 
 
 def show(request: Request, id: str, around: int = 2) -> str:
     """A record in full, with its sources and the records around it."""
     call = _call(request)
-    reply = call.connection.send(Show(id=id))
-    record = Record.from_dict(reply["record"])
-    nearby = call.memory.timeline(record.id, _limit(around, "around")) if around else []
+    shown = call.connection.send(Show(id=id, around=around and _limit(around, "around")))
+    record, nearby = shown.record, shown.timeline
     if record.kind is not Kind.DOCUMENT:  # a record outside any session has only chance neighbours
         nearby = [each for each in nearby if each.kind is Kind.OBSERVATION or each.id == record.id]
     at = next((at for at, each in enumerate(nearby) if each.id == record.id), 0)
     sides = {"Before": nearby[:at], "After": nearby[at + 1 :]}
     lines = [f"{name}:\n{listing(side, chars=NEIGHBOUR_CHARS)}" for name, side in sides.items() if side]
-    return call.served("\n".join([in_full(record, reply["story"]), *lines]), [record])
+    return call.served("\n".join([in_full(record, shown.story), *lines]), [record])
 
 
 def observe(request: Request, text: str, outcome: Verdict | None = None) -> str:
@@ -170,12 +168,10 @@ def episode(
         closed = f"Closed {', '.join(ids) or 'none'}."
     if action == "close":
         return closed
-    rows = call.connection.send(ListEpisodes(left_open=action == "reconcile", limit=EPISODES_LISTED))[
-        "episodes"
-    ]
+    listed = call.connection.send(ListEpisodes(left_open=action == "reconcile", limit=EPISODES_LISTED))
     if action == "reconcile":
-        return f"{closed} {reports.left_open(rows)}".lstrip()
-    found = call.served(reports.episodes(rows), _records([row["record"] for row in rows if not row["own"]]))
+        return f"{closed} {reports.left_open(listed)}".lstrip()
+    found = call.served(reports.episodes(listed), [each.record for each in listed if not each.own])
     return found or f"No episodes in {call.project}."
 
 
@@ -221,7 +217,7 @@ def status(request: Request) -> str:
     if not report.healthy:  # asking the stack would start it, or wait for it
         return reports.health(report)
     call = _call(request, needs_project=False)
-    documents = call.connection.send(ListDocuments())["documents"]
+    documents = call.connection.send(ListDocuments())
     return f"{reports.health(report)}\n{reports.holdings(call.project, documents)}"
 
 
@@ -238,10 +234,6 @@ def _limit(limit: int, name: str = "limit") -> int:
     if not 1 <= limit <= MAX_RESULTS:
         raise InvalidInput(f"`{name}` is a whole number from 1 to {MAX_RESULTS}.")
     return limit
-
-
-def _records(values: list[dict[str, Any]]) -> list[Record]:
-    return [Record.from_dict(each) for each in values]
 
 
 READING: tuple[Callable[..., str], ...] = (search, lessons, show, synthesis_context, status)

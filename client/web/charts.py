@@ -6,6 +6,8 @@ from collections import Counter
 from datetime import date, timedelta
 from typing import Any
 
+from ...shared.protocol.pages import Neighbourhood
+
 Fields = dict[str, Any]
 
 BARS = 52
@@ -30,7 +32,7 @@ def activity_bars(days: dict[str, int]) -> list[Fields]:
     ]
 
 
-def decay_line(curve: list[list[float]], width: int, height: int) -> Fields | None:
+def decay_line(curve: list[tuple[float, float]], width: int, height: int) -> Fields | None:
     if not curve:
         return None
     start, end = curve[0][0], curve[-1][0]
@@ -42,11 +44,11 @@ def decay_line(curve: list[list[float]], width: int, height: int) -> Fields | No
     return {"points": points, "today": across(max(start, time.time())), "start": start, "end": end}
 
 
-def graph_places(found: Fields) -> dict[str, tuple[float, float]]:
+def graph_places(found: Neighbourhood) -> dict[str, tuple[float, float]]:
     """Records stand in two columns of an outer ring, and what they mention on an inner one."""
-    centre = found["centre"]
-    records = [each["id"] for each in found["records"] if each["id"] != centre]
-    entities = [each for each in found["entities"] if each != centre]
+    centre = found.centre
+    records = [each.id for each in found.records if each.id != centre]
+    entities = [each for each in found.entities if each != centre]
     rows = math.ceil(len(records) / 2)
     angles = {
         name: math.pi * (at // rows + _RECORD_ARC * ((at % rows + 0.5) / rows - 0.5))
@@ -54,7 +56,7 @@ def graph_places(found: Fields) -> dict[str, tuple[float, float]]:
     }
 
     def toward_its_records(entity: str) -> float:
-        linked = [angles[one] for one, other in found["edges"] if other == entity and one in angles]
+        linked = [angles[one] for one, other in found.edges if other == entity and one in angles]
         return math.atan2(sum(map(math.sin, linked)), sum(map(math.cos, linked))) % math.tau
 
     places = {centre: _on_ring((0, 0), 0)} | {name: _on_ring(_OUTER, angle) for name, angle in angles.items()}

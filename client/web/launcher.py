@@ -71,7 +71,7 @@ class Links:
 
 def links_to_ui(connection: Connection) -> Links:
     """Starts the stack and the server if need be. The links name the caller's project, if it is known."""
-    project, transport = connection.send(ProjectNames())["here"], connection.transport
+    project, transport = connection.send(ProjectNames()).here, connection.transport
     return Links(_ensure_running(transport.home, transport.settings), project, transport.settings)
 
 

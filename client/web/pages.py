@@ -9,7 +9,8 @@ from fastapi.responses import RedirectResponse
 
 from ...shared.model import limits
 from ...shared.model.errors import InvalidInput, NotFound
-from ...shared.model.records import GENERAL, MEMORY_TYPES, State
+from ...shared.model.memory_types import MEMORY_TYPES
+from ...shared.model.records import GENERAL, State
 from ...shared.protocol import pages
 from ...shared.protocol.search import MODES, Show
 from ...shared.protocol.serving import Stats
@@ -64,8 +65,8 @@ def page_routes(backend: Backend) -> APIRouter:
 
     def visiting(request: Request, project: str = "") -> Visit:
         known = backend.connection(project).send(pages.ProjectNames())
-        name = known["here"] or project or known["names"][0]
-        return Visit(request, name, list(dict.fromkeys([*known["names"], name])), backend.connection(name))
+        name = known.here or project or known.names[0]
+        return Visit(request, name, list(dict.fromkeys([*known.names, name])), backend.connection(name))
 
     At = Annotated[Visit, Depends(visiting)]
 
@@ -75,9 +76,9 @@ def page_routes(backend: Backend) -> APIRouter:
         return visit.show(
             "overview",
             totals=totals,
-            bars=charts.activity_bars(totals["days"]),
-            latest=visit.connection.send(pages.BrowseMemories())["rows"][:LATEST],
-            reviews=visit.connection.send(pages.Review(stop=0))["total"],
+            bars=charts.activity_bars(totals.days),
+            latest=visit.connection.send(pages.BrowseMemories()).rows[:LATEST],
+            reviews=visit.connection.send(pages.Review(stop=0)).total,
             health=backend.status(),
         )
 
@@ -121,55 +122,48 @@ def page_routes(backend: Backend) -> APIRouter:
         wanted = {"state": state, "type": type, "tier": tier}
         choices = {"types": MEMORY_TYPES, "tiers": TIERS, "states": list(State)}
         found = visit.connection.send(pages.BrowseMemories(state=state, type=type, tier=tier, page=page))
-        return visit.show_page("memories", page, found["rows"], **found, **wanted, choices=choices)
+        return visit.show_page("memories", page, found.rows, **vars(found), **wanted, choices=choices)
 
     @routes.get("/records/{id}")
     def record(visit: At, id: str) -> Response:
         shown, life = visit.connection.send(Show(id=id)), visit.connection.send(pages.ShowLife(id=id))
-        if (project := shown["record"]["project"]) != GENERAL:
+        if (project := shown.record.project) != GENERAL:
             visit = visiting(visit.request, project)
-        line = charts.decay_line(life["curve"], *CURVE_SIZE)
-        return visit.show("record", **shown, life=life, line=line, size=CURVE_SIZE)
+        line = charts.decay_line(life.curve, *CURVE_SIZE)
+        return visit.show("record", **vars(shown), life=life, line=line, size=CURVE_SIZE)
 
     @routes.get("/review")
     def review(visit: At, page: Number = 1) -> Response:
         found = visit.connection.send(pages.Review(start=(page - 1) * REVIEWS, stop=page * REVIEWS))
-        return visit.show_page("review", page, found["items"], **found, more=found["total"] > page * REVIEWS)
+        return visit.show_page("review", page, found.items, **vars(found), more=found.total > page * REVIEWS)
 
     @routes.get("/sessions")
     def sessions(visit: At, id: str = "", at: str = "", page: Number = 1) -> Response:
         if not id:
-            found = visit.connection.send(pages.BrowseSessions(page=page))
-            return visit.show_page("sessions", page, found["rows"], **found)
+            listed = visit.connection.send(pages.BrowseSessions(page=page))
+            return visit.show_page("sessions", page, listed.rows, **vars(listed))
         found = visit.connection.send(pages.ShowSession(name=id, at=at, page=page))
-        # What a hook injects follows the event that it came with.
-        steps = [(row["at"], "event", row) for row in found["rows"]]
-        steps += [(each["time"], "injection", each) for each in found["injections"]]
-        steps.sort(key=lambda step: step[:2])
-        live = not found["ended_at"] and time.time() - (found["active_at"] or 0) < LIVE_SECONDS
-        return visit.show_page("session", found["page"], found["rows"], session=found, steps=steps, live=live)
+        session, has_events = found.summary, any(step.event for step in found.steps)
+        live = not session.ended_at and time.time() - (session.active_at or 0) < LIVE_SECONDS
+        values = {"session": session, "steps": found.steps, "more": found.more, "live": live}
+        return visit.show_page("session", found.page, has_events, **values)
 
     @routes.get("/graph")
     def graph(visit: At, focus: str = "") -> Response:
-        asked = focus.strip()
-        found = visit.connection.send(pages.Graph(focus=asked)) if asked else {"records": []}
-        if found["records"]:
-            return visit.show(
-                "graph", focus=focus, found=found, places=charts.graph_places(found), size=charts.GRAPH_SIZE
-            )
-        starts = {
-            "files": visit.connection.send(pages.Profile())["files"],
-            "latest": visit.connection.send(pages.BrowseMemories())["rows"][:LATEST],
-        }
-        return visit.show("graph", focus=focus, found=None, **starts)
+        if focus.strip() and (found := visit.connection.send(pages.Graph(focus=focus.strip()))):
+            places = charts.graph_places(found)
+            return visit.show("graph", focus=focus, found=found, places=places, size=charts.GRAPH_SIZE)
+        files = visit.connection.send(pages.Profile()).files
+        latest = [each.record for each in visit.connection.send(pages.BrowseMemories()).rows[:LATEST]]
+        return visit.show("graph", focus=focus, found=None, files=files, latest=latest)
 
     @routes.get("/knowledge")
     def knowledge(visit: At, file: str = "") -> Response:
-        documents = visit.connection.send(pages.ListDocuments())["documents"]
-        if file and file not in (each["path"] for each in documents):
+        documents = visit.connection.send(pages.ListDocuments())
+        if file and file not in (each.path for each in documents):
             raise NotFound("This project has no such document. It may have been moved or deleted.")
-        file = file or next((each["path"] for each in documents), "")
-        sections = visit.connection.send(pages.ListSections(path=file))["sections"]
+        file = file or next((each.path for each in documents), "")
+        sections = visit.connection.send(pages.ListSections(path=file))
         return visit.show(
             "knowledge", documents=documents, file=file, sections=sections, home=backend.home.root
         )
@@ -185,6 +179,6 @@ def page_routes(backend: Backend) -> APIRouter:
     @routes.get("/audit")
     def audit(visit: At, page: Number = 1) -> Response:
         found = visit.connection.send(pages.BrowseChanges(page=page))
-        return visit.show_page("audit", page, found["rows"], **found)
+        return visit.show_page("audit", page, found.rows, **vars(found))
 
     return routes

@@ -63,7 +63,7 @@ def _lines(text: str, width: int) -> list[str]:
     return lines if len(lines) < 3 else [lines[0], f"{lines[1]} {lines[2]}"[: width - 1].rstrip() + "…"]
 
 
-def _pieces(text: str, words: list[str]) -> list[str]:
+def _split_at_matches(text: str, words: list[str]) -> list[str]:
     """Every second one is a match."""
     return re.split(f"(?i)((?:{'|'.join(map(re.escape, words))})\\w*)", text) if words else [text]
 
@@ -84,6 +84,6 @@ _environment.filters |= {
     "local": _local,
     "number": "{:,}".format,
     "one_line": one_line,
-    "pieces": _pieces,
+    "split_at_matches": _split_at_matches,
     "without_heading": lambda text: re.sub(r"\A#+ .*\s*", "", text),
 }

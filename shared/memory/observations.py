@@ -8,12 +8,13 @@ from enum import StrEnum
 from ..model import identity
 from ..model.events import LIFECYCLE, Event, EventKind, ObservationType, Outcome, Route
 from ..model.hook_calls import PROBE
+from ..model.injections import CAPTURE
 from ..model.records import Kind
 from ..store.database import Database, set_meta
 from ..store.forks import Forks
 from ..store.identities import occurrences_of, set_occurrences, sightings_of
 from ..store.memories import claim
-from ..store.pauses import CAPTURE, paused
+from ..store.pauses import paused
 from ..store.projects import Session, ensure_session, set_ended
 from ..store.records import get_stored, insert_record, is_stored, reword_record, update_record
 from ..store.repeats import Repeat, fold, same_last_run, unfold_across

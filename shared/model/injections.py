@@ -15,6 +15,7 @@ class Channel(StrEnum):
     MCP = "mcp"  # the agent asked
 
 
+CAPTURE = "capture"  # what a pause names in place of a channel, to stop the capture of events
 COMPACTION = "compaction"  # in place of a channel: all before it has left the context
 OPENINGS = (Channel.START, Channel.SUBAGENT)
 BUDGETED = (Channel.PROMPT, Channel.TOOL, Channel.FAILURE)

@@ -1,16 +1,39 @@
 """Requests that list projects, or change what belongs to which."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 from .fields import GivenProject, NameOrId, checked_by, clean_id
 from .messages import IfPrivate, Message, Read, Result, Write
 
 
-class ListProjects(Read[dict[str, Any]]):
+class ProjectTotals(Message):
+    name: str
+    records: int
+    sessions: int
+
+
+class ListProjects(Read[list[ProjectTotals]]):
     """Lists the projects that hold records."""
 
 
-class ShowProject(Read[dict[str, Any]]):
+class ProjectSession(Message):
+    id: str  # the agent's own id for it
+    agent: str
+    folder: str | None
+    active_at: float | None
+    title: str | None  # of its first prompt
+
+
+class ProjectDetails(Message):
+    name: str | None  # None if there is no such project
+    refused_marker: str | None  # the name that a marker asks for, if it is not followed
+    former_names: list[str]
+    remotes: list[str]
+    folders: list[str]
+    sessions: list[ProjectSession]
+
+
+class ShowProject(Read[ProjectDetails]):
     """Gives the remotes, folders and latest sessions of the caller's project."""
 
 

@@ -9,8 +9,9 @@ from typing import Annotated, Any
 from ..model.errors import InvalidInput
 from ..model.events import ObservationType, Outcome
 from ..model.records import MEMORY_TYPES, Hit, Kind, Record, State
-from .fields import GivenName, GivenPath, Id, Limit, Query, RecordId, Values, checked_by, one_of
+from .fields import Count, GivenName, GivenPath, Id, Limit, Query, RecordId, Values, checked_by, one_of
 from .messages import Message, Read
+from .story import ShownRecord
 
 MODES = ("hybrid", "keyword", "vector", "rrf")
 GROUPINGS = ("record", "session")
@@ -43,6 +44,8 @@ def _checked_length(limit: int) -> int:
 
 
 class Filters(Message):
+    """What a record must have to be found. It is false if it lets everything pass."""
+
     since: float | None = None
     until: float | None = None  # exclusive
     kinds: list[Annotated[str, one_of(KINDS, "kind")]] = field(default_factory=list)
@@ -86,10 +89,11 @@ class ListRecords(Read[list[Record]]):
     limit: Annotated[int, checked_by(_checked_length)] | None = None
 
 
-class Show(Read[dict[str, Any]]):
+class Show(Read[ShownRecord]):
     """Gives a record, with where it came from and what happened to it."""
 
     id: RecordId
+    around: Count = 0  # how many of the records on each side of it come too
 
 
 class Timeline(Read[list[Record]]):

@@ -1,12 +1,10 @@
 """Questions about what is served, and to whom."""
 
-from typing import Any
-
 from ..model.records import Record
 from ..model.verdict import Verdict
 from .envelope import Caller
 from .fields import Limit, Name, Query, WordsOrEmpty
-from .messages import Read
+from .messages import Message, Read
 
 
 class Identify(Read[Caller]):
@@ -23,7 +21,12 @@ class Identify(Read[Caller]):
     follows_hooks = True
 
 
-class Lessons(Read[dict[str, Any]]):
+class ChosenLessons(Message):
+    records: list[Record]
+    exploring: list[str]  # the ids of those that have the slot kept for new memories
+
+
+class Lessons(Read[ChosenLessons]):
     """Gives up to `limit` memories of each stance: for the query, or else for the whole project."""
 
     query: Query
@@ -41,13 +44,53 @@ class JudgeText(Read[Verdict]):
     strictness: Name | None = None
 
 
-class Why(Read[dict[str, Any]]):
+class WeighedCandidate(Message):
+    id: str
+    kind: str
+    type: str
+    title: str
+    words: list[str]  # this and the next two are the evidence, as search/evidence.py describes it
+    coverage: float
+    similarity: float | None
+    matched: str  # the id of the record that the evidence is about: for an episode, one of its turns
+    served: bool
+    reason: str
+
+
+class PromptPreview(Message):
+    text: str  # what would be injected
+    reason: str | None  # why nothing would be
+    candidates: list[WeighedCandidate]
+
+
+class Why(Read[PromptPreview]):
     """Tells what a prompt would bring in the caller's session, and why the rest would not come."""
 
     typed: Query  # what a person wrote of the prompt
 
 
-class Stats(Read[dict[str, Any]]):
+class UsefulShare(Message):
+    rated: int
+    useful: int
+    rate: float | None  # None if nothing was rated
+
+
+class ChannelStats(Message):
+    injections: int
+    chars: int
+    serves: int
+    stated: UsefulShare
+    inferred: UsefulShare
+    exploring: UsefulShare  # in the slot kept for new memories, which the other two leave out
+
+
+class ServingStats(Message):
+    sessions: int
+    channels: dict[str, ChannelStats]
+    total: ChannelStats
+
+
+class Stats(Read[ServingStats]):
     """Tells what each channel served, what that cost, and how often it was of use."""
 
     since: float = 0

@@ -3,8 +3,10 @@
 from dataclasses import field
 from typing import Any
 
+from .feedback import PauseInForce
 from .fields import Id, Name, Text, Time
 from .messages import Done, IfPrivate, Message, Read, Write
+from .story import IsoTime
 
 
 class Consolidate(Write[dict[str, int]]):
@@ -29,7 +31,7 @@ class Reindex(Write[Reindexed]):
 
 
 class Retried(Message):
-    """The keys of what was set aside, by what became of it."""
+    """The keys of what was set aside, by what the retry did with it."""
 
     retried: list[str] = field(default_factory=list)
     failed: list[str] = field(default_factory=list)
@@ -70,11 +72,30 @@ class WarmUp(Read[Done]):
     if_private = IfPrivate.HIDE
 
 
-class ListSetAside(Read[dict[str, Any]]):
+class SetAsideItem(Message):
+    key: str
+    time: IsoTime
+    stage: str
+    reason: str
+    payload: str  # the start of what was kept of it
+
+
+class ListSetAside(Read[list[SetAsideItem]]):
     """Lists what could not be processed, oldest first."""
 
 
-class ReportStore(Read[dict[str, Any]]):
+class StoreFigures(Message):
+    transcripts_due: int
+    queues: dict[str, tuple[int, float]]  # each stage's backlog, and the seconds that its oldest has waited
+    pauses: list[PauseInForce]
+    set_aside: int
+    last_set_aside: str | None  # the reason
+    rescrub: dict[str, Any] | None  # as `status --json` prints it
+    records: dict[str, int] | None  # by kind, and their total; None unless `counts` were asked for
+    indexes: dict[str, int] | None
+
+
+class ReportStore(Read[StoreFigures]):
     """Gives what `status` needs of the store."""
 
     counts: bool

@@ -12,9 +12,10 @@ from ..store.records import records_by_seq
 from ..text.analysis import query_terms
 from ..text.periods import period_in
 from . import graph
-from .evidence import Evidence, gather_evidence
+from .evidence import Evidence
 from .filtering import allowed_rows
 from .indexes import Indexes
+from .nearest import gather_evidence
 from .query_model import QueryModel
 from .ranking import modes
 from .ranking.choosing import POOL, choose
@@ -65,14 +66,18 @@ class SearchEngine:
             return gather_evidence(self._db, self.indexes, self.model, projects, session, scrubbed_text)
 
     def related(self, seq: int, projects: list[int], limit: int) -> list[Hit]:
-        """The record's neighbours in the graph."""
+        """Returns the record's neighbours in the graph."""
         self.indexes.refresh()
+        scores = self.linked(seq, projects, limit + 1)
+        records = records_by_seq(self._db, seqs := list(scores)[: limit + 1])
+        return [Hit(**vars(records[each]), score=scores[each]) for each in seqs if each in records][:limit]
+
+    def linked(self, seq: int, projects: list[int], count: int) -> dict[int, float]:
+        """Returns the scores of the record's neighbours in the graph, by `seq` and best first."""
         if not (keywords := self.indexes.keywords):
-            return []
-        seqs, scores = graph.linked_to([seq], [seq], keywords, self._db, projects, limit + 1)
-        records = records_by_seq(self._db, seqs[: limit + 1].tolist())
-        found = zip(seqs.tolist(), scores.tolist(), strict=True)
-        return [Hit(**vars(records[each]), score=score) for each, score in found if each in records][:limit]
+            return {}
+        seqs, scores = graph.linked_to([seq], [seq], keywords, self._db, projects, count)
+        return dict(zip(seqs.tolist(), scores.tolist(), strict=True))
 
     def sources(self, request: Search, projects: list[int]) -> Sources:
         scope, keywords = self.indexes.scope(projects), self.indexes.keywords

@@ -1,21 +1,20 @@
 """What a tool call brings: guards, the memories that it triggers, and the fix for its error."""
 
-import json
-import sqlite3
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import UTC, datetime
 
 from ..learning.fixes import failed, signatures
 from ..model.events import ObservationType, ToolCall
-from ..model.records import WORKFLOW, Kind, Origin, Record, State
+from ..model.memory_types import WORKFLOW
+from ..model.records import Kind, Origin, Record, State
 from ..model.triggers import matches
-from ..store.database import scalar
 from ..store.memories import fixes_for, has_faded
-from ..store.records import rows_where, to_record
+from ..store.reading import servable
+from ..store.reading.tracked import TrackedRecord, find_tracked
 from ..text.compress import DEFAULT_OUTPUT_CHARS, observe_call
 from ..text.excerpt import excerpt
-from .context import Context
+from .context import AgentContext
 from .items import Item, item_of
 
 TRIGGERED = 3
@@ -24,59 +23,50 @@ GUARD_CHARS = 1_000
 _NEXT_BEST = 0.8  # a fix's relevance, beside that of the one ranked before it
 
 
-def triggered(context: Context, call: ToolCall) -> list[sqlite3.Row]:
-    found = context.db.execute(
-        """SELECT seq, triggers FROM records INDEXED BY records_with_triggers
-        WHERE triggers != '[]' AND state = 'current' AND project IN (SELECT value FROM json_each(?))""",
-        (json.dumps(context.projects),),
-    )
-    seqs = [seq for seq, triggers in found if any(matches(each, call) for each in json.loads(triggers))]
-    chosen = "r.seq IN (SELECT value FROM json_each(?)) ORDER BY pinned DESC, lasting DESC, r.time DESC"
-    return rows_where(context.db, chosen, json.dumps(seqs)) if seqs else []
+def triggered(context: AgentContext, call: ToolCall) -> list[TrackedRecord]:
+    return servable.triggered_memories(context.db, context.scopes, lambda trigger: matches(trigger, call))
 
 
-def guards(context: Context, rows: list[sqlite3.Row]) -> list[Item]:
-    """The user asked for these, so neither ratings nor budgets hold them back."""
-    live = [row for row in rows if row["guard"] and (row["expires_at"] or context.now + 1) > context.now]
-    due = [to_record(row) for row in live if not context.has_guarded(row["id"])]
-    return [item_of(record, context.now, chars=GUARD_CHARS) for record in due]
+def guards(context: AgentContext, memories: list[TrackedRecord]) -> list[Item]:
+    """Returns the guards that stop a call. They are the user's, so no rating or budget holds them back."""
+    return [
+        item_of(each, context.now, chars=GUARD_CHARS)
+        for each in memories
+        if each.guard and not each.has_expired(context.now) and not context.has_guarded(each.id)
+    ]
 
 
-def lessons(context: Context, rows: list[sqlite3.Row], call: ToolCall) -> list[Item]:
-    """Of what was only observed, a fix waits for its error, and one routine is enough."""
-    said = [row for row in rows if row["origin"] != Origin.OBSERVED or row["lasting"]]
-    routines = [row for row in rows if row["type"] == WORKFLOW and row not in said]
+def lessons(context: AgentContext, memories: list[TrackedRecord], call: ToolCall) -> list[Item]:
+    """Returns the best triggered memories. An observed fix waits for its error, and one routine is enough."""
+    said = [each for each in memories if each.origin != Origin.OBSERVED or each.lasting]
+    routines = [each for each in memories if each.type == WORKFLOW and each not in said]
     if routines and _knows_the_routine(context, routines, call):
         routines = []
-    longest = sorted(routines, key=lambda row: row["chars"])[-1:]
-    return context.best([*((row, 1.0) for row in said), *((row, 0.5) for row in longest)], TRIGGERED)
+    longest = sorted(routines, key=lambda each: len(each.text))[-1:]
+    return context.best([*((each, 1.0) for each in said), *((each, 0.5) for each in longest)], TRIGGERED)
 
 
-def _knows_the_routine(context: Context, routines: list[sqlite3.Row], call: ToolCall) -> bool:
-    """It was told one, or is running all of one's steps."""
-    told = "SELECT count(*) FROM records WHERE id IN (SELECT value FROM json_each(?)) AND type = ?"
-    following = (all(step in call.subject for step in row["text"].split("`")[1::2]) for row in routines)
-    return any(following) or bool(scalar(context.db, told, json.dumps(list(context.served)), WORKFLOW))
+def _knows_the_routine(context: AgentContext, routines: list[TrackedRecord], call: ToolCall) -> bool:
+    """Tells whether the agent was told a routine, or is running all the steps of one."""
+    following = (all(step in call.subject for step in each.text.split("`")[1::2]) for each in routines)
+    return any(following) or servable.any_has_type(context.db, context.served, WORKFLOW)
 
 
-def fixes(context: Context, call: ToolCall, scrub: Callable[[str], str]) -> list[Item]:
-    return best_fix(context, _error_of(call, scrub))
-
-
-def best_fix(context: Context, marks: list[str]) -> list[Item]:
+def best_fix(context: AgentContext, marks: list[str]) -> list[Item]:
+    """Returns the fix for the error with these signatures, if there is one to serve."""
     if not marks:
         return []
-    known = fixes_for(context.db, marks, context.projects)[:FIXES_WEIGHED]
+    known = fixes_for(context.db, marks, context.scopes)[:FIXES_WEIGHED]
     ids = [each for each, state in known if state == State.CURRENT or has_faded(context.db, each)]
-    rows = [row for each in ids for row in rows_where(context.db, "r.id = ?", each)]
     # Once the context holds a fix for this error, a worse one would only be noise.
-    if any(row["id"] in context.served for row in rows):
+    if context.served.intersection(ids):
         return []
-    return context.best(((row, _NEXT_BEST**rank) for rank, row in enumerate(rows)), 1)
+    fixes = filter(None, (find_tracked(context.db, each) for each in ids))
+    return context.best(((fix, _NEXT_BEST**rank) for rank, fix in enumerate(fixes)), 1)
 
 
-def _error_of(call: ToolCall, scrub: Callable[[str], str]) -> list[str]:
-    """Its signatures, from the text that the store would keep of it."""
+def error_of(call: ToolCall, scrub: Callable[[str], str]) -> list[str]:
+    """Returns the signatures of a call's error, from the text that the store would keep of it."""
     if call.type is not ObservationType.COMMAND:
         return []
     seen = observe_call(replace(call, output=excerpt(call.output.strip("\n"), DEFAULT_OUTPUT_CHARS)), None)

@@ -1,7 +1,5 @@
 """What an agent already has in front of it, and so what may still be served."""
 
-import json
-import sqlite3
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -10,23 +8,25 @@ from typing import Any
 
 from ...config.settings import Settings
 from ..model.injections import BUDGETED, COMPACTION, Channel, Injection
-from ..model.records import FIX, Kind, Record
+from ..model.memory_types import FIX
+from ..model.records import Kind, Record
 from ..model.usefulness import fill_slots
-from ..store.database import Database, scalar
+from ..store.database import Database
 from ..store.forgotten_words import ForgottenWords
 from ..store.ratings import tallies
-from ..store.records import to_record
+from ..store.reading import servable
+from ..store.reading.tracked import TrackedRecord
 from ..store.serves import injections_of
 from .items import Item, item_of
 
 
 @dataclass(frozen=True, kw_only=True)
-class Context:
+class AgentContext:
     """The context of one agent or subagent at one hook call. Nothing is read until it is needed."""
 
     db: Database
     settings: Settings
-    projects: list[int]  # the session's own is last
+    scopes: list[int]  # those that it sees, its project last
     session: int | None
     now: float
     author: str | None = None
@@ -37,7 +37,7 @@ class Context:
 
     @cached_property
     def injections(self) -> list[Injection]:
-        """All of the session's, oldest first."""
+        """Returns all of the session's injections, oldest first."""
         by_id = {each.id: each for each in (*injections_of(self.db, self.session), *self.unstored)}
         return sorted(by_id.values(), key=lambda each: each.time)
 
@@ -47,12 +47,12 @@ class Context:
 
     @cached_property
     def held(self) -> list[Injection]:
-        """Those that are still in this context."""
+        """Returns the injections that are still in this context."""
         return [each for each in self._own if each.time >= self.began]
 
     @cached_property
     def served(self) -> set[str]:
-        """It grows within a hook call, so that no two channels give the same record."""
+        """Returns the ids that the context holds. Each channel adds its own, so that none is given twice."""
         turns = self.settings.inject_again_after_turns
         return {
             record
@@ -63,7 +63,7 @@ class Context:
 
     @property
     def room(self) -> int:
-        """The characters that this hook call may use."""
+        """Returns how many characters this hook call may use."""
         spent = sum(each.chars for each in self.injections if each.channel in BUDGETED)
         return min(self.settings.inject_firing_chars, self.settings.inject_session_chars - spent)
 
@@ -71,43 +71,42 @@ class Context:
         return any(each.channel == Channel.GUARD and record_id in each.records for each in self.injections)
 
     def turns_since(self, moment: float) -> int:
-        query = "SELECT count(*) FROM records WHERE session = ? AND time > ? AND time < ? AND type = 'prompt'"
         # The prompt in hand may or may not be stored yet, so it never counts.
-        return scalar(self.db, query, self.session, moment, self.now)
+        return servable.count_prompts_between(self.db, self.session, moment, self.now)
 
-    def objection(self, row: sqlite3.Row) -> str | None:
-        """Why this record is not served here, however relevant it is."""
-        if row["expires_at"] and row["expires_at"] <= self.now:
+    def objection(self, record: TrackedRecord) -> str | None:
+        """Returns why this record is not served here, however relevant it is, if there is a reason."""
+        if record.has_expired(self.now):
             return "it has expired"
-        if row["stale"] and row["type"] != FIX:  # a fix comes for its error, which shows that it applies
+        if record.stale and record.type != FIX:  # a fix comes for its error, which shows that it applies
             return "it is stale: its files and symbols have left the checkout"
-        if row["id"] in self.served:
+        if record.id in self.served:
             return "it was already served in this context"
-        if self._loads_itself(json.loads(row["metadata"])):
+        if self._loads_itself(record.metadata):
             return "the agent loads it from its own files"
-        if self._came_from_here(row):
+        if self._came_from_here(record):
             return "it came from this context"
-        if not row["pinned"] and tallies(self.db, [row["id"]])[row["id"]].withheld:
+        if not record.pinned and tallies(self.db, [record.id])[record.id].withheld:
             return "it has misled repeatedly; `afterword confirm` or `edit` restores it"
         return None
 
-    def best(self, relevant: Iterable[tuple[sqlite3.Row, float]], slots: int) -> list[Item]:
-        """Of records with their relevance, those that ratings and the slots allow."""
-        rows = [(row, relevance) for row, relevance in relevant if not self.objection(row)]
-        known = tallies(self.db, (row["id"] for row, _ in rows))
-        picks = fill_slots([(relevance, known[row["id"]]) for row, relevance in rows], slots)
-        return [item_of(self.quotable(rows[at][0]), self.now, exploring=kept) for at, kept in picks]
+    def best(self, relevant: Iterable[tuple[TrackedRecord, float]], slots: int) -> list[Item]:
+        """Picks, from records with their relevance, those that their ratings and the slots allow."""
+        allowed = [(record, relevance) for record, relevance in relevant if not self.objection(record)]
+        known = tallies(self.db, (record.id for record, _ in allowed))
+        picks = fill_slots([(relevance, known[record.id]) for record, relevance in allowed], slots)
+        return [item_of(self.quotable(allowed[at][0]), self.now, exploring=kept) for at, kept in picks]
 
-    def quotable(self, row: sqlite3.Row) -> Record:
-        """Gives the record without forgotten words, which an episode from another home may still hold."""
-        record, hidden = to_record(row), self.forgotten.hidden
+    def quotable(self, record: Record) -> Record:
+        """Returns the record without forgotten words, which an episode from another home may still hold."""
         if record.kind is not Kind.EPISODE:
             return record
+        hidden = self.forgotten.hidden
         return replace(record, title=hidden(record.title), text=hidden(record.text))
 
     @cached_property
     def forgotten(self) -> ForgottenWords:
-        return ForgottenWords(self.db, self.projects)
+        return ForgottenWords(self.db, self.scopes)
 
     @cached_property
     def _own(self) -> list[Injection]:
@@ -123,11 +122,11 @@ class Context:
         files = (PurePosixPath(str(each.get("file"))) for each in holders if isinstance(each, dict))
         return any(file.name == "AGENTS.md" and not file.is_absolute() for file in files)
 
-    def _came_from_here(self, row: sqlite3.Row) -> bool:
+    def _came_from_here(self, record: TrackedRecord) -> bool:
         if not self.session or self.subagent:
             return False
-        if row["session"] == self.session and (row["kind"] == Kind.EPISODE or row["time"] >= self.began):
+        if record.session_id == self.session and (
+            record.kind is Kind.EPISODE or record.seconds >= self.began
+        ):
             return True
-        restated = """SELECT count(*) FROM sources s JOIN records r ON r.id = s.source
-            WHERE s.record = ? AND r.session = ? AND r.time >= ?"""
-        return bool(scalar(self.db, restated, row["id"], self.session, self.began))
+        return servable.has_source_in(self.db, record.id, self.session, self.began)

@@ -17,7 +17,7 @@ class Bar(NamedTuple):
 
 
 def shortfall(evidence: Evidence, prompt_words: int) -> str | None:
-    """Why it does not pass."""
+    """Returns why the evidence is too weak, or None if it passes."""
     bar = _bar(evidence)
     if evidence.similarity is None:
         passes = evidence.coverage >= bar.coverage_without_vector
@@ -32,9 +32,9 @@ def shortfall(evidence: Evidence, prompt_words: int) -> str | None:
 
 
 def _bar(evidence: Evidence) -> Bar:
-    """The less a record shares with the prompt, the closer its meaning must be."""
-    row, shared = evidence.row, min(len(evidence.words), 2)
-    if row["kind"] == Kind.MEMORY and row["origin"] != Origin.OBSERVED:
+    """Returns the bar to pass: the less a record shares with the prompt, the closer its meaning must be."""
+    record, shared = evidence.record, min(len(evidence.words), 2)
+    if record.kind is Kind.MEMORY and record.origin != Origin.OBSERVED:
         # Somebody chose to say it, and it is short, so what it shares with a prompt is rarely chance.
         return (Bar(0.5), Bar(0.42), Bar(0.25, 2, 0.2))[shared]
     # One project's sessions all sound alike. It is a file's or a symbol's name that tells them apart.

@@ -6,7 +6,7 @@ from ..model.events import ObservationType
 from ..model.hook_calls import HookCall, HookPoint
 from ..model.injections import Channel, Injection
 from ..store.serves import unrated
-from .context import Context
+from .context import AgentContext
 
 SWEEP_TURNS = 10  # no hook knows which stop is the last, so it asks at the first and then seldom
 SWEPT = 12
@@ -17,7 +17,7 @@ _KEEP = "List in the summary any rule, decision or lesson that a later session w
 _RATE = "Before you finish, rate with the afterword tools whether these helped: {}. Then repeat your answer."
 
 
-def reminder(context: Context, hook_call: HookCall) -> str | None:
+def reminder(context: AgentContext, hook_call: HookCall) -> str | None:
     if hook_call.point is HookPoint.STOP:
         return _sweep(context) if context.settings.rating_sweep else None
     if not context.settings.lesson_reminders or hook_call.subagent:
@@ -30,7 +30,7 @@ def reminder(context: Context, hook_call: HookCall) -> str | None:
     return _RECORD if hook_call.point is HookPoint.COMPACTED or (commits and not at_commits) else None
 
 
-def _sweep(context: Context) -> str | None:
+def _sweep(context: AgentContext) -> str | None:
     asked = [each.time for each in _reminders(context.injections) if each.ref == HookPoint.STOP]
     if asked and context.turns_since(asked[-1]) < SWEEP_TURNS:
         return None

@@ -16,9 +16,9 @@ from ..store import projects
 from ..store.authors import visible_from
 from ..store.database import Database, transaction
 from ..text.frame import framed
-from .context import Context
+from .context import AgentContext
 from .due_openings import note_if_opening, opening_marker
-from .server import Server
+from .selection import Selector
 
 PRINTING_SECONDS = 0.1  # from the deadline, until a reply that was not confirmed counts as missed
 STORING_SECONDS = 600  # after which an injection is surely in the store
@@ -58,7 +58,7 @@ class Responder:
         self._sent: dict[str, _SentReply] = {}  # by the hook's delivery id
 
     def reply(
-        self, db: Database, server: Server, hook_call: HookCall, delivery: str, until: float
+        self, db: Database, selector: Selector, hook_call: HookCall, delivery: str, until: float
     ) -> HookReply | None:
         """Returns what the hook is to print, unless there is nothing or the time `until` has passed."""
         if hook_call.session.startswith(PROBE):
@@ -74,10 +74,10 @@ class Responder:
             if (is_due := marker.exists()) and (compacted_at := marker.read_text()):
                 self._note_compaction(replace(hook_call, time=float(compacted_at)), here.caller)
                 marker.write_text("")
-            context = Context(
+            context = AgentContext(
                 db=db,
                 settings=self._settings,
-                projects=here.scopes,
+                scopes=here.scopes,
                 session=here.session,
                 author=hook_call.author,
                 agent=hook_call.agent,
@@ -85,7 +85,7 @@ class Responder:
                 now=hook_call.time,
                 unstored=self._unstored(here.caller),
             )
-            offer = server.answer(hook_call, context, opening_is_due=is_due)
+            offer = selector.answer(hook_call, context, opening_is_due=is_due)
         opens = (
             is_due
             and hook_call.takes_context

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from .database import Database
+from .database import Database, first_column
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,6 +34,13 @@ def delete_habits(db: Database, session: int | None) -> None:
 
 def delete_routines_with(db: Database, source: str) -> None:
     db.execute("DELETE FROM habits WHERE what = 'routine' AND instr(detail, ?)", (source,))
+
+
+def commonest_habits(db: Database, project: int, what: str, limit: int) -> list[str]:
+    """Returns the values of one kind of habit that most of the project's sessions had."""
+    query = """SELECT value FROM habits WHERE project = ? AND what = ? GROUP BY value
+        ORDER BY count(*) DESC, sum(count) DESC LIMIT ?"""
+    return first_column(db, query, project, what, limit)
 
 
 def routine_counts(db: Database, project: int) -> dict[str, int]:

@@ -7,8 +7,6 @@ from ..model.location import Location
 from ..protocol.feedback import PauseInForce
 from .database import Database
 
-CAPTURE = "capture"
-
 _IN_FORCE = "author IS :author AND since <= :at AND coalesce(until > :at, 1)"
 
 

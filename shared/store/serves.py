@@ -1,11 +1,12 @@
 """What was served, where, and what it cost."""
 
 import json
-from typing import Any
+import sqlite3
 
 from ..model.injections import COMPACTION, Channel, Injection
 from ..model.usefulness import USEFUL
-from .database import Database, scalar
+from ..protocol.serving import ChannelStats, ServingStats, UsefulShare
+from .database import IN_LIST, Database, scalar
 from .memories import note_recall
 from .ratings import COUNTED
 
@@ -33,7 +34,7 @@ def record_served(db: Database, session: int | None, injections: list[Injection]
 
 
 def injections_of(db: Database, session: int | None) -> list[Injection]:
-    """Oldest first."""
+    """Returns a session's injections, oldest first."""
     rows = db.execute(
         """SELECT id, time, channel, chars, subagent, ref,
         (SELECT json_group_array(record) FROM serves WHERE injection = id) AS records
@@ -44,7 +45,7 @@ def injections_of(db: Database, session: int | None) -> list[Injection]:
 
 
 def unrated(db: Database, session: int | None) -> list[str]:
-    """The current records that the session was served, and that the agent has not rated in it."""
+    """Returns the ids of the current records that the session was served and has not rated."""
     rows = db.execute(
         """SELECT s.record FROM injections i JOIN serves s ON s.injection = i.id
         JOIN records r ON r.id = s.record WHERE i.session = :session AND r.state = 'current'
@@ -55,19 +56,11 @@ def unrated(db: Database, session: int | None) -> list[str]:
     return [record for (record,) in rows]
 
 
-def serves_of(db: Database, record_id: str) -> dict[str, int]:
-    rows = db.execute(
-        "SELECT channel, count(*) FROM serves JOIN injections ON id = injection WHERE record = ? GROUP BY 1",
-        (record_id,),
-    )
-    return dict(rows.fetchall())
-
-
-def statistics(db: Database, projects: list[int], since: float) -> dict[str, Any]:
-    """A rating is credited to the channel that first served its record in its session."""
+def statistics(db: Database, scopes: list[int], since: float) -> ServingStats:
+    """Returns each channel's figures. A rating goes to the first that served its record in its session."""
     chosen = f"""SELECT i.* FROM injections i JOIN sessions ON sessions.id = i.session WHERE i.time >= ?
-        AND project IN (SELECT value FROM json_each(?)) AND channel != '{COMPACTION}'"""
-    bounds = (since, json.dumps(projects))
+        AND project {IN_LIST} AND channel != '{COMPACTION}'"""
+    bounds = (since, json.dumps(scopes))
     costs = db.execute(
         f"""SELECT channel, count(*), sum(chars), sum((SELECT count(*) FROM serves WHERE injection = i.id))
         FROM ({chosen}) i GROUP BY channel""",
@@ -80,26 +73,26 @@ def statistics(db: Database, projects: list[int], since: float) -> dict[str, Any
         bounds,
     ).fetchall()
 
-    def summary(*channels: str) -> dict[str, Any]:
+    def summary(*channels: str) -> ChannelStats:
         figures = [row for row in costs if row[0] in channels]
-        sums = {name: sum(row[at] for row in figures) for at, name in enumerate(_COSTS, 1)}
+        injections, chars, serves = (sum(row[at] for row in figures) for at in (1, 2, 3))
         mine = [row for row in rated if row["channel"] in channels]
-        return sums | {
-            "stated": _rate([row for row in mine if not row["exploring"] and not row["inferred"]]),
-            "inferred": _rate([row for row in mine if not row["exploring"] and row["inferred"]]),
-            "exploring": _rate([row for row in mine if row["exploring"]]),
-        }
+        return ChannelStats(
+            injections=injections,
+            chars=chars,
+            serves=serves,
+            stated=_share([row for row in mine if not row["exploring"] and not row["inferred"]]),
+            inferred=_share([row for row in mine if not row["exploring"] and row["inferred"]]),
+            exploring=_share([row for row in mine if row["exploring"]]),
+        )
 
-    return {
-        "sessions": scalar(db, f"SELECT count(DISTINCT session) FROM ({chosen})", *bounds),
-        "channels": {channel: summary(channel) for channel in Channel},
-        "total": summary(*Channel),
-    }
+    return ServingStats(
+        sessions=scalar(db, f"SELECT count(DISTINCT session) FROM ({chosen})", *bounds),
+        channels={channel: summary(channel) for channel in Channel},
+        total=summary(*Channel),
+    )
 
 
-_COSTS = ("injections", "chars", "serves")
-
-
-def _rate(rows: list[Any]) -> dict[str, Any]:
-    useful = sum(row["rating"] in USEFUL for row in rows)
-    return {"rated": len(rows), "useful": useful, "rate": round(useful / len(rows), 3) if rows else None}
+def _share(ratings: list[sqlite3.Row]) -> UsefulShare:
+    rated, useful = len(ratings), sum(row["rating"] in USEFUL for row in ratings)
+    return UsefulShare(rated=rated, useful=useful, rate=round(useful / rated, 3) if rated else None)

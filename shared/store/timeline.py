@@ -4,13 +4,19 @@ import math
 import sqlite3
 
 from ..model.events import ObservationType
-from .database import Database
+from .database import Database, first_column
+from .reading.tracked import TrackedRecord
 
 MAX_FIX_EDITS = 5
 
 
 def seqs_around(db: Database, seq: int, count: int) -> list[int]:
-    """Up to `count` on each side, in order: within its session, or for a memory within its project."""
+    """Returns a record with up to `count` on each side: in its document, its session or else its project."""
+    beside = """SELECT r.seq FROM records middle JOIN sections own ON own.record = middle.id
+        JOIN sections other ON other.document = own.document JOIN records r ON r.id = other.record
+        WHERE middle.seq = ? AND abs(other.position - own.position) <= ? ORDER BY other.position"""
+    if sections := first_column(db, beside, seq, count):
+        return sections
     record = db.execute("SELECT session, project, time FROM records WHERE seq = ?", (seq,)).fetchone()
     column = "session" if record["session"] else "project"
     sides = [
@@ -26,7 +32,7 @@ def seqs_around(db: Database, seq: int, count: int) -> list[int]:
 
 
 def fix_links(db: Database, seq: int) -> list[int]:
-    """For a failed command, the last edits before it next passed, and that pass. For a pass, the reverse."""
+    """Returns a failed command's next pass and the last edits before that or, for a pass, the reverse."""
     run = db.execute(
         "SELECT seq, session, time, action, outcome, type FROM records WHERE seq = ?", (seq,)
     ).fetchone()
@@ -38,14 +44,14 @@ def fix_links(db: Database, seq: int) -> list[int]:
         passed = db.execute(
             f"{same_action} > (?, ?) AND outcome = 'success' ORDER BY time, seq", key
         ).fetchone()
-        return [*edits_between(db, run["session"], run, passed), passed["seq"]] if passed else []
+        return [*_edits_between(db, run["session"], run, passed), passed["seq"]] if passed else []
     last = db.execute(f"{same_action} < (?, ?) ORDER BY time DESC, seq DESC", key).fetchone()
     if last and last["outcome"] == "failure":
-        return [last["seq"], *edits_between(db, run["session"], last, run)]
+        return [last["seq"], *_edits_between(db, run["session"], last, run)]
     return []
 
 
-def edits_between(db: Database, session: int, first: sqlite3.Row, last: sqlite3.Row) -> list[int]:
+def _edits_between(db: Database, session: int, first: sqlite3.Row, last: sqlite3.Row) -> list[int]:
     rows = db.execute(
         """SELECT seq FROM records WHERE session = ? AND type = 'file_edit' AND outcome = 'success'
         AND (time, seq) > (?, ?) AND (time, seq) < (?, ?) ORDER BY time DESC, seq DESC LIMIT ?""",
@@ -54,19 +60,19 @@ def edits_between(db: Database, session: int, first: sqlite3.Row, last: sqlite3.
     return [seq for (seq,) in rows][::-1]
 
 
-def exchange_around(db: Database, turn: sqlite3.Row) -> tuple[str, str]:
-    """The texts of a prompt and of the reply that ended its turn, or of a reply and of what was asked."""
+def exchange_around(db: Database, turn: TrackedRecord) -> tuple[str, str]:
+    """Returns what was asked and what was answered in the turn of this prompt or reply."""
 
     def nearest(kind: str, condition: str, *bounds: float) -> sqlite3.Row | None:
         query = f"""SELECT text, time FROM records INDEXED BY records_by_session
             WHERE session = ? AND type = ? AND state = 'current' AND {condition} LIMIT 1"""
-        row: sqlite3.Row | None = db.execute(query, (turn["session"], kind, *bounds)).fetchone()
+        row: sqlite3.Row | None = db.execute(query, (turn.session_id, kind, *bounds)).fetchone()
         return row
 
-    if turn["type"] == ObservationType.REPLY:
-        asked = nearest(ObservationType.PROMPT, "time <= ? ORDER BY time DESC", turn["time"])
-        return asked["text"] if asked else "", turn["text"]
-    following = nearest(ObservationType.PROMPT, "time > ? ORDER BY time", turn["time"])
+    if turn.type == ObservationType.REPLY:
+        asked = nearest(ObservationType.PROMPT, "time <= ? ORDER BY time DESC", turn.seconds)
+        return asked["text"] if asked else "", turn.text
+    following = nearest(ObservationType.PROMPT, "time > ? ORDER BY time", turn.seconds)
     until = following["time"] if following else math.inf
-    reply = nearest(ObservationType.REPLY, "time BETWEEN ? AND ? ORDER BY time DESC", turn["time"], until)
-    return turn["text"], reply["text"] if reply else ""
+    reply = nearest(ObservationType.REPLY, "time BETWEEN ? AND ? ORDER BY time DESC", turn.seconds, until)
+    return turn.text, reply["text"] if reply else ""

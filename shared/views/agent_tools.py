@@ -1,18 +1,17 @@
 """What the MCP tools ask: whose call it is, the lessons, and the episodes."""
 
 from dataclasses import replace
-from typing import Any
 
 from ..memory import episodes
 from ..memory.synthesis import finished_episode, is_the_agents
 from ..model.events import ObservationType, Outcome
 from ..model.records import Kind, Record, State
-from ..model.stance import Stance, is_standing, stance_of
+from ..model.stance import Stance, is_standing_rule, stance_of
 from ..model.usefulness import fill_slots
 from ..protocol.envelope import Caller
-from ..protocol.episodes import ListEpisodes, PrepareSynthesis
+from ..protocol.episodes import ListedEpisode, ListEpisodes, PrepareSynthesis, SynthesisMaterial
 from ..protocol.search import Filters, Search
-from ..protocol.serving import Identify, Lessons, ListUnrated
+from ..protocol.serving import ChosenLessons, Identify, Lessons, ListUnrated
 from ..store import callers, serves
 from ..store.ratings import tallies
 from ..store.records import get_record, latest_records
@@ -38,13 +37,13 @@ def identify(context: ReadContext, request: Identify) -> Caller:
     return callers.identify(context.db, known, request.otherwise, is_chosen=request.is_chosen)
 
 
-def lessons(context: ReadContext, request: Lessons) -> dict[str, Any]:
+def lessons(context: ReadContext, request: Lessons) -> ChosenLessons:
     limit = request.limit
     if request.query.strip():
         found = _memories_near(context, request.query, 2 * len(Stance) * limit)
     else:
         newest = latest_records(context.db, context.scopes, Kind.MEMORY, State.CURRENT, CONSIDERED)
-        found = [(each, 3 if each.pinned else 1 if is_standing(each) else 0.8) for each in newest]
+        found = [(each, 3 if each.pinned else 1 if is_standing_rule(each) else 0.8) for each in newest]
     rated = tallies(context.db, (record.id for record, _ in found))
     found = [(r, fit) for r, fit in found if not r.stale and (r.pinned or not rated[r.id].withheld)]
     picked = []
@@ -52,41 +51,40 @@ def lessons(context: ReadContext, request: Lessons) -> dict[str, Any]:
         group = [(record, fit) for record, fit in found if stance_of(record) is stance]
         slots = fill_slots([(fit, rated[record.id]) for record, fit in group], limit)
         picked += [(group[at][0], exploring) for at, exploring in slots]
-    return {
-        "records": [record.to_dict() for record, _ in picked],
-        "exploring": [record.id for record, exploring in picked if exploring],
-    }
+    exploring = [record.id for record, is_exploring in picked if is_exploring]
+    return ChosenLessons(records=[record for record, _ in picked], exploring=exploring)
 
 
 def list_unrated(context: ReadContext, request: ListUnrated) -> list[Record]:
     return [get_record(context.db, each) for each in serves.unrated(context.db, context.find_session())]
 
 
-def list_episodes(context: ReadContext, request: ListEpisodes) -> dict[str, Any]:
+def list_episodes(context: ReadContext, request: ListEpisodes) -> list[ListedEpisode]:
     db, which = context.db, episodes.LEFT_OPEN if request.left_open else episodes.ALL
     project, session, author = context.scopes[-1], context.find_session(), context.caller.author
     rows = episodes.standings(db, project, session, author, which, request.limit)
-    return {"episodes": [dict(row) | {"record": get_record(db, row["id"]).to_dict()} for row in rows]}
+    flags = ("own", "open", "session_over", "finished", "synthesised")
+    return [ListedEpisode(record=get_record(db, r["id"]), **{f: bool(r[f]) for f in flags}) for r in rows]
 
 
-def prepare_synthesis(context: ReadContext, request: PrepareSynthesis) -> dict[str, Any]:
+def prepare_synthesis(context: ReadContext, request: PrepareSynthesis) -> SynthesisMaterial | None:
     db, session, author = context.db, context.find_session(), context.caller.author
     waiting = episodes.standings(db, context.scopes[-1], session, author, episodes.TO_SYNTHESISE)
     if not (chosen := request.episode or (waiting and waiting[0]["id"])):
-        return {"episode": None}
+        return None
     episode = finished_episode(db, chosen)
     observations = episodes.observations_in(db, episode.id)
     about = " ".join([episode.text, *(each.title for each in observations if each.origin)])
     near = [record for record, _ in _memories_near(context, about[:2_000], MEMORIES_SHOWN)]
-    shown = {each.id for each in sorted(observations, key=_tells)[-OBSERVATIONS_SHOWN:]}
-    return {
-        "episode": episode.to_dict(),
-        "observations": [each.to_dict() for each in observations if each.id in shown],
-        "left_out": len(observations) - len(shown),
-        "memories": [each.to_dict() for each in near],
-        "fixed": [each.id for each in near if not is_the_agents(each)],
-        "waiting": sum(row["id"] != episode.id for row in waiting),
-    }
+    shown = {each.id for each in sorted(observations, key=_worth)[-OBSERVATIONS_SHOWN:]}
+    return SynthesisMaterial(
+        episode=episode,
+        observations=[each for each in observations if each.id in shown],
+        left_out=len(observations) - len(shown),
+        memories=near,
+        fixed=[each.id for each in near if not is_the_agents(each)],
+        waiting=sum(row["id"] != episode.id for row in waiting),
+    )
 
 
 def _memories_near(context: ReadContext, query: str, limit: int) -> list[tuple[Record, float]]:
@@ -98,8 +96,8 @@ def _memories_near(context: ReadContext, query: str, limit: int) -> list[tuple[R
     return [(hit, relevance) for hit, relevance in found if relevance >= least]
 
 
-def _tells(observation: Record) -> tuple[bool, bool, bool, float]:
-    """The order in which a long episode's observations are left out."""
+def _worth(observation: Record) -> tuple[bool, bool, bool, float]:
+    """Returns a key that sorts first the observations which a long episode leaves out first."""
     spoken = bool(observation.origin) or observation.type == ObservationType.PROMPT
     failed = observation.outcome is Outcome.FAILURE
     return spoken, failed, observation.type not in _ROUTINE, observation.importance

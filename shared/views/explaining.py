@@ -1,17 +1,61 @@
-"""What a prompt would bring, and why the rest would not come."""
+"""Why things are remembered and served: the judge's verdict, what a prompt would bring, and the figures."""
 
-from typing import Any
+import time
 
+import structlog
+
+from ..learning.judge.extraction import judge_text
+from ..model.errors import NotFound
 from ..model.injections import Channel
-from ..serving.context import Context
+from ..model.verdict import Verdict
+from ..protocol.serving import JudgeText, PromptPreview, ServingStats, Stats, WeighedCandidate, Why
+from ..serving.context import AgentContext
 from ..serving.items import grouped
-from ..serving.server import Server, open_channels
+from ..serving.selection import Selector, open_channels
+from ..store import projects, serves
+from ..store.vectors import current_model
 from ..text.frame import framed
+from .context import ReadContext
 
 
-def explain(server: Server, context: Context, typed: str) -> dict[str, Any]:
-    """`typed` is what a person wrote of the prompt."""
-    weighed = server.weigh(context, typed) if typed else []
+def judge(context: ReadContext, request: JudgeText) -> Verdict:
+    from ..learning.judging import configured_judge  # it needs numpy, which the dedup pool must not load
+
+    loaded = context.engine.model.load(current_model(context.db))
+    chosen = configured_judge(
+        context.settings,
+        loaded[0] if loaded else None,
+        lambda reason: structlog.get_logger().warning("no second opinion", reason=reason),
+        may_fit=False,
+    )
+    strictness = request.strictness or context.settings.judge_strictness
+    return judge_text(chosen, context.scrubber.text(request.text), strictness)
+
+
+def stats(context: ReadContext, request: Stats) -> ServingStats:
+    return serves.statistics(context.db, context.scopes, request.since)
+
+
+def why(context: ReadContext, request: Why) -> PromptPreview:
+    db, name = context.db, context.caller.session
+    sessions = projects.sessions_named(db, name, context.scopes) if name else [None]
+    if not sessions:
+        raise NotFound("This project has no session with that id. `afterword show ID` gives a record's.")
+    agent_context = AgentContext(
+        db=db,
+        settings=context.settings,
+        scopes=context.scopes,
+        session=sessions[0],
+        now=time.time(),
+        author=context.caller.author,
+        agent=projects.agent_of(db, sessions[0]),
+    )
+    return preview(Selector(context.engine.evidence, context.scrubber.text), agent_context, request.typed)
+
+
+def preview(selector: Selector, context: AgentContext, typed: str) -> PromptPreview:
+    """Returns what a prompt would bring, given what a person wrote of it."""
+    weighed = selector.weigh(context, typed) if typed else []
     is_open = Channel.PROMPT in open_channels(context)
     items = [each.item for each in weighed if each.item and is_open]
     obstacles = {
@@ -21,13 +65,19 @@ def explain(server: Server, context: Context, typed: str) -> dict[str, Any]:
         "no candidate passes": not items,
     }
     candidates = [
-        {name: each.row[name] for name in ("id", "kind", "type", "title")}
-        | {name: getattr(each.evidence, name) for name in ("words", "coverage", "similarity")}
-        | {"matched": each.evidence.row["id"], "served": each.item in items, "reason": each.reason}
+        WeighedCandidate(
+            **{name: getattr(each.record, name) for name in ("id", "kind", "type", "title")},
+            words=each.evidence.words,
+            coverage=each.evidence.coverage,
+            similarity=each.evidence.similarity,
+            matched=each.evidence.record.id,
+            served=each.item in items,
+            reason=each.reason,
+        )
         for each in weighed
     ]
-    return {
-        "text": framed(grouped(items)) if items else "",
-        "reason": next((reason for reason, holds in obstacles.items() if holds), None),
-        "candidates": sorted(candidates, key=lambda each: not each["served"]),
-    }
+    return PromptPreview(
+        text=framed(grouped(items)) if items else "",
+        reason=next((reason for reason, holds in obstacles.items() if holds), None),
+        candidates=sorted(candidates, key=lambda each: not each.served),
+    )

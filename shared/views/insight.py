@@ -1,100 +1,96 @@
 """What the store can tell of a memory and of a project, beyond their records."""
 
-import json
 import time
-from datetime import UTC, datetime
-from typing import Any
 
-from ...config.settings import Settings
 from ..learning import retention
-from ..model.records import Kind, Record, State
+from ..memory.vitality import fades, vitality
+from ..model.records import Kind, Record
+from ..model.stance import is_standing_rule
+from ..protocol import pages
+from ..protocol.search import Show, Timeline
+from ..protocol.story import Headline, ShownRecord, Story, Vitality
 from ..store.authors import own_scopes
 from ..store.database import Database
-from ..store.ratings import ratings_of, tallies
-from ..store.records import get_record
-from ..store.serves import serves_of
-from ..store.vitality import fades, vitality
+from ..store.habits import commonest_habits
+from ..store.memories import DAY
+from ..store.ratings import tallies
+from ..store.reading import stories
+from ..store.reading.servable import weightiest_memories
+from ..store.records import get_record, get_stored
+from .context import ReadContext
+from .searching import timeline
 
-PROFILE_FILES = 8
-PROFILE_RULES = 10
+CURVE_DAYS = 365
+SERVES_SHOWN = 30
+PROFILE_COMMANDS, PROFILE_FILES, PROFILE_RULES = 2, 8, 10
+RULES_CONSIDERED = 1_000
 
 
-def story_of(db: Database, record: Record, now: float, settings: Settings) -> dict[str, Any]:
-    """Where a record came from and what happened to it."""
-    versions = db.execute(
-        "SELECT text, replaced_at FROM versions WHERE record = ? ORDER BY rowid", (record.id,)
+def show(context: ReadContext, request: Show) -> ShownRecord:
+    record = get_record(context.db, request.id)
+    return ShownRecord(
+        record=record,
+        story=_story_of(context.db, record),
+        vitality=_vitality_of(context, record) if record.kind is Kind.MEMORY else None,
+        timeline=timeline(context, Timeline(id=record.id, limit=request.around)) if request.around else [],
     )
-    replaced = db.execute("SELECT text, state_at FROM records WHERE replaced_by = ?", (record.id,))
-    changes = db.execute(
-        "SELECT time, action, cause, other FROM audit WHERE record = ? ORDER BY id", (record.id,)
+
+
+def show_life(context: ReadContext, request: pages.ShowLife) -> pages.Life:
+    db, settings, record = context.db, context.settings, get_stored(context.db, request.id)
+    last_day = max(CURVE_DAYS, int((time.time() - record.used_at) / DAY) + 30)
+    moments = [record.used_at + day * DAY for day in range(0, last_day + 1, 5) if fades(record)]
+    return pages.Life(
+        curve=[(at, vitality(db, record, at, settings)[1]) for at in moments],
+        thresholds={"hot": settings.hot_from, "warm": settings.warm_from, "cold": settings.cold_from},
+        served=stories.latest_serves(db, record.id, SERVES_SHOWN),
     )
-    sources = (get_record(db, source) for source in record.sources)
-    story: dict[str, Any] = {
-        "versions": [
-            {"text": text, "replaced_at": _iso(at)}
-            for text, at in sorted([*versions, *replaced], key=lambda v: v[1])
-        ],
-        "history": [dict(row) | {"time": _iso(row["time"])} for row in changes],
-        "serves": serves_of(db, record.id),
-        "ratings": [each | {"time": _iso(each["time"])} for each in ratings_of(db, record.id)],
-        "usefulness": round(tallies(db, [record.id])[record.id].usefulness, 3),
-        "learned_from": [
-            {"id": s.id, "type": s.type, "title": s.title, "session": s.session} for s in sources
-        ],
-    }
-    if record.kind is Kind.MEMORY:
-        row = db.execute("SELECT * FROM records WHERE id = ?", (record.id,)).fetchone()
-        strength, retained = vitality(db, row, now, settings)
-        story |= {"strength": round(strength, 3), "retention": round(retained, 3), "fades": fades(row)}
-        story["tier"] = retention.tier(retained, settings)
-    return story
 
 
-def awaiting_review(db: Database, projects: list[int], shown: slice) -> dict[str, Any]:
-    rows = db.execute(
-        """SELECT id, 'contradiction', other FROM conflicts JOIN records ON id = record WHERE {0}
-        UNION ALL SELECT id, 'stale', NULL FROM records WHERE {0} AND state = 'current' AND stale
-        UNION ALL SELECT id, 'borderline', NULL FROM records WHERE {0} AND state = :candidate""".format(
-            "kind = 'memory' AND project IN (SELECT value FROM json_each(:projects))"
-        ),
-        {"projects": json.dumps(projects), "candidate": State.CANDIDATE},
-    ).fetchall()
+def review(context: ReadContext, request: pages.Review) -> pages.ReviewQueue:
+    waiting = stories.awaiting_review(context.db, context.scopes)
     items = [
-        {
-            "reason": why,
-            "memory": get_record(db, one).to_dict(),
-            "other": other and get_record(db, other).to_dict(),
-        }
-        for one, why, other in rows[shown]
-    ]
-    return {"items": items, "total": len(rows)}
-
-
-def profile_of(db: Database, project: int, author: str | None) -> dict[str, Any]:
-    """Made on demand from what consolidation counted, so it never quotes what was forgotten."""
-
-    def usual(what: str, count: int) -> list[str]:
-        rows = db.execute(
-            """SELECT value FROM habits WHERE project = ? AND what = ? GROUP BY value
-            ORDER BY count(*) DESC, sum(count) DESC LIMIT ?""",
-            (project, what, count),
+        pages.ReviewItem(
+            reason="contradiction" if rival else "stale" if is_stale else "borderline",
+            memory=get_record(context.db, record_id),
+            other=get_record(context.db, rival) if rival else None,
         )
-        return [value for (value,) in rows]
+        for record_id, is_stale, rival in waiting[request.start : request.stop]
+    ]
+    return pages.ReviewQueue(items=items, total=len(waiting))
 
-    rules = db.execute(
-        """SELECT id, text FROM records WHERE kind = 'memory' AND state = 'current'
-        AND project IN (SELECT value FROM json_each(?))
-        AND NOT stale AND coalesce(expires_at > ?, 1) AND (type IN ('rule', 'preference', 'note') OR pinned)
-        ORDER BY pinned DESC, lasting DESC, count DESC, time DESC LIMIT ?""",
-        (json.dumps(own_scopes(db, project, author)), time.time(), PROFILE_RULES),
+
+def profile(context: ReadContext, request: pages.Profile) -> pages.ProjectProfile:
+    """Builds the profile anew from what consolidation counted, so that it never quotes what was forgotten."""
+    db, project, now = context.db, context.scopes[-1], time.time()
+    found = weightiest_memories(db, own_scopes(db, project, context.caller.author), RULES_CONSIDERED)
+    rules = [each for each in found if is_standing_rule(each) and not (each.stale or each.has_expired(now))]
+    rules.sort(key=lambda each: (each.pinned, each.lasting, each.count, each.time), reverse=True)
+    return pages.ProjectProfile(
+        commands={
+            purpose: commands
+            for purpose in ("test", "build", "lint", "format")
+            if (commands := commonest_habits(db, project, purpose, PROFILE_COMMANDS))
+        },
+        files=commonest_habits(db, project, "file", PROFILE_FILES),
+        rules=[pages.RuleText(id=each.id, text=each.text) for each in rules[:PROFILE_RULES]],
     )
-    commands = {what: found for what in ("test", "build", "lint", "format") if (found := usual(what, 2))}
-    return {
-        "commands": commands,
-        "files": usual("file", PROFILE_FILES),
-        "rules": [dict(row) for row in rules],
-    }
 
 
-def _iso(seconds: float) -> str:
-    return datetime.fromtimestamp(seconds, UTC).isoformat()
+def _story_of(db: Database, record: Record) -> Story:
+    sources = (get_record(db, source) for source in record.sources)
+    return Story(
+        versions=stories.versions_of(db, record.id),
+        history=stories.changes_of(db, record.id),
+        serves=stories.serves_by_channel(db, record.id),
+        ratings=stories.ratings_of(db, record.id),
+        usefulness=round(tallies(db, [record.id])[record.id].usefulness, 3),
+        learned_from=[Headline(id=s.id, type=s.type, title=s.title, session=s.session) for s in sources],
+    )
+
+
+def _vitality_of(context: ReadContext, memory: Record) -> Vitality:
+    stored = get_stored(context.db, memory.id)
+    strength, retained = vitality(context.db, stored, time.time(), context.settings)
+    tier = retention.tier(retained, context.settings)
+    return Vitality(strength=round(strength, 3), retention=round(retained, 3), fades=fades(stored), tier=tier)

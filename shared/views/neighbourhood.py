@@ -1,85 +1,72 @@
 """The part of the graph around one record, file or error, small enough to draw."""
 
-import sqlite3
 from collections import Counter
-from typing import Any
+from typing import TYPE_CHECKING
 
 from ..learning.fixes import signatures
 from ..model.records import Kind
-from ..search import graph
-from ..search.keywords.reader import KeywordReader
-from ..store.database import Database, scalar
+from ..protocol.pages import Graph, Neighbourhood
 from ..store.memories import fixes_for
-from ..store.records import rows_by_seq, seq_of
+from ..store.reading.stories import source_seqs
+from ..store.reading.tracked import TrackedRecord, find_tracked, tracked_by_seq
+from ..store.records import seq_of
 from ..text.compress import files_named
 from ..text.entities import entities_in, file_entity
+from .context import ReadContext
+
+if TYPE_CHECKING:  # it needs the index libraries
+    from ..search.keywords.reader import KeywordReader
 
 RECORDS, ENTITIES = 12, 10
 _CONSIDERED = 60
 _KINDS = ("file", "error", "symbol", "command", "package")
 
 
-def neighbourhood(db: Database, keywords: KeywordReader, projects: list[int], focus: str) -> dict[str, Any]:
-    """`focus` is a record's id, an entity such as `file:app.py`, a path, or an error's text."""
-    fixes = [seq_of(db, fix) for fix, _ in fixes_for(db, signatures(focus), projects)]
-    centre = scalar(db, "SELECT seq FROM records WHERE id = ?", focus.lower()) or next(iter(fixes), 0)
-    if centre:
-        direct = [*fixes[1:], *_sources_of(db, centre)]
-        linked = graph.linked_to([centre], [centre], keywords, db, projects, 2 * RECORDS)[0].tolist()
-        seqs = [centre, *direct, *linked]
-        rows = sorted(rows_by_seq(db, seqs), key=lambda row: seqs.index(row["seq"]))
-        chosen = _distinct(rows)[: RECORDS + 1]
-        middle = chosen[0]["id"]
+def neighbourhood(context: ReadContext, request: Graph) -> Neighbourhood | None:
+    db, scopes, focus = context.db, context.scopes, context.scrubber.text(request.focus)
+    context.engine.indexes.refresh()
+    if not (keywords := context.engine.indexes.keywords):
+        return None
+    fixes = [fix for fix, _ in fixes_for(db, signatures(focus), scopes)]
+    if centre := find_tracked(db, focus.lower()) or (find_tracked(db, fixes[0]) if fixes else None):
+        direct = [*(seq_of(db, fix) for fix in fixes[1:]), *source_seqs(db, centre.id, RECORDS // 2)]
+        seqs = [centre.seq, *direct, *context.engine.linked(centre.seq, scopes, 2 * RECORDS)]
+        found = sorted(tracked_by_seq(db, seqs), key=lambda each: seqs.index(each.seq))
+        middle, chosen = centre.id, _distinct(found)[: RECORDS + 1]
     else:
-        direct, middle = [], _entity_named(focus, keywords, projects)
-        rows = rows_by_seq(db, keywords.mentioning_first_memories(middle, projects, _CONSIDERED).tolist())
-        rows.sort(key=lambda row: (row["kind"] == Kind.OBSERVATION, -row["importance"], -row["time"]))
-        chosen = _distinct(rows)[:RECORDS]
-    mentioned = keywords.entities_of([row["seq"] for row in chosen]) if chosen else {}
+        direct, middle = [], _entity_named(focus, keywords, scopes)
+        found = tracked_by_seq(db, keywords.mentioning_first_memories(middle, scopes, _CONSIDERED).tolist())
+        found.sort(key=lambda each: (each.kind is Kind.OBSERVATION, -each.importance, -each.seconds))
+        chosen = _distinct(found)[:RECORDS]
+    if not chosen:
+        return None
+    mentioned = keywords.entities_of([each.seq for each in chosen])
     shared = Counter(entity for entities in mentioned.values() for entity in entities)
-    own = mentioned.get(centre, [])
-    linking = (each for each, count in shared.items() if count > 1 or each in (middle, *own))
-    drawn = sorted(linking, key=lambda each: (each != middle, each not in own, -shared[each], each))[
-        :ENTITIES
+    own = mentioned.get(centre.seq, []) if centre else []
+    linking = [each for each, count in shared.items() if count > 1 or each in (middle, *own)]
+    linking.sort(key=lambda each: (each != middle, each not in own, -shared[each], each))
+    drawn = linking[:ENTITIES]
+    edges = [
+        (each.id, entity) for each in chosen for entity in mentioned.get(each.seq, ()) if entity in drawn
     ]
-    edges = [(row["id"], each) for row in chosen for each in mentioned.get(row["seq"], ()) if each in drawn]
     joined = {one for one, _ in edges}
-    edges += [(middle, row["id"]) for row in chosen[1:] if row["seq"] in direct or row["id"] not in joined]
-    return {
-        "centre": middle,
-        "records": [
-            {name: row[name] for name in ("id", "kind", "type", "title", "outcome")} for row in chosen
-        ],
-        "entities": drawn,
-        "edges": edges,
-    }
+    edges += [(middle, each.id) for each in chosen[1:] if each.seq in direct or each.id not in joined]
+    return Neighbourhood(centre=middle, records=[*chosen], entities=drawn, edges=edges)
 
 
-def _sources_of(db: Database, seq: int) -> list[int]:
-    rows = db.execute(
-        """SELECT r.seq FROM records own JOIN sources s ON s.record = own.id
-        JOIN records r ON r.id = s.source WHERE own.seq = ? LIMIT ?""",
-        (seq, RECORDS // 2),
-    )
-    return [each for (each,) in rows]
-
-
-def _distinct(rows: list[sqlite3.Row]) -> list[sqlite3.Row]:
-    """The first of those that would be drawn alike."""
-    first: dict[tuple[str, ...], sqlite3.Row] = {}
-    for row in rows:
-        first.setdefault((row["kind"], row["title"], row["outcome"]), row)
+def _distinct(records: list[TrackedRecord]) -> list[TrackedRecord]:
+    """Returns only the first of any records that would be drawn alike."""
+    first: dict[object, TrackedRecord] = {}
+    for record in records:
+        first.setdefault((record.kind, record.title, record.outcome), record)
     return list(first.values())
 
 
-def _entity_named(focus: str, keywords: KeywordReader, projects: list[int]) -> str:
+def _entity_named(focus: str, keywords: "KeywordReader", scopes: list[int]) -> str:
+    """Returns the entity that the user most likely means, such as `file:app.py` for a path."""
     name = focus.strip().lower()
-    guesses = [
-        name,
-        file_entity(name),
-        *(f"{kind}:{each}" for kind in _KINDS for each in (name, name.replace("_", ""))),
-    ]
-    guesses += sorted(
-        entities_in(focus, files_named(focus, None)), key=lambda each: not each.startswith("error:")
-    )
-    return next((each for each in guesses if keywords.degree(each, projects)), name)
+    spellings = (name, name.replace("_", ""))
+    guesses = [name, file_entity(name), *(f"{kind}:{each}" for kind in _KINDS for each in spellings)]
+    named = entities_in(focus, files_named(focus, None))
+    guesses += sorted(named, key=lambda each: not each.startswith("error:"))
+    return next((each for each in guesses if keywords.degree(each, scopes)), name)

@@ -1,49 +1,67 @@
-"""What `status` needs of the store. Other machines get it from the query worker."""
+"""What the command line reports of the store as a whole, and of its projects."""
 
 import time
-from typing import Any
 
-from ..model.stages import Stage
+from ..memory.observations import PROBE_KEY
+from ..protocol.projects import ListProjects, ProjectDetails, ProjectTotals, ShowProject
+from ..protocol.upkeep import LastProbe, ListSetAside, ReportStore, SetAsideItem, StoreFigures
 from ..rescrub.progress import Rules, rescrub_report
-from ..store import schedule
-from ..store.database import Database, scalar
+from ..store import projects
+from ..store.checkouts import checkouts_of
+from ..store.database import Database, get_meta
 from ..store.pauses import pauses_in_force
+from ..store.reading import backlogs, holdings, session_lists
 from ..store.transcripts import count_due
+from .context import ReadContext
 
-Fields = dict[str, Any]
-
-
-def store_report(db: Database, author: str | None, *, counts: bool, rules: Rules | None = None) -> Fields:
-    """`queues` holds each stage's backlog, and the seconds that its oldest item has waited."""
-    transcripts_due = count_due(db)
-    queues = {
-        Stage.INDEX: db.execute("SELECT count(*), min(queued_at) FROM index_queue").fetchone(),
-        Stage.EMBED: db.execute("SELECT count(*), min(queued_at) FROM embed_queue").fetchone(),
-        Stage.CONSOLIDATE: schedule.backlog(db),
-    }
-    latest = db.execute("SELECT reason FROM set_aside ORDER BY rowid DESC LIMIT 1").fetchone()
-    return {
-        "transcripts_due": transcripts_due,
-        "queues": {
-            stage: (waiting, time.time() - since if since else 0)
-            for stage, (waiting, since) in queues.items()
-        },
-        "pauses": list(map(vars, pauses_in_force(db, author))),
-        "set_aside": scalar(db, "SELECT count(*) FROM set_aside"),
-        "last_set_aside": latest and latest[0],
-        "rescrub": rescrub_report(db, rules),
-    } | (_counts(db) if counts else {})
+SESSIONS_SHOWN = 200
+PAYLOAD_CHARS = 20_000
 
 
-def _counts(db: Database) -> Fields:
-    by_kind: dict[str, int] = dict(
-        db.execute("SELECT kind, count(*) FROM records WHERE state = 'current' GROUP BY kind").fetchall()
+def store_report(
+    db: Database, author: str | None, *, counts: bool, rules: Rules | None = None
+) -> StoreFigures:
+    """Returns what `status` needs of the store. Other machines get it through `report_store`."""
+    transcripts_due, waiting = count_due(db), backlogs.backlogs(db)
+    reasons, records = backlogs.set_aside_reasons(db), backlogs.record_counts(db) if counts else None
+    return StoreFigures(
+        transcripts_due=transcripts_due,
+        queues={stage: (n, time.time() - since if since else 0) for stage, (n, since) in waiting.items()},
+        pauses=pauses_in_force(db, author),
+        set_aside=len(reasons),
+        last_set_aside=reasons[-1] if reasons else None,
+        rescrub=rescrub_report(db, rules),
+        records=records,
+        indexes=records and backlogs.index_counts(db, records["total"]),
     )
-    total = sum(by_kind.values())
-    queued = scalar(
-        db, "SELECT count(DISTINCT seq) FROM index_queue JOIN records USING (seq) WHERE state = 'current'"
+
+
+def report_store(context: ReadContext, request: ReportStore) -> StoreFigures:
+    return store_report(context.db, context.caller.author, counts=request.counts)
+
+
+def last_probe(context: ReadContext, request: LastProbe) -> str | None:
+    return get_meta(context.db, PROBE_KEY)
+
+
+def list_set_aside(context: ReadContext, request: ListSetAside) -> list[SetAsideItem]:
+    return backlogs.set_aside_items(context.db, PAYLOAD_CHARS)
+
+
+def list_projects(context: ReadContext, request: ListProjects) -> list[ProjectTotals]:
+    return holdings.project_totals(context.db, context.caller.author)
+
+
+def show_project(context: ReadContext, request: ShowProject) -> ProjectDetails:
+    db, asked = context.db, context.caller.place
+    location = projects.as_accepted(db, asked)
+    project = projects.find_project(db, location)
+    known = checkouts_of(db, project.id) if project else []
+    return ProjectDetails(
+        name=project.name if project else None,
+        refused_marker=asked.name if location != asked else None,
+        former_names=projects.former_names(db, project.id) if project else [],
+        remotes=sorted({each.origin for each in known if each.origin}),
+        folders=sorted({each.folder for each in known if each.folder}),
+        sessions=session_lists.latest_sessions(db, project.id, SESSIONS_SHOWN) if project else [],
     )
-    return {
-        "records": {"total": total} | by_kind,
-        "indexes": {"keyword": total - queued, "vector": scalar(db, "SELECT count(*) FROM pieces")},
-    }

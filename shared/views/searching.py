@@ -1,20 +1,17 @@
-"""Searching, listing and showing records."""
+"""Searching and listing records."""
 
 import time
 from dataclasses import replace
-from typing import Any
 
-from ..memory import documents
 from ..model.location import named
 from ..model.records import Hit, Kind, Record, State
 from ..protocol.feedback import NoteRecalled
 from ..protocol.messages import Done
-from ..protocol.search import ListRecords, Related, Search, Show, Timeline
+from ..protocol.search import ListRecords, Related, Search, Timeline
 from ..protocol.upkeep import WarmUp
 from ..store import records
 from ..store.queues import awaits_embedding
 from ..store.timeline import seqs_around
-from . import insight
 from .context import ReadContext
 
 # A memory this relevant and this high in a search counts as used.
@@ -39,18 +36,9 @@ def list_records(context: ReadContext, request: ListRecords) -> list[Record]:
     return records.latest_records(context.db, context.scopes, kind, state, request.limit)
 
 
-def show(context: ReadContext, request: Show) -> dict[str, Any]:
-    record = records.get_record(context.db, request.id)
-    return {
-        "record": record.to_dict(),
-        "story": insight.story_of(context.db, record, time.time(), context.settings),
-    }
-
-
 def timeline(context: ReadContext, request: Timeline) -> list[Record]:
-    db, seq = context.db, records.seq_of(context.db, request.id)
-    seqs = documents.seqs_beside(db, request.id, request.limit) or seqs_around(db, seq, request.limit)
-    found = records.records_by_seq(db, seqs)
+    seqs = seqs_around(context.db, records.seq_of(context.db, request.id), request.limit)
+    found = records.records_by_seq(context.db, seqs)
     return [found[seq] for seq in seqs]
 
 

@@ -108,7 +108,7 @@ class HookLanes:
         runtime, printed = self._runtime, ""
         with self._outlasting_faults():
             if reply := self._responder.reply(
-                lane.db, lane.server, hook.hook_call, hook.delivery, hook.until
+                lane.db, lane.selector, hook.hook_call, hook.delivery, hook.until
             ):
                 printed = hook.render(reply)
         self._send(hook.delivery, printed, hook.until)

@@ -15,7 +15,7 @@ from ...shared.protocol.search import Search
 from ...shared.search.engine import SearchEngine
 from ...shared.search.indexes import Indexes
 from ...shared.search.query_model import QueryModel
-from ...shared.serving.server import Server
+from ...shared.serving.selection import Selector
 from ...shared.store.damage import naming_damage
 from ...shared.store.database import open_database, transaction
 from ...shared.views.context import Neighbours, ReadContext
@@ -35,7 +35,7 @@ class Lane:
         self.db = open_database(runtime.home.database)
         indexes = Indexes(runtime.home, self.db, self._report_damage)
         self._engine = SearchEngine(self.db, runtime.settings, indexes, model, self._scrub)
-        self.server = Server(self._engine.evidence, self._scrub)
+        self.selector = Selector(self._engine.evidence, self._scrub)
 
     def entries_of(self, stream: str) -> Iterator[bus.Entry | None]:
         """Yields each entry of the stream, for ever, and None whenever none has come for a while."""

@@ -19,10 +19,9 @@ from ...shared.model import limits
 from ...shared.model.errors import Unavailable
 from ...shared.model.events import LIFECYCLE
 from ...shared.model.hook_calls import PROBE, HookCall, HookPoint, HookReply
-from ...shared.model.injections import SWITCHES
+from ...shared.model.injections import CAPTURE, SWITCHES
 from ...shared.protocol import keys
 from ...shared.protocol.keys import Form
-from ...shared.store.pauses import CAPTURE
 from ...shared.text.frame import framed, inert
 from ..base.backfill import PATIENCE_SECONDS, POLL_SECONDS, Backfill
 from ..base.process import Process, log

@@ -3,21 +3,18 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING
 
 from ..model import identity
 from ..model.hook_calls import HookCall, HookPoint, HookReply
 from ..model.injections import OPENINGS, SWITCHES, Channel, Injection
+from ..search.evidence import Evidence
 from ..store.pauses import paused
 from ..text.frame import framed
 from . import calls, prompts
-from .context import Context
+from .context import AgentContext
 from .items import Item, grouped, within
 from .opening import opening
 from .reminders import reminder
-
-if TYPE_CHECKING:  # it needs the index libraries
-    from ..search.evidence import Evidence
 
 MOST_CHARS = 9_500  # UTF-16 units: agents cut a hook's text at 10,000
 _FRAME_CHARS = len(framed(["Do:", "Avoid:", "Context:"]))
@@ -28,7 +25,9 @@ _GUARDED = (
 
 
 @dataclass(frozen=True)
-class Part:
+class Contribution:
+    """What one channel adds to a hook's reply."""
+
     channel: Channel
     items: list[Item]
     lines: list[str] = field(default_factory=list)
@@ -40,41 +39,42 @@ class Part:
 
 @dataclass(frozen=True)
 class Offer:
-    """It counts as served only once the hook has printed it."""
+    """A reply to a hook, which counts as served only once the hook has printed it."""
 
     reply: HookReply
     injections: list[Injection]
 
 
-class Server:
+class Selector:
+    """Selects what to inject. `find` is `SearchEngine.evidence`."""
+
     def __init__(
-        self, find: Callable[[list[int], int | None, str], "list[Evidence]"], scrub: Callable[[str], str]
+        self, find: Callable[[list[int], int | None, str], list[Evidence]], scrub: Callable[[str], str]
     ) -> None:
         self._find, self._scrub = find, scrub
 
-    def answer(self, hook_call: HookCall, context: Context, *, opening_is_due: bool) -> Offer | None:
+    def answer(self, hook_call: HookCall, context: AgentContext, *, opening_is_due: bool) -> Offer | None:
         """Returns what the hook is to print, if anything."""
         context = replace(context, reads_agents_md=hook_call.reads_agents_md)
         channels = open_channels(context)
-        rows = calls.triggered(context, hook_call.tool) if hook_call.tool else []
+        triggered = calls.triggered(context, hook_call.tool) if hook_call.tool else []
         may_stop = hook_call.point is HookPoint.BEFORE_TOOL and Channel.GUARD in channels
-        if may_stop and (guards := calls.guards(context, rows)):
-            return _offer(hook_call, [Part(Channel.GUARD, guards, [_GUARDED])], blocks=True)
-        reminded = [
-            Part(Channel.REMINDER, [], [line]) for line in [channels and reminder(context, hook_call)] if line
-        ]
+        if may_stop and (guards := calls.guards(context, triggered)):
+            return _offer(hook_call, [Contribution(Channel.GUARD, guards, [_GUARDED])], blocks=True)
+        line = reminder(context, hook_call) if channels else None
+        reminded = [Contribution(Channel.REMINDER, [], [line])] if line else []
         if hook_call.point in (HookPoint.STOP, HookPoint.BEFORE_COMPACTION):
             return _offer(hook_call, reminded, blocks=hook_call.point is HookPoint.STOP, bare=True)
         if not hook_call.takes_context:
             return None
 
-        parts: list[Part] = []
+        parts: list[Contribution] = []
 
         def add(channel: Channel, items: list[Item], lines: list[str] | None = None) -> None:
             if channel not in OPENINGS and items:
                 items = within(items, context.room - _FRAME_CHARS - _budgeted(parts))
             if items or lines:
-                parts.append(Part(channel, items, lines or []))
+                parts.append(Contribution(channel, items, lines or []))
                 context.served.update(item.record.id for item in items)
 
         if opening_is_due and Channel.START in channels:
@@ -83,29 +83,29 @@ class Server:
         if hook_call.point is HookPoint.PROMPT and Channel.PROMPT in channels:
             add(Channel.PROMPT, [each.item for each in self.weigh(context, hook_call.text) if each.item])
         if hook_call.tool and hook_call.point is HookPoint.AFTER_TOOL and Channel.FAILURE in channels:
-            add(Channel.FAILURE, calls.fixes(context, hook_call.tool, self._scrub))
-        if hook_call.tool and rows and Channel.TOOL in channels:
-            add(Channel.TOOL, calls.lessons(context, rows, hook_call.tool))
+            add(Channel.FAILURE, calls.best_fix(context, calls.error_of(hook_call.tool, self._scrub)))
+        if hook_call.tool and triggered and Channel.TOOL in channels:
+            add(Channel.TOOL, calls.lessons(context, triggered, hook_call.tool))
         return _offer(hook_call, parts + reminded)
 
-    def weigh(self, context: Context, prompt: str) -> list[prompts.Weighed]:
+    def weigh(self, context: AgentContext, prompt: str) -> list[prompts.Weighed]:
         # Cut after scrubbing with room to spare, so that no secret is cut beyond recognition.
         text = self._scrub(_SLASH_COMMAND.sub("", prompt[: 2 * prompts.READ_CHARS]))[: prompts.READ_CHARS]
-        found = self._find(context.projects, context.session, text)
+        found = self._find(context.scopes, context.session, text)
         return prompts.weigh(context, text, found, context.room - _FRAME_CHARS)
 
 
-def open_channels(context: Context) -> set[Channel]:
-    off = paused(context.db, context.projects[-1], context.now, context.author)
+def open_channels(context: AgentContext) -> set[Channel]:
+    off = paused(context.db, context.scopes[-1], context.now, context.author)
     return {each for each in SWITCHES if getattr(context.settings, f"inject_{each}") and each not in off}
 
 
-def _budgeted(parts: list[Part]) -> int:
+def _budgeted(parts: list[Contribution]) -> int:
     return sum(part.chars for part in parts if part.channel not in OPENINGS)
 
 
 def _offer(
-    hook_call: HookCall, parts: list[Part], *, blocks: bool = False, bare: bool = False
+    hook_call: HookCall, parts: list[Contribution], *, blocks: bool = False, bare: bool = False
 ) -> Offer | None:
     if not parts:
         return None

@@ -1,0 +1,72 @@
+"""The memories and past turns nearest to a text, each with the evidence that it bears on it."""
+
+import numpy as np
+
+from ..model.records import Kind
+from ..store.database import Database
+from ..store.reading.tracked import tracked_by_seq
+from ..text.analysis import query_words
+from .catalog import Catalog, Mask, union
+from .evidence import WORDS_WEIGHT, Evidence
+from .indexes import Indexes
+from .keywords.reader import MAX_TERMS, idf
+from .query_model import QueryModel
+from .sources import BACKGROUND_WEIGHT
+from .vectors.segments import Ints
+
+NEAREST = 20  # from each source
+KEPT = 10  # memories, and as many turns
+# A word is common if more records than both of these hold it.
+COMMON_SHARE, COMMON_RECORDS = 0.02, 20
+
+
+def gather_evidence(
+    db: Database, indexes: Indexes, model: QueryModel, projects: list[int], session: int | None, text: str
+) -> list[Evidence]:
+    """Returns the memories and turns nearest to a scrubbed text, but not the turns of `session`."""
+    indexes.refresh()
+    scope, keywords = indexes.scope(projects), indexes.keywords
+    catalog, words = scope.catalog, query_words(text)
+    if not words or not catalog.size:
+        return []
+    memories = catalog.has(catalog.kind, Kind.MEMORY) & catalog.alive
+    told = catalog.is_turn | catalog.has(catalog.kind, Kind.EPISODE)  # an episode counts as a turn
+    turns = told & catalog.alive & (catalog.session != (session or 0))
+
+    counts = {term: keywords.frequency(term, projects) for term in words} if keywords else {}
+    common = max(COMMON_RECORDS, COMMON_SHARE * catalog.size)
+    weights = {term: idf(max(count, 1), catalog.size) for term, count in counts.items() if count <= common}
+    rarest = sorted((term for term in weights if counts[term]), key=counts.__getitem__)[:MAX_TERMS]
+    found = []
+    if keywords:
+        found.append(keywords.holding(rarest, projects, NEAREST, only_memories=True))
+        found.append(_among(catalog, turns, keywords.holding(rarest, projects, 10 * NEAREST))[:NEAREST])
+    if query := model.embed(text, indexes.model) if scope.vectors.segments else None:
+        for wanted in filter(np.any, (memories, turns)):
+            found.append(scope.vectors.nearest(query.vector, NEAREST, catalog.among(wanted))[0])
+    if not len(seqs := _among(catalog, memories | turns, union(*found)[1:])):
+        return []
+
+    cosines = np.full(len(seqs), np.nan)
+    if query:
+        centre = scope.vectors.centre(query.background, BACKGROUND_WEIGHT)
+        cosines = scope.vectors.similarities(query.vector, centre[None], seqs)[:, 0]
+    held = keywords.terms_held(seqs.tolist(), rarest, projects) if keywords else {}
+    asked = max(sum(weights.values()), 1e-9)
+    coverage = np.array([sum(weights[term] for term in held.get(seq, ())) / asked for seq in seqs.tolist()])
+    order = np.argsort(-(np.nan_to_num(cosines) + WORDS_WEIGHT * coverage))
+    is_memory = memories[catalog.rows_of(seqs[order])]
+    kept = {int(seqs[at]): at for at in (*order[is_memory][:KEPT], *order[~is_memory][:KEPT])}
+    return [
+        Evidence(
+            record,
+            [words[term] for term in held.get(record.seq, ())],
+            float(coverage[at := kept[record.seq]]),
+            None if np.isnan(cosines[at]) else float(cosines[at]),
+        )
+        for record in tracked_by_seq(db, kept)
+    ]
+
+
+def _among(catalog: Catalog, rows: Mask, seqs: Ints) -> Ints:
+    return seqs[catalog.among(rows)(seqs)]

@@ -1,0 +1,65 @@
+"""Reading what a hook may serve, and what tells whether a context has it already."""
+
+import json
+from collections.abc import Callable, Iterable
+
+from ...model.memory_types import POSSIBLE_RULE_TYPES, RULE_TYPES
+from ..database import IN_LIST, Database, scalar
+from .tracked import TrackedRecord, tracked_where
+
+
+def weightiest_memories(
+    db: Database, scopes: list[int], limit: int, *, any_type: bool = False, since: float = 0
+) -> list[TrackedRecord]:
+    """Returns current memories that were stored or restated since then: by default, only possible rules."""
+    condition = f"""r.kind = 'memory' AND r.project {IN_LIST} AND r.state = 'current'
+        AND max(stored_at, stated_at) > ? AND (? OR pinned OR type {IN_LIST})
+        ORDER BY pinned DESC, type {IN_LIST} DESC, lasting DESC, r.time DESC LIMIT ?"""
+    types = map(json.dumps, (POSSIBLE_RULE_TYPES, RULE_TYPES))
+    return tracked_where(db, condition, json.dumps(scopes), since, any_type, *types, limit)
+
+
+def triggered_memories(db: Database, scopes: list[int], fires: Callable[[str], bool]) -> list[TrackedRecord]:
+    """Returns the current memories with a trigger that fires, the weightiest first."""
+    query = f"""SELECT seq, triggers FROM records INDEXED BY records_with_triggers
+        WHERE triggers != '[]' AND state = 'current' AND project {IN_LIST}"""
+    rows = db.execute(query, (json.dumps(scopes),))
+    seqs = [seq for seq, triggers in rows if any(map(fires, json.loads(triggers)))]
+    condition = f"r.seq {IN_LIST} ORDER BY pinned DESC, lasting DESC, r.time DESC"
+    return tracked_where(db, condition, json.dumps(seqs)) if seqs else []
+
+
+def last_episode(db: Database, project: int, author: str | None, besides: int | None) -> TrackedRecord | None:
+    """Returns the author's latest episode in the project, of any session but `besides`."""
+    condition = """r.kind = 'episode' AND r.project = ? AND r.state = 'current' AND r.session IS NOT ?
+        AND s.author IS ? ORDER BY r.time DESC LIMIT 1"""
+    return next(iter(tracked_where(db, condition, project, besides or 0, author)), None)
+
+
+def episode_of(db: Database, session: int | None) -> TrackedRecord | None:
+    condition = "r.id = (SELECT episode FROM sessions WHERE id = ?) AND r.state = 'current'"
+    return next(iter(tracked_where(db, condition, session)), None)
+
+
+def counts_by_type(db: Database, scopes: list[int]) -> list[tuple[str, str, int]]:
+    """Returns each kind and type of current record but observations, with how many there are."""
+    query = f"""SELECT kind, type, count(*) FROM records INDEXED BY records_by_kind
+        WHERE kind IN ('memory', 'episode', 'document') AND project {IN_LIST} AND state = 'current'
+        GROUP BY kind, type"""
+    return [row[:] for row in db.execute(query, (json.dumps(scopes),))]
+
+
+def any_has_type(db: Database, ids: Iterable[str], type_: str) -> bool:
+    query = f"SELECT count(*) FROM records WHERE id {IN_LIST} AND type = ?"
+    return bool(scalar(db, query, json.dumps(list(ids)), type_))
+
+
+def count_prompts_between(db: Database, session: int | None, after: float, before: float) -> int:
+    query = "SELECT count(*) FROM records WHERE session = ? AND time > ? AND time < ? AND type = 'prompt'"
+    return scalar(db, query, session, after, before)
+
+
+def has_source_in(db: Database, record_id: str, session: int, since: float) -> bool:
+    query = """SELECT count(*) FROM sources s JOIN records r ON r.id = s.source
+        WHERE s.record = ? AND r.session = ? AND r.time >= ?"""
+    return bool(scalar(db, query, record_id, session, since))

@@ -1,0 +1,88 @@
+"""Reading sessions and their events. Each query goes through an index, however large the store."""
+
+import json
+from collections.abc import Iterator
+
+from ...model.memory_types import FIX
+from ...model.records import Kind, State
+from ...protocol.pages import SessionSummary
+from ...protocol.projects import ProjectSession
+from ...protocol.story import Headline
+from ..database import IN_LIST, Database, first_column, scalar
+from . import select
+from .tracked import TrackedRecord, tracked_where
+
+_EVENTS = "records INDEXED BY records_by_session WHERE session = ? AND kind = 'observation'"
+_HAS_RECORDS = "EXISTS (SELECT 1 FROM records WHERE session = s.id)"
+
+
+def active_sessions(db: Database, project: int) -> Iterator[int]:
+    """Yields the project's sessions that have events, the last active first."""
+    query = f"""SELECT id FROM sessions s INDEXED BY sessions_by_activity
+        WHERE project = ? AND active_at AND {_HAS_RECORDS} ORDER BY active_at DESC"""
+    return (session for (session,) in db.execute(query, (project,)))
+
+
+def latest_sessions(db: Database, project: int, limit: int) -> list[ProjectSession]:
+    query = f"""SELECT name AS id, agent, root AS folder, active_at,
+        (SELECT title FROM records WHERE session = s.id AND type = 'prompt' ORDER BY time LIMIT 1) AS title
+        FROM sessions s WHERE project = ? AND {_HAS_RECORDS} ORDER BY active_at DESC LIMIT ?"""
+    return select(db, ProjectSession, query, project, limit)
+
+
+def summary_of(db: Database, session: int) -> SessionSummary:
+    about = db.execute(
+        "SELECT name, agent, author, active_at, ended_at FROM sessions WHERE id = ?", (session,)
+    )
+    rows = db.execute(
+        """SELECT kind, outcome,
+        CASE WHEN kind = 'episode' OR type = 'prompt' THEN title END AS title,
+        CASE WHEN outcome = 'failure' THEN EXISTS (
+            SELECT 1 FROM sources CROSS JOIN records f ON f.id = record WHERE source = r.id AND f.type = ?
+        ) END AS fixed
+        FROM records r INDEXED BY records_by_session WHERE session = ? AND state != ?
+        ORDER BY kind != 'episode', time""",
+        (FIX, session, State.SUPERSEDED),
+    ).fetchall()
+    observed = [row for row in rows if row["kind"] == Kind.OBSERVATION]
+    return SessionSummary(
+        **about.fetchone(),
+        title=next((row["title"] for row in rows if row["title"]), None),
+        events=len(observed),
+        failures=sum(row["outcome"] == "failure" for row in observed),
+        fixed=sum(bool(row["fixed"]) for row in observed),
+    )
+
+
+def latest_events(db: Database, session: int, limit: int, skipped: int) -> list[TrackedRecord]:
+    """Returns a session's observations, newest first."""
+    condition = f"""r.seq IN (SELECT seq FROM {_EVENTS} ORDER BY time DESC, seq DESC LIMIT ? OFFSET ?)
+        ORDER BY r.time DESC, r.seq DESC"""
+    return tracked_where(db, condition, session, limit, skipped)
+
+
+def count_events_after(db: Database, session: int, moment: float) -> int:
+    return scalar(db, f"SELECT count(*) FROM {_EVENTS} AND time > ?", session, moment)
+
+
+def time_of_event_after(db: Database, session: int, moment: float) -> float | None:
+    found: float | None = first_column(db, f"SELECT min(time) FROM {_EVENTS} AND time > ?", session, moment)[
+        0
+    ]
+    return found
+
+
+def headlines_of(db: Database, scopes: list[int], ids: list[str]) -> list[Headline]:
+    return _headlines(db, scopes, f"id {IN_LIST}", json.dumps(ids))
+
+
+def learned_from(db: Database, scopes: list[int], source: str) -> list[Headline]:
+    condition = "+kind = 'memory' AND id IN (SELECT record FROM sources WHERE source = ?)"
+    return _headlines(db, scopes, condition, source)
+
+
+def _headlines(db: Database, scopes: list[int], condition: str, parameter: str) -> list[Headline]:
+    """Selects records, but not someone else's personal ones."""
+    query = f"""SELECT id, type, title FROM records WHERE {condition}
+        AND (+project {IN_LIST} OR (SELECT owner IS NULL FROM projects p WHERE p.id = project))"""
+    return select(db, Headline, query, parameter, json.dumps(scopes))

@@ -1,0 +1,45 @@
+"""Reading records together with the bookkeeping that ranking and serving go by."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from ...model.records import Record
+from ..database import IN_LIST, Database
+from ..records import rows_where, to_record
+
+
+@dataclass(frozen=True, kw_only=True)
+class TrackedRecord(Record):
+    seq: int
+    session_id: int | None
+    seconds: float  # its `time` exactly as it is stored, which a datetime rounds
+    used_at: float
+    lasting: bool
+
+    def has_expired(self, now: float) -> bool:
+        return bool(self.expires and self.expires.timestamp() <= now)
+
+
+def tracked_where(db: Database, condition: str, *parameters: object) -> list[TrackedRecord]:
+    """Selects records for this package's own functions. The condition calls the record `r`."""
+    return [
+        TrackedRecord(
+            **vars(to_record(row)),
+            seq=row["seq"],
+            session_id=row["session"],
+            seconds=row["time"],
+            used_at=row["used_at"],
+            lasting=bool(row["lasting"]),
+        )
+        for row in rows_where(db, condition, *parameters)
+    ]
+
+
+def tracked_by_seq(db: Database, seqs: Iterable[int]) -> list[TrackedRecord]:
+    """Returns those of these records that still exist, in no particular order."""
+    return tracked_where(db, f"r.seq {IN_LIST}", json.dumps(list(seqs)))
+
+
+def find_tracked(db: Database, record_id: str) -> TrackedRecord | None:
+    return next(iter(tracked_where(db, "r.id = ?", record_id)), None)
