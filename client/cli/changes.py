@@ -1,5 +1,7 @@
 """Telling people what a write replaced, and what a forget takes, spares and brings back."""
 
+from collections.abc import Iterator
+
 from ...shared.model.records import Brief, Forgotten, Kind, Record, State
 from ...shared.text.excerpt import one_line
 from .output import counted
@@ -30,8 +32,7 @@ def forget_foreseen(would: Forgotten, *, purge: bool) -> str:
             *_section("Would be current again", would.restored),
             *_section("Would stay, on other evidence", would.spared),
             *_section("Would take over the triggers, guard or pin", would.inherited),
-            *_cuts(would, "would be"),
-            *_out_of_reach(would),
+            *_elsewhere(would, "would be"),
         ]
     )
 
@@ -44,27 +45,20 @@ def forget_done(done: Forgotten, *, purge: bool) -> str:
             *_section("Current again", done.restored),
             *_section("Kept, on other evidence", done.spared),
             *_section("Took over the triggers, guard or pin", done.inherited),
-            *_cuts(done, "were"),
-            *_out_of_reach(done),
+            *_elsewhere(done, "were"),
             f"{'Purged' if purge else 'Forgot'} {_amounts(done)}.",
         ]
     )
 
 
 def _amounts(forgotten: Forgotten) -> str:
-    parts = [
-        _memories(count) if kind == Kind.MEMORY else counted(count, kind)
-        for kind, count in sorted(forgotten.counts.items(), key=lambda each: each[0] != Kind.MEMORY)
-    ]
+    memories_first = sorted(forgotten.counts.items(), key=lambda each: each[0] != Kind.MEMORY)
+    parts = [counted(count, kind) for kind, count in memories_first]
     if len(forgotten.ids) == 1:
         parts = [f"{forgotten.ids[0]} ({parts[0]})"] if parts else forgotten.ids[:]
     if forgotten.others_personal:
-        parts.append(f"{_memories(forgotten.others_personal)} that only another author can see")
+        parts.append(f"{counted(forgotten.others_personal, 'memory')} that only another author can see")
     return _listed(parts) or "what is left of records that are already gone"
-
-
-def _memories(count: int) -> str:
-    return f"{count:,} {'memory' if count == 1 else 'memories'}"
 
 
 def _section(heading: str, memories: list[Brief]) -> list[str]:
@@ -76,18 +70,13 @@ def _line(memory: Brief) -> str:
     return f"  {memory.id}  {', '.join([memory.type, *marks])}  {one_line(memory.text, TEXT_CHARS)}".rstrip()
 
 
-def _cuts(forgotten: Forgotten, verb: str) -> list[str]:
-    if not forgotten.cut:
-        return []
-    return [
-        f"Its words {verb} cut out of {counted(len(forgotten.cut), 'other record')}; the rest of each stays."
-    ]
-
-
-def _out_of_reach(forgotten: Forgotten) -> list[str]:
-    return (
-        ["Out of reach:", *(f"  {copy}" for copy in forgotten.out_of_reach)] if forgotten.out_of_reach else []
-    )
+def _elsewhere(forgotten: Forgotten, verb: str) -> Iterator[str]:
+    """Yields the lines about its words in other records, and about the copies that cannot be reached."""
+    if cut := len(forgotten.cut):
+        yield f"Its words {verb} cut out of {counted(cut, 'other record')}; the rest of each stays."
+    if forgotten.out_of_reach:
+        yield "Out of reach:"
+        yield from (f"  {copy}" for copy in forgotten.out_of_reach)
 
 
 def _marks(memory: Brief | Record) -> list[str]:

@@ -1,6 +1,5 @@
 """The commands that look after what is learned."""
 
-from dataclasses import asdict
 from typing import Annotated
 
 import typer
@@ -11,8 +10,7 @@ from ...shared.text.excerpt import one_line
 from ..client import Client
 from ..connection import connect, current_location
 from .changes import replacements
-from .memory import Id, Words
-from .output import AsJson, ProjectOption, console, print_json, say
+from .output import AsJson, DryRun, Id, ProjectOption, console, report
 
 _DONE = {
     "sessions": "sessions read",
@@ -40,22 +38,21 @@ _DONE = {
 def consolidate(
     project: Annotated[str | None, typer.Option(help="Only this project. Default: all.")] = None,
     as_of: Annotated[str | None, typer.Option(metavar="DATE", help="Count ages to this date.")] = None,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Report, but change nothing.")] = False,
+    dry_run: DryRun = False,
     as_json: AsJson = False,
 ) -> None:
     """Learn from new activity and archive what has faded, now. It also runs by itself."""
     with Client(project) as memory, console(stderr=True).status("Consolidating"):
         done = memory.consolidate(all_projects=project is None, as_of=as_of, dry_run=dry_run)
-    if as_json:
-        return print_json(dict.fromkeys(_DONE, 0) | done | {"dry_run": dry_run})
     lines = [f"{done[name]:>7,} {words}" for name, words in _DONE.items() if done.get(name)]
-    return say(
-        "\n".join((["A real run would do this:"] if dry_run and lines else []) + lines) or "Nothing to do."
-    )
+    if dry_run and lines:
+        lines.insert(0, "A real run would do this:")
+    counts = dict.fromkeys(_DONE, 0) | done
+    report(as_json, counts | {"dry_run": dry_run}, "\n".join(lines) or "Nothing to do.")
 
 
 def judge(
-    text: Words,
+    text: Annotated[str, typer.Argument(metavar="TEXT", show_default=False)],
     strictness: Annotated[str | None, typer.Option(help="strict, balanced or loose.")] = None,
     as_json: AsJson = False,
 ) -> None:
@@ -64,40 +61,34 @@ def judge(
         verdict = memory.judge(text, strictness=strictness)
     words = f"Remember, as a {verdict.kind}" if verdict.remember else "Do not remember"
     remark = ", borderline" if verdict.borderline else ""
-    print_json(asdict(verdict)) if as_json else say(f"{words} (score {verdict.score:.2f}{remark}).")
+    report(as_json, verdict, f"{words} (score {verdict.score:.2f}{remark}).")
 
 
 def review(project: ProjectOption = None, as_json: AsJson = False) -> None:
     """List possible contradictions, stale memories and borderline statements."""
     with connect(current_location(project)) as connection:
-        items = connection.send(Review())["items"]
-    if as_json:
-        return print_json(items)
-    for item in items:
-        for label, memory in ((item["reason"], item["memory"]), ("  against", item["other"])):
-            if memory:
-                say(f"{label:<14} {memory['id']}  {one_line(memory['text'], 120)}")
-    return say(
-        "\nSettle each with `afterword confirm`, `archive` or `forget`." if items else "Nothing to review."
-    )
+        items = connection.send(Review()).items
+    lines = [
+        f"{label:<14} {memory.id}  {one_line(memory.text, 120)}"
+        for item in items
+        for label, memory in ((item.reason, item.memory), ("  against", item.other))
+        if memory
+    ]
+    advice = "\nSettle each with `afterword confirm`, `archive` or `forget`."
+    report(as_json, items, "\n".join([*lines, advice]) if items else "Nothing to review.")
 
 
 def profile(project: ProjectOption = None, as_json: AsJson = False) -> None:
     """Show a project's usual commands, busiest files and standing rules."""
     with connect(current_location(project)) as connection:
         found = connection.send(Profile())
-    if as_json:
-        return print_json(found)
-    lists = found["commands"] | {
-        "files": found["files"],
-        "rules": [one_line(r["text"], 200) for r in found["rules"]],
-    }
+    rules = [one_line(rule.text, 200) for rule in found.rules]
+    lists = found.commands | {"files": found.files, "rules": rules}
     lines = [
         f"{'' if n else name:<7} {line}" for name, values in lists.items() for n, line in enumerate(values)
     ]
-    return say(
-        "\n".join(lines) or "Nothing is known yet. `afterword consolidate` learns from what is stored."
-    )
+    nothing = "Nothing is known yet. `afterword consolidate` learns from what is stored."
+    report(as_json, found, "\n".join(lines) or nothing)
 
 
 def confirm(id: Id, as_json: AsJson = False) -> None:
@@ -121,4 +112,4 @@ def pin(
 
 
 def _report(record: Record, done: str, as_json: bool) -> None:
-    print_json(record.to_dict()) if as_json else say(f"{done} {record.id}.{replacements(record)}")
+    report(as_json, record, f"{done} {record.id}.{replacements(record)}")

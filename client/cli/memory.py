@@ -1,27 +1,45 @@
 """The commands that ask and change the memory."""
 
 import json
+import re
 import sys
-from dataclasses import asdict
 from functools import partial
 from typing import Annotated, Any
 
 import typer
 
 from ...shared.model.errors import InvalidInput
-from ...shared.model.records import Hit, Record
+from ...shared.model.records import Hit
 from ...shared.protocol.fields import clean_id
 from ...shared.protocol.pages import ListDocuments
 from ...shared.protocol.search import Show
 from ..client import Client
 from ..connection import connect, current_location
 from . import changes
-from .output import AsJson, ProjectOption, complain, console, print_json, printable, say, table
+from .output import (
+    AsJson,
+    DryRun,
+    Id,
+    ProjectOption,
+    complain,
+    console,
+    print_json,
+    printable,
+    report,
+    table,
+)
 from .render import print_hits, print_record
 
-Id = Annotated[str, typer.Argument(metavar="ID", show_default=False)]
+
+def _refuse_option(text: str) -> str:
+    """Refuses a mistyped option, such as -h, which a command that takes any text would otherwise save."""
+    if re.fullmatch(r"--?[A-Za-z?][\w-]*(=\S*)?", text):
+        raise typer.BadParameter(f"{text} is no option of this command, and too little to save.")
+    return text
+
+
 Limit = Annotated[int, typer.Option(help="How many hits at most.")]
-Words = Annotated[str, typer.Argument(metavar="TEXT", show_default=False)]
+TextToSave = Annotated[str, typer.Argument(metavar="TEXT", show_default=False, callback=_refuse_option)]
 Metadata = Annotated[
     list[str] | None,
     typer.Option(
@@ -83,8 +101,7 @@ def timeline(
 ) -> None:
     """Show what happened just before and after a record."""
     with Client() as memory:
-        hits = memory.timeline(id, limit)
-    print_json([hit.to_dict() for hit in hits]) if as_json else print_hits(hits, marked=clean_id(id))
+        _report(memory.timeline(id, limit), as_json, "Nothing happened around it.", marked=clean_id(id))
 
 
 def related(id: Id, limit: Limit = 10, as_json: AsJson = False) -> None:
@@ -107,7 +124,7 @@ def list_records(
 
 
 def remember(
-    text: Words,
+    text: TextToSave,
     project: ProjectOption = None,
     scope: Annotated[
         str, typer.Option(help="project, or general to be seen from every project.")
@@ -130,24 +147,24 @@ def remember(
         )
     whose = ", for you alone" if record.personal else ""
     done = f"Remembered in {record.project} as {record.id}{whose}."
-    print_json(record.to_dict()) if as_json else say(done + changes.replacements(record))
+    report(as_json, record, done + changes.replacements(record))
 
 
 def show(id: Id, as_json: AsJson = False) -> None:
     """Show a record in full: where it came from and what happened to it."""
     with connect() as connection:
-        reply = connection.send(Show(id=id))
-    if as_json:
-        print_json(reply["record"] | reply["story"])
-    else:
-        print_record(Record.from_dict(reply["record"]), reply["story"])
+        shown = connection.send(Show(id=id))
+    if not as_json:
+        return print_record(shown)
+    vitality = vars(shown.vitality) if shown.vitality else {}
+    return print_json(shown.record.to_dict() | vars(shown.story) | vitality)
 
 
-def edit(id: Id, text: Words, metadata: Metadata = None, as_json: AsJson = False) -> None:
+def edit(id: Id, text: TextToSave, metadata: Metadata = None, as_json: AsJson = False) -> None:
     """Replace a record's text. The old text is kept as a version."""
     with Client() as memory:
         record = memory.edit(id, text, metadata=_parsed(metadata))
-    print_json(record.to_dict()) if as_json else say(f"Edited {record.id}.")
+    report(as_json, record, f"Edited {record.id}.")
 
 
 def forget(
@@ -156,7 +173,7 @@ def forget(
     project: Annotated[str | None, typer.Option(help="A whole project, or the session's project.")] = None,
     purge: Annotated[bool, typer.Option("--purge", help="Also erase the bytes from every file.")] = False,
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")] = False,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Report, but change nothing.")] = False,
+    dry_run: DryRun = False,
     as_json: AsJson = False,
 ) -> None:
     """Remove a record, a session or a project. On a terminal, it shows what would go and asks first."""
@@ -167,18 +184,14 @@ def forget(
             complain(changes.forget_foreseen(remove(dry_run=True), purge=purge))
             typer.confirm("Purge it?" if purge else "Forget it?", abort=True, err=True)
         done = remove(dry_run=dry_run)
-    if as_json:
-        print_json(asdict(done))
-    elif dry_run:
-        say(changes.forget_foreseen(done, purge=purge))
-    else:
-        say(changes.forget_done(done, purge=purge))
+    describe = changes.forget_foreseen if dry_run else changes.forget_done
+    report(as_json, done, describe(done, purge=purge))
 
 
 def documents(project: ProjectOption = None, as_json: AsJson = False) -> None:
     """List the knowledge base's files that a project sees."""
     with connect(current_location(project)) as connection:
-        found = connection.send(ListDocuments())["documents"]
+        found = connection.send(ListDocuments())
     if as_json:
         return print_json(found)
     if not found:
@@ -186,8 +199,8 @@ def documents(project: ProjectOption = None, as_json: AsJson = False) -> None:
         return complain(f"No documents. Put Markdown in standards/, languages/ or projects/ of {home.root}.")
     rows = table("file", "scope", "sections", "", numeric=("sections",))
     for each in found:
-        problem = f"it {each['problem']}" if each["problem"] else ""
-        rows.add_row(printable(each["path"]), each["project"], f"{each['sections']:,}", problem)
+        problem = f"it {each.problem}" if each.problem else ""
+        rows.add_row(printable(each.path), each.project, f"{each.sections:,}", problem)
     return console().print(rows)
 
 
@@ -197,11 +210,11 @@ def _name_of(project: str | None) -> str:
     return "this folder's project" if location.is_marked else location.name
 
 
-def _report(hits: list[Hit], as_json: bool, nothing: str, query: str = "") -> None:
+def _report(hits: list[Hit], as_json: bool, nothing: str, query: str = "", marked: str | None = None) -> None:
     if as_json:
-        print_json([hit.to_dict() for hit in hits])
+        print_json(hits)
     elif hits:
-        print_hits(hits, query)
+        print_hits(hits, query, marked=marked)
     else:
         complain(nothing)
 

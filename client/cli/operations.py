@@ -2,7 +2,6 @@
 
 import sys
 import threading
-from datetime import UTC, datetime
 from typing import Annotated
 
 import typer
@@ -12,7 +11,7 @@ from ...shared.model.errors import AfterwordError
 from ...shared.protocol.upkeep import ListSetAside, Reindex, Retry
 from ...shared.text.excerpt import one_line
 from ..connection import connect
-from .output import AsJson, console, counted, print_json, printable, say, table
+from .output import AsJson, console, counted, local_time, print_json, printable, report, say, table
 
 
 def metrics(
@@ -39,18 +38,17 @@ def metrics(
 def set_aside(as_json: AsJson = False) -> None:
     """List what could not be processed, and why. With --json, also what was kept of each."""
     with connect() as connection:
-        items = connection.send(ListSetAside())["items"]
+        items = connection.send(ListSetAside())
     if as_json:
-        return print_json(
-            [each | {"time": datetime.fromtimestamp(each["time"], UTC).isoformat()} for each in items]
-        )
+        return print_json(items)
     if not items:
         return say("Nothing is set aside.")
     rows = table("key", "when", "stage", "reason")
     rows.columns[-1].no_wrap = False
     for each in items:
-        when = datetime.fromtimestamp(each["time"]).astimezone().strftime("%Y-%m-%d %H:%M")
-        rows.add_row(printable(each["key"]), when, each["stage"], printable(one_line(each["reason"], 200)))
+        rows.add_row(
+            printable(each.key), local_time(each.time), each.stage, printable(one_line(each.reason, 200))
+        )
     return console().print(rows)
 
 
@@ -62,12 +60,8 @@ def retry(
     """Process again what was set aside. Fails if any of it is set aside again."""
     with connect() as connection:
         done = connection.send(Retry(keys=keys or [], discard=discard))
-    if as_json:
-        print_json(vars(done))
-    elif discard:
-        say(f"Discarded {counted(len(done.discarded), 'item')}.")
-    else:
-        say(f"Took up {counted(len(done.retried), 'item')} again.")
+    items = counted(len(done.discarded if discard else done.retried), "item")
+    report(as_json, done, f"Discarded {items}." if discard else f"Took up {items} again.")
     if done.failed:
         raise AfterwordError(
             f"Still set aside: {counted(len(done.failed), 'item')}. `afterword set-aside` says why, "
@@ -82,7 +76,5 @@ def reindex(
     """Build both indexes anew from the store. Returns once keywords find everything again."""
     with connect() as connection:
         done = connection.send(Reindex(embed=embed))
-    if as_json:
-        return print_json(vars(done))
-    later = " Embedding goes on in the background; `afterword drain` waits for it." * embed
-    return say(f"Indexed {counted(done.records, 'record')} again.{later}")
+    later = " Embedding goes on in the background; `afterword drain` waits for it." if embed else ""
+    report(as_json, done, f"Indexed {counted(done.records, 'record')} again.{later}")

@@ -3,16 +3,21 @@
 import json
 import re
 import sys
+from datetime import UTC, datetime
 from typing import Annotated
 
 import typer
 from rich.console import Console
 from rich.table import Table
 
+from ...shared.model.records import Record
+
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 ProjectOption = Annotated[
     str | None, typer.Option("--project", help="The project's name. Default: the current folder's project.")
 ]
+Id = Annotated[str, typer.Argument(metavar="ID", show_default=False)]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Report, but change nothing.")]
 
 _PIPE_WIDTH = 160
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -26,6 +31,7 @@ def console(*, stderr: bool = False) -> Console:
 
 
 def printable(text: str) -> str:
+    """Returns the text without the characters by which it could control a terminal."""
     return _CONTROL.sub("", text)
 
 
@@ -38,7 +44,15 @@ def complain(text: str) -> None:
 
 
 def print_json(value: object) -> None:
-    print(json.dumps(value, indent=2))
+    print(json.dumps(value, indent=2, default=_as_plain))
+
+
+def report(as_json: bool, value: object, text: str) -> None:
+    """Prints a command's result: the value for a program, or else the text for a person."""
+    if as_json:
+        print_json(value)
+    else:
+        say(text)
 
 
 def table(*columns: str, numeric: tuple[str, ...] = ()) -> Table:
@@ -49,4 +63,17 @@ def table(*columns: str, numeric: tuple[str, ...] = ()) -> Table:
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" + ("" if count == 1 else "s")
+    plural = "memories" if noun == "memory" else f"{noun}s"
+    return f"{count:,} {noun if count == 1 else plural}"
+
+
+def local_time(moment: datetime | float) -> str:
+    moment = moment if isinstance(moment, datetime) else datetime.fromtimestamp(moment, UTC)
+    return moment.astimezone().strftime("%Y-%m-%d %H:%M")
+
+
+def _as_plain(value: object) -> object:
+    """Returns what stands in JSON for a record, a time or a dataclass."""
+    if isinstance(value, Record):
+        return value.to_dict()
+    return value.isoformat() if isinstance(value, datetime) else vars(value)

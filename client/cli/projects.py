@@ -3,7 +3,6 @@
 import os
 import shlex
 import sys
-from datetime import datetime
 from pathlib import Path
 from typing import Annotated
 
@@ -15,7 +14,6 @@ from ...shared.model.errors import InvalidInput, NotFound
 from ...shared.model.location import Location
 from ...shared.projects.locating import MARKER, locate
 from ...shared.protocol.messages import Result
-from ...shared.protocol.messages import as_json as json_of
 from ...shared.protocol.projects import (
     AcceptMarker,
     ConfirmProject,
@@ -31,7 +29,7 @@ from ...shared.protocol.projects import (
 from ...shared.text.excerpt import one_line
 from ..connection import connect, current_location
 from ..sending import send_project
-from .output import AsJson, complain, console, counted, print_json, printable, say, table
+from .output import AsJson, complain, console, counted, local_time, print_json, printable, report, say, table
 
 app = typer.Typer(rich_markup_mode=None, add_completion=False)
 
@@ -49,20 +47,20 @@ def projects(context: typer.Context, as_json: AsJson = False) -> None:
     if context.invoked_subcommand:
         return
     with connect() as connection:
-        found = connection.send(ListProjects())["projects"]
+        found = connection.send(ListProjects())
         left_out = connection.transport.left_out()
     if as_json:
         print_json(found)
         return
     rows = table("project", "sessions", "records", numeric=("sessions", "records"))
     for each in found:
-        rows.add_row(printable(each["name"]), f"{each['sessions']:,}", f"{each['records']:,}")
+        rows.add_row(printable(each.name), f"{each.sessions:,}", f"{each.records:,}")
     console().print(rows)
     if left_out:
         say("\nNot sent to the team, until `afterword projects send` is run in them:")
-        for each in left_out:
-            say(f"  {each.name}  {each.folder or ''}".rstrip())
-            LeftOutNotes(current_home()).mark_told(each, TERMINAL)
+        for project in left_out:
+            say(f"  {project.name}  {project.folder or ''}".rstrip())
+            LeftOutNotes(current_home()).mark_told(project, TERMINAL)
 
 
 @app.command()
@@ -71,27 +69,26 @@ def show(name: NameOrHere = None, as_json: AsJson = False) -> None:
     location = current_location(name)
     with connect(location) as connection:
         found = connection.send(ShowProject())
-    if found["refused_marker"]:
+    if found.refused_marker:
         complain(
-            f"The {MARKER} file here asks for the project {found['refused_marker']}, and is not followed. "
+            f"The {MARKER} file here asks for the project {found.refused_marker}, and is not followed. "
             "`afterword projects accept` lets it."
         )
-    if not found["name"]:
+    if not found.name:
         what = "This folder has no project yet" if location.keys else f"No project is called {location.name}"
         raise NotFound(f"{what}. `afterword projects` lists them.")
     if as_json:
         print_json(found)
         return
-    say(f"project  {found['name']}")
-    for label, field in (("was", "former_names"), ("remote", "remotes"), ("folder", "folders")):
-        for value in found[field]:
+    say(f"project  {found.name}")
+    for label, values in (("was", found.former_names), ("remote", found.remotes), ("folder", found.folders)):
+        for value in values:
             say(f"{label:<9}{value}")
     rows = table("session", "last active", "folder", "began with")
-    for each in found["sessions"]:
-        active = each["active_at"] and datetime.fromtimestamp(each["active_at"]).astimezone()
-        cells = (each["id"], f"{active:%Y-%m-%d %H:%M}" if active else "", each["folder"], each["title"])
+    for each in found.sessions:
+        cells = (each.id, local_time(each.active_at) if each.active_at else "", each.folder, each.title)
         rows.add_row(*(printable(one_line(cell or "", 60)) for cell in cells))
-    if found["sessions"]:
+    if found.sessions:
         say("")
         console().print(rows)
 
@@ -102,10 +99,7 @@ def rename(
 ) -> None:
     """Rename a project. Its old name still leads to it."""
     done = _regroup(RenameProject(project=name, into=new_name))
-    if as_json:
-        print_json(json_of(done))
-    else:
-        say(f"Renamed {done.was} to {done.project}.")
+    report(as_json, done, f"Renamed {done.was} to {done.project}.")
 
 
 @app.command()
@@ -158,10 +152,7 @@ def split(
 def confirm(name: Name, as_json: AsJson = False) -> None:
     """Say that a project's remotes belong together, so that `doctor` no longer points them out."""
     done = _regroup(ConfirmProject(project=name))
-    if as_json:
-        print_json(json_of(done))
-    else:
-        say(f"{done.project} stays one project, with {counted(len(done.remotes), 'remote')}.")
+    report(as_json, done, f"{done.project} stays one project, with {counted(len(done.remotes), 'remote')}.")
 
 
 @app.command()
@@ -173,11 +164,8 @@ def accept(folder: Folder = None, yes: Yes = False, as_json: AsJson = False) -> 
         question = f"Let agents in {location.root} read and write all of {location.name}?"
         typer.confirm(printable(question), abort=True, err=True)
     done = _regroup(AcceptMarker(), location)
-    if as_json:
-        print_json(json_of(done))
-        return
-    say(f"{location.root} and its clones now belong to {done.project}.")
-    if done.was:
+    report(as_json, done, f"{location.root} and its clones now belong to {done.project}.")
+    if done.was and not as_json:
         command = shlex.join(["afterword", "projects", "merge", done.was, done.project])
         say(f"What was captured there meanwhile is in {done.was}. `{command}` brings it along.")
 
@@ -187,11 +175,9 @@ def send(name: NameOrHere = None, as_json: AsJson = False) -> None:
     """In a team, send this folder's project from now on, or the one that had that name before you joined."""
     with connect() as connection:
         sent = send_project(connection, current_location(name))
-    if as_json:
-        print_json({"project": sent.name})
-        return
-    say(f"The team has the project {sent.name}, and this machine sends its sessions from now on.")
-    if sent.earlier_name:
+    done = f"The team has the project {sent.name}, and this machine sends its sessions from now on."
+    report(as_json, {"project": sent.name}, done)
+    if sent.earlier_name and not as_json:
         export = shlex.join(["afterword", "export", "--project", sent.earlier_name])
         say(f"To bring what you stored before you joined: {export} | afterword import -")
 
@@ -216,15 +202,7 @@ def _regroup(request: Regrouping[Result], location: Location | None = None) -> R
 
 
 def _report_moved(done: Moved, as_json: bool) -> None:
-    if as_json:
-        print_json(
-            {
-                "project": done.project,
-                "from": done.sources,
-                "sessions": done.sessions,
-                "records": done.records,
-            }
-        )
-        return
+    counts = {"sessions": done.sessions, "records": done.records}
     what = f"{counted(done.sessions, 'session')} and {counted(done.records, 'record')}"
-    say(f"Moved {what} from {', '.join(done.sources) or 'other projects'} to {done.project}.")
+    text = f"Moved {what} from {', '.join(done.sources) or 'other projects'} to {done.project}."
+    report(as_json, {"project": done.project, "from": done.sources} | counts, text)

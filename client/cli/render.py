@@ -3,31 +3,28 @@
 import json
 import re
 from collections.abc import Sequence
-from datetime import datetime
-from typing import Any
 
 from rich.cells import cell_len
 from rich.text import Text
 
-from ...shared.model.records import GENERAL, NOTE, Hit, Kind, Record, State
+from ...shared.model.records import GENERAL, NOTE, Hit, Kind, State
+from ...shared.protocol.story import ShownRecord, Vitality
 from ...shared.text.excerpt import one_line
 from ..passages import snippet, stems
-from .output import console, printable, say, table
+from .output import console, local_time, printable, say, table
 
 SNIPPET_CHARS = 200
-_FADING = "{retention:.2f} ({tier}), strength {strength:.2f}"
-_SOURCE = "\n  {id}  {type}: {title}"
 
 
 def print_hits(hits: Sequence[Hit], query: str = "", *, marked: str | None = None) -> None:
-    """Without a query it is a listing, which shows times of day and no passages."""
+    """Prints hits as a table. Without a query it is a listing, with times of day and no passages."""
     words = stems(query)
     several_projects = len({hit.project for hit in hits} - {GENERAL}) > 1
     rows = table("id", "when", "type", "project" if several_projects else "session", "text")
     cells = [
         (
             hit.id,
-            _local(hit.time)[: 10 if query else None],
+            local_time(hit.time)[: 10 if query else None],
             printable(_label(hit)),
             printable(hit.project if several_projects else _short_session(hit.session or "")),
         )
@@ -53,12 +50,14 @@ def print_hits(hits: Sequence[Hit], query: str = "", *, marked: str | None = Non
     screen.print(rows)
 
 
-def print_record(record: Record, story: dict[str, Any]) -> None:
+def print_record(shown: ShownRecord) -> None:
+    record, story, vitality = shown.record, shown.story, shown.vitality
+    marks = [mark for mark in ("pinned", "guard", "stale", "personal") if getattr(record, mark)]
     facts = {
         "id": record.id,
         "kind": f"{record.kind} ({record.type.replace('_', ' ')})",
         "project": record.project,
-        "time": _local(record.time),
+        "time": local_time(record.time),
         "session": record.session and f"{record.session} ({record.agent})",
         "author": record.author,
         "speaker": record.speaker,
@@ -67,59 +66,54 @@ def print_record(record: Record, story: dict[str, Any]) -> None:
         "seen": record.count > 1 and f"{record.count} times",
         "state": record.state != State.CURRENT
         and " by ".join(filter(None, (record.state, record.replaced_by))),
-        "marks": ", ".join(
-            mark for mark in ("pinned", "guard", "stale", "personal") if getattr(record, mark)
-        ),
-        "expires": record.expires and _local(record.expires),
-        "retention": "tier" in story and (_FADING.format(**story) if story["fades"] else "never fades"),
+        "marks": ", ".join(marks),
+        "expires": record.expires and local_time(record.expires),
+        "retention": vitality and _retention(vitality),
         "triggers": ", ".join(record.triggers),
-        "served": ", ".join(f"{count} by {channel}" for channel, count in story["serves"].items()),
+        "served": ", ".join(f"{count} by {channel}" for channel, count in story.serves.items()),
         "files": ", ".join(record.files),
         "metadata": record.metadata and json.dumps(record.metadata, ensure_ascii=False),
     }
     say("".join(f"{name:<9} {value}\n" for name, value in facts.items() if value) + "\n" + record.text)
-    if story["learned_from"]:
-        say("\nLearned from:" + "".join(_SOURCE.format(**source) for source in story["learned_from"]))
-    if story["ratings"]:
-        say(f"\nRatings (useful at least {story['usefulness']:.0%} of the time):")
-    for each in story["ratings"]:
-        evidence = f"inferred from {each['evidence']}" if each["inferred"] else each["evidence"]
-        say(f"  {_local(datetime.fromisoformat(each['time']))}  {each['rating']}  {evidence}")
-    if story["history"]:
-        say("\nHistory:")
-    for change in story["history"]:
-        other = f" ({change['other']})" if change["other"] else ""
-        when = _local(datetime.fromisoformat(change["time"]))
-        say(f"  {when}  {change['action']}: {change['cause']}{other}")
-    for version in reversed(story["versions"]):
-        say(f"\nUntil {_local(datetime.fromisoformat(version['replaced_at']))}:\n{version['text']}")
+    sources = [f"{each.id}  {each.type}: {each.title}" for each in story.learned_from]
+    ratings = [
+        f"{local_time(each.time)}  {each.rating}  {'inferred from ' if each.inferred else ''}{each.evidence}"
+        for each in story.ratings
+    ]
+    history = [
+        f"{local_time(each.time)}  {each.action}: {each.cause}" + (f" ({each.other})" if each.other else "")
+        for each in story.history
+    ]
+    rated = f"Ratings (useful at least {story.usefulness:.0%} of the time)"
+    for heading, lines in (("Learned from", sources), (rated, ratings), ("History", history)):
+        if lines:
+            say("\n  ".join([f"\n{heading}:", *lines]))
+    for version in reversed(story.versions):
+        say(f"\nUntil {local_time(version.replaced_at)}:\n{version.text}")
+
+
+def _retention(vitality: Vitality) -> str:
+    if not vitality.fades:
+        return "never fades"
+    return f"{vitality.retention:.2f} ({vitality.tier}), strength {vitality.strength:.2f}"
 
 
 def _explained(hit: Hit, shares: dict[str, float]) -> str:
-    parts = ", ".join(
-        f"{name} {share:+.3g}" for name, share in sorted(shares.items(), key=lambda each: -each[1])
-    )
-    return f"score {hit.score:.3g} = {parts}" + (
-        "" if hit.relevance is None else f"; relevance {hit.relevance:.2f}"
-    )
+    parts = [f"{name} {share:+.3g}" for name, share in sorted(shares.items(), key=lambda each: -each[1])]
+    relevance = "" if hit.relevance is None else f"; relevance {hit.relevance:.2f}"
+    return f"score {hit.score:.3g} = {', '.join(parts)}{relevance}"
 
 
 def _short_session(name: str) -> str:
     return name[:8] if re.fullmatch(r"[0-9a-f-]{36}", name) else one_line(name, 24)
 
 
-def _local(time: datetime) -> str:
-    return time.astimezone().strftime("%Y-%m-%d %H:%M")
-
-
 def _label(hit: Hit) -> str:
     if hit.kind is Kind.EPISODE or hit.type == NOTE:
         return hit.kind
-    return (
-        one_line(hit.speaker, 13)
-        if hit.speaker and hit.kind is Kind.OBSERVATION
-        else hit.type.replace("_", " ")
-    )
+    if hit.speaker and hit.kind is Kind.OBSERVATION:
+        return one_line(hit.speaker, 13)
+    return hit.type.replace("_", " ")
 
 
 def _remarks(hit: Hit) -> str:

@@ -11,13 +11,12 @@ from ...shared.model.errors import InvalidInput
 from ...shared.model.injections import CAPTURE, SWITCHES
 from ...shared.model.usefulness import Rating
 from ...shared.protocol.feedback import Pause, Resume
-from ...shared.protocol.serving import Stats, Why
+from ...shared.protocol.serving import Stats, UsefulShare, Why
 from ...shared.text.excerpt import one_line
 from ...shared.text.moments import duration_of, span_of
 from ..client import Client
 from ..connection import connect, current_location
-from .memory import Id
-from .output import AsJson, ProjectOption, console, counted, print_json, say, table
+from .output import AsJson, Id, ProjectOption, console, counted, local_time, print_json, report, say, table
 
 _PAUSABLE = [CAPTURE, *SWITCHES]
 _SHOWN = 10
@@ -43,7 +42,7 @@ def trigger(
         record = memory.set_triggers(id, [] if clear else triggers or None, guard=guard)
     verb = "guards against" if record.guard else "comes with"
     words = f"{verb} {', '.join(record.triggers)}" if record.triggers else "has no triggers"
-    print_json(record.to_dict()) if as_json else say(f"{record.id} {words}.")
+    report(as_json, record, f"{record.id} {words}.")
 
 
 def rate(
@@ -88,7 +87,7 @@ def describe_pauses(pauses: list[dict[str, Any]]) -> list[str]:
     return [
         ("everything" if len(what) == len(_PAUSABLE) else ", ".join(what))
         + f" in {name or 'all projects'}, until "
-        + (time.strftime("%Y-%m-%d %H:%M", time.localtime(until)) if until else "`afterword resume`")
+        + (local_time(until) if until else "`afterword resume`")
         for (name, until), what in grouped.items()
     ]
 
@@ -104,20 +103,18 @@ def stats(
         found = connection.send(Stats(since=start))
     if as_json:
         return print_json(found)
-    if not (total := found["total"])["injections"]:
+    if not (total := found.total).injections:
         return say("Nothing has been served yet. `afterword doctor` checks the hooks.")
     figures = ("injections", "serves", "characters", "useful, stated", "useful, inferred")
     rows = table("channel", *figures, numeric=figures)
-    for name, each in (*found["channels"].items(), ("total", total)):
-        if each["injections"]:
-            costs = (f"{each[key]:,}" for key in ("injections", "serves", "chars"))
-            rows.add_row(name, *costs, _share(each["stated"]), _share(each["inferred"]))
+    for name, each in (*found.channels.items(), ("total", total)):
+        if each.injections:
+            costs = (f"{cost:,}" for cost in (each.injections, each.serves, each.chars))
+            rows.add_row(name, *costs, _share(each.stated), _share(each.inferred))
     console().print(rows)
-    each_session = f"{total['chars'] // found['sessions']:,} characters each"
-    kept = f" In the slot kept for new memories: {_share(total['exploring'])}." * bool(
-        total["exploring"]["rated"]
-    )
-    return say(f"\n{counted(found['sessions'], 'session')}, {each_session}.{kept}")
+    each_session = f"{total.chars // found.sessions:,} characters each"
+    kept = f" In the slot kept for new memories: {_share(total.exploring)}." if total.exploring.rated else ""
+    return say(f"\n{counted(found.sessions, 'session')}, {each_session}.{kept}")
 
 
 def why(
@@ -133,13 +130,13 @@ def why(
         found = connection.in_session(session or None).send(Why(typed=typed_text(prompt)))
     if as_json:
         return print_json(found)
-    say(found["text"] or f"Nothing would be injected: {found['reason']}.")
-    if found["candidates"]:
+    say(found.text or f"Nothing would be injected: {found.reason}.")
+    if found.candidates:
         say("")
-    for each in found["candidates"][:_SHOWN]:
-        meaning = "none" if each["similarity"] is None else f"{each['similarity']:.2f}"
-        say(f"{'+' if each['served'] else '-'} {each['id']}  {each['type']}: {one_line(each['title'], 80)}")
-        say(f"    {each['reason']} (meaning {meaning}; words: {', '.join(each['words'][:6]) or 'none'})")
+    for each in found.candidates[:_SHOWN]:
+        meaning = "none" if each.similarity is None else f"{each.similarity:.2f}"
+        say(f"{'+' if each.served else '-'} {each.id}  {each.type}: {one_line(each.title, 80)}")
+        say(f"    {each.reason} (meaning {meaning}; words: {', '.join(each.words[:6]) or 'none'})")
     return None
 
 
@@ -154,8 +151,8 @@ def _switch(request: Pause | Resume, project: str | None, all_projects: bool, as
     with connect(None if all_projects else current_location(project)) as connection:
         pauses = list(map(vars, connection.send(request)))
     lines = [f"Paused: {line}." for line in describe_pauses(pauses)]
-    print_json(pauses) if as_json else say("\n".join(lines) or "Nothing is paused.")
+    report(as_json, pauses, "\n".join(lines) or "Nothing is paused.")
 
 
-def _share(figures: dict[str, Any]) -> str:
-    return f"{figures['rate']:.0%} of {figures['rated']:,}" if figures["rated"] else ""
+def _share(figures: UsefulShare) -> str:
+    return f"{figures.rate:.0%} of {figures.rated:,}" if figures.rated else ""

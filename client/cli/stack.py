@@ -3,7 +3,6 @@
 import signal
 import sys
 import time
-from dataclasses import asdict
 from typing import Annotated, Any
 
 import typer
@@ -82,7 +81,10 @@ def status(
     settings = load_settings(home)
     while (report := read_status(home, settings, here=here)).is_starting:
         time.sleep(0.25)
-    print_json(asdict(report)) if as_json else _print_status(report)
+    if as_json:
+        print_json(report)
+    else:
+        _print_status(report)
     for problem in report.problems:
         complain(problem)
     raise typer.Exit(0 if report.healthy else 1)

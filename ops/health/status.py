@@ -3,7 +3,6 @@
 import os
 import time
 from contextlib import closing, suppress
-from typing import Any
 
 import redis
 
@@ -20,7 +19,7 @@ from ...shared.model.errors import AfterwordError, StoreDamaged
 from ...shared.model.stages import Stage
 from ...shared.protocol import keys
 from ...shared.protocol.envelope import Caller, Envelope
-from ...shared.protocol.upkeep import ReportStore
+from ...shared.protocol.upkeep import ReportStore, StoreFigures
 from ...shared.rescrub.progress import Rules
 from ...shared.store.damage import known_damage
 from ...shared.store.database import open_database, transaction
@@ -33,8 +32,6 @@ from ..stack.lifecycle import relay_answers
 from .verdicts import Signs, StageState, StageStatus, Status, age_of, judge
 
 _ANSWER_SECONDS = 3
-
-Fields = dict[str, Any]
 
 
 def read_status(home: Home, settings: Settings, *, counts: bool = True, here: bool = False) -> Status:
@@ -79,7 +76,7 @@ def read_status(home: Home, settings: Settings, *, counts: bool = True, here: bo
     return status
 
 
-def _read_store(home: Home, status: Status, signs: Signs, counts: bool) -> Fields | None:
+def _read_store(home: Home, status: Status, signs: Signs, counts: bool) -> StoreFigures | None:
     """Returns the store's report. That reads few pages, so damage that another process met counts too."""
     report, damage = None, known_damage(home.database)
     try:
@@ -151,7 +148,7 @@ def _read_streams(connection: bus.Redis, status: Status, clock_offset: float) ->
     note(Stage.QUERY, hooks + reads, min((entry_id for entry_id, _ in first_hook + first_read), default=None))
 
 
-def _ask_for_report(connection: bus.Redis, status: Status, signs: Signs, counts: bool) -> Fields | None:
+def _ask_for_report(connection: bus.Redis, status: Status, signs: Signs, counts: bool) -> StoreFigures | None:
     if not any(beat.stage == Stage.QUERY for beat in signs.beats):
         return None
     with suppress(AfterwordError):
@@ -161,9 +158,10 @@ def _ask_for_report(connection: bus.Redis, status: Status, signs: Signs, counts:
     return None
 
 
-def _take_report(status: Status, report: Fields) -> None:
-    status.transcripts_due += report["transcripts_due"]
-    for stage, (backlog, age) in report["queues"].items():
+def _take_report(status: Status, report: StoreFigures) -> None:
+    status.transcripts_due += report.transcripts_due
+    for stage, (backlog, age) in report.queues.items():
         status.stages[stage] = StageStatus(backlog=backlog, age=age_of(time.time() - age))
-    for name in ("pauses", "set_aside", "last_set_aside", "records", "indexes", "rescrub"):
-        setattr(status, name, report.get(name, getattr(status, name)))
+    status.set_aside, status.last_set_aside = report.set_aside, report.last_set_aside
+    status.records, status.indexes = report.records or status.records, report.indexes or status.indexes
+    status.pauses, status.rescrub = list(map(vars, report.pauses)), report.rescrub

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Annotated
 
-from pydantic import BaseModel, WithJsonSchema
+from pydantic import BaseModel, GetPydanticSchema
+from pydantic_core import core_schema
 
 from .. import bus
 from ..protocol import keys
@@ -15,7 +16,10 @@ from . import Redis
 
 BEAT_SECONDS = 2
 SILENT_SECONDS = 8  # without a beat for this long, a process counts as gone
-AS_STRING = WithJsonSchema({"type": "string"})  # the JSON API promises no fixed list of states
+# Describes an enum as a plain string, since the JSON API promises no fixed list of states.
+AS_STRING = GetPydanticSchema(
+    lambda enum, _: core_schema.no_info_after_validator_function(enum, core_schema.str_schema())
+)
 
 
 class Heartbeat(BaseModel):
