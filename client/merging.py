@@ -13,7 +13,6 @@ from ..shared.protocol.entries import (
     RecordEntry,
     SessionEntry,
     UnlearnedEntry,
-    to_wire,
 )
 from ..shared.protocol.merging import Merge, MergedProject
 from .connection import Connection
@@ -22,7 +21,7 @@ BATCH_ENTRIES = 250
 
 
 class Merger:
-    """For one file. With `into`, all but the general scope goes to that project.
+    """Merges one file's entries into the store. With `into`, all but the general scope goes to that project.
 
     What is about a folder whose project is not sent to the team is left out, unless `any_project` is set.
     """
@@ -36,10 +35,10 @@ class Merger:
         self._batch: list[Entry] = []
         self._bytes = 0
         self._any_project = any_project
-        self.left_out: set[str] = set()  # the names of those projects
+        self._left_out: set[str] = set()  # the names of those projects
 
     def merge(self, entries: Iterable[Entry]) -> None:
-        """Returns once all is committed and keyword-searchable."""
+        """Sends the entries, and returns once all are committed and keyword-searchable."""
         last: list[Entry] = []
         for entry in entries:
             if isinstance(entry, ProjectEntry) and self._into and entry.name != GENERAL:
@@ -55,23 +54,27 @@ class Merger:
             self._add(entry)
         self._send()
 
+    def notes(self) -> list[str]:
+        """Returns what the user should know about the file's projects."""
+        renamed = [
+            f"{name} is called {here.name} here" for name, here in self.projects.items() if name != here.name
+        ]
+        unsent = [f"{name} was left out, since the team does not have it" for name in sorted(self._left_out)]
+        return [f"Its project {note}." for note in renamed + unsent]
+
     def _is_left_out(self, entry: Entry) -> bool:
         if not isinstance(entry, ProjectEntry):
-            return getattr(entry, "project", None) in self.left_out
-        if (
-            entry.found_at
-            and not self._any_project
-            and not self._connection.transport.may_send(entry.location)
-        ):
-            self.left_out.add(entry.name)
-        return entry.name in self.left_out
+            return getattr(entry, "project", None) in self._left_out
+        if entry.found_at and not (self._any_project or self._connection.transport.may_send(entry.location)):
+            self._left_out.add(entry.name)
+        return entry.name in self._left_out
 
     def _add(self, entry: Entry) -> None:
         after_projects = self._batch and self._batch[-1].entry == "project" and entry.entry != "project"
         if after_projects or len(self._batch) >= BATCH_ENTRIES or self._bytes >= BATCH_BYTES:
             self._send()
         self._batch.append(entry)
-        self._bytes += len(json.dumps(to_wire(entry)))
+        self._bytes += len(json.dumps(entry.model_dump(exclude_defaults=True)))
 
     def _send(self) -> None:
         if not self._batch:

@@ -2,13 +2,16 @@
 
 import io
 import sys
+from collections.abc import Callable
 from contextlib import suppress
 from importlib.metadata import version
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from ...shared.model.errors import AfterwordError
+from ..projects import tell_of_left_out
+from ..store_file import blaming_damage, refuse_old_sqlite
 from . import (
     backups,
     demo,
@@ -26,7 +29,9 @@ from . import (
     wiring,
 )
 from .output import complain
-from .store_file import blaming_damage, refuse_old_sqlite
+
+# The first two report it in their own way, and the others are for leaving.
+_WORK_WITH_ANY_SQLITE = ("doctor", "mcp", "down", "uninstall")
 
 app = typer.Typer(
     help="A local memory for AI coding agents.",
@@ -36,43 +41,26 @@ app = typer.Typer(
     pretty_exceptions_enable=False,  # it would print local variables, which hold unscrubbed text
 )
 
-for command in (
-    demo.demo,
-    wiring.setup,
-    wiring.doctor,
-    wiring.uninstall,
-    stack.up,
-    stack.down,
-    stack.status,
-    stack.drain,
-):
-    app.command()(command)
-app.command("import")(importing.import_paths)
-for moving in (portability.export, backups.backup, backups.restore, backups.salvage, sharing.share):
-    app.command()(moving)
-# Text may begin with a dash, as in `afterword search -x`.
-for taking_text in (memory.search, memory.remember, memory.edit, learning.judge, serving.why):
-    app.command(context_settings={"ignore_unknown_options": True})(taking_text)
-app.command("list")(memory.list_records)
-for by_id in (memory.show, memory.timeline, memory.related, memory.forget):
-    app.command()(by_id)
+
+def _add(*commands: Callable[..., None], **options: Any) -> None:
+    for command in commands:
+        app.command(**options)(command)
+
+
+_add(demo.demo, wiring.setup, wiring.doctor, wiring.uninstall)
+_add(stack.up, stack.down, stack.status, stack.drain)
+_add(importing.import_paths, name="import")
+_add(portability.export, backups.backup, backups.restore, backups.salvage, sharing.share)
+_ANY_TEXT = {"ignore_unknown_options": True}  # it may begin with a dash, as in `afterword search -x`
+_add(memory.search, memory.remember, memory.edit, learning.judge, serving.why, context_settings=_ANY_TEXT)
+_add(memory.list_records, name="list")
+_add(memory.show, memory.timeline, memory.related, memory.forget)
 app.add_typer(projects.app, name="projects")
-for upkeep in (
-    learning.consolidate,
-    learning.profile,
-    learning.review,
-    learning.confirm,
-    learning.archive,
-    learning.pin,
-):
-    app.command()(upkeep)
-for steering in (serving.trigger, serving.rate, serving.pause, serving.resume, serving.stats):
-    app.command()(steering)
-for upkeep_of_stack in (operations.metrics, operations.set_aside, operations.retry, operations.reindex):
-    app.command()(upkeep_of_stack)
-app.command()(memory.documents)
-app.command()(mcp_server.mcp)
-app.command()(ui.ui)
+_add(learning.consolidate, learning.profile, learning.review)
+_add(learning.confirm, learning.archive, learning.pin)
+_add(serving.trigger, serving.rate, serving.pause, serving.resume, serving.stats)
+_add(operations.metrics, operations.set_aside, operations.retry, operations.reindex)
+_add(memory.documents, mcp_server.mcp, ui.ui)
 
 
 def _print_version(asked: bool) -> None:
@@ -88,7 +76,8 @@ def _options(
         bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version.")
     ] = False,
 ) -> None:
-    refuse_old_sqlite(context.invoked_subcommand)
+    if context.invoked_subcommand not in _WORK_WITH_ANY_SQLITE:
+        refuse_old_sqlite()
 
 
 def main() -> None:
@@ -102,4 +91,4 @@ def main() -> None:
         sys.exit(1)
     finally:
         with suppress(AfterwordError, OSError, ValueError):
-            projects.tell_of_left_out()
+            tell_of_left_out(complain)

@@ -6,7 +6,6 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
@@ -20,8 +19,8 @@ from ...ops.stack import lifecycle
 from ...ops.stack.deployment import TeamDeployment
 from ...shared.model.errors import InvalidInput
 from ...shared.text.excerpt import one_line
-from .output import AsJson, complain, counted, print_json, say
-from .store_file import mention_spool, require_store
+from .output import AsJson, complain, counted, print_json, report, say
+from .portability import home_with_store, mention_spool
 
 _MEMORIES_SHOWN, _LINE_CHARS = 20, 90
 _LOST_WITH = {  # what it means for the user that rows of these tables lost columns
@@ -38,17 +37,14 @@ def backup(
     as_json: AsJson = False,
 ) -> None:
     """Copy the store, the settings and the knowledge base into one file. The stack may be running."""
-    home, file = current_home(), file or Path.home()
-    require_store(home)
+    home, file = home_with_store(), file or Path.home()
     if file.is_dir():
         file /= time.strftime("afterword-%Y%m%d-%H%M%S.db")
     with _cleaning_up_on_signals():
         made = copies.back_up(home, file.absolute())
     mention_spool(home)
-    if as_json:
-        return print_json(asdict(made))
     files = f" and {counted(len(made.files), 'file')}" if made.files else ""
-    return say(f"Backed up {counted(made.records, 'record')}{files} to {made.file}.")
+    report(as_json, made, f"Backed up {counted(made.records, 'record')}{files} to {made.file}.")
 
 
 def restore(
@@ -65,31 +61,29 @@ def restore(
     as_json: AsJson = False,
 ) -> None:
     """Replace the store with a backup. The replaced one is kept, and what was forgotten stays forgotten."""
-    home = current_home()
     if (project is not None or dry_run) and not (forgotten or missing):
         raise InvalidInput("--project and --dry-run need --forgotten or --missing.")
     copies.check(file)
     if not (forgotten or missing):
-        return _replace_store(home, file, as_json)
-    require_store(home)
+        return _replace_store(current_home(), file, as_json)
+    home = home_with_store()
     with _cleaning_up_on_signals():
         done = copies.bring_back(
             home, file, forgotten=forgotten, missing=missing, project=project, dry_run=dry_run
         )
     if done.records and not dry_run and lifecycle.should_run(home):
         lifecycle.bring_up_and_index(home, load_settings(home))
-    return print_json(asdict(done)) if as_json else _describe_brought_back(done, dry_run)
+    return print_json(done) if as_json else _describe_brought_back(done, dry_run)
 
 
 def salvage(as_json: AsJson = False) -> None:
     """Save all that can be read of a damaged store into a whole one. The damaged file is kept."""
-    home = current_home()
-    require_store(home)
+    home = home_with_store()
     should_run = lifecycle.should_run(home)
     with _cleaning_up_on_signals():
         done = salvaging.salvage(home)
     if as_json:
-        print_json(asdict(done))
+        print_json(done)
     else:
         _describe_salvaged(done)
     if done.damaged_store and should_run:
@@ -111,7 +105,7 @@ def _replace_store(home: Home, file: Path, as_json: bool) -> None:
     elif done.may_have_returned:
         complain("A part of the replaced store cannot be read, so some of what you forgot may be back.")
     if as_json:
-        print_json(asdict(done))
+        print_json(done)
     else:
         _describe_restored(done, file)
         if team:

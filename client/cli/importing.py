@@ -2,22 +2,19 @@
 
 import sys
 from collections import Counter
-from dataclasses import asdict
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeRemainingColumn
 
-from ...producers.agents.registry import transcript_readers
-from ...producers.importing.importer import Abandoned, ImportReport, ImportSource, find_sources, read_sources
-from ...producers.importing.stores.export import EXPORT
-from ...producers.importing.stores.reading import Format
 from ...shared.model.errors import InvalidInput, Unavailable
-from ..connection import chosen_project, connect
+from ...shared.protocol.merging import MergeResult, Previewed
+from ..importing import Importer, StoreReport, usual_transcripts
 from ..transport.team import LEFT_OUT
-from .importing_stores import PATIENCE_SECONDS, import_store, print_store_report
 from .output import AsJson, complain, console, counted, print_json, say
+from .sharing import ask_to_accept, show_preview
 
 PROBLEMS_SHOWN = 20
 _RESULTS = {
@@ -27,6 +24,15 @@ _RESULTS = {
     "forgotten": "forgotten earlier",
     "set_aside": "set aside",
     LEFT_OUT: "left out, since the team does not have their project",
+}
+_MERGE_RESULTS = {
+    MergeResult.STORED: "stored",
+    MergeResult.UPDATED: "updated",
+    MergeResult.MOVED: "moved out of the general scope",
+    MergeResult.KNOWN: "already stored",
+    MergeResult.KEPT: "left as this home has them",
+    MergeResult.FORGOTTEN: "forgotten earlier",
+    MergeResult.WITHDRAWN: "archived, being no longer in the file",
 }
 
 
@@ -45,60 +51,44 @@ def import_paths(
     as_json: AsJson = False,
 ) -> None:
     """Import transcripts, conversations, exports, shared files or other memories. Safe to repeat."""
-    report, results, stores = ImportReport(), Counter[str](), []
-    sources = find_sources(paths or _offer_usual_folders(dry_run, as_json), report)
-    transcripts = [each for each in sources if not isinstance(each.reader, Format)]
+
+    def approve(path: Path, preview: list[Previewed]) -> None:
+        show_preview(path, preview)
+        if not (dry_run or yes):
+            ask_to_accept(preview)
+
+    importer = Importer(paths or _offer_usual_folders(dry_run, as_json), project, dry_run=dry_run)
     try:
-        for source in sources:
-            if isinstance(known := source.reader, Format):
-                # AFTERWORD_PROJECT says where one is working, and must not fold a whole export into that.
-                into = None if known is EXPORT and project is None else chosen_project(project)
-                stores.append(import_store(source.path, known, into, report, dry_run=dry_run, yes=yes))
-        if transcripts or not stores:
-            results = _import_events(transcripts, chosen_project(project), report, dry_run)
+        importer.merge_stores(approve)
+        if has_events := bool(importer.transcripts or not importer.stores):
+            _publish_with_progress(importer, "Reading" if dry_run else "Importing")
     except Unavailable as error:
         raise Unavailable(f"{error} Run the import again to finish it; nothing is stored twice.") from error
     if as_json:
-        totals = sum((Counter(store.fates) for store in stores), results)
-        more = {"dry_run": dry_run, "stores": [asdict(store) for store in stores]}
-        print_json(asdict(report) | {result: totals[result] for result in _RESULTS} | more)
+        totals = Counter(importer.results)
+        for store in importer.stores:
+            totals.update(store.fates)
+        more = {"dry_run": dry_run, "stores": importer.stores}
+        print_json(vars(importer.report) | {result: totals[result] for result in _RESULTS} | more)
     else:
-        for store in stores:
-            print_store_report(store, dry_run)
-        if transcripts or not stores:
-            _print_events(report, len(transcripts), results, dry_run)
-        _print_problems(report)
-    if cut := [store.file for store in stores if not store.whole]:
-        raise InvalidInput(
-            f"{cut[0]} is cut short: its last line is missing. Import a whole copy for the rest."
-        )
-    if abandoned := [each for each in report.skipped if isinstance(each, Abandoned)]:
-        raise InvalidInput(f"{abandoned[0].file} was not read to its end: {abandoned[0].reason}.")
-    if report.damaged and not (report.events or any(store.read for store in stores)):
-        raise InvalidInput("Nothing was imported, since no line could be read.")
+        for store in importer.stores:
+            _print_store(store, dry_run)
+        if has_events:
+            _print_events(importer, dry_run)
+        _print_problems(importer)
+    importer.raise_if_incomplete()
 
 
-def _import_events(
-    sources: list[ImportSource], project: str | None, report: ImportReport, dry_run: bool
-) -> Counter[str]:
+def _publish_with_progress(importer: Importer, title: str) -> None:
     columns = ("{task.description}", BarColumn(), TaskProgressColumn(), TimeRemainingColumn())
-    with Progress(
-        *columns, console=console(stderr=True), transient=True, disable=not sys.stderr.isatty()
-    ) as bar:
-        task = bar.add_task(
-            "Reading" if dry_run else "Importing", total=sum(source.size for source in sources)
-        )
-        events = read_sources(sources, project, report, lambda size: bar.advance(task, size))
-        if dry_run:
-            for _ in events:
-                pass
-            return Counter()
-        with connect() as connection:
-            return connection.transport.publish((event.to_wire() for event in events), PATIENCE_SECONDS)
+    bar = Progress(*columns, console=console(stderr=True), transient=True, disable=not sys.stderr.isatty())
+    with bar:
+        task = bar.add_task(title, total=sum(source.size for source in importer.transcripts))
+        importer.publish_transcripts(lambda size: bar.advance(task, size))
 
 
 def _offer_usual_folders(dry_run: bool, as_json: bool) -> list[Path]:
-    usual = {reader.title: reader.usual_files() for reader in transcript_readers().values()}
+    usual = usual_transcripts()
     offers = {
         f"{folder} holds {counted(len(files), f'{title} session')}.": files
         for title, (folder, files) in usual.items()
@@ -124,19 +114,35 @@ def _offer_usual_folders(dry_run: bool, as_json: bool) -> list[Path]:
     return sorted(chosen)
 
 
-def _print_events(report: ImportReport, files: int, results: Counter[str], dry_run: bool) -> None:
+def _print_store(done: StoreReport, dry_run: bool) -> None:
+    read = ", ".join(counted(count, noun) for noun, count in done.read.items())
+    say(f"{'Would import' if dry_run else 'Read'} {done.file} ({done.format}): {read or 'no records'}.")
+    if outcome := _outcome(done.fates, _MERGE_RESULTS):
+        say(f"  Records: {outcome}.")
+    for each in done.left_out:
+        say(f"  Left out {each.count:,} of its {each.what}: {each.reason}.")
+    for note in done.notes:
+        say(f"  {note}")
+
+
+def _print_events(importer: Importer, dry_run: bool) -> None:
+    report, results = importer.report, importer.results
     read = f"{counted(report.events, 'event')} of {counted(report.sessions, 'session')}"
-    read += f" in {counted(files, 'file')}"
-    outcome = ", ".join(
-        f"{results[result]:,} {words}" for result, words in _RESULTS.items() if results[result]
-    )
+    read += f" in {counted(len(importer.transcripts), 'file')}"
+    outcome = _outcome(results, _RESULTS)
     say(f"Would import {read}." if dry_run else f"Read {read}: {outcome or 'nothing to store'}.")
     if results["stored"]:
         say("Keywords find them now. Embedding goes on in the background; `afterword drain` waits for it.")
 
 
-def _print_problems(report: ImportReport) -> None:
-    for problems, noun in ((report.damaged, "damaged line"), (report.skipped, "file")):
+def _outcome(counts: Mapping[Any, int], wordings: Mapping[Any, str]) -> str:
+    return ", ".join(
+        f"{counts[result]:,} {words}" for result, words in wordings.items() if counts.get(result)
+    )
+
+
+def _print_problems(importer: Importer) -> None:
+    for problems, noun in ((importer.report.damaged, "damaged line"), (importer.report.skipped, "file")):
         if problems:
             complain(f"Left out {counted(len(problems), noun)}:")
         for problem in problems[:PROBLEMS_SHOWN]:

@@ -21,6 +21,8 @@ from .output import (
     DryRun,
     Id,
     ProjectOption,
+    Since,
+    Until,
     complain,
     console,
     print_json,
@@ -56,8 +58,8 @@ def search(
     limit: Limit = 10,
     by: Annotated[str, typer.Option(help="record, or session for one hit from each.")] = "record",
     mode: Annotated[str, typer.Option(help="hybrid, keyword, vector or rrf.")] = "hybrid",
-    since: Annotated[str | None, typer.Option(help="A date or time, 7d, yesterday, 'last week'.")] = None,
-    until: Annotated[str | None, typer.Option(help="The same; a day or period is included.")] = None,
+    since: Since = None,
+    until: Until = None,
     kind: Annotated[
         list[str] | None, typer.Option(help="memory, prompt, command... May be repeated.")
     ] = None,

@@ -17,6 +17,8 @@ ProjectOption = Annotated[
     str | None, typer.Option("--project", help="The project's name. Default: the current folder's project.")
 ]
 Id = Annotated[str, typer.Argument(metavar="ID", show_default=False)]
+Since = Annotated[str | None, typer.Option(help="A date or time, 7d, yesterday, 'last week'.")]
+Until = Annotated[str | None, typer.Option(help="The same; a day or period is included.")]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Report, but change nothing.")]
 
 _PIPE_WIDTH = 160

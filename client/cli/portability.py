@@ -1,28 +1,16 @@
 """The command that takes the memory out."""
 
 import sys
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
-from dataclasses import replace
-from datetime import datetime
 from enum import StrEnum
 from typing import Annotated
 
 import typer
 
 from ...config.home import Home
-from ...config.settings import current_home
-from ...config.settings_file import scrub_patterns
-from ...shared.model.errors import InvalidInput, NotFound
-from ...shared.model.location import named
-from ...shared.portable.exporting import Selection, export_lines
-from ...shared.portable.markdown import markdown_lines
-from ...shared.rescrub.copies import rescrubbed
-from ...shared.scrub import Scrubber
-from ...shared.store.database import Database, open_database, transaction
-from ...shared.store.projects import find_project
-from ...shared.text.moments import span_of
-from .store_file import mention_spool, require_store
+from ...config.membership import leaves_a_store_behind, role_of
+from ...config.settings import current_home, load_settings
+from .. import store_file
+from .output import Since, Until, complain, counted
 
 
 class ExportFormat(StrEnum):
@@ -32,41 +20,29 @@ class ExportFormat(StrEnum):
 
 def export(
     project: Annotated[str | None, typer.Option(help="Only this project. Default: all of them.")] = None,
-    since: Annotated[str | None, typer.Option(help="A date or time, 7d, yesterday, 'last week'.")] = None,
-    until: Annotated[str | None, typer.Option(help="The same; a day or period is included.")] = None,
+    since: Since = None,
+    until: Until = None,
     form: Annotated[
         ExportFormat, typer.Option("--format", help="jsonl, or markdown for current memories and episodes.")
     ] = ExportFormat.JSONL,
     as_json: Annotated[bool, typer.Option("--json", hidden=True)] = False,
 ) -> None:
     """Write everything to standard output, as JSON lines that `import` reads."""
-    home, now, selection = current_home(), datetime.now().astimezone(), Selection()
-    if since:
-        selection = replace(selection, since=span_of(since, now)[0].timestamp())
-    if until:
-        selection = replace(selection, until=span_of(until, now)[1].timestamp())
-    if selection.since >= selection.until:
-        raise InvalidInput("--since is after --until.")
-    lines_of = markdown_lines if form is ExportFormat.MARKDOWN and not as_json else export_lines
-    with snapshot(home) as db:
-        if project is not None:
-            if not (found := find_project(db, named(project))):
-                raise NotFound("No project has that name. `afterword projects` lists them.")
-            selection = replace(selection, project=found.id)
-        for line in lines_of(db, selection, Scrubber(scrub_patterns(home))):
-            sys.stdout.buffer.write(f"{line}\n".encode())  # UTF-8, whatever the locale
+    home, as_markdown = home_with_store(), form is ExportFormat.MARKDOWN and not as_json
+    for line in store_file.export(home, project, since, until, as_markdown=as_markdown):
+        sys.stdout.buffer.write(f"{line}\n".encode())  # UTF-8, whatever the locale
     sys.stdout.buffer.flush()
     mention_spool(home)
 
 
-@contextmanager
-def snapshot(home: Home) -> Iterator[Database]:
-    """The store as it is at one moment. It needs no running stack."""
-    require_store(home)
-    home.create()
-    with (
-        closing(open_database(home.database)) as db,
-        transaction(db, write=False),
-        rescrubbed(db, scrub_patterns(home)) as scrubbed,
-    ):
-        yield scrubbed
+def home_with_store() -> Home:
+    """Returns the home for a command that reads the store's file, and warns if that is not the team's."""
+    store_file.require_store(home := current_home())
+    if leaves_a_store_behind(home, role_of(home, load_settings(home))):
+        complain("This reads the store that this home had before, and not the team's.")
+    return home
+
+
+def mention_spool(home: Home) -> None:
+    if waiting := store_file.count_spooled(home):
+        complain(f"Not included: {counted(waiting, 'event')} in the spool. Run `afterword drain` first.")

@@ -1,6 +1,5 @@
 """The `projects` command: listing projects, and changing what belongs to which."""
 
-import os
 import shlex
 import sys
 from pathlib import Path
@@ -8,12 +7,8 @@ from typing import Annotated
 
 import typer
 
-from ...config.settings import current_home
-from ...producers.delivery.team_projects import TERMINAL, LeftOutNotes
 from ...shared.model.errors import InvalidInput, NotFound
-from ...shared.model.location import Location
-from ...shared.projects.locating import MARKER, locate
-from ...shared.protocol.messages import Result
+from ...shared.projects.locating import MARKER
 from ...shared.protocol.projects import (
     AcceptMarker,
     ConfirmProject,
@@ -21,14 +16,13 @@ from ...shared.protocol.projects import (
     MergeProjects,
     Move,
     Moved,
-    Regrouping,
     RenameProject,
     ShowProject,
     SplitProject,
 )
 from ...shared.text.excerpt import one_line
 from ..connection import connect, current_location
-from ..sending import send_project
+from ..projects import list_left_out, locate_folder, regroup, send_project
 from .output import AsJson, complain, console, counted, local_time, print_json, printable, report, say, table
 
 app = typer.Typer(rich_markup_mode=None, add_completion=False)
@@ -48,7 +42,7 @@ def projects(context: typer.Context, as_json: AsJson = False) -> None:
         return
     with connect() as connection:
         found = connection.send(ListProjects())
-        left_out = connection.transport.left_out()
+        left_out = [] if as_json else list_left_out(connection)
     if as_json:
         print_json(found)
         return
@@ -60,7 +54,6 @@ def projects(context: typer.Context, as_json: AsJson = False) -> None:
         say("\nNot sent to the team, until `afterword projects send` is run in them:")
         for project in left_out:
             say(f"  {project.name}  {project.folder or ''}".rstrip())
-            LeftOutNotes(current_home()).mark_told(project, TERMINAL)
 
 
 @app.command()
@@ -98,7 +91,7 @@ def rename(
     name: Name, new_name: Annotated[str, typer.Argument(metavar="NEW_NAME")], as_json: AsJson = False
 ) -> None:
     """Rename a project. Its old name still leads to it."""
-    done = _regroup(RenameProject(project=name, into=new_name))
+    done = regroup(RenameProject(project=name, into=new_name))
     report(as_json, done, f"Renamed {done.was} to {done.project}.")
 
 
@@ -114,7 +107,7 @@ def merge(
         typer.confirm(
             f"Make {name} part of {into}, so that each sees all of the other?", abort=True, err=True
         )
-    _report_moved(_regroup(MergeProjects(project=name, into=into)), as_json)
+    _report_moved(regroup(MergeProjects(project=name, into=into)), as_json)
 
 
 @app.command()
@@ -127,7 +120,7 @@ def move(
     as_json: AsJson = False,
 ) -> None:
     """Move sessions, with what was learned from them, or single memories to another project."""
-    _report_moved(_regroup(Move(ids=ids, into=to, project=source)), as_json)
+    _report_moved(regroup(Move(ids=ids, into=to, project=source)), as_json)
 
 
 @app.command()
@@ -139,7 +132,7 @@ def split(
     as_json: AsJson = False,
 ) -> None:
     """Give a repository that shares a project its own, with the sessions that ran in it."""
-    done = _regroup(SplitProject(into=name), _located(folder))
+    done = regroup(SplitProject(into=name), locate_folder(folder))
     _report_moved(done, as_json)
     if not as_json:
         say(
@@ -151,19 +144,19 @@ def split(
 @app.command()
 def confirm(name: Name, as_json: AsJson = False) -> None:
     """Say that a project's remotes belong together, so that `doctor` no longer points them out."""
-    done = _regroup(ConfirmProject(project=name))
+    done = regroup(ConfirmProject(project=name))
     report(as_json, done, f"{done.project} stays one project, with {counted(len(done.remotes), 'remote')}.")
 
 
 @app.command()
 def accept(folder: Folder = None, yes: Yes = False, as_json: AsJson = False) -> None:
     """Let a repository's `.afterword` file name a project that is another repository's, or `general`."""
-    if not (location := _located(folder)).is_marked:
+    if not (location := locate_folder(folder)).is_marked:
         raise InvalidInput(f"No {MARKER} file names a project for {location.root}.")
     if sys.stdin.isatty() and not yes:
         question = f"Let agents in {location.root} read and write all of {location.name}?"
         typer.confirm(printable(question), abort=True, err=True)
-    done = _regroup(AcceptMarker(), location)
+    done = regroup(AcceptMarker(), location)
     report(as_json, done, f"{location.root} and its clones now belong to {done.project}.")
     if done.was and not as_json:
         command = shlex.join(["afterword", "projects", "merge", done.was, done.project])
@@ -180,25 +173,6 @@ def send(name: NameOrHere = None, as_json: AsJson = False) -> None:
     if sent.earlier_name and not as_json:
         export = shlex.join(["afterword", "export", "--project", sent.earlier_name])
         say(f"To bring what you stored before you joined: {export} | afterword import -")
-
-
-def tell_of_left_out() -> None:
-    """Tells the user, once for each, of the projects that this machine does not send to its team."""
-    notes = LeftOutNotes(current_home())
-    for project in notes.all():
-        if notes.is_untold(project, TERMINAL):
-            complain(project.notice)
-            notes.mark_told(project, TERMINAL)
-
-
-def _located(folder: Path | None) -> Location:
-    return locate(os.path.abspath(folder or "."))
-
-
-def _regroup(request: Regrouping[Result], location: Location | None = None) -> Result:
-    with connect(location) as connection:
-        connection.transport.await_spool()  # or a session's last events would be left behind
-        return connection.send(request)
 
 
 def _report_moved(done: Moved, as_json: bool) -> None:

@@ -3,7 +3,6 @@
 import sys
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import asdict
 from typing import Annotated
 
 import typer
@@ -18,8 +17,9 @@ from ...ops.setup import wiring
 from ...ops.stack import lifecycle, processes
 from ...ops.stack.launch import last_launch
 from ...ops.stack.programs import find_redis
-from ...producers.agents.registry import AGENTS, transcript_readers
+from ...producers.agents.registry import AGENTS
 from ...shared.model.errors import AfterwordError, Unavailable
+from ..importing import usual_transcripts
 from ..web.launcher import close_ui
 from .importing import import_paths
 from .output import AsJson, complain, print_json, say
@@ -84,7 +84,7 @@ def doctor(
                 say(f"{'':<8}{finding.remedy}")
     healthy = all(finding.state is not Health.PROBLEM for finding in findings)
     if as_json:
-        print_json({"healthy": healthy, "findings": [asdict(finding) for finding in findings]})
+        print_json({"healthy": healthy, "findings": findings})
     if not healthy:
         raise typer.Exit(1)
 
@@ -135,7 +135,7 @@ def _fail_for(refused: list[Wired], outcome: str) -> None:
 
 def _offer_import() -> None:
     on_terminal = sys.stdin.isatty() and sys.stdout.isatty()
-    if on_terminal and any(reader.usual_files()[1] for reader in transcript_readers().values()):
+    if on_terminal and any(files for _, files in usual_transcripts().values()):
         with suppress(typer.Exit):  # all were declined
             import_paths()
     else:

@@ -1,0 +1,74 @@
+"""Changing what belongs to which project, and which projects go to a team."""
+
+import os
+from collections.abc import Callable
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..config.membership import leaves_a_store_behind, role_of
+from ..config.settings import current_home
+from ..producers.delivery.team_projects import TERMINAL, LeftOut, LeftOutNotes
+from ..shared.model.errors import InvalidInput
+from ..shared.model.location import Location
+from ..shared.portable.project_entries import project_fields
+from ..shared.projects.locating import locate
+from ..shared.protocol.entries import ProjectEntry
+from ..shared.protocol.messages import Result
+from ..shared.protocol.projects import Regrouping
+from ..shared.store.database import open_database
+from ..shared.store.projects import find_project
+from .connection import Connection, connect
+from .merging import Merger
+
+
+@dataclass(frozen=True)
+class Sent:
+    """The names of a project that has been given to the team."""
+
+    name: str  # what the team calls it
+    earlier_name: str | None  # what the store that this home had before calls it
+
+
+def send_project(connection: Connection, location: Location) -> Sent:
+    """Makes the project known to the team's store, which is all that it takes for its sessions to be sent."""
+    home, settings = connection.transport.home, connection.transport.settings
+    if not (role := role_of(home, settings)).in_team:
+        raise InvalidInput("This home is in no team. Give it a `redis_url` first.")
+    entry, earlier = ProjectEntry.at(location), None
+    if leaves_a_store_behind(home, role):
+        with closing(open_database(home.database)) as db:
+            if (earlier := find_project(db, location)) and not location.keys:
+                entry = ProjectEntry.model_validate(project_fields(db, earlier.id))
+    merger = Merger(connection, "sent to the team", None, any_project=True)
+    merger.merge([entry])
+    connection.transport.left_out()  # this carries its pauses, and drops the note that it was left out
+    return Sent(merger.projects[entry.name].name, earlier.name if earlier else None)
+
+
+def tell_of_left_out(tell: Callable[[str], None]) -> None:
+    """Tells the user, once for each, of the projects that this machine does not send to its team."""
+    notes = LeftOutNotes(current_home())
+    for project in notes.all():
+        if notes.is_untold(project, TERMINAL):
+            tell(project.notice)
+            notes.mark_told(project, TERMINAL)
+
+
+def list_left_out(connection: Connection) -> list[LeftOut]:
+    """Returns the projects that are not sent to the team, of which the user then counts as told."""
+    for project in (left_out := connection.transport.left_out()):
+        LeftOutNotes(connection.transport.home).mark_told(project, TERMINAL)
+    return left_out
+
+
+def regroup(request: Regrouping[Result], location: Location | None = None) -> Result:
+    """Sends a request that moves records between projects, once the spool is stored."""
+    with connect(location) as connection:
+        connection.transport.await_spool()  # or a session's last events would be left behind
+        return connection.send(request)
+
+
+def locate_folder(folder: Path | None) -> Location:
+    """Returns the location of a folder, or of the current one, whatever AFTERWORD_PROJECT says."""
+    return locate(os.path.abspath(folder or "."))
