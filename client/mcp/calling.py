@@ -10,7 +10,7 @@ from typing import Any
 
 from mcp.server.context import ServerRequestContext
 
-from ...producers.agents.cursor.agent import AGENT as CURSOR
+from ...producers.agents.registry import AGENTS
 from ...shared.model import identity
 from ...shared.model.errors import InvalidInput
 from ...shared.model.injections import Channel, Injection
@@ -25,10 +25,9 @@ from ...shared.text.frame import inert
 from ..client import client_on
 from ..connection import Connection, chosen_project
 from ..transport import open_transport
-from .workspace import client_name, workspace_of
+from .workspace import client_name, clues_of, workspace_of
 
 _OWN_SESSION = str(uuid.uuid4())
-_SESSION_VARIABLES = {"CODEX_THREAD_ID": "codex", "COPILOT_AGENT_SESSION_ID": "copilot"}
 _NO_WORKSPACE = (
     "The project cannot be told: this client started Afterword outside any workspace, and names none. "
     "The user can open a folder, or set AFTERWORD_WORKSPACE to one or AFTERWORD_PROJECT to a name in "
@@ -38,18 +37,22 @@ _NO_WORKSPACE = (
 transport = cache(open_transport)  # made at the first call, so that start-up waits for nothing
 
 
-class Call:
+class ToolSession:
+    """Who calls a tool, and where. If that needs no project and none can be told, it is the general scope."""
+
     def __init__(self, request: ServerRequestContext[Any, Any], *, needs_project: bool) -> None:
-        """A call that needs no project is made from the general scope when its own cannot be told."""
         meta, params, project = request.meta or {}, request.params or {}, chosen_project(None)
         folder = None if project else workspace_of(request.session)
         location = named(project) if project else locate(folder) if folder else None
-        tool_use = _word(meta.get("claudecode/toolUseId"))
-        client, call = client_name(request.session), tool_use
-        if not call and (CURSOR.name in client or not location):
+        keys = (agent.mcp.call_id_key for agent in AGENTS.values())
+        call = next(filter(None, (_word(meta.get(key)) for key in keys if key)), None)
+        # An agent that gives its calls ids may itself run inside another, and inherit that one's variables.
+        known = replace(Caller() if call else _named_session(meta), location=location, is_agent=True)
+        if not call and (
+            not location or any(each.announces_by_arguments for each in clues_of(request.session))
+        ):
             call = identity.announcement(params["name"], params.get("arguments") or {})
-        # Claude Code may itself run inside another agent, and inherit its variables.
-        known = replace(Caller() if tool_use else _named_session(meta), location=location, is_agent=True)
+        client = client_name(request.session)
         asked = Identify(call=call, client=client, is_chosen=bool(project), otherwise=_starting_session())
         caller = Connection(transport(), known).send(asked)
         if needs_project and not caller.location:
@@ -77,29 +80,32 @@ class Call:
 
 
 def _named_session(meta: Mapping[str, Any]) -> Caller:
-    turn = meta.get("x-codex-turn-metadata")
+    """Returns the session that the call's `_meta` names, or else the environment."""
     said = [
-        ("codex", turn.get("session_id") if isinstance(turn, Mapping) else None),
-        ("codex", meta.get("threadId")),
+        *((name, _nested(meta, path)) for name, agent in AGENTS.items() for path in agent.mcp.session_keys),
         (None, meta.get("sessionId") or meta.get("session_id")),
-        *((agent, os.environ.get(name)) for name, agent in _SESSION_VARIABLES.items()),
+        *((name, os.environ.get(agent.mcp.session_variable)) for name, agent in AGENTS.items()),
     ]
-    for agent, value in said:
-        if session := _word(value):
-            return Caller(agent=agent, session=session)
-    return Caller()
+    return _first_session(said) or Caller()
 
 
 def _starting_session() -> Caller:
-    """The last resort. Claude Code's variable is stale after `/clear` and wrong under `--continue`."""
-    if session := _word(os.environ.get("CLAUDE_CODE_SESSION_ID")):
-        return Caller(agent="claude-code", session=session)
-    return Caller(agent=UNHOOKED, session=_OWN_SESSION)
+    """Returns the last resort: the session that started this server, which may be over, or one of its own."""
+    said = ((name, os.environ.get(agent.mcp.first_session_variable)) for name, agent in AGENTS.items())
+    return _first_session(said) or Caller(agent=UNHOOKED, session=_OWN_SESSION)
+
+
+def _first_session(said: Iterable[tuple[str | None, object]]) -> Caller | None:
+    return next((Caller(agent=agent, session=name) for agent, value in said if (name := _word(value))), None)
+
+
+def _nested(value: object, path: Iterable[str]) -> object:
+    for key in path:
+        value = value.get(key) if isinstance(value, Mapping) else None
+    return value
 
 
 def _word(value: object) -> str | None:
-    return (
-        value
-        if isinstance(value, str) and value.isprintable() and value.strip() and len(value) <= 200
-        else None
-    )
+    if isinstance(value, str) and value.isprintable() and value.strip() and len(value) <= 200:
+        return value
+    return None

@@ -7,9 +7,9 @@ from collections.abc import Iterable
 
 from ...shared.model.records import GOAL, Kind, Record, State
 from ...shared.protocol.story import Story
-from ...shared.serving.items import age, item_of
 from ...shared.text.excerpt import excerpt, one_line
 from ...shared.text.frame import inert
+from ...shared.text.items import age, item_of
 from ...shared.text.stop_words import STOP_WORDS
 
 PASSAGE_CHARS = 280
@@ -77,7 +77,7 @@ def _remarks(record: Record) -> str:
 
 
 def _passage(whole: str, query: str, chars: int) -> str:
-    """The start and, if one of the query's words only comes later, the text around that."""
+    """Returns the start and, if one of the query's words only comes later, the text around that."""
     text = " ".join(whole.split())
     lowered, words = text.lower(), set(re.findall(r"\w{2,}", query[:500].lower())) - set(STOP_WORDS)
     later = [at for word in words if (at := lowered.find(word)) >= chars - _LEAD_CHARS]

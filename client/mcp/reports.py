@@ -6,9 +6,9 @@ from ...ops.health.verdicts import Status
 from ...shared.model.records import Brief, Forgotten, Record
 from ...shared.protocol.episodes import ListedEpisode, SynthesisMaterial
 from ...shared.protocol.pages import ListedDocument
-from ...shared.serving.items import grouped, item_of
 from ...shared.text.excerpt import one_line
 from ...shared.text.frame import inert
+from ...shared.text.items import grouped, item_of
 from .lines import line_of, listing, quoted
 
 BRIEF_CHARS = 200
@@ -20,7 +20,7 @@ def by_stance(records: list[Record]) -> str:
 
 
 def kept(verb: str, record: Record, given: str) -> str:
-    """The stored wording differs when it was scrubbed, or restates an earlier memory."""
+    """Confirms a write, with the stored wording if scrubbing or an earlier memory has made that differ."""
     wording = "" if record.text == given else f" It reads:\n{line_of(record)}"
     return (
         f"{verb} in {inert(record.project)} as {record.id}.{wording}{_named('It replaces', record.replaced)}"

@@ -30,7 +30,7 @@ _SURROGATE = re.compile(r"[\ud800-\udfff]")
 
 
 class _RequestLines(io.TextIOWrapper):
-    """JavaScript escapes half of a cut emoji, for which the SDK would refuse the whole request."""
+    """The server's input, without halves of cut emojis, for which the SDK would refuse a whole request."""
 
     def readline(self, size: int = -1, /) -> str:  # type: ignore[override]
         line = super().readline(size)
@@ -54,7 +54,7 @@ class Server(MCPServer[None]):
         )
 
     def serve(self, requests: io.BufferedReader) -> None:
-        """As `run` does, but from a reader that may have looked ahead."""
+        """Serves as `run` does, but from a reader that may have looked ahead."""
 
         async def serving() -> None:
             lines = anyio.wrap_file(_RequestLines(requests, encoding="utf-8", errors="replace"))
@@ -98,14 +98,14 @@ def _tool(function: Any) -> Tool:
 
 
 def _annotations(function: Any) -> ToolAnnotations:
-    """Left unsaid, a tool counts as destructive and as reaching the outside world."""
+    """Returns a tool's hints. Without them it counts as destructive and as reaching the outside world."""
     if function in tools.READING:
         return ToolAnnotations(read_only_hint=True, open_world_hint=False)
     return ToolAnnotations(destructive_hint=function in tools.REPLACING, open_world_hint=False)
 
 
 def _plain(schema: dict[str, Any], definitions: dict[str, Any]) -> dict[str, Any]:
-    """Without references, unions with null and empty defaults: they cost tokens, and some agents balk."""
+    """Drops references, unions with null and empty defaults, which cost tokens and trouble some agents."""
     if "anyOf" in schema:
         [schema] = [each for each in schema["anyOf"] if each.get("type") != "null"]
     if "$ref" in schema:

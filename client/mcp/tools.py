@@ -24,11 +24,11 @@ from ...shared.protocol.search import Show
 from ...shared.protocol.serving import Lessons, ListUnrated
 from ..web.launcher import links_to_ui
 from . import reports
-from .calling import Call, transport
+from .calling import ToolSession, transport
 from .lines import in_full, listing
 
-Request = Context[Any, Any]
-Verdict = Literal["success", "failure"]
+ToolRequest = Context[Any, Any]
+SuccessOrFailure = Literal["success", "failure"]
 
 MAX_RESULTS = 50
 EPISODES_LISTED = 15
@@ -37,14 +37,14 @@ NEIGHBOUR_CHARS = 160
 RELEVANT_FROM, FILLED_TO = 0.02, 3
 
 
-class Rated(TypedDict):
+class RatingArgument(TypedDict):
     id: str
     rating: Rating
     evidence: NotRequired[str]
 
 
 def search(
-    request: Request,
+    request: ToolRequest,
     query: str,
     limit: int = 8,
     kind: str = "",
@@ -79,7 +79,7 @@ def search(
     )
 
 
-def lessons(request: Request, query: str = "", limit: int = 5) -> str:
+def lessons(request: ToolRequest, query: str = "", limit: int = 5) -> str:
     """What to do, avoid and know, the most useful first: for the task in query, or else the whole project.
     limit is per group."""
     call = _call(request)
@@ -88,7 +88,7 @@ def lessons(request: Request, query: str = "", limit: int = 5) -> str:
     return found or f"No lessons{' on that' if query.strip() else ''} in {call.project}."
 
 
-def show(request: Request, id: str, around: int = 2) -> str:
+def show(request: ToolRequest, id: str, around: int = 2) -> str:
     """A record in full, with its sources and the records around it."""
     call = _call(request)
     shown = call.connection.send(Show(id=id, around=around and _limit(around, "around")))
@@ -101,13 +101,13 @@ def show(request: Request, id: str, around: int = 2) -> str:
     return call.served("\n".join([in_full(record, shown.story), *lines]), [record])
 
 
-def observe(request: Request, text: str, outcome: Verdict | None = None) -> str:
+def observe(request: ToolRequest, text: str, outcome: SuccessOrFailure | None = None) -> str:
     """Note what you tried or found in this session and how it went, where the tool calls do not show it."""
     return f"Recorded as {_call(request).memory.observe(text, outcome=outcome).id}."
 
 
 def remember(
-    request: Request,
+    request: ToolRequest,
     text: str,
     scope: Literal["project", "general"] = "project",
     triggers: list[str] | None = None,
@@ -120,7 +120,7 @@ def remember(
     return reports.kept("Remembered", record, text)
 
 
-def update(request: Request, id: str, text: str = "", triggers: list[str] | None = None) -> str:
+def update(request: ToolRequest, id: str, text: str = "", triggers: list[str] | None = None) -> str:
     """Replace a memory's text, its triggers or both."""
     if not text and triggers is None:
         raise InvalidInput("Give the new `text`, the new `triggers` or both.")
@@ -128,12 +128,12 @@ def update(request: Request, id: str, text: str = "", triggers: list[str] | None
     return reports.kept("Updated", record, text or record.text)
 
 
-def forget(request: Request, id: str) -> str:
+def forget(request: ToolRequest, id: str) -> str:
     """Delete a record for good, with what was derived from it."""
     return reports.forgotten(_call(request).memory.forget(id))
 
 
-def rate(request: Request, ratings: list[Rated] | None = None) -> str:
+def rate(request: ToolRequest, ratings: list[RatingArgument] | None = None) -> str:
     """Say whether served memories helped; with no ratings, list those that await one. cited: you quoted it.
     shaped: it guided you. overlooked: you should have used it. All but ignored need a line of evidence."""
     call = _call(request)
@@ -145,7 +145,7 @@ def rate(request: Request, ratings: list[Rated] | None = None) -> str:
 
 
 def episode(
-    request: Request,
+    request: ToolRequest,
     action: Literal["start", "close", "list", "reconcile"],
     goal: str = "",
     outcome: Outcome | None = None,
@@ -175,19 +175,19 @@ def episode(
     return found or f"No episodes in {call.project}."
 
 
-def synthesis_context(request: Request, episode: str = "") -> str:
+def synthesis_context(request: ToolRequest, episode: str = "") -> str:
     """A finished episode, what happened in it and the memories near it, to draw lessons from. By default
     the next one not yet synthesized."""
     return reports.synthesis_context(_call(request).connection.send(PrepareSynthesis(episode=episode)))
 
 
 def synthesize(
-    request: Request,
+    request: ToolRequest,
     episode: str,
     decision: Literal["new", "augment", "merge", "ignore"],
     text: str = "",
     ids: list[str] | None = None,
-    outcome: Verdict | None = None,
+    outcome: SuccessOrFailure | None = None,
     triggers: list[str] | None = None,
 ) -> str:
     """Apply one decision on an episode. new saves text as a lesson. augment adds it as evidence to the
@@ -203,14 +203,14 @@ def synthesize(
     return reports.kept(verb, record, text or record.text)
 
 
-def consolidate(request: Request, dry_run: bool = False) -> str:
+def consolidate(request: ToolRequest, dry_run: bool = False) -> str:
     """Run maintenance now: learn from recent work, and archive what has faded."""
     done = _call(request).memory.consolidate(dry_run=dry_run)
     counts = ", ".join(f"{what} {count}" for what, count in done.items() if count)
     return f"{'Would do' if dry_run else 'Done'}: {counts}." if counts else "There was nothing to do."
 
 
-def status(request: Request) -> str:
+def status(request: ToolRequest) -> str:
     """Whether the memory works, what it holds, and the user's document files."""
     line = transport()
     report = read_status(line.home, line.settings)
@@ -221,13 +221,13 @@ def status(request: Request) -> str:
     return f"{reports.health(report)}\n{reports.holdings(call.project, documents)}"
 
 
-def open_ui(request: Request) -> str:
+def open_ui(request: ToolRequest) -> str:
     """Start the web page where the user can see and correct the memory. Give them its link."""
     return links_to_ui(_call(request, needs_project=False).connection).for_a_browser()
 
 
-def _call(request: Request, *, needs_project: bool = True) -> Call:
-    return Call(request.request_context, needs_project=needs_project)
+def _call(request: ToolRequest, *, needs_project: bool = True) -> ToolSession:
+    return ToolSession(request.request_context, needs_project=needs_project)
 
 
 def _limit(limit: int, name: str = "limit") -> int:

@@ -12,7 +12,7 @@ from .templating import link
 
 Text = Annotated[str, Form()]
 Flag = Annotated[bool, Form()]
-Done = dict[str, str]
+Answer = dict[str, str]
 
 NAMED_CHARS = 80  # of a memory that a notice names
 RELOAD = "."  # as a place to go: the frame, with its list of projects, is out of date too
@@ -24,7 +24,7 @@ def action_routes(backend: Backend, stop: Callable[[], None]) -> APIRouter:
     @routes.post("/remember")
     def remember(
         project: Text, text: Text = "", scope: Text = "project", triggers: Text = "", guard: Flag = False
-    ) -> Done:
+    ) -> Answer:
         saved = backend.client(project).remember(
             _typed(text), scope=scope, triggers=_lines(triggers), guard=guard
         )
@@ -40,41 +40,41 @@ def action_routes(backend: Backend, stop: Callable[[], None]) -> APIRouter:
         }
 
     @routes.post("/edit/{id}")
-    def edit(id: str, text: Text = "") -> Done:
+    def edit(id: str, text: Text = "") -> Answer:
         backend.client(None).edit(id, _typed(text))
         return {"notice": "Saved. The earlier wording is kept as a version."}
 
     @routes.post("/triggers/{id}")
-    def set_triggers(id: str, triggers: Text = "", guard: Flag = False) -> Done:
+    def set_triggers(id: str, triggers: Text = "", guard: Flag = False) -> Answer:
         backend.client(None).set_triggers(id, _lines(triggers), guard=guard)
         return {"notice": "Triggers saved."}
 
     @routes.post("/pin/{id}")
-    def pin(id: str, pinned: Flag) -> Done:
+    def pin(id: str, pinned: Flag) -> Answer:
         backend.client(None).pin(id, pinned=pinned)
         return {
             "notice": "Pinned. It never fades, and every session begins with it." if pinned else "Unpinned."
         }
 
     @routes.post("/archive/{id}")
-    def archive(id: str) -> Done:
+    def archive(id: str) -> Answer:
         memory = backend.client(None)
         before = memory.show(id)
         memory.archive(id)
         return {"notice": "Archived.", "undo": f"/actions/unarchive/{before.id}/{before.state}"}
 
     @routes.post("/unarchive/{id}/{state}")
-    def unarchive(id: str, state: Literal["current", "candidate"]) -> Done:
+    def unarchive(id: str, state: Literal["current", "candidate"]) -> Answer:
         backend.connection(None).at(None).send(Unarchive(id=id, state=state))
         return {"notice": "It is back as it was."}
 
     @routes.post("/confirm/{id}")
-    def confirm(id: str) -> Done:
+    def confirm(id: str) -> Answer:
         backend.client(None).confirm(id)
         return {"notice": "It is current, and will not fade."}
 
     @routes.post("/settle/{id}/{other}")
-    def settle(id: str, other: str, keep: Annotated[Literal["first", "second", "both"], Form()]) -> Done:
+    def settle(id: str, other: str, keep: Annotated[Literal["first", "second", "both"], Form()]) -> Answer:
         kept, rival = (other, id) if keep == "second" else (id, other)
         confirm(kept)
         if keep == "both":
@@ -82,7 +82,7 @@ def action_routes(backend: Backend, stop: Callable[[], None]) -> APIRouter:
         return archive(rival) | {"notice": f"The {keep} is kept, and the other is archived."}
 
     @routes.post("/forget/{id}")
-    def forget(id: str, project: Text, purge: Flag = False) -> Done:
+    def forget(id: str, project: Text, purge: Flag = False) -> Answer:
         gone = backend.client(None).forget(id, purge=purge)
         beyond = f" Out of reach: {'; '.join(gone.out_of_reach)}." if gone.out_of_reach else ""
         derived = f", with {len(gone.ids) - 1} more that came from it" if len(gone.ids) > 1 else ""
@@ -99,12 +99,12 @@ def action_routes(backend: Backend, stop: Callable[[], None]) -> APIRouter:
         }
 
     @routes.post("/start")
-    def start() -> Done:
+    def start() -> Answer:
         backend.start()
         return {"notice": "Afterword is running.", "go": RELOAD}
 
     @routes.post("/quit")
-    def quit_server() -> Done:
+    def quit_server() -> Answer:
         stop()
         return {
             "farewell": "The web UI has stopped. Afterword goes on capturing; `afterword ui` opens it again."
@@ -114,7 +114,7 @@ def action_routes(backend: Backend, stop: Callable[[], None]) -> APIRouter:
 
 
 def _typed(text: str) -> str:
-    """A browser sends every line end as CRLF."""
+    """Returns a form's text with plain line ends, since a browser sends each as CRLF."""
     return text.replace("\r\n", "\n").strip()
 
 

@@ -16,13 +16,13 @@ class Problem(BaseModel):
     error: str
 
 
-class Call(BaseModel):
+class InProject(BaseModel):
     model_config = ConfigDict(extra="forbid")  # a misspelt field would be ignored in silence
 
     project: str | None = Field(None, description="By default, that of the folder the server was started in.")
 
 
-class Write(Call):
+class NewRecord(InProject):
     text: str = Field(description="Secrets are scrubbed before it is stored.")
     session: str | None = Field(None, description="Your own id for the session that it belongs to.")
     metadata: dict[str, Any] | None = Field(
@@ -30,17 +30,17 @@ class Write(Call):
     )
 
 
-class Observation(Write):
+class Observation(NewRecord):
     outcome: Literal["success", "failure", "interrupted"] | None = None
 
 
-class Memory(Write):
+class Memory(NewRecord):
     scope: Literal["project", "general"] = Field("project", description="Every project sees `general`.")
     triggers: list[str] = Field([], description="Calls that bring it up: `bash:deploy`, `path:migrations/`.")
     expires: str | None = Field(None, description="A date or a time, after which it is no longer found.")
 
 
-class Search(Call):
+class SearchParameters(InProject):
     query: str = Field("", description="Without one, the newest records that pass the filters.")
     limit: int = Field(10, description=f"From 1 to {limits.RESULTS}.")
     by: Literal["record", "session"] = Field(
@@ -72,7 +72,7 @@ def api_routes(backend: Backend) -> APIRouter:
         return backend.client(given.project).remember(**given.model_dump(exclude={"project"}))
 
     @routes.get("/search")
-    def search(asked: Annotated[Search, Query()]) -> list[Hit]:
+    def search(asked: Annotated[SearchParameters, Query()]) -> list[Hit]:
         """The best matches in a project and in the general scope, best first."""
         return backend.client(asked.project).search(**asked.model_dump(exclude={"project"}))
 

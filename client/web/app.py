@@ -55,10 +55,8 @@ def _report(request: Request, error: Exception) -> Response:
     elif isinstance(error, HTTPException):
         status, message = error.status_code, f"{error.detail}."
     else:
-        status, message = (
-            next((code for kind, code in _STATUS.items() if isinstance(error, kind)), 500),
-            str(error),
-        )
+        status = next((code for kind, code in _STATUS.items() if isinstance(error, kind)), 500)
+        message = str(error)
     if request.method != "GET" or request.url.path.startswith("/api/"):
         return JSONResponse({"error": message}, status)
     project = request.query_params.get("project")

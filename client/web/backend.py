@@ -1,6 +1,6 @@
 """The server's line to the stack."""
 
-from ...config.membership import keeps_store
+from ...config.membership import role_of
 from ...config.moving import HomeAnchor
 from ...ops.health.status import read_status
 from ...ops.health.verdicts import Status
@@ -12,7 +12,7 @@ from ..connection import Connection, connect, current_location
 
 
 class StackStopped(Unavailable):
-    pass
+    """The user has stopped the stack, so a page offers to start it."""
 
 
 class Backend:
@@ -29,9 +29,8 @@ class Backend:
         """Returns a connection in that project, or else in the one where the server was started."""
         if self.anchor.has_moved():  # or a request would start a stack in the old place
             raise Unavailable("Afterword's home was moved. Run `afterword ui` again.")
-        if self.home.is_down() and keeps_store(
-            self.home, self.settings
-        ):  # an open tab must not undo `afterword down`
+        # An open tab must not undo `afterword down`.
+        if self.home.is_down() and role_of(self.home, self.settings).keeps_store:
             raise StackStopped("Afterword was stopped. Start it with `afterword up`.")
         return self._here.at(named(project)) if project else self._here
 
@@ -39,5 +38,4 @@ class Backend:
         return read_status(self.home, self.settings, counts=counts)
 
     def start(self) -> None:
-        lifecycle.start(self.home, self.settings)
-        lifecycle.wait_for_workers(self.home, self.settings)
+        lifecycle.bring_up(self.home, self.settings)

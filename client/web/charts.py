@@ -17,7 +17,7 @@ _RECORD_ARC = 0.62  # of each side's half circle: labels would collide at the to
 
 
 def activity_bars(days: dict[str, int]) -> list[Fields]:
-    """Up to the last active day. Each has its first day, its span in days and its height from 0 to 1."""
+    """Returns bars up to the last active day: each one's first day, span in days, count and height to 1."""
     if not days:
         return []
     first, last = date.fromisoformat(min(days)), date.fromisoformat(max(days))
@@ -45,7 +45,7 @@ def decay_line(curve: list[tuple[float, float]], width: int, height: int) -> Fie
 
 
 def graph_places(found: Neighbourhood) -> dict[str, tuple[float, float]]:
-    """Records stand in two columns of an outer ring, and what they mention on an inner one."""
+    """Places the records in two columns of an outer ring, and what they mention on an inner one."""
     centre = found.centre
     records = [each.id for each in found.records if each.id != centre]
     entities = [each for each in found.entities if each != centre]

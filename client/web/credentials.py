@@ -1,4 +1,4 @@
-"""This module holds the three things that let a request in.
+"""The three things that let a request in.
 
 None of them is a cookie, because a browser sends its cookies to every port of an address.
 """
@@ -10,7 +10,7 @@ TICKET_SECONDS = 600
 
 
 class Credentials:
-    """Programs hold the token. A link holds a ticket, which works once, and gives the browser its key."""
+    """The token that programs hold, the one-time tickets of links, and the key that a ticket gives."""
 
     def __init__(self, token: str) -> None:
         self._token = token

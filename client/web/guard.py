@@ -57,11 +57,9 @@ class Guard:
             headers = {"WWW-Authenticate": "Bearer"} if status == 401 else None
             if "text/html" not in request.headers.get("accept", ""):
                 return JSONResponse({"error": message}, status, headers)
-            return (
-                HTMLResponse(entrance(), status, headers)
-                if status == 401
-                else PlainTextResponse(message, status)
-            )
+            if status == 401:
+                return HTMLResponse(entrance(), status, headers)
+            return PlainTextResponse(message, status)
 
         host = request.headers.get("host", "").lower()
         if host not in self._hosts:
@@ -85,5 +83,5 @@ class Guard:
 
 
 def _is_public(request: Request) -> bool:
-    """A browser sends no key for a script or a style sheet, and these hold nothing of the user's."""
+    """Tells whether it asks for a static file. A browser sends no key for those, and they hold no data."""
     return request.method == "GET" and request.scope["path"] in _STATIC_PATHS

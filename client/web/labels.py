@@ -38,7 +38,7 @@ LABELS = {
         "stale": "Is this still true? The files and symbols that it names are gone.",
         "borderline": "Is this worth remembering?",
     },
-    "signal": {
+    "signal": {  # one that has no label here is shown by its name
         "keywords": "Matching words",
         "all_words": "Has all of the words",
         "meaning": "Close in meaning",

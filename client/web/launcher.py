@@ -30,6 +30,8 @@ _SHORTEST_TOKEN = 16
 
 @dataclass(frozen=True)
 class Running:
+    """A web server that was started, as `ui.json` describes it."""
+
     pid: int
     started: float  # after a reboot the id may be anyone's
     port: int
@@ -38,17 +40,14 @@ class Running:
     def process(self) -> psutil.Process | None:
         with suppress(psutil.Error):
             found = psutil.Process(self.pid)
-            return (
-                found
-                if abs(found.create_time() - self.started) < 2 and processes.is_alive(self.pid)
-                else None
-            )
+            if abs(found.create_time() - self.started) < 2 and processes.is_alive(self.pid):
+                return found
         return None
 
 
 @dataclass(frozen=True)
 class Links:
-    """These are the ways to one project's overview on the running server."""
+    """The links to one project's overview on the running server."""
 
     running: Running
     project: str | None
@@ -76,7 +75,7 @@ def links_to_ui(connection: Connection) -> Links:
 
 
 def serve_in_foreground(settings: Settings, host: str, announce: Callable[[str], None]) -> None:
-    """For a container, whose published port leads here. The token is the environment's, if that has one."""
+    """Serves in this process, as a container does. The token is the environment's, if that has one."""
     from .server import serve
 
     given = os.environ.pop(TOKEN_VARIABLE, "")
@@ -89,7 +88,7 @@ def serve_in_foreground(settings: Settings, host: str, announce: Callable[[str],
 
 
 def _ensure_running(home: Home, settings: Settings) -> Running:
-    """Returns once it answers."""
+    """Returns the home's server once it answers, and first starts it if need be."""
     home.create()
     with FileLock(home.run / "ui.lock", mode=0o600):
         if (running := _last(home)) and running.process() and _new_ticket(running, settings):
@@ -103,7 +102,7 @@ def _ensure_running(home: Home, settings: Settings) -> Running:
 
 
 def close_ui(home: Home) -> bool:
-    """False if it was not running."""
+    """Stops the web server, and tells whether it was running."""
     home.create()
     with FileLock(home.run / "ui.lock", mode=0o600):
         return _end(home)
@@ -122,7 +121,7 @@ def _last(home: Home) -> Running | None:
 
 
 def _launch(home: Home, settings: Settings) -> Running:
-    """The socket is bound here, so that the port is known and a request can wait for the server."""
+    """Starts the server. Its socket is bound here, so that the port is known and a request can wait."""
     token = secrets.token_urlsafe(24)
     (home.logs / "ui.log").touch(0o600)
     with _listen(settings.ui_port) as listener, (home.logs / "ui.log").open("w") as log:
@@ -146,7 +145,7 @@ def _listen(port: int) -> socket.socket:
 
 
 def _new_ticket(running: Running, settings: Settings) -> str | None:
-    """Returns None if the server does not answer, or is of a release that has no tickets."""
+    """Returns a ticket, or None if the server does not answer or is of a release that has none."""
     import httpx2  # here, so that importing the client does not load it
 
     from ...shared.network import open_client

@@ -44,6 +44,8 @@ TIERS = ("hot", "warm", "cold", "evictable")
 
 @dataclass(frozen=True)
 class Visit:
+    """One request for a page, with the project that it is about."""
+
     request: Request
     project: str
     projects: list[str]
@@ -53,7 +55,7 @@ class Visit:
         return render(self.request, template, project=self.project, projects=self.projects, **values)
 
     def show_page(self, template: str, page: int, filled: object, **values: Any) -> Response:
-        """A list can shrink under its link. Past its end, an empty state would deny the earlier pages."""
+        """Shows one page of a list or, if the list has shrunk under its link, leads to the first."""
         if page > 1 and not filled:
             query = dict(self.request.query_params) | {"page": None}
             return RedirectResponse(link(self.request.url.path, **query))
@@ -170,11 +172,8 @@ def page_routes(backend: Backend) -> APIRouter:
 
     @routes.get("/diagnostics")
     def diagnostics(visit: At) -> Response:
-        figures = {
-            "stats": visit.connection.send(Stats()),
-            "redactions": visit.connection.send(pages.CountRedactions()),
-        }
-        return visit.show("diagnostics", **figures, health=backend.status())
+        stats, redactions = visit.connection.send(Stats()), visit.connection.send(pages.CountRedactions())
+        return visit.show("diagnostics", stats=stats, redactions=redactions, health=backend.status())
 
     @routes.get("/audit")
     def audit(visit: At, page: Number = 1) -> Response:

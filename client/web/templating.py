@@ -12,11 +12,11 @@ import jinja2
 from fastapi import Request
 from fastapi.responses import HTMLResponse
 
-from ...shared.serving.items import age
 from ...shared.text.excerpt import one_line
+from ...shared.text.items import age
 from .labels import label
 
-Time = float | str | datetime
+Time = float | datetime
 
 
 def link(path: str, **query: object) -> str:
@@ -29,13 +29,9 @@ def render(request: Request, template: str, status: int = 200, **values: Any) ->
         return link(path, **{"project": values["project"]} | query)
 
     def here(**changes: object) -> str:
-        """This page, with other parameters."""
-        return to(
-            request.url.path,
-            **dict(request.query_params)
-            | {"token": None, "ticket": None, "page": None, "at": None}
-            | changes,
-        )
+        """Returns a link to this page, with other parameters."""
+        dropped = dict.fromkeys(("token", "ticket", "page", "at"))
+        return to(request.url.path, **dict(request.query_params) | dropped | changes)
 
     page = _environment.get_template(f"{template}.html").render(
         values, to=to, here=here, path=request.url.path, status=status, browser_key=request.state.browser_key
@@ -49,7 +45,6 @@ def entrance() -> str:
 
 
 def _seconds(moment: Time) -> float:
-    moment = datetime.fromisoformat(moment) if isinstance(moment, str) else moment
     return moment.timestamp() if isinstance(moment, datetime) else moment
 
 
@@ -58,13 +53,13 @@ def _local(moment: Time, form: str = "%Y-%m-%d %H:%M") -> str:
 
 
 def _lines(text: str, width: int) -> list[str]:
-    """At most two, since SVG does not wrap text."""
+    """Wraps a text into at most two lines, since SVG does not wrap."""
     lines = textwrap.wrap(text, width)
     return lines if len(lines) < 3 else [lines[0], f"{lines[1]} {lines[2]}"[: width - 1].rstrip() + "…"]
 
 
 def _split_at_matches(text: str, words: list[str]) -> list[str]:
-    """Every second one is a match."""
+    """Returns the text in parts, of which every second one is a match."""
     return re.split(f"(?i)((?:{'|'.join(map(re.escape, words))})\\w*)", text) if words else [text]
 
 

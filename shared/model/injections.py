@@ -24,6 +24,8 @@ SWITCHES = (Channel.START, Channel.PROMPT, Channel.TOOL, Channel.FAILURE, Channe
 
 @dataclass(frozen=True, kw_only=True)
 class Injection:
+    """What one channel put into a context at one time."""
+
     id: str
     time: float
     channel: str

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from ..model.events import ObservationType
 from ..model.records import Kind
-from ..store.database import Database, scalar
+from ..store.database import Database, first_column, scalar
 from ..text.periods import Period
 from .vectors.segments import Ints
 
@@ -31,18 +31,20 @@ _LABELLED = ("kind", "type", "outcome", "speaker")
 
 
 def union(*lists: Ints) -> Ints:
-    """Sorted, and beginning with NONE. At these sizes sorting beats the hashing of `np.unique`."""
+    """Returns the distinct rows, sorted, after NONE. At these sizes sorting beats `np.unique`."""
     rows = np.sort(np.concatenate([[NONE], *lists]))
     return np.compress(np.append(True, rows[1:] != rows[:-1]), rows)
 
 
 def positions_in(known: Ints, rows: Ints) -> Ints:
-    """Where each row is in a `union`, or 0, the place of NONE, if it is not there."""
+    """Returns where each row is in a `union`, or 0, the place of NONE, if it is not there."""
     at = np.minimum(np.searchsorted(known, rows), len(known) - 1)
     return np.where(known[at] == rows, at, 0)
 
 
 class Catalog:
+    """The records as arrays, with one row for each in the order of `seq`."""
+
     seq: Ints
     session: Ints
     time: NDArray[np.float64]
@@ -81,12 +83,12 @@ class Catalog:
             self.turns = np.bincount(self.session[in_session], self.is_turn[in_session]).astype(np.int64)
 
     def rows_of(self, seqs: Ints) -> Ints:
-        """NONE for a record that is not here, or no longer."""
+        """Returns each record's row, or NONE for a record that is not here, or no longer."""
         rows: Ints = self._row_of.take(seqs, mode="clip")
         return rows
 
     def among(self, rows: Mask) -> Callable[[Ints], Mask]:
-        """A test of whether records, given by `seq`, are in these rows."""
+        """Returns a test of whether records, given by `seq`, are in these rows."""
         padded = np.append(rows, False)
         return lambda seqs: padded[self.rows_of(seqs)]
 
@@ -100,7 +102,7 @@ class Catalog:
         since, self._last_removal = self._last_removal, scalar(db, "SELECT max(id) FROM removals")
         if since is None:
             return np.empty(0, np.int64)
-        removed = [seq for (seq,) in db.execute("SELECT seq FROM removals WHERE id > ?", (since,))]
+        removed = first_column(db, "SELECT seq FROM removals WHERE id > ?", since)
         rows: Ints = self.rows_of(np.array(removed, np.int64))
         rows = np.compress(rows != NONE, rows)
         self.alive[rows] = False
@@ -141,7 +143,7 @@ class Catalog:
         return rows
 
     def _link(self, rows: Ints) -> None:
-        """`rows` are all that live in some sessions."""
+        """Links each row to its nearest turns. `rows` are all that live in some sessions."""
         rows = rows[np.lexsort((rows, self.time[rows], self.session[rows]))]
         turns = np.flatnonzero(self.is_turn[rows])
         padded = np.concatenate([[NONE], rows[turns], [NONE]])

@@ -27,7 +27,7 @@ DEPTH = 100  # candidates from each source, unless that gives too few hits
 
 
 class SearchEngine:
-    """Every method is called inside a read transaction."""
+    """Searches the indexes. Every method is called inside a read transaction."""
 
     def __init__(
         self,

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from ..protocol.search import Filters
-from ..store.database import Database
+from ..store.database import IN_LIST, Database, first_column
 from ..store.projects import sessions_named
 from ..text.entities import file_entity
-from .catalog import NONE, Catalog, Mask
+from .catalog import Catalog, Mask
 from .keywords.reader import KeywordReader
 
 
@@ -25,22 +25,21 @@ def allowed_rows(filters: Filters, catalog: Catalog, db: Database, keywords: Key
     if filters.outcome:
         allowed &= catalog.has(catalog.outcome, filters.outcome)
     if filters.agent:
-        sessions = db.execute("SELECT id FROM sessions WHERE agent = ? COLLATE NOCASE", (filters.agent,))
-        allowed &= np.isin(catalog.session, [session for (session,) in sessions])
+        sessions = first_column(db, "SELECT id FROM sessions WHERE agent = ? COLLATE NOCASE", filters.agent)
+        allowed &= np.isin(catalog.session, sessions)
     if filters.session:
         allowed &= np.isin(catalog.session, sessions_named(db, filters.session, catalog.projects))
     if filters.file:
-        allowed &= _only(catalog, _naming_file(filters.file, catalog, db, keywords))
+        allowed &= np.isin(catalog.seq, _naming_file(filters.file, catalog, db, keywords))
     if filters.where:
         rows = db.execute("SELECT seq, metadata FROM records WHERE metadata != '{}'")
-        allowed &= _only(
-            catalog, [seq for seq, metadata in rows if matches(json.loads(metadata), filters.where)]
-        )
+        passing = [seq for seq, metadata in rows if matches(json.loads(metadata), filters.where)]
+        allowed &= np.isin(catalog.seq, passing)
     return allowed
 
 
 def matches(metadata: dict[str, Any], where: Mapping[str, Any]) -> bool:
-    """A dotted key looks inside objects, a list matches by any element, and "3" matches 3."""
+    """Tests metadata: a dotted key looks inside objects, a list matches by any element, and "3" is 3."""
     for key, wanted in where.items():
         found: Any = metadata
         for step in [key] if key in metadata else key.split("."):
@@ -53,7 +52,7 @@ def matches(metadata: dict[str, Any], where: Mapping[str, Any]) -> bool:
 
 
 def same_file(one: str, other: str) -> bool:
-    """Paths may be given from different folders, so one need only be the end of the other."""
+    """Tells whether one path is the end of the other, since they may be given from different folders."""
     one, other = (
         "/" + path.replace("\\", "/").removeprefix("./").strip("/").lower() for path in (one, other)
     )
@@ -65,20 +64,8 @@ def _spelled(value: object) -> str:
 
 
 def _naming_file(path: str, catalog: Catalog, db: Database, keywords: KeywordReader | None) -> list[int]:
-    likely = (
-        keywords.mentioning({file_entity(path): 1}, catalog.projects, catalog.size)[0]
-        if keywords
-        else catalog.seq
-    )
-    rows = db.execute(
-        "SELECT seq, files FROM records WHERE seq IN (SELECT value FROM json_each(?))",
-        (json.dumps(likely.tolist()),),
-    )
+    likely = catalog.seq
+    if keywords:
+        likely = keywords.mentioning({file_entity(path): 1}, catalog.projects, catalog.size)[0]
+    rows = db.execute(f"SELECT seq, files FROM records WHERE seq {IN_LIST}", (json.dumps(likely.tolist()),))
     return [seq for seq, files in rows if any(same_file(path, each) for each in json.loads(files))]
-
-
-def _only(catalog: Catalog, seqs: list[int]) -> Mask:
-    rows = catalog.rows_of(np.array(seqs, np.int64))
-    mask = np.zeros(len(catalog.seq), np.bool_)
-    mask[rows[rows != NONE]] = True
-    return mask

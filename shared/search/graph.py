@@ -17,7 +17,7 @@ _FOLLOWED_ENTITIES = 24
 
 
 def named_in(query: str, keywords: KeywordReader, projects: list[int], records: int, count: int) -> Scored:
-    """The records that mention the entities which the query names."""
+    """Returns the records that mention the entities which the query names."""
     entities = entities_in(query, files_named(query[:3_000], None))
     weights = {entity: idf(keywords.degree(entity, projects), records) for entity in entities}
     return keywords.mentioning(weights, projects, count)
@@ -31,7 +31,7 @@ def linked_to(
     projects: list[int],
     count: int,
 ) -> Scored:
-    """One step from the seeds, with each edge divided by the roots of its two ends' degrees.
+    """Returns the records one step from the seeds. An edge is divided by the roots of its ends' degrees.
 
     A seed scores only by what it shares with other seeds. `failures` are the seeds whose fixes are followed.
     """

@@ -18,7 +18,7 @@ LOOK_SECONDS = 2  # between two looks at the keyword index's files
 
 @dataclass
 class Scope:
-    """The projects that one search sees."""
+    """The catalog and the vectors of the projects that one search sees."""
 
     catalog: Catalog
     vectors: VectorReader
@@ -35,7 +35,7 @@ class Indexes:
         self.model: str | None = None
 
     def refresh(self) -> None:
-        """Costs one pragma while nothing is written. Call it inside a read transaction."""
+        """Follows the store, which costs one pragma while nothing is written. It needs a read transaction."""
         version = scalar(self._db, "PRAGMA data_version")
         if look := time.monotonic() - self._looked_at >= LOOK_SECONDS:
             self._looked_at = time.monotonic()

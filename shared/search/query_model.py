@@ -51,7 +51,7 @@ class QueryModel:
         self._loading = threading.Lock()  # searches and prompts share the model, each from its own thread
 
     def load(self, identity: str | None) -> tuple[Embedder, Vectors] | None:
-        """`identity` is that of the stored vectors; a query is never compared with another model's."""
+        """Returns the embedder and its background vector, if it is the model of the stored vectors."""
         if not identity or time.monotonic() < self._paused_until:
             return None
         try:
@@ -73,7 +73,7 @@ class QueryModel:
             return None
 
     def rescore(self, scrubbed_query: str, texts: Sequence[str]) -> list[float] | None:
-        """The cross-encoder's logits, or None without one."""
+        """Returns the cross-encoder's logits, or None without one."""
         try:
             if not self._cross_encoder and (folder := compiled_cross_encoder(self._settings)):
                 self._cross_encoder = CrossEncoder(folder, self._settings.embed_threads)

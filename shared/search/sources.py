@@ -68,7 +68,7 @@ class Sources:
         return self._admitted(found, count)
 
     def similarities(self, rows: Ints) -> Vectors:
-        """Two columns: seen from these projects' mean, and from any text's. NaN without a vector."""
+        """Returns two cosines for each row, seen from these projects' mean and from any text's, or NaN."""
         if not self.query_vector:
             return np.full((len(rows), 2), np.nan, np.float32)
         background = self.query_vector.background
@@ -82,7 +82,7 @@ class Sources:
         return present if self.allowed is None or not len(self.allowed) else present & self.allowed[rows]
 
     def _widened(self, count: int) -> int:
-        """The keyword index knows no filters, so it is asked for as many more as a filter will drop."""
+        """Returns how many to ask of the keyword index, which knows no filters, so that `count` remain."""
         if self.allowed is None:
             return count
         return count * len(self.allowed) // max(1, int(np.count_nonzero(self.allowed)))

@@ -14,8 +14,8 @@ from ..store.reading import servable
 from ..store.reading.tracked import TrackedRecord, find_tracked
 from ..text.compress import DEFAULT_OUTPUT_CHARS, observe_call
 from ..text.excerpt import excerpt
+from ..text.items import Item, item_of
 from .context import AgentContext
-from .items import Item, item_of
 
 TRIGGERED = 3
 FIXES_WEIGHED = 6

@@ -17,7 +17,7 @@ from ..store.ratings import tallies
 from ..store.reading import servable
 from ..store.reading.tracked import TrackedRecord
 from ..store.serves import injections_of
-from .items import Item, item_of
+from ..text.items import Item, item_of
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -21,9 +21,8 @@ def opening_marker(home: Home, hook_call: HookCall) -> Path:
 def note_if_opening(home: Home, hook_call: HookCall) -> None:
     """Marks the context's opening as due, if this call begins a context."""
     if hook_call.point in OPENINGS:
-        mark_opening_due(
-            home, hook_call, repr(hook_call.time) if hook_call.point is HookPoint.COMPACTED else ""
-        )
+        compacted_at = repr(hook_call.time) if hook_call.point is HookPoint.COMPACTED else ""
+        mark_opening_due(home, hook_call, compacted_at)
 
 
 def mark_opening_due(home: Home, hook_call: HookCall, compacted_at: str) -> None:

@@ -11,6 +11,8 @@ _CODE_NAME = re.compile(r"[a-z][A-Z]|\w[._/-]\w")
 
 
 class Bar(NamedTuple):
+    """The least that a record's evidence and the prompt must have."""
+
     similarity: float
     prompt_words: int = 2  # "commit this" means the same as every other "commit this"
     coverage_without_vector: float = 2  # out of reach, unless two words are shared

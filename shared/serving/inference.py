@@ -1,4 +1,4 @@
-"""Ratings that cost no token: read from what the agent did after it was served something."""
+"""Ratings that cost no token, since they are read from what the agent did after it was served something."""
 
 import re
 from collections.abc import Sequence
@@ -21,7 +21,7 @@ _SEEN_IN_RECORDS = ("bash:", "path:", "tool:")
 def infer_rating(
     served: Record, injection: Injection, session: Sequence[Record], fixes: Sequence[Fix]
 ) -> Inferred | None:
-    """`session` is in time order, and `fixes` are those that it found itself."""
+    """Rates a served record by the session's events, in time order, and the fixes that it found itself."""
     calls = [each for each in session if each.tool]
     later = [each for each in calls if each.time.timestamp() > injection.time and each.ref != injection.ref]
     if injection.channel == Channel.FAILURE:
@@ -49,7 +49,7 @@ def _of_fix(served: Record, error: set[str], later: list[Record], fixes: Sequenc
 
 
 def _of_warning(served: Record, later: list[Record], *, stopped: bool) -> Inferred | None:
-    """Only where a trigger names the very thing to avoid is a matching call the mistake itself."""
+    """Rates a warning. A matching call is the mistake only if a trigger names the very thing to avoid."""
     forbidden = [
         each
         for each in served.triggers

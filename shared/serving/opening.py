@@ -8,8 +8,8 @@ from ..model.records import Kind
 from ..model.stance import is_standing_rule
 from ..store.ratings import tallies
 from ..store.reading import servable
+from ..text.items import Item, item_of, within
 from .context import AgentContext
-from .items import Item, item_of, within
 
 DIGEST_CHARS = 9_000
 CONSIDERED = 300  # memories, the weightiest first

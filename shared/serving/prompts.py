@@ -9,10 +9,10 @@ from ..store.reading.servable import episode_of
 from ..store.reading.tracked import TrackedRecord, find_tracked
 from ..store.timeline import exchange_around
 from ..text.analysis import query_words
+from ..text.items import QUOTED_FROM_CHARS, Item, telling, within
 from .calls import best_fix
 from .context import AgentContext
 from .gate import shortfall
-from .items import QUOTED_FROM_CHARS, Item, telling, within
 
 SLOTS = 3
 READ_CHARS = 3_000

@@ -44,7 +44,7 @@ class _SentReply:
 
 
 class Responder:
-    """Remembers what it has sent until the store has that too. Several threads may share it."""
+    """Replies to hooks, and remembers each reply until the store has it. Several threads may share it."""
 
     def __init__(
         self,
@@ -53,7 +53,7 @@ class Responder:
         post: Callable[[NoteServed, Caller], None],
         announce: Callable[[str, Caller], None],
     ) -> None:
-        """`announce` is told who is about to call one of the MCP tools, under the call's id."""
+        """Takes `announce`, which is told who is about to call an MCP tool, under the call's id."""
         self._home, self._settings, self._post, self._announce = home, settings, post, announce
         self._sent: dict[str, _SentReply] = {}  # by the hook's delivery id
 
@@ -95,13 +95,8 @@ class Responder:
             if opens:
                 marker.unlink(missing_ok=True)
             return None
-        self._sent[delivery] = _SentReply(
-            hook_call,
-            here.caller,
-            offer.injections,
-            until + PRINTING_SECONDS,
-            opens and not offer.reply.blocks,
-        )
+        counts_until, opens = until + PRINTING_SECONDS, opens and not offer.reply.blocks
+        self._sent[delivery] = _SentReply(hook_call, here.caller, offer.injections, counts_until, opens)
         return offer.reply
 
     def note_missed(self, delivery: str) -> None:

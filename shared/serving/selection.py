@@ -10,9 +10,9 @@ from ..model.injections import OPENINGS, SWITCHES, Channel, Injection
 from ..search.evidence import Evidence
 from ..store.pauses import paused
 from ..text.frame import framed
+from ..text.items import Item, grouped, within
 from . import calls, prompts
 from .context import AgentContext
-from .items import Item, grouped, within
 from .opening import opening
 from .reminders import reminder
 

@@ -1,4 +1,4 @@
-"""Capture and the channels, switched off for a project or for a while. Each author has their own."""
+"""Pauses, which switch off capture or a channel in a project or for a while. Each is one author's."""
 
 import time
 from typing import Any

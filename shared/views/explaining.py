@@ -10,11 +10,11 @@ from ..model.injections import Channel
 from ..model.verdict import Verdict
 from ..protocol.serving import JudgeText, PromptPreview, ServingStats, Stats, WeighedCandidate, Why
 from ..serving.context import AgentContext
-from ..serving.items import grouped
 from ..serving.selection import Selector, open_channels
 from ..store import projects, serves
 from ..store.vectors import current_model
 from ..text.frame import framed
+from ..text.items import grouped
 from .context import ReadContext
 
 

@@ -25,7 +25,7 @@ SWITCH_SECONDS = 0.0002
 
 
 class QueryWorker:
-    """It is also the `Neighbours` of every question."""
+    """Runs the lanes, and is the `Neighbours` of every question."""
 
     def __init__(self, runtime: Runtime) -> None:
         self._runtime, self._redis = runtime, runtime.redis
@@ -40,7 +40,7 @@ class QueryWorker:
         runtime = self._runtime
         sys.setswitchinterval(SWITCH_SECONDS)
         remove_old_markers(runtime.home)
-        if runtime.settings.server:
+        if runtime.role.in_team:
             keeper = ModelKeeper(runtime, decides=True)
             runtime.in_background(lambda: keeper.keep_trying(lambda _: "in the embed pools"))
         self._hooks.announce()

@@ -38,6 +38,8 @@ class _WaitingHook:
 
 
 class HookLanes:
+    """The lane that reads every hook and answers most, and the lane that it hands prompts to."""
+
     def __init__(self, runtime: Runtime, responder: Responder, new_lane: Callable[[], Lane]) -> None:
         self._runtime, self._responder, self._new_lane = runtime, responder, new_lane
         self._repairs = Repairs(runtime.home, runtime.settings)
@@ -87,7 +89,7 @@ class HookLanes:
         if not (adapter and hook_call):
             self._send(delivery, "", until)
             return None
-        hook_call = replace(hook_call, author=self._runtime.author)
+        hook_call = replace(hook_call, author=self._runtime.role.author)
         self._repairs.check(hook_call)
         return _WaitingHook(
             hook_call, delivery, entry_time(entry_id), until, partial(adapter.render, hook_call)

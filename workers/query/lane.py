@@ -28,7 +28,7 @@ IDLE_SECONDS = 2
 
 
 class Lane:
-    """Only the thread that makes it may use it."""
+    """A view of the store and the indexes, which only the thread that made it may use."""
 
     def __init__(self, runtime: Runtime, model: QueryModel, neighbours: Neighbours) -> None:
         self._runtime, self._neighbours = runtime, neighbours

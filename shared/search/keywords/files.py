@@ -18,7 +18,7 @@ _KEPT = "kept"  # a second link to each file, which outlasts its merge
 
 
 def file_stamps(folder: Path) -> Stamps:
-    """The last commit's files. They are never written again, so a stamp that changes means damage."""
+    """Returns the stamps of the last commit's files. They are never rewritten, so a change means damage."""
     stamps = {}
     for name in _committed_files(folder):
         try:
@@ -39,7 +39,7 @@ class FileChecker:
         self._sound: Stamps = {}
 
     def check(self) -> None:
-        """Raises ValueError or OSError on damage, and goes on doing so. Call it before each commit."""
+        """Raises ValueError or OSError on damage, now and at every later call. It precedes each commit."""
         stamps, kept = file_stamps(self._folder), self._folder / _KEPT
         kept.mkdir(exist_ok=True)
         for name, _ in stamps.items() - self._sound.items():

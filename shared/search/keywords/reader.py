@@ -24,12 +24,12 @@ _SHORT_QUERY_TERMS = 3
 
 
 def idf(matching: float, total: float) -> float:
-    """Robertson and Zaragoza's weight, in the form that Lucene and tantivy use."""
+    """Returns Robertson and Zaragoza's weight, in the form that Lucene and tantivy use."""
     return math.log(1 + (max(total, matching) - matching + 0.5) / (matching + 0.5))
 
 
 def _stems_of(fragment: str) -> list[str]:
-    """A fragment may reach past the end of the stem that was indexed."""
+    """Returns a fragment's beginnings, since it may reach past the end of the stem that was indexed."""
     return [fragment[:end] for end in range(max(4, len(fragment) - 4), len(fragment)) if fragment.isalpha()]
 
 
@@ -52,7 +52,7 @@ class KeywordReader:
         self._stamps: Stamps = {}
 
     def files_changed(self) -> bool:
-        """Whether a file was written to since the last call, which only damage does."""
+        """Tells whether a file was written to since the last call, which only damage does."""
         before, self._stamps = self._stamps, file_stamps(self.folder)
         return any(before.get(name, stamp) != stamp for name, stamp in self._stamps.items())
 
@@ -61,7 +61,7 @@ class KeywordReader:
         self._searcher = self._index.searcher()
 
     def look_up(self, words: Mapping[str, str], projects: list[int], records: int) -> list[Term]:
-        """`words` maps each term to its spelling in the query, which corrections start from."""
+        """Weighs a query's terms. `words` maps each to its spelling, which corrections start from."""
         terms, guessed = [], 0
         for term, spelling in words.items():
             found, trust = self._counts([term], projects), 1.0
@@ -79,7 +79,7 @@ class KeywordReader:
         return known[:MAX_TERMS] + [term for term in terms if not term.query][:MAX_TERMS]
 
     def best(self, terms: Iterable[Term], count: int) -> Scored:
-        """The best records by BM25."""
+        """Returns the best records by BM25."""
         return self._top([term.query for term in terms if term.query], count)
 
     def frequency(self, term: str, projects: list[int]) -> int:
@@ -88,20 +88,20 @@ class KeywordReader:
     def holding(
         self, terms: list[str], projects: list[int], count: int, *, only_memories: bool = False
     ) -> Ints:
-        """The best records by BM25. Memories are found however many observations would come before them."""
+        """Returns the best records by BM25, or the best memories however many observations outrank them."""
         queries = [Query.term_query(self._schema, TERMS, t, "freq") for t in self._counts(terms, projects)]
         if only_memories and queries:
             any_term = Query.boolean_query([(Occur.Should, query) for query in queries])
-            is_memory = Query.term_query(self._schema, MEMORY, True, "basic")
+            is_memory = self._having(MEMORY, True)
             queries = [Query.boolean_query([(Occur.Must, any_term), (Occur.Must, is_memory)])]
         return self._top(queries, count)[0]
 
     def terms_held(self, seqs: list[int], terms: list[str], projects: list[int]) -> dict[int, list[str]]:
-        """In one query: each term scores a bit of its own, and a float holds MAX_TERMS of them exactly."""
+        """Returns each record's terms. Each term scores a bit, and a float holds MAX_TERMS bits exactly."""
         clauses = [(Occur.Must, Query.const_score_query(Query.term_set_query(self._schema, SEQ, seqs), 0))]
         for bit, term in enumerate(terms):
             for indexed in self._counts([term], projects):
-                query = Query.term_query(self._schema, TERMS, indexed, "basic")
+                query = self._having(TERMS, indexed)
                 clauses.append((Occur.Should, Query.const_score_query(query, 2**bit)))
         found, scores = self._top([Query.boolean_query(clauses)], len(seqs))
         return {
@@ -110,26 +110,21 @@ class KeywordReader:
         }
 
     def entities_of(self, seqs: list[int]) -> dict[int, list[str]]:
-        hits = self._searcher.search(
-            Query.term_set_query(self._schema, SEQ, seqs), len(seqs), count=False
-        ).hits
-        addresses = [address for _, address in hits]
+        query = Query.term_set_query(self._schema, SEQ, seqs)
+        addresses = [address for _, address in self._searcher.search(query, len(seqs), count=False).hits]
+        found = zip(self._searcher.fast_field_values(SEQ, addresses), addresses, strict=True)
         return {
-            int(seq or 0): [
-                entity.partition(":")[2] for entity in self._searcher.doc(address).get_all(ENTITIES)
-            ]
-            for seq, address in zip(self._searcher.fast_field_values(SEQ, addresses), addresses, strict=True)
+            int(seq or 0): [entity.partition(":")[2] for entity in self._searcher.doc(at).get_all(ENTITIES)]
+            for seq, at in found
         }
 
     def degree(self, entity: str, projects: list[int]) -> int:
         return sum(self._searcher.doc_freq(ENTITIES, scoped(project, entity)) for project in projects)
 
     def mentioning(self, weights: Mapping[str, float], projects: list[int], count: int) -> Scored:
-        """The records with the most weight of these entities."""
+        """Returns the records with the most weight of these entities."""
         queries = [
-            Query.const_score_query(
-                Query.term_query(self._schema, ENTITIES, scoped(p, entity), "basic"), weight
-            )
+            Query.const_score_query(self._having(ENTITIES, scoped(p, entity)), weight)
             for entity, weight in weights.items()
             for p in projects
             if self._searcher.doc_freq(ENTITIES, scoped(p, entity))
@@ -138,8 +133,11 @@ class KeywordReader:
 
     def mentioning_first_memories(self, entity: str, projects: list[int], count: int) -> Ints:
         mentions = Query.term_set_query(self._schema, ENTITIES, [scoped(each, entity) for each in projects])
-        is_memory = Query.term_query(self._schema, MEMORY, True, "basic")
+        is_memory = self._having(MEMORY, True)
         return self._top([Query.boolean_query([(Occur.Must, mentions), (Occur.Should, is_memory)])], count)[0]
+
+    def _having(self, field: str, value: str | bool) -> Query:
+        return Query.term_query(self._schema, field, value, "basic")
 
     def _top(self, queries: list[Query], count: int) -> Scored:
         if not queries or count < 1:
@@ -154,7 +152,7 @@ class KeywordReader:
         return {term: count for term in every if (count := self._searcher.doc_freq(TERMS, term))}
 
     def _guesses(self, spelling: str, projects: list[int], query_terms: int) -> dict[str, int]:
-        """The commonest terms that are one slip away or, failing that, begin this way."""
+        """Returns the commonest terms that are one slip away or, failing that, begin this way."""
         found = self._counts(near_misses(spelling), projects)
         if not found and len(spelling) >= (3 if query_terms <= _SHORT_QUERY_TERMS else 5):
             for project in projects:
@@ -162,7 +160,7 @@ class KeywordReader:
         return dict(sorted(found.items(), key=lambda each: -each[1])[:_GUESSES])
 
     def _inside_others(self, fragment: str, projects: list[int], records: int) -> Term:
-        """Scans the projects' vocabulary, so it is kept for short queries."""
+        """Finds a fragment inside other terms. That scans the vocabulary, so it is kept for short queries."""
         endings = "|".join([f"{fragment[:40]}.*", *_stems_of(fragment[:40])])
         pattern = f"({'|'.join(map(str, projects))}):.*({endings})"
         query = Query.regex_query(self._schema, TERMS, pattern)
@@ -172,7 +170,7 @@ class KeywordReader:
         return Term(weight, matching, scored, GUESS_TRUST)
 
     def _any_of(self, counts: dict[str, int], weight: float) -> Query:
-        """Each boost replaces tantivy's own weight, which counts every project."""
+        """Returns a query for any of these terms, with this weight: tantivy's own counts every project."""
         total = self._searcher.num_docs
         queries = [
             Query.boost_query(Query.term_query(self._schema, TERMS, term, "freq"), weight / idf(count, total))

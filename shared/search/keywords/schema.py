@@ -43,5 +43,5 @@ def open_index(folder: Path) -> tantivy.Index:
 
 
 def is_damage(error: BaseException) -> bool:
-    """tantivy reports a bad file as an error or, from deep inside, as a panic."""
+    """Tells whether an error is how tantivy reports a bad file, which from deep inside is a panic."""
     return isinstance(error, ValueError | OSError) or type(error).__name__ == "PanicException"

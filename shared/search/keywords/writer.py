@@ -1,8 +1,6 @@
 """Keeping the keyword index equal to the store."""
 
-import json
 import shutil
-import sqlite3
 import uuid
 from contextlib import suppress
 from pathlib import Path
@@ -13,7 +11,7 @@ from ...model.records import Kind, State
 from ...scrub import MARKER
 from ...store.database import Database, get_meta, set_meta, transaction
 from ...store.queues import queue_all_for_index
-from ...store.records import rows_by_seq, to_record
+from ...store.reading.tracked import TrackedRecord, tracked_by_seq
 from ...store.restatements import saved_wordings
 from ...text.analysis import index_terms
 from ...text.entities import entities_of
@@ -40,7 +38,7 @@ class KeywordWriter:
         self._writer: tantivy.IndexWriter | None = None
 
     def open_or_rebuild(self, *, anew: bool = False) -> str | None:
-        """Returns the reason if the index had to be begun anew; the queue then holds every record."""
+        """Opens the index. If it must be begun anew, it queues every record and returns the reason."""
         if writer := self._writer:
             self._writer = None
             with suppress(ValueError):  # a damaged index cannot finish its merges
@@ -69,27 +67,27 @@ class KeywordWriter:
         self._writer.delete_documents_by_query(
             tantivy.Query.term_set_query(self._index.schema, SEQ, list(seqs))
         )
-        for row in rows_by_seq(self._db, seqs):
-            if row["state"] != State.CURRENT:
+        for record in tracked_by_seq(self._db, seqs):
+            if record.state != State.CURRENT:
                 continue
             document = tantivy.Document()
-            document.add_unsigned(SEQ, row["seq"])
-            if row["kind"] == Kind.MEMORY:
+            document.add_unsigned(SEQ, record.seq)
+            if record.kind == Kind.MEMORY:
                 document.add_boolean(MEMORY, True)
-            prefix = scoped(row["project"], "")
-            document.add_text(TERMS, prefix + f" {prefix}".join(self._terms(row)))
-            for entity in entities_of(to_record(row)):
+            prefix = scoped(record.scope, "")
+            document.add_text(TERMS, prefix + f" {prefix}".join(self._terms(record)))
+            for entity in entities_of(record):
                 document.add_text(ENTITIES, prefix + entity)
             self._writer.add_document(document)
         self._files.check()
         self._writer.commit()
 
-    def _terms(self, row: sqlite3.Row) -> list[str]:
-        terms = index_terms(searchable_text(row))
-        if row["kind"] != Kind.MEMORY:
+    def _terms(self, record: TrackedRecord) -> list[str]:
+        terms = index_terms(_searchable_text(record))
+        if record.kind != Kind.MEMORY:
             return terms
         # Only the words that a restatement adds, so that repeating a memory does not skew its score.
-        restated = MARKER.sub("", "\n".join(saved_wordings(self._db, row["id"])))
+        restated = MARKER.sub("", "\n".join(saved_wordings(self._db, record.id)))
         return terms + sorted(set(index_terms(restated)) - set(terms))
 
     def _fault(self, generation: str) -> str | None:
@@ -110,14 +108,13 @@ class KeywordWriter:
         return None if indexed <= searcher.num_docs <= indexed + queued else "its count of records is wrong"
 
 
-def searchable_text(row: sqlite3.Row) -> str:
-    values = " ".join(_leaves(json.loads(row["metadata"])))
-    return MARKER.sub(r"redacted \1", "\n".join((row["speaker"] or "", row["text"], row["left_out"], values)))
+def _searchable_text(record: TrackedRecord) -> str:
+    values = " ".join(_leaves(record.metadata))
+    return MARKER.sub(r"redacted \1", "\n".join((record.speaker or "", record.text, record.left_out, values)))
 
 
 def _leaves(value: object) -> list[str]:
     if isinstance(value, dict | list):
-        return [
-            leaf for each in (value.values() if isinstance(value, dict) else value) for leaf in _leaves(each)
-        ]
+        inner = value.values() if isinstance(value, dict) else value
+        return [leaf for each in inner for leaf in _leaves(each)]
     return [value] if isinstance(value, str) else []

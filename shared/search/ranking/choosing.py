@@ -1,6 +1,8 @@
-"""From a ranking of rows to the hits that the caller gets."""
+"""Choosing, from a ranking of rows, the hits that the caller gets."""
 
-from dataclasses import dataclass, replace
+import time
+from dataclasses import dataclass, fields, replace
+from typing import Any
 
 import numpy as np
 
@@ -10,21 +12,25 @@ from ...model.records import Hit, Kind, Record
 from ...protocol.search import Search
 from ...store.memories import fixes_for
 from ...store.ratings import tallies
-from ...store.records import get_record, rows_by_seq, to_record
+from ...store.reading.tracked import tracked_by_seq
+from ...store.records import get_record
 from ..query_model import QueryModel
 from ..sources import Sources
+from .adjustments import adjustments
 from .modes import Ranking
 from .ranker import pool, total
-from .standing import SIGNATURE_LEAD, adjustments, has_expired
 from .variety import crowding, varied
 
 POOL = 2  # records read for each hit wanted
 FIXES_SHOWN = 3
+SIGNATURE_LEAD = 1.0  # how far a fix for the error in the query is ahead of the next hit
 RERANKED, RERANK_WEIGHT = 20, 0.25
 
 
 @dataclass(frozen=True)
 class Contender:
+    """A record that has been read, with the named shares of its score."""
+
     record: Record
     shares: dict[str, float]
     relevance: float | None
@@ -36,13 +42,16 @@ class Contender:
     def moved(self, **shares: float) -> "Contender":
         return replace(self, shares=self.shares | shares)
 
+    def as_hit(self, **scores: Any) -> Hit:
+        return Hit(**{each.name: getattr(self.record, each.name) for each in fields(Record)}, **scores)
+
 
 def choose(
     request: Search, sources: Sources, ranking: Ranking, settings: Settings, model: QueryModel
 ) -> list[Hit]:
     chosen = _contenders(request, sources, ranking, settings)
     if not request.query.strip():
-        return [Hit(**vars(each.record)) for each in chosen[: request.limit]]
+        return [each.as_hit() for each in chosen[: request.limit]]
     if request.mode == "hybrid":
         if settings.rerank_model:
             chosen = _reranked(chosen, sources.query, model)
@@ -52,8 +61,7 @@ def choose(
             picks = varied([each.record for each in chosen], [each.score for each in chosen], request.limit)
             chosen = [chosen[at].moved(variety=-penalty) for at, penalty in picks]
     return [
-        Hit(
-            **vars(each.record),
+        each.as_hit(
             score=each.score,
             relevance=each.relevance,
             explanation={n: round(s, 6) for n, s in each.shares.items() if s} if request.explain else None,
@@ -80,19 +88,19 @@ def _contenders(request: Search, sources: Sources, ranking: Ranking, settings: S
     at, seqs = at[order], catalog.seq[ranking.rows[at[order]]].tolist()
     shares = {name: values[at].tolist() for name, values in ranking.shares.items()}
     shares["rest_of_session"] = (scores[order] - own[at]).tolist()
-    rows = {row["seq"]: row for row in rows_by_seq(sources.db, seqs)}
-    rated = tallies(sources.db, (row["id"] for row in rows.values()))
+    records = {record.seq: record for record in tracked_by_seq(sources.db, seqs)}
+    rated = tallies(sources.db, (record.id for record in records.values()))
     contenders = []
     for n, (seq, chance) in enumerate(zip(seqs, chances[order].round(4).tolist(), strict=True)):
-        if not has_expired(row := rows[seq]):
-            moves = {} if relevance is None else adjustments(row, rated[row["id"]], settings)
+        if not (record := records[seq]).has_expired(time.time()):  # the next consolidation archives it
+            moves = {} if relevance is None else adjustments(record, rated[record.id], settings)
             each = {name: values[n] for name, values in shares.items()} | moves
-            contenders.append(Contender(to_record(row), each, None if relevance is None else chance))
+            contenders.append(Contender(record, each, None if relevance is None else chance))
     return contenders
 
 
 def _reranked(contenders: list[Contender], query: str, model: QueryModel) -> list[Contender]:
-    """Added to the ranker's score: alone it does worse, since it sees a record without its surroundings."""
+    """Adds the cross-encoder's score. Alone it does worse, since it does not see a record's surroundings."""
     read = [each.record for each in contenders[:RERANKED]]
     texts = [(f"{record.speaker}: " if record.speaker else "") + record.text[:1_000] for record in read]
     if not read or not (logits := model.rescore(query, texts)):
@@ -103,7 +111,7 @@ def _reranked(contenders: list[Contender], query: str, model: QueryModel) -> lis
 
 
 def _with_fixes(request: Search, sources: Sources, contenders: list[Contender]) -> list[Contender]:
-    """An error's exact signature puts its fixes first, also archived ones."""
+    """Puts first the fixes for an error whose exact signature is in the query, also archived ones."""
     if not (marks := signatures(sources.query)):
         return contenders
     catalog = sources.catalog
@@ -122,7 +130,7 @@ def _with_fixes(request: Search, sources: Sources, contenders: list[Contender]) 
 
 
 def _memories_for_sources(ranked: list[Contender]) -> list[Contender]:
-    """A memory takes the place of the record that it was learned from, unless it has gone stale."""
+    """Gives a memory the place of the record that it was learned from, unless it has gone stale."""
     by_id = {each.record.id: each for each in ranked}
     for memory in [each for each in ranked if each.record.kind is Kind.MEMORY and not each.record.stale]:
         sources = [by_id[each] for each in memory.record.sources if each in by_id]

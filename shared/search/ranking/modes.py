@@ -40,7 +40,7 @@ def vector(sources: Sources, depth: int) -> Ranking:
 
 
 def reciprocal_rank_fusion(sources: Sources, depth: int, settings: Settings) -> Ranking:
-    """Cormack, Clarke and Büttcher (2009), with a weight for each list."""
+    """Fuses three lists as Cormack, Clarke and Büttcher (2009) do, with a weight for each."""
     lists = {
         "keywords": (settings.rrf_keyword_weight, sources.by_keywords(depth)[0]),
         "meaning": (settings.rrf_vector_weight, sources.by_meaning(depth)[0]),
@@ -54,6 +54,6 @@ def reciprocal_rank_fusion(sources: Sources, depth: int, settings: Settings) -> 
 
 
 def newest_first(sources: Sources) -> Ranking:
-    """For filters without a query."""
+    """Ranks by time, for a search that has filters and no query."""
     rows = np.flatnonzero(sources.catalog.alive if sources.allowed is None else sources.allowed)
     return Ranking(rows, {"time": sources.catalog.time[rows]})

@@ -18,6 +18,8 @@ POOLING = 0.5  # how far below a session's best record another still adds to the
 
 @dataclass(frozen=True)
 class Ranker:
+    """The weights in weights.json, by the name of a signal or of a kind of evidence."""
+
     order: dict[str, float]
     relevance: dict[str, float]
     relevance_without_model: dict[str, float]
@@ -30,7 +32,7 @@ class Ranker:
         return {name: weight * candidates.signals[name] for name, weight in self.order.items()}
 
     def relevance_of(self, candidates: Candidates, scores: Scores, *, with_model: bool) -> Scores:
-        """The chance that a hit bears on the query, were related and unrelated queries equally likely."""
+        """Returns the chance that each bears on the query, were related and unrelated ones equally likely."""
         evidence = with_standing(candidates, scores)
         weights = self.relevance if with_model else self.relevance_without_model
         return np.asarray(1 / (1 + np.exp(-total({n: w * evidence[n] for n, w in weights.items()}))))
@@ -45,7 +47,7 @@ def with_standing(candidates: Candidates, scores: Scores) -> Signals:
 
 
 def pool(scores: Scores, groups: Ints) -> tuple[Ints, Scores]:
-    """Each group's best member, and the group's score: a soft maximum."""
+    """Returns each group's best member, and the group's score, which is a soft maximum."""
     order = np.lexsort((-scores, groups))
     starts = np.flatnonzero(np.diff(groups[order], prepend=groups.min(initial=0) - 1))
     return order[starts], POOLING * np.logaddexp.reduceat(scores[order] / POOLING, starts)

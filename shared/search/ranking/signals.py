@@ -1,4 +1,9 @@
-"""Gathering a search's candidates from all sources, and measuring each by every signal."""
+"""Gathering a search's candidates from all sources, and measuring each by every signal.
+
+To add a signal, give it a line in `signals` in `_measured`: an array with a value for each candidate, from 0
+to about 1. It counts once weights.json has its weight, which `python -m benchmarks.fit_ranker --write` fits.
+What does not depend on the query, and needs the record itself, belongs in adjustments.py instead.
+"""
 
 import re
 from dataclasses import dataclass
@@ -47,7 +52,13 @@ def gather(sources: Sources, depth: int) -> Candidates:
     graph = np.zeros(len(rows), np.float32)
     _, at, among = np.intersect1d(rows, linked, assume_unique=True, return_indices=True)
     graph[at] = link_scores[among] / link_scores.max(initial=1e-9)
+    return _measured(sources, rows, words, meaning, graph)
 
+
+def _measured(
+    sources: Sources, rows: Ints, words: WordMatches, meaning: "_Meaning", graph: Vectors
+) -> Candidates:
+    catalog = sources.catalog
     # A memory stands alone: it is its own surroundings, and whoever kept it thought it substantial.
     alone = catalog.session[rows] < 0
     before, after = (np.where(alone, rows, links[rows]) for links in (catalog.before, catalog.after))
@@ -123,7 +134,7 @@ def _admitted(sources: Sources, *lists: Ints) -> Ints:
 
 
 def _in_period(sources: Sources, period: Period, count: int) -> Ints:
-    """So that "what did we do yesterday?" has yesterday among its candidates."""
+    """Returns rows of the period, so that "what did we do yesterday?" has yesterday among its candidates."""
     catalog = sources.catalog
     within = catalog.during(period)
     nearest = sources.by_meaning(count, within)[0] if within.any() else np.empty(0, np.int64)
@@ -131,7 +142,7 @@ def _in_period(sources: Sources, period: Period, count: int) -> Ints:
 
 
 def _closeness(times: NDArray[np.float64], period: Period | None) -> NDArray[np.float64]:
-    """1 within the period, fading outside it: people misremember, and tell of things days later."""
+    """Returns 1 within the period, and less outside it: people misremember, and tell of things days later."""
     if not period:
         return np.zeros(len(times))
     start, end = period.start.timestamp(), period.end.timestamp()

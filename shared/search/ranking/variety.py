@@ -19,7 +19,7 @@ _COMPARED_CHARS = 2_000
 
 
 def crowding(scores: Scores, sessions: Ints) -> Scores:
-    """About the penalty that each will take, so that enough other sessions are read to choose from."""
+    """Estimates the penalty that each will take, so that enough other sessions are read to choose from."""
     order = np.lexsort((-scores, sessions))
     ahead = np.empty(len(order))
     ahead[order] = np.arange(len(order)) - np.searchsorted(sessions[order], sessions[order])
@@ -27,7 +27,7 @@ def crowding(scores: Scores, sessions: Ints) -> Scores:
 
 
 def varied(records: Sequence[Record], scores: Sequence[float], limit: int) -> list[tuple[int, float]]:
-    """The positions of the chosen records, best first, each with the penalty that it took."""
+    """Returns the positions of the chosen records, best first, each with the penalty that it took."""
     wordings = [record.text[:_COMPARED_CHARS].lower().strip(" .!\n") for record in records]
     memories = [
         w for record, w in zip(records, wordings, strict=True) if record.kind is Kind.MEMORY and " " in w
@@ -70,6 +70,6 @@ def varied(records: Sequence[Record], scores: Sequence[float], limit: int) -> li
 
 
 def _session_penalties(ahead: Scores) -> Scores:
-    """For hits that each have this many better ones from their own session."""
+    """Returns the penalties of hits that each have this many better ones from their own session."""
     beyond = np.maximum(0, ahead + 1 - FREE_PER_SESSION)
     return np.asarray(np.minimum(SESSION_PENALTY * beyond**2, REPEAT_PENALTY))

@@ -36,21 +36,21 @@ class WordMatches:
         self._asked = max(sum(term.weight for term in sources.terms), 1e-9)
 
     def top(self, count: int) -> Ints:
-        """Of equals, the newest."""
+        """Returns the best rows by BM25, and of equals the newest."""
         least = np.sort(self._totals)[-count:][0]
         best = np.flatnonzero(self._totals[1:] >= least) + 1
         return self._rows.take(best[np.argsort(self._totals[best], kind="stable")[::-1][:count]])
 
     def strength(self, *neighbourhood: Ints) -> Vectors:
-        """BM25 as a share of the best record's. Of several rows, each term counts where it is strongest."""
+        """Returns BM25 as a share of the best. Of several rows, each term counts where it is strongest."""
         return np.asarray(self._strongest(neighbourhood).sum(axis=1) / self._best, np.float32)
 
     def coverage(self, *neighbourhood: Ints) -> Vectors:
-        """The share of the query's weight that is present."""
+        """Returns the share of the query's weight that is present."""
         return np.asarray((self._strongest(neighbourhood) > 0) @ self._weights / self._asked, np.float32)
 
     def of_sessions(self, sessions: Ints) -> Vectors:
-        """BM25 of each session's whole dialogue, as a share of the best session's."""
+        """Returns the BM25 of each session's whole dialogue, as a share of the best session's."""
         catalog = self._catalog
         spoken = np.flatnonzero(catalog.is_turn[self._rows[1:]]) + 1
         if not len(spoken):
@@ -68,7 +68,7 @@ class WordMatches:
         return np.where(found[at] == sessions, scores[at] / max(scores.max(), 1e-9), 0).astype(np.float32)
 
     def _fill_in(self, positions: Ints, totals: Vectors) -> None:
-        """What a record's total has beyond its known terms goes to the terms that were cut short."""
+        """Gives what a record's total has beyond its known terms to the terms that were cut short."""
         unseen = (self._scores[positions] == 0) * (self._seen < 1) * self._weights
         missing = totals - self._scores[positions].sum(axis=1)
         missing[missing < 0.01] = 0

@@ -22,20 +22,19 @@ class VectorReader:
         return list(self._loaded.values())
 
     def refresh(self, db: Database) -> None:
-        """Loads only what is new."""
+        """Follows the store, and loads only the segments that are new."""
         current: dict[object, Segment | None] = {}
         for project in self._projects:
             after = 0
             for row in db.execute("SELECT * FROM segments WHERE project = ? ORDER BY last_piece", (project,)):
-                after = row["last_piece"]
+                file, after = row["file"], row["last_piece"]
                 try:
-                    segment = self._loaded.get(row["file"])
-                    current[row["file"]] = segment or Segment.load(
-                        self._folder / row["file"], row["checksum"]
+                    current[file] = self._loaded.get(file) or Segment.load(
+                        self._folder / file, row["checksum"]
                     )
                 except OSError as error:
                     self._on_damage(str(error))
-                    current[row["file"]] = _from_store(db, project, row["after_piece"], after)
+                    current[file] = _from_store(db, project, row["after_piece"], after)
             last = scalar(db, "SELECT max(id) FROM pieces WHERE project = ?", project)
             if last > after:
                 tail = (project, after, last)
@@ -43,16 +42,15 @@ class VectorReader:
         self._loaded = {key: segment for key, segment in current.items() if segment}
 
     def centre(self, prior: Vectors, prior_weight: int) -> Vectors:
-        """The mean vector, drawn toward `prior` while there are few."""
+        """Returns the mean vector, drawn toward `prior` while there are few."""
         total = sum((each.mean * len(each.owners) for each in self.segments), prior * prior_weight)
-        return np.asarray(
-            total / (prior_weight + sum(len(each.owners) for each in self.segments)), np.float32
-        )
+        count = prior_weight + sum(len(each.owners) for each in self.segments)
+        return np.asarray(total / count, np.float32)
 
     def nearest(
         self, query: Vectors, count: int, allow: Callable[[Ints], NDArray[np.bool_]] | None
     ) -> tuple[Ints, Vectors]:
-        """The records of about the best `count` pieces, each scored by its best, best first."""
+        """Returns the records of about the best `count` chunks, each scored by its best, best first."""
         total = sum(len(each.owners) for each in self.segments)
         found = [
             each.nearest(query, count, len(each.owners) / total, allow(each.owners) if allow else None)
@@ -66,7 +64,7 @@ class VectorReader:
         return seqs[best], scores[best]
 
     def similarities(self, query: Vectors, centres: Vectors, seqs: Ints) -> Vectors:
-        """For each record and centre, the cosine of its best piece as seen from there; NaN if it has none.
+        """Returns the cosine of each record's best chunk as seen from each centre, or NaN if it has none.
 
         Centring removes what all texts share, which differs from model to model and says nothing.
         """

@@ -22,7 +22,7 @@ faiss.omp_set_num_threads(1)
 
 
 class Segment:
-    """Rows are ordered by record, so that a record's pieces are neighbours."""
+    """An index whose rows are ordered by record, so that a record's chunks are neighbours."""
 
     def __init__(self, index: Any) -> None:
         self._index = index  # owns all below
@@ -56,14 +56,14 @@ class Segment:
 
     @classmethod
     def load(cls, path: Path, checksum: int) -> "Segment":
-        """Raises OSError if the file is missing or is not what was written."""
+        """Reads a segment. It raises OSError if the file is missing or is not what was written."""
         if not is_intact(path, checksum):
             raise OSError(f"{path.name} is missing or damaged")
         with path.open("rb") as file:
             return cls(faiss.read_index(faiss.PyCallbackIOReader(file.read)))
 
     def save(self, path: Path) -> int:
-        """Returns the file's checksum."""
+        """Writes the segment, and returns the file's checksum."""
         content = faiss.serialize_index(self._index)
         with path.open("wb") as file:
             file.write(content)
@@ -78,7 +78,7 @@ class Segment:
     def nearest(
         self, query: Vectors, count: int, share: float, allowed: NDArray[np.bool_] | None
     ) -> tuple[Ints, Vectors]:
-        """The records of the best rows, among those allowed, and their inner products.
+        """Returns the records of the best rows, among those allowed, and their inner products.
 
         `count` is wanted from all segments together, of whose vectors this one holds `share`.
         """
@@ -96,14 +96,14 @@ class Segment:
         return self.owners[rows[rows >= 0]], scores[rows >= 0]
 
     def rows_of(self, seqs: Ints) -> tuple[Ints, Ints]:
-        """The rows of these records' pieces, and for each row its record's position in `seqs`."""
+        """Returns the rows of these records' chunks, and for each row its record's position in `seqs`."""
         first = np.searchsorted(self.owners, seqs)
         counts = np.searchsorted(self.owners, seqs, side="right") - first
         positions = np.repeat(np.arange(len(seqs)), counts)
         return np.arange(len(positions)) + (first - np.cumsum(counts) + counts)[positions], positions
 
     def products(self, rows: Ints, probes: Vectors) -> Vectors:
-        """Inner products straight from the 8-bit codes, which is several times faster than decoding them."""
+        """Returns inner products straight from the 8-bit codes, several times faster than decoding them."""
         return np.asarray(
             self._codes[rows].astype(np.float32) @ (probes.T * self._step).T + self._zero @ probes
         )

@@ -18,10 +18,10 @@ MAX_VECTORS = 65_536  # bounds how long one merge holds up keyword indexing
 class SegmentWriter:
     def __init__(self, folder: Path, db: Database) -> None:
         self._folder, self._db = folder, db
-        self._checked_to = 0  # the last piece id when no project needed sealing
+        self._checked_to = 0  # the last chunk's id when no project needed sealing
 
     def drop_damaged(self) -> int:
-        """A project's later segments go with a damaged one; sealing then makes them again."""
+        """Drops damaged segments with their projects' later ones, for sealing to remake, and counts them."""
         self._folder.mkdir(parents=True, exist_ok=True)
         self._checked_to = 0
         rows = self._db.execute("SELECT * FROM segments").fetchall()
@@ -33,7 +33,7 @@ class SegmentWriter:
         return len(damaged)
 
     def seal_one(self) -> bool:
-        """True if there was something to seal."""
+        """Seals one project's new vectors, and tells whether any project had enough."""
         grown = "SELECT DISTINCT project FROM pieces NOT INDEXED WHERE id > ?"
         for (project,) in self._db.execute(grown, (self._checked_to,)).fetchall():
             after = scalar(self._db, "SELECT max(last_piece) FROM segments WHERE project = ?", project)
@@ -48,7 +48,7 @@ class SegmentWriter:
         return False
 
     def _seal(self, project: int, after: int, last: int, size: int) -> None:
-        # A record's pieces stay together.
+        # A record's chunks stay together.
         together = "SELECT max(id) FROM pieces WHERE seq = (SELECT seq FROM pieces WHERE id = ?)"
         last = max(last, scalar(self._db, together, last))
         earlier = "SELECT after_piece, size FROM segments WHERE project = ? ORDER BY last_piece DESC"

@@ -1,21 +1,29 @@
-"""Reading records together with the bookkeeping that ranking and serving go by."""
+"""Reading records together with the bookkeeping that indexing, ranking and serving go by."""
 
 import json
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from ...model.records import Record
+from ...model.records import Kind, Record
 from ..database import IN_LIST, Database
 from ..records import rows_where, to_record
 
 
 @dataclass(frozen=True, kw_only=True)
 class TrackedRecord(Record):
+    """A public record, and what the store keeps of it besides."""
+
     seq: int
+    scope: int
     session_id: int | None
     seconds: float  # its `time` exactly as it is stored, which a datetime rounds
     used_at: float
     lasting: bool
+    left_out: str  # words of the part of its text that was cut
+
+    @property
+    def fades(self) -> bool:
+        return self.kind is Kind.MEMORY and not (self.lasting or self.pinned)
 
     def has_expired(self, now: float) -> bool:
         return bool(self.expires and self.expires.timestamp() <= now)
@@ -27,10 +35,12 @@ def tracked_where(db: Database, condition: str, *parameters: object) -> list[Tra
         TrackedRecord(
             **vars(to_record(row)),
             seq=row["seq"],
+            scope=row["project"],
             session_id=row["session"],
             seconds=row["time"],
             used_at=row["used_at"],
             lasting=bool(row["lasting"]),
+            left_out=row["left_out"],
         )
         for row in rows_where(db, condition, *parameters)
     ]

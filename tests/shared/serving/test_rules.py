@@ -3,7 +3,7 @@ from datetime import UTC, datetime
 import pytest
 
 from afterword.shared.model.records import Kind, Record
-from afterword.shared.model.stance import is_standing, stance_of
+from afterword.shared.model.stance import is_standing_rule, stance_of
 from afterword.shared.model.usefulness import Tally, fill_slots, wilson_lower_bound
 
 
@@ -44,4 +44,4 @@ def test_misleading_once_sinks_a_proven_memory_below_an_unrated_one():
 )
 def test_a_saved_note_is_a_standing_rule_if_it_is_worded_as_one(text, stance):
     assert stance_of(note(text)) == stance
-    assert is_standing(note(text)) == (stance != "context")
+    assert is_standing_rule(note(text)) == (stance != "context")

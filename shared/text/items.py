@@ -6,11 +6,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from ..model.records import FIX, Kind, Origin, Record
+from ..model.memory_types import FIX
+from ..model.records import Kind, Origin, Record
 from ..model.stance import Stance, stance_of
-from ..text.excerpt import FORGOTTEN_MARK, one_line
-from ..text.frame import inert
-from ..text.sentences import sentence_ends
+from .excerpt import FORGOTTEN_MARK, one_line
+from .frame import inert
+from .sentences import sentence_ends
 
 AUTHOR_CHARS = 40
 ITEM_CHARS = 320
@@ -31,6 +32,8 @@ _SOURCES: dict[str | None, str] = {
 
 @dataclass(frozen=True)
 class Item:
+    """A record as one line: a label with its id, age and source, and then its words."""
+
     record: Record
     label: str
     words: str
@@ -49,7 +52,7 @@ def item_of(
 
 
 def telling(first: str, last: str, verbs: tuple[str, str], about: Sequence[str] = ()) -> str:
-    """Two quotations: of what a person said, and of what the agent said later."""
+    """Returns two quotations: of what a person said, and of what the agent said later."""
     parts = zip(verbs, (first, last), (ASKED_CHARS, ANSWERED_CHARS), strict=True)
     return "; ".join(
         f"{verb} {_quoted(_passage(text, about, chars))}"
@@ -59,6 +62,7 @@ def telling(first: str, last: str, verbs: tuple[str, str], about: Sequence[str] 
 
 
 def grouped(items: Iterable[Item]) -> list[str]:
+    """Returns the items' lines under the headings Do, Avoid and Context."""
     groups: dict[Stance, list[str]] = {stance: [] for stance in Stance}
     for item in items:
         groups[stance_of(item.record)].append(item.line)
@@ -66,7 +70,7 @@ def grouped(items: Iterable[Item]) -> list[str]:
 
 
 def within(items: Iterable[Item], chars: int) -> list[Item]:
-    """Gives, in order, those that fit. An episode has no words if all that it quoted was forgotten."""
+    """Returns, in order, the items that fit. An episode has no words if all that it quoted was forgotten."""
     kept = []
     for item in items:
         if item.words and len(item.line) < chars:
@@ -90,7 +94,7 @@ def _source(record: Record) -> str:
 
 
 def _words(record: Record, chars: int) -> str:
-    """What no person wrote is quoted, since a tool's output may say anything."""
+    """Returns an item's words. What no person wrote is quoted, since a tool's output may say anything."""
     if record.kind is Kind.EPISODE:
         lines = dict(line.partition(": ")[::2] for line in record.text.splitlines())
         result = lines.get("Summary") or lines.get("Outcome", "")
@@ -102,13 +106,13 @@ def _words(record: Record, chars: int) -> str:
 
 
 def _passage(text: str, about: Sequence[str], chars: int) -> str:
-    """From the sentence after which most of these words come, and else from the start."""
+    """Returns the text from the sentence after which most of these words come, or else from its start."""
     text = " ".join(_MARKUP.sub("", text[:QUOTED_FROM_CHARS]).split())
     lowered, words = text.lower(), [word.lower().rpartition("/")[2] for word in about]
     ends = [*sentence_ends(text), *(colon.end() for colon in re.finditer(":(?= )", text))] if words else []
     starts = [0, *sorted(end + text.startswith(" ", end) for end in ends)]
     start = max(starts, key=lambda at: sum(word in lowered[at : at + chars] for word in words))
-    return "… " * bool(start) + one_line(text[start:], chars)
+    return ("… " if start else "") + one_line(text[start:], chars)
 
 
 def _quoted(text: str) -> str:
