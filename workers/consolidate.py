@@ -3,17 +3,19 @@
 import json
 import os
 import sqlite3
+from collections.abc import Callable
 from contextlib import closing
 from typing import TYPE_CHECKING, Any
 
 from redis import RedisError
 
+from ..config.home import Home
 from ..config.logs import without_text
 from ..shared.bus.health import ModelState, model_report
 from ..shared.model.errors import AfterwordError, NotFound, Unavailable
 from ..shared.model.location import Location
 from ..shared.model.stages import Stage
-from ..shared.protocol.replies import failure, success
+from ..shared.protocol.replies import WireReply, failure, success
 from ..shared.protocol.upkeep import Consolidate
 from ..shared.rescrub.progress import is_running, rescrub_report
 from ..shared.store import schedule
@@ -28,12 +30,14 @@ from .base.process import log
 if TYPE_CHECKING:
     from ..shared.consolidation.context import Run
 
+NewRun = Callable[[Database, float | None], "Run"]  # given the store to work on, and `as_of`
+
 NICENESS = 5
 _WORTH_ANOTHER_TRY = (*PASSING_FAULTS, Unavailable, RedisError)
 
 
 class ConsolidateWorker(PoolWorker):
-    """What it learns with is imported at its first job: most of the day it has none."""
+    """The worker imports what it learns with only at its first job, since most of the day it has none."""
 
     stage = Stage.CONSOLIDATE
 
@@ -41,30 +45,13 @@ class ConsolidateWorker(PoolWorker):
         os.nice(NICENESS)
 
     def handle(self, ids: list[str]) -> None:
-        from ..shared.consolidation import steps
-
         db, redis = self.runtime.db, self.runtime.redis
         if not self._rescrub():
             return  # nothing is learned from text that may still hold secrets
         report = model_report(redis)
         if not report or report.state == ModelState.PREPARING:
             return  # the intake wakes this again
-        steps.learn(self._run(db), schedule.ended_sessions(db))
-        while request := schedule.next_run(db):
-            try:
-                with naming_damage(self.runtime.home.database):
-                    reply = self._serve(json.loads(request["options"]))
-            except _WORTH_ANOTHER_TRY:
-                raise
-            except AfterwordError as error:
-                reply = failure(error)
-            except Exception as error:
-                log.exception("a run failed")
-                reply = failure(AfterwordError(f"The run failed ({type(error).__name__}); see its log."))
-            with transaction(db):
-                schedule.finish_run(db, request["delivery"])
-                if request["reply_key"]:
-                    queue_receipt(db, request["reply_key"], reply, urgent=True)
+        do_what_is_due(self.runtime.home, db, self._run)
         wake(redis, Stage.INDEX)
 
     def _rescrub(self) -> bool:
@@ -83,26 +70,7 @@ class ConsolidateWorker(PoolWorker):
         wake(runtime.redis, Stage.INDEX)
         return True
 
-    def _serve(self, options: dict[str, Any]) -> dict[str, Any]:
-        from ..shared.consolidation import steps
-
-        db = self.runtime.db
-        project = (
-            find_project(db, Location.from_wire(options["location"])) if options.get("location") else None
-        )
-        if options.get("location") and not project:
-            raise NotFound("No project has that name. `afterword projects` lists them.")
-        with closing(sqlite3.connect(":memory:", isolation_level=None)) as copy:
-            if options.get("dry_run"):  # a real run, on a copy
-                db.backup(copy)
-                copy.row_factory = sqlite3.Row
-                copy.execute("PRAGMA foreign_keys = ON")
-            run = self._run(copy if options.get("dry_run") else db, options.get("as_of"))
-            steps.consolidate(run, project.id if project else None)
-        log.info("consolidated", **run.done)
-        return success(Consolidate(), dict(run.done))
-
-    def _run(self, db: Database, as_of: float | None = None) -> "Run":
+    def _run(self, db: Database, as_of: float | None) -> "Run":
         from ..shared.consolidation.context import Run
         from ..shared.learning.judging import configured_judge
         from .base.pooled_encoder import pooled_embedder
@@ -124,7 +92,47 @@ class ConsolidateWorker(PoolWorker):
         )
 
 
+def do_what_is_due(home: Home, db: Database, new_run: NewRun) -> None:
+    """Learns from the sessions that have ended, then makes each requested run and queues its receipt."""
+    from ..shared.consolidation import steps
+
+    steps.learn(new_run(db, None), schedule.ended_sessions(db))
+    while request := schedule.next_run(db):
+        try:
+            with naming_damage(home.database):
+                reply = _serve(db, json.loads(request["options"]), new_run)
+        except _WORTH_ANOTHER_TRY:
+            raise
+        except AfterwordError as error:
+            reply = failure(error)
+        except Exception as error:
+            log.exception("a run failed")
+            reply = failure(AfterwordError(f"The run failed ({type(error).__name__}); see its log."))
+        with transaction(db):
+            schedule.finish_run(db, request["delivery"])
+            if request["reply_key"]:
+                queue_receipt(db, request["reply_key"], reply, urgent=True)
+
+
+def _serve(db: Database, options: dict[str, Any], new_run: NewRun) -> WireReply:
+    from ..shared.consolidation import steps
+
+    location = options.get("location")
+    project = find_project(db, Location.from_wire(location)) if location else None
+    if location and not project:
+        raise NotFound("No project has that name. `afterword projects` lists them.")
+    with closing(sqlite3.connect(":memory:", isolation_level=None)) as copy:
+        if options.get("dry_run"):  # a real run, on a copy
+            db.backup(copy)
+            copy.row_factory = sqlite3.Row
+            copy.execute("PRAGMA foreign_keys = ON")
+        run = new_run(copy if options.get("dry_run") else db, options.get("as_of"))
+        steps.consolidate(run, project.id if project else None)
+    log.info("consolidated", **run.done)
+    return success(Consolidate(), dict(run.done))
+
+
 def _on_fault(error: Exception) -> None:
     if isinstance(error, _WORTH_ANOTHER_TRY) or is_damage(error):
         raise error
-    log.warning("a piece of work was set aside", reason=without_text(error))
+    log.warning("some work was set aside", reason=without_text(error))

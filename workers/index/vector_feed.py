@@ -1,4 +1,4 @@
-"""The index worker's dealings with the embed pool: offering pieces, and committing their vectors."""
+"""The index worker's dealings with the embed pool: offering chunks, and committing their vectors."""
 
 import json
 import time
@@ -17,7 +17,7 @@ from ...shared.store.records import records_by_seq
 from ..base.pool import enqueue, queue_of
 from ..base.runtime import Runtime
 
-BATCH_PIECES = 96  # a second or two of work: the longest that a live event waits behind an import
+BATCH_CHUNKS = 96  # a second or two of work: the longest that a live event waits behind an import
 BATCHES_PER_WORKER = 3
 RECORDS_AT_ONCE = 200
 LOST_AFTER_SECONDS = 6
@@ -27,8 +27,8 @@ _BATCH_SECONDS = 3600
 @dataclass
 class Batch:
     urgent: bool
-    records: dict[int, list[bytes]] = field(default_factory=dict)  # each record's pieces, by hash
-    pieces: dict[bytes, str] = field(default_factory=dict)  # those that are not cached
+    records: dict[int, list[bytes]] = field(default_factory=dict)  # each record's chunks, by hash
+    chunks: dict[bytes, str] = field(default_factory=dict)  # those that are not cached
     seen_at: float = field(default_factory=time.monotonic)
 
 
@@ -39,7 +39,7 @@ class VectorFeed:
         self._offered: dict[str, Batch] = {}
 
     def step(self, *, urgent_only: bool) -> bool:
-        """True if more can be done without waiting for the embed pool."""
+        """Commits and offers what it can, and tells whether more can be done without the embed pool."""
         report = model_report(self._redis)
         if not report or report.state != ModelState.READY or not (model := report.identity):
             return False
@@ -62,9 +62,9 @@ class VectorFeed:
         for entry_id, result in bus.entries(self._redis.xrange(keys.VECTORS)):
             batch = self._offered.pop(result["batch"].decode(), None)
             if batch and result["model"].decode() == model:
-                width = len(result["vectors"]) // len(batch.pieces)
+                width = len(result["vectors"]) // len(batch.chunks)
                 fresh = {
-                    key: result["vectors"][n * width : (n + 1) * width] for n, key in enumerate(batch.pieces)
+                    key: result["vectors"][n * width : (n + 1) * width] for n, key in enumerate(batch.chunks)
                 }
                 self._attach(model, batch.records, fresh, urgent=batch.urgent)
             self._redis.xdel(keys.VECTORS, entry_id)
@@ -81,7 +81,7 @@ class VectorFeed:
             bus.signal(self._redis, map(keys.embedded, written))
 
     def _give_up_on_lost(self, held: set[str | None]) -> None:
-        """A batch is lost when for a while it is neither queued nor in a live worker's hands."""
+        """Forgets each batch that has for a while been neither queued nor in a live worker's hands."""
         if not self._offered:
             return
         held.update(queue_of(self._redis, Stage.EMBED).job_ids)
@@ -98,21 +98,21 @@ class VectorFeed:
         seqs = next_for_embedding(self._db, RECORDS_AT_ONCE, urgent=urgent, besides=offered)
         batch, complete = Batch(urgent), {}
         for seq, record in records_by_seq(self._db, seqs).items():
-            pieces = {content_hash(piece): piece for piece in chunks_of(record)}
-            cached = vectors.cached_embeddings(self._db, model, pieces)
-            if len(cached) == len(pieces):
-                complete[seq] = list(pieces)
+            chunks = {content_hash(chunk): chunk for chunk in chunks_of(record)}
+            cached = vectors.cached_embeddings(self._db, model, chunks)
+            if len(cached) == len(chunks):
+                complete[seq] = list(chunks)
                 continue
-            batch.records[seq] = list(pieces)
-            batch.pieces |= {key: piece for key, piece in pieces.items() if key not in cached}
-            if len(batch.pieces) >= BATCH_PIECES:
+            batch.records[seq] = list(chunks)
+            batch.chunks |= {key: chunk for key, chunk in chunks.items() if key not in cached}
+            if len(batch.chunks) >= BATCH_CHUNKS:
                 break
         if complete:
             self._attach(model, complete, {}, urgent=urgent)
-        if batch.pieces:
+        if batch.chunks:
             name = uuid.uuid4().hex
             self._redis.set(
-                keys.embed_batch(name), json.dumps(list(batch.pieces.values())), ex=_BATCH_SECONDS
+                keys.embed_batch(name), json.dumps(list(batch.chunks.values())), ex=_BATCH_SECONDS
             )
             enqueue(self._redis, Stage.EMBED, [name], job_id=name, at_front=urgent)
             self._offered[name] = batch
