@@ -22,6 +22,8 @@ from afterword.producers.agents.common.messages import typed_text
 from afterword.producers.delivery.publisher import Publisher
 from afterword.producers.importing.importer import ImportReport, find_sources, read_sources
 from afterword.shared import bus
+from afterword.shared.memory.projects.recognising import find_project
+from afterword.shared.memory.scopes import visible_from
 from afterword.shared.model.events import Event, EventKind, ObservationType
 from afterword.shared.model.hook_calls import OPENINGS, HookCall, HookPoint
 from afterword.shared.model.injections import COMPACTION, Injection
@@ -33,9 +35,7 @@ from afterword.shared.search.indexes import Indexes
 from afterword.shared.search.query_model import QueryModel
 from afterword.shared.serving.context import AgentContext
 from afterword.shared.serving.selection import Selector
-from afterword.shared.store.authors import visible_from
 from afterword.shared.store.database import open_database, transaction
-from afterword.shared.store.projects import find_project
 from afterword.shared.store.records import get_record
 from afterword.shared.views.explaining import preview
 

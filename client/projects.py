@@ -9,6 +9,7 @@ from pathlib import Path
 from ..config.membership import leaves_a_store_behind, role_of
 from ..config.settings import current_home
 from ..producers.delivery.team_projects import TERMINAL, LeftOut, LeftOutNotes
+from ..shared.memory.projects.recognising import find_project
 from ..shared.model.errors import InvalidInput
 from ..shared.model.location import Location
 from ..shared.portable.project_entries import project_fields
@@ -17,7 +18,6 @@ from ..shared.protocol.entries import ProjectEntry
 from ..shared.protocol.messages import Result
 from ..shared.protocol.projects import Regrouping
 from ..shared.store.database import open_database
-from ..shared.store.projects import find_project
 from .connection import Connection, connect
 from .merging import Merger
 

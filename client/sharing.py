@@ -25,10 +25,12 @@ from ..producers.importing.stores.shared_file import (
 )
 from ..producers.reading.jsonl import read_rows
 from ..producers.reading.unpacking import open_bytes
+from ..shared.memory.permissions import refuse_if_anothers
+from ..shared.memory.projects.recognising import find_project
 from ..shared.model.errors import InvalidInput, NotFound
 from ..shared.model.location import Location
-from ..shared.model.memory_types import memory_type
-from ..shared.model.records import GENERAL, MEMORY_TYPES, STATEMENT_TYPES, Kind, Origin, Record, State
+from ..shared.model.memory_types import MEMORY_TYPES, STATEMENT_TYPES, memory_type
+from ..shared.model.records import GENERAL, Kind, Origin, Record, State
 from ..shared.portable import teammates
 from ..shared.portable.previewing import preview_of
 from ..shared.projects.locating import MARKER, locate
@@ -36,9 +38,9 @@ from ..shared.protocol.entries import Entry
 from ..shared.protocol.merging import Previewed
 from ..shared.scrub import Scrubber
 from ..shared.store.audit import history_of
-from ..shared.store.authors import own_scopes, refuse_if_anothers
+from ..shared.store.authors import own_scopes
 from ..shared.store.database import Database, open_database
-from ..shared.store.projects import Project, find_project
+from ..shared.store.projects import Project
 from ..shared.store.records import find_stored, get_record, latest_records
 from .store_file import snapshot
 

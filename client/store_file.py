@@ -10,6 +10,7 @@ from ..config.membership import role_of
 from ..config.settings import current_home, load_settings
 from ..config.settings_file import scrub_patterns
 from ..producers.delivery.spool import spooled_files
+from ..shared.memory.projects.recognising import find_project
 from ..shared.model.errors import AfterwordError, InvalidInput, NotFound
 from ..shared.model.location import named
 from ..shared.portable.exporting import Selection, export_lines
@@ -17,7 +18,6 @@ from ..shared.portable.markdown import markdown_lines
 from ..shared.rescrub.copies import rescrubbed
 from ..shared.scrub import Scrubber
 from ..shared.store.database import Database, check_store, open_database, require_sqlite, transaction
-from ..shared.store.projects import find_project
 from ..shared.text.moments import span_of
 
 

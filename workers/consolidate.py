@@ -12,6 +12,7 @@ from redis import RedisError
 from ..config.home import Home
 from ..config.logs import without_text
 from ..shared.bus.health import ModelState, model_report
+from ..shared.memory.projects.recognising import find_project
 from ..shared.model.errors import AfterwordError, NotFound, Unavailable
 from ..shared.model.location import Location
 from ..shared.model.stages import Stage
@@ -21,16 +22,15 @@ from ..shared.rescrub.progress import is_running, rescrub_report
 from ..shared.store import schedule
 from ..shared.store.damage import is_damage, naming_damage
 from ..shared.store.database import Database, transaction
-from ..shared.store.projects import find_project
 from ..shared.store.queues import queue_receipt
 from .base.attempts import Attempts
 from .base.pool import PASSING_FAULTS, PoolWorker, wake
 from .base.process import log
 
 if TYPE_CHECKING:
-    from ..shared.consolidation.context import Run
+    from ..shared.consolidation.context import Consolidation
 
-NewRun = Callable[[Database, float | None], "Run"]  # given the store to work on, and `as_of`
+NewRun = Callable[[Database, float | None], "Consolidation"]  # given the store to work on, and `as_of`
 
 NICENESS = 5
 _WORTH_ANOTHER_TRY = (*PASSING_FAULTS, Unavailable, RedisError)
@@ -70,8 +70,8 @@ class ConsolidateWorker(PoolWorker):
         wake(runtime.redis, Stage.INDEX)
         return True
 
-    def _run(self, db: Database, as_of: float | None) -> "Run":
-        from ..shared.consolidation.context import Run
+    def _run(self, db: Database, as_of: float | None) -> "Consolidation":
+        from ..shared.consolidation.context import Consolidation
         from ..shared.learning.judging import configured_judge
         from .base.pooled_encoder import pooled_embedder
 
@@ -80,7 +80,7 @@ class ConsolidateWorker(PoolWorker):
         judge = configured_judge(
             settings, embedder, lambda why: log.warning("no second opinion", reason=why), may_fit=True
         )
-        return Run(
+        return Consolidation(
             db=db,
             settings=settings,
             judge=judge,

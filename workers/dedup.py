@@ -9,7 +9,9 @@ from ..producers.delivery.pause_board import post_pauses
 from ..producers.delivery.payloads import Item, scrub_items
 from ..producers.delivery.project_board import post_projects, projects_stamp
 from ..shared import bus
+from ..shared.memory.context import RequestContext
 from ..shared.memory.observations import ObservationWriter
+from ..shared.memory.projects.mix_ups import read_upgraded_checkouts
 from ..shared.model.errors import AfterwordError, Unavailable
 from ..shared.model.stages import Stage
 from ..shared.protocol import keys
@@ -22,9 +24,7 @@ from ..shared.protocol.projects import Regrouping
 from ..shared.protocol.replies import WireReply, failure
 from ..shared.scrub import Scrubber
 from ..shared.store import schedule
-from ..shared.store.context import RequestContext
 from ..shared.store.database import reporting_progress, savepoint, transaction
-from ..shared.store.mix_ups import read_upgraded_checkouts
 from ..shared.store.queues import queue_receipt
 from ..shared.store.transcripts import count_due
 from .base.pool import PASSING_FAULTS, PoolWorker, wake

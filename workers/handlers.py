@@ -3,15 +3,16 @@
 from collections.abc import Callable
 from typing import Any
 
-from ..shared.consolidation import recalls
-from ..shared.memory import documents, episodes, feedback, regrouping, synthesis, upkeep, writes
+from ..shared.memory import documents, episodes, feedback, synthesis, upkeep, writes
+from ..shared.memory.context import RequestContext
+from ..shared.memory.feedback import note_recalled
 from ..shared.memory.forgetting import forget
 from ..shared.memory.permissions import check_permissions
+from ..shared.memory.projects import regrouping
 from ..shared.memory.repeats import only_once
 from ..shared.portable import merging
 from ..shared.protocol.messages import Read, Request, Write
 from ..shared.protocol.replies import WireReply, success
-from ..shared.store.context import RequestContext
 from ..shared.views import agent_tools, browsing, explaining, insight, neighbourhood, report, searching
 from . import retrying
 
@@ -39,7 +40,7 @@ HANDLERS = _table(
     feedback.note_served,
     feedback.pause,
     feedback.resume,
-    recalls.note_recalled,
+    note_recalled,
     episodes.start,
     episodes.close,
     synthesis.apply_decision,

@@ -5,13 +5,13 @@ import sqlite3
 from collections.abc import Callable
 
 from ..producers.delivery.payloads import SET_ASIDE, Item, scrub_hook_entry, scrub_items
-from ..shared.consolidation.faults import ask_again
+from ..shared.memory.context import RequestContext
 from ..shared.memory.observations import ObservationWriter
+from ..shared.memory.upkeep import ask_again
 from ..shared.model.errors import NotFound
 from ..shared.model.stages import Stage
 from ..shared.protocol.upkeep import Retried, Retry
 from ..shared.scrub import Scrubber
-from ..shared.store.context import RequestContext
 from ..shared.store.database import Database
 from .base.storing import ItemStorer
 

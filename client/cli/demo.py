@@ -22,7 +22,7 @@ from ...ops.stack import lifecycle
 from ...producers.agents.claude_code.agent import AGENT
 from ...shared.embedding.model import compiled_model
 from ...shared.model.errors import AfterwordError, InvalidInput, Unavailable
-from ...shared.model.records import FIX
+from ...shared.model.memory_types import FIX
 from ..client import Client
 from ..web.launcher import close_ui
 from .output import console, printable, say

@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from rich.cells import cell_len
 from rich.text import Text
 
-from ...shared.model.records import GENERAL, NOTE, Hit, Kind, State
+from ...shared.model.memory_types import NOTE
+from ...shared.model.records import GENERAL, Hit, Kind, State
 from ...shared.protocol.story import ShownRecord, Vitality
 from ...shared.text.excerpt import one_line
 from ..passages import snippet, stems

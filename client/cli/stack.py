@@ -15,7 +15,7 @@ from ...ops.health.verdicts import Status
 from ...ops.stack import lifecycle, processes
 from ...ops.stack.deployment import deployment_of, parts_named
 from ...producers.delivery.losses import COUNTED_DAYS
-from ...shared.rescrub.progress import State
+from ...shared.rescrub.progress import RescrubState
 from ..client import Client
 from .output import AsJson, complain, console, counted, print_json, printable, say, table
 from .serving import describe_pauses
@@ -104,11 +104,11 @@ def drain(
 def _describe_rescrub(rescrub: dict[str, Any]) -> str:
     found = f"{counted(rescrub['secrets'], 'secret')} found in {counted(rescrub['records'], 'record')}"
     match rescrub["state"]:
-        case State.WAITING:
+        case RescrubState.WAITING:
             return "the rules are stricter now, and the running stack will scrub the store again"
-        case State.SCRUBBING:
+        case RescrubState.SCRUBBING:
             return f"{rescrub['checked']:,} of {counted(rescrub['total'], 'record')} checked; {found} so far"
-        case State.ERASING:
+        case RescrubState.ERASING:
             return f"{found}; the old bytes are being erased"
     day = time.strftime("%Y-%m-%d", time.localtime(rescrub["finished_at"]))
     unchanged = "".join(f"; the backup {file} could not be changed" for file in rescrub["out_of_reach"])

@@ -20,7 +20,7 @@ from ...shared.projects.locating import locate
 from ...shared.protocol.envelope import Caller
 from ...shared.protocol.feedback import NoteServed
 from ...shared.protocol.serving import Identify
-from ...shared.store.callers import UNHOOKED
+from ...shared.store.sessions import UNHOOKED
 from ...shared.text.frame import inert
 from ..client import client_on
 from ..connection import Connection, chosen_project

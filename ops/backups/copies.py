@@ -20,6 +20,7 @@ from ...shared.rescrub.copies import rescrubbed
 from ...shared.scrub import Scrubber
 from ...shared.store import migrations
 from ...shared.store.backups.automatic import has_unreadable_format
+from ...shared.store.backups.drafts import new_draft, publish
 from ...shared.store.backups.files import add_home_files, copy_to, count_records, take_home_files
 from ...shared.store.damage import fault_in, naming_damage
 from ...shared.store.database import (
@@ -32,7 +33,6 @@ from ...shared.store.database import (
     set_meta,
     transaction,
 )
-from ...shared.store.drafts import new_draft, publish
 from ...shared.store.forgetting.erasing import drop_leftovers
 from ...shared.store.records import get_stored
 from ...shared.store.salvage.salvaging import salvage_into

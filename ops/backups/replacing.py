@@ -9,8 +9,8 @@ from pathlib import Path
 
 from ...config.home import Home, sync
 from ...shared.model.errors import AfterwordError
+from ...shared.store.backups.drafts import copying, new_draft, publish, remove_side_files
 from ...shared.store.backups.files import prepare_as_store, try_to_empty_log
-from ...shared.store.drafts import copying, new_draft, publish, remove_side_files
 
 
 @contextmanager

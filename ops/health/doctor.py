@@ -11,10 +11,10 @@ from ...config.home import Home
 from ...config.membership import role_of
 from ...config.settings import Settings, load_settings
 from ...config.wired import Wired
+from ...shared.memory.projects.mix_ups import find_mix_ups
 from ...shared.model.errors import AfterwordError
 from ...shared.projects.locating import MARKER, locate
 from ...shared.store.database import check_store, open_database, transaction
-from ...shared.store.mix_ups import find_mix_ups
 from ..setup import wiring
 from ..stack import lifecycle, processes
 from ..stack.deployment import deployment_of

@@ -7,7 +7,7 @@ from ...config.settings import Settings
 from ...shared.bus.health import ModelState
 from ...shared.model.errors import Unavailable
 from ...shared.model.stages import Stage
-from ...shared.rescrub.progress import State
+from ...shared.rescrub.progress import RescrubState
 from .status import read_status
 from .verdicts import RESTART_SECONDS, StageState, Status
 
@@ -41,6 +41,6 @@ def _waiting(status: Status) -> list[str]:
     counts = {"spool": status.spool, "transcripts": status.transcripts_due}
     counts |= {name: stage.backlog for name, stage in status.stages.items() if name != Stage.QUERY}
     model = [] if status.model.state == ModelState.READY else [f"the model is {status.model.state}"]
-    state = status.rescrub["state"] if status.rescrub else State.DONE
-    rescrub = [] if state == State.DONE else [f"the rescrub is {state}"]
+    state = status.rescrub["state"] if status.rescrub else RescrubState.DONE
+    rescrub = [] if state == RescrubState.DONE else [f"the rescrub is {state}"]
     return [f"{count} in {name}" for name, count in counts.items() if count] + model + rescrub

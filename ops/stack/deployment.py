@@ -16,9 +16,9 @@ from ...producers.delivery.team_projects import TeamProjects
 from ...shared import bus
 from ...shared.bus.claims import rival_claim, store_claim
 from ...shared.bus.health import SILENT_SECONDS
+from ...shared.memory.scopes import adopt
 from ...shared.model.errors import InvalidInput, Unavailable
 from ...shared.protocol import keys
-from ...shared.store.authors import adopt
 from ...shared.store.database import open_database, transaction
 from ...shared.store.transcripts import leave_to_relay
 from . import processes

@@ -13,14 +13,14 @@ from filelock import FileLock
 
 from ...config.home import Home, write_private
 from ...shared import bus
+from ...shared.memory.projects.recognising import require_project
 from ...shared.model.errors import Unavailable
 from ...shared.model.location import Location, named
 from ...shared.protocol.envelope import Caller, Envelope
 from ...shared.protocol.feedback import Pause
-from ...shared.store.checkouts import checkouts_of
 from ...shared.store.database import open_database
 from ...shared.store.pauses import all_pauses
-from ...shared.store.projects import require_project
+from ...shared.store.projects import checkouts_of
 from .outbound import Outbound
 
 _ANSWER_SECONDS = 2.5  # within the patience of the relay's quick connection

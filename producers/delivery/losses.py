@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ...config.home import Home
-from ...shared.store.transcripts import Ledger
+from ...shared.store.transcripts import TranscriptLedger
 from ..agents.registry import transcript_readers
 
 COUNTED_DAYS = 30
@@ -20,14 +20,14 @@ class Mark(NamedTuple):
     transcript: bytes  # a checksum of its name
 
 
-def count_lost(home: Home, ledger: Ledger | None, *, stack_runs: bool) -> int:
+def count_lost(home: Home, ledger: TranscriptLedger | None, *, stack_runs: bool) -> int:
     """Counts the events that went into a Redis which is gone, were not stored, and are in no transcript."""
     marks = _marks_before(home, _redis_began(home) if stack_runs else math.inf)
     readable = _readable_transcripts(ledger) if ledger and marks else set()
     return sum(mark.transcript not in readable for mark in marks)
 
 
-def tidy_marks(home: Home, ledger: Ledger) -> None:
+def tidy_marks(home: Home, ledger: TranscriptLedger) -> None:
     """Removes the marks of events that a transcript brings back, and of those that were lost long ago."""
     if marks := _marks_before(home, _redis_began(home)):
         readable, long_ago = _readable_transcripts(ledger), time.time() - COUNTED_DAYS * 86_400
@@ -52,7 +52,7 @@ def _marks_before(home: Home, moment: float) -> list[Mark]:
     return marks
 
 
-def _readable_transcripts(ledger: Ledger) -> set[bytes]:
+def _readable_transcripts(ledger: TranscriptLedger) -> set[bytes]:
     return {
         transcript_checksum(each.path)
         for each in ledger.seen_since(0)

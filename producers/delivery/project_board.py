@@ -10,8 +10,8 @@ from ...shared.model.location import Location
 from ...shared.model.records import GENERAL
 from ...shared.projects.recognition import Checkout, recognise
 from ...shared.protocol import keys
-from ...shared.store.checkouts import checkouts_of
 from ...shared.store.database import Database
+from ...shared.store.projects import checkouts_of
 
 
 @dataclass(frozen=True)

@@ -10,14 +10,14 @@ from typing import Any
 from ...config.home import Home, write_private
 from ...config.membership import Role
 from ...shared.bus import Redis
+from ...shared.memory.projects.recognising import require_project
 from ...shared.model import identity
 from ...shared.model.hook_calls import PROBE
 from ...shared.model.location import Location
 from ...shared.model.records import GENERAL
 from ...shared.projects.locating import locate
-from ...shared.store.checkouts import checkouts_of
 from ...shared.store.database import open_database
-from ...shared.store.projects import list_projects, project_named, require_project
+from ...shared.store.projects import checkouts_of, list_projects, project_named
 from .carried_pauses import send_pauses
 from .outbound import Outbound
 from .payloads import SET_ASIDE, Item, aside

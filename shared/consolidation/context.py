@@ -13,7 +13,9 @@ from ..store.database import Database
 
 
 @dataclass(frozen=True, kw_only=True)
-class Run:
+class Consolidation:
+    """One run of consolidation: what it works with, and counts of what it has done."""
+
     db: Database
     settings: Settings
     judge: Judge

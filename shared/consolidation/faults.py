@@ -3,18 +3,15 @@
 from collections.abc import Callable
 
 from ..model.stages import Stage
-from ..store.database import Database, transaction
+from ..store.database import transaction
 from ..store.queues import set_aside
-from ..store.records import update_record
-from ..store.schedule import request_run
-from ..store.sessions import mark_unlearned
-from .context import Run
+from .context import Consolidation
 
 MAX_ATTEMPTS = 3
 
 
 def try_alone(
-    run: Run, what: str, work: Callable[[], object], mark_done: Callable[[], object] | None = None
+    run: Consolidation, what: str, work: Callable[[], object], mark_done: Callable[[], object] | None = None
 ) -> None:
     """Does the work, or sets it aside for `status` to report. `mark_done` then takes it off the backlog."""
     with run.attempt(what) as unended:
@@ -33,17 +30,7 @@ def try_alone(
     run.progress()
 
 
-def ask_again(db: Database, what: str) -> None:
-    """Puts work that was set aside back on the backlog."""
-    match what.split():
-        case ["session", session]:
-            mark_unlearned(db, int(session))
-        case ["memory", record_id]:
-            update_record(db, record_id, unweighed=True)
-    request_run(db, "retried", {}, None)
-
-
-def _fault_in(run: Run, work: Callable[[], object]) -> str | None:
+def _fault_in(run: Consolidation, work: Callable[[], object]) -> str | None:
     try:
         work()
     except Exception as error:

@@ -5,17 +5,19 @@ from dataclasses import replace
 from datetime import UTC, datetime
 
 from ..learning.fixes import fixes_in
+from ..memory.feedback import count_rating
+from ..model import identity
 from ..model.injections import Channel
 from ..model.records import Record
 from ..serving.inference import infer_rating
-from ..store import ratings
+from ..store.ratings import StoredRating
 from ..store.records import get_record
 from ..store.repeats import repeats_in
 from ..store.serves import injections_of
-from .context import Run
+from .context import Consolidation
 
 
-def rate_served(run: Run, session_id: int, session: Sequence[Record]) -> None:
+def rate_served(run: Consolidation, session_id: int, session: Sequence[Record]) -> None:
     db = run.db
     if not (injections := [each for each in injections_of(db, session_id) if each.records]):
         return
@@ -32,6 +34,13 @@ def rate_served(run: Run, session_id: int, session: Sequence[Record]) -> None:
         for served in injection.records:
             if inferred := infer_rating(get_record(db, served), injection, events, fixes):
                 rating, event = inferred
-                run.done["rated"] += ratings.infer(
-                    db, served, session_id, rating, event.id, event.time.timestamp()
+                stored = StoredRating(
+                    id=identity.record_id("inferred", served, event.id),
+                    time=event.time.timestamp(),
+                    record=served,
+                    session=session_id,
+                    rating=rating,
+                    inferred=True,
+                    evidence=event.id,
                 )
+                run.done["rated"] += count_rating(db, stored)

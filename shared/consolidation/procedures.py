@@ -7,31 +7,23 @@ from ..learning.episodes import edited_files
 from ..learning.fixes import Fix, failed, fixes_in, prevailing, purpose_of, routines_in, same_fix, signatures
 from ..learning.fixes.routines import routine_wording
 from ..memory.forgetting.refounding import FIX_TRIGGERS, tie_to_files
+from ..memory.lifecycle import add_memory, change_state, claim_derived, reinforce, revive
 from ..model import identity
 from ..model.memory_types import FIX, WORKFLOW
 from ..model.records import Origin, Record, State
-from ..store.database import Database, transaction
+from ..store.database import transaction
 from ..store.habits import StoredRoutine, latest_routine, replace_habits, routine_counts
-from ..store.memories import (
-    add_memory,
-    add_signatures,
-    add_sources,
-    change_state,
-    claim,
-    claim_derived,
-    fixes_for,
-    has_faded,
-    note_recall,
-    reinforce,
-)
+from ..store.identities import claim
+from ..store.memories import add_signatures, fixes_for
 from ..store.projects import first_name_of
 from ..store.records import find_stored, get_record, update_record
-from .context import Run
+from ..store.sources import add_sources
+from .context import Consolidation
 
 RECURRING_SESSIONS = 3
 
 
-def learn_fixes(run: Run, project: int, session: Sequence[Record], new: set[str]) -> None:
+def learn_fixes(run: Consolidation, project: int, session: Sequence[Record], new: set[str]) -> None:
     """Stores the session's fixes, and revives faded ones for the errors among its `new` records."""
     fixes = fixes_in(session)
     errors = [signatures(each.text) for each in session if each.id in new and each.command and failed(each)]
@@ -44,17 +36,8 @@ def learn_fixes(run: Run, project: int, session: Sequence[Record], new: set[str]
             _add_fix(run, project, fix)
 
 
-def revive(db: Database, record_id: str, cause: str, when: float) -> bool:
-    """Makes a fix that had faded current again, and tells whether it was one."""
-    record = find_stored(db, record_id)
-    if not (record and record.type == FIX and has_faded(db, record_id)):
-        return False
-    change_state(db, record_id, State.CURRENT, cause, when)
-    note_recall(db, record_id, when)
-    return True
-
-
-def count_habits(run: Run, project: int, session_id: int, session: Sequence[Record]) -> None:
+def count_habits(run: Consolidation, project: int, session_id: int, session: Sequence[Record]) -> None:
+    """Stores the checks that a session passed, the files that it edited and the routines that it ran."""
     passed = (
         each.command for each in session if each.command and each.outcome == "success" and not failed(each)
     )
@@ -70,7 +53,7 @@ def count_habits(run: Run, project: int, session_id: int, session: Sequence[Reco
     replace_habits(run.db, project, session_id, counts, routines)
 
 
-def learn_routines(run: Run, project: int) -> None:
+def learn_routines(run: Consolidation, project: int) -> None:
     """Makes a workflow of each routine that enough sessions have run, or reinforces the one that it has."""
     db = run.db
     with transaction(db):
@@ -87,7 +70,7 @@ def learn_routines(run: Run, project: int) -> None:
                 update_record(db, record_id, count=sessions[key])
 
 
-def _add_routine(run: Run, project: int, record_id: str, key: str, sessions: int) -> None:
+def _add_routine(run: Consolidation, project: int, record_id: str, key: str, sessions: int) -> None:
     routine = latest_routine(run.db, project, key)
     add_memory(
         run.db,
@@ -104,7 +87,7 @@ def _add_routine(run: Run, project: int, record_id: str, key: str, sessions: int
     run.done["workflows"] += 1
 
 
-def _add_fix(run: Run, project: int, fix: Fix) -> None:
+def _add_fix(run: Consolidation, project: int, fix: Fix) -> None:
     db, sources = run.db, [fix.failure, *fix.changes, fix.evidence]
     record_id = identity.record_id("fix", fix.failure.id, fix.signatures[0])
     if not claim_derived(db, record_id, project, sources):

@@ -7,7 +7,6 @@ from ..memory.forgetting.quotations import cut_arrivals
 from ..model import identity
 from ..model.records import Kind, Record
 from ..store.database import transaction
-from ..store.memories import add_sources
 from ..store.records import (
     count_stored,
     find_stored,
@@ -17,9 +16,9 @@ from ..store.records import (
     reword_record,
 )
 from ..store.sessions import Session, mark_learned, session_with_id, set_episode
-from ..store.sources import clear_sources
+from ..store.sources import add_sources, clear_sources
 from . import procedures
-from .context import Run
+from .context import Consolidation
 from .feedback import rate_served
 from .statements import StatementLearner
 
@@ -27,7 +26,7 @@ EPISODE = "session"  # an episode's type
 EPISODE_IMPORTANCE = 0.7
 
 
-def learn_from(run: Run, learner: StatementLearner, session_id: int) -> None:
+def learn_from(run: Consolidation, learner: StatementLearner, session_id: int) -> None:
     db = run.db
     with transaction(db, write=False):
         session, by_seq = session_with_id(db, session_id), observations_of(db, session_id)
@@ -50,7 +49,7 @@ def learn_from(run: Run, learner: StatementLearner, session_id: int) -> None:
     run.done["sessions"] += 1
 
 
-def _write_episode(run: Run, session: Session, records: Sequence[Record]) -> None:
+def _write_episode(run: Consolidation, session: Session, records: Sequence[Record]) -> None:
     db = run.db
     if not (episode := episode_of(records)):
         return

@@ -5,18 +5,18 @@ from functools import partial
 from pathlib import Path
 
 from ..learning.checkout import present_in
-from ..store.anchors import anchors_in, mark_seen
+from ..memory.projects.recognising import folders_of
+from ..store.audit import audit
 from ..store.database import transaction
-from ..store.memories import audit
-from ..store.projects import checkouts
+from ..store.memories import anchors_in, mark_seen
 from ..store.records import update_record
-from .context import Run
+from .context import Consolidation
 from .faults import try_alone
 
 _CAUSES = {"stale": "its files and symbols left the checkout", "fresh": "they are back"}
 
 
-def check(run: Run, project: int | None, *, only_new: bool = False) -> None:
+def check(run: Consolidation, project: int | None, *, only_new: bool = False) -> None:
     """Looks in the checkouts for what memories name, and marks each memory as stale or fresh."""
     sought: defaultdict[int, set[str]] = defaultdict(set)
     for anchor in anchors_in(run.db, project, only_unweighed=only_new):
@@ -25,14 +25,14 @@ def check(run: Run, project: int | None, *, only_new: bool = False) -> None:
         try_alone(run, f"the checkout of project {each}", partial(_look_for, run, each, names, only_new))
 
 
-def _look_for(run: Run, project: int, sought: set[str], only_new: bool) -> None:
-    views = [present_in(Path(root), sought, run.progress) for root in checkouts(run.db, project)]
+def _look_for(run: Consolidation, project: int, sought: set[str], only_new: bool) -> None:
+    views = [present_in(Path(root), sought, run.progress) for root in folders_of(run.db, project)]
     if known := [view for view in views if view is not None]:
         with transaction(run.db):
             _mark(run, project, sought, set().union(*known), only_new)
 
 
-def _mark(run: Run, project: int, sought: set[str], present: set[str], only_new: bool) -> None:
+def _mark(run: Consolidation, project: int, sought: set[str], present: set[str], only_new: bool) -> None:
     db = run.db
     anchors = [each for each in anchors_in(db, project, only_unweighed=only_new) if each.project == project]
     written_meanwhile = {each.record for each in anchors if each.name not in sought}

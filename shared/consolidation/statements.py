@@ -10,19 +10,20 @@ import numpy as np
 from ..embedding.encoders import Vectors
 from ..learning.judge import Statement
 from ..learning.judge.extraction import statements
-from ..learning.wordings import MARK
 from ..memory.forgetting.quotations import words_forgotten_in
+from ..memory.lifecycle import add_memory, claim_derived
 from ..memory.reconciling import COMPARED_CHARS, reconcile
+from ..memory.scopes import scope_for
 from ..model import identity
 from ..model.events import ObservationType
 from ..model.records import Origin, Record, State
-from ..store.authors import scope_for
 from ..store.columns import StoredRecord
 from ..store.database import transaction
-from ..store.memories import add_memory, claim_derived, mark_weighed, unweighed_memories
+from ..store.memories import mark_weighed, unweighed_memories
 from ..store.vectors import statement_vectors
 from ..text.compress import files_named, title_of
-from .context import Run
+from ..text.excerpt import FORGOTTEN_MARK
+from .context import Consolidation
 from .faults import try_alone
 
 WEIGHED_AT_ONCE = 50
@@ -31,11 +32,12 @@ WEIGHED_AT_ONCE = 50
 class StatementLearner:
     """Judges what was said, and weighs each new memory against the others. It lasts for one run."""
 
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: Consolidation) -> None:
         self._run = run
         self._vectors: dict[int, dict[str, Vectors]] = {}  # each project's memories, by id
 
     def learn(self, project: int, session: Sequence[Record], new: set[str]) -> None:
+        """Makes memories of the statements in the session's `new` records."""
         run = self._run
         turns = [record for record in _worth_judging(session) if record.id in new]
         spoken = [(turn.text, turn.type == ObservationType.REPLY) for turn in turns]
@@ -68,7 +70,9 @@ class StatementLearner:
         """Tells whether it has a forgotten statement's words, unless a person has typed them anew since."""
         typed_at = turn.time.timestamp() if turn.type == ObservationType.PROMPT else -math.inf
         words = words_forgotten_in(self._run.db, project, turn.author)
-        return MARK in statement.sentence + statement.text or bool(words.find(statement.text, typed_at))
+        return FORGOTTEN_MARK in statement.sentence + statement.text or bool(
+            words.find(statement.text, typed_at)
+        )
 
     def _add(self, project: int, turn: Record, statement: Statement) -> str | None:
         db, verdict = self._run.db, statement.verdict

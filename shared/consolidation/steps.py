@@ -7,19 +7,19 @@ from ..store import schedule
 from ..store.database import transaction
 from ..store.sessions import session_with_id, skip_until_changed
 from . import procedures, staleness, upkeep
-from .context import Run
+from .context import Consolidation
 from .faults import try_alone
 from .sessions import learn_from
 from .statements import StatementLearner
 
 
-def learn(run: Run, sessions: list[int]) -> None:
+def learn(run: Consolidation, sessions: list[int]) -> None:
     """Makes the short run that follows the end of these sessions."""
     for project in _learn_from_sessions(run, sessions):
         staleness.check(run, project)
 
 
-def consolidate(run: Run, project: int | None) -> None:
+def consolidate(run: Consolidation, project: int | None) -> None:
     """Makes a full run over a project, or with None over all."""
     _learn_from_sessions(run, schedule.unlearned_sessions(run.db, project))
     for step in (upkeep.fade_memories, upkeep.archive_observations, upkeep.prune, staleness.check):
@@ -27,7 +27,7 @@ def consolidate(run: Run, project: int | None) -> None:
         run.progress()
 
 
-def _learn_from_sessions(run: Run, sessions: list[int]) -> set[int]:
+def _learn_from_sessions(run: Consolidation, sessions: list[int]) -> set[int]:
     """Learns from the sessions, and returns their projects."""
     with transaction(run.db):
         recover_fingerprints(run.db)

@@ -1,20 +1,22 @@
 """Automatic forgetting, which only archives unless pruning is switched on."""
 
 from ..learning import retention
+from ..memory.lifecycle import change_state
 from ..memory.vitality import vitality
 from ..model.records import Kind, State
 from ..store import ageing
+from ..store.audit import audit
 from ..store.database import transaction
 from ..store.habits import delete_routines_with
-from ..store.memories import DAY, audit, change_state
+from ..store.memories import DAY
 from ..store.records import delete_record, set_state
 from ..store.sources import remove_as_source
-from .context import Run
+from .context import Consolidation
 
 _PER_TRANSACTION = 200  # so that capture never waits long for the store
 
 
-def fade_memories(run: Run, project: int | None) -> None:
+def fade_memories(run: Consolidation, project: int | None) -> None:
     """Archives the memories that have expired, and those whose retention has fallen too low."""
     db, settings = run.db, run.settings
     with transaction(db):
@@ -29,7 +31,7 @@ def fade_memories(run: Run, project: int | None) -> None:
                 run.done["faded"] += 1
 
 
-def archive_observations(run: Run, project: int | None) -> None:
+def archive_observations(run: Consolidation, project: int | None) -> None:
     """Archives old observations of little importance, and then whatever exceeds the size budget."""
     db, settings = run.db, run.settings
     _archive(
@@ -39,7 +41,7 @@ def archive_observations(run: Run, project: int | None) -> None:
         _archive(run, ageing.observations_beyond(db, settings.size_budget_mb * 1e6))
 
 
-def prune(run: Run, project: int | None) -> None:
+def prune(run: Consolidation, project: int | None) -> None:
     """Deletes what has been archived for too long, if the user has asked for that."""
     if not run.settings.prune_archived:
         return
@@ -58,7 +60,7 @@ def prune(run: Run, project: int | None) -> None:
         run.progress()
 
 
-def _archive(run: Run, ids: list[str]) -> None:
+def _archive(run: Consolidation, ids: list[str]) -> None:
     for start in range(0, len(ids), _PER_TRANSACTION):
         with transaction(run.db):
             for record_id in ids[start : start + _PER_TRANSACTION]:

@@ -3,25 +3,51 @@
 import time
 
 from ..model import identity
-from ..protocol.feedback import NoteServed, Pause, PauseInForce, Rate, Resume
+from ..model.usefulness import USEFUL
+from ..protocol.feedback import NoteRecalled, NoteServed, Pause, PauseInForce, Rate, Resume
 from ..protocol.messages import Done
-from ..store import pauses, ratings, serves
-from ..store.context import RequestContext
-from ..store.projects import ensure_project
+from ..store import pauses, serves
+from ..store.database import Database
+from ..store.memories import note_recall
+from ..store.ratings import StoredRating, add_rating
 from ..store.records import seq_of
+from .context import RequestContext
+from .lifecycle import revive
 
 
 def rate(context: RequestContext, request: Rate) -> Done:
     db, session = context.db, context.ensure_session()
     for each in request.ratings:
         seq_of(db, each.id)  # an unknown id undoes the whole batch
-        rating_id = identity.record_id(context.key, each.id)
-        ratings.add_rating(db, rating_id, time.time(), each.id, session, each.rating, False, each.evidence)
+        rating = StoredRating(
+            id=identity.record_id(context.key, each.id),
+            time=time.time(),
+            record=each.id,
+            session=session,
+            rating=each.rating,
+            inferred=False,
+            evidence=each.evidence,
+        )
+        count_rating(db, rating)
     return Done()
+
+
+def count_rating(db: Database, rating: StoredRating) -> bool:
+    """Stores a rating, and tells whether it is new. A record that helped counts as recalled."""
+    if (is_new := add_rating(db, rating)) and rating.rating in USEFUL:
+        note_recall(db, rating.record, rating.time)
+    return is_new
 
 
 def note_served(context: RequestContext, request: NoteServed) -> Done:
     serves.record_served(context.db, context.ensure_session(), request.injections)
+    return Done()
+
+
+def note_recalled(context: RequestContext, request: NoteRecalled) -> Done:
+    for record_id in request.ids:
+        note_recall(context.db, record_id, request.time)
+        revive(context.db, record_id, "its error was searched for", request.time)
     return Done()
 
 
@@ -40,5 +66,4 @@ def resume(context: RequestContext, request: Resume) -> list[PauseInForce]:
 
 
 def _project_of(context: RequestContext) -> int | None:
-    location = context.caller.location
-    return ensure_project(context.db, location).id if location else None
+    return context.ensure_project() if context.caller.location else None

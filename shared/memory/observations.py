@@ -11,17 +11,16 @@ from ..model.hook_calls import PROBE
 from ..model.injections import CAPTURE
 from ..model.records import Kind
 from ..store.database import Database, set_meta
-from ..store.forks import Forks
-from ..store.identities import occurrences_of, set_occurrences, sightings_of
-from ..store.memories import claim
+from ..store.identities import claim, occurrences_of, set_occurrences, sightings_of
 from ..store.pauses import paused
-from ..store.projects import Session, ensure_session, set_ended
 from ..store.records import get_stored, insert_record, is_stored, reword_record, update_record
-from ..store.repeats import Repeat, fold, same_last_run, unfold_across
-from ..store.sessions import mark_unlearned
+from ..store.repeats import FoldedCall, fold, same_last_run, unfold_across
+from ..store.sessions import Session, mark_unlearned, set_ended
 from ..store.tombstones import is_buried
 from ..store.transcripts import note_transcript
 from ..text.compress import observe
+from .forks import Forks, scope_of
+from .sessions import ensure_session
 
 PROBE_KEY = "last_probe"  # in `meta`: how `doctor` sees that its probe came through
 
@@ -77,8 +76,8 @@ class ObservationWriter:
         scope = identity.session_key(event, session.first_project)
         earlier = self._earlier(identity.delivery_key(scope, event), session)
         if not earlier and (origin := self._forks.origin_of(event, session)):
-            event, relative = origin
-            scope, session = relative.scope, relative.session
+            event, session = origin
+            scope = scope_of(session)
             earlier = self._earlier(identity.delivery_key(scope, event), session)
         return earlier[0] if earlier else self._store_first_delivery(event, session, scope)
 
@@ -171,7 +170,8 @@ class ObservationWriter:
         result = identity.result_key(call) if call and action else None
         if action and (first := same_last_run(self._db, session.id, action, result, when)):
             fold(
-                self._db, Repeat(record=first, session=session.id, time=when, ref=event.ref, own_id=record_id)
+                self._db,
+                FoldedCall(record=first, session=session.id, time=when, ref=event.ref, own_id=record_id),
             )
             return EventResult.FOLDED, first
         insert_record(

@@ -1,13 +1,15 @@
 """Who may see and who may change a record."""
 
-from ..model.errors import InvalidInput
-from ..model.records import Kind
+from collections.abc import Iterable
+
+from ..model.errors import InvalidInput, NotFound
+from ..model.records import Kind, unknown_id
 from ..protocol.fields import NamedRecords
 from ..protocol.messages import Request, validated
-from ..store.authors import refuse_if_anothers
 from ..store.columns import StoredRecord
-from ..store.context import RequestContext
+from ..store.database import Database
 from ..store.records import find_stored, get_record
+from .context import RequestContext
 
 
 def check_permissions(context: RequestContext, request: Request[object]) -> None:
@@ -18,6 +20,13 @@ def check_permissions(context: RequestContext, request: Request[object]) -> None
     for record_id in named.changed:
         if record := find_stored(context.db, record_id):  # what is gone can still be purged
             check_may_change(context, record)
+
+
+def refuse_if_anothers(db: Database, ids: Iterable[str], author: str | None) -> None:
+    """Refuses an id of someone else's personal memory, just as if no record had it."""
+    for record_id in ids:
+        if (record := find_stored(db, record_id)) and record.owner not in (None, author):
+            raise NotFound(unknown_id(record_id))
 
 
 def check_may_change(context: RequestContext, record: StoredRecord) -> None:

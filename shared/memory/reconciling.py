@@ -5,12 +5,13 @@ from collections.abc import Mapping
 
 from ..learning.novelty import Relation, relate, takes_back, topic_words
 from ..model.records import Origin, State
+from ..store.audit import audit
 from ..store.columns import StoredRecord
 from ..store.database import Database
-from ..store.memories import BY_USER, audit, change_state, flag_pair, has_faded, reinforce, rivals_of
+from ..store.memories import index_again, rivals_of
 from ..store.records import find_stored, get_stored, update_record
-from ..store.restatements import index_again
 from ..store.sources import copy_sources
+from .lifecycle import BY_USER, change_state, flag_pair, has_faded, reinforce
 from .succession import supersede
 
 RIVALS = 8  # by shared words, and as many again by meaning

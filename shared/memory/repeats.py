@@ -7,11 +7,10 @@ from ..model import identity
 from ..model.errors import AfterwordError
 from ..model.records import Record
 from ..protocol.messages import Done, Write
-from ..store.context import RequestContext
-from ..store.identities import sightings_of
-from ..store.memories import claim
+from ..store.identities import claim, sightings_of
 from ..store.projects import GENERAL_ID
 from ..store.records import get_record
+from .context import RequestContext
 
 
 def only_once(context: RequestContext, request: Write[Any], handler: Callable[[Any, Any], object]) -> object:

@@ -1,7 +1,6 @@
 """Handing a memory's marks, which are its triggers, guard and pin, to the wording that replaces it."""
 
 import json
-import sqlite3
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,11 +8,12 @@ from contextlib import contextmanager
 from ..learning.novelty import Relation, relate
 from ..model.records import Origin, State
 from ..model.triggers import MAX_TRIGGERS
-from ..store.audit import AuditEntry, flaggings_of, history_of
+from ..store.audit import AuditEntry, audit, flaggings_of, history_of
 from ..store.columns import StoredRecord
 from ..store.database import Database, get_meta, set_meta
-from ..store.memories import BY_USER, audit, change_state, flag_pair, lines_from_files, marked_memories
+from ..store.memories import lines_from_files, marked_memories
 from ..store.records import find_stored, get_stored, predecessors_of, update_record
+from .lifecycle import BY_USER, change_state, flag_pair
 
 INHERITED, REPLACED = "inherited", "replaced"  # actions in the audit trail
 
@@ -31,13 +31,11 @@ def supersede(db: Database, earlier: str, later: str, now: float) -> bool:
     return pass_on(db, replaced, later)
 
 
-def pass_on(db: Database, earlier: StoredRecord | sqlite3.Row, later: str) -> bool:
+def pass_on(db: Database, earlier: StoredRecord, later: str) -> bool:
     """Gives the later memory the earlier one's marks, and tells whether it gained any.
 
     The earlier memory keeps its own, in case it comes back.
     """
-    if isinstance(earlier, sqlite3.Row):
-        earlier = get_stored(db, earlier["id"])
     heir, offered = get_stored(db, later), earlier.triggers
     if heir.guard and earlier.origin == Origin.AGENT and not earlier.guard:
         offered = []  # only the user decides what a guard stops

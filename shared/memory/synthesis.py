@@ -6,20 +6,24 @@ from typing import Any
 
 from ..model.errors import InvalidInput
 from ..model.events import ObservationType
-from ..model.records import STATEMENT_TYPES, Kind, Origin, Record, State
+from ..model.memory_types import LESSON, STATEMENT_TYPES
+from ..model.records import Kind, Origin, Record, State
 from ..model.triggers import checked_triggers
 from ..protocol.episodes import Synthesise
 from ..store import memories
-from ..store.authors import scope_for, sign
-from ..store.context import RequestContext
-from ..store.database import Database, scalar
-from ..store.records import get_record, reword_record
+from ..store.audit import audit
+from ..store.database import Database
+from ..store.episodes import is_open, mark_synthesised, observations_in
+from ..store.records import get_record, get_stored, reword_record, update_record
+from ..store.sources import add_sources, copy_sources
 from ..text.compress import files_named, title_of
-from .episodes import get_episode, is_open, observations_in
+from .context import RequestContext
+from .episodes import get_episode
+from .lifecycle import add_memory, change_state, set_anchors
 from .reconciling import reconcile
+from .scopes import scope_for
 
 CAUSE = "synthesised by the agent"
-LESSON = "lesson"
 SOURCES = 8  # observations, beside the episode
 
 
@@ -29,9 +33,9 @@ def apply_decision(context: RequestContext, request: Synthesise) -> list[Record]
     episode, decision = finished_episode(db, request.episode), request.decision
     named = [_statement(db, each, episode) for each in dict.fromkeys(request.ids)]
     _check_shape(decision, request.text, len(named))
-    db.execute("INSERT OR REPLACE INTO syntheses SELECT id, time FROM records WHERE id = ?", (episode.id,))
+    mark_synthesised(db, episode.id)
     if decision == "ignore":
-        memories.audit(db, episode.id, "passed over", CAUSE)
+        audit(db, episode.id, "passed over", CAUSE)
         return []
     sources = [episode, *_telling(observations_in(db, episode.id))]
     if decision == "new":
@@ -49,7 +53,7 @@ def finished_episode(db: Database, record_id: str) -> Record:
 
 
 def is_the_agents(record: Record) -> bool:
-    """Whether the agent may reword it or fold it into another."""
+    """Tells whether the agent may reword a memory or fold it into another."""
     return record.origin == Origin.AGENT and not (record.pinned or record.guard)
 
 
@@ -74,7 +78,7 @@ def _statement(db: Database, record_id: str, episode: Record) -> Record:
 
 
 def _telling(observations: Sequence[Record]) -> list[Record]:
-    """What the agent noted, the first thing asked and the last thing reported."""
+    """Returns what the agent noted, the first thing asked and the last thing reported."""
     noted = [each for each in observations if each.origin]
     asked = [each for each in observations if each.type == ObservationType.PROMPT][:1]
     reported = [each for each in observations if each.type == ObservationType.REPLY][-1:]
@@ -83,8 +87,8 @@ def _telling(observations: Sequence[Record]) -> list[Record]:
 
 def _new(context: RequestContext, sources: list[Record], request: Synthesise) -> str:
     db, record_id = context.db, context.new_id
-    project = scalar(db, "SELECT project FROM records WHERE id = ?", sources[0].id)
-    memories.add_memory(
+    project = get_stored(db, sources[0].id).project
+    add_memory(
         db,
         record_id,
         CAUSE,
@@ -117,36 +121,23 @@ def _augment(
                 "with no `text` or `outcome`. Or choose `new`."
             )
     if reworded:
-        db.execute("INSERT INTO versions VALUES (?, ?, ?)", (kept.id, kept.text, now))
-        sign(db, kept.id, context.caller.author)
+        memories.add_version(db, kept.id, kept.text)
+        update_record(db, kept.id, author=context.caller.author)
     if reworded or request.outcome:
         wording = _wording(context, request.text) if reworded else {"text": kept.text}
         reword_record(db, kept.id, urgent=True, outcome=request.outcome or kept.outcome, **wording)
-        memories.set_anchors(db, kept.id, wording["text"], wording.get("files", kept.files))
+        set_anchors(db, kept.id, wording["text"], wording.get("files", kept.files))
     if is_the_agents(kept) or kept.triggers:  # or a standing rule of the user's would wait for them
-        memories.set_triggers(db, kept.id, triggers)
+        update_record(db, kept.id, triggers=triggers)
     for each in folded:
-        _fold(db, each.id, kept.id, reworded, now)
-    memories.add_sources(db, kept.id, sources, founding=reworded)
+        # A source is founding only if the kept text may quote it, since forgetting it then takes the text.
+        copy_sources(db, each.id, kept.id, founding=reworded)
+        memories.fold_into(db, each.id, kept.id)
+        change_state(db, each.id, State.SUPERSEDED, CAUSE, now, kept.id)
+        audit(db, kept.id, "merged", CAUSE, each.id)
+    add_sources(db, kept.id, sources, founding=reworded)
     memories.note_recall(db, kept.id, now)
-    memories.audit(db, kept.id, "augmented", CAUSE, sources[0].id)
-
-
-def _fold(db: Database, old: str, kept: str, reworded: bool, now: float) -> None:
-    """A source is founding only if the kept text may quote it, since forgetting it then takes the text."""
-    pair = {"old": old, "kept": kept, "reworded": reworded}
-    for statement in (
-        """INSERT OR IGNORE INTO sources SELECT :kept, source, founding AND :reworded, time FROM sources
-        WHERE record = :old""",
-        "INSERT OR IGNORE INTO recalls SELECT :kept, day FROM recalls WHERE record = :old",
-        "UPDATE ratings SET record = :kept WHERE record = :old",
-        "UPDATE OR REPLACE serves SET record = :kept WHERE record = :old",
-        """UPDATE records SET count = records.count + old.count, lasting = max(records.lasting, old.lasting)
-        FROM records old WHERE old.id = :old AND records.id = :kept""",
-    ):
-        db.execute(statement, pair)
-    memories.change_state(db, old, State.SUPERSEDED, CAUSE, now, kept)
-    memories.audit(db, kept, "merged", CAUSE, old)
+    audit(db, kept.id, "augmented", CAUSE, sources[0].id)
 
 
 def _wording(context: RequestContext, text: str) -> dict[str, Any]:

@@ -1,8 +1,12 @@
 """Asking the pools for a run of consolidation, or for new indexes."""
 
 from ..protocol.upkeep import Consolidate, Reindex, Reindexed
-from ..store import rebuilding, schedule
-from ..store.context import RequestContext
+from ..store import schedule
+from ..store.database import Database
+from ..store.queues import request_rebuild
+from ..store.records import update_record
+from ..store.sessions import mark_unlearned
+from .context import RequestContext
 
 
 def consolidate(context: RequestContext, request: Consolidate) -> None:
@@ -13,4 +17,14 @@ def consolidate(context: RequestContext, request: Consolidate) -> None:
 
 
 def reindex(context: RequestContext, request: Reindex) -> Reindexed:
-    return Reindexed(records=rebuilding.request_rebuild(context.db, embed=request.embed))
+    return Reindexed(records=request_rebuild(context.db, embed=request.embed))
+
+
+def ask_again(db: Database, what: str) -> None:
+    """Puts work that consolidation has set aside back on the backlog."""
+    match what.split():
+        case ["session", session]:
+            mark_unlearned(db, int(session))
+        case ["memory", record_id]:
+            update_record(db, record_id, unweighed=True)
+    schedule.request_run(db, "retried", {}, None)

@@ -2,19 +2,14 @@
 
 from ...config.settings import Settings
 from ..learning import retention
-from ..model.records import Kind
 from ..store.columns import StoredRecord
 from ..store.database import Database
 from ..store.memories import DAY, recall_days
 
 
-def fades(record: StoredRecord) -> bool:
-    return record.kind is Kind.MEMORY and not (record.lasting or record.pinned)
-
-
 def vitality(db: Database, record: StoredRecord, now: float, settings: Settings) -> tuple[float, float]:
     """Returns a memory's strength and its retention."""
-    if not fades(record):
+    if not record.fades:
         return 1, 1
     days = (now - record.used_at) / DAY
     reinforced = retention.reinforcement((now // DAY - day for day in recall_days(db, record.id)), settings)

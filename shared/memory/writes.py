@@ -9,18 +9,30 @@ from typing import Any
 from ..learning.checkout import FILE
 from ..model.errors import InvalidInput
 from ..model.events import ObservationType
-from ..model.records import NOTE, STATEMENT_TYPES, Kind, Origin, Record, State
+from ..model.memory_types import NOTE, STATEMENT_TYPES
+from ..model.records import Kind, Origin, Record, State
 from ..model.triggers import NEEDS_TRIGGER
 from ..protocol.changes import Archive, Confirm, Edit, Observe, Pin, Remember, SetTriggers, Unarchive, Update
-from ..store import authors, memories
-from ..store.context import RequestContext
+from ..store import memories
+from ..store.audit import audit
 from ..store.database import Database
-from ..store.memories import BY_AGENT, BY_USER
-from ..store.projects import checkouts, ensure_project
-from ..store.records import brief_of, delete_record, get_record, insert_record, reword_record
+from ..store.records import (
+    brief_of,
+    delete_record,
+    get_record,
+    get_stored,
+    insert_record,
+    reword_record,
+    update_record,
+)
+from ..store.sessions import mark_unlearned
 from ..text.compress import files_named, title_of
 from . import succession
+from .context import RequestContext
+from .lifecycle import BY_AGENT, BY_USER, add_memory, change_state, set_anchors
+from .projects.recognising import folders_of
 from .reconciling import reconcile
+from .scopes import scope_for
 
 NOTED_IMPORTANCE = 0.7
 
@@ -31,14 +43,14 @@ def remember(context: RequestContext, request: Remember) -> Record:
     Wording settles the plain cases at once; consolidation then looks again, by meaning.
     """
     db, caller, record_id, text, began = context.db, context.caller, context.new_id, request.text, time.time()
-    project = ensure_project(db, caller.place)
+    project = context.ensure_project()
     files = files_named(text, caller.place.root)
-    memories.add_memory(
+    add_memory(
         db,
         record_id,
         f"saved {BY_AGENT if caller.is_agent else BY_USER}",
         [],
-        project=authors.scope_for(db, project.id, caller.author, NOTE, text),
+        project=scope_for(db, project, caller.author, NOTE, text),
         session=context.ensure_session(),
         author=caller.author,
         type=NOTE,
@@ -52,10 +64,9 @@ def remember(context: RequestContext, request: Remember) -> Record:
         lasting=True,
         unweighed=True,
     )
-    there = [f for f in files for root in checkouts(db, project.id) if os.path.exists(os.path.join(root, f))]
-    db.executemany(
-        "UPDATE anchors SET seen = 1 WHERE record = ? AND anchor = ?", [(record_id, FILE + f) for f in there]
-    )
+    for file in files:
+        if any(os.path.exists(os.path.join(folder, file)) for folder in folders_of(db, project)):
+            memories.mark_seen(db, record_id, FILE + file)
     if request.guard:
         _set_triggers(db, get_record(db, record_id), None, guard=True)
     reconcile(db, record_id, {}, context.settings.restatement_similarity, time.time(), is_told=True)
@@ -71,7 +82,7 @@ def observe(context: RequestContext, request: Observe) -> Record:
         db,
         urgent=True,
         id=context.new_id,
-        project=ensure_project(db, caller.place).id,
+        project=context.ensure_project(),
         session=session,
         author=caller.author,
         kind=Kind.OBSERVATION,
@@ -85,7 +96,7 @@ def observe(context: RequestContext, request: Observe) -> Record:
         outcome=request.outcome,
         metadata=request.metadata,
     )
-    db.execute("UPDATE sessions SET unlearned = unlearned + 1 WHERE id = ?", (session,))
+    mark_unlearned(db, session)
     return get_record(db, context.new_id)
 
 
@@ -104,15 +115,14 @@ def update(context: RequestContext, request: Update) -> Record:
         raise InvalidInput(f"{record.id} is {record.state}. {instead} instead.")
     if request.text and request.text != record.text:
         _edit(context, record, request.text, None, BY_AGENT)
-        # Or its new words would be served as the user's.
-        db.execute("UPDATE records SET origin = ? WHERE id = ?", (Origin.AGENT, record.id))
+        update_record(db, record.id, origin=Origin.AGENT)  # or its new words would be served as the user's
     _set_triggers(db, record, request.triggers, None, BY_AGENT)
     return _with_replaced(db, record.id, began)
 
 
 def archive(context: RequestContext, request: Archive) -> Record:
     db, now = context.db, time.time()
-    memories.change_state(db, get_record(db, request.id).id, State.ARCHIVED, BY_USER, now)
+    change_state(db, get_record(db, request.id).id, State.ARCHIVED, BY_USER, now)
     succession.settle_in_favour_of_the_later(db, request.id)
     return _with_replaced(db, request.id, now)
 
@@ -121,35 +131,35 @@ def unarchive(context: RequestContext, request: Unarchive) -> Record:
     db, now = context.db, time.time()
     if get_record(db, request.id).state == State.ARCHIVED:
         succession.take_back(db, request.id)
-        memories.change_state(db, request.id, State(request.state), BY_USER, now)
+        change_state(db, request.id, State(request.state), BY_USER, now)
     return _with_replaced(db, request.id, now)
 
 
 def confirm(context: RequestContext, request: Confirm) -> Record:
     """Takes the user's word for a record: it is current, lasts, and is no longer in question."""
-    db, now, record = context.db, time.time(), get_record(context.db, request.id)
-    memories.change_state(db, record.id, State.CURRENT, BY_USER, now)
+    db, now, record = context.db, time.time(), get_stored(context.db, request.id)
+    change_state(db, record.id, State.CURRENT, BY_USER, now)
     memories.settle_reviews(db, record.id)
     if record.stale:
-        db.execute("UPDATE anchors SET seen = 0 WHERE record = ?", (record.id,))
-    db.execute(
-        """UPDATE records SET lasting = 1, stale = 0, unweighed = 0, used_at = :now,
-        expires_at = CASE WHEN expires_at > :now AND :was_current THEN expires_at END WHERE id = :id""",
-        {"now": now, "id": record.id, "was_current": record.state is State.CURRENT},
+        memories.mark_unseen(db, record.id)
+    expires_at = record.expires_at if record.state is State.CURRENT and not record.has_expired(now) else None
+    update_record(
+        db, record.id, lasting=True, stale=False, unweighed=False, used_at=now, expires_at=expires_at
     )
-    memories.audit(db, record.id, "confirmed", BY_USER)
+    audit(db, record.id, "confirmed", BY_USER)
     succession.settle_in_favour_of_the_later(db, record.id)
     return _with_replaced(db, record.id, now)
 
 
 def pin(context: RequestContext, request: Pin) -> Record:
-    db, now, record = context.db, time.time(), get_record(context.db, request.id)
+    db, now, record = context.db, time.time(), get_stored(context.db, request.id)
     if request.pinned:
-        memories.change_state(db, record.id, State.CURRENT, BY_USER, now)
-        db.execute("UPDATE records SET expires_at = NULL WHERE id = ? AND expires_at <= ?", (record.id, now))
+        change_state(db, record.id, State.CURRENT, BY_USER, now)
+        if record.has_expired(now):
+            update_record(db, record.id, expires_at=None)
     if request.pinned != record.pinned:
-        db.execute("UPDATE records SET pinned = ? WHERE id = ?", (request.pinned, record.id))
-        memories.audit(db, record.id, "pinned" if request.pinned else "unpinned", BY_USER)
+        update_record(db, record.id, pinned=request.pinned)
+        audit(db, record.id, "pinned" if request.pinned else "unpinned", BY_USER)
     return _with_replaced(db, record.id, now)
 
 
@@ -169,8 +179,10 @@ def _edit(
 ) -> None:
     db = context.db
     if text != old.text:
-        authors.sign(db, old.id, context.caller.author)
-        db.execute("INSERT INTO versions VALUES (?, ?, ?)", (old.id, old.text, time.time()))
+        memories.add_version(db, old.id, old.text)
+        update_record(
+            db, old.id, author=context.caller.author
+        )  # new words are not their predecessor's author's
     files = old.files if old.tool else files_named(text, None)
     reword_record(
         db,
@@ -186,17 +198,17 @@ def _edit(
         unweighed=old.type in STATEMENT_TYPES,
     )
     if old.kind is Kind.MEMORY:
-        memories.set_anchors(db, old.id, text, files)
+        set_anchors(db, old.id, text, files)
         memories.settle_reviews(db, old.id)
-        memories.audit(db, old.id, "edited", cause)
+        audit(db, old.id, "edited", cause)
         if old.state is State.CANDIDATE:
-            memories.change_state(db, old.id, State.CURRENT, cause, time.time())
+            change_state(db, old.id, State.CURRENT, cause, time.time())
 
 
 def _set_triggers(
     db: Database, record: Record, triggers: list[str] | None, guard: bool | None, cause: str = BY_USER
 ) -> None:
-    """None leaves either as it is."""
+    """Sets a memory's triggers, and whether it is a guard. None leaves either as it is."""
     triggers = record.triggers if triggers is None else triggers
     if record.kind is not Kind.MEMORY:
         raise InvalidInput("Only a memory has triggers. `afterword remember` saves one.")
@@ -204,6 +216,5 @@ def _set_triggers(
         raise InvalidInput(NEEDS_TRIGGER)
     guard = bool(triggers) and (record.guard if guard is None else guard)
     if (triggers, guard) != (record.triggers, record.guard):
-        memories.set_triggers(db, record.id, triggers)
-        db.execute("UPDATE records SET guard = ?, lasting = 1 WHERE id = ?", (guard, record.id))
-        memories.audit(db, record.id, "made a guard" if guard > record.guard else "triggers set", cause)
+        update_record(db, record.id, triggers=triggers, guard=guard, lasting=True)
+        audit(db, record.id, "made a guard" if guard > record.guard else "triggers set", cause)

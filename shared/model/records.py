@@ -6,19 +6,16 @@ from enum import StrEnum
 from typing import Any, Self
 
 from .events import Outcome
-from .memory_types import FIX as FIX
-from .memory_types import MEMORY_TYPES as MEMORY_TYPES
-from .memory_types import NOTE as NOTE
-from .memory_types import PREFERENCE as PREFERENCE
-from .memory_types import STATEMENT_TYPES as STATEMENT_TYPES
-from .memory_types import WORKFLOW as WORKFLOW
 
 GENERAL = "general"  # the scope that every project sees
 GOAL = "goal"  # the type of an episode that an agent started
 SECTION = "section"  # the type of a document
+AMBIGUOUS_SESSION = "Several sessions' ids begin that way. Give the whole id; `afterword show` prints it."
 
 
 class Kind(StrEnum):
+    """The tier that a record belongs to."""
+
     OBSERVATION = "observation"
     EPISODE = "episode"
     MEMORY = "memory"
@@ -26,6 +23,8 @@ class Kind(StrEnum):
 
 
 class State(StrEnum):
+    """Where a record is in its life. Only a current one is searched and served."""
+
     CURRENT = "current"
     CANDIDATE = "candidate"  # too doubtful to keep, until it is confirmed or said again
     SUPERSEDED = "superseded"
@@ -56,6 +55,8 @@ class Brief:
 
 @dataclass(frozen=True, kw_only=True)
 class Record:
+    """An observation, an episode, a memory or a section of a document."""
+
     id: str
     kind: Kind
     type: str  # an ObservationType, or one of MEMORY_TYPES
@@ -89,7 +90,7 @@ class Record:
     replaced: list[Brief] = field(default_factory=list, compare=False)
 
     def to_dict(self) -> dict[str, Any]:
-        """The record as JSON values."""
+        """Returns the record as JSON values."""
         times = {"time": _iso(self.time), "expires": self.expires and _iso(self.expires)}
         return vars(self) | times | {"replaced": [vars(each) for each in self.replaced]}
 
@@ -131,3 +132,8 @@ class Forgotten:
     cut: list[str] = field(default_factory=list)  # the records that stay, without the words that they quoted
     others_personal: int = 0  # how many personal memories of other authors went too
     dry_run: bool = False
+
+
+def unknown_id(record_id: str) -> str:
+    """Returns the message for an id that names no record."""
+    return f"No record has the id {record_id!r}. `afterword search` and `afterword list` show ids."

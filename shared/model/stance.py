@@ -45,6 +45,3 @@ def is_standing_rule(record: Record) -> bool:
         return record.pinned
     when = memory_type(record.type).is_rule
     return when is IsRule.ALWAYS or (when is IsRule.IF_WORDED and stance_of(record) is not Stance.CONTEXT)
-
-
-is_standing = is_standing_rule

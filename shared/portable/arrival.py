@@ -2,13 +2,15 @@
 
 import sqlite3
 
+from ..memory.projects.recognising import ensure_project
+from ..memory.scopes import scope_for
 from ..model.location import named
-from ..model.records import GENERAL, NOTE, Kind, Origin
+from ..model.memory_types import NOTE
+from ..model.records import GENERAL, Kind, Origin
 from ..protocol.entries import RecordEntry, SessionName, TombstoneEntry
 from ..protocol.merging import Merge
-from ..store.authors import personal_scope, scope_for
+from ..store.authors import personal_scope
 from ..store.database import Database, scalar
-from ..store.projects import ensure_project
 from . import instruction_lines
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from ..memory.forgetting.quotations import CUT, cut_arrivals, erase_purged_words
+from ..memory.projects.recognising import find_project
 from ..model import identity
 from ..model.errors import NotFound
 from ..model.location import named
@@ -12,9 +13,9 @@ from ..model.records import Kind
 from ..protocol.merging import Merge
 from ..protocol.messages import validated
 from ..scrub import Scrubber
-from ..store import memories
+from ..store.audit import audit
 from ..store.database import Database, without_triggers
-from ..store.projects import find_project
+from ..store.identities import claim
 from ..store.records import reword_record
 from ..store.tombstones import is_buried, is_purged, unbury
 from .exporting import Selection, export_lines
@@ -64,7 +65,7 @@ def keep_brought_back(replaced: Database, restored: Database, scrubber: Scrubber
     bring_back(replaced, restored, entries_of(replaced, lost_again, scrubber), scrubber)
     held = restored.execute(f"SELECT id, project FROM records WHERE id {_LISTED}", (json.dumps(list(back)),))
     for record, project in held.fetchall():  # for the restore after this one
-        memories.claim(restored, _mark(record), project, record)
+        claim(restored, _mark(record), project, record)
 
 
 def entries_of(backup: Database, records: list[str], scrubber: Scrubber) -> Entries:
@@ -117,9 +118,9 @@ def bring_back(backup: Database, store: Database, entries: Entries, scrubber: Sc
     store.executemany("INSERT OR IGNORE INTO identities VALUES (?, ?, ?)", kept)
     for record, kind, project in arrived:
         unbury(store, record)
-        memories.claim(store, _mark(record), project, record)
+        claim(store, _mark(record), project, record)
         if kind == Kind.MEMORY:
-            memories.audit(store, record, "restored", CAUSE)
+            audit(store, record, "restored", CAUSE)
     _uncut(backup, store, list(back), scrubber)
     cut_arrivals(store, ids := [record for record, _, _ in arrived])
     erase_purged_words(store)

@@ -5,10 +5,10 @@ import sqlite3
 import time
 from typing import Any
 
+from ..memory.lifecycle import change_state
 from ..model import identity
 from ..model.records import State
 from ..protocol.entries import Identity, ListingEntry, RecordEntry
-from ..store import memories
 from ..store.database import Database
 from ..store.projects import first_name_of
 
@@ -51,7 +51,7 @@ def withdraw(db: Database, project: int, listing: ListingEntry, cause: str) -> i
             del holders[listing.file]
             _set_holders(db, row, holders)
             if row["follows"] and not holders:
-                memories.change_state(db, row["id"], State.ARCHIVED, cause, time.time())
+                change_state(db, row["id"], State.ARCHIVED, cause, time.time())
                 archived += 1
     return archived
 

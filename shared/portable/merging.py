@@ -4,6 +4,8 @@ import json
 import time
 from collections import Counter
 
+from ..memory.context import RequestContext
+from ..memory.lifecycle import change_state
 from ..memory.succession import keeping_marks
 from ..model.records import State
 from ..protocol.entries import (
@@ -18,8 +20,6 @@ from ..protocol.entries import (
     UnlearnedEntry,
 )
 from ..protocol.merging import Merge, Merged, MergedProject, MergeResult
-from ..store import memories
-from ..store.context import RequestContext
 from ..store.database import Database, scalar
 from . import instruction_lines
 from .arrival import Arrival
@@ -61,7 +61,7 @@ def merge_batch(db: Database, request: Merge, author: str | None) -> Merged:
                     )
                 case ListingEntry():
                     for record in unlisted(db, arrival.project(entry.project), entry, request.cause):
-                        memories.change_state(db, record, State.ARCHIVED, LEFT_ITS_FILE, time.time())
+                        change_state(db, record, State.ARCHIVED, LEFT_ITS_FILE, time.time())
                         results[MergeResult.WITHDRAWN] += 1
     return Merged(records=results, projects=projects)
 

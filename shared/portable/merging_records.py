@@ -6,14 +6,17 @@ import time
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from ..model.records import GENERAL, GOAL, STATEMENT_TYPES, Kind, Origin, State
+from ..memory.lifecycle import BY_USER, IMPORTANCE, change_state, flag_pair, set_anchors
+from ..model.memory_types import STATEMENT_TYPES
+from ..model.records import GENERAL, GOAL, Kind, Origin, State
 from ..protocol.entries import RecordEntry
 from ..protocol.merging import MergeResult
 from ..store import memories
+from ..store.audit import audit
 from ..store.database import Database, scalar
+from ..store.memories import index_again
 from ..store.projects import GENERAL_ID
 from ..store.records import insert_record, reword_record
-from ..store.restatements import index_again
 from ..store.tombstones import bury, is_buried
 from ..text.compress import files_named, title_of
 from . import instruction_lines, teammates
@@ -137,7 +140,7 @@ def _leave_general(arrival: Arrival, entry: RecordEntry, ours: sqlite3.Row) -> b
     text, state = db.execute("SELECT text, state FROM records WHERE id = ?", (entry.id,)).fetchone()
     unweighed = entry.unweighed and state == State.CURRENT
     reword_record(db, entry.id, urgent=False, project=arrival.scope(entry), text=text, unweighed=unweighed)
-    memories.audit(db, entry.id, "moved", "an import gave it a project")
+    audit(db, entry.id, "moved", "an import gave it a project")
     return True
 
 
@@ -163,7 +166,7 @@ def _insert(arrival: Arrival, entry: RecordEntry) -> MergeResult:
     session = arrival.session(entry.session)["id"] if entry.session else None
     shared = teammates.is_offered(entry)
     rivals = teammates.contradicted_by(db, project, entry) if shared else []
-    usual_importance = memories.IMPORTANCE if is_memory else DEFAULT_IMPORTANCE
+    usual_importance = IMPORTANCE if is_memory else DEFAULT_IMPORTANCE
     weighed_elsewhere = project in arrival.weigh_in and entry.audit and entry.origin != Origin.SHARED
     is_statement = is_memory and entry.type in STATEMENT_TYPES and entry.state is State.CURRENT
     columns = _columns(entry) | {
@@ -189,11 +192,11 @@ def _insert(arrival: Arrival, entry: RecordEntry) -> MergeResult:
     if entry.learned:
         _mark_learned(db, session, entry.id)
     if is_memory and not entry.audit:
-        memories.audit(db, entry.id, "created", arrival.cause)
+        audit(db, entry.id, "created", arrival.cause)
     _add_dependents(arrival, entry)
     _settle(arrival, entry, columns["files"])
     for rival in rivals:
-        memories.flag_pair(db, entry.id, rival)
+        flag_pair(db, entry.id, rival)
     return MergeResult.STORED
 
 
@@ -216,7 +219,7 @@ def _replace(arrival: Arrival, entry: RecordEntry, ours: sqlite3.Row, **otherwis
     if entry.kind is Kind.MEMORY:
         memories.settle_reviews(db, entry.id)
         if not entry.audit:
-            memories.audit(db, entry.id, "updated", arrival.cause)
+            audit(db, entry.id, "updated", arrival.cause)
     arrival.add_history(entry)
     _settle(arrival, entry, columns["files"])
     index_again(db, ours["replaced_by"])
@@ -251,7 +254,7 @@ def _follow_file(arrival: Arrival, entry: RecordEntry, ours: sqlite3.Row) -> Mer
     if instruction_lines.join(db, ours, entry) or is_back:
         result = MergeResult.UPDATED
     if is_back:
-        memories.change_state(db, entry.id, State.CURRENT, "it is back in its file", time.time())
+        change_state(db, entry.id, State.CURRENT, "it is back in its file", time.time())
     return result
 
 
@@ -265,11 +268,11 @@ def _settle(arrival: Arrival, entry: RecordEntry, files: list[str]) -> None:
             [(entry.id, each.anchor, each.seen) for each in entry.anchors],
         )
     elif entry.kind is Kind.MEMORY:
-        memories.set_anchors(db, entry.id, entry.text, files)
+        set_anchors(db, entry.id, entry.text, files)
     # Reconciling asks the audit trail who archived a memory.
     explained = "SELECT count(*) FROM audit WHERE record = ? AND action = 'archived'"
     if entry.kind is Kind.MEMORY and entry.state is State.ARCHIVED and not scalar(db, explained, entry.id):
-        memories.audit(db, entry.id, "archived", memories.BY_USER)
+        audit(db, entry.id, "archived", BY_USER)
     index_again(db, entry.replaced_by)
 
 

@@ -5,10 +5,9 @@ from typing import Any
 
 from ..model.records import GENERAL, Kind
 from ..scrub import Scrubber
-from ..store.checkouts import checkouts_of
 from ..store.counterparts import Counterparts, stored_session
 from ..store.database import Database
-from ..store.projects import GENERAL_ID, first_name_of, project_named, project_with_id
+from ..store.projects import GENERAL_ID, checkouts_of, first_name_of, project_named, project_with_id
 from ..store.tombstones import graves_of
 
 Entry = dict[str, Any]

@@ -1,11 +1,11 @@
 """Telling what an import of the shared file would do, before the user agrees to it."""
 
+from ..memory.projects.recognising import find_project
 from ..model.location import named
 from ..protocol.entries import Entry, ListingEntry, ProjectEntry, RecordEntry
 from ..protocol.merging import Outlook, Previewed
 from ..store.columns import StoredRecord
 from ..store.database import Database
-from ..store.projects import find_project
 from ..store.records import get_stored
 from ..store.tombstones import is_buried
 from . import teammates

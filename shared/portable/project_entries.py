@@ -4,17 +4,19 @@ import json
 from dataclasses import replace
 from typing import Any
 
+from ..memory.projects.recognising import ensure_project
 from ..model.location import Location
 from ..projects.recognition import Checkout, recognise
 from ..protocol.entries import ProjectEntry
-from ..store.checkouts import add_checkout, checkouts_near, checkouts_of
 from ..store.database import Database, scalar
 from ..store.projects import (
     GENERAL_ID,
     Project,
+    add_checkout,
     add_former_name,
     add_project,
-    ensure_project,
+    checkouts_near,
+    checkouts_of,
     former_names,
     is_erased,
     project_named,

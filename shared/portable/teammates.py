@@ -5,7 +5,8 @@ import sqlite3
 
 from ..learning.novelty import Relation, relate, topic_words
 from ..memory.reconciling import COMPARED_CHARS, RIVALS
-from ..model.records import STATEMENT_TYPES, Origin
+from ..model.memory_types import STATEMENT_TYPES
+from ..model.records import Origin
 from ..protocol.entries import RecordEntry
 from ..store.audit import history_of
 from ..store.database import Database, scalar

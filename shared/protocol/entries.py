@@ -7,7 +7,8 @@ from pydantic import Field, model_validator
 from ..model import limits
 from ..model.events import Outcome
 from ..model.location import Location
-from ..model.records import NOTE, Kind, State
+from ..model.memory_types import NOTE
+from ..model.records import Kind, State
 from ..model.usefulness import Rating
 from .fields import Count, Digest, Id, Model, Name, Object, Place, ProjectName, Text, Time, Trigger
 

@@ -8,7 +8,8 @@ from typing import Annotated, Any
 
 from ..model.errors import InvalidInput
 from ..model.events import ObservationType, Outcome
-from ..model.records import MEMORY_TYPES, Hit, Kind, Record, State
+from ..model.memory_types import MEMORY_TYPES
+from ..model.records import Hit, Kind, Record, State
 from .fields import Count, GivenName, GivenPath, Id, Limit, Query, RecordId, Values, checked_by, one_of
 from .messages import Message, Read
 from .story import ShownRecord

@@ -28,6 +28,7 @@ class PendingChange(NamedTuple):
 
 
 def changes_to(db: Database, rowid: int, row: Texts, sweeper: Sweeper) -> list[PendingChange]:
+    """Returns the writes that would take the secrets out of a row, and out of what hangs on it."""
     swept: Texts
     match row:
         case RecordTexts():

@@ -5,9 +5,8 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
-from ..scrub import MARKER
+from ..scrub import MARKER, reads_as_words
 from ..scrub.spans import Span, mask_markers, redact
-from ..scrub.words import reads_as_words
 
 _WORD = re.compile(r"[^\W_]{4,}")
 _EDGE = 4  # the letters at each end of a word by which it is looked up

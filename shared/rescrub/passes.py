@@ -50,6 +50,7 @@ class Passes:
         return get_meta(self._db, RESCRUB_KEY) == self._began
 
     def next_batch(self) -> None:
+        """Scrubs the next rows of the present step, and saves how far it came."""
         db, progress = self._db, self.progress
         shape, by_rules = _STEPS[progress.step]
         sweeper = Sweeper(self._scrubber if by_rules else None, self.known)

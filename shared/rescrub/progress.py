@@ -21,7 +21,7 @@ _RULES_KEY = "scrubbed_under"  # JSON: the rules that all text has passed, or wi
 _PROGRESS_KEY = "rescrub"  # JSON: the running rescrub, or the last
 
 
-class State(StrEnum):
+class RescrubState(StrEnum):
     WAITING = "waiting"
     SCRUBBING = "scrubbing"
     ERASING = "erasing"  # the index worker builds the indexes anew, and compacts the store
@@ -111,12 +111,16 @@ def rescrub_report(db: Database, rules: Rules | None = None) -> dict[str, Any] |
     """Describes the running or the last rescrub or, given the `rules`, one that is about to begin."""
     progress = Progress.of(db)
     if rules and not is_running(db) and needs_rescrub(db, rules):
-        state, progress = State.WAITING, Progress()
+        state, progress = RescrubState.WAITING, Progress()
     elif not progress:
         return None
     elif is_running(db):
-        state = State.SCRUBBING
+        state = RescrubState.SCRUBBING
     else:
-        state = State.ERASING if get_meta(db, PURGE_KEY) == str(progress.finished_at) else State.DONE
+        state = (
+            RescrubState.ERASING
+            if get_meta(db, PURGE_KEY) == str(progress.finished_at)
+            else RescrubState.DONE
+        )
     shown = ("checked", "total", "secrets", "records", "finished_at", "out_of_reach")
     return {"state": state} | {name: getattr(progress, name) for name in shown}

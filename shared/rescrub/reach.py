@@ -7,9 +7,8 @@ good, so a value is followed only as far as it is unlikely to mean anything else
 import re
 from typing import NamedTuple
 
-from ..scrub.randomness import HEX, UUID, is_random
+from ..scrub import HEX, SECRET_FILE, UUID, is_random
 from ..scrub.recurrences import is_distinctive
-from ..scrub.secret_files import KIND as SECRET_FILE
 
 _SHORTEST_HEX_KEY, _COMMIT_ID_CHARS = 32, 40
 _RANDOM_CHARS = 16

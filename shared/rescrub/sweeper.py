@@ -6,10 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from ..model.events import ObservationType
-from ..scrub import Scrubber
-from ..scrub.names import classify
-from ..scrub.passwords import looks_like_password
-from ..scrub.words import reads_as_words
+from ..scrub import Scrubber, classify, looks_like_password, reads_as_words
 from ..store.rescrub import RecordTexts
 from ..text.compress import title_of
 from .context import scrubbed_as_output, scrubbed_text

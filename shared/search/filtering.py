@@ -8,7 +8,7 @@ import numpy as np
 
 from ..protocol.search import Filters
 from ..store.database import IN_LIST, Database, first_column
-from ..store.projects import sessions_named
+from ..store.sessions import sessions_named
 from ..text.entities import file_entity
 from .catalog import Catalog, Mask
 from .keywords.reader import KeywordReader

@@ -5,11 +5,12 @@ from dataclasses import replace
 from datetime import UTC, datetime
 
 from ..learning.fixes import failed, signatures
+from ..memory.lifecycle import has_faded
 from ..model.events import ObservationType, ToolCall
 from ..model.memory_types import WORKFLOW
 from ..model.records import Kind, Origin, Record, State
 from ..model.triggers import matches
-from ..store.memories import fixes_for, has_faded
+from ..store.memories import fixes_for
 from ..store.reading import servable
 from ..store.reading.tracked import TrackedRecord, find_tracked
 from ..text.compress import DEFAULT_OUTPUT_CHARS, observe_call

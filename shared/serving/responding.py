@@ -6,15 +6,17 @@ from dataclasses import dataclass, replace
 
 from ...config.home import Home
 from ...config.settings import Settings
+from ..memory.projects.recognising import find_project
+from ..memory.scopes import visible_from
+from ..memory.sessions import location_of
 from ..model import identity
 from ..model.hook_calls import PROBE, HookCall, HookPoint, HookReply
 from ..model.injections import COMPACTION, Injection
 from ..model.location import named
 from ..protocol.envelope import Caller
 from ..protocol.feedback import NoteServed
-from ..store import projects
-from ..store.authors import visible_from
 from ..store.database import Database, transaction
+from ..store.sessions import session_from, sessions_called
 from ..text.frame import framed
 from .context import AgentContext
 from .due_openings import note_if_opening, opening_marker
@@ -133,17 +135,17 @@ class Responder:
 
 def whereabouts(db: Database, hook_call: HookCall) -> Whereabouts:
     """Places a hook's session: it stays in the project where it began, unless the user names or moves it."""
-    known = projects.sessions_called(db, hook_call.agent, hook_call.session)
+    known = sessions_called(db, hook_call.agent, hook_call.session)
     if hook_call.project:
         location = named(hook_call.project)
     elif known and hook_call.folder == known[0].root:
         location = named(known[0].project.name)
     else:
-        location = projects.location_of(hook_call.location, hook_call.folder)
+        location = location_of(hook_call.location, hook_call.folder)
         if known:
             location = replace(named(known[0].project.name), submodule=location.submodule)
-    project = projects.find_project(db, location)
-    session = projects.session_from(db, hook_call.agent, hook_call.session, project) if project else None
+    project = find_project(db, location)
+    session = session_from(db, hook_call.agent, hook_call.session, project) if project else None
     if session and session.project != project:  # the user has moved it
         location, project = named(session.project.name), session.project
     caller = Caller(

@@ -1,5 +1,6 @@
 """The audit trail: every change to a memory. It outlives the memory, so it holds ids and never text."""
 
+import time
 from dataclasses import dataclass
 
 from .database import Database
@@ -13,6 +14,13 @@ class AuditEntry:
     action: str
     cause: str
     other: str | None  # the other record that took part
+
+
+def audit(db: Database, record_id: str, action: str, cause: str, other: str | None = None) -> None:
+    """Adds an entry to the trail."""
+    db.execute(
+        "INSERT INTO audit VALUES (NULL, ?, ?, ?, ?, ?)", (time.time(), record_id, action, cause, other)
+    )
 
 
 def history_of(db: Database, record_id: str, *actions: str) -> list[AuditEntry]:

@@ -44,6 +44,11 @@ class StoredRecord:
     left_out: str
     author: str | None
 
+    @property
+    def fades(self) -> bool:
+        """Tells whether it is a memory that is archived once it has gone unused for long."""
+        return self.kind is Kind.MEMORY and not (self.lasting or self.pinned)
+
     def has_expired(self, when: float) -> bool:
         return bool(self.expires_at and self.expires_at <= when)
 

@@ -7,19 +7,18 @@ from dataclasses import dataclass
 
 from ..model.location import Location
 from ..projects.recognition import Checkout
-from .checkouts import checkouts_of
 from .database import Database
 from .projects import (
     GENERAL_ID,
-    PROGRAM,
     add_former_name,
     add_project,
+    checkouts_of,
     first_name_of,
     former_names,
-    longer_name,
     project_named,
     project_with_id,
 )
+from .sessions import PROGRAM, longer_name
 
 _NAMED_BY_THE_USER = ("conversation", PROGRAM)  # two projects may each have a session `s1` of these
 _SESSIONS = """SELECT s.id, s.project, s.agent, s.name, coalesce(s.first_project, p.first_name, p.name)

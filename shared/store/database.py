@@ -180,6 +180,20 @@ def delete_meta(db: Database, *keys: str) -> None:
     db.executemany("DELETE FROM meta WHERE key = ?", [(key,) for key in keys])
 
 
+def delete_meta_if(db: Database, key: str, value: str) -> None:
+    """Deletes a key unless it has been given another value since."""
+    db.execute("DELETE FROM meta WHERE key = ? AND value = ?", (key, value))
+
+
+def vacuum(db: Database) -> None:
+    db.execute("VACUUM")
+
+
+def empty_log(db: Database) -> bool:
+    """Moves the write-ahead log into the store. Returns False if a reader kept it from being emptied."""
+    return not scalar(db, "PRAGMA wal_checkpoint(TRUNCATE)")
+
+
 def scalar(db: Database, query: str, *parameters: object) -> int:
     """Returns the first value of the query's first row as a number, and 0 for NULL or no row."""
     row = db.execute(query, parameters).fetchone()

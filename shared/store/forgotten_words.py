@@ -8,7 +8,7 @@ from functools import cached_property
 
 from ..learning.wordings import Fingerprint, Span, fingerprints_of, passages, without
 from ..model import identity
-from ..model.records import STATEMENT_TYPES
+from ..model.memory_types import STATEMENT_TYPES
 from .database import Database
 
 # Each is a row of `identities`, like the rest of a tombstone, under a key that begins with this.

@@ -7,9 +7,17 @@ from .database import Database, scalar
 
 @dataclass(frozen=True, kw_only=True)
 class Sighting:
+    """The record that a key stands for in one project."""
+
     project: int
     record: str
     time: float | None  # the record's, or None if that is gone
+
+
+def claim(db: Database, key: bytes, project: int, record_id: str) -> bool:
+    """Notes what a key stands for in a project. Returns False if the project has seen that key before."""
+    insert = "INSERT OR IGNORE INTO identities VALUES (?, ?, ?)"
+    return db.execute(insert, (key, project, record_id)).rowcount > 0
 
 
 def sightings_of(db: Database, key: bytes) -> list[Sighting]:

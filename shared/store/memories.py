@@ -1,117 +1,32 @@
-"""The life of a memory. Every change here leaves an audit entry, which holds ids and never text."""
+"""Memories, and what hangs on them: recalls, conflicts, earlier wordings, signatures and anchors."""
 
 import json
 import time
 from collections.abc import Iterable
-from typing import Any
+from dataclasses import dataclass
 
-from ..learning.checkout import anchors_of
-from ..model import identity
 from ..model.memory_types import STATEMENT_TYPES
-from ..model.records import Kind, Record, State
-from .anchors import replace_anchors
-from .audit import history_of
+from ..model.records import Origin, State
 from .columns import StoredRecord
 from .database import IN_LIST, Database, first_column
-from .identities import sightings_of
-from .records import find_stored, get_stored, insert_record, is_stored, set_state, stored_where, update_record
+from .queues import queue_for_index
+from .records import (
+    IN_PROJECT,
+    stored_where,
+)
 
 DAY = 86_400
-IMPORTANCE = 0.9
-BY_USER, BY_AGENT = "by the user", "by the agent"  # a cause in the audit trail
 
 
-def audit(db: Database, record_id: str, action: str, cause: str, other: str | None = None) -> None:
-    db.execute(
-        "INSERT INTO audit VALUES (NULL, ?, ?, ?, ?, ?)", (time.time(), record_id, action, cause, other)
-    )
+@dataclass(frozen=True, kw_only=True)
+class StoredAnchor:
+    """A file or symbol that a memory names. The memory is stale once all of those are gone."""
 
-
-def claim(db: Database, key: bytes, project: int, record_id: str) -> bool:
-    """Notes what a key stands for in a project. Returns False if the project has seen that key before."""
-    insert = "INSERT OR IGNORE INTO identities VALUES (?, ?, ?)"
-    return db.execute(insert, (key, project, record_id)).rowcount > 0
-
-
-def claim_derived(db: Database, record_id: str, project: int, sources: Iterable[Record]) -> bool:
-    """Claims the id of a memory to be derived. Returns False if it was derived before, or a source is gone.
-
-    A claim outlives its memory, so what was forgotten stays so. It holds in every scope, since a session
-    may be moved, and a store that gains authors moves its preferences.
-    """
-    key = identity.digest(record_id)
-    is_new = not sightings_of(db, key) and all(is_stored(db, each.id) for each in sources)
-    return is_new and claim(db, key, project, record_id)
-
-
-def add_memory(db: Database, record_id: str, cause: str, sources: list[Record], **columns: Any) -> None:
-    """Stores a new memory. A derived one carries its first source's session, ref, time and author."""
-    inherited: dict[str, Any] = {"time": time.time()}
-    if sources:
-        first = sources[0]
-        inherited = {"ref": first.ref, "time": first.time.timestamp(), "author": first.author}
-        inherited["session"] = get_stored(db, first.id).session
-    # A source's wrong clock must not let it outrank all that is said from now on.
-    inherited["stated_at"] = min(inherited["time"], time.time())
-    insert_record(
-        db, urgent=True, id=record_id, kind=Kind.MEMORY, importance=IMPORTANCE, **inherited | columns
-    )
-    add_sources(db, record_id, sources, founding=True)
-    set_anchors(db, record_id, columns["text"], columns.get("files", []))
-    audit(db, record_id, "created", cause, sources[0].id if sources else None)
-
-
-def add_sources(db: Database, record_id: str, sources: Iterable[Record], *, founding: bool) -> None:
-    db.executemany(
-        "INSERT OR IGNORE INTO sources VALUES (?, ?, ?, ?)",
-        [(record_id, source.id, founding, source.time.timestamp()) for source in sources],
-    )
-
-
-def set_anchors(db: Database, record_id: str, text: str, files: Iterable[str]) -> None:
-    """Ties a memory to the files and symbols that its new wording names, which ends its being stale."""
-    replace_anchors(db, record_id, anchors_of(text, files))
-    update_record(db, record_id, stale=False)
-
-
-def reinforce(
-    db: Database, record_id: str, cause: str, other: str | None, now: float, *, lasting: bool
-) -> None:
-    """Counts that a memory was said or seen again, in the record `other` if there is one."""
-    memory, evidence = get_stored(db, record_id), find_stored(db, other)
-    said_at = min(evidence.time, time.time()) if evidence and evidence.time else time.time()
-    stated_at, lasting = max(memory.stated_at, said_at), memory.lasting or lasting
-    update_record(db, record_id, count=memory.count + 1, lasting=lasting, stated_at=stated_at)
-    note_recall(db, record_id, now)
-    audit(db, record_id, "reinforced", cause, other)
-
-
-def change_state(
-    db: Database, record_id: str, state: State, cause: str, now: float, other: str | None = None
-) -> None:
-    """Changes a memory's state, which takes it out of the review. `other` is what supersedes it."""
-    if set_state(db, record_id, state, now):
-        update_record(db, record_id, replaced_by=other if state is State.SUPERSEDED else None)
-        settle_reviews(db, record_id)
-        audit(db, record_id, "restored" if state is State.CURRENT else state.value, cause, other)
-
-
-def has_faded(db: Database, record_id: str) -> bool:
-    """Tells whether a memory is archived, and not by the user."""
-    memory, archivings = find_stored(db, record_id), history_of(db, record_id, "archived")
-    return bool(memory and memory.state is State.ARCHIVED and archivings and archivings[-1].cause != BY_USER)
-
-
-def flag_pair(db: Database, record_id: str, other: str) -> bool:
-    """Puts two memories up for review. Returns False if these wordings were, so a settled pair stays so."""
-    pair = (record_id, other)
-    entries = [entry for each in pair for entry in history_of(db, each, "edited", "restored", "flagged")]
-    relevant = [entry for entry in entries if entry.action != "flagged" or entry.other in pair]
-    if relevant and max(relevant, key=lambda entry: entry.id).action == "flagged":
-        return False
-    add_conflict(db, record_id, other)
-    audit(db, record_id, "flagged", "it may contradict another memory", other)
-    return True
+    record: str
+    name: str
+    seen: bool  # whether it was ever found in a checkout
+    project: int  # the memory's scope
+    stale: bool  # whether the memory is marked so
 
 
 def note_recall(db: Database, record_id: str, when: float) -> None:
@@ -130,10 +45,6 @@ def add_conflict(db: Database, record_id: str, other: str) -> None:
 
 def settle_reviews(db: Database, record_id: str) -> None:
     db.execute("DELETE FROM conflicts WHERE ? IN (record, other)", (record_id,))
-
-
-def set_triggers(db: Database, record_id: str, triggers: Iterable[str]) -> None:
-    db.execute("UPDATE records SET triggers = ? WHERE id = ?", (json.dumps(list(triggers)), record_id))
 
 
 def add_version(db: Database, record_id: str, text: str) -> None:
@@ -204,3 +115,64 @@ def lines_from_files(db: Database, project: int, *, stored_after: float) -> list
     condition = """kind = 'memory' AND project = ? AND state = 'current'
         AND json_type(metadata, '$.in_files') = 'array' AND stored_at > ?"""
     return stored_where(db, condition, project, stored_after)
+
+
+def anchors_in(db: Database, project: int | None, *, only_unweighed: bool) -> list[StoredAnchor]:
+    """Returns the anchors of the current memories in a project, or with None in all."""
+    query = f"""SELECT record, anchor AS name, seen, project, stale FROM anchors JOIN records ON id = record
+        WHERE state = 'current' AND {IN_PROJECT} AND (unweighed OR NOT :only_unweighed)"""
+    return [
+        StoredAnchor(**row)
+        for row in db.execute(query, {"project": project, "only_unweighed": only_unweighed})
+    ]
+
+
+def replace_anchors(db: Database, record_id: str, names: Iterable[str]) -> None:
+    db.execute("DELETE FROM anchors WHERE record = ?", (record_id,))
+    db.executemany("INSERT INTO anchors VALUES (?, ?, 0)", [(record_id, name) for name in names])
+
+
+def mark_seen(db: Database, record_id: str, name: str) -> None:
+    db.execute("UPDATE anchors SET seen = 1 WHERE record = ? AND anchor = ?", (record_id, name))
+
+
+def mark_unseen(db: Database, record_id: str) -> None:
+    db.execute("UPDATE anchors SET seen = 0 WHERE record = ?", (record_id,))
+
+
+def fold_into(db: Database, old: str, kept: str) -> None:
+    """Gives one memory the recalls, ratings, serves and count of another."""
+    for statement in (
+        "INSERT OR IGNORE INTO recalls SELECT :kept, day FROM recalls WHERE record = :old",
+        "UPDATE ratings SET record = :kept WHERE record = :old",
+        "UPDATE OR REPLACE serves SET record = :kept WHERE record = :old",
+        """UPDATE records SET count = records.count + old.count, lasting = max(records.lasting, old.lasting)
+        FROM records old WHERE old.id = :old AND records.id = :kept""",
+    ):
+        db.execute(statement, {"old": old, "kept": kept})
+
+
+def saved_wordings(db: Database, record_id: str) -> list[str]:
+    """Returns the saved wordings that were folded into a memory since its last edit, which also find it.
+
+    They are joined to it only in the keyword index, so the store holds no second copy to forget.
+    """
+    rows = db.execute(
+        """WITH RECURSIVE folded (id, origin, text) AS (
+            SELECT :id, NULL, NULL
+            UNION SELECT r.id, r.origin, r.text FROM folded f JOIN records r ON r.replaced_by = f.id
+            WHERE r.id NOT IN (SELECT other FROM audit WHERE record = f.id AND action = 'replaced')
+            AND NOT EXISTS (SELECT 1 FROM versions WHERE record = f.id AND replaced_at > r.state_at)
+        ) SELECT text FROM folded WHERE origin = :saved""",
+        {"id": record_id, "saved": Origin.SAVED},
+    )
+    return [text for (text,) in rows]
+
+
+def index_again(db: Database, record_id: str | None) -> None:
+    """Queues a memory whose saved wordings have changed, or the one that it has been folded into since."""
+    query = "SELECT seq, state, replaced_by FROM records WHERE id = ?"
+    while record_id and (row := db.execute(query, (record_id,)).fetchone()):
+        if row["state"] == State.CURRENT:
+            queue_for_index(db, row["seq"], urgent=True)
+        record_id = row["replaced_by"]

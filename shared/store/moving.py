@@ -27,6 +27,28 @@ def records_outside(db: Database, ids: list[str], project: int) -> list[StoredRe
     return stored_where(db, condition, json.dumps(ids), project)
 
 
+def records_of_project(db: Database, project: int) -> list[str]:
+    query = "SELECT id FROM records WHERE project IN (SELECT id FROM scopes WHERE project = ?)"
+    return first_column(db, query, project)
+
+
+def absorb_project(db: Database, source: int, target: int) -> None:
+    """Hands over what is left of an emptied project: its names, folders, pauses and documents."""
+    for table in ("checkouts", "pauses", "documents"):
+        db.execute(f"UPDATE {table} SET project = ? WHERE project = ?", (target, source))
+    db.execute("UPDATE projects SET within = ? WHERE ? IN (id, within)", (target, source))
+    # Its personal scopes are empty now, and each author must have only one within the target.
+    disown = "UPDATE projects SET owner = NULL, name = char(9) || id WHERE name GLOB ? || char(9) || '*'"
+    db.execute(disown, (source,))
+
+
+def split_off(db: Database, checkouts: list[int], source: int, target: int) -> None:
+    """Gives a new project some checkouts, and a copy of the pauses of the project that it is split from."""
+    db.execute(f"UPDATE checkouts SET project = ? WHERE id {IN_LIST}", (target, json.dumps(checkouts)))
+    copy = "INSERT INTO pauses SELECT ?, what, since, until, author FROM pauses WHERE project = ?"
+    db.execute(copy, (target, source))
+
+
 def reassign_session(db: Database, session: int, project: int, *, name: str, first_project: str) -> None:
     db.execute(
         "UPDATE sessions SET project = ?, name = ?, first_project = ? WHERE id = ?",
@@ -91,7 +113,7 @@ def hand_over_identities(db: Database, scope: int, heir: int) -> None:
 
 
 def release_moved_memories(db: Database, project: int) -> None:
-    """Before a project is forgotten, parts it from the memories that the user has moved out of it."""
+    """Parts a project that is about to be forgotten from the memories that the user moved out of it."""
     db.execute(
         f"""DELETE FROM sources WHERE record IN (SELECT r.id FROM records r JOIN scopes p ON p.id = r.project
         WHERE r.kind = 'memory' AND p.project NOT IN (:project, {GENERAL_ID}))

@@ -3,23 +3,36 @@
 import json
 import sqlite3
 import time
-from typing import Any
+from dataclasses import dataclass
 
 from ..embedding.chunks import NOT_EMBEDDED
-from .database import Database, scalar
+from .database import Database, scalar, set_meta
 
+REBUILD_KEY = "rebuild_due"  # in `meta`, until the index worker has begun
 SET_ASIDE_KEPT = 1_000
-_LISTED_CHARS = 20_000
+
+
+@dataclass(frozen=True, kw_only=True)
+class SetAsideRow:
+    """An event or a task that a stage could not process."""
+
+    key: str
+    time: float
+    stage: str
+    reason: str
+    payload: str
+    arrival: str | None  # JSON: for a hook's payload, the event that says how and when it came
 
 
 def queue_for_index(db: Database, seq: int | None, *, urgent: bool) -> None:
-    """A row without a `seq` only has the index worker look at what `meta` asks of it."""
+    """Queues a wording. With None, the index worker only looks at what `meta` asks of it."""
     db.execute(
         "INSERT INTO index_queue (seq, urgent, queued_at) VALUES (?, ?, ?)", (seq, urgent, time.time())
     )
 
 
 def queue_receipt(db: Database, reply_key: str, reply: object, *, urgent: bool) -> None:
+    """Queues a reply, which is sent once all that was queued before it is searchable."""
     db.execute(
         "INSERT INTO index_queue (reply_key, reply, urgent, queued_at) VALUES (?, ?, ?, ?)",
         (reply_key, json.dumps(reply), urgent, time.time()),
@@ -27,7 +40,7 @@ def queue_receipt(db: Database, reply_key: str, reply: object, *, urgent: bool) 
 
 
 def queue_all_for_index(db: Database) -> None:
-    """Newest first, since recent work is what is asked for while the index fills."""
+    """Queues every current record, newest first, since recent work is asked for while the index fills."""
     db.execute("DELETE FROM index_queue WHERE seq IS NOT NULL")
     db.execute(
         """INSERT INTO index_queue (seq, urgent, queued_at)
@@ -36,8 +49,19 @@ def queue_all_for_index(db: Database) -> None:
     )
 
 
+def request_rebuild(db: Database, *, embed: bool) -> int:
+    """Notes that both indexes are due, and returns how many records they will hold."""
+    db.execute("DELETE FROM segments")
+    if embed:
+        db.execute("DELETE FROM pieces")
+        db.execute("DELETE FROM embeddings")
+        queue_for_embedding(db, None, urgent=False)
+    set_meta(db, REBUILD_KEY, str(time.time()))
+    return scalar(db, "SELECT count(*) FROM records WHERE state = 'current'")
+
+
 def requeue_receipts(db: Database) -> None:
-    """Puts them behind a rebuild, so that whoever gets one finds the index whole."""
+    """Puts the waiting receipts behind a rebuild, so that whoever gets one finds the index whole."""
     rows = db.execute(
         "DELETE FROM index_queue WHERE reply_key IS NOT NULL RETURNING reply_key, reply"
     ).fetchall()
@@ -54,7 +78,7 @@ def finish_indexing(db: Database, rows: list[sqlite3.Row]) -> None:
 
 
 def queue_for_embedding(db: Database, seq: int | None, *, urgent: bool) -> None:
-    """One record, or with None all of them."""
+    """Queues one record to be embedded, or with None all of them."""
     db.execute(
         f"""INSERT OR IGNORE INTO embed_queue SELECT seq, :urgent, :now FROM records
         WHERE state = 'current'
@@ -81,18 +105,10 @@ def has_undone(db: Database) -> bool:
     return bool(db.execute(query).fetchone()[0])
 
 
-def list_set_aside(db: Database) -> list[dict[str, Any]]:
-    """Oldest first."""
-    rows = db.execute(
-        "SELECT key, time, stage, reason, substr(payload, 1, ?) AS payload FROM set_aside ORDER BY rowid",
-        (_LISTED_CHARS,),
-    )
-    return [dict(row) for row in rows]
-
-
 def set_aside(
     db: Database, key: str, *, stage: str, reason: str, payload: str, arrival: object = None
 ) -> None:
+    """Keeps what a stage could not process. Beyond `SET_ASIDE_KEPT`, the oldest are dropped."""
     db.execute(
         "INSERT OR IGNORE INTO set_aside VALUES (?, ?, ?, ?, ?, ?)",
         (key, time.time(), stage, reason, payload, json.dumps(arrival) if arrival else None),
@@ -100,3 +116,11 @@ def set_aside(
     db.execute(
         "DELETE FROM set_aside WHERE rowid <= (SELECT max(rowid) FROM set_aside) - ?", (SET_ASIDE_KEPT,)
     )
+
+
+def delete_set_aside(db: Database, key: str) -> None:
+    db.execute("DELETE FROM set_aside WHERE key = ?", (key,))
+
+
+def all_set_aside(db: Database) -> list[SetAsideRow]:
+    return [SetAsideRow(**row) for row in db.execute("SELECT * FROM set_aside ORDER BY rowid")]

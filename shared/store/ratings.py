@@ -3,12 +3,10 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterable
-from typing import Any
+from dataclasses import dataclass
 
-from ..model import identity
 from ..model.usefulness import USEFUL, Rating, Tally
 from .database import Database
-from .memories import note_recall
 
 # A session has one say about a record. Ratings made outside any session all count.
 COUNTED = """SELECT * FROM ratings r WHERE NOT EXISTS (SELECT 1 FROM ratings later
@@ -16,13 +14,19 @@ COUNTED = """SELECT * FROM ratings r WHERE NOT EXISTS (SELECT 1 FROM ratings lat
     AND (NOT later.inferred, later.time, later.id) > (NOT r.inferred, r.time, r.id))"""
 
 
-def infer(db: Database, record_id: str, session: int, rating: Rating, event: str, when: float) -> bool:
-    """False if that event was counted before."""
-    rating_id = identity.record_id("inferred", record_id, event)
-    return add_rating(db, rating_id, when, record_id, session, rating, True, event)
+@dataclass(frozen=True, kw_only=True)
+class StoredRating:
+    id: str
+    time: float
+    record: str
+    session: int | None
+    rating: Rating
+    inferred: bool
+    evidence: str  # a line of text or, if inferred, the id of an observation
 
 
 def tallies(db: Database, ids: Iterable[str]) -> defaultdict[str, Tally]:
+    """Returns the count of each record's ratings. Its having misled counts only until it is corrected."""
     rows = db.execute(
         f"""SELECT record, rating, time > (SELECT coalesce(max(time), 0) FROM audit
         WHERE record = r.record AND action IN ('edited', 'confirmed')) FROM ({COUNTED}) r
@@ -37,29 +41,8 @@ def tallies(db: Database, ids: Iterable[str]) -> defaultdict[str, Tally]:
     return found
 
 
-def ratings_of(db: Database, record_id: str) -> list[dict[str, Any]]:
-    rows = db.execute(
-        """SELECT time, rating, inferred, evidence, name AS session FROM ratings
-        LEFT JOIN sessions ON sessions.id = session WHERE record = ? ORDER BY time""",
-        (record_id,),
-    )
-    return [dict(row) | {"inferred": bool(row["inferred"])} for row in rows]
-
-
-def add_rating(
-    db: Database,
-    rating_id: str,
-    when: float,
-    record_id: str,
-    session: int | None,
-    rating: str,
-    inferred: bool,
-    evidence: str,
-) -> bool:
-    added = db.execute(
-        "INSERT OR IGNORE INTO ratings SELECT ?, ?, id, ?, ?, ?, ? FROM records WHERE id = ?",
-        (rating_id, when, session, rating, inferred, evidence, record_id),
-    ).rowcount
-    if added and rating in USEFUL:
-        note_recall(db, record_id, when)
-    return bool(added)
+def add_rating(db: Database, rating: StoredRating) -> bool:
+    """Stores a rating. Returns False if it is stored already, or its record is gone."""
+    insert = """INSERT OR IGNORE INTO ratings SELECT :id, :time, id, :session, :rating, :inferred, :evidence
+        FROM records WHERE id = :record"""
+    return db.execute(insert, vars(rating)).rowcount > 0

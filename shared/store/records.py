@@ -10,7 +10,7 @@ from typing import Any, Unpack
 
 from ..model.errors import NotFound
 from ..model.events import Outcome
-from ..model.records import Brief, Kind, Record, State
+from ..model.records import Brief, Kind, Record, State, unknown_id
 from .columns import Bookkeeping, StoredRecord
 from .database import IN_LIST, Database, first_column, scalar
 from .queues import queue_for_embedding, queue_for_index
@@ -104,10 +104,6 @@ def seq_of(db: Database, record_id: str) -> int:
     raise NotFound(unknown_id(record_id))
 
 
-def unknown_id(record_id: str) -> str:
-    return f"No record has the id {record_id!r}. `afterword search` and `afterword list` show ids."
-
-
 def get_record(db: Database, record_id: str) -> Record:
     return to_record(rows_by_seq(db, [seq_of(db, record_id)])[0])
 
@@ -129,6 +125,13 @@ def is_stored(db: Database, record_id: str) -> bool:
 def predecessors_of(db: Database, record_id: str) -> list[StoredRecord]:
     """Returns the memories that this one replaced or that were folded into it, oldest first."""
     return stored_where(db, "replaced_by = ? ORDER BY seq", record_id)
+
+
+def wordings_of(db: Database, record_id: str) -> list[str]:
+    """Returns the id of a memory, and those of all that it replaced, directly or not."""
+    query = """WITH RECURSIVE wordings (id) AS (SELECT ?
+        UNION SELECT r.id FROM wordings w JOIN records r ON r.replaced_by = w.id) SELECT id FROM wordings"""
+    return first_column(db, query, record_id)
 
 
 def stored_where(db: Database, condition: str, *parameters: object, **named: object) -> list[StoredRecord]:
@@ -212,17 +215,8 @@ def to_record(row: sqlite3.Row) -> Record:
     )
 
 
-def brief_of(row: sqlite3.Row | StoredRecord) -> Brief:
-    if isinstance(row, StoredRecord):
-        return Brief(**{each.name: getattr(row, each.name) for each in fields(Brief)})
-    return Brief(
-        id=row["id"],
-        type=row["type"],
-        text=row["text"],
-        triggers=json.loads(row["triggers"]),
-        guard=bool(row["guard"]),
-        pinned=bool(row["pinned"]),
-    )
+def brief_of(record: StoredRecord) -> Brief:
+    return Brief(**{each.name: getattr(record, each.name) for each in fields(Brief)})
 
 
 def _update(db: Database, record_id: str, columns: dict[str, Any]) -> None:

@@ -8,7 +8,9 @@ from .records import insert_record
 
 
 @dataclass(frozen=True, kw_only=True)
-class Repeat:
+class FoldedCall:
+    """A call that has no record of its own, and is counted in `record`."""
+
     record: str
     session: int
     time: float
@@ -16,8 +18,8 @@ class Repeat:
     own_id: str  # its id, should it have to be unfolded
 
 
-def repeats_in(db: Database, session: int) -> list[Repeat]:
-    return [Repeat(**row) for row in db.execute("SELECT * FROM repeats WHERE session = ?", (session,))]
+def repeats_in(db: Database, session: int) -> list[FoldedCall]:
+    return [FoldedCall(**row) for row in db.execute("SELECT * FROM repeats WHERE session = ?", (session,))]
 
 
 def same_last_run(db: Database, session: int, action: bytes, result: bytes | None, when: float) -> str | None:
@@ -34,7 +36,7 @@ def same_last_run(db: Database, session: int, action: bytes, result: bytes | Non
     return None if scalar(db, edits, session, last["time"], when, last["time"], last["seq"]) else last["id"]
 
 
-def fold(db: Database, repeat: Repeat) -> None:
+def fold(db: Database, repeat: FoldedCall) -> None:
     db.execute("UPDATE records SET count = count + 1 WHERE id = ?", (repeat.record,))
     db.execute("INSERT INTO repeats VALUES (?, ?, ?, ?, ?)", astuple(repeat))
 

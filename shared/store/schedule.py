@@ -5,7 +5,7 @@ import sqlite3
 import time
 from typing import Any
 
-from .database import Database, get_meta, set_meta
+from .database import Database, first_column, get_meta, set_meta
 
 RESCRUB_KEY = "rescrub_due"  # in `meta`: when a rescrub began, until it is over
 _LAST_RUN = "consolidated_at"
@@ -40,12 +40,12 @@ def finish_run(db: Database, delivery: str) -> None:
 
 
 def ended_sessions(db: Database) -> list[int]:
-    """Those that ended or went quiet, whose transcripts are read, and that are not learned from yet."""
-    return [row[0] for row in db.execute(_ENDED)]
+    """Returns the sessions to learn from: they ended or went quiet, and their transcripts are read."""
+    return first_column(db, _ENDED)
 
 
 def backlog(db: Database) -> tuple[int, float | None]:
-    """How many things wait for the consolidate pool, and since when."""
+    """Returns how many things wait for the consolidate pool, and since when."""
     waiting = db.execute(
         f"""SELECT count(*), min(since) FROM (SELECT queued_at AS since FROM runs
         UNION ALL SELECT ended_at FROM ({_ENDED}) UNION ALL SELECT stated_at FROM records WHERE unweighed
@@ -55,10 +55,7 @@ def backlog(db: Database) -> tuple[int, float | None]:
 
 
 def unlearned_sessions(db: Database, project: int | None) -> list[int]:
-    """Oldest first, so that a later statement meets the earlier one."""
-    rows = db.execute(
-        """SELECT id FROM sessions s WHERE unlearned > 0 AND coalesce(project = ?, 1)
-        ORDER BY (SELECT min(time) FROM records WHERE session = s.id)""",
-        (project,),
-    )
-    return [session for (session,) in rows]
+    """Returns the changed sessions, oldest first, so that a later statement meets the earlier one."""
+    query = """SELECT id FROM sessions s WHERE unlearned > 0 AND coalesce(project = ?, 1)
+        ORDER BY (SELECT min(time) FROM records WHERE session = s.id)"""
+    return first_column(db, query, project)

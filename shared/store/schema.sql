@@ -342,7 +342,7 @@ CREATE TABLE embed_queue (
 );
 CREATE INDEX embed_queue_order ON embed_queue (urgent, seq);
 
--- One vector for each distinct piece of text: little-endian float16, of unit length.
+-- One vector for each distinct chunk of text: little-endian float16, of unit length.
 CREATE TABLE embeddings (
     id INTEGER PRIMARY KEY,
     model TEXT NOT NULL,
@@ -351,7 +351,7 @@ CREATE TABLE embeddings (
     UNIQUE (model, hash)
 );
 
--- The pieces of each record, under the model named in `meta`.
+-- The chunks of each record, under the model named in `meta`.
 CREATE TABLE pieces (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     project INTEGER NOT NULL,
@@ -362,7 +362,7 @@ CREATE INDEX pieces_by_project ON pieces (project, id);
 CREATE INDEX pieces_by_record ON pieces (seq);
 CREATE INDEX pieces_by_embedding ON pieces (embedding);
 
--- The FAISS files. Each holds a project's pieces in a range of ids; later ones are read from here.
+-- The FAISS files. Each holds a project's chunks in a range of ids; later ones are read from here.
 CREATE TABLE segments (
     file TEXT PRIMARY KEY,
     project INTEGER NOT NULL,

@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from ..model import identity
 from .audit import history_of
 from .database import IN_LIST, Database, first_column, scalar
-from .memories import claim
+from .identities import claim
 
 _GONE, _PURGED, _ONLY_FORGOTTEN = "forgotten", "purged", "only forgotten"
 _HALF = 8  # bytes of a key

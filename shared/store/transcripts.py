@@ -9,6 +9,8 @@ from .database import Database, scalar
 
 @dataclass(frozen=True)
 class Transcript:
+    """An agent's own file of a session, and how far it has been read."""
+
     path: str
     agent: str
     project: str | None
@@ -17,18 +19,18 @@ class Transcript:
     due: int = 0  # turns that ended since it was last read
 
 
-class Ledger(Protocol):
-    """In the store, or on a machine that has none, in a file of the relay's."""
+class TranscriptLedger(Protocol):
+    """The list of transcripts: in the store or, on a machine that has none, in a file of the relay's."""
 
     def due(self) -> list[Transcript]: ...
 
     def seen_since(self, since: float) -> list[Transcript]: ...
 
     def companion(self, path: str, of: Transcript) -> Transcript:
-        """A subagent's transcript, which no hook may have named."""
+        """Returns a subagent's transcript, and lists it if no hook has named it."""
 
     def mark_read(self, transcript: Transcript, *, resume_at: int, size: int) -> None:
-        """A turn that ended during the read leaves the transcript due."""
+        """Notes how far a transcript was read. A turn that ended meanwhile leaves it due."""
 
 
 def note_transcript(db: Database, path: str, session: int, *, due: bool) -> None:
@@ -44,11 +46,13 @@ def count_due(db: Database) -> int:
 
 
 def leave_to_relay(db: Database) -> None:
-    """A store on a shared Redis reads no file that an event names."""
+    """Marks no transcript as due, since a store on a shared Redis reads no file that an event names."""
     db.execute("UPDATE transcripts SET due = 0 WHERE due > 0")
 
 
 class StoredLedger:
+    """The `TranscriptLedger` of a machine that has the store."""
+
     def __init__(self, db: Database) -> None:
         self._db = db
 

@@ -1,4 +1,4 @@
-"""Vectors in SQLite: the cache by content hash, and the `pieces` table, which gives each record its own."""
+"""Vectors in SQLite: the cache by content hash, and each record's chunks (the table `pieces`)."""
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
@@ -32,7 +32,7 @@ def cached_embeddings(db: Database, model: str, hashes: Iterable[bytes]) -> dict
     return {key: found for key in hashes if (found := scalar(db, query, model, key))}
 
 
-def attach_pieces(
+def attach_chunks(
     db: Database, model: str, seq: int, hashes: Sequence[bytes], fresh: Mapping[bytes, bytes]
 ) -> bool:
     """Gives a queued record its vectors, from `fresh` or the cache. Returns False if any is missing."""
@@ -52,10 +52,10 @@ def attach_pieces(
     return True
 
 
-def read_pieces(
+def read_chunks(
     db: Database, project: int, after: int, last: int
 ) -> tuple[NDArray[np.int64], NDArray[np.float16]]:
-    """Returns the records and vectors of a project's pieces in a range of ids."""
+    """Returns the records and vectors of a project's chunks in a range of ids."""
     rows = db.execute(
         """SELECT p.seq, e.vector FROM pieces p JOIN embeddings e ON e.id = p.embedding
         WHERE p.project = ? AND p.id > ? AND p.id <= ?""",

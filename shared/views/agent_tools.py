@@ -2,7 +2,8 @@
 
 from dataclasses import replace
 
-from ..memory import episodes
+from ..memory import sessions
+from ..memory.sessions import only_one_at_work
 from ..memory.synthesis import finished_episode, is_the_agents
 from ..model.events import ObservationType, Outcome
 from ..model.records import Kind, Record, State
@@ -12,7 +13,7 @@ from ..protocol.envelope import Caller
 from ..protocol.episodes import ListedEpisode, ListEpisodes, PrepareSynthesis, SynthesisMaterial
 from ..protocol.search import Filters, Search
 from ..protocol.serving import ChosenLessons, Identify, Lessons, ListUnrated
-from ..store import callers, serves
+from ..store import episodes, serves
 from ..store.ratings import tallies
 from ..store.records import get_record, latest_records
 from .context import ReadContext
@@ -32,9 +33,9 @@ def identify(context: ReadContext, request: Identify) -> Caller:
         known = replace(known, agent=announced.agent, session=announced.session, location=location)
     # A team's store never sees a private project's sessions, so it cannot rule them out.
     may_guess = not (known.session or known.location or context.settings.server)
-    if may_guess and (only := callers.only_one_at_work(context.db, request.client, known.author)):
+    if may_guess and (only := only_one_at_work(context.db, request.client, known.author)):
         known = replace(known, agent=only.agent, session=only.session)
-    return callers.identify(context.db, known, request.otherwise, is_chosen=request.is_chosen)
+    return sessions.identify(context.db, known, request.otherwise, is_chosen=request.is_chosen)
 
 
 def lessons(context: ReadContext, request: Lessons) -> ChosenLessons:
@@ -60,17 +61,17 @@ def list_unrated(context: ReadContext, request: ListUnrated) -> list[Record]:
 
 
 def list_episodes(context: ReadContext, request: ListEpisodes) -> list[ListedEpisode]:
-    db, which = context.db, episodes.LEFT_OPEN if request.left_open else episodes.ALL
+    db, which = context.db, episodes.Which.LEFT_OPEN if request.left_open else episodes.Which.ALL
     project, session, author = context.scopes[-1], context.find_session(), context.caller.author
-    rows = episodes.standings(db, project, session, author, which, request.limit)
+    rows = episodes.episode_statuses(db, project, session, author, which, request.limit)
     flags = ("own", "open", "session_over", "finished", "synthesised")
-    return [ListedEpisode(record=get_record(db, r["id"]), **{f: bool(r[f]) for f in flags}) for r in rows]
+    return [ListedEpisode(record=get_record(db, r.id), **{f: bool(vars(r)[f]) for f in flags}) for r in rows]
 
 
 def prepare_synthesis(context: ReadContext, request: PrepareSynthesis) -> SynthesisMaterial | None:
     db, session, author = context.db, context.find_session(), context.caller.author
-    waiting = episodes.standings(db, context.scopes[-1], session, author, episodes.TO_SYNTHESISE)
-    if not (chosen := request.episode or (waiting and waiting[0]["id"])):
+    waiting = episodes.episode_statuses(db, context.scopes[-1], session, author, episodes.Which.TO_SYNTHESISE)
+    if not (chosen := request.episode or (waiting and waiting[0].id)):
         return None
     episode = finished_episode(db, chosen)
     observations = episodes.observations_in(db, episode.id)
@@ -83,7 +84,7 @@ def prepare_synthesis(context: ReadContext, request: PrepareSynthesis) -> Synthe
         left_out=len(observations) - len(shown),
         memories=near,
         fixed=[each.id for each in near if not is_the_agents(each)],
-        waiting=sum(row["id"] != episode.id for row in waiting),
+        waiting=sum(row.id != episode.id for row in waiting),
     )
 
 

@@ -9,17 +9,18 @@ from itertools import islice
 from typing import TypeVar
 
 from ..learning import retention
+from ..memory.projects.recognising import find_project
 from ..memory.vitality import vitality
 from ..model.errors import NotFound
 from ..model.records import Record
 from ..protocol import pages
 from ..protocol.pages import Page, Row, SessionStep
 from ..scrub import MARKER
-from ..store.projects import find_project, sessions_named
 from ..store.reading import holdings, session_lists, stories
 from ..store.reading.tracked import find_tracked
 from ..store.records import get_record, get_stored
 from ..store.serves import injections_of
+from ..store.sessions import sessions_named
 from .context import ReadContext
 
 Key = TypeVar("Key")

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Protocol
 
+from ..memory.context import RequestContext
 from ..protocol.envelope import Caller
 from ..protocol.messages import Write
-from ..store.context import RequestContext
 
 if TYPE_CHECKING:  # the dedup pool imports the table of handlers too, and needs no index library
     from ..search.engine import SearchEngine

@@ -11,7 +11,8 @@ from ..model.verdict import Verdict
 from ..protocol.serving import JudgeText, PromptPreview, ServingStats, Stats, WeighedCandidate, Why
 from ..serving.context import AgentContext
 from ..serving.selection import Selector, open_channels
-from ..store import projects, serves
+from ..store import serves
+from ..store.sessions import agent_of, sessions_named
 from ..store.vectors import current_model
 from ..text.frame import framed
 from ..text.items import grouped
@@ -38,7 +39,7 @@ def stats(context: ReadContext, request: Stats) -> ServingStats:
 
 def why(context: ReadContext, request: Why) -> PromptPreview:
     db, name = context.db, context.caller.session
-    sessions = projects.sessions_named(db, name, context.scopes) if name else [None]
+    sessions = sessions_named(db, name, context.scopes) if name else [None]
     if not sessions:
         raise NotFound("This project has no session with that id. `afterword show ID` gives a record's.")
     agent_context = AgentContext(
@@ -48,7 +49,7 @@ def why(context: ReadContext, request: Why) -> PromptPreview:
         session=sessions[0],
         now=time.time(),
         author=context.caller.author,
-        agent=projects.agent_of(db, sessions[0]),
+        agent=agent_of(db, sessions[0]),
     )
     return preview(Selector(context.engine.evidence, context.scrubber.text), agent_context, request.typed)
 

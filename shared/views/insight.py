@@ -3,7 +3,7 @@
 import time
 
 from ..learning import retention
-from ..memory.vitality import fades, vitality
+from ..memory.vitality import vitality
 from ..model.records import Kind, Record
 from ..model.stance import is_standing_rule
 from ..protocol import pages
@@ -39,7 +39,7 @@ def show(context: ReadContext, request: Show) -> ShownRecord:
 def show_life(context: ReadContext, request: pages.ShowLife) -> pages.Life:
     db, settings, record = context.db, context.settings, get_stored(context.db, request.id)
     last_day = max(CURVE_DAYS, int((time.time() - record.used_at) / DAY) + 30)
-    moments = [record.used_at + day * DAY for day in range(0, last_day + 1, 5) if fades(record)]
+    moments = [record.used_at + day * DAY for day in range(0, last_day + 1, 5) if record.fades]
     return pages.Life(
         curve=[(at, vitality(db, record, at, settings)[1]) for at in moments],
         thresholds={"hot": settings.hot_from, "warm": settings.warm_from, "cold": settings.cold_from},
@@ -93,4 +93,4 @@ def _vitality_of(context: ReadContext, memory: Record) -> Vitality:
     stored = get_stored(context.db, memory.id)
     strength, retained = vitality(context.db, stored, time.time(), context.settings)
     tier = retention.tier(retained, context.settings)
-    return Vitality(strength=round(strength, 3), retention=round(retained, 3), fades=fades(stored), tier=tier)
+    return Vitality(strength=round(strength, 3), retention=round(retained, 3), fades=stored.fades, tier=tier)

@@ -3,13 +3,14 @@
 import time
 
 from ..memory.observations import PROBE_KEY
+from ..memory.projects.recognising import as_accepted, find_project
 from ..protocol.projects import ListProjects, ProjectDetails, ProjectTotals, ShowProject
 from ..protocol.upkeep import LastProbe, ListSetAside, ReportStore, SetAsideItem, StoreFigures
 from ..rescrub.progress import Rules, rescrub_report
 from ..store import projects
-from ..store.checkouts import checkouts_of
 from ..store.database import Database, get_meta
 from ..store.pauses import pauses_in_force
+from ..store.projects import checkouts_of
 from ..store.reading import backlogs, holdings, session_lists
 from ..store.transcripts import count_due
 from .context import ReadContext
@@ -54,8 +55,8 @@ def list_projects(context: ReadContext, request: ListProjects) -> list[ProjectTo
 
 def show_project(context: ReadContext, request: ShowProject) -> ProjectDetails:
     db, asked = context.db, context.caller.place
-    location = projects.as_accepted(db, asked)
-    project = projects.find_project(db, location)
+    location = as_accepted(db, asked)
+    project = find_project(db, location)
     known = checkouts_of(db, project.id) if project else []
     return ProjectDetails(
         name=project.name if project else None,

@@ -7,13 +7,14 @@ import time
 
 from afterword.producers.agents.registry import read_hook_entry
 from afterword.shared.learning.episodes import episode_of
+from afterword.shared.memory.lifecycle import add_memory
 from afterword.shared.memory.observations import ObservationWriter
 from afterword.shared.rescrub import background
 from afterword.shared.rescrub.progress import Rules, follow_rules, is_running, rescrub_report
 from afterword.shared.scrub import Scrubber
-from afterword.shared.store import memories
 from afterword.shared.store.database import open_database, transaction
 from afterword.shared.store.records import get_record, insert_record
+from afterword.shared.store.sources import add_sources
 from afterword.shared.text.compress import title_of
 
 _RNG = random.Random(13)
@@ -59,7 +60,7 @@ class OldStore:
         record_id = made_up(12, string.ascii_lowercase)
         usual = {"project": 1, "type": "fact", "origin": "stated", "title": title_of(text), "text": text}
         with transaction(self.db):
-            memories.add_memory(self.db, record_id, "test", [*map(self.record, sources)], **usual | columns)
+            add_memory(self.db, record_id, "test", [*map(self.record, sources)], **usual | columns)
         return record_id
 
     def episode(self, *sources):
@@ -68,7 +69,7 @@ class OldStore:
         content = {"kind": "episode", "type": "session", "title": episode.title, "text": episode.text}
         with transaction(self.db):
             insert_record(self.db, urgent=False, **place | content)
-            memories.add_sources(self.db, record_id, episode.sources, founding=True)
+            add_sources(self.db, record_id, episode.sources, founding=True)
         return record_id
 
     def record(self, record_id):

@@ -7,13 +7,13 @@ import uuid
 from afterword.config.settings import Settings
 from afterword.producers.delivery.payloads import scrub_hook_entry
 from afterword.producers.importing.importer import ImportReport, find_sources, read_sources
+from afterword.shared.memory.context import RequestContext
 from afterword.shared.memory.observations import ObservationWriter
 from afterword.shared.model.events import Event
 from afterword.shared.protocol.changes import Forget
 from afterword.shared.protocol.envelope import Caller, Envelope
 from afterword.shared.protocol.replies import result_in
 from afterword.shared.scrub import Scrubber
-from afterword.shared.store.context import RequestContext
 from afterword.shared.store.database import open_database, transaction
 from afterword.shared.store.records import records_by_seq
 from afterword.workers.handlers import handle

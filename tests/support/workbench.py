@@ -6,9 +6,10 @@ from contextlib import nullcontext
 
 from afterword.config.settings import Settings
 from afterword.shared.consolidation import steps
-from afterword.shared.consolidation.context import Run
+from afterword.shared.consolidation.context import Consolidation
 from afterword.shared.learning.judge.trained import wording_judge
 from afterword.shared.memory.forgetting.purged_copies import PURGES_KEY
+from afterword.shared.memory.lifecycle import BY_USER
 from afterword.shared.model.identity import digest
 from afterword.shared.model.location import named
 from afterword.shared.portable.exporting import Selection, export_lines
@@ -16,7 +17,8 @@ from afterword.shared.protocol.changes import Forget, Remember
 from afterword.shared.protocol.merging import Merge
 from afterword.shared.protocol.messages import validated
 from afterword.shared.scrub import Scrubber
-from afterword.shared.store.memories import BY_USER, audit, claim
+from afterword.shared.store.audit import audit
+from afterword.shared.store.identities import claim
 from afterword.shared.store.records import delete_record, get_record
 from afterword.shared.store.tombstones import bury
 
@@ -81,7 +83,7 @@ class Workbench(Store):
         def fail(error):
             raise error
 
-        run = Run(
+        run = Consolidation(
             db=self.db,
             settings=Settings(),
             judge=wording_judge(),

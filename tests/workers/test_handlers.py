@@ -6,6 +6,7 @@ from typing import get_type_hints
 
 import pytest
 
+from afterword.shared.memory.context import RequestContext
 from afterword.shared.model.errors import AfterwordError, InvalidInput
 from afterword.shared.model.location import named
 from afterword.shared.protocol.changes import (
@@ -23,7 +24,6 @@ from afterword.shared.protocol.envelope import request_types
 from afterword.shared.protocol.feedback import GivenRating, Rate
 from afterword.shared.protocol.messages import Read
 from afterword.shared.protocol.upkeep import Consolidate
-from afterword.shared.store.context import RequestContext
 from afterword.workers.handlers import HANDLERS
 
 from ..test_layers import HEAVY

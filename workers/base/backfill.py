@@ -15,7 +15,7 @@ from ...producers.delivery.payloads import Item
 from ...producers.delivery.spool import read_spool, remove_abandoned_drafts, spooled_files
 from ...producers.reading.unpacking import open_bytes
 from ...shared.model.errors import Unavailable
-from ...shared.store.transcripts import Ledger, Transcript
+from ...shared.store.transcripts import Transcript, TranscriptLedger
 from .process import log
 
 POLL_SECONDS = 2
@@ -29,7 +29,9 @@ PATIENCE_SECONDS = 60
 class Backfill:
     """The loop's step that sends the spool and transcripts. `publish` returns once its items are stored."""
 
-    def __init__(self, home: Home, ledger: Ledger, publish: Callable[[Iterable[Item]], None]) -> None:
+    def __init__(
+        self, home: Home, ledger: TranscriptLedger, publish: Callable[[Iterable[Item]], None]
+    ) -> None:
         self._home, self._ledger, self._publish = home, ledger, publish
         self._since, self._next_sweep = 0.0, 0.0  # the first sweep covers every session, to undo a crash
 

@@ -10,8 +10,7 @@ from ...shared.model.errors import Unavailable
 from ...shared.search.keywords.writer import KeywordWriter
 from ...shared.search.vectors.writer import SegmentWriter
 from ...shared.store.database import Database, get_meta, reporting_progress, scalar, transaction
-from ...shared.store.queues import finish_indexing, next_for_index, requeue_receipts
-from ...shared.store.rebuilding import REBUILD_KEY
+from ...shared.store.queues import REBUILD_KEY, finish_indexing, next_for_index, requeue_receipts
 from ..base.process import log
 
 ROWS_PER_COMMIT = 500

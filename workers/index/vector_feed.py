@@ -74,7 +74,7 @@ class VectorFeed:
     ) -> None:
         with transaction(self._db):
             for seq, hashes in records.items():
-                vectors.attach_pieces(self._db, model, seq, hashes, fresh)
+                vectors.attach_chunks(self._db, model, seq, hashes, fresh)
         self._note_progress()  # vectors from the cache count too
         if urgent:  # whoever wrote one of them may be waiting to search
             written = [each.id for each in records_by_seq(self._db, list(records)).values()]

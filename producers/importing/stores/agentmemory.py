@@ -6,7 +6,8 @@ from typing import Any
 
 from ....shared.model.errors import InvalidInput
 from ....shared.model.location import Location, named
-from ....shared.model.records import GENERAL, NOTE, WORKFLOW, Kind, Origin, State
+from ....shared.model.memory_types import NOTE, WORKFLOW
+from ....shared.model.records import GENERAL, Kind, Origin, State
 from ....shared.projects.locating import locate
 from ....shared.protocol.entries import Entry, ProjectEntry, RecordEntry, SessionEntry
 from ...reading.jsonl import read_rows, reporting_damage

@@ -10,7 +10,8 @@ from typing import Any
 from ....shared.model import identity
 from ....shared.model.errors import InvalidInput
 from ....shared.model.events import ObservationType, Outcome
-from ....shared.model.records import GENERAL, GOAL, NOTE, Kind, Origin, State
+from ....shared.model.memory_types import NOTE
+from ....shared.model.records import GENERAL, GOAL, Kind, Origin, State
 from ....shared.model.triggers import MAX_TRIGGERS, checked_triggers
 from ....shared.model.usefulness import Rating
 from ....shared.protocol.entries import Entry, ProjectEntry, RecordEntry

@@ -8,7 +8,8 @@ from pathlib import Path
 from ....shared.model import identity
 from ....shared.model.errors import InvalidInput
 from ....shared.model.location import Location, named
-from ....shared.model.records import GENERAL, NOTE, Kind, Origin
+from ....shared.model.memory_types import NOTE
+from ....shared.model.records import GENERAL, Kind, Origin
 from ....shared.portable import instruction_lines
 from ....shared.projects.locating import MARKER, locate
 from ....shared.protocol.entries import Entry, ListingEntry, ProjectEntry, RecordEntry

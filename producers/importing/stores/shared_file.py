@@ -9,7 +9,8 @@ from pydantic import AfterValidator, BeforeValidator, Field, ValidationError
 
 from ....shared.model import identity, limits
 from ....shared.model.errors import InvalidInput
-from ....shared.model.records import MEMORY_TYPES, NOTE, Kind, Origin
+from ....shared.model.memory_types import MEMORY_TYPES, NOTE
+from ....shared.model.records import Kind, Origin
 from ....shared.model.triggers import NEEDS_TRIGGER, checked_triggers
 from ....shared.portable import teammates
 from ....shared.projects.locating import locate

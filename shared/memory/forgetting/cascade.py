@@ -6,18 +6,18 @@ from dataclasses import dataclass, field, replace
 
 from ...model.memory_types import FIX, STATEMENT_TYPES, WORKFLOW
 from ...model.records import Kind, Origin
-from ...store.audit import history_of
+from ...store.audit import audit, history_of
 from ...store.columns import StoredRecord
-from ...store.context import RequestContext
 from ...store.database import Database
 from ...store.forgetting.finding import entries_with, memories_derived_from, session_episode
 from ...store.habits import delete_habits
-from ...store.memories import BY_AGENT, BY_USER, audit
+from ...store.memories import index_again
 from ...store.records import delete_record, find_stored, is_stored, predecessors_of
-from ...store.restatements import index_again
 from ...store.sessions import mark_unlearned, set_episode
 from ...store.sources import remove_as_source, sources_of
 from ...store.tombstones import is_purged, mark_forgotten, mark_purged, session_leader
+from ..context import RequestContext
+from ..lifecycle import BY_AGENT, BY_USER
 from ..permissions import check_may_change
 from ..reconciling import RESTATED_BY_USER
 from ..succession import settle_in_favour_of_the_later

@@ -6,18 +6,20 @@ from dataclasses import replace
 
 from ...model.errors import InvalidInput, NotFound
 from ...model.location import named
-from ...model.records import Brief, Forgotten, Kind
+from ...model.records import Brief, Forgotten, Kind, unknown_id
 from ...protocol.changes import Forget
 from ...protocol.replies import failure
 from ...store import tombstones
 from ...store.authors import own_scopes
-from ...store.context import RequestContext
 from ...store.database import Database, savepoint, set_meta
 from ...store.forgetting import erasing, finding
-from ...store.projects import Project, erase_identity, find_project, sessions_named
-from ...store.records import brief_of, is_stored, unknown_id
+from ...store.moving import release_moved_memories
+from ...store.projects import Project, erase_identity
+from ...store.records import brief_of, is_stored
+from ...store.sessions import sessions_named
 from ...store.tombstones import is_buried as is_buried
-from ..moving import release_moved_memories
+from ..context import RequestContext
+from ..projects.recognising import find_project
 from .cascade import Cascade
 from .purged_copies import note_purge
 from .quotations import erase_purged_words, purged_statements, recover_fingerprints

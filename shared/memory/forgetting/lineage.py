@@ -6,14 +6,14 @@ from ...learning.novelty import Relation, relate
 from ...learning.wordings import fingerprints_of, passages
 from ...model.memory_types import STATEMENT_TYPES
 from ...model.records import Origin, State
-from ...store.audit import history_of
+from ...store.audit import audit, history_of
 from ...store.columns import StoredRecord
 from ...store.database import Database
 from ...store.forgetting.finding import statements_beside
-from ...store.memories import BY_USER, audit, change_state, has_faded
+from ...store.memories import index_again
 from ...store.records import find_stored, predecessors_of, update_record
-from ...store.restatements import index_again
 from ...store.sources import copy_sources
+from ..lifecycle import BY_USER, change_state, has_faded
 from ..reconciling import COMPARED_CHARS, RESTATES
 from ..succession import REPLACED, pass_on
 from ..synthesis import CAUSE as SYNTHESISED

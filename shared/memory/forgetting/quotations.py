@@ -16,21 +16,22 @@ from ...learning.wordings import Span, may_repeat, paraphrases, verbatim, withou
 from ...model import identity
 from ...model.events import ObservationType
 from ...model.records import Kind
-from ...store.audit import history_of
-from ...store.authors import visible_from
+from ...store.audit import audit, history_of
 from ...store.columns import StoredRecord
 from ...store.database import Database, get_meta, set_meta
 from ...store.forgetting import quoting
 from ...store.forgetting.finding import entries_with
 from ...store.forgetting.quoting import Quotable
 from ...store.forgotten_words import ForgottenWords, keep_fingerprints, kept_fingerprints
-from ...store.memories import BY_AGENT, BY_USER, add_version, audit, versions_of
+from ...store.memories import add_version, versions_of
 from ...store.projects import Project
 from ...store.records import find_stored, get_stored, is_stored, observations_of, reword_record
 from ...store.sources import sources_of
 from ...store.tombstones import buried_in, is_purged, mark_forgotten
 from ...text.compress import title_of
 from ...text.excerpt import one_line
+from ..lifecycle import BY_AGENT, BY_USER
+from ..scopes import visible_from
 
 CUT = "cut"  # an action in the audit trail
 

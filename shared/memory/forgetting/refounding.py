@@ -12,8 +12,9 @@ from ...store.columns import StoredRecord
 from ...store.database import Database
 from ...store.forgetting import evidence
 from ...store.forgetting.quoting import delete_versions
-from ...store.memories import add_signatures, set_anchors, versions_of
+from ...store.memories import add_signatures, versions_of
 from ...store.records import get_record, observations_of, reword_record, session_id_of, update_record
+from ..lifecycle import set_anchors
 
 FIX_TRIGGERS = 8
 _SESSIONS_READ = 8

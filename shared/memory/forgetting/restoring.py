@@ -3,12 +3,11 @@
 from collections import defaultdict
 
 from ...model.records import Kind
-from ...store.checkouts import checkouts_of
 from ...store.counterparts import Counterparts
 from ...store.database import Database, scalar
 from ...store.forgetting.erasing import close_sessions
 from ...store.forgotten_words import kept_fingerprints
-from ...store.projects import erase_identity
+from ...store.projects import checkouts_of, erase_identity
 from ...store.tombstones import is_buried, is_purged
 from .cascade import Cascade
 from .quotations import CUT, cut_arrivals, erase_purged_words

@@ -10,9 +10,9 @@ import tantivy
 from ...model.records import Kind, State
 from ...scrub import MARKER
 from ...store.database import Database, get_meta, set_meta, transaction
+from ...store.memories import saved_wordings
 from ...store.queues import queue_all_for_index
 from ...store.reading.tracked import TrackedRecord, tracked_by_seq
-from ...store.restatements import saved_wordings
 from ...text.analysis import index_terms
 from ...text.entities import entities_of
 from .files import FileChecker

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from ...embedding.encoders import Vectors
 from ...store.database import Database, scalar
-from ...store.vectors import read_pieces
+from ...store.vectors import read_chunks
 from .segments import Ints, Segment
 
 
@@ -84,5 +84,5 @@ class VectorReader:
 
 
 def _from_store(db: Database, project: int, after: int, last: int) -> Segment | None:
-    owners, vectors = read_pieces(db, project, after, last)
+    owners, vectors = read_chunks(db, project, after, last)
     return Segment.build(owners, vectors) if len(owners) else None

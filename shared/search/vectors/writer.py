@@ -8,7 +8,7 @@ import uuid
 from pathlib import Path
 
 from ...store.database import Database, scalar, transaction
-from ...store.vectors import read_pieces
+from ...store.vectors import read_chunks
 from .segments import Segment, is_intact
 
 SEAL_FROM = 512  # fewer than these are read straight from SQLite
@@ -56,7 +56,7 @@ class SegmentWriter:
             if held > size * 3 // 2 or held + size > MAX_VECTORS:
                 break
             after, size = start, size + held
-        owners, vectors = read_pieces(self._db, project, after, last)
+        owners, vectors = read_chunks(self._db, project, after, last)
         if not len(owners):
             return
         file = f"{project}-{uuid.uuid4().hex[:12]}.faiss"

@@ -13,9 +13,9 @@ from ...model.errors import StoreDamaged
 from .. import migrations
 from ..damage import fault_in, naming_damage
 from ..database import Database, connect, transaction
-from ..drafts import DRAFT_SUFFIX, SIDE_FILES, copying, new_draft, publish, remove_side_files
 from ..salvage.pages import HEADER_BYTES, format_in
 from ..salvage.salvaging import salvage_into
+from .drafts import DRAFT_SUFFIX, SIDE_FILES, copying, new_draft, publish, remove_side_files
 
 
 @dataclass

@@ -3,12 +3,13 @@
 import json
 from collections.abc import Callable
 
+from ...memory.projects.recognising import find_project
 from ...model.location import named
 from .. import migrations
 from ..database import IN_LIST, Database, first_column
 from ..forgetting.erasing import embed_again
 from ..forgetting.quoting import delete_versions, wordings_of
-from ..projects import erase_identity, find_project
+from ..projects import erase_identity
 
 _FORMAT_WITH_CHECKOUTS = 3
 _WORDING = "text, title, command, left_out, files, metadata, chars"

@@ -13,8 +13,8 @@ from pathlib import Path
 
 from ....config.home import sync
 from ...model.errors import AfterwordError
+from ..backups.drafts import publish
 from ..damage import is_damage
-from ..drafts import publish
 
 SCHEMA = Path(__file__).parent.with_name("schema.sql")
 SCRIPTS = {int(path.name[:4]): path for path in Path(__file__).parent.glob("[0-9][0-9][0-9][0-9]_*.sql")}

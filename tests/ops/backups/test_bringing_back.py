@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from afterword.shared.memory.regrouping import rename
+from afterword.shared.memory.projects.regrouping import rename
 from afterword.shared.model.errors import NotFound
 from afterword.shared.portable.exporting import Selection, export_lines
 from afterword.shared.scrub import Scrubber

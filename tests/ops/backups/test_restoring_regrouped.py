@@ -4,11 +4,11 @@ from pathlib import Path
 
 import pytest
 
+from afterword.shared.memory.projects.recognising import note_checkout, require_project
 from afterword.shared.projects.locating import locate
 from afterword.shared.projects.recognition import Checkout
 from afterword.shared.protocol.projects import AcceptMarker, MergeProjects, Move, RenameProject, SplitProject
-from afterword.shared.store.checkouts import add_checkout, note_checkout
-from afterword.shared.store.projects import require_project
+from afterword.shared.store.projects import add_checkout
 
 from ...support.claude_session import ClaudeSession
 from ...support.homes import rows

@@ -13,8 +13,8 @@ from afterword.shared.memory.forgetting.cascade import Cascade
 from afterword.shared.memory.forgetting.restoring import forget_again
 from afterword.shared.portable.merging import merge
 from afterword.shared.protocol.episodes import CloseEpisodes, StartEpisode
+from afterword.shared.store.backups.drafts import remove_side_files
 from afterword.shared.store.database import open_database
-from afterword.shared.store.drafts import remove_side_files
 from afterword.shared.store.pauses import paused
 from afterword.shared.store.records import delete_record
 from afterword.shared.store.tombstones import is_buried

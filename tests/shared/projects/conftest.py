@@ -1,7 +1,7 @@
 import pytest
 
+from afterword.shared.memory.projects.recognising import ensure_project
 from afterword.shared.projects.locating import locate
-from afterword.shared.store.projects import ensure_project
 
 
 @pytest.fixture

@@ -5,10 +5,10 @@ import shutil
 
 import pytest
 
-from afterword.shared.memory.regrouping import accept_marker
+from afterword.shared.memory.projects.recognising import ensure_project
+from afterword.shared.memory.projects.regrouping import accept_marker
 from afterword.shared.model.location import named
 from afterword.shared.projects.locating import locate
-from afterword.shared.store.projects import ensure_project
 
 from ...support.claude_session import ClaudeSession
 from ...support.repositories import clone, remote, repository

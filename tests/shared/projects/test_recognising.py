@@ -5,10 +5,10 @@ import time
 
 import pytest
 
+from afterword.shared.memory.projects.recognising import folders_of, require_project
 from afterword.shared.model.errors import InvalidInput
 from afterword.shared.model.location import named
 from afterword.shared.projects.locating import locate
-from afterword.shared.store.projects import checkouts, require_project
 
 from ...support.claude_session import ClaudeSession
 from ...support.codex_session import START, CodexSession
@@ -205,7 +205,7 @@ def test_a_late_event_goes_to_the_repository_that_its_folder_held_then(store, na
     store.hook(ClaudeSession(tmp_path / "review").prompt("About the second"))
     assert [record.project for record in store.records()] == [first, second]
     # The files of the second must not make the memories of the first stale.
-    assert [len(checkouts(store.db, require_project(store.db, name).id)) for name in (first, second)] == [
+    assert [len(folders_of(store.db, require_project(store.db, name).id)) for name in (first, second)] == [
         0,
         1,
     ]

@@ -7,11 +7,11 @@ from contextlib import closing
 
 import pytest
 
-from afterword.shared.memory import regrouping
+from afterword.shared.memory.projects import regrouping
+from afterword.shared.memory.projects.mix_ups import find_mix_ups, read_upgraded_checkouts
+from afterword.shared.memory.projects.recognising import ensure_project
 from afterword.shared.projects.locating import locate
 from afterword.shared.store.database import open_database, transaction
-from afterword.shared.store.mix_ups import find_mix_ups, read_upgraded_checkouts
-from afterword.shared.store.projects import ensure_project
 
 from ...support.harness import CHECKOUT
 from ...support.repositories import clone, remote, repository

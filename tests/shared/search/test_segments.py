@@ -8,7 +8,7 @@ from afterword.shared.search.vectors.segments import COARSE_FROM
 from afterword.shared.search.vectors.writer import SEAL_FROM, SegmentWriter
 from afterword.shared.store.database import open_database, transaction
 from afterword.shared.store.records import insert_record
-from afterword.shared.store.vectors import STORED_AS, attach_pieces
+from afterword.shared.store.vectors import STORED_AS, attach_chunks
 
 DIMENSIONS = 64
 
@@ -30,7 +30,7 @@ class Store:
         with transaction(self.db):
             for seq, vector in enumerate(vectors, len(self.vectors) + 1):
                 insert_record(self.db, urgent=False, id=str(seq), text="x", **common)
-                attach_pieces(
+                attach_chunks(
                     self.db, "m", seq, [b"%d" % seq], {b"%d" % seq: vector.astype(STORED_AS).tobytes()}
                 )
         self.vectors = np.concatenate([self.vectors, vectors])

@@ -11,7 +11,7 @@ from afterword.ops.health.status import read_status
 from afterword.shared.model.errors import StoreDamaged
 from afterword.shared.portable.exporting import Selection, export_lines
 from afterword.shared.scrub import Scrubber
-from afterword.shared.store.drafts import remove_side_files
+from afterword.shared.store.backups.drafts import remove_side_files
 
 from ...support.homes import PAGE, QuietHome, overwrite_page
 from ...support.kept import Fixture, kept_names

@@ -10,7 +10,7 @@ import pytest
 
 from afterword.client.cli.backups import _describe_salvaged
 from afterword.ops.backups.salvaging import salvage
-from afterword.shared.memory.regrouping import move, rename
+from afterword.shared.memory.projects.regrouping import move, rename
 from afterword.shared.model.errors import AfterwordError, StoreDamaged
 from afterword.shared.model.location import named
 from afterword.shared.protocol.changes import Observe

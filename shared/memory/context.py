@@ -7,9 +7,12 @@ from ...config.settings import Settings
 from ..model import identity
 from ..protocol.envelope import Caller
 from ..scrub import Scrubber
-from . import projects
-from .authors import visible_anywhere, visible_from
-from .database import Database
+from ..store.authors import visible_anywhere
+from ..store.database import Database
+from ..store.projects import GENERAL_ID
+from ..store.sessions import PROGRAM, add_session, sessions_called
+from .projects.recognising import ensure_project, find_project
+from .scopes import visible_from
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,13 +37,27 @@ class RequestContext:
         author, location = self.caller.author, self.caller.location
         if not location:
             return visible_anywhere(self.db, author)
-        return visible_from(self.db, projects.find_project(self.db, location), author, location.submodule)
+        return visible_from(self.db, find_project(self.db, location), author, location.submodule)
 
     def find_session(self) -> int | None:
         """Returns the caller's session, if it names one and that is stored."""
-        project = projects.find_project(self.db, self.caller.place)
-        return projects.find_session(self.db, self.caller, project.id) if project else None
+        project = find_project(self.db, self.caller.place)
+        return self._session_in(project.id) if project else None
 
     def ensure_session(self) -> int | None:
         """Returns the caller's session, if it names one, and stores it if it is new."""
-        return projects.session_of_caller(self.db, self.caller)
+        db, caller = self.db, self.caller
+        if not caller.session:
+            return None
+        project, agent = self.ensure_project(), caller.agent or PROGRAM
+        known = self._session_in(project)
+        return known or add_session(db, project, agent, caller.session, caller.place, caller.author).id
+
+    def ensure_project(self) -> int:
+        """Returns the caller's project, and stores it if it is new."""
+        return ensure_project(self.db, self.caller.place).id
+
+    def _session_in(self, project: int) -> int | None:
+        # What is saved to the general scope may come from any project's session.
+        known = sessions_called(self.db, self.caller.agent, self.caller.session)
+        return next((each.id for each in known if project in (each.project.id, GENERAL_ID)), None)

@@ -1,5 +1,5 @@
+from afterword.shared.memory.sessions import only_one_at_work
 from afterword.shared.protocol.envelope import Caller
-from afterword.shared.store.callers import only_one_at_work
 
 from ...support.claude_session import ClaudeSession
 

@@ -2,26 +2,25 @@
 
 import time
 
-from ..model.memory_types import STATEMENT_TYPES
-from ..model.records import Kind, State
-from ..store import moving
-from ..store.authors import personal_scope
-from ..store.database import Database
-from ..store.memories import BY_USER, audit, change_state
-from ..store.moving import release_moved_memories as release_moved_memories
-from ..store.projects import longer_name
-from ..store.records import move_record, update_record
-from ..store.sessions import Session, mark_learned, session_with_id, sessions_called
+from ...model.memory_types import STATEMENT_TYPES
+from ...model.records import Kind, State
+from ...store import moving
+from ...store.audit import audit
+from ...store.authors import personal_scope
+from ...store.database import Database
+from ...store.records import move_record, update_record
+from ...store.sessions import Session, longer_name, mark_learned, session_with_id, sessions_called
+from ..lifecycle import BY_USER, change_state
 
 
-def move_sessions(db: Database, sessions: list[int], target: int) -> list[str]:
+def move_sessions(db: Database, sessions: list[Session], target: int) -> list[str]:
     """Moves sessions, and returns the records that `move_records` must now move after them.
 
     What they saved to `general` stays there.
     """
     moved = []
-    for session in (session_with_id(db, each) for each in sessions):
-        if session and session.project.id != target:
+    for session in sessions:
+        if session.project.id != target:
             moved += moving.records_of_session(db, session.id, session.project.id)
             _move_session(db, session, target)
     return moved

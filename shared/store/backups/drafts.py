@@ -7,8 +7,8 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from ...config.home import Home, sync
-from .damage import NOTE_SUFFIX
+from ....config.home import Home, sync
+from ..damage import NOTE_SUFFIX
 
 SIDE_FILES = ("-wal", "-shm", "-journal")
 DRAFT_SUFFIX = ".incomplete"

@@ -9,7 +9,7 @@ from dataclasses import dataclass, fields
 from enum import Enum
 from typing import Any
 
-from ..database import Database, first_column, scalar
+from .database import Database, first_column, scalar
 
 _JSON = ("files", "metadata", "triggers", "detail")
 

@@ -1,0 +1,53 @@
+"""Which scope a memory goes to, and which scopes an author sees."""
+
+import re
+from typing import Any
+
+from ..model.location import Location
+from ..model.memory_types import memory_type
+from ..store import authors
+from ..store.database import Database, get_meta, set_meta
+from ..store.projects import GENERAL_ID, Project
+from ..store.records import reword_record
+from .projects.recognising import find_project
+
+_ADOPTED = "adopted_by"  # in `meta`
+_TASTE = re.compile(
+    r"\b(?:I|user)(?:['’]d| would| \w+ly| always| never| do(?:es)?(?: not|n['’]t))* "
+    r"(?:prefer|like|love|hate|dislike|favou?r|enjoy|rather)s?\b"
+    r"|\bpersonally\b|\b(?:my|user['’]s) (?:own |personal )?preferences?\b",
+    re.IGNORECASE,
+)
+
+
+def scope_for(db: Database, project: int, author: str | None, type_: str | None, text: str) -> int:
+    """Returns the scope of a new memory. An author's general scope and their preferences are their own."""
+    personal = project == GENERAL_ID or memory_type(type_).personal or _TASTE.search(text)
+    return authors.personal_scope(db, project, author) if author and personal else project
+
+
+def visible_from(
+    db: Database, project: Project | None, author: str | None, submodule: dict[str, Any] | None = None
+) -> list[int]:
+    """Returns the scopes that are seen from a project, whose own id is last, or else the general scope's.
+
+    In a submodule, what was learned in clones of that repository itself is seen too.
+    """
+    own = project.id if project else GENERAL_ID
+    library = find_project(db, Location.from_wire(submodule)) if submodule else None
+    common = [*sorted({GENERAL_ID, library.id if library else GENERAL_ID} - {own}), own]
+    return [*(authors.personal_scopes(db, common, author) if author else []), *common]
+
+
+def adopt(db: Database, author: str) -> None:
+    """Makes all that a store holds this author's. It happens once, before others can see the store."""
+    if get_meta(db, _ADOPTED):
+        return
+    set_meta(db, _ADOPTED, author)
+    authors.sign_unsigned(db, author)
+    moved = []
+    for memory in authors.common_memories(db):
+        if (scope := scope_for(db, memory.project, author, memory.type, memory.text)) != memory.project:
+            reword_record(db, memory.id, urgent=True, project=scope, text=memory.text)
+            moved.append(memory.id)
+    authors.rescope_identities(db, moved)
