@@ -6,7 +6,7 @@ from enum import Enum
 
 from ..model.records import Record, State
 from .database import Database, scalar
-from .records import rows_where, to_record
+from .records import records_where
 from .sessions import ACTIVE_SECONDS, LAST_ACTIVE
 
 _IS_OVER = f"(s.ended_at IS NOT NULL OR {LAST_ACTIVE} < :now - {ACTIVE_SECONDS})"
@@ -70,15 +70,8 @@ def is_open(db: Database, record_id: str) -> bool:
 
 def observations_in(db: Database, episode: str) -> list[Record]:
     """Returns the current observations that an episode covers, oldest first."""
-    span = db.execute(
-        """SELECT session, coalesce(started_at, -9e99), coalesce(closed_at, 9e99) FROM records
-        LEFT JOIN goals ON record = id WHERE id = ?""",
-        (episode,),
-    ).fetchone()
-    rows = rows_where(
-        db,
-        """r.session = ? AND r.time BETWEEN ? AND ? AND +r.kind = 'observation' AND r.state = ?
-        ORDER BY r.time, r.seq""",
-        *(*span, State.CURRENT),
-    )
-    return [to_record(row) for row in rows]
+    span = """SELECT session, coalesce(started_at, -9e99), coalesce(closed_at, 9e99) FROM records
+        LEFT JOIN goals ON record = id WHERE id = ?"""
+    within = """r.session = ? AND r.time BETWEEN ? AND ? AND +r.kind = 'observation' AND r.state = ?
+        ORDER BY r.time, r.seq"""
+    return list(records_where(db, within, *db.execute(span, (episode,)).fetchone(), State.CURRENT).values())

@@ -121,10 +121,8 @@ def anchors_in(db: Database, project: int | None, *, only_unweighed: bool) -> li
     """Returns the anchors of the current memories in a project, or with None in all."""
     query = f"""SELECT record, anchor AS name, seen, project, stale FROM anchors JOIN records ON id = record
         WHERE state = 'current' AND {IN_PROJECT} AND (unweighed OR NOT :only_unweighed)"""
-    return [
-        StoredAnchor(**row)
-        for row in db.execute(query, {"project": project, "only_unweighed": only_unweighed})
-    ]
+    rows = db.execute(query, {"project": project, "only_unweighed": only_unweighed})
+    return [StoredAnchor(**row) for row in rows]
 
 
 def replace_anchors(db: Database, record_id: str, names: Iterable[str]) -> None:

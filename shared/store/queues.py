@@ -6,7 +6,7 @@ import time
 from dataclasses import dataclass
 
 from ..embedding.chunks import NOT_EMBEDDED
-from .database import Database, scalar, set_meta
+from .database import Database, first_column, scalar, set_meta
 
 REBUILD_KEY = "rebuild_due"  # in `meta`, until the index worker has begun
 SET_ASIDE_KEPT = 1_000
@@ -88,11 +88,10 @@ def queue_for_embedding(db: Database, seq: int | None, *, urgent: bool) -> None:
 
 
 def next_for_embedding(db: Database, limit: int, *, urgent: bool, besides: set[int]) -> list[int]:
-    rows = db.execute(
-        "SELECT seq FROM embed_queue WHERE urgent = ? ORDER BY seq DESC LIMIT ?",
-        (urgent, limit + len(besides)),
-    )
-    return [seq for (seq,) in rows if seq not in besides][:limit]
+    query = "SELECT seq FROM embed_queue WHERE urgent = ? ORDER BY seq DESC LIMIT ?"
+    return [seq for seq in first_column(db, query, urgent, limit + len(besides)) if seq not in besides][
+        :limit
+    ]
 
 
 def awaits_embedding(db: Database, record_id: str) -> bool:
@@ -102,7 +101,7 @@ def awaits_embedding(db: Database, record_id: str) -> bool:
 
 def has_undone(db: Database) -> bool:
     query = "SELECT EXISTS (SELECT 1 FROM index_queue) OR EXISTS (SELECT 1 FROM embed_queue)"
-    return bool(db.execute(query).fetchone()[0])
+    return bool(scalar(db, query))
 
 
 def set_aside(

@@ -105,7 +105,7 @@ def seq_of(db: Database, record_id: str) -> int:
 
 
 def get_record(db: Database, record_id: str) -> Record:
-    return to_record(rows_by_seq(db, [seq_of(db, record_id)])[0])
+    return to_record(rows_where(db, "r.seq = ?", seq_of(db, record_id))[0])
 
 
 def find_stored(db: Database, record_id: str | None) -> StoredRecord | None:
@@ -147,38 +147,35 @@ def _to_stored(row: sqlite3.Row) -> StoredRecord:
     return StoredRecord(**values)
 
 
-def rows_by_seq(db: Database, seqs: Iterable[int]) -> list[sqlite3.Row]:
-    """Returns rows for `to_record`, of those records that still exist."""
-    return rows_where(db, f"r.seq {IN_LIST}", json.dumps(list(seqs)))
-
-
 def rows_where(db: Database, condition: str, *parameters: object) -> list[sqlite3.Row]:
     """Returns rows for `to_record`. The condition calls the record `r`."""
     return db.execute(f"{_SELECT} WHERE {condition}", parameters).fetchall()
 
 
+def records_where(db: Database, condition: str, *parameters: object) -> dict[int, Record]:
+    """Selects records for the store's own functions, by `seq`. The condition calls the record `r`."""
+    return {row["seq"]: to_record(row) for row in rows_where(db, condition, *parameters)}
+
+
 def records_by_seq(db: Database, seqs: Iterable[int]) -> dict[int, Record]:
-    return {row["seq"]: to_record(row) for row in rows_by_seq(db, seqs)}
+    return records_where(db, f"r.seq {IN_LIST}", json.dumps(list(seqs)))
 
 
 def observations_of(db: Database, session: int | None) -> dict[int, Record]:
     """Returns a session's observations by `seq`, in the order that they happened."""
-    rows = rows_where(db, "r.session = ? AND +r.kind = 'observation' ORDER BY r.time, r.seq", session)
-    return {row["seq"]: to_record(row) for row in rows}
+    return records_where(db, "r.session = ? AND +r.kind = 'observation' ORDER BY r.time, r.seq", session)
 
 
 def latest_records(
     db: Database, projects: list[int], kind: Kind, state: State, limit: int | None
 ) -> list[Record]:
     """Returns the newest records of a kind and a state. One that has expired is not current."""
-    rows = db.execute(
-        f"""{_SELECT} WHERE r.seq IN (SELECT seq FROM records WHERE kind = ? AND state = ?
-        AND (state != 'current' OR coalesce(expires_at > ?, 1))
-        AND project {IN_LIST} ORDER BY time DESC, seq DESC LIMIT ?)
-        ORDER BY r.time DESC, r.seq DESC""",
-        (kind, state, time.time(), json.dumps(projects), limit or -1),
+    newest = f"""r.seq IN (SELECT seq FROM records WHERE kind = ? AND state = ? AND project {IN_LIST}
+        AND (state != 'current' OR coalesce(expires_at > ?, 1)) ORDER BY time DESC, seq DESC LIMIT ?)
+        ORDER BY r.time DESC, r.seq DESC"""
+    return list(
+        records_where(db, newest, kind, state, json.dumps(projects), time.time(), limit or -1).values()
     )
-    return [to_record(row) for row in rows]
 
 
 def to_record(row: sqlite3.Row) -> Record:
