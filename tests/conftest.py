@@ -15,6 +15,7 @@ from .support.claude_session import ClaudeSession
 from .support.endpoint import Endpoint
 from .support.harness import Stack, environment_of, prepare_model
 from .support.homes import QuietHome
+from .support.in_process import InProcessStack, in_process_transports
 from .support.old_store import OldStore
 from .support.scenes import Learner
 from .support.store import Store
@@ -45,13 +46,23 @@ def user_home(request, _users):
 
 
 @pytest.fixture(scope="session")
-def stack(_users):
-    """A running stack that tests share. Each keeps to its own `project`, and leaves `general` empty."""
-    shared = Stack(_new_user(_users))
-    try:
-        yield shared.up()
-    finally:
-        shared.down()
+def stack(in_process_stack):
+    """A stack that tests share. Each keeps to its own `project`, and leaves `general` empty.
+
+    It runs in the test's process. Tests of what crosses processes override it with `real_stack`.
+    """
+    return in_process_stack
+
+
+@pytest.fixture(scope="session")
+def in_process_stack(_users):
+    with in_process_transports():
+        yield from _running(InProcessStack(_new_user(_users)))
+
+
+@pytest.fixture(scope="session")
+def real_stack(_users):
+    yield from _running(Stack(_new_user(_users)))
 
 
 @pytest.fixture
@@ -127,13 +138,8 @@ def agent(new_agent):
     return new_agent()
 
 
-@pytest.fixture(scope="session")
-def _model_ready(stack):
-    stack.drain()
-
-
 @pytest.fixture
-def learner(_model_ready, stack, project, memory):
+def learner(stack, project, memory):
     return Learner(stack, project, memory)
 
 
@@ -146,16 +152,9 @@ def shop(tmp_path):
 
 
 @pytest.fixture(scope="session")
-def _second_home(tmp_path_factory):
-    second = Stack(tmp_path_factory.mktemp("second"))
-    yield second
-    second.down()
-
-
-@pytest.fixture
-def elsewhere(_second_home):
+def elsewhere(in_process_stack, _users):
     """Another machine, or a teammate. Tests share it, as they share `stack`."""
-    return _second_home.up()
+    yield from _running(InProcessStack(_new_user(_users)))
 
 
 @pytest.fixture
@@ -175,6 +174,13 @@ def old(tmp_path, session):
 def endpoint():
     with closing(Endpoint()) as server:
         yield server
+
+
+def _running(stack):
+    try:
+        yield stack.up()
+    finally:
+        stack.down()
 
 
 def _new_user(folder):

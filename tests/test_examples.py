@@ -16,6 +16,7 @@ from afterword.shared.scrub import Scrubber
 
 from .support.claude_session import ClaudeSession
 from .support.harness import AFTERWORD, CHECKOUT, Stack, write_conversation
+from .support.requirements import missing
 from .system.team.hosts import services
 from .test_docs import PAGES
 
@@ -71,7 +72,7 @@ def test_a_shell_example_runs(reader, block, project):
     env = reader.env
     if "curl" in block:
         if not shutil.which("curl"):
-            pytest.skip("curl is not installed")
+            missing("curl is not installed")
         link = urlsplit(reader.json("ui")["url"])
         block, env = (
             block.replace("127.0.0.1:7424", link.netloc),

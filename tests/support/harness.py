@@ -113,15 +113,7 @@ class Stack:
 
     def cli(self, *arguments, check=True, cwd=None, env=None):
         """Runs `afterword ARGUMENTS` without a terminal."""
-        result = subprocess.run(
-            [AFTERWORD, *map(str, arguments)],
-            cwd=cwd or self.user,
-            env=self.env | (env or {}),
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            text=True,
-            timeout=MODEL_SECONDS,
-        )
+        result = self._run([*map(str, arguments)], cwd or self.user, self.env | (env or {}))
         assert "Traceback (most recent call last)" not in result.stderr, result.stderr
         assert not (check and result.returncode), result.stdout + result.stderr
         return result
@@ -196,6 +188,17 @@ class Stack:
         """The files in the home that hold the text, in any case."""
         needle = text.lower().encode()
         return [path for path in self.home.root.rglob("*") if needle in _content(path).lower()]
+
+    def _run(self, arguments, cwd, env):
+        return subprocess.run(
+            [AFTERWORD, *arguments],
+            cwd=cwd,
+            env=env,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            timeout=MODEL_SECONDS,
+        )
 
     def _as_user(self):
         return patch.dict(os.environ, self.env, clear=True)

@@ -15,6 +15,7 @@ from benchmarks.faults.load import made_up_secrets
 from benchmarks.faults.plan import VICTIMS, plan
 
 from ..support.harness import CHECKOUT, wait_for
+from ..support.requirements import missing
 
 LOAD = "--events 150 --rate 5 --hooked 1"
 FAULTS = "--kills 9 --bursts 3 --starts 0 --freezes 1 --damages 2 --fills 1 --hold 4"
@@ -41,7 +42,7 @@ def test_that_run_had_every_fault_and_every_kind_of_event(report):
 
 def test_that_run_had_a_full_disk(report):
     if not report["small_disk"]:
-        pytest.skip("no tmpfs can be mounted in a private namespace here")
+        missing("no tmpfs can be mounted in a private namespace here")
     assert report["done"]["full disk"] == 1
 
 

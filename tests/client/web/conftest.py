@@ -7,6 +7,8 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from ...support.requirements import missing
+
 expect.set_options(timeout=30_000)
 
 
@@ -30,6 +32,11 @@ class Site:
         return answer.status, json.loads(text) if "json" in answer.getheader("Content-Type") else text
 
 
+@pytest.fixture(scope="session")
+def stack(real_stack):
+    return real_stack
+
+
 @pytest.fixture(scope="module")
 def site(stack):
     yield Site(stack)
@@ -43,7 +50,7 @@ def browser():
             filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
         )
     ):
-        pytest.skip("Chromium is not installed")
+        missing("Chromium is not installed")
     with (
         sync_playwright() as playwright,
         closing(playwright.chromium.launch(executable_path=program)) as chromium,

@@ -9,8 +9,16 @@ from pathlib import Path
 import pytest
 
 from ...support.harness import AFTERWORD, MODEL_SECONDS
+from ...support.requirements import missing
 
-pytestmark = [pytest.mark.full, pytest.mark.skipif(not shutil.which("strace"), reason="strace is missing")]
+pytestmark = pytest.mark.full
+
+
+@pytest.fixture(autouse=True)
+def _strace():
+    if not shutil.which("strace"):
+        missing("strace is not installed")
+
 
 COMPILER = "afterword.shared.embedding.compiler"
 MODEL, RERANKER = "sentence-transformers/all-MiniLM-L6-v2", "cross-encoder/ms-marco-MiniLM-L6-v2"
@@ -105,6 +113,6 @@ def test_a_downloaded_model_is_compiled_without_the_hub_and_a_partial_one_is_com
     again, same_tokenizer = compiling("again")
     assert again.outside() == [] and same_tokenizer == tokenizer
     [snapshot] = newcomer.user.glob(".cache/huggingface/hub/*/snapshots/*")
-    for missing in ("model.safetensors", "tokenizer.json"):
-        (snapshot / missing).unlink()
-        assert compiling(f"without {missing}")[1] == tokenizer and (snapshot / missing).exists()
+    for absent in ("model.safetensors", "tokenizer.json"):
+        (snapshot / absent).unlink()
+        assert compiling(f"without {absent}")[1] == tokenizer and (snapshot / absent).exists()

@@ -84,6 +84,19 @@ def test_a_write_that_timed_out_fails_and_is_not_made_later(fragile, project):
     assert fragile.found(project, "late") == []
 
 
+def test_a_write_that_was_made_but_not_confirmed_is_safe_to_repeat(fragile, project):
+    index = freeze(fragile, "index")  # it sends the receipts
+    with fragile.client(project, timeout=3) as hasty, pytest.raises(Unavailable, match="safe to repeat"):
+        hasty.observe("The deploy failed")
+    wait_for(lambda: fragile.rows("SELECT 1 FROM records WHERE text = 'The deploy failed'"))
+    index.resume()
+    with fragile.client(project) as memory:
+        repeated = memory.observe("The deploy failed")
+        assert [(each.id, each.count) for each in memory.list(kind="observation")] == [(repeated.id, 1)]
+        memory.observe("The deploy failed")
+        assert sum(each.count for each in memory.list(kind="observation")) == 2
+
+
 def test_an_event_that_keeps_killing_the_scrubber_is_set_aside(fragile, session, project):
     scrub = freeze(fragile, "scrub")
     for text in ("Poison", "Harmless"):

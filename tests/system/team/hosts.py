@@ -6,12 +6,12 @@ import subprocess
 import threading
 from contextlib import suppress
 
-import pytest
 import yaml
 
 from afterword.ops.setup import wiring
 
 from ...support.harness import AFTERWORD, CHECKOUT, MODEL_SECONDS, Stack
+from ...support.requirements import missing
 
 COMPOSE_FILES = [CHECKOUT / "docker-compose.yml", CHECKOUT / "ops" / "compose.tls.yml"]
 HUB = "10.77.0.1"
@@ -43,7 +43,7 @@ class Network:
         try:
             ip("netns", "add", name)
         except (OSError, subprocess.CalledProcessError):
-            pytest.skip("making network namespaces needs root and iproute2")
+            missing("making network namespaces needs root and iproute2")
         self._hosts.append(name)
         ip("-n", name, "link", "set", "lo", "up")
         if not number:
