@@ -6,7 +6,7 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from afterword.shared.search.ranking.ranker import POOLING, total, with_standing
+from afterword.shared.search.ranking.ranker import POOLING, relevance_evidence, total
 
 from .retrieval import DEPTH
 from .samples import Sample
@@ -105,7 +105,7 @@ def _evidence(
         if not len(names):
             continue
         scores = total({name: weight * candidates.signals[name] for name, weight in order.items()})
-        evidence = with_standing(candidates, scores)
+        evidence = relevance_evidence(candidates, scores)
         ranked = np.argsort(-scores)
         leaders = ranked[np.sort(np.unique(names[ranked], return_index=True)[1])]
         chosen = {

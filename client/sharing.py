@@ -28,12 +28,12 @@ from ..producers.reading.unpacking import open_bytes
 from ..shared.memory.permissions import refuse_if_anothers
 from ..shared.memory.projects.recognising import find_project
 from ..shared.model.errors import InvalidInput, NotFound
-from ..shared.model.location import Location
+from ..shared.model.location import MARKER, Location
 from ..shared.model.memory_types import MEMORY_TYPES, STATEMENT_TYPES, memory_type
 from ..shared.model.records import GENERAL, Kind, Origin, Record, State
 from ..shared.portable import teammates
 from ..shared.portable.previewing import preview_of
-from ..shared.projects.locating import MARKER, locate
+from ..shared.projects.locating import locate
 from ..shared.protocol.entries import Entry
 from ..shared.protocol.merging import Previewed
 from ..shared.scrub import Scrubber

@@ -2,9 +2,8 @@
 
 import json
 import os
-import sqlite3
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import closing, nullcontext
 from typing import TYPE_CHECKING, Any
 
 from redis import RedisError
@@ -20,6 +19,7 @@ from ..shared.protocol.replies import WireReply, failure, success
 from ..shared.protocol.upkeep import Consolidate
 from ..shared.rescrub.progress import is_running, rescrub_report
 from ..shared.store import schedule
+from ..shared.store.backups.files import copy_in_memory
 from ..shared.store.damage import is_damage, naming_damage
 from ..shared.store.database import Database, transaction
 from ..shared.store.queues import queue_receipt
@@ -121,12 +121,9 @@ def _serve(db: Database, options: dict[str, Any], new_run: NewRun) -> WireReply:
     project = find_project(db, Location.from_wire(location)) if location else None
     if location and not project:
         raise NotFound("No project has that name. `afterword projects` lists them.")
-    with closing(sqlite3.connect(":memory:", isolation_level=None)) as copy:
-        if options.get("dry_run"):  # a real run, on a copy
-            db.backup(copy)
-            copy.row_factory = sqlite3.Row
-            copy.execute("PRAGMA foreign_keys = ON")
-        run = new_run(copy if options.get("dry_run") else db, options.get("as_of"))
+    # A dry run is a real one, on a copy.
+    with closing(copy_in_memory(db)) if options.get("dry_run") else nullcontext(db) as store:
+        run = new_run(store, options.get("as_of"))
         steps.consolidate(run, project.id if project else None)
     log.info("consolidated", **run.done)
     return success(Consolidate(), dict(run.done))

@@ -73,7 +73,7 @@ class DedupWorker(PoolWorker):
     def _post_boards(self, *, changed: bool) -> None:
         """Tells a team's other machines which projects it has, and what is paused."""
         redis, db = self.runtime.redis, self.runtime.db
-        if self.runtime.settings.server and (changed or projects_stamp(db) != self._posted):
+        if self.runtime.role.in_team and (changed or projects_stamp(db) != self._posted):
             post_pauses(redis, db)
             post_projects(redis, db)
             self._posted = projects_stamp(db)
@@ -82,7 +82,9 @@ class DedupWorker(PoolWorker):
         """Stores an entry's events or makes its write, queues the receipt, and returns the write if any."""
         runtime, request = self.runtime, None
         # A scrub pool on another machine knows only its own patterns. These may be secret, so they stay here.
-        is_foreign = entry.get("scrubbed_on") != runtime.machine and runtime.current_scrubber.has_own_patterns
+        is_foreign = (
+            entry.get("scrubbed_on") != runtime.role.machine and runtime.current_scrubber.has_own_patterns
+        )
         scrubber = runtime.scrubber if is_foreign else None
         if "envelope" in entry:
             request, reply = self._write(entry, scrubber)
@@ -106,6 +108,7 @@ class DedupWorker(PoolWorker):
             context = RequestContext(
                 db=runtime.db,
                 settings=runtime.settings,
+                role=runtime.role,
                 scrubber=runtime.scrubber,
                 caller=runtime.signed(envelope.caller),
                 key=envelope.key,
@@ -129,6 +132,6 @@ class DedupWorker(PoolWorker):
         writer = ObservationWriter(
             runtime.db, urgent=entry["urgent"], earlier_wordings=entry.get("earlier_wordings")
         )
-        storer = ItemStorer(runtime.db, writer, runtime.author, runtime.settings)
+        storer = ItemStorer(runtime.db, writer, runtime.role.author, runtime.role)
         results = Counter(storer.store(item, f"{entry['delivery']}:{at}") for at, item in enumerate(items))
         return {"results": {result: count for result, count in results.items() if result}}

@@ -19,7 +19,7 @@ from .base.storing import ItemStorer
 def retry(context: RequestContext, request: Retry) -> Retried:
     """Takes up what was set aside. What fails again stays, unless it is to be discarded."""
     db, done = context.db, Retried()
-    storer = ItemStorer(db, ObservationWriter(db, urgent=True), context.caller.author, context.settings)
+    storer = ItemStorer(db, ObservationWriter(db, urgent=True), context.caller.author, context.role)
     rows = {row["key"]: row for row in db.execute("SELECT * FROM set_aside ORDER BY rowid")}
     if unknown := [key for key in request.keys if key not in rows]:
         raise NotFound(f"Nothing is set aside as {unknown[0]!r}. `afterword set-aside` lists the keys.")

@@ -11,9 +11,9 @@ def mcp() -> None:
     requests = open(sys.stdin.fileno(), "rb", closefd=False)  # noqa: SIM115
     decline_discovery(requests, sys.stdout)
     gc.disable()  # loading the SDK makes many objects and no garbage
-    from ..mcp.server import Server
+    from ..mcp.server import ToolServer
 
-    server = Server()
+    server = ToolServer()
     gc.freeze()
     gc.enable()
     server.serve(requests)

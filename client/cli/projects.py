@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from ...shared.model.errors import InvalidInput, NotFound
-from ...shared.projects.locating import MARKER
+from ...shared.model.location import MARKER
 from ...shared.protocol.projects import (
     AcceptMarker,
     ConfirmProject,

@@ -40,7 +40,7 @@ class _RequestLines(io.TextIOWrapper):
         return line
 
 
-class Server(MCPServer[None]):
+class ToolServer(MCPServer[None]):
     def __init__(self) -> None:
         listed = [_tool(function) for function in tools.ALL]
         self._arguments = {tool.name: list(tool.parameters["properties"]) for tool in listed}

@@ -2,6 +2,7 @@
 
 import math
 
+from ...config.membership import role_of
 from ...config.settings import current_home, load_settings
 from ...shared.model.errors import InvalidInput
 from .base import Transport
@@ -17,5 +18,5 @@ def open_transport(timeout: float | None = None) -> Transport:
         raise InvalidInput("`timeout` is a number of seconds above 0.")
     home = current_home()
     settings = load_settings(home)
-    kind = TeamTransport if settings.server else LocalTransport
+    kind = TeamTransport if role_of(home, settings).in_team else LocalTransport
     return kind(home, settings, timeout or settings.request_timeout)

@@ -13,7 +13,8 @@ from ...config.settings import Settings, load_settings
 from ...config.wired import Wired
 from ...shared.memory.projects.mix_ups import find_mix_ups
 from ...shared.model.errors import AfterwordError
-from ...shared.projects.locating import MARKER, locate
+from ...shared.model.location import MARKER
+from ...shared.projects.locating import locate
 from ...shared.store.database import check_store, open_database, transaction
 from ..setup import wiring
 from ..stack import lifecycle, processes

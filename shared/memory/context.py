@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+from ...config.membership import Role
 from ...config.settings import Settings
 from ..model import identity
 from ..protocol.envelope import Caller
@@ -21,6 +22,7 @@ class RequestContext:
 
     db: Database
     settings: Settings
+    role: Role
     scrubber: Scrubber
     caller: Caller
     key: str  # the envelope's

@@ -6,6 +6,8 @@ from typing import Any
 from . import limits
 from .errors import InvalidInput
 
+MARKER = ".afterword"  # the file that names the project of its folder
+
 
 @dataclass(frozen=True, kw_only=True)
 class Location:

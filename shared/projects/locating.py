@@ -5,11 +5,9 @@ from dataclasses import replace
 from pathlib import Path, PurePath, PureWindowsPath
 
 from ..model import limits
-from ..model.location import Location
+from ..model.location import MARKER, Location
 from ..scrub import is_secret_file
 from .git_folder import GitFolder, checkout_around, lines_of, real_path, superproject_of
-
-MARKER = ".afterword"
 
 
 def locate(folder: str) -> Location:

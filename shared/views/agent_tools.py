@@ -32,7 +32,7 @@ def identify(context: ReadContext, request: Identify) -> Caller:
         location = known.location if request.is_chosen else announced.location
         known = replace(known, agent=announced.agent, session=announced.session, location=location)
     # A team's store never sees a private project's sessions, so it cannot rule them out.
-    may_guess = not (known.session or known.location or context.settings.server)
+    may_guess = not (known.session or known.location or context.role.in_team)
     if may_guess and (only := only_one_at_work(context.db, request.client, known.author)):
         known = replace(known, agent=only.agent, session=only.session)
     return sessions.identify(context.db, known, request.otherwise, is_chosen=request.is_chosen)

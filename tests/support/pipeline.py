@@ -7,6 +7,7 @@ from collections import Counter
 from contextlib import nullcontext
 from functools import cache
 
+from afterword.config.membership import Role
 from afterword.config.settings import load_settings
 from afterword.producers.agents.registry import hook_call_in
 from afterword.producers.delivery.payloads import scrub_hook_entry, scrub_items
@@ -14,6 +15,7 @@ from afterword.shared.consolidation.context import Consolidation
 from afterword.shared.embedding.chunks import chunks_of, content_hash
 from afterword.shared.embedding.model import compiled_model
 from afterword.shared.learning.judging import configured_judge
+from afterword.shared.memory.context import RequestContext
 from afterword.shared.memory.observations import ObservationWriter
 from afterword.shared.model.errors import AfterwordError
 from afterword.shared.protocol.envelope import Envelope
@@ -25,9 +27,7 @@ from afterword.shared.search.indexes import Indexes
 from afterword.shared.search.query_model import QueryModel
 from afterword.shared.serving.responding import Responder
 from afterword.shared.serving.server import Server
-from afterword.shared.store import schedule
-from afterword.shared.store import vectors
-from afterword.shared.memory.context import RequestContext
+from afterword.shared.store import schedule, vectors
 from afterword.shared.store.database import open_database, transaction
 from afterword.shared.store.queues import next_for_embedding, queue_receipt
 from afterword.shared.store.records import records_by_seq
@@ -144,7 +144,7 @@ class Pipeline:
                 queue_receipt(self._db, reply_to, reply, urgent=False)
 
     def _context_of(self, envelope):
-        signed = {"caller": envelope.caller, "key": envelope.key}
+        signed = {"role": Role(), "caller": envelope.caller, "key": envelope.key}
         return {"settings": self._settings, "scrubber": self._scrubber(), **signed}
 
     def _store_raw(self, items):
@@ -152,7 +152,7 @@ class Pipeline:
 
     def _store(self, scrubbed):
         with transaction(self._db):
-            storer = ItemStorer(self._db, ObservationWriter(self._db, urgent=True), None, self._settings)
+            storer = ItemStorer(self._db, ObservationWriter(self._db, urgent=True), None, Role())
             return Counter(filter(None, [storer.store(item, uuid.uuid4().hex) for item in scrubbed]))
 
     def _index(self):

@@ -4,6 +4,7 @@ import json
 import time
 import uuid
 
+from afterword.config.membership import Role
 from afterword.config.settings import Settings
 from afterword.producers.delivery.payloads import scrub_hook_entry
 from afterword.producers.importing.importer import ImportReport, find_sources, read_sources
@@ -42,7 +43,12 @@ class Store:
         """Makes a write as the dedup pool would. The keywords are the caller's fields."""
         envelope = Envelope.from_wire(Envelope(request, Caller(**caller), key or uuid.uuid4().hex).to_wire())
         context = RequestContext(
-            db=self.db, settings=Settings(), scrubber=Scrubber(), caller=envelope.caller, key=envelope.key
+            db=self.db,
+            settings=Settings(),
+            role=Role(),
+            scrubber=Scrubber(),
+            caller=envelope.caller,
+            key=envelope.key,
         )
         with transaction(self.db):
             return result_in(handle(context, envelope.request), request)

@@ -14,7 +14,7 @@ from typer.testing import CliRunner
 
 import afterword.client
 from afterword.client.cli import app
-from afterword.client.mcp.server import Server
+from afterword.client.mcp.server import ToolServer
 from afterword.client.web.app import build_app
 from afterword.client.web.backend import Backend
 from afterword.config.home import Home
@@ -108,7 +108,7 @@ def cli_json(project):
 
 
 def mcp():
-    for tool in anyio.run(Server().list_tools):
+    for tool in anyio.run(ToolServer().list_tools):
         yield from _schema(tool.name, tool.input_schema, given=True)
 
 

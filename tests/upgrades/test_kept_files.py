@@ -8,7 +8,7 @@ from contextlib import closing
 
 import pytest
 
-from afterword.client.sharing import Ledger
+from afterword.client.sharing import SharedIds
 from afterword.config.home import Home
 from afterword.config.settings import load_settings
 from afterword.ops.backups import copies as backups
@@ -101,9 +101,7 @@ def test_the_settings_and_the_list_of_shared_ids_are_read(kept):
     home = Home(kept.store.parent)
     written = tomllib.loads(home.settings_file.read_text())
     assert load_settings(home).model_dump(include=set(written)) == written
-    assert len(Ledger(home.root, kept.user / "afterword-shared.jsonl").removed) == len(
-        kept.expected["shared"]
-    )
+    assert len(SharedIds(home, kept.user / "afterword-shared.jsonl").removed) == len(kept.expected["shared"])
 
 
 def test_an_agent_that_was_set_up_is_known_and_is_wired_anew(kept):

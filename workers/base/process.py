@@ -45,7 +45,6 @@ class Process:
             self.current_scrubber = CurrentScrubber(self.home)
             self.settings = load_settings(self.home)
             self.role = role_of(self.home, self.settings)  # as it was at the start
-            self.machine, self.author = self.role.machine, self.role.author
         self.take_over_logs()
 
     def take_over_logs(self) -> None:

@@ -3,7 +3,7 @@
 import json
 from dataclasses import dataclass
 
-from ...config.settings import Settings
+from ...config.membership import Role
 from ...producers.delivery.payloads import SET_ASIDE, Item
 from ...shared.memory.observations import ObservationWriter
 from ...shared.model.events import Event
@@ -22,7 +22,7 @@ class ItemStorer:
     db: Database
     writer: ObservationWriter
     author: str | None  # of the events that name none
-    settings: Settings
+    role: Role
 
     def store(self, item: Item, key: str) -> str | None:
         """Returns what became of the event. `key` names it if it is set aside."""
@@ -44,6 +44,6 @@ class ItemStorer:
 
     def _event(self, item: Item) -> Event:
         fields = item | {"author": item.get("author") or self.author}
-        if self.settings.server:  # each machine's relay reads its own transcripts
+        if self.role.in_team:  # each machine's relay reads its own transcripts
             fields["transcript"] = None
         return Event.from_wire(fields)

@@ -9,7 +9,15 @@ from ...shared.memory.forgetting.purged_copies import purge_backups
 from ...shared.model.errors import Unavailable
 from ...shared.search.keywords.writer import KeywordWriter
 from ...shared.search.vectors.writer import SegmentWriter
-from ...shared.store.database import Database, get_meta, reporting_progress, scalar, transaction
+from ...shared.store.database import (
+    Database,
+    delete_meta_if,
+    empty_log,
+    get_meta,
+    reporting_progress,
+    transaction,
+    vacuum,
+)
 from ...shared.store.queues import REBUILD_KEY, finish_indexing, next_for_index, requeue_receipts
 from ..base.process import log
 
@@ -51,7 +59,7 @@ class KeywordFeed:
         with transaction(db):
             finish_indexing(db, [row for row in rows if not row["reply_key"]] + of_purges)
         if of_purges:
-            db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+            empty_log(db)
         for row in receipts:
             self._answer(row["reply_key"], row["reply"])
         with transaction(db):
@@ -66,7 +74,7 @@ class KeywordFeed:
             self._erase()
         with transaction(db):
             requeue_receipts(db)
-            db.execute("DELETE FROM meta WHERE key = ? AND value = ?", (key, asked_at))
+            delete_meta_if(db, key, asked_at)
 
     def _erase(self) -> None:
         """Clears deleted text out of the backups, the store's free pages and its log."""
@@ -74,6 +82,6 @@ class KeywordFeed:
         for file in purge_backups(self._home, db, self._progress).salvaged:
             log.warning("a damaged backup was cut down to what can be read of it", file=str(file))
         with reporting_progress(db, self._progress):
-            db.execute("VACUUM")
-        if scalar(db, "PRAGMA wal_checkpoint(TRUNCATE)"):
+            vacuum(db)
+        if not empty_log(db):
             raise Unavailable("a reader keeps the store's log from being emptied")

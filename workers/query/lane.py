@@ -75,6 +75,7 @@ class Lane:
             context = ReadContext(
                 db=self.db,
                 settings=runtime.settings,
+                role=runtime.role,
                 scrubber=runtime.scrubber,
                 caller=runtime.signed(envelope.caller),
                 key=envelope.key,

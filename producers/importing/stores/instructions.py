@@ -7,11 +7,11 @@ from pathlib import Path
 
 from ....shared.model import identity
 from ....shared.model.errors import InvalidInput
-from ....shared.model.location import Location, named
+from ....shared.model.location import MARKER, Location, named
 from ....shared.model.memory_types import NOTE
 from ....shared.model.records import GENERAL, Kind, Origin
 from ....shared.portable import instruction_lines
-from ....shared.projects.locating import MARKER, locate
+from ....shared.projects.locating import locate
 from ....shared.protocol.entries import Entry, ListingEntry, ProjectEntry, RecordEntry
 from ....shared.text.sections import without_front_matter
 from ...agents.common.setup_items import BLOCK_BEGIN, BLOCK_END

@@ -4,9 +4,8 @@ from dataclasses import replace
 
 from ...model import identity
 from ...model.errors import InvalidInput, NotFound
-from ...model.location import named
+from ...model.location import MARKER, named
 from ...model.records import Kind
-from ...projects.locating import MARKER
 from ...protocol.projects import (
     AcceptMarker,
     ConfirmProject,

@@ -33,7 +33,7 @@ class Ranker:
 
     def relevance_of(self, candidates: Candidates, scores: Scores, *, with_model: bool) -> Scores:
         """Returns the chance that each bears on the query, were related and unrelated ones equally likely."""
-        evidence = with_standing(candidates, scores)
+        evidence = relevance_evidence(candidates, scores)
         weights = self.relevance if with_model else self.relevance_without_model
         return np.asarray(1 / (1 + np.exp(-total({n: w * evidence[n] for n, w in weights.items()}))))
 
@@ -42,7 +42,7 @@ def total(shares: Signals) -> Scores:
     return np.asarray(np.sum(list(shares.values()), axis=0), np.float64)
 
 
-def with_standing(candidates: Candidates, scores: Scores) -> Signals:
+def relevance_evidence(candidates: Candidates, scores: Scores) -> Signals:
     return candidates.evidence | {"behind_best": scores.max() - scores, "bias": np.ones(len(scores))}
 
 

@@ -20,6 +20,7 @@ def copy_in_memory(db: Database) -> Database:
     copy = sqlite3.connect(":memory:", isolation_level=None)
     db.backup(copy)
     copy.row_factory = sqlite3.Row
+    copy.execute("PRAGMA foreign_keys = ON")
     return copy
 
 

@@ -10,8 +10,8 @@ from contextlib import closing
 
 import pytest
 
-from afterword.client.cli.importing_stores import import_store
-from afterword.producers.importing.importer import Abandoned, ImportReport, find_sources
+from afterword.client.importing import Importer
+from afterword.producers.importing.importer import Abandoned
 from afterword.producers.reading.unpacking import open_bytes, zstd
 from afterword.shared.model import limits
 from afterword.shared.model.errors import InvalidInput
@@ -31,8 +31,9 @@ PACKINGS = {"gzip": gzip.compress, "zstd": zstd.compress}
 
 
 def read_store(path):
-    [source] = find_sources([path], report := ImportReport())
-    return import_store(path, source.reader, None, report, dry_run=True, yes=True)
+    importer = Importer([path], None, dry_run=True)
+    importer.merge_stores(lambda *_: None)
+    return importer.stores[0]
 
 
 @pytest.mark.parametrize("packing", PACKINGS)

@@ -6,9 +6,9 @@ import shutil
 import pytest
 
 from afterword.shared.memory.projects.recognising import ensure_project
-from afterword.shared.memory.projects.regrouping import accept_marker
 from afterword.shared.model.location import named
 from afterword.shared.projects.locating import locate
+from afterword.shared.protocol.projects import AcceptMarker
 
 from ...support.claude_session import ClaudeSession
 from ...support.repositories import clone, remote, repository
@@ -26,8 +26,8 @@ def test_a_strangers_marker_claims_nothing_until_it_is_accepted(
     store.hook(ClaudeSession(stranger).prompt("What do you know?"))
     assert [name_of(stranger), store.records()[0].project] == ["stranger", "stranger"]
 
-    done = accept_marker(store.db, {"location": vars(locate(str(stranger)))})
-    assert done == {"project": claim.lower(), "was": "stranger"}
+    done = store.write(AcceptMarker(), location=locate(str(stranger)))
+    assert (done.project, done.was) == (claim.lower(), "stranger")
     assert (
         name_of(stranger) == name_of(clone(stranger, tmp_path / "again", remote("stranger"))) == claim.lower()
     )

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 import pytest
 
-from afterword.client.cli.portability import snapshot
+from afterword.client.store_file import snapshot
 from afterword.config.settings import load_settings
 from afterword.ops.health.status import read_status
 from afterword.shared.model.errors import StoreDamaged

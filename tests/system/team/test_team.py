@@ -141,7 +141,8 @@ def test_what_is_personal_stays_personal(team, ann, bob, project, tmp_path):
         assert {hit["project"] for hit in mine} == {"general", project}
         assert "Danish" in ann.opening() and "short answers" in ann.opening()
         assert "Danish" not in bob.opening() and "short answers" not in bob.opening()
-        assert "I like tabs" in ann.cli("profile").stdout and "tabs" not in bob.cli("profile").stdout
+        assert "short answers" in ann.cli("profile").stdout
+        assert "short answers" not in bob.cli("profile").stdout
         assert "No record has" in team.store.cli("share", mine[0]["id"], check=False).stderr
         assert bob.texts("list") == ["I prefer long answers with many emoji."]
         found = bob.json("search", "Danish tabs yubikey short answers", "--all-projects", "--limit", "50")
