@@ -26,7 +26,7 @@ from afterword.shared.search.engine import SearchEngine
 from afterword.shared.search.indexes import Indexes
 from afterword.shared.search.query_model import QueryModel
 from afterword.shared.serving.responding import Responder
-from afterword.shared.serving.server import Server
+from afterword.shared.serving.selection import Selector
 from afterword.shared.store import schedule, vectors
 from afterword.shared.store.database import open_database, transaction
 from afterword.shared.store.queues import next_for_embedding, queue_receipt
@@ -62,7 +62,7 @@ class Pipeline:
         self._keywords.verify()
         indexes = Indexes(home, self._reader, _raise)
         self._engine = SearchEngine(self._reader, self._settings, indexes, model, self._scrub)
-        self._server = Server(self._engine.evidence, self._scrub)
+        self._selector = Selector(self._engine.evidence, self._scrub)
         self._responder = Responder(home, self._settings, self.post, self._announced.__setitem__)
         self._backfill = Backfill(home, StoredLedger(self._db), self._store_raw)
         self._judge = cache(lambda: configured_judge(self._settings, self._embedder, _raise, may_fit=True))
@@ -91,7 +91,7 @@ class Pipeline:
         """Takes what the hook would send, and returns what it would print."""
         delivery, printed = entry["delivery"].decode(), ""
         agent, call = hook_call_in(entry)
-        if call and (reply := self._responder.reply(self._reader, self._server, call, delivery, math.inf)):
+        if call and (reply := self._responder.reply(self._reader, self._selector, call, delivery, math.inf)):
             printed = agent.render(call, reply)
             self._responder.note_printed(delivery)
         self._store(scrub_hook_entry(entry, self._scrubber()))
