@@ -17,9 +17,8 @@ from .filtering import allowed_rows
 from .indexes import Indexes
 from .nearest import gather_evidence
 from .query_model import QueryModel
-from .ranking import modes
 from .ranking.choosing import POOL, choose
-from .ranking.modes import Ranking
+from .ranking.modes import rank
 from .ranking.ranker import Ranker
 from .sources import Sources
 
@@ -114,21 +113,9 @@ class SearchEngine:
         sources = self.sources(request, projects)
         depth, candidates = max(DEPTH, POOL * request.limit), -1
         while True:
-            ranking = self._rank(request, sources, depth)
+            ranking = rank(request, sources, depth, self.ranker, self._settings)
             hits = choose(request, sources, ranking, self._settings, self.model)
             exhausted = len(ranking.rows) == candidates or depth >= sources.catalog.size
             if len(hits) == request.limit or exhausted or request.min_relevance:
                 return hits
             depth, candidates = depth * 8, len(ranking.rows)
-
-    def _rank(self, request: Search, sources: Sources, depth: int) -> Ranking:
-        if not request.query.strip():
-            return modes.newest_first(sources)
-        match request.mode:
-            case "keyword":
-                return modes.keyword(sources, depth)
-            case "vector":
-                return modes.vector(sources, depth)
-            case "rrf":
-                return modes.reciprocal_rank_fusion(sources, depth, self._settings)
-        return modes.hybrid(sources, depth, self.ranker)

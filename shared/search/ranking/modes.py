@@ -5,10 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from ....config.settings import Settings
+from ...protocol.search import Search
 from ..sources import Sources
 from ..vectors.segments import Ints
 from .ranker import Ranker, Scores, total
-from .signals import Signals, gather
+from .signals import Candidates, Signals, gather
 
 
 @dataclass(frozen=True)
@@ -18,28 +19,33 @@ class Ranking:
     relevance: Scores | None = None  # only the ranker knows it
 
 
-def hybrid(sources: Sources, depth: int, ranker: Ranker) -> Ranking:
-    candidates = gather(sources, depth)
+def rank(request: Search, sources: Sources, depth: int, ranker: Ranker, settings: Settings) -> Ranking:
+    """Scores about `depth` rows from each source, in the request's mode. With no query, time is the score."""
+    if not request.query.strip():
+        rows = np.flatnonzero(sources.catalog.alive if sources.allowed is None else sources.allowed)
+        return Ranking(rows, {"time": sources.catalog.time[rows]})
+    match request.mode:
+        case "keyword":
+            rows, scores = sources.by_keywords(depth)
+            return Ranking(rows, {"keywords": scores})
+        case "vector":
+            rows, scores = sources.by_meaning(depth)
+            return Ranking(rows, {"meaning": scores})
+        case "rrf":
+            return _reciprocal_rank_fusion(sources, depth, settings)
+    return _hybrid(gather(sources, depth), ranker)
+
+
+def _hybrid(candidates: Candidates, ranker: Ranker) -> Ranking:
     if not len(candidates.rows):
         return Ranking(candidates.rows, {})
     shares = ranker.shares(candidates)
     with_model = bool(candidates.evidence["best_similarity"][0])
-    return Ranking(
-        candidates.rows, shares, ranker.relevance_of(candidates, total(shares), with_model=with_model)
-    )
+    relevance = ranker.relevance_of(candidates, total(shares), with_model=with_model)
+    return Ranking(candidates.rows, shares, relevance)
 
 
-def keyword(sources: Sources, depth: int) -> Ranking:
-    rows, scores = sources.by_keywords(depth)
-    return Ranking(rows, {"keywords": scores})
-
-
-def vector(sources: Sources, depth: int) -> Ranking:
-    rows, scores = sources.by_meaning(depth)
-    return Ranking(rows, {"meaning": scores})
-
-
-def reciprocal_rank_fusion(sources: Sources, depth: int, settings: Settings) -> Ranking:
+def _reciprocal_rank_fusion(sources: Sources, depth: int, settings: Settings) -> Ranking:
     """Fuses three lists as Cormack, Clarke and Büttcher (2009) do, with a weight for each."""
     lists = {
         "keywords": (settings.rrf_keyword_weight, sources.by_keywords(depth)[0]),
@@ -51,9 +57,3 @@ def reciprocal_rank_fusion(sources: Sources, depth: int, settings: Settings) -> 
     for name, (weight, found) in lists.items():
         shares[name][np.searchsorted(rows, found)] = weight / (settings.rrf_k + 1 + np.arange(len(found)))
     return Ranking(rows, shares)
-
-
-def newest_first(sources: Sources) -> Ranking:
-    """Ranks by time, for a search that has filters and no query."""
-    rows = np.flatnonzero(sources.catalog.alive if sources.allowed is None else sources.allowed)
-    return Ranking(rows, {"time": sources.catalog.time[rows]})
