@@ -19,8 +19,7 @@ from ...shared.model.records import Kind, Record
 from ...shared.projects.locating import locate
 from ...shared.protocol.envelope import Caller
 from ...shared.protocol.feedback import NoteServed
-from ...shared.protocol.serving import Identify
-from ...shared.store.sessions import UNHOOKED
+from ...shared.protocol.serving import UNHOOKED, Identify
 from ...shared.text.frame import inert
 from ..client import client_on
 from ..connection import Connection, chosen_project

@@ -6,6 +6,8 @@ from .envelope import Caller
 from .fields import Limit, Name, Query, WordsOrEmpty
 from .messages import Message, Read
 
+UNHOOKED = "mcp"  # the agent of a session that only its MCP server knows
+
 
 class Identify(Read[Caller]):
     """Finds the session that makes a call of an MCP tool, and so the project that the call is about.

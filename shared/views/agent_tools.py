@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 from ..memory import sessions
-from ..memory.sessions import only_one_at_work
 from ..memory.synthesis import finished_episode, is_the_agents
 from ..model.events import ObservationType, Outcome
 from ..model.records import Kind, Record, State
@@ -11,6 +10,7 @@ from ..model.stance import Stance, is_standing_rule, stance_of
 from ..model.usefulness import fill_slots
 from ..protocol.envelope import Caller
 from ..protocol.episodes import ListedEpisode, ListEpisodes, PrepareSynthesis, SynthesisMaterial
+from ..protocol.messages import validated
 from ..protocol.search import Filters, Search
 from ..protocol.serving import ChosenLessons, Identify, Lessons, ListUnrated
 from ..store import episodes, serves
@@ -33,7 +33,7 @@ def identify(context: ReadContext, request: Identify) -> Caller:
         known = replace(known, agent=announced.agent, session=announced.session, location=location)
     # A team's store never sees a private project's sessions, so it cannot rule them out.
     may_guess = not (known.session or known.location or context.role.in_team)
-    if may_guess and (only := only_one_at_work(context.db, request.client, known.author)):
+    if may_guess and (only := sessions.only_one_at_work(context.db, request.client, known.author)):
         known = replace(known, agent=only.agent, session=only.session)
     return sessions.identify(context.db, known, request.otherwise, is_chosen=request.is_chosen)
 
@@ -63,9 +63,8 @@ def list_unrated(context: ReadContext, request: ListUnrated) -> list[Record]:
 def list_episodes(context: ReadContext, request: ListEpisodes) -> list[ListedEpisode]:
     db, which = context.db, episodes.Which.LEFT_OPEN if request.left_open else episodes.Which.ALL
     project, session, author = context.scopes[-1], context.find_session(), context.caller.author
-    rows = episodes.episode_statuses(db, project, session, author, which, request.limit)
-    flags = ("own", "open", "session_over", "finished", "synthesised")
-    return [ListedEpisode(record=get_record(db, r.id), **{f: bool(vars(r)[f]) for f in flags}) for r in rows]
+    found = episodes.episode_statuses(db, project, session, author, which, request.limit)
+    return [validated(ListedEpisode, vars(each) | {"record": get_record(db, each.id)}) for each in found]
 
 
 def prepare_synthesis(context: ReadContext, request: PrepareSynthesis) -> SynthesisMaterial | None:
@@ -84,14 +83,13 @@ def prepare_synthesis(context: ReadContext, request: PrepareSynthesis) -> Synthe
         left_out=len(observations) - len(shown),
         memories=near,
         fixed=[each.id for each in near if not is_the_agents(each)],
-        waiting=sum(row.id != episode.id for row in waiting),
+        waiting=sum(each.id != episode.id for each in waiting),
     )
 
 
 def _memories_near(context: ReadContext, query: str, limit: int) -> list[tuple[Record, float]]:
-    request = Search(
-        query=query, limit=limit, filters=Filters(kinds=[Kind.MEMORY]), min_relevance=RELEVANT_FROM
-    )
+    memories = Filters(kinds=[Kind.MEMORY])
+    request = Search(query=query, limit=limit, filters=memories, min_relevance=RELEVANT_FROM)
     found = [(hit, hit.relevance or 0) for hit in context.engine.search(request, context.scopes)]
     least = SHARE_OF_BEST * max((relevance for _, relevance in found), default=0)
     return [(hit, relevance) for hit, relevance in found if relevance >= least]

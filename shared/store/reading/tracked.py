@@ -4,7 +4,8 @@ import json
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from ...model.records import Kind, Record
+from ...learning import retention
+from ...model.records import Record
 from ..database import IN_LIST, Database
 from ..records import rows_where, to_record
 
@@ -23,7 +24,7 @@ class TrackedRecord(Record):
 
     @property
     def fades(self) -> bool:
-        return self.kind is Kind.MEMORY and not (self.lasting or self.pinned)
+        return retention.fades(self.kind, lasting=self.lasting, pinned=self.pinned)
 
     def has_expired(self, now: float) -> bool:
         return bool(self.expires and self.expires.timestamp() <= now)
