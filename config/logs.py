@@ -7,6 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import structlog
+from structlog.stdlib import LoggerFactory, ProcessorFormatter
 from structlog.typing import EventDict, Processor, WrappedLogger
 
 
@@ -18,21 +19,16 @@ def configure_logs(level: str, scrub: Callable[[str], str]) -> None:
 
     common: list[Processor] = [structlog.stdlib.add_log_level, structlog.processors.TimeStamper("iso")]
     structlog.configure(
-        processors=[*common, structlog.stdlib.ProcessorFormatter.wrap_for_formatter],
-        logger_factory=structlog.stdlib.LoggerFactory(),
+        processors=[*common, ProcessorFormatter.wrap_for_formatter], logger_factory=LoggerFactory()
     )
+    rendering: list[Processor] = [
+        ProcessorFormatter.remove_processors_meta,
+        structlog.processors.format_exc_info,
+        scrubbed,
+        structlog.processors.JSONRenderer(),
+    ]
     handler = logging.StreamHandler()
-    handler.setFormatter(
-        structlog.stdlib.ProcessorFormatter(
-            foreign_pre_chain=common,
-            processors=[
-                structlog.stdlib.ProcessorFormatter.remove_processors_meta,
-                structlog.processors.format_exc_info,
-                scrubbed,
-                structlog.processors.JSONRenderer(),
-            ],
-        )
-    )
+    handler.setFormatter(ProcessorFormatter(foreign_pre_chain=common, processors=rendering))
     logging.basicConfig(handlers=[handler], level=level.upper(), force=True)
     for name in list(logging.root.manager.loggerDict):  # RQ has given itself a handler, which would not scrub
         logging.getLogger(name).handlers.clear()
@@ -43,6 +39,5 @@ def configure_logs(level: str, scrub: Callable[[str], str]) -> None:
 def without_text(error: BaseException) -> str:
     """Returns an error's type and place, but not its message, which may quote part of a secret."""
     frames = traceback.extract_tb(error.__traceback__)
-    return type(error).__name__ + (
-        f" at {Path(frames[-1].filename).name}:{frames[-1].lineno}" if frames else ""
-    )
+    place = f" at {Path(frames[-1].filename).name}:{frames[-1].lineno}" if frames else ""
+    return type(error).__name__ + place

@@ -8,6 +8,7 @@ from typing import Any
 from rq.timeouts import JobTimeoutException
 
 from ..config.logs import without_text
+from ..config.membership import Role
 from ..producers.delivery.payloads import Item, aside, scrub_hook_entry, scrub_items
 from ..shared import bus
 from ..shared.model.errors import WRONG_SHAPE, InvalidInput
@@ -58,9 +59,7 @@ class ScrubWorker(PoolWorker):
         reason = f"scrubbing it stopped or outlasted its worker {MAX_ATTEMPTS} times"
         if attempt <= MAX_ATTEMPTS:
             try:
-                return heading | _content(
-                    entry, self.runtime.scrubber, is_private=not self.runtime.role.in_team
-                )
+                return heading | _content(entry, self.runtime.scrubber, self.runtime.role)
             except JobTimeoutException:
                 raise  # the process may only have been suspended; the attempt is counted
             except InvalidInput as error:  # its message quotes nothing
@@ -73,7 +72,7 @@ class ScrubWorker(PoolWorker):
         return heading
 
 
-def _content(entry: dict[str, bytes], scrubber: Scrubber, *, is_private: bool) -> dict[str, Any]:
+def _content(entry: dict[str, bytes], scrubber: Scrubber, role: Role) -> dict[str, Any]:
     match Form(entry["form"].decode()):
         case Form.HOOK:
             return {"items": scrub_hook_entry(entry, scrubber)}
@@ -81,10 +80,8 @@ def _content(entry: dict[str, bytes], scrubber: Scrubber, *, is_private: bool) -
             raw = json.loads(entry["payload"])
             items = scrub_items(entry["delivery"].decode(), raw, scrubber)
             # These hold secrets, as the entry itself does, so they are for a private Redis alone.
-            return {
-                "items": items,
-                "earlier_wordings": _earlier_wordings(raw, items, scrubber) if is_private else {},
-            }
+            wordings = {} if role.in_team else _earlier_wordings(raw, items, scrubber)
+            return {"items": items, "earlier_wordings": wordings}
         case Form.REQUEST:
             envelope = Envelope.from_wire(json.loads(entry["payload"]), scrubber)
             return {"envelope": envelope.to_wire(), "deadline": float(entry["deadline"])}

@@ -8,6 +8,7 @@ from importlib.metadata import version
 from typing import Annotated, Any
 
 import typer
+from typer import Option
 
 from ...shared.model.errors import AfterwordError
 from ..projects import tell_of_left_out
@@ -73,7 +74,7 @@ def _print_version(asked: bool) -> None:
 def _options(
     context: typer.Context,
     _: Annotated[
-        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version.")
+        bool, Option("--version", callback=_print_version, is_eager=True, help="Show the version.")
     ] = False,
 ) -> None:
     if context.invoked_subcommand not in _WORK_WITH_ANY_SQLITE:

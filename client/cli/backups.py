@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
-import typer
+from typer import Argument, Option
 
 from ...config.home import Home
 from ...config.membership import role_of
@@ -19,7 +19,8 @@ from ...ops.stack import lifecycle
 from ...ops.stack.deployment import TeamDeployment
 from ...shared.model.errors import InvalidInput
 from ...shared.text.excerpt import one_line
-from .output import AsJson, complain, counted, print_json, report, say
+from .options import AsJson
+from .output import complain, counted, print_json, report, say
 from .portability import home_with_store, mention_spool
 
 _MEMORIES_SHOWN, _LINE_CHARS = 20, 90
@@ -32,7 +33,7 @@ _LOST_WITH = {  # what it means for the user that rows of these tables lost colu
 
 def backup(
     file: Annotated[
-        Path | None, typer.Argument(metavar="[FILE]", help="Default: a dated file in your home folder.")
+        Path | None, Argument(metavar="[FILE]", help="Default: a dated file in your home folder.")
     ] = None,
     as_json: AsJson = False,
 ) -> None:
@@ -48,16 +49,16 @@ def backup(
 
 
 def restore(
-    file: Annotated[Path, typer.Argument(metavar="FILE")],
+    file: Annotated[Path, Argument(metavar="FILE")],
     forgotten: Annotated[
         bool,
-        typer.Option("--forgotten", help="Keep the store, and bring back what was forgotten but not purged."),
+        Option("--forgotten", help="Keep the store, and bring back what was forgotten but not purged."),
     ] = False,
     missing: Annotated[
-        bool, typer.Option("--missing", help="Keep the store, and add what it has lost or never had.")
+        bool, Option("--missing", help="Keep the store, and add what it has lost or never had.")
     ] = False,
-    project: Annotated[str | None, typer.Option(help="With those two: only this project's records.")] = None,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="With those two: change nothing.")] = False,
+    project: Annotated[str | None, Option(help="With those two: only this project's records.")] = None,
+    dry_run: Annotated[bool, Option("--dry-run", help="With those two: change nothing.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Replace the store with a backup. The replaced one is kept, and what was forgotten stays forgotten."""

@@ -12,8 +12,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any
 
-import typer
 from rich.padding import Padding
+from typer import Option
 
 from ...config.home import Home
 from ...config.settings import current_home, load_settings
@@ -35,12 +35,13 @@ BY_MEANING = "which database stores purchases"
 DECISION = "Keep customer orders in Postgres from now on; SQLite locks up under concurrent checkouts."
 RULE = "Never run migrations against production without a backup."
 ERROR = "{}:{}: TypeError: unsupported operand type(s) for +: 'float' and 'decimal.Decimal'"
+_START = {"hook_event_name": "SessionStart", "source": "startup"}
 
-Payload = dict[str, Any]
+Step = tuple[str, dict[str, Any]]  # a caption, and a hook's payload
 
 
 def demo(
-    ui: Annotated[bool, typer.Option("--ui", help="Then show its data in the web UI, until Enter.")] = False,
+    ui: Annotated[bool, Option("--ui", help="Then show its data in the web UI, until Enter.")] = False,
 ) -> None:
     """Watch Afterword work, in a throwaway home. Your own data and settings are not touched."""
     with suppress(InvalidInput):  # the one thing that it needs from the user's own settings file
@@ -92,10 +93,9 @@ def _run(home: Home, folder: Path) -> None:
 
         _heading("You can ask it too")
         for question in questions:
-            say(
-                f"\n? {question}" + ("    (shares no word with its answer)" if question == BY_MEANING else "")
-            )
-            print_hits(memory.search(question, limit=1 if question == BY_MEANING else 2), question)
+            remark, limit = ("    (shares no word with its answer)", 1) if question == BY_MEANING else ("", 2)
+            say(f"\n? {question}{remark}")
+            print_hits(memory.search(question, limit), question)
 
         _heading("The made-up key that the agent typed")
         say(memory.search("STRIPE_KEY", limit=1, mode="keyword")[0].text)
@@ -109,7 +109,7 @@ def _heading(text: str) -> None:
     console().print(f"\n{text}", style="bold")
 
 
-def _play(home: Home, folder: Path, steps: Iterator[tuple[str, Payload]]) -> None:
+def _play(home: Home, folder: Path, steps: Iterator[Step]) -> None:
     common = {"session_id": str(uuid.uuid4()), "cwd": str(folder)}
     for caption, payload in steps:
         if caption:
@@ -120,61 +120,47 @@ def _play(home: Home, folder: Path, steps: Iterator[tuple[str, Payload]]) -> Non
             console().print(Padding(printable(injected), (0, 0, 0, 9)), style="cyan")
 
 
-def _second_session() -> Iterator[tuple[str, Payload]]:
-    error = ERROR.format("reports/monthly.py", 87)
-    call = {
-        "tool_name": "Bash",
-        "tool_input": {"command": "python -m reports.monthly"},
-        "tool_use_id": "call",
-    }
-    yield "start", {"hook_event_name": "SessionStart", "source": "startup"}
-    yield (
-        "you    Send me the monthly report",
-        {"hook_event_name": "UserPromptSubmit", "prompt": "Send me the monthly report"},
-    )
-    yield (
-        f"       $ python -m reports.monthly\n         {error}",
-        {"hook_event_name": "PostToolUseFailure", **call, "error": f"Exit code 1\n{error}"},
-    )
-
-
-def _first_session(folder: Path, key: str) -> Iterator[tuple[str, Payload]]:
-    def prompt(text: str) -> tuple[str, Payload]:
-        return f"you    {text}", {"hook_event_name": "UserPromptSubmit", "prompt": text}
-
-    def reply(text: str) -> tuple[str, Payload]:
-        return f"agent  {text}", {"hook_event_name": "Stop", "last_assistant_message": text}
-
-    def tool(caption: str, name: str, arguments: Payload, **result: Any) -> tuple[str, Payload]:
-        event = "PostToolUseFailure" if "error" in result else "PostToolUse"
-        call = {"tool_name": name, "tool_input": arguments, "tool_use_id": uuid.uuid4().hex}
-        return f"       {caption}", {"hook_event_name": event, **call, **result}
-
-    tests = {"command": "pytest tests/test_billing.py"}
+def _first_session(folder: Path, key: str) -> Iterator[Step]:
+    tests = "pytest tests/test_billing.py"
     failure = f"Exit code 1\n{ERROR.format('billing.py', 12)}\nFAILED tests/test_billing.py::test_refund"
     change = {
         "file_path": str(folder / "billing.py"),
         "old_string": "total = sum(line.price for line in lines)",
         "new_string": "total = sum(Decimal(line.price) for line in lines)",
     }
-    sync = {"command": f"STRIPE_KEY={key} python scripts/sync_prices.py"}
+    sync = f"STRIPE_KEY={key} python scripts/sync_prices.py"
 
-    yield "", {"hook_event_name": "SessionStart", "source": "startup"}
-    yield prompt("The billing tests are red. Can you fix them?")
-    yield tool("$ pytest tests/test_billing.py  (fails)", "Bash", tests, error=failure)
-    yield tool("edits billing.py", "Edit", change, tool_response={})
-    yield tool(
-        "$ pytest tests/test_billing.py  (passes)", "Bash", tests, tool_response={"stdout": "12 passed"}
-    )
-    yield reply("test_refund failed because totals were summed as floats. billing.py now uses Decimal.")
-    yield prompt(DECISION)
-    yield tool(
-        "runs a script, with a made-up key on its command line",
-        "Bash",
-        sync,
-        tool_response={"stdout": "Synced 42 prices."},
-    )
-    yield reply("Understood. The 42 prices are synced too.")
-    yield prompt(RULE)
-    yield reply("Noted.")
+    yield "", _START
+    yield _prompt("The billing tests are red. Can you fix them?")
+    yield _tool(f"$ {tests}  (fails)", "Bash", {"command": tests}, error=failure)
+    yield _tool("edits billing.py", "Edit", change, tool_response={})
+    yield _tool(f"$ {tests}  (passes)", "Bash", {"command": tests}, tool_response={"stdout": "12 passed"})
+    yield _reply("test_refund failed because totals were summed as floats. billing.py now uses Decimal.")
+    yield _prompt(DECISION)
+    caption = "runs a script, with a made-up key on its command line"
+    yield _tool(caption, "Bash", {"command": sync}, tool_response={"stdout": "Synced 42 prices."})
+    yield _reply("Understood. The 42 prices are synced too.")
+    yield _prompt(RULE)
+    yield _reply("Noted.")
     yield "", {"hook_event_name": "SessionEnd", "reason": "other"}
+
+
+def _second_session() -> Iterator[Step]:
+    command, error = "python -m reports.monthly", ERROR.format("reports/monthly.py", 87)
+    yield "start", _START
+    yield _prompt("Send me the monthly report")
+    yield _tool(f"$ {command}\n         {error}", "Bash", {"command": command}, error=f"Exit code 1\n{error}")
+
+
+def _prompt(text: str) -> Step:
+    return f"you    {text}", {"hook_event_name": "UserPromptSubmit", "prompt": text}
+
+
+def _reply(text: str) -> Step:
+    return f"agent  {text}", {"hook_event_name": "Stop", "last_assistant_message": text}
+
+
+def _tool(caption: str, name: str, arguments: dict[str, str], **result: Any) -> Step:
+    event = "PostToolUseFailure" if "error" in result else "PostToolUse"
+    call = {"tool_name": name, "tool_input": arguments, "tool_use_id": uuid.uuid4().hex}
+    return f"       {caption}", {"hook_event_name": event, **call, **result}

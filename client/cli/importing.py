@@ -8,12 +8,14 @@ from typing import Annotated, Any
 
 import typer
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeRemainingColumn
+from typer import Argument, Option
 
 from ...shared.model.errors import InvalidInput, Unavailable
 from ...shared.protocol.merging import MergeResult, Previewed
 from ..importing import Importer, StoreReport, usual_transcripts
 from ..transport.team import LEFT_OUT
-from .output import AsJson, complain, console, counted, print_json, say
+from .options import AsJson
+from .output import complain, console, counted, print_json, say
 from .sharing import ask_to_accept, show_preview
 
 PROBLEMS_SHOWN = 20
@@ -39,15 +41,13 @@ _MERGE_RESULTS = {
 def import_paths(
     paths: Annotated[
         list[Path] | None,
-        typer.Argument(
-            metavar="[PATH]...", help="Files or folders, plain, gzip or zstd; - is standard input."
-        ),
+        Argument(metavar="[PATH]...", help="Files or folders, plain, gzip or zstd; - is standard input."),
     ] = None,
     project: Annotated[
-        str | None, typer.Option(help="The project for all of it. Default: each session's own folder's.")
+        str | None, Option(help="The project for all of it. Default: each session's own folder's.")
     ] = None,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Read and count, but store nothing.")] = False,
-    yes: Annotated[bool, typer.Option("--yes", help="Accept a shared file's memories unasked.")] = False,
+    dry_run: Annotated[bool, Option("--dry-run", help="Read and count, but store nothing.")] = False,
+    yes: Annotated[bool, Option("--yes", help="Accept a shared file's memories unasked.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Import transcripts, conversations, exports, shared files or other memories. Safe to repeat."""

@@ -2,15 +2,17 @@
 
 from typing import Annotated
 
-import typer
+from typer import Argument, Option
 
 from ...shared.model.records import Record
 from ...shared.protocol.pages import Profile, Review
 from ...shared.text.excerpt import one_line
+from ..asking import ask
 from ..client import Client
-from ..connection import connect, current_location
+from ..connection import current_location
 from .changes import replacements
-from .output import AsJson, DryRun, Id, ProjectOption, console, report
+from .options import AsJson, DryRun, Id, OnlyProject, ProjectOption
+from .output import console, report
 
 _DONE = {
     "sessions": "sessions read",
@@ -36,8 +38,8 @@ _DONE = {
 
 
 def consolidate(
-    project: Annotated[str | None, typer.Option(help="Only this project. Default: all.")] = None,
-    as_of: Annotated[str | None, typer.Option(metavar="DATE", help="Count ages to this date.")] = None,
+    project: OnlyProject = None,
+    as_of: Annotated[str | None, Option(metavar="DATE", help="Count ages to this date.")] = None,
     dry_run: DryRun = False,
     as_json: AsJson = False,
 ) -> None:
@@ -52,8 +54,8 @@ def consolidate(
 
 
 def judge(
-    text: Annotated[str, typer.Argument(metavar="TEXT", show_default=False)],
-    strictness: Annotated[str | None, typer.Option(help="strict, balanced or loose.")] = None,
+    text: Annotated[str, Argument(metavar="TEXT")],
+    strictness: Annotated[str | None, Option(help="strict, balanced or loose.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Say whether a sentence would be remembered. Nothing is stored."""
@@ -66,8 +68,7 @@ def judge(
 
 def review(project: ProjectOption = None, as_json: AsJson = False) -> None:
     """List possible contradictions, stale memories and borderline statements."""
-    with connect(current_location(project)) as connection:
-        items = connection.send(Review()).items
+    items = ask(Review(), current_location(project)).items
     lines = [
         f"{label:<14} {memory.id}  {one_line(memory.text, 120)}"
         for item in items
@@ -80,8 +81,7 @@ def review(project: ProjectOption = None, as_json: AsJson = False) -> None:
 
 def profile(project: ProjectOption = None, as_json: AsJson = False) -> None:
     """Show a project's usual commands, busiest files and standing rules."""
-    with connect(current_location(project)) as connection:
-        found = connection.send(Profile())
+    found = ask(Profile(), current_location(project))
     rules = [one_line(rule.text, 200) for rule in found.rules]
     lists = found.commands | {"files": found.files, "rules": rules}
     lines = [
@@ -104,7 +104,7 @@ def archive(id: Id, as_json: AsJson = False) -> None:
 
 
 def pin(
-    id: Id, undo: Annotated[bool, typer.Option("--undo", help="Unpin it.")] = False, as_json: AsJson = False
+    id: Id, undo: Annotated[bool, Option("--undo", help="Unpin it.")] = False, as_json: AsJson = False
 ) -> None:
     """Keep a record from fading, and from being replaced without review by anything you did not save."""
     with Client() as memory:

@@ -7,29 +7,20 @@ from functools import partial
 from typing import Annotated, Any
 
 import typer
+from typer import Argument, Option
 
+from ...config.settings import current_home
 from ...shared.model.errors import InvalidInput
 from ...shared.model.records import Hit
 from ...shared.protocol.fields import clean_id
 from ...shared.protocol.pages import ListDocuments
 from ...shared.protocol.search import Show
+from ..asking import ask
 from ..client import Client
-from ..connection import connect, current_location
+from ..connection import current_location
 from . import changes
-from .output import (
-    AsJson,
-    DryRun,
-    Id,
-    ProjectOption,
-    Since,
-    Until,
-    complain,
-    console,
-    print_json,
-    printable,
-    report,
-    table,
-)
+from .options import AsJson, DryRun, Id, ProjectOption, Since, Until
+from .output import complain, console, print_json, printable, report, table
 from .render import print_hits, print_record
 
 
@@ -40,38 +31,34 @@ def _refuse_option(text: str) -> str:
     return text
 
 
-Limit = Annotated[int, typer.Option(help="How many hits at most.")]
-TextToSave = Annotated[str, typer.Argument(metavar="TEXT", show_default=False, callback=_refuse_option)]
+Limit = Annotated[int, Option(help="How many hits at most.")]
+TextToSave = Annotated[str, Argument(metavar="TEXT", callback=_refuse_option)]
 Metadata = Annotated[
     list[str] | None,
-    typer.Option(
-        "--metadata", "--meta", help="KEY=VALUE, or a JSON object. May be repeated.", metavar="DATA"
-    ),
+    Option("--metadata", "--meta", help="KEY=VALUE, or a JSON object. May be repeated.", metavar="DATA"),
 ]
 
 _PROJECTS_HINT = "`afterword projects` lists the projects."
 
 
 def search(
-    query: Annotated[str, typer.Argument(metavar="QUERY", show_default=False)] = "",
+    query: Annotated[str, Argument(metavar="QUERY")] = "",
     project: ProjectOption = None,
     limit: Limit = 10,
-    by: Annotated[str, typer.Option(help="record, or session for one hit from each.")] = "record",
-    mode: Annotated[str, typer.Option(help="hybrid, keyword, vector or rrf.")] = "hybrid",
+    by: Annotated[str, Option(help="record, or session for one hit from each.")] = "record",
+    mode: Annotated[str, Option(help="hybrid, keyword, vector or rrf.")] = "hybrid",
     since: Since = None,
     until: Until = None,
-    kind: Annotated[
-        list[str] | None, typer.Option(help="memory, prompt, command... May be repeated.")
-    ] = None,
-    outcome: Annotated[str | None, typer.Option(help="success, failure or interrupted.")] = None,
-    agent: Annotated[str | None, typer.Option(help="Such as claude-code.")] = None,
-    session: Annotated[str | None, typer.Option(help="Its id, or the first 8 characters.")] = None,
-    file: Annotated[str | None, typer.Option(help="Only records that name this file.")] = None,
-    where: Annotated[list[str] | None, typer.Option(help="Metadata, as KEY=VALUE. May be repeated.")] = None,
-    all_projects: Annotated[bool, typer.Option("--all-projects", help="Search every project.")] = False,
-    as_of: Annotated[str | None, typer.Option(help="When the question is asked. Default: now.")] = None,
-    min_relevance: Annotated[float, typer.Option(help="0 to 1; 0.5 keeps what is really relevant.")] = 0,
-    explain: Annotated[bool, typer.Option("--explain", help="Show each signal's share.")] = False,
+    kind: Annotated[list[str] | None, Option(help="memory, prompt, command... May be repeated.")] = None,
+    outcome: Annotated[str | None, Option(help="success, failure or interrupted.")] = None,
+    agent: Annotated[str | None, Option(help="Such as claude-code.")] = None,
+    session: Annotated[str | None, Option(help="Its id, or the first 8 characters.")] = None,
+    file: Annotated[str | None, Option(help="Only records that name this file.")] = None,
+    where: Annotated[list[str] | None, Option(help="Metadata, as KEY=VALUE. May be repeated.")] = None,
+    all_projects: Annotated[bool, Option("--all-projects", help="Search every project.")] = False,
+    as_of: Annotated[str | None, Option(help="When the question is asked. Default: now.")] = None,
+    min_relevance: Annotated[float, Option(help="0 to 1; 0.5 keeps what is really relevant.")] = 0,
+    explain: Annotated[bool, Option("--explain", help="Show each signal's share.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Search a project's memories and past sessions. With filters and no query, list the newest."""
@@ -99,7 +86,7 @@ def search(
 
 
 def timeline(
-    id: Id, limit: Annotated[int, typer.Option(help="How many on each side.")] = 5, as_json: AsJson = False
+    id: Id, limit: Annotated[int, Option(help="How many on each side.")] = 5, as_json: AsJson = False
 ) -> None:
     """Show what happened just before and after a record."""
     with Client() as memory:
@@ -114,9 +101,9 @@ def related(id: Id, limit: Limit = 10, as_json: AsJson = False) -> None:
 
 def list_records(
     project: ProjectOption = None,
-    limit: Annotated[int | None, typer.Option(help="How many at most.")] = None,
-    kind: Annotated[str, typer.Option(help="memory, episode, observation or document.")] = "memory",
-    state: Annotated[str, typer.Option(help="current, archived, superseded or candidate.")] = "current",
+    limit: Annotated[int | None, Option(help="How many at most.")] = None,
+    kind: Annotated[str, Option(help="memory, episode, observation or document.")] = "memory",
+    state: Annotated[str, Option(help="current, archived, superseded or candidate.")] = "current",
     as_json: AsJson = False,
 ) -> None:
     """List a project's current memories, newest first."""
@@ -128,13 +115,11 @@ def list_records(
 def remember(
     text: TextToSave,
     project: ProjectOption = None,
-    scope: Annotated[
-        str, typer.Option(help="project, or general to be seen from every project.")
-    ] = "project",
+    scope: Annotated[str, Option(help="project, or general to be seen from every project.")] = "project",
     metadata: Metadata = None,
-    trigger: Annotated[list[str] | None, typer.Option(help="Such as bash:deploy. May be repeated.")] = None,
-    guard: Annotated[bool, typer.Option("--guard", help="Stop a matching call, once in a session.")] = False,
-    expires: Annotated[str | None, typer.Option(metavar="DATE", help="Its last day.")] = None,
+    trigger: Annotated[list[str] | None, Option(help="Such as bash:deploy. May be repeated.")] = None,
+    guard: Annotated[bool, Option("--guard", help="Stop a matching call, once in a session.")] = False,
+    expires: Annotated[str | None, Option(metavar="DATE", help="Its last day.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Save a memory."""
@@ -154,8 +139,7 @@ def remember(
 
 def show(id: Id, as_json: AsJson = False) -> None:
     """Show a record in full: where it came from and what happened to it."""
-    with connect() as connection:
-        shown = connection.send(Show(id=id))
+    shown = ask(Show(id=id))
     if not as_json:
         return print_record(shown)
     vitality = vars(shown.vitality) if shown.vitality else {}
@@ -170,11 +154,11 @@ def edit(id: Id, text: TextToSave, metadata: Metadata = None, as_json: AsJson = 
 
 
 def forget(
-    id: Annotated[str | None, typer.Argument(metavar="[ID]", show_default=False)] = None,
-    session: Annotated[str | None, typer.Option(help="A whole session, in place of an id.")] = None,
-    project: Annotated[str | None, typer.Option(help="A whole project, or the session's project.")] = None,
-    purge: Annotated[bool, typer.Option("--purge", help="Also erase the bytes from every file.")] = False,
-    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")] = False,
+    id: Annotated[str | None, Argument(metavar="[ID]")] = None,
+    session: Annotated[str | None, Option(help="A whole session, in place of an id.")] = None,
+    project: Annotated[str | None, Option(help="A whole project, or the session's project.")] = None,
+    purge: Annotated[bool, Option("--purge", help="Also erase the bytes from every file.")] = False,
+    yes: Annotated[bool, Option("--yes", "-y", help="Do not ask first.")] = False,
     dry_run: DryRun = False,
     as_json: AsJson = False,
 ) -> None:
@@ -192,12 +176,11 @@ def forget(
 
 def documents(project: ProjectOption = None, as_json: AsJson = False) -> None:
     """List the knowledge base's files that a project sees."""
-    with connect(current_location(project)) as connection:
-        found = connection.send(ListDocuments())
+    found = ask(ListDocuments(), current_location(project))
     if as_json:
         return print_json(found)
     if not found:
-        home = connection.transport.home
+        home = current_home()
         return complain(f"No documents. Put Markdown in standards/, languages/ or projects/ of {home.root}.")
     rows = table("file", "scope", "sections", "", numeric=("sections",))
     for each in found:

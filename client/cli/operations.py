@@ -4,29 +4,28 @@ import sys
 import threading
 from typing import Annotated
 
-import typer
+from typer import Argument, Option
 
 from ...config.settings import current_home, load_settings
 from ...shared.model.errors import AfterwordError
 from ...shared.protocol.upkeep import ListSetAside, Reindex, Retry
 from ...shared.text.excerpt import one_line
-from ..connection import connect
-from .output import AsJson, console, counted, local_time, print_json, printable, report, say, table
+from ..asking import ask
+from .options import AsJson
+from .output import console, counted, local_time, print_json, printable, report, say, table
 
 
 def metrics(
-    port: Annotated[
-        int | None, typer.Option(min=1, max=65_535, help="Serve them there until stopped.")
-    ] = None,
-    host: Annotated[str, typer.Option(help="The address to serve them on.")] = "127.0.0.1",
+    port: Annotated[int | None, Option(min=1, max=65_535, help="Serve them there until stopped.")] = None,
+    host: Annotated[str, Option(help="The address to serve them on.")] = "127.0.0.1",
 ) -> None:
     """Print backlogs, latencies and failures in Prometheus's format."""
-    from prometheus_client import generate_latest, start_http_server
+    from prometheus_client import CollectorRegistry, generate_latest, start_http_server
 
-    from ...ops.health.metrics import registry_of
+    from ...ops.health.metrics import StackCollector
 
-    home = current_home()
-    registry = registry_of(home, load_settings(home))
+    home, registry = current_home(), CollectorRegistry()
+    registry.register(StackCollector(home, load_settings(home)))
     if not port:
         sys.stdout.buffer.write(generate_latest(registry))
         return
@@ -37,8 +36,7 @@ def metrics(
 
 def set_aside(as_json: AsJson = False) -> None:
     """List what could not be processed, and why. With --json, also what was kept of each."""
-    with connect() as connection:
-        items = connection.send(ListSetAside())
+    items = ask(ListSetAside())
     if as_json:
         return print_json(items)
     if not items:
@@ -53,13 +51,12 @@ def set_aside(as_json: AsJson = False) -> None:
 
 
 def retry(
-    keys: Annotated[list[str] | None, typer.Argument(metavar="[KEY]...", help="Default: all.")] = None,
-    discard: Annotated[bool, typer.Option("--discard", help="Delete them instead.")] = False,
+    keys: Annotated[list[str] | None, Argument(metavar="[KEY]...", help="Default: all.")] = None,
+    discard: Annotated[bool, Option("--discard", help="Delete them instead.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Process again what was set aside. Fails if any of it is set aside again."""
-    with connect() as connection:
-        done = connection.send(Retry(keys=keys or [], discard=discard))
+    done = ask(Retry(keys=keys or [], discard=discard))
     items = counted(len(done.discarded if discard else done.retried), "item")
     report(as_json, done, f"Discarded {items}." if discard else f"Took up {items} again.")
     if done.failed:
@@ -70,11 +67,10 @@ def retry(
 
 
 def reindex(
-    embed: Annotated[bool, typer.Option("--embed", help="Also compute every vector again.")] = False,
+    embed: Annotated[bool, Option("--embed", help="Also compute every vector again.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Build both indexes anew from the store. Returns once keywords find everything again."""
-    with connect() as connection:
-        done = connection.send(Reindex(embed=embed))
+    done = ask(Reindex(embed=embed))
     later = " Embedding goes on in the background; `afterword drain` waits for it." if embed else ""
     report(as_json, done, f"Indexed {counted(done.records, 'record')} again.{later}")

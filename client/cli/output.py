@@ -4,22 +4,11 @@ import json
 import re
 import sys
 from datetime import UTC, datetime
-from typing import Annotated
 
-import typer
 from rich.console import Console
 from rich.table import Table
 
 from ...shared.model.records import Record
-
-AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
-ProjectOption = Annotated[
-    str | None, typer.Option("--project", help="The project's name. Default: the current folder's project.")
-]
-Id = Annotated[str, typer.Argument(metavar="ID", show_default=False)]
-Since = Annotated[str | None, typer.Option(help="A date or time, 7d, yesterday, 'last week'.")]
-Until = Annotated[str | None, typer.Option(help="The same; a day or period is included.")]
-DryRun = Annotated[bool, typer.Option("--dry-run", help="Report, but change nothing.")]
 
 _PIPE_WIDTH = 160
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")

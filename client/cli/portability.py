@@ -4,13 +4,14 @@ import sys
 from enum import StrEnum
 from typing import Annotated
 
-import typer
+from typer import Option
 
 from ...config.home import Home
 from ...config.membership import leaves_a_store_behind, role_of
 from ...config.settings import current_home, load_settings
 from .. import store_file
-from .output import Since, Until, complain, counted
+from .options import Since, Until
+from .output import complain, counted
 
 
 class ExportFormat(StrEnum):
@@ -19,13 +20,13 @@ class ExportFormat(StrEnum):
 
 
 def export(
-    project: Annotated[str | None, typer.Option(help="Only this project. Default: all of them.")] = None,
+    project: Annotated[str | None, Option(help="Only this project. Default: all of them.")] = None,
     since: Since = None,
     until: Until = None,
     form: Annotated[
-        ExportFormat, typer.Option("--format", help="jsonl, or markdown for current memories and episodes.")
+        ExportFormat, Option("--format", help="jsonl, or markdown for current memories and episodes.")
     ] = ExportFormat.JSONL,
-    as_json: Annotated[bool, typer.Option("--json", hidden=True)] = False,
+    as_json: Annotated[bool, Option("--json", hidden=True)] = False,
 ) -> None:
     """Write everything to standard output, as JSON lines that `import` reads."""
     home, as_markdown = home_with_store(), form is ExportFormat.MARKDOWN and not as_json

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
+from typer import Argument, Option
 
 from ...shared.model.errors import InvalidInput, NotFound
 from ...shared.model.location import MARKER
@@ -21,18 +22,18 @@ from ...shared.protocol.projects import (
     SplitProject,
 )
 from ...shared.text.excerpt import one_line
+from ..asking import ask
 from ..connection import connect, current_location
 from ..projects import list_left_out, locate_folder, regroup, send_project
-from .output import AsJson, complain, console, counted, local_time, print_json, printable, report, say, table
+from .options import AsJson
+from .output import complain, console, counted, local_time, print_json, printable, report, say, table
 
 app = typer.Typer(rich_markup_mode=None, add_completion=False)
 
-Name = Annotated[str, typer.Argument(metavar="NAME", show_default=False)]
-NameOrHere = Annotated[str | None, typer.Argument(metavar="[NAME]", show_default=False)]
-Folder = Annotated[
-    Path | None, typer.Argument(metavar="[FOLDER]", exists=True, file_okay=False, show_default=False)
-]
-Yes = Annotated[bool, typer.Option("--yes", help="Do not ask first.")]
+Name = Annotated[str, Argument(metavar="NAME")]
+NameOrHere = Annotated[str | None, Argument(metavar="[NAME]")]
+Folder = Annotated[Path | None, Argument(metavar="[FOLDER]", exists=True, file_okay=False)]
+Yes = Annotated[bool, Option("--yes", help="Do not ask first.")]
 
 
 @app.callback(invoke_without_command=True)
@@ -60,8 +61,7 @@ def projects(context: typer.Context, as_json: AsJson = False) -> None:
 def show(name: NameOrHere = None, as_json: AsJson = False) -> None:
     """Show a project's remotes, folders and latest sessions. The default is this folder's project."""
     location = current_location(name)
-    with connect(location) as connection:
-        found = connection.send(ShowProject())
+    found = ask(ShowProject(), location)
     if found.refused_marker:
         complain(
             f"The {MARKER} file here asks for the project {found.refused_marker}, and is not followed. "
@@ -88,7 +88,7 @@ def show(name: NameOrHere = None, as_json: AsJson = False) -> None:
 
 @app.command()
 def rename(
-    name: Name, new_name: Annotated[str, typer.Argument(metavar="NEW_NAME")], as_json: AsJson = False
+    name: Name, new_name: Annotated[str, Argument(metavar="NEW_NAME")], as_json: AsJson = False
 ) -> None:
     """Rename a project. Its old name still leads to it."""
     done = regroup(RenameProject(project=name, into=new_name))
@@ -98,7 +98,7 @@ def rename(
 @app.command()
 def merge(
     name: Name,
-    into: Annotated[str, typer.Argument(metavar="INTO")],
+    into: Annotated[str, Argument(metavar="INTO")],
     yes: Yes = False,
     as_json: AsJson = False,
 ) -> None:
@@ -112,10 +112,10 @@ def merge(
 
 @app.command()
 def move(
-    ids: Annotated[list[str], typer.Argument(metavar="ID...", show_default=False)],
-    to: Annotated[str, typer.Option(metavar="NAME", help="The project to move to, which may be new.")],
+    ids: Annotated[list[str], Argument(metavar="ID...")],
+    to: Annotated[str, Option(metavar="NAME", help="The project to move to, which may be new.")],
     source: Annotated[
-        str | None, typer.Option("--from", metavar="NAME", help="If several projects have such a session.")
+        str | None, Option("--from", metavar="NAME", help="If several projects have such a session.")
     ] = None,
     as_json: AsJson = False,
 ) -> None:
@@ -126,9 +126,7 @@ def move(
 @app.command()
 def split(
     folder: Folder = None,
-    name: Annotated[
-        str | None, typer.Option(help="The new project's name. Default: the repository's.")
-    ] = None,
+    name: Annotated[str | None, Option(help="The new project's name. Default: the repository's.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Give a repository that shares a project its own, with the sessions that ran in it."""

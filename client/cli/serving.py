@@ -4,37 +4,38 @@ import time
 from datetime import datetime
 from typing import Annotated, Any
 
-import typer
+from typer import Argument, Option
 
-from ...producers.agents.common.messages import typed_text
 from ...shared.model.errors import InvalidInput
 from ...shared.model.injections import CAPTURE, SWITCHES
 from ...shared.model.usefulness import Rating
 from ...shared.protocol.feedback import Pause, Resume
-from ...shared.protocol.serving import Stats, UsefulShare, Why
+from ...shared.protocol.serving import Stats, UsefulShare
 from ...shared.text.excerpt import one_line
 from ...shared.text.moments import duration_of, span_of
+from ..asking import ask, preview_prompt
 from ..client import Client
-from ..connection import connect, current_location
-from .output import AsJson, Id, ProjectOption, console, counted, local_time, print_json, report, say, table
+from ..connection import current_location
+from .options import AsJson, Id, OnlyProject, ProjectOption
+from .output import console, counted, local_time, print_json, report, say, table
 
 _PAUSABLE = [CAPTURE, *SWITCHES]
 _SHOWN = 10
 
-AllProjects = Annotated[bool, typer.Option("--all-projects", help="Every project.")]
+AllProjects = Annotated[bool, Option("--all-projects", help="Every project.")]
 Paused = Annotated[
     list[str] | None,
-    typer.Option("--only", help=f"{', '.join(_PAUSABLE)} or injection. May be repeated. Default: all."),
+    Option("--only", help=f"{', '.join(_PAUSABLE)} or injection. May be repeated. Default: all."),
 ]
 
 
 def trigger(
     id: Id,
-    triggers: Annotated[list[str] | None, typer.Argument(metavar="[TRIGGER]...", show_default=False)] = None,
+    triggers: Annotated[list[str] | None, Argument(metavar="[TRIGGER]...")] = None,
     guard: Annotated[
-        bool | None, typer.Option("--guard/--no-guard", help="Whether it stops a matching call once.")
+        bool | None, Option("--guard/--no-guard", help="Whether it stops a matching call once.")
     ] = None,
-    clear: Annotated[bool, typer.Option("--clear", help="Remove its triggers.")] = False,
+    clear: Annotated[bool, Option("--clear", help="Remove its triggers.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Set the tool calls that bring a memory, such as bash:deploy, or make it a guard."""
@@ -47,8 +48,8 @@ def trigger(
 
 def rate(
     id: Id,
-    rating: Annotated[str, typer.Argument(metavar="|".join(Rating), show_default=False)],
-    evidence: Annotated[str, typer.Argument(metavar="[EVIDENCE]", show_default=False)] = "",
+    rating: Annotated[str, Argument(metavar="|".join(Rating))],
+    evidence: Annotated[str, Argument(metavar="[EVIDENCE]")] = "",
 ) -> None:
     """Say whether a memory helped. All but `ignored` need a line of evidence."""
     with Client() as memory:
@@ -58,7 +59,7 @@ def rate(
 
 def pause(
     duration: Annotated[
-        str | None, typer.Option("--for", help="Such as 30m, 2h or 1d. Default: until `resume`.")
+        str | None, Option("--for", help="Such as 30m, 2h or 1d. Default: until `resume`.")
     ] = None,
     only: Paused = None,
     project: ProjectOption = None,
@@ -84,23 +85,22 @@ def describe_pauses(pauses: list[dict[str, Any]]) -> list[str]:
     grouped: dict[tuple[str | None, float | None], list[str]] = {}
     for each in pauses:
         grouped.setdefault((each["project"], each["until"]), []).append(each["what"])
-    return [
-        ("everything" if len(what) == len(_PAUSABLE) else ", ".join(what))
-        + f" in {name or 'all projects'}, until "
-        + (local_time(until) if until else "`afterword resume`")
-        for (name, until), what in grouped.items()
-    ]
+    lines = []
+    for (name, until), what in grouped.items():
+        paused = "everything" if len(what) == len(_PAUSABLE) else ", ".join(what)
+        end = local_time(until) if until else "`afterword resume`"
+        lines.append(f"{paused} in {name or 'all projects'}, until {end}")
+    return lines
 
 
 def stats(
-    project: Annotated[str | None, typer.Option(help="Only this project. Default: all.")] = None,
-    since: Annotated[str | None, typer.Option(help="A date or time, 7d, 'last week'.")] = None,
+    project: OnlyProject = None,
+    since: Annotated[str | None, Option(help="A date or time, 7d, 'last week'.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Show what each channel served, what it cost, and how often it was of use."""
     start = span_of(since, datetime.now().astimezone())[0].timestamp() if since else 0
-    with connect(current_location(project) if project else None) as connection:
-        found = connection.send(Stats(since=start))
+    found = ask(Stats(since=start), current_location(project) if project else None)
     if as_json:
         return print_json(found)
     if not (total := found.total).injections:
@@ -118,16 +118,13 @@ def stats(
 
 
 def why(
-    prompt: Annotated[str, typer.Argument(metavar="PROMPT", show_default=False)],
+    prompt: Annotated[str, Argument(metavar="PROMPT")],
     project: ProjectOption = None,
-    session: Annotated[
-        str | None, typer.Option(help="As if typed in this session. Default: a new one.")
-    ] = None,
+    session: Annotated[str | None, Option(help="As if typed in this session. Default: a new one.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Show what a prompt would bring into the agent's context, and why the rest would not come."""
-    with connect(current_location(project)) as connection:
-        found = connection.in_session(session or None).send(Why(typed=typed_text(prompt)))
+    found = preview_prompt(prompt, current_location(project), session or None)
     if as_json:
         return print_json(found)
     say(found.text or f"Nothing would be injected: {found.reason}.")
@@ -148,8 +145,7 @@ def _chosen(only: list[str] | None) -> list[str]:
 
 
 def _switch(request: Pause | Resume, project: str | None, all_projects: bool, as_json: bool) -> None:
-    with connect(None if all_projects else current_location(project)) as connection:
-        pauses = list(map(vars, connection.send(request)))
+    pauses = list(map(vars, ask(request, None if all_projects else current_location(project))))
     lines = [f"Paused: {line}." for line in describe_pauses(pauses)]
     report(as_json, pauses, "\n".join(lines) or "Nothing is paused.")
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
+from typer import Argument, Option
 
 from ...shared.model.errors import InvalidInput
 from ...shared.protocol.fields import clean_id
@@ -14,7 +15,8 @@ from ...shared.protocol.merging import Outlook, Previewed
 from ...shared.text.excerpt import one_line
 from .. import sharing
 from ..connection import current_location
-from .output import AsJson, ProjectOption, complain, counted, print_json, say
+from .options import AsJson, ProjectOption
+from .output import complain, counted, print_json, say
 from .portability import home_with_store
 
 _CHANGES = {
@@ -31,18 +33,18 @@ _NO_CHANGES = {
 
 
 def share(
-    ids: Annotated[list[str] | None, typer.Argument(metavar="[ID]...", show_default=False)] = None,
+    ids: Annotated[list[str] | None, Argument(metavar="[ID]...")] = None,
     types: Annotated[
-        list[str] | None, typer.Option("--type", help="All memories of this type. May be repeated.")
+        list[str] | None, Option("--type", help="All memories of this type. May be repeated.")
     ] = None,
     remove: Annotated[
-        list[str] | None, typer.Option(metavar="ID", help="Take it out of the file. May be repeated.")
+        list[str] | None, Option(metavar="ID", help="Take it out of the file. May be repeated.")
     ] = None,
     project: ProjectOption = None,
     file: Annotated[
-        Path | None, typer.Option(help=f"Default: {sharing.FILE_NAME} at the top of the repository.")
+        Path | None, Option(help=f"Default: {sharing.FILE_NAME} at the top of the repository.")
     ] = None,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show the changes, but write nothing.")] = False,
+    dry_run: Annotated[bool, Option("--dry-run", help="Show the changes, but write nothing.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Write memories to a file for the repository: those named, or else all that are not personal."""

@@ -6,6 +6,7 @@ import time
 from typing import Annotated, Any
 
 import typer
+from typer import Option
 
 from ...config.home import Home
 from ...config.membership import leaves_a_store_behind, role_of
@@ -17,19 +18,20 @@ from ...ops.stack.deployment import deployment_of, parts_named
 from ...producers.delivery.losses import COUNTED_DAYS
 from ...shared.rescrub.progress import RescrubState
 from ..client import Client
-from .output import AsJson, complain, console, counted, print_json, printable, say, table
+from .options import AsJson
+from .output import complain, console, counted, print_json, printable, say, table
 from .serving import describe_pauses
 
 
 def up(
     only: Annotated[
         list[str] | None,
-        typer.Option(
+        Option(
             metavar="PARTS", help="On a shared Redis: any of store, scrub, embed, relay. It is remembered."
         ),
     ] = None,
     foreground: Annotated[
-        bool, typer.Option("--foreground", help="Stay until a signal, then stop the stack. For a container.")
+        bool, Option("--foreground", help="Stay until a signal, then stop the stack. For a container.")
     ] = False,
 ) -> None:
     """Start the stack, or restart it if its settings have changed."""
@@ -73,7 +75,7 @@ def down() -> None:
 
 
 def status(
-    here: Annotated[bool, typer.Option("--here", help="Judge only this machine's workers.")] = False,
+    here: Annotated[bool, Option("--here", help="Judge only this machine's workers.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Show each stage's backlog. Fails, naming the stage, if one is stalled."""
@@ -91,9 +93,7 @@ def status(
 
 
 def drain(
-    timeout: Annotated[
-        float | None, typer.Option(metavar="SECONDS", min=0, help="Fail after this long.")
-    ] = None,
+    timeout: Annotated[float | None, Option(metavar="SECONDS", min=0, help="Fail after this long.")] = None,
 ) -> None:
     """Wait until the model is ready and everything is stored, indexed and embedded."""
     with Client() as memory, console(stderr=True).status("Draining"):
@@ -116,42 +116,27 @@ def _describe_rescrub(rescrub: dict[str, Any]) -> str:
 
 
 def _print_status(report: Status) -> None:
-    on = ["on"] if report.server else []
-    rows = table(
-        "stage", "state", "workers", "backlog", "oldest", *on, numeric=("workers", "backlog", "oldest")
-    )
+    numeric = ("workers", "backlog", "oldest")
+    rows = table("stage", "state", *numeric, *(["on"] if report.server else []), numeric=numeric)
     for name, stage in report.stages.items():
         age = f"{stage.age:,.0f} s" if stage.backlog else ""
-        rows.add_row(
-            name,
-            stage.state,
-            str(stage.workers),
-            f"{stage.backlog:,}",
-            age,
-            *[printable(", ".join(stage.hosts))] * len(on),
-        )
+        hosts = [printable(", ".join(stage.hosts))] if report.server else []
+        rows.add_row(name, stage.state, str(stage.workers), f"{stage.backlog:,}", age, *hosts)
     console().print(rows)
-    model = report.model
+    model, indexes, lost = report.model, report.indexes, report.lost_events
     kinds = ", ".join(f"{kind}: {count:,}" for kind, count in report.records.items() if kind != "total")
+    runtime = f" ({model.runtime})" if model.runtime else ""
+    fault = f" ({model.reason}); search runs on keywords" if model.reason else ""
+    dropped = f"; {report.hook_failures:,} could not be spooled (logs/hook-failures.log)"
+    last_reason = f"; the last because {report.last_set_aside}" if report.last_set_aside else ""
     facts = {
         "records": report.records and f"{report.records['total']:,}" + (f" ({kinds})" if kinds else ""),
-        "indexes": report.indexes
-        and f"{counted(report.indexes['keyword'], 'record')} by keyword, "
-        + counted(report.indexes["vector"], "vector"),
-        "model": f"{model.name}: {model.state}"
-        + (f" ({model.runtime})" if model.runtime else "")
-        + (f" ({model.reason}); search runs on keywords" if model.reason else ""),
-        "spool": counted(report.spool, "event")
-        + (
-            f"; {report.hook_failures:,} could not be spooled (logs/hook-failures.log)"
-            if report.hook_failures
-            else ""
-        ),
-        "lost": report.lost_events
-        and f"{counted(report.lost_events, 'hook event')} died with Redis in the last {COUNTED_DAYS} days",
-        "set aside": report.records
-        and counted(report.set_aside, "item")
-        + (f"; the last because {report.last_set_aside}" if report.last_set_aside else ""),
+        "indexes": indexes
+        and f"{counted(indexes['keyword'], 'record')} by keyword, {counted(indexes['vector'], 'vector')}",
+        "model": f"{model.name}: {model.state}{runtime}{fault}",
+        "spool": counted(report.spool, "event") + (dropped if report.hook_failures else ""),
+        "lost": lost and f"{counted(lost, 'hook event')} died with Redis in the last {COUNTED_DAYS} days",
+        "set aside": report.records and counted(report.set_aside, "item") + last_reason,
         "rescrub": report.rescrub and _describe_rescrub(report.rescrub),
         "paused": "; ".join(describe_pauses(report.pauses)),
         "redis": report.server,

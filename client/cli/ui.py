@@ -4,26 +4,27 @@ import sys
 import webbrowser
 from typing import Annotated
 
-import typer
+from typer import Option
 
 from ...config.settings import current_home, load_settings
 from ...shared.model.errors import InvalidInput
 from ..connection import connect, current_location
 from ..web.launcher import LOOPBACK, close_ui, links_to_ui, serve_in_foreground
-from .output import AsJson, ProjectOption, print_json, say
+from .options import AsJson, ProjectOption
+from .output import print_json, say
 
 
 def ui(
     project: ProjectOption = None,
     browser: Annotated[
-        bool, typer.Option("--open/--no-open", help="Whether to open a browser. Default: from a terminal.")
+        bool, Option("--open/--no-open", help="Whether to open a browser. Default: from a terminal.")
     ] = True,
-    stop: Annotated[bool, typer.Option("--stop", help="Stop the web UI.")] = False,
+    stop: Annotated[bool, Option("--stop", help="Stop the web UI.")] = False,
     foreground: Annotated[
-        bool, typer.Option("--foreground", help="Serve until a signal, however idle. For a container.")
+        bool, Option("--foreground", help="Serve until a signal, however idle. For a container.")
     ] = False,
     host: Annotated[
-        str, typer.Option(help="With --foreground, the address to listen on. Links must still name loopback.")
+        str, Option(help="With --foreground, the address to listen on. Links must still name loopback.")
     ] = LOOPBACK,
     as_json: AsJson = False,
 ) -> None:

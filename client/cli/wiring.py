@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import Annotated
 
 import typer
+from typer import Option
 
 from ...config.home import Home
 from ...config.membership import StackPart, role_of
@@ -22,12 +23,13 @@ from ...shared.model.errors import AfterwordError, Unavailable
 from ..importing import usual_transcripts
 from ..web.launcher import close_ui
 from .importing import import_paths
-from .output import AsJson, complain, print_json, say
+from .options import AsJson
+from .output import complain, print_json, say
 from .stack import describe_part
 
 Agents = Annotated[
     list[str] | None,
-    typer.Option("--agent", help=f"One of: {', '.join(AGENTS)}. May be repeated. Default: all found."),
+    Option("--agent", help=f"One of: {', '.join(AGENTS)}. May be repeated. Default: all found."),
 ]
 
 
@@ -71,7 +73,7 @@ def _join(home: Home, settings: Settings) -> None:
 
 
 def doctor(
-    fix: Annotated[bool, typer.Option("--fix", help="Repair Afterword's entries and its stack.")] = False,
+    fix: Annotated[bool, Option("--fix", help="Repair Afterword's entries and its stack.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Check the agents' configuration and the stack, and send a probe through each agent's hook."""

@@ -17,6 +17,7 @@ from ...ops.stack import lifecycle
 from ...ops.stack.deployment import deployment_of
 from ...producers.delivery.payloads import Item
 from ...producers.delivery.publisher import Publisher
+from ...producers.delivery.spool import spooled_files
 from ...producers.knowledge.files import publish_changes, stamps_on_disk
 from ...shared import bus
 from ...shared.model.errors import AfterwordError, Unavailable
@@ -25,7 +26,6 @@ from ...shared.protocol import keys
 from ...shared.protocol.envelope import Envelope
 from ...shared.protocol.messages import Result, Write
 from ...shared.protocol.replies import WireReply, result_in
-from ...shared.scrub import Scrubber
 from ...shared.store.damage import known_damage
 from ...shared.store.database import open_database
 from .base import Transport
@@ -84,26 +84,21 @@ class LocalTransport(Transport):
             self._redis.xread({keys.embedded(record_id): 0}, block=max(1, int(seconds * 1000)))
 
     def await_spool(self) -> None:
-        with self._running(relay=any(self.home.spool.glob("*.json"))):
-            waiting, deadline = set(self.home.spool.glob("*.json")), time.monotonic() + self.timeout
+        with self._running(relay=bool(spooled_files(self.home))):
+            waiting, deadline = set(spooled_files(self.home)), time.monotonic() + self.timeout
             while waiting:
                 time.sleep(0.05)
-                if stored := waiting - set(self.home.spool.glob("*.json")):
+                if stored := waiting - set(spooled_files(self.home)):
                     waiting, deadline = waiting - stored, time.monotonic() + self.timeout
                 elif time.monotonic() > deadline:
                     raise Unavailable("Spooled events are not being stored. See `afterword status`.")
 
     def drain(self, timeout: float | None) -> None:
         with self._running(relay=True):
-            if self._deployment.role.keeps_store:  # the intake would notice an edit only after some seconds
+            if (role := self._deployment.role).keeps_store:  # the intake notices an edit only after seconds
                 with closing(open_database(self.home.database)) as db:
-                    root = self.home.root
-                    publish_changes(root, stamps_on_disk(root), db, self._redis, self._border_scrubber())
+                    publish_changes(self.home, role, stamps_on_disk(self.home.root), db, self._redis)
             drain(self.home, self.settings, timeout)
-
-    def _border_scrubber(self) -> Scrubber | None:
-        """Returns the scrubber that all must pass before it is sent, if Redis is not private."""
-        return None
 
     def _append(self, envelope: Envelope[object], seconds: float) -> str:
         """Puts the request on its stream, and returns the key of its reply."""
@@ -160,9 +155,7 @@ class LocalTransport(Transport):
         last_well = time.monotonic()
         while True:
             status = read_status(self.home, self.settings, counts=False)
-            needed = [
-                stage for name, stage in status.stages.items() if name not in (Stage.EMBED, Stage.QUERY)
-            ]
+            needed = [each for name, each in status.stages.items() if name not in (Stage.EMBED, Stage.QUERY)]
             if reply := bus.await_reply(self._redis, reply_key, _STATUS_SECONDS):
                 return reply
             if not all(stage.state in (StageState.OK, StageState.STARTING) for stage in needed):

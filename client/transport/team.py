@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
 
-from ...config.settings_file import scrub_patterns
 from ...ops.health.verdicts import no_store
 from ...producers.delivery.payloads import Item
 from ...producers.delivery.publisher import Publisher
@@ -18,7 +17,6 @@ from ...shared.model.records import GENERAL
 from ...shared.protocol import keys
 from ...shared.protocol.envelope import Envelope
 from ...shared.protocol.messages import IfPrivate
-from ...shared.scrub import Scrubber
 from .local import GRACE_SECONDS, LocalTransport
 
 LEFT_OUT = "left_out"  # what became of an imported event whose project is not sent to the team
@@ -55,9 +53,6 @@ class TeamTransport(LocalTransport):
 
     def _is_connected(self) -> bool:
         return True  # nothing here could start a shared Redis, so a lost connection is reported as it is
-
-    def _border_scrubber(self) -> Scrubber:
-        return Scrubber(scrub_patterns(self.home))
 
     def _on_start(self) -> None:
         self._projects = TeamProjects(self.home, self._deployment.role)

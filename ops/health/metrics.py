@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import accumulate
 
-from prometheus_client import CollectorRegistry, Metric
+from prometheus_client import Metric
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily
 from prometheus_client.registry import Collector
 from prometheus_client.utils import floatToGoString
@@ -19,27 +19,19 @@ from .status import read_status
 from .verdicts import Status
 
 _COUNTERS = {
-    "failures": ("afterword_failures", "Jobs and requests that failed.", "stage", tuple(Stage)),
-    "starts": ("afterword_worker_starts", "Starts of a worker.", "stage", tuple(Stage)),
-    "late": ("afterword_late_replies", "Questions that passed their deadline.", "to", ("hook", "request")),
+    "failures": ("failures", "Jobs and requests that failed.", "stage", tuple(Stage)),
+    "starts": ("worker_starts", "Starts of a worker.", "stage", tuple(Stage)),
+    "late": ("late_replies", "Questions that passed their deadline.", "to", ("hook", "request")),
 }
 _HISTOGRAMS = {
-    "latency": (
-        "afterword_latency_seconds",
-        "Until an event is stored or indexed, or an answer sent.",
-        "path",
-    ),
-    "job": ("afterword_job_seconds", "The time that one job takes.", "stage"),
+    "latency": ("latency_seconds", "Until an event is stored or indexed, or an answer sent.", "path"),
+    "job": ("job_seconds", "The time that one job takes.", "stage"),
 }
 
 
-def registry_of(home: Home, settings: Settings) -> CollectorRegistry:
-    registry = CollectorRegistry()
-    registry.register(_Stack(home, settings))
-    return registry
+class StackCollector(Collector):
+    """Reads the stack's state whenever Prometheus asks."""
 
-
-class _Stack(Collector):
     def __init__(self, home: Home, settings: Settings) -> None:
         self._home, self._settings = home, settings
 
@@ -76,15 +68,14 @@ def _gauges(status: Status) -> Iterator[Metric]:
 
 def _totals(totals: Totals) -> Iterator[Metric]:
     for measure, (name, meaning, label, all_labels) in _COUNTERS.items():
-        counter = CounterMetricFamily(name, meaning, labels=[label])
+        counter = CounterMetricFamily(f"afterword_{name}", meaning, labels=[label])
         for each in map(str, all_labels):  # from zero, or the first failure would show no increase
             counter.add_metric([each], totals.get(measure, {}).get(each, {}).get(SUM, 0))
         yield counter
     for measure, (name, meaning, label) in _HISTOGRAMS.items():
-        histogram = HistogramMetricFamily(name, meaning, labels=[label])
+        histogram = HistogramMetricFamily(f"afterword_{name}", meaning, labels=[label])
         for each, counts in sorted(totals.get(measure, {}).items()):
             within = accumulate(counts.get(str(bound), 0) for bound in BUCKETS)
-            histogram.add_metric(
-                [each], list(zip(map(floatToGoString, BUCKETS), within, strict=True)), counts[SUM]
-            )
+            buckets = list(zip(map(floatToGoString, BUCKETS), within, strict=True))
+            histogram.add_metric([each], buckets, counts[SUM])
         yield histogram

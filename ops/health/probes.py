@@ -56,9 +56,8 @@ def probe_mcp(target: Wired, home: Home) -> None:
     request = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": params})
     pipe, env = subprocess.PIPE, _agents_environment() | variables
     try:
-        with subprocess.Popen(
-            command, stdin=pipe, stdout=pipe, stderr=pipe, cwd=home.root, env=env
-        ) as server:
+        server = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe, cwd=home.root, env=env)
+        with server:
             assert server.stdin and server.stdout
             (watchdog := Timer(_MCP_SECONDS, server.kill)).start()
             # Its input stays open until it has answered, since a server may quit at the end of it.
@@ -114,10 +113,8 @@ def _registered_mcp(target: Wired, home: Home) -> tuple[list[str], dict[str, str
         if isinstance(item, JsonEntry) and {"command", "args"} <= item.value.keys():
             match entry := value_at(parse(ForeignFile.read(item.file)), item.at):
                 case {"command": str(program), "args": list(arguments)}:
-                    variables = entry["env"] if isinstance(entry.get("env"), dict) else {}
-                    return [program, *map(str, arguments)], {
-                        key: str(each) for key, each in variables.items()
-                    }
+                    given = entry["env"] if isinstance(entry.get("env"), dict) else {}
+                    return [program, *map(str, arguments)], {key: str(each) for key, each in given.items()}
             raise Unavailable(f"No MCP server of Afterword's is registered in {item.file}.")
     commands = wiring.commands(target.agent, home)
     return commands.mcp, commands.mcp_env

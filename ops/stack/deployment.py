@@ -37,11 +37,11 @@ class Deployment:
     _name_of_redis = "Redis"
 
     def __init__(self, home: Home, settings: Settings) -> None:
-        self._home, self._settings = home, settings
+        self.home, self.settings = home, settings
 
     @property
     def role(self) -> Role:
-        return role_of(self._home, self._settings)
+        return role_of(self.home, self.settings)
 
     def join(self, only: Parts | None) -> None:
         """Decides, at `up`, which parts run here from now on."""
@@ -57,31 +57,31 @@ class Deployment:
         An agent may not pass the variable on, and what it captures must not go to a second store unnoticed.
         """
         raise Unavailable(
-            f"{_lacks_url(last)} Put it in {self._home.settings_file}, "
+            f"{_lacks_url(last)} Put it in {self.home.settings_file}, "
             "or run `afterword up` to use a private Redis from now on."
         )
 
     def prepare_start(self, parts: Parts, last: Launch | None) -> None:
         """Migrates the store, and does whatever else must be done while no worker runs."""
-        with closing(open_database(self._home.database)) as db, transaction(db):
+        with closing(open_database(self.home.database)) as db, transaction(db):
             if author := self.role.author:
                 adopt(db, author)
 
     def is_up(self) -> bool:
         """Tells whether all that this machine has to start before requests can be sent is running."""
-        with suppress(redis.RedisError), closing(bus.connect(self._home, 2)) as connection:
-            return bool(processes.supervisor(self._home) and connection.ping())
+        with suppress(redis.RedisError), closing(bus.connect(self.home, 2)) as connection:
+            return bool(processes.supervisor(self.home) and connection.ping())
         return False
 
     def check_redis(self) -> tuple[str, str]:
         """Checks that Redis can be had, and returns that check's name and detail for `doctor`."""
-        return "redis-server", find_redis(self._settings)
+        return "redis-server", find_redis(self.settings)
 
     @contextmanager
     def reaching(self) -> Iterator[bus.Redis]:
         """Yields a connection to Redis, and turns its errors into ones that name a remedy."""
         try:
-            with closing(bus.connect(self._home, _ANSWER_SECONDS, self._settings.redis_url)) as connection:
+            with closing(bus.connect(self.home, _ANSWER_SECONDS, self.settings.redis_url)) as connection:
                 yield connection
         except redis.RedisError as error:
             raise Unavailable(self.why_unreachable(error)) from error
@@ -96,7 +96,7 @@ class Deployment:
 
     def why_not_running(self, error: redis.RedisError) -> str:
         """Returns what `status` says when Redis does not answer."""
-        home = self._home
+        home = self.home
         if (last := last_launch(home)) and last.server:
             return _lacks_url(last)
         if processes.supervisor(home):
@@ -126,7 +126,7 @@ class TeamDeployment(Deployment):
             claim = store_claim(connection)
         if only and StackPart.STORE in only and claim and claim.machine != self.role.machine:
             self.refuse_while_store_runs()
-            update_membership(self._home, moved_at=time.time())
+            update_membership(self.home, moved_at=time.time())
         self._record(only or self.parts_to_start(may_claim=True))
 
     def parts_to_start(self, *, may_claim: bool = False) -> Parts:
@@ -134,11 +134,11 @@ class TeamDeployment(Deployment):
 
         Unasked, a machine keeps the store only for a Redis on itself: a team's must not land on a laptop.
         """
-        known = read_membership(self._home)
+        known = read_membership(self.home)
         if known.server == self._server and known.parts:
             if StackPart.STORE in known.parts:
                 with suppress(Unavailable), self.reaching() as connection:
-                    rival_claim(connection, self._home)  # it may have been moved since
+                    rival_claim(connection, self.home)  # it may have been moved since
             return self.role.parts
         with self.reaching() as connection:
             claim = store_claim(connection)
@@ -149,7 +149,7 @@ class TeamDeployment(Deployment):
         return (StackPart.RELAY,)
 
     def refuse_switch_from(self, last: Launch) -> None:
-        if processes.supervisor(self._home):
+        if processes.supervisor(self.home):
             raise Unavailable(
                 f"The running stack does not use {self._server}. `afterword up` moves it there."
             )
@@ -158,17 +158,17 @@ class TeamDeployment(Deployment):
         if StackPart.STORE in parts:
             self._record(parts)
             super().prepare_start(parts, last)
-            with closing(open_database(self._home.database)) as db, transaction(db):
+            with closing(open_database(self.home.database)) as db, transaction(db):
                 leave_to_relay(db)
-        elif StackPart.RELAY in parts and last and not last.server and self._home.database.exists():
-            queue_pauses(self._home)  # the relay must not bring the team what the earlier store kept out
+        elif StackPart.RELAY in parts and last and not last.server and self.home.database.exists():
+            queue_pauses(self.home)  # the relay must not bring the team what the earlier store kept out
             with suppress(Unavailable), self.reaching() as connection:  # or else the relay does it later
-                team = TeamProjects(self._home, self.role)
+                team = TeamProjects(self.home, self.role)
                 team.refresh(connection)
                 team.note_own_projects()
 
     def is_up(self) -> bool:
-        return bool(processes.supervisor(self._home))
+        return bool(processes.supervisor(self.home))
 
     def check_redis(self) -> tuple[str, str]:
         with self.reaching() as connection:
@@ -195,7 +195,7 @@ class TeamDeployment(Deployment):
                 time.sleep(0.2)
 
     def _record(self, parts: Parts, **more: float) -> None:
-        update_membership(self._home, server=self._server, parts=parts, **more)
+        update_membership(self.home, server=self._server, parts=parts, **more)
 
     def _remedy_for(self, cause: str) -> str:
         if "CERTIFICATE" in cause:

@@ -70,13 +70,8 @@ def environment_for(home: Home, settings: Settings, role: Role) -> dict[str, str
 def launch(home: Home, settings: Settings, role: Role, environment: dict[str, str]) -> None:
     """Writes the configuration for the role's parts, and starts supervisor on it."""
     pools = template.pool_sizes(settings, role.parts)
-    done = Launch(
-        at=time.time(),
-        pools=pools,
-        fingerprint=fingerprint(settings),
-        server=role.server,
-        release=installed(),
-    )
+    digest = fingerprint(settings)
+    done = Launch(at=time.time(), pools=pools, fingerprint=digest, server=role.server, release=installed())
     for name, text in (
         ("supervisord.conf", template.supervisor_config(settings, pools, with_redis=not role.in_team)),
         ("redis.conf", Path(template.__file__).with_name("redis.conf").read_text()),

@@ -72,7 +72,7 @@ def start(home: Home, settings: Settings, *, renew: bool = False, on_demand: boo
                 deployment.refuse_switch_from(last)
             parts = deployment.parts_to_start()
             if fresh := not processes.supervisor(home) or _is_outdated(last, settings, parts, renew=renew):
-                _start_afresh(home, settings, deployment, parts, last)
+                _start_afresh(deployment, parts, last)
             _clear_markers(home)
             if not _wait_until(lambda: _has_begun(home, deployment), settings.start_timeout):
                 raise Unavailable(f"Redis does not answer. See {home.logs}.")
@@ -177,9 +177,7 @@ def _has_begun(home: Home, deployment: Deployment) -> bool:
     if deployment.is_up():
         return True
     # Its pid file comes a moment after it has detached.
-    if not processes.supervisor(home) and not any(
-        map(processes.is_supervisor, processes.stack_processes(home))
-    ):
+    if not (processes.supervisor(home) or any(map(processes.is_supervisor, processes.stack_processes(home)))):
         raise Unavailable(f"supervisor ended while the stack was starting. Try again, or see {home.logs}.")
     return False
 
@@ -201,11 +199,9 @@ def _is_outdated(last: Launch | None, settings: Settings, parts: Parts, *, renew
     return installed().replaces(last.release)
 
 
-def _start_afresh(
-    home: Home, settings: Settings, deployment: Deployment, parts: Parts, last: Launch | None
-) -> None:
+def _start_afresh(deployment: Deployment, parts: Parts, last: Launch | None) -> None:
     """Restarts the stack. It checks what it can before anything is stopped, and migrates in between."""
-    role = replace(deployment.role, parts=parts)
+    home, settings, role = deployment.home, deployment.settings, replace(deployment.role, parts=parts)
     if shutil.disk_usage(home.root).free < _START_BYTES:  # a Redis that still runs holds events meanwhile
         raise Unavailable(f"The disk that holds {home.root} is full. Free some space, then `afterword up`.")
     if role.keeps_store:

@@ -77,9 +77,7 @@ def end(processes: list[psutil.Process], patience: float) -> None:
                 send(process)
                 process.resume()
         deadline = time.monotonic() + patience
-        while (
-            processes := [each for each in processes if is_alive(each.pid)]
-        ) and time.monotonic() < deadline:
+        while any(is_alive(each.pid) for each in processes) and time.monotonic() < deadline:
             time.sleep(0.02)
 
 

@@ -35,12 +35,11 @@ _GET_REDIS = (
 
 def program_variables(settings: Settings, *, with_redis: bool) -> dict[str, str]:
     script = Path(sysconfig.get_path("scripts"), "rq")
+    rq = [str(script)] if script.exists() else ["-m", "rq.cli"]
     return {
         "AFTERWORD_RUN_REDIS": shlex.quote(find_redis(settings)) if with_redis else "",
         "AFTERWORD_RUN_PYTHON": shlex.quote(sys.executable),
-        "AFTERWORD_RUN_RQ": shlex.join(
-            [sys.executable, *([str(script)] if script.exists() else ["-m", "rq.cli"])]
-        ),
+        "AFTERWORD_RUN_RQ": shlex.join([sys.executable, *rq]),
     }
 
 

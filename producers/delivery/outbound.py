@@ -16,7 +16,7 @@ from ...shared.protocol.envelope import Envelope
 from ...shared.protocol.merging import Merge
 from ...shared.protocol.messages import Result
 from ...shared.scrub.current import CurrentScrubber
-from .payloads import SET_ASIDE, Item, scrub_items
+from .payloads import Item, event_in, scrub_items
 
 Fields = dict[str, Any]
 
@@ -32,7 +32,7 @@ class Outbound:
         locate_once = lru_cache(None)(self._locate)
         scrubbed = scrub_items(delivery, items, self._scrubber())
         for item in scrubbed:
-            if event := item[SET_ASIDE].get("arrival") if SET_ASIDE in item else item:
+            if event := event_in(item):
                 event.pop("transcript", None)
                 location = locate_once(event.get("folder"), event.get("origin"))
                 event |= {"author": self._author, "location": location}

@@ -62,5 +62,10 @@ def aside(key: str, reason: str, payload: str = "", arrival: Item | None = None)
     return {SET_ASIDE: {"key": key, "reason": reason, "payload": payload, "arrival": arrival}}
 
 
+def event_in(item: Item) -> Item:
+    """Returns an item's event or, of one that is set aside, whatever is known of how it came."""
+    return item[SET_ASIDE].get("arrival") or {} if SET_ASIDE in item else item
+
+
 def _scrubbed(events: Iterable[Event], scrubber: Scrubber) -> list[Item]:
     return [scrubber.event(event).to_wire() for event in map(without_injected, events) if event]

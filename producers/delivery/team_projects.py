@@ -20,7 +20,7 @@ from ...shared.store.database import open_database
 from ...shared.store.projects import checkouts_of, list_projects, project_named
 from .carried_pauses import send_pauses
 from .outbound import Outbound
-from .payloads import SET_ASIDE, Item, aside
+from .payloads import SET_ASIDE, Item, aside, event_in
 from .project_board import ProjectBoard, read_projects
 
 TERMINAL, AGENT = "terminal", "agent"  # the channels through which the user is told
@@ -109,7 +109,7 @@ class TeamProjects:
 
         A name from `AFTERWORD_PROJECT` may have been set for private work, before this home joined.
         """
-        if self._keeps_store or self.name_of(self.outbound.placed(location)):
+        if self._has(location):
             return True
         return not location.keys and (typed or not self._was_private(location.name))
 
@@ -124,8 +124,7 @@ class TeamProjects:
     def still_left_out(self) -> list[LeftOut]:
         """Returns the projects that were noted, but drops the notes of those that the team has by now."""
         for each in self.notes.all():
-            location = locate(each.folder) if each.folder else Location(name=each.name)
-            if self._keeps_store or self.name_of(self.outbound.placed(location)):
+            if self._has(locate(each.folder) if each.folder else Location(name=each.name)):
                 self.notes.clear(each)
         return self.notes.all()
 
@@ -134,20 +133,21 @@ class TeamProjects:
         with closing(open_database(self._home.database)) as db:
             for name in (str(each["name"]) for each in list_projects(db, None) if each["name"] != GENERAL):
                 known = [each.as_location(name) for each in checkouts_of(db, require_project(db, name).id)]
-                if not any(
-                    self.name_of(self.outbound.placed(each)) for each in known or [Location(name=name)]
-                ):
+                if not any(map(self._has, known or [Location(name=name)])):
                     self.notes.note(LeftOut(name, next((each.root for each in known if each.root), None)))
 
     def admitted(self, item: Item, *, typed: bool = False) -> Item | None:
         """Returns the event if it may be sent. Of one that names no folder, only the fault is sent."""
-        note = item.get(SET_ASIDE)
-        event = (note.get("arrival") or {}) if note else item
+        note, event = item.get(SET_ASIDE), event_in(item)
         if self._keeps_store or event.get("session", "").startswith(PROBE):
             return item
         if location := self.place_of(event):
             return None if self.left_out(location, typed=typed) else item
         return aside(note["key"], note["reason"]) if note else None
+
+    def _has(self, location: Location) -> bool:
+        """Tells whether the team has this project. On the store's own machine it has every one."""
+        return self._keeps_store or bool(self.name_of(self.outbound.placed(location)))
 
     def _was_private(self, name: str) -> bool:
         if not self._home.database.exists():

@@ -7,7 +7,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from ...config.home import GENERAL_FOLDERS, PROJECTS_FOLDER
+from ...config.home import GENERAL_FOLDERS, PROJECTS_FOLDER, Home
+from ...config.membership import Role
+from ...config.settings_file import scrub_patterns
 from ...shared import bus
 from ...shared.model import identity
 from ...shared.protocol.envelope import Envelope
@@ -29,10 +31,8 @@ def stamps_on_disk(root: Path) -> Stamps:
     )
 
 
-def publish_changes(
-    root: Path, on_disk: Stamps, db: Database, redis: bus.Redis, scrubber: Scrubber | None
-) -> bool:
-    """Sends the files that changed, and tells whether there were any. A shared Redis needs a scrubber."""
+def publish_changes(home: Home, role: Role, on_disk: Stamps, db: Database, redis: bus.Redis) -> bool:
+    """Sends the files that changed, and tells whether there were any. Sending one twice does no harm."""
     stored = {row["id"]: json.loads(row["stamp"]) for row in db.execute("SELECT id, stamp FROM documents")}
     paths = {identity.record_id("document", path): path for path in sorted(on_disk)}
     changed = [(name, path) for name, path in paths.items() if stored.get(name) != on_disk[path]]
@@ -40,14 +40,14 @@ def publish_changes(
 
     def send(files: list[DocumentFile], gone: list[str]) -> None:
         envelope = Envelope(SyncDocuments(files=files, gone=gone))
-        bus.post(redis, envelope.scrubbed(scrubber) if scrubber else envelope)
+        bus.post(redis, envelope.scrubbed(Scrubber(scrub_patterns(home))) if role.in_team else envelope)
 
     batch: list[DocumentFile] = []
     for name, path in changed:
         if sum(len(each.text) for each in batch) > BATCH_CHARS:
             send(batch, [])
             batch = []
-        batch.append(DocumentFile(id=name, path=path, stamp=on_disk[path], **_content(root / path)))
+        batch.append(DocumentFile(id=name, path=path, stamp=on_disk[path], **_content(home.root / path)))
     if batch or gone:  # together, so that a renamed file's sections are recognised
         send(batch, gone)
     return bool(changed or gone)

@@ -43,9 +43,5 @@ def pooled_embedder(runtime: Runtime, progress: Callable[[], None]) -> Embedder 
     report = model_report(runtime.redis)
     if not report or report.state != ModelState.READY or not report.identity:
         return None
-    return Embedder(
-        identity=report.identity,
-        encoder=PooledEncoder(runtime, progress),
-        query_prompt="",
-        document_prompt="",
-    )
+    encoder = PooledEncoder(runtime, progress)
+    return Embedder(identity=report.identity, encoder=encoder, query_prompt="", document_prompt="")

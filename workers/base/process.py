@@ -35,6 +35,7 @@ class Process:
     def __init__(self) -> None:
         os.umask(0o077)
         self.home = current_home()
+        self.before_exit: Callable[[], None] = lambda: None  # must be safe to call from any thread
         # supervisor starts its programs in the run folder.
         self._anchor = HomeAnchor(self.home, Path()) if SUPERVISED_VARIABLE in os.environ else None
         if self._anchor:
@@ -61,9 +62,8 @@ class Process:
             with suppress(OSError, ValueError, ImportError):  # an installer is at work
                 self._on_disk = installed()
                 self._outdated = self.release != self._on_disk == before
-            self._look_at = time.monotonic() + (
-                _LOOK_SECONDS if self._on_disk == before else _LOOK_AGAIN_SECONDS
-            )
+            pause = _LOOK_SECONDS if self._on_disk == before else _LOOK_AGAIN_SECONDS
+            self._look_at = time.monotonic() + pause
         return self._outdated or not self._is_supervised()
 
     def _is_supervised(self) -> bool:
@@ -92,8 +92,11 @@ class Process:
                 task()
             except BaseException:
                 log.exception("a background task failed")
-                time.sleep(RESTART_PAUSE_SECONDS)
-                os._exit(1)
+                try:
+                    self.before_exit()
+                    time.sleep(RESTART_PAUSE_SECONDS)
+                finally:
+                    os._exit(1)
 
         threading.Thread(target=guarded, daemon=True).start()
 

@@ -4,7 +4,6 @@ import ctypes
 import os
 import socket
 import time
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
@@ -34,7 +33,6 @@ class Runtime(Process):
         self.error: str | None = None
         self.preparing = False
         self.measures = Measures()
-        self.before_exit: Callable[[], None] = lambda: None  # must be safe to call from any thread
         self._worked = False
         with pausing_on_failure():
             if stage in STORE_STAGES:
@@ -57,15 +55,6 @@ class Runtime(Process):
     def redis_time(self) -> float:
         """Returns the time by Redis's clock, which deadlines and heartbeats go by, since machines differ."""
         return time.time() + self.clock_offset
-
-    def in_background(self, task: Callable[[], None]) -> None:
-        def with_last_word() -> None:
-            try:
-                task()
-            finally:
-                self.before_exit()
-
-        super().in_background(with_last_word)
 
     def start_heartbeat(self) -> None:
         self.measures.count("starts", self.stage)

@@ -29,6 +29,7 @@ from .keeper import Keeper
 ENTRIES_PER_JOB = 64
 TICK_SECONDS = 2
 LOST_AFTER_SECONDS = 4
+_CONSUMER = (keys.GROUP, Stage.INTAKE.value)  # the stream's group, and this process's name in it
 _SHORT_QUEUE = 8
 _GATHER_SECONDS = 0.05  # for each job that waits
 
@@ -37,9 +38,7 @@ class Intake:
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
         self._redis = runtime.redis
-        self._knowledge = Watcher(
-            runtime.home.root, lambda: runtime.scrubber if runtime.role.in_team else None
-        )
+        self._knowledge = Watcher(runtime.home, runtime.role)
 
     def run(self) -> None:
         signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
@@ -95,10 +94,8 @@ class Intake:
         """Has the consolidate pool scrub the store again, if the rules have become stricter."""
         db, rules = self._runtime.db, Rules.current(self._runtime.current_scrubber.patterns)
         with suppress(sqlite3.OperationalError):  # a busy store is asked again at the next tick
-            looks_at_backups = with_backups and not is_running(db)
-            follow_rules(
-                db, rules, regardless=looks_at_backups and has_stale_backup(self._runtime.home, rules)
-            )
+            is_stale = with_backups and not is_running(db) and has_stale_backup(self._runtime.home, rules)
+            follow_rules(db, rules, regardless=is_stale)
 
     def _wake_pools(self) -> None:
         db = self._runtime.db
@@ -113,13 +110,7 @@ class Intake:
             self._runtime.note_progress(Stage.CONSOLIDATE)
 
     def _dispatch_new(self) -> None:
-        streams = self._redis.xreadgroup(
-            keys.GROUP,
-            Stage.INTAKE.value,
-            {keys.EVENTS: ">"},
-            count=ENTRIES_PER_JOB,
-            block=TICK_SECONDS * 1000,
-        )
+        streams = self._redis.xreadgroup(*_CONSUMER, {keys.EVENTS: ">"}, ENTRIES_PER_JOB, TICK_SECONDS * 1000)
         if streams:
             enqueue(self._redis, Stage.SCRUB, [entry_id.decode() for entry_id, _ in streams[0][1]])
             self._runtime.succeeded()
@@ -139,9 +130,7 @@ class Intake:
             keys.EVENTS, keys.GROUP, "-", "+", 4 * ENTRIES_PER_JOB, idle=idle
         )
         if ids := [entry["message_id"] for entry in pending]:
-            for entry_id in self._redis.xclaim(
-                keys.EVENTS, keys.GROUP, Stage.INTAKE.value, idle, ids, justid=True
-            ):
+            for entry_id in self._redis.xclaim(keys.EVENTS, *_CONSUMER, idle, ids, justid=True):
                 scrubbed = self._redis.hexists(keys.SCRUBBED, entry_id)
                 enqueue(self._redis, Stage.DEDUP if scrubbed else Stage.SCRUB, [entry_id.decode()])
 

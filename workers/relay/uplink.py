@@ -9,7 +9,7 @@ from contextlib import suppress
 import redis
 
 from ...producers.delivery.pause_board import Pauses, pauses_of
-from ...producers.delivery.payloads import SET_ASIDE, Item
+from ...producers.delivery.payloads import Item, event_in
 from ...producers.delivery.publisher import Publisher
 from ...producers.delivery.relay_ledger import RelayLedger
 from ...producers.delivery.team_projects import AGENT, LeftOut, TeamProjects
@@ -33,9 +33,8 @@ _SENDING_SECONDS = 20  # a batch may be large, and the link slow
 class Uplink:
     def __init__(self, process: Process) -> None:
         self._process, home, url = process, process.home, process.settings.redis_url
-        self._quick, self._bulk = (
-            bus.connect(home, each, url) for each in (_SILENT_SECONDS, _SENDING_SECONDS)
-        )
+        self._quick = bus.connect(home, _SILENT_SECONDS, url)
+        self._bulk = bus.connect(home, _SENDING_SECONDS, url)
         self._team = TeamProjects(home, process.role)
         self._ledger = RelayLedger(home)
         self._woken = threading.Event()
@@ -129,7 +128,7 @@ class Uplink:
         pauses = self._pauses(self._bulk)
 
         def is_paused(item: Item) -> bool:
-            event = item[SET_ASIDE].get("arrival") or {} if SET_ASIDE in item else item
+            event = event_in(item)
             off = pauses.at(event.get("time") or time.time(), self._team.name_of(self._team.place_of(event)))
             return CAPTURE in off and item.get("kind") not in LIFECYCLE
 
