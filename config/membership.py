@@ -81,10 +81,6 @@ def leaves_a_store_behind(home: Home, role: Role) -> bool:
     return not role.keeps_store and home.database.exists()
 
 
-def keeps_store(home: Home, settings: Settings) -> bool:
-    return role_of(home, settings).keeps_store
-
-
 def read_membership(home: Home) -> Membership:
     try:
         return Membership.model_validate_json(home.membership.read_bytes())

@@ -11,7 +11,7 @@ from ...shared.model.records import GENERAL
 from ...shared.projects.recognition import Checkout, recognise
 from ...shared.protocol import keys
 from ...shared.store.database import Database
-from ...shared.store.projects import checkouts_of
+from ...shared.store.projects import all_project_names, checkouts_of
 
 
 @dataclass(frozen=True)
@@ -44,11 +44,7 @@ def projects_stamp(db: Database) -> tuple[int, ...]:
 
 
 def post_projects(connection: Redis, db: Database) -> None:
-    rows = db.execute(
-        """SELECT p.name, known.project, known.name FROM projects p JOIN scopes known USING (id)
-        WHERE p.owner IS NULL"""
-    )
-    board = json.dumps({"names": list(map(tuple, rows)), "checkouts": list(map(vars, checkouts_of(db)))})
+    board = json.dumps({"names": all_project_names(db), "checkouts": list(map(vars, checkouts_of(db)))})
     connection.hset(keys.PROJECTS, mapping={"version": identity.digest(board), "board": board})
 
 

@@ -17,7 +17,8 @@ from ...shared.model.location import Location
 from ...shared.model.records import GENERAL
 from ...shared.projects.locating import locate
 from ...shared.store.database import open_database
-from ...shared.store.projects import checkouts_of, list_projects, project_named
+from ...shared.store.projects import checkouts_of, project_named
+from ...shared.store.reading.holdings import project_totals
 from .carried_pauses import send_pauses
 from .outbound import Outbound
 from .payloads import SET_ASIDE, Item, aside, event_in
@@ -131,7 +132,7 @@ class TeamProjects:
     def note_own_projects(self) -> None:
         """Notes each project of the store that is left behind which the team does not have."""
         with closing(open_database(self._home.database)) as db:
-            for name in (str(each["name"]) for each in list_projects(db, None) if each["name"] != GENERAL):
+            for name in (each.name for each in project_totals(db, None) if each.name != GENERAL):
                 known = [each.as_location(name) for each in checkouts_of(db, require_project(db, name).id)]
                 if not any(map(self._has, known or [Location(name=name)])):
                     self.notes.note(LeftOut(name, next((each.root for each in known if each.root), None)))

@@ -1,6 +1,5 @@
 """Finding the files that changed, and sending them down the pipeline like any other write."""
 
-import json
 import os
 import stat
 from collections.abc import Iterator
@@ -16,6 +15,7 @@ from ...shared.protocol.envelope import Envelope
 from ...shared.protocol.upkeep import DocumentFile, SyncDocuments
 from ...shared.scrub import Scrubber
 from ...shared.store.database import Database
+from ...shared.store.documents import document_stamps
 
 SUFFIXES = (".md", ".markdown")
 FILE_BYTES = 1_000_000
@@ -33,7 +33,7 @@ def stamps_on_disk(root: Path) -> Stamps:
 
 def publish_changes(home: Home, role: Role, on_disk: Stamps, db: Database, redis: bus.Redis) -> bool:
     """Sends the files that changed, and tells whether there were any. Sending one twice does no harm."""
-    stored = {row["id"]: json.loads(row["stamp"]) for row in db.execute("SELECT id, stamp FROM documents")}
+    stored = document_stamps(db)
     paths = {identity.record_id("document", path): path for path in sorted(on_disk)}
     changed = [(name, path) for name, path in paths.items() if stored.get(name) != on_disk[path]]
     gone = sorted(stored.keys() - paths.keys())
