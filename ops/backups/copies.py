@@ -34,7 +34,6 @@ from ...shared.store.database import (
     transaction,
 )
 from ...shared.store.forgetting.erasing import drop_leftovers
-from ...shared.store.records import get_stored
 from ...shared.store.salvage.salvaging import salvage_into
 from ...shared.store.tombstones import has_identities, is_only_forgotten
 from ..stack import lifecycle
@@ -156,17 +155,11 @@ def bring_back(
         entries = bringing_back.entries_of(backup, wanted, scrubber := Scrubber(patterns))
         with transaction(store):
             arrived = bringing_back.bring_back(backup, store, entries, scrubber)
-            done = BroughtBack(arrived, _common_memories(store, arrived), len(purged))
             if dry_run:
                 store.rollback()
-    return done
-
-
-def _common_memories(db: Database, records: list[str]) -> dict[str, str]:
-    """Returns the text of each current memory among the records that is nobody's personal one, by id."""
-    stored = sorted((get_stored(db, each) for each in records), key=lambda each: each.seq)
-    memories = [each for each in stored if each.kind is Kind.MEMORY and each.state is State.CURRENT]
-    return {each.id: each.text for each in memories if each.owner is None}
+    current = [each for each in arrived if each.kind is Kind.MEMORY and each.state is State.CURRENT]
+    texts = {each.id: each.text for each in sorted(current, key=lambda each: each.seq) if not each.owner}
+    return BroughtBack([each.id for each in arrived], texts, len(purged))
 
 
 @contextmanager

@@ -6,12 +6,13 @@ from collections.abc import Sequence
 from ..learning.episodes import edited_files
 from ..learning.fixes import Fix, failed, fixes_in, prevailing, purpose_of, routines_in, same_fix, signatures
 from ..learning.fixes.routines import routine_wording
-from ..memory.forgetting.refounding import FIX_TRIGGERS, tie_to_files
+from ..memory.forgetting.refounding import FIX_TRIGGERS
 from ..memory.lifecycle import add_memory, change_state, claim_derived, reinforce, revive
 from ..model import identity
 from ..model.memory_types import FIX, WORKFLOW
 from ..model.records import Origin, Record, State
 from ..store.database import transaction
+from ..store.forgetting.evidence import tie_to_files
 from ..store.habits import StoredRoutine, latest_routine, replace_habits, routine_counts
 from ..store.identities import claim
 from ..store.memories import add_signatures, fixes_for

@@ -1,6 +1,4 @@
-"""One batch on its way into the store: what its names stand for here."""
-
-import sqlite3
+"""Resolving the names in a batch of entries to this store's projects, scopes and sessions."""
 
 from ..memory.projects.recognising import ensure_project
 from ..memory.scopes import scope_for
@@ -9,12 +7,19 @@ from ..model.memory_types import NOTE
 from ..model.records import GENERAL, Kind, Origin
 from ..protocol.entries import RecordEntry, SessionName, TombstoneEntry
 from ..protocol.merging import Merge
+from ..store.audit import history_of
 from ..store.authors import personal_scope
-from ..store.database import Database, scalar
+from ..store.backups.comparing import ensure_session_row
+from ..store.database import Database
+from ..store.identities import claim
+from ..store.records import find_stored
+from ..store.sessions import Session, get_session
 from . import instruction_lines
 
 
 class Arrival:
+    """One batch of entries on its way into the store."""
+
     def __init__(self, db: Database, batch: Merge, author: str | None) -> None:
         self.db, self.cause, self.weigh_in = db, batch.cause, batch.weigh_in
         self.author = author
@@ -28,7 +33,7 @@ class Arrival:
         return self._projects[name]
 
     def scope(self, entry: RecordEntry) -> int:
-        """A record that names its author comes from a store that has decided who sees it."""
+        """Returns a record's scope. One that names its author comes from a store that has decided that."""
         project = self.project(entry.project)
         if self.cause == instruction_lines.CAUSE:
             return self.file_scope(entry.project)
@@ -39,34 +44,25 @@ class Arrival:
         return scope_for(self.db, project, self.author, entry.type, entry.text)
 
     def file_scope(self, name: str) -> int:
-        """Of an agent's own file: the user-level one is personal, and a repository's is not."""
+        """Returns the scope of an instruction file: the user's own is personal, and a repository's is not."""
         return scope_for(self.db, self.project(name), self.author, NOTE, "")
 
-    def session(self, session: SessionName) -> sqlite3.Row:
+    def session(self, session: SessionName) -> Session:
+        """Returns the session of that name, which is stored first if it is new."""
         key = (self.project(session.project), session.agent, session.name)
-        insert = "INSERT OR IGNORE INTO sessions (project, agent, name, author) VALUES (?, ?, ?, ?)"
-        self.db.execute(insert, (*key, self.author))
-        query = "SELECT * FROM sessions WHERE (project, agent, name) = (?, ?, ?)"
-        row: sqlite3.Row = self.db.execute(query, key).fetchone()
-        return row
+        return get_session(self.db, ensure_session_row(self.db, *key, author=self.author))
 
     def was_forgotten(self, session: SessionName | None, when: float | None) -> bool:
-        until = self.session(session)["forgotten_at"] if session else None
+        until = self.session(session).forgotten_at if session else None
         return until is not None and (when or 0) <= until
 
     def add_history(self, entry: RecordEntry | TombstoneEntry) -> None:
-        personal = """SELECT p.id FROM records r JOIN projects p ON p.id = r.project
-            WHERE r.id = ? AND owner IS NOT NULL"""
-        scope = scalar(self.db, personal, entry.id)
-        self.db.executemany(
-            "INSERT OR IGNORE INTO identities VALUES (?, ?, ?)",
-            [
-                (bytes.fromhex(each.key), scope or self.project(each.project), entry.id)
-                for each in entry.identities
-            ],
-        )
-        query = "SELECT time, action, cause, other FROM audit WHERE record = ?"
-        known = set(map(tuple, self.db.execute(query, (entry.id,))))
+        """Adds the entry's digests, and those of its audit entries that the store lacks."""
+        record = find_stored(self.db, entry.id)
+        for each in entry.identities:
+            scope = record.project if record and record.owner else self.project(each.project)
+            claim(self.db, bytes.fromhex(each.key), scope, entry.id)
+        known = {(each.time, each.action, each.cause, each.other) for each in history_of(self.db, entry.id)}
         changes = ((each.time, each.action, each.cause, each.other) for each in entry.audit)
         self.db.executemany(
             "INSERT INTO audit (record, time, action, cause, other) VALUES (?, ?, ?, ?, ?)",

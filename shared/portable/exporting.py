@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..model.records import Kind
-from ..protocol.entries import END, EXPORTED, HEADER, to_wire
+from ..protocol.entries import END, EXPORTED, HEADER, Exported
 from ..scrub import Scrubber
-from ..store.database import Database
+from ..store.database import Database, first_column
 from .project_entries import project_fields
 
 Fields = dict[str, Any]
@@ -37,6 +37,8 @@ _AUDIT = "SELECT time, action, cause, other FROM audit WHERE record = ? ORDER BY
 
 @dataclass(frozen=True)
 class Selection:
+    """The part of the store that is exported: a project or all, and a span of time."""
+
     project: int | None = None
     since: float = -math.inf
     until: float = math.inf
@@ -46,22 +48,31 @@ class Selection:
         return (self.since, self.until) != (-math.inf, math.inf)
 
 
+def export_entries(db: Database, selection: Selection, scrubber: Scrubber) -> Iterator[Exported]:
+    """Yields the entries scrubbed again, so that newer patterns apply and an import has nothing to scrub."""
+    reader = _EntryReader(db, selection)
+    for name, model in EXPORTED.items():
+        yield from (model.model_validate(fields, context=scrubber) for fields in reader.by_entry[name]())
+
+
 def export_lines(db: Database, selection: Selection, scrubber: Scrubber) -> Iterator[str]:
-    """Scrubbed again, so that newer patterns apply and an import's own scrubbing changes nothing."""
     yield json.dumps(HEADER)
-    for name, fields in _Reader(db, selection).entries():
-        entry = EXPORTED[name].model_validate(fields, context=scrubber)
+    for entry in export_entries(db, selection, scrubber):
+        line = json.dumps(
+            {"entry": entry.entry} | entry.model_dump(exclude_defaults=True), ensure_ascii=False
+        )
         # Some editors take these three for line ends.
-        line = json.dumps(to_wire(entry), ensure_ascii=False)
         yield line.replace("\u2028", "\\u2028").replace("\u2029", "\\u2029").replace("\x85", "\\u0085")
     yield json.dumps(END)
 
 
-class _Reader:
+class _EntryReader:
+    """The queries of an export. `by_entry` has the one that yields the fields of each kind of entry."""
+
     def __init__(self, db: Database, selection: Selection) -> None:
         self._db, self._selection, self._bounds = db, selection, vars(selection)
         self._projects = dict(db.execute("SELECT id, name FROM scopes").fetchall())
-        self._personal = set(self._values("SELECT id FROM scopes WHERE owner IS NOT NULL"))
+        self._personal = set(first_column(db, "SELECT id FROM scopes WHERE owner IS NOT NULL"))
         self._sessions = {
             row["id"]: dict(row) | {"project": self._projects[row["project"]]}
             for row in db.execute(
@@ -72,17 +83,14 @@ class _Reader:
         self._identities: defaultdict[str, list[tuple[bytes, int]]] = defaultdict(list)
         for key, project, record in db.execute("SELECT key, project, record FROM identities"):
             self._identities[record].append((key, project))
-
-    def entries(self) -> Iterator[tuple[str, Fields]]:
-        for name, read in (
-            ("project", self._read_projects),
-            ("session", self._read_sessions),
-            ("record", self._read_records),
-            ("injection", self._read_injections),
-            ("pause", self._read_pauses),
-            ("tombstone", self._read_tombstones),
-        ):
-            yield from ((name, fields) for fields in read())
+        self.by_entry = {
+            "project": self._read_projects,
+            "session": self._read_sessions,
+            "record": self._read_records,
+            "injection": self._read_injections,
+            "pause": self._read_pauses,
+            "tombstone": self._read_tombstones,
+        }
 
     def _read_projects(self) -> Iterator[Fields]:
         query = "SELECT id FROM projects WHERE within IS NULL AND coalesce(id = :project, 1) ORDER BY name"
@@ -108,16 +116,18 @@ class _Reader:
             fields = self._fields(row) | {"personal": row["project"] in self._personal}
             fields["author"] = row["author"] or (session and session["author"])
             fields |= {name: self._rows(query, record) for name, query in _OF_A_RECORD.items()}
-            fields |= {name: self._values(query, record) for name, query in _VALUES_OF_A_RECORD.items()}
+            fields |= {
+                name: first_column(self._db, query, record) for name, query in _VALUES_OF_A_RECORD.items()
+            }
             if row["kind"] == Kind.MEMORY:
                 fields["anchors"] = self._rows("SELECT * FROM anchors WHERE record = ? ORDER BY 2", record)
             elif row["kind"] == Kind.EPISODE:
                 [fields["goal"]] = self._rows("SELECT * FROM goals WHERE record = ?", record) or [None]
-                covered = self._values("SELECT covers FROM syntheses WHERE episode = ?", record)
+                covered = first_column(self._db, "SELECT covers FROM syntheses WHERE episode = ?", record)
                 fields["synthesised_to"] = max(covered, default=None)
             else:
                 fields["learned"] = bool(session and row["seq"] <= session["learned_to"])
-            yield fields | {"audit": self._rows(_AUDIT, record), "identities": self._identities_of(record)}
+            yield fields | self._history(record)
 
     def _read_injections(self) -> Iterator[Fields]:
         query = "SELECT * FROM injections WHERE time >= :since AND time < :until ORDER BY time, id"
@@ -133,28 +143,22 @@ class _Reader:
         return map(self._fields, self._db.execute(query, self._bounds))
 
     def _read_tombstones(self) -> Iterator[Fields]:
-        """Whatever the dates, since they have none."""
+        """Yields the tombstones whatever dates are selected, since they have none."""
         query = f"""SELECT record FROM identities WHERE project {_IN_PROJECT}
             UNION SELECT record FROM audit WHERE :project IS NULL EXCEPT SELECT id FROM records ORDER BY 1"""
         for (record,) in self._db.execute(query, self._bounds):
-            yield {
-                "id": record,
-                "audit": self._rows(_AUDIT, record),
-                "identities": self._identities_of(record),
-            }
+            yield {"id": record} | self._history(record)
 
-    def _identities_of(self, record: str) -> list[Fields]:
+    def _history(self, record: str) -> Fields:
         found = sorted((key.hex(), self._projects[project]) for key, project in self._identities[record])
-        return [{"key": key, "project": project} for key, project in found]
+        identities = [{"key": key, "project": project} for key, project in found]
+        return {"audit": self._rows(_AUDIT, record), "identities": identities}
 
     def _rows(self, query: str, *parameters: object) -> list[Any]:
         return [self._fields(row) for row in self._db.execute(query, parameters)]
 
-    def _values(self, query: str, *parameters: object) -> list[Any]:
-        return [value for (value,) in self._db.execute(query, parameters)]
-
     def _fields(self, row: sqlite3.Row) -> Fields:
-        """With names in place of row numbers."""
+        """Returns a row's values as an entry has them, with names in place of row numbers."""
         fields = dict(row)
         for column, value in fields.items():
             if column == "project":

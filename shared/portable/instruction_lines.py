@@ -1,16 +1,15 @@
-"""A line of an agent's own file: known by its words, and following the files that hold it."""
+"""Memories from instruction files. Each is known by its words, and follows the files that hold it."""
 
 import json
-import sqlite3
-import time
 from typing import Any
 
-from ..memory.lifecycle import change_state
 from ..model import identity
-from ..model.records import State
 from ..protocol.entries import Identity, ListingEntry, RecordEntry
+from ..store.columns import StoredRecord
 from ..store.database import Database
+from ..store.identities import sightings_of
 from ..store.projects import first_name_of
+from ..store.records import stored_where
 
 CAUSE = "imported from an agent's own file"  # in the audit trail
 
@@ -25,35 +24,28 @@ def metadata_of(holders: Holders) -> dict[str, Any]:
 
 
 def placed(db: Database, project: int, entry: RecordEntry) -> RecordEntry:
-    """A reader's id stands for the words alone: only the store knows which folders are one project."""
+    """Returns the entry with its id here. Its own stands only for its words, whatever the project."""
     known_by = Identity(key=_key(entry.id).hex(), project=entry.project)
     return entry.model_copy(update={"id": _id_here(db, project, entry.id), "identities": [known_by]})
 
 
-def join(db: Database, ours: sqlite3.Row, entry: RecordEntry) -> bool:
-    """Two files may hold the same words, for different agents. False if nothing changes."""
-    return _set_holders(db, ours, _holders(json.loads(ours["metadata"])) | _holders(entry.metadata))
+def join(db: Database, ours: StoredRecord, entry: RecordEntry) -> bool:
+    """Notes that the entry's file holds the line too, and tells whether that changed anything."""
+    return _set_holders(db, ours, _holders(ours.metadata) | _holders(entry.metadata))
 
 
-def withdraw(db: Database, project: int, listing: ListingEntry, cause: str) -> int:
-    """Archives the lines that no file holds any more, but not those that the user made their own."""
-    listed, archived = {_id_here(db, project, each) for each in listing.records}, 0
-    rows = db.execute(
-        """SELECT id, metadata, state IN ('current', 'candidate') AND NOT pinned AND NOT EXISTS
-        (SELECT 1 FROM audit WHERE record = r.id AND action IN ('edited', 'reinforced')) AS follows
-        FROM records r WHERE kind = 'memory' AND project = ?
-        AND json_type(metadata, '$.in_files') = 'array'""",
-        (project,),
-    )
-    for row in rows.fetchall():
-        holders = _holders(json.loads(row["metadata"]))
-        if row["id"] not in listed and listing.file in holders:
+def withdraw(db: Database, scope: int, listing: ListingEntry) -> list[StoredRecord]:
+    """Notes which lines have left the file, and returns those that no file holds any more."""
+    listed, unheld = {_id_here(db, scope, each) for each in listing.records}, []
+    condition = "kind = 'memory' AND project = ? AND json_type(metadata, '$.in_files') = 'array'"
+    for line in stored_where(db, condition, scope):
+        holders = _holders(line.metadata)
+        if line.id not in listed and listing.file in holders:
             del holders[listing.file]
-            _set_holders(db, row, holders)
-            if row["follows"] and not holders:
-                change_state(db, row["id"], State.ARCHIVED, cause, time.time())
-                archived += 1
-    return archived
+            _set_holders(db, line, holders)
+            if not holders:
+                unheld.append(line)
+    return unheld
 
 
 def _key(words: str) -> bytes:
@@ -61,10 +53,8 @@ def _key(words: str) -> bytes:
 
 
 def _id_here(db: Database, project: int, words: str) -> str:
-    query = "SELECT record FROM identities WHERE key = ? AND project = ?"
-    if row := db.execute(query, (_key(words), project)).fetchone():
-        return str(row[0])
-    return identity.record_id(words, first_name_of(db, project))
+    known = (each.record for each in sightings_of(db, _key(words)) if each.project == project)
+    return next(known, None) or identity.record_id(words, first_name_of(db, project))
 
 
 def _holders(metadata: dict[str, Any]) -> Holders:
@@ -74,9 +64,9 @@ def _holders(metadata: dict[str, Any]) -> Holders:
         return {}
 
 
-def _set_holders(db: Database, ours: sqlite3.Row, holders: Holders) -> bool:
-    before = json.loads(ours["metadata"])
-    if (after := before | metadata_of(holders)) != before:
+def _set_holders(db: Database, ours: StoredRecord, holders: Holders) -> bool:
+    after = ours.metadata | metadata_of(holders)
+    if after != ours.metadata:
         stored = json.dumps(after, ensure_ascii=False)
-        db.execute("UPDATE records SET metadata = ? WHERE id = ?", (stored, ours["id"]))
-    return bool(after != before)
+        db.execute("UPDATE records SET metadata = ? WHERE id = ?", (stored, ours.id))
+    return after != ours.metadata

@@ -1,45 +1,35 @@
-"""Current memories and episodes as a page for people."""
+"""Writing the current memories and episodes as a page for people."""
 
-import sqlite3
+import math
 from collections.abc import Iterator
 from itertools import groupby
 
+from ..model.memory_types import memory_type
 from ..model.records import Kind, Record
 from ..scrub import Scrubber
 from ..store.database import Database
 from ..store.records import get_record
 from .exporting import CHOSEN, Selection
 
-_HEADINGS = {
-    "rule": "Rules",
-    "decision": "Decisions",
-    "preference": "Preferences",
-    "note": "Notes",
-    "fact": "Facts",
-    "configuration": "Configuration",
-    "lesson": "Lessons",
-    "fix": "Fixes",
-    "workflow": "Workflows",
-}
-_ORDER = [*_HEADINGS.values(), "Other memories", "Episodes"]
-
 
 def markdown_lines(db: Database, selection: Selection, scrubber: Scrubber) -> Iterator[str]:
     rows = db.execute(
-        f"""SELECT r.id, kind, type, name FROM records r JOIN scopes p ON p.id = r.project
+        f"""SELECT r.id FROM records r JOIN scopes p ON p.id = r.project
         WHERE kind IN ('memory', 'episode') AND state = 'current' AND {CHOSEN} ORDER BY name, time, r.id""",
         vars(selection),
     )
     yield "# Afterword memory"
-    for project, own in groupby(rows, key=lambda row: row["name"]):
+    for project, records in groupby((get_record(db, each) for (each,) in rows), lambda each: each.project):
         yield f"\n## {project}"
-        for heading, group in groupby(sorted(own, key=lambda row: _ORDER.index(_heading(row))), key=_heading):
+        for (_, heading), section in groupby(sorted(records, key=_section), _section):
             yield f"\n### {heading}"
-            yield from ("\n" + scrubber.text(_item(get_record(db, row["id"]))) for row in group)
+            yield from ("\n" + scrubber.text(_item(record)) for record in section)
 
 
-def _heading(row: sqlite3.Row) -> str:
-    return "Episodes" if row["kind"] == Kind.EPISODE else _HEADINGS.get(row["type"], "Other memories")
+def _section(record: Record) -> tuple[float, str]:
+    """Returns the place and the heading of the section that a record is listed in."""
+    listed_as = memory_type(record.type)
+    return (math.inf, "Episodes") if record.kind is Kind.EPISODE else (listed_as.place, listed_as.heading)
 
 
 def _item(record: Record) -> str:

@@ -20,7 +20,11 @@ from ..protocol.entries import (
     UnlearnedEntry,
 )
 from ..protocol.merging import Merge, Merged, MergedProject, MergeResult
-from ..store.database import Database, scalar
+from ..store.audit import history_of
+from ..store.columns import StoredRecord
+from ..store.database import IN_LIST, Database, scalar
+from ..store.records import is_stored, stored_where
+from ..store.sessions import mark_unlearned
 from . import instruction_lines
 from .arrival import Arrival
 from .merging_records import LEFT_ITS_FILE, merge_record
@@ -32,7 +36,7 @@ def merge(context: RequestContext, request: Merge) -> Merged:
 
 
 def merge_batch(db: Database, request: Merge, author: str | None) -> Merged:
-    """The reply counts what became of the records, and says which project here each project entry is."""
+    """Merges the entries, counts what became of the records, and says which project here each one is."""
     arrival, results, projects = Arrival(db, request, author), Counter[str](), {}
     with keeping_marks(db):
         for entry in request.entries:
@@ -52,16 +56,10 @@ def merge_batch(db: Database, request: Merge, author: str | None) -> Merged:
                 case LinksEntry():
                     _links(db, entry)
                 case UnlearnedEntry():
-                    session = arrival.session(entry)["id"]
-                    db.execute("UPDATE sessions SET unlearned = unlearned + 1 WHERE id = ?", (session,))
-                case ListingEntry() if request.cause == instruction_lines.CAUSE:
-                    project = arrival.file_scope(entry.project)
-                    results[MergeResult.WITHDRAWN] += instruction_lines.withdraw(
-                        db, project, entry, LEFT_ITS_FILE
-                    )
+                    mark_unlearned(db, arrival.session(entry).id)
                 case ListingEntry():
-                    for record in unlisted(db, arrival.project(entry.project), entry, request.cause):
-                        change_state(db, record, State.ARCHIVED, LEFT_ITS_FILE, time.time())
+                    for memory in _withdrawn(arrival, entry):
+                        change_state(db, memory.id, State.ARCHIVED, LEFT_ITS_FILE, time.time())
                         results[MergeResult.WITHDRAWN] += 1
     return Merged(records=results, projects=projects)
 
@@ -74,7 +72,7 @@ def _project(db: Database, entry: ProjectEntry) -> MergedProject:
 
 
 def _session(arrival: Arrival, entry: SessionEntry) -> None:
-    """One that is here already keeps its own state."""
+    """Stores a session with its habits. One that is here already keeps its own state."""
     db, project = arrival.db, arrival.project(entry.project)
     session = scalar(
         db,
@@ -94,7 +92,7 @@ def _session(arrival: Arrival, entry: SessionEntry) -> None:
 def _injection(arrival: Arrival, entry: InjectionEntry) -> None:
     if arrival.was_forgotten(entry.session, entry.time):
         return
-    session = arrival.session(entry.session)["id"]
+    session = arrival.session(entry.session).id
     arrival.db.execute(
         "INSERT OR IGNORE INTO injections VALUES (?, ?, ?, ?, ?, ?, ?)",
         (entry.id, entry.time, session, entry.subagent, entry.channel, entry.chars, entry.ref),
@@ -106,7 +104,7 @@ def _injection(arrival: Arrival, entry: InjectionEntry) -> None:
 
 
 def _pause(arrival: Arrival, entry: PauseEntry) -> None:
-    """A pause is only ever cut short, so the earlier end is the later word."""
+    """Stores a pause. Of two ends the earlier holds, since a pause is only ever cut short."""
     pause = vars(entry) | {"project": entry.project and arrival.project(entry.project)}
     pause["author"] = entry.author or arrival.author
     same = "project IS :project AND what = :what AND since = :since AND author IS :author"
@@ -121,8 +119,8 @@ def _pause(arrival: Arrival, entry: PauseEntry) -> None:
 
 
 def _tombstone(arrival: Arrival, entry: TombstoneEntry) -> None:
-    """An import deletes nothing: what the other side forgot stays, if it is here."""
-    if not scalar(arrival.db, "SELECT count(*) FROM records WHERE id = ?", entry.id):
+    """Stores a tombstone, unless its record is here: an import deletes nothing."""
+    if not is_stored(arrival.db, entry.id):
         arrival.add_history(entry)
 
 
@@ -142,14 +140,24 @@ def _links(db: Database, entry: LinksEntry) -> None:
     )
 
 
-def unlisted(db: Database, project: int | None, entry: ListingEntry, cause: str) -> list[str]:
-    """The memories that came from that file and have left it, but not those that the user made their own."""
-    rows = db.execute(
-        """SELECT id FROM records r WHERE kind = 'memory' AND project = ? AND NOT pinned
-        AND state IN ('current', 'candidate') AND json_extract(metadata, '$.file') = ?
-        AND id NOT IN (SELECT value FROM json_each(?))
-        AND EXISTS (SELECT 1 FROM audit WHERE record = r.id AND action = 'created' AND cause = ?)
-        AND NOT EXISTS (SELECT 1 FROM audit WHERE record = r.id AND action IN ('edited', 'reinforced'))""",
-        (project, entry.file, json.dumps(entry.records), cause),
-    )
-    return [record for (record,) in rows]
+def _withdrawn(arrival: Arrival, listing: ListingEntry) -> list[StoredRecord]:
+    """Returns the memories that must be archived because their file no longer lists them."""
+    if arrival.cause != instruction_lines.CAUSE:
+        return unlisted(arrival.db, arrival.project(listing.project), listing, arrival.cause)
+    unheld = instruction_lines.withdraw(arrival.db, arrival.file_scope(listing.project), listing)
+    return [each for each in unheld if _follows_its_file(arrival.db, each)]
+
+
+def unlisted(db: Database, project: int | None, listing: ListingEntry, cause: str) -> list[StoredRecord]:
+    """Returns the memories that came from the shared file, still follow it, and have left it."""
+    condition = f"""kind = 'memory' AND project = ? AND json_extract(metadata, '$.file') = ?
+        AND id NOT {IN_LIST}
+        AND EXISTS (SELECT 1 FROM audit WHERE record = r.id AND action = 'created' AND cause = ?)"""
+    left = stored_where(db, condition, project, listing.file, json.dumps(listing.records), cause)
+    return [each for each in left if _follows_its_file(db, each)]
+
+
+def _follows_its_file(db: Database, memory: StoredRecord) -> bool:
+    """Tells whether a memory is in use, and the user has not made it their own."""
+    in_use = memory.state in (State.CURRENT, State.CANDIDATE)
+    return in_use and not memory.pinned and not history_of(db, memory.id, "edited", "reinforced")

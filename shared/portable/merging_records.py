@@ -1,22 +1,23 @@
 """Merging one record by its id. What was forgotten here stays out; otherwise the later change wins."""
 
-import json
-import sqlite3
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import Any
 
 from ..memory.lifecycle import BY_USER, IMPORTANCE, change_state, flag_pair, set_anchors
 from ..model.memory_types import STATEMENT_TYPES
 from ..model.records import GENERAL, GOAL, Kind, Origin, State
-from ..protocol.entries import RecordEntry
+from ..protocol.entries import Change, RecordEntry
 from ..protocol.merging import MergeResult
 from ..store import memories
-from ..store.audit import audit
-from ..store.database import Database, scalar
+from ..store.audit import AuditEntry, audit, history_of
+from ..store.columns import StoredRecord
+from ..store.database import Database
+from ..store.identities import sightings_of
 from ..store.memories import index_again
 from ..store.projects import GENERAL_ID
-from ..store.records import insert_record, reword_record
+from ..store.records import find_stored, get_stored, insert_record, reword_record, seq_of
+from ..store.sessions import set_episode
 from ..store.tombstones import bury, is_buried
 from ..text.compress import files_named, title_of
 from . import instruction_lines, teammates
@@ -37,14 +38,16 @@ def merge_record(arrival: Arrival, entry: RecordEntry) -> MergeResult:
     db = arrival.db
     if is_line := arrival.cause == instruction_lines.CAUSE:
         entry = instruction_lines.placed(db, arrival.scope(entry), entry)
-    if not (ours := db.execute("SELECT * FROM records WHERE id = ?", (entry.id,)).fetchone()):
+    if not (ours := find_stored(db, entry.id)):
         return _obstacle(arrival, entry) or _insert(arrival, entry)
-    if ours["kind"] != entry.kind or _quotes_the_forgotten(db, entry):
-        return MergeResult.KEPT if entry.text != ours["text"] else MergeResult.KNOWN
-    if is_line or teammates.is_offered(entry):
-        return _follow_file(arrival, entry, ours)
+    if ours.kind != entry.kind or _quotes_the_forgotten(db, entry):
+        return MergeResult.KEPT if entry.text != ours.text else MergeResult.KNOWN
+    if teammates.is_offered(entry):
+        return _follow_shared_file(arrival, entry, ours)
+    if is_line:
+        return _follow_instructions(db, entry, ours)
     result = MergeResult.KNOWN
-    if _differs(entry, ours):
+    if any(getattr(entry, name) != getattr(ours, name) for name in (*_CONTENT, *_MARKS)):
         wins = _is_later(db, entry, ours) and not _leads_back(db, entry)
         result = _replace(arrival, entry, ours, **_own_marks(entry, ours)) if wins else MergeResult.KEPT
     if entry.kind is Kind.MEMORY and not entry.audit and _leave_general(arrival, entry, ours):
@@ -59,37 +62,30 @@ def merge_record(arrival: Arrival, entry: RecordEntry) -> MergeResult:
 
 
 def _obstacle(arrival: Arrival, entry: RecordEntry) -> MergeResult | None:
+    """Returns why a record that the store lacks stays out, or None if it may come in."""
     db, project = arrival.db, arrival.scope(entry)
+    # The same event has another id if it came by another route, or into another project.
+    seen = [each for known_by in entry.identities for each in sightings_of(db, bytes.fromhex(known_by.key))]
+    gone = [each.record for each in seen if each.time is None]
     in_forgotten_session = entry.kind is not Kind.MEMORY and arrival.was_forgotten(entry.session, entry.time)
-    if in_forgotten_session or _quotes_the_forgotten(db, entry) or is_buried(db, entry.replaced_by):
+    if in_forgotten_session or _quotes_the_forgotten(db, entry) or is_buried(db, entry.replaced_by, *gone):
         bury(db, entry.id, project)  # so that what quotes this one stays out too
         return MergeResult.FORGOTTEN
-    # The same event has another id if it came by another route, or into another project.
-    for identity in entry.identities:
-        for its_project, holder, stored in db.execute(
-            """SELECT i.project, i.record, r.seq FROM identities i LEFT JOIN records r ON r.id = i.record
-            WHERE i.key = ?""",
-            (bytes.fromhex(identity.key),),
-        ).fetchall():
-            if not stored and is_buried(db, holder):
-                bury(db, entry.id, project)
-                return MergeResult.FORGOTTEN
-            if its_project != project:
-                continue
-            # What was pruned stays out, but takes nothing with it. A line may return to its file.
-            if not stored and arrival.cause != instruction_lines.CAUSE:
-                return MergeResult.KEPT
-            if stored and (entry.kind is Kind.OBSERVATION or not entry.audit):
-                return MergeResult.KNOWN
+    for is_here in (each.time is not None for each in seen if each.project == project):
+        # What was pruned stays out, but takes nothing with it. A line may return to its file.
+        if not is_here and arrival.cause != instruction_lines.CAUSE:
+            return MergeResult.KEPT
+        if is_here and (entry.kind is Kind.OBSERVATION or not entry.audit):
+            return MergeResult.KNOWN
     if _sums_up_session(entry) and entry.session:
-        return None if arrival.session(entry.session)["episode"] in (None, entry.id) else MergeResult.KNOWN
+        return None if arrival.session(entry.session).episode in (None, entry.id) else MergeResult.KNOWN
     if teammates.is_offered(entry) and teammates.restated_by(db, project, entry):
         return MergeResult.KNOWN
     return MergeResult.KEPT if _leads_back(db, entry) else None
 
 
 def _quotes_the_forgotten(db: Database, entry: RecordEntry) -> bool:
-    """An episode that lost an observation is buried under its own id, and written anew."""
+    """Tells whether the record or a founding source is buried. A rewritten episode is, under its own id."""
     return is_buried(db, entry.id, *(each.source for each in entry.sources if each.founding))
 
 
@@ -98,55 +94,48 @@ def _sums_up_session(entry: RecordEntry) -> bool:
 
 
 def _leads_back(db: Database, entry: RecordEntry) -> bool:
-    """Two homes may each have replaced the other's memory, and a ring would have no current one."""
+    """Tells whether the entry's successors would form a ring, as when two homes replaced each other's."""
     successor = entry.replaced_by
     while successor and successor != entry.id:
-        row = db.execute("SELECT replaced_by FROM records WHERE id = ?", (successor,)).fetchone()
-        successor = row and row[0]
+        record = find_stored(db, successor)
+        successor = record.replaced_by if record else None
     return bool(successor)
 
 
-def _differs(entry: RecordEntry, ours: sqlite3.Row) -> bool:
-    stored = dict(ours) | {name: json.loads(ours[name]) for name in ("triggers", "metadata")}
-    return any(getattr(entry, name) != stored[name] for name in (*_CONTENT, *_MARKS))
-
-
-def _is_later(db: Database, entry: RecordEntry, ours: sqlite3.Row) -> bool:
-    history = db.execute("SELECT time, action FROM audit WHERE record = ?", (entry.id,)).fetchall()
-    theirs_at = _changed_at(vars(entry), map(vars, entry.audit))
+def _is_later(db: Database, entry: RecordEntry, ours: StoredRecord) -> bool:
+    history, theirs_at = history_of(db, entry.id), _changed_at(entry, entry.audit)
     if entry.audit:
         return theirs_at > _changed_at(ours, history)
-    ours_at = _changed_at(ours, (each for each in history if each["action"] not in _ARRIVING))
+    ours_at = _changed_at(ours, (each for each in history if each.action not in _ARRIVING))
     # Other programs may retire a record without noting when.
-    retired = ours["state"] == State.CURRENT and entry.state is not State.CURRENT
+    retired = ours.state == State.CURRENT and entry.state is not State.CURRENT
     return theirs_at > ours_at or (retired and theirs_at == ours_at)
 
 
-def _own_marks(entry: RecordEntry, ours: sqlite3.Row) -> dict[str, Any]:
-    """Another program knows nothing of what the user marked here."""
+def _own_marks(entry: RecordEntry, ours: StoredRecord) -> dict[str, Any]:
+    """Returns the marks that an entry from another program leaves in place, since it knows none of them."""
     if entry.audit or entry.kind is not Kind.MEMORY:
         return {}
-    marks = {name: getattr(entry, name) or ours[name] for name in _MARKS}
-    return marks | {"triggers": entry.triggers or json.loads(ours["triggers"])}
+    marks = {name: getattr(entry, name) or getattr(ours, name) for name in _MARKS}
+    return marks | {"triggers": entry.triggers or ours.triggers}
 
 
-def _leave_general(arrival: Arrival, entry: RecordEntry, ours: sqlite3.Row) -> bool:
-    """A memory that came in without a project goes to the one that it is given now."""
+def _leave_general(arrival: Arrival, entry: RecordEntry, ours: StoredRecord) -> bool:
+    """Moves a memory that came in without a project to the one that it is given now, and tells if so."""
     db = arrival.db
     if entry.project == GENERAL or arrival.project(entry.project) == GENERAL_ID:
         return False
-    if ours["project"] != arrival.file_scope(GENERAL):
+    if ours.project != arrival.file_scope(GENERAL):
         return False
-    text, state = db.execute("SELECT text, state FROM records WHERE id = ?", (entry.id,)).fetchone()
-    unweighed = entry.unweighed and state == State.CURRENT
-    reword_record(db, entry.id, urgent=False, project=arrival.scope(entry), text=text, unweighed=unweighed)
+    unweighed = entry.unweighed and get_stored(db, entry.id).state is State.CURRENT
+    reword_record(db, entry.id, urgent=False, project=arrival.scope(entry), unweighed=unweighed)
     audit(db, entry.id, "moved", "an import gave it a project")
     return True
 
 
-def _changed_at(record: Mapping[str, Any] | sqlite3.Row, history: Iterable[Any]) -> float:
-    times = [record[name] or 0 for name in ("time", "stated_at", "state_at")]
-    return float(max(times + [each["time"] for each in history if each["action"] not in _NO_CHANGE]))
+def _changed_at(record: RecordEntry | StoredRecord, history: Iterable[Change | AuditEntry]) -> float:
+    changes = [each.time for each in history if each.action not in _NO_CHANGE]
+    return max(record.time or 0, record.stated_at or 0, record.state_at or 0, *changes)
 
 
 def _columns(entry: RecordEntry) -> dict[str, Any]:
@@ -163,7 +152,7 @@ def _columns(entry: RecordEntry) -> dict[str, Any]:
 
 def _insert(arrival: Arrival, entry: RecordEntry) -> MergeResult:
     db, project, is_memory = arrival.db, arrival.project(entry.project), entry.kind is Kind.MEMORY
-    session = arrival.session(entry.session)["id"] if entry.session else None
+    session = arrival.session(entry.session).id if entry.session else None
     shared = teammates.is_offered(entry)
     rivals = teammates.contradicted_by(db, project, entry) if shared else []
     usual_importance = IMPORTANCE if is_memory else DEFAULT_IMPORTANCE
@@ -187,10 +176,11 @@ def _insert(arrival: Arrival, entry: RecordEntry) -> MergeResult:
         unweighed=entry.unweighed or bool(is_statement and weighed_elsewhere),
         **columns | ({"state": State.CANDIDATE} if rivals else {}),
     )
-    if _sums_up_session(entry):
-        db.execute("UPDATE sessions SET episode = ? WHERE id = ?", (entry.id, session))
-    if entry.learned:
-        _mark_learned(db, session, entry.id)
+    if session and _sums_up_session(entry):
+        set_episode(db, session, entry.id)
+    if entry.learned:  # unless this home has observations of the session that consolidation has yet to read
+        learned = "UPDATE sessions SET learned_to = ? WHERE id = ? AND NOT unlearned"
+        db.execute(learned, (seq_of(db, entry.id), session))
     if is_memory and not entry.audit:
         audit(db, entry.id, "created", arrival.cause)
     _add_dependents(arrival, entry)
@@ -200,21 +190,12 @@ def _insert(arrival: Arrival, entry: RecordEntry) -> MergeResult:
     return MergeResult.STORED
 
 
-def _mark_learned(db: Database, session: int | None, record_id: str) -> None:
-    """Unless this home has observations of the session that consolidation has yet to read."""
-    db.execute(
-        """UPDATE sessions SET learned_to = (SELECT seq FROM records WHERE id = :id) WHERE id = :session
-        AND NOT unlearned""",
-        {"id": record_id, "session": session},
-    )
-
-
-def _replace(arrival: Arrival, entry: RecordEntry, ours: sqlite3.Row, **otherwise: Any) -> MergeResult:
+def _replace(arrival: Arrival, entry: RecordEntry, ours: StoredRecord, **otherwise: Any) -> MergeResult:
     db, columns = arrival.db, _columns(entry) | otherwise
-    if ours["text"] not in (entry.text, *(each.text for each in entry.versions)) and (
-        entry.kind is Kind.MEMORY or ours["lasting"]
+    if ours.text not in (entry.text, *(each.text for each in entry.versions)) and (
+        entry.kind is Kind.MEMORY or ours.lasting
     ):
-        db.execute("INSERT INTO versions VALUES (?, ?, ?)", (entry.id, ours["text"], time.time()))
+        memories.add_version(db, entry.id, ours.text)
     reword_record(db, entry.id, urgent=False, **columns)
     if entry.kind is Kind.MEMORY:
         memories.settle_reviews(db, entry.id)
@@ -222,44 +203,44 @@ def _replace(arrival: Arrival, entry: RecordEntry, ours: sqlite3.Row, **otherwis
             audit(db, entry.id, "updated", arrival.cause)
     arrival.add_history(entry)
     _settle(arrival, entry, columns["files"])
-    index_again(db, ours["replaced_by"])
+    index_again(db, ours.replaced_by)
     return MergeResult.UPDATED
 
 
-def is_back_in_its_file(db: Database, ours: sqlite3.Row) -> bool:
-    """For a memory that a file offers: whether it was archived only because it had left that file."""
-    query = "SELECT cause FROM audit WHERE record = ? AND action = 'archived' ORDER BY id DESC LIMIT 1"
-    return ours["state"] == State.ARCHIVED and (LEFT_ITS_FILE,) in map(
-        tuple, db.execute(query, (ours["id"],))
-    )
+def is_back_in_its_file(db: Database, ours: StoredRecord) -> bool:
+    """Tells whether a memory that a file offers was archived only because it had left that file."""
+    causes = [each.cause for each in history_of(db, ours.id, "archived")]
+    return ours.state is State.ARCHIVED and causes[-1:] == [LEFT_ITS_FILE]
 
 
-def _follow_file(arrival: Arrival, entry: RecordEntry, ours: sqlite3.Row) -> MergeResult:
-    """A memory from an instruction file or the shared file follows that file, until the user changes it."""
-    db, result = arrival.db, MergeResult.KNOWN
-    is_back = is_back_in_its_file(db, ours)
-    if teammates.is_offered(entry):
-        project = arrival.project(entry.project)
-        if teammates.differs(entry, ours) and not teammates.may_update(db, project, ours):
-            return MergeResult.KEPT
-        if is_back or teammates.differs(entry, ours):
-            rivals = teammates.contradicted_by(db, project, entry)
-            in_use = is_back or ours["state"] in (State.CURRENT, State.CANDIDATE)
-            state = {"state": State.CANDIDATE if rivals else State.CURRENT}
-            left = {name: ours[name] for name in ("state", "state_at", "replaced_by")}
-            result = _replace(arrival, entry, ours, pinned=ours["pinned"], **state if in_use else left)
-            for rival in rivals if in_use else ():
-                db.execute("INSERT OR IGNORE INTO conflicts VALUES (?, ?)", (entry.id, rival))
-        return result
-    if instruction_lines.join(db, ours, entry) or is_back:
-        result = MergeResult.UPDATED
-    if is_back:
+def _follow_shared_file(arrival: Arrival, entry: RecordEntry, ours: StoredRecord) -> MergeResult:
+    """Updates a memory from the shared file, unless the user has changed it."""
+    db, project = arrival.db, arrival.project(entry.project)
+    is_back, differs = is_back_in_its_file(db, ours), teammates.differs(entry, ours)
+    if differs and not teammates.may_update(db, project, ours):
+        return MergeResult.KEPT
+    if not (is_back or differs):
+        return MergeResult.KNOWN
+    if not is_back and ours.state not in (State.CURRENT, State.CANDIDATE):
+        left = {name: getattr(ours, name) for name in ("state", "state_at", "replaced_by")}
+        return _replace(arrival, entry, ours, pinned=ours.pinned, **left)
+    rivals = teammates.contradicted_by(db, project, entry)
+    _replace(arrival, entry, ours, pinned=ours.pinned, state=State.CANDIDATE if rivals else State.CURRENT)
+    for rival in rivals:
+        memories.add_conflict(db, entry.id, rival)
+    return MergeResult.UPDATED
+
+
+def _follow_instructions(db: Database, entry: RecordEntry, ours: StoredRecord) -> MergeResult:
+    """Notes which instruction file holds a memory, and makes it current if it has returned there."""
+    has_new_holder = instruction_lines.join(db, ours, entry)
+    if is_back := is_back_in_its_file(db, ours):
         change_state(db, entry.id, State.CURRENT, "it is back in its file", time.time())
-    return result
+    return MergeResult.UPDATED if has_new_holder or is_back else MergeResult.KNOWN
 
 
 def _settle(arrival: Arrival, entry: RecordEntry, files: list[str]) -> None:
-    """What goes with the wording and the state that were just written."""
+    """Writes the anchors and the audit entry that go with a new wording and state."""
     db = arrival.db
     if entry.anchors is not None:
         db.execute("DELETE FROM anchors WHERE record = ?", (entry.id,))
@@ -270,14 +251,14 @@ def _settle(arrival: Arrival, entry: RecordEntry, files: list[str]) -> None:
     elif entry.kind is Kind.MEMORY:
         set_anchors(db, entry.id, entry.text, files)
     # Reconciling asks the audit trail who archived a memory.
-    explained = "SELECT count(*) FROM audit WHERE record = ? AND action = 'archived'"
-    if entry.kind is Kind.MEMORY and entry.state is State.ARCHIVED and not scalar(db, explained, entry.id):
+    is_archived = entry.kind is Kind.MEMORY and entry.state is State.ARCHIVED
+    if is_archived and not history_of(db, entry.id, "archived"):
         audit(db, entry.id, "archived", BY_USER)
     index_again(db, entry.replaced_by)
 
 
 def _add_dependents(arrival: Arrival, entry: RecordEntry) -> None:
-    """Of these, the store keeps both sides'."""
+    """Adds the entry's rows of other tables to those that the store has."""
     db, record = arrival.db, entry.id
     arrival.add_history(entry)
     for version in entry.versions:
@@ -295,12 +276,12 @@ def _add_dependents(arrival: Arrival, entry: RecordEntry) -> None:
         )
     for rated in entry.ratings:
         if not arrival.was_forgotten(rated.session, rated.time):
-            session = rated.session and arrival.session(rated.session)["id"]
+            session = rated.session and arrival.session(rated.session).id
             db.execute(
                 "INSERT OR IGNORE INTO ratings VALUES (?, ?, ?, ?, ?, ?, ?)",
                 (rated.id, rated.time, record, session, rated.rating, rated.inferred, rated.evidence),
             )
-    db.executemany("INSERT OR IGNORE INTO signatures VALUES (?, ?)", [(s, record) for s in entry.signatures])
+    memories.add_signatures(db, record, entry.signatures)
     db.executemany("INSERT OR IGNORE INTO recalls VALUES (?, ?)", [(record, day) for day in entry.recalls])
     if entry.goal:
         db.execute(

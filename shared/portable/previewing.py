@@ -6,7 +6,7 @@ from ..protocol.entries import Entry, ListingEntry, ProjectEntry, RecordEntry
 from ..protocol.merging import Outlook, Previewed
 from ..store.columns import StoredRecord
 from ..store.database import Database
-from ..store.records import get_stored
+from ..store.records import find_stored
 from ..store.tombstones import is_buried
 from . import teammates
 from .merging import unlisted
@@ -24,7 +24,7 @@ def preview_of(db: Database, entries: list[Entry], into: str | None) -> list[Pre
             preview.append(_previewed(entry, _outlook(db, project, entry)))
         elif isinstance(entry, ListingEntry):
             gone = unlisted(db, project, entry, teammates.CAUSE)
-            preview += [_previewed(get_stored(db, each), Outlook.WITHDRAWN) for each in gone]
+            preview += [_previewed(each, Outlook.WITHDRAWN) for each in gone]
     return preview
 
 
@@ -36,7 +36,7 @@ def _previewed(memory: RecordEntry | StoredRecord, status: Outlook) -> Previewed
 def _outlook(db: Database, project: int | None, entry: RecordEntry) -> Outlook:
     if is_buried(db, entry.id):
         return Outlook.FORGOTTEN
-    if not (ours := db.execute("SELECT * FROM records WHERE id = ?", (entry.id,)).fetchone()):
+    if not (ours := find_stored(db, entry.id)):
         if teammates.restated_by(db, project, entry):
             return Outlook.KNOWN
     elif teammates.differs(entry, ours):

@@ -1,4 +1,4 @@
-"""A project as an export describes it, and which project of this store such a description is."""
+"""Describing a project for an export, and finding the project here that such a description means."""
 
 import json
 from dataclasses import replace
@@ -8,6 +8,7 @@ from ..memory.projects.recognising import ensure_project
 from ..model.location import Location
 from ..projects.recognition import Checkout, recognise
 from ..protocol.entries import ProjectEntry
+from ..store.backups.comparing import set_first_name
 from ..store.database import Database, scalar
 from ..store.projects import (
     GENERAL_ID,
@@ -54,7 +55,7 @@ def merge_project(db: Database, entry: ProjectEntry) -> Project:
     is_empty = not scalar(db, "SELECT EXISTS (SELECT 1 FROM records WHERE project = ?)", project.id)
     for name in entry.former_names:
         if add_former_name(db, project.id, name) and name == entry.first_name and is_empty:
-            db.execute("UPDATE projects SET first_name = ? WHERE id = ?", (name, project.id))
+            set_first_name(db, project.id, name)
     db.execute(
         "UPDATE projects SET joined_origins = ? WHERE id = ? AND joined_origins = '[]'",
         (json.dumps(entry.joined_origins), project.id),
@@ -76,7 +77,7 @@ def _recognised(db: Database, name: str, theirs: list[Checkout]) -> Project | No
 
 
 def _is_listed(db: Database, checkout: Checkout, project: Project) -> bool:
-    """Tells whether it would add nothing, or would take a folder or a remote from another project."""
+    """Tells whether a checkout would add nothing, or would take a folder or remote from another project."""
     location = checkout.as_location(project.name)
     near = checkouts_near(db, location, by_marker=checkout.by_marker)
     if any(each.project == project.id and set(checkout.keys) <= set(each.keys) for each in near):

@@ -1,7 +1,6 @@
-"""How a teammate's memory stands to the user's own, which it never replaces."""
+"""Comparing a teammate's memory with the user's own, which it never replaces."""
 
 import json
-import sqlite3
 
 from ..learning.novelty import Relation, relate, topic_words
 from ..memory.reconciling import COMPARED_CHARS, RIVALS
@@ -9,23 +8,24 @@ from ..model.memory_types import STATEMENT_TYPES
 from ..model.records import Origin
 from ..protocol.entries import RecordEntry
 from ..store.audit import history_of
-from ..store.database import Database, scalar
+from ..store.columns import StoredRecord
+from ..store.database import Database
 from ..store.projects import GENERAL_ID
 
 CAUSE = "shared by a teammate"  # in the audit trail
 # Counted as said before anything else, it loses to whatever the user says, whenever they said it.
 STATED_AT = 0.0
-OWN_CHANGES = "action IN ('edited', 'triggers set', 'made a guard')"
 
 
 def is_offered(entry: RecordEntry) -> bool:
-    """From the shared file, and not from an export of a home that took it in."""
+    """Tells whether the entry is from the shared file, and not from an export of a home that took it in."""
     return entry.origin == Origin.SHARED and not entry.audit
 
 
-def differs(entry: RecordEntry, ours: sqlite3.Row) -> bool:
-    stored = (ours["text"], json.loads(ours["triggers"]), bool(ours["guard"]), ours["expires_at"])
-    return (entry.text, entry.triggers, entry.guard, entry.expires_at) != stored
+def differs(entry: RecordEntry, ours: StoredRecord) -> bool:
+    return any(
+        getattr(entry, name) != getattr(ours, name) for name in ("text", "triggers", "guard", "expires_at")
+    )
 
 
 def last_own_change(db: Database, record_id: str) -> float | None:
@@ -34,18 +34,18 @@ def last_own_change(db: Database, record_id: str) -> float | None:
     return max((each.time for each in changes), default=None)
 
 
-def may_update(db: Database, project: int | None, ours: sqlite3.Row) -> bool:
-    changed = scalar(db, f"SELECT count(*) FROM audit WHERE record = ? AND {OWN_CHANGES}", ours["id"])
-    return ours["origin"] == Origin.SHARED and ours["project"] == project and not changed
+def may_update(db: Database, project: int | None, ours: StoredRecord) -> bool:
+    """Tells whether the shared file may change a memory: it came from there, and nobody changed it here."""
+    return ours.origin == Origin.SHARED and ours.project == project and last_own_change(db, ours.id) is None
 
 
 def restated_by(db: Database, project: int | None, entry: RecordEntry) -> bool:
-    """Whether the user has it already. One with triggers adds something."""
+    """Tells whether the user has the memory already. One with triggers always adds something."""
     return not entry.triggers and Relation.RESTATES in _relations(db, project, entry).values()
 
 
 def contradicted_by(db: Database, project: int | None, entry: RecordEntry) -> list[str]:
-    """The ids of the user's own memories that it may reverse."""
+    """Returns the ids of the user's own memories that the entry may reverse."""
     found = _relations(db, project, entry).items()
     return [own for own, relation in found if relation in (Relation.SUPERSEDES, Relation.UNSURE)]
 

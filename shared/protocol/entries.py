@@ -1,6 +1,6 @@
-"""What an export holds: one entry a line. Fields are named after the columns in `store/schema.sql`."""
+"""The entries of an export, one a line. Fields are named after the columns in `store/schema.sql`."""
 
-from typing import Any, Literal, Self
+from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -10,7 +10,7 @@ from ..model.location import Location
 from ..model.memory_types import NOTE
 from ..model.records import Kind, State
 from ..model.usefulness import Rating
-from .fields import Count, Digest, Id, Model, Name, Object, Place, ProjectName, Text, Time, Trigger
+from .fields import Count, Digest, Id, Model, Name, Object, Place, ProjectName, Text, Time
 
 FORMAT, VERSION = "afterword-export", 1
 HEADER = {"format": FORMAT, "version": VERSION}
@@ -18,6 +18,8 @@ END = {"entry": "end"}  # a file without it was cut short
 
 
 class SessionName(Model):
+    """The three names by which any store knows a session."""
+
     project: ProjectName
     agent: Name
     name: Name
@@ -52,7 +54,7 @@ class Repeat(Model):
     own_id: Id
 
 
-class Rated(Model):
+class GivenRating(Model):
     id: Name
     time: Time
     session: SessionName | None = None
@@ -95,6 +97,7 @@ class CheckoutEntry(Model):
 
     @classmethod
     def of_key(cls, key: str) -> Self:
+        """Returns the checkout for one of a project's `keys`, which is all that the first release wrote."""
         if key.startswith("origin:"):
             return cls(origin=key.removeprefix("origin:"))
         machine, _, folder = key.partition("path:")
@@ -137,7 +140,7 @@ class SessionEntry(SessionName):
 
 
 class RecordEntry(Model):
-    """A record with all that hangs on it. What is None in another program's is derived after scrubbing."""
+    """A record with its rows of other tables. A field that an importer leaves None is derived later."""
 
     entry: Literal["record"] = "record"
     id: Id
@@ -174,7 +177,7 @@ class RecordEntry(Model):
     stale: bool = False
     unweighed: bool = False
     learned: bool = False  # consolidation has read this observation
-    triggers: list[Trigger] = Field(default_factory=list)
+    triggers: list[Text] = Field(default_factory=list)  # one that `is_trigger` refuses is kept, and reported
     metadata: Object = Field(default_factory=dict)
     files: list[Text] | None = None
     anchors: list[Anchor] | None = None
@@ -184,7 +187,7 @@ class RecordEntry(Model):
     versions: list[Version] = Field(default_factory=list)
     recalls: list[Count] = Field(default_factory=list)
     repeats: list[Repeat] = Field(default_factory=list)
-    ratings: list[Rated] = Field(default_factory=list)
+    ratings: list[GivenRating] = Field(default_factory=list)
     goal: Goal | None = None
     synthesised_to: Time | None = None
     audit: list[Change] = Field(default_factory=list)
@@ -223,7 +226,7 @@ class PauseEntry(Model):
 
 
 class TombstoneEntry(Model):
-    """What remains of a record that is gone."""
+    """The audit trail and the digests that remain of a record that is gone."""
 
     entry: Literal["tombstone"] = "tombstone"
     id: Id
@@ -232,7 +235,7 @@ class TombstoneEntry(Model):
 
 
 class LinksEntry(Model):
-    """In no file: sent after every record, since it may name later ones."""
+    """A record's links to others. It is in no file, and is sent after all the records that it may name."""
 
     entry: Literal["links"] = "links"
     record: Id
@@ -241,13 +244,13 @@ class LinksEntry(Model):
 
 
 class UnlearnedEntry(SessionName):
-    """In no file: sent last, so that consolidation never reads half of a session."""
+    """A session that consolidation must read. It is in no file, and is sent once the session is whole."""
 
     entry: Literal["unlearned"] = "unlearned"
 
 
 class ListingEntry(Model):
-    """In no file: all the memories that a file holds now. Its others have been taken out of it."""
+    """All the memories that an instruction file or the shared file holds now. It is in no export."""
 
     entry: Literal["listing"] = "listing"
     project: ProjectName
@@ -266,7 +269,3 @@ EXPORTED: dict[str, type[Exported]] = {
     "pause": PauseEntry,
     "tombstone": TombstoneEntry,
 }
-
-
-def to_wire(entry: Entry) -> dict[str, Any]:
-    return {"entry": entry.entry} | entry.model_dump(exclude_defaults=True)

@@ -41,6 +41,8 @@ class NamedRecords:
 
 
 class Model(BaseModel):
+    """The base of an export's entries, and of the shared file's lines."""
+
     model_config = ConfigDict(defer_build=True, allow_inf_nan=False, coerce_numbers_to_str=True)
 
 
@@ -141,12 +143,6 @@ def _storable(value: dict[str, Any]) -> dict[str, Any]:
     return value
 
 
-def _trigger(value: str) -> str:
-    if not value.partition(":")[2].strip():
-        raise ValueError("a trigger is written as bash:deploy or path:migrations/")
-    return value
-
-
 Text = Annotated[str, _scrubbed_by(Scrubber.text)]
 Query = Annotated[Text, checked_by(_checked_query)]
 # What a person or an agent wrote, in which a random string is a secret unless the words explain it.
@@ -169,7 +165,6 @@ TextOrId = Annotated[Query, _noted_in(lambda named: named.seen)]
 RecordId = Annotated[NameOrId, checked_by(clean_id)]  # of a record that the caller must be able to see
 ChangedId = Annotated[RecordId, _noted_in(lambda named: named.changed)]  # and also to change
 
-Trigger = Annotated[Text, AfterValidator(_trigger)]
 Triggers = Annotated[list[Text], checked_by(checked_triggers)]
 Object = Annotated[dict[str, Any], AfterValidator(_storable), _scrubbed_by(Scrubber.value)]
 Values = Annotated[Mapping[str, Any], _scrubbed_by(Scrubber.value)]

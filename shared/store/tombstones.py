@@ -1,12 +1,14 @@
-"""What the store remembers of a record that is gone: that it was forgotten, and whether it was purged.
+"""Tombstones, which say of a record that is gone that it was forgotten, and whether it was purged.
 
 All of it is rows of `identities` whose `record` is the id that went, so it holds no text, an export
 carries it, and deleting those rows takes a forget back.
 """
 
 import json
+import struct
 from collections.abc import Iterable
 
+from ..learning.wordings import Fingerprint, fingerprints_of
 from ..model import identity
 from .audit import history_of
 from .database import IN_LIST, Database, first_column, scalar
@@ -14,6 +16,8 @@ from .identities import claim
 
 _GONE, _PURGED, _ONLY_FORGOTTEN = "forgotten", "purged", "only forgotten"
 _HALF = 8  # bytes of a key
+# A fingerprint of a forgotten statement is kept in a key, after this prefix.
+_FINGERPRINT_PREFIX, _FINGERPRINT = identity.digest("forgotten words")[:7], struct.Struct(">BQ")
 _ONE_FORGET = 2.0  # seconds within which an audit entry and a closed session belong to the same forget
 _WRITES = ("edited", "pinned", "unpinned", "confirmed", "archived", "triggers set", "made a guard")
 
@@ -97,7 +101,7 @@ def buried_in(db: Database, record_id: str) -> int | None:
     return row[0] if row else None
 
 
-def graves_of(db: Database, record_id: str) -> list[int]:
+def projects_with_tombstone(db: Database, record_id: str) -> list[int]:
     """Lists the projects that hold a record's tombstone. A restore may have given it a second one."""
     query = "SELECT DISTINCT p.project FROM identities i JOIN scopes p ON p.id = i.project WHERE key = ?"
     return first_column(db, query, identity.digest(_GONE, record_id))
@@ -107,6 +111,25 @@ def session_leader(db: Database, session: int) -> str:
     """Names a session for `went_with`, in a way that holds in any store."""
     agent, name = db.execute("SELECT agent, name FROM sessions WHERE id = ?", (session,)).fetchone()
     return json.dumps([agent, name])
+
+
+def keep_fingerprints(db: Database, record_id: str, scope: int, wordings: Iterable[str]) -> None:
+    """Keeps what is needed to recognise the wordings of a memory that is being forgotten."""
+    found = {each for wording in wordings for each in fingerprints_of(wording)}
+    db.executemany(
+        "INSERT OR REPLACE INTO identities VALUES (?, ?, ?)",
+        [(_FINGERPRINT_PREFIX + _FINGERPRINT.pack(*each), scope, record_id) for each in found],
+    )
+
+
+def kept_fingerprints(db: Database) -> list[tuple[Fingerprint, int, str]]:
+    """Returns each fingerprint with the scope and the id of its memory."""
+    rows = db.execute(
+        "SELECT key, project, record FROM identities WHERE key BETWEEN ? AND ?",
+        (_FINGERPRINT_PREFIX, _FINGERPRINT_PREFIX + b"\xff" * _FINGERPRINT.size),
+    )
+    start = len(_FINGERPRINT_PREFIX)
+    return [(Fingerprint(*_FINGERPRINT.unpack(key[start:])), scope, record) for key, scope, record in rows]
 
 
 def _has(db: Database, mark: str, record_id: str) -> bool:

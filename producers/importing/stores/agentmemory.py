@@ -1,4 +1,4 @@
-"""agentmemory's export: one JSON document."""
+"""Reading agentmemory's export, which is one JSON document."""
 
 from collections.abc import Iterator
 from pathlib import Path, PureWindowsPath

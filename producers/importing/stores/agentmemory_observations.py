@@ -1,4 +1,4 @@
-"""One of agentmemory's observations, as Afterword would have recorded it."""
+"""Turning one of agentmemory's observations into the record that Afterword would have made."""
 
 import json
 from contextlib import suppress

@@ -1,4 +1,4 @@
-"""better-memory's memory.db. Only its plain tables are read, and a column that it lacks counts as empty."""
+"""Reading the plain tables of better-memory's memory.db. A column that it lacks counts as empty."""
 
 import json
 import sqlite3

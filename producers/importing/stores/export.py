@@ -1,11 +1,12 @@
-"""Afterword's own export."""
+"""Reading Afterword's own export."""
 
 from collections.abc import Iterator
 from dataclasses import replace
 
 from pydantic import ValidationError
 
-from ....shared.protocol.entries import END, EXPORTED, FORMAT, VERSION, Entry
+from ....shared.model.triggers import TRIGGER_FORMS, is_trigger
+from ....shared.protocol.entries import END, EXPORTED, FORMAT, VERSION, Entry, RecordEntry
 from ....shared.protocol.fields import fault_in
 from ....shared.rescrub.copies import rescrubbed_entries
 from ...reading.jsonl import read_rows, within_damage_limit
@@ -14,9 +15,16 @@ from .reading import Format, Reading, check_version
 
 
 def _read(reading: Reading) -> Iterator[Entry]:
-    """Returns the entries scrubbed again, since the export may have been made under milder rules."""
+    """Yields the entries scrubbed again, since the export may have been made under milder rules."""
     silently = replace(reading, on_damage=within_damage_limit(lambda line, reason: None))
-    return rescrubbed_entries(_entries(silently), _entries(reading), reading.scrubber)
+    for entry in rescrubbed_entries(_entries(silently), _entries(reading), reading.scrubber):
+        # The first release stored any trigger that an export gave it, so such a memory must still arrive.
+        if isinstance(entry, RecordEntry) and not all(map(is_trigger, entry.triggers)):
+            reading.notes.append(
+                f"{entry.id} has a trigger that is none of {TRIGGER_FORMS}, and may match no call. "
+                "`afterword trigger` changes it."
+            )
+        yield entry
 
 
 def _entries(reading: Reading) -> Iterator[Entry]:

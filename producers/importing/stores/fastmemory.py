@@ -1,4 +1,4 @@
-"""FastMemory's table `memories`."""
+"""Reading FastMemory's table `memories`."""
 
 import json
 import os

@@ -1,4 +1,4 @@
-"""What agents read by themselves: CLAUDE.md, AGENTS.md and their like, and the notes that they keep."""
+"""Reading the files that agents load by themselves: CLAUDE.md, AGENTS.md and their like, and notes."""
 
 import os
 import re

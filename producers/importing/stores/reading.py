@@ -1,4 +1,4 @@
-"""What every reader of a store is given, and what it reports."""
+"""The parts that the readers of all stores have in common."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -71,6 +71,8 @@ class Reading:
 
 @dataclass(frozen=True)
 class Format:
+    """A kind of store that can be imported."""
+
     name: str
     read: Callable[[Reading], Iterator[Entry]]
     cause: str  # in the audit trail of each memory

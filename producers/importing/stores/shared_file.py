@@ -29,7 +29,7 @@ Moment = Annotated[Time, BeforeValidator(parse_time)]
 
 
 class SharedMemory(Model):
-    """All that a line can say. A teammate cannot pin a memory, or claim that the user saved it."""
+    """One line of the shared file. A teammate cannot pin a memory, or claim that the user saved it."""
 
     id: Id | None = None  # a line that was written by hand may lack one
     type: Annotated[str, BeforeValidator(lambda name: name if name in MEMORY_TYPES else NOTE)] = NOTE

@@ -1,4 +1,4 @@
-"""A Markdown file of instructions as statements that each stand alone."""
+"""Splitting a Markdown file of instructions into statements that each stand alone."""
 
 import re
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""What goes, what stays and what comes back when records are forgotten."""
+"""Deciding what goes, what stays and what comes back when records are forgotten."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -45,7 +45,7 @@ class Cascade:
     gone: list[str] = field(default_factory=list)
     counts: Counter[str] = field(default_factory=Counter)  # of what is gone, by kind
     memories: list[StoredRecord] = field(default_factory=list)  # those that are gone, as they were
-    sources_of: dict[str, list[str]] = field(default_factory=dict)  # what each of those quoted
+    quoted_by: dict[str, list[str]] = field(default_factory=dict)  # the founding sources of each of those
     restored: list[str] = field(default_factory=list)
     spared: list[str] = field(default_factory=list)
     heirs: list[str] = field(default_factory=list)  # those that took over the marks of a rival in the review
@@ -231,7 +231,7 @@ class Cascade:
         self.counts[record.kind] += 1
         if is_memory:
             self.memories.append(record)
-            self.sources_of[record.id] = quoted
+            self.quoted_by[record.id] = quoted
 
     def _check(self, record: StoredRecord) -> None:
         """Raises if the caller may not change the record. A document's sections go with their project."""

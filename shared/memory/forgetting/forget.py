@@ -17,7 +17,6 @@ from ...store.moving import release_moved_memories
 from ...store.projects import Project, erase_identity
 from ...store.records import brief_of, is_stored
 from ...store.sessions import sessions_named
-from ...store.tombstones import is_buried as is_buried
 from ..context import RequestContext
 from ..projects.recognising import find_project
 from .cascade import Cascade

@@ -1,4 +1,4 @@
-"""What becomes of the memories around one that goes: those that it replaced, and those that say the same."""
+"""Handling the memories around one that goes: those that it replaced, and those that say the same."""
 
 import time
 

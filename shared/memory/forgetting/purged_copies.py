@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
 
 from ....config.home import Home
+from ...model.location import named
 from ...model.records import Kind
 from ...store.backups import purging
 from ...store.backups.automatic import Rewritten, rewrite_backups
@@ -17,6 +18,7 @@ from ...store.projects import Project
 from ...store.records import find_stored, is_stored
 from ...store.sessions import mark_unlearned, set_episode
 from ...store.tombstones import is_purged, mark_purged
+from ..projects.recognising import find_project
 from .cascade import SPARED
 from .quotations import CUT
 
@@ -26,7 +28,7 @@ _TELLING_CHARS = 12  # a shorter text may well occur inside another by chance
 
 @dataclass
 class _Purge:
-    """What a purge named. A backup may hold more of it than the store did, and under other ids."""
+    """The target of a purge. A backup may hold more of it than the store did, and under other ids."""
 
     record: str | None = None
     texts: list[str] = field(default_factory=list)
@@ -109,7 +111,7 @@ def _copies(store: Database, backup: Database, texts: list[str]) -> list[str]:
 
 def _whole(store: Database, backup: Database, purge: _Purge) -> list[str]:
     """Finds the records of a purged project or session, and deletes what else the backup knows of it."""
-    scopes = purging.scopes_of_project(store, backup, purge.project) if purge.project else []
+    scopes = _scopes_of(store, backup, purge.project) if purge.project else []
     sessions = sessions_in(backup, scopes)
     for agent, name in purge.sessions:
         sessions += purging.sessions_with_name(backup, agent, name)
@@ -117,6 +119,17 @@ def _whole(store: Database, backup: Database, purge: _Purge) -> list[str]:
         purging.erase_identity_in_any_format(backup, scope)
     purging.clear_sessions(backup, sessions)
     return records_in(backup, scopes, sessions)
+
+
+def _scopes_of(store: Database, backup: Database, name: str) -> list[int]:
+    """Finds the store's project in the backup, where it may have another name, with its personal scopes."""
+    project = find_project(store, named(name))
+    same = [
+        row
+        for row, its_name in purging.project_rows(backup).items()
+        if its_name == name or (project and find_project(store, named(its_name)) == project)
+    ]
+    return purging.with_scopes_within(backup, same)
 
 
 def _delete(store: Database, backup: Database, record_id: str) -> list[str]:

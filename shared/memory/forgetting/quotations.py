@@ -22,12 +22,12 @@ from ...store.database import Database, get_meta, set_meta
 from ...store.forgetting import quoting
 from ...store.forgetting.finding import entries_with
 from ...store.forgetting.quoting import Quotable
-from ...store.forgotten_words import ForgottenWords, keep_fingerprints, kept_fingerprints
+from ...store.forgotten_words import ForgottenWords
 from ...store.memories import add_version, versions_of
 from ...store.projects import Project
 from ...store.records import find_stored, get_stored, is_stored, observations_of, reword_record
 from ...store.sources import sources_of
-from ...store.tombstones import buried_in, is_purged, mark_forgotten
+from ...store.tombstones import buried_in, is_purged, keep_fingerprints, kept_fingerprints, mark_forgotten
 from ...text.compress import title_of
 from ...text.excerpt import one_line
 from ..lifecycle import BY_AGENT, BY_USER
@@ -108,8 +108,9 @@ def erase_purged_words(db: Database, skipped: Iterable[str] = ()) -> list[str]:
         if was_purged and quoting.delete_versions(db, cutting.record, cutting.time):
             changed.append(cutting.record)
     words_in = cache(partial(words_forgotten_in, db))
-    purged = purged_statements(db).keys() - set(skipped)
-    for scope in {scope for memory, scope in purged_statements(db).items() if memory in purged}:
+    scopes = purged_statements(db)
+    purged = scopes.keys() - set(skipped)
+    for scope in {scopes[memory] for memory in purged}:
         quotations = [
             (row, memory)
             for row in quoting.quotables_under(db, scope, tools_too=True)

@@ -25,18 +25,13 @@ def refound(db: Database, memory: StoredRecord, *, purge: bool) -> bool:
     return _refound_fix(db, memory, purge) if memory.type == FIX else _refound_routine(db, memory, purge)
 
 
-def tie_to_files(db: Database, fix_id: str) -> None:
-    """Anchors a fix to the files that it edited. The names in an error are often ones that never existed."""
-    evidence.anchor_to_files(db, fix_id)
-
-
 def _refound_fix(db: Database, memory: StoredRecord, purge: bool) -> bool:
     if not (fixes := _occurrences(db, memory.id)):
         return False
     first = fixes[0]
     sources = [first.failure, *first.changes, first.evidence]
     _rest_on(db, memory, sources, purge, title=first.title, text=first.text, files=list(first.files))
-    tie_to_files(db, memory.id)
+    evidence.tie_to_files(db, memory.id)
     # Signatures and triggers hold words of the sessions too.
     evidence.delete_signatures(db, memory.id)
     add_signatures(db, memory.id, (each for fix in fixes for each in fix.signatures))

@@ -36,7 +36,7 @@ def left_of_memories(cascade: Cascade) -> list[str]:
     for memory in cascade.memories:
         if cascade.is_anothers(memory):
             continue
-        sources = [each.id for each in cascade.visible(cascade.sources_of[memory.id])]
+        sources = [each.id for each in cascade.visible(cascade.quoted_by[memory.id])]
         left += [
             f"the {'rest of the ' if each in cascade.cut else ''}record {each} that it was learned from, "
             "until that is purged too"

@@ -20,7 +20,7 @@ from .drafts import DRAFT_SUFFIX, SIDE_FILES, copying, new_draft, publish, remov
 
 @dataclass
 class Rewritten:
-    """What became of each automatic backup."""
+    """The automatic backups, sorted by what a rewrite did with them."""
 
     changed: list[Path] = field(default_factory=list)
     salvaged: list[Path] = field(default_factory=list)  # these were damaged, and now hold what could be read

@@ -3,8 +3,6 @@
 import json
 from collections.abc import Callable
 
-from ...memory.projects.recognising import find_project
-from ...model.location import named
 from .. import migrations
 from ..database import IN_LIST, Database, first_column
 from ..forgetting.erasing import embed_again
@@ -43,17 +41,14 @@ def clear_evidence(backup: Database, must_go: Callable[[str], bool]) -> None:
             backup.execute("UPDATE ratings SET evidence = '' WHERE id = ?", (rating,))
 
 
-def scopes_of_project(store: Database, backup: Database, name: str) -> list[int]:
-    """Finds the store's project in the backup, where it may have another name, with its personal scopes."""
-    project = find_project(store, named(name))
-    rows = backup.execute("SELECT id, name, within FROM projects").fetchall()
-    same = {
-        row["id"]
-        for row in rows
-        if "\t" not in row["name"]  # only a personal scope has a tab in its name
-        and (row["name"] == name or (project and find_project(store, named(row["name"])) == project))
-    }
-    return [row["id"] for row in rows if row["id"] in same or row["within"] in same]
+def project_rows(backup: Database) -> dict[int, str]:
+    """Returns the present and former names of projects, by id. Only a personal scope's name has a tab."""
+    return dict(backup.execute("SELECT id, name FROM projects WHERE NOT instr(name, char(9))").fetchall())
+
+
+def with_scopes_within(backup: Database, projects: list[int]) -> list[int]:
+    query = f"SELECT id FROM projects WHERE id {IN_LIST} OR within {IN_LIST}"
+    return first_column(backup, query, json.dumps(projects), json.dumps(projects))
 
 
 def erase_identity_in_any_format(backup: Database, project: int) -> None:

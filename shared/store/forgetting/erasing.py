@@ -27,7 +27,7 @@ def replace_stale_receipts(db: Database, reply: str) -> None:
 
 
 def embed_again(db: Database, record_id: str) -> None:
-    """Drops the pieces of a record whose text was changed under the same `seq`, and asks for new ones."""
+    """Drops the chunks of a record whose text was changed under the same `seq`, and asks for new ones."""
     if seq := scalar(db, "SELECT seq FROM records WHERE id = ?", record_id):
         db.execute("DELETE FROM pieces WHERE seq = ?", (seq,))
         queue_for_embedding(db, seq, urgent=False)

@@ -28,8 +28,8 @@ def set_founding_sources(db: Database, memory: str, sources: Iterable[Record]) -
     db.executemany("INSERT OR REPLACE INTO sources VALUES (?, ?, 1, ?)", rows)
 
 
-def anchor_to_files(db: Database, memory: str) -> None:
-    """Keeps only the memory's anchors that are files, and marks them as seen."""
+def tie_to_files(db: Database, memory: str) -> None:
+    """Keeps only a fix's files as its anchors, marked as seen. The names in an error often never existed."""
     db.execute("DELETE FROM anchors WHERE record = ? AND anchor NOT LIKE 'file:%'", (memory,))
     db.execute("UPDATE anchors SET seen = 1 WHERE record = ?", (memory,))
 

@@ -13,6 +13,8 @@ from ..records import stored_where
 
 @dataclass(frozen=True, kw_only=True)
 class ProjectRemains:
+    """The parts of a purged project that the store still holds."""
+
     records: int  # in any of its scopes
     documents: list[str]  # their paths
     has_pauses: bool
@@ -74,6 +76,13 @@ def statements_beside(db: Database, memory: StoredRecord) -> list[StoredRecord]:
     condition = f"kind = 'memory' AND project = ? AND type {IN_LIST} AND metadata = ?"
     metadata = json.dumps(memory.metadata, ensure_ascii=False)
     return stored_where(db, condition, memory.project, json.dumps(STATEMENT_TYPES), metadata)
+
+
+def current_statements(db: Database, scopes: list[int]) -> list[str]:
+    """Returns the texts of the current statements in these scopes."""
+    query = f"""SELECT text FROM records WHERE kind = 'memory' AND state = 'current'
+        AND project {IN_LIST} AND type {IN_LIST}"""
+    return first_column(db, query, json.dumps(scopes), json.dumps(STATEMENT_TYPES))
 
 
 def entries_with(db: Database, *actions: str) -> list[AuditEntry]:

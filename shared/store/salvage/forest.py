@@ -15,7 +15,7 @@ _SCHEMA_KINDS = ("table", "index", "view", "trigger")
 
 
 @dataclass
-class Found:
+class TableOrIndex:
     """A table or an index, with the trees that are known to be its own."""
 
     layout: Layout
@@ -48,18 +48,18 @@ class Forest:
         self._found = []
         for layout in layouts_of(copy):
             if layout.name in roots:
-                self._found.append(Found(layout, [pages.tree(roots[layout.name])]))
+                self._found.append(TableOrIndex(layout, [pages.tree(roots[layout.name])]))
             elif not schema_is_whole and not {layout.name, layout.table} & too_new:
-                self._found.append(Found(layout, []))
+                self._found.append(TableOrIndex(layout, []))
         self._strays = [tree for top, tree in tops.items() if top not in roots.values()]
         if len(unlisted := [each for each in self._found if not each.trees]) > len(self._strays):
             for each in unlisted:  # some roots are lost too, and any of these may be among them
                 each.trees.append(Tree(root=0, whole=False))
 
-    def tables(self) -> list[Found]:
+    def tables(self) -> list[TableOrIndex]:
         """Lists the tables so that each comes before those that could mistake its trees for their own."""
 
-        def order(table: Found) -> tuple[object, ...]:
+        def order(table: TableOrIndex) -> tuple[object, ...]:
             layout = table.layout
             if table.whole or layout.has_rowids:  # a short row also fits a wider table
                 return not table.whole, 0, len(layout.columns)
@@ -67,10 +67,10 @@ class Forest:
 
         return sorted((each for each in self._found if each.layout.is_table), key=order)
 
-    def indexes_of(self, table: Found) -> list[Found]:
+    def indexes_of(self, table: TableOrIndex) -> list[TableOrIndex]:
         return [each for each in self._found if each.layout.table == table.layout.name and each is not table]
 
-    def trees_of(self, table: Found) -> Iterator[Tree]:
+    def trees_of(self, table: TableOrIndex) -> Iterator[Tree]:
         """Yields the table's trees. The caller copies each before it asks for the next."""
         yield from table.trees
         self._claim_for_indexes(table)
@@ -86,13 +86,13 @@ class Forest:
         if not table.trees and (root := next(empty, None)):
             self._claim(root, table)
 
-    def _claim_for_indexes(self, table: Found) -> None:
+    def _claim_for_indexes(self, table: TableOrIndex) -> None:
         for index in self.indexes_of(table):
             if not index.whole:
                 for tree in [tree for tree in self._strays if self._belongs(tree, index.layout)]:
                     self._claim(tree, index)
 
-    def _claim(self, tree: Tree, owner: Found) -> None:
+    def _claim(self, tree: Tree, owner: TableOrIndex) -> None:
         self._strays.remove(tree)
         owner.trees.append(tree)
 

@@ -1,4 +1,4 @@
-"""How the schema's tables and indexes lie in a store's file."""
+"""Working out how the schema's tables and indexes lie in a store's file."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -25,7 +25,7 @@ class Column:
 
 @dataclass(frozen=True)
 class Layout:
-    """How the rows of a table, or the entries of an index, lie in the file."""
+    """The way in which the rows of a table, or the entries of an index, lie in the file."""
 
     name: str
     table: str

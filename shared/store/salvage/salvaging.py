@@ -10,14 +10,14 @@ from typing import Any
 from .. import migrations
 from ..database import Database, connect, scalar, transaction, without_triggers
 from .first_names import recover_first_names
-from .forest import Forest, Found
+from .forest import Forest, TableOrIndex
 from .mending import mend
 from .pages import Pages
 
 
 @dataclass
 class Losses:
-    """What a salvage could not save."""
+    """The records and rows that a salvage could not save."""
 
     lost_records: list[str] = field(default_factory=list)  # those whose id is still known
     cut_records: list[str] = field(default_factory=list)  # the end of their text is lost
@@ -52,7 +52,7 @@ def salvage_into(damaged: Path, empty: Path) -> Losses:
 
 
 def _copy_table(
-    db: Database, pages: Pages, forest: Forest, table: Found, losses: Losses
+    db: Database, pages: Pages, forest: Forest, table: TableOrIndex, losses: Losses
 ) -> list[dict[str, Any]]:
     """Copies a table, and returns the rows that were rebuilt from indexes without all of their columns."""
     layout, refused = table.layout, 0
@@ -85,7 +85,7 @@ def _copy_table(
     return partial
 
 
-def _only_in_indexes(db: Database, pages: Pages, indexes: list[Found]) -> list[dict[str, Any]]:
+def _only_in_indexes(db: Database, pages: Pages, indexes: list[TableOrIndex]) -> list[dict[str, Any]]:
     """Gathers what the indexes still know of each row that the table lacks. It may be the whole row."""
     known: defaultdict[tuple[object, ...], dict[str, Any]] = defaultdict(dict)
     for index in indexes:
@@ -98,7 +98,7 @@ def _only_in_indexes(db: Database, pages: Pages, indexes: list[Found]) -> list[d
     return list(known.values())
 
 
-def _covers_every_row(db: Database, index: Found) -> bool:
+def _covers_every_row(db: Database, index: TableOrIndex) -> bool:
     query = "SELECT NOT partial FROM pragma_index_list(?) WHERE name = ?"
     return bool(scalar(db, query, index.layout.table, index.layout.name))
 

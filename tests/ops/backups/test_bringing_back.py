@@ -6,11 +6,11 @@ from pathlib import Path
 
 import pytest
 
-from afterword.shared.memory.projects.regrouping import rename
 from afterword.shared.model.errors import NotFound
 from afterword.shared.portable.exporting import Selection, export_lines
+from afterword.shared.protocol.projects import RenameProject
 from afterword.shared.scrub import Scrubber
-from afterword.shared.store.forgotten_words import kept_fingerprints
+from afterword.shared.store.tombstones import kept_fingerprints
 
 from ...support.homes import QuietHome, rows
 from ...support.kept import Fixture, kept_names
@@ -35,7 +35,7 @@ def exported_records(quiet):
 
 def test_a_forgotten_project_comes_back_whole_beside_what_was_stored_since(worked, session):
     before, backup = exported_records(worked), worked.back_up()
-    gone = worked.forget(project="shop")["forgotten"]
+    gone = worked.forget(project="shop").ids
     later = worked.remember("The lynx arrived late")
     assert sorted(worked.bring_back(backup, dry_run=True).records) == sorted(gone)
     assert len(worked.texts()) == 2
@@ -63,7 +63,7 @@ def test_all_that_an_older_backup_holds_comes_back(name, user_home):
 
 def test_a_plain_restore_leaves_it_out_and_counts_both_ways_back(worked):
     before, backup = worked.texts(), worked.back_up()
-    gone = worked.forget(project="shop")["forgotten"]
+    gone = worked.forget(project="shop").ids
     worked.remember("The lynx arrived late")
     done = worked.restore(backup)
     assert (sorted(done.still_forgotten), done.can_come_back, done.left_behind) == (
@@ -163,8 +163,7 @@ def test_no_copy_quotes_a_learned_rule_again_unless_it_is_brought_back(
 
 def test_a_project_that_was_renamed_since_the_backup_is_still_known(worked):
     before, backup = worked.texts(), worked.back_up()
-    with worked.store() as store:
-        rename(store.db, {"project": "shop", "into": "store"})
+    worked.write(RenameProject(project="shop", into="store"))
     worked.forget(project="store")
     worked.bring_back(backup, project="store")
     assert worked.texts() == before

@@ -11,8 +11,10 @@ import pytest
 
 from afterword.shared.memory.forgetting.cascade import Cascade
 from afterword.shared.memory.forgetting.restoring import forget_again
-from afterword.shared.portable.merging import merge
+from afterword.shared.portable.merging import merge_batch
 from afterword.shared.protocol.episodes import CloseEpisodes, StartEpisode
+from afterword.shared.protocol.merging import Merge
+from afterword.shared.protocol.messages import validated
 from afterword.shared.store.backups.drafts import remove_side_files
 from afterword.shared.store.database import open_database
 from afterword.shared.store.pauses import paused
@@ -220,8 +222,7 @@ def test_an_export_may_come_through_a_pipe(stack, project, tmp_path, path, pack)
 
 
 def merged(db, *entries):
-    batch = {"cause": "an import", "into": None, "projects": [], "weigh_in": [], "entries": entries}
-    return merge(db, batch)["merged"]
+    return merge_batch(db, validated(Merge, {"cause": "an import", "entries": entries}), None).records
 
 
 def test_an_imported_pause_ends_when_a_later_export_says_so(tmp_path):

@@ -134,4 +134,4 @@ def test_a_purge_names_the_files_that_it_cannot_change(quiet):
     renamed = Path(shutil.copy(newer, quiet.home.backups / "store.bak"))
     reply = quiet.forget(id=quiet.remember("Otters ship on Monday"), purge=True)
     for file in (newer, foreign, renamed):
-        assert file.exists() and any(str(file) in each for each in reply["out_of_reach"])
+        assert file.exists() and any(str(file) in each for each in reply.out_of_reach)

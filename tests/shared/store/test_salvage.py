@@ -10,10 +10,10 @@ import pytest
 
 from afterword.client.cli.backups import _describe_salvaged
 from afterword.ops.backups.salvaging import salvage
-from afterword.shared.memory.projects.regrouping import move, rename
 from afterword.shared.model.errors import AfterwordError, StoreDamaged
 from afterword.shared.model.location import named
 from afterword.shared.protocol.changes import Observe
+from afterword.shared.protocol.projects import Move, RenameProject
 from afterword.shared.store.damage import known_damage
 from afterword.shared.store.database import check_store, open_database
 from afterword.shared.store.salvage.salvaging import salvage_into
@@ -122,9 +122,8 @@ def test_first_names_are_worked_out_again_and_the_loss_is_named(quiet, session, 
     session.prompt("Rename the walrus module")
     quiet.watch(session, "billing")
     quiet.watch(moved, "fonts")
-    with quiet.store() as opened:
-        rename(opened.db, {"project": "billing", "into": "invoicing"})
-        move(opened.db, {"ids": [moved.id], "project": None, "into": "invoicing"})
+    quiet.write(RenameProject(project="billing", into="invoicing"))
+    quiet.write(Move(ids=[moved.id], into="invoicing"))
     store = quiet.home.database
     queries = ("SELECT name, within, first_name FROM projects", "SELECT name, first_project FROM sessions")
     before = [rows(store, query) for query in queries]
