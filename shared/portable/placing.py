@@ -19,7 +19,7 @@ from ..store.audit import history_of
 from ..store.backups.comparing import project_of_scope
 from ..store.database import Database
 from ..store.projects import GENERAL_ID, checkouts_of, first_name_of, project_named, project_with_id
-from ..store.records import get_stored, session_id_of
+from ..store.records import get_stored
 from ..store.sessions import get_session
 from ..store.tombstones import projects_with_tombstone
 
@@ -41,7 +41,7 @@ class Placing:
 
     def project_now(self, record: str) -> int | None:
         """Returns its session's project or, for a memory apart from that, the one where it was forgotten."""
-        theirs = session_id_of(self._backup, record)
+        theirs = get_stored(self._backup, record).session
         session = self._counterparts.session(theirs) if theirs else None
         usual = self._counterparts.project(self.project_then(record))
         if session and self._is_with_its_session(record):
@@ -80,7 +80,7 @@ class Placing:
 
     def _is_with_its_session(self, record: str) -> bool:
         """Tells whether the record lay in its session's project when the backup was made."""
-        session = session_id_of(self._backup, record)
+        session = get_stored(self._backup, record).session
         return bool(session and get_session(self._backup, session).project.id == self.project_then(record))
 
     def _was_moved_since(self, record: str) -> bool:

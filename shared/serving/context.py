@@ -7,12 +7,12 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from ...config.settings import Settings
+from ..memory.forgetting.forgotten_words import ForgottenWords
 from ..model.injections import BUDGETED, COMPACTION, Channel, Injection
 from ..model.memory_types import FIX
 from ..model.records import Kind, Record
 from ..model.usefulness import fill_slots
 from ..store.database import Database
-from ..store.forgotten_words import ForgottenWords
 from ..store.ratings import tallies
 from ..store.reading import servable
 from ..store.reading.tracked import TrackedRecord

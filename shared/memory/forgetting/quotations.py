@@ -22,7 +22,6 @@ from ...store.database import Database, get_meta, set_meta
 from ...store.forgetting import quoting
 from ...store.forgetting.finding import entries_with
 from ...store.forgetting.quoting import Quotable
-from ...store.forgotten_words import ForgottenWords
 from ...store.memories import add_version, versions_of
 from ...store.projects import Project
 from ...store.records import find_stored, get_stored, is_stored, observations_of, reword_record
@@ -32,6 +31,7 @@ from ...text.compress import title_of
 from ...text.excerpt import one_line
 from ..lifecycle import BY_AGENT, BY_USER
 from ..scopes import visible_from
+from .forgotten_words import ForgottenWords
 
 CUT = "cut"  # an action in the audit trail
 

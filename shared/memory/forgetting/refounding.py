@@ -13,7 +13,7 @@ from ...store.database import Database
 from ...store.forgetting import evidence
 from ...store.forgetting.quoting import delete_versions
 from ...store.memories import add_signatures, versions_of
-from ...store.records import get_record, observations_of, reword_record, session_id_of, update_record
+from ...store.records import get_record, get_stored, observations_of, reword_record, update_record
 from ..lifecycle import set_anchors
 
 FIX_TRIGGERS = 8
@@ -73,7 +73,7 @@ def _rest_on(
     elif history_of(db, memory.id, "edited"):
         wording = {"text": memory.text}
     first = sources[0]
-    place = {"session": session_id_of(db, first.id), "ref": first.ref, "time": first.time.timestamp()}
+    place = {"session": get_stored(db, first.id).session, "ref": first.ref, "time": first.time.timestamp()}
     reword_record(db, memory.id, urgent=True, author=first.author, **place | wording)
     evidence.set_founding_sources(db, memory.id, sources)
     if wording["text"] != memory.text:

@@ -3,11 +3,11 @@
 import math
 from functools import cached_property
 
-from ..learning.wordings import Fingerprint, Span, fingerprints_of, passages, without
-from .audit import history_of
-from .database import Database
-from .forgetting.finding import current_statements
-from .tombstones import kept_fingerprints
+from ...learning.wordings import Fingerprint, Span, fingerprints_of, passages, without
+from ...store.audit import history_of
+from ...store.database import Database
+from ...store.forgetting.finding import current_statements
+from ...store.tombstones import kept_fingerprints
 
 
 class ForgottenWords:
