@@ -100,7 +100,7 @@ def do_what_is_due(home: Home, db: Database, new_run: NewRun) -> None:
     while request := schedule.next_run(db):
         try:
             with naming_damage(home.database):
-                reply = _serve(db, json.loads(request["options"]), new_run)
+                reply = _serve(db, json.loads(request.options), new_run)
         except _WORTH_ANOTHER_TRY:
             raise
         except AfterwordError as error:
@@ -109,9 +109,9 @@ def do_what_is_due(home: Home, db: Database, new_run: NewRun) -> None:
             log.exception("a run failed")
             reply = failure(AfterwordError(f"The run failed ({type(error).__name__}); see its log."))
         with transaction(db):
-            schedule.finish_run(db, request["delivery"])
-            if request["reply_key"]:
-                queue_receipt(db, request["reply_key"], reply, urgent=True)
+            schedule.finish_run(db, request.delivery)
+            if request.reply_key:
+                queue_receipt(db, request.reply_key, reply, urgent=True)
 
 
 def _serve(db: Database, options: dict[str, Any], new_run: NewRun) -> WireReply:

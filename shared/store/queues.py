@@ -1,7 +1,6 @@
 """What is still undone, and what could not be done. Later stages work from these, not from jobs."""
 
 import json
-import sqlite3
 import time
 from dataclasses import dataclass
 
@@ -10,6 +9,18 @@ from .database import Database, first_column, scalar, set_meta
 
 REBUILD_KEY = "rebuild_due"  # in `meta`, until the index worker has begun
 SET_ASIDE_KEPT = 1_000
+
+
+@dataclass(frozen=True, kw_only=True)
+class IndexTask:
+    """A wording to index, or a receipt to send once all before it is searchable."""
+
+    id: int
+    urgent: bool
+    queued_at: float
+    seq: int | None
+    reply_key: str  # empty, like the reply, unless it is a receipt
+    reply: str  # JSON
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -69,12 +80,14 @@ def requeue_receipts(db: Database) -> None:
         queue_receipt(db, reply_key, json.loads(reply), urgent=False)
 
 
-def next_for_index(db: Database, limit: int) -> list[sqlite3.Row]:
-    return db.execute("SELECT * FROM index_queue ORDER BY urgent DESC, id LIMIT ?", (limit,)).fetchall()
+def next_for_index(db: Database, limit: int) -> list[IndexTask]:
+    query = """SELECT id, urgent, queued_at, seq, coalesce(reply_key, '') AS reply_key,
+        coalesce(reply, '') AS reply FROM index_queue ORDER BY urgent DESC, id LIMIT ?"""
+    return [IndexTask(**row) for row in db.execute(query, (limit,))]
 
 
-def finish_indexing(db: Database, rows: list[sqlite3.Row]) -> None:
-    db.executemany("DELETE FROM index_queue WHERE id = ?", [(row["id"],) for row in rows])
+def finish_indexing(db: Database, tasks: list[IndexTask]) -> None:
+    db.executemany("DELETE FROM index_queue WHERE id = ?", [(task.id,) for task in tasks])
 
 
 def queue_for_embedding(db: Database, seq: int | None, *, urgent: bool) -> None:

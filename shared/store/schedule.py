@@ -1,8 +1,8 @@
 """When consolidation is due. It is all in SQLite, so a run missed while stopped is made up."""
 
 import json
-import sqlite3
 import time
+from dataclasses import dataclass
 from typing import Any
 
 from .database import Database, first_column, get_meta, set_meta
@@ -15,6 +15,13 @@ _ENDED = f"""SELECT id, coalesce(ended_at, active_at + {QUIET_SECONDS}) AS ended
     WHERE unlearned > 0 AND (s.ended_at IS NOT NULL OR (agent != 'conversation'
     AND strftime('%s', 'now') - active_at BETWEEN {QUIET_SECONDS} AND {LIVE_SECONDS}))
     AND NOT EXISTS (SELECT 1 FROM transcripts WHERE session = s.id AND due > 0)"""
+
+
+@dataclass(frozen=True, kw_only=True)
+class RequestedRun:
+    delivery: str
+    options: str  # JSON
+    reply_key: str | None
 
 
 def request_run(db: Database, delivery: str, options: dict[str, Any], reply_key: str | None) -> None:
@@ -30,9 +37,9 @@ def request_if_overdue(db: Database, interval: float) -> None:
         set_meta(db, _LAST_RUN, str(time.time()))
 
 
-def next_run(db: Database) -> sqlite3.Row | None:
-    row: sqlite3.Row | None = db.execute("SELECT * FROM runs ORDER BY queued_at LIMIT 1").fetchone()
-    return row
+def next_run(db: Database) -> RequestedRun | None:
+    row = db.execute("SELECT delivery, options, reply_key FROM runs ORDER BY queued_at LIMIT 1").fetchone()
+    return RequestedRun(**row) if row else None
 
 
 def finish_run(db: Database, delivery: str) -> None:

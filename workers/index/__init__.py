@@ -44,8 +44,8 @@ class IndexWorker(PoolWorker):
         """Indexes the next rows, and tells whether more are waiting."""
         rows = self._keywords.step()
         for row in rows:
-            if row["seq"] and row["urgent"]:
-                self.runtime.measures.time("latency", "indexed", time.time() - row["queued_at"])
-        if sum(not row["urgent"] for row in rows) >= IMPORT_ROWS:
+            if row.seq and row.urgent:
+                self.runtime.measures.time("latency", "indexed", time.time() - row.queued_at)
+        if sum(not row.urgent for row in rows) >= IMPORT_ROWS:
             self._importing_until = time.monotonic() + IMPORT_PAUSE_SECONDS
         return len(rows) == ROWS_PER_COMMIT

@@ -1,7 +1,6 @@
 """Keeping the keyword index level with the store, and confirming each write once it can be found."""
 
 from collections.abc import Callable
-from sqlite3 import Row
 
 from ...config.home import Home
 from ...shared.memory.forgetting.forget import PURGE_KEY, reports_a_purge
@@ -19,6 +18,8 @@ from ...shared.store.database import (
     vacuum,
 )
 from ...shared.store.queues import REBUILD_KEY, finish_indexing, next_for_index, requeue_receipts
+from ...shared.store.database import Database, get_meta, reporting_progress, scalar, transaction
+from ...shared.store.queues import REBUILD_KEY, IndexTask, finish_indexing, next_for_index, requeue_receipts
 from ..base.process import log
 
 ROWS_PER_COMMIT = 500
@@ -40,7 +41,7 @@ class KeywordFeed:
         if dropped := self.segments.drop_damaged():
             log.warning("building damaged vector segments again from the store", count=dropped)
 
-    def step(self) -> list[Row]:
+    def step(self) -> list[IndexTask]:
         """Indexes the next rows of the queue, sends their receipts, and returns them."""
         db = self._db
         rows = next_for_index(db, ROWS_PER_COMMIT)
@@ -51,17 +52,17 @@ class KeywordFeed:
                 return self.step()
         if not rows:
             return []
-        self._keywords.update({row["seq"] for row in rows if row["seq"]})
-        receipts = [row for row in rows if row["reply_key"]]
+        self._keywords.update({row.seq for row in rows if row.seq})
+        receipts = [row for row in rows if row.reply_key]
         # A purge's receipt names the paths of what was purged, so it is erased before it is sent.
-        of_purges = [row for row in receipts if reports_a_purge(row["reply"])]
+        of_purges = [row for row in receipts if reports_a_purge(row.reply)]
         # This commit tells readers to reload, so it precedes the receipts; they outlast a crash until sent.
         with transaction(db):
-            finish_indexing(db, [row for row in rows if not row["reply_key"]] + of_purges)
+            finish_indexing(db, [row for row in rows if not row.reply_key] + of_purges)
         if of_purges:
             empty_log(db)
         for row in receipts:
-            self._answer(row["reply_key"], row["reply"])
+            self._answer(row.reply_key, row.reply)
         with transaction(db):
             finish_indexing(db, receipts)
         return rows

@@ -48,7 +48,7 @@ class Index:
 
     def catch_up(self):
         rows = next_for_index(self.db, 1_000)
-        self.writer.update({row["seq"] for row in rows})
+        self.writer.update({row.seq for row in rows})
         finish_indexing(self.db, rows)
 
     def finds(self, word):

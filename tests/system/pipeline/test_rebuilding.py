@@ -40,7 +40,7 @@ def test_damage_to_any_file_queues_every_record_again(tmp_path, files, damage):
     if damaged := DAMAGES[damage]:
         file.write_bytes(damaged(content))
     assert writer.open_or_rebuild()
-    assert [row["seq"] for row in next_for_index(db, 10)] == [1]
+    assert [row.seq for row in next_for_index(db, 10)] == [1]
 
 
 def test_indexes_lost_under_a_running_stack_come_back_unasked(own_stack):
