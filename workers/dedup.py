@@ -7,7 +7,7 @@ from typing import Any
 from ..producers.delivery.marks import clear_marks
 from ..producers.delivery.pause_board import post_pauses
 from ..producers.delivery.payloads import Item, scrub_items
-from ..producers.delivery.project_board import post_projects, projects_stamp
+from ..producers.delivery.project_board import post_projects
 from ..shared import bus
 from ..shared.memory.context import RequestContext
 from ..shared.memory.observations import ObservationWriter
@@ -25,6 +25,7 @@ from ..shared.protocol.replies import WireReply, failure
 from ..shared.scrub import Scrubber
 from ..shared.store import schedule
 from ..shared.store.database import reporting_progress, savepoint, transaction
+from ..shared.store.projects import projects_stamp
 from ..shared.store.queues import queue_receipt
 from ..shared.store.transcripts import count_due
 from .base.pool import PASSING_FAULTS, PoolWorker, wake

@@ -16,7 +16,7 @@ from ...ops.health.verdicts import Status
 from ...ops.stack import lifecycle, processes
 from ...ops.stack.deployment import deployment_of, parts_named
 from ...producers.delivery.losses import COUNTED_DAYS
-from ...shared.rescrub.progress import RescrubState
+from ...shared.protocol.upkeep import RescrubState
 from ..client import Client
 from .options import AsJson
 from .output import complain, console, counted, print_json, printable, say, table

@@ -7,7 +7,7 @@ from ...config.settings import Settings
 from ...shared.bus.health import ModelState
 from ...shared.model.errors import Unavailable
 from ...shared.model.stages import Stage
-from ...shared.rescrub.progress import RescrubState
+from ...shared.protocol.upkeep import RescrubState
 from .status import read_status
 from .verdicts import RESTART_SECONDS, StageState, Status
 

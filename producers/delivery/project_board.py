@@ -36,13 +36,6 @@ class ProjectBoard:
         return self.names[found.project] if found else None
 
 
-def projects_stamp(db: Database) -> tuple[int, ...]:
-    """Returns numbers that change whenever a project or a checkout is added."""
-    return tuple(
-        db.execute("SELECT (SELECT max(id) FROM checkouts), (SELECT max(id) FROM projects)").fetchone()
-    )
-
-
 def post_projects(connection: Redis, db: Database) -> None:
     board = json.dumps({"names": all_project_names(db), "checkouts": list(map(vars, checkouts_of(db)))})
     connection.hset(keys.PROJECTS, mapping={"version": identity.digest(board), "board": board})

@@ -1,12 +1,20 @@
 """Requests that look after the store, its indexes and its knowledge base."""
 
 from dataclasses import field
+from enum import StrEnum
 from typing import Any
 
 from .feedback import PauseInForce
 from .fields import Id, Name, Text, Time
 from .messages import Done, IfPrivate, Message, Read, Write
 from .story import IsoTime
+
+
+class RescrubState(StrEnum):
+    WAITING = "waiting"
+    SCRUBBING = "scrubbing"
+    ERASING = "erasing"  # the index worker builds the indexes anew, and compacts the store
+    DONE = "done"
 
 
 class Consolidate(Write[dict[str, int]]):

@@ -4,12 +4,12 @@ import json
 import time
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
-from enum import StrEnum
 from typing import Any, Self
 
 from ...config.home import Home
 from ..memory.forgetting.forget import PURGE_KEY
 from ..model import identity
+from ..protocol.upkeep import RescrubState
 from ..scrub import RULES_VERSION
 from ..store.backups.automatic import any_backup
 from ..store.backups.files import count_records
@@ -19,13 +19,6 @@ from ..store.schedule import RESCRUB_KEY
 
 _RULES_KEY = "scrubbed_under"  # JSON: the rules that all text has passed, or will have once a rescrub is over
 _PROGRESS_KEY = "rescrub"  # JSON: the running rescrub, or the last
-
-
-class RescrubState(StrEnum):
-    WAITING = "waiting"
-    SCRUBBING = "scrubbing"
-    ERASING = "erasing"  # the index worker builds the indexes anew, and compacts the store
-    DONE = "done"
 
 
 @dataclass(frozen=True)

@@ -17,8 +17,6 @@ from ...shared.store.database import (
     transaction,
     vacuum,
 )
-from ...shared.store.queues import REBUILD_KEY, finish_indexing, next_for_index, requeue_receipts
-from ...shared.store.database import Database, get_meta, reporting_progress, scalar, transaction
 from ...shared.store.queues import REBUILD_KEY, IndexTask, finish_indexing, next_for_index, requeue_receipts
 from ..base.process import log
 
