@@ -1,7 +1,7 @@
 import os
 import tempfile
 import uuid
-from contextlib import closing, suppress
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from unittest.mock import patch
 
@@ -39,8 +39,8 @@ def _users(tmp_path_factory):
 @pytest.fixture(autouse=True)
 def user_home(request, _users):
     """Each test runs as a new user, or as the shared stack's if it asks for `stack`."""
-    shared = "stack" in request.fixturenames
-    user = request.getfixturevalue("stack").user if shared else _new_user(_users)
+    shared = [name for name in ("stack", "real_stack") if name in request.fixturenames]
+    user = request.getfixturevalue(shared[0]).user if shared else _new_user(_users)
     with patch.dict(os.environ, environment_of(user), clear=True):
         yield user
 
@@ -81,6 +81,19 @@ def own_stack(_users):
     yield make
     for each in made:
         each.down()
+
+
+@pytest.fixture
+def own_home(in_process_stack, _users):
+    """Makes and starts an in-process stack for one test alone: `own_home(AFTERWORD_INJECT_DIGEST=1)`."""
+    with ExitStack() as made:
+
+        def make(**env):
+            made.callback((stack := InProcessStack(_new_user(_users), **env)).down)
+            os.environ.update(stack.env)
+            return stack.up()
+
+        yield make
 
 
 @pytest.fixture(scope="module")

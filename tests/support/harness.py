@@ -7,7 +7,7 @@ import sys
 import sysconfig
 import tempfile
 import time
-from contextlib import closing
+from contextlib import closing, contextmanager
 from pathlib import Path
 from unittest.mock import patch
 
@@ -111,9 +111,10 @@ class Stack:
         with self._as_user():
             return Client(project, **options)
 
-    def cli(self, *arguments, check=True, cwd=None, env=None):
-        """Runs `afterword ARGUMENTS` without a terminal."""
-        result = self._run([*map(str, arguments)], cwd or self.user, self.env | (env or {}))
+    def cli(self, *arguments, check=True, cwd=None, env=None, typed=None):
+        """Runs `afterword ARGUMENTS`. Its input is a terminal only if something is `typed` there."""
+        with open(os.devnull) if typed is None else _terminal(typed) as stdin:
+            result = self._run([*map(str, arguments)], cwd or self.user, self.env | (env or {}), stdin)
         assert "Traceback (most recent call last)" not in result.stderr, result.stderr
         assert not (check and result.returncode), result.stdout + result.stderr
         return result
@@ -121,10 +122,10 @@ class Stack:
     def json(self, *arguments, **options):
         return json.loads(self.cli(*arguments, "--json", **options).stdout)
 
-    def hook(self, payload, project=None, *, env=None, command=None):
+    def hook(self, payload, project=None, *, agent="claude-code", env=None, command=None):
         """Sends a mapping or raw bytes through the hook's command, which must succeed. Returns its reply."""
         result = subprocess.run(
-            command or wiring.hook_command("claude-code", self.home),
+            command or wiring.hook_command(agent, self.home),
             shell=True,
             cwd=self.user,
             env=self.env | ({"AFTERWORD_PROJECT": project} if project else {}) | (env or {}),
@@ -189,12 +190,12 @@ class Stack:
         needle = text.lower().encode()
         return [path for path in self.home.root.rglob("*") if needle in _content(path).lower()]
 
-    def _run(self, arguments, cwd, env):
+    def _run(self, arguments, cwd, env, stdin):
         return subprocess.run(
             [AFTERWORD, *arguments],
             cwd=cwd,
             env=env,
-            stdin=subprocess.DEVNULL,
+            stdin=stdin,
             capture_output=True,
             text=True,
             timeout=MODEL_SECONDS,
@@ -202,6 +203,15 @@ class Stack:
 
     def _as_user(self):
         return patch.dict(os.environ, self.env, clear=True)
+
+
+@contextmanager
+def _terminal(typed):
+    keyboard, terminal = os.openpty()
+    with open(keyboard, "w") as keys, open(terminal) as stdin:
+        keys.write(typed)
+        keys.flush()
+        yield stdin
 
 
 def _command_line(process):

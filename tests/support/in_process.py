@@ -57,6 +57,10 @@ class InProcessTransport(Transport):
 class InProcessStack(Stack):
     """The store, the indexes, the model and every handler are real. Redis and the processes are not there."""
 
+    def __init__(self, user, **env):
+        # So a test that starts processes here fails at once, and says what it should have asked for.
+        super().__init__(user, AFTERWORD_REDIS_SERVER="/this/test/needs/real_stack", **env)
+
     def up(self):
         if self.home.root not in _RUNNING:
             self._thread = ThreadPoolExecutor(1)  # SQLite's connections stay with the thread that made them
@@ -69,9 +73,6 @@ class InProcessStack(Stack):
         if _RUNNING.pop(self.home.root, None):
             self.call(Pipeline.close)
             self._thread.shutdown()
-        if self.home.socket.exists():
-            super().down()
-            raise AssertionError("Something started a real stack. Such a test belongs in tests/system.")
 
     def call(self, method, *arguments):
         return self._thread.submit(method, self._pipeline, *arguments).result()
@@ -85,11 +86,11 @@ class InProcessStack(Stack):
         printed = self.call(Pipeline.hook, {name: value.encode() for name, value in entry.items()})
         return json.loads(printed) if printed else None
 
-    def _run(self, arguments, cwd, env):
+    def _run(self, arguments, cwd, env, stdin):
         out, err = (io.TextIOWrapper(io.BytesIO(), "utf-8", write_through=True) for _ in range(2))
         with (
             patch.dict(os.environ, env, clear=True),
-            patch.multiple(sys, argv=["afterword", *arguments], stdin=io.TextIOWrapper(io.BytesIO())),
+            patch.multiple(sys, argv=["afterword", *arguments], stdin=stdin),
             chdir(cwd),
             redirect_stdout(out),
             redirect_stderr(err),

@@ -1,28 +1,36 @@
 """The MCP server as a client drives it."""
 
+import os
 import re
 import uuid
-from contextlib import contextmanager
+from contextlib import chdir, contextmanager, nullcontext
 from functools import partial
+from unittest.mock import patch
 
 from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters
 
+from afterword.client import transport
+from afterword.client.mcp import calling
+from afterword.client.mcp.server import ToolServer
+
 from .agent import Agent
 from .harness import AFTERWORD, DEADLINE_SECONDS
+from .in_process import InProcessStack
 
 
 class Server:
     """`afterword mcp`, driven by the SDK's own client."""
 
-    def __init__(self, portal, client):
-        self._portal, self.client = portal, client
+    def __init__(self, portal, client, surroundings):
+        self._portal, self.client, self._surroundings = portal, client, surroundings
 
     def tools(self):
         return self._portal.call(self.client.list_tools)
 
     def call(self, name, *, meta=None, fails=False, **arguments):
-        result = self._portal.call(partial(self.client.call_tool, name, arguments, meta=meta))
+        with self._surroundings():
+            result = self._portal.call(partial(self.client.call_tool, name, arguments, meta=meta))
         [content] = result.content
         assert bool(result.is_error) == fails, content.text
         assert result.structured_content is None
@@ -50,7 +58,19 @@ class ToolUser(Agent):
 
 @contextmanager
 def serving(stack, folder, mode="auto", **env):
-    command = StdioServerParameters(command=str(AFTERWORD), args=["mcp"], env=stack.env | env, cwd=folder)
-    client = Client(command, mode=mode, read_timeout_seconds=DEADLINE_SECONDS)
+    """Starts the server as a client would, or for an in-process stack runs it in this process."""
+    if isinstance(stack, InProcessStack):
+        server, surroundings = ToolServer(), partial(_as_if_started_in, folder, stack.env | env)
+    else:
+        server = StdioServerParameters(command=str(AFTERWORD), args=["mcp"], env=stack.env | env, cwd=folder)
+        surroundings = nullcontext
+    client = Client(server, mode=mode, read_timeout_seconds=DEADLINE_SECONDS)
     with start_blocking_portal() as portal, portal.wrap_async_context_manager(client):
-        yield Server(portal, client)
+        yield Server(portal, client, surroundings)
+
+
+@contextmanager
+def _as_if_started_in(folder, env):
+    uncached = patch.object(calling, "transport", transport.open_transport)
+    with patch.dict(os.environ, env, clear=True), chdir(folder), uncached:
+        yield

@@ -1,27 +1,10 @@
 """What `remember` and `forget` tell the user, on a terminal and without one."""
 
-import os
-import subprocess
-
 import pytest
 
-from ...support.harness import AFTERWORD
 from ...support.scenes import RULE, fix_billing, texts
 
 OLD, NEW = "Use port 8080 for the dev server", "Use port 9090 for the dev server"
-
-
-def on_a_terminal(stack, *arguments, typed):
-    keyboard, terminal = os.openpty()
-    try:
-        os.write(keyboard, typed.encode())
-        command = [AFTERWORD, *arguments]
-        return subprocess.run(
-            command, stdin=terminal, env=stack.env, capture_output=True, text=True, timeout=90
-        )
-    finally:
-        os.close(keyboard)
-        os.close(terminal)
 
 
 def test_remember_tells_what_it_replaced_and_forget_what_is_back(stack, project, memory):
@@ -45,7 +28,7 @@ def test_a_terminal_is_shown_the_whole_cascade_first(learner, stack, memory, ses
     fix_billing(session).prompt(RULE)
     learner.watches(session)
     before = texts(memory.list())
-    result = on_a_terminal(stack, "forget", "--session", session.id, *option, typed=typed)
+    result = stack.cli("forget", "--session", session.id, *option, typed=typed, check=False)
     amounts = "2 memories, 6 observations and 1 episode."
     shown = result.stdout if "--dry-run" in option else result.stderr
     assert (f"This would forget {amounts}" in shown and RULE in shown) == (option != ["--yes"])

@@ -1,12 +1,8 @@
 import json
-import os
-import pty
 import secrets
-import subprocess
 
 import pytest
 
-from ...support.harness import AFTERWORD
 from ...support.scenes import said, texts
 
 RULE, GUARD = "Migrations must be reversible", "Ask the release manager before a deploy"
@@ -93,8 +89,8 @@ def test_a_teammate_sees_it_first_and_only_imports_it_by_name(stack, elsewhere, 
     assert unasked.returncode and "--yes" in unasked.stderr and token not in unasked.stderr
     assert "A TEAMMATE'S GUARD" in unasked.stderr and GUARD in unasked.stderr
     with elsewhere.client(project) as there:
-        assert answering(elsewhere, file, b"\n") and not there.list()
-        assert not answering(elsewhere, file, b"y\n")
+        assert answering(elsewhere, file, "\n") and not there.list()
+        assert not answering(elsewhere, file, "y\n")
         found = {(each.origin, each.guard, each.pinned) for each in there.list()}
     assert found == {("shared", True, False), ("shared", False, False)}
     assert not elsewhere.files_holding(token)
@@ -103,14 +99,7 @@ def test_a_teammate_sees_it_first_and_only_imports_it_by_name(stack, elsewhere, 
 
 def answering(stack, file, answer):
     """The exit code of an import at a terminal."""
-    keyboard, terminal = pty.openpty()
-    try:
-        os.write(keyboard, answer)
-        command = [AFTERWORD, "import", file]
-        return subprocess.run(command, env=stack.env, stdin=terminal, capture_output=True).returncode
-    finally:
-        os.close(keyboard)
-        os.close(terminal)
+    return stack.cli("import", file, typed=answer, check=False).returncode
 
 
 @pytest.mark.full

@@ -3,14 +3,9 @@ import pytest
 from ...support.mcp_server import ToolUser, serving
 
 
-@pytest.fixture(scope="session")
-def stack(real_stack):
-    return real_stack
-
-
 @pytest.fixture(scope="package")
 def server(stack, tmp_path_factory):
-    """One process for all projects: a call is about the project of the session that makes it."""
+    """One server for all projects: a call is about the project of the session that makes it."""
     folder = tmp_path_factory.mktemp("server")
     with serving(stack, folder, CLAUDE_CODE_SESSION_ID="stale-session") as shared:
         yield shared

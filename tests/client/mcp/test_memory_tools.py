@@ -1,11 +1,19 @@
 import pytest
 
 from ...support.agent import ids_in
+from ...support.mcp_server import ToolUser, serving
 
 TOKEN = "ghp_" + "aB3dE5fG7hI9jK1lM3nO5pQ7rS9tU1vW3xY5"
 
 
-def test_each_tool_works_with_only_its_required_arguments(stack, agent, server, memory):
+def test_each_tool_works_with_only_its_required_arguments(real_stack, project, tmp_path):
+    with serving(real_stack, tmp_path) as server, real_stack.client(project) as memory:
+        _call_each_tool(ToolUser(server, real_stack, project, tmp_path), server)
+        assert memory.list() == []
+    assert "has stopped" in real_stack.cli("ui", "--stop").stdout
+
+
+def _call_each_tool(agent, server):
     saved = agent.make("remember", text="The staging database is called heron")
     goal = agent.make("episode", action="start", goal="Rename the database")
     agent.call("episode", action="close")
@@ -27,8 +35,6 @@ def test_each_tool_works_with_only_its_required_arguments(stack, agent, server, 
     assert {*calls, "remember"} == {tool.name for tool in server.tools().tools}
     for name, (arguments, expected) in calls.items():
         assert expected in agent.call(name, **arguments)
-    assert memory.list() == []
-    assert "has stopped" in stack.cli("ui", "--stop").stdout
 
 
 @pytest.mark.parametrize(

@@ -1,16 +1,34 @@
-"""The server's guard, its API and its life."""
+"""The server's guard and its API."""
 
+import os
 import secrets
+import socket
 import urllib.error
 import urllib.request
+from concurrent.futures import ThreadPoolExecutor
+from unittest.mock import patch
 
-import psutil
 import pytest
+import uvicorn
 
-from ...support.harness import wait_for
-from .conftest import Site
+from afterword.client.web.app import build_app
+from afterword.client.web.backend import Backend
+from afterword.client.web.guard import Guard
 
-FORM = {"Content-Type": "application/x-www-form-urlencoded"}
+from ...support.site import Site
+
+
+@pytest.fixture(scope="module")
+def site(stack):
+    listener, token = socket.create_server(("127.0.0.1", 0)), secrets.token_hex()
+    port = listener.getsockname()[1]
+    with patch.dict(os.environ, stack.env, clear=True):
+        app = Guard(build_app(Backend(), stop=lambda: None), token, port)
+    server = uvicorn.Server(uvicorn.Config(app, log_config=None, lifespan="off"))
+    with listener, ThreadPoolExecutor() as threads:
+        threads.submit(server.run, [listener])
+        yield Site(f"http://127.0.0.1:{port}/?token={token}")
+        server.should_exit = True
 
 
 @pytest.mark.parametrize("path", ["/", "/api/status", "/openapi.json", "/static/../api/status", "/nowhere"])
@@ -27,12 +45,6 @@ def test_a_foreign_host_or_origin_is_refused_even_with_the_token(site, memory, p
     assert memory.list() == []
 
 
-def test_it_listens_on_loopback_and_is_reused(stack, site):
-    assert Site(stack).link == site.link
-    port = int(site.host.partition(":")[2])
-    assert {c.laddr.ip for c in psutil.net_connections() if c.laddr and c.laddr.port == port} == {"127.0.0.1"}
-
-
 def test_the_api_observes_remembers_searches_gets_and_forgets(stack, site, project):
     token = f"ghp_{secrets.token_hex(18)}"
     _, saved = site.call("POST", "/api/remember", {"text": f"Deploy with {token}", "project": project})
@@ -44,7 +56,6 @@ def test_the_api_observes_remembers_searches_gets_and_forgets(stack, site, proje
     assert site.call("GET", f"/api/records/{seen['id']}")[1]["outcome"] == "failure"
     assert site.call("DELETE", f"/api/records/{saved['id']}")[1]["ids"] == [saved["id"]]
     assert site.call("GET", f"/api/records/{saved['id']}")[0] == 404
-    assert site.call("GET", "/api/status")[1]["running"]
     described = site.call("GET", "/openapi.json")[1]["paths"]
     operations = {each["operationId"] for methods in described.values() for each in methods.values()}
     assert operations == {"observe", "remember", "search", "get", "forget", "status"}
@@ -82,36 +93,12 @@ def test_an_empty_project_says_what_to_do(stack, site, project, page):
     assert status == 200 and ('class="empty"' in html or "A memory that is gone" in html)
 
 
-@pytest.mark.full
-def test_it_says_when_the_stack_is_down_and_stops_when_asked_or_idle(own_stack):
-    stack = own_stack()
-    site = Site(stack)
-    stack.down()
-    status, html = site.call("GET", "/")
-    assert status == 503 and "Afterword is stopped" in html and not stack.processes()
-    assert site.call("POST", "/actions/start", **FORM)[0] == site.call("GET", "/")[0] == 200
-    site.call("POST", "/actions/quit", **FORM)
-    wait_for(lambda: is_closed(site))
-
-    stack.env["AFTERWORD_UI_IDLE_MINUTES"] = "0.03"
-    site = Site(stack)
-    wait_for(lambda: is_closed(site))  # a page that only refreshes itself does not keep it alive
-
-
-def is_closed(site):
-    try:
-        site.call("GET", "/api/status", **{"X-Polling": "1"})
-    except ConnectionError:
-        return True
-    return False
-
-
 @pytest.mark.parametrize(
     ("body", "kind", "cause"),
     [(b'{"text": ', "application/json", "not JSON"), (b'{"text": "x"}', "text/plain", "Content-Type")],
 )
 def test_a_body_that_is_not_sent_as_json_gets_its_remedy(stack, site, body, kind, cause):
-    url = stack.json("ui")["url"].replace("/?", "/api/remember?")
+    url = site.link.replace("/?", "/api/remember?")
     with pytest.raises(urllib.error.HTTPError, match="422") as refused:
         urllib.request.urlopen(urllib.request.Request(url, body, {"Content-Type": kind}))
     assert cause in refused.value.read().decode()

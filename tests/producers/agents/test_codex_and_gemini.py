@@ -7,7 +7,6 @@ from datetime import UTC, datetime
 
 import pytest
 
-from afterword.ops.setup.wiring import hook_command
 from afterword.producers.agents.registry import AGENTS
 from afterword.shared.model.errors import InvalidInput
 from afterword.shared.model.events import Event, EventKind, Outcome, Route
@@ -35,8 +34,7 @@ class Hooked:
         return common | {"hook_event_name": event} | fields
 
     def send(self, event, **fields):
-        command = hook_command(self.adapter.name, self.stack.home)
-        return self.stack.hook(self.payload(event, **fields), self.project, command=command)
+        return self.stack.hook(self.payload(event, **fields), self.project, agent=self.adapter.name)
 
 
 class LiveRollout(CodexSession):

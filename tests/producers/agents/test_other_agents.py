@@ -50,7 +50,7 @@ class Session:
     def _hook(self, agent, payload):
         if isinstance(self.target, Store):
             return self.target.hook(payload, agent=agent)
-        return self.target.hook(payload, self.project, command=wiring.hook_command(agent, self.target.home))
+        return self.target.hook(payload, self.project, agent=agent)
 
     def told(self, replies):
         return "".join(reply[self.context] for reply in replies)

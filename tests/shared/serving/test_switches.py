@@ -1,23 +1,21 @@
-"""Pauses, settings, and hooks that get no answer in time."""
+"""Pauses, and the settings that switch channels on or off."""
 
 import pytest
 
-from ...support.agent import ids_in
-from ...support.harness import Stack
+from ...support.agent import Agent, ids_in
 
 OPTIONS = {"RATING_SWEEP": 1, "LESSON_REMINDERS": 1, "INJECT_DIGEST": 1, "INJECT_AGAIN_AFTER_TURNS": 2}
 
 
-@pytest.fixture(scope="module")
-def opted_in(tmp_path_factory):
-    settings = {f"AFTERWORD_{name}": value for name, value in (OPTIONS | {"INJECT_GUARD": 0}).items()}
-    stack = Stack(tmp_path_factory.mktemp("opted-in"), **settings)
-    yield stack.up()
-    stack.down()
+@pytest.fixture
+def opted_in(own_home):
+    return own_home(**{f"AFTERWORD_{name}": value for name, value in (OPTIONS | {"INJECT_GUARD": 0}).items()})
 
 
-def test_what_happens_during_a_pause_is_neither_captured_nor_imported(stack, memory, project, agent):
-    memory.remember("Mind the gap", triggers=["bash:make"])
+def test_what_happens_during_a_pause_is_neither_captured_nor_imported(real_stack, project, tmp_path):
+    stack, agent = real_stack, Agent(real_stack, project, tmp_path)
+    with stack.client(project) as memory:
+        memory.remember("Mind the gap", triggers=["bash:make"])
     stack.cli("pause", "--project", project, "--for", "2h")
     assert f"everything in {project}, until 20" in stack.cli("status", check=False).stdout
     agent.session.follow_the_clock()
@@ -72,30 +70,3 @@ def test_a_digest_a_repeat_after_turns_and_a_channel_that_is_off(opted_in, proje
         agent.prompt(turn)
         opted_in.settle()
     assert ids_in(agent.before("Bash", command="make")) == [saved.id] and not agent.denied
-
-
-def test_an_opening_that_met_no_stack_comes_with_the_first_answered_hook(opted_in, project, new_agent):
-    with opted_in.client(project) as memory:
-        rule = memory.remember("Always use pnpm")
-    agent, compacted, resumed = (new_agent(on=opted_in) for _ in range(3))
-    assert compacted.start() and resumed.start()
-    opted_in.settle()
-    opted_in.down()
-    assert agent.start() == compacted.start("compact") == resumed.start("resume") == ""
-    opted_in.up()
-    assert [ids_in(each.prompt("ok")) for each in (agent, compacted, resumed)] == [[rule.id], [rule.id], []]
-    assert agent.prompt("ok") == ""
-
-
-def test_a_reply_that_missed_its_deadline_was_not_served(opted_in, project, new_agent):
-    with opted_in.client(project) as memory:
-        rule = memory.remember("Always use pnpm")
-        agent, [worker] = new_agent(on=opted_in), opted_in.processes("query")
-        worker.suspend()
-        try:
-            assert agent.start() == ""
-        finally:
-            worker.resume()
-        memory.drain()
-    assert opted_in.json("show", rule.id)["serves"] == {}
-    assert ids_in(agent.bash("ls")) == [rule.id]

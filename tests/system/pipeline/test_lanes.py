@@ -1,8 +1,9 @@
-"""Hooks wait for nobody."""
+"""Hooks wait for nobody, and one that gets no answer in time loses nothing."""
 
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
+from ...support.agent import ids_in
 from ...support.harness import wait_for
 
 
@@ -32,3 +33,30 @@ def test_a_guard_stops_its_call_while_a_search_and_a_prompt_are_stuck_on_a_slow_
             released.set()
         search.result()
     assert agent.denied and guard.text in reason
+
+
+def test_an_opening_that_met_no_stack_comes_with_the_first_answered_hook(fragile, project, new_agent):
+    with fragile.client(project) as memory:
+        rule = memory.remember("Always use pnpm")
+    agent, compacted, resumed = (new_agent(on=fragile) for _ in range(3))
+    assert compacted.start() and resumed.start()
+    fragile.settle()
+    fragile.down()
+    assert agent.start() == compacted.start("compact") == resumed.start("resume") == ""
+    fragile.up()
+    assert [ids_in(each.prompt("ok")) for each in (agent, compacted, resumed)] == [[rule.id], [rule.id], []]
+    assert agent.prompt("ok") == ""
+
+
+def test_a_reply_that_missed_its_deadline_was_not_served(fragile, project, new_agent):
+    with fragile.client(project) as memory:
+        rule = memory.remember("Always use pnpm")
+        agent, [worker] = new_agent(on=fragile), fragile.processes("query")
+        worker.suspend()
+        try:
+            assert agent.start() == ""
+        finally:
+            worker.resume()
+        memory.drain()
+    assert fragile.json("show", rule.id)["serves"] == {}
+    assert ids_in(agent.bash("ls")) == [rule.id]

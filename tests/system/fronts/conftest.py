@@ -1,45 +1,18 @@
-import http.client
-import json
 import shutil
 from contextlib import closing
-from urllib.parse import parse_qs, urlsplit
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from ...support.requirements import missing
+from ...support.site import site_of
 
 expect.set_options(timeout=30_000)
 
 
-class Site:
-    """A stack's web UI, started as a user starts it."""
-
-    def __init__(self, stack):
-        self.stack, self.link = stack, stack.json("ui")["url"]
-        parts = urlsplit(self.link)
-        self.host, self.base = parts.netloc, f"http://{parts.netloc}"
-        [self.token] = parse_qs(parts.query)["token"]
-
-    def call(self, method, path, body=None, **headers):
-        """The status and the body. A header that is None is left out."""
-        headers = {"Authorization": f"Bearer {self.token}", "Content-Type": "application/json"} | headers
-        with closing(http.client.HTTPConnection(self.host, timeout=60)) as line:
-            given = {name: value for name, value in headers.items() if value is not None}
-            line.request(method, path, body and json.dumps(body), given)
-            answer = line.getresponse()
-            text = answer.read().decode()
-        return answer.status, json.loads(text) if "json" in answer.getheader("Content-Type") else text
-
-
-@pytest.fixture(scope="session")
-def stack(real_stack):
-    return real_stack
-
-
 @pytest.fixture(scope="module")
 def site(stack):
-    yield Site(stack)
+    yield site_of(stack)
     stack.cli("ui", "--stop")
 
 

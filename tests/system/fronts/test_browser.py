@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 from ...shared.serving.test_channels import JWT, MISSING, fix_an_error
 from ...support.agent import Agent
-from .conftest import Site
+from ...support.site import site_of
 
 MARKUP = '<img src=x onerror="window.pwned=1"><script>window.pwned=1</script></textarea>"><b id=bold>x.py'
 
@@ -145,7 +145,7 @@ def test_no_page_is_wider_than_a_phone(page, memory, project):
 
 @pytest.mark.full
 def test_a_stopped_stack_is_announced_and_started_from_the_page(own_stack, browser):
-    site = Site(stack := own_stack())
+    site = site_of(stack := own_stack())
     with closing(browser.new_page()) as page:
         page.goto(site.link)
         stack.down()
