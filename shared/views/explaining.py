@@ -12,8 +12,7 @@ from ..protocol.serving import JudgeText, PromptPreview, ServingStats, Stats, We
 from ..serving.context import AgentContext
 from ..serving.selection import Selector, open_channels
 from ..store import serves
-from ..store.sessions import agent_of, sessions_named
-from ..store.vectors import current_model
+from ..store.sessions import get_session, sessions_named
 from ..text.frame import framed
 from ..text.items import grouped
 from .context import ReadContext
@@ -22,7 +21,8 @@ from .context import ReadContext
 def judge(context: ReadContext, request: JudgeText) -> Verdict:
     from ..learning.judging import configured_judge  # it needs numpy, which the dedup pool must not load
 
-    loaded = context.engine.model.load(current_model(context.db))
+    context.engine.indexes.refresh()
+    loaded = context.engine.model.load(context.engine.indexes.model)
     chosen = configured_judge(
         context.settings,
         loaded[0] if loaded else None,
@@ -49,7 +49,7 @@ def why(context: ReadContext, request: Why) -> PromptPreview:
         session=sessions[0],
         now=time.time(),
         author=context.caller.author,
-        agent=agent_of(db, sessions[0]),
+        agent=get_session(db, sessions[0]).agent if sessions[0] else "",
     )
     return preview(Selector(context.engine.evidence, context.scrubber.text), agent_context, request.typed)
 

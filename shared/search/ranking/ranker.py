@@ -43,6 +43,7 @@ def total(shares: Signals) -> Scores:
 
 
 def relevance_evidence(candidates: Candidates, scores: Scores) -> Signals:
+    """Returns all that the relevance is a function of."""
     return candidates.evidence | {"behind_best": scores.max() - scores, "bias": np.ones(len(scores))}
 
 
