@@ -48,7 +48,7 @@ def finish_run(db: Database, delivery: str) -> None:
 
 def ended_sessions(db: Database) -> list[int]:
     """Returns the sessions to learn from: they ended or went quiet, and their transcripts are read."""
-    return first_column(db, _ENDED)
+    return first_column(db, f"SELECT id FROM ({_ENDED})")
 
 
 def backlog(db: Database) -> tuple[int, float | None]:
