@@ -1,12 +1,12 @@
 """Replaces secrets with markers such as `[REDACTED:password]`. Needs only the standard library."""
 
-from .names import classify
-from .passwords import looks_like_password
-from .randomness import HEX, UUID, is_random
+from .by_command.secret_files import SECRET_FILE, is_secret_file
+from .by_name.names import classify
 from .scrubber import Scrubber
-from .secret_files import SECRET_FILE, is_secret_file
 from .spans import MARKER
-from .words import reads_as_words
+from .words.identifiers import reads_as_words
+from .words.passwords import looks_like_password
+from .words.randomness import HEX, UUID, is_random
 
 # Raise this whenever the rules get stricter, so that what is already stored is scrubbed again.
 RULES_VERSION = 2

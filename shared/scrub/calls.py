@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from functools import lru_cache, partial
 
 from ..model.events import ObservationType, ToolCall
+from .by_command.demand_words import Demand, demand_of_words, may_demand
+from .by_command.exposure import Exposure, exposure, find_written_contents
+from .by_command.secret_files import find_contents, find_mixed_contents, may_hold_secrets, says_it_is_secret
 from .context import find_in_command, find_in_output, find_in_words, find_random_in_call
-from .demand_words import Demand, demand_of_words, may_demand
 from .encodings import clean
-from .secret_files import find_contents, find_mixed_contents, may_hold_secrets, says_it_is_secret
-from .shell import Exposure, exposure, find_written_contents
 from .spans import Rule, Span, Text, regex
 
 _FILE_RULES: dict[Exposure, list[Rule]] = {
@@ -91,7 +91,10 @@ def _demand_of(call: ToolCall, subject: str, paths: list[str]) -> Demand:
     arguments = clean(call.arguments)
     if not may_demand(f"{call.name} {subject} {arguments[:4000]}"):
         return Demand.NONE
-    from .demands import demand_of_command, demand_of_tool  # on first use, like the rules in context.py
+    from .by_command.demands import (  # on first use, like the rules in context.py
+        demand_of_command,
+        demand_of_tool,
+    )
 
     if call.type is ObservationType.COMMAND:
         return demand_of_command(subject)
@@ -106,8 +109,8 @@ def _exposure_of(kind: ObservationType, paths: list[str]) -> Exposure:
 
 
 def _find_answers(text: Text, demand: Demand, request: str, start: int = 0) -> Iterator[Span]:
-    from .answers import find_answers
-    from .dumps import dumps_in
+    from .by_command.answers import find_answers
+    from .syntax.dumps import dumps_in
 
     yield from find_answers(text.raw, start, len(text.raw), demand, request)
     if demand >= Demand.LIKELY and regex(_DUMPER).search(request):
@@ -115,7 +118,7 @@ def _find_answers(text: Text, demand: Demand, request: str, start: int = 0) -> I
 
 
 def _find_in_settings(text: Text, *, of_accounts: bool) -> Iterator[Span]:
-    from .directives import find_in_settings
+    from .by_name.directives import find_in_settings
 
     return find_in_settings(text, of_accounts=of_accounts)
 
@@ -126,6 +129,6 @@ def _find_under_heading(text: Text) -> Iterator[Span]:
 
 
 def _find_given_to_tool(text: Text, tool: str) -> Iterator[Span]:
-    from .storing import find_given_to_tool
+    from .by_command.storing import find_given_to_tool
 
     return find_given_to_tool(text, tool)

@@ -6,9 +6,9 @@ Most texts concern none. The rules are imported on first use, so that a hook loa
 import re
 from collections.abc import Callable, Iterator
 
+from .by_name.names import stems_in
+from .by_speech.nouns import KEYS, LOCKING, LOGINS, PASSWORDS, SHORT_PASSWORDS, hints_for
 from .cues import cues
-from .names import stems_in
-from .nouns import KEYS, LOCKING, LOGINS, PASSWORDS, SHORT_PASSWORDS, hints_for
 from .spans import Span, Text, holds_any, regex
 
 SHORT_MESSAGE = 240  # characters
@@ -36,20 +36,20 @@ _STORING_CUES = cues(
 
 def find_in_any_text(text: Text) -> Iterator[Span]:
     if stems := stems_in(text):
-        from .assignments import find_assignments
+        from .by_name.assignments import find_assignments
 
         yield from find_assignments(text, stems)
     if _MANIFEST_CUES & text.cues:
-        from .manifests import find_declared_secrets, find_secret_manifests
+        from .by_name.manifests import find_declared_secrets, find_secret_manifests
 
         yield from find_secret_manifests(text)
         yield from find_declared_secrets(text)
     if PASSWORDS.cues & text.cues or (text.odd_words and KEYS.cues & text.cues):
-        from .speech import find_stated
+        from .by_speech.statements import find_stated
 
         yield from find_stated(text)
     if _USER_CUES & text.cues or " / " in text.raw:
-        from .logins import find_plain_pairs
+        from .by_speech.logins import find_plain_pairs
 
         yield from find_plain_pairs(text)
 
@@ -57,22 +57,22 @@ def find_in_any_text(text: Text) -> Iterator[Span]:
 def find_password_like(text: Text) -> Iterator[Span]:
     """Reads the lines of a file, an output or a paste by how much their words look like passwords."""
     if _SYMBOL_IN_WORD.search(shape := text.ascii_only.translate(_ONE_SYMBOL)):
-        from .directives import find_certain
+        from .by_name.directives import find_certain
 
         yield from find_certain(text, [symbol.start() for symbol in _SYMBOL_IN_WORD.finditer(shape)])
     if stems := _LINE_CUES & text.cues:
-        from .directives import find_in_cued_lines
+        from .by_name.directives import find_in_cued_lines
 
         yield from find_in_cued_lines(text, stems)
 
 
 def find_in_encodings(text: Text, kind_in: Callable[[str], str | None]) -> Iterator[Span]:
     if text.odd_words:
-        from .encoded import find_encoded
+        from .by_shape.encoded import find_encoded
 
         yield from find_encoded(text, kind_in)
     if _may_hold_dump(text):
-        from .encoded import find_dumped
+        from .by_shape.encoded import find_dumped
 
         yield from find_dumped(text, kind_in)
 
@@ -80,7 +80,7 @@ def find_in_encodings(text: Text, kind_in: Callable[[str], str | None]) -> Itera
 def find_in_terminal(text: Text) -> Iterator[Span]:
     raw = text.raw
     if "\n" in raw and holds_any(raw, ("$ ", "% ", "❯ ", "PS ")):
-        from .answers import find_answers_in_session
+        from .by_command.answers import find_answers_in_session
 
         yield from find_answers_in_session(text)
 
@@ -88,22 +88,22 @@ def find_in_terminal(text: Text) -> Iterator[Span]:
 def find_in_words(text: Text) -> Iterator[Span]:
     """Reads what a person or an agent wrote in sentences."""
     if _SPEECH_CUES & text.cues:
-        from .speech import find_handed_over
+        from .by_speech.statements import find_handed_over
 
         yield from find_handed_over(text)
     if LOGINS.cues & text.cues or _USER_CUES & text.cues:
-        from .logins import find_pairs_in_message
+        from .by_speech.logins import find_pairs_in_message
 
         yield from find_pairs_in_message(text)
     if len(text.raw) <= SHORT_MESSAGE or hints_for(text.raw) & text.cues:
-        from .hints import find_hinted
+        from .by_speech.hints import find_hinted
 
         yield from find_hinted(text)
 
 
 def find_random_in_message(text: Text) -> Iterator[Span]:
     if text.odd_words or _is_one_word(text):
-        from .unexplained import find_unexplained_in_speech
+        from .by_shape.unexplained import find_unexplained_in_speech
 
         yield from find_unexplained_in_speech(text)
 
@@ -111,21 +111,21 @@ def find_random_in_message(text: Text) -> Iterator[Span]:
 def find_random_in_call(text: Text, request: str | None = None) -> Iterator[Span]:
     """`request` is what the call asked for, if the text is its answer."""
     if text.odd_words or (request is not None and _is_one_word(text)):
-        from .unexplained import find_unexplained, find_unexplained_by
+        from .by_shape.unexplained import find_unexplained, find_unexplained_by
 
         yield from find_unexplained(text) if request is None else find_unexplained_by(request, text)
 
 
 def find_in_output(text: Text) -> Iterator[Span]:
     if PASSWORDS.cues & text.cues:
-        from .speech import find_near_password
+        from .by_speech.statements import find_near_password
 
         yield from find_near_password(text)
 
 
 def find_in_command(text: Text) -> Iterator[Span]:
     if _STORING_CUES & text.cues or holds_any(text.raw, ("!", "#", "%", "@", "-p")):
-        from .storing import find_given, find_typed_passwords
+        from .by_command.storing import find_given, find_typed_passwords
 
         yield from find_typed_passwords(text)
         if _STORING_CUES & text.cues:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from .secret_files import KIND, is_secret_file
+from .by_command.secret_files import KIND, is_secret_file
 from .spans import Span, Text, marker, regex
 
 _DIAGNOSTIC_FIELD = r'"(?:hook_event_name|tool_name)": ?"[\w-]{1,60}"'

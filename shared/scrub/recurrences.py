@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 
-from .passwords import could_be_password, looks_like_password
 from .spans import Span, Text
+from .words.passwords import could_be_password, looks_like_password
 
 # A secret file also holds hosts and ports, and the other kinds are found by their shape wherever they are.
 _KINDS = ("password", "secret", "token", "api-key", "authorization")

@@ -8,8 +8,15 @@ from typing import Any
 
 from ..model.errors import InvalidInput
 from ..model.events import Event, ToolCall
+from .by_command.programs import find_command_passwords
+from .by_command.secret_files import find_quoted_lines
+from .by_name.literals import is_secret_string
+from .by_name.names import MAX_NAME, Mention, classify
+from .by_shape.key_blocks import find_private_keys
+from .by_shape.private_tags import find_private_spans
+from .by_shape.tokens import find_tokens, may_hold_token
+from .by_shape.web import find_authorization, find_cookies, find_url_credentials
 from .calls import rules_for
-from .commands import find_command_passwords
 from .context import (
     find_in_any_text,
     find_in_encodings,
@@ -19,16 +26,9 @@ from .context import (
     find_random_in_message,
 )
 from .encodings import clean, find_spans
-from .key_blocks import find_private_keys
-from .literals import is_secret_string
-from .names import MAX_NAME, Mention, classify
 from .payloads import find_unparsed_leftovers, names_secret_file, summarise
-from .private_tags import find_private_spans
 from .recurrences import Recurrences
-from .secret_files import find_quoted_lines
 from .spans import MARKER, SHORTEST_TOKEN, Rule, Span, Text, marker, mask_markers, redact
-from .tokens import find_tokens, may_hold_token
-from .web import find_authorization, find_cookies, find_url_credentials
 
 # Where findings overlap, the earlier rule names the marker, unless it only says "secret".
 _RULES: tuple[Rule, ...] = (

@@ -6,7 +6,7 @@ import textwrap
 import pytest
 
 from afterword.shared.scrub import MARKER, Scrubber
-from afterword.shared.scrub.encoded import decoded_text
+from afterword.shared.scrub.by_shape.encoded import decoded_text
 
 from .forms import VALUES, Form
 

@@ -1,0 +1,1 @@
+"""The rules for secrets that their own shape gives away, wherever they stand."""

@@ -1,0 +1,1 @@
+"""Readers that give the rules values, tables, phrases, shell words and dumps, each with its offsets."""
