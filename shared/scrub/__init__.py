@@ -1,4 +1,8 @@
-"""Replaces secrets with markers such as `[REDACTED:password]`. Needs only the standard library."""
+"""Replaces secrets with markers such as `[REDACTED:password]`. Needs only the standard library.
+
+A rule yields the `Span`s of the secrets in a `Text`. The `by_*` packages hold the rules, and `words` and
+`syntax` what they share. context.py and calls.py choose the rules for a text, and scrubber.py applies them.
+"""
 
 from .by_command.secret_files import SECRET_FILE, is_secret_file
 from .by_name.names import classify

@@ -6,14 +6,14 @@ from functools import lru_cache, partial
 from ..model.events import ObservationType, ToolCall
 from .by_command.demand_words import Demand, demand_of_words, may_demand
 from .by_command.exposure import Exposure, exposure, find_written_contents
-from .by_command.secret_files import find_contents, find_mixed_contents, may_hold_secrets, says_it_is_secret
+from .by_command.secret_files import find_contents, may_hold_secrets, says_it_is_secret
 from .context import find_in_command, find_in_output, find_in_words, find_random_in_call
 from .encodings import clean
 from .spans import Rule, Span, Text, regex
 
 _FILE_RULES: dict[Exposure, list[Rule]] = {
     Exposure.NONE: [],
-    Exposure.MIXED: [find_mixed_contents],
+    Exposure.MIXED: [partial(find_contents, mixed=True)],
     Exposure.WHOLE: [find_contents],
 }
 _PLAIN_FILE = r"(?:\A|/)[\w -]++(?:\.(?:txt|text|csv|conf|cfg|ini))?\Z"
@@ -32,7 +32,7 @@ _API_URL = r"https?://[^/]++/(?:api/)?v\d.{0,600}"
 
 
 def rules_for(call: ToolCall) -> dict[str, list[Rule]]:
-    """The rules that each field needs beyond those for any text."""
+    """Returns the rules that each field of the call needs, beyond those for any text."""
     subject, paths = clean(call.subject), [clean(path) for path in call.files]
     is_command, is_other = call.type is ObservationType.COMMAND, call.type is ObservationType.OTHER
     request = _request_of(call, subject, paths)
@@ -74,7 +74,7 @@ def _rules_for_settings(path: str) -> tuple[Rule, ...]:
 
 
 def _request_of(call: ToolCall, subject: str, paths: list[str]) -> str:
-    """The words that say what the call asked for."""
+    """Returns the words that say what the call asked for."""
     if call.type in (ObservationType.COMMAND, ObservationType.WEB):
         return subject
     if call.type is ObservationType.OTHER:

@@ -7,11 +7,9 @@ import re
 from collections.abc import Callable, Iterator
 
 from .by_name.names import stems_in
-from .by_speech.nouns import KEYS, LOCKING, LOGINS, PASSWORDS, SHORT_PASSWORDS, hints_for
+from .by_speech.nouns import KEYS, LOCKING, LOGINS, PASSWORDS, SHORT_MESSAGE, SHORT_PASSWORDS, hints_for
 from .cues import cues
 from .spans import Span, Text, holds_any, regex
-
-SHORT_MESSAGE = 240  # characters
 
 # With each hex digit as "h" and each separator as a space, a dump holds one of these.
 _AS_DUMP = bytes.maketrans(b"0123456789abcdefABCDEFh:,x", b"h" * 22 + b"g   ")
@@ -109,7 +107,7 @@ def find_random_in_message(text: Text) -> Iterator[Span]:
 
 
 def find_random_in_call(text: Text, request: str | None = None) -> Iterator[Span]:
-    """`request` is what the call asked for, if the text is its answer."""
+    """Finds the unexplained random strings. `request` is what the call asked for, if the text answers it."""
     if text.odd_words or (request is not None and _is_one_word(text)):
         from .by_shape.unexplained import find_unexplained, find_unexplained_by
 

@@ -3,30 +3,42 @@
 Most texts hold none, and one lookup for each word is far cheaper than one search for each rule.
 """
 
+from collections import defaultdict
+from collections.abc import Callable
 from operator import add
+from typing import AnyStr, TypeVar
+
+Answer = TypeVar("Answer")
 
 _NONE: frozenset[str] = frozenset()
 _MOST_WORDS = 50_000  # that are remembered
-_LONGEST_WORD = 40  # bytes; a longer one is unlikely to come again
 _LETTERS = bytes(code if code > 127 or chr(code).isalpha() else ord(" ") for code in range(256)).lower()
 
 
-class _CuesByWord(dict[bytes, frozenset[str]]):
-    def __init__(self) -> None:
-        self.known: dict[str, set[str]] = {}  # by their first two letters
+class Remembered(dict[AnyStr, Answer]):
+    """What a function said of each word, since the same ones come again and again unless they are long."""
 
-    def __missing__(self, word: bytes) -> frozenset[str]:
-        letters = word.decode().lower()
-        pairs = self.known.keys() & map(add, letters, letters[1:])
-        found = frozenset([cue for pair in pairs for cue in self.known[pair] if cue in letters]) or _NONE
+    def __init__(self, function: Callable[[AnyStr], Answer], longest: int = 300) -> None:
+        self._function: Callable[[AnyStr], Answer] = function
+        self._longest = longest
+
+    def __missing__(self, word: AnyStr) -> Answer:
+        answer = self._function(word)
         if len(self) >= _MOST_WORDS:
             self.clear()
-        if len(word) <= _LONGEST_WORD:
-            self[word] = found
-        return found
+        if len(word) <= self._longest:
+            self[word] = answer
+        return answer
 
 
-_CUES = _CuesByWord()
+def _cues_in_word(word: bytes) -> frozenset[str]:
+    letters = word.decode().lower()
+    pairs = _DECLARED.keys() & map(add, letters, letters[1:])
+    return frozenset([cue for pair in pairs for cue in _DECLARED[pair] if cue in letters]) or _NONE
+
+
+_DECLARED: defaultdict[str, set[str]] = defaultdict(set)  # the cues, by their first two letters
+_CUES = Remembered(_cues_in_word, longest=40)
 
 
 def cues(stems: str) -> frozenset[str]:
@@ -36,7 +48,7 @@ def cues(stems: str) -> frozenset[str]:
     """
     declared = frozenset(stems.split())
     for cue in declared:
-        _CUES.known.setdefault(cue[:2], set()).add(cue)
+        _DECLARED[cue[:2]].add(cue)
     _CUES.clear()
     return declared
 

@@ -19,7 +19,7 @@ _CONTROLS = {"n": "\n", "r": "\r", "t": "\t"}
 
 
 def clean(text: str) -> str:
-    """Drop NULs and terminal codes, and replace what UTF-8 cannot encode."""
+    """Drops NULs and terminal codes, and replaces what UTF-8 cannot encode."""
     text = text.replace("\0", "")
     if "\x1b" in text:
         text = regex(_TERMINAL_CODE).sub("", text)
@@ -53,7 +53,7 @@ _read_or_recall = lru_cache(maxsize=256)(_read)  # a session repeats its paths, 
 
 
 def _escapes_in(text: str) -> list[Match[str]]:
-    """A search for each sort is much faster than one for both, and no escape holds one of the other sort."""
+    """Returns the escapes in order. No sort holds another, and a search for each is much faster than one."""
     patterns = [regex(pattern) for sign, pattern in _ESCAPES.items() if sign in text]
     return sorted([escape for pattern in patterns for escape in pattern.finditer(text)], key=Match.start)
 
@@ -90,7 +90,7 @@ class _Decoded:
 
 
 def _edits(source: str, escapes: list[Match[str]]) -> Iterator[tuple[int, int, str]]:
-    """Replacements that decode each escape and drop the lines without one."""
+    """Yields the replacements that decode each escape and drop the lines without one."""
     line_end = 0
     for escape in escapes:
         if escape.start() >= line_end:

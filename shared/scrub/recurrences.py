@@ -39,6 +39,6 @@ class Recurrences:
 
 
 def is_distinctive(value: str) -> bool:
-    """Whether the value, wherever it stands, can hardly be anything but this secret."""
+    """Tells whether the value, wherever it stands, can hardly be anything but this secret."""
     is_long_word = len(value) >= _SHORTEST_PLAIN_WORD and value.isalpha() and value.islower()
     return looks_like_password(value, 7) or (is_long_word and could_be_password(value))

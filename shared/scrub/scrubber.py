@@ -8,6 +8,7 @@ from typing import Any
 
 from ..model.errors import InvalidInput
 from ..model.events import Event, ToolCall
+from . import context
 from .by_command.programs import find_command_passwords
 from .by_command.secret_files import find_quoted_lines
 from .by_name.literals import is_secret_string
@@ -17,18 +18,11 @@ from .by_shape.private_tags import find_private_spans
 from .by_shape.tokens import find_tokens, may_hold_token
 from .by_shape.web import find_authorization, find_cookies, find_url_credentials
 from .calls import rules_for
-from .context import (
-    find_in_any_text,
-    find_in_encodings,
-    find_in_terminal,
-    find_in_words,
-    find_password_like,
-    find_random_in_message,
-)
 from .encodings import clean, find_spans
 from .payloads import find_unparsed_leftovers, names_secret_file, summarise
 from .recurrences import Recurrences
 from .spans import MARKER, SHORTEST_TOKEN, Rule, Span, Text, marker, mask_markers, redact
+from .words.identifiers import word_set
 
 # Where findings overlap, the earlier rule names the marker, unless it only says "secret".
 _RULES: tuple[Rule, ...] = (
@@ -38,31 +32,21 @@ _RULES: tuple[Rule, ...] = (
     find_authorization,
     find_cookies,
     find_command_passwords,
-    find_in_any_text,
+    context.find_in_any_text,
     find_quoted_lines,
-    find_password_like,
+    context.find_password_like,
 )
 # These depend on lines that the decoding of escapes leaves out.
-_WHOLE_TEXT_RULES: tuple[Rule, ...] = (find_private_spans, find_in_terminal)
-_MESSAGE_RULES: tuple[Rule, ...] = (find_in_words, find_random_in_message)
-_IDENTIFIERS = (
-    "session",
-    "delivery",
-    "ref",
-    "project",
-    "folder",
-    "origin",
-    "transcript",
-    "author",
-    "location",
-)
+_WHOLE_TEXT_RULES: tuple[Rule, ...] = (find_private_spans, context.find_in_terminal)
+_MESSAGE_RULES: tuple[Rule, ...] = (context.find_in_words, context.find_random_in_message)
+_IDENTIFIERS = word_set("session delivery ref project folder origin transcript author location")
 _ENCODED_LAYERS = 2  # a token in base64, in a file in base64
 _MAX_PASSES = 8
 _MAX_DEPTH = 100  # levels of a JSON value, well within the recursion limit
 
 
 class Scrubber:
-    """`patterns` are the user's own regexes. Of one with a group named `secret`, only that is replaced."""
+    """Replaces secrets, and what the user's `patterns` match: all of it, or its group named `secret`."""
 
     def __init__(self, patterns: Sequence[str] = ()) -> None:
         self._patterns = [_compile(pattern) for pattern in patterns]
@@ -71,7 +55,7 @@ class Scrubber:
         self._path = lru_cache(maxsize=256)(self._scrub)  # a session names the same files again and again
 
     def text(self, text: str) -> str:
-        """The text with each secret replaced by a marker. Scrubbing it again changes nothing.
+        """Returns the text with each secret replaced by a marker. Scrubbing it again changes nothing.
 
         A random string goes only if the text itself gives it away, since this may be a stored record, a
         query or a log line, which has lost whatever explained its hashes and ids.
@@ -83,11 +67,11 @@ class Scrubber:
         return self._scrub(text, *_MESSAGE_RULES)
 
     def value(self, value: Any) -> Any:
-        """A JSON value of the same shape, with its keys and strings scrubbed."""
+        """Returns a JSON value of the same shape, with its keys and strings scrubbed."""
         return self._value(value, None)
 
     def identifier(self, value: Any) -> Any:
-        """Ids and paths, alone or in a JSON value, lose only what is certainly a token, and stay usable."""
+        """Scrubs ids and paths, alone or in a JSON value. They lose only sure tokens, and stay usable."""
         if isinstance(value, str):
             return _without_tokens(value)
         if isinstance(value, dict):
@@ -97,10 +81,8 @@ class Scrubber:
         return value
 
     def event(self, event: Event) -> Event:
-        identifiers = {
-            name: self.identifier(value) for name in _IDENTIFIERS if (value := getattr(event, name))
-        }
-        fields: dict[str, Any] = identifiers | {
+        ids = {name: self.identifier(value) for name in _IDENTIFIERS if (value := getattr(event, name))}
+        fields: dict[str, Any] = ids | {
             "text": self.message(event.text),
             "speaker": event.speaker and self._scrub(event.speaker),
             "tool": event.tool and self._tool_call(event.tool),
@@ -109,7 +91,7 @@ class Scrubber:
         return event if is_unchanged else replace(event, **fields)
 
     def unparsed(self, raw: str) -> str:
-        """A payload that is not valid JSON, made safe to keep for diagnosis."""
+        """Returns a payload that is not valid JSON, made safe to keep for diagnosis."""
         raw = clean(raw)
         if names_secret_file(raw):
             return self._scrub(summarise(raw))
@@ -143,7 +125,7 @@ class Scrubber:
             spans = find_spans(mask_markers(decoded)[0], rules, layers=1)
             return next((span.kind for span in spans if span.start < span.end), None)
 
-        return find_in_encodings(text, kind_in)
+        return context.find_in_encodings(text, kind_in)
 
     def _tool_call(self, call: ToolCall) -> ToolCall:
         # A marker in what was asked can change which rules apply to the rest, and a second pass must agree.
@@ -215,7 +197,7 @@ def _compile(pattern: str) -> re.Pattern[str]:
 
 
 def _settle(text: str, rules: Sequence[Rule], whole_text_rules: Sequence[Rule], found: Recurrences) -> str:
-    """Redact until nothing changes: a new marker can uncover the secret next to it."""
+    """Redacts until nothing changes, since a new marker can uncover the secret next to it."""
     for _ in range(_MAX_PASSES):
         masked, spans = mask_markers(text)
         spans += find_spans(masked, rules, whole_text_rules)

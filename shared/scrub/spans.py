@@ -6,7 +6,7 @@ from functools import cache
 from itertools import compress
 from typing import NamedTuple
 
-from .cues import cues_in
+from .cues import Remembered, cues_in
 
 MARKER = re.compile(r"\[REDACTED:([a-z][a-z-]{0,31})\]")
 # Stands in for each character of a marker while rules read the text. Cleaned text holds none.
@@ -15,37 +15,26 @@ MASK = "\0"
 LINE_PREFIX = r"(?>(?:[^\s:=]{1,160}+:\d++[:-]|\d++[:-](?=[A-Za-z_# ])|[ \t]*+\d++(?:→|\t|\| ?))?[+<>-]?)"
 SHORTEST_TOKEN = 15  # characters
 PLAIN_NAME = r"(?:[-_/.:=~]++|[A-Z]?[a-z]{2,13}+(?![a-z])|[A-Z]{2,10}(?![a-z]|[A-Z]{2})|v?\d++(?![a-z]))++"
-_MOST_REMEMBERED, _LONGEST_REMEMBERED = 50_000, 300  # words, and characters of one
 _IN_WORD = bytes(code < 128 and (chr(code).isalnum() or chr(code) in "_+/=.~:-") for code in range(256))
 _LONG_WORD = re.compile(b"\1" * SHORTEST_TOKEN + b"\1*+")
 
 
 class Span(NamedTuple):
+    """A secret's offsets in a text, and the kind that its marker will name."""
+
     start: int
     end: int
     kind: str
 
-
-class Verdicts(dict[str, bool]):
-    """Remembers what a test said of each short word, since the same paths and names come again and again."""
-
-    def __init__(self, test: Callable[[str], bool]) -> None:
-        self._test = test
-
-    def __missing__(self, word: str) -> bool:
-        verdict = self._test(word)
-        if len(self) >= _MOST_REMEMBERED:
-            self.clear()
-        if len(word) <= _LONGEST_REMEMBERED:
-            self[word] = verdict
-        return verdict
+    def moved(self, by: int) -> "Span":
+        return Span(self.start + by, self.end + by, self.kind)
 
 
 def _is_odd(word: str) -> bool:
     return regex(PLAIN_NAME).fullmatch(word) is None
 
 
-_IS_ODD = Verdicts(_is_odd)
+_IS_ODD = Remembered(_is_odd)
 
 
 class Text:
@@ -69,13 +58,18 @@ Rule = Callable[[Text], Iterable[Span]]
 
 @cache
 def regex(pattern: str) -> re.Pattern[str]:
-    """Compile on first use: the hook should not pay for rules that its payload never triggers."""
+    """Compiles a pattern on first use, so that the hook pays only for the rules that its payload triggers."""
     alphabet = re.UNICODE if pattern.startswith(("(?u)", "(?iu)")) else re.ASCII
     return re.compile(pattern, alphabet | re.MULTILINE)
 
 
+def past(pattern: str, text: str, position: int = 0) -> int:
+    """Returns the position after what the pattern matches there, or the same one if it matches nothing."""
+    return found.end() if (found := regex(pattern).match(text, position)) else position
+
+
 def holds_any(text: str, signs: Iterable[str]) -> bool:
-    """Each sign begins with a rare character, and a search for one character is many times faster."""
+    """Tells whether the text holds a sign. It seeks each one's rare first character first, for speed."""
     for sign in signs:  # noqa: SIM110 (a generator costs more than searching a short text)
         if sign[0] in text and sign in text:
             return True
@@ -83,7 +77,7 @@ def holds_any(text: str, signs: Iterable[str]) -> bool:
 
 
 def line_before(text: str, position: int, limit: int = 160) -> str:
-    """The line up to `position`; bounded, so that one huge line cannot make a rule quadratic."""
+    """Returns the line up to `position`, within a limit so that a huge line cannot make a rule quadratic."""
     return text[max(0, position - limit) : position].rpartition("\n")[2]
 
 
@@ -92,7 +86,7 @@ def marker(kind: str) -> str:
 
 
 def mask_markers(text: str) -> tuple[str, list[Span]]:
-    """Hide the markers, whose words would trigger rules, and say where they are."""
+    """Hides the markers, whose words would trigger rules, and says where they are."""
     if "[REDACTED:" not in text:
         return text, []
     markers = [Span(*found.span(), found[1]) for found in MARKER.finditer(text)]
@@ -100,7 +94,7 @@ def mask_markers(text: str) -> tuple[str, list[Span]]:
 
 
 def redact(text: str, spans: Iterable[Span]) -> str:
-    """Put one marker over each group of overlapping spans; the one listed first names it."""
+    """Puts one marker over each group of overlapping spans. The span that is listed first names it."""
     spans = sorted(spans, key=lambda span: span.kind == "secret")  # any other kind says more
     ranked = sorted((start, rank, end, kind) for rank, (start, end, kind) in enumerate(spans) if start < end)
     parts: list[str] = []

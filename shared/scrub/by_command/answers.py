@@ -1,7 +1,6 @@
 """Finds the secret in the output of a call that asked for one, and leaves names, errors and metadata."""
 
 from collections.abc import Iterator
-from re import Match
 
 from ..by_name.fields import describes, holds_value
 from ..spans import MASK, Span, Text, regex
@@ -34,6 +33,8 @@ _COMPLAINT = (
     r"(?i)\b(?:error|fatal|fail\w*|\w+error|warn\w*|denied|forbidden|unauthori[sz]ed|not|no|cannot|can't|could|unable|"
     r"invalid|usage|exit code|exception|traceback|isn't|doesn't|expired|aborted|killed|terminated)\b"
 )
+_PREFIXED_NAME = r"[a-z]{3,}+(?::|-[a-z]{2,}+-)"
+_SIZE_OR_DATE = r"\d{1,3}$|\d+ bytes$|\d{4}-\d\d-"
 _SHORT_OUTPUT = 6  # lines
 _LONG_OUTPUT = 60  # lines, most of which must come from something else than the secret
 _PROMPT = r"^(?:[\w@.:~/()\[\] -]{0,60}?[$%] |❯ |PS [^\n>]{0,80}> )(?=\S)"
@@ -59,9 +60,13 @@ def find_answers_in_session(text: Text) -> Iterator[Span]:
 
 
 class _Output:
+    """The output of a call that asked for a secret. The more surely it asked, the plainer a word counts."""
+
     def __init__(self, text: str, demand: Demand) -> None:
         self._text, self._demand = text, demand
-        self._line_count = text.strip().count("\n") + 1
+        lines = text.strip().count("\n") + 1
+        self._is_one_line = lines == 1
+        self._is_short, self._is_long = lines <= _SHORT_OUTPUT, lines > _LONG_OUTPUT
 
     def secrets(self) -> Iterator[Value]:
         text, start = self._text, 0
@@ -91,13 +96,13 @@ class _Output:
         text = self._text
         line = text[start:end]
         if fields := list(regex(_JSON_FIELD).finditer(text, start, end)):
-            values = ((field[2], _group(field, field.lastindex or 0)) for field in fields)
+            values = ((field[2], Value.of(field)) for field in fields)
             yield from (value for name, value in values if self._is_secret(name, value.text))
         elif (field := regex(_FIELD).fullmatch(text, start, end)) and not self._is_lone_password(line):
             if not regex(_COMPLAINT).search(field["name"]):
-                yield from self._named(field["name"], _unquoted(_group(field, "value")))
+                yield from self._named(field["name"], _unquoted(Value.of(field, "value")))
         elif lone := regex(_LONE_WORD).fullmatch(text, start, end):
-            value = _group(lone, "quoted" if lone["quoted"] else "bare")
+            value = Value.of(lone, "quoted" if lone["quoted"] else "bare")
             yield from [value] if self._is_secret_alone(value.text) else self._among_words(value)
         elif regex(r"  |[\t|│]").search(line.strip()) and (layout := layout_of(line)):
             cells = cells_of(text, start, end, layout)
@@ -106,16 +111,14 @@ class _Output:
             for position, cell in enumerate(cells):
                 if is_random(cell.text) or (position and len(cells) > 2):
                     yield from self._among_words(cell)
-        elif (
-            self._demand is Demand.VALUE and self._line_count == 1 and is_passphrase(line) and line.islower()
-        ):
+        elif self._demand is Demand.VALUE and self._is_one_line and is_passphrase(line) and line.islower():
             yield Value(start, start + len(line.rstrip()), line, quoted=False)
         elif not regex(_COMPLAINT).search(line):
             yield from self._among_words(Value(start, end, line, quoted=False))
 
     def _is_lone_password(self, line: str) -> bool:
-        """A generated password may hold an equals sign, and then it is no setting."""
-        return self._line_count == 1 and not regex(r"\s|^[A-Za-z_.-]+=").search(line.strip())
+        """Tells whether the output is one word that is no setting, though it may hold an equals sign."""
+        return self._is_one_line and not regex(r"\s|^[A-Za-z_.-]+=").search(line.strip())
 
     def _named(self, name: str, value: Value) -> Iterator[Value]:
         if self._is_secret(name, value.text):
@@ -124,7 +127,7 @@ class _Output:
             yield from self._among_words(value)
 
     def _among_words(self, phrase: Value) -> Iterator[Value]:
-        is_short = self._demand >= Demand.LIKELY and self._line_count <= _SHORT_OUTPUT
+        is_short = self._demand >= Demand.LIKELY and self._is_short
         previous = ""
         for found in regex(r"""[^\s"'`,|()\[\]]++""").finditer(self._text, phrase.start, phrase.end):
             word = found[0].rstrip(".:;")
@@ -132,7 +135,7 @@ class _Output:
                 is_short and found.end() == phrase.end and word.islower() and is_coined(word)
             )
             if is_secret and not describes(previous) and not regex(UUID).fullmatch(word):
-                yield Value(found.start(), found.start() + len(word), word, quoted=False)
+                yield Value.at(found.start(), word, quoted=False)
             previous = word
 
     def _is_secret(self, name: str, value: str) -> bool:
@@ -143,47 +146,33 @@ class _Output:
         if regex(r"https?://[\w.-]++/?").fullmatch(value):
             return False
         if holds_value(name):
-            return not (
-                is_common_word(value.lower()) or regex(r"\d{1,3}$|\d+ bytes$|\d{4}-\d\d-").match(value)
-            )
+            return not (is_common_word(value.lower()) or regex(_SIZE_OR_DATE).match(value))
         if self._demand is Demand.VALUE:
-            return looks_like_password(value) or (
-                len(value) >= 8 and value.isalpha() and could_be_password(value)
-            )
+            is_long_word = len(value) >= 8 and value.isalpha()
+            return looks_like_password(value) or (is_long_word and could_be_password(value))
         if regex(UUID).search(value):
             return False
-        if name.lower() in ("key", "keys", "secrets") or self._line_count > _LONG_OUTPUT:
+        if name.lower() in ("key", "keys", "secrets") or self._is_long:
             return _is_random_word(value)
-        is_made_up = (
-            self._demand is Demand.LIKELY and self._line_count <= _SHORT_OUTPUT and looks_made_up(value)
-        )
+        is_made_up = self._demand is Demand.LIKELY and self._is_short and looks_made_up(value)
         return is_made_up or looks_chosen(value)
 
     def _is_secret_alone(self, word: str) -> bool:
         if self._demand <= Demand.LISTING:
             return _is_random_word(word) and not regex(UUID).fullmatch(word)
-        if looks_like_password(word) or (self._line_count <= _SHORT_OUTPUT and looks_made_up(word)):
+        if looks_like_password(word) or (self._is_short and looks_made_up(word)):
             return True
-        if self._demand < Demand.VALUE or self._line_count > _SHORT_OUTPUT or regex(_COMPLAINT).match(word):
+        if self._demand < Demand.VALUE or not self._is_short or regex(_COMPLAINT).match(word):
             return False
-        is_all = self._line_count == 1 and len(word) >= 8 and not regex(r"\w+://|[a-z]+/|\d+\.\d").match(word)
+        is_all = self._is_one_line and len(word) >= 8 and not regex(r"\w+://|[a-z]+/|\d+\.\d").match(word)
         return could_be_password(word) or is_passphrase(word) or (is_all and not word.isalpha())
 
 
 def _is_random_word(word: str) -> bool:
-    return (
-        looks_like_password(word)
-        and is_random(word)
-        and not regex(r"[a-z]{3,}+(?::|-[a-z]{2,}+-)").match(word)
-    )
-
-
-def _group(found: Match[str], group: int | str) -> Value:
-    return Value(*found.span(group), found[group], quoted=True)
+    return looks_like_password(word) and is_random(word) and not regex(_PREFIXED_NAME).match(word)
 
 
 def _unquoted(value: Value) -> Value:
     content = value.text.rstrip().removesuffix(",")
     is_quoted = len(content) > 1 and content[0] == content[-1] and content[0] in "\"'"
-    start, content = (value.start + 1, content[1:-1]) if is_quoted else (value.start, content)
-    return Value(start, start + len(content), content, is_quoted)
+    return Value.at(value.start + 1, content[1:-1]) if is_quoted else Value.at(value.start, content)

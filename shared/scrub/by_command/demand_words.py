@@ -40,22 +40,19 @@ _MANAGERS = word_set(
 # Nearly every command lacks all of these, and need not be taken apart.
 _CUES = STEMS | cues(
     "vault wallet otp jwt mnemonic crypt seal protect reveal sensitive rand apg diceware connection secure "
-    "recovery backup seed join gpg openssl bitwarden berglas chamber conjur dashlane dcli "
-    "doppler ejson eyaml "
-    "infisical keeper sops agenix lockbox kdbx"
+    "recovery backup seed join gpg openssl bitwarden berglas chamber conjur dashlane dcli doppler ejson "
+    "eyaml infisical keeper sops agenix lockbox kdbx"
 )
 _SHORT_SIGNS = r"(?i)\b(?:r?age|bao|r?bws?|ksm|op|pin|sas)\b|pat\b|\.enc\b"
 _IMAGE = r"[\w-]++(?:\.\w++)++/[\w/-]++(?::v?\d|:latest|@sha)"
 _GETTING = word_set(
-    "access cat copy decrypt dump export extract fetch find gen generate get issue lookup "
-    "print printenv pull query "
-    "read retrieve reveal rotate select show view"
+    "access cat copy decrypt dump export extract fetch find gen generate get issue lookup print printenv "
+    "pull query read retrieve reveal rotate select show view"
 )
 _LISTING = word_set("describe history info list ls metadata search status tree versions whoami")
 _OTHER_WORK = word_set(
-    "apply audit bench build check checkout clippy clone compile delete destroy doc fmt help "
-    "install lint log "
-    "logs pytest remove restart revoke rm scan test tests uninstall upgrade validate verify vet"
+    "apply audit bench build check checkout clippy clone compile delete destroy doc fmt help install lint "
+    "log logs pytest remove restart revoke rm scan test tests uninstall upgrade validate verify vet"
 )
 _REVEALING = word_set("access decrypt read reveal")
 _NOT_SECRET = word_set("checksum digest fingerprint hashlib hexdigest pub pubkey public")
@@ -68,18 +65,14 @@ _SELECTS_NAMES = (
 
 
 def may_demand(request: str) -> bool:
-    """A quick test that spares most requests from being taken apart."""
+    """Tells quickly whether a request may ask for a secret, so that most need not be taken apart."""
     return bool(_CUES & cues_in(request) or regex(_SHORT_SIGNS).search(request))
 
 
 def demand_of_words(words: list[str]) -> Demand:
-    """`words` are a program and its arguments."""
-    parts = [
-        part
-        for word in words
-        if not (_names_property(word) or regex(_IMAGE).match(word))
-        for part in split_words(word)
-    ]
+    """Returns how surely a program with its arguments asks for a secret."""
+    telling = (word for word in words if not (_names_property(word) or regex(_IMAGE).match(word)))
+    parts = [part for word in telling for part in split_words(word)]
     verbs = _verbs_in(words)
     gets = not _GETTING.isdisjoint(verbs)
     if (not gets and _OTHER_WORK & verbs) or _NOT_SECRET.intersection(parts) or words[-1:] == ["version"]:
@@ -92,19 +85,18 @@ def demand_of_words(words: list[str]) -> Demand:
     selectors = [word for flag, word in pairs if _SELECTING_FLAGS & {flag, word.partition("=")[0]}]
     if any(regex(_SELECTS_VALUE).search(word) for word in selectors):
         return Demand.VALUE
-    lists = words[-2:] in (["get", "secret"], ["get", "secrets"]) or (
-        _LISTING & verbs and not _REVEALING & verbs
-    )
+    gets_all = words[-2:] in (["get", "secret"], ["get", "secrets"])
+    lists = gets_all or (_LISTING & verbs and not _REVEALING & verbs)
     return Demand.LISTING if lists or any(map(selects_names, selectors)) else Demand.VALUE
 
 
 def selects_names(selector: str) -> bool:
-    """Whether a query, as of jq or JSONPath, picks something about a secret and not its value."""
+    """Tells whether a query, as of jq or JSONPath, picks something about a secret and not its value."""
     return regex(_SELECTS_NAMES).search(selector) is not None
 
 
 def _verbs_in(words: list[str]) -> set[str]:
-    """A path, a variable or a flag's value may be called anything, so only the other words count."""
+    """Returns the words that may be verbs, unlike paths, variables and the values of flags."""
     return {
         part
         for previous, word in zip(["", *words], words, strict=False)
@@ -136,6 +128,6 @@ def _demand_without_noun(words: list[str], parts: list[str], *, is_fetched: bool
 
 
 def _names_property(word: str) -> bool:
-    """`PASSWORD_FILE` and `token_url` ask for something about a secret."""
+    """Tells whether a variable is only about a secret, as `PASSWORD_FILE` and `token_url` are."""
     is_variable = regex(r"[^\W_]*+_\w++").fullmatch(word) is not None
     return is_variable and (split_words(word) or [""])[-1] in PROPERTIES

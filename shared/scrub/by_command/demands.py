@@ -31,7 +31,6 @@ _TEXT_FLAGS = word_set(
 _SOURCE_FILE = r"\.(?:[cm]?[jt]sx?|py|go|rs|rb|java|kt|php|cs|[ch]|cpp|sh|ps1|md|html|css|sql|lock)(?::\d+)*$"
 _SECRET_FILE_VARIABLE = r"(?i)\$\{?\w{0,60}(?:pass(?:word)?|token|secret|key)_(?:file|path)\b"
 _LONGEST_WORD = 600  # characters of a script that is given as an argument
-_MOST_WORDS = 80  # in one stage of a pipeline
 
 
 def demand_of_command(command: str, nesting: int = MAX_NESTING) -> Demand:
@@ -48,7 +47,7 @@ def demand_of_command(command: str, nesting: int = MAX_NESTING) -> Demand:
 
 
 def _is_echoed(command: str, captured: PlacedPipeline) -> bool:
-    """What `$(...)` captures reaches the output only if it is printed, there or through a variable."""
+    """Tells whether what `$(...)` captures is printed, there or through a variable."""
     start = captured.words[0].start
     before = line_before(command, start, 80)
     if variable := regex(r"\b(\w++)=\"?(?:\$\(|`)\s*\Z").search(before):
@@ -58,7 +57,7 @@ def _is_echoed(command: str, captured: PlacedPipeline) -> bool:
 
 
 def demand_of_tool(name: str, arguments: str) -> Demand:
-    """Only a short argument names what is wanted; a long one is a text that may speak of anything."""
+    """Returns how surely a tool's call asks for a secret. A long argument is prose, and does not count."""
     action = name.rpartition("__")[2]
     named = demand_of_words(["-".join(split_words(action)), name.removeprefix("mcp__").partition("__")[0]])
     if regex(r"(?i)search|resolve|docs?\b|grep|todo|task|plan|skill|question").search(action) and not named:
@@ -91,7 +90,7 @@ def _from_program(words: list[str]) -> list[str]:
 
 
 def _demand_of_pipeline(pipeline: PlacedPipeline, command: str, nesting: int) -> Demand:
-    stages = [_from_program([word.text for word in stage[:_MOST_WORDS]]) for stage in pipeline.stages()]
+    stages = [_from_program([word.text for word in stage]) for stage in pipeline.stages()]
     stages = [stage for stage in stages if stage]
     programs = [stage[0].rpartition("/")[2].lower() for stage in stages]
     demand = Demand.NONE
@@ -108,14 +107,13 @@ def _demand_of_pipeline(pipeline: PlacedPipeline, command: str, nesting: int) ->
         demand = max(demand, own)
     for start, end in pipeline.heredocs:
         if programs and programs[0] not in PRINTERS | {"gh", "git", "jj"} and end - start <= _LONGEST_WORD:
-            demand = max(
-                demand, min(_demand_of_script(programs[0], command[start:end], nesting), Demand.LIKELY)
-            )
+            of_script = _demand_of_script(programs[0], command[start:end], nesting)
+            demand = max(demand, min(of_script, Demand.LIKELY))
     return demand
 
 
 def _cuts_out(grep: list[str], later_programs: list[str]) -> bool:
-    """A whole line that grep prints still has its name, and the rules for names read it."""
+    """Tells whether grep's output loses the name on its line, by which other rules would find the value."""
     if any("|" in word for word in grep):
         return False  # it looks for many things
     only_match = any(regex(r"-[a-zA-Z]*o").match(word) for word in grep)
@@ -130,10 +128,8 @@ def _demand_of_stage(program: str, words: list[str], nesting: int) -> Demand:
     if any(word.endswith(("/dev/random", "/dev/urandom", "key=clear")) for word in words):
         return Demand.VALUE
     if program in PRINTERS:
-        reads_secret = any(
-            may_hold_secrets(word) or regex(_SECRET_FILE_VARIABLE).match(word) for word in words[1:]
-        )
-        of_files = Demand.LIKELY if reads_secret else Demand.NONE
+        secret_files = (may_hold_secrets(w) or regex(_SECRET_FILE_VARIABLE).match(w) for w in words[1:])
+        of_files = Demand.LIKELY if any(secret_files) else Demand.NONE
         return _demand_of_echo(" ".join(words), nesting) if "<<<" in words else of_files
     if program in FILTERS:
         selector = next((word for word in words[1:] if not word.startswith("-")), "")[:_LONGEST_WORD]
@@ -149,7 +145,7 @@ def _demand_of_stage(program: str, words: list[str], nesting: int) -> Demand:
 
 
 def _demand_of_arguments(program: str, words: list[str], nesting: int) -> Demand:
-    """The program may run another, as ssh and `docker exec` do, or a script that is one of its arguments."""
+    """Returns the demand of a program's arguments, which may be another program or a script, as for ssh."""
     telling, scripts = _telling_words(words)
     in_shell = program if program in SHELLS else next((word for word in words if word in SHELLS), "")
     if not in_shell and {"-C", "--command", "exec", "run"}.intersection(words):
@@ -161,10 +157,9 @@ def _demand_of_arguments(program: str, words: list[str], nesting: int) -> Demand
 
 
 def _telling_words(words: list[str]) -> tuple[list[str], list[str]]:
-    """The words that say what is wanted, as opposed to those that supply a secret; and any scripts."""
+    """Returns the words that say what is wanted, without those that supply a secret, and any scripts."""
     telling, scripts = [], []
-    for position, word in enumerate(words):
-        previous = words[position - 1] if position else ""
+    for position, (previous, word) in enumerate(zip(["", *words], words, strict=False)):
         flag, has_value, value = word.partition("=") if word.startswith("-") else ("", "", "")
         following = words[position + 1] if position + 1 < len(words) else "-"
         is_supplied = _supplies(previous) and not (word.isupper() and classify(word))
@@ -184,14 +179,13 @@ def _telling_words(words: list[str]) -> tuple[list[str], list[str]]:
 
 
 def _supplies(flag: str) -> bool:
-    """Whether the flag hands a secret to the program, as `--token` does and `--show-token` does not."""
+    """Tells whether the flag hands a secret to the program, as `--token` does and `--show-token` does not."""
     if regex(r"-[a-z]{0,3}[A-Z][a-z]{4}").match(flag) and flag[1].islower():
         return False  # option letters with a field's name attached
     if not regex(r"-++(?!show|print|with|include|reveal|get|gen)[^=]{1,80}+").fullmatch(flag):
         return False
-    return bool(
-        classify(flag) or regex(r"(?:passw|token|key|secret|cred).*-(?:file|stdin|path)$").search(flag)
-    )
+    names_source = regex(r"(?:passw|token|key|secret|cred).*-(?:file|stdin|path)$").search(flag)
+    return bool(classify(flag) or names_source)
 
 
 def _demand_of_script(program: str, script: str, nesting: int) -> Demand:

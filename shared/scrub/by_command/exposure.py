@@ -7,7 +7,7 @@ from ..spans import Span, Text, regex
 from ..syntax.shell import MAX_NESTING, SHELLS, SILENT, Word, pipelines_of
 from ..syntax.values import is_literal
 from ..words.identifiers import word_set
-from .secret_files import KIND, contents_between, is_secret_file, says_it_is_secret
+from .secret_files import SECRET_FILE, contents_between, is_secret_file, says_it_is_secret
 
 PRINTERS = word_set(
     "base64 bat batcat cat cut diff gc get-content head hexdump less more nl od paste sdiff show sort "
@@ -24,7 +24,7 @@ class Exposure(Enum):
 
 
 def exposure(command: str, nesting: int = MAX_NESTING) -> Exposure:
-    """How much of the command's output comes from a secret file."""
+    """Returns how much of the command's output comes from a secret file."""
     pipelines = [[word.text for word in pipeline.words] for pipeline in pipelines_of(command)]
     sourced = any(words[0] in (".", "source") and any(map(is_secret_file, words[1:2])) for words in pipelines)
     found = {_exposure(words, nesting, sourced) for words in pipelines if words[0] not in SILENT}
@@ -60,7 +60,7 @@ def _exposure(words: list[str], nesting: int, sourced: bool) -> Exposure:
 
 
 def find_written_contents(text: Text, nesting: int = MAX_NESTING) -> Iterator[Span]:
-    """What a command line puts into a secret file by heredoc, echo, printf or sed."""
+    """Finds what a command line puts into a secret file by heredoc, echo, printf or sed."""
     if not regex(r">|tee |sed ").search(text.raw):
         return
     for words, heredocs, _ in pipelines_of(text.raw):
@@ -68,7 +68,7 @@ def find_written_contents(text: Text, nesting: int = MAX_NESTING) -> Iterator[Sp
         if nesting and SHELLS.intersection(names):
             for script in (word for word in words if ">" in word.text and " " in word.text):
                 inner = find_written_contents(Text(script.text), nesting - 1)
-                yield from (Span(script.start + start, script.start + end, KIND) for start, end, _ in inner)
+                yield from (span.moved(script.start) for span in inner)
         if not _writes_secret_file(names):
             continue
         for start, end in heredocs:
@@ -82,7 +82,7 @@ def find_written_contents(text: Text, nesting: int = MAX_NESTING) -> Iterator[Sp
             elif "sed" in names[:2]:
                 for found in regex(r"\w=([^\s/|#]++)").finditer(text.raw, word.start, word.end):
                     if not found[1].startswith((".*", "[", "\\(", "$", "\\$")):
-                        yield Span(*found.span(1), KIND)
+                        yield Span(*found.span(1), SECRET_FILE)
 
 
 def _echoed(text: str, word: Word) -> Iterator[Span]:

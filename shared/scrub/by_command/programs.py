@@ -71,9 +71,8 @@ def find_command_passwords(text: Text) -> Iterator[Span]:
         if cue in text.cues and literal in text.folded:
             yield from _passwords_after(lead, text.raw)
     for call in regex(_LOGIN_CALL).finditer(text.raw) if _LOGIN_CUES & text.cues else ():
-        if regex(_LOGIN_FUNCTION).search(line_before(text.raw, call.start(), 160)) and looks_like_password(
-            call[2]
-        ):
+        logs_in = regex(_LOGIN_FUNCTION).search(line_before(text.raw, call.start()))
+        if logs_in and looks_like_password(call[2]):
             yield Span(*call.span(2), "password")
     if "|" in text.raw and "echo " in text.raw:
         piped = regex(_PIPED).finditer(text.raw)

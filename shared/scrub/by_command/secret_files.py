@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from functools import lru_cache
 
-from ..spans import MASK, Span, Text, holds_any, regex
+from ..spans import MASK, Span, Text, holds_any, past, regex
 from ..words.identifiers import reads_as_words
 
-SECRET_FILE = KIND = "secret-file"
+SECRET_FILE = "secret-file"
 
-_SECRET_FILE = (
+_LISTED = (
     r"(?:\.env(?:[._-][\w.*-]+|\*)?|[\w.*-]+\.env|\.envrc|\.flaskenv|\.dev\.vars|\.secrets?"
     r"|id_(?:rsa|dsa|ecdsa|ed25519)[\w-]*|ssh_host_\w+_key"
     r"|[\w.*-]+\.(?:pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx|tfvars|tfstate|secret)"
@@ -62,42 +62,38 @@ _SECTION_BODY = r"(?:(?:[ +\\@]|-(?!-- ))[^\n]*+\n?|\r?\n(?=[ +-]))*+"
 @lru_cache(maxsize=1024)
 def is_secret_file(path: str) -> bool:
     path = path[-300:].replace("\\", "/").lower()
-    listed = regex(rf"/{_SECRET_FILE}\Z").search("/" + "/".join(path.split("/")[-3:]))
+    listed = regex(rf"/{_LISTED}\Z").search(f"/{_last_parts(path)}")
     return listed is not None and not regex(_HARMLESS_FILE).search(path.rpartition("/")[2])
 
 
 @lru_cache(maxsize=1024)
 def says_it_is_secret(path: str, *, may_be_folder: bool = False) -> bool:
-    """Whether the file is a secret file, or its name or its folder's says that it holds one secret."""
+    """Tells whether the file is a secret file, or its name or its folder's says that it holds one secret."""
     path = "/" + path[-300:].replace("\\", "/").lower()
     if may_be_folder and "." not in path.rpartition("/")[2]:
         return is_secret_file(path)  # `token` and `secrets/db` may be packages
-    if regex(_SAYS_SO).search(path) and not regex(_NOT_A_SECRET).search("/" + "/".join(path.split("/")[-3:])):
+    if regex(_SAYS_SO).search(path) and not regex(_NOT_A_SECRET).search(f"/{_last_parts(path)}"):
         return not regex(_HARMLESS_FILE).search(path.rpartition("/")[2])
     return is_secret_file(path)
 
 
 @lru_cache(maxsize=1024)
 def may_hold_secrets(path: str) -> bool:
-    """Whether a file of settings or records is named after secrets, though it may only refer to them."""
-    return (
-        regex(_NAMED_AFTER_SECRETS).search("/".join(path[-300:].replace("\\", "/").split("/")[-3:]))
-        is not None
-    )
+    """Tells whether a file of settings or records is named after secrets, which it may only refer to."""
+    return regex(_NAMED_AFTER_SECRETS).search(_last_parts(path[-300:].replace("\\", "/"))) is not None
 
 
-def find_contents(text: Text) -> Iterator[Span]:
-    """For a text that is a secret file, or part of one."""
-    return contents_between(text.raw, 0, len(text.raw))
+def _last_parts(path: str) -> str:
+    return "/".join(path.split("/")[-3:])
 
 
-def find_mixed_contents(text: Text) -> Iterator[Span]:
-    """For a text in which a secret file's lines are mixed with others."""
-    return contents_between(text.raw, 0, len(text.raw), mixed=True)
+def find_contents(text: Text, *, mixed: bool = False) -> Iterator[Span]:
+    """Finds the secrets in a text that is from a secret file, or that has its lines `mixed` with others."""
+    return contents_between(text.raw, 0, len(text.raw), mixed=mixed)
 
 
 def contents_between(text: str, start: int, end: int, *, mixed: bool = False) -> Iterator[Span]:
-    """The value of each setting, and the whole of every other line."""
+    """Yields the value of each setting between two offsets, and the whole of every other line."""
     note = text.rfind("\n<system-reminder>\n", start, end)  # Claude Code appends these to what it read
     if note >= 0 and text[note:end].rstrip().endswith("</system-reminder>"):
         end = note
@@ -116,11 +112,11 @@ def contents_between(text: str, start: int, end: int, *, mixed: bool = False) ->
             if value.strip(MASK + "\"'{[, ") and not (is_message or is_code):
                 yield _unquoted(text, position + setting.end(), line_end)
         elif not mixed or (regex(_SECRET_SHAPED).match(content) and not _is_plain_word(content)):
-            yield Span(position, line_end, KIND)
+            yield Span(position, line_end, SECRET_FILE)
 
 
 def _is_name(name: str) -> bool:
-    """False for the last line of a base64 block, which also ends in `=`."""
+    """Tells a setting's name from the last line of a base64 block, which also ends in `=`."""
     return len(name) < 12 or "_" in name or reads_as_words(name, 0.5)
 
 
@@ -130,7 +126,7 @@ def _is_plain_word(line: str) -> bool:
 
 def _unquoted(text: str, start: int, end: int) -> Span:
     quoted = regex(r"""(["'])((?:(?!\1).)*+)\1,?\Z""").match(text, start, end)
-    return Span(*quoted.span(2), KIND) if quoted else Span(start, end, KIND)
+    return Span(*quoted.span(2), SECRET_FILE) if quoted else Span(start, end, SECRET_FILE)
 
 
 def find_quoted_lines(text: Text) -> Iterator[Span]:
@@ -142,14 +138,13 @@ def find_quoted_lines(text: Text) -> Iterator[Span]:
     for line in regex(_GREP_LINE).finditer("\n" + raw):
         if _is_attributed(line[1][-300:]) and not line[2].strip().isdigit():  # `grep -c` prints a count
             numbered = line.start(2) - line.end(1) > 1
-            yield from contents_between(
-                raw, line.start(2) - 1, line.end() - 1, mixed=not numbered and is_secret_file(line[1])
-            )
+            mixed = not numbered and is_secret_file(line[1])
+            yield from contents_between(raw, line.start(2) - 1, line.end() - 1, mixed=mixed)
 
 
 @lru_cache(maxsize=4096)
 def _is_attributed(prefix: str) -> bool:
-    """Without a folder or an ending, what stands before a colon is more often a setting than a file."""
+    """Tells whether a line's prefix is a secret file. With no folder or ending it is more often a setting."""
     return says_it_is_secret(prefix) if "/" in prefix or prefix.endswith(".txt") else is_secret_file(prefix)
 
 
@@ -162,7 +157,6 @@ def _sections(text: str) -> Iterator[Span]:
         if text.startswith("+++ ", position):
             position = text.find("\n", position) + 1 or len(text)
         banner = header[0].startswith("==>")
-        body = regex(r"(?:(?!==> )[^\n]*+\n?)*+" if banner else _SECTION_BODY).match(text, position)
-        if body:
-            yield from contents_between(text, *body.span())
-            position = body.end()
+        end = past(r"(?:(?!==> )[^\n]*+\n?)*+" if banner else _SECTION_BODY, text, position)
+        yield from contents_between(text, position, end)
+        position = end

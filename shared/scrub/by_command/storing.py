@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from ..by_name.fields import describes
-from ..by_name.names import classify
+from ..by_name.names import is_surely_secret
 from ..spans import Span, Text, regex
 from ..syntax.shell import MAX_NESTING, SHELLS, Word, pipelines_of
 from ..syntax.values import is_literal
@@ -32,7 +32,6 @@ _STORING = word_set("add change convert create encrypt insert modify new put res
 _VALUE_FLAG = r"--?(?:[a-z]+-)?(?:value|string|data|body|text|plaintext|literal|content)|-[vwb]"
 _NOT_STORING = word_set("cat cp find git grep ls mkdir mv rg rm sed touch")
 _ACCOUNTS = r"log ?in|sign ?in|auth\b|user|connect|passw"
-_MOST_WORDS = 80
 
 
 def find_typed_passwords(text: Text) -> Iterator[Span]:
@@ -48,14 +47,13 @@ def find_typed_passwords(text: Text) -> Iterator[Span]:
 def find_given(text: Text, nesting: int = MAX_NESTING) -> Iterator[Span]:
     """Reads a command such as `tool secret set NAME X` or `echo X | tool secret put NAME`."""
     for pipeline in pipelines_of(text.raw):
-        stages = [stage[:_MOST_WORDS] for stage in pipeline.stages()]
+        stages = pipeline.stages()
         for previous, stage in zip([[], *stages], stages, strict=False):
             given = _given(stage, previous)
             yield from (Span(word.start, word.end, KIND) for word in given if is_literal(word.text))
             if nesting and SHELLS.intersection(word.text for word in stage):
                 for script in (word for word in stage if " " in word.text):
-                    for start, end, kind in find_given(Text(script.text), nesting - 1):
-                        yield Span(script.start + start, script.start + end, kind)
+                    yield from (s.moved(script.start) for s in find_given(Text(script.text), nesting - 1))
 
 
 def find_given_to_tool(text: Text, tool: str) -> Iterator[Span]:
@@ -66,9 +64,8 @@ def find_given_to_tool(text: Text, tool: str) -> Iterator[Span]:
     for position, field in enumerate(fields):
         name = field[1].lower()
         if name in ("value", "text", "data", "content", "plaintext", "input", "keys"):
-            labelled = labelled or any(
-                _is_label(each[1], each[2]) for each in fields[position + 1 :][:2] if len(fields) < 5
-            )
+            following = fields[position + 1 : position + 3] if len(fields) < 5 else []
+            labelled = labelled or any(_is_label(each[1], each[2]) for each in following)
             if (is_secret or labelled) and is_literal(field[2]):
                 yield Span(*field.span(2), KIND)
             labelled = False
@@ -79,8 +76,7 @@ def find_given_to_tool(text: Text, tool: str) -> Iterator[Span]:
 def _is_label(name: str, value: str) -> bool:
     if name.lower() not in ("element", "selector", "locator", "label", "name", "key", "field", "placeholder"):
         return False
-    secret = classify(regex(r"(?i)\W*(?:input|field|text ?box|box|\W)*$").sub("", value[:80]))
-    return secret is not None and secret.certain
+    return is_surely_secret(regex(r"(?i)\W*(?:input|field|text ?box|box|\W)*$").sub("", value[:80]))
 
 
 def _stores(parts: list[str]) -> bool:
@@ -108,12 +104,9 @@ def _given(stage: list[Word], previous: list[Word]) -> list[Word]:
     flagged = [word for flag, word in pairs if flag.text in ("-p", "-P", "-w", "-W", "password", "pass")]
     commands = " ".join(part for word in plain[:4] if word.text[0] != "-" for part in split_words(word.text))
     if regex(r"(?:add|create|net) ?user|user (?:add|create)|log ?in|authenticate").search(commands):
-        flagged += [
-            word for flag, word in pairs[1:] if flag.text[0] != "-" and looks_chosen(word.text)
-        ] + echoed
-    return named + [
-        word for word in flagged if looks_like_password(word.text) and not regex(r"\d+:\d").match(word.text)
-    ]
+        flagged += [word for flag, word in pairs[1:] if flag.text[0] != "-" and looks_chosen(word.text)]
+        flagged += echoed
+    return named + [w for w in flagged if looks_like_password(w.text) and not regex(r"\d+:\d").match(w.text)]
 
 
 def _stored(pairs: list[tuple[Word, Word]]) -> list[Word]:
@@ -128,14 +121,12 @@ def _stored(pairs: list[tuple[Word, Word]]) -> list[Word]:
             given.append(_after(setting, "=") if flag.endswith("literal") else setting)
         elif value and regex(r"\w[\w.-]*+").fullmatch(flag):
             setting = _after(word, "=")
-            is_data = looks_like_password(setting.text) or (
-                len(value) > 7 and could_be_password(setting.text)
-            )
+            is_plain = len(value) > 7 and could_be_password(setting.text)
+            is_data = is_plain or looks_like_password(setting.text)
             given += [setting] if is_data and not describes(flag) else []
         elif not before.text.startswith(("-", ">", "<")):
-            named = classify(before.text[-80:])
-            is_named = named and named.certain and not before.text.islower() and could_be_password(word.text)
-            given += [word] if is_named or looks_chosen(word.text) else []
+            is_named = is_surely_secret(before.text) and not before.text.islower()
+            given += [word] if (is_named and could_be_password(word.text)) or looks_chosen(word.text) else []
     return given
 
 

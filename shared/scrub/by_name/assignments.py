@@ -2,21 +2,13 @@
 
 from collections.abc import Iterator
 
-from ..spans import LINE_PREFIX, Span, Text, line_before, regex
+from ..spans import LINE_PREFIX, Span, Text, line_before, past, regex
 from ..syntax.values import Value, full_end, read_value, trim
 from ..words.identifiers import looks_generated, word_set
-from .literals import bare_secret, is_secret_string
+from . import structures
+from .literals import bare_secret, secrets_among
 from .names import Mention, mentions
 from .prose import stated_in_prose
-from .structures import (
-    before_name,
-    find_columns,
-    in_block,
-    in_element,
-    in_inserted_row,
-    in_next_cell,
-    in_pair,
-)
 
 _SEPARATOR = (
     r"""(?:["'`]\]?|\]|\*\*)?"""
@@ -36,6 +28,7 @@ _DETOUR = (
     r"""\r?\n[ \t]+(?=["'][^\s"']{1,400}["'][,;]?\r?$)|\{\s{0,40}"value": ?(?=")"""
     r"""|(?:SecretStr|String::from|Some|\[\]byte)\((?=["'])|process\.env\.\w++ (?:\|\||\?\?) (?=["'])"""
 )
+_SPACE = r"[ \t]++(?:\\\r?\n[ \t]*+)?(?![=<>|(\[]|[#&]+\s|--|-\w\b|-[a-z-]+\b)"
 _SETTER = (
     r"(?:\b(?:ENV|ARG|[sS]et[eE]nv|fastcgi_param|setx|SET|set(?: -[a-zA-Z]+)?|config(?: --[a-z]+)?"
     r"|add)[ \t]+(?:\S*[:/])?)$"
@@ -59,7 +52,7 @@ def find_assignments(text: Text, stems: list[str]) -> Iterator[Span]:
                     redacted_to = full_end(text.raw, value)
                     yield Span(value.start, redacted_to, mention.kind)
                 break
-    yield from find_columns(text.raw, names)
+    yield from structures.find_columns(text.raw, names)
 
 
 def _after(pattern: str, text: str, mention: Mention) -> int | None:
@@ -69,13 +62,11 @@ def _after(pattern: str, text: str, mention: Mention) -> int | None:
 
 def _data_at(text: str, position: int | None, mention: Mention) -> list[Value]:
     value = read_value(text, position) if position else None
-    if value and not value.quoted:
-        value = trim(value)
-    return [value] if value and is_secret_string(mention, value.text) else []
+    return secrets_among(mention, value if value.quoted else trim(value)) if value else []
 
 
 def _assigned(text: str, mention: Mention) -> list[Value]:
-    """`NAME=value`, `name: value`, `"name": "value"` and their kin."""
+    """Returns the value in `NAME=value`, `name: value`, `"name": "value"` and their kin."""
     found = regex(_SEPARATOR).match(text, mention.end)
     if not found:
         return []
@@ -83,8 +74,7 @@ def _assigned(text: str, mention: Mention) -> list[Value]:
     before = line_before(text, mention.start, 12)
     if before.endswith("${"):
         default = regex(r"(?::[-=]?|=)([^}\s?+][^}\n]{0,200})\}").match(text, mention.end)
-        values = [Value(*default.span(1), default[1], quoted=True)] if default else []
-        return [value for value in values if value.text != "-" and is_secret_string(mention, value.text)]
+        return secrets_among(mention, Value.of(default)) if default and default[1] != "-" else []
     in_arn = before.endswith(":") and regex(r"arn:\S*$").search(line_before(text, mention.start, 80))
     if in_arn or _is_not_assignment(mention, before, separator):
         return []
@@ -93,15 +83,14 @@ def _assigned(text: str, mention: Mention) -> list[Value]:
     if items := _listed(text, position, mention):
         return items
     if before.endswith((";", "; ")) and (field := regex(_CONNECTION_FIELD).match(text, position)):
-        return [Value(*field.span(), field[0], quoted=True)] if is_secret_string(mention, field[0]) else []
-    if detour := regex(_DETOUR).match(text, position):
-        position = detour.end()
+        return secrets_among(mention, Value.of(field))
+    position = past(_DETOUR, text, position)
     whole_line = separator == "=" and mention.name.isupper() and before in ("", "export ")
     value = read_value(text, position, whole_word=whole_line and not _holds_escaped_lines(text, position))
     if value and value.quoted:
         if text[value.start - 1] == "`" and regex(r"\w\(|^[a-z]+ -*[a-z]").search(value.text):
             return []  # Markdown quotes code this way
-        return [value] if is_secret_string(mention, value.text) else []
+        return secrets_among(mention, value)
     secret = value and bare_secret(text, mention, separator, value)
     return [secret] if secret else []
 
@@ -114,10 +103,8 @@ def _is_not_assignment(mention: Mention, before: str, separator: str) -> bool:
     # `PASSWORD= command` sets an empty value.
     empty = separator.startswith("= ") and mention.name.isupper() and before.endswith(" ")
     branch = before.endswith("case ") and ":" in separator
-    is_choice = (
-        separator.startswith(" :") and regex(r"""\? ["']$""").search(before) is not None
-    )  # `a ? b : c`
-    return is_choice or verdict or location or empty or branch
+    choice = separator.startswith(" :") and before.endswith(("? '", '? "'))  # `a ? b : c`
+    return choice or verdict or location or empty or branch
 
 
 def _holds_escaped_lines(text: str, position: int) -> bool:
@@ -125,7 +112,7 @@ def _holds_escaped_lines(text: str, position: int) -> bool:
 
 
 def _block_scalar(text: str, start: int, mention: Mention) -> list[Value]:
-    """The lines under YAML's `name: |` that are indented further than the name."""
+    """Returns the lines under YAML's `name: |` that are indented further than the name."""
     prefix = regex(LINE_PREFIX + r"([ \t]*(?:- )?)")
     owner = prefix.match(line_before(text, mention.start))
     depth = len(owner[1]) if owner else 0
@@ -134,30 +121,23 @@ def _block_scalar(text: str, start: int, mention: Mention) -> list[Value]:
     first = prefix.match(text, start)
     if not block or not first:
         return []
-    content = text[first.end() : block.end()].rstrip()
-    value = Value(first.end(), first.end() + len(content), content, quoted=True)
-    return [value] if is_secret_string(mention, content) else []
+    return secrets_among(mention, Value.at(first.end(), text[first.end() : block.end()].rstrip()))
 
 
 def _listed(text: str, position: int, mention: Mention) -> list[Value]:
-    """The strings of `name: ["a", "b"]`, and the items of a YAML list."""
+    """Returns the strings of `name: ["a", "b"]`, or the items of a YAML list."""
     if items := regex(r"""\[(?:\s*+(?:"[^"\n]*+"|'[^'\n]*+')\s*+,?)++""").match(text, position):
         item = r"""(?:"([^"\n]*)"|'([^'\n]*)')"""
     elif items := regex(r"""(?:\r?\n[ \t]*+- [^\s:]++(?=\r?$))++""").match(text, position):
         item = r"""- ["']?([^\s"']+)"""
     else:
         return []
-    found = regex(item).finditer(text, *items.span())
-    values = [Value(*each.span(each.lastindex or 0), each[each.lastindex or 0], True) for each in found]
-    return [value for value in values if is_secret_string(mention, value.text)]
+    return secrets_among(mention, *map(Value.of, regex(item).finditer(text, *items.span())))
 
 
 def _spaced(text: str, mention: Mention) -> list[Value]:
-    """`--token value`, `ENV TOKEN value`, `aws configure set name value`, `requirepass value`."""
-    position = _after(
-        r"""[ \t]++(?:\\\r?\n[ \t]*+)?(?![=<>|(\[]|[#&]+\s|--|-\w\b|-[a-z-]+\b)""", text, mention
-    )
-    if not position:
+    """Returns the value in `--token X`, `ENV TOKEN X`, `aws configure set name X` or `requirepass X`."""
+    if not (position := _after(_SPACE, text, mention)):
         return []
     before = line_before(text, mention.start, 40)
     flag = regex(r"(?:^|[\s\"'`\[(])(?:--|(?<=\S )-)$").search(before)
@@ -170,7 +150,7 @@ def _spaced(text: str, mention: Mention) -> list[Value]:
 
 
 def _is_argument(text: str, value: Value, before: str) -> bool:
-    """False for the word after a flag in help text or prose: `--token TOKEN`, `the --token flag`."""
+    """Tells a flag's argument from a word of help text or prose: `--token TOKEN`, `the --token flag`."""
     if not regex(r"[A-Za-z_]+[.:]?").fullmatch(value.text) or looks_generated(value.text, 12):
         return True
     follows_article = regex(r"(?i)\b(?:the|a|an|use|with|or|and) --?$").search(before)
@@ -180,7 +160,7 @@ def _is_argument(text: str, value: Value, before: str) -> bool:
 
 
 def _paired(text: str, mention: Mention) -> list[Value]:
-    """Kubernetes' `name: X` with `value: Y`, and XML's `key="X" value="Y"`."""
+    """Returns the value in Kubernetes' `name: X` with `value: Y`, or in XML's `key="X" value="Y"`."""
     position = _after(_PAIRED_VALUE, text, mention)
     label = (
         r"(?i)(?:name|key|attr\w*|field|label|option|param\w*|property|setting|type|var\w*)"
@@ -191,20 +171,19 @@ def _paired(text: str, mention: Mention) -> list[Value]:
 
 
 def _element(text: str, mention: Mention) -> list[Value]:
-    """`<password>value</password>`, `<entry key="password">value</entry>` and property lists."""
+    """Returns the value in `<password>X</password>`, `<entry key="password">X</entry>` or a property list."""
     pattern = r"""(?:["']?(?: [^<>\n]{0,80})?>|</key>\s{0,80}<string>)\s{0,80}(?:<!\[CDATA\[)?"""
     position = _after(pattern, text, mention)
-    if not position or not regex(r"""(?:<(?:\w+:)?|<key>|(?i:name|key)=["'])$""").search(
-        line_before(text, mention.start, 20)
-    ):
+    opening = r"""(?:<(?:\w+:)?|<key>|(?i:name|key)=["'])$"""
+    if not position or not regex(opening).search(line_before(text, mention.start, 20)):
         return []
     content = regex(r"[^<]++(?=</)").match(text, position)
     inner = content[0].rstrip().removesuffix("]]>") if content else ""
-    return [Value(position, position + len(inner), inner, True)] if is_secret_string(mention, inner) else []
+    return secrets_among(mention, Value.at(position, inner))
 
 
 def _argument(text: str, mention: Mention) -> list[Value]:
-    """`setenv("TOKEN", "value")`, `["--token", "value"]` and `setPassword("value")`."""
+    """Returns the value in `setenv("TOKEN", "X")`, `["--token", "X"]` or `setPassword("X")`."""
     if position := _after(r"""["'], ?(?=["'])""", text, mention):
         caller = r"""(?i)(?:(?:env|environ\.get|\bset|\bput|property|define|header|default)\(["']|["']--)$"""
         if regex(caller).search(line_before(text, mention.start, 24)):
@@ -214,17 +193,4 @@ def _argument(text: str, mention: Mention) -> list[Value]:
     return []
 
 
-_SYNTAXES = (
-    _assigned,
-    _spaced,
-    _paired,
-    _element,
-    _argument,
-    stated_in_prose,
-    in_element,
-    in_pair,
-    before_name,
-    in_inserted_row,
-    in_next_cell,
-    in_block,
-)
+_SYNTAXES = (_assigned, _spaced, _paired, _element, _argument, stated_in_prose, *structures.SYNTAXES)

@@ -4,13 +4,13 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import islice
 
-from ..spans import LINE_PREFIX, Span, Text, line_before, regex
+from ..spans import LINE_PREFIX, Span, Text, line_before, past, regex
 from ..syntax.tables import line_end
 from ..syntax.values import Value
 from ..words.explanations import ID_WORDS
 from ..words.identifiers import PROSE_WORDS, split_words
 from ..words.likeness import Likeness, is_named, is_opaque, likeness, needs_no_hint, words_in
-from .names import PROPERTIES, classify
+from .names import PROPERTIES, is_surely_secret
 
 KIND = "password"
 
@@ -39,8 +39,7 @@ def find_certain(text: Text, symbols: list[int]) -> Iterator[Span]:
             continue
         start = max(read_to, symbol - 40)
         start = max(start, raw.rfind(" ", start, symbol))
-        rest = regex(r"\S{0,80}+").match(raw, symbol + 1)
-        read_to = rest.end() if rest else symbol + 1
+        read_to = past(r"\S{0,80}+", raw, symbol + 1)
         for word in words_in(raw, start, read_to):
             if likeness(word.text) is Likeness.CERTAIN and _stands_apart(raw, word):
                 yield Span(word.start, word.end, KIND)
@@ -50,7 +49,7 @@ def find_certain(text: Text, symbols: list[int]) -> Iterator[Span]:
 
 
 def _stands_apart(text: str, word: Value) -> bool:
-    """Minified code, encodings and binary files have such words too, among other symbols."""
+    """Tells whether a word stands by itself, and not among the symbols of minified code or binary data."""
     edges = text[word.start - 1 : word.start] + "." + text[word.end : word.end + 1]
     return bool(regex(_APART).match(edges)) and len(word.text) <= 40 and not is_named(text, word)
 
@@ -61,8 +60,8 @@ def find_in_cued_lines(text: Text, stems: frozenset[str]) -> Iterator[Span]:
     for end in {found.end() for stem in stems for found in regex(stem + r".*+").finditer(text.folded)}:
         line = line_before(raw, end, _LONGEST_LINE)
         if len(line) < _LONGEST_LINE:
-            for first, last, _ in _in_line(line):
-                yield Span(end - len(line) + first, end - len(line) + last, KIND)
+            for span in _in_line(line):
+                yield span.moved(end - len(line))
             if below := value_below(raw, end, end + 60):
                 yield from _spans(raw, _under_name(raw, line, below.end()))
 
@@ -83,9 +82,7 @@ def find_in_settings(text: Text, *, of_accounts: bool) -> Iterator[Span]:
     raw = text.raw
     for line in islice(regex(r"[^\n]{1,300}+").finditer(raw), _MOST_LINES):
         words = (word for word in words_in(raw, *line.span()) if likeness(word.text))
-        yield from _spans(
-            raw, [word for word in words if _is_set(raw, word, *line.span(), of_accounts=of_accounts)]
-        )
+        yield from _spans(raw, (w for w in words if _is_set(raw, w, *line.span(), of_accounts=of_accounts)))
 
 
 def _spans(text: str, words: Iterable[Value]) -> Iterator[Span]:
@@ -101,8 +98,7 @@ def _has_cue(names: list[str], cue: str) -> bool:
 
 
 def _names_secret(name: str) -> bool:
-    secret = classify(name[-80:])
-    return bool(secret and secret.certain and regex(_SECRET_CUE).search(name))
+    return is_surely_secret(name) and regex(_SECRET_CUE).search(name) is not None
 
 
 def _names_password(name: str) -> bool:
@@ -118,14 +114,13 @@ def _in_directive(text: str, start: int, end: int) -> Iterator[Value]:
         grade = likeness(word.text)
         if (grade or is_opaque(word.text)) and word.start > start:
             names = _names_in(text, start, word.start)
-            if (grade >= Likeness.LIKELY and (_has_cue(names, _CUE) or needs_no_hint(word.text))) or _is_due(
-                text, word, names, is_last=not text[word.end : end].strip("\"' ")
-            ):
+            is_likely = grade >= Likeness.LIKELY and (_has_cue(names, _CUE) or needs_no_hint(word.text))
+            if is_likely or _is_due(text, word, names, is_last=not text[word.end : end].strip("\"' ")):
                 yield word
 
 
 def _is_due(text: str, word: Value, names: list[str], *, is_last: bool) -> bool:
-    """A lesser word or a hex string counts after a secret's name, or last in a line that has one."""
+    """Tells whether a lesser word or hex counts: after a secret's name, or last in a line with one."""
     named = [name for name in names if not name.isdigit()]
     if not named or any(ID_WORDS.intersection(split_words(name)) for name in named[-2:]):
         return False
@@ -144,7 +139,7 @@ def _is_due(text: str, word: Value, names: list[str], *, is_last: bool) -> bool:
 
 
 def _in_other_line(line: str, *, with_plain: bool) -> Iterator[Value]:
-    """Code has many names with numbers, so most words count only if quoted or last in their line."""
+    """Yields the passwords in a line that may be code, where most words count only if quoted or last."""
     for word in words_in(line, 0, len(line), with_plain=with_plain):
         grade, lead = likeness(word.text), line[word.start - 1 : word.start]
         if grade is Likeness.COINED:
@@ -158,7 +153,7 @@ def _in_other_line(line: str, *, with_plain: bool) -> Iterator[Value]:
 
 
 def _under_name(text: str, line: str, position: int) -> Iterator[Value]:
-    """A row of a listing may have the name on one line and the value on the next."""
+    """Yields the password at the position, if the line above ends in a secret's name, as in a listing."""
     if any(map(_names_secret, _names_in(line, 0, len(line))[-1:])):
         least = Likeness.POSSIBLE if text[position - 1] in "\"'" else Likeness.COINED
         words = words_in(text, position, min(line_end(text, position), position + 100))

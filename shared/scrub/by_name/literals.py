@@ -18,10 +18,11 @@ from .names import Mention
 
 _IDENTIFIER = r"[&*!@:]?[A-Za-z_$][\w$]*+(?:(?:\??\.|->|::)[A-Za-z_$][\w$]*+)*+"
 _EXPRESSION = _IDENTIFIER + r"[(\[{<]|[(\[{]|/\^|/[\[(\\]|<-"
+_NUMBERED_NAME = r"[uif](?:nt|loat)?(?:8|16|32|64|128)|(?:token|secret|key|pass|pwd?|tok)\d"
 
 
 def is_secret_string(mention: Mention, value: str) -> bool:
-    """Judge a value that is known to be data: it is quoted, or stands where code cannot."""
+    """Tells whether a value is a secret, given that it is data: it is quoted, or stands where code cannot."""
     if not mention.certain:
         return _fits_uncertain_name(mention, value) and is_literal(value)
     if not is_literal(value) or value.lower() in STATE_WORDS or value.lower() in ("string", "str"):
@@ -41,8 +42,12 @@ def is_secret_string(mention: Mention, value: str) -> bool:
     return not (regex(r"[A-Z]+(?:_[A-Z]+)*_(?:KEY|TOKEN|SECRET|PASSWORD)").fullmatch(value))
 
 
+def secrets_among(mention: Mention, *values: Value) -> list[Value]:
+    return [value for value in values if is_secret_string(mention, value.text)]
+
+
 def _is_verdict(value: str) -> bool:
-    """Beside `fail`, `pass` maps to a colour or a label."""
+    """Tells whether the value is a colour or a label, which `pass` maps to beside `fail`."""
     return regex(r"#[0-9a-fA-F]{3,8}|success|warning|green|[Pp]assed|PASS").fullmatch(value) is not None
 
 
@@ -57,16 +62,15 @@ def _fits_uncertain_name(mention: Mention, value: str) -> bool:
 
 
 def _is_label(value: str, words: list[str], name_word: str, kind: str) -> bool:
-    """Whether a phrase speaks about the secret, as a form label or a message does."""
+    """Tells whether a phrase speaks about the secret, as a form label or a message does."""
     if not reads_as_words(value, 0.8) or any(word.isdigit() for word in words):
         return False
-    return (name_word in words and value[0].isupper()) or (
-        kind == "token" and not PROSE_WORDS.isdisjoint(words)
-    )
+    is_prose = kind == "token" and not PROSE_WORDS.isdisjoint(words)
+    return is_prose or (name_word in words and value[0].isupper())
 
 
 def bare_secret(text: str, mention: Mention, separator: str, value: Value) -> Value | None:
-    """The secret part of an unquoted value, if it has one."""
+    """Returns the secret part of an unquoted value, if it has one."""
     before = line_before(text, mention.start)
     shell = separator == "=" and (mention.name.isupper() or before.endswith(("export ", "-")))
     starts_line = regex(LINE_PREFIX + r"""[ \t]*(?:- |# ?|export )?["']?""").fullmatch(before) is not None
@@ -97,7 +101,7 @@ def bare_secret(text: str, mention: Mention, separator: str, value: Value) -> Va
 
 
 def _cut_at_next_field(value: Value, before: str, *, starts_line: bool, alone: bool) -> Value:
-    """Stop at the next parameter of a query, a connection string or a list."""
+    """Returns the value up to the next parameter of a query, a connection string or a list."""
     if before.endswith(("?", "&")):
         boundary = r"&(?:amp;)?[\w.\[\]-]+=|[&#][a-z_]*$|[<>]"
     elif before.endswith(";"):
@@ -109,16 +113,16 @@ def _cut_at_next_field(value: Value, before: str, *, starts_line: bool, alone: b
     # `token)` in `Client(token=token).run()` ends the argument.
     argument = regex(r"[A-Za-z_.]++(?=[)\]]++(?:[:,\[]|\.[a-z_]{2}))").match(value.text)
     if argument and not alone:
-        return Value(value.start, value.start + argument.end(), argument[0], False)
+        return Value.at(value.start, argument[0], quoted=False)
     if found := regex(boundary).search(value.text):
-        value = Value(value.start, value.start + found.start(), value.text[: found.start()], False)
+        value = Value.at(value.start, value.text[: found.start()], quoted=False)
     trimmed = trim(value)
     keeps_brackets = alone and not regex(_IDENTIFIER).fullmatch(trimmed.text) and value.text[-1:] not in ",;"
     return value if keeps_brackets else trimmed
 
 
 def _phrase(mention: Mention, separator: str, value: Value, rest: str) -> Value | None:
-    """A passphrase of several unquoted words, as YAML, INI and .env files allow."""
+    """Returns a passphrase of several unquoted words, as YAML, INI and .env files allow."""
     phrase = value.text + rest.partition(" #")[0].rstrip()
     words = phrase.lower().split()
     if (
@@ -129,7 +133,7 @@ def _phrase(mention: Mention, separator: str, value: Value, rest: str) -> Value 
         and regex(r"[a-z]++(?: [A-Za-z0-9!]++){2,7}").fullmatch(phrase)
         and not (PROSE_WORDS | STATE_WORDS | TYPE_WORDS).intersection(words)
     ):
-        return Value(value.start, value.start + len(phrase), phrase, False)
+        return Value.at(value.start, phrase, quoted=False)
     return None
 
 
@@ -147,14 +151,13 @@ def _is_expression(value: str, rest: str, *, shell: bool) -> bool:
 
 
 def _is_variable(mention: Mention, value: str) -> bool:
-    """Whether an identifier is evidently a name or a type from the program."""
+    """Tells whether an identifier is evidently a name or a type from the program."""
     words = split_words(value)
     return (
         not words
         or (value[0] in "&*" and not regex(r"\d").search(value))
         or value.lower().rstrip(".:?") in TYPE_WORDS | PROSE_WORDS
-        or regex(r"[uif](?:nt|loat)?(?:8|16|32|64|128)|(?:token|secret|key|pass|pwd?|tok)\d").fullmatch(value)
-        is not None
+        or regex(_NUMBERED_NAME).fullmatch(value) is not None
         or (len(words) > 1 and words[-1] in TYPE_WORDS and value.isalnum())
         or (value.isupper() and words[-1] == split_words(mention.name)[-1])
     )
@@ -163,7 +166,7 @@ def _is_variable(mention: Mention, value: str) -> bool:
 def _word_is_data(
     text: str, mention: Mention, separator: str, value: Value, before: str, rest: str, starts_line: bool
 ) -> bool:
-    """For a plain word, only the surroundings tell a configuration file from a program."""
+    """Tells by its surroundings whether a plain word is in a configuration file, and not in a program."""
     if mention.name.lower() in ("pass", "pwd", "pw") and separator != "=":
         return mention.name == "pass" and starts_line and not rest
     if separator == "=":

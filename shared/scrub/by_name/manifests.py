@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ..spans import Span, Text, regex
-from ..syntax.values import is_literal
+from ..syntax.values import Value, is_literal
 
 KIND = "secret"
 
@@ -62,7 +62,7 @@ def find_secret_manifests(text: Text) -> Iterator[Span]:
 
 
 def find_declared_secrets(text: Text) -> Iterator[Span]:
-    """The values that other documents mark as secret: Kustomize's literals, and fields with such a type."""
+    """Finds what other documents mark as secret: Kustomize's literals, and fields with such a type."""
     raw = text.raw
     for found in regex(_TYPED_SECRET).finditer(raw) if '"secret"' in raw else ():
         yield from _value(raw, *found.span(found.lastindex or 0))
@@ -73,7 +73,6 @@ def find_declared_secrets(text: Text) -> Iterator[Span]:
 
 def _value(text: str, start: int, end: int) -> list[Span]:
     found = regex(r"""(["'])(.*)\1,?\s*$|(.*\S)""").match(text[start:end])
-    group = found.lastindex or 0 if found else 0
-    if not found or not is_literal(found[group]) or regex(r"[|>][+-]?$").match(found[group]):
+    if not found or not is_literal((value := Value.of(found)).text) or regex(r"[|>][+-]?$").match(value.text):
         return []
-    return [Span(start + found.start(group), start + found.end(group), KIND)]
+    return [Span(start + value.start, start + value.end, KIND)]

@@ -5,19 +5,23 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from ..cues import cues
-from ..spans import Text, regex
+from ..spans import Text, past, regex
 from ..words.identifiers import split_words, word_set
 
 MAX_NAME = 80  # characters
 
 
 class SecretName(NamedTuple):
+    """What a name says about its value."""
+
     kind: str
     # An uncertain name (`cache_key`, `auth`) counts only when its value looks generated.
     certain: bool
 
 
 class Mention(NamedTuple):
+    """A secret-looking name at its place in a text."""
+
     name: str
     start: int
     end: int
@@ -27,9 +31,8 @@ class Mention(NamedTuple):
 
 _PASSWORD_WORDS = word_set("pass pw pwd passcode pswd psk")
 _ENDINGS = {
-    "password": "password passwords passwd passphrase dbpass sshpass storepass keypass "
-    "requirepass bindpw rootpw "
-    "passwort kennwort wachtwoord senha contrasena",
+    "password": "password passwords passwd passphrase dbpass sshpass storepass keypass requirepass "
+    "bindpw rootpw passwort kennwort wachtwoord senha contrasena",
     "secret": "secret credential credentials masterauth",
     "token": "token",
     "api-key": "apikey apikeys accesskey secretkey privatekey privkey authkey masterkey",
@@ -66,6 +69,8 @@ _HARMLESS_QUALIFIERS = word_set(
 # The words that make `pass` a traversal or a verdict.
 _NOT_PASSWORDS = word_set("all first last multi must one render second should single tests to two")
 
+_OWNERS = word_set("admin db mysql postgres redis root smtp user")
+
 # Every secret-looking name holds one of these.
 STEMS = _VENDORS | cues(
     "auth bearer contrasena cred kennwort key pass psk pswd pw salt secret senha sessid "
@@ -95,12 +100,13 @@ def classify(name: str) -> SecretName | None:
     kind = next(filter(None, map(_kind_by_ending, words)), None)
     if kind or last in _UNCERTAIN_WORDS or "key" in words or any(each in name.lower() for each in _VENDORS):
         # In `PASSWORD_ADMIN`, the last word only says whose it is.
-        return SecretName(kind or "secret", name.isupper() and kind == "password" and _names_owner(last))
+        return SecretName(kind or "secret", name.isupper() and kind == "password" and last in _OWNERS)
     return None
 
 
-def _names_owner(word: str) -> bool:
-    return word in ("admin", "db", "mysql", "postgres", "redis", "root", "smtp", "user")
+def is_surely_secret(name: str) -> bool:
+    secret = classify(name[-MAX_NAME:])
+    return secret is not None and secret.certain
 
 
 def _kind_by_ending(word: str) -> str | None:
@@ -108,7 +114,7 @@ def _kind_by_ending(word: str) -> str | None:
 
 
 def stems_in(text: Text) -> list[str]:
-    """The patterns for the stems that the text holds. Apart, they are much faster than as alternatives."""
+    """Returns a pattern for each stem that the text holds. Apart, they are much faster than joined."""
     stems = list(STEMS & text.cues)
     if text.odd_words:
         short = [_SHORT_STEMS[cue] for cue in _SHORT_CUES & text.cues]
@@ -117,11 +123,11 @@ def stems_in(text: Text) -> list[str]:
 
 
 def mentions(text: Text, stems: list[str]) -> Iterator[Mention]:
-    """Each secret-looking name that holds one of the `stems`, in order."""
+    """Yields each secret-looking name that holds one of the `stems`, in order."""
     folded = text.folded
     ends = {found.end() for stem in stems for found in regex(stem + r"[\w-]*+").finditer(folded)}
     for end in sorted(ends):
-        backwards = regex(r"[\w.-]*+").match(text.raw[max(0, end - MAX_NAME) : end][::-1])
-        name = backwards[0][::-1].lstrip("-.") if backwards else ""
+        length = past(r"[\w.-]*+", text.raw[max(0, end - MAX_NAME) : end][::-1])
+        name = text.raw[end - length : end].lstrip("-.")
         if secret := classify(name):
             yield Mention(name, end - len(name), end, *secret)

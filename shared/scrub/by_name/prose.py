@@ -3,7 +3,7 @@
 from ..spans import line_before, regex
 from ..syntax.values import Value, read_value, trim
 from ..words.identifiers import is_scrambled, looks_generated
-from .literals import is_secret_string
+from .literals import secrets_among
 from .names import Mention
 
 _OWNER = r" (?:for|of|to|on) (?:[\w@.'-]{1,60} ){0,3}[\w@.'-]{1,60}"
@@ -34,7 +34,7 @@ def stated_in_prose(text: str, mention: Mention) -> list[Value]:
         plausible = value.quoted or _is_password_like(value.text, 4) or _is_confided(text, before, value)
     else:
         plausible = _is_password_like(value.text, 6)
-    return [value] if plausible and is_secret_string(mention, value.text) else []
+    return secrets_among(mention, value) if plausible else []
 
 
 def _is_password_like(word: str, min_length: int) -> bool:
@@ -45,7 +45,7 @@ def _is_password_like(word: str, min_length: int) -> bool:
 
 
 def _is_confided(text: str, before: str, value: Value) -> bool:
-    """A plain word counts when it ends "my password is ..." and does not describe the password."""
+    """Tells whether a plain word ends "my password is ..." and does not describe the password."""
     return bool(
         len(value.text) >= 6
         and regex(r"\b(?:my|our) (?:\w+ )?$").search(before)

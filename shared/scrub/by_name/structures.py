@@ -9,7 +9,7 @@ from ..words.identifiers import split_words
 from ..words.passwords import could_be_password, looks_chosen, looks_like_password, looks_made_up
 from ..words.randomness import is_random
 from .fields import describes, holds_value
-from .literals import is_secret_string
+from .literals import is_secret_string, secrets_among
 from .names import Mention, classify
 
 _STRING = r"""(?=(?:[@LuNb]|u8)?["'`]|<<")[@LuNb8<]{0,2}"""
@@ -20,8 +20,7 @@ _PAIR = "|".join(
         rf"""["']\)?\)\.(?:fill|type|send_?[kK]eys|setValue|val|unwrap_or|orElse|getOrElse)\({_STRING}""",
         rf"""["']\)\s?\{{\s?{_STRING}|\(\s{{0,20}}{_STRING}|,\s{{1,9}}{_STRING}|\s{{1,20}}{_STRING}|\{{{_STRING}""",
         rf"""(?:\[\w{{0,20}}\]| As String|:? ?[\w&*.<>\[\]?' ]{{1,30}}?)? {{0,20}}(?:=|<-|\|\|="""
-        rf"""|\?\?=) {{0,20}}"""
-        rf"""(?:(?:new )?[A-Z][\w.:]{{1,40}}[( ])?{_STRING}""",
+        rf"""|\?\?=) {{0,20}}(?:(?:new )?[A-Z][\w.:]{{1,40}}[( ])?{_STRING}""",
         rf"""["']?(?: [\w:]++="[^"\n]{{0,60}}")*? (?:\w+:)?(?:[vV]alue|content|default\w*)={_STRING}""",
     )
 )
@@ -35,6 +34,7 @@ _VALUE_ELEMENT = (
 _CELL_AFTER = (
     r"""[`*"]{0,2}(?:[ \t]*+[|│┃][ \t]*+|\t++| {2,}+)`?([^\s|│`]++)`?(?=[ \t]*+(?:[|│┃║\t]|  |\r?$))"""
 )
+_HEADING_END = r"""[*"]*+(?:[,;\t]| *+[|│┃]|  | *+\r?\n)"""
 _BLOCK_OPENING = r"""["']?(?:\]|:|:? ?=? ?[{(\[]| do)[ \t]*+(?:\r?\n|(?<=\{))"""
 _BLOCK_FIELD = (
     r"""["']?(?P<name>[A-Za-z_][\w.-]{0,60}+)["']?[ \t]*+(?:=>?|:)[ \t]*+"""
@@ -44,62 +44,47 @@ _LONGEST_BLOCK = 1200  # characters
 
 
 def in_element(text: str, mention: Mention) -> list[Value]:
-    """`<name>password</name><value>X</value>` and its kin."""
+    """Returns the value in `<name>password</name><value>X</value>` and its kin."""
     element = regex(_VALUE_ELEMENT).match(text, mention.end)
-    if not element or not is_secret_string(mention, element[1]):
-        return []
-    return [Value(*element.span(1), element[1], quoted=True)]
+    return secrets_among(mention, Value.of(element)) if element else []
 
 
 def in_pair(text: str, mention: Mention) -> list[Value]:
-    """`define('TOKEN', 'X')`, `.password("X")`, `char token[] = "X"` and their kin in other languages."""
+    """Returns the value in `define('TOKEN', 'X')`, `.password("X")`, `char token[] = "X"` and their kin."""
     lead = regex(_PAIR).match(text, mention.end, mention.end + 200)
     value = read_value(text, lead.end()) if lead else None
     if not lead or not value or not value.quoted:
         return []
     is_defined = lead[0][:1] in "\"', " and regex(_DEFINING).search(line_before(text, mention.start, 40))
     if is_defined or lead[0].lower().endswith("value="):
-        is_salt = (
-            mention.name.isupper()
-            and len(value.text) >= 32
-            and looks_like_password(value.text.replace(" ", ""))
-        )
-        return [value] if is_salt or is_secret_string(mention, value.text) else []
+        may_be_salt = mention.name.isupper() and len(value.text) >= 32
+        is_salt = may_be_salt and looks_like_password(value.text.replace(" ", ""))
+        return [value] if is_salt else secrets_among(mention, value)
     if _is_password(mention) and regex("=|<-").search(lead[0]):
         is_secret = could_be_password(value.text)
     else:
         is_secret = _fits(mention, value.text) or (_is_password(mention) and looks_made_up(value.text))
-    return [value] if is_secret and is_secret_string(mention, value.text) else []
+    return secrets_among(mention, value) if is_secret else []
 
 
 def before_name(text: str, mention: Mention) -> list[Value]:
-    """Swift's `set("X", forKey: "password")`."""
-    found = text.endswith('forKey: "', 0, mention.start) and regex(r'"([^"]++)", forKey: "\Z').search(
-        line_before(text, mention.start)
-    )
-    if not found or not is_secret_string(mention, found[1]):
-        return []
-    start = mention.start - len(found[0]) + 1
-    return [Value(start, start + len(found[1]), found[1], quoted=True)]
+    """Returns the value in Swift's `set("X", forKey: "password")`."""
+    before = line_before(text, mention.start) if text.endswith('forKey: "', 0, mention.start) else ""
+    found = before and regex(r'"([^"]++)", forKey: "\Z').search(before)
+    return secrets_among(mention, Value.at(mention.start - len(found[0]) + 1, found[1])) if found else []
 
 
 def in_next_cell(text: str, mention: Mention) -> list[Value]:
-    """`| DB_PASSWORD | X |`, and the same in aligned columns."""
+    """Returns the value in `| DB_PASSWORD | X |`, or in the same as aligned columns."""
     cell = regex(_CELL_AFTER).match(text, mention.end)
     if not cell or not regex(_CELL_START).search(line_before(text, mention.start)):
         return []
-    is_secret = _fits(mention, cell[1]) or (
-        mention.certain and mention.name.isupper() and looks_made_up(cell[1])
-    )
-    return (
-        [Value(*cell.span(1), cell[1], quoted=True)]
-        if is_secret and is_secret_string(mention, cell[1])
-        else []
-    )
+    is_made_up = mention.certain and mention.name.isupper() and looks_made_up(cell[1])
+    return secrets_among(mention, Value.of(cell)) if is_made_up or _fits(mention, cell[1]) else []
 
 
 def in_inserted_row(text: str, mention: Mention) -> list[Value]:
-    """The values that SQL's INSERT gives a secret's column."""
+    """Returns the values that SQL's INSERT gives a secret's column."""
     rest = regex(r"""(?i)["`]?([\w\s,"`]{0,400}+)\)\s{0,20}values\s{0,20}(?=\()""").match(text, mention.end)
     if not rest:
         return []
@@ -109,34 +94,31 @@ def in_inserted_row(text: str, mention: Mention) -> list[Value]:
         position = row.end()
         for cell in list(regex(r"'([^']*+)'|[^\s,']++").finditer(text, *row.span(1)))[-from_end:][:1]:
             if cell[1] and is_secret_string(mention, cell[1]):
-                values.append(Value(*cell.span(1), cell[1], quoted=True))
+                values.append(Value.of(cell))
     return values
 
 
 def in_block(text: str, mention: Mention) -> list[Value]:
-    """The values under `secrets:` or `[passwords]`, and the default of `variable "password" {`."""
+    """Returns the values under `secrets:` or `[passwords]`, or the default of `variable "password" {`."""
     is_plural = split_words(mention.name)[-1] in ("creds", "keys", "secrets", "tokens")
     opening = regex(_BLOCK_OPENING).match(text, mention.end) if mention.certain or is_plural else None
     if not opening:
         return []
     values = []
     for field in regex(_BLOCK_FIELD).finditer(text, opening.end(), _block_end(text, mention, opening.end())):
-        group = field.lastgroup or ""
-        value = Value(*field.span(group), field[group], quoted=True)
+        value, is_bare = Value.of(field), field.lastgroup == "bare"
         is_its_value = field["name"].lower() in ("default", "defaultvalue", "value") and mention.certain
-        if is_its_value and (group != "bare" or ("." not in value.text and could_be_password(value.text))):
-            values += [value] if is_secret_string(mention, value.text) else []
+        if is_its_value and (not is_bare or ("." not in value.text and could_be_password(value.text))):
+            values += secrets_among(mention, value)
         elif not describes(field["name"]) and _fits_block(field["name"], value.text):
             values.append(value)
     return values
 
 
 def _fits_block(name: str, value: str) -> bool:
-    """A block that refers to secrets by name, as deployment files do, has words with hyphens there."""
-    is_name = regex(r"[a-z0-9]+(?:[-_/.:][a-z0-9]+)+|[A-Z0-9_]+|\w+\.\w.*").fullmatch(
-        value
-    ) and not holds_value(name)
-    return looks_like_password(value, 8) and (is_random(value) or not is_name)
+    """Tells a secret in a block from a name that only refers to one, as deployment files have them."""
+    is_name = regex(r"[a-z0-9]+(?:[-_/.:][a-z0-9]+)+|[A-Z0-9_]+|\w+\.\w.*").fullmatch(value)
+    return looks_like_password(value, 8) and (is_random(value) or not is_name or holds_value(name))
 
 
 def _block_end(text: str, mention: Mention, start: int) -> int:
@@ -165,12 +147,10 @@ def _fits(mention: Mention, value: str) -> bool:
 
 
 def find_columns(text: str, mentions: list[Mention]) -> Iterator[Span]:
-    """The cells under a heading that names a secret."""
+    """Finds the cells under a heading that names a secret."""
     read_to = -1
     for mention in mentions:
-        if mention.start <= read_to or not regex(r"""[*"]*+(?:[,;\t]| *+[|│┃]|  | *+\r?\n)""").match(
-            text, mention.end
-        ):
+        if mention.start <= read_to or not regex(_HEADING_END).match(text, mention.end):
             continue
         start, read_to = text.rfind("\n", 0, mention.start) + 1, line_end(text, mention.end)
         for row in table_at(text, start):
@@ -187,3 +167,6 @@ def _fits_column(heading: Mention, value: str) -> bool:
     if _is_password(heading):
         return could_be_password(value)
     return not heading.name.endswith(" pass") and _fits(heading, value) and is_secret_string(heading, value)
+
+
+SYNTAXES = (in_element, in_pair, before_name, in_inserted_row, in_next_cell, in_block)

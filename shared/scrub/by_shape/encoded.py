@@ -25,7 +25,7 @@ _LOGIN = r"[A-Za-z][\w.@-]{1,64}:(?!//|\d+$)[!-9;-~]{6,}"
 
 
 def decoded_text(encoded: str) -> str | None:
-    """The text that a string of base64 or hex stands for, or None if it stands for other bytes."""
+    """Returns the text that base64, base32 or hex stands for, or None if it stands for other bytes."""
     digits = encoded.translate(_STANDARD)
     if regex(r"[0-9a-fA-F]++").fullmatch(digits):
         data = bytes.fromhex(digits[: len(digits) // 2 * 2])
@@ -49,7 +49,7 @@ def _as_text(data: bytes) -> str | None:
 
 
 def find_encoded(text: Text, kind_in: Callable[[str], str | None]) -> Iterator[Span]:
-    """`kind_in` says which kind of secret a decoded text holds, if any."""
+    """Finds the encoded secrets. `kind_in` says which kind of secret a decoded text holds, if any."""
     raw, read_to = text.raw, 0
     for word_start, word_end in text.odd_words:
         for run in regex(_RUN).finditer(raw, max(word_start, read_to), word_end):
@@ -59,30 +59,28 @@ def find_encoded(text: Text, kind_in: Callable[[str], str | None]) -> Iterator[S
             start = run.start() + offset
             encoded, read_to = _unwrapped(raw, start, run.end())
             decoded = decoded_text(encoded) or decoded_text(raw[start : run.end()]) or ""
-            if kind := kind_in(decoded) or _kind_of_whole(decoded.removesuffix("\n")):
+            if kind := kind_in(decoded) or _kind_of_whole(decoded):
                 yield Span(start, read_to, kind)
 
 
 def find_dumped(text: Text, kind_in: Callable[[str], str | None]) -> Iterator[Span]:
     for start, end, readings in dumps_in(text.raw):
         for decoded in filter(None, map(_as_text, readings)):
-            if kind := kind_in(decoded) or _kind_of_whole(decoded.removesuffix("\n")):
+            if kind := kind_in(decoded) or _kind_of_whole(decoded):
                 yield Span(start, end, kind)
 
 
 def _kind_of_whole(decoded: str) -> str | None:
-    """A text that is only a login or a password needs no name to be one."""
-    if regex(_LOGIN).fullmatch(decoded):
+    """Returns the kind of a text that is only a login or a password, and so needs no name to be one."""
+    if regex(_LOGIN).fullmatch(word := decoded.removesuffix("\n")):
         return "authorization"
-    is_word = regex(r"[\w!@#$%^&*-]{8,64}").fullmatch(decoded) and not regex(f"{HEX}|{UUID}").fullmatch(
-        decoded
-    )
-    return "password" if is_word and looks_chosen(decoded) else None
+    is_word = regex(r"[\w!@#$%^&*-]{8,64}").fullmatch(word) and not regex(f"{HEX}|{UUID}").fullmatch(word)
+    return "password" if is_word and looks_chosen(word) else None
 
 
 @lru_cache(maxsize=4096)
 def _where_text_opens(run: str) -> int | None:
-    """The encoding may follow a diff's sign, a prefix or a path."""
+    """Returns where encoded text begins in the run, which may be after a diff's sign, a prefix or a path."""
     for start in [0, *(found.end() for found in regex(r"[-_+/]").finditer(run, 0, 40))][:6]:
         opening = run[start : start + 24]
         # Encoded text soon has capitals or digits where no name would.
@@ -93,11 +91,10 @@ def _where_text_opens(run: str) -> int | None:
 
 
 def _unwrapped(text: str, start: int, end: int) -> tuple[str, int]:
-    """The encoding with the lines that continue it, and where the last of them ends."""
+    """Returns the encoding with the lines that continue it, and where the last of them ends."""
     lines = [text[start:end]]
     while len(lines[-1]) >= _SHORTEST_WRAPPED and not lines[-1].endswith("="):
-        line = regex(_NEXT_LINE).match(text, end)
-        if not line:
+        if not (line := regex(_NEXT_LINE).match(text, end)):
             break
         lines.append(line[1])
         end = line.end()

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ..cues import cues
-from ..spans import Span, Text, regex
+from ..spans import Span, Text, past, regex
 from ..words.identifiers import reads_as_words
 
 _KIND = "private-key"
@@ -60,8 +60,7 @@ def _body_end(text: str, start: int) -> int:
     while line := regex(_BASE64_LINE).search(text, end, end + _MAX_GAP):
         if not _is_gap(text[end : line.start()]):
             break
-        whole_line = regex(_BASE64_LINE).match(text, line.start())
-        end = (whole_line or line).end()
+        end = past(_BASE64_LINE, text, line.start())  # the search may have cut it short
     last = regex(_SHORT_LAST_LINE).match(text, end, end + _MAX_GAP)
     is_word = last and last[0].strip().isalpha() and reads_as_words(last[0])
     return last.end() if last and not is_word else end

@@ -11,7 +11,7 @@ _TAG = r"(?:<|\\u003c)\\?(/?)private(?:\s[^<>]{0,200})?(?:>|\\u003e)"
 
 
 def find_private_spans(text: Text) -> Iterator[Span]:
-    """Tags nest, and one left open hides the rest of the text, unless it is quoted as `<private>`."""
+    """Finds the tagged parts. Tags nest, and one left open hides the rest unless it is in backticks."""
     depth = start = 0
     unquoted: int | None = None
     for tag in regex(_TAG).finditer(text.folded) if _CUES & text.cues else ():

@@ -10,7 +10,8 @@ from itertools import groupby
 from re import Pattern, escape
 from typing import NamedTuple
 
-from ..spans import Span, Text, Verdicts, regex
+from ..cues import Remembered
+from ..spans import Span, Text, regex
 from ..words.identifiers import is_identifier, word_set
 
 
@@ -26,6 +27,8 @@ _ALNUM = "[A-Za-z0-9]"
 _HEX = "[0-9a-fA-F]"
 _BASE64 = "[A-Za-z0-9+/]"
 _END = f"(?!{_ALNUM})"
+_GITLAB = "glpat- gldt- glrt- glptt- glcbt- glft- gloas- glsoat- glimt- glagent- glffct-"
+_SLACK = "xoxb- xoxp- xoxe- xoxa- xoxr- xoxs- xoxc- xapp-"
 
 _FORMATS = (
     _Format("anthropic-key", "sk-ant-", r"[a-z]{2,12}\d\d-[\w-]{8,}|[\w-]{32,}"),
@@ -63,18 +66,12 @@ _FORMATS = (
     _Format("tailscale-key", "tskey-", r"(?:api|auth|client)-[\w-]{12,}|(?:[a-z]+-)?\w{12}[\w-]*"),
     _Format("github-token", "ghp_ gho_ ghu_ ghs_ ghr_", _ALNUM + "{16,}"),
     _Format("github-token", "github_pat_", r"\w{30,}|\d\w{12,}"),
-    _Format(
-        "gitlab-token",
-        "glpat- gldt- glrt- glptt- glcbt- glft- gloas- glsoat- glimt- glagent- glffct-",
-        r"[\w-]{16,}+(?:(?:\.[0-9a-z]{2})?\.[0-9a-z]{9}\b)?",
-    ),
+    _Format("gitlab-token", _GITLAB, r"[\w-]{16,}+(?:(?:\.[0-9a-z]{2})?\.[0-9a-z]{9}\b)?"),
     _Format("atlassian-token", "ATATT3 ATCTT3", r"[\w=-]{24,}"),
     _Format("npm-token", "npm_", _ALNUM + "{32,}"),
     _Format("pypi-token", "pypi-AgE", r"[\w-]{24,}"),
     _Format("rubygems-token", "rubygems_", _HEX + "{24,}"),
-    _Format(
-        "slack-token", "xoxb- xoxp- xoxe- xoxa- xoxr- xoxs- xoxc- xapp-", r"\d[A-Za-z0-9-]{9,}|\w{16}[\w-]*"
-    ),
+    _Format("slack-token", _SLACK, r"\d[A-Za-z0-9-]{9,}|\w{16}[\w-]*"),
     _Format("slack-webhook", "hooks.slack.com/", r"(?:services|workflows|triggers)/[A-Za-z0-9+/]{24,}"),
     _Format("discord-webhook", "discord.com/api/webhooks/ discordapp.com/api/webhooks/", r"\d+/[\w-]{24,}"),
     _Format("stripe-key", "sk_live_ sk_test_ sk_prod_ rk_live_ rk_test_ rk_prod_", _ALNUM + "{10,}"),
@@ -111,13 +108,10 @@ _BEGIN_A_WORD = word_set(
     "rk_test_ rk_prod_"
 )
 
+_BEFORE_JWT = r"(?<![\w-])(?>[\w-]*?(?=eyJ|(?<![A-Za-z0-9])ey))"
 # Formats without a prefix: the kind, a literal that each token holds, and the token as group 1.
 _INFIXED = (
-    (
-        "jwt",
-        ".ey",
-        r"(?<![\w-])(?>[\w-]*?(?=eyJ|(?<![A-Za-z0-9])ey))(ey[\w-]{10,}+={0,2}\.ey[\w-]{8,}+(?:={0,2}\.[\w-]*+)?)",
-    ),
+    ("jwt", ".ey", _BEFORE_JWT + r"(ey[\w-]{10,}+={0,2}\.ey[\w-]{8,}+(?:={0,2}\.[\w-]*+)?)"),
     ("jwt", "eyJ", r"(?<![\w-])(eyJ[\w-]{12,}+\.[\w-]*+(?:\.[\w-]{8,}+){1,3})"),
     ("azure-secret", "Q~", r"([\w~.-]{3}\dQ~[\w~.-]{31,})"),
     ("terraform-token", ".atlasv1.", r"([A-Za-z0-9]{14}\.atlasv1\.[\w=-]{24,})"),
@@ -140,12 +134,12 @@ def may_hold_token(word: str) -> bool:
     return bool(has_prefix or regex(_ANY_INFIX).search(word))
 
 
-_MAY_HOLD_TOKEN = Verdicts(may_hold_token)
+_MAY_HOLD_TOKEN = Remembered(may_hold_token)
 
 
 def _prefixed_tokens(text: str) -> Iterator[Span]:
     position = 0
-    while text and (prefix := _any_prefix().search(text, position)):
+    while prefix := _any_prefix().search(text, position):
         form, start = _BY_PREFIX[prefix[0]], prefix.start()
         position = start + 1
         if (form.ambiguous or prefix[0] in _BEGIN_A_WORD) and _inside_word(text, start):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ..spans import Span, Text, line_before, regex
+from ..spans import Span, Text, line_before, past, regex
 from ..words.explanations import ID_WORDS, explains_hex, explains_ids
 from ..words.identifiers import split_words, word_set
 from ..words.passwords import looks_like_password, looks_strengthened
@@ -20,6 +20,8 @@ _ID_SHAPES = (
     r"|(?:iVBORw0|/9j/|R0lGOD|UklGR|H4sI|UEsDB|JVBER|AGFzbQ|d09G|MII|AAAA[BCE][23][NV]).*"
 )
 _PREFIXED = r"(?P<prefix>(?:[A-Za-z]{1,12}\d{0,3}[-_]){1,4})(?P<tail>[\w+/=-]+)"
+_WORDLIKE_PREFIX = r"[a-z_-]{3,}\d*.|[A-Z]{1,5}_|(?:[A-Z]?[a-z]{3,}.)+"
+_PUBLIC_LEAD = r"(?:\bh1:|base64,|(?:ssh|ecdsa)-[\w-]+|BEGIN [A-Z ]+-----|\.(?:asc|crt|pub):\d+:\S*)\Z"
 _ID_PREFIXES = word_set("call chatcmpl cs dpl fc file msg prj req resp rs srvtoolu toolu")
 _SECRET_PREFIXES = word_set("access api auth key live pat priv private prod secret sk test tok token")
 _LONGEST_PREFIXED_ID = 27  # characters after the prefix
@@ -30,7 +32,7 @@ _SENTENCE = 200  # characters
 
 
 def find_unexplained(text: Text, *, with_hex: bool = False) -> Iterator[Span]:
-    """Hexadecimal strings are taken for hashes unless `with_hex` is set."""
+    """Finds the random strings that nothing explains. Hex is taken for a hash unless `with_hex` is set."""
     raw, strings = text.raw, list(_random_strings(text))
     id_column = _first_id_heading(text) if strings else 0
     previous_end, explained = -_SENTENCE, False
@@ -56,7 +58,7 @@ def find_unexplained(text: Text, *, with_hex: bool = False) -> Iterator[Span]:
 
 
 def find_unexplained_in_speech(text: Text) -> Iterator[Span]:
-    """In a message, hex needs explaining too, and a line may hold a generated password and nothing else."""
+    """Finds those in a message, where hex needs explaining too, and a lone word may be a password."""
     yield from find_unexplained(text, with_hex=True)
     lone = regex(r"""\A\s*+["'`]*+([!-~]{8,128}?)["'`]*+\s*+\Z""").match(text.raw)
     if lone and _is_only_a_password(lone[1]):
@@ -83,7 +85,7 @@ def _is_long_hex(word: str) -> bool:
 
 
 def _is_only_a_password(word: str) -> bool:
-    """Whether a word that is too short for the other rules, or has symbols, can only be a password."""
+    """Tells whether a word that is too short for the other rules, or has symbols, can only be a password."""
     if word.isalnum():
         return len(word) < SHORTEST and not (word.islower() or word.isupper()) and is_random(word)
     symbols = regex(r"[!#$%&*@^~]").findall(word)
@@ -100,14 +102,14 @@ def _random_strings(text: Text) -> Iterator[tuple[int, int]]:
 
 
 def _is_path(word: str) -> bool:
-    """Base64 has slashes too, but hardly ever a plain word between two."""
+    """Tells a path from base64, which has slashes too, but hardly ever a plain word between two."""
     if "/" not in word or "+" in word or word.endswith("="):
         return False
     return regex(r"(?:^|/)(?:\.?[A-Z]?[a-z][a-z_-]{2,}|v\d)/|/[a-z][a-z_-]{3,}$").search(word) is not None
 
 
 def _is_hex(word: str) -> bool:
-    """Hashes often stand among words, as in `build-<hash>`, or with separators between their parts."""
+    """Tells whether the word's random part is hex, as in `build-<hash>` or a hash in several parts."""
     if regex(HEX).fullmatch(word):
         return True
     rest = regex(r"(?<![A-Za-z0-9])g?[0-9a-fA-F]{4,}+(?![A-Za-z0-9])|[0-9a-f]{16,}").sub("", word)
@@ -118,9 +120,7 @@ def _is_known_id(word: str) -> bool:
     if regex(_ID_SHAPES).fullmatch(word):
         return True
     prefixed = regex(_PREFIXED).fullmatch(word)
-    if not prefixed or not regex(r"[a-z_-]{3,}\d*.|[A-Z]{1,5}_|(?:[A-Z]?[a-z]{3,}.)+").fullmatch(
-        prefixed["prefix"]
-    ):
+    if not prefixed or not regex(_WORDLIKE_PREFIX).fullmatch(prefixed["prefix"]):
         return False
     words = split_words(prefixed["prefix"])
     if words[0] in _ID_PREFIXES or not ID_WORDS.isdisjoint(words):
@@ -131,14 +131,11 @@ def _is_known_id(word: str) -> bool:
 
 def _is_labelled(text: str, start: int) -> bool:
     before = text[max(0, start - 80) : start].rstrip()
-    if regex(r"(?:\bh1:|base64,|(?:ssh|ecdsa)-[\w-]+|BEGIN [A-Z ]+-----|\.(?:asc|crt|pub):\d+:\S*)\Z").search(
-        before
-    ):
+    if regex(_PUBLIC_LEAD).search(before):
         return True
     # A label is on the same line, or ends the line above.
-    label = regex(r"[^\W\d_].*").search(before.rpartition("\n")[2]) or regex(r".*[:\[]\W*\Z").search(
-        before[-60:]
-    )
+    label = regex(r"[^\W\d_].*").search(before.rpartition("\n")[2])
+    label = label or regex(r".*[:\[]\W*\Z").search(before[-60:])
     field = regex(r"[,;{]").split(label[0].rstrip(",;{ \"'"))[-1] if label else ""
     words = [word for word in split_words(field) if not word.isdigit()]
     is_field = regex(r"""[:=]\s*["'`]?\Z""").search(field) is not None
@@ -146,7 +143,7 @@ def _is_labelled(text: str, start: int) -> bool:
 
 
 def _is_located(text: str, start: int, end: int) -> bool:
-    """Whether the string is part of a URL, a path, a file's name or a host's."""
+    """Tells whether the string is part of a URL, a path, a file's name or a host's."""
     token = regex(r"""[\s"'`<>(]""").split(line_before(text, start, 400))[-1]
     if "://" in token or regex(r"\w\.[a-z]{2,5}$|[\\@%#?&]$|[.~]$(?<!\w.)|[?&]\w+=").search(token):
         return True
@@ -169,14 +166,13 @@ def _is_variable(text: str, start: int) -> bool:
 
 
 def _is_hash_in_sentence(text: str, start: int, end: int) -> bool:
-    """A bare hash is a secret. One among words is so only if it is no commit and the words name no hash."""
-    if not text[max(0, start - _SENTENCE) : start].strip(" \t\r\n\"'`") and not text[
-        end : end + _SENTENCE
-    ].strip(" \t\r\n\"'`."):
+    """Tells whether hex stands among words as a commit or a named hash does. Bare hex is a secret."""
+    before, after = text[max(0, start - _SENTENCE) : start], text[end : end + _SENTENCE]
+    if not before.strip(" \t\r\n\"'`") and not after.strip(" \t\r\n\"'`."):
         return False
     if end - start == _COMMIT_LENGTH or not _is_long_hex(text[start:end]):
         return True
-    around = split_words(text[max(0, start - _SENTENCE) : start] + " " + text[end : end + _SENTENCE // 2])
+    around = split_words(f"{before} {after[: _SENTENCE // 2]}")
     return not ID_WORDS.isdisjoint(around) or text[start - 1 : start] in "/@#"
 
 
@@ -186,7 +182,6 @@ def _encodes_plain_text(word: str) -> bool:
 
 
 def _with_dotted_parts(text: str, start: int, end: int) -> Span:
-    """Some tokens join several parts with dots, and the shorter parts must go too."""
-    lead = regex(r"(?:[.~][\w-]++)*+").match(text[max(0, start - 80) : start][::-1])
-    after = regex(r"(?:[.~][\w+/=-]++)*+").match(text, end)
-    return Span(start - (lead.end() if lead else 0), after.end() if after else end, KIND)
+    """Returns the string with the parts that dots join to it, since a token's shorter parts must go too."""
+    lead = past(r"(?:[.~][\w-]++)*+", text[max(0, start - 80) : start][::-1])
+    return Span(start - lead, past(r"(?:[.~][\w+/=-]++)*+", text, end), KIND)

@@ -67,7 +67,7 @@ def find_authorization(text: Text) -> Iterator[Span]:
 
 
 def _is_credential(word: str) -> bool:
-    """False for what documentation puts after a scheme: `Bearer token`, `Basic auth`, `Bearer API_KEY`."""
+    """Tells a credential from what documentation puts after a scheme: `Bearer token`, `Bearer API_KEY`."""
     described = regex(_DESCRIPTION).fullmatch(word)
     variable = regex(r"[A-Z]+(?:_[A-Z]+)+").fullmatch(word) and reads_as_words(word)
     return is_literal(word) and not (described or variable or word.startswith(("<", "{", "base64(")))

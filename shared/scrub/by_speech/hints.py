@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from ..context import SHORT_MESSAGE
 from ..cues import cues_in
 from ..spans import Span, Text, line_before, regex
 from ..syntax.phrases import NEAR, ends_clause
@@ -10,7 +9,7 @@ from ..syntax.values import Value
 from ..words.explanations import ID_WORDS
 from ..words.identifiers import split_words
 from ..words.likeness import Likeness, is_named, is_opaque, likeness, needs_no_hint, words_in
-from .nouns import KEYS, PASSWORDS, PIN_CUES, SHORT_PASSWORDS, hints_for
+from .nouns import KEYS, PASSWORDS, PIN_CUES, SHORT_MESSAGE, SHORT_PASSWORDS, hints_for
 
 _SENTENCE_END = r"[.?!] (?=[A-Z])|。"
 _LOG_LINE = r"\[[^]]*+\] ?\["
@@ -53,14 +52,13 @@ _OPENS = (
     r"(?i)\W? (?:is what |will |should |to )?(?:unlocks?|decrypts?|unseals?|(?:gets?|lets?) (?:you|us) in)"
 )
 _CALLED = r"\W?,? (?:is|as|that['’]s) (?:the|my|our|your) "
+_CALLED_PIN = rf"(?i)(?:{_CALLED}| for the )(?:\w++ ){{0,2}}(?:{_PIN}|pin\b|password\W*$)"
 _VERB_LAST = r"\W? (?:hai|hain|tha|aahe|hobe|ya|olarak)\b"
 # Words of other languages are not in the vocabulary, so their endings must show that they are words.
 _INFLECTED = (
-    r".*(?:[ai]d[oa]s?|[ai]r|er|[ae]n|[ei]rt|ung|lich|ig|isch|ment[eo]?|ion[ei]?"
-    r"|[aei]nt[ei]?|[aiu]t[oa]|ee?s|bile"
-    r"|[oa]ri[oa]|[ao]n[aey]|[ao]w[aey]|[cn]ie|[ae]j|ego|yor|[dt]ir|m[ae][kl]i?"
-    r"|[ae]t|[ae]d|eerd|ijk|kan|ika|ern|eln"
-    r"|[^aeiou]n[aeoy]|cj[aei]|ni[aeu]|ych|ymi?)"
+    r".*(?:[ai]d[oa]s?|[ai]r|er|[ae]n|[ei]rt|ung|lich|ig|isch|ment[eo]?|ion[ei]?|[aei]nt[ei]?|[aiu]t[oa]"
+    r"|ee?s|bile|[oa]ri[oa]|[ao]n[aey]|[ao]w[aey]|[cn]ie|[ae]j|ego|yor|[dt]ir|m[ae][kl]i?|[ae]t|[ae]d|eerd"
+    r"|ijk|kan|ika|ern|eln|[^aeiou]n[aeoy]|cj[aei]|ni[aeu]|ych|ymi?)"
 )
 
 
@@ -89,7 +87,7 @@ def _is_given_away(message: Text, word: Value, grade: Likeness) -> bool:
     before, after = _sentence_around(text, word)
     if word.text.istitle() and word.text.isalpha():
         return False  # it is a product or a person
-    if grade is Likeness.COINED and is_short and (_is_offered(before, after) or _is_left_over(message, word)):
+    if grade is Likeness.COINED and is_short and (_is_offered(before, after) or _is_left_over(text, word)):
         return True
     nouns = (PASSWORDS.cues | SHORT_PASSWORDS.cues) & message.cues
     return _opens_something(before, after) or bool(nouns and _follows_noun(text, word, grade))
@@ -102,32 +100,28 @@ def _sentence_around(text: str, word: Value) -> tuple[str, str]:
 
 
 def _is_offered(before: str, after: str) -> bool:
-    """Whether a message about access gives a coined word as something to try, and not as a tool's name."""
+    """Tells whether a message about access gives a coined word as something to try, not as a tool's name."""
     is_given = regex(_TOLD).search(before) or regex(_OFFERED).search(before) or regex(_WORKS).match(after)
     return bool(is_given and not regex(r" (?:for|instead of|to|as) ").match(after))
 
 
-def _is_left_over(message: Text, word: Value) -> bool:
-    """Whether a sentence about a lock begins or ends with a coined word that has no other part in it."""
-    before, after = _sentence_around(message.raw, word)
+def _is_left_over(text: str, word: Value) -> bool:
+    """Tells whether a sentence about a lock begins or ends with a coined word that has no other role."""
+    before, after = _sentence_around(text, word)
     if regex(_MEANS).search(before) or not regex(_LOCKS).search(f"{before} {after}"):
         return False
-    is_apart = ends_clause(message.raw, word) or regex(r"(?:^|, )\W?\Z").search(before)
-    return bool(
-        is_apart and (regex(_ENGLISH).search(message.raw) or not regex(_INFLECTED).fullmatch(word.text))
-    )
+    is_apart = ends_clause(text, word) or regex(r"(?:^|, )\W?\Z").search(before)
+    return bool(is_apart and (regex(_ENGLISH).search(text) or not regex(_INFLECTED).fullmatch(word.text)))
 
 
 def _opens_something(before: str, after: str) -> bool:
-    """Whether the sentence has the word do what a password does."""
-    sentence = f"{before} {after}"
-    if regex(_OFFERED).search(before) and regex(_LOCKS).search(sentence):
-        return True
-    return bool(regex(_OPENS_WITH).search(before) or regex(_OPENS).match(after))
+    """Tells whether the sentence has the word do what a password does."""
+    is_offered = regex(_OFFERED).search(before) and regex(_LOCKS).search(f"{before} {after}")
+    return bool(is_offered or regex(_OPENS_WITH).search(before) or regex(_OPENS).match(after))
 
 
 def _follows_noun(text: str, word: Value, grade: Likeness) -> bool:
-    """Whether the word stands where a sentence about a password, in any language, would give it."""
+    """Tells whether the word stands where a sentence about a password, in any language, would give it."""
     before, after = _sentence_around(text, word)
     lead = Text(before)
     nouns = PASSWORDS.found_in(lead)
@@ -149,7 +143,7 @@ def _follows_noun(text: str, word: Value, grade: Likeness) -> bool:
 
 
 def _is_called_token(text: str, word: Value) -> bool:
-    """Whether a sentence that names no id says that a UUID or a hex string is a key or a password."""
+    """Tells whether a sentence that names no id says that a UUID or a hex string is a key or a password."""
     before, after = _sentence_around(text, word)
     if is_named(text, word) or not ID_WORDS.isdisjoint(split_words(before)[-4:] + split_words(after)[:1]):
         return False
@@ -162,11 +156,7 @@ def _is_called_token(text: str, word: Value) -> bool:
 
 def _pins(text: str) -> Iterator[Span]:
     for number in regex(r"(?<![\w.:/#=-])\d{4,10}+(?:-\d{4,10}+){0,8}+(?![\w/-]|[.:]\d)").finditer(text):
-        word = Value(*number.span(), number[0], quoted=False)
-        before, after = _sentence_around(text, word)
+        before, after = _sentence_around(text, Value.of(number))
         is_given = regex(rf"(?iu){_PIN}(?:['’]s|\b.{{0,40}}(?:{_IS}|:)|) \W?\Z").search(before)
-        is_called = regex(rf"(?i)(?:{_CALLED}| for the )(?:\w++ ){{0,2}}(?:{_PIN}|pin\b|password\W*$)").match(
-            after
-        )
-        if is_given or is_called:
-            yield Span(word.start, word.end, "password")
+        if is_given or regex(_CALLED_PIN).match(after):
+            yield Span(*number.span(), "password")

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 
-from ..spans import Span, Text, line_before, regex
+from ..spans import Span, Text, line_before, past, regex
 from ..syntax.phrases import NEAR, ends_clause, word_at
 from ..syntax.values import Value
 from ..words.explanations import ID_WORDS
 from ..words.identifiers import split_words, word_set
 from ..words.passwords import could_be_password, looks_chosen
+from ..words.randomness import COMMIT
 from ..words.vocabulary import is_unusual
 from .nouns import LOGINS
 
@@ -19,11 +20,11 @@ _USER_THEN_PASSWORD = (
     r"""|@[\w-]{1,64}+\.[\w.-]{1,64}+)[`"']?(?:,| and| with| -)?) (?=\S)"""
 )
 # In "admin / viewer", both words are roles.
-_NOT_PASSWORDS = word_set("editor guest logout member members owner register signup staff users viewer")
+_ROLES = word_set("editor guest logout member members owner register signup staff users viewer")
 
 
 def find_plain_pairs(text: Text) -> Iterator[Span]:
-    """These hold in any text."""
+    """Finds the pairs that are so plain that they hold in any text."""
     if " / " in text.raw:
         yield from _pairs(text.raw, r" / ", 0, len(text.raw))
     if "admin" in text.cues or "root" in text.cues:
@@ -32,19 +33,21 @@ def find_plain_pairs(text: Text) -> Iterator[Span]:
 
 def find_pairs_in_message(text: Text) -> Iterator[Span]:
     raw = text.raw
-    names_admin = "admin" in text.cues or "root" in text.cues
-    for lead in regex(r"(?<![\w./:-])(?:admin|root)[:/](?=\w)").finditer(raw) if names_admin else ():
-        if (word := word_at(raw, lead.end())) and looks_chosen(word.text) and _is_no_hash(word.text):
-            yield Span(word.start, word.end, "password")
+    if "admin" in text.cues or "root" in text.cues:
+        yield from _chosen_after(r"(?<![\w./:-])(?:admin|root)[:/](?=\w)", raw, 0, len(raw))
     for noun in LOGINS.found_in(text):
         # A heading such as "Credentials:" speaks of the next line.
-        stretch = regex(rf"[^\n]{{0,{NEAR}}}+(?:(?<=:)\n[^\n]{{0,{NEAR}}}+)?").match(raw, noun.end())
+        end = past(rf"[^\n]{{0,{NEAR}}}+(?:(?<=:)\n[^\n]{{0,{NEAR}}}+)?", raw, noun.end())
         start = noun.start() - len(line_before(raw, noun.start(), NEAR // 2))
-        end = stretch.end() if stretch else noun.end()
         yield from _pairs(raw, r"[/:|]", start, end)
-        for lead in regex(_USER_THEN_PASSWORD).finditer(raw, start, end):
-            if (word := word_at(raw, lead.end())) and _is_no_hash(word.text) and looks_chosen(word.text):
-                yield Span(word.start, word.end, "password")
+        yield from _chosen_after(_USER_THEN_PASSWORD, raw, start, end)
+
+
+def _chosen_after(lead: str, text: str, start: int, end: int) -> Iterator[Span]:
+    for found in regex(lead).finditer(text, start, end):
+        word = word_at(text, found.end())
+        if word and not regex(COMMIT).fullmatch(word.text) and looks_chosen(word.text):
+            yield Span(word.start, word.end, "password")
 
 
 def _pairs(text: str, dividers: str, start: int, end: int) -> Iterator[Span]:
@@ -60,18 +63,12 @@ def _pairs(text: str, dividers: str, start: int, end: int) -> Iterator[Span]:
                 yield Span(word.start, word.end, "password")
 
 
-def _is_no_hash(word: str) -> bool:
-    return not regex(r"[0-9a-f]{7,12}|[0-9a-f]{40}").fullmatch(word)
-
-
 def _could_be_plain(word: str) -> bool:
-    return (
-        word.isascii() and word.isalnum() and word.lower() not in _NOT_PASSWORDS and could_be_password(word)
-    )
+    return word.isascii() and word.isalnum() and word.lower() not in _ROLES and could_be_password(word)
 
 
 def _is_password(text: str, before: str, word: Value, *, is_spaced: bool) -> bool:
-    """`before` is the line up to the end of the user's name."""
+    """Tells whether the word is the password of the user whose name ends `before`."""
     reversed_user = regex(r"[\w.@+-]++(?=\Z|[\s`\"'(*]|[^ -~])").match(before[::-1])
     if not reversed_user:
         return False

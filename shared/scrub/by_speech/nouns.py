@@ -10,14 +10,14 @@ _BEFORE_CUE, _AFTER_CUE = 10, 18
 
 
 class Nouns:
-    """`words` match anywhere. Each thing that `pattern` matches, in small letters, holds one of `stems`."""
+    """The nouns for one thing: `words` anywhere, and what `pattern` matches, which holds one of `stems`."""
 
     def __init__(self, *, words: str = "", pattern: str, stems: str) -> None:
         self.cues = cues(f"{words} {stems}")
         self.pattern = "|".join([pattern, *words.split()])
 
     def found_in(self, text: Text) -> list[Match[str]]:
-        """The pattern is slow, so it is only tried where a cue stands."""
+        """Returns the nouns in the text. The pattern is slow, so it is only tried where a cue stands."""
         present = self.cues & text.cues
         if not present:
             return []
@@ -46,8 +46,7 @@ LOCKING = Nouns(
 )
 KEYS = Nouns(
     words="token secret credential schlüssel zugangsdaten jeton clé chave llave chiave sleutel klucz "
-    "токен ключ "
-    "секрет 令牌 密钥 金鑰 秘钥 トークン キー 토큰",
+    "токен ключ секрет 令牌 密钥 金鑰 秘钥 トークン キー 토큰",
     pattern=r"\b(?:(?:api-?)?keys?|creds?|bearer|otp|psk|pat|cookie)\b|"
     r"(?:access|recovery|backup|door|auth|unlock|2fa|mfa) codes?",
     stems="key cred bearer otp psk pat cookie code",
@@ -67,20 +66,18 @@ _ACCESS = (
     | LOCKING.cues
     | KEYS.cues - {"code", "pat"}
     | cues(
-        "login logon logged auth admin root lock opens access ask prompt enter wifi "
-        "wlan vpn vault combination "
-        "door alarm accès keystore gpg déverrou reset "
-        "router ftp rdp vnc smtp imap zip pw pswd mdp clave magic phrase rotat "
-        "acces acced acess entrar ingres connex connett ouvr öffn entsperr inlog logow zalog giriş kullanıcı "
-        "utente utilisateur gebruiker kata tunnus přihl kodeord вход доступ учёт учет "
-        "解锁 解压 用户 アカウント "
-        "認証 合言葉 계정 접속"
+        "login logon logged auth admin root lock opens access ask prompt enter wifi wlan vpn vault "
+        "combination door alarm accès keystore gpg déverrou reset router ftp rdp vnc smtp imap zip pw pswd "
+        "mdp clave magic phrase rotat acces acced acess entrar ingres connex connett ouvr öffn entsperr "
+        "inlog logow zalog giriş kullanıcı utente utilisateur gebruiker kata tunnus přihl kodeord вход "
+        "доступ учёт учет 解锁 解压 用户 アカウント 認証 合言葉 계정 접속"
     )
 )
 _LOGGING_IN = PASSWORDS.cues - {"pass", "phrase"} | cues("passw passph login credential account")
+SHORT_MESSAGE = 240  # characters
 _LONGEST_TALK = 1500  # characters
 
 
 def hints_for(message: str) -> frozenset[str]:
-    """A long message holds pasted logs and code, which are full of ids and of words about access."""
+    """Returns the cues that count in a message: fewer in a long one, which holds pasted logs and code."""
     return _ACCESS if len(message) <= _LONGEST_TALK else _LOGGING_IN

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ..spans import LINE_PREFIX, regex
+from ..spans import LINE_PREFIX, past, regex
 
 _GROUP = r"(?:0x|\\x)?(?:[0-9a-fA-F]{2}){1,2}+(?![0-9A-Za-z])"
 _GROUPS = rf"{_GROUP}(?:(?:, ?|[:-]|  ?(?=[0-9a-fA-F]{{2}}\b)| |(?=\\x)){_GROUP})*+"
@@ -17,7 +17,7 @@ _NEXT_ROW = (
 
 
 def dumps_in(text: str) -> Iterator[tuple[int, int, list[bytes]]]:
-    """Where each dump starts and ends, and its bytes in each order that the dump may have used."""
+    """Yields where each dump starts and ends, and its bytes in each order that the dump may have used."""
     position = 0
     while first := regex(_FIRST_ROW).search(text, position):
         row, position, rows = regex(_ROW).match(text, first.start()), first.start() + 1, []
@@ -26,8 +26,7 @@ def dumps_in(text: str) -> Iterator[tuple[int, int, list[bytes]]]:
             position = row.end()
             row = regex(_NEXT_ROW).match(text, position)
         if not rows:
-            spaced = regex(_CHARACTERS).match(text, first.start())
-            position = spaced.end() if spaced else position
+            position = max(position, past(_CHARACTERS, text, first.start()))
             continue
         data = b"".join(_bytes_of(row["groups"], row["characters"]) for row in rows)
         # By default, hexdump and od -x show each pair of bytes in reverse.

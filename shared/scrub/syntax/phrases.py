@@ -1,4 +1,4 @@
-"""Reads the words of a sentence."""
+"""Reads the word at a place in a sentence, and tells whether it ends its clause."""
 
 from collections.abc import Iterator
 
@@ -21,22 +21,21 @@ _CLAUSE_END = (
 
 
 def word_at(text: str, position: int) -> Value | None:
-    """The quoted string or the word at `position`, without the sentence's punctuation."""
+    """Returns the quoted string or the word at `position`, without the sentence's punctuation."""
     found = regex(_WORD).match(text, position)
     if not found:
         return None
-    group = found.lastgroup or ""
-    word = Value(*found.span(group), found[group], quoted=group != "bare")
+    word = Value.of(found, quoted=found.lastgroup != "bare")
     word = word if word.quoted else trim(word, ".,;:?*\"'`")
     return word if is_literal(word.text) else None
 
 
 def words_between(text: str, start: int, end: int) -> Iterator[Value]:
-    """The words of printable ASCII that are more than small letters. Quotes and brackets delimit them."""
+    """Yields the ASCII words that are more than small letters. Quotes and brackets delimit them."""
     word = r"(?<![!#-&*-9;-_a-~])(?![A-Za-z][a-z]*+\W*+(?:\s|$))[!#-&*-_a-~][!#-&(-_a-~]{5,}+"
     for found in regex(word).finditer(text, start, end):
         content = found[0].lstrip("*")
-        yield trim(Value(found.end() - len(content), found.end(), content, quoted=False), ".,;:?*")
+        yield trim(Value.at(found.end() - len(content), content, quoted=False), ".,;:?*")
 
 
 def ends_clause(text: str, word: Value) -> bool:

@@ -9,6 +9,7 @@ from ..words.identifiers import word_set
 SHELLS = word_set("bash dash eval fish powershell pwsh sh ssh su zsh")
 SILENT = word_set(". [ [[ cd chmod cp do done export fi mkdir mv rm set sleep source test touch true")
 MAX_NESTING = 2  # `ssh host "sh -c 'cat .env'"`
+_MOST_WORDS = 80  # that are read of one stage of a pipeline
 
 _TOKEN = (
     r"""<<-?[ \t]*+["']?(?P<heredoc>\w++)["']?|(?P<end>&&|\|\||[;\n()`])|\\\n|<<<|\d?>>?(?:&\d)?|[|<&]"""
@@ -23,6 +24,8 @@ class Word(NamedTuple):
 
 
 class PlacedPipeline(NamedTuple):
+    """A pipeline whose words and here-documents keep their offsets in the command line."""
+
     words: list[Word]
     heredocs: list[tuple[int, int]]
     captured: bool  # it is inside `$(...)` or backticks, so that its output is not printed
@@ -34,7 +37,7 @@ class PlacedPipeline(NamedTuple):
                 stages.append([])
             else:
                 stages[-1].append(word)
-        return [stage for stage in stages if stage]
+        return [stage[:_MOST_WORDS] for stage in stages if stage]
 
 
 @lru_cache(maxsize=4)  # several rules read one command

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ..spans import regex
+from ..spans import past, regex
 from .values import Value
 
 _NUMBERING = r"(?:[ \t]*+\d++(?:→|\t(?=[^\n]*?[\t,;|]))|\+(?=[\w\"|]))?"
@@ -32,26 +32,25 @@ def is_rule(line: str) -> bool:
 
 
 def layout_of(line: str) -> str | None:
-    """The pattern of the line's cells, if it has several."""
-    line = line[_content_start(line) :]
+    """Returns the pattern of the line's cells, if it has several."""
+    line = line[past(_NUMBERING, line) :]
     return next((cell for sign, cell in _LAYOUTS if regex(sign).search(line)), None)
 
 
 def cells_of(text: str, start: int, end: int, layout: str) -> list[Value]:
-    start += _content_start(text[start:end])
+    start += past(_NUMBERING, text[start:end])
     row = text[start:end].rstrip("\r")
     if row.lstrip().startswith(("|", "│", "┃", "║")):
         start, row = start + len(row) - len(row.lstrip()), row.strip()
     cells = []
     for found in regex(layout).finditer(row):
         content = found[0].strip().strip("\"'`")
-        offset = start + found.start() + found[0].find(content)
-        cells.append(Value(offset, offset + len(content), content, quoted=True))
+        cells.append(Value.at(start + found.start() + found[0].find(content), content))
     return cells
 
 
 def table_at(text: str, start: int) -> Iterator[list[tuple[str, Value]]]:
-    """Each row under the line at `start`, as headings with their cells, if that line is a table's head."""
+    """Yields each row under the line at `start`, as headings with their cells, if that is a table's head."""
     end = line_end(text, start)
     head = text[start:end]
     following = text[end + 1 : line_end(text, end + 1)]
@@ -75,9 +74,4 @@ def table_at(text: str, start: int) -> Iterator[list[tuple[str, Value]]]:
 
 
 def _is_tabbed(line: str) -> bool:
-    return regex(r"\w[\w ]*+(?:\t\w[\w ]*+)++\r?").fullmatch(line, _content_start(line)) is not None
-
-
-def _content_start(line: str) -> int:
-    numbering = regex(_NUMBERING).match(line)
-    return numbering.end() if numbering else 0
+    return regex(r"\w[\w ]*+(?:\t\w[\w ]*+)++\r?").fullmatch(line, past(_NUMBERING, line)) is not None

@@ -1,8 +1,9 @@
 """Reads the value at a position, and tells a literal from something that only stands for one."""
 
+from re import Match
 from typing import NamedTuple
 
-from ..spans import MASK, line_before, regex
+from ..spans import MASK, line_before, past, regex
 from ..words.identifiers import word_set
 
 # A bare value is judged by this many characters, so rejecting one costs constant time.
@@ -32,25 +33,35 @@ _CONSTANTS = word_set("true false !0 !1 null none nil undefined")
 
 
 class Value(NamedTuple):
+    """A word or a string of a text, which a rule may take for a secret."""
+
     start: int
     end: int
     text: str
-    quoted: bool
+    quoted: bool  # whether something other than a space marks its end
+
+    @classmethod
+    def at(cls, start: int, text: str, *, quoted: bool = True) -> "Value":
+        return cls(start, start + len(text), text, quoted)
+
+    @classmethod
+    def of(cls, found: Match[str], group: int | str | None = None, *, quoted: bool = True) -> "Value":
+        """Returns a group of the match: by default the last that matched, or else the whole."""
+        group = (found.lastindex or 0) if group is None else group
+        return cls(*found.span(group), found[group], quoted)
 
 
 def read_value(text: str, position: int, *, whole_word: bool = False) -> Value | None:
-    """The quoted string or bare word at `position`. Pass a bare word to `full_end` before redacting."""
+    """Returns the quoted string or bare word at `position`. Pass a bare word to `full_end` to redact it."""
     if opening := regex(_OPENING).match(text, position):
         return _read_quoted(text, opening.end(), opening[1])
     word = regex(_WHOLE_WORD if whole_word else _BARE).match(text, position, position + _JUDGED_LENGTH)
-    return Value(*word.span(), word[0], quoted=False) if word else None
+    return Value.of(word, quoted=False) if word else None
 
 
 def full_end(text: str, value: Value) -> int:
-    if value.quoted or len(value.text) < _JUDGED_LENGTH - 2:
-        return value.end
-    rest = regex(_BARE).match(text, value.end)
-    return rest.end() if rest else value.end
+    is_whole = value.quoted or len(value.text) < _JUDGED_LENGTH - 2
+    return value.end if is_whole else past(_BARE, text, value.end)
 
 
 def _read_quoted(text: str, start: int, quote: str) -> Value | None:
@@ -63,8 +74,7 @@ def _read_quoted(text: str, start: int, quote: str) -> Value | None:
         text[start : start + 1] in " \t\r\n),;+]}.|>\\" and line_before(text, start - 1).count(quote) % 2
     ):
         return None
-    body = regex(rf"(?:[^{quote}\\]++|\\[\s\S]|''(?=\w))*+").match(text, start)
-    end = body.end() if body else start
+    end = past(rf"(?:[^{quote}\\]++|\\[\s\S]|''(?=\w))*+", text, start)
     first_line = text[start:end].partition("\n")[0]
     if end > start + len(first_line) and not _closes_lines(text, start, end):
         end = start + len(first_line.rstrip("\r"))
@@ -72,13 +82,13 @@ def _read_quoted(text: str, start: int, quote: str) -> Value | None:
 
 
 def _closes_lines(text: str, start: int, end: int) -> bool:
-    """Whether a string that runs over several lines ends like one, rather than at some later quote."""
+    """Tells whether a string of several lines ends like one, rather than at some later quote."""
     closed = regex(r"""["'`][,;]?[ \t\r]*$""").match(text, end)
     return closed is not None and regex(r"""\n[^\n=:]*+[=:] ?["'`]""").search(text, start, end + 1) is None
 
 
 def is_literal(value: str) -> bool:
-    """False for references, placeholders, paths and constants, and for what is already redacted."""
+    """Tells a literal from references, placeholders, paths, constants and what is already redacted."""
     head = value[:_JUDGED_LENGTH]
     return not (
         head.lower().rstrip("):") in _CONSTANTS
@@ -89,11 +99,11 @@ def is_literal(value: str) -> bool:
 
 
 def trim(value: Value, trailing: str = ",;") -> Value:
-    """Give back to the surrounding text its punctuation and the brackets that the value never opened."""
+    """Returns the value without the punctuation after it, or closing brackets that it never opened."""
     text = value.text
     while text and (text[-1] in trailing or _is_unopened(text)):
         text = text[:-1]
-    return Value(value.start, value.start + len(text), text, value.quoted)
+    return Value.at(value.start, text, quoted=value.quoted)
 
 
 def _is_unopened(text: str) -> bool:

@@ -19,15 +19,14 @@ _GENERATED_FILE = (
     r"|authorized_keys)(?![\w.])"
 )
 _PRINTS_HEX = (
-    r"\b(?:git|gh|hg|jj|svn|nix|ctr|crictl|hexdump|od|xxd)\b|\b(?:docker|podman|nerdctl"
-    r"|buildah)\b(?!.* exec )"
-    r"|HEAD|sum\b|dgst|md5|hashlib"
+    r"\b(?:git|gh|hg|jj|svn|nix|ctr|crictl|hexdump|od|xxd)\b|\b(?:docker|podman|nerdctl|buildah)\b"
+    r"(?!.* exec )|HEAD|sum\b|dgst|md5|hashlib"
 )
 _READ_LENGTH = 600  # characters of a request
 
 
 def explains_ids(request: str) -> bool:
-    """Whether a command, a tool's name or a path asks for hashes, ids or public keys."""
+    """Tells whether a command, a tool's name or a path asks for hashes, ids or public keys."""
     # `--project-id X` says what goes in, and nothing of what comes out.
     request = regex(r"(?<!\S)--\w[\w-]*+(?==| [^-|])").sub("", request[:_READ_LENGTH])
     if regex(r"\b(?:docker|podman) \w+ create\b").search(request):
@@ -36,5 +35,5 @@ def explains_ids(request: str) -> bool:
 
 
 def explains_hex(request: str) -> bool:
-    """Whether a bare hexadecimal string is what one would expect of a command."""
+    """Tells whether a bare hexadecimal string is what one would expect of a command."""
     return regex(_PRINTS_HEX).search(request[:_READ_LENGTH]) is not None

@@ -22,7 +22,7 @@ PROSE_WORDS = word_set(
     "when will with"
 )
 
-_PIECE = r"[A-Z]?[a-z]++|[A-Z]+(?![a-z])|[0-9]++"
+_NAME_PART = r"[A-Z]?[a-z]++|[A-Z]+(?![a-z])|[0-9]++"
 _PRONOUNCEABLE = r"(?!.*[^aeiouy]{5})(?!.*q[^u])(?=.*[aeiouy])[a-z]{3,16}"
 _SHORT_WORDS = word_set(
     "as at by db do go id if in io is js my no of ok on or os to ui up cfg cmd ctx css dst fmt html http "
@@ -31,20 +31,20 @@ _SHORT_WORDS = word_set(
 
 
 def split_words(name: str) -> list[str]:
-    """`awsSecret_KEY2` gives aws, secret, key and 2."""
-    return [piece.lower() for piece in regex(_PIECE).findall(name)]
+    """Returns a name's words in small letters: `awsSecret_KEY2` gives aws, secret, key and 2."""
+    return [part.lower() for part in regex(_NAME_PART).findall(name)]
 
 
 def reads_as_words(text: str, share: float = 0.7) -> bool:
-    """Whether at least `share` of the letters and digits belong to something like a word."""
-    pieces = split_words(text)
+    """Tells whether at least `share` of the letters and digits belong to something like a word."""
+    parts = split_words(text)
     pronounceable = regex(_PRONOUNCEABLE).fullmatch
-    in_words = sum(len(piece) for piece in pieces if piece in _SHORT_WORDS or pronounceable(piece))
-    return in_words >= share * sum(map(len, pieces))
+    in_words = sum(len(part) for part in parts if part in _SHORT_WORDS or pronounceable(part))
+    return in_words >= share * sum(map(len, parts))
 
 
 def is_identifier(text: str) -> bool:
-    """A strict test, for strings that are taken for tokens unless they clearly are not."""
+    """Tells strictly whether a string is an identifier, for what is otherwise taken for a token."""
     # Identifiers are short, and the bound keeps a rejected string from being read again and again.
     if len(text) > 64:
         return False
@@ -58,7 +58,7 @@ def is_identifier(text: str) -> bool:
 
 
 def is_scrambled(text: str) -> bool:
-    """Whether a short string changes case too often to be a word or an identifier."""
+    """Tells whether a short string changes case too often to be a word or an identifier."""
     return len(text) >= 8 and len(regex(r"[a-z][A-Z]").findall(text)) > 1 and not reads_as_words(text, 0.6)
 
 

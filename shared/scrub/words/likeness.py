@@ -14,6 +14,8 @@ from .vocabulary import is_coined, is_common, is_unusual
 
 
 class Likeness(IntEnum):
+    """How much a word looks like a password."""
+
     NONE = 0
     POSSIBLE = 1  # an unusual word or a name, which counts only where a password is due
     COINED = 2  # a word that is spelled like no other, which counts in a sentence about a password
@@ -34,16 +36,13 @@ _RESPELLED = (
     r"[A-Za-z]++(?:[013457@$]{1,2}+[a-z]++){2,}\d*|[A-Za-z][a-z]{3,}(?!2[a-z])\d{1,4}[A-Za-z][a-z]{3,}"
 )
 # Examples, things that are counted, and products with their versions are numbered too.
-_NUMBERED_THINGS = (
-    word_set(
-        "auth feature fix login "
-        "abc alpine angular branch bug centos chrome client debian def demo django example fake fedora file "
-        "finding host issue item java key line mock mysql node page phase port "
-        "postgres pr react server sprint "
-        "step task test thread unicode ticket token ubuntu user week windows"
-    )
-    | ID_WORDS
+_NUMBERED_THINGS = ID_WORDS | word_set(
+    "abc alpine angular auth branch bug centos chrome client debian def demo django example fake feature "
+    "fedora file finding fix host issue item java key line login mock mysql node page phase port postgres pr "
+    "react server sprint step task test thread unicode ticket token ubuntu user week windows"
 )
+_NUMBERED_NAME = r"[a-z]+(?:[-_.][a-z]+)*[-_.]\d+|[a-z]+#\d{3}|[a-z]+(?:[A-Z][a-z]+)+\d\d|\w+[-_]\d{3}"
+_COUNTING = r"0[1-4]|0\d\d|16|32|64|256"  # a position in a series, or a size in bits
 # These are spelled oddly, and people name them beside passwords.
 _PRODUCTS = word_set(
     "authelia authentik bitwarden dashlane hashicorp infisical keepassxc kerberos keychain keycloak keyvault "
@@ -103,70 +102,53 @@ def _likeness_of_letters(word: str) -> Likeness:
             return Likeness.COINED
         if looks_made_up(word):
             return Likeness.POSSIBLE
-        is_generated = not word.islower() and not reads_as_words(word, 0.5) and _is_scattered(word)
-        return (
-            Likeness.GENERATED
-            if is_generated and len(word) < _LONG and is_random(word, 10)
-            else Likeness.NONE
-        )
-    if (
-        len(parts) > 1
-        and is_coined("".join(parts))
-        and all(len(part) > 4 and not is_common(part) for part in parts)
-    ):
+        is_odd = not word.islower() and not reads_as_words(word, 0.5) and _is_scattered(word)
+        return Likeness.GENERATED if is_odd and len(word) < _LONG and is_random(word, 10) else Likeness.NONE
+    if is_coined("".join(parts)) and all(len(part) > 4 and not is_common(part) for part in parts):
         return Likeness.COINED
     is_phrase = all(map(str.isalpha, parts)) and sum(map(len, parts)) >= 12 and could_be_password(word)
     return Likeness.POSSIBLE if is_phrase and not any(map(is_common, parts[-2:])) else Likeness.NONE
 
 
 def _is_name(stem: str, number: str, word: str) -> bool:
-    if not _NUMBERED_THINGS.isdisjoint(split_words(stem)) or regex(r"0[1-4]|0\d\d|16|32|64|256").fullmatch(
-        number
-    ):
+    if not _NUMBERED_THINGS.isdisjoint(split_words(stem)) or regex(_COUNTING).fullmatch(number):
         return True
-    if len(number) == 1:
-        return not is_unusual(stem)
-    return (
-        regex(
-            r"[a-z]+(?:[-_.][a-z]+)*[-_.]\d+|[a-z]+#\d{3}|[a-z]+(?:[A-Z][a-z]+)+\d\d|\w+[-_]\d{3}"
-        ).fullmatch(word)
-        is not None
-    )
+    return not is_unusual(stem) if len(number) == 1 else regex(_NUMBERED_NAME).fullmatch(word) is not None
 
 
 def _is_scattered(word: str) -> bool:
-    """Whether capitals, small letters and digits alternate as they do by chance."""
-    pieces = len(split_words(word))
-    return pieces >= 4 and len(word) < 3.3 * pieces and len(regex(r"[-_.]").findall(word)) <= len(word) // 8
+    """Tells whether capitals, small letters and digits alternate as they do by chance."""
+    parts = len(split_words(word))
+    return parts >= 4 and len(word) < 3.3 * parts and len(regex(r"[-_.]").findall(word)) <= len(word) // 8
 
 
 def needs_no_hint(word: str) -> bool:
-    """Whether a word is enough of a password to count in a short message or a file of settings."""
+    """Tells whether a word is enough of a password to count in a short message or a file of settings."""
     numbered = regex(_NUMBERED).fullmatch(word.rstrip("!"))
     if likeness(word) is not Likeness.LIKELY:
         return likeness(word) > Likeness.LIKELY
     if not numbered:
-        return not any(len(piece) > 5 and is_common(piece) for piece in split_words(word))
+        return not any(len(part) > 5 and is_common(part) for part in split_words(word))
     stem, digits = numbered["stem"], len(numbered["number"])
     return not is_common(stem) and (digits > 3 or (digits == 3 and len(stem) > 5) or is_coined(stem))
 
 
 def is_opaque(word: str) -> bool:
-    """Whether a word is a UUID or long hex, which can be a token as well as an id."""
+    """Tells whether a word is a UUID or long hex, which can be a token as well as an id."""
     return len(word) >= _LONG and regex(f"{UUID}|{HEX}").fullmatch(word) is not None and not word.isdigit()
 
 
 def words_in(text: str, start: int, end: int, *, with_plain: bool = True) -> Iterator[Value]:
-    """The words that could be a password, without the punctuation and emphasis around them."""
+    """Yields the words that could be a password, without the punctuation and emphasis around them."""
     for found in regex(_WORD if with_plain else _WORD_WITH_DIGIT).finditer(text, start, end):
         word = found[0].rstrip(".?").removesuffix("**")
         offset = 2 if word.startswith("**") else 0
         if len(word) - offset >= 6 and (likeness(word[offset:]) or is_opaque(word)):
-            yield Value(found.start() + offset, found.start() + len(word), word[offset:], quoted=False)
+            yield Value.at(found.start() + offset, word[offset:], quoted=False)
 
 
 def is_named(text: str, word: Value) -> bool:
-    """Whether the word before it says that this one is an id, a user, a host or the like."""
+    """Tells whether the word before it says that this one is an id, a user, a host or the like."""
     before = line_before(text, word.start, 30)
     if regex(r"\W? as an? ").match(text, word.end):
         return True

@@ -55,31 +55,29 @@ _REMARKS = word_set(
 
 @lru_cache(maxsize=256)  # several rules, and several nouns of a sentence, ask about one word
 def looks_like_password(word: str, min_length: int = 6) -> bool:
-    """Whether the word is random, or mixes letters with digits or symbols as no technical term does."""
+    """Tells whether the word is random, or mixes letters with digits or symbols as no technical term does."""
     if len(word) < min_length or MASK in word or regex(r"\s").search(word) or not is_literal(word):
         return False
     head = word[:120]
-    if regex(r"[\w+/=-]++").fullmatch(head) and not regex(r"/[a-z]{3,}/|^[a-z]{3,}/").search(head):
-        if is_random(head):
-            return True
-        if is_scrambled(head) and is_random(head, 8):
-            return True
+    may_be_token = regex(r"[\w+/=-]++").fullmatch(head) and not regex(r"/[a-z]{3,}/|^[a-z]{3,}/").search(head)
+    if may_be_token and (is_random(head) or (is_scrambled(head) and is_random(head, 8))):
+        return True
     return bool(regex(_MIXED).search(head)) and not regex(f"(?i){_TECHNICAL}").fullmatch(head)
 
 
 def looks_chosen(word: str) -> bool:
-    """Whether a word looks like a password, and not like the name of a branch, a host or a variable."""
+    """Tells whether a word looks like a password, and not like the name of a branch, a host or a variable."""
     return looks_like_password(word) and (is_random(word) or not regex(_NAME).fullmatch(word))
 
 
 def looks_strengthened(word: str) -> bool:
-    """Whether a word has the letters, digits and symbol that a rule for passwords demands and no name has."""
+    """Tells whether a word has the letters, digits and symbol that password rules demand and no name has."""
     has_all = regex(r"(?=.*[a-z]{2})(?=.*[A-Z])(?=.*\d)[A-Za-z0-9][\w!@#%*-]{7,63}").fullmatch(word)
     return bool(has_all and regex(r"[!#%]|[@*].*\d$").search(word)) and looks_like_password(word)
 
 
 def could_be_password(word: str) -> bool:
-    """Whether any word at all, where a password is due, is one and not a remark about it."""
+    """Tells whether any word at all, where a password is due, is one and not a remark about it."""
     if looks_like_password(word, 4) or regex(r"\d{4,}").fullmatch(word):
         return True
     plain = word.lower()
@@ -93,12 +91,12 @@ def could_be_password(word: str) -> bool:
 
 
 def looks_made_up(word: str) -> bool:
-    """Whether a word of letters alone is neither a common word nor shaped like a remark."""
+    """Tells whether a word of letters alone is neither a common word nor shaped like a remark."""
     return is_unusual(word) and not _is_remark(word.lower())
 
 
 def is_passphrase(phrase: str) -> bool:
-    """Whether several words are strung together with nothing that would make them a sentence."""
+    """Tells whether several words are strung together with nothing that would make them a sentence."""
     words = phrase.lower().split()
     return (
         3 <= len(words) <= 24

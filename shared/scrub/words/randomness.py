@@ -1,15 +1,15 @@
 """Tells random strings from words and identifiers, by which letters follow which."""
 
-from functools import lru_cache
+import os
+from functools import cache, lru_cache
 from itertools import pairwise
 from math import log2
 
 from ..spans import PLAIN_NAME, regex
-from .letter_pairs import COSTS
 
 # All digits are one symbol, and so is everything that is no letter or digit.
 SYMBOLS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0_"
-# In the table, a cost is a character: this one is free, and each next one costs a step more.
+# In the tables, a cost is a character: this one is free, and each next one costs a step more.
 CHEAPEST = ord("0")
 STEPS_PER_BIT = 3
 
@@ -22,7 +22,15 @@ _MOST_SURPRISE = 3.0  # bits that one pair may add, so that a few abbreviations 
 _ALPHABET = r"(?i)abcdefghijk|0123456789a"
 
 HEX = r"(?:0x)?(?:[0-9a-f]++|[0-9A-F]++)"
+COMMIT = r"[0-9a-f]{7,12}|[0-9a-f]{40}"
 UUID = r"[0-9a-fA-F]{8}-(?:[0-9a-fA-F]{4}-){3}[0-9a-fA-F]{12}"
+
+
+@cache
+def rows_of(file: str) -> list[bytes]:
+    """Returns the rows of a table in this folder, which `python -m benchmarks.fit_scrubber` wrote."""
+    with open(os.path.join(os.path.dirname(__file__), file), "rb") as table:  # pathlib would slow the hook
+        return table.read().split()
 
 
 def symbols_of(text: str) -> bytes:
@@ -30,15 +38,15 @@ def symbols_of(text: str) -> bytes:
 
 
 def _evidence(text: str, length: int) -> float:
-    """The most bits by which chance explains a stretch of at least `length` characters better than words."""
+    """Returns the most bits by which chance explains `length` or more characters better than words do."""
     text = text.lower() if text.isupper() else text
     symbols = symbols_of(text)
     letters = 26 * (text != text.lower()) + 26 * (text != text.upper())
     alphabet = letters + 10 * (_DIGIT in symbols) + 2 * (_OTHER in symbols)
     by_chance = log2(alphabet or 1)
-    totals = [0.0]
+    costs, totals = rows_of("letter_pairs.txt"), [0.0]  # what each symbol costs after another in words
     for first, second in pairwise(bytes([_OTHER]) + symbols):
-        as_word = (COSTS[first][second] - CHEAPEST) / STEPS_PER_BIT + (log2(10) if second == _DIGIT else 0)
+        as_word = (costs[first][second] - CHEAPEST) / STEPS_PER_BIT + (log2(10) if second == _DIGIT else 0)
         surprise = min(as_word - by_chance, _MOST_SURPRISE)
         totals.append(totals[-1] + (min(surprise, 0) if first == _DIGIT == second else surprise))
     best, lowest = 0.0, 0.0
@@ -49,7 +57,7 @@ def _evidence(text: str, length: int) -> float:
 
 
 def is_random(text: str, length: int = 16) -> bool:
-    """Whether at least `length` characters in a row were drawn by a generator."""
+    """Tells whether at least `length` characters in a row were drawn by a generator."""
     return len(text) >= length and _is_random(text[:_JUDGED_LENGTH], length)
 
 

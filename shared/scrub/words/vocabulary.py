@@ -1,15 +1,11 @@
 """Tells a word that somebody made up or picked as a password from the ordinary words of technical English."""
 
-import os
 from collections.abc import Iterator
 from functools import cache
 
 from ..spans import regex
-from .randomness import CHEAPEST, STEPS_PER_BIT
+from .randomness import CHEAPEST, STEPS_PER_BIT, rows_of
 
-# `python -m benchmarks.fit_scrubber` writes these files. Importing pathlib would slow the hook.
-COMMON_WORDS = os.path.join(os.path.dirname(__file__), "common_words.txt")
-LETTER_TRIPLES = os.path.join(os.path.dirname(__file__), "letter_triples.txt")
 LETTERS = "_abcdefghijklmnopqrstuvwxyz"  # the first stands for a word's edge
 SHORTEST_WORD = 6  # letters
 
@@ -28,10 +24,10 @@ def is_common(word: str) -> bool:
 
 
 def is_coined(word: str) -> bool:
-    """Whether an unusual word is also spelled unlike English and the names that are built from it."""
+    """Tells whether an unusual word is also spelled unlike English and the names that are built from it."""
     if not is_unusual(word) or regex(r"[^aeiouy]{4}|ctl|js$|^py").search(word):
         return False  # it is common, or an abbreviation
-    rows, place = _letter_triples(), LETTERS.index
+    rows, place = rows_of("letter_triples.txt"), LETTERS.index
     costs = [
         rows[place(first) * len(LETTERS) + place(second)][place(last)] - CHEAPEST
         for first, second, last in triples_of(word.lower())
@@ -44,12 +40,5 @@ def triples_of(word: str) -> Iterator[tuple[str, str, str]]:
 
 
 @cache
-def _letter_triples() -> list[bytes]:
-    with open(LETTER_TRIPLES, "rb") as file:
-        return file.read().split()
-
-
-@cache
 def _common_words() -> frozenset[str]:
-    with open(COMMON_WORDS, encoding="ascii") as file:
-        return frozenset(file.read().split())
+    return frozenset(map(bytes.decode, rows_of("common_words.txt")))
