@@ -87,8 +87,7 @@ class Scrubber:
             "speaker": event.speaker and self._scrub(event.speaker),
             "tool": event.tool and self._tool_call(event.tool),
         }
-        is_unchanged = all(getattr(event, name) == value for name, value in fields.items())
-        return event if is_unchanged else replace(event, **fields)
+        return event if fields.items() <= vars(event).items() else replace(event, **fields)
 
     def unparsed(self, raw: str) -> str:
         """Returns a payload that is not valid JSON, made safe to keep for diagnosis."""

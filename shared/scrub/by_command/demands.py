@@ -18,6 +18,7 @@ _NOT_ASKING = word_set(
     "open prettier pwd pytest realpath rsync ruff scp ssh-add ssh-keygen stat tar tree tsc unset vi vim "
     "vitest wc which while zip"
 )
+_TAKING_TEXT = PRINTERS | {"gh", "git", "jj"}  # what they are given as a here-document is no script
 _GIT_ASKING = word_set("config credential crypt secret")
 _PASSING_ON = word_set(
     "base32 column convertfrom-json fold format-list format-table gojq jp rev select-object xargs"
@@ -106,7 +107,7 @@ def _demand_of_pipeline(pipeline: PlacedPipeline, command: str, nesting: int) ->
             demand = min(demand, Demand.LIKELY)
         demand = max(demand, own)
     for start, end in pipeline.heredocs:
-        if programs and programs[0] not in PRINTERS | {"gh", "git", "jj"} and end - start <= _LONGEST_WORD:
+        if programs and programs[0] not in _TAKING_TEXT and end - start <= _LONGEST_WORD:
             of_script = _demand_of_script(programs[0], command[start:end], nesting)
             demand = max(demand, min(of_script, Demand.LIKELY))
     return demand

@@ -18,6 +18,7 @@ from .names import Mention
 
 _IDENTIFIER = r"[&*!@:]?[A-Za-z_$][\w$]*+(?:(?:\??\.|->|::)[A-Za-z_$][\w$]*+)*+"
 _EXPRESSION = _IDENTIFIER + r"[(\[{<]|[(\[{]|/\^|/[\[(\\]|<-"
+_KEYWORDS = TYPE_WORDS | PROSE_WORDS
 _NUMBERED_NAME = r"[uif](?:nt|loat)?(?:8|16|32|64|128)|(?:token|secret|key|pass|pwd?|tok)\d"
 
 
@@ -156,7 +157,7 @@ def _is_variable(mention: Mention, value: str) -> bool:
     return (
         not words
         or (value[0] in "&*" and not regex(r"\d").search(value))
-        or value.lower().rstrip(".:?") in TYPE_WORDS | PROSE_WORDS
+        or value.lower().rstrip(".:?") in _KEYWORDS
         or regex(_NUMBERED_NAME).fullmatch(value) is not None
         or (len(words) > 1 and words[-1] in TYPE_WORDS and value.isalnum())
         or (value.isupper() and words[-1] == split_words(mention.name)[-1])

@@ -37,6 +37,7 @@ _ENDINGS = {
     "token": "token",
     "api-key": "apikey apikeys accesskey secretkey privatekey privkey authkey masterkey",
 }
+_SPLIT_ENDINGS = [(kind, tuple(endings.split())) for kind, endings in _ENDINGS.items()]
 _KEY_QUALIFIERS = word_set(
     "access account admin aes api app application auth client consumer crypto decryption deploy encryption "
     "hmac jwt licence license master preshared private role secret service signing ssh subscription"
@@ -110,7 +111,7 @@ def is_surely_secret(name: str) -> bool:
 
 
 def _kind_by_ending(word: str) -> str | None:
-    return next((kind for kind, endings in _ENDINGS.items() if word.endswith(tuple(endings.split()))), None)
+    return next((kind for kind, endings in _SPLIT_ENDINGS if word.endswith(endings)), None)
 
 
 def stems_in(text: Text) -> list[str]:

@@ -93,7 +93,7 @@ def is_literal(value: str) -> bool:
     return not (
         head.lower().rstrip("):") in _CONSTANTS
         or not value.strip(MASK + " \t\r\n.,;:)]}\"'`")
-        or ("\n" not in head and any(regex(pattern).match(head) for pattern in (_PLACEHOLDER, _PATH)))
+        or ("\n" not in head and (regex(_PLACEHOLDER).match(head) or regex(_PATH).match(head)))
         or regex(_REFERENCE).match(head)
     )
 

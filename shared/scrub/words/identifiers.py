@@ -32,7 +32,7 @@ _SHORT_WORDS = word_set(
 
 def split_words(name: str) -> list[str]:
     """Returns a name's words in small letters: `awsSecret_KEY2` gives aws, secret, key and 2."""
-    return [part.lower() for part in regex(_NAME_PART).findall(name)]
+    return list(map(str.lower, regex(_NAME_PART).findall(name)))
 
 
 def reads_as_words(text: str, share: float = 0.7) -> bool:
