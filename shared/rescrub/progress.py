@@ -109,11 +109,9 @@ def rescrub_report(db: Database, rules: Rules | None = None) -> dict[str, Any] |
         return None
     elif is_running(db):
         state = RescrubState.SCRUBBING
+    elif get_meta(db, PURGE_KEY) == str(progress.finished_at):
+        state = RescrubState.ERASING
     else:
-        state = (
-            RescrubState.ERASING
-            if get_meta(db, PURGE_KEY) == str(progress.finished_at)
-            else RescrubState.DONE
-        )
+        state = RescrubState.DONE
     shown = ("checked", "total", "secrets", "records", "finished_at", "out_of_reach")
     return {"state": state} | {name: getattr(progress, name) for name in shown}

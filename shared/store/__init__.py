@@ -1,4 +1,9 @@
 """SQLite, the record from which all else is derived. Plain values go in and come out; no rule lives here.
 
-Each module holds the statements for one table or one concern, and schema.sql explains the tables.
+- The file: `database`, `migrations`, `backups`, `damage`, `salvage`, and schema.sql, which explains it.
+- What is kept: `records` (with `columns`), `memories`, `sources`, `episodes`, `documents`, `vectors`.
+- Where and whose: `projects`, `sessions`, `authors`.
+- What has happened: `identities`, `repeats`, `tombstones`, `audit`, `habits`, `serves`, `ratings`.
+- What is to be done, or not: `queues`, `schedule`, `transcripts`, `pauses`.
+- The statements of one use case: `ageing`, `moving`, `rescrub`, `forgetting`, and `reading` for the views.
 """

@@ -32,7 +32,7 @@ def project_with_id(db: Database, project: int) -> Project:
     return Project(*db.execute("SELECT id, name FROM projects WHERE id = ?", (project,)).fetchone())
 
 
-def project_names(db: Database) -> dict[int, str]:
+def names_by_id(db: Database) -> dict[int, str]:
     """Returns the name of every row, by id and in the order of the names."""
     return dict(db.execute("SELECT id, name FROM projects ORDER BY name").fetchall())
 
@@ -115,18 +115,6 @@ def erase_identity(db: Database, project: int) -> None:
 def is_erased(db: Database, project: int) -> bool:
     """Tells whether the project was purged, and has not been worked in since."""
     return bool(get_meta(db, f"erased_{project}")) and not checkouts_of(db, project)
-
-
-def list_projects(db: Database, author: str | None) -> list[dict[str, object]]:
-    """Returns the name and the counts of each project in which the author can see a record."""
-    rows = db.execute(
-        """SELECT name, (SELECT count(*) FROM records WHERE project IN
-        (SELECT id FROM scopes WHERE project = p.id AND (owner IS NULL OR owner = ?))) AS records,
-        (SELECT count(*) FROM sessions WHERE project = p.id) AS sessions FROM projects p
-        WHERE within IS NULL ORDER BY name""",
-        (author,),
-    )
-    return [dict(row) for row in rows if row["records"]]
 
 
 def checkouts_near(db: Database, location: Location, *, by_marker: bool = False) -> list[Checkout]:

@@ -83,10 +83,6 @@ def set_state(db: Database, record_id: str, state: State, now: float) -> bool:
     return True
 
 
-def session_id_of(db: Database, record_id: str) -> int | None:
-    return scalar(db, "SELECT session FROM records WHERE id = ?", record_id) or None
-
-
 def delete_record(db: Database, record_id: str) -> None:
     """Deletes a record. Its rows in `identities` stay, and keep it from coming back."""
     _retire(db, seq_of(db, record_id), urgent=True)

@@ -58,10 +58,6 @@ def session_with_id(db: Database, session: int | None) -> Session | None:
     return next(iter(_sessions_where(db, "s.id = ?", session)), None)
 
 
-def agent_of(db: Database, session: int | None) -> str:
-    return found.agent if (found := session_with_id(db, session)) else ""
-
-
 def sessions_in(db: Database, project: int) -> list[Session]:
     return _sessions_where(db, "s.project = ?", project)
 

@@ -13,8 +13,8 @@ from ...store.projects import (
     checkouts_of,
     delete_checkout,
     joined_origins,
+    names_by_id,
     project_named,
-    project_names,
 )
 from ...store.sessions import Session, unmoved_sessions
 from .recognising import as_accepted, find_project, note_checkout
@@ -102,7 +102,7 @@ def _projects_with_several_remotes(db: Database, known: list[Checkout]) -> Itera
     for each in known:
         if each.origin and not each.by_marker:
             origins[each.project].add(each.origin)
-    for project, name in project_names(db).items():
+    for project, name in names_by_id(db).items():
         if len(origins[project]) > 1 and not origins[project] <= set(joined_origins(db, project)):
             yield {"project": name, "remotes": sorted(origins[project])}
 

@@ -64,7 +64,7 @@ def move(context: RequestContext, request: Move) -> Moved:
     db = context.db
     if (target := ensure_project(db, named(request.into))).id == GENERAL_ID:
         raise InvalidInput("Nothing moves to `general`. `afterword remember --scope general` saves there.")
-    among = [require_project(db, request.project).id] if request.project else list(projects.project_names(db))
+    among = [require_project(db, request.project).id] if request.project else list(projects.names_by_id(db))
     sessions, memories = [], []
     for name in request.ids:
         if not (record := find_stored(db, name.lower())):
