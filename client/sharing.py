@@ -15,14 +15,9 @@ from ..config.home import Home, write_private
 from ..config.membership import role_of
 from ..config.settings import current_home, load_settings
 from ..config.settings_file import scrub_patterns
+from ..producers.importing.stores import shared_file
 from ..producers.importing.stores.recognising import format_of_row
-from ..producers.importing.stores.shared_file import (
-    NAME,
-    SHARED_FILE,
-    SharedMemory,
-    read_shared,
-    write_shared,
-)
+from ..producers.importing.stores.shared_file import SHARED_FILE, SharedMemory, read_shared, write_shared
 from ..producers.reading.jsonl import read_rows
 from ..producers.reading.unpacking import open_bytes
 from ..shared.memory.permissions import refuse_if_anothers
@@ -47,7 +42,7 @@ from .store_file import snapshot
 Fields = dict[str, Any]
 Held = dict[str, tuple[SharedMemory, Fields]]  # the file's memories by id, each as read and as written
 
-FILE_NAME = NAME
+FILE_NAME = shared_file.NAME
 USUAL_TYPES = STATEMENT_TYPES  # not fixes and workflows, which quote commands and their output
 _ABOUT_ONESELF = re.compile(
     r"\b(?:I|[Mm]y|me|mine|myself)\b(?!/)|\b(?:[Tt]he user|User)(?:['’]s)? (?:prefer|like|want)"

@@ -12,11 +12,10 @@ from typing import Annotated
 from typer import Argument, Option
 
 from ...config.home import Home
-from ...config.membership import role_of
 from ...config.settings import current_home, load_settings
 from ...ops.backups import copies, salvaging
 from ...ops.stack import lifecycle
-from ...ops.stack.deployment import TeamDeployment
+from ...ops.stack.deployment import deployment_of
 from ...shared.model.errors import InvalidInput
 from ...shared.text.excerpt import one_line
 from .options import AsJson
@@ -51,8 +50,7 @@ def backup(
 def restore(
     file: Annotated[Path, Argument(metavar="FILE")],
     forgotten: Annotated[
-        bool,
-        Option("--forgotten", help="Keep the store, and bring back what was forgotten but not purged."),
+        bool, Option("--forgotten", help="Keep the store, and bring back what was forgotten but not purged.")
     ] = False,
     missing: Annotated[
         bool, Option("--missing", help="Keep the store, and add what it has lost or never had.")
@@ -73,8 +71,10 @@ def restore(
             home, file, forgotten=forgotten, missing=missing, project=project, dry_run=dry_run
         )
     if done.records and not dry_run and lifecycle.should_run(home):
-        lifecycle.bring_up_and_index(home, load_settings(home))
-    return print_json(done) if as_json else _describe_brought_back(done, dry_run)
+        lifecycle.bring_up_and_index(home)
+    if as_json:
+        return print_json(done)
+    return _describe_brought_back(done, dry_run)
 
 
 def salvage(as_json: AsJson = False) -> None:
@@ -88,19 +88,13 @@ def salvage(as_json: AsJson = False) -> None:
     else:
         _describe_salvaged(done)
     if done.damaged_store and should_run:
-        lifecycle.bring_up_and_index(home, load_settings(home))
+        lifecycle.bring_up_and_index(home)
 
 
 def _replace_store(home: Home, file: Path, as_json: bool) -> None:
-    settings = load_settings(home)
-    # On a member of a team, restoring a backup moves the team's store here.
-    if team := None if role_of(home, settings).keeps_store else TeamDeployment(home, settings):
-        team.refuse_while_store_runs()
-    should_run = lifecycle.should_run(home)
-    with _cleaning_up_on_signals():
+    deployment, should_run = deployment_of(home, load_settings(home)), lifecycle.should_run(home)
+    with _cleaning_up_on_signals(), deployment.replacing_store() as moves:
         done = copies.restore(home, file)
-        if team:
-            team.take_over_store()
     if done.still_forgotten is None:
         complain("The replaced store cannot be read, so what was forgotten since the backup is back.")
     elif done.may_have_returned:
@@ -109,10 +103,10 @@ def _replace_store(home: Home, file: Path, as_json: bool) -> None:
         print_json(done)
     else:
         _describe_restored(done, file)
-        if team:
-            say(f"This machine keeps the store of {team.role.server} from now on.")
+        if moves:
+            say(f"This machine keeps the store of {deployment.role.server} from now on.")
     if should_run:
-        lifecycle.bring_up_and_index(home, load_settings(home))
+        lifecycle.bring_up_and_index(home)
 
 
 def _describe_restored(done: copies.Restored, file: Path) -> None:

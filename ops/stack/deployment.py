@@ -67,6 +67,11 @@ class Deployment:
             if author := self.role.author:
                 adopt(db, author)
 
+    @contextmanager
+    def replacing_store(self) -> Iterator[bool]:
+        """Encloses the restoring of a backup, and yields whether that moves a team's store here."""
+        yield False
+
     def is_up(self) -> bool:
         """Tells whether all that this machine has to start before requests can be sent is running."""
         with suppress(redis.RedisError), closing(bus.connect(self.home, 2)) as connection:
@@ -125,7 +130,7 @@ class TeamDeployment(Deployment):
             self._refuse_old_server(connection)
             claim = store_claim(connection)
         if only and StackPart.STORE in only and claim and claim.machine != self.role.machine:
-            self.refuse_while_store_runs()
+            self._refuse_while_store_runs()
             update_membership(self.home, moved_at=time.time())
         self._record(only or self.parts_to_start(may_claim=True))
 
@@ -178,11 +183,15 @@ class TeamDeployment(Deployment):
     def why_not_running(self, error: redis.RedisError) -> str:
         return f"{self.why_unreachable(error)} Hooks spool meanwhile."
 
-    def take_over_store(self) -> None:
-        """Records that the store has moved here, once a backup of it has been restored."""
-        self._record((StackPart.STORE, *self.role.parts), moved_at=time.time())
+    @contextmanager
+    def replacing_store(self) -> Iterator[bool]:
+        if moves := not self.role.keeps_store:
+            self._refuse_while_store_runs()
+        yield moves
+        if moves:
+            self._record((StackPart.STORE, *self.role.parts), moved_at=time.time())
 
-    def refuse_while_store_runs(self) -> None:
+    def _refuse_while_store_runs(self) -> None:
         """Fails if another machine runs the store. One that has just stopped looks alive for some seconds."""
         until = time.monotonic() + SILENT_SECONDS + 1
         with self.reaching() as connection:

@@ -17,7 +17,7 @@ from filelock import FileLock
 from ...config.home import Home, write_private
 from ...config.membership import StackPart, read_membership
 from ...config.release import installed
-from ...config.settings import Settings
+from ...config.settings import Settings, load_settings
 from ...config.settings_file import scrub_patterns
 from ...config.supervisor import pool_sizes
 from ...producers.delivery.payloads import scrub_items
@@ -90,9 +90,9 @@ def bring_up(home: Home, settings: Settings, *, renew: bool = False) -> bool:
     return fresh
 
 
-def bring_up_and_index(home: Home, settings: Settings) -> None:
+def bring_up_and_index(home: Home) -> None:
     """Brings the stack up after the store's file was changed, and gives keywords time to find it all."""
-    bring_up(home, settings)
+    bring_up(home, load_settings(home))  # a backup may have brought its settings
     with closing(open_database(home.database)) as db:
         _wait_until(lambda: not next_for_index(db, 1), _INDEXING_SECONDS)
 

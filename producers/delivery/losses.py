@@ -15,6 +15,8 @@ COUNTED_DAYS = 30
 
 
 class Mark(NamedTuple):
+    """The file that a hook left for an event which was only in memory."""
+
     path: Path
     left_at: float
     transcript: bytes  # a checksum of its name

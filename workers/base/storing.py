@@ -19,6 +19,8 @@ _KEPT_CHARS = 256_000  # only an event that is kept whole can be retried
 
 @dataclass(frozen=True)
 class ItemStorer:
+    """Stores scrubbed events one at a time, so that a bad one is set aside alone."""
+
     db: Database
     writer: ObservationWriter
     author: str | None  # of the events that name none

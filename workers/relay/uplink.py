@@ -31,6 +31,8 @@ _SENDING_SECONDS = 20  # a batch may be large, and the link slow
 
 
 class Uplink:
+    """Sends the spool and the hooks' questions to the team, and watches whether its store answers."""
+
     def __init__(self, process: Process) -> None:
         self._process, home, url = process, process.home, process.settings.redis_url
         self._quick = bus.connect(home, _SILENT_SECONDS, url)
