@@ -21,8 +21,8 @@ class Arrival:
     """One batch of entries on its way into the store."""
 
     def __init__(self, db: Database, batch: Merge, author: str | None) -> None:
-        self.db, self.cause, self.weigh_in = db, batch.cause, batch.weigh_in
-        self.author = author
+        self.db, self.author = db, author
+        self.cause, self.weigh_in = batch.cause, batch.weigh_in
         self._projects = dict(batch.projects)
         self._into = batch.into
 

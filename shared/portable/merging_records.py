@@ -16,6 +16,7 @@ from ..store.database import Database
 from ..store.identities import sightings_of
 from ..store.memories import index_again
 from ..store.projects import GENERAL_ID
+from ..store.ratings import StoredRating, add_rating
 from ..store.records import find_stored, get_stored, insert_record, reword_record, seq_of
 from ..store.sessions import set_episode
 from ..store.tombstones import bury, is_buried
@@ -276,11 +277,9 @@ def _add_dependents(arrival: Arrival, entry: RecordEntry) -> None:
         )
     for rated in entry.ratings:
         if not arrival.was_forgotten(rated.session, rated.time):
-            session = rated.session and arrival.session(rated.session).id
-            db.execute(
-                "INSERT OR IGNORE INTO ratings VALUES (?, ?, ?, ?, ?, ?, ?)",
-                (rated.id, rated.time, record, session, rated.rating, rated.inferred, rated.evidence),
-            )
+            session = arrival.session(rated.session).id if rated.session else None
+            fields = rated.model_dump(exclude={"session"})
+            add_rating(db, StoredRating(**fields, record=record, session=session))
     memories.add_signatures(db, record, entry.signatures)
     db.executemany("INSERT OR IGNORE INTO recalls VALUES (?, ?)", [(record, day) for day in entry.recalls])
     if entry.goal:

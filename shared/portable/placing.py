@@ -6,10 +6,10 @@ from ..memory.forgetting.counterparts import Counterparts
 from ..model.records import GENERAL, Kind
 from ..protocol.entries import (
     Exported,
-    GivenRating,
     Identity,
     InjectionEntry,
     ProjectEntry,
+    RatingEntry,
     RecordEntry,
     SessionEntry,
     SessionName,
@@ -23,7 +23,7 @@ from ..store.records import get_stored
 from ..store.sessions import get_session
 from ..store.tombstones import projects_with_tombstone
 
-InSession = TypeVar("InSession", RecordEntry, InjectionEntry, GivenRating)
+InSession = TypeVar("InSession", RecordEntry, InjectionEntry, RatingEntry)
 
 
 class Placing:

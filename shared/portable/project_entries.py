@@ -1,6 +1,5 @@
 """Describing a project for an export, and finding the project here that such a description means."""
 
-import json
 from dataclasses import replace
 from typing import Any
 
@@ -20,8 +19,10 @@ from ..store.projects import (
     checkouts_of,
     former_names,
     is_erased,
+    joined_origins,
     project_named,
     project_with_id,
+    set_joined_origins,
 )
 
 
@@ -34,7 +35,7 @@ def project_fields(db: Database, project: int) -> dict[str, Any]:
         "checkouts": [vars(each) for each in known],
         "former_names": former_names(db, project),
         "first_name": row["first_name"],
-        "joined_origins": json.loads(row["joined_origins"]),
+        "joined_origins": joined_origins(db, project),
     }
 
 
@@ -56,10 +57,8 @@ def merge_project(db: Database, entry: ProjectEntry) -> Project:
     for name in entry.former_names:
         if add_former_name(db, project.id, name) and name == entry.first_name and is_empty:
             set_first_name(db, project.id, name)
-    db.execute(
-        "UPDATE projects SET joined_origins = ? WHERE id = ? AND joined_origins = '[]'",
-        (json.dumps(entry.joined_origins), project.id),
-    )
+    if not joined_origins(db, project.id):
+        set_joined_origins(db, project.id, entry.joined_origins)
     return project
 
 

@@ -54,7 +54,7 @@ class Repeat(Model):
     own_id: Id
 
 
-class GivenRating(Model):
+class RatingEntry(Model):
     id: Name
     time: Time
     session: SessionName | None = None
@@ -187,7 +187,7 @@ class RecordEntry(Model):
     versions: list[Version] = Field(default_factory=list)
     recalls: list[Count] = Field(default_factory=list)
     repeats: list[Repeat] = Field(default_factory=list)
-    ratings: list[GivenRating] = Field(default_factory=list)
+    ratings: list[RatingEntry] = Field(default_factory=list)
     goal: Goal | None = None
     synthesised_to: Time | None = None
     audit: list[Change] = Field(default_factory=list)

@@ -12,7 +12,7 @@ from ..learning.wordings import Fingerprint, fingerprints_of
 from ..model import identity
 from .audit import history_of
 from .database import IN_LIST, Database, first_column, scalar
-from .identities import claim
+from .identities import claim, sightings_of
 
 _GONE, _PURGED, _ONLY_FORGOTTEN = "forgotten", "purged", "only forgotten"
 _HALF = 8  # bytes of a key
@@ -96,9 +96,7 @@ def unbury(db: Database, record_id: str) -> None:
 
 def buried_in(db: Database, record_id: str) -> int | None:
     """Returns the scope that a forgotten record was in, or None if it was never forgotten."""
-    query = "SELECT project FROM identities WHERE key = ?"
-    row = db.execute(query, (identity.digest(_GONE, record_id),)).fetchone()
-    return row[0] if row else None
+    return next((each.project for each in sightings_of(db, identity.digest(_GONE, record_id))), None)
 
 
 def projects_with_tombstone(db: Database, record_id: str) -> list[int]:

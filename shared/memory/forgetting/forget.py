@@ -16,7 +16,7 @@ from ...store.forgetting import erasing, finding
 from ...store.moving import release_moved_memories
 from ...store.projects import Project, erase_identity
 from ...store.records import brief_of, is_stored
-from ...store.sessions import sessions_named
+from ...store.sessions import get_session, sessions_named
 from ..context import RequestContext
 from ..projects.recognising import find_project
 from .cascade import Cascade
@@ -103,7 +103,7 @@ def _sessions_meant(db: Database, request: Forget, project: Project | None) -> l
         return finding.sessions_in(db, searched)
     if not (sessions := sessions_named(db, request.session, searched)):
         raise NotFound("No session has that id. `afterword show ID` gives a record's session.")
-    if finding.count_projects_of(db, sessions) > 1:
+    if len({get_session(db, each).project.id for each in sessions}) > 1:
         raise InvalidInput("Several projects have a session of that name. Name the project too.")
     return sessions
 

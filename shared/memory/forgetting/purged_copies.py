@@ -12,11 +12,11 @@ from ...store.backups.automatic import Rewritten, rewrite_backups
 from ...store.database import Database, delete_meta, get_meta, reporting_progress, set_meta, transaction
 from ...store.forgetting.erasing import drop_leftovers
 from ...store.forgetting.finding import entries_with, records_in, session_episode, sessions_in
-from ...store.forgetting.quoting import wordings_of
+from ...store.forgetting.quoting import text_and_versions
 from ...store.habits import delete_habits
 from ...store.projects import Project
 from ...store.records import find_stored, is_stored
-from ...store.sessions import mark_unlearned, set_episode
+from ...store.sessions import get_session, mark_unlearned, set_episode
 from ...store.tombstones import is_purged, mark_purged
 from ..projects.recognising import find_project
 from .cascade import SPARED
@@ -39,11 +39,12 @@ class _Purge:
 def note_purge(db: Database, record: str | None, sessions: list[int], whole_project: Project | None) -> None:
     """Notes for `purge_backups` what is being purged. It must be called before the records are deleted."""
     if record:
-        purge = _Purge(record, wordings_of(db, record))
+        purge = _Purge(record, text_and_versions(db, record))
     elif whole_project:
         purge = _Purge(project=whole_project.name)
     else:
-        purge = _Purge(sessions=purging.names_of_sessions(db, sessions))
+        stored = [get_session(db, each) for each in sessions]
+        purge = _Purge(sessions=[[each.agent, each.name] for each in stored])
     _save_notes(db, [*_notes(db), purge])
 
 
@@ -80,7 +81,7 @@ def _erase(store: Database, purges: list[_Purge], backup: Database) -> None:
     going = {record for record in gone if is_purged(store, record)}
     for purge in purges:
         if purge.record:
-            going.update(_copies(store, backup, purge.texts + wordings_of(backup, purge.record)))
+            going.update(_copies(store, backup, purge.texts + text_and_versions(backup, purge.record)))
         else:
             going.update(record for record in _whole(store, backup, purge) if not is_stored(store, record))
     while going:

@@ -58,7 +58,7 @@ def retraction_of(db: Database, memory: StoredRecord, *, spares_prompts: bool) -
     return Retraction(
         id=memory.id,
         scope=memory.project,
-        wordings=quoting.wordings_of(db, memory.id),
+        wordings=quoting.text_and_versions(db, memory.id),
         sources=set(sources_of(db, memory.id, only_founding=True)),
         answers=quoting.exchange_at(db, memory.session, memory.time),
         spares_prompts=spares_prompts,

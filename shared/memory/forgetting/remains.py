@@ -7,6 +7,7 @@ from ...store.backups.automatic import unreachable_backups
 from ...store.database import Database, file_of
 from ...store.forgetting import finding
 from ...store.projects import Project
+from ...store.records import get_record
 from .cascade import Cascade
 
 
@@ -44,7 +45,7 @@ def left_of_memories(cascade: Cascade) -> list[str]:
         ]
         if memory.type in STATEMENT_TYPES:
             for holder in cascade.visible(_holding(cascade.db, memory.text)):
-                project = finding.project_name_of(cascade.db, holder.project)
+                project = get_record(cascade.db, holder.id).project
                 left.append(f"the {holder.kind} {holder.id} in {project}, which has the same words")
     if any(memory.type in STATEMENT_TYPES for memory in cascade.memories):
         left.append("whatever says it in other words, and a digest by which its own words are recognised")

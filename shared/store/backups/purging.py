@@ -6,7 +6,7 @@ from collections.abc import Callable
 from .. import migrations
 from ..database import IN_LIST, Database, first_column
 from ..forgetting.erasing import embed_again
-from ..forgetting.quoting import delete_versions, wordings_of
+from ..forgetting.quoting import delete_versions, text_and_versions
 from ..projects import erase_identity
 
 _FORMAT_WITH_CHECKOUTS = 3
@@ -20,7 +20,7 @@ def record_ids(db: Database) -> list[str]:
 def texts_of(db: Database, record: str) -> list[str]:
     """Returns each text of a record that could quote another. One that is gone has none."""
     row = db.execute("SELECT title, left_out, metadata FROM records WHERE id = ?", (record,)).fetchone()
-    return [*row, *wordings_of(db, record)] if row else []
+    return [*row, *text_and_versions(db, record)] if row else []
 
 
 def copy_wording(store: Database, backup: Database, record: str) -> None:
@@ -57,12 +57,6 @@ def erase_identity_in_any_format(backup: Database, project: int) -> None:
     else:
         backup.execute("DELETE FROM project_keys WHERE project = ?", (project,))
         backup.execute("UPDATE sessions SET root = NULL WHERE project = ?", (project,))
-
-
-def names_of_sessions(db: Database, sessions: list[int]) -> list[list[str]]:
-    """Returns the agent and the name of each, which hold in any copy of the store."""
-    rows = db.execute(f"SELECT agent, name FROM sessions WHERE id {IN_LIST}", (json.dumps(sessions),))
-    return [list(row) for row in rows]
 
 
 def sessions_with_name(backup: Database, agent: str, name: str) -> list[int]:

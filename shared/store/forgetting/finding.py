@@ -40,11 +40,6 @@ def project_ids(db: Database) -> list[int]:
     return first_column(db, "SELECT id FROM projects")
 
 
-def count_projects_of(db: Database, sessions: list[int]) -> int:
-    query = f"SELECT count(DISTINCT project) FROM sessions WHERE id {IN_LIST}"
-    return scalar(db, query, json.dumps(sessions))
-
-
 def sessions_in(db: Database, projects: list[int]) -> list[int]:
     return first_column(db, f"SELECT id FROM sessions WHERE project {IN_LIST}", json.dumps(projects))
 
@@ -97,10 +92,6 @@ def transcript_paths(db: Database, sessions: list[int]) -> list[str]:
 
 def has_other_machines(db: Database) -> bool:
     return bool(scalar(db, "SELECT EXISTS (SELECT 1 FROM sessions WHERE machine IS NOT NULL)"))
-
-
-def project_name_of(db: Database, scope: int) -> str:
-    return str(first_column(db, "SELECT name FROM scopes WHERE id = ?", scope)[0])
 
 
 def remains_of(db: Database, project: int) -> ProjectRemains:

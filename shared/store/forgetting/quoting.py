@@ -62,7 +62,7 @@ def episodes_over(db: Database, ids: list[str]) -> list[StoredRecord]:
     return stored_where(db, f"id IN ({episodes})", json.dumps(ids))
 
 
-def wordings_of(db: Database, record_id: str) -> list[str]:
+def text_and_versions(db: Database, record_id: str) -> list[str]:
     """Returns a record's text and those of its earlier versions, each once. One that is gone has none."""
     query = "SELECT text FROM records WHERE id = ? UNION SELECT text FROM versions WHERE record = ?"
     return first_column(db, query, record_id, record_id)

@@ -22,7 +22,7 @@ MODELS = {
     "sources": (entries.Source, {"record"}),
     "anchors": (entries.Anchor, {"record"}),
     "repeats": (entries.Repeat, {"record", "session"}),
-    "ratings": (entries.GivenRating, {"record"}),
+    "ratings": (entries.RatingEntry, {"record"}),
     "goals": (entries.Goal, {"record"}),
     "audit": (entries.Change, {"id", "record"}),
     "identities": (entries.Identity, {"record"}),
