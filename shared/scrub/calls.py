@@ -52,7 +52,9 @@ def rules_for(call: ToolCall) -> dict[str, list[Rule]]:
     in_arguments = list(of_files) if is_other or call.type is ObservationType.FILE_EDIT else []
     in_output: list[Rule] = [find_in_output] if is_command or is_other else []
     if is_other:
-        in_arguments.append(partial(_find_given_to_tool, tool=call.name))
+        from .by_command.storing import find_given_to_tool
+
+        in_arguments.append(partial(find_given_to_tool, tool=call.name))
     if call.type is ObservationType.SUBAGENT or call.common == "AskUserQuestion":
         in_arguments.append(find_in_words)
         in_output.append(find_in_words)
@@ -69,8 +71,11 @@ def rules_for(call: ToolCall) -> dict[str, list[Rule]]:
 @lru_cache(maxsize=1024)
 def _rules_for_settings(path: str) -> tuple[Rule, ...]:
     of_accounts = regex(_ACCOUNTS_FILE).search(path) is not None
-    is_settings = of_accounts or regex(_SETTINGS_FILE).search(path)
-    return (partial(_find_in_settings, of_accounts=of_accounts),) if is_settings else ()
+    if not (of_accounts or regex(_SETTINGS_FILE).search(path)):
+        return ()
+    from .by_name.directives import find_in_settings
+
+    return (partial(find_in_settings, of_accounts=of_accounts),)
 
 
 def _request_of(call: ToolCall, subject: str, paths: list[str]) -> str:
@@ -117,18 +122,6 @@ def _find_answers(text: Text, demand: Demand, request: str, start: int = 0) -> I
         yield from (Span(first, last, "secret") for first, last, _ in dumps_in(text.raw))
 
 
-def _find_in_settings(text: Text, *, of_accounts: bool) -> Iterator[Span]:
-    from .by_name.directives import find_in_settings
-
-    return find_in_settings(text, of_accounts=of_accounts)
-
-
 def _find_under_heading(text: Text) -> Iterator[Span]:
     if heading := regex(_HEADING).match(text.raw):
         yield from _find_answers(text, Demand.LIKELY, heading[0], heading.end())
-
-
-def _find_given_to_tool(text: Text, tool: str) -> Iterator[Span]:
-    from .by_command.storing import find_given_to_tool
-
-    return find_given_to_tool(text, tool)

@@ -18,8 +18,7 @@ class Nouns:
 
     def found_in(self, text: Text) -> list[Match[str]]:
         """Returns the nouns in the text. The pattern is slow, so it is only tried where a cue stands."""
-        present = self.cues & text.cues
-        if not present:
+        if not (present := self.cues & text.cues):
             return []
         # The dotted capital is the one letter whose small form is longer.
         lowered = text.folded if all(map(str.isascii, present)) else text.raw.replace("İ", "I").lower()

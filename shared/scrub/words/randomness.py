@@ -19,6 +19,7 @@ _SYMBOL_OF = bytes(
 )
 _JUDGED_LENGTH = 160  # characters
 _MOST_SURPRISE = 3.0  # bits that one pair may add, so that a few abbreviations do not make a name random
+_DIGIT_BITS = log2(10)
 _ALPHABET = r"(?i)abcdefghijk|0123456789a"
 
 HEX = r"(?:0x)?(?:[0-9a-f]++|[0-9A-F]++)"
@@ -46,7 +47,7 @@ def _evidence(text: str, length: int) -> float:
     by_chance = log2(alphabet or 1)
     costs, totals = rows_of("letter_pairs.txt"), [0.0]  # what each symbol costs after another in words
     for first, second in pairwise(bytes([_OTHER]) + symbols):
-        as_word = (costs[first][second] - CHEAPEST) / STEPS_PER_BIT + (log2(10) if second == _DIGIT else 0)
+        as_word = (costs[first][second] - CHEAPEST) / STEPS_PER_BIT + (_DIGIT_BITS if second == _DIGIT else 0)
         surprise = min(as_word - by_chance, _MOST_SURPRISE)
         totals.append(totals[-1] + (min(surprise, 0) if first == _DIGIT == second else surprise))
     best, lowest = 0.0, 0.0

@@ -20,7 +20,7 @@ def is_unusual(word: str) -> bool:
 
 
 def is_common(word: str) -> bool:
-    return not _common_words().isdisjoint({word.lower().removesuffix(ending) for ending in _ENDINGS})
+    return not _common_words().isdisjoint(map(word.lower().removesuffix, _ENDINGS))
 
 
 def is_coined(word: str) -> bool:
