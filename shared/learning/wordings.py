@@ -17,7 +17,6 @@ from typing import NamedTuple
 from ..text.excerpt import FORGOTTEN_MARK
 from ..text.stop_words import STOP_WORDS
 
-MARK = FORGOTTEN_MARK
 MOST_SENTENCES = 40  # of one statement
 MOST_TERMS = 255  # of one sentence
 _TELLING_TERMS = 4  # so many words together are no chance, whatever stands around them

@@ -3,11 +3,11 @@
 from enum import StrEnum
 
 from . import lexicon
-from .statement import ParsedStatement, ParsedTerm, Role, having, kinds_of
+from .statement import ParsedStatement, ParsedTerm, TermRole, having, kinds_of
 
 SAME_TOPIC = 0.6  # a cosine of the default model's vectors
 
-FRAME = (Role.SUBJECT, Role.SCOPE)
+FRAME = (TermRole.SUBJECT, TermRole.SCOPE)
 LIGHT_VERBS = lexicon.USES | lexicon.CHANGES | lexicon.AFFIRMATIONS
 
 
@@ -36,8 +36,8 @@ class Pair:
 
     def is_someone_else(self) -> bool:
         """The old one has a subject, and the new one names no part of it."""
-        opening = next((term.clause for term in self.old.claim if term.role is not Role.SCOPE), 0)
-        subject = {term.stem for term in having(self.old.claim, Role.SUBJECT) if term.clause == opening}
+        opening = next((term.clause for term in self.old.claim if term.role is not TermRole.SCOPE), 0)
+        subject = {term.stem for term in having(self.old.claim, TermRole.SUBJECT) if term.clause == opening}
         return (
             bool(subject)
             and not subject & self.new.stems()
@@ -62,7 +62,7 @@ def _remarks(new: ParsedStatement, old: ParsedStatement) -> set[int]:
     """The clauses that go on to another subject, as in "use pnpm; installs were slow"."""
     stems, kinds = old.stems() - LIGHT_VERBS, kinds_of(old.claim)
     related = {term.clause for term in new.claim if term.stem in stems or term.kinds & kinds}
-    with_subject = {term.clause for term in having(new.claim, Role.SUBJECT)}
+    with_subject = {term.clause for term in having(new.claim, TermRole.SUBJECT)}
     return {clause for clause in with_subject - related if related and clause > min(related)}
 
 

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from . import lexicon
 from .lexicon import stem
-from .statement import NUMBER, ParsedStatement, ParsedTerm, Role
+from .statement import NUMBER, ParsedStatement, ParsedTerm, TermRole
 from .syntax import FUNCTION_WORDS, PREPOSITIONS, QUANTITY, clauses_of, verb_at
 from .wording import CHANGED, INSTEAD_OF, tokens_of
 
@@ -28,9 +28,9 @@ def read(text: str) -> ParsedStatement:
     for number, (clause, aside) in enumerate(clauses_of([token for token in tokens if token != CHANGED])):
         terms = _Clause(clause, number, statement).terms()
         if aside == "(" and len(clause) == 1:  # "(staging)"
-            terms = [replace(term, role=Role.SCOPE, kinds=frozenset()) for term in terms]
+            terms = [replace(term, role=TermRole.SCOPE, kinds=frozenset()) for term in terms]
         elif aside:
-            terms = [replace(term, role=Role.ASIDE) for term in terms]
+            terms = [replace(term, role=TermRole.ASIDE) for term in terms]
         statement.terms += terms
     return statement
 
@@ -48,14 +48,14 @@ class _Clause:
     def terms(self) -> list[ParsedTerm]:
         self._note_mood()
         terms: list[ParsedTerm] = []
-        role = Role.OBJECT if self.verb is None and self.statement.terms else Role.SUBJECT
+        role = TermRole.OBJECT if self.verb is None and self.statement.terms else TermRole.SUBJECT
         preposition, negated, rejected = "", False, False
         for at, word in enumerate(self.words):
             if at == self.verb:
-                role, preposition = Role.OBJECT, ""
+                role, preposition = TermRole.OBJECT, ""
             if word == INSTEAD_OF or self._opens_rejected(at):
-                rejected, role = True, Role.OBJECT
-            elif word == "without" or (word == "no" and any(term.role is Role.OBJECT for term in terms)):
+                rejected, role = True, TermRole.OBJECT
+            elif word == "without" or (word == "no" and any(term.role is TermRole.OBJECT for term in terms)):
                 rejected = True
             elif word in lexicon.NEGATORS or self._denies(at):
                 negated = not negated
@@ -63,12 +63,12 @@ class _Clause:
                 if self.changes and word in ("to", "with", "by"):
                     rejected = False
                 role, preposition = self._role_after(at, role, terms), word
-                rejected = rejected and role is not Role.SCOPE
+                rejected = rejected and role is not TermRole.SCOPE
                 if word in ("before", "after") and not self._is_quantity(at + 1):
-                    terms.append(ParsedTerm(word, word, Role.SCOPE, self.number))
+                    terms.append(ParsedTerm(word, word, TermRole.SCOPE, self.number))
             elif self._has_content(at) and not self._dates_the_change(at, preposition):
-                term = self._term(at, Role.VERB if at == self.main else role, preposition)
-                terms.append(replace(term, denied=rejected and term.role is not Role.VERB))
+                term = self._term(at, TermRole.VERB if at == self.main else role, preposition)
+                terms.append(replace(term, denied=rejected and term.role is not TermRole.VERB))
         return self._rearranged([replace(term, denied=term.denied != negated) for term in terms])
 
     def _main_verb(self) -> int | None:
@@ -106,7 +106,7 @@ class _Clause:
         self.statement.announces_change |= (
             self.changes or ended or "new" in self.words[:2] or "again" in self.words
         )
-        if self.verb is not None and not self.statement.stems(Role.VERB, Role.OBJECT):
+        if self.verb is not None and not self.statement.stems(TermRole.VERB, TermRole.OBJECT):
             word = self.words[self.verb]
             linked = not lexicon.COPULAS.isdisjoint(self.words[self.verb : self.main or self.verb + 2])
             self.statement.is_copular = linked and self.main is None
@@ -126,24 +126,25 @@ class _Clause:
         prefers = self.action == stem("prefer") and word == "to" and at > (self.main or 0) + 1
         return (word == "from" and self.changes) or (word == "over" and compares) or prefers
 
-    def _role_after(self, at: int, role: Role, terms: list[ParsedTerm]) -> Role:
+    def _role_after(self, at: int, role: TermRole, terms: list[ParsedTerm]) -> TermRole:
         word = self.words[at]
         if self.verb is None or at < self.verb:
-            return Role.SCOPE if word in lexicon.SCOPE_PREPOSITIONS and not terms else role
-        has_object = any(term.role is Role.OBJECT and term.word not in _PARTICLES for term in terms)
+            return TermRole.SCOPE if word in lexicon.SCOPE_PREPOSITIONS and not terms else role
+        has_object = any(term.role is TermRole.OBJECT and term.word not in _PARTICLES for term in terms)
         if word in ("for", "as") and lexicon.ONE_VALUED.get(self.action) == "work":
-            return Role.OBJECT
+            return TermRole.OBJECT
         if word == "after" and self._is_quantity(at + 1):
-            return Role.OBJECT
+            return TermRole.OBJECT
         if word in ("in", "on") and self._places(at, terms):
-            return Role.OBJECT
+            return TermRole.OBJECT
         if word == "to" and has_object and self.action in lexicon.USES and self._is_verb(at + 1):
-            return Role.SCOPE
+            return TermRole.SCOPE
         if word in ("in", "on", "under", "inside"):
-            return Role.SCOPE if has_object or self.action in lexicon.AFFIRMATIONS | lexicon.DENIALS else role
+            is_scope = has_object or self.action in lexicon.AFFIRMATIONS | lexicon.DENIALS
+            return TermRole.SCOPE if is_scope else role
         if word in lexicon.SCOPE_PREPOSITIONS or (word == "as" and has_object and self.action in _CHOOSES):
-            return Role.SCOPE
-        return role if word in ("of", "per") else Role.OBJECT
+            return TermRole.SCOPE
+        return role if word in ("of", "per") else TermRole.OBJECT
 
     def _places(self, at: int, terms: list[ParsedTerm]) -> bool:
         """As "in S3" does in "store uploads in S3"."""
@@ -163,10 +164,10 @@ class _Clause:
     def _is_verb(self, at: int) -> bool:
         return at < len(self.words) and self.stems[at] in lexicon.VERBS
 
-    def _tells_apart(self, at: int, role: Role, preposition: str) -> bool:
+    def _tells_apart(self, at: int, role: TermRole, preposition: str) -> bool:
         """Whether a number says which one, as in "service 12", and not how much."""
-        if role is Role.SUBJECT or self.verb is None:
-            return role is Role.SUBJECT or self.stems[at - 1] in lexicon.NUMBERED
+        if role is TermRole.SUBJECT or self.verb is None:
+            return role is TermRole.SUBJECT or self.stems[at - 1] in lexicon.NUMBERED
         before, after = self.stems[at - 1], " ".join(self.words[at + 1 : at + 2])
         if (
             at - 1 == self.main
@@ -179,9 +180,9 @@ class _Clause:
         if before in lexicon.NUMBERED or before == "number":
             return True
         if before in lexicon.ATTRIBUTES:
-            return role is Role.SCOPE and preposition not in ("in", "on")
+            return role is TermRole.SCOPE and preposition not in ("in", "on")
         if before in lexicon.KINDS or not self.tokens[at - 1].islower():
-            return role is Role.SCOPE  # else a version
+            return role is TermRole.SCOPE  # else a version
         return not (
             self.statement.is_copular and self.verb > 0 and self._has_content(self.verb - 1) and not after
         )
@@ -198,32 +199,32 @@ class _Clause:
             return False
         return each not in lexicon.FILLERS or (word == "user" and at > 1)
 
-    def _term(self, at: int, role: Role, preposition: str) -> ParsedTerm:
+    def _term(self, at: int, role: TermRole, preposition: str) -> ParsedTerm:
         token = self.tokens[at]
         is_name = bool(_CODE.search(token)) or (token[0].isupper() and (at > 0 or token.isupper()))
         kinds = self._kinds(at, role, preposition)
-        if kinds and role is Role.SCOPE:
-            role = Role.OBJECT
+        if kinds and role is TermRole.SCOPE:
+            role = TermRole.OBJECT
         each = self.words[at].lstrip("v") if QUANTITY.fullmatch(self.words[at]) else self.stems[at]
         return ParsedTerm(each, self.words[at], role, self.number, False, is_name, preposition, kinds)
 
-    def _kinds(self, at: int, role: Role, preposition: str) -> frozenset[str]:
+    def _kinds(self, at: int, role: TermRole, preposition: str) -> frozenset[str]:
         if self._is_quantity(at):
             return frozenset() if self._tells_apart(at, role, preposition) else NUMBER
-        if self.stems[at] in lexicon.UNITS and self._is_quantity(at - 1) and role is not Role.SUBJECT:
+        if self.stems[at] in lexicon.UNITS and self._is_quantity(at - 1) and role is not TermRole.SUBJECT:
             return NUMBER
         kinds = lexicon.KINDS.get(self.stems[at], frozenset())
-        if role is Role.SCOPE:
+        if role is TermRole.SCOPE:
             is_last = at + 1 == len(self.words) or self.words[at + 1] in FUNCTION_WORDS | {INSTEAD_OF}
             is_setting = kinds & lexicon.SETTINGS and self.action != stem("write")
             if preposition not in ("in", "on") or is_setting or not is_last or self.action in lexicon.USES:
                 return frozenset()
-        return kinds if role is not Role.SUBJECT else frozenset()
+        return kinds if role is not TermRole.SUBJECT else frozenset()
 
     def _rearranged(self, terms: list[ParsedTerm]) -> list[ParsedTerm]:
         """Brings other word orders to that of "the subject has this value"."""
-        subject = [term for term in terms if term.role is Role.SUBJECT]
-        direct = [term for term in terms if term.role is Role.OBJECT and not term.preposition]
+        subject = [term for term in terms if term.role is TermRole.SUBJECT]
+        direct = [term for term in terms if term.role is TermRole.OBJECT and not term.preposition]
         if self.action in (stem("replace"), stem("swap")):
             passive = bool(subject) and not direct
             gone = subject if passive else direct
@@ -232,7 +233,7 @@ class _Clause:
             ]
         if (self.changes or self.action == "set") and {"to", "from"} & set(self.words):
             return [
-                replace(term, role=Role.SUBJECT, kinds=frozenset())
+                replace(term, role=TermRole.SUBJECT, kinds=frozenset())
                 if term in direct and not term.denied
                 else term
                 for term in terms
@@ -243,8 +244,8 @@ class _Clause:
             return [
                 _as_value(term, denied=term.denied)
                 if term in subject
-                else replace(term, role=Role.SUBJECT, kinds=frozenset())
-                if term.role is Role.OBJECT and not term.denied
+                else replace(term, role=TermRole.SUBJECT, kinds=frozenset())
+                if term.role is TermRole.OBJECT and not term.denied
                 else term
                 for term in terms
             ]
@@ -271,4 +272,4 @@ class _Clause:
 
 def _as_value(term: ParsedTerm, *, denied: bool) -> ParsedTerm:
     kinds = NUMBER if QUANTITY.fullmatch(term.word) else lexicon.KINDS.get(term.stem)
-    return replace(term, role=Role.OBJECT, denied=denied, is_name=True, kinds=kinds or frozenset())
+    return replace(term, role=TermRole.OBJECT, denied=denied, is_name=True, kinds=kinds or frozenset())

@@ -2,7 +2,7 @@
 
 from . import lexicon
 from .pair import FRAME, LIGHT_VERBS, Pair, missing
-from .statement import ParsedTerm, Role, having, is_denial, polarities, predicate_of
+from .statement import ParsedTerm, TermRole, having, is_denial, polarities, predicate_of
 
 
 def says_the_same(pair: Pair, restatement: float) -> bool:
@@ -18,7 +18,7 @@ def says_the_same(pair: Pair, restatement: float) -> bool:
     if predicate_of(pair.new) and predicate_of(pair.new) == predicate_of(pair.old):
         differing = [term for term in differing if term.stem not in lexicon.ONE_VALUED]
     if len(differing) <= 1 and all(
-        term.stem in lexicon.PLAIN_VERBS and term.role is Role.VERB for term in differing
+        term.stem in lexicon.PLAIN_VERBS and term.role is TermRole.VERB for term in differing
     ):
         return pair.new.is_event == pair.old.is_event or pair.similarity >= restatement
     if any(term.is_name or term.kinds for term in added) or having(differing, *FRAME):
@@ -29,7 +29,7 @@ def says_the_same(pair: Pair, restatement: float) -> bool:
         # Two verbs that the lexicon knows as different words, or "encrypt" and "decrypt", do differ.
         stems = {term.stem for term in differing}
         opposed = stems <= lexicon.VERBS or len({each[-4:] for each in stems}) < len(stems)
-        if opposed or len(having(differing, Role.VERB)) < len(differing):
+        if opposed or len(having(differing, TermRole.VERB)) < len(differing):
             return False
     return len(added) == 1 and pair.similarity >= (1 + restatement) / 2
 

@@ -1,7 +1,7 @@
 """Whether a newer statement takes an older one back."""
 
 from .pair import FRAME, LIGHT_VERBS, SAME_TOPIC, Pair, Relation
-from .statement import Role, having, polarities
+from .statement import TermRole, having, polarities
 
 
 def reversal(pair: Pair) -> Relation | None:
@@ -14,15 +14,15 @@ def reversal(pair: Pair) -> Relation | None:
     ]
     after = polarities(pair.new)
     flipped = [term for term in flipped if len(after[term.stem]) == 1]
-    said = having(pair.old.claim, Role.OBJECT) or having(pair.old.claim, Role.VERB, Role.SUBJECT)
+    said = having(pair.old.claim, TermRole.OBJECT) or having(pair.old.claim, TermRole.VERB, TermRole.SUBJECT)
     hits_claim = {term.stem for term in flipped} & {term.stem for term in said}
-    if not flipped or (not hits_claim and having(pair.only_old, Role.OBJECT)):
+    if not flipped or (not hits_claim and having(pair.only_old, TermRole.OBJECT)):
         return None
     clauses = {(term.clause, term.denied) for term in flipped}
     beyond = [term for term in pair.only_new if (term.clause, term.denied) in clauses]
     if pair.new.announces_change or pair.similarity >= SAME_TOPIC:
-        beyond = [term for term in beyond if term.role is not Role.VERB]
-    rest = [term for term in pair.only_old if term.role is not Role.VERB]
+        beyond = [term for term in beyond if term.role is not TermRole.VERB]
+    rest = [term for term in pair.only_old if term.role is not TermRole.VERB]
     if beyond and rest:
         return None
     # "We dropped X" holds for whatever used X.
@@ -31,7 +31,7 @@ def reversal(pair: Pair) -> Relation | None:
         and not pair.new.is_personal
         and any(term.is_name or term.kinds for term in flipped)
     )
-    if having(pair.only_new, Role.SUBJECT) or (pair.is_someone_else() and not is_general):
+    if having(pair.only_new, TermRole.SUBJECT) or (pair.is_someone_else() and not is_general):
         return Relation.UNRELATED
     if beyond or pair.narrows():
         return Relation.UNSURE

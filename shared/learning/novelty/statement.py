@@ -8,7 +8,7 @@ from . import lexicon
 NUMBER = frozenset(("number",))
 
 
-class Role(Enum):
+class TermRole(Enum):
     SUBJECT = auto()
     VERB = auto()
     OBJECT = auto()
@@ -20,7 +20,7 @@ class Role(Enum):
 class ParsedTerm:
     stem: str
     word: str
-    role: Role
+    role: TermRole
     clause: int
     denied: bool = False
     is_name: bool = False
@@ -38,15 +38,15 @@ class ParsedStatement:
     is_personal: bool = False
     adds: bool = False  # "also", "too"
 
-    def stems(self, *roles: Role) -> set[str]:
+    def stems(self, *roles: TermRole) -> set[str]:
         return {term.stem for term in self.terms if not roles or term.role in roles}
 
     @property
     def claim(self) -> list[ParsedTerm]:
-        return [term for term in self.terms if term.role is not Role.ASIDE]
+        return [term for term in self.terms if term.role is not TermRole.ASIDE]
 
 
-def having(terms: list[ParsedTerm], *roles: Role) -> list[ParsedTerm]:
+def having(terms: list[ParsedTerm], *roles: TermRole) -> list[ParsedTerm]:
     return [term for term in terms if term.role in roles]
 
 
@@ -62,7 +62,7 @@ def polarities(statement: ParsedStatement) -> dict[str, set[bool]]:
 
 
 def is_denial(statement: ParsedStatement) -> bool:
-    return all(term.denied for term in statement.claim if term.role is not Role.SCOPE)
+    return all(term.denied for term in statement.claim if term.role is not TermRole.SCOPE)
 
 
 def predicate_of(statement: ParsedStatement) -> str | None:
@@ -70,6 +70,6 @@ def predicate_of(statement: ParsedStatement) -> str | None:
     for term in statement.claim:
         if term.stem == "mov" and not kinds_of(statement.claim):
             return "live"
-        if term.stem in lexicon.ONE_VALUED and (term.role is Role.VERB or term.word in ("job", "name")):
+        if term.stem in lexicon.ONE_VALUED and (term.role is TermRole.VERB or term.word in ("job", "name")):
             return lexicon.ONE_VALUED[term.stem]
     return None

@@ -2,18 +2,18 @@
 
 from . import lexicon
 from .pair import FRAME, LIGHT_VERBS, SAME_TOPIC, Pair, Relation
-from .statement import ParsedStatement, ParsedTerm, Role, having, kinds_of, predicate_of
+from .statement import ParsedStatement, ParsedTerm, TermRole, having, kinds_of, predicate_of
 
 _MEANS = frozenset(("with", "via", "through", "by", "as", "under"))
 
 
 def new_value(pair: Pair) -> Relation | None:
     """Both affirm something of one subject, which has room for only one of the two."""
-    fresh = [term for term in having(pair.only_new, Role.OBJECT) if not term.denied]
-    stale = [term for term in having(pair.only_old, Role.OBJECT) if not term.denied]
+    fresh = [term for term in having(pair.only_new, TermRole.OBJECT) if not term.denied]
+    stale = [term for term in having(pair.only_old, TermRole.OBJECT) if not term.denied]
     if not (fresh and stale) or pair.new.adds or pair.new.is_event or pair.old.is_event:
         return None
-    if having(pair.only_new, Role.SUBJECT) or pair.is_someone_else():
+    if having(pair.only_new, TermRole.SUBJECT) or pair.is_someone_else():
         return None
     changed = pair.new.announces_change
     kinds = kinds_of(fresh) & kinds_of(stale)
@@ -21,9 +21,9 @@ def new_value(pair: Pair) -> Relation | None:
         [term for term in terms if not term.kinds & kinds and term.stem not in lexicon.UNITS]
         for terms in (fresh, stale)
     )
-    if having(pair.only_old, Role.SUBJECT) and any(not term.preposition for term in rest_new) and kinds:
+    if having(pair.only_old, TermRole.SUBJECT) and any(not term.preposition for term in rest_new) and kinds:
         return None  # the new one has its subject as an object: "we rewrote the search service in Go"
-    switches = bool(kinds and pair.new.stems(Role.VERB) & lexicon.CHANGES)
+    switches = bool(kinds and pair.new.stems(TermRole.VERB) & lexicon.CHANGES)
     switches = switches or (changed and all(term.preposition in ("in", "at") for term in fresh + stale))
     if (
         "number" not in kinds
@@ -48,7 +48,7 @@ def _rival_values(
     if kinds <= {"number", "day", "month", "time of day", "frequency", "colour"} and not shared:
         return Relation.SUPERSEDES if _nothing_else_differs(pair) and pair.new.is_copular else None
     verbs_differ = all(
-        {term.stem for term in having(terms, Role.VERB)} - LIGHT_VERBS
+        {term.stem for term in having(terms, TermRole.VERB)} - LIGHT_VERBS
         for terms in (pair.only_new, pair.only_old)
     )
     if verbs_differ and not shared:
@@ -82,18 +82,18 @@ def _open_values(pair: Pair, fresh: list[ParsedTerm], stale: list[ParsedTerm]) -
             return Relation.SUPERSEDES
         return Relation.SUPERSEDES if names and len(shared) > 1 else Relation.UNSURE if names else None
     if pair.new.is_copular and pair.old.is_copular and frame:
-        subject = having(pair.old.claim, Role.SUBJECT)
+        subject = having(pair.old.claim, TermRole.SUBJECT)
         has_one = subject and subject[-1].stem in lexicon.ATTRIBUTES
         if (names and (has_one or len(fresh) == len(stale))) or lexicon.stem("favourite") in frame:
             return Relation.SUPERSEDES
         return Relation.UNSURE if has_one and pair.similarity >= SAME_TOPIC else None
     single = len(fresh) == len(stale) == 1
-    if _share_a_purpose(pair) and _same_verb(pair) and pair.old.stems(Role.VERB) & lexicon.USES:
+    if _share_a_purpose(pair) and _same_verb(pair) and pair.old.stems(TermRole.VERB) & lexicon.USES:
         tools = all(term.is_name or not term.word.endswith("s") for term in fresh + stale)
         return Relation.SUPERSEDES if tools and (single or names) else Relation.UNSURE
     if len(shared) > 1 and _same_verb(pair) and len(prepositions) == 1 and _has_name(fresh + stale):
         # "Tokens are signed with X": the thing done and what it is done to are the same.
-        is_done_to = pair.old.is_passive or not pair.old.stems(Role.SUBJECT)
+        is_done_to = pair.old.is_passive or not pair.old.stems(TermRole.SUBJECT)
         is_put = pair.old.is_passive and names and prepositions <= {"in", "on", "at"}
         if (is_done_to and prepositions <= _MEANS) or (is_put and not pair.old.stems() & lexicon.USES):
             return Relation.SUPERSEDES
@@ -104,13 +104,13 @@ def _open_values(pair: Pair, fresh: list[ParsedTerm], stale: list[ParsedTerm]) -
 def _share_a_purpose(pair: Pair) -> bool:
     both = pair.new.stems() & pair.old.stems()
     return any(
-        term.role is Role.SCOPE and term.preposition in ("for", "as", "to") and term.stem in both
+        term.role is TermRole.SCOPE and term.preposition in ("for", "as", "to") and term.stem in both
         for term in pair.new.claim + pair.old.claim
     )
 
 
 def _same_verb(pair: Pair) -> bool:
-    new, old = pair.new.stems(Role.VERB), pair.old.stems(Role.VERB)
+    new, old = pair.new.stems(TermRole.VERB), pair.old.stems(TermRole.VERB)
     return bool(new & old or (new <= LIGHT_VERBS and old <= LIGHT_VERBS))
 
 
@@ -124,8 +124,8 @@ def _has_name(terms: list[ParsedTerm]) -> bool:
 
 def _one_of_many(statement: ParsedStatement, values: list[ParsedTerm]) -> bool:
     """Whether its verb takes many such values at once, as "likes" does."""
-    verbs = statement.stems(Role.VERB) & lexicon.MANY_VALUED - lexicon.ROLES
-    is_means = statement.stems(Role.OBJECT) > {term.stem for term in values} or statement.is_passive
+    verbs = statement.stems(TermRole.VERB) & lexicon.MANY_VALUED - lexicon.ROLES
+    is_means = statement.stems(TermRole.OBJECT) > {term.stem for term in values} or statement.is_passive
     return bool(verbs) and not (
         is_means and all(term.kinds and term.preposition in _MEANS for term in values)
     )

@@ -7,14 +7,15 @@ from contextlib import closing
 
 import pytest
 
-from afterword.shared.memory.projects import regrouping
 from afterword.shared.memory.projects.mix_ups import find_mix_ups, read_upgraded_checkouts
 from afterword.shared.memory.projects.recognising import ensure_project
 from afterword.shared.projects.locating import locate
+from afterword.shared.protocol.projects import SplitProject
 from afterword.shared.store.database import open_database, transaction
 
 from ...support.harness import CHECKOUT
 from ...support.repositories import clone, remote, repository
+from ...support.store import Store
 
 FORMAT_2 = CHECKOUT / "tests/upgrades/fixtures/store2-export1-spool1-shared1/store.sql"
 
@@ -60,8 +61,7 @@ class OldStore:
         return [self.db.execute(query, (each,)).fetchone()[0] for each in sessions]
 
     def split(self, folder):
-        with transaction(self.db):
-            return regrouping.split(self.db, {"location": vars(locate(str(folder))), "into": None})
+        return vars(Store(self._path).write(SplitProject(), location=locate(str(folder))))
 
 
 @pytest.fixture
