@@ -15,19 +15,15 @@ from collections.abc import Iterator
 from itertools import pairwise, product
 from pathlib import Path
 
-from afterword.shared.scrub.randomness import CHEAPEST, STEPS_PER_BIT, SYMBOLS, symbols_of
-from afterword.shared.scrub.vocabulary import COMMON_WORDS, LETTER_TRIPLES, LETTERS, SHORTEST_WORD, triples_of
-from afterword.shared.scrub.words import reads_as_words
+from afterword.shared.scrub import reads_as_words
+from afterword.shared.scrub.words import randomness
+from afterword.shared.scrub.words.randomness import CHEAPEST, STEPS_PER_BIT, SYMBOLS, symbols_of
+from afterword.shared.scrub.words.vocabulary import LETTERS, SHORTEST_WORD, triples_of
 
 SMOOTHING = 0.5  # added to the count of each pair
 HIGHEST_COST = 12  # bits
 SOURCES_OF_A_COMMON_WORD = 3
-HEADER = '''"""What each symbol costs after another in words and identifiers: one row for each of `SYMBOLS`.
-
-`python -m benchmarks.fit_scrubber` writes this file.
-"""
-
-'''
+TABLES = Path(randomness.__file__).parent
 
 
 def texts_by_source(folders: list[Path]) -> Iterator[str]:
@@ -52,7 +48,7 @@ def letter_pairs(found: set[str]) -> str:
     rows = []
     for first in range(len(SYMBOLS)):
         rows.append(_costs([pairs[first, second] + SMOOTHING for second in range(len(SYMBOLS))]))
-    return HEADER + "COSTS = (\n" + "".join(f'    b"{row}",\n' for row in rows) + ")\n"
+    return "".join(f"{row}\n" for row in rows)
 
 
 def letter_triples(words: set[str]) -> str:
@@ -81,9 +77,10 @@ def main() -> None:
         in_prose = re.findall(rf"(?<= )[A-Za-z][a-z]{{{SHORTEST_WORD - 1},15}}(?=[.,]? )", text)
         sources_by_word.update({word.lower() for word in in_prose})
     common = sorted(word for word, count in sources_by_word.items() if count >= SOURCES_OF_A_COMMON_WORD)
-    Path(COMMON_WORDS).write_text("".join(f"{word}\n" for word in common))
-    Path(COMMON_WORDS).with_name("letter_pairs.py").write_text(letter_pairs(identifiers))
-    Path(LETTER_TRIPLES).write_text(letter_triples({word for word, count in spelled.items() if count > 1}))
+    (TABLES / "common_words.txt").write_text("".join(f"{word}\n" for word in common))
+    (TABLES / "letter_pairs.txt").write_text(letter_pairs(identifiers))
+    in_several = {word for word, count in spelled.items() if count > 1}
+    (TABLES / "letter_triples.txt").write_text(letter_triples(in_several))
     print(f"Read {len(identifiers):,} distinct identifiers, and kept {len(common):,} common words")
 
 

@@ -26,6 +26,7 @@ from ..shared.model.errors import InvalidInput, NotFound
 from ..shared.model.location import MARKER, Location
 from ..shared.model.memory_types import MEMORY_TYPES, STATEMENT_TYPES, memory_type
 from ..shared.model.records import GENERAL, Kind, Origin, Record, State
+from ..shared.model.triggers import is_trigger
 from ..shared.portable import teammates
 from ..shared.portable.previewing import preview_of
 from ..shared.projects.locating import locate
@@ -226,6 +227,8 @@ def _withdrawn(db: Database, record_id: str) -> bool:
 
 
 def _line(db: Database, record: Record, scrubber: Scrubber) -> Fields:
+    if not all(map(is_trigger, record.triggers)):  # a teammate's import would take the line for damaged
+        raise InvalidInput(f"{record.id} has a trigger of unknown kind. Replace it with `afterword trigger`.")
     changed = teammates.last_own_change(db, record.id)
     fields = {
         "id": record.id,

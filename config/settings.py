@@ -66,7 +66,7 @@ class Settings(BaseSettings):
     )
     query_prompt: str | None = Field(None, description="Text put before a query. Default: the model's own.")
     document_prompt: str | None = Field(
-        None, description="Text put before a stored piece. Default: the model's own."
+        None, description="Text put before each stored chunk. Default: the model's own."
     )
     device: str = Field(
         "auto", description="Where the embed pool runs: `auto` (CUDA if present), `cpu`, `cuda` or `mps`."

@@ -1,7 +1,9 @@
 import ast
 import json
+import re
 import subprocess
 import sys
+from collections import Counter
 from importlib.util import resolve_name
 
 import pytest
@@ -33,6 +35,7 @@ ORDER = [
 ]
 DEPTHS = {layer: depth for depth, line in enumerate(ORDER) for layer in line}
 TOP_FOLDERS = sorted({layer.partition(".")[0] for layer in DEPTHS})
+SQL = re.compile(r"\bdb\.execute|\bSELECT\b.*\bFROM\b|\bINSERT\b.*\bINTO\b|\bPRAGMA\b")
 HEAVY = {"numpy", "faiss", "tantivy", "onnxruntime", "torch", "sentence_transformers", "scipy", "httpx2"}
 
 
@@ -69,6 +72,28 @@ def test_imports_run_one_way(layer):
         if layer_of(name) not in (None, layer) and DEPTHS[layer_of(name)] <= DEPTHS[layer]
     ]
     assert upward == []
+
+
+@pytest.mark.parametrize("front", ["client.cli", "client.mcp", "client.web"])
+def test_a_front_reaches_memory_only_through_the_library(front):
+    below = {
+        layer for layer, depth in DEPTHS.items() if DEPTHS["producers"] < depth <= DEPTHS["shared.store"]
+    }
+    used = {layer_of(name) for file in files_of(front) for name in imports_of(file)}
+    assert used & {*below, "shared.bus", "workers"} == set()
+
+
+def test_only_the_store_and_what_indexes_or_exports_it_hold_sql():
+    holders = [*files_of("shared.store"), *files_of("shared.search"), *files_of("shared.portable")]
+    holders.append(CHECKOUT / "producers" / "reading" / "sqlite_files.py")  # it reads other programs' files
+    others = {file for folder in TOP_FOLDERS for file in files_of(folder)} - set(holders)
+    assert [file for file in others if SQL.search(file.read_text())] == []
+
+
+def test_no_class_name_is_defined_twice():
+    sources = (file.read_text() for folder in TOP_FOLDERS for file in files_of(folder))
+    names = Counter(name for source in sources for name in re.findall(r"(?m)^class ([A-Z]\w*)", source))
+    assert [name for name, count in names.items() if count > 1] == []
 
 
 def test_the_model_imports_only_the_standard_library():

@@ -41,11 +41,12 @@ def content_with(file: ForeignFile, item: TomlTable) -> bytes:
 
 
 def content_without(file: ForeignFile, item: TomlTable) -> bytes:
-    """Returns the content without our table and its subtables, which mean nothing alone."""
+    """Returns the content without our table and its subtables, which mean nothing alone. Comments stay."""
     if MARK.encode() not in file.raw or not (parts := _our_parts(text := _read(file)[0], item)):
         return file.raw
     for part in parts:
-        before, _, after = text.partition(_text_of(part))
+        before, ours, after = text.partition(_text_of(part))
+        after = "".join(re.findall(r"(?m)^[ \t]*#.*\n", ours)) + after
         # The line end that came with the table goes with it, unless that would join two lines.
         if not after or before.endswith(("\n\n", "\n\r\n")):
             before = re.sub(r"\r?\n\Z", "", before)

@@ -8,7 +8,7 @@ from ..model.errors import InvalidInput
 from ..model.events import ObservationType
 from ..model.memory_types import LESSON, STATEMENT_TYPES
 from ..model.records import Kind, Origin, Record, State
-from ..model.triggers import checked_triggers
+from ..model.triggers import checked_triggers, is_trigger
 from ..protocol.episodes import Synthesise
 from ..store import memories
 from ..store.audit import audit
@@ -110,9 +110,9 @@ def _augment(
     context: RequestContext, kept: Record, folded: list[Record], sources: list[Record], request: Synthesise
 ) -> None:
     db, now, reworded = context.db, time.time(), request.text not in ("", kept.text)
-    triggers = checked_triggers(
-        dict.fromkeys([*kept.triggers, *(t for each in folded for t in each.triggers), *request.triggers])
-    )
+    stored = [trigger for each in (kept, *folded) for trigger in each.triggers]
+    triggers = list(dict.fromkeys([*stored, *request.triggers]))
+    checked_triggers(filter(is_trigger, triggers))  # for their number; an import may have left unknown ones
     changes = reworded or request.outcome or (kept.guard and triggers != kept.triggers)
     for each in [*folded, *([kept] if changes else [])]:
         if not is_the_agents(each):

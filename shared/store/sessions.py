@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from ..model.errors import InvalidInput
 from ..model.location import Location
 from ..model.records import AMBIGUOUS_SESSION
+from ..protocol.serving import UNHOOKED
 from .database import IN_LIST, Database, first_column, scalar
 from .projects import Project, project_named
 
 PROGRAM = "client"  # the agent of a session that only the client library knows
-UNHOOKED = "mcp"  # the agent of a session that only its MCP server knows
 ACTIVE_SECONDS = 3_600  # a session that was killed or imported never ends, so silence must end it too
 # When the session `s` last stored or was served anything.
 LAST_ACTIVE = """max(coalesce((SELECT max(time) FROM records WHERE session = s.id), 0),

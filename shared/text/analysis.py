@@ -9,7 +9,7 @@ from string import ascii_lowercase
 from .stemming import stem
 from .stop_words import SMALL_TALK, STOP_WORDS
 
-VERSION = 4  # raise it when terms or fields change, and the keyword index is rebuilt
+VERSION = 5  # raise it when terms or fields change, and the keyword index is rebuilt
 
 MAX_WORD_CHARS = 160
 MAX_QUERY_WORDS = 400

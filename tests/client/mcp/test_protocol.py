@@ -15,7 +15,10 @@ MODERN = {
 
 def test_the_tools_are_listed_within_six_kilobytes(server):
     listed = server.tools()
-    assert len(json.dumps(listed.model_dump(mode="json", by_alias=True, exclude_none=True))) < 6_000
+    assert (
+        len(json.dumps(listed.model_dump(mode="json", by_alias=True, exclude_none=True, include={"tools"})))
+        < 6_000
+    )
     assert len(server.client.instructions) < 500
     assert server.client.server_info.name == "afterword"
     [rate] = [tool for tool in listed.tools if tool.name == "rate"]

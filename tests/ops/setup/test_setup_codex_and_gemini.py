@@ -148,6 +148,13 @@ def test_a_subtable_that_lies_apart_is_repaired_and_removed_too(config, home):
     assert config.read_text() == theirs
 
 
+def test_a_comment_between_the_table_and_its_subtable_outlasts_them(config, home):
+    table = RELEASED_TABLE.partition("tools = ")[0]
+    config.write_text(f"{table}# Ask before rating.\n[mcp_servers.afterword.tools.rate]\na = 1\n[tui]\n")
+    unwire("codex", home)
+    assert config.read_text() == "# Ask before rating.\n[tui]\n"
+
+
 def test_a_table_that_follows_its_own_subtable_is_repaired(config, home):
     config.write_text("[mcp_servers.afterword.tools.rate]\na = 1\n" + RELEASED_TABLE.partition("tools = ")[0])
     wire("codex", home)

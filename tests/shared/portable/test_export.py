@@ -212,8 +212,8 @@ def test_windows_line_ends_a_byte_order_mark_and_gzip(stack, project, tmp_path, 
 
 
 @pytest.mark.parametrize(("path", "pack"), [("-", bytes), ("/dev/stdin", gzip.compress)])
-def test_an_export_may_come_through_a_pipe(stack, project, tmp_path, path, pack):
-    token = f"ghp_{secrets.token_hex(18)}"
+def test_an_export_may_come_through_a_pipe(real_stack, project, tmp_path, path, pack):
+    stack, token = real_stack, f"ghp_{secrets.token_hex(18)}"
     record = {"id": secrets.token_hex(6), "project": project, "kind": "memory", "text": f"Piped {token}"}
     content = pack(written_by_hand(tmp_path / "export.jsonl", record).read_bytes())
     done = subprocess.run([AFTERWORD, "import", path], env=stack.env, input=content, capture_output=True)

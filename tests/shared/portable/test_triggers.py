@@ -59,6 +59,14 @@ def test_a_store_that_holds_it_is_exported_whole(trigger, tmp_path):
     assert [each["triggers"] for each in shop.exported() if each["entry"] == "record"] == [[trigger]]
 
 
+def test_sharing_it_is_refused_with_the_remedy(stack, project, tmp_path):
+    imported = guard_with("cmd:deploy") | {"id": project[:8], "project": project}
+    stack.cli("import", written_by_hand(tmp_path / "export.jsonl", imported))
+    refused = stack.cli("share", "--project", project, "--file", tmp_path / "shared.jsonl", check=False)
+    assert f"{project[:8]} has a trigger of unknown kind" in refused.stderr
+    assert not (tmp_path / "shared.jsonl").exists()
+
+
 @WRONG
 def test_once_stored_it_matches_no_call(trigger):
     assert not matches(trigger, LARGE_WRITE) and not matches(trigger, DEPLOY)
