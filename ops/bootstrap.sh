@@ -26,7 +26,7 @@ fail() {
 
 has() { command -v "$1" >/dev/null; }
 
-# ops/programs.py makes the same choice, and says why a checker will do.
+# ops/stack/programs.py makes the same choice, and says why a checker will do.
 has_redis() {
     local program
     while IFS= read -r program; do
@@ -88,7 +88,7 @@ install_conda_valkey() {
     pip_install --constraint "$CONSTRAINTS" py-rattler && .venv/bin/python -I -m afterword.ops.conda_valkey
 }
 
-# Only where no password is asked for: without it, the browser tests are skipped.
+# Only where no password is asked for: without it, the browser tests are skipped, or in CI fail.
 install_chromium() {
     if has chromium || has chromium-browser || has google-chrome || [ "$EUID" -ne 0 ]; then return; fi
     say "Installing Chromium, for the tests of the web UI, with the system's package manager."

@@ -14,7 +14,7 @@ from afterword.config.settings import Settings
 from .support.harness import CHECKOUT
 from .upgrades.surface import commands_in
 
-PAGES = [CHECKOUT / "README.md", CHECKOUT / "CHANGELOG.md", *sorted((CHECKOUT / "docs").glob("*.md"))]
+PAGES = [*sorted(CHECKOUT.glob("*.md")), *sorted((CHECKOUT / "docs").glob("*.md"))]
 GENERATED = "<!-- Generated from here on. -->\n"
 
 

@@ -31,7 +31,7 @@ def read_hook_entry(entry: Mapping[str, bytes]) -> tuple[Agent, Payload, Event]:
     """Returns the agent that sent a hook's entry, its payload and its arrival."""
     name = entry["agent"].decode()
     if name not in AGENTS:
-        raise InvalidInput(f"there is no adapter for the agent {name!r}")
+        raise InvalidInput(f"there is no agent called {name!r}")
     too_deep = InvalidInput(f"the payload is nested more than {limits.EVENT_DEPTH} levels deep")
     try:
         payload = json.loads(entry["payload"].decode("utf-8-sig", errors="replace"))

@@ -24,8 +24,8 @@ def scrub_hook_entry(entry: Mapping[str, bytes], scrubber: Scrubber) -> list[Ite
     if entry.get("oversized"):
         return [aside(delivery, f"the event is larger than {limits.EVENT_BYTES // 2**20} MiB")]
     try:
-        adapter, payload, arrival = read_hook_entry(entry)
-        return _scrubbed(adapter.hook_events(payload, arrival), scrubber)
+        agent, payload, arrival = read_hook_entry(entry)
+        return _scrubbed(agent.hook_events(payload, arrival), scrubber)
     except InvalidInput as error:
         reason = str(error)
     except json.JSONDecodeError as error:

@@ -85,18 +85,18 @@ class HookLanes:
         """Reads a hook of this machine, which is sent the exact bytes to print."""
         delivery = entry["delivery"].decode()
         until = float(entry["time"]) + self._runtime.settings.inject_deadline_ms / 1000
-        adapter, hook_call = hook_call_in(entry)
-        if not (adapter and hook_call):
+        agent, hook_call = hook_call_in(entry)
+        if not (agent and hook_call):
             self._send(delivery, "", until)
             return None
         hook_call = replace(hook_call, author=self._runtime.role.author)
         self._repairs.check(hook_call)
         return _WaitingHook(
-            hook_call, delivery, entry_time(entry_id), until, partial(adapter.render, hook_call)
+            hook_call, delivery, entry_time(entry_id), until, partial(agent.render, hook_call)
         )
 
     def _relayed(self, entry_id: str, entry: dict[str, bytes]) -> _WaitingHook:
-        """Reads a hook from a relay, which has run the agent's adapter and renders the reply itself."""
+        """Reads a hook from a relay, which has read the payload and renders the reply itself."""
         asked, until = json.loads(entry["payload"]), float(entry["deadline"]) - self._runtime.clock_offset
         hook_call = HookCall.from_wire(asked["hook_call"])
         if asked["opening_due"] is not None:

@@ -83,13 +83,13 @@ class HookHandler(socketserver.StreamRequestHandler):
         patience = process.settings.inject_deadline_ms if uplink.serving else 0
         with suppress(ConnectionError):  # the hook may have given up, and its session still need its opening
             self.wfile.write(bytes([not process.needs_restart()]) + patience.to_bytes(4))
-        adapter, hook_call = hook_call_in(entry) if entry.get("payload") else (None, None)
-        if not (adapter and hook_call):
+        agent, hook_call = hook_call_in(entry) if entry.get("payload") else (None, None)
+        if not (agent and hook_call):
             return
         relay.repairs.check(hook_call)
         delivery = entry["delivery"].decode()
         if reply := relay.ask(hook_call, delivery, hook_call.time + patience / 1000):
-            self.wfile.write(adapter.render(hook_call, reply).encode() + b"\n")
+            self.wfile.write(agent.render(hook_call, reply).encode() + b"\n")
             if self.rfile.read(1):
                 uplink.confirm(delivery)
 
