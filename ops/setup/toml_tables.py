@@ -20,6 +20,8 @@ from ...shared.model.errors import WRONG_SHAPE
 from .foreign_file import ForeignFile
 from .json_items import merged, without_key
 
+_COMMENTS_BETWEEN_TABLES = re.compile(r"(?m)(?:^[ \t]*#.*\n)+(?=\s*\[)")
+
 
 def content_with(file: ForeignFile, item: TomlTable) -> bytes:
     """Returns the content with our table put right where it is, or else added at the end."""
@@ -41,12 +43,12 @@ def content_with(file: ForeignFile, item: TomlTable) -> bytes:
 
 
 def content_without(file: ForeignFile, item: TomlTable) -> bytes:
-    """Returns the content without our table and its subtables, which mean nothing alone. Comments stay."""
+    """Returns the content without our table and its subtables, which mean nothing alone."""
     if MARK.encode() not in file.raw or not (parts := _our_parts(text := _read(file)[0], item)):
         return file.raw
     for part in parts:
         before, ours, after = text.partition(_text_of(part))
-        after = "".join(re.findall(r"(?m)^[ \t]*#.*\n", ours)) + after
+        after = "".join(_COMMENTS_BETWEEN_TABLES.findall(ours)) + after
         # The line end that came with the table goes with it, unless that would join two lines.
         if not after or before.endswith(("\n\n", "\n\r\n")):
             before = re.sub(r"\r?\n\Z", "", before)
