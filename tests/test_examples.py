@@ -15,7 +15,8 @@ from afterword.config.settings import load_settings
 from afterword.shared.scrub import Scrubber
 
 from .support.claude_session import ClaudeSession
-from .support.harness import AFTERWORD, CHECKOUT, Stack, write_conversation
+from .support.commands import AFTERWORD
+from .support.harness import CHECKOUT, Stack, write_conversation
 from .support.requirements import missing
 from .system.team.hosts import services
 from .test_docs import PAGES
@@ -30,6 +31,7 @@ def blocks(language):
     return [
         pytest.param(text, id=f"{page.stem}-{number}")
         for page in PAGES
+        if page.name != "CONTRIBUTING.md"  # its commands work on the checkout
         for number, text in enumerate(
             re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.S | re.M)
         )
@@ -48,7 +50,6 @@ def lines_that_begin(start):
 def reader(tmp_path_factory):
     """Someone with a checkout called shop, and a past session in it."""
     stack = Stack(tmp_path_factory.mktemp("reader"), AFTERWORD_PROJECT="shop")
-    stack.env["PATH"] = f"{AFTERWORD.parent}:{stack.env['PATH']}"
     write_conversation(stack.user / "old-sessions" / "chat.jsonl", ["Orders live in Postgres"])
     past = ClaudeSession(stack.user, stack.user / ".claude" / "projects" / "shop")
     past.prompt("Why did the refund test fail?")
@@ -69,7 +70,7 @@ def test_a_shell_example_runs(reader, block, project):
     with reader.client("shop") as memory:
         placeholders = {"ID": memory.remember(f"Parcel {project} weighs a kilo").id, "SESSION": project}
         memory.observe("Weighed it", session=project)
-    env = reader.env
+    env = reader.env | {"PATH": f"{AFTERWORD.parent}:{reader.env['PATH']}"}
     if "curl" in block:
         if not shutil.which("curl"):
             missing("curl is not installed")
@@ -82,9 +83,12 @@ def test_a_shell_example_runs(reader, block, project):
     for command in commands(block):
         if not command.startswith(RUN_ELSEWHERE):
             filled = re.sub(r"\b(ID|SESSION)\b", lambda name: placeholders[name[0]], command)
-            done = subprocess.run(
-                filled, shell=True, cwd=reader.user, env=env, input="", capture_output=True, text=True
-            )
+            if filled.startswith("afterword ") and not re.search(r"[|<>$~*&;]", filled):
+                done = reader.cli(*shlex.split(filled, comments=True)[1:], check=False)
+            else:
+                done = subprocess.run(
+                    filled, shell=True, cwd=reader.user, env=env, input="", capture_output=True, text=True
+                )
             assert done.returncode == 0, f"{command}\n{done.stdout}{done.stderr}"
 
 

@@ -23,7 +23,7 @@ def markdown_lines(db: Database, selection: Selection, scrubber: Scrubber) -> It
         yield f"\n## {project}"
         for (_, heading), section in groupby(sorted(records, key=_section), _section):
             yield f"\n### {heading}"
-            yield from ("\n" + scrubber.text(_item(record)) for record in section)
+            yield from ("\n" + _item(record, scrubber) for record in section)
 
 
 def _section(record: Record) -> tuple[float, str]:
@@ -32,10 +32,11 @@ def _section(record: Record) -> tuple[float, str]:
     return (math.inf, "Episodes") if record.kind is Kind.EPISODE else (listed_as.place, listed_as.heading)
 
 
-def _item(record: Record) -> str:
+def _item(record: Record, scrubber: Scrubber) -> str:
     marks = [mark for mark in ("pinned", "guard", "stale", "personal") if getattr(record, mark)]
     facts = [f"{record.time:%Y-%m-%d}", record.author, record.agent, record.outcome, *marks]
-    facts += [f"`{each}`" for each in (*record.triggers, record.id)]
+    facts += [f"`{each}`" for each in record.triggers]
     # Two spaces keep a line end, and the indent keeps a heading or a fence inside its item.
     text = "  \n  ".join(record.text.strip().splitlines())
-    return f"- {text}\n\n  *{', '.join(filter(None, facts))}*"
+    item = scrubber.text(f"- {text}\n\n  *{', '.join(filter(None, facts))}")
+    return f"{item}, `{record.id}`*"  # an id is random, and the scrubber would take some for secrets

@@ -4,10 +4,9 @@ import json
 import os
 import subprocess
 import sys
-import sysconfig
 import tempfile
 import time
-from contextlib import closing, contextmanager
+from contextlib import closing
 from pathlib import Path
 from unittest.mock import patch
 
@@ -23,12 +22,14 @@ from afterword.ops.stack.lifecycle import start, stop, wait_for_workers
 from afterword.shared.embedding.model import compiled_model, model_folder
 from afterword.shared.store.database import open_database
 
+from .commands import run_here, run_process, terminal
+
 CHECKOUT = Path(__file__).resolve().parents[2]
 MODEL_CACHE = CHECKOUT / ".venv" / "test-cache"  # lasts between runs, so the model is compiled once
-AFTERWORD = Path(sysconfig.get_path("scripts"), "afterword")
 DEADLINE_SECONDS = 60
 MODEL_SECONDS = 600  # the first run downloads and compiles it
 
+_MANAGE_PROCESSES = ("up", "down", "demo", "setup", "doctor", "uninstall", "ui", "mcp")
 _NEED_MODEL = ("embed", "consolidate")
 _AGENTS = ("CLAUDE_", "CODEX_", "GEMINI_", "COPILOT_", "CURSOR_", "OPENCODE_")
 _FOREIGN = ("AFTERWORD_", *_AGENTS, "XDG_", "GIT_", "HF_HUB_CACHE")
@@ -93,7 +94,8 @@ class Stack:
 
     def __init__(self, user, **env):
         self.user = user
-        self.env = environment_of(user) | {name: str(value) for name, value in env.items()}
+        self._usual_env = environment_of(user)
+        self.env = self._usual_env | {name: str(value) for name, value in env.items()}
         self.home = Home(Path(self.env["AFTERWORD_HOME"]).resolve())
 
     def up(self):
@@ -112,9 +114,15 @@ class Stack:
             return Client(project, **options)
 
     def cli(self, *arguments, check=True, cwd=None, env=None, typed=None):
-        """Runs `afterword ARGUMENTS`. Its input is a terminal only if something is `typed` there."""
-        with open(os.devnull) if typed is None else _terminal(typed) as stdin:
-            result = self._run([*map(str, arguments)], cwd or self.user, self.env | (env or {}), stdin)
+        """Runs `afterword ARGUMENTS`. Its input is a terminal only if something is `typed` there.
+
+        It gets a process of its own if it manages processes, or if more than a setting is changed.
+        """
+        env, arguments = self.env | (env or {}), [*map(str, arguments)]
+        changed = {name for name, _ in env.items() ^ self._usual_env.items()}
+        is_plain = arguments[0] not in _MANAGE_PROCESSES and all(n.startswith("AFTERWORD_") for n in changed)
+        with open(os.devnull) if typed is None else terminal(typed) as stdin:
+            result = (run_here if is_plain else run_process)(arguments, cwd or self.user, env, stdin)
         assert "Traceback (most recent call last)" not in result.stderr, result.stderr
         assert not (check and result.returncode), result.stdout + result.stderr
         return result
@@ -190,28 +198,8 @@ class Stack:
         needle = text.lower().encode()
         return [path for path in self.home.root.rglob("*") if needle in _content(path).lower()]
 
-    def _run(self, arguments, cwd, env, stdin):
-        return subprocess.run(
-            [AFTERWORD, *arguments],
-            cwd=cwd,
-            env=env,
-            stdin=stdin,
-            capture_output=True,
-            text=True,
-            timeout=MODEL_SECONDS,
-        )
-
     def _as_user(self):
         return patch.dict(os.environ, self.env, clear=True)
-
-
-@contextmanager
-def _terminal(typed):
-    keyboard, terminal = os.openpty()
-    with open(keyboard, "w") as keys, open(terminal) as stdin:
-        keys.write(typed)
-        keys.flush()
-        yield stdin
 
 
 def _command_line(process):

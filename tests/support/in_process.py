@@ -1,20 +1,16 @@
 """A stack without processes, for tests of the fronts and of use cases. It is driven as a real one is."""
 
-import io
 import json
 import logging
-import os
-import subprocess
-import sys
 import time
 import uuid
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import chdir, contextmanager, redirect_stderr, redirect_stdout
+from contextlib import contextmanager
 from unittest.mock import patch
 
 import structlog
 
-from afterword.client import cli, transport
+from afterword.client import transport
 from afterword.client.transport import Transport
 from afterword.shared.protocol.replies import result_in
 
@@ -85,22 +81,6 @@ class InProcessStack(Stack):
         entry |= {"project": project or "", "folder": "", "payload": json.dumps(payload)}
         printed = self.call(Pipeline.hook, {name: value.encode() for name, value in entry.items()})
         return json.loads(printed) if printed else None
-
-    def _run(self, arguments, cwd, env, stdin):
-        out, err = (io.TextIOWrapper(io.BytesIO(), "utf-8", write_through=True) for _ in range(2))
-        with (
-            patch.dict(os.environ, env, clear=True),
-            patch.multiple(sys, argv=["afterword", *arguments], stdin=stdin),
-            chdir(cwd),
-            redirect_stdout(out),
-            redirect_stderr(err),
-        ):
-            try:
-                cli.main()
-            except SystemExit as exit:
-                code = exit.code or 0
-        stdout, stderr = (each.buffer.getvalue().decode() for each in (out, err))
-        return subprocess.CompletedProcess(arguments, code, stdout, stderr)
 
 
 @contextmanager

@@ -15,7 +15,8 @@ from afterword.client.mcp import calling
 from afterword.client.mcp.server import ToolServer
 
 from .agent import Agent
-from .harness import AFTERWORD, DEADLINE_SECONDS
+from .commands import AFTERWORD
+from .harness import DEADLINE_SECONDS
 from .in_process import InProcessStack
 
 

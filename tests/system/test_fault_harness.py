@@ -29,17 +29,20 @@ def report():
     return json.loads(done.stdout)
 
 
+@pytest.mark.full
 def test_nothing_is_lost_duplicated_orphaned_or_leaked(report):
     assert {name: cases for name, cases in report["failures"].items() if cases} == {}
     assert report["set_aside"] == 0
 
 
+@pytest.mark.full
 def test_that_run_had_every_fault_and_every_kind_of_event(report):
     faults = {*(f"kill {victim}" for victim in VICTIMS), "freeze", "damage keywords", "damage vectors"}
     assert faults <= set(report["done"])
     assert set(Route) - {Route.UNCONFIRMED} <= set(report["sent"])
 
 
+@pytest.mark.full
 def test_that_run_had_a_full_disk(report):
     if not report["small_disk"]:
         missing("no tmpfs can be mounted in a private namespace here")

@@ -9,6 +9,7 @@ import pytest
 from afterword.shared.memory.context import RequestContext
 from afterword.shared.model.errors import AfterwordError, InvalidInput
 from afterword.shared.model.location import named
+from afterword.shared.model.usefulness import Rating
 from afterword.shared.protocol.changes import (
     Archive,
     Confirm,
@@ -49,7 +50,7 @@ def test_a_write_with_the_same_key_is_made_once_and_answered_again(shop):
     first, again = (shop.write(Observe(text="It ran"), key="one", location=SHOP) for _ in range(2))
     assert shop.records() == [first] == [again]
 
-    rating = Rate(ratings=[GivenRating(id=first.id, rating="ignored")])
+    rating = Rate(ratings=[GivenRating(id=first.id, rating=Rating.IGNORED)])
     shop.write(rating, key="two"), shop.write(rating, key="two")
     assert shop.db.execute("SELECT count(*) FROM ratings").fetchone()[0] == 1
 

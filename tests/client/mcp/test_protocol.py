@@ -4,7 +4,8 @@ import sys
 
 from afterword.shared.model.usefulness import Rating
 
-from ...support.harness import AFTERWORD, CHECKOUT
+from ...support.commands import AFTERWORD
+from ...support.harness import CHECKOUT
 from ...support.mcp_server import serving
 
 MODERN = {

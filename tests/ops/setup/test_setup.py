@@ -19,7 +19,8 @@ from afterword.ops.setup import edits, foreign_file, wiring
 from afterword.producers.agents.common.setup_items import MARK, Hooks, JsonDefault
 from afterword.shared.model.errors import InvalidInput
 
-from ...support.harness import AFTERWORD, write_jsonl
+from ...support.commands import AFTERWORD
+from ...support.harness import write_jsonl
 from .test_wiring import AGENT, is_wired, listing, mode, read, unwire, wire, write
 
 STATE = {"userID": "u1", "mcpServers": {"other": {"command": "other"}}, "projects": {"/a": {"é": 1}}}

@@ -16,7 +16,7 @@ from afterword.producers.reading.unpacking import open_bytes, zstd
 from afterword.shared.model import limits
 from afterword.shared.model.errors import InvalidInput
 
-from ...support.harness import AFTERWORD
+from ...support.commands import AFTERWORD
 
 TURN = b'{"session": "s", "role": "user", "text": "Hello"}\n'
 FIRST_LINES = {

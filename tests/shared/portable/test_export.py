@@ -22,8 +22,8 @@ from afterword.shared.store.records import delete_record
 from afterword.shared.store.tombstones import is_buried
 
 from ...support.claude_session import play_everything
+from ...support.commands import AFTERWORD
 from ...support.files import entries_of, export_of, fates, import_text, written_by_hand
-from ...support.harness import AFTERWORD
 from ...support.scenes import RULE, fix_billing, said, sibling, texts
 from .test_format import FIELDS, MODELS
 
@@ -261,6 +261,12 @@ def test_a_newer_format_is_refused_and_a_cut_file_is_reported(stack, project, tm
     cut = stack.cli("import", file, check=False)
     assert cut.returncode and "cut short" in cut.stderr and "cut.jsonl:3" in cut.stderr
     assert stack.found(project, "ready") == ["The otter is ready"]
+
+
+def test_markdown_keeps_an_id_that_looks_like_a_password(stack, project, tmp_path):
+    record = {"id": "pwewkvz7kmhh", "project": project, "kind": "memory", "text": "Ask first."}
+    stack.cli("import", written_by_hand(tmp_path / "export.jsonl", record))
+    assert "`pwewkvz7kmhh`*" in stack.cli("export", "--project", project, "--format", "markdown").stdout
 
 
 def test_markdown_holds_current_memories_and_episodes(stack, memory, project):

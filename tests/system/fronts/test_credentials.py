@@ -13,7 +13,8 @@ from playwright.sync_api import expect
 
 from afterword.client.web import credentials
 
-from ...support.harness import AFTERWORD, wait_for
+from ...support.commands import AFTERWORD
+from ...support.harness import wait_for
 
 
 class Recorder(BaseHTTPRequestHandler):

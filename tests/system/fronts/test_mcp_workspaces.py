@@ -10,7 +10,7 @@ import pytest
 from afterword.producers.agents.common.setup_items import Commands, JsonEntry
 from afterword.producers.agents.cursor.setup import CursorSetup
 
-from ...support.harness import AFTERWORD
+from ...support.commands import AFTERWORD
 
 
 class RawClient:

@@ -8,7 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from ...support.harness import AFTERWORD, MODEL_SECONDS
+from ...support.commands import AFTERWORD
+from ...support.harness import MODEL_SECONDS
 from ...support.requirements import missing
 
 pytestmark = pytest.mark.full

@@ -11,7 +11,9 @@ import psutil
 import pytest
 
 from afterword.config.home import Home
+from afterword.config.settings import Settings
 from afterword.ops.stack import processes
+from afterword.ops.stack.programs import find_redis
 
 from ...support.endpoint import Endpoint
 from ...support.harness import wait_for
@@ -35,7 +37,7 @@ def ui_process(stack):
 
 def test_redis_starts_in_a_locale_that_is_not_installed(small_stack, tmp_path):
     """The wrapper refuses a locale as Redis 7.2 does, for machines whose Redis is older."""
-    real = shutil.which("redis-server") or shutil.which("valkey-server")
+    real = find_redis(Settings())
     (wrapper := tmp_path / "server").write_text(
         f'#!/bin/sh\n[ "$1" = --version ] || [ "$LC_ALL" = C ] || exit 1\nexec {real} "$@"\n'
     )

@@ -2,10 +2,10 @@
 
 import pytest
 
-from ...client.web.conftest import Site
 from ...support.harness import wait_for
 from ...support.homes import overwrite_page, root_page
 from ...support.mcp_server import serving
+from ...support.site import site_of
 
 REMEDY = "afterword salvage"
 
@@ -34,7 +34,7 @@ def test_every_door_names_the_remedy_and_no_event_is_lost(own_stack, session, pr
         answer = server._portal.call(server.client.call_tool, "search", {"query": "heron"})
         assert not answer.is_error or REMEDY in answer.content[0].text
     if REMEDY not in stack.cli("ui", check=False).stderr:
-        status, body = Site(stack).call("GET", f"/api/search?query=heron&project={project}")
+        status, body = site_of(stack).call("GET", f"/api/search?query=heron&project={project}")
         assert status == 200 or REMEDY in str(body)
 
     assert "Saved" in stack.cli("salvage").stdout

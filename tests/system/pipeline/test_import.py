@@ -4,7 +4,8 @@ import pty
 import subprocess
 
 from ...support.claude_session import ClaudeSession
-from ...support.harness import AFTERWORD, DEADLINE_SECONDS, write_conversation
+from ...support.commands import AFTERWORD
+from ...support.harness import DEADLINE_SECONDS, write_conversation
 
 
 def test_an_import_is_searchable_on_return_and_safe_to_repeat(stack, project):

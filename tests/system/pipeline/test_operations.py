@@ -19,7 +19,8 @@ from afterword.shared.model.errors import AfterwordError
 from afterword.shared.protocol import keys
 from afterword.shared.store.database import open_database
 
-from ...support.harness import AFTERWORD, wait_for
+from ...support.commands import AFTERWORD
+from ...support.harness import wait_for
 from ..team.server import free_port
 
 

@@ -10,7 +10,8 @@ import yaml
 
 from afterword.ops.setup import wiring
 
-from ...support.harness import AFTERWORD, CHECKOUT, MODEL_SECONDS, Stack
+from ...support.commands import AFTERWORD
+from ...support.harness import CHECKOUT, MODEL_SECONDS, Stack
 from ...support.requirements import missing
 
 COMPOSE_FILES = [CHECKOUT / "docker-compose.yml", CHECKOUT / "ops" / "compose.tls.yml"]

@@ -16,7 +16,6 @@ from afterword.ops.stack.programs import find_redis
 from afterword.producers.hook import DEADLINE_SECONDS
 
 from ...support.harness import CHECKOUT, wait_for
-from ...support.requirements import missing
 from .hosts import COMPOSE_FILES, HUB, Container, Network, services
 from .server import Developer, clone, make_certificate
 
@@ -44,7 +43,7 @@ def test_compose_accepts_the_files_only_with_a_password(files):
         ):
             break
     else:
-        missing("Docker Compose is not installed")
+        pytest.skip("Docker Compose is not installed")
     command = [*compose, "--env-file", os.devnull, *(f"--file={file}" for file in files), "config", "--quiet"]
     refused = subprocess.run(command, env=os.environ | {"UI_TOKEN": "t"}, capture_output=True, text=True)
     assert refused.returncode and "REDIS_PASSWORD" in refused.stderr

@@ -4,7 +4,8 @@ import subprocess
 
 import pytest
 
-from ...support.harness import AFTERWORD, wait_for
+from ...support.commands import AFTERWORD
+from ...support.harness import wait_for
 from .server import Developer, Server
 
 pytestmark = pytest.mark.full
