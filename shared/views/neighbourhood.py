@@ -28,7 +28,7 @@ def neighbourhood(context: ReadContext, request: Graph) -> Neighbourhood | None:
     if not (keywords := context.engine.indexes.keywords):
         return None
     fixes = [fix for fix, _ in fixes_for(db, signatures(focus), scopes)]
-    if centre := find_tracked(db, focus.lower()) or (find_tracked(db, fixes[0]) if fixes else None):
+    if centre := find_tracked(db, request.focus.lower()) or (find_tracked(db, fixes[0]) if fixes else None):
         direct = [*(seq_of(db, fix) for fix in fixes[1:]), *source_seqs(db, centre.id, RECORDS // 2)]
         seqs = [centre.seq, *direct, *context.engine.linked(centre.seq, scopes, 2 * RECORDS)]
         found = sorted(tracked_by_seq(db, seqs), key=lambda each: seqs.index(each.seq))
