@@ -162,6 +162,7 @@ def test_a_session_in_a_submodule_gets_both_repositories_rules_and_teaches_the_e
     assert inside.json("remember", "The shop needs version 2")["project"] == shop.checkout.name
 
 
+@pytest.mark.full
 def test_doctor_points_out_joined_repositories_and_split_parts_them(own_stack, tmp_path):
     stack, template = own_stack(), repository(tmp_path / "template")
     one, two = (

@@ -2,6 +2,8 @@ import json
 import subprocess
 import sys
 
+import pytest
+
 from afterword.shared.model.usefulness import Rating
 
 from ...support.commands import AFTERWORD
@@ -40,6 +42,7 @@ def test_only_the_server_loads_the_sdk():
     assert not {"mcp", "mcp_types"} & set(loaded.stdout.split())
 
 
+@pytest.mark.full
 def test_a_cold_start_with_no_model_prints_only_protocol(own_stack, tmp_path):
     user = own_stack(AFTERWORD_MODEL="nobody/nothing", HF_HUB_OFFLINE=1, AFTERWORD_CACHE_DIR=tmp_path)
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)

@@ -96,6 +96,7 @@ def test_an_unknown_project_is_an_error(memory):
         memory.consolidate()
 
 
+@pytest.mark.full
 def test_a_session_that_cannot_be_read_holds_up_no_other_and_status_names_it(fragile, project):
     fragile.import_conversation(project, [said("A turn to damage", "bad", 2), said(RULE, "good")])
     fragile.drain()

@@ -120,6 +120,7 @@ def test_calls_that_were_stopped_are_no_failures(stack_with_history, second_sess
     assert [each.outcome for each in runs] == ["success"]
 
 
+@pytest.mark.full
 def test_a_fork_repeats_nothing_and_brings_back_nothing(stack_with_history):
     stack = stack_with_history
     (folder := stack.user / "forked").mkdir()

@@ -35,6 +35,7 @@ def ui_process(stack):
     return psutil.Process(json.loads((stack.home.run / "ui.json").read_text())["pid"])
 
 
+@pytest.mark.full
 def test_redis_starts_in_a_locale_that_is_not_installed(small_stack, tmp_path):
     """The wrapper refuses a locale as Redis 7.2 does, for machines whose Redis is older."""
     real = find_redis(Settings())
@@ -70,13 +71,9 @@ def to_another_disk(old, new):
     shutil.rmtree(old)
 
 
+@pytest.mark.full
 @pytest.mark.parametrize(
-    ("move", "place"),
-    [
-        (shutil.move, "new"),
-        pytest.param(shutil.move, "old", marks=pytest.mark.full),
-        pytest.param(to_another_disk, "new", marks=pytest.mark.full),
-    ],
+    ("move", "place"), [(shutil.move, "new"), (shutil.move, "old"), (to_another_disk, "new")]
 )
 def test_down_ends_the_stack_of_a_home_that_was_moved(small_stack, tmp_path, move, place):
     stack = small_stack().up()
@@ -112,6 +109,7 @@ def test_after_a_move_the_stack_and_the_ui_end_by_themselves(small_stack, tmp_pa
     assert not stack.home.root.exists()
 
 
+@pytest.mark.full
 def test_uninstalling_the_last_agent_stops_the_stack_and_the_ui_until_the_next_setup(small_stack, session):
     stack = small_stack()
     stack.cli("setup", "--agent", "claude-code", "--agent", "codex")

@@ -44,6 +44,7 @@ def test_an_old_or_broken_server_does_not_hide_a_good_one_later_on_the_path(only
     assert programs.find_redis(Settings(redis_server=None)) == str(only_folder / "good" / "redis-server")
 
 
+@pytest.mark.full
 def test_the_stack_runs_on_the_checker_that_debian_ships_without_a_service(own_stack, tmp_path):
     server = Path(programs.find_redis(Settings())).resolve()
     (checker := tmp_path / "redis-check-rdb").symlink_to(server)

@@ -3,6 +3,8 @@
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+
 from ...support.agent import ids_in
 from ...support.harness import wait_for
 
@@ -35,6 +37,7 @@ def test_a_guard_stops_its_call_while_a_search_and_a_prompt_are_stuck_on_a_slow_
     assert agent.denied and guard.text in reason
 
 
+@pytest.mark.full
 def test_an_opening_that_met_no_stack_comes_with_the_first_answered_hook(fragile, project, new_agent):
     with fragile.client(project) as memory:
         rule = memory.remember("Always use pnpm")
@@ -48,15 +51,15 @@ def test_an_opening_that_met_no_stack_comes_with_the_first_answered_hook(fragile
     assert agent.prompt("ok") == ""
 
 
-def test_a_reply_that_missed_its_deadline_was_not_served(fragile, project, new_agent):
-    with fragile.client(project) as memory:
+def test_a_reply_that_missed_its_deadline_was_not_served(stack, project, new_agent):
+    with stack.client(project) as memory:
         rule = memory.remember("Always use pnpm")
-        agent, [worker] = new_agent(on=fragile), fragile.processes("query")
+        agent, [worker] = new_agent(), stack.processes("query")
         worker.suspend()
         try:
             assert agent.start() == ""
         finally:
             worker.resume()
         memory.drain()
-    assert fragile.json("show", rule.id)["serves"] == {}
+    assert stack.json("show", rule.id)["serves"] == {}
     assert ids_in(agent.bash("ls")) == [rule.id]

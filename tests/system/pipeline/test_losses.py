@@ -39,7 +39,7 @@ def recover(stack):
     stack.settle()
 
 
-@pytest.mark.parametrize("frozen", ["scrub", "intake"])
+@pytest.mark.parametrize("frozen", [pytest.param("scrub", marks=pytest.mark.full), "intake"])
 def test_events_that_wait_in_a_killed_redis_are_stored_once(fragile, session, project, frozen):
     lost = fragile.status().lost_events
     process = freeze(fragile, frozen)
@@ -63,6 +63,7 @@ def test_events_that_wait_in_a_killed_redis_are_stored_once(fragile, session, pr
     assert (fragile.status().lost_events, fragile.files_holding("w7q2zk40")) == (lost, [])
 
 
+@pytest.mark.full
 def test_a_hook_that_finds_no_keeper_spools_as_well(fragile, session, project):
     supervisor = freeze(fragile, "supervisor")
     kill(fragile, "intake")
@@ -73,6 +74,7 @@ def test_a_hook_that_finds_no_keeper_spools_as_well(fragile, session, project):
     assert fragile.texts(project) == texts
 
 
+@pytest.mark.full
 def test_what_dies_with_both_copies_is_counted_unless_transcribed(fragile, session, project, tmp_path):
     lost = fragile.status().lost_events
     with_transcript = type(session)(session.folder, tmp_path / "kept")
@@ -92,6 +94,7 @@ def test_what_dies_with_both_copies_is_counted_unless_transcribed(fragile, sessi
     assert f"afterword_lost_events {lost + 3}.0" in fragile.cli("metrics").stdout
 
 
+@pytest.mark.full
 def test_a_clean_stop_counts_no_loss(fragile, session, project):
     lost = fragile.status().lost_events
     freeze(fragile, "scrub")

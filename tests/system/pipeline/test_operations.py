@@ -98,7 +98,7 @@ def test_what_was_set_aside_is_listed_and_stored_once_its_cause_is_gone(fragile,
     assert fragile.status().set_aside == 0
 
 
-def test_a_payload_that_an_older_adapter_could_not_read_is_read_again(fragile, session, project):
+def test_a_payload_that_an_older_version_could_not_read_is_read_again(fragile, session, project):
     arrival = {"kind": "session_start", "channel": "hook", "agent": "claude-code", "session": ""}
     arrival |= {"delivery": project, "time": 1_700_000_000.0, "project": project}
     write_spool(
@@ -188,6 +188,7 @@ def test_every_file_is_private_whatever_the_umask(own_stack, session, project):
     assert len(paths) > 30 and [path for path in paths if os.stat(path).st_mode & 0o077] == []
 
 
+@pytest.mark.full
 @pytest.mark.parametrize(
     "recorded", [None, {"version": "0.0.9", "folder": "/elsewhere", "changed_at": 2**62}]
 )

@@ -108,6 +108,7 @@ def test_an_event_that_keeps_killing_the_scrubber_is_set_aside(fragile, session,
     assert "outlasted its worker" in fragile.status().last_set_aside
 
 
+@pytest.mark.full
 def test_down_and_up_lose_nothing_that_was_stored_waiting_or_sent_meanwhile(fragile, session, project):
     with fragile.client(project) as memory:
         memory.remember("ibis saved")

@@ -62,6 +62,7 @@ def test_five_hooks_at_once_start_one_stack_whatever_the_agents_environment(own_
     assert (stack.home.logs / "supervisor.log").read_text().count("supervisord started") == 1
 
 
+@pytest.mark.full
 def test_a_long_home_with_odd_characters_works_from_setup_to_down(own_stack, session, project, tmp_path):
     user = tmp_path / "Zoé O'Neil 100% %(here)s; #1" / ("long" * 30)
     user.mkdir(parents=True)
@@ -153,6 +154,7 @@ def test_every_line_logged_is_scrubbed_json_even_rqs_and_a_crash():
     assert events == ["job failed: [gone]", "ours", "crashed"]
 
 
+@pytest.mark.full
 def test_the_demo_answers_redacts_and_leaves_nothing_behind(own_stack, tmp_path):
     user = own_stack(TMPDIR=tmp_path)
     shown = user.cli("demo").stdout

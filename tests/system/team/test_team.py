@@ -332,6 +332,7 @@ def test_a_clock_that_is_wrong_costs_no_answer(team, project):
     assert done.stdout == "Clocks drift\n", done.stderr
 
 
+@pytest.mark.full
 def test_nothing_is_lost_when_the_relay_is_killed_or_redis_freezes_and_dies(team, ann):
     session, said = ann.session(), [f"Step {number} of the migration" for number in range(4)]
     ann.send(session.prompt(said[0]))

@@ -90,6 +90,7 @@ def test_forgetting_nothing_in_particular_is_an_error(memory, what, error):
         memory.forget(**what)
 
 
+@pytest.mark.full
 def test_a_purge_leaves_the_text_in_no_file_and_names_what_it_cannot_reach(own_stack, project, session):
     stack = own_stack().up()
     with stack.client(project) as memory:
