@@ -1,4 +1,4 @@
-"""Questions that the pages of the web UI ask, some of which the command line asks too, with their replies."""
+"""Questions about what a project holds, which the web UI and the command line ask, with their replies."""
 
 from typing import Generic, Literal, TypeVar
 
