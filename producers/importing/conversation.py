@@ -8,12 +8,19 @@ from pathlib import Path
 from typing import Any
 
 from ...shared.model.errors import InvalidInput
-from ...shared.model.events import Event, EventKind, Route
+from ...shared.model.events import AUTOMATED, Event, EventKind, Route
 from ...shared.text.times import parse_time
 from ..reading.jsonl import OnDamage, read_rows
 
 AGENT = "conversation"
 _REQUIRED = ("session", "role", "text")
+# Any other role is a person's name.
+_USERS = ("user", "human")
+_ASSISTANTS = ("assistant", "ai", "model", "bot", "chatbot", "agent", "llm", "gpt", "chatgpt")
+_PROGRAMS = (
+    *("system", "developer", "tool", "function", "observation", "environment", "ipython"),
+    *("tool_call", "tool_use", "tool_result", "tool_response", "function_call", "function_response"),
+)
 
 
 class ConversationReader:
@@ -46,16 +53,22 @@ class ConversationReader:
         self._occurrences[turn] += 1
         if text.strip():
             yield Event(
-                kind=EventKind.REPLY if role.lower() == "assistant" else EventKind.PROMPT,
+                kind=EventKind.REPLY if role.lower() in _ASSISTANTS else EventKind.PROMPT,
                 channel=Route.CONVERSATION,
                 agent=AGENT,
                 session=session,
                 delivery=json.dumps([role.lower(), ref, time, self._occurrences[turn]]),
                 time=time,
                 ref=ref,
-                speaker=None if role.lower() in ("user", "assistant") else role,
+                speaker=_speaker(role),
                 text=text,
             )
+
+
+def _speaker(role: str) -> str | None:
+    if role.lower().replace("-", "_") in _PROGRAMS:
+        return AUTOMATED
+    return None if role.lower() in (*_USERS, *_ASSISTANTS) else role
 
 
 def _normalised(fields: dict[str, Any]) -> dict[str, Any]:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from ..learning.episodes import episode_of
 from ..memory.forgetting.quotations import cut_arrivals
 from ..model import identity
+from ..model.events import AUTOMATED
 from ..model.records import Kind, Record
 from ..store.database import transaction
 from ..store.records import (
@@ -20,6 +21,7 @@ from ..store.sources import add_sources, clear_sources
 from . import procedures
 from .context import Consolidation
 from .feedback import rate_served
+from .misattributed import withdraw_misattributed
 from .statements import StatementLearner
 
 EPISODE = "session"  # an episode's type
@@ -35,6 +37,9 @@ def learn_from(run: Consolidation, learner: StatementLearner, session_id: int) -
     records = list(by_seq.values())
     new = {record.id for seq, record in by_seq.items() if seq > session.learned_to}
 
+    if automated := [each.id for each in records if each.id in new and AUTOMATED in each.metadata]:
+        with transaction(db):
+            session = withdraw_misattributed(db, session, automated)
     learner.learn(session.project.id, records, new)
     procedures.learn_fixes(run, session.project.id, records, new)
     with transaction(db):

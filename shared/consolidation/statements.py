@@ -15,7 +15,7 @@ from ..memory.lifecycle import add_memory, claim_derived
 from ..memory.reconciling import COMPARED_CHARS, reconcile
 from ..memory.scopes import scope_for
 from ..model import identity
-from ..model.events import ObservationType
+from ..model.events import AUTOMATED, ObservationType
 from ..model.records import Origin, Record, State
 from ..store.columns import StoredRecord
 from ..store.database import transaction
@@ -125,12 +125,16 @@ def _worth_judging(session: Sequence[Record]) -> list[Record]:
     """Returns what people typed, and each reply that ends a turn of real work, but never a tool's output."""
     chosen, worked = [], False
     for record, following in zip_longest(session, session[1:]):
-        if record.type == ObservationType.PROMPT:
-            chosen.append(record)
+        if _opens_turn(record):
+            chosen += [record] if record.type == ObservationType.PROMPT else []
             worked = False
         elif record.type != ObservationType.REPLY:
             worked = True
-        elif not following or following.type == ObservationType.PROMPT:
+        elif not following or _opens_turn(following):
             # Outside an agent's session a reply is advice or chat, not a finding.
             chosen += [record] if worked or record.agent != "conversation" else []
     return chosen
+
+
+def _opens_turn(record: Record) -> bool:
+    return record.type == ObservationType.PROMPT or AUTOMATED in record.metadata

@@ -8,6 +8,7 @@ from ..model.events import ObservationType, Outcome
 from ..model.records import Record
 from ..text.compress import title_of
 from ..text.excerpt import one_line
+from ..text.turns import parts_of
 from .fixes import failed, is_edit, purpose_of
 
 GOAL_CHARS = 300
@@ -41,15 +42,16 @@ def episode_of(session: Sequence[Record]) -> Episode | None:
     unlisted = f" and {len(edited) - len(files)} more" if len(edited) > len(files) else ""
     later = sorted(sorted(asks[1:], key=lambda ask: -min(len(ask.text), 200))[:LISTED_ASKS], key=asks.index)
     outcome, why = _outcome(session)
+    goal = (parts_of(asks[0].text).typed_first or asks[0].title) if asks else ""
     lines = {
-        "Goal": asks and one_line(asks[0].text, GOAL_CHARS),
+        "Goal": one_line(goal, GOAL_CHARS),
         "Then": "; ".join(ask.title for ask in later),
         "Files": ", ".join(files) + unlisted,
         "Outcome": why,
         "Summary": reports and one_line(reports[0].text, SUMMARY_CHARS),
     }
     return Episode(
-        title=title_of(asks[0].text) if asks else f"Changes to {files[0]}",
+        title=title_of(goal) if asks else f"Changes to {files[0]}",
         text="\n".join(f"{label}: {line}" for label, line in lines.items() if line),
         files=files,
         outcome=outcome,

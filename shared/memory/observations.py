@@ -4,9 +4,10 @@ import time
 from collections.abc import Mapping
 from dataclasses import replace
 from enum import StrEnum
+from typing import Any
 
 from ..model import identity
-from ..model.events import LIFECYCLE, Event, EventKind, ObservationType, Outcome, Route
+from ..model.events import AUTOMATED, LIFECYCLE, Event, EventKind, ObservationType, Outcome, Route
 from ..model.hook_calls import PROBE
 from ..model.injections import CAPTURE
 from ..model.records import Kind
@@ -19,6 +20,7 @@ from ..store.sessions import Session, mark_unlearned, set_ended
 from ..store.tombstones import is_buried
 from ..store.transcripts import note_transcript
 from ..text.compress import observe
+from ..text.turns import is_automated
 from .forks import Forks, scope_of
 from .sessions import ensure_session
 
@@ -75,6 +77,11 @@ class ObservationWriter:
 
         scope = identity.session_key(event, session.first_project)
         earlier = self._earlier(identity.delivery_key(scope, event), session)
+        if not earlier and event.channel is Route.CONVERSATION and event.kind is EventKind.REPLY:
+            # A store may have taken a role such as `AI` for a person's name, and the turn for a prompt.
+            earlier = self._earlier(
+                identity.delivery_key(scope, replace(event, kind=EventKind.PROMPT)), session
+            )
         if not earlier and (origin := self._forks.origin_of(event, session)):
             event, session = origin
             scope = scope_of(session)
@@ -149,6 +156,9 @@ class ObservationWriter:
         stored = get_stored(self._db, record_id)
         if not event.tool:
             update_record(self._db, record_id, ref=event.ref if stored.ref is None else stored.ref)
+            # Either route may be the only one to know that no person typed it.
+            if stored.type == ObservationType.PROMPT and is_automated(event):
+                self._mark_automated(record_id, event, session)
         elif stored.tool is None:
             fuller = vars(observe(event, session.root))
             reword_record(
@@ -157,6 +167,14 @@ class ObservationWriter:
         else:
             return False
         return True
+
+    def _mark_automated(self, record_id: str, event: Event, session: Session) -> None:
+        """Changes a prompt's type, but not its text, out of which forgotten words may have been cut."""
+        stored = get_stored(self._db, record_id)
+        observed = observe(replace(event, text=stored.text), session.root)
+        nature = {"type": observed.type, "title": observed.title, "importance": observed.importance}
+        reword_record(self._db, record_id, urgent=self._urgent, **nature, **_authorship(event))
+        mark_unlearned(self._db, session.id)
 
     def _add(self, event: Event, session: Session, record_id: str) -> tuple[EventResult, str]:
         # The event's digests are missing only if damage took them. Its id still tells what became of it.
@@ -183,11 +201,11 @@ class ObservationWriter:
             kind=Kind.OBSERVATION,
             time=when,
             ref=event.ref,
-            speaker=event.speaker,
             author=event.author,
             tool=call and call.name,
             action=action,
             result=result,
+            **_authorship(event),
             **vars(observe(event, session.root)),
         )
         mark_unlearned(self._db, session.id)
@@ -195,3 +213,7 @@ class ObservationWriter:
         if action or (call and call.type is ObservationType.FILE_EDIT and call.outcome is Outcome.SUCCESS):
             unfold_across(self._db, session.id, when, action, urgent=self._urgent)
         return EventResult.STORED, record_id
+
+
+def _authorship(event: Event) -> dict[str, Any]:
+    return {"metadata": {AUTOMATED: True}} if is_automated(event) else {"speaker": event.speaker}

@@ -7,6 +7,10 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
+# The speaker of a user's turn that a script, a schedule or another agent sent. Its record has this key in
+# its metadata.
+AUTOMATED = "automated"
+
 
 class EventKind(StrEnum):
     PROMPT = "prompt"
@@ -86,7 +90,7 @@ class Event:
     folder: str | None = None
     origin: str | None = None  # the folder's remote, if the transcript names it
     transcript: str | None = None  # a path to catch up from
-    speaker: str | None = None  # a named person, in a conversation
+    speaker: str | None = None  # a named person in a conversation, or AUTOMATED
     subagent: bool = False
     text: str = ""
     tool: ToolCall | None = None

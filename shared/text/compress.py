@@ -8,6 +8,7 @@ from ..model import limits
 from ..model.events import Event, EventKind, ObservationType, Outcome, ToolCall
 from .excerpt import excerpt, one_line, words_left_out
 from .shell import pipelines_of
+from .turns import is_automated, parts_of
 
 Type = ObservationType
 
@@ -63,9 +64,13 @@ def observe(event: Event, root: str | None) -> CompressedEvent:
         return observe_call(event.tool, root)
     if event.kind is EventKind.SUMMARY:
         kind, title, importance = Type.OTHER, "Summary of the session so far", 0.7
+    elif is_automated(event):
+        kind, title, importance = Type.OTHER, title_of(f"Automated: {event.text}"), _IMPORTANCE[Type.OTHER]
+    elif event.kind is EventKind.PROMPT and not event.subagent:
+        kind, importance = Type.PROMPT, _IMPORTANCE[Type.PROMPT]
+        title = title_of(parts_of(event.text).typed_first or event.text)
     else:
-        kind = Type.PROMPT if event.kind is EventKind.PROMPT else Type.REPLY
-        kind = Type.SUBAGENT if event.subagent else kind
+        kind = Type.SUBAGENT if event.subagent else Type.REPLY
         title, importance = title_of(event.text), _IMPORTANCE[kind]
     text = excerpt(event.text, limits.TEXT_CHARS)
     return CompressedEvent(

@@ -8,10 +8,12 @@ from pathlib import Path
 from ....shared.model.events import Event, EventKind
 from ....shared.model.hook_calls import HookCall
 from ..common.inputs import text_field
-from ..common.messages import reply_events, tagged, user_events
+from ..common.messages import remark_events, reply_events, sent_by, tagged, user_events
 from ..common.standard_hooks import POINTS, StandardHooksAgent, base_event, call_in
 from ..common.tools import is_worth_keeping
 from ..contract import AgentNotes, AgentSetup, McpClues, Payload, TranscriptReader
+from .dialogs import typed_answers
+from .senders import SDK, is_prompt_from_person
 from .settings import reads_agents_md
 
 _LIFECYCLE = {
@@ -49,10 +51,15 @@ class ClaudeCode(StandardHooksAgent):
             subagent=bool(payload.get("agent_id")),
         )
         if name == "UserPromptSubmit":
-            yield from user_events(text_field(payload, "prompt"), base)
+            # Only the turn's row will tell an editor from a script.
+            if payload.get("source") != SDK:
+                sender = sent_by(base, person=is_prompt_from_person(payload))
+                yield from user_events(text_field(payload, "prompt"), sender)
         elif name in ("PostToolUse", "PostToolUseFailure") and is_worth_keeping(call := call_in(payload)):
             ref = text_field(payload, "tool_use_id") or None
             yield replace(base, kind=EventKind.TOOL, delivery=arrival.delivery, ref=ref, tool=call)
+            answers = typed_answers(call.name, payload.get("tool_input"), payload.get("tool_response"))
+            yield from remark_events(answers, str(ref), sent_by(base, person=True))
         elif name == "Stop":
             yield from reply_events(text_field(payload, "last_assistant_message"), base)
         # A compaction also runs SubagentStop, with no agent type.
@@ -67,6 +74,8 @@ class ClaudeCode(StandardHooksAgent):
             yield replace(base, kind=_LIFECYCLE[name])
 
     def hook_call(self, payload: Payload, arrival: Event) -> HookCall | None:
+        if payload["hook_event_name"] == "UserPromptSubmit" and not is_prompt_from_person(payload):
+            return None
         found = super().hook_call(payload, arrival)
         return found and replace(found, reads_agents_md=_reads_agents_md(payload, arrival))
 

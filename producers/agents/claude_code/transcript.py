@@ -13,11 +13,14 @@ from ....shared.model.events import Event, EventKind, Route
 from ...reading.jsonl import JsonRow, OnDamage, read_rows, reporting_damage, time_of
 from ...reading.unpacking import open_bytes
 from ..common.inputs import as_object
-from ..common.messages import reply_events, tagged, user_events
-from ..common.refusals import has_run, is_declined
+from ..common.messages import remark_events, reply_events, sent_by, tagged, user_events
+from ..common.refusals import has_run
 from ..common.tools import any_call, is_worth_keeping, response_text
 from ..contract import Payload, TranscriptReader
+from .absorbed import AbsorbedTurns
 from .agent import AGENT, summary_events
+from .dialogs import typed_answers, typed_in_refusing
+from .senders import is_from_person, is_scripted, origin_of
 
 _BOOKKEEPING_ROWS = ("summary", "file-history-snapshot", "queue-operation")
 _OPENING_ROWS = 50
@@ -34,6 +37,8 @@ class ClaudeTranscriptReader(TranscriptReader):
         self._folder: str | None = None
         # Calls whose result has not come yet: the offset of the row, the tool's name and its input.
         self._open_calls: dict[str, tuple[int, str, Any]] = {}
+        self._absorbed = AbsorbedTurns()
+        self._has_a_person = False  # a program on the SDK has passed on a person's turn
 
     @staticmethod
     def recognises(fields: Payload) -> bool:
@@ -63,15 +68,22 @@ class ClaudeTranscriptReader(TranscriptReader):
             read_to = row.end
             with reporting_damage(row.number, self.on_damage):
                 yield from self._of_row(row)
-        self.resume_at = min((offset for offset, _, _ in self._open_calls.values()), default=read_to)
+        unfinished = [self._absorbed.unsettled_from, *(offset for offset, _, _ in self._open_calls.values())]
+        self.resume_at = min((offset for offset in unfinished if offset is not None), default=read_to)
 
     def _of_row(self, row: JsonRow) -> Iterator[Event]:
         fields = row.fields
         kind = fields.get("type")
-        if kind == "attachment" and fields["attachment"].get("type") == "queued_command":
-            # Typed while the agent was working.
-            yield from user_events(response_text(fields["attachment"].get("prompt")), self._base(row))
-        elif kind in ("user", "assistant") and not (fields.get("isMeta") or fields.get("isApiErrorMessage")):
+        if kind == "queue-operation":
+            self._absorbed.note_operation(row)
+        elif kind == "attachment" and fields["attachment"].get("type") == "queued_command":
+            # It was sent while the agent was working.
+            self._absorbed.note_attachment(row)
+            sender = self._sender(fields | fields["attachment"], self._base(row))
+            yield from user_events(response_text(fields["attachment"].get("prompt")), sender)
+        elif kind in ("user", "assistant") and not (
+            _is_clients_aside(fields) or fields.get("isApiErrorMessage")
+        ):
             content = fields["message"]["content"]
             blocks = [{"type": "text", "text": content}] if isinstance(content, str) else content
             of_role = self._of_user if kind == "user" else self._of_assistant
@@ -97,7 +109,21 @@ class ClaudeTranscriptReader(TranscriptReader):
             subagent=bool(fields.get("isSidechain")),
         )
 
+    def _sender(self, turn: Payload, base: Event) -> Event:
+        """Returns the base of a turn. A subagent's is its parent's message, unless it says otherwise."""
+        is_human = origin_of(turn) == "human"
+        self._has_a_person |= is_human
+        return sent_by(base, person=is_from_person(turn) and (is_human or not base.subagent))
+
+    def _at_keyboard(self, row: Payload, base: Event) -> Event:
+        """Returns the base of words that name no sender. In a script's session, the script gave them."""
+        return sent_by(base, person=self._has_a_person or not is_scripted(row))
+
     def _of_assistant(self, row: JsonRow, blocks: list[Any], base: Event) -> Iterator[Event]:
+        for absorbed in self._absorbed.settle():
+            if not base.subagent:
+                sender = self._at_keyboard(row.fields, self._base(absorbed))
+                yield from user_events(absorbed.fields["content"], sender)
         if row.fields["message"].get("model") != "<synthetic>":
             yield from reply_events(_words(blocks), base)
         for block in blocks:
@@ -107,7 +133,8 @@ class ClaudeTranscriptReader(TranscriptReader):
     def _of_user(self, row: JsonRow, blocks: list[Any], base: Event) -> Iterator[Event]:
         results = [block for block in blocks if block["type"] == "tool_result"]
         for result in results:
-            yield from self._of_result(result, row.fields if len(results) == 1 else {}, base)
+            about = row.fields if len(results) == 1 else {"entrypoint": row.fields.get("entrypoint")}
+            yield from self._of_result(result, about, base)
         text = _words(blocks)
         if row.fields.get("isCompactSummary"):
             yield from summary_events(text, base)
@@ -118,8 +145,9 @@ class ClaudeTranscriptReader(TranscriptReader):
             output = [tagged(text, "bash-stdout"), tagged(text, "bash-stderr")]
             if arguments and is_worth_keeping(call := any_call(name, arguments, output)):
                 yield replace(base, kind=EventKind.TOOL, tool=call)
-        elif text and not base.subagent:  # a subagent's prompt is in the call that started it
-            yield from user_events(text, base)
+        # A subagent's prompt is in the call that started it.
+        elif text and (not base.subagent or origin_of(row.fields) == "human"):
+            yield from user_events(text, self._sender(row.fields, base))
 
     def _of_result(self, result: Payload, about: Payload, base: Event) -> Iterator[Event]:
         """Yields a finished call. `about` is what its row adds, such as the form that hooks are given."""
@@ -132,9 +160,8 @@ class ClaudeTranscriptReader(TranscriptReader):
         refused = error is not None and _is_marked_as_refused(about, error)
         if is_worth_keeping(call := any_call(name, arguments, response, error=error, interrupted=refused)):
             yield replace(base, kind=EventKind.TOOL, ref=ref, tool=call)
-        if error and is_declined(error) and not base.subagent:
-            typed = error.partition("the user said:\n")[2]
-            yield from user_events(typed, replace(base, delivery=f"{base.delivery}:{ref}"))
+        typed = [typed_in_refusing(arguments, error)] if error else typed_answers(name, arguments, response)
+        yield from remark_events(typed, ref, self._at_keyboard(about, base))
 
 
 def _began_at(path: Path) -> str:
@@ -144,6 +171,14 @@ def _began_at(path: Path) -> str:
             if stamp := _text_or_none(row.fields.get("timestamp")):
                 return stamp
     return ""
+
+
+def _is_clients_aside(row: Payload) -> bool:
+    """Tells whether the row only goes with a turn, as a command's or a skill's instructions do."""
+    if not row.get("isMeta"):
+        return False
+    names_sender = any(map(row.get, ("origin", "promptSource", "wakeupSource")))
+    return row["type"] != "user" or not (names_sender or isinstance(row["message"]["content"], str))
 
 
 def _is_marked_as_refused(row: Payload, error: str) -> bool:

@@ -6,11 +6,12 @@ from dataclasses import replace
 from ....shared.model.events import Event, EventKind, ToolCall
 from ....shared.model.hook_calls import HookCall, HookPoint
 from ..common.inputs import latest_rows, object_at, text_field
-from ..common.messages import typed_prompt
+from ..common.messages import sent_by, typed_prompt
 from ..common.standard_hooks import StandardHooksAgent, base_event
 from ..common.translation import as_one_call
 from ..contract import AgentSetup, McpClues, Payload, TranscriptReader
 from .messages import assistant_events, user_events
+from .senders import is_scripted_rollout
 from .tools import result_of, tool_calls, without_namespace
 
 # Each of these has the transcript read.
@@ -49,7 +50,7 @@ class Codex(StandardHooksAgent):
             subagent=bool(payload.get("agent_id")),
         )
         if name == "UserPromptSubmit" and not base.subagent:
-            yield from user_events(text_field(payload, "prompt"), base)
+            yield from _prompt_events(payload, base)
         elif name in ("Stop", "SubagentStop"):
             yield from assistant_events(text_field(payload, "last_assistant_message"), base)
         if name in _LIFECYCLE:
@@ -58,8 +59,9 @@ class Codex(StandardHooksAgent):
 
     def hook_call(self, payload: Payload, arrival: Event) -> HookCall | None:
         base = base_event(payload, arrival)
-        given = "" if payload.get("agent_id") else text_field(payload, "prompt")
-        found = super().hook_call(payload | {"prompt": typed_prompt(user_events(given, base))}, base)
+        is_prompt = "prompt" in payload and not payload.get("agent_id")
+        typed = typed_prompt(_prompt_events(payload, base)) if is_prompt else ""
+        found = super().hook_call(payload | {"prompt": typed}, base)
         if not found or found.point is HookPoint.BEFORE_COMPACTION:  # that hook takes no text
             return None
         return replace(found, tool=_call(payload)) if found.tool else found
@@ -76,6 +78,11 @@ class Codex(StandardHooksAgent):
 
 
 AGENT = Codex()
+
+
+def _prompt_events(payload: Payload, base: Event) -> Iterator[Event]:
+    sender = sent_by(base, person=not is_scripted_rollout(base.transcript))
+    return user_events(text_field(payload, "prompt"), sender)
 
 
 def _call(payload: Payload) -> ToolCall:

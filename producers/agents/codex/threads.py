@@ -6,6 +6,7 @@ from typing import Any
 
 from ....shared.projects.git_folder import origin_of
 from ..common.inputs import as_object, object_at
+from .senders import is_scripted
 
 _TIME_ORDERED_ID = re.compile(r"[0-9a-f]{8}-[0-9a-f]{4}-7[0-9a-f]{3}-[0-9a-f-]{17}")
 _COPYING_SECONDS = 1
@@ -20,6 +21,7 @@ class Thread:
     origin: str | None = None  # the folder's remote
     subagent: bool = False
     internal: bool = False  # the client's own errand, such as judging an approval
+    scripted: bool = False
 
 
 def _thread_of(header: dict[str, Any]) -> Thread:
@@ -33,6 +35,7 @@ def _thread_of(header: dict[str, Any]) -> Thread:
         origin=origin_of(str(as_object(header.get("git")).get("repository_url") or "")),
         subagent=bool(role),
         internal=bool(role) and role != "review" and not spawn,
+        scripted=is_scripted(header),
     )
 
 

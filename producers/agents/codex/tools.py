@@ -13,6 +13,7 @@ from ..common.tools import response_text
 from ..common.translation import blocked, shell_call, translated
 
 POLL_TOOL = "write_stdin"
+QUESTION_TOOL = "request_user_input"
 SCRIPT_TOOL = "exec"  # JavaScript that calls the other tools
 SHELL_TOOLS = {"exec_command", "shell", "shell_command", "local_shell", "container.exec", "Bash"}
 
@@ -31,7 +32,7 @@ _COMMON = {
     "list_dir": ("Glob", {"dir_path": "path"}),
     "grep_files": ("Grep", {}),
     "web_search": ("WebSearch", {}),
-    "request_user_input": ("AskUserQuestion", {}),
+    QUESTION_TOOL: ("AskUserQuestion", {}),
 }
 _ENVELOPE = re.compile(
     r"(?:Command: (?s:.*?)\n(?=Chunk ID: |Wall time: ))?"

@@ -9,15 +9,24 @@ from typing import Any
 
 from ....shared.model.events import Event, EventKind, Route
 from ...reading.jsonl import OnDamage, read_rows, reporting_damage, time_of
+from ..common.answers import questions_in
 from ..common.inputs import as_object
-from ..common.messages import tagged
+from ..common.messages import remark_events, sent_by, tagged
 from ..common.tools import response_text
 from ..common.translation import call_events
 from ..contract import Payload, TranscriptReader
 from .agent import AGENT
-from .messages import assistant_events, report_events, summary_events, user_events
+from .messages import (
+    LATE_ANSWERS,
+    assistant_events,
+    report_events,
+    summary_events,
+    typed_answers,
+    typed_late_answers,
+    user_events,
+)
 from .threads import Lineage, Thread
-from .tools import POLL_TOOL, SCRIPT_TOOL, Result, reported_calls, result_of, tool_calls
+from .tools import POLL_TOOL, QUESTION_TOOL, SCRIPT_TOOL, Result, reported_calls, result_of, tool_calls
 
 _ROW_TYPES = ("session_meta", "response_item", "event_msg", "turn_context")
 _REPORTED_COMMANDS = ("CommandExecution", "exec_command_end")
@@ -51,6 +60,7 @@ class CodexTranscriptReader(TranscriptReader):
         self._call_ids: set[str] = set()
         self._open: dict[str, _Call] = {}
         self._running: dict[str, _Call] = {}  # by process
+        self._questions: list[Payload] = []
 
     @staticmethod
     def recognises(fields: Payload) -> bool:
@@ -72,7 +82,9 @@ class CodexTranscriptReader(TranscriptReader):
 
     def _identified(self, event: Event) -> Event:
         """Gives a message an id, which is the same in a fork's copy and in a rewritten file."""
-        place = f"{self._lineage.current.id}/{self._lineage.turn}/{event.kind}/{len(event.text)}"
+        # Answers are counted apart, so that they shift no prompt's number.
+        kind = f"{event.kind}{event.delivery}"
+        place = f"{self._lineage.current.id}/{self._lineage.turn}/{kind}/{len(event.text)}"
         self._texts[place] += 1
         return replace(event, delivery=f"{place}/{self._texts[place]}")
 
@@ -112,11 +124,15 @@ class CodexTranscriptReader(TranscriptReader):
             subagent=thread.subagent,
         )
 
+    def _sender(self) -> Event:
+        return sent_by(self._base(), person=not self._lineage.current.scripted)
+
     def _of_notice(self, notice: Payload) -> Iterator[Event]:
         """Reads what the client showed. Only that tells a person's words from those sent in their name."""
         kind, base = notice["type"], self._base()
         if kind in ("user_message", "UserMessage") and not base.subagent:
-            yield from user_events(notice.get("message") or _words(notice.get("content") or []), base)
+            text = notice.get("message") or _words(notice.get("content") or [])
+            yield from user_events(text, self._sender())
         elif kind in ("task_complete", "turn_aborted"):
             for process, call in self._running.items():
                 if call.polled:
@@ -148,6 +164,8 @@ class CodexTranscriptReader(TranscriptReader):
                 call = _Call(str(item.get("call_id") or item["id"]), name, arguments)
                 self._open[call.id] = call
                 self._call_ids.add(call.id)
+                if name.startswith(QUESTION_TOOL):
+                    self._questions += questions_in(as_object(arguments))
             case "function_call_output" | "custom_tool_call_output" if item["call_id"] in self._open:
                 yield from self._of_result(self._open.pop(item["call_id"]), result_of(item["output"]))
             case "web_search_call" if {"query", "url"} & as_object(item.get("action")).keys():
@@ -160,6 +178,8 @@ class CodexTranscriptReader(TranscriptReader):
         elif text.startswith("<subagent_notification>"):
             notification = as_object(tagged(text, "subagent_notification"))
             yield from report_events(notification.get("status"), self._base())
+        elif role == "user" and text.startswith(f"<{LATE_ANSWERS}>"):
+            yield from remark_events(typed_late_answers(text, self._questions), "answer", self._sender())
         elif role == "user" and bare:
             if text.startswith("<environment_context>") and (folder := tagged(text, "cwd")):
                 self._lineage.work_in(folder)
@@ -179,6 +199,8 @@ class CodexTranscriptReader(TranscriptReader):
             self._running[result.process] = call
         else:
             yield from call.events(result, self._base())
+        if call.name == QUESTION_TOOL:
+            yield from remark_events(typed_answers(call.arguments, result.output), call.id, self._sender())
 
 
 def _is_bare_header(fields: Payload) -> bool:

@@ -8,7 +8,7 @@ from ....shared.model.errors import InvalidInput
 from ....shared.model.events import Event, EventKind, ToolCall
 from ....shared.model.hook_calls import HookCall, HookPoint
 from ..contract import Agent, Payload
-from .messages import reply_events, typed_text, user_events
+from .messages import remark_events, reply_events, sent_by, typed_text, user_events
 from .patches import changes_in_patch, edit_calls
 from .translation import as_one_call, blocked, call_events, shell_call, translated
 
@@ -34,6 +34,7 @@ class ToolUse:
     failed: bool = False
     stopped: bool = False  # by the user or by a hook, or it had not ended
     own: bool = False  # it is one of Afterword's tools
+    typed: tuple[str, ...] = ()  # what a person wrote in answering or refusing it
 
     def kept(self) -> list[ToolCall]:
         """Returns the calls that are captured, which for a patch is one for each file."""
@@ -78,8 +79,8 @@ class HookReport:
         if not self.session:
             raise InvalidInput("the payload names no session")
 
-    def events(self, arrival: Event) -> Iterator[Event]:
-        base = replace(
+    def base_event(self, arrival: Event) -> Event:
+        return replace(
             arrival,
             session=self.session,
             delivery=self.id or arrival.delivery,
@@ -87,11 +88,15 @@ class HookReport:
             folder=self.folder or arrival.folder,
             subagent=bool(self.subagent),
         )
+
+    def events(self, arrival: Event) -> Iterator[Event]:
+        base = self.base_event(arrival)
         if self.prompt and not self.subagent:  # a subagent's prompt was written by its caller
-            yield from user_events(typed_text(self.prompt), base)
+            yield from user_events(self.prompt, base)
         yield from reply_events(self.reply, base)
         if self.use and self.point is HookPoint.AFTER_TOOL:
             yield from call_events(self.use.kept(), self.use.id or arrival.delivery, base)
+            yield from remark_events(self.use.typed, "typed", sent_by(base, person=True))
         if self.lifecycle and not self.subagent:
             yield replace(base, kind=self.lifecycle)
 

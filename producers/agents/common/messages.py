@@ -1,51 +1,62 @@
-"""Message texts as events, without what clients write in a person's name."""
+"""Message texts as events, each marked with whether a person or a machine wrote it."""
 
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from ....shared.model.events import Event, EventKind, Route
+from ....shared.model.events import AUTOMATED, Event, EventKind, Route
 from ....shared.text.frame import without_injected
+from ....shared.text.turns import is_automated, parts_of, without_additions
 
-# Blocks that the client adds to what a person typed. One left open runs to the end.
-_ADDED_BLOCK = re.compile(
-    r"^[ \t]*<(system-reminder|ide_opened_file|ide_selection|ide_diagnostics|local-command-\w+)>"
-    r".*?(?:</\1>|\Z)",
-    re.DOTALL | re.MULTILINE,
+_CLIENT_NOTICES = (
+    *("[Request interrupted by user", "Operation stopped by hook:", "Stop hook feedback:"),
+    *("Tool loaded.", "[Image: "),
 )
-_CLIENT_NOTICES = ("[Request interrupted by user", "Operation stopped by hook:", "Stop hook feedback:")
 _HOUSEKEEPING_COMMAND = re.compile(
     r"/(?:exit|quit|clear|compact|model|mcp|login|logout|resume|config|status|cost|context|usage|help|"
     r"permissions|plugin|hooks|doctor|ide|effort|rename|export|rewind)(?:\s|$)"
 )
-_MACHINE_WRITTEN = re.compile(
-    r"<[a-z]+[-_][\w-]+[ >]|Implement the following plan:|This session is being continued|Caveat: The mess"
-)
+_PLAN = "Implement the following plan:"
+_AFTER_PLAN = "read the full transcript at:"
+_PLAN_FEEDBACK = "\nUser feedback on this plan: "
 
 
 def typed_text(prompt: str) -> str:
-    """Returns what a person typed in a prompt, which may be nothing."""
+    """Returns what a prompt is answered for, which is nothing unless a person sent it."""
     blank = Event(kind=EventKind.PROMPT, channel=Route.HOOK, agent="", session="", delivery="")
-    said = typed_prompt(user_events(prompt, blank))
-    return "" if _MACHINE_WRITTEN.match(said) else said
+    return typed_prompt(user_events(prompt, blank))
 
 
 def typed_prompt(events: Iterable[Event]) -> str:
-    """Returns the text of the first prompt among the events, without what was injected."""
+    """Returns the first prompt that a person sent. Its pastes stay, since a pasted error brings its fix."""
     prompts = (without_injected(event) for event in events if event.kind is EventKind.PROMPT)
-    return next((prompt.text for prompt in prompts if prompt), "")
+    return next((parts_of(each.text).typed_first for each in prompts if each and not is_automated(each)), "")
+
+
+def sent_by(base: Event, *, person: bool) -> Event:
+    """Returns the base of a user's turn. What a person says to a subagent is a turn of the session."""
+    return replace(base, speaker=None, subagent=False) if person else replace(base, speaker=AUTOMATED)
 
 
 def user_events(text: str, base: Event) -> Iterator[Event]:
-    """Yields what a person wrote in a user turn, the same whether a hook or the transcript gives it."""
-    text = _ADDED_BLOCK.sub("", text).strip()
+    """Yields what is worth keeping of a user's turn, the same whether a hook or the transcript gives it."""
+    text = without_additions(text)
     if text.startswith("<task-notification>"):
-        yield from reply_events(tagged(text, "result"), replace(base, subagent=True))
+        yield from reply_events(tagged(text, "result"), replace(base, subagent=True, speaker=None))
         return
     if text.startswith(("<command-name>", "<command-message>")):
         text = f"{tagged(text, 'command-name')} {tagged(text, 'command-args')}".strip()
+    feedback = _feedback_on_plan(text)
     if text and not text.startswith(_CLIENT_NOTICES) and not _HOUSEKEEPING_COMMAND.match(text):
         yield replace(base, kind=EventKind.PROMPT, text=text)
+    yield from remark_events([feedback], "feedback", sent_by(base, person=True))
+
+
+def remark_events(remarks: Iterable[str], occasion: str, base: Event) -> Iterator[Event]:
+    """Yields as prompts what was typed into a dialog, such as answers or the reason for a refusal."""
+    for position, remark in enumerate(filter(None, map(str.strip, remarks))):
+        delivery = f"{base.delivery}:{occasion}" + (f":{position}" if position else "")
+        yield replace(base, kind=EventKind.PROMPT, delivery=delivery, text=remark)
 
 
 def reply_events(text: str, base: Event) -> Iterator[Event]:
@@ -55,3 +66,8 @@ def reply_events(text: str, base: Event) -> Iterator[Event]:
 
 def tagged(text: str, tag: str) -> str:
     return text.partition(f"<{tag}>")[2].rsplit(f"</{tag}>", 1)[0].strip()
+
+
+def _feedback_on_plan(text: str) -> str:
+    """Returns what was typed in approving a plan. It comes last, so the plan's own text cannot pose as it."""
+    return text.rpartition(_AFTER_PLAN)[2].partition(_PLAN_FEEDBACK)[2] if text.startswith(_PLAN) else ""

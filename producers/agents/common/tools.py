@@ -5,6 +5,8 @@ import re
 from typing import Any
 
 from ....shared.model.events import ObservationType, Outcome, ToolCall
+from .answers import questions_in
+from .inputs import object_at
 from .refusals import is_declined, is_guards_denial, was_passed_over, was_stopped
 
 _TYPES = {
@@ -93,14 +95,26 @@ def response_text(response: Any) -> str:
         return response_text([response["stdout"], response.get("stderr")])
     if response.get("status") == "async_launched":
         return ""
-    if isinstance(answers := response.get("answers"), dict):
-        return "\n".join(f"{question}\n→ {answer}" for question, answer in answers.items())
+    if isinstance(response.get("answers"), dict):
+        return _answers_text(response)
     if {"title", "url"} == response.keys():
         return f"{response['title']} ({response['url']})"
     for key in ("file", "task", "text", "content", "filenames", "result", "results", "output"):
         if response.get(key):
             return response_text(response[key])
     return "" if {"filenames", "content", "output"} & response.keys() else _as_lines(response)
+
+
+def _answers_text(response: dict[str, Any]) -> str:
+    """Returns each question with its answer and notes, and a response that was given to all of them."""
+    answers, lines = response["answers"], []
+    for question in dict.fromkeys([*answers, *object_at(response, "annotations")]):
+        said = (answers.get(question), object_at(response, "annotations", question).get("notes"))
+        lines += [f"{question}\n→ {each}" for each in said if each]
+    if response.get("response"):
+        asked = " ".join(_first(each, "question") for each in questions_in(response))
+        lines.append(f"{asked}\n→ {response['response']}".lstrip())
+    return "\n".join(lines)
 
 
 def _inputs(name: str, kind: ObservationType, given: dict[str, Any]) -> dict[str, str]:
@@ -132,8 +146,7 @@ def _inputs(name: str, kind: ObservationType, given: dict[str, Any]) -> dict[str
         case "Skill":
             return {"subject": f"{_first(given, 'skill', 'command')} {_first(given, 'args')}".strip()}
         case "AskUserQuestion":
-            questions = [asked for asked in given.get("questions") or [] if isinstance(asked, dict)]
-            return {"subject": " ".join(_first(asked, "question") for asked in questions)}
+            return {"subject": " ".join(_first(asked, "question") for asked in questions_in(given))}
     return {"arguments": _as_lines(given)}
 
 

@@ -6,17 +6,18 @@ repository's Claude Code hooks.
 
 import json
 import re
-import time
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
 from ....shared.model.events import Event, EventKind
 from ....shared.model.hook_calls import HookCall, HookPoint, HookReply
+from ..common.answers import typed_answer
 from ..common.hook_only import HookOnlyAgent, HookReport, ToolUse
-from ..common.inputs import as_object, latest_rows, text_field
+from ..common.inputs import as_object, text_field
 from ..common.refusals import is_guards_denial
 from ..contract import AgentSetup, McpClues, Payload
+from .log import automated_turns, last_reply, refusal_events, refusals, wait_for_log
 
 # Each hook, with what it asks of the memory and the point in the session's life that it marks.
 HOOKS = {
@@ -37,7 +38,8 @@ _REFUSED = re.compile(
     r"Permission denied and could not request|Permission to (?:run|access) this|The user rejected this tool"
     r"|Denied by preToolUse hook"
 )
-_LOG_SECONDS = 0.6
+_QUESTION_TOOLS = ("AskUserQuestion", "ask_user")
+_ANSWERED = "User responded:"
 
 
 class Copilot(HookOnlyAgent):
@@ -71,9 +73,17 @@ class Copilot(HookOnlyAgent):
 
     def hook_events(self, payload: Payload, arrival: Event) -> Iterator[Event]:
         report = self.report(payload)
+        base = report.base_event(arrival)
         if report.lifecycle is EventKind.TURN_END and not report.subagent:
-            report = _with_last_reply(report, payload)
-        return report.events(arrival)
+            log, stopped_at = text_field(payload, "transcript_path"), text_field(payload, "timestamp")
+            wait_for_log(log, stopped_at)
+            yield from automated_turns(log, base)
+            yield from refusals(log, base)
+            if said := last_reply(log, stopped_at):
+                report = replace(report, id=text_field(said, "messageId"), reply=text_field(said, "content"))
+        yield from report.events(arrival)
+        if report.use and report.use.stopped:
+            yield from refusal_events(report.use.output, base)
 
     def render(self, hook_call: HookCall, reply: HookReply) -> str:
         denial = {"permissionDecision": "deny", "permissionDecisionReason": reply.text}
@@ -102,6 +112,7 @@ def _use(payload: Payload, moment: str) -> ToolUse:
     outran_its_wait = name == "Bash" and bool(result) and not ended and arguments.get("mode") != "async"
     refused = result.get("result_type") in ("denied", "rejected") or bool(_REFUSED.match(error))
     patch = given if isinstance(given, str) else arguments.get("input") or arguments.get("patch")
+    is_answer = name in _QUESTION_TOOLS and output.startswith(_ANSWERED)
     return ToolUse(
         id=moment,
         name=name,
@@ -113,25 +124,5 @@ def _use(payload: Payload, moment: str) -> ToolUse:
         failed=payload["hook_event_name"] == "PostToolUseFailure",
         stopped=outran_its_wait or refused or is_guards_denial(error),
         own=name.startswith("afterword-"),
+        typed=(typed_answer(arguments, [output.removeprefix(_ANSWERED)]),) if is_answer else (),
     )
-
-
-def _with_last_reply(report: HookReport, payload: Payload) -> HookReport:
-    """Adds the turn's last reply from the log, since no payload holds it. The log may have gone on."""
-    log, stopped_at = text_field(payload, "transcript_path"), text_field(payload, "timestamp")
-    _wait_for_log(log, stopped_at)
-    for row in latest_rows(log, '"assistant.message"'):
-        said = as_object(row.get("data"))
-        is_it = row.get("type") == "assistant.message" and not row.get("agentId")
-        if is_it and str(row.get("timestamp")) <= stopped_at:
-            return replace(report, id=text_field(said, "messageId"), reply=text_field(said, "content"))
-    return report
-
-
-def _wait_for_log(log: str, moment: str) -> None:
-    """Waits until the log reaches the moment. Copilot writes it in batches, a little after the hook."""
-    deadline = time.monotonic() + _LOG_SECONDS
-    while (last := next(latest_rows(log, '"timestamp"'), None)) and time.monotonic() < deadline:
-        if str(last.get("timestamp")) >= moment:
-            return
-        time.sleep(0.05)

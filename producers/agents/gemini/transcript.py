@@ -11,11 +11,12 @@ from typing import Any
 from ....shared.model.errors import InvalidInput
 from ....shared.model.events import Event, EventKind, Route, ToolCall
 from ...reading.jsonl import JsonRow, OnDamage, read_rows, reporting_damage, time_of
+from ..common.messages import remark_events, sent_by
 from ..common.tools import response_text
 from ..common.translation import call_events
 from ..contract import Payload, TranscriptReader
 from .agent import AGENT
-from .messages import AFTER_SUMMARY, assistant_events, summary_events, user_events
+from .messages import AFTER_SUMMARY, assistant_events, summary_events, typed_in_dialog, user_events
 from .project import folder_of
 from .tools import tool_calls
 
@@ -124,8 +125,10 @@ class GeminiTranscriptReader(TranscriptReader):
         failed, cancelled = call["status"] == "error", call["status"] == "cancelled"
         calls = tool_calls(call["name"], call.get("args"), answer, failed=failed, interrupted=cancelled)
         self._answered += [(each, answer) for each in calls]
-        when = time_of(call) or base.time
-        return call_events(calls, str(call["id"]), replace(base, time=when))
+        base = replace(base, time=time_of(call) or base.time)
+        yield from call_events(calls, str(call["id"]), base)
+        typed = typed_in_dialog(call["name"], call.get("args"), answer)
+        yield from remark_events(typed, str(call["id"]), sent_by(base, person=True))
 
 
 def _thanks_for_summary(message: Payload) -> bool:

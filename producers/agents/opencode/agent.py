@@ -5,6 +5,7 @@ import re
 
 from ....shared.model.events import EventKind
 from ....shared.model.hook_calls import HookCall, HookPoint, HookReply
+from ..common.answers import questions_in, typed_answer
 from ..common.hook_only import HookOnlyAgent, HookReport, ToolUse
 from ..common.inputs import as_object, text_field
 from ..common.refusals import is_guards_denial
@@ -42,6 +43,8 @@ _COMMON = {
     "question": "AskUserQuestion",
 }
 _STOPPED = re.compile(r"The user (?:rejected|dismissed|has specified)|Tool execution (?:abort|interr)")
+_REFUSAL = "The user rejected permission to use this specific tool call with the following feedback: "
+_AFTER_ANSWERS = '". You can now continue'
 # What the client wraps around a subagent's report, or adds to a command's output.
 _ADDED = {
     "Agent": re.compile(r"^</?(?:task|task_result|subagent)\b[^>\n]*>$\n?", re.MULTILINE),
@@ -105,4 +108,20 @@ def _use(payload: Payload, output: str) -> ToolUse:
         failed=failed,
         stopped=killed or (failed and (is_guards_denial(output) or bool(_STOPPED.search(output)))),
         own=name.startswith("afterword_") or bool(_OWN_IN_SCRIPT.search(script)),
+        typed=_reason(output) if failed else _answers(arguments, output) if name == "question" else (),
     )
+
+
+def _reason(error: str) -> tuple[str, ...]:
+    return (error.removeprefix(_REFUSAL),) if error.startswith(_REFUSAL) else ()
+
+
+def _answers(arguments: Payload, output: str) -> tuple[str, ...]:
+    """Returns the typed answers from a list of `"QUESTION"="ANSWER"`, in which nothing is escaped."""
+    rest, typed = output.rpartition(_AFTER_ANSWERS)[0], []
+    for question in reversed(questions_in(arguments)):
+        before, found, answer = rest.rpartition(f'"{question.get("question")}"="')
+        if found:
+            typed.append(typed_answer(question, [answer]))
+            rest = before.removesuffix('", ')
+    return tuple(reversed(typed))

@@ -79,10 +79,19 @@ function connect(folder, parentOf) {
 
 async function version1({ client, directory }) {
   const memory = connect(directory, async (id) => (await client.session.get({ path: { id } })).data?.parentID)
+  // A slash command's message holds its template, which nobody typed.
+  const commands = new Map()
+  const typedIn = (sessionID, parts) => {
+    const command = commands.get(sessionID)
+    commands.delete(sessionID)
+    return command && textOf(parts).includes(textOf(command.parts)) ? command.typed : textOf(parts)
+  }
   return {
+    "command.execute.before": (input, { parts }) =>
+      safely(() => void commands.set(input.sessionID, { typed: `/${input.command} ${input.arguments}`, parts })),
     "chat.message": ({ sessionID }, { message, parts }) =>
       safely(async () => {
-        const text = await memory.prompt(sessionID, { id: message.id, text: textOf(parts) })
+        const text = await memory.prompt(sessionID, { id: message.id, text: typedIn(sessionID, parts) })
         const place = { id: `${parts.at(-1).id}m`, sessionID, messageID: message.id }
         if (text) parts.push({ ...place, type: "text", text, synthetic: true })
       }),

@@ -4,10 +4,12 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from ...text.turns import parts_of
 from .doubt import CLAUSE, DECLARED, EXPLAINS_THE_UNNAMED, Turn, wording_doubt
 from .permanence import declares_it_lasts, is_passing, says_it_lasts
-from .prose import LONGEST_SENTENCE, READ_CHARS, typed_paragraphs
+from .prose import LONGEST_SENTENCE, READ_CHARS
 from .standalone import as_judged, leans_on_context, points_elsewhere, subject_words, without_lead_in
+from .typed import typed_paragraphs
 
 _QUESTION = re.compile(
     r"""(?:what|why|how|where|which|who)(?:['’]?s|\ (?:is|are|was|were|do|does|did|can|should|would|about))\b
@@ -25,16 +27,6 @@ _CLAUSE_BREAK = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _CONDITION = re.compile(r"(?:if|when(?:ever)?|unless|once|while|suppose|imagine|assuming|rather)\b", re.I)
-_REVIEW = re.compile(
-    r"""(?:^|[.!]\ )Consider\ \w+ing\b|\b(?:High|Medium|Low)\ Severity\b
-      |\b(?:[Tt]his|which)\ (?:could|can|would|may|will)\ (?:\w+ly\ )?(?:cause|lead|allow|result|break)\b""",
-    re.VERBOSE | re.MULTILINE,
-)
-_PERSONAL = re.compile(
-    r"\b(?:I|i|[Ww]e|[Mm]y|[Oo]ur|me|us|[Ll]et['’]?s|[Yy]ou|Always|Never|Don['’]?t|Use)\b(?!\.e)"
-)
-_CODE_NAME = re.compile(r"[a-z][A-Z_][a-z]{2}|\w\(\)|`")
-_REPORT_CHARS = 250
 
 
 class Candidate(NamedTuple):
@@ -46,12 +38,10 @@ class Candidate(NamedTuple):
 
 
 def typed_candidates(text: str) -> list[Candidate]:
-    turn = Turn(text[:READ_CHARS].strip())
+    turn = Turn(parts_of(text).typed[:READ_CHARS].strip())
     found: list[Candidate] = []
     listed_as_lasting = False
     for sentences in typed_paragraphs(text):
-        if _is_report(" ".join(sentences)):
-            continue
         for each in _candidates(sentences):
             doubt = DECLARED if listed_as_lasting else each.doubt
             found.append(each._replace(doubt=doubt + turn.doubt(each.sentence)))
@@ -62,15 +52,6 @@ def typed_candidates(text: str) -> list[Candidate]:
 
 def is_question(sentence: str) -> bool:
     return sentence.rstrip("!.)\"' ").endswith(("?", "？")) or bool(_QUESTION.match(sentence))
-
-
-def _is_report(paragraph: str) -> bool:
-    """A review comment or an analysis, pasted with nothing to mark it: formal, and about no one."""
-    if _PERSONAL.search(paragraph):
-        return False
-    return bool(
-        _REVIEW.search(paragraph) or (len(paragraph) > _REPORT_CHARS and _CODE_NAME.search(paragraph))
-    )
 
 
 def _candidates(sentences: list[str]) -> Iterator[Candidate]:

@@ -1,98 +1,90 @@
-"""Finding the sentences that a person typed, among what they pasted."""
+"""The prose of a text, without its code, logs, quotations and markup."""
 
 import re
+from dataclasses import dataclass, replace
 
-from ...text.sentences import sentences_in
+from ...text.turns import PASTE
 
 READ_CHARS = 20_000  # of one turn
 LONGEST_SENTENCE = 400
 
 _FENCE = re.compile(r"\s*(?:```|~~~)")
 _BULLET = re.compile(r"(?:[-*•]|\d{1,2}[.)]) +")
-_SLASH_COMMAND = re.compile(r"/[a-z][\w:-]*(?:\s|$)")
-_HEADING = re.compile(r"#{1,6} \S")
 _OPENING_TAG = re.compile(r"<([a-zA-Z][\w-]{0,40})(?: [^<>]{0,200})?>")
+# A link, a skill's name, or a tag that the sentence is about.
+_MENTION = re.compile(r"\[[^\[\]]{1,200}\]\(|\$[a-z][\w-]* |<[\w-]{1,40} ?/?> (?=[a-z]+ )")
 _MACHINE_LINE = re.compile(
-    r"""[>$❯%|│⎿⏺✓✗⨯+{}\[<]|//|/\*|\#|---|===|@@|@\S+$|\d+[ \t]+[-+|]|\d{4}-\d\d-\d\d[T\ ]\d
+    r"""[>$❯➜%|│⎿⏺●✓✗⨯+{}\[<]|//|/\*|\#|---|===|@@|@\S+$|\d+[ \t]+[-+|]|\d{4}-\d\d-\d\d[T\ ]\d
     |(?:error|warning|warn|fatal|panic|info|debug|remote|hint|usage|traceback|author|date)\b\ ?[:(\[]
     |(?-i:FAIL|PASS|ERROR|WARN|INFO|DEBUG|E\ \ )|\w{1,40}(?:error|exception):|at\ \S+\ \(|file\ "
     |\S{1,200}:\d+:""",
     re.IGNORECASE | re.VERBOSE,
 )
 _CODE_LINE = re.compile(r"[{};]$|^\"\w+\": | := | => |\S {4}")
-# What follows these words was written by someone else.
-_HANDOVER = re.compile(
-    r"""\b(?:feedback|comments?|review|reviewer|plan|spec|following|below|output|logs?|errors?|message
-    |says?|said|wrote|writes|reads|suggest(?:s|ed|ions?)|e-?mail|ticket|issue|text|contents?|template|prompt
-    |fix|translate|summari[sz]e|rewrite|proofread|thoughts|ideas|got|getting|address|eval\w*)\b
-    [^.:\n]{0,40}:(?:\s|$)""",
-    re.IGNORECASE | re.VERBOSE,
-)
-_OWN_WORDS = re.compile(
-    r"""\b(?:remember|rules?|conventions?|preferences?|always|never|from\ now\ on|in\ (?:the\ )?future
-      |the\ fix|known\ issue|(?:message|error|log)\ (?:format|style))\b""",
-    re.IGNORECASE | re.VERBOSE,
-)
+_PLAIN_WORDS = re.compile(r"[A-Za-z][a-z'’]*(?:,? [a-z'’]+){4}")  # with which no line of code begins
+_CHOICE = re.compile(r"\b(?:which|better|best|prefer|pick|choose|options?|either|or|should)\b", re.IGNORECASE)
 
 
-def typed_paragraphs(text: str) -> list[list[str]]:
-    """The sentences of each paragraph or list item that reads as the writer's own words."""
-    text = text[:READ_CHARS].strip()
-    if _SLASH_COMMAND.match(text):
-        return []
-    if "\n" not in text:
-        text = text.removeprefix("#").strip()  # some agents' shortcut for "remember this"
-    paragraphs: list[list[str]] = []
-    for paragraph in prose_paragraphs(_before_document(text)):
-        handover = _HANDOVER.search(paragraph)
-        if handover and not _OWN_WORDS.search(paragraph, 0, handover.end()):
-            return [*paragraphs, sentences_in(paragraph[: handover.end()])[:-1]]
-        paragraphs.append(sentences_in(paragraph))
-    return paragraphs
+@dataclass(frozen=True)
+class Paragraph:
+    """A line of prose with the lines that it wraps onto, or a list item."""
+
+    text: str
+    is_item: bool = False
+    follows_blank: bool = False
+    follows_block: bool = False  # a paste whose end is marked stands just before it
 
 
 def prose_paragraphs(text: str) -> list[str]:
-    """Without code, logs, quotations and markup. Wrapped lines are joined."""
-    paragraphs: list[str] = []
+    return [paragraph.text for paragraph in paragraphs_in(text)]
+
+
+def paragraphs_in(text: str) -> list[Paragraph]:
+    paragraphs: list[Paragraph] = []
     closer = ""  # what ends the block that is being left out
-    in_output = wrapped = False
-    after_question = False
+    in_output = wrapped = offers_choice = blank = block = False
     # No tokenizer takes a lone surrogate.
     for raw in text[:READ_CHARS].encode(errors="replace").decode().splitlines():
         line = raw.strip()
         continues, wrapped = wrapped, False
         if closer:
-            closer = "" if closer in line else closer
-        elif _FENCE.match(line):
-            closer = "" if line[:3] in line[3:] else line[:3]
-        elif tag := _OPENING_TAG.match(line):
-            closer = "" if f"</{tag[1]}>" in line else f"</{tag[1]}>"
+            closer = "" if closer in line or line == "``" else closer
+        elif (ending := _block_ending(line)) is not None:
+            closer, block, in_output = ending, True, in_output and line != PASTE
         elif not line:
-            in_output = False
+            in_output, blank = False, True
         elif in_output or _is_machine_line(raw, line):
             in_output = not line.startswith((">", "#", "@"))  # output runs on to the next blank line
-        elif (bullet := _BULLET.match(line)) and after_question:
-            continue  # one of the options that the question offers
+        elif (bullet := _BULLET.match(line)) and offers_choice:
+            continue
         else:
-            after_question = not bullet and line.endswith("?")
-            if bullet:
-                paragraphs.append(line[bullet.end() :])
-            elif continues and line[0].islower():
-                paragraphs[-1] += f" {line}"
+            offers_choice = (
+                not bullet and line.endswith("?") and bool(_CHOICE.search(line[-LONGEST_SENTENCE:]))
+            )
+            if continues and not bullet and line[0].islower():
+                paragraphs[-1] = replace(paragraphs[-1], text=f"{paragraphs[-1].text} {line}")
             else:
-                paragraphs.append(line)
-            wrapped = len(line) > 60 and line[-1] not in ".!?:"
+                paragraphs.append(
+                    Paragraph(line[bullet.end() if bullet else 0 :], bool(bullet), blank, block)
+                )
+            wrapped, blank, block = len(line) > 60 and line[-1] not in ".!?:", False, False
     return paragraphs
 
 
-def _before_document(text: str) -> str:
-    """Nobody types several Markdown headings into a prompt: that is a plan or a template."""
-    lines = text.splitlines()
-    headings = [at for at, line in enumerate(lines) if _HEADING.match(line)]
-    return "\n".join(lines[: headings[0]]) if len(headings) > 1 else text
+def _block_ending(line: str) -> str | None:
+    """Returns what will end the block that this line opens, "" if it ends here, or None if it opens none."""
+    if line == PASTE:
+        return ""
+    if _FENCE.match(line):
+        return "" if line[:3] in line[3:] else line[:3]
+    if (tag := _OPENING_TAG.match(line)) and not _MENTION.match(line):
+        return "" if f"</{tag[1]}>" in line else f"</{tag[1]}>"
+    return None
 
 
 def _is_machine_line(raw: str, line: str) -> bool:
     if _BULLET.match(line) or line.startswith("[REDACTED"):
         return False
-    return bool(raw.startswith(("  ", "\t")) or _MACHINE_LINE.match(line) or _CODE_LINE.search(line))
+    opens_as_output = _MACHINE_LINE.match(line) and not _MENTION.match(line)
+    is_code = _CODE_LINE.search(line) and not _PLAIN_WORDS.match(line)
+    return bool(raw.startswith(("  ", "\t")) or opens_as_output or is_code)

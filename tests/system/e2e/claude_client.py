@@ -1,6 +1,7 @@
 """The real Claude Code, headless."""
 
 import json
+from dataclasses import replace
 
 from .isolation import install, run_isolated
 from .scripted_model import URL
@@ -9,13 +10,19 @@ PACKAGE = "@anthropic-ai/claude-code@2.1.358"
 
 
 def run_claude(user, folder, prompt, turns, *options):
-    """A session that must succeed and play every turn. It finds Afterword only by what `setup` wrote."""
+    """A session that must succeed and play every turn. It finds Afterword only by what `setup` wrote.
+
+    The prompt is passed on as an editor passes on a person's, since a plain `-p` counts as a script.
+    """
+    turn = {"type": "user", "message": {"role": "user", "content": prompt}, "origin": {"kind": "human"}}
+    piped = ["sh", "-c", 'printf "%s\\n" "$0" | "$@"', json.dumps(turn)]
+    streaming = ["--input-format", "stream-json", "--output-format", "stream-json", "--verbose"]
     quiet = ("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "DISABLE_TELEMETRY", "DISABLE_AUTOUPDATER")
     (temporary := user / "tmp").mkdir(exist_ok=True)
     env = {"ANTHROPIC_API_KEY": "dummy", "ANTHROPIC_BASE_URL": URL, "CLAUDE_CODE_TMPDIR": str(temporary)}
-    headless = ["--permission-mode", "default", "--allowedTools", "Bash", "--output-format", "json"]
+    headless = ["--permission-mode", "default", "--allowedTools", "Bash", *streaming]
     run = run_isolated(
-        [install(PACKAGE, "claude"), "-p", prompt, *headless, *options],
+        [*piped, install(PACKAGE, "claude"), "-p", *headless, *options],
         dialect="anthropic_dialect",
         turns=turns,
         user=user,
@@ -23,7 +30,8 @@ def run_claude(user, folder, prompt, turns, *options):
         env=env | dict.fromkeys(quiet, "1"),
     )
     assert (run.code, len(run.requests)) == (0, len(turns)), run.stdout + run.stderr
-    return run
+    [*_, result] = (line for line in run.stdout.splitlines() if json.loads(line)["type"] == "result")
+    return replace(run, stdout=result)
 
 
 def told(request):

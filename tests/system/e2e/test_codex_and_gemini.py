@@ -77,6 +77,9 @@ class Handover:
         teacher.run(stack.user, broken_app(self.folder), PROMPT, turns)
         stack.drain()
         self.taught = stack.observations(self.project)
+        if isinstance(teacher, Codex):  # `codex exec` counts as a script, which states no rule
+            assert "prompt" not in [each.type for each in self.taught]
+            stack.cli("remember", RULE, cwd=self.folder)
         stack.cli("remember", GUARD, "--trigger", "bash:released", "--guard", cwd=self.folder)
         stack.cli("remember", LESSON, "--trigger", "path:migrations/", cwd=self.folder)
         stack.drain()
