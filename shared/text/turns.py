@@ -63,7 +63,7 @@ def is_automated(event: Event) -> bool:
 
 
 def without_additions(turn: str) -> str:
-    return _ADDED_BLOCK.sub("", turn).strip()
+    return (_ADDED_BLOCK.sub("", turn) if "<" in turn else turn).strip()
 
 
 def _is_machine_written(turn: str) -> bool:

@@ -10,12 +10,13 @@ from ....shared.text.turns import is_automated, parts_of, without_additions
 
 _CLIENT_NOTICES = (
     *("[Request interrupted by user", "Operation stopped by hook:", "Stop hook feedback:"),
-    *("Tool loaded.", "[Image: "),
+    *("Tool loaded.", "Caveat: The messages"),
 )
 _HOUSEKEEPING_COMMAND = re.compile(
     r"/(?:exit|quit|clear|compact|model|mcp|login|logout|resume|config|status|cost|context|usage|help|"
     r"permissions|plugin|hooks|doctor|ide|effort|rename|export|rewind)(?:\s|$)"
 )
+_IMAGE_NOTE = re.compile(r"\[Image: [^\]]*\]")  # the client's, on where an image is kept
 _PLAN = "Implement the following plan:"
 _AFTER_PLAN = "read the full transcript at:"
 _PLAN_FEEDBACK = "\nUser feedback on this plan: "
@@ -47,7 +48,8 @@ def user_events(text: str, base: Event) -> Iterator[Event]:
     if text.startswith(("<command-name>", "<command-message>")):
         text = f"{tagged(text, 'command-name')} {tagged(text, 'command-args')}".strip()
     feedback = _feedback_on_plan(text)
-    if text and not text.startswith(_CLIENT_NOTICES) and not _HOUSEKEEPING_COMMAND.match(text):
+    is_notice = text.startswith(_CLIENT_NOTICES) or _IMAGE_NOTE.fullmatch(text)
+    if text and not is_notice and not _HOUSEKEEPING_COMMAND.match(text):
         yield replace(base, kind=EventKind.PROMPT, text=text)
     yield from remark_events([feedback], "feedback", sent_by(base, person=True))
 

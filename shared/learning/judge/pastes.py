@@ -35,11 +35,16 @@ _HANDOVER = re.compile(
 _POINTER = re.compile(
     rf"""\b(?:this|these|the\ following|here(?:['’]?s|\ is|\ are))\ (?:the\ |an?\ )?
         (?:(?!(?:an?|the|is|has|was|will|to|in|for|and|what)\ )[\w'’-]+\ ){{0,3}}{_WRITING}\b
-      |\b{_WRITING}\ below\b|\b(?:is|are)\ (?:this|these)\ (?:right|correct|true|accurate|any\ good)\b
-      |\b(?:think|thoughts|opinion)\ (?:of|on|about)\ (?:this|these)\b
+      |\b{_WRITING}\ below\b
       |\b(?:found|saw|read|got|received|copied|pasted|sent(?:\ me)?|wrote|posted|said|says)\ (?:this|these)\b
-      |^(?:please\ |can\ you\ |could\ you\ )?{_TEXT_TASK}
-        (?:\ (?:this|these|it|the\ following|(?:in)?to|in)\b|\W*$)""",
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
+_WORK_ON_TEXT = re.compile(
+    rf"""^(?:please\ |can\ you\ |could\ you\ )?{_TEXT_TASK}
+        (?:\ (?:this|these|it|the\ following|(?:in)?to|in)\b|\W*$)
+      |^(?:is|are)\ (?:this|these)\ (?:\w+\ ){{0,3}}(?:right|correct|true|accurate|any\ good)\b
+      |\b(?:think|thoughts|opinion)\ (?:of|on|about)\ (?:this|these)\b""",
     re.IGNORECASE | re.VERBOSE,
 )
 _NAMES_ITS_TEXT = re.compile(r"https?://|(?<!\S)[@#]\w|\w/\w+[./]")
@@ -114,14 +119,17 @@ def _from_reaction(paragraphs: list[Paragraph]) -> list[Paragraph]:
 
 
 def _is_own(introduction: str) -> bool:
-    return bool(_OWN_WORDS.search(introduction)) and not _ANOTHERS.search(introduction)
+    is_disowned = _ANOTHERS.search(introduction) or _WORK_ON_TEXT.search(introduction)
+    return bool(_OWN_WORDS.search(introduction)) and not is_disowned
 
 
 def _points_at_text(text: str, following: Paragraph) -> bool:
-    if len(text) > _INTRODUCTION_CHARS or _NAMES_ITS_TEXT.search(text) or _is_own(text):
+    """Tells whether the paragraph points at what follows it, and not at a link or at output in between."""
+    if len(text) > _INTRODUCTION_CHARS or following.follows_output or _NAMES_ITS_TEXT.search(text):
         return False
     is_same_voice = following.text[0].islower() and text[0].islower() and not following.is_item
-    return not is_same_voice and bool(_POINTER.search(text) or _ANOTHERS.search(text))
+    points = (_POINTER.search(text) or _ANOTHERS.search(text)) and not (is_same_voice or _is_own(text))
+    return bool(points or _WORK_ON_TEXT.search(text))
 
 
 def _ends_paste(paragraph: Paragraph, introduction: Paragraph, pasted: list[Paragraph]) -> bool:

@@ -33,6 +33,7 @@ class Paragraph:
     is_item: bool = False
     follows_blank: bool = False
     follows_block: bool = False  # a paste whose end is marked stands just before it
+    follows_output: bool = False
 
 
 def prose_paragraphs(text: str) -> list[str]:
@@ -41,8 +42,9 @@ def prose_paragraphs(text: str) -> list[str]:
 
 def paragraphs_in(text: str) -> list[Paragraph]:
     paragraphs: list[Paragraph] = []
+    upcoming = Paragraph("")  # gathers what stands before the next one
     closer = ""  # what ends the block that is being left out
-    in_output = wrapped = offers_choice = blank = block = False
+    in_output = wrapped = offers_choice = False
     # No tokenizer takes a lone surrogate.
     for raw in text[:READ_CHARS].encode(errors="replace").decode().splitlines():
         line = raw.strip()
@@ -50,24 +52,27 @@ def paragraphs_in(text: str) -> list[Paragraph]:
         if closer:
             closer = "" if closer in line or line == "``" else closer
         elif (ending := _block_ending(line)) is not None:
-            closer, block, in_output = ending, True, in_output and line != PASTE
+            closer, in_output = ending, in_output and line != PASTE
+            upcoming = replace(upcoming, follows_block=True)
         elif not line:
-            in_output, blank = False, True
+            in_output, upcoming = False, replace(upcoming, follows_blank=True)
         elif in_output or _is_machine_line(raw, line):
             in_output = not line.startswith((">", "#", "@"))  # output runs on to the next blank line
+            if line.startswith(">"):
+                upcoming = replace(upcoming, follows_block=True)
+            elif in_output:
+                upcoming = replace(upcoming, follows_output=True)
         elif (bullet := _BULLET.match(line)) and offers_choice:
             continue
         else:
-            offers_choice = (
-                not bullet and line.endswith("?") and bool(_CHOICE.search(line[-LONGEST_SENTENCE:]))
-            )
-            if continues and not bullet and line[0].islower():
+            offers_choice = not bullet and line.endswith("?") and bool(_CHOICE.search(line))
+            if bullet:
+                paragraphs.append(replace(upcoming, text=line[bullet.end() :], is_item=True))
+            elif continues and line[0].islower():
                 paragraphs[-1] = replace(paragraphs[-1], text=f"{paragraphs[-1].text} {line}")
             else:
-                paragraphs.append(
-                    Paragraph(line[bullet.end() if bullet else 0 :], bool(bullet), blank, block)
-                )
-            wrapped, blank, block = len(line) > 60 and line[-1] not in ".!?:", False, False
+                paragraphs.append(replace(upcoming, text=line))
+            wrapped, upcoming = len(line) > 60 and line[-1] not in ".!?:", Paragraph("")
     return paragraphs
 
 
