@@ -19,6 +19,7 @@ from pathlib import Path
 from afterword.client import Client
 from afterword.ops.setup.wiring import hook_command
 from afterword.shared.model.events import Event, EventKind, Outcome
+from afterword.shared.text.turns import is_automated
 
 from .harness import DEFAULT_WORK, corpus, percentiles, running, running_with_cache
 from .pipeline import run
@@ -50,7 +51,7 @@ def payloads(events: list[Event]) -> dict[str, list[dict]]:
         given = {"tool_name": "Bash", "tool_input": {"command": event.tool.subject}}
         return given | result | {"hook_event_name": name, "tool_use_id": uuid.uuid4().hex}
 
-    prompts = [each.text for each in events if each.kind is EventKind.PROMPT]
+    prompts = [each.text for each in events if each.kind is EventKind.PROMPT and not is_automated(each)]
     commands = [each for each in events if each.tool and each.tool.name == "Bash"]
     passed = [each for each in commands if each.tool.outcome is Outcome.SUCCESS]
     failed = [each for each in commands if each.tool.outcome is Outcome.FAILURE]

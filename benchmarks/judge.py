@@ -32,6 +32,7 @@ from afterword.shared.learning.judge.trained import (
 from afterword.shared.learning.judge.weights import fit_weights, no_vectors, save_weights
 from afterword.shared.model.events import Event, EventKind
 from afterword.shared.model.memory_types import JUDGED_TYPES
+from afterword.shared.text.turns import is_automated
 
 DATA = Path(__file__).with_name("data")
 TEST_PART = DATA / "judge_test.tsv"
@@ -108,7 +109,9 @@ def read_turns(folder: Path) -> tuple[list[Event], list[Event]]:
         if event.kind is EventKind.REPLY
         and (after is None or after.session != event.session or after.kind is EventKind.PROMPT)
     ]
-    return [event for event in main if event.kind is EventKind.PROMPT], final_replies
+    return [
+        event for event in main if event.kind is EventKind.PROMPT and not is_automated(event)
+    ], final_replies
 
 
 def report_corpus(judges: dict[str, Judge], folder: Path, show: bool) -> None:

@@ -37,6 +37,7 @@ from afterword.shared.serving.context import AgentContext
 from afterword.shared.serving.selection import Selector
 from afterword.shared.store.database import open_database, transaction
 from afterword.shared.store.records import get_record
+from afterword.shared.text.turns import is_automated
 from afterword.shared.views.explaining import preview
 
 from .harness import DEFAULT_WORK, running_with_cache
@@ -54,7 +55,7 @@ def hook_calls_of(events: list[Event]) -> Iterator[HookCall]:
     )
     for event in events:
         base = replace(start, time=event.time, ref=event.ref, subagent="subagent" * event.subagent)
-        if event.kind is EventKind.PROMPT:
+        if event.kind is EventKind.PROMPT and not is_automated(event):
             yield replace(base, point=HookPoint.PROMPT, text=event.text)
         elif event.kind is EventKind.SUMMARY:
             yield replace(base, point=HookPoint.COMPACTED)

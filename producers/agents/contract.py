@@ -131,7 +131,7 @@ class Agent(ABC):
 
     @abstractmethod
     def render(self, hook_call: HookCall, reply: HookReply) -> str:
-        """Returns the one line that the hook prints."""
+        """Returns the one line that the hook prints. With nothing to say, it prints none."""
 
     @abstractmethod
     def setup(self) -> AgentSetup: ...

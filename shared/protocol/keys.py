@@ -18,7 +18,7 @@ EVENTS = "afterword:events"  # producers/hook.py repeats it
 # Hash: entry id to its scrubbed form, between the scrub and dedup pools. On a private Redis it also holds
 # the texts as which milder rules may have stored an imported message.
 SCRUBBED = "afterword:scrubbed"
-# Hash: an entry id, or a piece of consolidation, to the times that work on it began and never ended.
+# Hash: an entry id, or a step of consolidation, to the times that work on it began and never ended.
 ATTEMPTS = "afterword:attempts"
 # Stream of the hooks' payloads, for the query worker. No search or page is ever ahead of one.
 HOOKS = "afterword:requests"  # producers/hook.py repeats it
@@ -72,5 +72,5 @@ def caller(call: str) -> str:
 
 
 def embed_batch(batch: str) -> str:
-    """JSON: scrubbed pieces waiting for the embed pool. Expires."""
+    """JSON: scrubbed chunks waiting for the embed pool. Expires."""
     return f"afterword:embed:{batch}"

@@ -1,24 +1,19 @@
 """What a context begins with: the standing rules, where the last session stopped, and an index."""
 
-import math
 from collections import Counter
-from itertools import islice
 
 from ..model.injections import OPENINGS
 from ..model.memory_types import FIX
-from ..model.records import GOAL, Kind
+from ..model.records import Kind
 from ..model.stance import is_standing_rule
 from ..store.ratings import tallies
 from ..store.reading import servable
-from ..store.reading.session_lists import active_sessions
-from ..store.reading.tracked import TrackedRecord
 from ..text.items import Item, item_of, within
 from .context import AgentContext
 
 DIGEST_CHARS = 9_000
 CONSIDERED = 300  # memories, the weightiest first
 _INDEX_CHARS = 200
-_SESSIONS_SEARCHED = 500  # for one in which a person took part
 
 _NOUNS = {
     FIX: "fixes",
@@ -54,26 +49,8 @@ def _rules(context: AgentContext, *, everything: bool = False, since: float = 0)
 
 
 def _last_session(context: AgentContext) -> list[Item]:
-    episode = _last_episode(context)
+    episode = servable.last_episode(context.db, context.scopes[-1], context.author, besides=context.session)
     return [item_of(context.quotable(episode), context.now, source="last session")] if episode else []
-
-
-def _last_episode(context: AgentContext) -> TrackedRecord | None:
-    """Returns the latest episode, passing over the sessions in which nobody typed."""
-    db, project = context.db, context.scopes[-1]
-
-    def has_prompt(session: int) -> bool:
-        return servable.count_prompts_between(db, session, -math.inf, math.inf) > 0
-
-    latest = servable.last_episode(db, project, context.author, besides=context.session)
-    # An agent without hooks opens goals, and none of its prompts is seen.
-    if not latest or not latest.session_id or latest.type == GOAL or has_prompt(latest.session_id):
-        return latest
-    recent = list(islice(active_sessions(db, project), _SESSIONS_SEARCHED))
-    episodes = (
-        servable.episode_of(db, each) for each in recent if each != context.session and has_prompt(each)
-    )
-    return next((each for each in episodes if each and each.author == context.author), None)
 
 
 def _index(context: AgentContext, rules_left_out: int) -> list[str]:

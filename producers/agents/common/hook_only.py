@@ -24,10 +24,10 @@ _ARGUMENTS = {
 class ToolUse:
     """A tool call as its agent reports it, before or after it has run."""
 
-    id: str
+    id: str  # empty if the agent gives none
     name: str
     common: str  # the name of the common tool that is like it
-    arguments: Payload
+    arguments: Payload  # under the common tool's names: for `Bash`, `command` and perhaps `description`
     patch: str = ""  # of a tool that edits by a patch
     output: str = ""
     exit_code: int = 0
@@ -66,11 +66,11 @@ class HookReport:
 
     session: str
     folder: str
-    id: str  # the same when the agent runs two of our hooks for this one event
+    id: str  # the same when the agent runs two of our hooks for this one event; empty if it gives none
     subagent: str = ""
-    point: HookPoint | None = None
-    takes_context: bool = True
-    lifecycle: EventKind | None = None  # a point in the session's life
+    point: HookPoint | None = None  # asks for what is injected there
+    takes_context: bool = True  # whether the agent passes that on to its model
+    lifecycle: EventKind | None = None  # is captured; so a session's start sets both this and `point`
     prompt: str = ""
     reply: str = ""
     use: ToolUse | None = None

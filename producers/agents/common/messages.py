@@ -54,10 +54,10 @@ def user_events(text: str, base: Event) -> Iterator[Event]:
     yield from remark_events([feedback], "feedback", sent_by(base, person=True))
 
 
-def remark_events(remarks: Iterable[str], occasion: str, base: Event) -> Iterator[Event]:
+def remark_events(remarks: Iterable[str], dialog: str, base: Event) -> Iterator[Event]:
     """Yields as prompts what was typed into a dialog, such as answers or the reason for a refusal."""
     for position, remark in enumerate(filter(None, map(str.strip, remarks))):
-        delivery = f"{base.delivery}:{occasion}" + (f":{position}" if position else "")
+        delivery = f"{base.delivery}:{dialog}" + (f":{position}" if position else "")
         yield replace(base, kind=EventKind.PROMPT, delivery=delivery, text=remark)
 
 

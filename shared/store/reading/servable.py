@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Iterable
 
 from ...model.memory_types import POSSIBLE_RULE_TYPES, RULE_TYPES
+from ...model.records import GOAL
 from ..database import IN_LIST, Database, scalar
 from .tracked import TrackedRecord, tracked_where
 
@@ -30,10 +31,15 @@ def triggered_memories(db: Database, scopes: list[int], fires: Callable[[str], b
 
 
 def last_episode(db: Database, project: int, author: str | None, besides: int | None) -> TrackedRecord | None:
-    """Returns the author's latest episode in the project, of any session but `besides`."""
+    """Returns the author's latest episode in the project, of any session but `besides` in which they typed.
+
+    A goal counts without a prompt, since an agent without hooks opens goals and none of its prompts is seen.
+    """
     condition = """r.kind = 'episode' AND r.project = ? AND r.state = 'current' AND r.session IS NOT ?
-        AND s.author IS ? ORDER BY r.time DESC LIMIT 1"""
-    return next(iter(tracked_where(db, condition, project, besides or 0, author)), None)
+        AND s.author IS ? AND (r.type = ? OR r.session IS NULL
+        OR EXISTS (SELECT 1 FROM records typed WHERE typed.session = r.session AND typed.type = 'prompt'))
+        ORDER BY r.time DESC LIMIT 1"""
+    return next(iter(tracked_where(db, condition, project, besides or 0, author, GOAL)), None)
 
 
 def episode_of(db: Database, session: int | None) -> TrackedRecord | None:
