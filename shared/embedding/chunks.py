@@ -3,7 +3,7 @@
 import hashlib
 import re
 
-from ..model.events import ObservationType, Outcome
+from ..model.events import AUTOMATED, ObservationType, Outcome
 from ..model.records import Kind, Record
 from ..text.sentences import sentences_in
 
@@ -26,7 +26,7 @@ def chunks_of(record: Record) -> list[str]:
     """
     if record.type in NOT_EMBEDDED or not _LETTER.search(record.text):
         return []
-    if record.kind is not Kind.OBSERVATION or record.type in _PROSE:
+    if record.kind is not Kind.OBSERVATION or record.type in _PROSE or AUTOMATED in record.metadata:
         speaker = f"{record.speaker}: " if record.speaker else ""
         asides = sentence_chunks(record.text) if record.type == ObservationType.PROMPT else []
         return [speaker + chunk for chunk in (*split_evenly(record.text), *asides)]

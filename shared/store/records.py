@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterable
 from dataclasses import fields
 from datetime import UTC, datetime
-from typing import Any, Unpack
+from typing import Any, TypeVar, Unpack
 
 from ..model.errors import NotFound
 from ..model.events import Outcome
@@ -17,6 +17,8 @@ from .queues import queue_for_embedding, queue_for_index
 
 # A condition on a record: it lies in one of the scopes of `:project`, or that is NULL.
 IN_PROJECT = "(:project IS NULL OR project IN (SELECT id FROM scopes WHERE project = :project))"
+
+AnyRecord = TypeVar("AnyRecord", bound=Record)
 
 _SELECT = """SELECT r.*, p.name AS project_name, p.owner, s.name AS session_name, s.agent,
     s.author AS session_author,
@@ -101,7 +103,7 @@ def seq_of(db: Database, record_id: str) -> int:
 
 
 def get_record(db: Database, record_id: str) -> Record:
-    return to_record(rows_where(db, "r.seq = ?", seq_of(db, record_id))[0])
+    return to_record(rows_where(db, "r.seq = ?", seq_of(db, record_id))[0], Record)
 
 
 def find_stored(db: Database, record_id: str | None) -> StoredRecord | None:
@@ -150,7 +152,7 @@ def rows_where(db: Database, condition: str, *parameters: object) -> list[sqlite
 
 def records_where(db: Database, condition: str, *parameters: object) -> dict[int, Record]:
     """Selects records for the store's own functions, by `seq`. The condition calls the record `r`."""
-    return {row["seq"]: to_record(row) for row in rows_where(db, condition, *parameters)}
+    return {row["seq"]: to_record(row, Record) for row in rows_where(db, condition, *parameters)}
 
 
 def records_by_seq(db: Database, seqs: Iterable[int]) -> dict[int, Record]:
@@ -174,8 +176,10 @@ def latest_records(
     )
 
 
-def to_record(row: sqlite3.Row) -> Record:
-    return Record(
+def to_record(row: sqlite3.Row, kind: type[AnyRecord], **more: Any) -> AnyRecord:
+    """Returns a row as a `Record`, or as a subclass with `more` fields."""
+    return kind(
+        **more,
         id=row["id"],
         kind=Kind(row["kind"]),
         type=row["type"],

@@ -82,6 +82,7 @@ class Segment:
 
         `count` is wanted from all segments together, of whose vectors this one holds `share`.
         """
+        faiss.omp_set_num_threads(1)  # it holds for one thread only, and each lane has its own
         passing = 1.0 if allowed is None else float(allowed.mean())
         if self._coarse is not None and passing > 0.2:
             rows = self._coarse.search(query[None], int(count * (1 + share) / passing))[1][0]

@@ -33,8 +33,9 @@ class TrackedRecord(Record):
 def tracked_where(db: Database, condition: str, *parameters: object) -> list[TrackedRecord]:
     """Selects records for this package's own functions. The condition calls the record `r`."""
     return [
-        TrackedRecord(
-            **vars(to_record(row)),
+        to_record(
+            row,
+            TrackedRecord,
             seq=row["seq"],
             scope=row["project"],
             session_id=row["session"],

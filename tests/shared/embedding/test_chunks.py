@@ -1,7 +1,13 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from afterword.shared.embedding.chunks import CHUNK_CHARS, MAX_CHUNKS, sentence_chunks, split_evenly
+from afterword.shared.embedding.chunks import (
+    CHUNK_CHARS,
+    MAX_CHUNKS,
+    chunks_of,
+    sentence_chunks,
+    split_evenly,
+)
 
 
 @settings(derandomize=True, deadline=None)
@@ -11,6 +17,12 @@ def test_chunks_are_bounded_and_lose_nothing(parts):
     chunks = split_evenly(text)
     assert all(0 < len(chunk) <= CHUNK_CHARS for chunk in chunks)
     assert "".join("".join(chunks).split()) == "".join(text.split())
+
+
+def test_a_plan_that_the_client_hands_over_is_embedded_whole(store, session):
+    store.hook(session.prompt("Implement the following plan:\n" + "Change a step. " * 100 + "Keep jose."))
+    [plan] = store.records()
+    assert plan.type == "other" and chunks_of(plan)[-1].endswith("Keep jose.")
 
 
 def test_of_a_very_long_text_the_start_and_the_end_are_embedded():
