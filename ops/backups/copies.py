@@ -10,7 +10,6 @@ from ...config.home import GENERAL_FOLDERS, PROJECTS_FOLDER, Home
 from ...config.settings_file import scrub_patterns
 from ...producers.knowledge.files import stamps_on_disk
 from ...producers.reading.sqlite_files import columns_of, is_sqlite, read_only
-from ...shared.memory.forgetting.forget import PURGE_KEY
 from ...shared.memory.forgetting.purged_copies import PURGES_KEY
 from ...shared.memory.forgetting.restoring import forget_again
 from ...shared.model.errors import AfterwordError, InvalidInput, StoreDamaged
@@ -34,6 +33,7 @@ from ...shared.store.database import (
     transaction,
 )
 from ...shared.store.forgetting.erasing import drop_leftovers
+from ...shared.store.queues import PURGE_KEY
 from ...shared.store.salvage.salvaging import salvage_into
 from ...shared.store.tombstones import has_identities, is_only_forgotten
 from ..stack import lifecycle

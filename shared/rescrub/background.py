@@ -4,11 +4,10 @@ import time
 from collections.abc import Callable
 
 from ...config.home import Home
-from ..memory.forgetting.forget import PURGE_KEY
 from ..scrub import Scrubber
 from ..store.backups.automatic import rewrite_backups
 from ..store.database import Database, set_meta, transaction
-from ..store.queues import queue_for_index
+from ..store.queues import PURGE_KEY, queue_for_index
 from .logs import rescrub_log
 from .passes import Passes, rescrub_copy
 from .progress import Rules

@@ -7,13 +7,13 @@ from dataclasses import asdict, dataclass, field
 from typing import Any, Self
 
 from ...config.home import Home
-from ..memory.forgetting.forget import PURGE_KEY
 from ..model import identity
 from ..protocol.upkeep import RescrubState
 from ..scrub import RULES_VERSION
 from ..store.backups.automatic import any_backup
 from ..store.backups.files import count_records
 from ..store.database import Database, get_meta, set_meta, transaction
+from ..store.queues import PURGE_KEY
 from ..store.rescrub import was_ever_used
 from ..store.schedule import RESCRUB_KEY
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from ..embedding.chunks import NOT_EMBEDDED
 from .database import Database, first_column, scalar, set_meta
 
+PURGE_KEY = "purge_due"  # in `meta`, until the index worker has erased the bytes
 REBUILD_KEY = "rebuild_due"  # in `meta`, until the index worker has begun
 SET_ASIDE_KEPT = 1_000
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from ...config.home import Home
-from ...shared.memory.forgetting.forget import PURGE_KEY, reports_a_purge
+from ...shared.memory.forgetting.forget import reports_a_purge
 from ...shared.memory.forgetting.purged_copies import purge_backups
 from ...shared.model.errors import Unavailable
 from ...shared.search.keywords.writer import KeywordWriter
@@ -17,7 +17,14 @@ from ...shared.store.database import (
     transaction,
     vacuum,
 )
-from ...shared.store.queues import REBUILD_KEY, IndexTask, finish_indexing, next_for_index, requeue_receipts
+from ...shared.store.queues import (
+    PURGE_KEY,
+    REBUILD_KEY,
+    IndexTask,
+    finish_indexing,
+    next_for_index,
+    requeue_receipts,
+)
 from ..base.process import log
 
 ROWS_PER_COMMIT = 500

@@ -15,6 +15,7 @@ from ...store.database import Database, savepoint, set_meta
 from ...store.forgetting import erasing, finding
 from ...store.moving import release_moved_memories
 from ...store.projects import Project, erase_identity
+from ...store.queues import PURGE_KEY
 from ...store.records import brief_of, is_stored
 from ...store.sessions import get_session, sessions_named
 from ..context import RequestContext
@@ -23,8 +24,6 @@ from .cascade import Cascade
 from .purged_copies import note_purge
 from .quotations import erase_purged_words, purged_statements, recover_fingerprints
 from .remains import left_of_memories, left_of_project, left_of_sessions, left_outside
-
-PURGE_KEY = "purge_due"  # in `meta`, until the index worker has erased the bytes
 
 
 def forget(context: RequestContext, request: Forget) -> Forgotten:
