@@ -11,17 +11,15 @@ from ..embedding.encoders import Vectors
 from ..learning.judge import Statement
 from ..learning.judge.extraction import statements
 from ..memory.forgetting.quotations import words_forgotten_in
-from ..memory.lifecycle import add_memory, claim_derived
 from ..memory.reconciling import COMPARED_CHARS, reconcile
-from ..memory.scopes import scope_for
-from ..model import identity
+from ..memory.stating import add_statement
 from ..model.events import AUTOMATED, ObservationType
-from ..model.records import Origin, Record, State
+from ..model.records import Record
 from ..store.columns import StoredRecord
 from ..store.database import transaction
 from ..store.memories import mark_weighed, unweighed_memories
+from ..store.records import get_stored
 from ..store.vectors import statement_vectors
-from ..text.compress import files_named, title_of
 from ..text.excerpt import FORGOTTEN_MARK
 from .context import Consolidation
 from .faults import try_alone
@@ -46,9 +44,12 @@ class StatementLearner:
         vectors = self._embed([statement.text for _, statement in found])
         for (turn, statement), vector in zip(found, vectors, strict=True):
             with transaction(run.db):
-                scope = scope_for(run.db, project, turn.author, statement.verdict.kind, statement.text)
-                is_forgotten = self._is_forgotten(project, turn, statement)
-                if not is_forgotten and (record_id := self._add(scope, turn, statement)):
+                if self._is_forgotten(project, turn, statement):
+                    continue
+                speaker = "agent" if turn.type == ObservationType.REPLY else "user"
+                cause = f"stated by the {speaker}, and judged {statement.verdict.score:.2f}"
+                if record_id := add_statement(run.db, project, turn, statement, cause):
+                    scope = get_stored(run.db, record_id).project
                     self._weigh(scope, record_id, vector, counted=statement.verdict.remember)
             run.progress()
 
@@ -73,28 +74,6 @@ class StatementLearner:
         return FORGOTTEN_MARK in statement.sentence + statement.text or bool(
             words.find(statement.text, typed_at)
         )
-
-    def _add(self, project: int, turn: Record, statement: Statement) -> str | None:
-        db, verdict = self._run.db, statement.verdict
-        record_id = identity.record_id("statement", turn.id, statement.sentence)
-        if not claim_derived(db, record_id, project, [turn]):
-            return None
-        by_agent = turn.type == ObservationType.REPLY
-        add_memory(
-            db,
-            record_id,
-            f"stated by the {'agent' if by_agent else 'user'}, and judged {verdict.score:.2f}",
-            [turn],
-            project=project,
-            type=verdict.kind,
-            origin=Origin.AGENT if by_agent else Origin.STATED,
-            state=State.CURRENT if verdict.remember else State.CANDIDATE,
-            speaker=turn.speaker,
-            title=title_of(statement.text),
-            text=statement.text,
-            files=files_named(statement.text, None),
-        )
-        return record_id
 
     def _weigh(
         self, project: int, record_id: str, vector: Vectors | None, *, counted: bool | None = None

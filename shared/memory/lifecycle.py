@@ -32,16 +32,14 @@ def claim_derived(db: Database, record_id: str, project: int, sources: Iterable[
 
 def add_memory(db: Database, record_id: str, cause: str, sources: list[Record], **columns: Any) -> None:
     """Stores a new memory. A derived one carries its first source's session, ref, time and author."""
-    inherited: dict[str, Any] = {"time": time.time()}
+    inherited: dict[str, Any] = {"time": time.time(), "importance": IMPORTANCE}
     if sources:
         first = sources[0]
-        inherited = {"ref": first.ref, "time": first.time.timestamp(), "author": first.author}
+        inherited |= {"ref": first.ref, "time": first.time.timestamp(), "author": first.author}
         inherited["session"] = get_stored(db, first.id).session
     # A source's wrong clock must not let it outrank all that is said from now on.
     inherited["stated_at"] = min(inherited["time"], time.time())
-    insert_record(
-        db, urgent=True, id=record_id, kind=Kind.MEMORY, importance=IMPORTANCE, **inherited | columns
-    )
+    insert_record(db, urgent=True, id=record_id, kind=Kind.MEMORY, **inherited | columns)
     add_sources(db, record_id, sources, founding=True)
     set_anchors(db, record_id, columns["text"], columns.get("files", []))
     audit(db, record_id, "created", cause, sources[0].id if sources else None)
