@@ -119,11 +119,14 @@ def _merge(db: Database, new: StoredRecord, old: StoredRecord, now: float) -> No
     by_user, is_the_users = new.origin != Origin.AGENT, old.origin != Origin.AGENT
     copy_sources(db, new.id, old.id)
     cause = RESTATED_BY_USER if by_user else "restated by the agent"
-    reinforce(db, old.id, cause, new.id, now, lasting=new.lasting or (by_user and new.state is State.CURRENT))
+    state = _state_after(db, new, old, now)
+    vouched = new.lasting or (by_user and new.state is State.CURRENT)
+    reinforce(db, old.id, cause, new.id, now, lasting=vouched and state is State.CURRENT)
     if is_the_users and not by_user:  # or the agent would decide which word of the user's is last
         update_record(db, old.id, stated_at=old.stated_at)
-    if _makes_current(db, new, old, now):
-        change_state(db, old.id, State.CURRENT, cause, now)
+    change_state(db, old.id, state, cause, now)
+    if old.state is not State.CURRENT:  # a candidate's importance is its score
+        update_record(db, old.id, importance=max(old.importance, new.importance))
     if new.origin == Origin.SAVED:
         update_record(db, old.id, origin=Origin.SAVED, expires_at=new.expires_at)
     if new.guard and not old.guard:
@@ -137,15 +140,18 @@ def _merge(db: Database, new: StoredRecord, old: StoredRecord, now: float) -> No
         index_again(db, old.id)
 
 
-def _makes_current(db: Database, new: StoredRecord, old: StoredRecord, now: float) -> bool:
-    """Tells whether a restatement brings back a memory that is archived or only a candidate."""
+def _state_after(db: Database, new: StoredRecord, old: StoredRecord, now: float) -> State:
+    """Returns the state of a memory once it has been restated.
+
+    Two candidates stay one, since routine requests are repeated daily.
+    """
     if new.origin == Origin.SAVED:  # or what was acknowledged would vanish
-        return True
-    if old.has_expired(now):
-        return False
+        return State.CURRENT
+    if old.state is State.CURRENT or old.has_expired(now):
+        return old.state
     if old.state is State.ARCHIVED and not has_faded(db, old.id):
         # Only the user's own later word undoes the user's archiving.
         said_since = new.stated_at > (old.state_at or 0)
-        return said_since and new.origin != Origin.AGENT and new.state is State.CURRENT
-    # What was too doubtful to keep on one hearing is believed once another session says it too.
-    return new.state is State.CURRENT or new.session != old.session
+        undoes = said_since and new.origin != Origin.AGENT and new.state is State.CURRENT
+        return State.CURRENT if undoes else State.ARCHIVED
+    return new.state

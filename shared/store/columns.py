@@ -24,6 +24,7 @@ class StoredRecord:
     tool: str | None
     command: str | None
     count: int
+    importance: float
     state: State
     state_at: float | None
     replaced_by: str | None
@@ -58,6 +59,7 @@ class Bookkeeping(TypedDict, total=False):
 
     ref: str | None
     count: int
+    importance: float
     replaced_by: str | None
     origin: str | None
     stated_at: float

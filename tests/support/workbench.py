@@ -7,19 +7,24 @@ from contextlib import nullcontext
 from afterword.config.settings import Settings
 from afterword.shared.consolidation import steps
 from afterword.shared.consolidation.context import Consolidation
+from afterword.shared.learning.judge import Statement
 from afterword.shared.learning.judge.trained import wording_judge
 from afterword.shared.memory.forgetting.purged_copies import PURGES_KEY
 from afterword.shared.memory.lifecycle import BY_USER
+from afterword.shared.memory.reconciling import reconcile
+from afterword.shared.memory.stating import add_statement
 from afterword.shared.model.identity import digest
 from afterword.shared.model.location import named
+from afterword.shared.model.verdict import Verdict
 from afterword.shared.portable.exporting import Selection, export_lines
 from afterword.shared.protocol.changes import Forget, Remember
 from afterword.shared.protocol.merging import Merge
 from afterword.shared.protocol.messages import validated
 from afterword.shared.scrub import Scrubber
 from afterword.shared.store.audit import audit
+from afterword.shared.store.database import transaction
 from afterword.shared.store.identities import claim
-from afterword.shared.store.records import delete_record, get_record
+from afterword.shared.store.records import delete_record, get_record, get_stored
 from afterword.shared.store.tombstones import bury
 
 from .claude_session import ClaudeSession
@@ -73,6 +78,22 @@ class Workbench(Store):
         self.watches(session)
         time.sleep(0.01 if now else 0)
         return session
+
+    def states(self, text, *, score=None, days_ago=0, project=PROJECT, kind="rule", session=None):
+        """Stores a typed statement whatever the detector makes of it: a candidate, if it has a score."""
+        session = session or self.session(days_ago)
+        session.prompt(text)
+        self.import_file(session.write(), project)
+        turn = [each for each in self.records() if each.session == session.id and each.type == "prompt"][-1]
+        verdict = Verdict(remember=score is None, kind=kind, score=score or 1.0, borderline=False)
+        with transaction(self.db):
+            scope = self.stored(turn).project
+            record_id = add_statement(self.db, scope, turn, Statement(text, text, verdict), "stated")
+            reconcile(self.db, record_id, {}, Settings().restatement_similarity, time.time())
+        return get_record(self.db, record_id)
+
+    def stored(self, record):
+        return get_stored(self.db, record.id)
 
     def watches(self, *sessions, project=PROJECT):
         for session in sessions:
