@@ -12,6 +12,7 @@ LABELS = {
         "failure": "after a failure",
         "guard": "by a guard",
         "reminder": "as a reminder",
+        "ask": "as a request to the agent",
         "mcp": "on request",
     },
     "mode": {

@@ -12,6 +12,7 @@ class Channel(StrEnum):
     FAILURE = "failure"
     GUARD = "guard"
     REMINDER = "reminder"
+    ASK = "ask"  # a request to the agent, which holds no records
     MCP = "mcp"  # the agent asked
 
 

@@ -12,7 +12,7 @@ from ..store.records import records_by_seq
 from ..text.analysis import query_terms
 from ..text.periods import period_in
 from . import graph
-from .evidence import Evidence
+from .evidence import Findings
 from .filtering import allowed_rows
 from .indexes import Indexes
 from .nearest import gather_evidence
@@ -57,7 +57,7 @@ class SearchEngine:
             self.indexes.lose_keywords(error)
             return self._search(request, projects)
 
-    def evidence(self, projects: list[int], session: int | None, scrubbed_text: str) -> list[Evidence]:
+    def evidence(self, projects: list[int], session: int | None, scrubbed_text: str) -> Findings:
         try:
             return gather_evidence(self._db, self.indexes, self.model, projects, session, scrubbed_text)
         except BaseException as error:

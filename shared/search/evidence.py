@@ -1,8 +1,12 @@
 """The evidence that a record bears on a text. Reading it needs no index library; `nearest.py` gathers it."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from ..store.reading.tracked import TrackedRecord
+
+if TYPE_CHECKING:
+    from ..embedding.encoders import Vectors
 
 WORDS_WEIGHT = 0.3
 
@@ -17,3 +21,13 @@ class Evidence:
     @property
     def relevance(self) -> float:
         return (self.similarity or 0) + WORDS_WEIGHT * self.coverage
+
+
+@dataclass(frozen=True, kw_only=True)
+class Findings:
+    """All that the indexes and the model say about one prompt."""
+
+    text: str  # scrubbed
+    evidence: list[Evidence]
+    vector: "Vectors | None"  # the text's, as a query; None without a model, or if the text has no words
+    model: str | None  # the identity of the model that the stored vectors are from

@@ -7,10 +7,10 @@ from ..store.database import Database
 from ..store.reading.tracked import tracked_by_seq
 from ..text.analysis import query_words
 from .catalog import Catalog, Mask, union
-from .evidence import WORDS_WEIGHT, Evidence
+from .evidence import WORDS_WEIGHT, Evidence, Findings
 from .indexes import Indexes
 from .keywords.reader import MAX_TERMS, idf
-from .query_model import QueryModel
+from .query_model import QueryModel, QueryVector
 from .sources import BACKGROUND_WEIGHT
 from .vectors.segments import Ints
 
@@ -22,11 +22,25 @@ COMMON_SHARE, COMMON_RECORDS = 0.02, 20
 
 def gather_evidence(
     db: Database, indexes: Indexes, model: QueryModel, projects: list[int], session: int | None, text: str
-) -> list[Evidence]:
-    """Returns the memories and turns nearest to a scrubbed text, but not the turns of `session`."""
+) -> Findings:
+    """Finds the memories and turns nearest to a scrubbed text, but not the turns of `session`."""
     indexes.refresh()
+    words = query_words(text)
+    query = model.embed(text, indexes.model) if words else None
+    evidence = _nearest(db, indexes, projects, session, words, query)
+    return Findings(text=text, evidence=evidence, vector=query.vector if query else None, model=indexes.model)
+
+
+def _nearest(
+    db: Database,
+    indexes: Indexes,
+    projects: list[int],
+    session: int | None,
+    words: dict[str, str],
+    query: QueryVector | None,
+) -> list[Evidence]:
     scope, keywords = indexes.scope(projects), indexes.keywords
-    catalog, words = scope.catalog, query_words(text)
+    catalog = scope.catalog
     if not words or not catalog.size:
         return []
     memories = catalog.has(catalog.kind, Kind.MEMORY) & catalog.alive
@@ -41,7 +55,7 @@ def gather_evidence(
     if keywords:
         found.append(keywords.holding(rarest, projects, NEAREST, only_memories=True))
         found.append(_among(catalog, turns, keywords.holding(rarest, projects, 10 * NEAREST))[:NEAREST])
-    if query := model.embed(text, indexes.model) if scope.vectors.segments else None:
+    if query:
         for wanted in filter(np.any, (memories, turns)):
             found.append(scope.vectors.nearest(query.vector, NEAREST, catalog.among(wanted))[0])
     if not len(seqs := _among(catalog, memories | turns, union(*found)[1:])):

@@ -6,12 +6,12 @@ from dataclasses import dataclass, field, replace
 
 from ..model import identity
 from ..model.hook_calls import HookCall, HookPoint, HookReply
-from ..model.injections import OPENINGS, SWITCHES, Channel, Injection
-from ..search.evidence import Evidence
+from ..model.injections import BUDGETED, OPENINGS, SWITCHES, Channel, Injection
+from ..search.evidence import Findings
 from ..store.pauses import paused
-from ..text.frame import framed
+from ..text.frame import REQUEST, framed
 from ..text.items import Item, grouped, within
-from . import calls, prompts
+from . import asking, calls, prompts
 from .context import AgentContext
 from .opening import opening
 from .reminders import reminder
@@ -49,7 +49,7 @@ class Selector:
     """Selects what to inject. `find` is `SearchEngine.evidence`."""
 
     def __init__(
-        self, find: Callable[[list[int], int | None, str], list[Evidence]], scrub: Callable[[str], str]
+        self, find: Callable[[list[int], int | None, str], Findings], scrub: Callable[[str], str]
     ) -> None:
         self._find, self._scrub = find, scrub
 
@@ -81,18 +81,24 @@ class Selector:
             items, lines = opening(context, context.settings.inject_start_chars - _FRAME_CHARS)
             add(Channel.SUBAGENT if context.subagent else Channel.START, items, lines)
         if hook_call.point is HookPoint.PROMPT and Channel.PROMPT in channels:
-            add(Channel.PROMPT, [each.item for each in self.weigh(context, hook_call.text) if each.item])
+            findings = self.find(context, hook_call.text)
+            add(Channel.PROMPT, [each.item for each in weigh(context, findings) if each.item])
+            if not context.subagent:
+                add(Channel.ASK, [], asking.request(context, hook_call, findings))
         if hook_call.tool and hook_call.point is HookPoint.AFTER_TOOL and Channel.FAILURE in channels:
             add(Channel.FAILURE, calls.best_fix(context, calls.error_of(hook_call.tool, self._scrub)))
         if hook_call.tool and triggered and Channel.TOOL in channels:
             add(Channel.TOOL, calls.lessons(context, triggered, hook_call.tool))
         return _offer(hook_call, parts + reminded)
 
-    def weigh(self, context: AgentContext, prompt: str) -> list[prompts.Weighed]:
+    def find(self, context: AgentContext, prompt: str) -> Findings:
         # Cut after scrubbing with room to spare, so that no secret is cut beyond recognition.
         text = self._scrub(_SLASH_COMMAND.sub("", prompt[: 2 * prompts.READ_CHARS]))[: prompts.READ_CHARS]
-        found = self._find(context.scopes, context.session, text)
-        return prompts.weigh(context, text, found, context.room - _FRAME_CHARS)
+        return self._find(context.scopes, context.session, text)
+
+
+def weigh(context: AgentContext, findings: Findings) -> list[prompts.Weighed]:
+    return prompts.weigh(context, findings.text, findings.evidence, context.room - _FRAME_CHARS)
 
 
 def open_channels(context: AgentContext) -> set[Channel]:
@@ -101,7 +107,16 @@ def open_channels(context: AgentContext) -> set[Channel]:
 
 
 def _budgeted(parts: list[Contribution]) -> int:
-    return sum(part.chars for part in parts if part.channel not in OPENINGS)
+    return sum(part.chars for part in parts if part.channel in BUDGETED)
+
+
+def _text_of(parts: list[Contribution]) -> str:
+    """Returns what is recalled in one frame, and in another what Afterword itself asks of the agent."""
+    recalled = grouped(item for part in parts for item in part.items)
+    recalled += [line for part in parts if part.channel != Channel.ASK for line in part.lines]
+    asked = [line for part in parts if part.channel == Channel.ASK for line in part.lines]
+    frames = [framed(recalled)] if recalled else []
+    return "\n".join([*frames, framed(asked, REQUEST)] if asked else frames)
 
 
 def _offer(
@@ -110,9 +125,7 @@ def _offer(
     if not parts:
         return None
     while True:
-        lines = grouped(item for part in parts for item in part.items)
-        lines += [line for part in parts for line in part.lines]
-        text = "\n".join(lines) if bare else framed(lines)
+        text = "\n".join(line for part in parts for line in part.lines) if bare else _text_of(parts)
         if len(text.encode("utf-16-le")) <= 2 * MOST_CHARS:
             break
         max(parts, key=lambda part: len(part.items)).items.pop()

@@ -92,12 +92,22 @@ def finish_indexing(db: Database, tasks: list[IndexTask]) -> None:
 
 
 def queue_for_embedding(db: Database, seq: int | None, *, urgent: bool) -> None:
-    """Queues one record to be embedded, or with None all of them."""
+    """Queues one record to be embedded, or with None all of them. A candidate has vectors too."""
     db.execute(
         f"""INSERT OR IGNORE INTO embed_queue SELECT seq, :urgent, :now FROM records
-        WHERE state = 'current'
+        WHERE state IN ('current', 'candidate')
         AND type NOT IN (SELECT value FROM json_each(:skipped)) {"AND seq = :seq" if seq else ""}""",
         {"seq": seq, "urgent": urgent, "now": time.time(), "skipped": json.dumps(NOT_EMBEDDED)},
+    )
+
+
+def queue_candidates_without_vectors(db: Database) -> None:
+    """Queues the candidates that an earlier release stored, which gave them no vectors."""
+    db.execute(
+        """INSERT OR IGNORE INTO embed_queue SELECT seq, 0, ? FROM records r
+        WHERE kind = 'memory' AND state = 'candidate'
+        AND NOT EXISTS (SELECT 1 FROM pieces WHERE seq = r.seq)""",
+        (time.time(),),
     )
 
 

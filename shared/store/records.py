@@ -63,6 +63,7 @@ def move_record(db: Database, record: StoredRecord, scope: int) -> int:
     if record.state is State.CURRENT:
         _retire(db, record.seq, urgent=False)
         queue_for_index(db, seq, urgent=False)
+    if record.state in (State.CURRENT, State.CANDIDATE):
         db.executemany(
             "INSERT INTO pieces (project, seq, embedding) VALUES (?, ?, ?)",
             [(scope, seq, embedding) for embedding in embeddings],
@@ -82,6 +83,7 @@ def set_state(db: Database, record_id: str, state: State, now: float) -> bool:
     else:
         _update(db, record_id, {"state": state, "state_at": now})
         _retire(db, row["seq"], urgent=True)
+        queue_for_embedding(db, row["seq"], urgent=False)  # if it is a candidate now
     return True
 
 

@@ -11,6 +11,9 @@ from .database import IN_LIST, Database, get_meta, scalar, set_meta
 from .queues import queue_for_embedding
 
 STORED_AS = np.dtype("<f2")
+# A condition on the chunk `p` of `:project`. A candidate's vectors are in the store, and not in the index.
+SEARCHED = """p.seq NOT IN (SELECT seq FROM records INDEXED BY records_by_kind
+    WHERE kind = 'memory' AND project = :project AND state = 'candidate')"""
 
 
 def current_model(db: Database) -> str | None:
@@ -55,18 +58,18 @@ def attach_chunks(
 def read_chunks(
     db: Database, project: int, after: int, last: int
 ) -> tuple[NDArray[np.int64], NDArray[np.float16]]:
-    """Returns the records and vectors of a project's chunks in a range of ids."""
+    """Returns the records and vectors of a project's searched chunks in a range of ids."""
     rows = db.execute(
-        """SELECT p.seq, e.vector FROM pieces p JOIN embeddings e ON e.id = p.embedding
-        WHERE p.project = ? AND p.id > ? AND p.id <= ?""",
-        (project, after, last),
+        f"""SELECT p.seq, e.vector FROM pieces p JOIN embeddings e ON e.id = p.embedding
+        WHERE p.project = :project AND p.id > :after AND p.id <= :last AND {SEARCHED}""",
+        {"project": project, "after": after, "last": last},
     ).fetchall()
     vectors = np.frombuffer(b"".join(row[1] for row in rows), STORED_AS)
     return np.array([row[0] for row in rows], np.int64), vectors.reshape(len(rows) or 1, -1)
 
 
 def statement_vectors(db: Database, project: int, model: str) -> dict[str, NDArray[np.float32]]:
-    """Returns a vector for each embedded statement in a scope, by its id."""
+    """Returns a vector for each embedded statement in a scope, current or a candidate, by its id."""
     rows = db.execute(
         f"""SELECT r.id, e.vector FROM records r JOIN pieces p USING (seq)
         JOIN embeddings e ON e.id = p.embedding

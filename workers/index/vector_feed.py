@@ -12,7 +12,7 @@ from ...shared.model.stages import Stage
 from ...shared.protocol import keys
 from ...shared.store import vectors
 from ...shared.store.database import transaction
-from ...shared.store.queues import next_for_embedding
+from ...shared.store.queues import next_for_embedding, queue_candidates_without_vectors
 from ...shared.store.records import records_by_seq
 from ..base.pool import enqueue, queue_of
 from ..base.runtime import Runtime
@@ -37,6 +37,8 @@ class VectorFeed:
         self._runtime, self._redis, self._db = runtime, runtime.redis, runtime.db
         self._capacity = BATCHES_PER_WORKER
         self._offered: dict[str, Batch] = {}
+        with transaction(self._db):
+            queue_candidates_without_vectors(self._db)
 
     def step(self, *, urgent_only: bool) -> bool:
         """Commits and offers what it can, and tells whether more can be done without the embed pool."""

@@ -8,7 +8,7 @@ import uuid
 from pathlib import Path
 
 from ...store.database import Database, scalar, transaction
-from ...store.vectors import read_chunks
+from ...store.vectors import SEARCHED, read_chunks
 from .segments import Segment, is_intact
 
 SEAL_FROM = 512  # fewer than these are read straight from SQLite
@@ -38,8 +38,9 @@ class SegmentWriter:
         for (project,) in self._db.execute(grown, (self._checked_to,)).fetchall():
             after = scalar(self._db, "SELECT max(last_piece) FROM segments WHERE project = ?", project)
             size, last = self._db.execute(
-                "SELECT count(*), max(id) FROM (SELECT id FROM pieces WHERE project = ? AND id > ? LIMIT ?)",
-                (project, after, MAX_VECTORS),
+                f"""SELECT count(*), max(id) FROM (SELECT id FROM pieces p
+                WHERE project = :project AND id > :after AND {SEARCHED} LIMIT :most)""",
+                {"project": project, "after": after, "most": MAX_VECTORS},
             ).fetchone()
             if size >= SEAL_FROM:
                 self._seal(project, after, last, size)
