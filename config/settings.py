@@ -163,6 +163,9 @@ class Settings(BaseSettings):
     inject_again_after_turns: PositiveInt | None = Field(
         None, description="Prompts until an item may be served again. Default: once in a context."
     )
+    notices: bool = Field(
+        True, description="Whether your agent's client shows you what was learned, replaced or expired."
+    )
     rating_sweep: bool = Field(False, description="Whether the agent is asked to rate what it was served.")
     lesson_reminders: bool = Field(
         False, description="Whether the agent is reminded to record lessons at a commit or a compaction."
