@@ -1,7 +1,7 @@
 """Automatic forgetting, which only archives unless pruning is switched on."""
 
 from ..learning import retention
-from ..memory.lifecycle import change_state
+from ..memory.lifecycle import EXPIRED, change_state
 from ..memory.vitality import vitality
 from ..model.records import Kind, State
 from ..store import ageing
@@ -23,7 +23,8 @@ def fade_memories(run: Consolidation, project: int | None) -> None:
         for memory in ageing.fading_or_expired(db, project, run.aged_to):
             _, retained = vitality(db, memory, run.aged_to, settings)
             if memory.has_expired(run.aged_to):
-                change_state(db, memory.id, State.ARCHIVED, "it expired", run.archived_at)
+                cause = EXPIRED if memory.state is State.CURRENT else "it expired as a candidate"
+                change_state(db, memory.id, State.ARCHIVED, cause, run.archived_at)
                 run.done["expired"] += 1
             elif retention.tier(retained, settings) == retention.EVICTABLE:
                 cause = f"its retention fell to {retained:.2f}"

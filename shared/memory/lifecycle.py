@@ -17,6 +17,8 @@ from ..store.sources import add_sources
 
 IMPORTANCE = 0.9
 BY_USER, BY_AGENT = "by the user", "by the agent"  # causes in the audit trail
+EXPIRED = "it expired"  # the cause when a current memory is archived at its limit
+RETIRED = "the user took it back"  # the cause when one is archived for what they typed
 
 
 def claim_derived(db: Database, record_id: str, project: int, sources: Iterable[Record]) -> bool:
@@ -71,6 +73,12 @@ def change_state(
         update_record(db, record_id, replaced_by=other if state is State.SUPERSEDED else None)
         settle_reviews(db, record_id)
         audit(db, record_id, "restored" if state is State.CURRENT else state.value, cause, other)
+
+
+def archive_if_over(db: Database, record_id: str, now: float) -> None:
+    """Archives a new memory whose limit has already passed, as one from imported history may have."""
+    if get_stored(db, record_id).has_expired(now):
+        change_state(db, record_id, State.ARCHIVED, "it had expired when it was learned", now)
 
 
 def has_faded(db: Database, record_id: str) -> bool:

@@ -1,8 +1,10 @@
 """Setting a new statement against a project's memories: it restates, supersedes or leaves them."""
 
+import math
 from collections import Counter
 from collections.abc import Mapping
 
+from ..learning.limits import expiry_of
 from ..learning.novelty import Relation, relate, takes_back, topic_words
 from ..model.records import Origin, State
 from ..store.audit import audit
@@ -91,10 +93,21 @@ def _relation(new: StoredRecord, old: StoredRecord, similarity: float | None, re
         # History may be imported after the present.
         earlier, later = sorted((old, new), key=_order)
         relation = relate(later.text, earlier.text, similarity, restatement=restatement)
+    if relation is Relation.RESTATES and new.text != old.text and _outlasts_its_words(new, old):
+        return Relation.SUPERSEDES
     loses_something = (
         new.pinned or not ours.keys() <= theirs.keys() or (new.expires_at and not old.expires_at)
     )
     return Relation.UNRELATED if relation is Relation.RESTATES and loses_something else relation
+
+
+def _outlasts_its_words(new: StoredRecord, old: StoredRecord) -> bool:
+    """Tells whether the new one holds beyond a limit that the old one's words name."""
+    return _end(new) > _end(old) and expiry_of(old.text, old.time) is not None
+
+
+def _end(memory: StoredRecord) -> float:
+    return memory.expires_at or math.inf
 
 
 def _order(memory: StoredRecord) -> tuple[float, int]:
@@ -104,14 +117,14 @@ def _order(memory: StoredRecord) -> tuple[float, int]:
 def _may_replace(later: StoredRecord, earlier: StoredRecord, last_said: StoredRecord, is_told: bool) -> bool:
     """Tells whether the later memory may supersede the earlier, or must go to the review with it.
 
-    The agent's word never overrules the user's, nor one that expires one that does not.
+    The agent's word never overrules the user's, nor does one that expires overrule one that outlasts it.
     `last_said` is the statement that makes `later` count now, which may be a restatement of it.
     A pin passes only to a new value that the user saves: its opposite may be a mistake, and is flagged.
     """
     by_agent = Origin.AGENT in (later.origin, last_said.origin)
     outranked = by_agent and (earlier.origin != Origin.AGENT or earlier.guard)
     held = earlier.pinned and (by_agent or not is_told or takes_back(later.text, earlier.text))
-    return not (held or outranked or (later.expires_at and not earlier.expires_at))
+    return not (held or outranked or _end(later) < _end(earlier))
 
 
 def _merge(db: Database, new: StoredRecord, old: StoredRecord, now: float) -> None:
@@ -129,6 +142,8 @@ def _merge(db: Database, new: StoredRecord, old: StoredRecord, now: float) -> No
         update_record(db, old.id, importance=max(old.importance, new.importance))
     if new.origin == Origin.SAVED:
         update_record(db, old.id, origin=Origin.SAVED, expires_at=new.expires_at)
+    elif by_user and new.expires_at and old.expires_at:  # "for now", said again, counts from then
+        update_record(db, old.id, expires_at=max(new.expires_at, old.expires_at))
     if new.guard and not old.guard:
         update_record(db, old.id, guard=True)
         audit(db, old.id, "made a guard", BY_USER)

@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from ..learning.checkout import FILE
+from ..learning.limits import expiry_of
 from ..model.errors import InvalidInput
 from ..model.events import ObservationType
 from ..model.memory_types import NOTE, STATEMENT_TYPES
@@ -60,7 +61,7 @@ def remember(context: RequestContext, request: Remember) -> Record:
         files=files,
         metadata=request.metadata,
         triggers=request.triggers,
-        expires_at=request.expires_at,
+        expires_at=request.expires_at or (expiry_of(text, began) if caller.is_agent else None),
         lasting=True,
         unweighed=True,
     )
@@ -142,7 +143,8 @@ def confirm(context: RequestContext, request: Confirm) -> Record:
     memories.settle_reviews(db, record.id)
     if record.stale:
         memories.mark_unseen(db, record.id)
-    expires_at = record.expires_at if record.state is State.CURRENT and not record.has_expired(now) else None
+    is_live = record.state in (State.CURRENT, State.CANDIDATE) and not record.has_expired(now)
+    expires_at = record.expires_at if is_live else None
     update_record(
         db, record.id, lasting=True, stale=False, unweighed=False, used_at=now, expires_at=expires_at
     )
@@ -199,10 +201,22 @@ def _edit(
     )
     if old.kind is Kind.MEMORY:
         set_anchors(db, old.id, text, files)
+        _follow_limit(db, old, text, cause)
         memories.settle_reviews(db, old.id)
         audit(db, old.id, "edited", cause)
         if old.state is State.CANDIDATE:
             change_state(db, old.id, State.CURRENT, cause, time.time())
+
+
+def _follow_limit(db: Database, old: Record, text: str, cause: str) -> None:
+    """Gives a memory the limit of its new words, if its limit came from its words or the agent wrote them."""
+    now = time.time()
+    before, after = expiry_of(old.text, now), expiry_of(text, now)
+    was_given = old.expires and (old.origin == Origin.SAVED or not expiry_of(old.text, old.time.timestamp()))
+    is_by_words = not was_given and (cause == BY_AGENT or old.origin != Origin.SAVED)
+    # A corrected typo does not move "until Friday" on by a week.
+    if is_by_words and (before != after or not after):
+        update_record(db, old.id, expires_at=after)
 
 
 def _set_triggers(

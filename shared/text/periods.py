@@ -9,14 +9,14 @@ from datetime import datetime, timedelta
 from dateutil.relativedelta import relativedelta
 
 _MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
-_WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()  # noqa: SIM905
+WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()  # noqa: SIM905
 _NUMBERS = "zero one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
 _VAGUE_NUMBERS = {"a": 1, "an": 1, "a couple of": 2, "couple of": 2, "a few": 3, "few": 3}
 
-_MONTH = f"(?P<month>{'|'.join(_MONTHS)}|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)"
-_DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
-_YEAR = r"(?P<year>(?:19[7-9]|20\d)\d)"
-_COUNT = rf"(?P<count>\d{{1,3}}|{'|'.join([*_NUMBERS[1:], *sorted(_VAGUE_NUMBERS, reverse=True)])})"
+MONTH = f"(?P<month>{'|'.join(_MONTHS)}|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)"
+DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
+YEAR = r"(?P<year>(?:19[7-9]|20\d)\d)"
+COUNT = rf"(?P<count>\d{{1,3}}|{'|'.join([*_NUMBERS[1:], *sorted(_VAGUE_NUMBERS, reverse=True)])})"
 _UNIT = "(?P<unit>hour|day|week|month|year)s?"
 
 Span = tuple[datetime, datetime]
@@ -43,79 +43,81 @@ def period_in(text: str, now: datetime) -> Period | None:
     return None
 
 
-def _length(unit: str, count: int = 1) -> relativedelta:
+def length_of(unit: str, count: int = 1) -> relativedelta:
     return relativedelta(**{f"{unit}s": count})  # type: ignore[arg-type]
 
 
-def _containing(moment: datetime, unit: str) -> Span:
+def containing(moment: datetime, unit: str) -> Span:
     start = moment.replace(minute=0, second=0, microsecond=0)
     if unit != "hour":
         nth = {"day": 1, "week": start.isoweekday(), "month": start.day, "year": start.timetuple().tm_yday}
         start = start.replace(hour=0) - timedelta(days=nth[unit] - 1)
-    return start, start + _length(unit)
+    return start, start + length_of(unit)
 
 
-def _count(word: str) -> int:
+def count_of(word: str) -> int:
     return int(word) if word.isdigit() else _VAGUE_NUMBERS.get(word) or _NUMBERS.index(word)
+
+
+def month_number(name: str) -> int:
+    return int(name) if name.isdigit() else [each[:3] for each in _MONTHS].index(name[:3]) + 1
 
 
 def _calendar_date(parts: Parts, now: datetime) -> Span:
     """Returns the day, month or year that is named. Without a year it is the latest that has begun."""
-    name = parts.get("month", "1")
-    month = int(name) if name.isdigit() else [each[:3] for each in _MONTHS].index(name[:3]) + 1
-    day = int(parts.get("day", 1))
+    month, day = month_number(parts.get("month", "1")), int(parts.get("day", 1))
     year = int(parts.get("year", now.year - ((month, day) > (now.month, now.day))))
     unit = "day" if "day" in parts else "month" if "month" in parts else "year"
-    return _containing(now.replace(year=year, month=month, day=day), unit)
+    return containing(now.replace(year=year, month=month, day=day), unit)
 
 
 def _ago(parts: Parts, now: datetime) -> Span:
     """Returns a period that is centred on the moment so long ago, because people round."""
-    moment = now - _length(parts["unit"], _count(parts["count"]))
+    moment = now - length_of(parts["unit"], count_of(parts["count"]))
     if parts["unit"] == "day":
-        return _containing(moment, "day")
-    half = (moment + _length(parts["unit"]) - moment) / 2
+        return containing(moment, "day")
+    half = (moment + length_of(parts["unit"]) - moment) / 2
     return moment - half, moment + half
 
 
 def _trailing(parts: Parts, now: datetime) -> Span:
-    return now - _length(parts["unit"], _count(parts.get("count", "1"))), now
+    return now - length_of(parts["unit"], count_of(parts.get("count", "1"))), now
 
 
 def _calendar_unit(parts: Parts, now: datetime) -> Span:
-    return _containing(now - _length(parts["unit"], parts["which"] != "this"), parts["unit"])
+    return containing(now - length_of(parts["unit"], parts["which"] != "this"), parts["unit"])
 
 
 def _weekday(parts: Parts, now: datetime) -> Span:
     weekend = parts["weekday"] == "weekend"
-    wanted = calendar.SATURDAY if weekend else _WEEKDAYS.index(parts["weekday"])
-    start, end = _containing(now - timedelta(days=(now.weekday() - wanted) % 7 or 7), "day")
+    wanted = calendar.SATURDAY if weekend else WEEKDAYS.index(parts["weekday"])
+    start, end = containing(now - timedelta(days=(now.weekday() - wanted) % 7 or 7), "day")
     return start, end + timedelta(days=weekend)
 
 
 def _days_back(days: int) -> Callable[[Parts, datetime], Span]:
-    return lambda _, now: _containing(now - timedelta(days=days), "day")
+    return lambda _, now: containing(now - timedelta(days=days), "day")
 
 
 _FORMS = [
     (re.compile(rf"(?<![\w/.-])(?:{pattern})(?![\w/-]|\.\w)", re.IGNORECASE | re.ASCII), resolve, relative)
     for pattern, resolve, relative in (
-        (rf"{_YEAR}-(?P<month>\d\d)-(?P<day>\d\d)", _calendar_date, False),
-        (rf"{_DAY} (?:of )?{_MONTH},? ?{_YEAR}", _calendar_date, False),
-        (rf"{_MONTH}\.? {_DAY},? ?{_YEAR}", _calendar_date, False),
-        (rf"{_MONTH},? (?:of )?{_YEAR}", _calendar_date, False),
+        (rf"{YEAR}-(?P<month>\d\d)-(?P<day>\d\d)", _calendar_date, False),
+        (rf"{DAY} (?:of )?{MONTH},? ?{YEAR}", _calendar_date, False),
+        (rf"{MONTH}\.? {DAY},? ?{YEAR}", _calendar_date, False),
+        (rf"{MONTH},? (?:of )?{YEAR}", _calendar_date, False),
         # "May" and "march" are verbs too, so without a year a month needs a preposition.
-        (rf"(?:on|from|of) (?:the )?{_DAY} (?:of )?{_MONTH}", _calendar_date, False),
-        (rf"(?:on|from|of) {_MONTH} {_DAY}", _calendar_date, False),
-        (rf"(?:in|during|from|of|last|early|late|mid)[ -]{_MONTH}", _calendar_date, False),
-        (rf"{_COUNT} {_UNIT} ago", _ago, True),
-        (rf"(?:last|past) {_COUNT} {_UNIT}", _trailing, True),
+        (rf"(?:on|from|of) (?:the )?{DAY} (?:of )?{MONTH}", _calendar_date, False),
+        (rf"(?:on|from|of) {MONTH} {DAY}", _calendar_date, False),
+        (rf"(?:in|during|from|of|last|early|late|mid)[ -]{MONTH}", _calendar_date, False),
+        (rf"{COUNT} {_UNIT} ago", _ago, True),
+        (rf"(?:last|past) {COUNT} {_UNIT}", _trailing, True),
         (rf"(?:past|the last) {_UNIT}(?! of)", _trailing, True),
         (rf"(?P<which>this|last) {_UNIT}(?! of)", _calendar_unit, True),
-        (rf"(?:last|on|past) (?P<weekday>{'|'.join(_WEEKDAYS)}|weekend)", _weekday, True),
+        (rf"(?:last|on|past) (?P<weekday>{'|'.join(WEEKDAYS)}|weekend)", _weekday, True),
         ("day before yesterday", _days_back(2), True),
         ("yesterday|last night", _days_back(1), True),
         ("today|tonight|this (?:morning|afternoon|evening)", _days_back(0), True),
-        (rf"(?:in|during) {_YEAR}", _calendar_date, False),
+        (rf"(?:in|during) {YEAR}", _calendar_date, False),
     )
 ]

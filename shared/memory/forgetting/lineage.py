@@ -13,7 +13,7 @@ from ...store.forgetting.finding import statements_beside
 from ...store.memories import index_again
 from ...store.records import find_stored, predecessors_of, update_record
 from ...store.sources import copy_sources
-from ..lifecycle import BY_USER, change_state, has_faded
+from ..lifecycle import BY_USER, EXPIRED, change_state, has_faded
 from ..reconciling import COMPARED_CHARS, RESTATES
 from ..succession import REPLACED, pass_on
 from ..synthesis import CAUSE as SYNTHESISED
@@ -81,7 +81,7 @@ def reinstate(db: Database, memory: StoredRecord) -> bool:
     """Makes a memory current again once its successor is gone. Returns False if it has expired meanwhile."""
     now = time.time()
     if memory.has_expired(now):
-        change_state(db, memory.id, State.ARCHIVED, "it expired", now)
+        change_state(db, memory.id, State.ARCHIVED, EXPIRED, now)
         update_record(db, memory.id, replaced_by=None)
         return False
     change_state(db, memory.id, State.CURRENT, "what replaced it is gone", now)
