@@ -86,6 +86,8 @@ class Home:
     unstored = _Under("run/unstored")  # a mark for each hook event that is so far only in memory
     unanswered = _Under("run/unanswered")  # a file for each context that has not been given its opening yet
     relay_progress = _Under("run/relayed")  # touched when the relay sends something, or finds that it cannot
+    refine_lock = _Under("run/refine.lock")  # held while the user's own model is being asked
+    refine_error = _Under("run/refine-error")  # why the last scheduled `refine` failed
     start_error = _Under("run/start-error")  # why the last start failed
     starting_marker = _Under("run/starting")  # touched by a hook that starts the stack, so that others do not
     stopped_marker = _Under("run/stopped")  # while it exists, hooks only spool; the next start removes it

@@ -1,6 +1,7 @@
 """Every tunable, with its unit. `AFTERWORD_*` variables override config.toml."""
 
 import os
+import shlex
 from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -53,6 +54,13 @@ def _usable_url(url: SecretStr) -> SecretStr:
 
 
 RedisUrl = Annotated[SecretStr, AfterValidator(_usable_url)]
+CommandWords = Annotated[
+    list[Annotated[str, StringConstraints(pattern=r"^[^\x00]*$")]],
+    BeforeValidator(lambda given: shlex.split(given) if isinstance(given, str) else given),
+]
+
+# An agent passes on the variables that a project's files set, so no variable may choose these.
+ONLY_IN_FILE = ("refine_command", "refine_on_schedule")
 
 
 class Settings(BaseSettings):
@@ -112,13 +120,26 @@ class Settings(BaseSettings):
     judge_throwaway: list[str] = Field([], description="Your own prototypes of what is not.")
     judge_prototype_threshold: float | None = Field(None, description="The prototype judge's threshold.")
     judge_url: AnyHttpUrl | None = Field(
-        None, description="An OpenAI-compatible base URL for borderline sentences."
+        None, description="An OpenAI-compatible base URL for borderline sentences, and for `refine`."
     )
     judge_model: str = Field("", description="The chat model to ask there.")
     judge_api_key: SecretStr | None = Field(None, description="That endpoint's key.")
-    judge_timeout: PositiveFloat = Field(10, description="Seconds that it may take.")
+    judge_timeout: PositiveFloat = Field(10, description="Seconds that it may take on borderline sentences.")
     restatement_similarity: Share = Field(
         0.85, description="The cosine from which a rewording is a restatement."
+    )
+
+    refine_command: CommandWords = Field(
+        [], description="A program that `refine` asks in place of `judge_url`. Only from config.toml."
+    )
+    refine_on_schedule: bool = Field(
+        False, description="Whether `refine` follows each scheduled run, unasked. Only from config.toml."
+    )
+    refine_timeout: float = Field(
+        300, gt=0, le=86_400, description="Seconds that the model may take on one request of `refine`."
+    )
+    refine_request_chars: int = Field(
+        12_000, ge=8_000, le=100_000, description="The most characters in one such request."
     )
 
     consolidate_minutes: PositiveFloat = Field(60, description="Minutes between scheduled runs.")
@@ -199,7 +220,10 @@ class Settings(BaseSettings):
 
     @classmethod
     def settings_customise_sources(cls, *_: Any, **sources: Any) -> tuple[PydanticBaseSettingsSource, ...]:
-        return sources["env_settings"], sources["init_settings"]  # the file's values come in as arguments
+        variables = sources["env_settings"]
+        for name in ONLY_IN_FILE:
+            variables.env_vars.pop(f"afterword_{name}", None)
+        return variables, sources["init_settings"]  # the file's values come in as arguments
 
 
 def current_home() -> Home:

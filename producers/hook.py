@@ -162,6 +162,8 @@ def main() -> None:
         b"folder": setting(b"CLAUDE_PROJECT_DIR", b""),  # named here, since this cannot load the registry
         b"payload": read_payload(),
     }
+    if setting(b"AFTERWORD_OWN_SESSION"):  # see own_sessions.py
+        return
     if len(fields[b"payload"]) > EVENT_BYTES:
         fields |= {b"payload": b"", b"oversized": b"1"}
     elif not fields[b"payload"].strip():

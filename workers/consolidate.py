@@ -2,17 +2,20 @@
 
 import json
 import os
+import subprocess
+import sys
 from collections.abc import Callable
-from contextlib import closing, nullcontext
+from contextlib import closing, nullcontext, suppress
 from typing import TYPE_CHECKING, Any
 
 from redis import RedisError
 
 from ..config.home import Home
 from ..config.logs import without_text
+from ..config.settings import load_settings
 from ..shared.bus.health import ModelState, model_report
 from ..shared.memory.projects.recognising import find_project
-from ..shared.model.errors import AfterwordError, NotFound, Unavailable
+from ..shared.model.errors import AfterwordError, InvalidInput, NotFound, Unavailable
 from ..shared.model.location import Location
 from ..shared.model.stages import Stage
 from ..shared.protocol.replies import WireReply, failure, success
@@ -112,6 +115,16 @@ def do_what_is_due(home: Home, db: Database, new_run: NewRun) -> None:
             schedule.finish_run(db, request.delivery)
             if request.reply_key:
                 queue_receipt(db, request.reply_key, reply, urgent=True)
+        if request.delivery == schedule.SCHEDULED:
+            _start_refining(home)
+
+
+def _start_refining(home: Home) -> None:
+    """Leaves a slow model to a process of its own. The setting is read anew, so that a no counts at once."""
+    with suppress(InvalidInput):  # every command reports a bad setting
+        if load_settings(home).refine_on_schedule:
+            program = [sys.executable, "-m", "afterword.client.refining"]
+            subprocess.Popen(program, cwd=home.run, stdin=subprocess.DEVNULL)
 
 
 def _serve(db: Database, options: dict[str, Any], new_run: NewRun) -> WireReply:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from ..shared.memory import documents, episodes, feedback, synthesis, upkeep, writes
+from ..shared.memory import documents, episodes, feedback, refining, synthesis, upkeep, writes
 from ..shared.memory.context import RequestContext
 from ..shared.memory.feedback import note_recalled
 from ..shared.memory.forgetting import forget
@@ -13,7 +13,16 @@ from ..shared.memory.repeats import only_once
 from ..shared.portable import merging
 from ..shared.protocol.messages import Read, Request, Write
 from ..shared.protocol.replies import WireReply, success
-from ..shared.views import agent_tools, browsing, explaining, insight, neighbourhood, report, searching
+from ..shared.views import (
+    agent_tools,
+    browsing,
+    explaining,
+    insight,
+    neighbourhood,
+    report,
+    searching,
+    unrefined,
+)
 from . import retrying
 
 Handler = Callable[[Any, Any], Any]
@@ -44,6 +53,7 @@ HANDLERS = _table(
     episodes.start,
     episodes.close,
     synthesis.apply_decision,
+    refining.refine,
     regrouping.rename,
     regrouping.merge,
     regrouping.move,
@@ -65,6 +75,8 @@ HANDLERS = _table(
     agent_tools.list_unrated,
     agent_tools.list_episodes,
     agent_tools.prepare_synthesis,
+    unrefined.list_unrefined,
+    unrefined.show_unrefined,
     explaining.judge,
     explaining.why,
     explaining.stats,

@@ -23,6 +23,7 @@ from . import (
     operations,
     portability,
     projects,
+    refining,
     serving,
     sharing,
     stack,
@@ -57,7 +58,7 @@ _add(memory.search, memory.remember, memory.edit, learning.judge, serving.why, c
 _add(memory.list_records, name="list")
 _add(memory.show, memory.timeline, memory.related, memory.forget)
 app.add_typer(projects.app, name="projects")
-_add(learning.consolidate, learning.profile, learning.review)
+_add(learning.consolidate, refining.refine, learning.profile, learning.review)
 _add(learning.confirm, learning.archive, learning.pin)
 _add(serving.trigger, serving.rate, serving.pause, serving.resume, serving.stats)
 _add(operations.metrics, operations.set_aside, operations.retry, operations.reindex)

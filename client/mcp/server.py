@@ -2,6 +2,7 @@
 
 import io
 import json
+import os
 import re
 from contextlib import suppress
 from importlib.metadata import version
@@ -17,6 +18,7 @@ from mcp.types import INVALID_PARAMS, CallToolResult, InputRequiredResult, ToolA
 from pydantic import ValidationError
 
 from ...shared.model.errors import AfterwordError
+from ...shared.model.own_sessions import OWN_SESSION_VARIABLE, is_own_folder
 from . import tools
 
 INSTRUCTIONS = (
@@ -42,11 +44,12 @@ class _RequestLines(io.TextIOWrapper):
 
 class ToolServer(MCPServer[None]):
     def __init__(self) -> None:
-        listed = [_tool(function) for function in tools.ALL]
+        is_idle = _is_in_own_session()
+        listed = [] if is_idle else [_tool(function) for function in tools.ALL]
         self._arguments = {tool.name: list(tool.parameters["properties"]) for tool in listed}
         super().__init__(
             "afterword",
-            instructions=INSTRUCTIONS,
+            instructions=None if is_idle else INSTRUCTIONS,
             version=version("afterword"),
             tools=listed,
             log_level="ERROR",  # agents keep the log on disk, and lower levels quote a call's text
@@ -84,6 +87,13 @@ class ToolServer(MCPServer[None]):
                 faults = (f"`{'.'.join(map(str, each['loc']))}`: {each['msg']}." for each in cause.errors())
                 raise ToolError(" ".join(faults)) from None
             raise
+
+
+def _is_in_own_session() -> bool:
+    """Tells whether Afterword itself has started the agent. Some agents pass no variables on to a server."""
+    with suppress(OSError):  # the folder may be gone
+        return bool(os.environ.get(OWN_SESSION_VARIABLE)) or is_own_folder(os.getcwd())
+    return False
 
 
 def _tool(function: Any) -> Tool:

@@ -77,6 +77,9 @@ def examine(home: Home, *, fix: bool) -> Iterator[Finding]:
         return
     if deployment.role.keeps_store and home.database.exists():
         yield from _check_projects(home)
+    if settings.refine_on_schedule and home.refine_error.exists():
+        detail = f"The last scheduled run failed. {home.refine_error.read_text()}"
+        yield Finding("refine", Health.PROBLEM, detail, "The next one tries again.")
     fails_elsewhere = deployment.role.in_team and not read_status(home, settings, counts=False).healthy
     if not (home.stopped_marker.exists() or fails_elsewhere):  # a probe would only be spooled
         for target in readable:

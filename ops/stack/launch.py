@@ -21,7 +21,7 @@ from .programs import program_variables
 
 # An agent passes on those of the user's project, which would shadow the workers' modules or their Redis.
 _PROJECT_VARIABLES = ("PYTHONPATH", "PYTHONHOME", "RQ_")
-_CLIENT_SETTINGS = {"request_timeout", "start_timeout"}
+_CLIENT_SETTINGS = ("request_timeout", "start_timeout", "refine_")  # their names, or how those begin
 
 
 class Launch(BaseModel):
@@ -45,7 +45,7 @@ def fingerprint(settings: Settings) -> str:
     values = [
         value.get_secret_value() if isinstance(value, SecretStr) else value
         for name, value in settings
-        if name not in _CLIENT_SETTINGS
+        if not name.startswith(_CLIENT_SETTINGS)
     ]
     return hashlib.sha256(repr(values).encode()).hexdigest()[:6]
 

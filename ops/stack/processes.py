@@ -21,6 +21,7 @@ _PROGRAMS = {
     ("--include", "redis.conf"),
     ("--config", "afterword.workers.rq_settings"),
     ("-m", "afterword.shared.embedding.compiler"),
+    ("-m", "afterword.client.refining"),
 }
 
 

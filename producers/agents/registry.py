@@ -12,6 +12,7 @@ from ...shared.model import limits
 from ...shared.model.errors import WRONG_SHAPE, InvalidInput
 from ...shared.model.events import Event, EventKind, Route
 from ...shared.model.hook_calls import HookCall
+from ...shared.model.own_sessions import is_own_folder
 from .contract import Agent, Payload, TranscriptReader
 
 # Each has its `AGENT` in agent.py. `setup` takes the first if it finds none installed.
@@ -63,6 +64,6 @@ def hook_call_in(entry: Mapping[str, bytes]) -> tuple[Agent, HookCall] | tuple[N
     """Returns the sender and what it asks. An unreadable payload asks nothing; capture reports it."""
     with suppress(InvalidInput, RecursionError, *WRONG_SHAPE):
         agent, payload, arrival = read_hook_entry(entry)
-        if hook_call := agent.hook_call(payload, arrival):
+        if (hook_call := agent.hook_call(payload, arrival)) and not is_own_folder(hook_call.folder):
             return agent, hook_call
     return None, None

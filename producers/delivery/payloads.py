@@ -7,6 +7,7 @@ from typing import Any
 from ...shared.model import limits
 from ...shared.model.errors import WRONG_SHAPE, InvalidInput
 from ...shared.model.events import Event
+from ...shared.model.own_sessions import without_own_sessions
 from ...shared.scrub import Scrubber
 from ...shared.text.excerpt import excerpt
 from ...shared.text.frame import without_injected
@@ -25,7 +26,7 @@ def scrub_hook_entry(entry: Mapping[str, bytes], scrubber: Scrubber) -> list[Ite
         return [aside(delivery, f"the event is larger than {limits.EVENT_BYTES // 2**20} MiB")]
     try:
         agent, payload, arrival = read_hook_entry(entry)
-        return _scrubbed(agent.hook_events(payload, arrival), scrubber)
+        return _scrubbed(without_own_sessions(agent.hook_events(payload, arrival)), scrubber)
     except InvalidInput as error:
         reason = str(error)
     except json.JSONDecodeError as error:

@@ -11,6 +11,7 @@ from pathlib import Path
 from ...shared.model import limits
 from ...shared.model.errors import InvalidInput
 from ...shared.model.events import Event
+from ...shared.model.own_sessions import without_own_sessions
 from ..agents.contract import TranscriptReader
 from ..agents.registry import transcript_readers
 from ..reading.jsonl import read_rows, within_damage_limit
@@ -142,7 +143,7 @@ def _read(source: ImportSource, reader: Reader, report: ImportReport) -> Iterato
 
     try:
         with open_bytes(source.path) as file:
-            for event in reader(source.path, on_damage).events(file):
+            for event in without_own_sessions(reader(source.path, on_damage).events(file)):
                 if _chars_in(event) <= limits.EVENT_BYTES:
                     yield event
                 else:  # only a file that is one document can hold such an event

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ..learning.episodes import episode_of
+from ..learning.episodes import episode_of, is_outdated
 from ..memory.forgetting.quotations import cut_arrivals
 from ..model import identity
 from ..model.events import AUTOMATED
@@ -72,7 +72,11 @@ def _write_episode(run: Consolidation, session: Session, records: Sequence[Recor
         insert_record(db, urgent=True, id=record_id, **place | nature | content)
         set_episode(db, session.id, record_id)
     # One that the user forgot or edited stays so.
-    elif (stored := find_stored(db, record_id)) and not stored.lasting and stored.text != episode.text:
+    elif (
+        (stored := find_stored(db, record_id))
+        and not stored.lasting
+        and is_outdated(stored.text, episode, has_gone_on=ended > stored.time)
+    ):
         reword_record(db, record_id, urgent=True, time=ended, **content)
         clear_sources(db, record_id)
     else:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ..model.events import ObservationType, Outcome
-from ..model.records import Record
+from ..model.records import MODELS_SUMMARY, Record
 from ..text.compress import title_of
 from ..text.excerpt import one_line
 from ..text.turns import parts_of
@@ -57,6 +57,20 @@ def episode_of(session: Sequence[Record]) -> Episode | None:
         outcome=outcome,
         sources=[*asks[:1], *later, *reports] or [session[0]],
     )
+
+
+def with_summary(text: str, summary: str) -> str:
+    """Returns an episode's text with a model's summary as its last line."""
+    return f"{text}\n{MODELS_SUMMARY}: {summary}"
+
+
+def without_summary(text: str) -> str:
+    return "\n".join(line for line in text.split("\n") if not line.startswith(f"{MODELS_SUMMARY}: "))
+
+
+def is_outdated(text: str, episode: Episode, *, has_gone_on: bool) -> bool:
+    """Tells whether a stored text must give way. A model's summary lasts until its session goes on."""
+    return episode.text != (text if has_gone_on else without_summary(text))
 
 
 def edited_files(session: Sequence[Record]) -> Counter[str]:

@@ -4,9 +4,10 @@ from collections.abc import Callable
 
 from ...config.settings import Settings
 from ..embedding.embedder import Embedder
+from .chat.endpoint import ChatEndpoint
 from .judge import Judge
 from .judge.prototypes import prototype_judge
-from .judge.second_opinion import with_second_opinion
+from .judge.second_opinion import SecondOpinion
 from .judge.trained import is_fitted, trained_judge, wording_judge
 
 
@@ -27,11 +28,5 @@ def configured_judge(
         judge = wording_judge()
     if not settings.judge_url:
         return judge
-    return with_second_opinion(
-        judge,
-        url=str(settings.judge_url),
-        model=settings.judge_model,
-        api_key=settings.judge_api_key.get_secret_value() if settings.judge_api_key else None,
-        timeout=settings.judge_timeout,
-        on_failure=on_failure,
-    )
+    chat = ChatEndpoint.of(settings)
+    return SecondOpinion(local=judge, chat=chat, timeout=settings.judge_timeout, on_failure=on_failure)

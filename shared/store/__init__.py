@@ -5,5 +5,6 @@
 - Where and whose: `projects`, `sessions`, `authors`.
 - What has happened: `identities`, `repeats`, `tombstones`, `audit`, `habits`, `serves`, `ratings`.
 - What is to be done, or not: `queues`, `schedule`, `transcripts`, `pauses`.
-- The statements of one use case: `ageing`, `moving`, `rescrub`, `forgetting`, and `reading` for the views.
+- The statements of one use case: `ageing`, `moving`, `rescrub`, `refining`, `forgetting`, and `reading`
+  for the views.
 """

@@ -8,6 +8,7 @@ from typing import Any
 from .database import Database, first_column, get_meta, set_meta
 
 RESCRUB_KEY = "rescrub_due"  # in `meta`: when a rescrub began, until it is over
+SCHEDULED = "scheduled"  # the delivery of the run that the timer asks for
 _LAST_RUN = "consolidated_at"
 # A session may stay open all day beside others, or be killed. Older ones were imported, and wait for a run.
 QUIET_SECONDS, LIVE_SECONDS = 120, 480
@@ -33,7 +34,7 @@ def request_run(db: Database, delivery: str, options: dict[str, Any], reply_key:
 
 def request_if_overdue(db: Database, interval: float) -> None:
     if not 0 <= time.time() - float(get_meta(db, _LAST_RUN) or 0) < interval:
-        request_run(db, "scheduled", {}, None)
+        request_run(db, SCHEDULED, {}, None)
         set_meta(db, _LAST_RUN, str(time.time()))
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from ..model.memory_types import FIX
-from ..model.records import Kind, Origin, Record
+from ..model.records import MODELS_SUMMARY, Kind, Origin, Record
 from ..model.stance import Stance, stance_of
 from .excerpt import FORGOTTEN_MARK, one_line
 from .frame import inert
@@ -97,6 +97,8 @@ def _words(record: Record, chars: int) -> str:
     """Returns an item's words. What no person wrote is quoted, since a tool's output may say anything."""
     if record.kind is Kind.EPISODE:
         lines = dict(line.partition(": ")[::2] for line in record.text.splitlines())
+        if summary := lines.get(MODELS_SUMMARY):
+            return f"a model summed it up as {_quoted(one_line(summary, ASKED_CHARS + ANSWERED_CHARS))}"
         result = lines.get("Summary") or lines.get("Outcome", "")
         return telling(lines.get("Goal") or record.title, result, ("began with", "ended with"))
     if record.type == FIX:

@@ -1,4 +1,4 @@
-"""A stand-in for an OpenAI-compatible embeddings service, on loopback."""
+"""A stand-in for an OpenAI-compatible service of embeddings and chat, on loopback."""
 
 import json
 import threading
@@ -9,7 +9,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 class Endpoint(ThreadingHTTPServer):
     """Embeds by counting words. Each entry of `script` replaces one answer: a status, "hang" or bytes.
 
-    After those, `status_for` gives the status for each request's texts.
+    After those, `status_for` gives the status for each request's texts, and `chat` what the model says
+    to a chat's last message.
     """
 
     daemon_threads = True
@@ -19,6 +20,7 @@ class Endpoint(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         self.requests, self.script = [], []
         self.status_for = lambda texts: 200
+        self.chat = lambda data: ""
         self.closing = threading.Event()
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
@@ -46,11 +48,16 @@ class _Handler(BaseHTTPRequestHandler):
             self.server.closing.wait(10)
             return
         rows = [{"index": n, "embedding": counted(text, body["model"])} for n, text in enumerate(texts)]
+        answer = {"data": rows[::-1]}
+        if "messages" in body and step == 200:
+            answer = {
+                "choices": [{"message": {"content": self.server.chat(body["messages"][-1]["content"])}}]
+            }
         self.send_response(step if isinstance(step, int) else 200)
         self.send_header("Retry-After", "0")
         self.send_header("Location", "/elsewhere")
         self.end_headers()
-        self.wfile.write(step if isinstance(step, bytes) else json.dumps({"data": rows[::-1]}).encode())
+        self.wfile.write(step if isinstance(step, bytes) else json.dumps(answer).encode())
 
     def log_message(self, *_):
         pass

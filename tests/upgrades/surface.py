@@ -18,7 +18,7 @@ from afterword.client.mcp.server import ToolServer
 from afterword.client.web.app import build_app
 from afterword.client.web.backend import Backend
 from afterword.config.home import Home
-from afterword.config.settings import Settings
+from afterword.config.settings import ONLY_IN_FILE, Settings
 from afterword.ops.backups import copies
 from afterword.ops.health import doctor
 from afterword.ops.setup import wiring
@@ -152,7 +152,9 @@ def _schema(owner, schema, given=False):
 
 
 def settings():
-    return (f"{Settings.model_config['env_prefix']}{name.upper()}: {name}" for name in Settings.model_fields)
+    for name in Settings.model_fields:
+        variable = f"{Settings.model_config['env_prefix']}{name.upper()}"
+        yield f"{'config.toml' if name in ONLY_IN_FILE else variable}: {name}"
 
 
 def agents():

@@ -15,6 +15,7 @@ from ...producers.delivery.payloads import Item
 from ...producers.delivery.spool import read_spool, remove_abandoned_drafts, spooled_files
 from ...producers.reading.unpacking import open_bytes
 from ...shared.model.errors import Unavailable
+from ...shared.model.own_sessions import without_own_sessions
 from ...shared.store.transcripts import Transcript, TranscriptLedger
 from .process import log
 
@@ -92,7 +93,7 @@ class Backfill:
 
         reader = transcript_readers()[transcript.agent](path, on_damage)
         with open_bytes(path) as file:
-            events = reader.events(file, start)
+            events = without_own_sessions(reader.events(file, start))
             self._publish(replace(event, project=transcript.project).to_wire() for event in events)
         return reader.resume_at
 

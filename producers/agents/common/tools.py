@@ -36,7 +36,8 @@ _ECHOING = {"TodoWrite", "TaskCreate", "ExitPlanMode", "Skill"}
 _OWN_TOOL = re.compile(r"mcp__(?:plugin_afterword_)?afterword__")
 _OWN_COMMAND = re.compile(
     r"(?:^|[;&|(\n/]|\b(?:run|uvx|env|time|exec|timeout \d+) |=\S{1,200}+ )[ \t]{0,40}"
-    r"afterword +(?:search|list|show|remember|edit|forget|export|why|timeline|related|profile|review)\b"
+    r"afterword +"
+    r"(?:search|list|show|remember|edit|forget|export|why|timeline|related|profile|review|refine)\b"
 )
 
 

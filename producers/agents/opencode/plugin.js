@@ -18,6 +18,7 @@ async function safely(work) {
 }
 
 async function runHook(payload) {
+  if (process.env.AFTERWORD_OWN_SESSION) return {} // Afterword itself has started this session
   const input = JSON.stringify(payload)
   // Detached, so that the last reply is still delivered when OpenCode ends its own processes.
   const options = { stdio: ["pipe", "pipe", "ignore"], detached: true, timeout: 2 * PATIENCE_MS }

@@ -16,9 +16,9 @@ class ForgottenWords:
     def __init__(self, db: Database, scopes: list[int]) -> None:
         self._db, self._scopes = db, scopes
 
-    def hidden(self, text: str) -> str:
+    def hidden(self, text: str, typed_at: float = -math.inf) -> str:
         """Returns the text without the forgotten words."""
-        return without(text, self.find(text))
+        return without(text, self.find(text, typed_at))
 
     def find(self, text: str, typed_at: float = -math.inf) -> dict[Span, str]:
         """Returns each forgotten span with its memory's id. What was typed after the forget is said anew."""

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cache, partial
 
-from ...learning.episodes import episode_of
+from ...learning.episodes import episode_of, without_summary
 from ...learning.judge.candidates import typed_candidates
 from ...learning.judge.replies import reply_candidates
 from ...learning.wordings import Span, may_repeat, paraphrases, verbatim, without
@@ -81,7 +81,8 @@ def cut_out(db: Database, retraction: Retraction, *, purge: bool) -> list[str]:
     for row in list(filter(may_quote, quoting.quotables_under(db, retraction.scope, tools_too=purge))):
         find = partial(_quotations, retraction, row, words_in(row.project, row.whose))
         changed += _cut(db, row.id, find, retraction.id, purge=purge)
-    return changed + _sum_up_again(db, changed, retraction.id)
+    changed += _sum_up_again(db, changed, retraction.id)
+    return changed + _drop_summaries(db, [*changed, *retraction.sources], retraction.id)
 
 
 def cut_arrivals(db: Database, ids: list[str]) -> list[str]:
@@ -121,7 +122,7 @@ def erase_purged_words(db: Database, skipped: Iterable[str] = ()) -> list[str]:
         for row, memory in quotations:
             find = partial(_spans_of, memory, row, words_in(row.project, row.whose))
             cut = _cut(db, row.id, find, memory, purge=True)
-            changed += cut + _sum_up_again(db, cut, memory)
+            changed += cut + _sum_up_again(db, cut, memory) + _drop_summaries(db, cut, memory)
     return list(dict.fromkeys(changed))
 
 
@@ -210,6 +211,18 @@ def _sum_up_again(db: Database, cut: list[str], memory: str) -> list[str]:
         episode = episode_of(list(observations_of(db, stored.session).values()))
         if episode and episode.text != stored.text:
             reword_record(db, stored.id, urgent=True, title=episode.title, text=episode.text)
+            audit(db, stored.id, CUT, _WHY_CUT, memory)
+            changed.append(stored.id)
+    return changed
+
+
+def _drop_summaries(db: Database, records: list[str], memory: str) -> list[str]:
+    """Takes a model's summaries out of these records' episodes, since they may say it in other words."""
+    changed = []
+    for stored in quoting.episodes_over(db, records):
+        quoting.rewrite_versions(db, stored.id, without_summary)
+        if (text := without_summary(stored.text)) != stored.text and not history_of(db, stored.id, "edited"):
+            reword_record(db, stored.id, urgent=True, text=text)
             audit(db, stored.id, CUT, _WHY_CUT, memory)
             changed.append(stored.id)
     return changed

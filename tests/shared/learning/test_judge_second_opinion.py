@@ -5,7 +5,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from afterword.shared.learning.judge.second_opinion import with_second_opinion
+from afterword.shared.learning.chat.endpoint import ChatEndpoint
+from afterword.shared.learning.judge.second_opinion import SecondOpinion
 from afterword.shared.learning.judge.verdict import verdict_of
 
 KEY = "test-key-1234"
@@ -46,8 +47,9 @@ def server():
 
 def ask(server, sentences, timeout=5, key=KEY):
     url = f"http://127.0.0.1:{server.server_port}/v1/"
-    options = {"model": "small", "api_key": key, "timeout": timeout, "on_failure": server.failures.append}
-    return with_second_opinion(Local(), url=url, **options).judge(sentences)
+    chat = ChatEndpoint(url=url, model="small", api_key=key)
+    judge = SecondOpinion(local=Local(), chat=chat, timeout=timeout, on_failure=server.failures.append)
+    return judge.judge(sentences)
 
 
 def saying(content):
