@@ -75,7 +75,7 @@ def _write_episode(run: Consolidation, session: Session, records: Sequence[Recor
     elif (
         (stored := find_stored(db, record_id))
         and not stored.lasting
-        and is_outdated(stored.text, episode, has_gone_on=ended > stored.time)
+        and is_outdated(stored.text, episode, later_by=ended - stored.time)
     ):
         reword_record(db, record_id, urgent=True, time=ended, **content)
         clear_sources(db, record_id)

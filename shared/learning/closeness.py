@@ -11,7 +11,7 @@ SHARED = 0.5
 
 # An address, a path, an option or a variable says where things go, so the person must have given it.
 _DESTINATION = re.compile(r"://|\w@\w|[~$|]|(?<!\w)--?\w|(?<!\w)[./]\w|\w\.[a-z]{2}|\w/\w+/")
-_FRAMING = frozenset(query_words("avoid prefer rather every user ensure whenever unless without"))
+_FRAMING = "avoid prefer rather every user ensure whenever unless without"
 
 
 def stays_close(wording: str, turn: str, earlier: str = "") -> bool:
@@ -39,4 +39,4 @@ def shared_words(one: str, other: str) -> float:
 
 
 def _words(text: str) -> set[str]:
-    return query_words(text).keys() - _FRAMING
+    return query_words(text).keys() - query_words(_FRAMING).keys()

@@ -16,6 +16,7 @@ SUMMARY_CHARS = 400
 LISTED_FILES = 8
 LISTED_ASKS = 4
 _TELLING_CHARS = 25  # "yes" and "commit this" state no goal
+_SAME_MOMENT_SECONDS = 0.001  # a record's time is rounded as it is read
 _REPORT_CHARS = 120  # a shorter reply is a remark
 
 
@@ -68,9 +69,9 @@ def without_summary(text: str) -> str:
     return "\n".join(line for line in text.split("\n") if not line.startswith(f"{MODELS_SUMMARY}: "))
 
 
-def is_outdated(text: str, episode: Episode, *, has_gone_on: bool) -> bool:
+def is_outdated(text: str, episode: Episode, *, later_by: float) -> bool:
     """Tells whether a stored text must give way. A model's summary lasts until its session goes on."""
-    return episode.text != (text if has_gone_on else without_summary(text))
+    return episode.text != (text if later_by > _SAME_MOMENT_SECONDS else without_summary(text))
 
 
 def edited_files(session: Sequence[Record]) -> Counter[str]:

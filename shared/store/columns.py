@@ -58,7 +58,6 @@ class Bookkeeping(TypedDict, total=False):
     """The columns that may change in place. A new text, scope or state must reach the indexes too."""
 
     ref: str | None
-    importance: float
     count: int
     importance: float
     replaced_by: str | None

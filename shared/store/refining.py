@@ -3,7 +3,7 @@
 import time
 
 from ..model.records import MODELS_SUMMARY, Record
-from .database import Database, first_column, scalar
+from .database import Database, first_column
 from .projects import GENERAL_ID
 from .records import records_where
 from .sessions import ACTIVE_SECONDS
@@ -69,7 +69,7 @@ def reply_before(db: Database, turn: str) -> dict[int, Record]:
 
 def last_observed_at(db: Database, session: int | None) -> float:
     query = "SELECT max(time) FROM records WHERE session = ? AND +kind = 'observation'"
-    return float(scalar(db, query, session))
+    return float(db.execute(query, (session,)).fetchone()[0])
 
 
 def unlearned_sessions_of(db: Database, project: int, author: str | None) -> list[int]:

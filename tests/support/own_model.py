@@ -21,7 +21,8 @@ def answering(wordings=None, summary=SUMMARY):
 
     def statement(value, rules):
         text, *old = [value] if isinstance(value, str) else value
-        return {"text": text} | {"updates": rule["id"] for rule in rules if old and old[0] in rule["text"]}
+        named = (rule["id"] for rule in rules if old and old[0] in rule["text"])
+        return {"text": text, "updates": next(named, None)}
 
     def chat(data):
         shown = json.loads(data)
@@ -35,7 +36,7 @@ def answering(wordings=None, summary=SUMMARY):
 
 
 def nominate(stack, project, *words):
-    """Makes sure that each prompt which holds any of the words has a statement, whatever the detector says."""
+    """Gives a statement to each prompt that holds any of the words, whatever the detector says."""
     turns = [each for each in stack.observations(project) if each.type == "prompt"]
     with closing(open_database(stack.home.database)) as db, transaction(db):
         for turn, said in ((turn, said) for turn in turns for said in words if said in turn.text):
@@ -47,4 +48,6 @@ def nominate(stack, project, *words):
 
 def configure(stack, **settings):
     stack.home.create()
-    stack.home.settings_file.write_text("".join(f"{name} = {json.dumps(v)}\n" for name, v in settings.items()))
+    stack.home.settings_file.write_text(
+        "".join(f"{name} = {json.dumps(v)}\n" for name, v in settings.items())
+    )

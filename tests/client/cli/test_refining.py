@@ -1,4 +1,4 @@
-"""`afterword refine` against an endpoint: what is sent, what becomes of the answer, and what a fault costs."""
+"""`afterword refine` against an endpoint: what is sent, what is stored, and what a fault costs."""
 
 import json
 import socket
@@ -11,6 +11,7 @@ from ...support.scenes import in_days
 NODE = "why are we using node? this is a bun project"
 BUN = "Use bun, not node"
 BANNER = "make the banner a little more blue"
+ERRAND = ("Hello.", "please mend the totals on the invoice", "They are mended.")
 REPORT = "I have run the build with node, and it passes."
 
 
@@ -62,10 +63,14 @@ def test_a_turn_becomes_one_rule_of_the_persons_and_a_declined_one_sinks(user, a
     assert (done["turns"], done["memories"], done["declined"]) == (2, 1, 1)
     [rule] = user.rules().values()
     assert (rule.text, rule.origin) == (BUN, "stated")
-    assert [user.memory.get(each).text for each in rule.sources] == [NODE]
+    assert [user.memory.show(each).text for each in rule.sources] == [NODE]
     assert [each.importance for each in user.memory.list(state="candidate")] == [0]
     assert BUN in agent.start()
-    assert user.sent()[0]["turns"][0] == {"id": "t1", "agent_before": REPORT, "person": NODE.replace("? ", "?\n")}
+    assert user.sent()[0]["turns"][0] == {
+        "id": "t1",
+        "agent_before": REPORT,
+        "person": NODE.replace("? ", "?\n"),
+    }
 
     assert user.refine()["requests"] == 0 and len(user.sent()) == 1
 
@@ -114,7 +119,10 @@ def test_only_the_persons_own_scrubbed_words_are_sent_as_data(user):
 def test_a_long_turn_is_cut_around_its_statement_and_requests_keep_to_their_size(user):
     filler = " ".join(f"Then look at the page number {n} for me." for n in range(45))
     turns = [f"{filler} Column {n} is ugly, so stop that. {filler}" for n in range(8)]
-    user.says(*(each for turn in turns for each in ("Yes.", turn)), nominated=[f"Column {n} is ugly" for n in range(8)])
+    user.says(
+        *(each for turn in turns for each in ("Yes.", turn)),
+        nominated=[f"Column {n} is ugly" for n in range(8)],
+    )
     user.env["AFTERWORD_REFINE_REQUEST_CHARS"] = "8000"
     assert user.refine()["done"]["turns"] == 8
     sizes = [sum(len(each["content"]) for each in request["messages"]) for request in user.endpoint.requests]
@@ -127,7 +135,7 @@ def test_a_rule_that_was_shown_is_updated_and_other_projects_stay_out(user):
     rule = user.memory.remember("Run the linter before every commit")
     with user.stack.client(f"{user.project}-other") as other:
         other.remember("Run the linter and the ELSEWHERE checker before every commit")
-    user.says("Committed.", "you ran the linter but not the type checker before the commit")
+    user.says("Committed.", "besides the linter, run the type checker before the commit", hours_ago=-1)
     both = "Run the linter and the type checker before every commit"
     user.endpoint.chat = answering({"linter": (both, "linter")})
     assert user.refine()["done"]["updated"] == 1
@@ -230,7 +238,7 @@ def test_an_answer_is_dropped_if_what_it_rests_on_was_forgotten_meanwhile(user):
 
 
 def test_a_summary_is_quoted_as_the_models_and_lasts_until_the_session_goes_on(user, agent):
-    user.says("Hello.", "please mend the totals on the invoice", "They are mended.", nominated=[], hours_ago=3)
+    user.says(*ERRAND, nominated=[], hours_ago=3)
     user.refine()
     assert user.episode().text.endswith(f"\nA model's summary: {SUMMARY}")
     assert f'a model summed it up as "{SUMMARY}"' in agent.start()
@@ -245,7 +253,7 @@ def test_a_summary_is_quoted_as_the_models_and_lasts_until_the_session_goes_on(u
 
 
 def test_a_session_that_is_still_going_on_is_not_summed_up(user):
-    user.says("Hello.", "please mend the totals on the invoice", "They are mended.", nominated=[])
+    user.says(*ERRAND, nominated=[])
     assert user.refine()["episodes"] == 0
 
 
@@ -259,7 +267,7 @@ def test_a_long_sessions_digest_is_bounded_and_has_both_of_its_ends(user):
 
 
 def test_an_edit_of_the_users_is_never_overwritten_even_while_the_model_works(user):
-    user.says("Hello.", "please mend the totals on the invoice", "They are mended.", nominated=[], hours_ago=3)
+    user.says(*ERRAND, nominated=[], hours_ago=3)
     episode, chat = user.episode(), user.endpoint.chat
     user.endpoint.chat = lambda data: (user.memory.edit(episode.id, "My own words"), chat(data))[1]
     user.refine()

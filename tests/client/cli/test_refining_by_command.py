@@ -49,7 +49,9 @@ def test_the_program_gets_the_request_on_its_input_in_an_empty_folder_with_no_sh
 @pytest.mark.parametrize(("ending", "times_out"), [("wait", True), ("echo done", False)])
 def test_no_child_of_the_program_outlives_its_request(tmp_path, ending, times_out):
     try:
-        said = ask(f'/bin/sleep 60 & echo $! > "$0"; {ending}', tmp_path / "pid", seconds=1 if times_out else 30)
+        said = ask(
+            f'/bin/sleep 60 & echo $! > "$0"; {ending}', tmp_path / "pid", seconds=1 if times_out else 30
+        )
     except NoAnswer as error:
         said = str(error)
     assert said == ("the command timed out after 1 s" if times_out else "done\n")
