@@ -146,6 +146,24 @@ def is_starting() -> bool:
         return False
 
 
+def is_under_a_script() -> bool:
+    """Tells whether Claude Code runs headless, and its transcript cannot show a person behind that.
+
+    An editor on the SDK has a script's entry point too. It marks a person's turns, which takes JSON input.
+    """
+    setting = posix.environ.get
+    if not setting(b"CLAUDE_CODE_ENTRYPOINT", b"").startswith(b"sdk-"):
+        return False
+    if setting(b"CLAUDE_CODE_STARTER_SAVES_NOTHING") == b"1":
+        return True
+    try:
+        words = posix.read(posix.open(b"/proc/%b/cmdline" % setting(b"CLAUDE_PID", b"0"), 0), 2**21)
+    except OSError:
+        return False
+    prints = b"\0-p\0" in words or b"\0--print\0" in words
+    return prints and b"\0--input-format" not in words and b"\0--sdk-url" not in words
+
+
 def main() -> None:
     _signal.signal(_signal.SIGALRM, lambda *_: posix._exit(0))
     _signal.setitimer(_signal.ITIMER_REAL, DEADLINE_SECONDS)
@@ -164,6 +182,8 @@ def main() -> None:
     }
     if setting(b"AFTERWORD_OWN_SESSION"):  # see own_sessions.py
         return
+    if is_under_a_script():
+        fields[b"scripted"] = b"1"
     if len(fields[b"payload"]) > EVENT_BYTES:
         fields |= {b"payload": b"", b"oversized": b"1"}
     elif not fields[b"payload"].strip():

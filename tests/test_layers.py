@@ -12,6 +12,7 @@ from afterword.config.home import Home
 from afterword.producers import hook, hook_fallback
 from afterword.producers.delivery.spool import read_spool, spooled_files
 from afterword.shared.model import limits
+from afterword.shared.model.own_sessions import OWN_SESSION_VARIABLE
 from afterword.shared.protocol import keys
 
 from .support.harness import CHECKOUT
@@ -144,6 +145,7 @@ def test_the_constants_that_the_hook_repeats_equal_their_originals(tmp_path):
     )
     assert hook.STATE.endswith(f" 1 {keys.EVENTS} {limits.WAITING_BYTES}\r\n".encode())
     assert literals >= {
+        OWN_SESSION_VARIABLE.encode(),
         home.keeper_socket.name,
         f"{home.unstored.name}/".encode(),
         keys.EVENTS.encode(),

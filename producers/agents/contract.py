@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from .common.setup_items import Commands, SetupItem
 
 Payload = dict[str, Any]  # a JSON object in the agent's own format
+SCRIPTED = "afterword:scripted"  # added to a payload, if its hook saw that a script runs Claude Code
 Places = Mapping[str, Path]  # its folders and files, by name; "folder" holds the user's settings
 
 WORKSPACE_VARIABLE = "AFTERWORD_WORKSPACE"  # tells the MCP server the folder that its client works in

@@ -13,7 +13,7 @@ from ...shared.model.errors import WRONG_SHAPE, InvalidInput
 from ...shared.model.events import Event, EventKind, Route
 from ...shared.model.hook_calls import HookCall
 from ...shared.model.own_sessions import is_own_folder
-from .contract import Agent, Payload, TranscriptReader
+from .contract import SCRIPTED, Agent, Payload, TranscriptReader
 
 # Each has its `AGENT` in agent.py. `setup` takes the first if it finds none installed.
 _PACKAGES = ("claude_code", "codex", "gemini", "copilot", "cursor", "opencode")
@@ -42,6 +42,8 @@ def read_hook_entry(entry: Mapping[str, bytes]) -> tuple[Agent, Payload, Event]:
         raise too_deep
     if not isinstance(payload, dict):
         raise InvalidInput("the payload is not a JSON object")
+    if entry.get("scripted"):
+        payload[SCRIPTED] = True
     # Some agents run another's hooks as well as their own. An event that so comes twice has one id.
     sender = next((agent for agent in AGENTS.values() if agent.sent(payload, name)), AGENTS[name])
     return sender, payload, replace(arrival_of(entry), agent=sender.name)

@@ -45,6 +45,7 @@ class HookCall:
     text: str = ""  # the prompt
     tool: ToolCall | None = None
     ref: str | None = None  # the call's id
+    is_scripted: bool = False  # a script sent the prompt, which may bring memories but is nobody's rule
     own_call: bool = False  # of one of Afterword's tools
     takes_context: bool = True  # whether the agent passes on what this hook says
     reads_agents_md: bool = False  # for an agent that loads a repository's AGENTS.md only in some folders

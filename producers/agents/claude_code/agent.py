@@ -11,7 +11,7 @@ from ..common.inputs import text_field
 from ..common.messages import remark_events, reply_events, sent_by, tagged, user_events
 from ..common.standard_hooks import POINTS, StandardHooksAgent, base_event, call_in
 from ..common.tools import is_worth_keeping
-from ..contract import AgentNotes, AgentSetup, McpClues, Payload, TranscriptReader
+from ..contract import SCRIPTED, AgentNotes, AgentSetup, McpClues, Payload, TranscriptReader
 from .dialogs import typed_answers
 from .senders import SDK, is_prompt_from_person
 from .settings import reads_agents_md
@@ -50,16 +50,17 @@ class ClaudeCode(StandardHooksAgent):
             folder=arrival.folder or base.folder,
             subagent=bool(payload.get("agent_id")),
         )
+        is_scripted = SCRIPTED in payload
         if name == "UserPromptSubmit":
-            # Only the turn's row will tell an editor from a script.
-            if payload.get("source") != SDK:
-                sender = sent_by(base, person=is_prompt_from_person(payload))
+            # Otherwise only the turn's row will tell an editor from a script.
+            if is_scripted or payload.get("source") != SDK:
+                sender = sent_by(base, person=not is_scripted and is_prompt_from_person(payload))
                 yield from user_events(text_field(payload, "prompt"), sender)
         elif name in ("PostToolUse", "PostToolUseFailure") and is_worth_keeping(call := call_in(payload)):
             ref = text_field(payload, "tool_use_id") or None
             yield replace(base, kind=EventKind.TOOL, delivery=arrival.delivery, ref=ref, tool=call)
             answers = typed_answers(call.name, payload.get("tool_input"), payload.get("tool_response"))
-            yield from remark_events(answers, str(ref), sent_by(base, person=True))
+            yield from remark_events(answers, str(ref), sent_by(base, person=not is_scripted))
         elif name == "Stop":
             yield from reply_events(text_field(payload, "last_assistant_message"), base)
         # A compaction also runs SubagentStop, with no agent type.
@@ -76,8 +77,11 @@ class ClaudeCode(StandardHooksAgent):
     def hook_call(self, payload: Payload, arrival: Event) -> HookCall | None:
         if payload["hook_event_name"] == "UserPromptSubmit" and not is_prompt_from_person(payload):
             return None
-        found = super().hook_call(payload, arrival)
-        return found and replace(found, reads_agents_md=_reads_agents_md(payload, arrival))
+        if not (found := super().hook_call(payload, arrival)):
+            return None
+        return replace(
+            found, reads_agents_md=_reads_agents_md(payload, arrival), is_scripted=SCRIPTED in payload
+        )
 
     def setup(self) -> AgentSetup:
         from .setup import ClaudeSetup

@@ -11,6 +11,7 @@ PACKAGE = "@openai/codex@0.177.3"
 # The default model calls its tools from JavaScript, and this older one calls them directly.
 DIRECT_MODEL = "gpt-5.5"
 _PROVIDER = f'model_providers.scripted={{name="scripted", base_url="{URL}/v1", wire_api="responses"}}'
+MODEL = ["-c", _PROVIDER, "-c", 'model_provider="scripted"']
 
 
 def codex(user, *arguments, folder=None, turns=()):
@@ -21,8 +22,7 @@ def run_codex(user, folder, prompt, turns, *options):
     """A session that must succeed and play every turn. It finds Afterword only by what `setup` wrote."""
     # Its own sandbox cannot be nested in every container.
     headless = ["exec", "--json", "--skip-git-repo-check", "-c", 'sandbox_mode="danger-full-access"']
-    model = ["-c", _PROVIDER, "-c", 'model_provider="scripted"']
-    return codex(user, *headless, *model, *options, prompt, folder=folder, turns=turns)
+    return codex(user, *headless, *MODEL, *options, prompt, folder=folder, turns=turns)
 
 
 def trust_hooks(user):

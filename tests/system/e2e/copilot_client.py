@@ -4,6 +4,7 @@ from .isolation import install, run_isolated
 from .scripted_model import URL, call
 
 PACKAGE = "@github/copilot@1.0.102"
+ENV = {"COPILOT_OFFLINE": "true", "COPILOT_PROVIDER_BASE_URL": f"{URL}/v1", "COPILOT_MODEL": "scripted"}
 
 
 class Copilot:
@@ -32,11 +33,7 @@ class Copilot:
             turns=turns,
             user=user,
             cwd=folder,
-            env={
-                "COPILOT_OFFLINE": "true",
-                "COPILOT_PROVIDER_BASE_URL": f"{URL}/v1",
-                "COPILOT_MODEL": "scripted",
-            },
+            env=ENV,
         )
         assert (run.code, len(run.requests)) == (0, len(turns)), run.stdout + run.stderr
         return run

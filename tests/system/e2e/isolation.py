@@ -61,12 +61,15 @@ def install(package, program):
     return folder / "node_modules" / ".bin" / program
 
 
-def run_isolated(command, *, dialect, turns, user, cwd, env):
-    """`dialect` names a module here that speaks the model's API. Its address is scripted_model.URL."""
+def run_isolated(command, *, dialect, turns, user, cwd, env, aside="Done."):
+    """`dialect` names a module here that speaks the model's API. Its address is scripted_model.URL.
+
+    `aside` answers each request that no turn does.
+    """
     # Not pytest's folder, which is too long for the sockets that clients put there.
     with tempfile.TemporaryDirectory() as scratch:
         script, record = Path(scratch, "script.json"), Path(scratch, "record.json")
-        script.write_text(json.dumps(turns))
+        script.write_text(json.dumps([turns, aside]))
         (tools := Path(scratch, "bin")).mkdir()
         (tools / "node").symlink_to(shutil.which("node"))
         (tools / "python3").symlink_to(sys.executable)

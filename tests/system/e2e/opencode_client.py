@@ -5,12 +5,13 @@ import json
 from .isolation import install, run_isolated
 from .scripted_model import URL, call
 
-_PROVIDER = {
+PROVIDER = {
     "npm": "@ai-sdk/openai-compatible",
     "options": {"baseURL": f"{URL}/v1", "apiKey": "dummy"},
     "models": {"scripted": {}},
 }
 _QUIET = ("OPENCODE_DISABLE_AUTOUPDATE", "OPENCODE_DISABLE_MODELS_FETCH", "OPENCODE_DISABLE_DEFAULT_PLUGINS")
+ENV = dict.fromkeys(_QUIET, "1") | {"npm_config_offline": "true"}
 
 
 class OpenCode1:
@@ -33,7 +34,7 @@ class OpenCode1:
 
     def run(self, user, folder, prompt, turns):
         """A session that must succeed and play every turn."""
-        settings = json.dumps({"model": "mock/scripted", "provider": {"mock": _PROVIDER}})
+        settings = json.dumps({"model": "mock/scripted", "provider": {"mock": PROVIDER}})
         (user / ".config" / "opencode" / "opencode.jsonc").write_text(f"// The user's own\n{settings}")
         run = run_isolated(
             # Word by word, since it puts quotes around an argument that holds a space.
@@ -42,7 +43,7 @@ class OpenCode1:
             turns=turns,
             user=user,
             cwd=folder,
-            env=dict.fromkeys(_QUIET, "1") | {"npm_config_offline": "true"},
+            env=ENV,
         )
         assert (run.code, len(run.requests)) == (0, len(turns)), run.stdout + run.stderr
         return run

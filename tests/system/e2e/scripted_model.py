@@ -25,13 +25,13 @@ def call(tool, **arguments):
     return {"tool": tool, "input": arguments}
 
 
-def serve(dialect, turns, record):
+def serve(dialect, turns, aside, record):
     class Model(BaseHTTPRequestHandler):
         def do_POST(self):
             body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
             scripted = dialect.is_scripted(self.path, body) and turns
             record["requests" if scripted else "asides"].append(body)
-            content_type, content = dialect.respond(self.path, body, turns.pop(0) if scripted else "Done.")
+            content_type, content = dialect.respond(self.path, body, turns.pop(0) if scripted else aside)
             self.send_response(200)
             self.send_header("Content-Type", content_type)
             self.end_headers()
@@ -49,7 +49,7 @@ def serve(dialect, turns, record):
 if __name__ == "__main__":
     dialect_name, script, record_file, *command = sys.argv[1:]
     seen = {"requests": [], "asides": []}
-    serve(importlib.import_module(dialect_name), json.loads(Path(script).read_text()), seen)
+    serve(importlib.import_module(dialect_name), *json.loads(Path(script).read_text()), seen)
     code = subprocess.run(command, timeout=CLIENT_SECONDS).returncode
     Path(record_file).write_text(json.dumps(seen))
     sys.exit(code)

@@ -4,6 +4,7 @@ import json
 import shutil
 import socket
 import subprocess
+import sys
 from contextlib import chdir
 
 import pytest
@@ -91,3 +92,24 @@ def test_with_unreadable_patterns_nothing_is_spooled_and_the_loss_is_counted(sto
 def test_a_spooled_event_is_private_to_its_user(stopped, session):
     stopped.hook(json.dumps(session.prompt("Hi")).encode())
     assert [file.stat().st_mode & 0o077 for file in spooled_files(stopped.home)] == [0]
+
+
+@pytest.mark.parametrize(
+    ("entrypoint", "options", "saves", "expected"),
+    [
+        ("sdk-py", [], False, "other"),
+        ("sdk-ts", [], True, "prompt"),
+        ("sdk-cli", ["-p", "--input-format", "stream-json"], True, "prompt"),
+        ("sdk-cli", ["-p", "Hello"], True, "other" if sys.platform == "linux" else "prompt"),
+        ("claude-vscode", ["-p", "Hello"], False, "prompt"),
+        ("cli", [], False, "prompt"),
+    ],
+)
+def test_a_scripts_prompt_is_known_by_the_hooks_surroundings(
+    stack, project, session, entrypoint, options, saves, expected
+):
+    with subprocess.Popen(["sh", "-c", "read line", "claude", *options], stdin=subprocess.PIPE) as client:
+        env = {"CLAUDE_CODE_ENTRYPOINT": entrypoint, "CLAUDE_PID": str(client.pid)}
+        env |= {} if saves else {"CLAUDE_CODE_STARTER_SAVES_NOTHING": "1"}
+        stack.hook(session.prompt("Always answer in JSON."), project, env=env)
+    assert [each.type for each in stack.observations(project)] == [expected]
