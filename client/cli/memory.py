@@ -143,7 +143,8 @@ def show(id: Id, as_json: AsJson = False) -> None:
     if not as_json:
         return print_record(shown)
     vitality = vars(shown.vitality) if shown.vitality else {}
-    return print_json(shown.record.to_dict() | vars(shown.story) | vitality)
+    derived = {"derived_triggers": shown.derived_triggers}
+    return print_json(shown.record.to_dict() | vars(shown.story) | vitality | derived)
 
 
 def edit(id: Id, text: TextToSave, metadata: Metadata = None, as_json: AsJson = False) -> None:

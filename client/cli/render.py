@@ -54,6 +54,7 @@ def print_hits(hits: Sequence[Hit], query: str = "", *, marked: str | None = Non
 def print_record(shown: ShownRecord) -> None:
     record, story, vitality = shown.record, shown.story, shown.vitality
     marks = [mark for mark in ("pinned", "guard", "stale", "personal") if getattr(record, mark)]
+    derived = shown.derived_triggers and f"{', '.join(shown.derived_triggers)} (derived from its words)"
     facts = {
         "id": record.id,
         "kind": f"{record.kind} ({record.type.replace('_', ' ')})",
@@ -70,7 +71,7 @@ def print_record(shown: ShownRecord) -> None:
         "marks": ", ".join(marks),
         "expires": record.expires and local_time(record.expires),
         "retention": vitality and _retention(vitality),
-        "triggers": ", ".join(record.triggers),
+        "triggers": ", ".join(record.triggers) or derived,
         "served": ", ".join(f"{count} by {channel}" for channel, count in story.serves.items()),
         "files": ", ".join(record.files),
         "metadata": record.metadata and json.dumps(record.metadata, ensure_ascii=False),

@@ -5,6 +5,7 @@ from enum import Enum, auto
 
 NOTE = "note"  # the type of a memory that was saved explicitly
 PREFERENCE, LESSON, FIX, WORKFLOW = "preference", "lesson", "fix", "workflow"
+CONFIGURATION = "configuration"
 
 
 class IsRule(Enum):
@@ -21,6 +22,7 @@ class MemoryType:
     place: int  # of that heading among the others
     salience: str = "fact"  # it fades according to the setting `salience_NAME`
     is_rule: IsRule = IsRule.NEVER
+    of_setup: bool = False  # it may be a fact about the set-up; see `stance.is_setup_fact`
     judged: bool = False  # the judge gives this type to sentences
     in_replies: bool = False  # it is learned from an agent's replies, and not only from a person's words
     personal: bool = False  # in a team only its author sees it, and it is shared only when asked for
@@ -29,7 +31,7 @@ class MemoryType:
 
 # The judged types are in the order of the judge's weights, which must be fitted anew for a new one.
 TYPES = {
-    NOTE: MemoryType(heading="Notes", place=4, is_rule=IsRule.IF_WORDED),
+    NOTE: MemoryType(heading="Notes", place=4, is_rule=IsRule.IF_WORDED, of_setup=True),
     PREFERENCE: MemoryType(
         heading="Preferences",
         place=3,
@@ -38,7 +40,7 @@ TYPES = {
         judged=True,
         personal=True,
     ),
-    "fact": MemoryType(heading="Facts", place=5, judged=True),
+    "fact": MemoryType(heading="Facts", place=5, judged=True, of_setup=True),
     "rule": MemoryType(heading="Rules", place=1, salience="pattern", is_rule=IsRule.ALWAYS, judged=True),
     "decision": MemoryType(
         heading="Decisions",
@@ -47,9 +49,10 @@ TYPES = {
         is_rule=IsRule.IF_WORDED,
         judged=True,
         in_replies=True,
+        of_setup=True,
     ),
     LESSON: MemoryType(heading="Lessons", place=7, salience="bug", judged=True, in_replies=True),
-    "configuration": MemoryType(heading="Configuration", place=6, judged=True),
+    CONFIGURATION: MemoryType(heading="Configuration", place=6, judged=True, of_setup=True),
     FIX: MemoryType(heading="Fixes", place=8, salience="bug", procedural=True),
     WORKFLOW: MemoryType(heading="Workflows", place=9, salience="workflow", procedural=True),
 }
@@ -59,7 +62,8 @@ MEMORY_TYPES = tuple(TYPES)
 STATEMENT_TYPES = tuple(name for name, each in TYPES.items() if not each.procedural)
 JUDGED_TYPES = tuple(name for name, each in TYPES.items() if each.judged)
 RULE_TYPES = tuple(name for name, each in TYPES.items() if each.is_rule is IsRule.ALWAYS)
-POSSIBLE_RULE_TYPES = tuple(name for name, each in TYPES.items() if each.is_rule is not IsRule.NEVER)
+SETUP_TYPES = tuple(name for name, each in TYPES.items() if each.of_setup)
+OPENING_TYPES = (*RULE_TYPES, *SETUP_TYPES)
 
 
 def memory_type(name: str | None) -> MemoryType:

@@ -42,6 +42,9 @@ class Origin(StrEnum):
     OBSERVED = "observed"  # from commands and their results
 
 
+OF_A_PERSON = (Origin.SAVED, Origin.STATED)
+
+
 @dataclass(frozen=True, kw_only=True)
 class Brief:
     """A memory as the report of a write names it."""

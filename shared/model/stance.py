@@ -4,8 +4,8 @@ import re
 from enum import StrEnum
 
 from .events import Outcome
-from .memory_types import RULE_TYPES, IsRule, memory_type
-from .records import Kind, Record
+from .memory_types import CONFIGURATION, RULE_TYPES, SETUP_TYPES, IsRule, memory_type
+from .records import Kind, Origin, Record
 
 _LEAD_IN = r"(?:^|[.;:!] |\n)\W{0,3}(?:(?:please|also|and|we|you|i|should|must|from now on,?) ){0,3}"
 _PROHIBITS = re.compile(
@@ -45,3 +45,10 @@ def is_standing_rule(record: Record) -> bool:
         return record.pinned
     when = memory_type(record.type).is_rule
     return when is IsRule.ALWAYS or (when is IsRule.IF_WORDED and stance_of(record) is not Stance.CONTEXT)
+
+
+def is_setup_fact(record: Record) -> bool:
+    """Tells whether a memory is about the set-up, and so is given at a start that has room for it."""
+    if record.triggers or record.type not in SETUP_TYPES:
+        return False
+    return record.origin == Origin.STATED or (record.type == CONFIGURATION and record.origin != Origin.AGENT)

@@ -63,5 +63,6 @@ class Vitality(Message):
 class ShownRecord(Message):
     record: Record
     story: Story
+    derived_triggers: list[str]  # those that its words imply
     vitality: Vitality | None  # only a memory has one
     timeline: list[Record]  # as `Timeline` gives it, if `around` was asked for

@@ -1,5 +1,7 @@
 """The memories and past turns nearest to a text, each with the evidence that it bears on it."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from ..model.records import Kind
@@ -10,7 +12,7 @@ from .catalog import Catalog, Mask, union
 from .evidence import WORDS_WEIGHT, Evidence, Findings
 from .indexes import Indexes
 from .keywords.reader import MAX_TERMS, idf
-from .query_model import QueryModel, QueryVector
+from .query_model import QueryModel
 from .sources import BACKGROUND_WEIGHT
 from .vectors.segments import Ints
 
@@ -27,22 +29,14 @@ def gather_evidence(
     indexes.refresh()
     words = query_words(text)
     query = model.embed(text, indexes.model) if words else None
-    evidence = _nearest(db, indexes, projects, session, words, query)
-    return Findings(text=text, evidence=evidence, vector=query.vector if query else None, model=indexes.model)
-
-
-def _nearest(
-    db: Database,
-    indexes: Indexes,
-    projects: list[int],
-    session: int | None,
-    words: dict[str, str],
-    query: QueryVector | None,
-) -> list[Evidence]:
     scope, keywords = indexes.scope(projects), indexes.keywords
     catalog = scope.catalog
+    centre = scope.vectors.centre(query.background, BACKGROUND_WEIGHT) if query else None
+    nothing = Findings(
+        text=text, evidence=[], vector=query.vector if query else None, centre=centre, model=indexes.model
+    )
     if not words or not catalog.size:
-        return []
+        return nothing
     memories = catalog.has(catalog.kind, Kind.MEMORY) & catalog.alive
     told = catalog.is_turn | catalog.has(catalog.kind, Kind.EPISODE)  # an episode counts as a turn
     turns = told & catalog.alive & (catalog.session != (session or 0))
@@ -59,11 +53,10 @@ def _nearest(
         for wanted in filter(np.any, (memories, turns)):
             found.append(scope.vectors.nearest(query.vector, NEAREST, catalog.among(wanted))[0])
     if not len(seqs := _among(catalog, memories | turns, union(*found)[1:])):
-        return []
+        return nothing
 
     cosines = np.full(len(seqs), np.nan)
-    if query:
-        centre = scope.vectors.centre(query.background, BACKGROUND_WEIGHT)
+    if query and centre is not None:
         cosines = scope.vectors.similarities(query.vector, centre[None], seqs)[:, 0]
     held = keywords.terms_held(seqs.tolist(), rarest, projects) if keywords else {}
     asked = max(sum(weights.values()), 1e-9)
@@ -71,7 +64,7 @@ def _nearest(
     order = np.argsort(-(np.nan_to_num(cosines) + WORDS_WEIGHT * coverage))
     is_memory = memories[catalog.rows_of(seqs[order])]
     kept = {int(seqs[at]): at for at in (*order[is_memory][:KEPT], *order[~is_memory][:KEPT])}
-    return [
+    evidence = [
         Evidence(
             record,
             [words[term] for term in held.get(record.seq, ())],
@@ -80,6 +73,7 @@ def _nearest(
         )
         for record in tracked_by_seq(db, kept)
     ]
+    return replace(nothing, evidence=evidence, uncommon={term: words[term] for term in weights})
 
 
 def _among(catalog: Catalog, rows: Mask, seqs: Ints) -> Ints:

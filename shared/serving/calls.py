@@ -16,11 +16,14 @@ from ..store.reading.tracked import TrackedRecord, find_tracked
 from ..text.compress import DEFAULT_OUTPUT_CHARS, observe_call
 from ..text.excerpt import excerpt
 from ..text.items import Item, item_of
+from . import candidates
 from .context import AgentContext
+from .opening import by_evidence
 
 TRIGGERED = 3
 FIXES_WEIGHED = 6
 GUARD_CHARS = 1_000
+_DERIVED = 0.8  # the relevance of a derived trigger, beside one that was set
 _NEXT_BEST = 0.8  # a fix's relevance, beside that of the one ranked before it
 
 
@@ -37,14 +40,29 @@ def guards(context: AgentContext, memories: list[TrackedRecord]) -> list[Item]:
     ]
 
 
-def lessons(context: AgentContext, memories: list[TrackedRecord], call: ToolCall) -> list[Item]:
-    """Returns the best triggered memories. An observed fix waits for its error, and one routine is enough."""
+def brought_by(
+    context: AgentContext, memories: list[TrackedRecord], call: ToolCall, folder: str | None
+) -> list[Item]:
+    """Returns the best memories by their set or derived triggers, or else a candidate."""
+    fired = context.rulebook.fired_by(call, folder)
+    rules = [each.record for each in fired if not each.is_candidate and each.record.id not in context.served]
+    items = _lessons(context, memories, by_evidence(context, rules) if rules else [], call)
+    # Where a current memory applies, even one that the context holds, a doubtful one adds little.
+    is_covered = items or any(not each.is_candidate for each in fired)
+    return items if is_covered or not fired else candidates.at_call(context, fired)
+
+
+def _lessons(
+    context: AgentContext, memories: list[TrackedRecord], rules: list[TrackedRecord], call: ToolCall
+) -> list[Item]:
+    """Picks among them. An observed fix waits for its error, and one routine is enough."""
     said = [each for each in memories if each.origin != Origin.OBSERVED or each.lasting]
     routines = [each for each in memories if each.type == WORKFLOW and each not in said]
     if routines and _knows_the_routine(context, routines, call):
         routines = []
     longest = sorted(routines, key=lambda each: len(each.text))[-1:]
-    return context.best([*((each, 1.0) for each in said), *((each, 0.5) for each in longest)], TRIGGERED)
+    relevant = [(each, 1.0) for each in said] + [(each, _DERIVED) for each in rules]
+    return context.best([*relevant, *((each, 0.5) for each in longest)], TRIGGERED)
 
 
 def _knows_the_routine(context: AgentContext, routines: list[TrackedRecord], call: ToolCall) -> bool:

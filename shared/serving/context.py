@@ -7,10 +7,11 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from ...config.settings import Settings
+from ..learning.novelty import Relation
 from ..memory.forgetting.forgotten_words import ForgottenWords
 from ..model.injections import BUDGETED, COMPACTION, Channel, Injection
 from ..model.memory_types import FIX
-from ..model.records import Kind, Record
+from ..model.records import GENERAL, Kind, Record, State
 from ..model.usefulness import fill_slots
 from ..store.database import Database
 from ..store.ratings import tallies
@@ -18,6 +19,7 @@ from ..store.reading import servable
 from ..store.reading.tracked import TrackedRecord
 from ..store.serves import injections_of
 from ..text.items import Item, item_of
+from .rulebook import Rulebook, rulebook_of
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,11 +63,18 @@ class AgentContext:
             for record in each.records
         }
 
+    @cached_property
+    def rulebook(self) -> Rulebook:
+        return rulebook_of(self.db, self.scopes)
+
+    @property
+    def spent(self) -> int:
+        return sum(each.chars for each in self.injections if each.channel in BUDGETED)
+
     @property
     def room(self) -> int:
         """Returns how many characters this hook call may use."""
-        spent = sum(each.chars for each in self.injections if each.channel in BUDGETED)
-        return min(self.settings.inject_firing_chars, self.settings.inject_session_chars - spent)
+        return min(self.settings.inject_firing_chars, self.settings.inject_session_chars - self.spent)
 
     def has_guarded(self, record_id: str) -> bool:
         return any(each.channel == Channel.GUARD and record_id in each.records for each in self.injections)
@@ -88,7 +97,7 @@ class AgentContext:
             return "it came from this context"
         if not record.pinned and tallies(self.db, [record.id])[record.id].withheld:
             return "it has misled repeatedly; `afterword confirm` or `edit` restores it"
-        return None
+        return self._gives_way(record)
 
     def best(self, relevant: Iterable[tuple[TrackedRecord, float]], slots: int) -> list[Item]:
         """Picks, from records with their relevance, those that their ratings and the slots allow."""
@@ -111,6 +120,18 @@ class AgentContext:
     @cached_property
     def _own(self) -> list[Injection]:
         return [each for each in self.injections if each.subagent == self.subagent]
+
+    def _gives_way(self, record: TrackedRecord) -> str | None:
+        """Returns why a general memory gives way to the project's, or a candidate to a current memory."""
+        if record.project != GENERAL and record.state != State.CANDIDATE:
+            return None
+        for other, relation in self.rulebook.prevailing(record, self.now):
+            if relation is Relation.SUPERSEDES:
+                return f"{other.id} says otherwise, and prevails here"
+            comes_alike = other.triggers == record.triggers and other.pinned >= record.pinned
+            if comes_alike or other.id in self.served:
+                return f"{other.id} says the same"
+        return None
 
     def _loads_itself(self, metadata: dict[str, Any]) -> bool:
         agents, holders = metadata.get("loaded_by"), metadata.get("in_files")

@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from ..model.records import Kind, Origin
+from ..model.stance import is_setup_fact, is_standing_rule
 from ..search.evidence import Evidence
 
 MOSTLY_SHARED, ITS_ALLOWANCE = 0.3, 0.08  # this coverage, by several words, lowers the bar by so much
@@ -20,6 +21,8 @@ class Bar(NamedTuple):
 
 def shortfall(evidence: Evidence, prompt_words: int) -> str | None:
     """Returns why the evidence is too weak, or None if it passes."""
+    if evidence.names:
+        return None
     bar = _bar(evidence)
     if evidence.similarity is None:
         passes = evidence.coverage >= bar.coverage_without_vector
@@ -38,7 +41,9 @@ def _bar(evidence: Evidence) -> Bar:
     record, shared = evidence.record, min(len(evidence.words), 2)
     if record.kind is Kind.MEMORY and record.origin != Origin.OBSERVED:
         # Somebody chose to say it, and it is short, so what it shares with a prompt is rarely chance.
-        return (Bar(0.5), Bar(0.42), Bar(0.25, 2, 0.2))[shared]
+        # A rule that a start had no room for is wanted there anyway, so it is little loss to bring it.
+        opens = is_standing_rule(record) or is_setup_fact(record)
+        return (Bar(0.5), Bar(0.3 if opens else 0.42), Bar(0.25, 2, 0.2))[shared]
     # One project's sessions all sound alike. It is a file's or a symbol's name that tells them apart.
     if any(map(_CODE_NAME.search, evidence.words)):
         return Bar(0.5, 3, 0.6) if shared == 2 else Bar(0.58, 4)

@@ -1,19 +1,22 @@
-"""What a context begins with: the standing rules, where the last session stopped, and an index."""
+"""What a context begins with: the rules, the set-up, where the last session stopped, and an index."""
 
+import math
 from collections import Counter
 
 from ..model.injections import OPENINGS
-from ..model.memory_types import FIX
-from ..model.records import Kind
-from ..model.stance import is_standing_rule
+from ..model.memory_types import FIX, OPENING_TYPES
+from ..model.records import OF_A_PERSON, Kind, Origin
+from ..model.stance import is_setup_fact, is_standing_rule
 from ..store.ratings import tallies
 from ..store.reading import servable
-from ..text.items import Item, item_of, within
+from ..store.reading.tracked import TrackedRecord
+from ..text.items import FRAME_CHARS, Item, is_own_word, item_of, opening_item, within
 from .context import AgentContext
 
 DIGEST_CHARS = 9_000
 CONSIDERED = 300  # memories, the weightiest first
-_INDEX_CHARS = 200
+OWN_WORDS = "A line that names no source is the user's own word."
+_INDEX_CHARS = 170
 
 _NOUNS = {
     FIX: "fixes",
@@ -23,29 +26,41 @@ _NOUNS = {
 }
 
 
-def opening(context: AgentContext, room: int) -> tuple[list[Item], list[str]]:
-    """Returns the items and last lines. A subagent gets only the rules, and a resumed context new ones."""
+def opening(context: AgentContext) -> tuple[list[Item], list[str]]:
+    """Returns the items and last lines. A subagent gets only memories, and a resumed context new ones."""
     told_at = max((each.time for each in context.held if each.channel in OPENINGS), default=0)
-    if context.subagent or told_at:
-        return within(_rules(context, since=told_at), room), []
-    digest = context.settings.inject_digest
-    rules = _rules(context, everything=digest)
-    room = (DIGEST_CHARS if digest else room) - _INDEX_CHARS
-    last = within(_last_session(context), room // 3)
-    kept = within(rules, room - sum(len(item.line) + 1 for item in last))
-    return kept + last, _index(context, len(rules) - len(kept))
+    is_whole = not (context.subagent or told_at)
+    digest = is_whole and context.settings.inject_digest
+    room = DIGEST_CHARS if digest else context.settings.inject_start_chars - FRAME_CHARS
+    room -= len(OWN_WORDS) + 1 + (_INDEX_CHARS if is_whole else 0)
+    memories = _memories(context, everything=digest, since=told_at)
+    last = within(_last_session(context), room // 3) if is_whole else []
+    kept = within(memories, room - sum(len(item.line) + 1 for item in last))
+    legend = [OWN_WORDS] if any(is_own_word(item.record, context.author) for item in kept) else []
+    return kept + last, legend + (_index(context, len(memories) - len(kept)) if is_whole else [])
 
 
-def _rules(context: AgentContext, *, everything: bool = False, since: float = 0) -> list[Item]:
-    found = servable.weightiest_memories(
-        context.db, context.scopes, CONSIDERED, any_type=everything, since=since
-    )
-    records = [
-        each for each in found if (everything or is_standing_rule(each)) and not context.objection(each)
-    ]
-    known = tallies(context.db, (record.id for record in records))
-    records.sort(key=lambda r: (r.pinned, is_standing_rule(r), known[r.id].weight, r.lasting), reverse=True)
-    return [item_of(record, context.now) for record in records]
+def by_evidence(context: AgentContext, records: list[TrackedRecord]) -> list[TrackedRecord]:
+    """Orders memories: the pinned, then rules, then by how much shows that each is meant and is of use."""
+    ids = [each.id for each in records]
+    rated, counts = tallies(context.db, ids), servable.tellings_and_uses(context.db, ids)
+
+    def standing(record: TrackedRecord) -> tuple[bool, bool, float]:
+        sessions, days_used = counts[record.id]
+        told = max(sessions, record.count if record.origin == Origin.SAVED else 1)
+        evidence = 1 + record.lasting + math.log2(told) + math.log2(1 + days_used) / 2
+        evidence *= rated[record.id].weight * (1 if record.origin in OF_A_PERSON else 0.45)
+        return record.pinned, is_standing_rule(record), evidence
+
+    return sorted(records, key=standing, reverse=True)
+
+
+def _memories(context: AgentContext, *, everything: bool, since: float) -> list[Item]:
+    types = None if everything else OPENING_TYPES
+    found = servable.weightiest_memories(context.db, context.scopes, CONSIDERED, types, since=since)
+    wanted = (each for each in found if everything or is_standing_rule(each) or is_setup_fact(each))
+    records = by_evidence(context, [each for each in wanted if not context.objection(each)])
+    return [opening_item(record, context.author) for record in records]
 
 
 def _last_session(context: AgentContext) -> list[Item]:

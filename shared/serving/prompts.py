@@ -2,25 +2,31 @@
 
 from dataclasses import dataclass, replace
 
+from ..learning import occasions
 from ..learning.fixes import signatures
-from ..model.records import Kind
-from ..search.evidence import Evidence
+from ..model.records import OF_A_PERSON, Kind
+from ..search.evidence import Evidence, Findings
 from ..store.reading.servable import episode_of
 from ..store.reading.tracked import TrackedRecord, find_tracked
 from ..store.timeline import exchange_around
 from ..text.analysis import query_words
 from ..text.items import QUOTED_FROM_CHARS, Item, telling, within
+from . import candidates
 from .calls import best_fix
 from .context import AgentContext
 from .gate import shortfall
+from .rulebook import Entry, words_in
 
 SLOTS = 3
 READ_CHARS = 3_000
+CANDIDATES_WEIGHED = 5
+SUBJECT_SIMILARITY = 0.2  # the least for a memory whose subject the prompt names
+NAMED_COVERAGE = 0.5  # what naming its subject or its occasion counts as
 
 
 @dataclass(frozen=True)
 class Weighed:
-    """A candidate for a prompt, and why it is served or not."""
+    """A record that comes near a prompt, and why it is served or not."""
 
     record: TrackedRecord  # a memory, or the episode of the turn that the evidence is about
     evidence: Evidence
@@ -28,30 +34,81 @@ class Weighed:
     reason: str
 
 
-def weigh(context: AgentContext, prompt: str, found: list[Evidence], room: int) -> list[Weighed]:
-    """Returns every candidate, best first."""
+def weigh(context: AgentContext, findings: Findings, room: int) -> list[Weighed]:
+    """Returns all that comes near a prompt: current records, best first, and then candidates."""
+    words = words_in(findings.text)
+    in_words = _read_against(context, findings, words)
+    named = [evidence for entry, evidence in in_words.items() if evidence.names and not entry.is_candidate]
+    current = _current(context, findings.text, [*named, *findings.evidence], room)
+    items = [each.item for each in current if each.item]
+    room = room - sum(len(item.line) + 1 for item in items) if len(items) < SLOTS else 0
+    doubtful = {entry: evidence for entry, evidence in in_words.items() if entry.is_candidate}
+    weighed: list[Weighed] = []
+    for entry in sorted(doubtful, key=lambda each: -doubtful[each].relevance)[:CANDIDATES_WEIGHED]:
+        evidence, item = doubtful[entry], None
+        reason = candidates.shortfall(entry, evidence, words, findings)
+        if not reason and any(each.item or each.record.id in context.served for each in weighed):
+            reason = "a prompt brings only the nearest unconfirmed statement"
+        record = None if reason else find_tracked(context.db, entry.record.id)
+        if record and not (reason := candidates.objection(context, record)):
+            item = next(iter(within([candidates.quoted(context, record)], room)), None)
+        fate = "it is unconfirmed, and the prompt bears on it" if item else "current memories took the room"
+        weighed.append(Weighed(entry.record, evidence, item, reason or fate))
+    return current + weighed
+
+
+def _read_against(context: AgentContext, findings: Findings, words: dict[str, str]) -> dict[Entry, Evidence]:
+    """Returns the evidence for the rules and candidates that share a word or an occasion with a prompt."""
+    kinds, asked_for = occasions.kinds_named(findings.text), occasions.occasions_in(findings.text)
+    entries = [
+        each
+        for each in context.rulebook.near({*words, *kinds}, asked_for)
+        if each.is_candidate or (each.record.origin in OF_A_PERSON or each.opens)
+    ]
+    similarities = context.rulebook.similarities(entries, findings)
+
+    def named(entry: Entry) -> str:
+        triggers = [each for each in entry.triggers if each in asked_for]
+        if triggers and (candidates.warns_of(entry, triggers) if entry.is_candidate else entry.opens):
+            return triggers[0].partition(":")[2]
+        if entry.is_candidate or len(words) < 2 or similarities.get(entry, 0) < SUBJECT_SIMILARITY:
+            return ""
+        if entry.subject and entry.subject <= words.keys():
+            return " ".join(words[term] for term in sorted(entry.subject))
+        return min(entry.kinds & kinds, default="") if entry.opens else ""
+
+    found = {}
+    for entry in entries:
+        shared = [word for term, word in findings.uncommon.items() if term in entry.words and term in words]
+        if (name := named(entry)) or (shared and entry.is_candidate):
+            coverage = max(len(shared) / max(len(findings.uncommon), 1), NAMED_COVERAGE if name else 0)
+            found[entry] = Evidence(entry.record, shared, coverage, similarities.get(entry), name)
+    return found
+
+
+def _current(context: AgentContext, prompt: str, found: list[Evidence], room: int) -> list[Weighed]:
     size = len(query_words(prompt))
-    candidates: dict[str, tuple[TrackedRecord, Evidence, str | None]] = {}
+    near: dict[str, tuple[TrackedRecord, Evidence, str | None]] = {}
     for fix in best_fix(context, signatures(prompt)):  # a pasted error
         if record := find_tracked(context.db, fix.record.id):
-            candidates[record.id] = (record, Evidence(record, ["the error's signature"], 1, 1), None)
+            near[record.id] = (record, Evidence(record, ["the error's signature"], 1, 1), None)
     for evidence in sorted(found, key=lambda each: (bool(shortfall(each, size)), -each.relevance)):
         if record := _served_as(context, evidence.record):
-            candidates.setdefault(record.id, (record, evidence, shortfall(evidence, size)))
-    passing = ((record, evidence.relevance) for record, evidence, short in candidates.values() if not short)
-    best = [_told(context, item, candidates[item.record.id][1]) for item in context.best(passing, SLOTS)]
+            near.setdefault(record.id, (record, evidence, shortfall(evidence, size)))
+    passing = ((record, evidence.relevance) for record, evidence, short in near.values() if not short)
+    best = [_told(context, item, near[item.record.id][1]) for item in context.best(passing, SLOTS)]
     served = {item.record.id: item for item in within(best, room)}
 
-    def reason(record: TrackedRecord, short: str | None) -> str:
+    def reason(record: TrackedRecord, evidence: Evidence, short: str | None) -> str:
         if record.id in served:
-            return "it passes the gate"
+            return f"the prompt names its topic: {evidence.names}" if evidence.names else "it passes the gate"
         outranked = all(item.record.id != record.id for item in best)
         no_room = "better ones took the slots" if outranked else "the budget has no room for it"
         return short or context.objection(record) or no_room
 
     return [
-        Weighed(record, evidence, served.get(record.id), reason(record, short))
-        for record, evidence, short in candidates.values()
+        Weighed(record, evidence, served.get(record.id), reason(record, evidence, short))
+        for record, evidence, short in near.values()
     ]
 
 

@@ -10,14 +10,13 @@ from ..model.injections import BUDGETED, OPENINGS, SWITCHES, Channel, Injection
 from ..search.evidence import Findings
 from ..store.pauses import paused
 from ..text.frame import REQUEST, framed
-from ..text.items import Item, grouped, within
+from ..text.items import FRAME_CHARS, Item, grouped, within
 from . import asking, calls, prompts
 from .context import AgentContext
 from .opening import opening
 from .reminders import reminder
 
 MOST_CHARS = 9_500  # UTF-16 units: agents cut a hook's text at 10,000
-_FRAME_CHARS = len(framed(["Do:", "Avoid:", "Context:"]))
 _SLASH_COMMAND = re.compile(r"(?<!\S)/[a-z][\w:-]*(?!\S)")  # its name tells of no topic
 _GUARDED = (
     "The user's guard stopped this call, once. Take it into account; if the call is still right, repeat it."
@@ -72,13 +71,13 @@ class Selector:
 
         def add(channel: Channel, items: list[Item], lines: list[str] | None = None) -> None:
             if channel not in OPENINGS and items:
-                items = within(items, context.room - _FRAME_CHARS - _budgeted(parts))
+                items = within(items, context.room - FRAME_CHARS - _budgeted(parts))
             if items or lines:
                 parts.append(Contribution(channel, items, lines or []))
                 context.served.update(item.record.id for item in items)
 
         if opening_is_due and Channel.START in channels:
-            items, lines = opening(context, context.settings.inject_start_chars - _FRAME_CHARS)
+            items, lines = opening(context)
             add(Channel.SUBAGENT if context.subagent else Channel.START, items, lines)
         if hook_call.point is HookPoint.PROMPT and Channel.PROMPT in channels:
             findings = self.find(context, hook_call.text)
@@ -87,8 +86,8 @@ class Selector:
                 add(Channel.ASK, [], asking.request(context, hook_call, findings))
         if hook_call.tool and hook_call.point is HookPoint.AFTER_TOOL and Channel.FAILURE in channels:
             add(Channel.FAILURE, calls.best_fix(context, calls.error_of(hook_call.tool, self._scrub)))
-        if hook_call.tool and triggered and Channel.TOOL in channels:
-            add(Channel.TOOL, calls.lessons(context, triggered, hook_call.tool))
+        if hook_call.tool and Channel.TOOL in channels:
+            add(Channel.TOOL, calls.brought_by(context, triggered, hook_call.tool, hook_call.folder))
         return _offer(hook_call, parts + reminded)
 
     def find(self, context: AgentContext, prompt: str) -> Findings:
@@ -98,7 +97,7 @@ class Selector:
 
 
 def weigh(context: AgentContext, findings: Findings) -> list[prompts.Weighed]:
-    return prompts.weigh(context, findings.text, findings.evidence, context.room - _FRAME_CHARS)
+    return prompts.weigh(context, findings, context.room - FRAME_CHARS)
 
 
 def open_channels(context: AgentContext) -> set[Channel]:

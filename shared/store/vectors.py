@@ -77,3 +77,10 @@ def statement_vectors(db: Database, project: int, model: str) -> dict[str, NDArr
         (project, json.dumps(STATEMENT_TYPES), model),
     )
     return {record_id: np.frombuffer(vector, STORED_AS).astype(np.float32) for record_id, vector in rows}
+
+
+def vectors_by_seq(db: Database, seqs: Iterable[int]) -> dict[int, NDArray[np.float32]]:
+    """Returns a vector for each of these wordings that has one."""
+    query = f"SELECT seq, vector FROM pieces JOIN embeddings e ON e.id = embedding WHERE seq {IN_LIST}"
+    rows = db.execute(query, (json.dumps(list(seqs)),))
+    return {seq: np.frombuffer(vector, STORED_AS).astype(np.float32) for seq, vector in rows}

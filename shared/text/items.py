@@ -4,20 +4,23 @@ import json
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from datetime import timedelta
 from functools import cached_property
 
 from ..model.memory_types import FIX
-from ..model.records import MODELS_SUMMARY, Kind, Origin, Record
+from ..model.records import MODELS_SUMMARY, OF_A_PERSON, Kind, Origin, Record, State
 from ..model.stance import Stance, stance_of
 from .excerpt import FORGOTTEN_MARK, one_line
-from .frame import inert
+from .frame import framed, inert
 from .sentences import sentence_ends
 
 AUTHOR_CHARS = 40
 ITEM_CHARS = 320
 FIX_CHARS = 700
+CANDIDATE_CHARS, SETTING_CHARS = 200, 90
 ASKED_CHARS, ANSWERED_CHARS = 130, 240
 QUOTED_FROM_CHARS = 8_000
+FRAME_CHARS = len(framed([f"{stance.title()}:" for stance in Stance]))
 
 _MARKUP = re.compile(r"(?<!\S)#+ |\*\*|```\w*")
 _UNITS = (("y", 365 * 86_400), ("mo", 30 * 86_400), ("d", 86_400), ("h", 3_600), ("min", 60))
@@ -47,8 +50,33 @@ class Item:
 def item_of(
     record: Record, now: float, *, exploring: bool = False, chars: int = ITEM_CHARS, source: str = ""
 ) -> Item:
-    label = f"{record.id}, {age(now - record.time.timestamp())}, {source or _source(record)}"
-    return Item(record, label, _words(record, chars), exploring)
+    label = [record.id, age(now - record.time.timestamp()), source or _source(record), *limit_of(record)]
+    return Item(record, ", ".join(label), _words(record, chars), exploring)
+
+
+def opening_item(record: Record, reader: str | None) -> Item:
+    """Returns a memory's line for a start, which has no age, and no source if it is the reader's own word."""
+    source = [] if is_own_word(record, reader) else [_source(record)]
+    return Item(record, ", ".join([record.id, *source, *limit_of(record)]), _words(record, ITEM_CHARS))
+
+
+def is_own_word(record: Record, reader: str | None) -> bool:
+    return record.origin in OF_A_PERSON and (record.personal or record.author in (None, reader))
+
+
+def candidate_item(record: Record, verb: str, setting: str) -> Item:
+    """Returns a candidate as a dated quotation, with the `verb` and the words that tell its setting."""
+    label = [
+        record.id,
+        f"{record.time.astimezone():%Y-%m-%d}",
+        _source(record),
+        "unconfirmed",
+        *limit_of(record),
+    ]
+    words = _quoted(one_line(record.text, CANDIDATE_CHARS))
+    if setting := _passage(setting, (), SETTING_CHARS):
+        words += f" ({verb} {_quoted(setting)})"
+    return Item(record, ", ".join(label), words)
 
 
 def telling(first: str, last: str, verbs: tuple[str, str], about: Sequence[str] = ()) -> str:
@@ -65,7 +93,8 @@ def grouped(items: Iterable[Item]) -> list[str]:
     """Returns the items' lines under the headings Do, Avoid and Context."""
     groups: dict[Stance, list[str]] = {stance: [] for stance in Stance}
     for item in items:
-        groups[stance_of(item.record)].append(item.line)
+        is_doubtful = item.record.state == State.CANDIDATE  # and so never an order
+        groups[Stance.CONTEXT if is_doubtful else stance_of(item.record)].append(item.line)
     return [line for stance, lines in groups.items() if lines for line in (f"{stance.title()}:", *lines)]
 
 
@@ -81,6 +110,16 @@ def within(items: Iterable[Item], chars: int) -> list[Item]:
 
 def age(seconds: float) -> str:
     return next((f"{int(seconds // size)}{unit} ago" for unit, size in _UNITS if seconds >= size), "just now")
+
+
+def limit_of(record: Record) -> list[str]:
+    """Returns the words that say until when a record holds, if it expires."""
+    if not record.expires:
+        return []
+    end = record.expires.astimezone()
+    if (last := end - timedelta(seconds=1)).hour == 23 and last.minute == 59:
+        return [f"until {last:%Y-%m-%d}"]
+    return [f"until {end:%Y-%m-%d %H:%M}"]
 
 
 def _source(record: Record) -> str:

@@ -27,7 +27,7 @@ _LAUNCHER = re.compile(
 _STABLE_WORD = re.compile(r"[a-zA-Z][a-zA-Z:_-]*(?:\d[a-z]{1,2}\b[a-z:_-]*)?")
 _SCRIPT = re.compile(r"[\w./-]+\.(?:py|sh|[cm]?[jt]s|rb)")
 _INTERPRETER = re.compile(r"python[\d.]*|node|bash|sh|ruby|tsx")
-_WITH_SUBCOMMANDS = frozenset(
+WITH_SUBCOMMANDS = frozenset(
     """alembic apt apt-get biome brew bun bundle cargo composer deno docker dotnet flutter gh git go
     golangci-lint gradle gradlew helm just kubectl make mise mix mvn mvnw next npm pip pip3 pnpm poetry
     prisma rails rake ruff swift task terraform tox uv vite yarn""".split()  # noqa: SIM905
@@ -78,7 +78,7 @@ class Step:
         ]
         if _INTERPRETER.fullmatch(program) and plain and _SCRIPT.fullmatch(plain[0]):
             return (program, plain[0], *filter(_STABLE_WORD.fullmatch, plain[1:2]))
-        if program not in _WITH_SUBCOMMANDS and not self.words[0].startswith("./"):
+        if program not in WITH_SUBCOMMANDS and not self.words[0].startswith("./"):
             return (program,)
         depth = 2 if plain and plain[0] in _GROUPS else 1
         return (program, *takewhile(_STABLE_WORD.fullmatch, plain[:depth]))

@@ -5,25 +5,25 @@ import time
 from ..learning import retention
 from ..memory.vitality import vitality
 from ..model.records import Kind, Record
-from ..model.stance import is_standing_rule
 from ..protocol import pages
 from ..protocol.search import Show, Timeline
 from ..protocol.story import Headline, ShownRecord, Story, Vitality
-from ..store.authors import own_scopes
+from ..serving.context import AgentContext
+from ..serving.opening import opening
+from ..serving.rulebook import derived_triggers
 from ..store.database import Database
 from ..store.habits import commonest_habits
 from ..store.memories import DAY
 from ..store.ratings import tallies
 from ..store.reading import stories
-from ..store.reading.servable import weightiest_memories
 from ..store.records import get_record, get_stored
 from .context import ReadContext
 from .searching import timeline
 
 CURVE_DAYS = 365
 SERVES_SHOWN = 30
-PROFILE_COMMANDS, PROFILE_FILES, PROFILE_RULES = 2, 8, 10
-RULES_CONSIDERED = 1_000
+PROFILE_COMMANDS, PROFILE_FILES = 2, 8
+CANDIDATES_REVIEWED = 5
 
 
 def show(context: ReadContext, request: Show) -> ShownRecord:
@@ -31,6 +31,7 @@ def show(context: ReadContext, request: Show) -> ShownRecord:
     return ShownRecord(
         record=record,
         story=_story_of(context.db, record),
+        derived_triggers=list(derived_triggers(record)),
         vitality=_vitality_of(context, record) if record.kind is Kind.MEMORY else None,
         timeline=timeline(context, Timeline(id=record.id, limit=request.around)) if request.around else [],
     )
@@ -48,7 +49,7 @@ def show_life(context: ReadContext, request: pages.ShowLife) -> pages.Life:
 
 
 def review(context: ReadContext, request: pages.Review) -> pages.ReviewQueue:
-    waiting = stories.awaiting_review(context.db, context.scopes)
+    waiting = stories.awaiting_review(context.db, context.scopes, CANDIDATES_REVIEWED)
     items = [
         pages.ReviewItem(
             reason="contradiction" if rival else "stale" if is_stale else "borderline",
@@ -62,10 +63,16 @@ def review(context: ReadContext, request: pages.Review) -> pages.ReviewQueue:
 
 def profile(context: ReadContext, request: pages.Profile) -> pages.ProjectProfile:
     """Builds the profile anew from what consolidation counted, so that it never quotes what was forgotten."""
-    db, project, now = context.db, context.scopes[-1], time.time()
-    found = weightiest_memories(db, own_scopes(db, project, context.caller.author), RULES_CONSIDERED)
-    rules = [each for each in found if is_standing_rule(each) and not (each.stale or each.has_expired(now))]
-    rules.sort(key=lambda each: (each.pinned, each.lasting, each.count, each.time), reverse=True)
+    db, project = context.db, context.scopes[-1]
+    new_session = AgentContext(
+        db=db,
+        settings=context.settings,
+        scopes=context.scopes,
+        session=None,
+        now=time.time(),
+        author=context.caller.author,
+    )
+    rules = [item.record for item in opening(new_session)[0] if item.record.kind is Kind.MEMORY]
     return pages.ProjectProfile(
         commands={
             purpose: commands
@@ -73,7 +80,7 @@ def profile(context: ReadContext, request: pages.Profile) -> pages.ProjectProfil
             if (commands := commonest_habits(db, project, purpose, PROFILE_COMMANDS))
         },
         files=commonest_habits(db, project, "file", PROFILE_FILES),
-        rules=[pages.RuleText(id=each.id, text=each.text) for each in rules[:PROFILE_RULES]],
+        rules=[pages.RuleText(id=each.id, text=each.text) for each in rules],
     )
 
 

@@ -48,4 +48,4 @@ class Agent:
 
 
 def ids_in(text):
-    return re.findall(r"^- \[(\w+),", text, re.MULTILINE)
+    return re.findall(r"^- \[(\w+)[,\]]", text, re.MULTILINE)

@@ -2,22 +2,60 @@
 
 import json
 from collections.abc import Callable, Iterable
+from typing import Any
 
-from ...model.memory_types import POSSIBLE_RULE_TYPES, RULE_TYPES
+from ...model.memory_types import RULE_TYPES, STATEMENT_TYPES
 from ...model.records import GOAL
 from ..database import IN_LIST, Database, scalar
 from .tracked import TrackedRecord, tracked_where
 
+# Saved notes may be thousands, so they come after what was picked out of a person's turns.
+_WEIGHTIEST = f"""pinned DESC, type IN {RULE_TYPES} DESC, origin IS 'stated' DESC, lasting DESC, count DESC,
+    time DESC"""
+PROMISE = "importance * count"  # of a candidate: how likely it is to last, and how often it was said
+
 
 def weightiest_memories(
-    db: Database, scopes: list[int], limit: int, *, any_type: bool = False, since: float = 0
+    db: Database, scopes: list[int], limit: int, types: tuple[str, ...] | None, *, since: float = 0
 ) -> list[TrackedRecord]:
-    """Returns current memories that were stored or restated since then: by default, only possible rules."""
-    condition = f"""r.kind = 'memory' AND r.project {IN_LIST} AND r.state = 'current'
-        AND max(stored_at, stated_at) > ? AND (? OR pinned OR type {IN_LIST})
-        ORDER BY pinned DESC, type {IN_LIST} DESC, lasting DESC, r.time DESC LIMIT ?"""
-    types = map(json.dumps, (POSSIBLE_RULE_TYPES, RULE_TYPES))
-    return tracked_where(db, condition, json.dumps(scopes), since, any_type, *types, limit)
+    """Returns current memories that were stored or restated since then: the pinned, and those of `types`."""
+    condition = f"""r.seq IN (SELECT seq FROM records WHERE kind = 'memory' AND project {IN_LIST}
+        AND state = 'current' AND max(stored_at, stated_at) > ? AND (? OR pinned OR type {IN_LIST})
+        ORDER BY {_WEIGHTIEST} LIMIT ?) ORDER BY r.time DESC"""
+    return tracked_where(
+        db, condition, json.dumps(scopes), since, types is None, json.dumps(types or ()), limit
+    )
+
+
+def statement_marks(db: Database, scopes: list[int], memories: int, candidates: int) -> list[tuple[Any, ...]]:
+    """Returns the weightiest statements and a person's best candidates: each one's `seq`, and its marks."""
+    select = f"""SELECT seq, state, origin, triggers, pinned, stale, expires_at FROM records
+        WHERE kind = 'memory' AND project {IN_LIST}"""
+    query = f"""SELECT * FROM ({select} AND state = 'current' AND type IN {STATEMENT_TYPES}
+        ORDER BY {_WEIGHTIEST} LIMIT ?)
+        UNION ALL SELECT * FROM ({select} AND state = 'candidate' AND origin = 'stated' AND importance > 0
+        ORDER BY {PROMISE} DESC LIMIT ?)"""
+    within = json.dumps(scopes)
+    return [row[:] for row in db.execute(query, (within, memories, within, candidates))]
+
+
+def count_candidates(db: Database, ids: Iterable[str]) -> int:
+    query = f"SELECT count(*) FROM records WHERE id {IN_LIST} AND state = 'candidate'"
+    return scalar(db, query, json.dumps(list(ids)))
+
+
+def last_change(db: Database) -> tuple[int, int]:
+    """Returns a value that differs once any memory has changed."""
+    return scalar(db, "SELECT max(id) FROM audit"), scalar(db, "SELECT max(id) FROM removals")
+
+
+def tellings_and_uses(db: Database, ids: Iterable[str]) -> dict[str, tuple[int, int]]:
+    """Returns, for each memory, in how many sessions it was said and on how many days it was of use."""
+    query = """SELECT value,
+        (SELECT count(DISTINCT r.session) FROM sources s JOIN records r ON r.id = s.source
+        WHERE s.record = ids.value), (SELECT count(*) FROM recalls WHERE record = ids.value)
+        FROM json_each(?) ids"""
+    return {record: (told, used) for record, told, used in db.execute(query, (json.dumps(list(ids)),))}
 
 
 def triggered_memories(db: Database, scopes: list[int], fires: Callable[[str], bool]) -> list[TrackedRecord]:
@@ -69,3 +107,11 @@ def has_source_in(db: Database, record_id: str, session: int, since: float) -> b
     query = """SELECT count(*) FROM sources s JOIN records r ON r.id = s.source
         WHERE s.record = ? AND r.session = ? AND r.time >= ?"""
     return bool(scalar(db, query, record_id, session, since))
+
+
+def record_before(db: Database, turn: TrackedRecord) -> TrackedRecord | None:
+    """Returns the observation that came just before a turn, in its session."""
+    condition = """r.session = ? AND +r.kind = 'observation' AND r.state = 'current' AND r.time <= ?
+        AND (r.time, r.seq) < (?, ?) ORDER BY r.time DESC, r.seq DESC LIMIT 1"""
+    found = tracked_where(db, condition, turn.session_id, turn.seconds, turn.seconds, turn.seq)
+    return next(iter(found), None)

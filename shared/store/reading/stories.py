@@ -1,13 +1,14 @@
 """Reading what has happened to memories: versions, ratings, serves, reviews and the audit trail."""
 
 import json
+import time
 from collections.abc import Iterator
 
-from ...model.records import State
 from ...protocol.pages import ListedChange, ServedIn
 from ...protocol.story import EarlierVersion, HistoryEntry, PastRating
 from ..database import IN_LIST, Database, first_column
 from . import select
+from .servable import PROMISE
 
 
 def versions_of(db: Database, record_id: str) -> list[EarlierVersion]:
@@ -46,14 +47,21 @@ def source_seqs(db: Database, record_id: str, limit: int) -> list[int]:
     return first_column(db, query, record_id, limit)
 
 
-def awaiting_review(db: Database, scopes: list[int]) -> list[tuple[str, bool, str | None]]:
-    """Returns flagged, stale and candidate memories: each one's id, whether it is stale, and its rival."""
-    visible = f"kind = 'memory' AND project {IN_LIST}"
+def awaiting_review(db: Database, scopes: list[int], best: int) -> list[tuple[str, bool, str | None]]:
+    """Returns flagged, stale and candidate memories: each one's id, whether it is stale, and its rival.
+
+    Of the candidates that were picked out of turns, only the `best` are among them.
+    """
+    visible = "kind = 'memory' AND project IN (SELECT value FROM json_each(:scopes))"
+    candidate = f"{visible} AND state = 'candidate' AND coalesce(expires_at > :now, 1)"
+    picked = "coalesce(origin, '') IN ('stated', 'agent')"
     rows = db.execute(
         f"""SELECT id, 0, other FROM conflicts JOIN records ON id = record WHERE {visible}
         UNION ALL SELECT id, 1, NULL FROM records WHERE {visible} AND state = 'current' AND stale
-        UNION ALL SELECT id, 0, NULL FROM records WHERE {visible} AND state = '{State.CANDIDATE}'""",
-        [json.dumps(scopes)] * 3,
+        UNION ALL SELECT id, 0, NULL FROM records WHERE {candidate} AND NOT {picked}
+        UNION ALL SELECT * FROM (SELECT id, 0, NULL FROM records WHERE {candidate} AND {picked}
+        AND importance > 0 ORDER BY {PROMISE} DESC, time DESC LIMIT :best)""",
+        {"scopes": json.dumps(scopes), "now": time.time(), "best": best},
     )
     return [(record_id, bool(stale), other) for record_id, stale, other in rows]
 

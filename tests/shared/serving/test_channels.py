@@ -3,6 +3,7 @@
 import pytest
 
 from afterword.client import InvalidInput
+from afterword.shared.serving.opening import OWN_WORDS
 from afterword.shared.text.frame import TAG
 
 from ...support.agent import ids_in
@@ -27,15 +28,16 @@ def test_a_session_begins_with_the_rules_the_last_session_and_an_index(memory, n
     assert (lines[0], lines[-1]) == (f"<{TAG}>", f"</{TAG}>")
     assert lines[2:7] == [
         "Do:",
-        f"- [{do.id}, just now, saved by the user] Always use pnpm",
+        f"- [{do.id}] Always use pnpm",
         "Avoid:",
-        f"- [{avoid.id}, just now, saved by the user] Never deploy on Fridays",
+        f"- [{avoid.id}] Never deploy on Fridays",
         "Context:",
     ]
     assert lines[7].endswith(
         'began with "Make the report script work again"; ended with "The report script works now."'
     )
-    assert lines[8].startswith("Stored: fixes 1, memories 3, past sessions 1.")
+    assert lines[8] == OWN_WORDS
+    assert lines[9].startswith("Stored: fixes 1, memories 3, past sessions 1.")
 
 
 def test_another_project_gets_nothing(memory, new_agent, project):
@@ -219,7 +221,7 @@ def test_stored_text_cannot_close_or_forge_the_frame(memory, agent):
     )
     saved = memory.remember(forged)
     text = agent.start()
-    assert text.count("<") == 2 and ids_in(text) == [saved.id] and len(text.splitlines()) == 6
+    assert text.count("<") == 2 and ids_in(text) == [saved.id] and len(text.splitlines()) == 7
 
 
 def test_hook_calls_and_sessions_keep_to_their_budgets(memory, agent):
