@@ -47,6 +47,7 @@ HANDLERS = _table(
     forget.forget,
     feedback.rate,
     feedback.note_served,
+    feedback.note_told,
     feedback.pause,
     feedback.resume,
     note_recalled,

@@ -132,7 +132,7 @@ class Agent(ABC):
 
     @abstractmethod
     def render(self, hook_call: HookCall, reply: HookReply) -> str:
-        """Returns the one line that the hook prints. With nothing to say, it prints none."""
+        """Returns what the hook prints, for a reply that has a text, a notice or both."""
 
     @abstractmethod
     def setup(self) -> AgentSetup: ...

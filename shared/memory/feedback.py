@@ -4,9 +4,9 @@ import time
 
 from ..model import identity
 from ..model.usefulness import USEFUL
-from ..protocol.feedback import NoteRecalled, NoteServed, Pause, PauseInForce, Rate, Resume
+from ..protocol.feedback import NoteRecalled, NoteServed, NoteTold, Pause, PauseInForce, Rate, Resume
 from ..protocol.messages import Done
-from ..store import pauses, serves
+from ..store import notices, pauses, serves
 from ..store.database import Database
 from ..store.memories import note_recall
 from ..store.ratings import StoredRating, add_rating
@@ -41,6 +41,13 @@ def count_rating(db: Database, rating: StoredRating) -> bool:
 
 def note_served(context: RequestContext, request: NoteServed) -> Done:
     serves.record_served(context.db, context.ensure_session(), request.injections)
+    return Done()
+
+
+def note_told(context: RequestContext, request: NoteTold) -> Done:
+    entry = min(request.entry, notices.last_entry(context.db))
+    for project in request.projects:
+        notices.mark_told(context.db, project, context.caller.author, entry)
     return Done()
 
 

@@ -48,6 +48,7 @@ class HookCall:
     is_scripted: bool = False  # a script sent the prompt, which may bring memories but is nobody's rule
     own_call: bool = False  # of one of Afterword's tools
     takes_context: bool = True  # whether the agent passes on what this hook says
+    shows_notices: bool = False  # whether its client shows the person a line that the model is not sent
     reads_agents_md: bool = False  # for an agent that loads a repository's AGENTS.md only in some folders
     author: str | None = None
     location: dict[str, Any] | None = None  # `folder`'s project, as its own machine found it
@@ -64,5 +65,10 @@ class HookCall:
 
 @dataclass(frozen=True)
 class HookReply:
-    text: str
+    text: str  # for the model; empty if there is only a notice
     blocks: bool = False  # stops the call, or at a stop makes the agent go on, with `text` as the reason
+    notice: str = ""  # for the person; never beside a block, where some clients take it for the reason
+
+    def to_wire(self) -> dict[str, Any]:
+        """Returns the fields for a relay. One that is not upgraded yet asks for no notice, and knows none."""
+        return {name: value for name, value in vars(self).items() if value or name == "text"}

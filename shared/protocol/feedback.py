@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from ..model.errors import InvalidInput
 from ..model.injections import Injection
 from ..model.usefulness import Rating
-from .fields import Id, Name, NameOrId, Text, Time, identifiers
+from .fields import Count, Id, Name, NameOrId, Text, Time, identifiers
 from .messages import Done, Message, Write
 
 MAX_RATINGS = 200
@@ -30,6 +30,15 @@ class NoteServed(Write[Done]):
     """Records what was put into the context of the caller's session."""
 
     injections: list[Annotated[Injection, identifiers(lambda fields: Injection(**fields))]]
+
+    is_idempotent = True
+
+
+class NoteTold(Write[Done]):
+    """Records that the caller was told of these projects' changes, up to an entry of the audit trail."""
+
+    projects: list[Count]
+    entry: Count
 
     is_idempotent = True
 

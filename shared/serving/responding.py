@@ -1,5 +1,6 @@
 """Replying to a hook, and counting the reply as served once the hook has printed it."""
 
+import threading
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -11,15 +12,18 @@ from ..memory.scopes import visible_from
 from ..memory.sessions import location_of
 from ..model import identity
 from ..model.hook_calls import PROBE, HookCall, HookPoint, HookReply
-from ..model.injections import COMPACTION, Injection
+from ..model.injections import COMPACTION, SWITCHES, Injection
 from ..model.location import named
 from ..protocol.envelope import Caller
-from ..protocol.feedback import NoteServed
+from ..protocol.feedback import NoteServed, NoteTold
+from ..store import notices
 from ..store.database import Database, transaction
+from ..store.pauses import paused
 from ..store.sessions import session_from, sessions_called
 from ..text.frame import framed
 from .context import AgentContext
 from .due_openings import note_if_opening, opening_marker
+from .notices import notice
 from .selection import Selector
 
 PRINTING_SECONDS = 0.1  # from the deadline, until a reply that was not confirmed counts as missed
@@ -42,6 +46,7 @@ class _SentReply:
     injections: list[Injection]
     counts_until: float
     opens: bool = False
+    told: NoteTold | None = None  # if it holds a notice
     is_printed: bool = False
 
 
@@ -52,12 +57,15 @@ class Responder:
         self,
         home: Home,
         settings: Settings,
-        post: Callable[[NoteServed, Caller], None],
+        post: Callable[[NoteServed | NoteTold, Caller], None],
         announce: Callable[[str, Caller], None],
     ) -> None:
         """Takes `announce`, which is told who is about to call an MCP tool, under the call's id."""
         self._home, self._settings, self._post, self._announce = home, settings, post, announce
         self._sent: dict[str, _SentReply] = {}  # by the hook's delivery id
+        # By author and project, the last entry of the audit trail up to which there was nothing to tell.
+        self._quiet_to: dict[tuple[str | None, int], int] = {}
+        self._telling = threading.Lock()
 
     def reply(
         self, db: Database, selector: Selector, hook_call: HookCall, delivery: str, until: float
@@ -68,7 +76,7 @@ class Responder:
         if hook_call.own_call and hook_call.ref and hook_call.point is HookPoint.BEFORE_TOOL:
             self._announce(hook_call.ref, whereabouts(db, hook_call).caller)
         note_if_opening(self._home, hook_call)
-        if hook_call.own_call or time.time() >= until:
+        if time.time() >= until or (hook_call.own_call and hook_call.point is HookPoint.BEFORE_TOOL):
             return None
         marker = opening_marker(self._home, hook_call)
         with transaction(db, write=False):
@@ -87,19 +95,27 @@ class Responder:
                 now=hook_call.time,
                 unstored=self._unstored(here.caller),
             )
-            offer = selector.answer(hook_call, context, opening_is_due=is_due)
-        opens = (
-            is_due
-            and hook_call.takes_context
-            and hook_call.point not in (HookPoint.STOP, HookPoint.BEFORE_COMPACTION)
-        )
-        if not offer:
-            if opens:
-                marker.unlink(missing_ok=True)
-            return None
-        counts_until, opens = until + PRINTING_SECONDS, opens and not offer.reply.blocks
-        self._sent[delivery] = _SentReply(hook_call, here.caller, offer.injections, counts_until, opens)
-        return offer.reply
+            is_due = is_due and not hook_call.own_call
+            offer = None if hook_call.own_call else selector.answer(hook_call, context, opening_is_due=is_due)
+            reply = offer.reply if offer else HookReply("")
+            opens = (
+                is_due
+                and hook_call.takes_context
+                and hook_call.point not in (HookPoint.STOP, HookPoint.BEFORE_COMPACTION)
+                and not reply.blocks
+            )
+            injections = offer.injections if offer else []
+            sent = _SentReply(hook_call, here.caller, injections, until + PRINTING_SECONDS, opens)
+            with self._telling:
+                if hook_call.shows_notices and not (reply.blocks or hook_call.subagent):
+                    line, sent.told = self._notice(context)
+                    reply = replace(reply, notice=line)
+                if offer or reply.notice:
+                    self._sent[delivery] = sent
+                    return reply
+        if opens:
+            marker.unlink(missing_ok=True)
+        return None
 
     def note_missed(self, delivery: str) -> None:
         """Notes that the reply was ready too late to be sent."""
@@ -110,12 +126,42 @@ class Responder:
             sent.is_printed, sent.counts_until = True, time.time() + STORING_SECONDS
             if sent.opens:
                 opening_marker(self._home, sent.hook_call).unlink(missing_ok=True)
-            self._post(NoteServed(injections=sent.injections), sent.caller)
+            if sent.injections:
+                self._post(NoteServed(injections=sent.injections), sent.caller)
+            if sent.told:
+                self._post(sent.told, sent.caller)
 
     def tidy(self) -> None:
         for delivery, sent in list(self._sent.items()):
             if sent.counts_until < time.time() - STORING_SECONDS:
                 self._sent.pop(delivery, None)
+
+    def _notice(self, context: AgentContext) -> tuple[str, NoteTold | None]:
+        """Returns what the person has yet to be told, and the write that says that they were."""
+        if not self._settings.notices:
+            return "", None
+        db, author, now = context.db, context.author, time.time()
+        last, projects = notices.last_entry(db), notices.projects_of(db, context.scopes)
+        if all(self._quiet_to.get((author, each), 0) >= last for each in projects):
+            return "", None
+        if paused(db, context.scopes[-1], context.now, author) >= set(SWITCHES):
+            return "", None
+        after = {
+            each: max(notices.told_to(db, each, author), self._quiet_to.get((author, each), 0))
+            for each in projects
+        }
+        is_sure = True  # unless a hook may yet fail to print what it was sent
+        for sent in list(self._sent.values()):
+            if sent.told and sent.caller.author == author and sent.counts_until > now:
+                is_sure = is_sure and sent.is_printed
+                after |= {
+                    each: max(after[each], sent.told.entry) for each in after if each in sent.told.projects
+                }
+        if line := notice(db, after, author):
+            return line, NoteTold(projects=projects, entry=last)
+        if is_sure:
+            self._quiet_to |= {(author, each): last for each in projects}
+        return "", None
 
     def _unstored(self, caller: Caller) -> list[Injection]:
         now, session = time.time(), (caller.session, caller.agent)

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 from .database import Database
 
+NOTICES_FROM = "notices_from"  # in `meta`: the last entry of a release that told nobody of changes
+
 
 @dataclass(frozen=True, kw_only=True)
 class AuditEntry:
@@ -18,6 +20,7 @@ class AuditEntry:
 
 def audit(db: Database, record_id: str, action: str, cause: str, other: str | None = None) -> None:
     """Adds an entry to the trail."""
+    db.execute("INSERT OR IGNORE INTO meta SELECT ?, coalesce(max(id), 0) FROM audit", (NOTICES_FROM,))
     db.execute(
         "INSERT INTO audit VALUES (NULL, ?, ?, ?, ?, ?)", (time.time(), record_id, action, cause, other)
     )

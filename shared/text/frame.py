@@ -30,10 +30,15 @@ def framed(lines: list[str], preamble: str = PREAMBLE) -> str:
 
 def inert(text: str) -> str:
     """Returns the text as one line with no tag, so that it can neither end the frame nor pose as its line."""
+    return _OPENS_TAG.sub("&lt;", printable_line(text))
+
+
+def printable_line(text: str) -> str:
+    """Returns the text as one line, without the characters that steer a terminal or cannot be seen."""
     line = " ".join(text.split())
-    if not line.isprintable():
-        line = "".join(each for each in line if unicodedata.category(each) not in _UNSEEN)
-    return _OPENS_TAG.sub("&lt;", line)
+    if line.isprintable():
+        return line
+    return "".join(each for each in line if unicodedata.category(each) not in _UNSEEN)
 
 
 def without_injected(event: Event) -> Event | None:

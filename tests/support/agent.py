@@ -16,6 +16,7 @@ class Agent:
         self.reply = self.stack.hook(payload, self.project) or {}
         said = self.reply.get("hookSpecificOutput", {})
         assert not said or said["hookEventName"] == payload["hook_event_name"]
+        self.notice = self.reply.get("systemMessage", "")
         self.denied = said.get("permissionDecision") == "deny"
         return (
             said.get("additionalContext")

@@ -103,7 +103,7 @@ class HookLanes:
             mark_opening_due(self._runtime.home, hook_call, asked["opening_due"])
         delivery = entry["delivery"].decode()
         return _WaitingHook(
-            hook_call, delivery, entry_time(entry_id), until, lambda reply: json.dumps(vars(reply))
+            hook_call, delivery, entry_time(entry_id), until, lambda reply: json.dumps(reply.to_wire())
         )
 
     def _answer(self, lane: Lane, hook: _WaitingHook) -> None:

@@ -15,6 +15,7 @@ from ...shared.protocol.search import Search
 from ...shared.search.engine import SearchEngine
 from ...shared.search.indexes import Indexes
 from ...shared.search.query_model import QueryModel
+from ...shared.serving.rulebook import rulebook_of
 from ...shared.serving.selection import Selector
 from ...shared.store.damage import naming_damage
 from ...shared.store.database import open_database, transaction
@@ -67,6 +68,8 @@ class Lane:
             transaction(self.db, write=False),
         ):
             self._engine.warm_up(scopes)
+            if scopes:
+                rulebook_of(self.db, scopes)
 
     def _reply_to(self, payload: bytes, arrived: float) -> WireReply | None:
         runtime = self._runtime

@@ -82,7 +82,7 @@ class Uplink:
             return None
         notes.mark_told(left_out, AGENT)
         line = f"Tell the user this, and leave the choice to them: {inert(left_out.notice)}"
-        return json.dumps(vars(HookReply(framed([line])))).encode()
+        return json.dumps(HookReply(framed([line])).to_wire()).encode()
 
     def confirm(self, delivery: str) -> None:
         self._quick.xadd(keys.HOOKS, {"form": Form.PRINTED.value, "delivery": delivery})

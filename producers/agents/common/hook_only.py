@@ -70,6 +70,7 @@ class HookReport:
     subagent: str = ""
     point: HookPoint | None = None  # asks for what is injected there
     takes_context: bool = True  # whether the agent passes that on to its model
+    shows_notices: bool = False  # whether its client can show the person a line there
     lifecycle: EventKind | None = None  # is captured; so a session's start sets both this and `point`
     prompt: str = ""
     reply: str = ""
@@ -119,6 +120,7 @@ class HookReport:
             ref=self.use.id if self.use and self.use.id else None,
             own_call=bool(self.use and self.use.own),
             takes_context=self.takes_context,
+            shows_notices=self.shows_notices,
         )
 
 

@@ -45,6 +45,12 @@ def call_in(payload: Payload) -> ToolCall:
     return any_call(name, arguments, payload.get("tool_response"), error=error, interrupted=interrupted)
 
 
+def standard_reply(hook_call: HookCall, reply: HookReply, said: dict[str, str]) -> str:
+    """Returns the reply with what is `said` to the model, and the notice that only the person is shown."""
+    for_model = {"hookSpecificOutput": {"hookEventName": hook_call.event} | said} if reply.text else {}
+    return json.dumps(for_model | ({"systemMessage": reply.notice} if reply.notice else {}))
+
+
 class StandardHooksAgent(Agent):
     """The base of an agent whose hooks send and take this format."""
 
@@ -71,13 +77,14 @@ class StandardHooksAgent(Agent):
             tool=call,
             ref=payload.get("tool_use_id"),
             own_call=bool(call and is_own_tool(call.name)),
+            shows_notices=point is not HookPoint.BEFORE_COMPACTION,
         )
 
     def render(self, hook_call: HookCall, reply: HookReply) -> str:
         if hook_call.point is HookPoint.BEFORE_COMPACTION:
             return " ".join(reply.text.split())  # it is added to the instructions for the summary
-        if hook_call.point is HookPoint.STOP:
+        if hook_call.point is HookPoint.STOP and reply.blocks:
             return json.dumps({"decision": "block", "reason": reply.text})
         denial = {"permissionDecision": "deny", "permissionDecisionReason": reply.text}
         said = denial if reply.blocks else {"additionalContext": reply.text}
-        return json.dumps({"hookSpecificOutput": {"hookEventName": hook_call.event} | said})
+        return standard_reply(hook_call, reply, said)

@@ -65,6 +65,7 @@ class Copilot(HookOnlyAgent):
             subagent=text_field(payload, "agent_id"),
             point=point,
             takes_context=name != "PreCompact",
+            shows_notices=name in ("UserPromptSubmit", "PostToolUse"),
             lifecycle=lifecycle,
             prompt=text_field(payload, "prompt"),
             reply=text_field(payload, "last_assistant_message"),
@@ -87,7 +88,10 @@ class Copilot(HookOnlyAgent):
 
     def render(self, hook_call: HookCall, reply: HookReply) -> str:
         denial = {"permissionDecision": "deny", "permissionDecisionReason": reply.text}
-        return json.dumps(denial if reply.blocks else {"additionalContext": reply.text})
+        said = denial if reply.blocks else {"additionalContext": reply.text}
+        # The client takes lines of this type out of the output, and adds them to its timeline.
+        shown = [{"type": "progress", "message": line} for line in reply.notice.splitlines()]
+        return "\n".join(map(json.dumps, [*shown, said] if reply.text else shown))
 
     def sent(self, payload: Payload, hooks_of: str) -> bool:
         # Claude Code's own payloads have no timestamp, and always name a transcript of another form.

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ....shared.model.events import Event, EventKind, ToolCall
-from ....shared.model.hook_calls import HookCall, HookPoint, HookReply
+from ....shared.model.hook_calls import OPENINGS, HookCall, HookPoint, HookReply
 from ..common.inputs import latest_rows, text_field
 from ..common.messages import typed_prompt
-from ..common.standard_hooks import base_event
+from ..common.standard_hooks import base_event, standard_reply
 from ..common.tools import is_own_tool, response_text
 from ..common.translation import as_one_call
 from ..contract import Agent, AgentSetup, McpClues, Payload, TranscriptReader
@@ -67,16 +67,16 @@ class Gemini(Agent):
             # A start's text is put before the first prompt, and on resuming the client drops both.
             # So the opening waits, and comes with that prompt's own answer.
             takes_context=point in (HookPoint.PROMPT, HookPoint.AFTER_TOOL),
+            shows_notices=point not in OPENINGS,  # at a start, its screen may not be listening yet
         )
 
     def render(self, hook_call: HookCall, reply: HookReply) -> str:
-        if hook_call.point is HookPoint.STOP:
+        if hook_call.point is HookPoint.STOP and reply.blocks:
             # The reason becomes a prompt, and these tags keep it from being captured as the user's.
             return json.dumps({"decision": "deny", "reason": f"<hook_context>{reply.text}</hook_context>"})
         if reply.blocks:
             return json.dumps({"decision": "deny", "reason": reply.text})
-        said = {"hookEventName": hook_call.event, "additionalContext": reply.text}
-        return json.dumps({"hookSpecificOutput": said})
+        return standard_reply(hook_call, reply, {"additionalContext": reply.text})
 
     def setup(self) -> AgentSetup:
         from .setup import GeminiSetup

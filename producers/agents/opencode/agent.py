@@ -73,6 +73,7 @@ class OpenCode(HookOnlyAgent):
             subagent=text_field(payload, "subagent"),
             point=point,
             takes_context=name in _CARRY_TEXT,
+            shows_notices=payload.get("toasts") is True,
             lifecycle=lifecycle,
             prompt=text if name == "prompt" else "",
             reply=text if name == "reply" else "",
@@ -80,7 +81,8 @@ class OpenCode(HookOnlyAgent):
         )
 
     def render(self, hook_call: HookCall, reply: HookReply) -> str:
-        return json.dumps({"deny" if reply.blocks else "context": reply.text})
+        fields = {"deny" if reply.blocks else "context": reply.text, "notice": reply.notice}
+        return json.dumps({name: text for name, text in fields.items() if text})
 
     def setup(self) -> AgentSetup:
         from .setup import OpenCodeSetup

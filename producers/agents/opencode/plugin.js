@@ -4,6 +4,7 @@ import { spawn } from "node:child_process"
 
 const HOOK = "HOOK_COMMAND"
 const PATIENCE_MS = 2500
+const TOAST_MS = 15000
 
 // Whatever goes wrong, OpenCode waits only so long, and sees no error.
 async function safely(work) {
@@ -37,7 +38,8 @@ const textOf = (parts) =>
     ? parts
     : (parts ?? []).flatMap((part) => (part.type === "text" && !part.synthetic ? [part.text] : [])).join("\n")
 
-function connect(folder, parentOf) {
+// Only version 1 gives a plugin a way to `toast`, which shows the person a line.
+function connect(folder, parentOf, toast) {
   const roots = new Map() // a subagent has a session of its own, and is captured under its caller's
   const started = new Set()
   const unfinished = new Set()
@@ -50,7 +52,9 @@ function connect(folder, parentOf) {
   }
   const tell = async (event, id, fields) => {
     const session = await rootOf(id)
-    return runHook({ event, session, subagent: session === id ? "" : id, folder, ...fields })
+    const answer = await runHook({ event, session, subagent: session === id ? "" : id, folder, toasts: !!toast, ...fields })
+    if (answer.notice) void safely(() => toast(answer.notice))
+    return answer
   }
   // For what needs no answer. Other folders' sessions reach this plugin too.
   const note = (event, id, fields) => {
@@ -79,7 +83,8 @@ function connect(folder, parentOf) {
 }
 
 async function version1({ client, directory }) {
-  const memory = connect(directory, async (id) => (await client.session.get({ path: { id } })).data?.parentID)
+  const toast = (message) => client.tui.showToast({ body: { message, variant: "info", duration: TOAST_MS } })
+  const memory = connect(directory, async (id) => (await client.session.get({ path: { id } })).data?.parentID, toast)
   // A slash command's message holds its template, which nobody typed.
   const commands = new Map()
   const typedIn = (sessionID, parts) => {

@@ -76,6 +76,17 @@ def test_the_next_session_begins_with_the_rule(second_session):
     assert RULE in told(second_session["start"])
 
 
+def test_the_person_is_shown_what_was_learned_and_the_model_is_not(stack_with_history, second_session):
+    stack = stack_with_history
+    stack.drain()
+    transcripts = (stack.user / ".claude" / "projects").rglob("*.jsonl")
+    rows = (json.loads(line) for each in transcripts for line in each.read_text().splitlines())
+    attached = (row.get("attachment", {}) for row in rows)
+    shown = [each["content"] for each in attached if each.get("type") == "hook_system_message"]
+    assert sum(f"Afterword learned: “{RULE}”. Undo: afterword archive" in each for each in shown) == 1
+    assert "Afterword learned" not in json.dumps([second_session, stack.texts("shop")])
+
+
 def test_the_model_is_given_the_instructions_the_skills_and_the_tools(second_session):
     request = second_session["start"]
     assert "Afterword keeps a memory of past sessions" in json.dumps(request)
@@ -161,7 +172,7 @@ def test_the_rules_return_after_a_compaction_and_the_opt_in_requests_reach_the_m
     [summarising] = run_claude(stack.user, shop, "/compact", ["<summary>Brief.</summary>"], *resume).requests
     assert "List in the summary any rule" in told(summarising)
     [after] = run_claude(stack.user, shop, "Carry on", ["Done."], *resume).requests
-    assert "Brief." in told(after) and told(after).count(f"user said] {RULE}") == 1
+    assert "Brief." in told(after) and told(after).count(f"] {RULE}") == 1
 
 
 @pytest.mark.parametrize("state", ["stopped", "deleted"])

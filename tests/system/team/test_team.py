@@ -124,6 +124,20 @@ def test_a_teammates_rule_and_guard_reach_the_agent_under_their_name(ann, bob):
     assert bob.json("stats")["channels"]["guard"]["serves"] >= 1
 
 
+def test_only_its_author_is_told_of_a_rule(ann, bob):
+    def notice(developer):
+        reply = developer.stack.hook(developer.session().hook("SessionStart", source="startup"))
+        return (reply or {}).get("systemMessage", "")
+
+    session = ann.session()
+    ann.send(session.prompt("From now on always sort imports."))
+    ann.send(session.hook("SessionEnd", reason="other"))
+    ann.cli("drain")
+    assert "sort imports" not in notice(bob)
+    assert "sort imports" in notice(ann)
+    assert notice(ann) == ""
+
+
 def test_what_is_personal_stays_personal(team, ann, bob, project, tmp_path):
     session = ann.session()
     ann.send(session.prompt("I prefer short answers without any emoji."))
