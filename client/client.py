@@ -162,9 +162,20 @@ class Client:
         request = Observe(text=text, outcome=outcome, metadata=metadata or {})
         return self._write(request, self._here.in_session(session))
 
-    def edit(self, id: str, text: str, *, metadata: Mapping[str, Any] | None = None) -> Record:
-        """Replaces the text, keeping the old one as a version. `metadata`, if given, replaces the old."""
-        return self._write(Edit(id=id, text=text, metadata=metadata), self._anywhere)
+    def edit(
+        self,
+        id: str,
+        text: str | None = None,
+        *,
+        metadata: Mapping[str, Any] | None = None,
+        scope: str | None = None,
+    ) -> Record:
+        """Replaces the text, keeping the old one as a version. `metadata`, if given, replaces the old.
+
+        `scope` moves a memory, with its id and history, to "general" or to this client's "project".
+        """
+        request = Edit(id=id, text=text, metadata=metadata, scope=scope)
+        return self._write(request, self._here if scope == "project" else self._anywhere)
 
     def forget(
         self,

@@ -9,7 +9,7 @@ from .output import counted
 TEXT_CHARS = 160
 
 
-def replacements(record: Record) -> str:
+def replacements(record: Record, *, is_new: bool = True) -> str:
     """Gives the lines that follow the report of a write which replaced a memory."""
     if record.state == State.ARCHIVED and record.replaced_by:
         return f"\nIts {_listed(_marks(record))} passed to {record.replaced_by}."
@@ -19,7 +19,8 @@ def replacements(record: Record) -> str:
         if passed := [mark for mark in _marks(old) if mark in _marks(record)]:
             lines.append(f"  It takes over the {_listed(passed)}: {', '.join(record.triggers)}".rstrip(": "))
     if lines:
-        lines.append(f"If that is a mistake, `afterword forget {record.id}` brings the old one back.")
+        undo = f"forget {record.id}" if is_new else f"confirm {record.replaced[0].id}"
+        lines.append(f"If that is a mistake, `afterword {undo}` brings the old one back.")
     return "".join(f"\n{line}" for line in lines)
 
 

@@ -25,6 +25,8 @@ _DONE = {
     "superseded": "memories superseded",
     "inherited": "new wordings given the triggers, guard or pin of the old",
     "candidates": "borderline statements kept for review",
+    "retired": "memories that you took back",
+    "generalised": "memories moved to general",
     "flagged": "possible contradictions flagged",
     "stale": "memories gone stale",
     "fresh": "memories no longer stale",
@@ -112,4 +114,4 @@ def pin(
 
 
 def _report(record: Record, done: str, as_json: bool) -> None:
-    report(as_json, record, f"{done} {record.id}.{replacements(record)}")
+    report(as_json, record, f"{done} {record.id}.{replacements(record, is_new=False)}")

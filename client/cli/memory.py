@@ -24,9 +24,9 @@ from .output import complain, console, print_json, printable, report, table
 from .render import print_hits, print_record
 
 
-def _refuse_option(text: str) -> str:
+def _refuse_option(text: str | None) -> str | None:
     """Refuses a mistyped option, such as -h, which a command that takes any text would otherwise save."""
-    if re.fullmatch(r"--?[A-Za-z?][\w-]*(=\S*)?", text):
+    if text and re.fullmatch(r"--?[A-Za-z?][\w-]*(=\S*)?", text):
         raise typer.BadParameter(f"{text} is no option of this command, and too little to save.")
     return text
 
@@ -147,11 +147,22 @@ def show(id: Id, as_json: AsJson = False) -> None:
     return print_json(shown.record.to_dict() | vars(shown.story) | vitality | derived)
 
 
-def edit(id: Id, text: TextToSave, metadata: Metadata = None, as_json: AsJson = False) -> None:
-    """Replace a record's text. The old text is kept as a version."""
-    with Client() as memory:
-        record = memory.edit(id, text, metadata=_parsed(metadata))
-    report(as_json, record, f"Edited {record.id}.")
+def edit(
+    id: Id,
+    text: Annotated[str | None, Argument(metavar="[TEXT]", callback=_refuse_option)] = None,
+    metadata: Metadata = None,
+    scope: Annotated[
+        str | None, Option(help="Move a memory to general, or to this folder's project.")
+    ] = None,
+    project: Annotated[str | None, Option(help="Move a memory to this project.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Replace a record's text, or move a memory to another scope. The old text is kept as a version."""
+    scope = scope or ("project" if project else None)
+    with Client(project) as memory:
+        record = memory.edit(id, text, metadata=_parsed(metadata), scope=scope)
+    where = f" It is in {record.project}{', for you alone' if record.personal else ''}." if scope else ""
+    report(as_json, record, f"Edited {record.id}.{where}")
 
 
 def forget(

@@ -19,8 +19,10 @@ from ..store.records import (
 from ..store.sessions import Session, mark_learned, session_with_id, set_episode
 from ..store.sources import add_sources, clear_sources
 from . import procedures
+from .changes_of_mind import follow_changes
 from .context import Consolidation
 from .feedback import rate_served
+from .generalising import generalise
 from .misattributed import withdraw_misattributed
 from .statements import StatementLearner
 
@@ -41,6 +43,10 @@ def learn_from(run: Consolidation, learner: StatementLearner, session_id: int) -
         with transaction(db):
             session = withdraw_misattributed(db, session, automated)
     learner.learn(session.project.id, records, new)
+    follow_changes(run, session.project.id, records, new)
+    generalise(run, session.project.id, records, new)
+    while learner.weigh_saved():  # what those made current, or moved
+        pass
     procedures.learn_fixes(run, session.project.id, records, new)
     with transaction(db):
         if count_stored(db, by_seq) < len(by_seq):

@@ -9,6 +9,7 @@ from ..model import identity
 from ..model.memory_types import FIX
 from ..model.records import Kind, Record, State
 from ..store.audit import audit, history_of
+from ..store.columns import StoredRecord
 from ..store.database import Database
 from ..store.identities import claim, sightings_of
 from ..store.memories import add_conflict, note_recall, replace_anchors, settle_reviews
@@ -19,6 +20,7 @@ IMPORTANCE = 0.9
 BY_USER, BY_AGENT = "by the user", "by the agent"  # causes in the audit trail
 EXPIRED = "it expired"  # the cause when a current memory is archived at its limit
 RETIRED = "the user took it back"  # the cause when one is archived for what they typed
+RETIRED_CANDIDATE = "the user took it back as a candidate"
 
 
 def claim_derived(db: Database, record_id: str, project: int, sources: Iterable[Record]) -> bool:
@@ -84,7 +86,14 @@ def archive_if_over(db: Database, record_id: str, now: float) -> None:
 def has_faded(db: Database, record_id: str) -> bool:
     """Tells whether a memory is archived, and not by the user."""
     memory, archivings = find_stored(db, record_id), history_of(db, record_id, "archived")
-    return bool(memory and memory.state is State.ARCHIVED and archivings and archivings[-1].cause != BY_USER)
+    by_itself = archivings and archivings[-1].cause not in (BY_USER, RETIRED, RETIRED_CANDIDATE)
+    return bool(memory and memory.state is State.ARCHIVED and by_itself)
+
+
+def put_away_at(db: Database, memory: StoredRecord) -> float:
+    """Returns when the user archived a memory, or else typed the words that took it back."""
+    was_retired = any(each.cause != BY_USER for each in history_of(db, memory.id, "archived")[-1:])
+    return memory.stated_at if was_retired else memory.state_at or 0
 
 
 def revive(db: Database, record_id: str, cause: str, when: float) -> bool:

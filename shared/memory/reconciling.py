@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Mapping
 
 from ..learning.limits import expiry_of
-from ..learning.novelty import Relation, relate, takes_back, topic_words
+from ..learning.novelty import Relation, may_mean_others, permission_in, relate, takes_back, topic_words
 from ..model.records import Origin, State
 from ..store.audit import audit
 from ..store.columns import StoredRecord
@@ -13,8 +13,8 @@ from ..store.database import Database
 from ..store.memories import index_again, rivals_of
 from ..store.records import find_stored, get_stored, update_record
 from ..store.sources import copy_sources
-from .lifecycle import BY_USER, change_state, flag_pair, has_faded, reinforce
-from .succession import supersede
+from .lifecycle import BY_USER, change_state, flag_pair, has_faded, put_away_at, reinforce
+from .succession import qualify, supersede
 
 RIVALS = 8  # by shared words, and as many again by meaning
 COMPARED_CHARS = 1_000  # a longer note makes many claims, and no one of them replaces it
@@ -54,21 +54,37 @@ def reconcile(
         done["reinforced"] += 1
     if survivor.state is not State.CURRENT:
         return done
+    outdated = [
+        old.text
+        for old, relation in relations
+        if relation is Relation.SUPERSEDES and old.state is State.CURRENT
+    ]
+    in_doubt = may_mean_others(new.text, outdated)
     for old, relation in relations:
         if relation is Relation.RESTATES or old.has_expired(now):
             continue
         earlier, later = sorted((old, survivor), key=_order)
         # A reversal that has faded still outdates what was said before it.
-        if old.state is not State.CURRENT and not (old is later and has_faded(db, old.id)):
+        has_a_say = old.state is State.CANDIDATE if old is earlier else has_faded(db, old.id)
+        if old.state is not State.CURRENT and not has_a_say:
             continue
-        if relation is Relation.SUPERSEDES and _may_replace(
-            later, earlier, new if later is survivor else later, is_told and later is survivor
-        ):
+        last_said = new if later is survivor else later
+        may_replace = _may_replace(later, earlier, last_said, is_told and later is survivor)
+        if relation is Relation.SUPERSEDES and may_replace and old.text not in in_doubt:
             if supersede(db, earlier.id, later.id, now):
                 done["inherited"] += 1
-            done["superseded"] += 1
+            done["superseded"] += earlier.state is State.CURRENT
             if earlier is survivor:
                 break
+        elif (
+            relation is Relation.QUALIFIES
+            and may_replace
+            and later.origin == Origin.STATED
+            and later.state is State.CURRENT
+        ):
+            qualify(db, earlier, later.id, now)
+            done["superseded"] += earlier.state is State.CURRENT
+            break
         elif newly_current and old.state is State.CURRENT:
             done["flagged"] += flag_pair(db, later.id, earlier.id)
     return done
@@ -124,6 +140,8 @@ def _may_replace(later: StoredRecord, earlier: StoredRecord, last_said: StoredRe
     by_agent = Origin.AGENT in (later.origin, last_said.origin)
     outranked = by_agent and (earlier.origin != Origin.AGENT or earlier.guard)
     held = earlier.pinned and (by_agent or not is_told or takes_back(later.text, earlier.text))
+    # A guard that passed to "you can deploy now" would go on stopping deploys.
+    held = held or bool(earlier.guard and not is_told and permission_in(later.text))
     return not (held or outranked or _end(later) < _end(earlier))
 
 
@@ -166,7 +184,7 @@ def _state_after(db: Database, new: StoredRecord, old: StoredRecord, now: float)
         return old.state
     if old.state is State.ARCHIVED and not has_faded(db, old.id):
         # Only the user's own later word undoes the user's archiving.
-        said_since = new.stated_at > (old.state_at or 0)
+        said_since = new.stated_at > put_away_at(db, old)
         undoes = said_since and new.origin != Origin.AGENT and new.state is State.CURRENT
         return State.CURRENT if undoes else State.ARCHIVED
     return new.state

@@ -6,6 +6,7 @@ from typing import Any
 from ..model.location import Location
 from ..model.memory_types import memory_type
 from ..store import authors
+from ..store.columns import StoredRecord
 from ..store.database import Database, get_meta, set_meta
 from ..store.projects import GENERAL_ID, Project
 from ..store.records import reword_record
@@ -24,6 +25,15 @@ def scope_for(db: Database, project: int, author: str | None, type_: str | None,
     """Returns the scope of a new memory. An author's general scope and their preferences are their own."""
     personal = project == GENERAL_ID or memory_type(type_).personal or _TASTE.search(text)
     return authors.personal_scope(db, project, author) if author and personal else project
+
+
+def is_general(db: Database, memory: StoredRecord) -> bool:
+    return authors.project_of_scope(db, memory.project) == GENERAL_ID
+
+
+def scopes_seen(db: Database, project: int, author: str | None) -> list[int]:
+    """Returns the scopes of the project and of `general` that this author sees."""
+    return [scope for each in {GENERAL_ID, project} for scope in authors.own_scopes(db, each, author)]
 
 
 def visible_from(

@@ -1,4 +1,4 @@
-"""Handing a memory's marks, which are its triggers, guard and pin, to the wording that replaces it."""
+"""Putting a memory in another's place, with that one's marks: its triggers, guard and pin."""
 
 import json
 import time
@@ -6,29 +6,75 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from ..learning.novelty import Relation, relate
-from ..model.records import Origin, State
+from ..model.memory_types import STATEMENT_TYPES
+from ..model.records import Origin, Record, State
 from ..model.triggers import MAX_TRIGGERS
 from ..store.audit import AuditEntry, audit, flaggings_of, history_of
 from ..store.columns import StoredRecord
 from ..store.database import Database, get_meta, set_meta
-from ..store.memories import lines_from_files, marked_memories
-from ..store.records import find_stored, get_stored, predecessors_of, update_record
-from .lifecycle import BY_USER, change_state, flag_pair
+from ..store.memories import add_version, lines_from_files, marked_memories
+from ..store.records import find_stored, get_stored, predecessors_of, reword_record, update_record
+from ..store.sources import copy_sources
+from ..text.compress import files_named, title_of
+from .lifecycle import BY_USER, RETIRED, RETIRED_CANDIDATE, change_state, flag_pair, set_anchors
 
-INHERITED, REPLACED = "inherited", "replaced"  # actions in the audit trail
+INHERITED, QUALIFIED, REPLACED = "inherited", "qualified", "replaced"  # actions in the audit trail
 
+_UPDATES = "it reverses or updates an earlier memory"
 _AWAITED_KEY = "awaiting_successors"  # in `meta`: memories whose new wording an import has yet to bring
 _IMPORT_SECONDS = 60  # within which a file's new line and the loss of the old one arrive
 _CLOSE_WORDING = 0.5  # the share of their words that an edited line of a file has in common with the old
 
 
-def supersede(db: Database, earlier: str, later: str, now: float) -> bool:
+def supersede(db: Database, earlier: str, later: str, now: float, cause: str = _UPDATES) -> bool:
     """Puts one memory in the place of another, and tells whether any marks passed to it."""
+    if get_stored(db, earlier).state is State.CANDIDATE:  # or forgetting the later would make it current
+        change_state(db, earlier, State.ARCHIVED, "a later statement overrules it", now, later)
+        return False
     change_state(db, earlier, State.SUPERSEDED, "a later statement replaces it", now, later)
-    audit(db, later, REPLACED, "it reverses or updates an earlier memory", earlier)
+    audit(db, later, REPLACED, cause, earlier)
     if (replaced := get_stored(db, earlier)).lasting:
         update_record(db, later, lasting=True)
     return pass_on(db, replaced, later)
+
+
+def qualify(db: Database, rule: StoredRecord, exception: str, now: float) -> None:
+    """Makes one memory of a rule and the exception to it, so that neither is ever served alone."""
+    said = get_stored(db, exception).text
+    text = f"{rule.text.rstrip('.! ')}. Exception: {said}"
+    add_version(db, exception, said)
+    content = {"text": text, "title": title_of(text), "files": files_named(text, None), "type": rule.type}
+    reword_record(db, exception, urgent=True, expires_at=rule.expires_at, unweighed=False, **content)
+    if rule.origin in (Origin.AGENT, Origin.SHARED):  # or their words would be served as the user's
+        update_record(db, exception, origin=rule.origin)
+    set_anchors(db, exception, text, files_named(text, None))
+    copy_sources(db, rule.id, exception, founding=True)
+    audit(db, exception, QUALIFIED, "it has taken in the rule that it is an exception to", rule.id)
+    supersede(db, rule.id, exception, now)
+
+
+def retire(db: Database, memory: StoredRecord, turn: Record, now: float) -> None:
+    """Archives a memory that a person took back in that turn. Only what they say later brings it back."""
+    cause = RETIRED if memory.state is State.CURRENT else RETIRED_CANDIDATE
+    change_state(db, memory.id, State.ARCHIVED, cause, now, turn.id)
+    update_record(db, memory.id, stated_at=min(turn.time.timestamp(), now))
+
+
+def restore(db: Database, memory: StoredRecord, now: float) -> None:
+    """Makes a record current at the user's wish, in the place of the statement that had replaced it."""
+    heir = find_stored(db, memory.replaced_by)
+    while heir and heir.replaced_by:
+        heir = find_stored(db, heir.replaced_by)
+    # A summary of several memories says more than any one of them.
+    was_summed_up = (
+        any(each.other == memory.id for each in history_of(db, heir.id, "merged")) if heir else False
+    )
+    change_state(db, memory.id, State.CURRENT, BY_USER, now)
+    if memory.state is State.CURRENT or memory.type not in STATEMENT_TYPES:
+        return
+    update_record(db, memory.id, stated_at=now)
+    if heir and heir.state is State.CURRENT and heir.project == memory.project and not was_summed_up:
+        supersede(db, heir.id, memory.id, now, "the user restored it")
 
 
 def pass_on(db: Database, earlier: StoredRecord, later: str) -> bool:

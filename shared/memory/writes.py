@@ -11,7 +11,7 @@ from ..learning.limits import expiry_of
 from ..model.errors import InvalidInput
 from ..model.events import ObservationType
 from ..model.memory_types import NOTE, STATEMENT_TYPES
-from ..model.records import Kind, Origin, Record, State
+from ..model.records import GENERAL, Kind, Origin, Record, State
 from ..model.triggers import NEEDS_TRIGGER
 from ..protocol.changes import Archive, Confirm, Edit, Observe, Pin, Remember, SetTriggers, Unarchive, Update
 from ..store import memories
@@ -33,6 +33,7 @@ from .context import RequestContext
 from .lifecycle import BY_AGENT, BY_USER, add_memory, change_state, set_anchors
 from .projects.recognising import folders_of
 from .reconciling import reconcile
+from .rescoping import move_on_request
 from .scopes import scope_for
 
 NOTED_IMPORTANCE = 0.7
@@ -103,7 +104,11 @@ def observe(context: RequestContext, request: Observe) -> Record:
 
 def edit(context: RequestContext, request: Edit) -> Record:
     db, began = context.db, time.time()
-    _edit(context, get_record(db, request.id), request.text, request.metadata, BY_USER)
+    if request.text is not None or request.metadata is not None:
+        old = get_record(db, request.id)
+        _edit(context, old, request.text or old.text, request.metadata, BY_USER)
+    if request.scope:
+        move_on_request(context, get_stored(db, request.id), to_general=request.scope == GENERAL)
     return _with_replaced(db, request.id, began)
 
 
@@ -139,15 +144,15 @@ def unarchive(context: RequestContext, request: Unarchive) -> Record:
 def confirm(context: RequestContext, request: Confirm) -> Record:
     """Takes the user's word for a record: it is current, lasts, and is no longer in question."""
     db, now, record = context.db, time.time(), get_stored(context.db, request.id)
-    change_state(db, record.id, State.CURRENT, BY_USER, now)
+    succession.restore(db, record, now)
     memories.settle_reviews(db, record.id)
     if record.stale:
         memories.mark_unseen(db, record.id)
     is_live = record.state in (State.CURRENT, State.CANDIDATE) and not record.has_expired(now)
     expires_at = record.expires_at if is_live else None
-    update_record(
-        db, record.id, lasting=True, stale=False, unweighed=False, used_at=now, expires_at=expires_at
-    )
+    update_record(db, record.id, lasting=True, stale=False, used_at=now, expires_at=expires_at)
+    # A candidate has yet to meet the memories that it contradicts.
+    update_record(db, record.id, unweighed=record.state is State.CANDIDATE and record.type in STATEMENT_TYPES)
     audit(db, record.id, "confirmed", BY_USER)
     succession.settle_in_favour_of_the_later(db, record.id)
     return _with_replaced(db, record.id, now)
@@ -156,7 +161,7 @@ def confirm(context: RequestContext, request: Confirm) -> Record:
 def pin(context: RequestContext, request: Pin) -> Record:
     db, now, record = context.db, time.time(), get_stored(context.db, request.id)
     if request.pinned:
-        change_state(db, record.id, State.CURRENT, BY_USER, now)
+        succession.restore(db, record, now)
         if record.has_expired(now):
             update_record(db, record.id, expires_at=None)
     if request.pinned != record.pinned:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 NOTE = "note"  # the type of a memory that was saved explicitly
+RULE = "rule"
 PREFERENCE, LESSON, FIX, WORKFLOW = "preference", "lesson", "fix", "workflow"
 CONFIGURATION = "configuration"
 
@@ -41,7 +42,7 @@ TYPES = {
         personal=True,
     ),
     "fact": MemoryType(heading="Facts", place=5, judged=True, of_setup=True),
-    "rule": MemoryType(heading="Rules", place=1, salience="pattern", is_rule=IsRule.ALWAYS, judged=True),
+    RULE: MemoryType(heading="Rules", place=1, salience="pattern", is_rule=IsRule.ALWAYS, judged=True),
     "decision": MemoryType(
         heading="Decisions",
         place=2,

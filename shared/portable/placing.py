@@ -16,7 +16,7 @@ from ..protocol.entries import (
 )
 from ..scrub import Scrubber
 from ..store.audit import history_of
-from ..store.backups.comparing import project_of_scope
+from ..store.authors import project_of_scope
 from ..store.database import Database
 from ..store.projects import GENERAL_ID, checkouts_of, first_name_of, project_named, project_with_id
 from ..store.records import get_stored

@@ -5,12 +5,13 @@ from typing import Annotated, Literal
 
 from ..model.errors import InvalidInput
 from ..model.events import Outcome
-from ..model.records import Forgotten, Record
+from ..model.records import GENERAL, Forgotten, Record
 from ..model.triggers import NEEDS_TRIGGER
 from .fields import ChangedId, GivenName, GivenProject, Metadata, Time, Triggers, Words, WordsOrEmpty, one_of
 from .messages import Write
 
 GivenOutcome = Annotated[str, one_of(Outcome)]
+GivenScope = Annotated[str, one_of(("project", GENERAL))]
 
 
 class Remember(Write[Record]):
@@ -36,11 +37,16 @@ class Observe(Write[Record]):
 
 
 class Edit(Write[Record]):
-    """Replaces a record's text, and keeps the old one as a version."""
+    """Replaces a record's text, keeping the old one as a version, or moves a memory. None changes nothing."""
 
     id: ChangedId
-    text: Words
-    metadata: Metadata | None = None  # None leaves it as it is
+    text: Words | None = None
+    metadata: Metadata | None = None
+    scope: GivenScope | None = None  # "project" is the caller's
+
+    def __post_init__(self) -> None:
+        if self.text is None and self.metadata is None and self.scope is None:
+            raise InvalidInput("Give a new text, metadata or a scope.")
 
 
 class Update(Write[Record]):

@@ -32,6 +32,12 @@ def history_of(db: Database, record_id: str, *actions: str) -> list[AuditEntry]:
     return [AuditEntry(**row) for row in rows if not actions or row["action"] in actions]
 
 
+def any_entry(db: Database, action: str, cause: str, since: float, until: float) -> bool:
+    """Tells whether that was done to any record in that time."""
+    query = "SELECT 1 FROM audit WHERE action = ? AND cause = ? AND time BETWEEN ? AND ?"
+    return bool(db.execute(query, (action, cause, since, until)).fetchone())
+
+
 def flaggings_of(db: Database, record_id: str) -> list[AuditEntry]:
     """Returns the entries that flagged a pair with this memory in it, newest first."""
     query = "SELECT * FROM audit WHERE action = 'flagged' AND ? IN (record, other) ORDER BY id DESC"

@@ -7,7 +7,7 @@ query and both indexes go by project, so none of them can show it to anyone else
 import json
 
 from .columns import StoredRecord
-from .database import IN_LIST, Database, first_column
+from .database import IN_LIST, Database, first_column, scalar
 from .projects import row_named
 from .records import stored_where
 
@@ -24,6 +24,10 @@ def personal_scope(db: Database, project: int, author: str) -> int:
 def personal_scopes(db: Database, projects: list[int], author: str) -> list[int]:
     query = f"SELECT id FROM projects WHERE owner = ? AND within {IN_LIST} ORDER BY id"
     return first_column(db, query, author, json.dumps(projects))
+
+
+def project_of_scope(db: Database, scope: int) -> int:
+    return scalar(db, "SELECT project FROM scopes WHERE id = ?", scope)
 
 
 def own_scopes(db: Database, project: int, author: str | None) -> list[int]:

@@ -95,6 +95,13 @@ def rivals_of(
     return stored_where(db, f"id IN (SELECT value FROM json_each(:ids)) AND +{comparable}", ids=ids, **common)
 
 
+def live_statements(db: Database, scopes: list[int], said_by: float) -> list[StoredRecord]:
+    """Returns the current and candidate statements in these scopes that held at that time."""
+    condition = f"""kind = 'memory' AND state IN ('current', 'candidate') AND project {IN_LIST}
+        AND type {IN_LIST} AND stated_at <= ? AND coalesce(expires_at > ?, 1) ORDER BY seq"""
+    return stored_where(db, condition, json.dumps(scopes), json.dumps(STATEMENT_TYPES), said_by, said_by)
+
+
 def unweighed_memories(db: Database, limit: int) -> list[StoredRecord]:
     """Returns the oldest memories that have not been compared by meaning with the others."""
     return stored_where(db, "unweighed ORDER BY seq LIMIT ?", limit)

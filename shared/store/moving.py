@@ -124,7 +124,8 @@ def release_moved_memories(db: Database, project: int) -> None:
 
 def replaced_from_afar(db: Database, moved: list[str]) -> list[str]:
     """Returns the ids of the memories that the move has parted from what replaced them."""
-    query = f"SELECT a.id FROM records a JOIN records b ON b.id = a.replaced_by WHERE {_APART} ORDER BY a.seq"
+    query = f"""SELECT a.id FROM records a JOIN records b ON b.id = a.replaced_by WHERE {_APART}
+        AND (SELECT project FROM scopes WHERE id = b.project) != {GENERAL_ID} ORDER BY a.seq"""
     return first_column(db, query, json.dumps(moved), json.dumps(moved))
 
 

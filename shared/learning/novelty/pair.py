@@ -14,6 +14,7 @@ LIGHT_VERBS = lexicon.USES | lexicon.CHANGES | lexicon.AFFIRMATIONS
 class Relation(StrEnum):
     RESTATES = "restates"
     SUPERSEDES = "supersedes"
+    QUALIFIES = "qualifies"  # it makes an exception, and the rest stands
     UNSURE = "unsure"
     UNRELATED = "unrelated"
 

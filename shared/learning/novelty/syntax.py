@@ -69,6 +69,13 @@ def verb_at(words: list[str]) -> int | None:
         and not word.endswith(("ing", "ion", "ions", "ment", "ments"))
         and not (at and words[at - 1] in lexicon.DETERMINERS | PREPOSITIONS)
     ]
+    for at in verbs:  # "the base url changed to"
+        if (
+            words[at].endswith("ed")
+            and stem(words[at]) in lexicon.CHANGES
+            and words[at + 1 : at + 2] == ["to"]
+        ):
+            return at if verbs[0] else verbs[0]
     if verbs[:1] == [0] and len(words) > 1:
         numbered = QUANTITY.fullmatch(words[1]) and stem(words[0]) not in _LEADING_VERBS
         if (

@@ -7,9 +7,19 @@ MAX_CHARS = 2_000
 # Marks that stand for a phrase.
 CHANGED, INSTEAD_OF, BECAUSE = "<changed>", "<instead-of>", "<because>"
 
+# The words with which people begin to speak.
+OPENER = (
+    r"\W{0,3}(?:(?:actually|ok|okay|oh|no|and|also|so|btw|fyi|please|pls|wait|hmm|now|yes|yeah)\W{1,3}){0,3}"
+)
+
+_NOT_A_CHOICE = (
+    r"am|is|are|was|were|be|do|does|did|has|have|had|must|should|shall|will|would|can|could|may|might|need"
+    r"|to|why|if|or|please|better|rather|try|i|we|you|it|they|still|also|just|but|and|\w+ly"
+)
 _REWRITES = [
     (re.compile(pattern, re.IGNORECASE), replacement)
     for pattern, replacement in (
+        (rf"(?<![\w'])(?!(?:{_NOT_A_CHOICE}) )(\w+) not\b", r"\1, not"),  # "use uv not pip"
         (r"\bcan(?:'t|not)\b", "can not"),
         (r"\bwon't\b", "will not"),
         (r"^(?:note|decision|rule|reminder|fyi|important|convention|preference|heads up|btw)\s*[:,]", ""),
@@ -24,6 +34,11 @@ _REWRITES = [
         (r"\b(?:like|love)(s?) (.{1,60}) (?:more|better) than\b", r"prefer\1 \2 over"),
         (r"\bas well\b|\bin addition\b", "also"),
         (r"\b(we|i) (?:are|am) (?:done|through) with\b", rf"\1 {CHANGED} not use"),
+        (
+            r"(?:^|(?<=actually )|(?<=[,.;] ))(?:scrap|ditch|forget(?= \S+,)) (?!that\b)",
+            f"{CHANGED} do not use ",
+        ),
+        (r"\b(?:(?:are|am|go|going|went) |^|(?<=[,.;] ))back (?:on|to)(?: using)?\b", f"{CHANGED} use"),
         (r"\bno (?:longer|more)\b", f"{CHANGED} not"),
         (r"\b(?:gave|given|giving) up(?: on)?\b|\b(?:got|get) rid of\b|\bphased out\b", f"{CHANGED} not"),
         (r"\b(?:mov|migrat|switch)\w+ (?:away from|off(?: of)?)\b", "switched from"),
@@ -39,7 +54,7 @@ _REWRITES = [
             r"|actually"
             r"|(?:as of|starting|since|effective) (?:today|now|immediately|(?:this|next|last) \w+)|after all"
             r"|(?:this|last) (?:week|month|year|spring|summer|autumn|winter)|recently|yesterday)\b"
-            r"|^(?:(?:\w+ )?(?:update|bump|change)|correction|change of plans?"
+            r"|^(?:(?:\w+ )?(?:update|bump|change)|correction|change of plans?|i changed my mind"
             r"|scratch that|new (?:rule|policy|decision))\s*[:,.]",
             CHANGED,
         ),
@@ -59,6 +74,7 @@ _REWRITES = [
         (r"\b(\d+(?:[.:]\d+)?)-?(ms|s|h|[kmgt]b|[ap]m|seconds?|minutes?|hours?|days?|spaces?)\b", r"\1 \2"),
     )
 ]
+_QUOTED_WORDS = re.compile(r'(?<=\w )"\w+ [^"\n]{1,80}"')
 _TOKEN = re.compile(
     r"<[a-z-]+>|[/~$#@.-]{0,2}\w+(?:(?:[-./@:]|://)\w+)*[+#/]{0,2}|[<>!]=|[,;:=()—<>]|[.!?](?=\s|$)| - "
 )
@@ -66,6 +82,7 @@ _TOKEN = re.compile(
 
 def tokens_of(text: str) -> list[str]:
     text = text[:MAX_CHARS].replace("’", "'")
+    text = _QUOTED_WORDS.sub(lambda match: "_".join(re.findall(r"\w+", match[0])), text)  # they are a name
     for pattern, replacement in _REWRITES:
         text = pattern.sub(replacement, text)
     return _TOKEN.findall(text)

@@ -20,7 +20,7 @@ from ..context import RequestContext
 from ..lifecycle import BY_AGENT, BY_USER
 from ..permissions import check_may_change
 from ..reconciling import RESTATED_BY_USER
-from ..succession import settle_in_favour_of_the_later
+from ..succession import QUALIFIED, settle_in_favour_of_the_later
 from . import lineage
 from .quotations import Retraction, cut_out, retraction_of
 from .refounding import refound
@@ -178,7 +178,9 @@ class Cascade:
     def _has_other_backing(self, memory: StoredRecord) -> bool:
         """Tells whether another session bears it out, or the user has vouched for it."""
         vouched = any(each.cause == BY_USER for each in history_of(self.db, memory.id, *_VOUCHING))
-        return not memory.replaced_by and (vouched or bool(sources_of(self.db, memory.id)))
+        # A rule and its exception each bear out only their half.
+        is_borne_out = sources_of(self.db, memory.id) and not history_of(self.db, memory.id, QUALIFIED)
+        return not memory.replaced_by and (vouched or bool(is_borne_out))
 
     def _remove_memory(
         self,

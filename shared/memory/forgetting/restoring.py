@@ -3,6 +3,7 @@
 from collections import defaultdict
 
 from ...model.records import Kind
+from ...store.authors import project_of_scope
 from ...store.backups import comparing
 from ...store.database import Database
 from ...store.forgetting.erasing import close_sessions
@@ -59,7 +60,7 @@ def _delete_the_buried(replaced: Database, restored: Database) -> list[str]:
         gone += cascade.gone
     # The purge of a whole project also took the folders and remotes that it was known by.
     for scope in [each for each in purged_in if comparing.has_only_documents(restored, each)]:
-        now = Counterparts(restored, replaced).project(comparing.project_of_scope(restored, scope))
+        now = Counterparts(restored, replaced).project(project_of_scope(restored, scope))
         if now is None or not checkouts_of(replaced, now):
             erase_identity(restored, scope)
     return gone

@@ -26,15 +26,21 @@ def move_sessions(db: Database, sessions: list[Session], target: int) -> list[st
     return moved
 
 
-def move_records(db: Database, ids: list[str], target: int) -> int:
-    """Moves these records, which keep their ids and vectors. Returns how many were not there already."""
+def move_records(
+    db: Database, ids: list[str], target: int, *, owner: str | None = None, cause: str = BY_USER
+) -> int:
+    """Moves these records, which keep their ids and vectors. Returns how many were not there already.
+
+    What is personal stays so, and with an `owner` the rest becomes theirs.
+    """
     records = moving.records_outside(db, ids, target)
     sessions = {each: session_with_id(db, each) for each in {record.session for record in records}}
     for record in records:
-        seq = move_record(db, record, personal_scope(db, target, record.owner) if record.owner else target)
+        whose = record.owner or owner
+        seq = move_record(db, record, personal_scope(db, target, whose) if whose else target)
         session = sessions[record.session]
         if record.kind is Kind.MEMORY:
-            audit(db, record.id, "moved", BY_USER)
+            audit(db, record.id, "moved", cause)
             if record.state is State.CURRENT and record.type in STATEMENT_TYPES:
                 update_record(db, record.id, unweighed=True)  # it may restate or contradict what is there
         elif record.kind is Kind.OBSERVATION and session and record.seq <= session.learned_to:

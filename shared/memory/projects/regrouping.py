@@ -63,7 +63,9 @@ def move(context: RequestContext, request: Move) -> Moved:
     """Moves sessions with what was learned from them, and single memories, to a project that may be new."""
     db = context.db
     if (target := ensure_project(db, named(request.into))).id == GENERAL_ID:
-        raise InvalidInput("Nothing moves to `general`. `afterword remember --scope general` saves there.")
+        raise InvalidInput(
+            "No session moves to `general`. `afterword edit ID --scope general` moves a memory."
+        )
     among = [require_project(db, request.project).id] if request.project else list(projects.names_by_id(db))
     sessions, memories = [], []
     for name in request.ids:

@@ -18,10 +18,6 @@ def has_only_documents(db: Database, scope: int) -> bool:
     return not scalar(db, "SELECT 1 FROM records WHERE project = ? AND kind != 'document'", scope)
 
 
-def project_of_scope(db: Database, scope: int) -> int:
-    return scalar(db, "SELECT project FROM scopes WHERE id = ?", scope)
-
-
 def projects_first_called(db: Database, name: str) -> list[int]:
     """Returns the projects that began under the name, or into which such a one was merged."""
     query = """SELECT coalesce(within, id) FROM projects
