@@ -3,6 +3,7 @@
 import json
 import re
 import sys
+import time
 from functools import partial
 from typing import Annotated, Any
 
@@ -10,6 +11,7 @@ import typer
 from typer import Argument, Option
 
 from ...config.settings import current_home
+from ...shared.learning.limits import expiry_of
 from ...shared.model.errors import InvalidInput
 from ...shared.model.records import Hit
 from ...shared.protocol.fields import clean_id
@@ -134,6 +136,8 @@ def remember(
         )
     whose = ", for you alone" if record.personal else ""
     done = f"Remembered in {record.project} as {record.id}{whose}."
+    if not record.expires and expiry_of(text, time.time()):
+        done += " It names a time, but only `--expires` makes a memory that you save expire."
     report(as_json, record, done + changes.replacements(record))
 
 

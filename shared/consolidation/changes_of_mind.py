@@ -48,7 +48,7 @@ def follow_changes(run: Consolidation, project: int, session: Sequence[Record], 
             if not (retraction or announces) or expiry_of(sentence, turn.time.timestamp()):
                 continue
             with transaction(run.db):
-                change = _Change(run, project, session, at, sentence)
+                change = _ChangeOfMind(run, project, session, at, sentence)
                 if not is_stored(run.db, turn.id):
                     break
                 if retraction:
@@ -58,7 +58,7 @@ def follow_changes(run: Consolidation, project: int, session: Sequence[Record], 
             run.progress()
 
 
-class _Change:
+class _ChangeOfMind:
     """One sentence of a typed turn, and what it does to the memories that were there before."""
 
     def __init__(

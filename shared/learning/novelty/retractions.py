@@ -28,7 +28,7 @@ class TypedRetraction:
 
 
 _RULE = r"(?:rule|convention|policy|preference|memory|instruction|restriction|ban|guideline|requirement)"
-_WORDS = r"(?:thing|bit|part|stuff|note|comment|one)"
+_WORDS = r"(?:thing|bit|part|stuff|note|comment)"
 _SAID = (
     r"(?:what|whatever|everything|that) i (?:just |\w+ly )?(?:said|told you|wrote|asked)(?: earlier| before)?"
 )
@@ -64,7 +64,9 @@ _REASON_WORDS = 6
 _BREAK = re.compile(r"[,;:] | - | ?[—(] ?| (?:because|since|and|but|so) ")
 _POLITE = re.compile(r"(?: (?:please|then|entirely|completely|for good))?[.!? ]{0,9}$", re.IGNORECASE)
 # These are rules of a program, or lines of a file.
-_IN_THE_CODE = re.compile(r"\b(?:\w*lint\w*|ruff|css|firewall|from|config\w*)\b|\.\w{2,4}\b", re.IGNORECASE)
+_IN_THE_CODE = re.compile(
+    r"\b(?:\w*lint\w*|ruff|css|firewall|from(?! now)|config\w*)\b|\.\w{2,4}\b", re.IGNORECASE
+)
 _EDITS = re.compile(r"\b(?:drop|remove|delete|ignore|get rid of)\b", re.IGNORECASE)
 _INSTRUCTS = re.compile(
     r"\b(?:always|never(?! ?mind)|instead|from now on|going forward|remember|we use)\b"
@@ -74,7 +76,10 @@ _INSTRUCTS = re.compile(
 
 
 def retraction_in(sentence: str) -> TypedRetraction | None:
-    return next(filter(None, map(_retraction, _clauses(sentence))), None)
+    clauses = _clauses(sentence)
+    if any(map(_IN_THE_CODE.search, clauses)):
+        clauses = [clause for clause in clauses if not _EDITS.search(clause)]
+    return next(filter(None, map(_retraction, clauses)), None)
 
 
 def only_retracts(text: str) -> bool:
@@ -105,6 +110,5 @@ def _retraction(clause: str) -> TypedRetraction | None:
     clause = _POLITE.sub("", clause)
     for pattern, refers in _FORMS:
         if match := pattern.fullmatch(clause):
-            is_an_edit = _EDITS.search(clause) and _IN_THE_CODE.search(clause)
-            return None if is_an_edit else TypedRetraction(refers, match.groupdict().get("about") or "")
+            return TypedRetraction(refers, match.groupdict().get("about") or "")
     return None

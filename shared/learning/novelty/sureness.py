@@ -23,7 +23,7 @@ def is_sure(pair: Pair) -> bool:
         or _only_uses_it(pair, lost)
     ):
         return False
-    return not (_agree_on_a_denial(pair) or _is_another_deed(pair, lost))
+    return not (_agree_on_a_denial(pair) or _bans_less(pair, lost) or _is_another_deed(pair, lost))
 
 
 def remarks_of(statement: ParsedStatement) -> set[int]:
@@ -56,6 +56,13 @@ def _has_another_order(pair: Pair, lost: list[ParsedTerm]) -> bool:
 def _agree_on_a_denial(pair: Pair) -> bool:
     new, old = ({term.stem for term in each.claim if term.denied} for each in (pair.new, pair.old))
     return bool(new & old - LIGHT_VERBS)
+
+
+def _bans_less(pair: Pair, lost: list[ParsedTerm]) -> bool:
+    """As "never open draft PRs" does, beside "open a PR"."""
+    affirmed = {term.stem for term in pair.new.claim if not term.denied}
+    lifted = {term.clause for term in pair.old.claim if term.denied and term.stem in affirmed - LIGHT_VERBS}
+    return any(term.denied and term.clause in lifted and term.role is not TermRole.VERB for term in lost)
 
 
 def _only_uses_it(pair: Pair, lost: list[ParsedTerm]) -> bool:

@@ -81,6 +81,7 @@ def test_a_narrower_permission_qualifies(old, sentence):
         ("never deploy on Fridays", "can we deploy on Fridays now?"),
         ("never edit the main checkout, use the worktree", "you edited the main checkout, not the worktree"),
         ("always update the changelog", "you didn't update the changelog"),
+        ("never open draft PRs", "open a PR"),
         ("review the diff for breaking changes", "don't introduce breaking changes"),
     ],
 )
@@ -129,6 +130,8 @@ def test_a_retraction_says_what_it_is_about(sentence, about):
         "did you forget the rule about mypy?",
         "why do you ignore that rule",
         "remove the no-console rule from eslint",
+        "turn the ruff checks on, remove the old rule",
+        "that job is mine, so ignore that one",
         "remove the thing about mypy",
         "you always forget the thing about mypy",
     ],
