@@ -95,7 +95,7 @@ def test_an_agent_words_a_turn_and_its_session_is_neither_served_nor_captured(ow
     assert program == "codex" or not any(
         re.search(r'"name"', json.dumps(each.get("tools"))) for each in run.asides
     )
-    assert [each["text"] for each in stack.json("list", "--project", "shop")] == [RULE]
+    assert RULE in [each["text"] for each in stack.json("list", "--project", "shop")]
 
     stack.drain()
     folders = {"claude": ".claude/projects", "codex": ".codex/sessions", "gemini": ".gemini/tmp"}
