@@ -67,9 +67,9 @@ def _preview(refiner: "Refiner", show: bool, as_json: bool) -> None:
         return print_json(_figures(refiner, plan) | {"dry_run": True, "unlearned": unlearned, "texts": texts})
     for number, text in enumerate(texts, 1):
         say(f"--- Request {number}, for {plan[number - 1].project}\n{text}\n")
-    say(f"A real run would send {_in_words(refiner, plan)}" if plan else "Nothing waits for the model.")
+    say(f"A real run would send {_in_words(refiner, plan)}" if plan else "Nothing waits so far.")
     if unlearned:
-        say(f"That leaves out {counted(unlearned, 'session')} which `afterword consolidate` has yet to read.")
+        say(f"Not counted: {counted(unlearned, 'session')} that `afterword consolidate` has yet to read.")
     return None
 
 

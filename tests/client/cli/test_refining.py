@@ -65,7 +65,7 @@ def test_a_turn_becomes_one_rule_of_the_persons_and_a_declined_one_sinks(user, a
     assert (rule.text, rule.origin) == (BUN, "stated")
     assert [user.memory.show(each).text for each in rule.sources] == [NODE]
     assert [each.importance for each in user.memory.list(state="candidate")] == [0]
-    assert BUN in agent.start()
+    assert BUN in agent.start() and user.stack.json("review", "--project", user.project) == []
     assert user.sent()[0]["turns"][0] == {
         "id": "t1",
         "agent_before": REPORT,
@@ -101,7 +101,7 @@ def test_a_judge_url_alone_sends_no_turn_and_no_episode(own_home, endpoint, proj
 
 def test_imported_history_is_learned_from_first(user):
     user.stack.import_conversation(user.project, ["From now on, never deploy on Fridays."])
-    assert "leaves out 1 session" in user.run("--dry-run").stdout
+    assert "Not counted: 1 session" in user.run("--dry-run").stdout
     assert user.refine()["turns"] == 1
 
 

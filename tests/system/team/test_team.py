@@ -15,6 +15,7 @@ from rq.serializers import JSONSerializer
 from afterword.client import NotFound
 
 from ...support.harness import Stack, wait_for, write_conversation
+from ...support.own_model import answering
 from ..pipeline.test_secrets import Secrets
 from .server import Developer, clone
 
@@ -363,3 +364,20 @@ def test_nothing_is_lost_when_the_relay_is_killed_or_redis_freezes_and_dies(team
     wait_for(lambda: team.ann.status().healthy)
     ann.cli("drain")
     assert ann.texts("list", "--kind", "observation")[::-1] == said and ann.texts("list") == []
+
+
+def test_a_members_model_is_sent_only_that_members_turns_and_no_rule_that_is_anothers(ann, bob, endpoint):
+    bob.cli("remember", "I prefer to deploy on Fridays with BOBS script")
+    for developer, day in ((ann, "Fridays"), (bob, "Sundays")):
+        session = developer.session()
+        developer.send(session.prompt(f"From now on, never deploy on {day}."))
+        developer.cli("drain")
+    endpoint.chat = answering({"Fridays": "Never deploy on Fridays"})
+    project = ann.json("list", "--kind", "observation")[0]["project"]
+    done = ann.json("refine", "--project", project, "--yes", env={"AFTERWORD_JUDGE_URL": endpoint.url})[
+        "done"
+    ]
+    [sent] = (json.loads(each["messages"][-1]["content"]) for each in endpoint.requests)
+    assert [turn["person"] for turn in sent["turns"]] == ["From now on, never deploy on Fridays."]
+    assert "BOBS" not in json.dumps(sent) and done["memories"] == 1
+    assert "Never deploy on Fridays" in bob.texts("list")
