@@ -180,6 +180,8 @@ def refine_unattended() -> None:
     """Makes the scheduled run. Its failure is left in the log, and in a file for `doctor`."""
     with connect() as connection:
         home = connection.transport.home
+        if not connection.transport.settings.refine_on_schedule:
+            return  # it was switched off while this process started
         try:
             with only_run(home):
                 refiner = Refiner(connection, unattended=True)

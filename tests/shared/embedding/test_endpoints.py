@@ -11,7 +11,8 @@ import pytest
 from afterword.client import Unavailable
 from afterword.config.settings import Settings
 from afterword.shared.embedding.endpoint import EndpointEncoder
-from afterword.shared.learning.judge.second_opinion import with_second_opinion
+from afterword.shared.learning.chat.endpoint import ChatEndpoint
+from afterword.shared.learning.judge.second_opinion import SecondOpinion
 from afterword.shared.learning.judge.verdict import verdict_of
 from afterword.shared.network import is_loopback, route_url
 
@@ -53,8 +54,8 @@ def embed(url, texts=("a text",), **settings):
 def ask_judge(url):
     """Returns the failures. The stand-in records the request, and has no answer for it."""
     unsure, failures = Mock(judge=lambda *_: [verdict_of(0.55, "fact", 0.5)]), []
-    options = {"model": "m", "api_key": "key", "timeout": 10, "on_failure": failures.append}
-    with_second_opinion(unsure, url=url, **options).judge(["a sentence"])
+    chat = ChatEndpoint(url=url, model="m", api_key="key")
+    SecondOpinion(local=unsure, chat=chat, timeout=10, on_failure=failures.append).judge(["a sentence"])
     return failures
 
 

@@ -2,7 +2,9 @@
 
 import signal
 import subprocess
+from contextlib import suppress
 
+import psutil
 import pytest
 
 from afterword.ops.stack.processes import is_alive
@@ -36,7 +38,17 @@ def waiting(_often_scheduled, project, tmp_path):
     stack.cli("consolidate")
     nominate(stack, project, "why are we using node?")
     yield stack
-    stack.cli("forget", "--project", project, "--yes")
+    configure(stack)
+    answer(tmp_path, "exit 1")
+    wait_for(lambda: not any(map(is_refining, stack.processes())))
+    if stack.processes():
+        stack.cli("forget", "--project", project, "--yes")
+
+
+def is_refining(process):
+    with suppress(psutil.Error):
+        return "afterword.client.refining" in process.cmdline()
+    return False
 
 
 def schedule(stack):
@@ -92,4 +104,3 @@ def test_down_ends_a_scheduled_run_and_its_model(waiting, tmp_path):
     model = model_at_work(tmp_path)
     waiting.down()
     assert not is_alive(model) and waiting.processes() == []
-    configure(waiting)
