@@ -24,7 +24,7 @@ _DONE = {
     "reinforced": "memories reinforced",
     "superseded": "memories superseded",
     "inherited": "new wordings given the triggers, guard or pin of the old",
-    "candidates": "borderline statements kept for review",
+    "candidates": "statements kept as candidates",
     "retired": "memories that you took back",
     "generalised": "memories moved to general",
     "flagged": "possible contradictions flagged",

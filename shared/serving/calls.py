@@ -45,7 +45,8 @@ def brought_by(
 ) -> list[Item]:
     """Returns the best memories by their set or derived triggers, or else a candidate."""
     fired = context.rulebook.fired_by(call, folder)
-    rules = [each.record for each in fired if not each.is_candidate and each.record.id not in context.served]
+    new = (each for each in fired if not each.is_candidate and each.record.id not in context.served)
+    rules = list(context.rulebook.records_of(new).values())
     items = _lessons(context, memories, by_evidence(context, rules) if rules else [], call)
     # Where a current memory applies, even one that the context holds, a doubtful one adds little.
     is_covered = items or any(not each.is_candidate for each in fired)

@@ -50,7 +50,7 @@ def warns_of(entry: Entry, triggers: list[str]) -> bool:
 def at_call(context: AgentContext, fired: dict[Entry, list[str]]) -> list[Item]:
     """Returns the most promising candidate that warns of a call. Once it is served, no other follows."""
     warning = (each for each, triggers in fired.items() if each.is_candidate and warns_of(each, triggers))
-    records = [record for each in warning if (record := find_tracked(context.db, each.record.id))]
+    records = list(context.rulebook.records_of(warning).values())
     if context.served.intersection(each.id for each in records):
         return []
     records.sort(key=lambda each: -each.importance * each.count)
@@ -60,7 +60,7 @@ def at_call(context: AgentContext, fired: dict[Entry, list[str]]) -> list[Item]:
 
 def objection(context: AgentContext, record: TrackedRecord) -> str | None:
     """Returns why a candidate is not quoted here, however much the occasion bears on it."""
-    if record.state != State.CANDIDATE or not record.importance:
+    if not record.importance:
         return "it was judged not to last"
     if context.subagent:
         return "a subagent is given no candidate"

@@ -42,7 +42,7 @@ def _bar(evidence: Evidence) -> Bar:
     if record.kind is Kind.MEMORY and record.origin != Origin.OBSERVED:
         # Somebody chose to say it, and it is short, so what it shares with a prompt is rarely chance.
         # A rule that a start had no room for is wanted there anyway, so it is little loss to bring it.
-        opens = is_standing_rule(record) or is_setup_fact(record)
+        opens = shared == 1 and (is_standing_rule(record) or is_setup_fact(record))
         return (Bar(0.5), Bar(0.3 if opens else 0.42), Bar(0.25, 2, 0.2))[shared]
     # One project's sessions all sound alike. It is a file's or a symbol's name that tells them apart.
     if any(map(_CODE_NAME.search, evidence.words)):

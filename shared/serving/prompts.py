@@ -23,6 +23,8 @@ CANDIDATES_WEIGHED = 5
 SUBJECT_SIMILARITY = 0.2  # the least for a memory whose subject the prompt names
 NAMED_COVERAGE = 0.5  # what naming its subject or its occasion counts as
 
+_BEARS, _NO_ROOM = "it is unconfirmed, and the prompt bears on it", "current memories took the room"
+
 
 @dataclass(frozen=True)
 class Weighed:
@@ -38,22 +40,23 @@ def weigh(context: AgentContext, findings: Findings, room: int) -> list[Weighed]
     """Returns all that comes near a prompt: current records, best first, and then candidates."""
     words = words_in(findings.text)
     in_words = _read_against(context, findings, words)
-    named = [evidence for entry, evidence in in_words.items() if evidence.names and not entry.is_candidate]
-    current = _current(context, findings.text, [*named, *findings.evidence], room)
+    named = context.rulebook.records_of(each for each in in_words if not each.is_candidate)
+    found = [replace(in_words[entry], record=record) for entry, record in named.items()]
+    current = _current(context, findings.text, [*found, *findings.evidence], room)
     items = [each.item for each in current if each.item]
     room = room - sum(len(item.line) + 1 for item in items) if len(items) < SLOTS else 0
-    doubtful = {entry: evidence for entry, evidence in in_words.items() if entry.is_candidate}
+    doubtful = sorted(
+        (each for each in in_words if each.is_candidate), key=lambda each: -in_words[each].relevance
+    )
     weighed: list[Weighed] = []
-    for entry in sorted(doubtful, key=lambda each: -doubtful[each].relevance)[:CANDIDATES_WEIGHED]:
-        evidence, item = doubtful[entry], None
+    for entry, record in context.rulebook.records_of(doubtful[:CANDIDATES_WEIGHED]).items():
+        evidence, item = in_words[entry], None
         reason = candidates.shortfall(entry, evidence, words, findings)
         if not reason and any(each.item or each.record.id in context.served for each in weighed):
             reason = "a prompt brings only the nearest unconfirmed statement"
-        record = None if reason else find_tracked(context.db, entry.record.id)
-        if record and not (reason := candidates.objection(context, record)):
+        if not (reason := reason or (candidates.objection(context, record) if room > 0 else _NO_ROOM)):
             item = next(iter(within([candidates.quoted(context, record)], room)), None)
-        fate = "it is unconfirmed, and the prompt bears on it" if item else "current memories took the room"
-        weighed.append(Weighed(entry.record, evidence, item, reason or fate))
+        weighed.append(Weighed(record, evidence, item, reason or (_BEARS if item else _NO_ROOM)))
     return current + weighed
 
 

@@ -1,10 +1,12 @@
 """What serving reads from the words of rules and candidates, kept in memory for as long as they stay."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import TYPE_CHECKING
+from itertools import islice
+from typing import TYPE_CHECKING, Any
 
 from ..learning import occasions
 from ..learning.novelty import Relation, relate
@@ -35,7 +37,7 @@ _SUBJECT = re.compile(
 class Entry:
     """A memory, and what its words say of when it applies."""
 
-    record: TrackedRecord  # its text, marks and state are up to date, and its counts may not be
+    record: TrackedRecord  # as it was when it was read; what is served comes from `Rulebook.records_of`
     words: dict[str, str]  # by term
     subject: frozenset[str]  # the terms of what it is about, as "prices" in "prices are in cents"
     kinds: frozenset[str]  # of the things that it names, as "package manager" of "pnpm"
@@ -67,6 +69,7 @@ class Rulebook:
         self._entries: dict[tuple[object, ...], Entry] = {}  # by `seq` and all that changes under one
         self._vectors: dict[int, Vectors] = {}  # by `seq`
         self._model: str | None = None
+        self._related: dict[int, list[tuple[TrackedRecord, Relation]]] = {}  # by `seq`
         self._by_word: defaultdict[str, list[Entry]] = defaultdict(list)
         self._by_trigger: defaultdict[str, list[Entry]] = defaultdict(list)
 
@@ -74,20 +77,22 @@ class Rulebook:
         if (version := servable.last_change(self._db)) == self._version:
             return self
         rows = servable.statement_marks(self._db, self._scopes, MEMORIES, CANDIDATES)
+        if set(rows) != self._entries.keys():
+            self._read(rows)
         self._version = version
-        if set(rows) == self._entries.keys():
-            return self
+        return self
+
+    def _read(self, rows: list[tuple[Any, ...]]) -> None:
         new = tracked_by_seq(self._db, (row[0] for row in rows if row not in self._entries))
         read = {record.seq: _entry(record) for record in new}
         self._entries = {row: self._entries.get(row) or read[row[0]] for row in rows}
         self._vectors = {row[0]: self._vectors[row[0]] for row in rows if row[0] in self._vectors}
-        self._by_word, self._by_trigger = defaultdict(list), defaultdict(list)
+        self._by_word, self._by_trigger, self._related = defaultdict(list), defaultdict(list), {}
         for entry in self._entries.values():
             for word in (*entry.words, *entry.kinds):
                 self._by_word[word].append(entry)
             for trigger in entry.triggers:
                 self._by_trigger[trigger].append(entry)
-        return self
 
     def fired_by(self, call: ToolCall, folder: str | None) -> dict[Entry, list[str]]:
         """Returns the entries that apply to a call, each with the derived triggers that fire."""
@@ -96,6 +101,12 @@ class Rulebook:
             for entry in self._by_trigger[trigger]:
                 fired.setdefault(entry, []).append(trigger)
         return fired
+
+    def records_of(self, entries: Iterable[Entry]) -> dict[Entry, TrackedRecord]:
+        """Returns the entries' records as they are now. A new scrub may have changed a text in place."""
+        by_seq = {each.record.seq: each for each in entries}
+        found = {each.seq: each for each in tracked_by_seq(self._db, by_seq)} if by_seq else {}
+        return {entry: found[seq] for seq, entry in by_seq.items() if seq in found}
 
     def near(self, words: set[str], triggers: set[str]) -> list[Entry]:
         """Returns the entries that have any of these terms, kinds or triggers."""
@@ -122,29 +133,21 @@ class Rulebook:
 
     def prevailing(self, record: TrackedRecord, now: float) -> list[tuple[TrackedRecord, Relation]]:
         """Returns what restates or contradicts a general memory in the project, or a candidate anywhere."""
-        is_candidate = record.state == State.CANDIDATE
-        if not is_candidate and record.project != GENERAL:
-            return []
+        if (related := self._related.get(record.seq)) is None:
+            others = self._rivals_of(record)
+            vectors = _stored_vectors(self._db, [each.seq for each in (record, *others) if others])
+            related = [(each, _relation(each, record, vectors)) for each in others]
+            if not others or len(vectors) > len(others):  # or a vector that is on its way may change it
+                self._related[record.seq] = related
+        decisive = (Relation.RESTATES, Relation.SUPERSEDES)
+        return [(each, how) for each, how in related if how in decisive and not each.has_expired(now)]
+
+    def _rivals_of(self, record: TrackedRecord) -> list[TrackedRecord]:
         ours = _entry(record)
-        topics = {*ours.words, *ours.kinds}
-        rivals = [
-            each
-            for each in self.near(topics, set())
-            if not (each.is_candidate or each.record.stale or each.record.has_expired(now))
-            and (is_candidate or (each.record.project != GENERAL and _may_overrule(each.record, record)))
-        ]
-        rivals.sort(key=lambda each: -len(topics.intersection((*each.words, *each.kinds))))
-        others = [each.record for each in rivals[:COMPARED]]
-        vectors = _stored_vectors(self._db, [each.seq for each in (record, *others) if others])
-
-        def relation(other: TrackedRecord) -> Relation:
-            has_both = other.seq in vectors and record.seq in vectors
-            return _relate(
-                other.text, record.text, float(vectors[other.seq] @ vectors[record.seq]) if has_both else None
-            )
-
-        related = ((other, relation(other)) for other in others)
-        return [each for each in related if each[1] in (Relation.RESTATES, Relation.SUPERSEDES)]
+        topics = (*ours.words, *ours.kinds)
+        shared = Counter(entry for topic in topics for entry in self._by_word.get(topic, ()))
+        rivals = (entry.record for entry, _ in shared.most_common() if _may_prevail(entry.record, record))
+        return list(islice(rivals, COMPARED))
 
 
 def words_in(text: str) -> dict[str, str]:
@@ -166,8 +169,17 @@ def _stored_vectors(db: Database, seqs: list[int]) -> "dict[int, Vectors]":
     return vectors_by_seq(db, seqs) if seqs else {}
 
 
-def _may_overrule(local: Record, general: Record) -> bool:
-    return local.origin != Origin.AGENT or general.origin == Origin.AGENT
+def _relation(later: TrackedRecord, earlier: TrackedRecord, vectors: "dict[int, Vectors]") -> Relation:
+    has_both = later.seq in vectors and earlier.seq in vectors
+    similarity = float(vectors[later.seq] @ vectors[earlier.seq]) if has_both else None
+    return _relate(later.text, earlier.text, similarity)
+
+
+def _may_prevail(rival: Record, record: Record) -> bool:
+    if rival.state != State.CURRENT or rival.stale:
+        return False
+    outranked = rival.origin == Origin.AGENT and record.origin != Origin.AGENT
+    return record.state == State.CANDIDATE or (rival.project != GENERAL and not outranked)
 
 
 def _entry(record: TrackedRecord) -> Entry:

@@ -1,11 +1,12 @@
 """What the MCP tools ask: whose call it is, the lessons, and the episodes."""
 
+import time
 from dataclasses import replace
 
 from ..memory import sessions
 from ..memory.synthesis import finished_episode, is_the_agents
 from ..model.events import ObservationType, Outcome
-from ..model.records import Kind, Record, State
+from ..model.records import GENERAL, Kind, Record, State
 from ..model.stance import Stance, is_standing_rule, stance_of
 from ..model.usefulness import fill_slots
 from ..protocol.envelope import Caller
@@ -13,8 +14,10 @@ from ..protocol.episodes import ListedEpisode, ListEpisodes, PrepareSynthesis, S
 from ..protocol.messages import validated
 from ..protocol.search import Filters, Search
 from ..protocol.serving import ChosenLessons, Identify, Lessons, ListUnrated
+from ..serving.rulebook import rulebook_of
 from ..store import episodes, serves
 from ..store.ratings import tallies
+from ..store.reading.tracked import find_tracked
 from ..store.records import get_record, latest_records
 from .context import ReadContext
 
@@ -47,6 +50,10 @@ def lessons(context: ReadContext, request: Lessons) -> ChosenLessons:
         found = [(each, 3 if each.pinned else 1 if is_standing_rule(each) else 0.8) for each in newest]
     rated = tallies(context.db, (record.id for record, _ in found))
     found = [(r, fit) for r, fit in found if not r.stale and (r.pinned or not rated[r.id].withheld)]
+    rulebook, now = rulebook_of(context.db, context.scopes), time.time()
+    general = filter(None, (find_tracked(context.db, r.id) for r, _ in found if r.project == GENERAL))
+    overruled = {each.id for each in general if not each.guard and rulebook.prevailing(each, now)}
+    found = [(record, fit) for record, fit in found if record.id not in overruled]
     picked = []
     for stance in Stance:
         group = [(record, fit) for record, fit in found if stance_of(record) is stance]

@@ -6,6 +6,9 @@ from datetime import datetime, timedelta
 import pytest
 
 from afterword.client import Client
+from afterword.client.asking import ask
+from afterword.shared.model.location import named
+from afterword.shared.protocol.serving import Lessons
 
 from ...support.agent import ids_in
 from ...support.stated import state
@@ -60,6 +63,14 @@ def test_derived_triggers_follow_an_edit_and_give_way_to_set_ones(stack, memory,
     assert new_agent().before("Bash", command="git rebase main") == ""
 
 
+def test_a_text_that_was_scrubbed_in_place_is_served_as_it_is_now(stack, memory, new_agent):
+    rule = memory.remember("Never push to heron")
+    assert "heron" in new_agent().before("Bash", command="git push")
+    stack.rows("UPDATE records SET text = 'Never push to [REDACTED:host]' WHERE id = ?", rule.id)
+    for text in (new_agent().before("Bash", command="git push"), new_agent().prompt("now push the branch")):
+        assert rule.id in text and "heron" not in text
+
+
 def test_a_start_orders_by_evidence_and_puts_the_setup_last(stack, project, memory, new_agent):
     twice = state(stack, new_agent(), "Always wrap errors with context")
     state(stack, new_agent(), "Always wrap errors with context")
@@ -99,6 +110,8 @@ def test_the_projects_rule_prevails_over_a_general_one(own_home):
         assert (
             served("shop", "PreToolUse", tool_name="Bash", tool_input={"command": "make deploy"}) == local[:1]
         )
+        lessons = ask(Lessons(query="", limit=5), named("shop")).records
+        assert sorted(each.id for each in lessons) == sorted(local)
         assert served("blog", "SessionStart") == sorted(general)
         shop.archive(local[0])
         assert served("shop", "SessionStart") == sorted([general[0], local[1]])
