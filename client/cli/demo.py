@@ -115,8 +115,8 @@ def _play(home: Home, folder: Path, steps: Iterator[Step]) -> None:
         if caption:
             say(f"  {caption}")
         command, given = wiring.hook_command(AGENT.name, home), json.dumps(common | payload)
-        if reply := subprocess.run(command, shell=True, input=given, text=True, capture_output=True).stdout:
-            injected = json.loads(reply)["hookSpecificOutput"]["additionalContext"]
+        reply = subprocess.run(command, shell=True, input=given, text=True, capture_output=True).stdout
+        if injected := json.loads(reply or "{}").get("hookSpecificOutput", {}).get("additionalContext"):
             console().print(Padding(printable(injected), (0, 0, 0, 9)), style="cyan")
 
 

@@ -22,7 +22,7 @@ TOLD_SINGLY = 3  # more changes than these make one line
 ENTRIES_READ = 2_000
 QUOTED_CHARS, COMMAND_CHARS = 120, 240
 
-_ACTIONS = ("created", "restored", WORDED, REPLACED, "edited", "archived", "graded")
+_ACTIONS = ("created", "restored", WORDED, REPLACED, "moved", "edited", "archived", "graded")
 # The causes of what a person did with a command, whose output has told them.
 _OWN_DOING = (BY_USER, f"saved {BY_USER}", "the user chose", "the user restored", "what replaced it")
 
@@ -32,6 +32,7 @@ class Happening(StrEnum):
 
     REPLACED = "replaced"
     LEARNED = "learned"
+    WIDENED = "extended to every project"
     REWORDED = "reworded by the agent"
     RETIRED = "retired"
     EXPIRED = "expired"
@@ -39,7 +40,7 @@ class Happening(StrEnum):
 
 
 @dataclass(frozen=True)
-class Change:
+class UntoldChange:
     happening: Happening
     record: str
     replaced: str | None = None
@@ -54,9 +55,9 @@ def notice(db: Database, after: dict[int, int], author: str | None) -> str:
     return "\n".join(printable_line(f"Afterword {_line(db, each)}") for each in changes)
 
 
-def _changes(db: Database, entries: list[UntoldEntry]) -> list[Change]:
+def _changes(db: Database, entries: list[UntoldEntry]) -> list[UntoldChange]:
     """Returns one change for each memory, oldest first. What has been undone since is left out."""
-    found: dict[str, Change] = {}
+    found: dict[str, UntoldChange] = {}
     order = list(Happening).index
     for entry in reversed(entries):
         if (entry.action, entry.cause) == ("restored", BY_USER):
@@ -64,7 +65,7 @@ def _changes(db: Database, entries: list[UntoldEntry]) -> list[Change]:
         if entry.cause.startswith(_OWN_DOING) or not (happening := _happening(db, entry)):
             continue
         if entry.record not in found or order(happening) < order(found[entry.record].happening):
-            found[entry.record] = Change(happening, entry.record, entry.other)
+            found[entry.record] = UntoldChange(happening, entry.record, entry.other)
     return list(found.values())
 
 
@@ -80,13 +81,15 @@ def _happening(db: Database, entry: UntoldEntry) -> Happening | None:
     if entry.action == REPLACED:
         old = find_stored(db, entry.other)
         return Happening.REPLACED if old and old.replaced_by == entry.record else None
+    if entry.action == "moved":
+        return Happening.WIDENED if get_record(db, entry.record).project == GENERAL else None
     if entry.action == "edited":
         return Happening.REWORDED if versions_of(db, entry.record) else None
     is_new = entry.action in ("created", "restored") or (entry.action == WORDED and not entry.lasting)
     return Happening.LEARNED if is_new else None
 
 
-def _line(db: Database, change: Change) -> str:
+def _line(db: Database, change: UntoldChange) -> str:
     record = get_record(db, change.record)
     text = " ".join([_quoted(record.text), *limit_of(record)])
     match change.happening:
@@ -100,6 +103,10 @@ def _line(db: Database, change: Change) -> str:
             else:
                 undo = f"afterword edit {record.id} {shlex.quote(earlier)}"
             return f"reworded a memory to {text}. Undo: {undo}"
+        case Happening.WIDENED:
+            first = get_record(db, record.sources[0]).project if record.sources else None
+            back = f"--project={shlex.quote(first)}" if first else "--scope project"
+            return f"now applies {text} in every project. Undo: afterword edit {record.id} {back}"
         case Happening.RETIRED:
             return f"retired {_quoted(record.text)}. Undo: afterword confirm {record.id}"
         case Happening.EXPIRED:
@@ -108,14 +115,14 @@ def _line(db: Database, change: Change) -> str:
     return f"learned{where}: {text}. Undo: afterword archive {record.id}"
 
 
-def _summary(changes: list[Change], *, is_whole: bool) -> str:
+def _summary(changes: list[UntoldChange], *, is_whole: bool) -> str:
     counts = Counter(each.happening for each in changes)
     told = ", ".join(f"{counts[each]:,} {each}" for each in Happening if counts[each])
     states = {Happening.REPLACED: State.SUPERSEDED, Happening.GRADED: State.CANDIDATE}
     states |= dict.fromkeys((Happening.RETIRED, Happening.EXPIRED), State.ARCHIVED)
     gone = dict.fromkeys(state for happening, state in states.items() if counts[happening])
     advice = []
-    if counts[Happening.LEARNED] or counts[Happening.REWORDED]:
+    if counts.keys() - states.keys():
         advice.append("`afterword list` shows them, and `afterword archive ID` takes one out.")
     if gone:
         lists = " and ".join(f"`afterword list --state {each}`" for each in gone)

@@ -57,6 +57,41 @@ def test_a_candidate_and_the_users_own_commands_are_not_told(stack, memory, new_
     assert next_notice(agent) == ""
 
 
+def test_a_replacement_is_told_and_can_be_undone(stack, memory, new_agent, agent):
+    old = memory.remember("Use npm for installs")
+    state(stack, new_agent(), "Use pnpm instead of npm for installs")
+    notice = next_notice(agent)
+    assert notice.startswith("Afterword replaced “Use npm for installs” with “Use pnpm instead of npm")
+    undo(stack, notice)
+    assert [each.id for each in memory.list()] == [old.id] and next_notice(agent) == ""
+
+
+def test_a_retired_rule_is_told_and_can_be_undone(stack, memory, new_agent, agent):
+    rule = memory.remember("always run mypy before committing")
+    first = new_agent()
+    first.prompt("forget the rule about running mypy before committing")
+    first.end()
+    notice = next_notice(agent)
+    assert notice.startswith("Afterword retired “always run mypy before committing”.")
+    undo(stack, notice)
+    assert [each.id for each in memory.list()] == [rule.id]
+
+
+def test_a_rule_that_goes_to_every_project_is_told_and_can_be_put_back(own_home, tmp_path):
+    stack = own_home()
+    first = Agent(stack, "shop", tmp_path)
+    first.prompt("From now on never put Co-Authored-By in my commits")
+    first.end()
+    assert "learned:" in next_notice(Agent(stack, "shop", tmp_path))
+    first.prompt("That goes for every repo")
+    first.end()
+    notice = next_notice(Agent(stack, "blog", tmp_path))
+    assert notice.startswith("Afterword now applies")
+    undo(stack, notice)
+    assert [each["project"] for each in stack.json("list", "--project", "shop")] == ["shop"]
+    assert next_notice(first) == ""
+
+
 def test_an_expiry_is_told_and_can_be_undone(stack, memory, agent):
     rule = memory.remember("Never merge to main")
     stack.rows("UPDATE records SET expires_at = ? WHERE id = ?", time.time() - 1, rule.id)
