@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from ..learning.novelty import Relation, relate
+from ..learning.novelty import EXCEPTION, Relation, relate
 from ..model.memory_types import STATEMENT_TYPES
 from ..model.records import Origin, Record, State
 from ..model.triggers import MAX_TRIGGERS
@@ -41,7 +41,7 @@ def supersede(db: Database, earlier: str, later: str, now: float, cause: str = _
 def qualify(db: Database, rule: StoredRecord, exception: str, now: float) -> None:
     """Makes one memory of a rule and the exception to it, so that neither is ever served alone."""
     said = get_stored(db, exception).text
-    text = f"{rule.text.rstrip('.! ')}. Exception: {said}"
+    text = rule.text.rstrip(".! ") + EXCEPTION + said
     add_version(db, exception, said)
     content = {"text": text, "title": title_of(text), "files": files_named(text, None), "type": rule.type}
     reword_record(db, exception, urgent=True, expires_at=rule.expires_at, unweighed=False, **content)

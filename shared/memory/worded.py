@@ -7,7 +7,7 @@ from ..learning.closeness import SHARED, shared_words, stays_close
 from ..model import identity
 from ..model.memory_types import NOTE
 from ..model.records import Origin, Record, State
-from ..store.audit import audit
+from ..store.audit import audit, history_of
 from ..store.columns import StoredRecord
 from ..store.database import Database
 from ..store.forgetting.finding import memories_derived_from
@@ -19,6 +19,7 @@ from ..text.compress import files_named, title_of
 from .lifecycle import add_memory, change_state, claim_derived, set_anchors
 from .reconciling import RESTATES
 from .scopes import scope_for
+from .succession import QUALIFIED
 
 WORDED = "worded"  # an action in the audit trail
 _THE_PERSONS = (Origin.STATED, Origin.SAVED)
@@ -81,7 +82,7 @@ def join_wordings(db: Database, turn: str) -> None:
     picked = [
         get_stored(db, each)
         for each, founding in memories_derived_from(db, turn).items()
-        if founding and each not in ids
+        if founding and each not in ids and not history_of(db, each, QUALIFIED)  # it says more than the turn
     ]
     for statement in filter(_is_untouched, picked if worded else []):
         wording = max(worded, key=lambda each: shared_words(each.text, statement.text))

@@ -3,11 +3,12 @@
 from .announcements import announces_change, change_to, names_a_value
 from .pair import Relation
 from .permissions import permission_in
-from .relation import RESTATEMENT, may_mean_others, relate, says_alike, takes_back
+from .relation import EXCEPTION, RESTATEMENT, may_mean_others, relate, says_alike, takes_back
 from .retractions import Refers, TypedRetraction, coverage, only_retracts, retraction_in
 from .topics import topic_words
 
 __all__ = [
+    "EXCEPTION",
     "RESTATEMENT",
     "Refers",
     "Relation",

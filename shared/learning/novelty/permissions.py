@@ -86,7 +86,8 @@ def effect_of(permission: Permission, old: ParsedStatement) -> Relation:
         return Relation.UNRELATED
     clauses = {term.clause for term in lifted}
     standing = [term for term in core if term not in lifted]
-    more = [term for term in _telling(permission.terms, permission.implied) if term.stem not in old.stems()]
+    named = {term.stem for term in rule}
+    more = [term for term in _telling(permission.terms, permission.implied) if term.stem not in named]
     unnamed = [
         term for term in having(rule, TermRole.SCOPE) if term.clause in clauses and term.stem not in allowed
     ]

@@ -18,6 +18,7 @@ from .wording import MAX_CHARS
 
 RESTATEMENT = 0.85  # a cosine of the default model's vectors
 ALIKE = 0.7
+EXCEPTION = ". Exception: "  # between a rule and what qualifies it
 
 _REPORTS = re.compile(
     r"^(?:(?:on|in) )?(?:\d{4}|\w+ \d)|\b(?:was|were|took|ran|had|got|hit|\w+[^e]ed) (?:at |about )?\W?\d",
@@ -36,6 +37,10 @@ def relate(new: str, old: str, similarity: float | None, *, restatement: float =
         return Relation.RESTATES
     if max(len(new), len(old)) > MAX_CHARS or only_retracts(new) or _are_two_reports(new, old):
         return Relation.UNRELATED
+    if EXCEPTION in old:  # saying either part again leaves the whole as it is
+        rule, *exceptions = old.split(EXCEPTION)
+        said_before = any(relate(new, each, None) is Relation.RESTATES for each in exceptions)
+        return Relation.RESTATES if said_before else relate(new, rule, None)
     claims = claim_in(new), claim_in(old)
     permission = permission_in(claims[0])
     if permission and not permission_in(claims[1]):

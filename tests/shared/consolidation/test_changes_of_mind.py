@@ -2,6 +2,7 @@
 
 import pytest
 
+from afterword.shared.memory.worded import add_worded
 from afterword.shared.model.injections import Channel, Injection
 from afterword.shared.protocol.changes import Confirm, Pin
 from afterword.shared.store.audit import history_of
@@ -57,6 +58,24 @@ def test_an_exception_that_was_picked_up_as_current_qualifies_too(shop, score):
     shop.states(EXCEPTION)
     shop.consolidate()
     assert live(shop) == [f"{MOCKS}. Exception: {EXCEPTION}"]
+
+
+@pytest.mark.parametrize("again", [MOCKS, EXCEPTION, "mocking the db is fine in unit tests now"])
+def test_saying_a_rule_or_its_exception_again_loses_neither(shop, again):
+    shop.states(MOCKS, days_ago=3)
+    shop.hears(EXCEPTION, days_ago=2)
+    shop.hears(again)
+    [rule] = shop.rules()
+    assert rule.startswith(f"{MOCKS}. Exception: {EXCEPTION}")
+
+
+def test_a_later_wording_of_the_exception_does_not_take_the_rules_place(shop):
+    shop.states(MOCKS, days_ago=3)
+    shop.hears(EXCEPTION)
+    turn = [each for each in shop.records() if each.type == "prompt"][-1]
+    add_worded(shop.db, shop.stored(turn).project, turn, "Mock the db in unit tests", "worded")
+    shop.consolidate()
+    assert f"{MOCKS}. Exception: {EXCEPTION}" in shop.rules()
 
 
 @either_grade
