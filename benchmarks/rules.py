@@ -1,150 +1,173 @@
 """What is learned from real prompts: how much of it is worthy, and how many retellings it would have spared.
 
     python -m benchmarks.rules DATA/prompts [--projects NAME...] [--show]
+    python -m benchmarks.rules DATA/prompts --requests FILE [--answers FILE]
 
-Each project is replayed through the real stack, session by session, with learning in between.
+Each project is replayed through the real stack, session by session, with learning in between, and with a
+detector that was fitted without it. The first form imports the sessions, so no agent helps.
+
+The second sends them through Claude Code's hooks, and writes each request to the agent as a line of JSON.
+To have a model play the agent, give it those lines, and run again with its answers: lines of `ref` and
+`save`, the list of sentences that it would remember.
 """
 
 import argparse
+import bisect
 import json
-import re
+import os
 import shutil
-from collections import Counter, defaultdict
-from collections.abc import Iterable
-from contextlib import redirect_stdout
-from dataclasses import dataclass
+import subprocess
+import time
+from collections import Counter
+from contextlib import closing, redirect_stdout
 from io import StringIO
 from pathlib import Path
 
-from afterword.client import Client, Record
+from afterword.client import Client
 from afterword.client.cli import app
+from afterword.client.client import client_on
+from afterword.client.connection import Connection
+from afterword.client.transport import open_transport
+from afterword.config.home import Home
+from afterword.ops.setup.wiring import hook_command
+from afterword.producers.agents.claude_code.agent import AGENT
+from afterword.shared.model.location import named
+from afterword.shared.protocol.envelope import Caller
+from afterword.shared.store.database import open_database
+from afterword.shared.text.frame import REQUEST
 
-from .harness import DEFAULT_WORK, corpus, running_with_cache
+from .fit_detector import Fitter, Vectors, write_detector
+from .harness import DEFAULT_WORK, running_with_cache
+from .prompts import Kept, Project, Scorecard, Session, line, projects_in, transcript_projects
 
-RETELLINGS_COUNTED = 5  # of each topic, so that one which is told daily does not outweigh the rest
-# Chinese and Japanese have no spaces, so there each character is a word.
-_WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\W\u3040-\u30ff\u3400-\u9fff]+")
-_MEASURES = {
-    "Worthy": ("worthy", "memories"),
-    "Learned": ("learned", "topics"),
-    "Spared": ("spared", "retellings"),
-}
-
-
-@dataclass(frozen=True)
-class Label:
-    """A statement in a turn that its speaker would, or arguably would, want an agent to know later."""
-
-    ref: str
-    quote: str
-    topic: str
-    is_lasting: bool
+# Each current memory that came from a typed turn, with that turn's ref and time.
+_FROM_TURNS = """SELECT turn.ref, min(turn.time), m.text FROM records m JOIN sources s ON s.record = m.id
+    JOIN records turn ON turn.id = s.source WHERE m.kind = 'memory' AND m.state = 'current'
+    AND s.founding AND turn.type = 'prompt' GROUP BY m.id"""
 
 
-class Scorecard:
-    """The counts of one project, kept up to date while its sessions are replayed."""
+class Importer:
+    """Plays a project's sessions as imported history."""
 
-    def __init__(self, labels: Iterable[Label]) -> None:
-        self.counts: Counter[str] = Counter()
-        self._labels: defaultdict[str, list[Label]] = defaultdict(list)
-        for label in labels:
-            self._labels[label.ref].append(label)
-        self._lasting = {each.topic for turn in self._labels.values() for each in turn if each.is_lasting}
-        self._tellings: Counter[str] = Counter()
+    def __init__(self, project: str, home: Home, memory: Client) -> None:
+        self._project, self._home, self._memory = project, home, memory
 
-    def topics_of(self, memory: Record) -> set[str]:
-        """Returns the topics of the labels in the memory's turn that share half the words of the shorter."""
-        labels = self._labels.get(memory.ref or "", [])
-        return {each.topic for each in labels if _overlap(each.quote, memory.text) >= 0.5}
-
-    def begin_session(self, refs: Iterable[str], current: Iterable[Record]) -> None:
-        """Counts the session's retellings, given the memories that are current before it."""
-        known = self._topics_among(current)
-        for topic in {each.topic for ref in refs for each in self._labels.get(ref, [])} & self._lasting:
-            if 0 < self._tellings[topic] <= RETELLINGS_COUNTED:
-                self.counts.update(retellings=1, spared=topic in known)
-            self._tellings[topic] += 1
-
-    def end(self, current: list[Record]) -> None:
-        self.counts.update(
-            memories=len(current),
-            worthy=sum(bool(self.topics_of(each)) for each in current),
-            topics=len(self._lasting),
-            learned=len(self._topics_among(current) & self._lasting),
+    def play(self, turns: Session) -> None:
+        (file := self._home.root / "session.jsonl").write_text(
+            "".join(json.dumps(each) + "\n" for each in turns)
         )
+        with redirect_stdout(StringIO()):
+            app(["import", str(file), "--project", self._project, "--json"], standalone_mode=False)
+        self._memory.consolidate(as_of=turns[-1]["time"])
 
-    def _topics_among(self, memories: Iterable[Record]) -> set[str]:
-        return {topic for memory in memories for topic in self.topics_of(memory)}
+    def current(self) -> list[Kept]:
+        return [(ref, text) for ref, _, text in self._rows()]
 
-
-def _overlap(one: str, other: str) -> float:
-    first, second = (set(_WORD.findall(text.casefold())) for text in (one, other))
-    return len(first & second) / max(1, min(len(first), len(second)))
-
-
-def _rows(file: Path) -> list[dict]:
-    return [json.loads(line) for line in file.read_text(encoding="utf-8-sig").split("\n") if line.strip()]
+    def _rows(self) -> list:
+        with closing(open_database(self._home.database)) as db:
+            return db.execute(_FROM_TURNS).fetchall()
 
 
-def labels_by_project(data_set: Path) -> defaultdict[str, list[Label]]:
-    labels = defaultdict(list)
-    for row in _rows(data_set / "labels.jsonl"):
-        labels[row["project"]].append(
-            Label(row["ref"], row["quote"], row["topic"], row["label"] == "lasting")
+class Agent(Importer):
+    """Plays them through the hooks, and saves what a model has answered to each request."""
+
+    def __init__(self, project: str, home: Home, memory: Client, answers: dict[str, list[str]]) -> None:
+        super().__init__(project, home, memory)
+        self._answers, self._command = answers, hook_command(AGENT.name, home)
+        self._sent: list[tuple[float, str]] = []  # when each prompt's hook ended, and its ref
+        self.requests: list[dict] = []
+
+    def play(self, turns: Session) -> None:
+        session, reply = turns[0]["session"], ""
+        self._hook(session, "SessionStart", source="startup")
+        for turn in turns:
+            if turn["role"] != "user":
+                self._hook(session, "Stop", last_assistant_message=(reply := turn["text"]))
+                continue
+            context = self._hook(session, "UserPromptSubmit", prompt=turn["text"])
+            self._sent.append((time.time(), turn["ref"]))
+            if REQUEST in context:
+                request = context[context.index(REQUEST) :].rpartition("\n")[0]
+                self.requests.append(
+                    {"ref": turn["ref"], "reply": reply, "prompt": turn["text"], "request": request}
+                )
+                self._remember(session, self._answers.get(turn["ref"], []))
+            reply = ""
+        self._hook(session, "SessionEnd", reason="other")
+        self._memory.drain()
+
+    def current(self) -> list[Kept]:
+        return [(self._sent[bisect.bisect(self._sent, (when,))][1], text) for _, when, text in self._rows()]
+
+    @property
+    def prompts(self) -> int:
+        return len(self._sent)
+
+    def _remember(self, session: str, sentences: list[str]) -> None:
+        caller = Caller(location=named(self._project), agent=AGENT.name, session=session, is_agent=True)
+        for sentence in sentences:
+            self._memory.drain()
+            client_on(Connection(open_transport(), caller)).remember(sentence)
+
+    def _hook(self, session: str, event: str, **fields: str) -> str:
+        payload = {"session_id": session, "cwd": str(self._home.root), "hook_event_name": event, **fields}
+        environment = os.environ | {"AFTERWORD_PROJECT": self._project}
+        done = subprocess.run(
+            self._command,
+            shell=True,
+            input=json.dumps(payload),
+            capture_output=True,
+            text=True,
+            env=environment,
         )
-    return labels
+        return json.loads(done.stdout or "{}").get("hookSpecificOutput", {}).get("additionalContext", "")
 
 
-def sessions_in(file: Path) -> list[list[dict]]:
-    """Returns each session's turns, the sessions in the order in which they began."""
-    sessions = defaultdict(list)
-    for turn in _rows(file):
-        sessions[turn["session"]].append(turn)
-    return sorted(sessions.values(), key=lambda turns: turns[0]["time"])
-
-
-def replay(project: str, sessions: list[list[dict]], card: Scorecard, scratch: Path) -> list[Record]:
-    """Imports and learns from one session after the other, and returns the memories that are left."""
-    current: list[Record] = []
-    with Client(project, timeout=600) as memory:
-        for turns in sessions:
-            card.begin_session((turn["ref"] for turn in turns if "ref" in turn), current)
-            scratch.write_text("".join(json.dumps(turn) + "\n" for turn in turns))
-            with redirect_stdout(StringIO()):
-                app(["import", str(scratch), "--project", project, "--json"], standalone_mode=False)
-            memory.consolidate(as_of=turns[-1]["time"])
-            current = [each for each in memory.list() if each.origin == "stated"]
-    card.end(current)
-    return current
-
-
-def line(name: str, counts: Counter[str]) -> str:
-    shares = (
-        f"{measure} {counts[part]:>3}/{counts[whole]:<3} {counts[part] / max(1, counts[whole]):4.0%}"
-        for measure, (part, whole) in _MEASURES.items()
-    )
-    return f"{name:<26}{'   '.join(shares)}"
+def replay(project: Project, player: Importer, show: bool) -> Counter[str]:
+    card = Scorecard(project.labels)
+    for turns in project.sessions:
+        card.begin_session(turns, player.current())
+        player.play(turns)
+    card.end(kept := player.current())
+    if isinstance(player, Agent):
+        card.count_asked([each["ref"] for each in player.requests], player.prompts)
+    print(line(project.name, card.counts), flush=True)
+    for ref, text in kept if show else ():
+        print(f"    {', '.join(sorted(card.topics_of(ref, text))) or '-':<30} {text[:160]!r}")
+    return card.counts
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("data_set", type=Path)
-    parser.add_argument("--projects", nargs="+", help="Default: all.")
+    parser.add_argument("--projects", nargs="+", help="Default: the data set's. Also: coding, git-sync.")
     parser.add_argument("--show", action="store_true", help="Print each memory, with its topics.")
+    parser.add_argument("--requests", type=Path, help="Go through the hooks, and write the requests here.")
+    parser.add_argument("--answers", type=Path, help="What the agent saves when it is asked.")
     parser.add_argument("--work", type=Path, default=DEFAULT_WORK)
     options = parser.parse_args()
-    labels, files, total = labels_by_project(options.data_set), corpus(options.data_set), Counter[str]()
-    for project in options.projects or files:
-        # A home of its own, so that no project learns from another's sessions.
-        shutil.rmtree(root := options.work / "rules", ignore_errors=True)
-        with running_with_cache(root, options.work), Client(project) as memory:
+    own = projects_in(options.data_set)
+    projects = {each.name: each for each in (*own, *transcript_projects(options.data_set))}
+    rows = map(json.loads, options.answers.read_text().splitlines() if options.answers else [])
+    answers, total, requests = {row["ref"]: row["save"] for row in rows}, Counter[str](), []
+    fitter = Fitter(list(projects.values()), Vectors(options.work))
+    os.environ["AFTERWORD_INJECT_DEADLINE_MS"] = "1500"  # this measures what is said, not how fast
+    for project in [projects[name] for name in options.projects] if options.projects else own:
+        # A home of its own, so that no project learns from another's sessions. It is kept, to look at.
+        shutil.rmtree(root := options.work / "rules" / project.name, ignore_errors=True)
+        root.mkdir(parents=True)
+        write_detector(fitter.fit(without=project), weights := root / "detector.json")
+        os.environ["AFTERWORD_JUDGE_WEIGHTS"] = str(weights)
+        with running_with_cache(root, options.work) as home, Client(project.name, timeout=600) as memory:
             memory.drain()
-            card = Scorecard(labels[project])
-            kept = replay(project, sessions_in(files[project]), card, root / "session.jsonl")
-        print(line(project, card.counts), flush=True)
-        for each in kept if options.show else ():
-            print(f"    {', '.join(sorted(card.topics_of(each))) or '-':<30} {each.text[:120]!r}")
-        total.update(card.counts)
+            if options.requests:
+                total.update(
+                    replay(project, agent := Agent(project.name, home, memory, answers), options.show)
+                )
+                requests += agent.requests
+                options.requests.write_text("".join(json.dumps(each) + "\n" for each in requests))
+            else:
+                total.update(replay(project, Importer(project.name, home, memory), options.show))
     print(line("All", total))
 
 

@@ -116,6 +116,7 @@ class Settings(BaseSettings):
     judge_strictness: Literal["strict", "balanced", "loose"] = Field(
         "balanced", description="`strict`, `balanced` or `loose`."
     )
+    judge_weights: Path | None = Field(None, description="A file with your own fit of the detector.")
     judge_memorable: list[str] = Field([], description="Your own prototypes of what is worth keeping.")
     judge_throwaway: list[str] = Field([], description="Your own prototypes of what is not.")
     judge_prototype_threshold: float | None = Field(None, description="The prototype judge's threshold.")
@@ -187,6 +188,7 @@ class Settings(BaseSettings):
     notices: bool = Field(
         True, description="Whether your agent's client shows you what was learned, replaced or expired."
     )
+    ask_agent: bool = Field(True, description="Whether the agent is asked to save what may be meant to last.")
     rating_sweep: bool = Field(False, description="Whether the agent is asked to rate what it was served.")
     lesson_reminders: bool = Field(
         False, description="Whether the agent is reminded to record lessons at a commit or a compaction."

@@ -141,5 +141,5 @@ class _ChangeOfMind:
             qualify(db, old, said.id, now)
         else:
             supersede(db, old.id, said.id, now)
-            join_wordings(db, self._turn.id)
+            join_wordings(db, self._turn)
         self._run.done["superseded"] += old.state is State.CURRENT

@@ -42,7 +42,7 @@ def learn_from(run: Consolidation, learner: StatementLearner, session_id: int) -
     if automated := [each.id for each in records if each.id in new and AUTOMATED in each.metadata]:
         with transaction(db):
             session = withdraw_misattributed(db, session, automated)
-    learner.learn(session.project.id, records, new)
+    learner.learn(session.project.id, session_id, records, new)
     follow_changes(run, session.project.id, records, new)
     generalise(run, session.project.id, records, new)
     while learner.weigh_saved():  # what those made current, or moved

@@ -1,91 +1,130 @@
 """From what people and agents said to memories."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import zip_longest
 
 import numpy as np
 
 from ..embedding.encoders import Vectors
-from ..learning.judge import Statement
-from ..learning.judge.extraction import statements
+from ..learning.judge import Ground, Statement
+from ..learning.judge.detector import EARLIER_TURNS, Setting, setting_after
+from ..learning.judge.extraction import best_findings
+from ..learning.judge.grading import Graded
 from ..memory.forgetting.quotations import words_forgotten_in
 from ..memory.reconciling import COMPARED_CHARS, reconcile
+from ..memory.retellings import gather_tellings, is_known
 from ..memory.stating import add_statement
+from ..memory.worded import attribute_late, is_withdrawn, join_wordings, was_passed_over
 from ..model.events import AUTOMATED, ObservationType
-from ..model.records import Record
+from ..model.memory_types import NOTE
+from ..model.records import Origin, Record, State
 from ..store.columns import StoredRecord
 from ..store.database import transaction
 from ..store.memories import mark_weighed, unweighed_memories
-from ..store.records import get_stored
+from ..store.records import get_stored, reword_record
 from ..store.vectors import statement_vectors
 from ..text.excerpt import FORGOTTEN_MARK
 from .context import Consolidation
 from .faults import try_alone
+from .listening import Listener
 
 WEIGHED_AT_ONCE = 50
+TOLD_OFTEN = 2  # other sessions, whose word outweighs that of an agent which saved nothing
 
 
 class StatementLearner:
-    """Judges what was said, and weighs each new memory against the others. It lasts for one run."""
+    """Grades what was said, and weighs each new memory against the others. It lasts for one run."""
 
     def __init__(self, run: Consolidation) -> None:
-        self._run = run
-        self._vectors: dict[int, dict[str, Vectors]] = {}  # each project's memories, by id
+        self._run, self.listener = run, Listener(run)
+        self._vectors: dict[int, dict[str, Vectors]] = {}  # each scope's memories, by id
 
-    def learn(self, project: int, session: Sequence[Record], new: set[str]) -> None:
-        """Makes memories of the statements in the session's `new` records."""
+    def learn(self, project: int, session: int, records: Sequence[Record], new: set[str]) -> None:
+        """Makes memories and candidates of the statements in the session's `new` records."""
         run = self._run
-        turns = [record for record in _worth_judging(session) if record.id in new]
-        spoken = [(turn.text, turn.type == ObservationType.REPLY) for turn in turns]
-        judged = statements(run.judge, spoken, run.settings.judge_strictness)
-        found = [(turn, statement) for turn, said in zip(turns, judged, strict=True) for statement in said]
-        vectors = self._embed([statement.text for _, statement in found])
-        for (turn, statement), vector in zip(found, vectors, strict=True):
+        prompts = [(turn, setting) for turn, setting in _prompts_in(records) if turn.id in new]
+        if prompts:
             with transaction(run.db):
-                if self._is_forgotten(project, turn, statement):
-                    continue
-                speaker = "agent" if turn.type == ObservationType.REPLY else "user"
-                cause = f"stated by the {speaker}, and judged {statement.verdict.score:.2f}"
-                if record_id := add_statement(run.db, project, turn, statement, cause):
-                    scope = get_stored(run.db, record_id).project
-                    self._weigh(scope, record_id, vector, counted=statement.verdict.remember)
+                attribute_late(run.db, session, prompts[0][0].time.timestamp())
+        for turn, found in self.listener.hear(project, session, prompts):
+            for graded in found:
+                self._keep_graded(project, session, turn, graded)
             run.progress()
+        replies = [each for each in _final_replies(records) if each.id in new]
+        findings = best_findings(run.judge, [each.text for each in replies], run.settings.judge_strictness)
+        for reply, finding in zip(replies, findings, strict=True):
+            if finding:
+                [vector] = self._embed([finding.text])
+                with transaction(run.db):
+                    cause = f"stated by the agent, and judged {finding.verdict.score:.2f}"
+                    if record_id := self._add(project, reply, finding, cause):
+                        self._weigh(record_id, vector, is_new=True)
 
     def weigh_saved(self) -> bool:
         """Compares by meaning some memories that were saved or edited. Tells whether there were any."""
-        db = self._run.db
-        memories = unweighed_memories(db, WEIGHED_AT_ONCE)
+        run = self._run
+        memories = unweighed_memories(run.db, WEIGHED_AT_ONCE)
         for memory, vector in zip(memories, self._embed([each.text for each in memories]), strict=True):
             weigh = partial(self._weigh_once, memory, vector)
-            try_alone(self._run, f"memory {memory.id}", weigh, partial(mark_weighed, db, memory.seq))
+            try_alone(run, f"memory {memory.id}", weigh, partial(mark_weighed, run.db, memory.seq))
         return bool(memories)
 
-    def _weigh_once(self, memory: StoredRecord, vector: Vectors | None) -> None:
-        with transaction(self._run.db):
-            if mark_weighed(self._run.db, memory.seq):
-                self._weigh(memory.project, memory.id, vector)
+    def _keep_graded(self, project: int, session: int, turn: Record, graded: Graded) -> None:
+        db = self._run.db
+        [vector] = self._embed([graded.statement.text])
+        with transaction(db):
+            if self._stays_a_candidate(session, turn, graded):
+                graded = graded.as_candidate()
+            cause = f"stated by the user, and {graded.ground or 'only a candidate'}"
+            if is_withdrawn(db, turn, graded.statement.text):
+                return
+            if not (record_id := self._add(project, turn, graded.statement, cause)):
+                return
+            join_wordings(db, turn)
+            self._weigh(record_id, vector, is_new=True)
+            if graded.ground:
+                gather_tellings(db, record_id, graded.retells, self._run.now)
+        self.listener.keep(project, session, turn, record_id, graded.statement.text, vector)
 
-    def _is_forgotten(self, project: int, turn: Record, statement: Statement) -> bool:
-        """Tells whether it has a forgotten statement's words, unless a person has typed them anew since."""
+    def _stays_a_candidate(self, session: int, turn: Record, graded: Graded) -> bool:
+        """Tells whether a memory says it already, or the agent has had its say and knows better."""
+        if graded.ground in (None, Ground.DECLARED):
+            return False
+        if graded.ground is Ground.REPEATED and is_known(self._run.db, graded.retells):
+            return True
+        return graded.told_elsewhere < TOLD_OFTEN and was_passed_over(self._run.db, session, turn)
+
+    def _add(self, project: int, turn: Record, statement: Statement, cause: str) -> str | None:
+        """Stores it, unless it has a forgotten statement's words that no person has typed anew since."""
+        db = self._run.db
         typed_at = turn.time.timestamp() if turn.type == ObservationType.PROMPT else -math.inf
-        words = words_forgotten_in(self._run.db, project, turn.author)
-        return FORGOTTEN_MARK in statement.sentence + statement.text or bool(
-            words.find(statement.text, typed_at)
-        )
+        if FORGOTTEN_MARK in statement.sentence + statement.text:
+            return None
+        if words_forgotten_in(db, project, turn.author).find(statement.text, typed_at):
+            return None
+        return add_statement(db, project, turn, statement, cause)
 
-    def _weigh(
-        self, project: int, record_id: str, vector: Vectors | None, *, counted: bool | None = None
-    ) -> None:
-        run, similarities = self._run, {}
+    def _weigh_once(self, memory: StoredRecord, vector: Vectors | None) -> None:
+        run, kind = self._run, None
+        if memory.type == NOTE and memory.origin == Origin.STATED:  # worded for the person, so not typed yet
+            kind = self.listener.grader.kind_of(memory.text)
+        with transaction(run.db):
+            if mark_weighed(run.db, memory.seq):
+                if kind:
+                    reword_record(run.db, memory.id, urgent=True, type=kind)
+                self._weigh(memory.id, vector)
+
+    def _weigh(self, record_id: str, vector: Vectors | None, *, is_new: bool = False) -> None:
+        run, similarities, memory = self._run, {}, get_stored(self._run.db, record_id)
         if vector is not None:
-            known = self._known(project)
+            known = self._known(memory.project)
             known[record_id] = vector
             similarities = dict(zip(known, (np.stack(list(known.values())) @ vector).tolist(), strict=True))
         done = reconcile(run.db, record_id, similarities, run.settings.restatement_similarity, run.now)
-        if counted is not None and not done["reinforced"]:
-            done["memories" if counted else "candidates"] += 1
+        if is_new and not done["reinforced"] and memory.state in (State.CURRENT, State.CANDIDATE):
+            done["memories" if memory.state is State.CURRENT else "candidates"] += 1
         run.done.update(done)
 
     def _embed(self, texts: list[str]) -> Sequence[Vectors | None]:
@@ -100,19 +139,27 @@ class StatementLearner:
         return self._vectors[project]
 
 
-def _worth_judging(session: Sequence[Record]) -> list[Record]:
-    """Returns what people typed, and each reply that ends a turn of real work, but never a tool's output."""
-    chosen, worked = [], False
+def _prompts_in(session: Sequence[Record]) -> Iterator[tuple[Record, Setting]]:
+    """Yields what people typed, each with what came before it."""
+    turns = [each for each in session if each.type in (ObservationType.PROMPT, ObservationType.REPLY)]
+    for at, turn in enumerate(turns):
+        if turn.type == ObservationType.PROMPT:
+            yield (
+                turn,
+                setting_after([(each.type, each.text) for each in turns[max(0, at - EARLIER_TURNS) : at]]),
+            )
+
+
+def _final_replies(session: Sequence[Record]) -> Iterator[Record]:
+    """Yields each reply that ends a turn of real work. Outside an agent's session one is advice or chat."""
+    worked = False
     for record, following in zip_longest(session, session[1:]):
         if _opens_turn(record):
-            chosen += [record] if record.type == ObservationType.PROMPT else []
             worked = False
         elif record.type != ObservationType.REPLY:
             worked = True
-        elif not following or _opens_turn(following):
-            # Outside an agent's session a reply is advice or chat, not a finding.
-            chosen += [record] if worked or record.agent != "conversation" else []
-    return chosen
+        elif (not following or _opens_turn(following)) and (worked or record.agent != "conversation"):
+            yield record
 
 
 def _opens_turn(record: Record) -> bool:

@@ -9,6 +9,7 @@ from ..store.sessions import session_with_id, skip_until_changed
 from . import procedures, staleness, upkeep
 from .context import Consolidation
 from .faults import try_alone
+from .regrading import regrade
 from .sessions import learn_from
 from .statements import StatementLearner
 
@@ -32,6 +33,7 @@ def _learn_from_sessions(run: Consolidation, sessions: list[int]) -> set[int]:
     with transaction(run.db):
         recover_fingerprints(run.db)
     learner = StatementLearner(run)
+    regrade(run, learner.listener)
     staleness.check(run, None, only_new=True)
     while learner.weigh_saved():
         pass

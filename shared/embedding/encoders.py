@@ -78,3 +78,20 @@ class TorchEncoder:
             list(texts), prompt="", batch_size=64, normalize_embeddings=True, show_progress_bar=False
         )
         return np.asarray(vectors, np.float32)
+
+
+class RememberingEncoder:
+    """Encodes each text once, for work that compares the same sentences again and again."""
+
+    MOST_TEXTS = 20_000
+
+    def __init__(self, encoder: Encoder) -> None:
+        self._encoder = encoder
+        self._known: dict[str, Vectors] = {}
+
+    def encode(self, texts: Sequence[str]) -> Vectors:
+        if len(self._known) > self.MOST_TEXTS:
+            self._known.clear()
+        if missing := [each for each in dict.fromkeys(texts) if each not in self._known]:
+            self._known.update(zip(missing, self._encoder.encode(missing), strict=True))
+        return np.stack([self._known[each] for each in texts])

@@ -1,22 +1,28 @@
 """Storing what the user's own model has made of turns and episodes."""
 
+import time
 from collections import Counter
 
 from ..learning.episodes import with_summary
+from ..learning.judge import Ground
 from ..model.memory_types import STATEMENT_TYPES
 from ..model.records import Kind, Origin, State
 from ..protocol.refining import GivenWording, Refine
 from ..store import refining
-from ..store.audit import audit
+from ..store.audit import audit, history_of
 from ..store.authors import own_scopes
 from ..store.columns import StoredRecord
 from ..store.records import count_stored, find_stored, get_record, reword_record, update_record
 from ..text.excerpt import FORGOTTEN_MARK
 from .context import RequestContext
 from .forgetting.quotations import words_forgotten_in
+from .lifecycle import change_state
+from .succession import REPLACED
 from .worded import add_worded, is_worded
 
 BY_MODEL = "by the user's model"  # a cause in the audit trail
+_GUESSES = (Ground.SURE, Ground.REPEATED)  # the detector's, which the model may overrule
+_TOLD_OFTEN = 3
 
 
 def refine(context: RequestContext, request: Refine) -> dict[str, int]:
@@ -77,11 +83,14 @@ def _word(
 
 
 def _decline(context: RequestContext, turn: str) -> None:
-    """Marks the turn, and sinks its candidates. What is current stays, since the person declared it."""
+    """Marks the turn, and sinks its statements, but not those that the person declared or said again."""
     db = context.db
     audit(db, turn, refining.DECLINED, BY_MODEL)
     for memory in refining.unconfirmed_from(db, turn):
-        if memory.state == State.CANDIDATE:
+        causes = [each.cause for each in history_of(db, memory.id, "created")]
+        is_a_guess = len(memory.sources) < _TOLD_OFTEN and any(each.endswith(_GUESSES) for each in causes)
+        if memory.state == State.CANDIDATE or (is_a_guess and not history_of(db, memory.id, REPLACED)):
+            change_state(db, memory.id, State.CANDIDATE, BY_MODEL, time.time())
             update_record(db, memory.id, importance=0)
             audit(db, memory.id, refining.DECLINED, BY_MODEL, turn)
 

@@ -35,6 +35,7 @@ from .projects.recognising import folders_of
 from .reconciling import reconcile
 from .rescoping import move_on_request
 from .scopes import scope_for
+from .worded import attribute_to_prompt
 
 NOTED_IMPORTANCE = 0.7
 
@@ -69,6 +70,8 @@ def remember(context: RequestContext, request: Remember) -> Record:
     for file in files:
         if any(os.path.exists(os.path.join(folder, file)) for folder in folders_of(db, project)):
             memories.mark_seen(db, record_id, FILE + file)
+    if caller.is_agent:
+        attribute_to_prompt(db, record_id, context.find_session())
     if request.guard:
         _set_triggers(db, get_record(db, record_id), None, guard=True)
     reconcile(db, record_id, {}, context.settings.restatement_similarity, time.time(), is_told=True)
@@ -120,8 +123,10 @@ def update(context: RequestContext, request: Update) -> Record:
         instead = f"Update {record.replaced_by}" if record.replaced_by else "Remember it anew"
         raise InvalidInput(f"{record.id} is {record.state}. {instead} instead.")
     if request.text and request.text != record.text:
+        earlier = get_stored(db, record.id)
         _edit(context, record, request.text, None, BY_AGENT)
         update_record(db, record.id, origin=Origin.AGENT)  # or its new words would be served as the user's
+        attribute_to_prompt(db, record.id, context.find_session(), earlier)
     _set_triggers(db, record, request.triggers, None, BY_AGENT)
     return _with_replaced(db, record.id, began)
 

@@ -9,6 +9,7 @@ from .database import Database, first_column, get_meta, set_meta
 
 RESCRUB_KEY = "rescrub_due"  # in `meta`: when a rescrub began, until it is over
 SCHEDULED = "scheduled"  # the delivery of the run that the timer asks for
+REGRADED_KEY = "regraded"  # in `meta`, once what an older judge picked up has been graded again
 _LAST_RUN = "consolidated_at"
 # A session may stay open all day beside others, or be killed. Older ones were imported, and wait for a run.
 QUIET_SECONDS, LIVE_SECONDS = 120, 480
@@ -57,7 +58,10 @@ def backlog(db: Database) -> tuple[int, float | None]:
     waiting = db.execute(
         f"""SELECT count(*), min(since) FROM (SELECT queued_at AS since FROM runs
         UNION ALL SELECT ended_at FROM ({_ENDED}) UNION ALL SELECT stated_at FROM records WHERE unweighed
-        UNION ALL SELECT CAST(value AS REAL) FROM meta WHERE key = '{RESCRUB_KEY}')"""
+        UNION ALL SELECT CAST(value AS REAL) FROM meta WHERE key = '{RESCRUB_KEY}'
+        UNION ALL SELECT strftime('%s', 'now') + 0
+        WHERE NOT EXISTS (SELECT 1 FROM meta WHERE key = '{REGRADED_KEY}')
+        AND EXISTS (SELECT 1 FROM records WHERE kind = 'memory' AND origin = 'stated'))"""
     ).fetchone()
     return waiting[0], waiting[1]
 

@@ -5,6 +5,7 @@ import math
 import uuid
 from collections import Counter
 from contextlib import nullcontext
+from dataclasses import replace
 from functools import cache
 
 from afterword.config.membership import Role
@@ -13,6 +14,7 @@ from afterword.producers.agents.registry import hook_call_in
 from afterword.producers.delivery.payloads import scrub_hook_entry, scrub_items
 from afterword.shared.consolidation.context import Consolidation
 from afterword.shared.embedding.chunks import chunks_of, content_hash
+from afterword.shared.embedding.encoders import RememberingEncoder
 from afterword.shared.embedding.model import compiled_model
 from afterword.shared.learning.judging import configured_judge
 from afterword.shared.memory.context import RequestContext
@@ -54,7 +56,8 @@ class Pipeline:
         self._receipts, self._posted, self._announced = {}, [], {}
 
         model, identity = QueryModel(self._settings, _raise), compiled_model(self._settings).identity
-        self._embedder, _ = model.load(identity)
+        embedder, _ = model.load(identity)
+        self._embedder = replace(embedder, encoder=RememberingEncoder(embedder.encoder))
         with transaction(self._db):
             if vectors.current_model(self._db) != identity:
                 vectors.switch_model(self._db, identity)

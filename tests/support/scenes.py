@@ -28,7 +28,7 @@ def sibling(session):
 
 def fix_billing(session, *, piped=False):
     error = NO_SUM.format("billing.py", 12)
-    session.prompt("The billing tests are red, so make them pass")
+    session.prompt("The billing tests are red. Can you fix them?")
     if piped:
         session.bash("pytest 2>&1 | tail -5", f"{error}\n1 failed, 3 passed in 0.3s")
     else:

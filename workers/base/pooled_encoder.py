@@ -8,7 +8,7 @@ import numpy as np
 
 from ...shared.bus.health import ModelState, model_report
 from ...shared.embedding.embedder import Embedder
-from ...shared.embedding.encoders import Vectors
+from ...shared.embedding.encoders import RememberingEncoder, Vectors
 from ...shared.model.errors import Unavailable
 from ...shared.model.stages import Stage
 from ...shared.protocol import keys
@@ -43,5 +43,5 @@ def pooled_embedder(runtime: Runtime, progress: Callable[[], None]) -> Embedder 
     report = model_report(runtime.redis)
     if not report or report.state != ModelState.READY or not report.identity:
         return None
-    encoder = PooledEncoder(runtime, progress)
+    encoder = RememberingEncoder(PooledEncoder(runtime, progress))
     return Embedder(identity=report.identity, encoder=encoder, query_prompt="", document_prompt="")

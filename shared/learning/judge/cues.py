@@ -1,13 +1,17 @@
 """Wording cues. An embedding knows a sentence's topic; these know its mood, tense and person."""
 
+import math
 import re
 from itertools import pairwise
 
 from ...text.stop_words import STOP_WORDS
 from .lexicon import CLASS_OF_WORD, PHRASES
 
+TYPICAL_CUES = 28  # in a sentence
+
 _SENTENCE_CHARS = 600
-_TOKEN = re.compile(r"`[^`]{1,80}`|[\w@$~/.=+#-]+|[?!:,;]")
+_UNSPACED = r"\u3040-\u30ff\u3400-\u9fff"  # in Chinese and Japanese each character counts as a word
+_TOKEN = re.compile(rf"`[^`]{{1,80}}`|[{_UNSPACED}]|(?:[^\W{_UNSPACED}]|[@$~/.=+#-])+|[?!:,;？]")
 _CODE = re.compile(r"[`_/@$=~]|\w\.\w|^--?\w|^\.\w|[a-z][A-Z]")
 _STEM_CHARS = 5
 _ENDINGS = ("ing", "ed", "ly", "s")
@@ -40,6 +44,11 @@ def cues_of(sentence: str) -> set[str]:
     }
 
 
+def strength_of(cues: set[str]) -> float:
+    """Returns what each cue counts. Otherwise a long sentence would be judged boldly for its length alone."""
+    return math.sqrt(TYPICAL_CUES / len(cues))
+
+
 def _shape(word: str) -> str:
     if word[0].isdigit():
         return "<number>"
@@ -48,7 +57,7 @@ def _shape(word: str) -> str:
 
 def _role(word: str, typed: str, position: int) -> str:
     """Function words stand for themselves, and other words for their class or their form."""
-    if word in STOP_WORDS or not word[0].isalpha():
+    if word in STOP_WORDS or not word[0].isalpha() or len(word) == 1:
         return word
     if word in CLASS_OF_WORD:
         return CLASS_OF_WORD[word]

@@ -3,10 +3,8 @@
 import re
 
 from ...text.sentences import sentences_in
-from .candidates import Candidate
-from .doubt import AGENT
 from .prose import LONGEST_SENTENCE, READ_CHARS, prose_paragraphs
-from .standalone import leans_on_context, points_elsewhere, subject_words
+from .standalone import leans_on_context, subject_words
 
 _LEAST_SUBJECT_WORDS = 8
 
@@ -35,10 +33,10 @@ _DEPENDENCY_VERSION = re.compile(r"\bv\d+\.\d|\b\d+\.\d+\.\d+\b(?!\.\d)")
 _CAUSE_HEADING = re.compile(r"^(?:#{1,6} )?(?:the )?(root cause|decision):? *\n\n?(?=[A-Z`])", re.I | re.M)
 
 
-def reply_candidates(text: str) -> list[Candidate]:
+def findings_in(text: str) -> list[str]:
     plain = _CAUSE_HEADING.sub(r"\1: ", text[:READ_CHARS].replace("**", ""))
     sentences = (each for paragraph in prose_paragraphs(plain) for each in sentences_in(paragraph))
-    return [Candidate(each, each, each, AGENT) for each in sentences if _is_finding(each)]
+    return list(filter(_is_finding, sentences))
 
 
 def _is_finding(sentence: str) -> bool:
@@ -49,6 +47,5 @@ def _is_finding(sentence: str) -> bool:
         and _NAMED.search(sentence)
         and len(subject_words(sentence)) >= _LEAST_SUBJECT_WORDS
         and not (_UNSURE_OR_PASSING.search(sentence) or leans_on_context(sentence))
-        and not points_elsewhere(sentence)
         and (not _SLIP.search(sentence) or _DEPENDENCY_VERSION.search(sentence))
     )

@@ -6,7 +6,7 @@ from ...text.stop_words import STOP_WORDS
 from .cues import words_of
 
 _LEAD_IN = re.compile(
-    r"""(?:ok(?:ay)?|oh|ah+|hmm+|um+|yes|yeah|yep|nope|also|and|but|so|btw|fyi|actually|anyway|alright
+    r"""(?:ok(?:ay)?|oh|ah+|hmm+|um+|ugh+|yes|yeah|yep|nope|also|and|but|so|btw|fyi|actually|anyway|alright
           |please|pls|by\ the\ way|just\ so\ you\ know|for\ (?:future\ reference|the\ record|context)
         )[ ,:;.!—–]+
       |(?:no|well|right|great|good|cool|nice|thanks|sorry|wait|again|hey|look|sure|note|important|reminder
@@ -19,40 +19,38 @@ _LEAD_IN = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _ASKS_TO_REMEMBER = re.compile(r"\b(?:remember|forget)\b(?! to )", re.IGNORECASE)
-# "This repo" is the memory's own scope, and "it's fine to ..." points at nothing.
+_QUESTION = re.compile(
+    r"""(?:what|why|how|where|which|who)(?:['’]?s|\ (?:is|are|was|were|do|does|did|can|should|would|about))\b
+      |(?:can|could|would|should|shall|will|is|are|was|does|did|do(?=\ (?:we|you|i)\b))(?:n?['’]?t)?
+       \ (?:you|we|i|it|this|that|there|the)\b""",
+    re.IGNORECASE | re.VERBOSE,
+)
+# "This repo" is the memory's own scope, "this week" its limit, and "it's fine to ..." points at nothing.
 _SELF_CONTAINED = re.compile(
     r"""\b(?:this|these)\ (?:repo\w*|projects?|code\ ?base|monorepo|app|team|company|machine|laptop|workspace
-          |service|library|days)\b
+          |service|library|days|week|month|sprint)\b
       |\bit(?:['’]?s|\ is)\ (?:\w+\ ){1,2}(?:to|that)\b|\b(?:like|prefer|hate|love)\ it\ when\b
-      |^it['’]?s\ \S+\ here\b
-      |^this\ is\ an?\ (?:\S+\ ){1,3}(?:repo\w*|project|code\ ?base|monorepo|shop)\b
+      |^this\ is\ an?\ (?:\S+\ ){0,3}(?:repo\w*|project|code\ ?base|monorepo|shop)\b
       |\bit\ (?:turn(?:s|ed)\ out|was\ (?:agreed|decided))\b""",
     re.IGNORECASE | re.VERBOSE,
 )
-_DEMONSTRATIVES = frozenset({"this", "these", "those"})
-_PRONOUNS = frozenset({"it", "its", "that", "thats", "they", "theyre", "them"})
 _ELSEWHERE = re.compile(
-    r"""\b(?:the\ (?:above|former|latter|other\ one|(?:first|second|third|last)\ (?:one|part|option|version))
-      |(?:option|approach|step|point|item|number)\ (?:\d|[a-d])|(?:this|that)\ one|like\ (?:this|that|so)
-      |your\ (?:plan|idea|suggestion|proposal|approach)|do\ the\ same|as\ (?:above|before|discussed))\b""",
-    re.IGNORECASE | re.VERBOSE,
+    r"\b(?:the (?:above|former|latter|same)|(?:option|approach|step|item) (?:\d|[a-d])|like (?:this|that))\b",
+    re.IGNORECASE,
 )
-_CONTINUES = re.compile(
-    r"""\b(?:as\ well|(?:in|for)\ (?:that|such\ a)\ case|the\ (?:same|other)\ way
-        |the\ (?:others|rest))[.!, ]*$
-      |^(?:otherwise|instead,|same\ (?:for|with|goes)|likewise)""",
-    re.IGNORECASE | re.VERBOSE,
-)
+# How many things a sentence must have named before each of these can refer to one of them.
+_POINTERS = dict.fromkeys(("this", "these", "those"), 3)
+_POINTERS |= dict.fromkeys(("it", "its", "that", "thats", "they", "theyre", "them"), 2)
 _EMPTY_WORDS = (
     STOP_WORDS
-    | _PRONOUNS
+    | _POINTERS.keys()
     | {"always", "never", "use", "please", "ever", "want", "like", "prefer", "think", "make", "sure", "lets"}
     | {"going", "forward", "future", "im", "id", "need", "needs", "keep", "way", "thing", "things"}
 )
 
 
 def without_lead_in(sentence: str) -> str:
-    """Without "ok, also" or "remember that"."""
+    """Returns it without "ok, also" or "remember that"."""
     if sentence.startswith("(") and sentence.endswith(")") and sentence.count("(") == 1:
         sentence = sentence[1:-1]
     start, asked = 0, False
@@ -64,38 +62,32 @@ def without_lead_in(sentence: str) -> str:
 
 
 def as_judged(sentence: str) -> str:
-    """Without its lead-in, but for a request to remember, which counts in its favour."""
+    """Returns it without its lead-in, but for a request to remember, which counts in its favour."""
     bare = without_lead_in(sentence)
     lead_in = sentence[: sentence.find(bare)]
     return f"Remember that {bare}" if bare and _ASKS_TO_REMEMBER.search(lead_in) else bare
 
 
+def is_question(sentence: str) -> bool:
+    return sentence.rstrip("!.)\"' ").endswith(("?", "？")) or bool(_QUESTION.match(sentence))
+
+
 def subject_words(sentence: str) -> list[str]:
-    """The words that say what a sentence is about."""
+    """Returns the words that say what a sentence is about."""
     return list(filter(_names_something, map(str.lower, words_of(sentence))))
 
 
-def _names_something(word: str) -> bool:
-    return word not in _EMPTY_WORDS and any(map(str.isalnum, word))
-
-
 def leans_on_context(sentence: str) -> bool:
-    """Whether it points at something that it has not named itself."""
-    if _CONTINUES.search(sentence):
-        return True
+    """Tells whether it points at something that it has not named itself."""
     words = [word.lower() for word in words_of(_SELF_CONTAINED.sub("project", sentence))]
     named = 0
     for at, word in enumerate(words):
         is_conjunction = word == "that" and 0 < at < len(words) - 2
-        sums_up = word == "this" and named >= 4 and words[at - 1] in (",", "so", "and")
-        if word in _DEMONSTRATIVES and not sums_up:
-            return True
-        if word in _PRONOUNS and not is_conjunction and named < (2 if at < 4 else 1):
+        if named < _POINTERS.get(word, 0) and not is_conjunction:
             return True
         named += _names_something(word)
-    return False
-
-
-def points_elsewhere(sentence: str) -> bool:
-    """Whether it points at something that the writer's previous sentence would not supply."""
     return bool(_ELSEWHERE.search(sentence))
+
+
+def _names_something(word: str) -> bool:
+    return word not in _EMPTY_WORDS and any(map(str.isalnum, word))

@@ -10,7 +10,7 @@ from pathlib import Path
 from ...model.errors import AfterwordError
 from ...model.memory_types import JUDGED_TYPES
 from ...model.verdict import Verdict
-from .examples import read_examples
+from .examples import LABELS, read_examples
 from .softmax import Matrix
 from .verdict import Judge, threshold_of, verdict_of
 from .weights import Weights, fit_weights, load_weights, no_vectors, save_weights
@@ -38,6 +38,11 @@ class LinearJudge:
     def kinds(self, sentences: Sequence[str]) -> list[str]:
         """The kind that each sentence would have if it were kept."""
         return [JUDGED_TYPES[row.argmax()] for row in self._kind_shares(sentences)]
+
+    def share_of(self, labels: Sequence[str], sentences: Sequence[str]) -> list[float]:
+        """Returns for each sentence the probability that it has one of these labels."""
+        shares = self.weights.shares(sentences, self.embed(sentences))
+        return list(map(float, shares[:, [LABELS.index(label) for label in labels]].sum(axis=1)))
 
     def _kind_shares(self, sentences: Sequence[str]) -> Matrix:
         return self.weights.shares(sentences, self.embed(sentences))[:, : len(JUDGED_TYPES)]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from enum import StrEnum
 from typing import Protocol
 
 from ...model.errors import InvalidInput
@@ -16,6 +17,14 @@ class Statement:
     text: str  # stands alone
     sentence: str  # as typed
     verdict: Verdict
+
+
+class Ground(StrEnum):
+    """Why a statement is current."""
+
+    DECLARED = "declared lasting"
+    REPEATED = "said in another session too"
+    SURE = "clearly lasting"
 
 
 class Judge(Protocol):

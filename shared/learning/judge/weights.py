@@ -1,7 +1,6 @@
 """A linear classifier over a sentence's vector and its wording cues: fitting, applying and saving it."""
 
 import json
-import math
 import os
 import tempfile
 from collections import Counter
@@ -11,13 +10,12 @@ from pathlib import Path
 
 import numpy as np
 
-from .cues import cues_of
+from .cues import cues_of, strength_of
 from .examples import LABELS, Example
 from .softmax import Matrix, fit_softmax, softmax
 
 PENALTY = 0.7
 VECTOR_SCALE = 2.5  # a typical centred vector's length, where one cue counts 1
-TYPICAL_CUES = 28  # in a sentence
 LEAST_CUE_COUNT = 4  # rarer cues would only memorise their examples
 _SAVED_UNIT = 0.001
 
@@ -38,13 +36,8 @@ class Weights:
             cues = cues_of(sentence)
             # Sorted, so that rounding does not depend on the process's hash seed.
             for cue in sorted(cues & self.cues.keys()):
-                row += self.cues[cue] * _strength(cues)
+                row += self.cues[cue] * strength_of(cues)
         return softmax(logits)
-
-
-def _strength(cues: set[str]) -> float:
-    """Of each cue. Without it a long sentence would be judged with confidence for its length alone."""
-    return math.sqrt(TYPICAL_CUES / len(cues))
 
 
 def no_vectors(sentences: Sequence[str]) -> Matrix:
@@ -57,7 +50,7 @@ def fit_weights(examples: Sequence[Example], vectors: Matrix, identity: str) -> 
     counts = Counter(cue for cues in cue_sets for cue in cues)
     known = sorted(cue for cue, count in counts.items() if count >= LEAST_CUE_COUNT)
     column_of = {cue: column for column, cue in enumerate(known)}
-    sparse = [{column_of[cue]: _strength(cues) for cue in cues & column_of.keys()} for cues in cue_sets]
+    sparse = [{column_of[cue]: strength_of(cues) for cue in cues & column_of.keys()} for cues in cue_sets]
 
     # Models spread their vectors very differently. Standardised, one penalty suits them all.
     centre = vectors.mean(axis=0)

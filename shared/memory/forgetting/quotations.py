@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from functools import cache, partial
 
 from ...learning.episodes import episode_of, without_summary
-from ...learning.judge.candidates import typed_candidates
-from ...learning.judge.replies import reply_candidates
+from ...learning.judge.claims import claims_in
+from ...learning.judge.replies import findings_in
 from ...learning.wordings import Span, may_repeat, paraphrases, verbatim, without
 from ...model import identity
 from ...model.events import ObservationType
@@ -146,8 +146,11 @@ def _recover_from(db: Database, memory: str, turn: StoredRecord | None) -> None:
     scope = buried_in(db, memory)
     if scope is None or not turn or turn.type not in (ObservationType.PROMPT, ObservationType.REPLY):
         return
-    candidates = (reply_candidates if turn.type == ObservationType.REPLY else typed_candidates)(turn.text)
-    said = [c.text for c in candidates if identity.record_id("statement", turn.id, c.sentence) == memory]
+    if turn.type == ObservationType.REPLY:
+        texts = {each: each for each in findings_in(turn.text)}
+    else:
+        texts = {each.sentence: each.text for each in claims_in(turn.text)}
+    said = [texts[each] for each in texts if identity.record_id("statement", turn.id, each) == memory]
     if not is_purged(db, memory):  # asked first, since more rows would read as signs of a purge
         mark_forgotten(db, memory, scope, [turn.id])
     keep_fingerprints(db, memory, scope, said)

@@ -314,7 +314,8 @@ def test_claude_code_is_told_of_agents_md_only_where_it_does_not_read_it(stack, 
     memory.drain(600)
 
     def opening():
-        return json.dumps(stack.hook(ClaudeSession(session.folder).hook("SessionStart", source="startup")))
+        reply = stack.hook(ClaudeSession(session.folder).hook("SessionStart", source="startup"))
+        return json.dumps(reply.get("hookSpecificOutput"))
 
     assert "squash" not in opening()
     (session.folder / "CLAUDE.md").write_text("- Use tabs.\n")

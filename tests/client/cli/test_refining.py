@@ -75,6 +75,13 @@ def test_a_turn_becomes_one_rule_of_the_persons_and_a_declined_one_sinks(user, a
     assert user.refine()["requests"] == 0 and len(user.sent()) == 1
 
 
+def test_the_model_overrules_the_detectors_guess_but_not_a_declaration(user):
+    user.says(REPORT, "Staging runs on port 8443", "Noted.", "Never deploy on Fridays", nominated=[])
+    assert len(user.rules()) == 2
+    user.refine()
+    assert list(user.rules()) == ["Never deploy on Fridays"]
+
+
 def test_nothing_is_sent_without_leave_and_the_amount_is_said_first(user):
     user.says(REPORT, NODE, "Switched.", hours_ago=3)
     assert "1 turn and digests of 1 episode" in user.run("--dry-run").stdout
@@ -92,9 +99,10 @@ def test_nothing_is_sent_without_leave_and_the_amount_is_said_first(user):
 
 def test_a_judge_url_alone_sends_no_turn_and_no_episode(own_home, endpoint, project):
     stack = own_home(AFTERWORD_JUDGE_URL=endpoint.url)
-    endpoint.chat = lambda data: json.dumps(["none"] * len(json.loads(data)))
     with stack.client(project) as memory:
-        User(stack, project, memory, endpoint).says(REPORT, NODE, "Switched.", hours_ago=3)
+        user = User(stack, project, memory, endpoint)
+        endpoint.chat = lambda data: json.dumps(["none"] * len(json.loads(data)))
+        user.says(REPORT, NODE, "Switched.", hours_ago=3)
         memory.consolidate()
     assert REPORT not in json.dumps(endpoint.requests)
 

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from afterword.shared.learning.judge.examples import LABELS, read_examples
-from afterword.shared.learning.judge.extraction import judge_text, statements
+from afterword.shared.learning.judge.extraction import best_findings, judge_text
 from afterword.shared.learning.judge.prototypes import prototype_judge
 from afterword.shared.learning.judge.softmax import fit_softmax, softmax
 from afterword.shared.learning.judge.trained import WORDING_WEIGHTS, is_fitted, trained_judge, wording_judge
@@ -21,26 +21,6 @@ from ...support.harness import CHECKOUT
 TEST_PART = read_examples(CHECKOUT / "benchmarks" / "data" / "judge_test.tsv")
 
 
-@pytest.fixture(scope="module")
-def embedder():
-    from afterword.config.settings import Settings
-    from afterword.shared.embedding.compiling import run_compiler
-    from afterword.shared.embedding.embedder import Embedder
-    from afterword.shared.embedding.encoders import OnnxEncoder
-    from afterword.shared.embedding.model import compiled_model
-
-    settings = Settings()
-    if compiled_model(settings) is None:
-        run_compiler(settings, "embedding", settings.model)
-    model = compiled_model(settings)
-    return Embedder.of_model(model, OnnxEncoder(model, 1))
-
-
-@pytest.fixture(scope="module")
-def judge(embedder, tmp_path_factory):
-    return trained_judge(embedder.documents, embedder.identity, tmp_path_factory.mktemp("cache"))
-
-
 @pytest.fixture(params=["trained", "wording"])
 def either_judge(request, judge):
     return judge if request.param == "trained" else wording_judge()
@@ -51,10 +31,6 @@ def accuracy(judge):
     return np.mean(
         [v.remember == (each.label in JUDGED_TYPES) for v, each in zip(verdicts, TEST_PART, strict=True)]
     )
-
-
-def kept(judge, text, from_agent=False):
-    return [each.text for each in statements(judge, [(text, from_agent)])[0] if each.verdict.remember]
 
 
 def hashed_words(texts):
@@ -81,7 +57,6 @@ def hashed_words(texts):
 def test_a_lasting_statement_is_kept_with_its_kind(either_judge, text, kind):
     verdict = judge_text(either_judge, text)
     assert (verdict.remember, verdict.kind) == (True, kind)
-    assert kept(either_judge, text) == [text]
 
 
 @pytest.mark.parametrize(
@@ -103,7 +78,6 @@ def test_a_lasting_statement_is_kept_with_its_kind(either_judge, text, kind):
 def test_anything_else_is_not(either_judge, text):
     verdict = judge_text(either_judge, text)
     assert (verdict.remember, verdict.kind) == (False, None)
-    assert kept(either_judge, text) == []
 
 
 def test_a_text_gets_the_verdict_of_its_best_sentence(judge):
@@ -206,63 +180,10 @@ def test_the_package_loads_without_numpy():
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "False\n"
 
 
-@pytest.mark.parametrize(
-    ("text", "expected"),
-    [
-        ("ok, also remember that we deploy from the release branch", "we deploy from the release branch"),
-        ("Can you remember that I prefer tabs?", "I prefer tabs"),
-        ("Fix the login bug. Never commit to main. Then push.", "Never commit to main."),
-        ("can you redo the query? we never use an ORM in this repo", "we never use an ORM in this repo"),
-        ("we always squash merge, can you redo the PR?", "we always squash merge"),
-        ("# always use pnpm", "always use pnpm"),
-        ("The vault token is [REDACTED:token]. Always rotate keys monthly.", "Always rotate keys monthly."),
-    ],
-)
-def test_a_statement_is_cut_out_of_its_turn(judge, text, expected):
-    assert expected in kept(judge, text)
-    assert text == expected or text not in kept(judge, text)
-
-
-def test_a_statement_takes_the_sentence_that_it_points_at(judge):
-    text = "The staging database is shared with QA. Never reset it."
-    ((statement,),) = statements(judge, [(text, False)])
-    assert (statement.text, statement.sentence) == (text, "Never reset it.")
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "never do that again",
-        "We always use this approach",
-        "We decided on option 2",
-        "don't run the integration tests for now",
-        "Use tabs in this PR",
-        "Rename the helper. Use a dict for the lookup.",
-        "I want to show the banner only on the first run",
-        "The helper is never called anywhere in the codebase.",
-    ],
-)
-def test_what_cannot_stand_alone_or_is_about_one_task_is_dropped(judge, text):
-    assert kept(judge, text) == []
-
-
-@pytest.mark.parametrize(
-    ("text", "expected"),
-    [
-        ("Route names are kebab-case", "Route names are kebab-case"),
-        ("The metrics port is 9464. Add it to the chart.", "The metrics port is 9464."),
-        ("Could you always sort the imports?", "always sort the imports"),
-        ("Fix the mailer, and note that we send through Mailgun", "we send through Mailgun"),
-    ],
-)
-def test_a_plain_statement_is_kept_alone_or_beside_a_request(judge, text, expected):
-    assert kept(judge, text) == [expected]
-
-
 def test_a_reply_gives_at_most_its_clearest_cause(judge):
     cause = "The root cause was that `Pool.acquire` leaked a connection whenever the TLS handshake timed out."
     other = "The export failed because `write_rows` opened the CSV file without an explicit encoding."
-    (statement,) = statements(judge, [(f"Fixed.\n\n{cause} {other}\n\nAll tests pass.", True)])[0]
+    [statement] = best_findings(judge, [f"Fixed.\n\n{cause} {other}\n\nAll tests pass."])
     assert statement.text in (cause, other)
     assert statement.verdict.kind == "lesson"
 
@@ -277,4 +198,4 @@ def test_a_reply_gives_at_most_its_clearest_cause(judge):
     ],
 )
 def test_a_reply_sets_no_rules_and_its_guesses_are_not_kept(judge, text):
-    assert kept(judge, text, from_agent=True) == []
+    assert best_findings(judge, [text]) == [None]

@@ -44,7 +44,7 @@ def test_another_project_gets_nothing(memory, new_agent, project):
     memory.remember("Always use pnpm to install packages", triggers=[])
     memory.remember("Deploys need a ticket", triggers=["bash:deploy"], guard=True)
     other = new_agent(f"{project}-other")
-    assert other.start() == other.prompt("use pnpm to install packages") == ""
+    assert other.start() == "" and "pnpm" not in other.prompt("use pnpm to install packages")
     assert other.before("Bash", command="deploy") == ""
 
 

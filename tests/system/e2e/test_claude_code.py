@@ -72,6 +72,13 @@ def broken_app(folder):
     return folder
 
 
+def notices_shown(stack):
+    transcripts = (stack.user / ".claude" / "projects").rglob("*.jsonl")
+    rows = (json.loads(line) for each in transcripts for line in each.read_text().splitlines())
+    attached = (row.get("attachment", {}) for row in rows)
+    return [each["content"] for each in attached if each.get("type") == "hook_system_message"]
+
+
 def test_the_next_session_begins_with_the_rule(second_session):
     assert RULE in told(second_session["start"])
 
@@ -79,10 +86,7 @@ def test_the_next_session_begins_with_the_rule(second_session):
 def test_the_person_is_shown_what_was_learned_and_the_model_is_not(stack_with_history, second_session):
     stack = stack_with_history
     stack.drain()
-    transcripts = (stack.user / ".claude" / "projects").rglob("*.jsonl")
-    rows = (json.loads(line) for each in transcripts for line in each.read_text().splitlines())
-    attached = (row.get("attachment", {}) for row in rows)
-    shown = [each["content"] for each in attached if each.get("type") == "hook_system_message"]
+    shown = notices_shown(stack)
     assert sum(f"Afterword learned: “{RULE}”. Undo: afterword archive" in each for each in shown) == 1
     assert "Afterword learned" not in json.dumps([second_session, stack.texts("shop")])
 
@@ -148,6 +152,22 @@ def test_a_fork_repeats_nothing_and_brings_back_nothing(stack_with_history):
         stack.cli("import", *(stack.user / ".claude" / "projects").glob("*forked"))
         stored = sorted(each.text for each in memory.list(kind="observation"))
     assert stored == ["$ echo a\na", "Noted.", "Tried.", "Try another way"]
+
+
+def test_the_model_is_asked_to_word_a_correction_and_the_next_session_has_it(stack_with_history):
+    stack, rule = stack_with_history, "Use bun, not node"
+    (site := stack.user / "site").mkdir()
+    turns = [call("mcp__afterword__remember", text=rule), "Switched to bun."]
+    asked, answered = run_claude(stack.user, site, "why are we using node?", turns).requests
+    assert "`remember` tool" in told(asked) and not last_result(answered).get("is_error")
+    stack.drain()
+    [memory] = stack.json("list", cwd=site)
+    assert (memory["text"], memory["origin"]) == (rule, "stated")
+    assert stack.json("show", *memory["sources"])["text"] == "why are we using node?"
+    assert stack.json("list", "--state", "candidate", cwd=site) == []
+    [later] = run_claude(stack.user, site, "Carry on", ["Done."]).requests
+    assert f"[{memory['id']}] {rule}" in told(later)
+    assert sum(f"Afterword learned: “{rule}”" in each for each in notices_shown(stack)) == 1
 
 
 def test_another_project_gets_nothing(stack_with_history):
