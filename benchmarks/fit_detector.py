@@ -22,10 +22,10 @@ from sklearn.linear_model import LogisticRegression
 
 from afterword.config.settings import Settings
 from afterword.shared.learning.judge import Ground, Judge
+from afterword.shared.learning.judge.claims import EARLIER_TURNS
 from afterword.shared.learning.judge.cues import cues_of, strength_of
 from afterword.shared.learning.judge.detector import (
     BIAS,
-    EARLIER_TURNS,
     JUDGED,
     MEANING,
     PLAINNESS,

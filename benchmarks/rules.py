@@ -7,23 +7,24 @@ Each project is replayed through the real stack, session by session, with learni
 detector that was fitted without it. The first form imports the sessions, so no agent helps.
 
 The second sends them through Claude Code's hooks, and writes each request to the agent as a line of JSON.
-To have a model play the agent, give it those lines, and run again with its answers: lines of `ref` and
-`save`, the list of sentences that it would remember.
+To have a model play the agent, give it those lines, and run again with its answers: lines of `ref`, `save`,
+the list of sentences that it would remember, and `update`, its new wording for the nearest memory if any.
 """
 
 import argparse
 import bisect
 import json
 import os
+import re
 import shutil
 import subprocess
 import time
 from collections import Counter
-from contextlib import closing, redirect_stdout
+from contextlib import closing, redirect_stdout, suppress
 from io import StringIO
 from pathlib import Path
 
-from afterword.client import Client
+from afterword.client import Client, InvalidInput
 from afterword.client.cli import app
 from afterword.client.client import client_on
 from afterword.client.connection import Connection
@@ -32,6 +33,7 @@ from afterword.config.home import Home
 from afterword.ops.setup.wiring import hook_command
 from afterword.producers.agents.claude_code.agent import AGENT
 from afterword.shared.model.location import named
+from afterword.shared.protocol.changes import Update
 from afterword.shared.protocol.envelope import Caller
 from afterword.shared.store.database import open_database
 from afterword.shared.text.frame import REQUEST
@@ -44,6 +46,7 @@ from .prompts import Kept, Project, Scorecard, Session, line, projects_in, trans
 _FROM_TURNS = """SELECT turn.ref, min(turn.time), m.text FROM records m JOIN sources s ON s.record = m.id
     JOIN records turn ON turn.id = s.source WHERE m.kind = 'memory' AND m.state = 'current'
     AND s.founding AND turn.type = 'prompt' GROUP BY m.id"""
+_NEAREST = re.compile(r"nearest memory is \[(\w+)\]")
 
 
 class Importer:
@@ -71,7 +74,7 @@ class Importer:
 class Agent(Importer):
     """Plays them through the hooks, and saves what a model has answered to each request."""
 
-    def __init__(self, project: str, home: Home, memory: Client, answers: dict[str, list[str]]) -> None:
+    def __init__(self, project: str, home: Home, memory: Client, answers: dict[str, dict]) -> None:
         super().__init__(project, home, memory)
         self._answers, self._command = answers, hook_command(AGENT.name, home)
         self._sent: list[tuple[float, str]] = []  # when each prompt's hook ended, and its ref
@@ -91,7 +94,7 @@ class Agent(Importer):
                 self.requests.append(
                     {"ref": turn["ref"], "reply": reply, "prompt": turn["text"], "request": request}
                 )
-                self._remember(session, self._answers.get(turn["ref"], []))
+                self._answer(session, request, self._answers.get(turn["ref"], {}))
             reply = ""
         self._hook(session, "SessionEnd", reason="other")
         self._memory.drain()
@@ -103,11 +106,16 @@ class Agent(Importer):
     def prompts(self) -> int:
         return len(self._sent)
 
-    def _remember(self, session: str, sentences: list[str]) -> None:
+    def _answer(self, session: str, request: str, answer: dict) -> None:
         caller = Caller(location=named(self._project), agent=AGENT.name, session=session, is_agent=True)
+        connection, sentences = Connection(open_transport(), caller), list(answer.get("save", []))
+        if (text := answer.get("update")) and (nearest := _NEAREST.search(request)):
+            with suppress(InvalidInput):  # it was replaced meanwhile
+                connection.send(Update(id=nearest[1], text=text))
+        elif text:
+            sentences.append(text)
         for sentence in sentences:
-            self._memory.drain()
-            client_on(Connection(open_transport(), caller)).remember(sentence)
+            client_on(connection).remember(sentence)
 
     def _hook(self, session: str, event: str, **fields: str) -> str:
         payload = {"session_id": session, "cwd": str(self._home.root), "hook_event_name": event, **fields}
@@ -149,7 +157,7 @@ def main() -> None:
     own = projects_in(options.data_set)
     projects = {each.name: each for each in (*own, *transcript_projects(options.data_set))}
     rows = map(json.loads, options.answers.read_text().splitlines() if options.answers else [])
-    answers, total, requests = {row["ref"]: row["save"] for row in rows}, Counter[str](), []
+    answers, total, requests = {row["ref"]: row for row in rows}, Counter[str](), []
     fitter = Fitter(list(projects.values()), Vectors(options.work))
     os.environ["AFTERWORD_INJECT_DEADLINE_MS"] = "1500"  # this measures what is said, not how fast
     for project in [projects[name] for name in options.projects] if options.projects else own:

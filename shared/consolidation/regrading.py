@@ -4,7 +4,7 @@ from functools import partial
 
 from ..learning.closeness import SHARED, shared_words
 from ..learning.judge.claims import claims_in
-from ..learning.judge.detector import EARLIER_TURNS, setting_after
+from ..learning.judge.detector import setting_after
 from ..learning.limits import expiry_of
 from ..memory.lifecycle import BY_USER, archive_if_over, change_state
 from ..memory.succession import REPLACED
@@ -40,7 +40,7 @@ def _regrade(run: Consolidation, listener: Listener, memory: StoredRecord) -> No
         if not source:
             return
         turn = get_record(db, source.id)
-        setting = setting_after(turns_before(db, source.session, source.time, EARLIER_TURNS))
+        setting = setting_after(turns_before(db, source.session, source.time))
     [(_, found)] = listener.hear(project_of_scope(db, memory.project), source.session or 0, [(turn, setting)])
     same = [
         each

@@ -9,7 +9,8 @@ import numpy as np
 
 from ..embedding.encoders import Vectors
 from ..learning.judge import Ground, Statement
-from ..learning.judge.detector import EARLIER_TURNS, Setting, setting_after
+from ..learning.judge.claims import EARLIER_TURNS
+from ..learning.judge.detector import Setting, setting_after
 from ..learning.judge.extraction import best_findings
 from ..learning.judge.grading import Graded
 from ..memory.forgetting.quotations import words_forgotten_in

@@ -2,6 +2,7 @@
 
 import json
 
+from ...config.settings import Settings
 from ..learning.closeness import SHARED, shared_words
 from ..learning.judge.claims import claims_in
 from ..learning.novelty import only_retracts
@@ -22,10 +23,10 @@ QUOTED_CHARS = 200
 _EARLIER_CHARS = 1_000  # that are read of an earlier prompt
 
 _REQUEST = (
-    "If the user's message holds or implies something that they would want known in later sessions without "
-    "saying it again (how to work, a step to include, a correction, a preference, a fact about their "
-    "set-up), save it with the afterword `remember` tool: one short sentence that stands alone, in their own "
-    "words and language, with any limit or reason. Save nothing that is only for this task. Then carry on."
+    "If the user's message holds something that they would want known in later sessions (how to "
+    "work, a correction, a preference, a fact about their set-up), save it with the afterword `remember` "
+    "tool: one short sentence that stands alone, in their own words and language, with any limit or reason. "
+    "Save nothing that is only for this task, and no routine request. Then carry on."
 )
 _SAID_BEFORE = "In another session they said {}. If that is the same wish, it is meant to last."
 _NEAREST = "The nearest memory is [{}] {}. If they mean that one, `update` it instead, or leave it."
@@ -35,26 +36,35 @@ def request(context: AgentContext, hook_call: HookCall, findings: Findings) -> l
     """Returns the lines of the request that a typed prompt brings, if it brings one."""
     if not context.settings.ask_agent or hook_call.is_scripted:
         return []
-    if not (promising := _promising_in(context, hook_call.text)) or not _has_allowance(context):
+    earlier = hearsay.turns_before(context.db, context.session, context.now)
+    if not (promising := _promising_in(context.settings, hook_call.text, earlier)) or not _has_allowance(
+        context
+    ):
         return []
     if CAPTURE in paused(context.db, context.scopes[-1], context.now, context.author):
         return []
     near = sorted((each for each in findings.evidence if each.relevance >= NEAR_FROM), key=_rank)
     lines = [_REQUEST]
-    if earlier := _said_before(context, promising, near):
-        lines.append(_SAID_BEFORE.format(_quoted(earlier)))
+    if said := _said_before(context, promising, near):
+        lines.append(_SAID_BEFORE.format(_quoted(said)))
     if memory := next((each.record for each in near if _can_be_updated(each)), None):
         lines.append(_NEAREST.format(memory.id, _quoted(memory.text)))
     return lines
 
 
-def _promising_in(context: AgentContext, prompt: str) -> list[str]:
-    # It needs numpy, which the dedup pool must not load.
-    from ..learning.judge.detector import EARLIER_TURNS, load_detector, setting_after
+def warm_up(settings: Settings) -> None:
+    """Loads what the first prompt would wait for."""
+    if settings.ask_agent:
+        _promising_in(settings, "We never do that, can you undo it?", [])
 
-    detector = load_detector(context.settings.judge_weights)
-    setting = setting_after(hearsay.turns_before(context.db, context.session, context.now, EARLIER_TURNS))
-    texts = (each.claim.text for each in detector.read(prompt, setting) if detector.is_promising(each))
+
+def _promising_in(settings: Settings, prompt: str, earlier: list[tuple[str, str]]) -> list[str]:
+    # It needs numpy, which the dedup pool must not load.
+    from ..learning.judge.detector import load_detector, setting_after
+
+    detector = load_detector(settings.judge_weights)
+    readings = detector.read(prompt, setting_after(earlier))
+    texts = (each.claim.text for each in readings if detector.is_promising(each))
     return [each for each in texts if not only_retracts(each)]
 
 

@@ -3,6 +3,7 @@
 import json
 from dataclasses import dataclass
 
+from ..learning.judge.claims import EARLIER_TURNS
 from ..model.injections import Channel
 from ..model.records import Origin
 from .columns import StoredRecord
@@ -55,11 +56,11 @@ def ungraded_memories(db: Database) -> list[StoredRecord]:
     return stored_where(db, condition, Origin.STATED, _OLD_JUDGE, GRADED)
 
 
-def turns_before(db: Database, session: int | None, moment: float, limit: int) -> list[tuple[str, str]]:
+def turns_before(db: Database, session: int | None, moment: float) -> list[tuple[str, str]]:
     """Returns the type and the text of a session's last prompts and replies before then, oldest first."""
     query = """SELECT type, text FROM records INDEXED BY records_by_session
         WHERE session = ? AND time < ? AND type IN ('prompt', 'reply') ORDER BY time DESC, seq DESC LIMIT ?"""
-    return [(type_, text) for type_, text in db.execute(query, (session, moment, limit))][::-1]
+    return [(type_, text) for type_, text in db.execute(query, (session, moment, EARLIER_TURNS))][::-1]
 
 
 def last_prompt(db: Database, session: int | None, before: float) -> str | None:

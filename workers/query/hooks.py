@@ -17,6 +17,7 @@ from ...shared.model.hook_calls import HookCall, HookPoint, HookReply
 from ...shared.model.stages import Stage
 from ...shared.protocol import keys
 from ...shared.protocol.keys import Form
+from ...shared.serving import asking
 from ...shared.serving.due_openings import mark_opening_due
 from ...shared.serving.responding import Responder, whereabouts
 from ...shared.store.damage import naming_damage
@@ -45,6 +46,7 @@ class HookLanes:
         self._repairs = Repairs(runtime.home, runtime.settings)
         self._prompts = ThreadPoolExecutor(1)
         self._prompt_lane = self._prompts.submit(new_lane).result()
+        self._prompts.submit(asking.warm_up, runtime.settings)
 
     def run(self) -> None:
         lane, announced_at = self._new_lane(), time.monotonic()

@@ -11,6 +11,7 @@ from .standalone import is_question, leans_on_context, subject_words, without_le
 from .typed import typed_paragraphs
 
 MOST_SENTENCES = 100  # that are read in one turn or text
+EARLIER_TURNS = 6  # prompts and replies of its session, that make a turn's setting
 
 # Where a clause starts that could be a sentence of its own.
 _CLAUSE_BREAK = re.compile(

@@ -21,7 +21,6 @@ from .standalone import subject_words, without_lead_in
 from .trained import wording_judge
 
 SHIPPED_WEIGHTS = Path(__file__).with_name("detector_weights.json")
-EARLIER_TURNS = 6  # prompts and replies of its session, that make a turn's setting
 REPLY_CHARS = 600  # from the end of the agent's last reply
 BIAS = "(bias)"  # the name of that weight
 OPENS = "opens the session"

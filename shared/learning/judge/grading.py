@@ -34,7 +34,7 @@ from .verdict import BORDER, Ground, Judge, Statement, threshold_of
 SURE = 0.7  # the detector's chance from which one telling is enough
 LIKELY = 0.45  # the same, for what another session has said too
 PLAIN, CLEAR = 0.7, 0.9  # the chances, by its wording and by the judge, from which it is a plain statement
-ERRAND = 0.5  # the chance of being a routine request, from which saying it often proves nothing
+ERRAND, REPORT = 0.5, 0.75  # the chances from which it is taken for a routine request or a passing report
 NEAR, SAME, VERBATIM = 0.45, 0.62, 0.8  # similarities to what another session has said
 _KEPT_NEAREST = 4
 
@@ -100,7 +100,7 @@ class Grader:
         return verdict.kind or wording_judge().kinds([text])[0]
 
     def _is_worth_a_look(self, reading: ClaimReading) -> bool:
-        is_near = self._detector.glance(reading.features) >= self._detector.promising / 2
+        is_near = self._detector.glance(reading.features) >= self._detector.promising / 3
         return is_near or reading.claim.is_declared or (self._judge_decides and _is_the_turn(reading))
 
     def _graded(
@@ -132,7 +132,9 @@ class Grader:
             return Ground.DECLARED
         if expiry_of(claim.sentence, 0) is not None:
             return Ground.DECLARED if _FORBIDS.match(claim.text) and _names_a_date(claim.sentence) else None
-        if (routine := chance(reading.features[ROUTINE])) >= ERRAND and not self._judge_decides:
+        if self._judge_decides:
+            return Ground.SURE
+        if _is_passing(reading):
             return None
         plainness = chance(reading.features[PLAINNESS] + self._leniency)
         is_plain = plainness >= PLAIN and self._detector.is_promising(reading)
@@ -141,15 +143,11 @@ class Grader:
         if (
             (score >= LIKELY and sessions_telling(anew, NEAR))
             or (is_plain and sessions_telling(tellings, SAME))
-            or (routine < ERRAND / 2 and sessions_telling(tellings, VERBATIM) > 1)
+            or (chance(reading.features[ROUTINE]) < ERRAND / 2 and sessions_telling(tellings, VERBATIM) > 1)
         ):
             return Ground.REPEATED
         is_clear = is_plain and self._judged(verdict) >= CLEAR and not _FORBIDS.match(claim.text)
-        return (
-            Ground.SURE
-            if score >= SURE or (is_clear and _is_the_turn(reading)) or self._judge_decides
-            else None
-        )
+        return Ground.SURE if score >= SURE or (is_clear and _is_the_turn(reading)) else None
 
     def _judged(self, verdict: Verdict) -> float:
         """Returns the judge's score, or near certainty where a second opinion has settled it."""
@@ -176,6 +174,12 @@ class Grader:
 
 def _is_the_turn(reading: ClaimReading) -> bool:
     return reading.features[SENTENCES] == 0
+
+
+def _is_passing(reading: ClaimReading) -> bool:
+    """Tells a routine request or a report such as "CI is red again", which come often and teach nothing."""
+    [report] = wording_judge().share_of(("status", "chat"), [reading.claim.text])
+    return chance(reading.features[ROUTINE]) >= ERRAND or report >= REPORT
 
 
 def _names_a_date(sentence: str) -> bool:

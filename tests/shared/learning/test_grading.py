@@ -126,12 +126,14 @@ def test_so_is_one_that_another_session_said_in_other_words(grader):
         "commit, push and create a PR",
         "address the review comments",
         "the button should be blue",
+        "CI is red again",
+        "the tests don't pass",
         "ok",
         "🎉 \ud83d x",
         "",
     ],
 )
-def test_a_routine_request_is_no_rule_however_often_it_comes(any_grader, turn):
+def test_a_routine_request_or_a_report_is_no_rule_however_often_it_comes(any_grader, turn):
     assert current(any_grader, *[turn] * 6) == []
 
 
