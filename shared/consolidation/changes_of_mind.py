@@ -11,9 +11,9 @@ from ..learning.limits import expiry_of
 from ..learning.novelty import Relation, TypedRetraction
 from ..learning.reach import says_only_here
 from ..memory.lifecycle import BY_AGENT, change_state, flag_pair
-from ..memory.reconciling import COMPARED_CHARS
+from ..memory.reconciling import COMPARED_CHARS, ONLY_TAKES_BACK
 from ..memory.retracted import Exchange, named_by, pointed_at
-from ..memory.scopes import is_general, scopes_seen
+from ..memory.scopes import is_general, make_personal, scopes_seen
 from ..memory.stating import make_current, statement_of
 from ..memory.succession import qualify, retire, supersede
 from ..memory.worded import join_wordings
@@ -120,7 +120,7 @@ class _ChangeOfMind:
         self._run.done["retired"] += old.state is State.CURRENT
         said = statement_of(self._db, self._project, self._turn, self._sentence, None, CHANGED_MIND)
         if said and said.state is State.CANDIDATE and novelty.permission_in(said.text):
-            change_state(self._db, said.id, State.ARCHIVED, "it only takes back another", self._run.now)
+            change_state(self._db, said.id, State.ARCHIVED, ONLY_TAKES_BACK, self._run.now)
 
     def _put_up_for_review(self, old: StoredRecord) -> None:
         if said := statement_of(self._db, self._project, self._turn, self._sentence, old.type, CHANGED_MIND):
@@ -137,6 +137,8 @@ class _ChangeOfMind:
         # A rule for all projects, or for the whole team, stands. The narrower word wins where it is seen.
         if said.project != old.project and (is_general(db, old) or said.owner):
             return
+        if old.owner and not make_personal(db, said.id, old.owner):
+            return  # or the team would read the preference in it
         if relation is Relation.QUALIFIES:
             qualify(db, old, said.id, now)
         else:

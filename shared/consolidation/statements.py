@@ -16,6 +16,7 @@ from ..learning.judge.grading import Graded
 from ..memory.forgetting.quotations import words_forgotten_in
 from ..memory.reconciling import COMPARED_CHARS, reconcile
 from ..memory.retellings import gather_tellings, is_known
+from ..memory.scopes import is_personal, make_personal
 from ..memory.stating import add_statement
 from ..memory.worded import attribute_late, is_withdrawn, join_wordings, was_passed_over
 from ..model.events import AUTOMATED, ObservationType
@@ -115,6 +116,8 @@ class StatementLearner:
             if mark_weighed(run.db, memory.seq):
                 if kind:
                     reword_record(run.db, memory.id, urgent=True, type=kind)
+                    if memory.author and is_personal(kind, memory.text):
+                        make_personal(run.db, memory.id, memory.author)
                 self._weigh(memory.id, vector)
 
     def _weigh(self, record_id: str, vector: Vectors | None, *, is_new: bool = False) -> None:

@@ -6,19 +6,20 @@ from collections.abc import Mapping
 
 from ..learning.limits import expiry_of
 from ..learning.novelty import Relation, may_mean_others, permission_in, relate, takes_back, topic_words
-from ..model.records import Origin, State
+from ..model.records import Origin, Record, State
 from ..store.audit import audit
 from ..store.columns import StoredRecord
 from ..store.database import Database
 from ..store.memories import index_again, rivals_of
-from ..store.records import find_stored, get_stored, update_record
-from ..store.sources import copy_sources
+from ..store.records import find_stored, get_record, get_stored, update_record
+from ..store.sources import copy_sources, sources_of
 from .lifecycle import BY_USER, change_state, flag_pair, has_faded, put_away_at, reinforce
-from .succession import qualify, supersede
+from .succession import qualify, retire, supersede
 
 RIVALS = 8  # by shared words, and as many again by meaning
 COMPARED_CHARS = 1_000  # a longer note makes many claims, and no one of them replaces it
 RESTATES, RESTATED_BY_USER = "it restates an earlier memory", "restated by the user"  # in the audit trail
+ONLY_TAKES_BACK = "it only takes back another"
 _TOPIC_WORDS = 24  # by which rivals are sought
 
 
@@ -59,7 +60,7 @@ def reconcile(
         for old, relation in relations
         if relation is Relation.SUPERSEDES and old.state is State.CURRENT
     ]
-    in_doubt = may_mean_others(new.text, outdated)
+    in_doubt, is_spent = may_mean_others(new.text, outdated), False
     for old, relation in relations:
         if relation is Relation.RESTATES or old.has_expired(now):
             continue
@@ -70,7 +71,12 @@ def reconcile(
             continue
         last_said = new if later is survivor else later
         may_replace = _may_replace(later, earlier, last_said, is_told and later is survivor)
-        if relation is Relation.SUPERSEDES and may_replace and old.text not in in_doubt:
+        replaces = relation is Relation.SUPERSEDES and may_replace and old.text not in in_doubt
+        if replaces and old is earlier and (turn := _turn_that_only_lifts(db, later)):
+            retire(db, earlier, turn, now)
+            done["retired"] += earlier.state is State.CURRENT
+            is_spent = True
+        elif replaces:
             if supersede(db, earlier.id, later.id, now):
                 done["inherited"] += 1
             done["superseded"] += earlier.state is State.CURRENT
@@ -87,7 +93,17 @@ def reconcile(
             break
         elif newly_current and old.state is State.CURRENT:
             done["flagged"] += flag_pair(db, later.id, earlier.id)
+    if is_spent and not done["flagged"] and all(relation is Relation.SUPERSEDES for _, relation in relations):
+        change_state(db, survivor.id, State.ARCHIVED, ONLY_TAKES_BACK, now)
     return done
+
+
+def _turn_that_only_lifts(db: Database, memory: StoredRecord) -> Record | None:
+    """Returns the turn in which "you can X now" was typed, if the memory says no more than that."""
+    permission = permission_in(memory.text)
+    is_plain = memory.origin == Origin.STATED and not (memory.pinned or memory.triggers or memory.expires_at)
+    turns = sources_of(db, memory.id, only_founding=True)
+    return get_record(db, turns[0]) if permission and permission.says_no_more and is_plain and turns else None
 
 
 def _rivals(db: Database, new: StoredRecord, similarities: Mapping[str, float]) -> list[StoredRecord]:

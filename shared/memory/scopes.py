@@ -8,8 +8,9 @@ from ..model.memory_types import memory_type
 from ..store import authors
 from ..store.columns import StoredRecord
 from ..store.database import Database, get_meta, set_meta
+from ..store.memories import versions_of
 from ..store.projects import GENERAL_ID, Project
-from ..store.records import reword_record
+from ..store.records import get_stored, predecessors_of, reword_record
 from .projects.recognising import find_project
 
 _ADOPTED = "adopted_by"  # in `meta`
@@ -23,8 +24,25 @@ _TASTE = re.compile(
 
 def scope_for(db: Database, project: int, author: str | None, type_: str | None, text: str) -> int:
     """Returns the scope of a new memory. An author's general scope and their preferences are their own."""
-    personal = project == GENERAL_ID or memory_type(type_).personal or _TASTE.search(text)
+    personal = project == GENERAL_ID or is_personal(type_, text)
     return authors.personal_scope(db, project, author) if author and personal else project
+
+
+def is_personal(type_: str | None, text: str) -> bool:
+    return memory_type(type_).personal or bool(_TASTE.search(text))
+
+
+def make_personal(db: Database, record_id: str, author: str) -> bool:
+    """Takes a new memory out of the team's sight, unless it stands for one of theirs. Tells if it is so."""
+    memory = get_stored(db, record_id)
+    if memory.owner:
+        return True
+    if versions_of(db, record_id) or not all(each.owner for each in predecessors_of(db, record_id)):
+        return False
+    scope = authors.personal_scope(db, memory.project, author)
+    reword_record(db, record_id, urgent=True, project=scope, text=memory.text)
+    authors.rescope_identities(db, [record_id])
+    return True
 
 
 def is_general(db: Database, memory: StoredRecord) -> bool:

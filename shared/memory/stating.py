@@ -62,7 +62,8 @@ def make_current(db: Database, memory: StoredRecord, type_: str, cause: str, now
 
 def _add(db: Database, project: int, turn: Record, statement: Statement, cause: str) -> str | None:
     verdict, record_id = statement.verdict, identity.record_id("statement", turn.id, statement.sentence)
-    scope = scope_for(db, project, turn.author, verdict.kind, statement.text)
+    # The sentence may have a "personally" that the statement is without.
+    scope = scope_for(db, project, turn.author, verdict.kind, f"{statement.sentence} {statement.text}")
     if not claim_derived(db, record_id, scope, [turn]):
         return None
     now = time.time()

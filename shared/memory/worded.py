@@ -23,10 +23,11 @@ from ..store.sources import add_sources, copy_sources
 from ..text.compress import files_named, title_of
 from .lifecycle import add_memory, archive_if_over, change_state, claim_derived, set_anchors
 from .reconciling import RESTATES
-from .scopes import scope_for
+from .scopes import is_personal, make_personal, scope_for
 from .succession import QUALIFIED
 
 WORDED = "worded"  # an action in the audit trail
+CLOSE = "close to the user's words"  # one of its causes
 _CLOCK_SECONDS = 5  # between a prompt's hook and its row in the transcript
 _WHOLE = 0.6  # the share of a statement's words from which a wording says all of it
 _THE_PERSONS = (Origin.STATED, Origin.SAVED)
@@ -86,6 +87,9 @@ def attribute_late(db: Database, session: int, since: float) -> None:
 
 def _attribute(db: Database, record_id: str, turn: Record, *, earlier: StoredRecord | None = None) -> None:
     """Makes the turn a memory's source, and the memory the person's if it stays close to their words."""
+    source = source_of(get_stored(db, record_id).text, turn.text)
+    if turn.author and source and is_personal(NOTE, source.text):  # "I prefer tabs" is worded "Use tabs"
+        make_personal(db, record_id, turn.author)
     memory = get_stored(db, record_id)
     is_theirs = stays_close(memory.text, turn.text, _own_words(earlier))
     add_sources(db, record_id, [turn], founding=not earlier)  # an older rule does not go with this turn
@@ -93,8 +97,7 @@ def _attribute(db: Database, record_id: str, turn: Record, *, earlier: StoredRec
     update_record(
         db, record_id, origin=origin, lasting=memory.lasting or is_theirs, ref=memory.ref or turn.ref
     )
-    cause = "close to the user's words" if is_theirs else "in words of its own"
-    audit(db, record_id, WORDED, cause, turn.id)
+    audit(db, record_id, WORDED, CLOSE if is_theirs else "in words of its own", turn.id)
     if not memory.expires_at:
         update_record(db, record_id, expires_at=_limit_of(memory.text, turn))
         archive_if_over(db, record_id, time.time())
@@ -162,6 +165,8 @@ def _is_wording_of(wording: str, statement: str, turn: Record) -> bool:
 
 
 def _fold(db: Database, folded: StoredRecord, kept: StoredRecord) -> None:
+    if folded.owner and kept.time >= folded.time:  # the wording of a preference is as personal
+        make_personal(db, kept.id, folded.owner)
     copy_sources(db, folded.id, kept.id)
     update_record(db, kept.id, ref=kept.ref or folded.ref)
     change_state(db, folded.id, State.SUPERSEDED, RESTATES, time.time(), kept.id)

@@ -34,6 +34,7 @@ from .lifecycle import BY_AGENT, BY_USER, add_memory, change_state, set_anchors
 from .projects.recognising import folders_of
 from .reconciling import reconcile
 from .rescoping import move_on_request
+from .rewordings import origin_before_rewording
 from .scopes import scope_for
 from .worded import attribute_to_prompt
 
@@ -109,6 +110,9 @@ def edit(context: RequestContext, request: Edit) -> Record:
     db, began = context.db, time.time()
     if request.text is not None or request.metadata is not None:
         old = get_record(db, request.id)
+        undoes = old.origin == Origin.AGENT and memories.versions_of(db, old.id)[-1:] == [request.text]
+        if undoes and not context.caller.is_agent:
+            update_record(db, old.id, origin=origin_before_rewording(db, old.id))
         _edit(context, old, request.text or old.text, request.metadata, BY_USER)
     if request.scope:
         move_on_request(context, get_stored(db, request.id), to_general=request.scope == GENERAL)

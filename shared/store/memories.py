@@ -56,6 +56,13 @@ def versions_of(db: Database, record_id: str) -> list[str]:
     return first_column(db, "SELECT text FROM versions WHERE record = ? ORDER BY rowid", record_id)
 
 
+def pop_version(db: Database, record_id: str, *, kept_by: float) -> str | None:
+    """Deletes and returns a record's last earlier wording, unless that was kept after then."""
+    query = """DELETE FROM versions WHERE rowid = (SELECT max(rowid) FROM versions WHERE record = ?)
+        AND replaced_at <= ? RETURNING text"""
+    return next(iter(first_column(db, query, record_id, kept_by)), None)
+
+
 def add_signatures(db: Database, fix: str, signatures: Iterable[str]) -> None:
     db.executemany("INSERT OR IGNORE INTO signatures VALUES (?, ?)", [(each, fix) for each in signatures])
 

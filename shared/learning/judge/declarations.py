@@ -6,7 +6,10 @@ from pathlib import Path
 
 # Each line is a language, what the words mean, and their pattern. "Always" counts only in an order.
 _TABLE = Path(__file__).with_name("declarations.tsv")
-_CLAUSE_START = r"(?:^|[,;:(] ?|[.!?] | [-—–] |\b(?:and|but|so|also|please|pls|just) )"
+_CLAUSE_START = (
+    r"(?:^|[,;:(] ?|[.!?] | [-—–] |\b(?:and|but|also|please|pls|just) "
+    r"|\b(?<!\w )so |\bso (?!we |you ))"  # "add a check so we always ..." gives a task's purpose
+)
 
 
 def declares_it_lasts(sentence: str) -> bool:

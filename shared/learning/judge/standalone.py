@@ -6,7 +6,7 @@ from ...text.stop_words import STOP_WORDS
 from .cues import words_of
 
 _LEAD_IN = re.compile(
-    r"""(?:ok(?:ay)?|oh|ah+|hmm+|um+|ugh+|yes|yeah|yep|nope|also|and|but|so|btw|fyi|actually|anyway|alright
+    r"""(?:ok(?:ay)?|oh|ah+|hmm+|um+|ugh+|yes|yeah|yep|nope|nah|also|and|but|so|btw|fyi|actually|anyway|alright
           |please|pls|by\ the\ way|just\ so\ you\ know|for\ (?:future\ reference|the\ record|context)
         )[ ,:;.!—–]+
       |(?:no|well|right|great|good|cool|nice|thanks|sorry|wait|again|hey|look|sure|note|important|reminder
@@ -74,7 +74,9 @@ def is_question(sentence: str) -> bool:
 
 def subject_words(sentence: str) -> list[str]:
     """Returns the words that say what a sentence is about."""
-    return list(filter(_names_something, map(str.lower, words_of(sentence))))
+    words = [word.lower() for word in words_of(sentence)]
+    names_the_type = words[-2:] == ["use", "any"]
+    return list(filter(_names_something, words)) + (["any"] if names_the_type else [])
 
 
 def leans_on_context(sentence: str) -> bool:

@@ -9,6 +9,7 @@ SAME_TOPIC = 0.6  # a cosine of the default model's vectors
 
 FRAME = (TermRole.SUBJECT, TermRole.SCOPE)
 LIGHT_VERBS = lexicon.USES | lexicon.CHANGES | lexicon.AFFIRMATIONS
+MAKING_VERBS = frozenset(map(lexicon.stem, ("add", "write", "put")))
 
 
 class Relation(StrEnum):

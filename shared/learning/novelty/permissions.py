@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from . import lexicon
-from .pair import LIGHT_VERBS, Relation
+from .pair import LIGHT_VERBS, MAKING_VERBS, Relation
 from .reading import read
 from .statement import ParsedStatement, ParsedTerm, TermRole, having
 from .sureness import remarks_of
@@ -14,6 +14,7 @@ _FOR_GOOD = re.compile(
     r"\b(?:from (?:now|here) on|going forward|any ?more|no longer|after all)\b", re.IGNORECASE
 )
 _NOW = re.compile(r"(?<!for )(?<!right )\b(?:now|these days)\b|\bagain\W*$", re.IGNORECASE)
+_SECOND_THOUGHT = re.compile(rf"^{OPENER}actually\b|\bactually\W*$", re.IGNORECASE)
 _FINE = r"(?:totally |perfectly )?(?P<word>fine|ok|okay|allowed|permitted|acceptable|welcome)"
 _MAY = re.compile(
     rf"{OPENER}(?P<where>(?:(?:in|for|on) .+? )?)"
@@ -33,7 +34,7 @@ _IS_FINE = re.compile(
 _BREAK = re.compile(r"[,;!] |\. | - | (?=but |because |since |except |as long as )|[.!]+$")
 _CONDITION = re.compile(r"\W*(?:but|only|just|except|if|unless|as long as|provided)\b", re.IGNORECASE)
 _THIS_ONE = re.compile(r"\b(?:it|this|that|these|those|them|go ahead)\b", re.IGNORECASE)
-_MAKES = frozenset(map(lexicon.stem, ("add", "write", "put")))
+_REASON = re.compile(r"(?:because|since) ", re.IGNORECASE)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,15 +44,15 @@ class Permission:
     terms: list[ParsedTerm]  # denied, where it is something that need not be done; none for a mere go-ahead
     for_good: bool  # it says more than "now"
     has_condition: bool
+    says_no_more: bool = False  # the text has nothing else to keep
     implied: frozenset[str]  # the verbs of a rule that it need not repeat
 
 
 def permission_in(text: str) -> Permission | None:
-    if not ((for_good := bool(_FOR_GOOD.search(text))) or _NOW.search(text)):
+    if not ((for_good := bool(_FOR_GOOD.search(text))) or _NOW.search(text) or _SECOND_THOUGHT.search(text)):
         return None
-    unmarked = _NOW.sub(
-        "", _FOR_GOOD.sub(lambda match: "not" if match[0].lower() == "no longer" else "", text)
-    )
+    unmarked = _FOR_GOOD.sub(lambda match: "not" if match[0].lower() == "no longer" else "", text)
+    unmarked = _NOW.sub("", _SECOND_THOUGHT.sub("", unmarked))
     clauses = [" ".join(each.split()) for each in _BREAK.split(unmarked)]
     for at, clause in enumerate(clauses):
         what, implied = "", LIGHT_VERBS | lexicon.PLAIN_VERBS
@@ -62,15 +63,20 @@ def permission_in(text: str) -> Permission | None:
         elif match := _IS_FINE.match(clause):
             if _reports_a_state(match):
                 return Permission(terms=[], for_good=False, has_condition=False, implied=implied)
-            what, implied = f"use {match['what']}{match['where']}", LIGHT_VERBS | _MAKES
+            what, implied = f"use {match['what']}{match['where']}", LIGHT_VERBS | MAKING_VERBS
         if terms := _telling(read(what).claim, LIGHT_VERBS):
             has_condition = any(map(_CONDITION.match, clauses[at + 1 :]))
             # "You can commit now" and "you can merge it now" are a go-ahead for once.
             once = not for_good and (
                 _THIS_ONE.search(what) or all(each.role is TermRole.VERB for each in terms)
             )
+            others = [each for each in clauses if each != clause and not _REASON.match(each)]
             return Permission(
-                terms=[] if once else terms, for_good=for_good, has_condition=has_condition, implied=implied
+                terms=[] if once else terms,
+                for_good=for_good,
+                has_condition=has_condition,
+                says_no_more=all(re.fullmatch(OPENER, f"{each} ", re.IGNORECASE) for each in others),
+                implied=implied,
             )
     return None
 
@@ -102,8 +108,8 @@ def effect_of(permission: Permission, old: ParsedStatement) -> Relation:
 
 def _reports_a_state(match: re.Match[str]) -> bool:
     """Tells "the build is fine now" from "default exports are fine now"."""
-    first = match["what"].split()[0].lower()
-    return match["word"].lower() in ("fine", "ok", "okay") and first in lexicon.DETERMINERS
+    first, *rest = match["what"].lower().split()
+    return match["word"].lower() in ("fine", "ok", "okay") and first in lexicon.DETERMINERS and bool(rest)
 
 
 def _telling(terms: list[ParsedTerm], verbs: frozenset[str]) -> list[ParsedTerm]:

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from ...text.periods import period_in
 from .claims import claim_in
-from .pair import LIGHT_VERBS, SAME_TOPIC, Pair, Relation
+from .pair import LIGHT_VERBS, MAKING_VERBS, SAME_TOPIC, Pair, Relation
 from .permissions import effect_of, permission_in
 from .reading import read
 from .restatements import says_the_same
@@ -74,11 +74,8 @@ def says_alike(one: str, other: str, similarity: float) -> bool:
     shared = new.keys() & old.keys() - LIGHT_VERBS
     if similarity < ALIKE or not shared or any(new[stem] != old[stem] for stem in shared):
         return False
-    # Either may have another verb or one more word, but not both a thing or a place of their own.
-    own = [
-        [term for term in each if term.role is not TermRole.VERB] for each in (pair.only_new, pair.only_old)
-    ]
-    return sum(map(len, own)) <= 1 and not having(own[0] + own[1], TermRole.SCOPE)
+    # One word tells "never commit without asking" from "never push without asking".
+    return all(term.stem in LIGHT_VERBS | MAKING_VERBS for term in pair.only_new + pair.only_old)
 
 
 def _are_comparable(pair: Pair) -> bool:

@@ -34,7 +34,7 @@ _SAID = (
 )
 _THE = r"(?:th(?:e|at|is)|my|our)(?: (?:last|earlier|previous|old|whole))?"
 _ABOUT = r"(?: (?:about|on|regarding|re|against|for|that says|saying|that|to|where) (?P<about>.+))?"
-_FORGET = r"(?:forget(?: about)?|never ?mind|scratch|scrap|disregard|ignore|unlearn|i take back)"
+_FORGET = r"(?:forget(?: about)?|never ?mind|nvm|scratch|scrap|disregard|ignore|unlearn|i take back)"
 _CANCEL = rf"(?:{_FORGET}|drop|remove|delete|cancel|revoke|lift|retire|ditch|stop following|get rid of)"
 _IS_OVER = (
     r"(?:no longer (?:applies|holds|stands)|does ?n'?o?t (?:apply|hold|matter)(?= any ?more)"

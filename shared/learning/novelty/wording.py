@@ -9,7 +9,8 @@ CHANGED, INSTEAD_OF, BECAUSE = "<changed>", "<instead-of>", "<because>"
 
 # The words with which people begin to speak.
 OPENER = (
-    r"\W{0,3}(?:(?:actually|ok|okay|oh|no|and|also|so|btw|fyi|please|pls|wait|hmm|now|yes|yeah)\W{1,3}){0,3}"
+    r"\W{0,3}(?:(?:actually|ok|okay|oh|no|nah|and|also|so|btw|fyi|please|pls|wait|hmm|now|yes|yeah)"
+    r"\W{1,3}){0,3}"
 )
 
 _NOT_A_CHOICE = (
@@ -24,6 +25,9 @@ _REWRITES = [
         (r"\bwon't\b", "will not"),
         (r"^(?:note|decision|rule|reminder|fyi|important|convention|preference|heads up|btw)\s*[:,]", ""),
         (r"\b(?:swapped|traded|ditched|abandoned|left)(?: out)? (.{1,40}?) for\b", r"replaced \1 with"),
+        (r"(?:(?<=\bno )|(?<=\buse )|(?<=\busing ))any(?=\W*$|[,.;!]| (?:in|for|on|is)\b)", "any_type"),
+        (r"^nah\b,?", ""),
+        (r"\blet'?s (?:do|go)(?! (?:with|back)\b)\b", "use"),
         (r"n't\b|(?<=\bdo)nt\b", " not"),
         (r"\b(?:don't|do not) forget to\b|\blet's\b|\bmake sure(?: to| that)?\b|\bbe sure to\b", ""),
         (r"'m\b", " am"),

@@ -20,6 +20,7 @@ from ..context import RequestContext
 from ..lifecycle import BY_AGENT, BY_USER
 from ..permissions import check_may_change
 from ..reconciling import RESTATED_BY_USER
+from ..rewordings import take_back_rewordings
 from ..succession import QUALIFIED, settle_in_favour_of_the_later
 from . import lineage
 from .quotations import Retraction, cut_out, retraction_of
@@ -95,6 +96,8 @@ class Cascade:
             if memory.type == FIX:
                 self._check(memory)
                 refound(self.db, memory, purge=self.purge)
+            else:
+                take_back_rewordings(self.db, memory.id, set(self.gone), purge=self.purge)
         for retraction in self._retractions:
             cut = cut_out(self.db, retraction, purge=self.purge)
             self.cut += cut

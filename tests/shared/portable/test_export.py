@@ -125,9 +125,9 @@ def test_memories_from_two_homes_are_weighed_against_each_other(stack, elsewhere
 
 
 def test_what_was_forgotten_here_does_not_come_back(stack, memory, project):
-    turns = [said(RULE), said("Rename the walrus module", "s2"), said("Port the heron importer", "s3")]
+    turns = [said(RULE), said("Rename the dugong module", "s2"), said("Port the heron importer", "s3")]
     stack.import_conversation(project, turns)
-    saved = memory.remember("The ibex host is being retired")
+    saved = memory.remember("The numbat host is being retired")
     memory.consolidate()
     export = export_of(stack, "--project", project)
     [prompt] = [each for each in memory.list(kind="observation") if each.text == RULE]
@@ -138,7 +138,7 @@ def test_what_was_forgotten_here_does_not_come_back(stack, memory, project):
     for options in ((), ("--project", f"{project}-copy")):
         assert fates(import_text(stack, export, *options)).keys() == {"forgotten", "known"}
     after = export_of(stack)
-    assert [word for word in ("walrus", "ibex") if word in after] == []
+    assert [word for word in ("dugong", "numbat") if word in after] == []
     assert RULE not in export_of(stack, "--project", project)
     assert "heron" in after
 
