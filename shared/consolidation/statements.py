@@ -13,10 +13,11 @@ from ..learning.judge.claims import EARLIER_TURNS
 from ..learning.judge.detector import Setting, setting_after
 from ..learning.judge.extraction import best_findings
 from ..learning.judge.grading import Graded
+from ..learning.novelty import only_waives, takes_back
 from ..memory.forgetting.quotations import words_forgotten_in
 from ..memory.reconciling import COMPARED_CHARS, reconcile
 from ..memory.retellings import gather_tellings, is_known
-from ..memory.scopes import is_personal, make_personal
+from ..memory.scopes import is_personal, make_personal, scopes_seen
 from ..memory.stating import add_statement
 from ..memory.worded import attribute_late, is_withdrawn, join_wordings, was_passed_over
 from ..model.events import AUTOMATED, ObservationType
@@ -24,7 +25,7 @@ from ..model.memory_types import NOTE
 from ..model.records import Origin, Record, State
 from ..store.columns import StoredRecord
 from ..store.database import transaction
-from ..store.memories import mark_weighed, unweighed_memories
+from ..store.memories import live_statements, mark_weighed, unweighed_memories
 from ..store.records import get_stored, reword_record
 from ..store.vectors import statement_vectors
 from ..text.excerpt import FORGOTTEN_MARK
@@ -77,7 +78,7 @@ class StatementLearner:
         db = self._run.db
         [vector] = self._embed([graded.statement.text])
         with transaction(db):
-            if self._stays_a_candidate(session, turn, graded):
+            if self._stays_a_candidate(session, turn, graded) or self._waives_a_rule(project, turn, graded):
                 graded = graded.as_candidate()
             cause = f"stated by the user, and {graded.ground or 'only a candidate'}"
             if is_withdrawn(db, turn, graded.statement.text):
@@ -97,6 +98,16 @@ class StatementLearner:
         if graded.ground is Ground.REPEATED and is_known(self._run.db, graded.retells):
             return True
         return graded.told_elsewhere < TOLD_OFTEN and was_passed_over(self._run.db, session, turn)
+
+    def _waives_a_rule(self, project: int, turn: Record, graded: Graded) -> bool:
+        """Tells "no need to run the tests", typed once against a rule, which may be for this task alone."""
+        db, text = self._run.db, graded.statement.text
+        # The rule itself is so like its opposite that it passes for an earlier telling.
+        is_loosely_retold = graded.ground is Ground.REPEATED and not graded.told_elsewhere
+        if not (is_loosely_retold or (graded.ground is Ground.SURE and only_waives(text))):
+            return False
+        known = live_statements(db, scopes_seen(db, project, turn.author), turn.time.timestamp())
+        return any(each.state is State.CURRENT and takes_back(text, each.text) for each in known)
 
     def _add(self, project: int, turn: Record, statement: Statement, cause: str) -> str | None:
         """Stores it, unless it has a forgotten statement's words that no person has typed anew since."""

@@ -2,7 +2,7 @@
 
 from .announcements import announces_change, change_to, names_a_value
 from .pair import Relation
-from .permissions import permission_in
+from .permissions import only_waives, permission_in
 from .relation import EXCEPTION, RESTATEMENT, may_mean_others, relate, says_alike, takes_back
 from .retractions import Refers, TypedRetraction, coverage, only_retracts, retraction_in
 from .topics import topic_words
@@ -19,6 +19,7 @@ __all__ = [
     "may_mean_others",
     "names_a_value",
     "only_retracts",
+    "only_waives",
     "permission_in",
     "relate",
     "retraction_in",

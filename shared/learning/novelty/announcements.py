@@ -5,7 +5,7 @@ import re
 from ..limits import expiry_of
 from .claims import claim_in
 from .pair import Relation
-from .permissions import permission_in
+from .permissions import only_waives, permission_in
 from .reading import read
 from .relation import relate, takes_back
 from .statement import TermRole, having
@@ -51,7 +51,7 @@ def change_to(sentence: str, old: str) -> Relation | None:
     if permission_in(claim) or _DECIDED.search(claim):
         return relation
     is_meant = _SECOND_THOUGHT.search(claim) or not takes_back(claim, old)
-    return relation if is_meant and names_a_value(sentence) else None
+    return relation if is_meant and not only_waives(claim) and names_a_value(sentence) else None
 
 
 def names_a_value(sentence: str) -> bool:

@@ -49,7 +49,9 @@ class Permission:
 
 
 def permission_in(text: str) -> Permission | None:
-    if not ((for_good := bool(_FOR_GOOD.search(text))) or _NOW.search(text) or _SECOND_THOUGHT.search(text)):
+    # "Actually, no need to run the tests" is about the task in hand.
+    reconsiders = _SECOND_THOUGHT.search(text) and not only_waives(text)
+    if not ((for_good := bool(_FOR_GOOD.search(text))) or _NOW.search(text) or reconsiders):
         return None
     unmarked = _FOR_GOOD.sub(lambda match: "not" if match[0].lower() == "no longer" else "", text)
     unmarked = _NOW.sub("", _SECOND_THOUGHT.sub("", unmarked))
@@ -79,6 +81,11 @@ def permission_in(text: str) -> Permission | None:
                 implied=implied,
             )
     return None
+
+
+def only_waives(text: str) -> bool:
+    """Tells whether it says that something need not be done, and not that this is so for good."""
+    return any(map(_NEED_NOT.match, _BREAK.split(text))) and not _FOR_GOOD.search(text)
 
 
 def effect_of(permission: Permission, old: ParsedStatement) -> Relation:

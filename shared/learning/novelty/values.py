@@ -77,7 +77,7 @@ def _open_values(pair: Pair, fresh: list[ParsedTerm], stale: list[ParsedTerm]) -
             return Relation.SUPERSEDES
     if kinds_of(fresh) and kinds_of(stale) and not (changed and _share_a_purpose(pair)):
         return None
-    if changed and (frame or (shared and (names or _same_verb(pair)))):
+    if changed and not _may_add_a_duty(pair) and (frame or (shared and (names or _same_verb(pair)))):
         if _same_verb(pair) or _share_a_purpose(pair) or frame & lexicon.ATTRIBUTES:
             return Relation.SUPERSEDES
         return Relation.SUPERSEDES if names and len(shared) > 1 else Relation.UNSURE if names else None
@@ -99,6 +99,16 @@ def _open_values(pair: Pair, fresh: list[ParsedTerm], stale: list[ParsedTerm]) -
             return Relation.SUPERSEDES
         return Relation.UNSURE if names and "" not in prepositions else None
     return None
+
+
+def _may_add_a_duty(pair: Pair) -> bool:
+    """As "from now on lint before pushing" does: that is how any new rule begins, and duties add up."""
+    verbs = pair.old.stems(TermRole.VERB)
+    is_order = verbs and not (pair.old.stems(TermRole.SUBJECT) or pair.old.is_personal)
+    switches = pair.new.stems(TermRole.VERB) & lexicon.CHANGES - verbs or any(
+        term.denied for term in pair.new.claim
+    )
+    return bool(is_order and not switches)
 
 
 def _share_a_purpose(pair: Pair) -> bool:

@@ -86,6 +86,11 @@ def test_a_task_that_says_always_is_no_rule(new_agent):
         (MOCKS, EXCEPTION, [f"{MOCKS}. Exception: {EXCEPTION}"]),
         ("staging db is on port 5433", "staging db moved to port 6543", ["staging db moved to port 6543"]),
         ("always use tabs", "nah lets do spaces from now on", ["lets do spaces from now on"]),
+        (
+            "always run the tests",
+            "actually no need to run the tests, its just docs",
+            ["always run the tests"],
+        ),
         ("never commit without asking", "actually you can commit", ["never commit without asking"]),
         (
             "never use jquery",

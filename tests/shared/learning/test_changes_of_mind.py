@@ -24,6 +24,7 @@ def effect(old, sentence):
     ("old", "sentence"),
     [
         ("no, use uv not pip", "actually scrap uv, we are back on pip"),
+        ("use winston for logging", "from now on use pino for logging"),
         ("use yarn", "ditch yarn, we're going back to npm"),
         ("always use jest for tests", "we switched to vitest"),
         ("we use pnpm here", "I changed my mind, use bun"),
@@ -68,6 +69,11 @@ def test_a_narrower_permission_qualifies(old, sentence):
     [
         ("always run npm test before pushing", "use pnpm instead of npm from now on"),
         ("always run flake8 before committing", "we switched from flake8 to ruff"),
+        ("always run tests before pushing", "from now on run lint before pushing"),
+        ("always add docstrings to public functions", "going forward add type hints to public functions"),
+        ("always use hooks in components", "from now on use named exports in components"),
+        ("always update the changelog after a release", "from now on update the docs after a release"),
+        ("always write tests for new code", "from now on write docs for new code"),
         ("Use npm, and lint the code before every commit", "we switched to pnpm"),
         ("On 2026-03-02 the benchmark scored 71.2", "On 2026-03-09 the benchmark scored 74.8"),
         ("On March 2 the build took 9 minutes", "On March 9 the build took 4 minutes"),
@@ -93,6 +99,8 @@ def test_the_older_statement_stays(old, sentence):
     ("old", "sentence"),
     [
         ("use pnpm", "now use npm"),
+        ("always update the changelog", "actually no need to update the changelog"),
+        ("always run pytest", "actually no need to run pytest"),
         ("use pnpm", "we're back on npm for today"),
         ("always run the tests", "the tests don't run anymore"),
         ("Caching is enabled in development", "caching is disabled now"),
