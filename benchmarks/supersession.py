@@ -21,8 +21,7 @@ from afterword.shared.learning.novelty import Relation, relate
 from afterword.shared.memory.reconciling import COMPARED_CHARS, RIVALS
 from afterword.shared.memory.retracted import MOSTLY
 
-from .harness import corpus
-from .rules import labels_by_project, sessions_in
+from .prompts import projects_in
 
 DATA = Path(__file__).parent / "data"
 SETS = ("development", "held-out")
@@ -112,17 +111,18 @@ def real_pairs(
 
 def report_real(data_set: Path, embedder: Embedder, *, lists: bool) -> None:
     """Prints how many real pairs end in a replacement. Whether one is right takes reading it."""
-    labels, files = labels_by_project(data_set), corpus(data_set)
-    held_out = sorted(files)[2::3]
-    for name, projects in (("development", sorted(files.keys() - held_out)), ("held-out", held_out)):
+    every = projects_in(data_set)
+    held_out = every[2::3]
+    for name, projects in (
+        ("development", [each for each in every if each not in held_out]),
+        ("held-out", held_out),
+    ):
         found: dict[Pair, bool] = {}
         for project in projects:
             quotes = defaultdict(list)
-            for label in labels[project]:
+            for label in project.labels:
                 quotes[label.ref].append(label.quote)
-            turns = [
-                turn for session in sessions_in(files[project]) for turn in session if turn["role"] == "user"
-            ]
+            turns = [turn for session in project.sessions for turn in session if turn["role"] == "user"]
             found |= real_pairs(turns, quotes, embedder)
         title = f"real prompts, {len(projects)} {name} projects"
         print(f"\n{title:40}{'sentences':>10}{'pairs':>10}{'ended':>10}")

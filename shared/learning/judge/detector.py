@@ -14,6 +14,7 @@ from pathlib import Path
 from ...model.errors import InvalidInput
 from ...model.events import ObservationType
 from ...model.memory_types import JUDGED_TYPES
+from ..limits import expiry_of
 from .claims import TypedClaim, claims_in, clause_spans
 from .cues import cues_of, strength_of
 from .declarations import declares_it_lasts
@@ -159,4 +160,5 @@ def _without_errands(claim: TypedClaim) -> TypedClaim:
         span for span, rule, errand in zip(spans, is_rule, errands, strict=True) if rule or errand < _CLEAR
     ]
     trimmed = replace(claim, text=without_lead_in(claim.text[kept[0][0] : kept[-1][1]]))
-    return trimmed if trimmed.stands_alone else claim
+    loses_its_limit = expiry_of(claim.text, 0) != expiry_of(trimmed.text, 0)
+    return trimmed if trimmed.stands_alone and not loses_its_limit else claim

@@ -97,6 +97,7 @@ def test_a_plain_statement_that_is_the_whole_turn_is_sure(grader, turn, kind):
         "why did you push?? don't",
         "don't run CI or integration tests, too slow.",
         "never do that again",
+        "just for this session, always answer in french",
     ],
 )
 def test_what_is_only_promising_is_a_candidate(grader, turn):
@@ -127,6 +128,8 @@ def test_so_is_one_that_another_session_said_in_other_words(grader):
         "address the review comments",
         "the button should be blue",
         "CI is red again",
+        "I remember when we had to vendor every dependency by hand",
+        "the loader got much simpler with the cleanup in 3fa9c01",
         "the tests don't pass",
         "ok",
         "🎉 \ud83d x",
