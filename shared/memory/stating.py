@@ -8,7 +8,7 @@ from ..learning.limits import expiry_of
 from ..learning.novelty import only_retracts
 from ..model import identity
 from ..model.events import ObservationType
-from ..model.records import Origin, Record, State
+from ..model.records import INFERRED_IMPORTANCE, Origin, Record, State
 from ..model.verdict import Verdict
 from ..store.columns import StoredRecord
 from ..store.database import Database
@@ -76,7 +76,7 @@ def _add(db: Database, project: int, turn: Record, statement: Statement, cause: 
         type=verdict.kind,
         origin=Origin.AGENT if turn.type == ObservationType.REPLY else Origin.STATED,
         state=State.CURRENT if verdict.remember else State.CANDIDATE,
-        importance=IMPORTANCE if verdict.remember else verdict.score,
+        importance=_importance(statement),
         speaker=turn.speaker,
         title=title_of(statement.text),
         text=statement.text,
@@ -85,3 +85,9 @@ def _add(db: Database, project: int, turn: Record, statement: Statement, cause: 
     )
     archive_if_over(db, record_id, now)
     return record_id
+
+
+def _importance(statement: Statement) -> float:
+    if not statement.verdict.remember:
+        return statement.verdict.score
+    return INFERRED_IMPORTANCE if statement.is_inferred else IMPORTANCE

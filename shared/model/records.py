@@ -11,6 +11,7 @@ GENERAL = "general"  # the scope that every project sees
 GOAL = "goal"  # the type of an episode that an agent started
 SECTION = "section"  # the type of a document
 MODELS_SUMMARY = "A model's summary"  # the label of the last line of an episode that has one
+INFERRED_IMPORTANCE = 0.75  # of a memory that is current only because the like was said in another session
 AMBIGUOUS_SESSION = "Several sessions' ids begin that way. Give the whole id; `afterword show` prints it."
 
 

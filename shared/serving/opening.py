@@ -50,6 +50,7 @@ def by_evidence(context: AgentContext, records: list[TrackedRecord]) -> list[Tra
         told = max(sessions, record.count if record.origin == Origin.SAVED else 1)
         evidence = 1 + record.lasting + math.log2(told) + math.log2(1 + days_used) / 2
         evidence *= rated[record.id].weight * (1 if record.origin in OF_A_PERSON else 0.45)
+        evidence *= 0.4 if record.is_inferred else 1  # about two in five of those are mistakes
         return record.pinned, is_standing_rule(record), evidence
 
     return sorted(records, key=standing, reverse=True)
@@ -60,7 +61,7 @@ def _memories(context: AgentContext, *, everything: bool, since: float) -> list[
     found = servable.weightiest_memories(context.db, context.scopes, CONSIDERED, types, since=since)
     wanted = (each for each in found if everything or is_standing_rule(each) or is_setup_fact(each))
     records = by_evidence(context, [each for each in wanted if not context.objection(each)])
-    return [opening_item(record, context.author) for record in records]
+    return [opening_item(record, context.author, is_inferred=record.is_inferred) for record in records]
 
 
 def _last_session(context: AgentContext) -> list[Item]:

@@ -54,9 +54,10 @@ def item_of(
     return Item(record, ", ".join(label), _words(record, chars), exploring)
 
 
-def opening_item(record: Record, reader: str | None) -> Item:
+def opening_item(record: Record, reader: str | None, *, is_inferred: bool = False) -> Item:
     """Returns a memory's line for a start, which has no age, and no source if it is the reader's own word."""
     source = [] if is_own_word(record, reader) else [_source(record)]
+    source += ["inferred"] if is_inferred else []
     return Item(record, ", ".join([record.id, *source, *limit_of(record)]), _words(record, ITEM_CHARS))
 
 

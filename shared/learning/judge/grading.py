@@ -124,9 +124,8 @@ class Grader:
         graded = Verdict(
             bool(ground), self.kind_of(claim.text, verdict), round(score, 4), borderline=not ground
         )
-        return Graded(
-            Statement(claim.text, claim.sentence, graded), ground, retells, sessions_telling(tellings, SAME)
-        )
+        statement = Statement(claim.text, claim.sentence, graded, is_inferred=ground is Ground.REPEATED)
+        return Graded(statement, ground, retells, sessions_telling(tellings, SAME))
 
     def _ground(
         self, reading: ClaimReading, verdict: Verdict, tellings: list[Telling], score: float

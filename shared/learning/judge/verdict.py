@@ -17,6 +17,7 @@ class Statement:
     text: str  # stands alone
     sentence: str  # as typed
     verdict: Verdict
+    is_inferred: bool = False  # only its likeness to what other sessions said makes it current
 
 
 class Ground(StrEnum):

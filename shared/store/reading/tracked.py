@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from ...learning import retention
-from ...model.records import Record
+from ...model.records import INFERRED_IMPORTANCE, Origin, Record
 from ..database import IN_LIST, Database
 from ..records import rows_where, to_record
 
@@ -25,6 +25,11 @@ class TrackedRecord(Record):
     @property
     def fades(self) -> bool:
         return retention.fades(self.kind, lasting=self.lasting, pinned=self.pinned)
+
+    @property
+    def is_inferred(self) -> bool:
+        """Tells whether the person has only repeated it, and neither declared nor confirmed it."""
+        return self.origin == Origin.STATED and self.importance == INFERRED_IMPORTANCE and self.fades
 
     def has_expired(self, now: float) -> bool:
         return bool(self.expires and self.expires.timestamp() <= now)

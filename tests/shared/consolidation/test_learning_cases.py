@@ -64,6 +64,16 @@ def test_a_correction_in_three_sessions_is_one_rule(new_agent, memory, prompt, g
     assert gist in rule and (listed(memory), listed(memory, "candidate")) == ([rule], [])
 
 
+def test_what_is_only_inferred_says_so_and_follows_what_was_declared(new_agent, memory):
+    told = ["put imports at the top of the file", "no inline imports, they go at the top"]
+    type_in(new_agent, "always sign the release tags", *told)
+    inferred, declared = memory.list()
+    given = new_agent().start()
+    assert f"[{inferred.id}, inferred]" in given and ids_in(given)[:2] == [declared.id, inferred.id]
+    memory.confirm(inferred.id)
+    assert "inferred" not in new_agent().start()
+
+
 def test_a_rule_for_this_week_is_served_with_its_limit_and_then_no_more(new_agent, memory):
     prompt = "For this week only, never merge to main."
     type_in(new_agent, prompt)
