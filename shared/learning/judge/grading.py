@@ -143,16 +143,20 @@ class Grader:
             return None
         plainness = chance(reading.features[PLAINNESS] + self._leniency)
         is_plain = plainness >= PLAIN and self._detector.is_promising(reading)
+        forbids = bool(_FORBIDS.match(claim.text))
         # A session that opens with the very words of another is mostly a second try at the task.
-        anew = [each for each in tellings if each.text != claim.text or not reading.features[OPENS]]
+        may_be_a_retry = reading.features[OPENS] and not forbids
+        anew = [each for each in tellings if each.text != claim.text or not may_be_a_retry]
+        # Whoever runs the tests talks of them, which is no sign that "don't run the tests" was said before.
+        near = SAME if forbids else NEAR
         if (
-            (score >= LIKELY and sessions_telling(anew, NEAR))
+            (score >= LIKELY and sessions_telling(anew, near))
             or (is_plain and sessions_telling(tellings, SAME))
             or (chance(reading.features[ROUTINE]) < ERRAND / 2 and sessions_telling(tellings, VERBATIM) > 1)
         ):
             return Ground.REPEATED
-        is_clear = is_plain and self._judged(verdict) >= CLEAR and not _FORBIDS.match(claim.text)
-        return Ground.SURE if score >= SURE or (is_clear and _is_the_turn(reading)) else None
+        is_clear = is_plain and self._judged(verdict) >= CLEAR and _is_the_turn(reading)
+        return Ground.SURE if (score >= SURE or is_clear) and not forbids else None
 
     def _judged(self, verdict: Verdict) -> float:
         """Returns the judge's score, or near certainty where a second opinion has settled it."""

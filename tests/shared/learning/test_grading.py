@@ -140,6 +140,12 @@ def test_a_routine_request_or_a_report_is_no_rule_however_often_it_comes(any_gra
     assert current(any_grader, *[turn] * 6) == []
 
 
+def test_nor_is_a_prohibition_whose_subject_was_only_talked_of(grader):
+    earlier = ["the CI job fails on the lint step", "make test:ci is failing"]
+    assert current(grader, *earlier, "don't run CI or integration tests, too slow.") == []
+    assert current(grader, *["dont mock the db in tests"] * 2) == ["dont mock the db in tests"]
+
+
 def test_nor_is_a_task_that_is_tried_again_in_a_new_session(grader):
     assert current(grader, *["The billing tests are red, so make them pass"] * 2) == []
 
