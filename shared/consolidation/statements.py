@@ -19,10 +19,11 @@ from ..memory.reconciling import COMPARED_CHARS, reconcile
 from ..memory.retellings import gather_tellings, is_known
 from ..memory.scopes import is_personal, make_personal, scopes_seen
 from ..memory.stating import add_statement
-from ..memory.worded import attribute_late, is_withdrawn, join_wordings, was_passed_over
+from ..memory.worded import WORDED, attribute_late, is_withdrawn, join_wordings, was_passed_over
 from ..model.events import AUTOMATED, ObservationType
 from ..model.memory_types import NOTE
-from ..model.records import Origin, Record, State
+from ..model.records import Record, State
+from ..store.audit import history_of
 from ..store.columns import StoredRecord
 from ..store.database import transaction
 from ..store.memories import live_statements, mark_weighed, unweighed_memories
@@ -121,7 +122,7 @@ class StatementLearner:
 
     def _weigh_once(self, memory: StoredRecord, vector: Vectors | None) -> None:
         run, kind = self._run, None
-        if memory.type == NOTE and memory.origin == Origin.STATED:  # worded for the person, so not typed yet
+        if memory.type == NOTE and history_of(run.db, memory.id, WORDED):  # it has had no type yet
             kind = self.listener.grader.kind_of(memory.text)
         with transaction(run.db):
             if mark_weighed(run.db, memory.seq):

@@ -9,6 +9,7 @@ from operator import itemgetter
 
 import numpy as np
 
+from ...model.memory_types import LESSON, RULE
 from ...model.verdict import Verdict
 from ..limits import expiry_of
 from .detector import (
@@ -102,8 +103,11 @@ class Grader:
             yield _without_overlaps(list(filter(None, found)))
 
     def kind_of(self, text: str, verdict: Verdict | None = None) -> str:
+        """Returns its type. A start has no lessons, so one that the judge is unsure of is taken for a rule."""
         verdict = verdict or self._judge.judge([text], self._strictness)[0]
-        return verdict.kind or wording_judge().kinds([text])[0]
+        kind = verdict.kind or wording_judge().kinds([text])[0]
+        is_sure = verdict.score >= CLEAR and text.isascii()  # the judge reads English
+        return RULE if kind == LESSON and not is_sure else kind
 
     def _is_worth_a_look(self, reading: ClaimReading) -> bool:
         is_near = self._detector.glance(reading.features) >= self._detector.promising / 3

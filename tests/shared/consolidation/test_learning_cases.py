@@ -39,6 +39,7 @@ def test_what_says_that_it_lasts_is_there_next_time(new_agent, memory):
         "line length is 100 from now on",
         "no any. ever",
         "以后提交信息都用英文写",
+        "次の作業があれば、常に続けてください。",
         "Keine console.log im Produktionscode, niemals.",
     ]
     type_in(new_agent, *whole, "fix the header, and as always no inline styles")
