@@ -103,7 +103,7 @@ class Grader:
             yield _without_overlaps(list(filter(None, found)))
 
     def kind_of(self, text: str, verdict: Verdict | None = None) -> str:
-        """Returns its type. A start has no lessons, so one that the judge is unsure of is taken for a rule."""
+        """Returns its type. A start has no lessons, so one that the judge is unsure of counts as a rule."""
         verdict = verdict or self._judge.judge([text], self._strictness)[0]
         kind = verdict.kind or wording_judge().kinds([text])[0]
         is_sure = verdict.score >= CLEAR and text.isascii()  # the judge reads English
