@@ -25,6 +25,7 @@ _DONE = {
     "superseded": "memories superseded",
     "inherited": "new wordings given the triggers, guard or pin of the old",
     "candidates": "statements kept as candidates",
+    "regraded": "older memories made candidates",
     "retired": "memories that you took back",
     "generalised": "memories moved to general",
     "flagged": "possible contradictions flagged",

@@ -13,7 +13,7 @@ from ..store.audit import audit, history_of
 from ..store.authors import project_of_scope
 from ..store.columns import StoredRecord
 from ..store.database import Database, set_meta, transaction
-from ..store.hearsay import GRADED, turns_before, ungraded_memories
+from ..store.hearsay import GRADED, SCORED, turns_before, ungraded_memories
 from ..store.records import find_stored, get_record, update_record
 from ..store.schedule import REGRADED_KEY
 from ..store.sources import sources_of
@@ -21,10 +21,12 @@ from .context import Consolidation
 from .faults import try_alone
 from .listening import Listener
 
+UNPROMISING = 0.05  # the score of what the detector would not keep at all
+
 
 def regrade(run: Consolidation, listener: Listener) -> None:
     for memory in ungraded_memories(run.db):
-        passed_over = partial(audit, run.db, memory.id, GRADED, "it could not be graded")
+        passed_over = partial(audit, run.db, memory.id, SCORED, "it could not be graded")
         try_alone(run, f"memory {memory.id}", partial(_regrade, run, listener, memory), passed_over)
     with transaction(run.db):
         set_meta(run.db, REGRADED_KEY, "1")
@@ -48,16 +50,20 @@ def _regrade(run: Consolidation, listener: Listener, memory: StoredRecord) -> No
         if shared_words(each.statement.text, memory.text) >= SHARED or memory.text in each.statement.text
     ]
     ground = next((each.ground for each in same if each.ground), None)
+    score = max((each.statement.verdict.score for each in same), default=UNPROMISING)
     sentence = next((each.sentence for each in claims_in(turn.text) if memory.text in each.sentence), "")
     with transaction(db):
-        if not (now := find_stored(db, memory.id)) or now.state is not State.CURRENT:
+        if not (now := find_stored(db, memory.id)) or now.state is not memory.state:
+            return
+        if now.state is State.CANDIDATE:  # or it would lead the review for good
+            update_record(db, memory.id, importance=min(score, now.importance))
+            audit(db, memory.id, SCORED, "it stays a candidate")
             return
         if _is_vouched_for(db, now):
             audit(db, memory.id, GRADED, "it stays, since the user has relied on it")
             return
         audit(db, memory.id, GRADED, f"it stays, as {ground}" if ground else "it is only a candidate")
         if not ground:
-            score = max((each.statement.verdict.score for each in same), default=0.1)
             update_record(db, memory.id, importance=score, lasting=False)
             change_state(db, memory.id, State.CANDIDATE, "it was graded again", run.now)
             run.done["regraded"] += 1

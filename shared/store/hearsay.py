@@ -10,7 +10,7 @@ from .columns import StoredRecord
 from .database import Database, first_column, scalar
 from .records import stored_where
 
-GRADED = "graded"  # an action in the audit trail
+GRADED, SCORED = "graded", "scored"  # actions in the audit trail, for a current memory and for a candidate
 _OLD_JUDGE = "stated by the user, and judged %"  # the cause with which the first release made a memory
 _BY_THE_PERSON = "r.speaker IS :speaker AND coalesce(r.author, s.author) IS :author"
 
@@ -49,11 +49,12 @@ def kept_statements(
 
 
 def ungraded_memories(db: Database) -> list[StoredRecord]:
-    """Returns the current memories that the first release's judge picked up, and that have had no grade."""
-    condition = """r.kind = 'memory' AND r.state = 'current' AND r.origin = ?
+    """Returns the memories and candidates that the first release's judge picked up, if not graded yet."""
+    condition = """r.kind = 'memory' AND r.state IN ('current', 'candidate') AND r.origin = ?
         AND EXISTS (SELECT 1 FROM audit WHERE record = r.id AND action = 'created' AND cause LIKE ?)
-        AND NOT EXISTS (SELECT 1 FROM audit WHERE record = r.id AND action = ?) ORDER BY r.project, r.time"""
-    return stored_where(db, condition, Origin.STATED, _OLD_JUDGE, GRADED)
+        AND NOT EXISTS (SELECT 1 FROM audit WHERE record = r.id AND action IN (?, ?))
+        ORDER BY r.project, r.time"""
+    return stored_where(db, condition, Origin.STATED, _OLD_JUDGE, GRADED, SCORED)
 
 
 def turns_before(db: Database, session: int | None, moment: float) -> list[tuple[str, str]]:

@@ -38,6 +38,14 @@ def test_what_fails_becomes_a_candidate_and_the_rest_stays(shop):
     assert (schedule.backlog(shop.db)[0], shop.consolidate()["regraded"]) == (0, 0)
 
 
+def test_an_old_candidate_is_ranked_like_a_new_one(shop):
+    noise, correction = (
+        picked_up(shop, text, state="candidate") for text in (ERRAND, "why did you push?? don't")
+    )
+    assert shop.consolidate()["regraded"] == 0
+    assert shop.show(noise).importance < shop.show(correction).importance < noise.importance
+
+
 @pytest.mark.parametrize("vouching", [Confirm, Pin])
 @pytest.mark.parametrize("when", ["before", "after"])
 def test_what_the_user_vouches_for_is_current(shop, vouching, when):
