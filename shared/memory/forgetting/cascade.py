@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
+from ...learning.closeness import SHARED, shared_words
 from ...model.memory_types import FIX, STATEMENT_TYPES, WORKFLOW
-from ...model.records import Kind, Origin
+from ...model.records import Kind, Origin, State
 from ...store.audit import audit, history_of
 from ...store.columns import StoredRecord
 from ...store.database import Database
@@ -209,9 +210,22 @@ class Cascade:
                 self.restored.append(earlier.id)
         if memory.type in STATEMENT_TYPES and not (self.wholesale or outlived):
             self._retractions.append(retraction_of(db, memory, spares_prompts=is_derived))
+            if not is_derived:
+                self._delete_candidates_of(self._retractions[-1])
         audit(db, memory.id, self._done, f"{reason} {self._done}" if reason else self._by, because_of)
         self._delete(memory, because_of)
         index_again(db, successor)
+
+    def _delete_candidates_of(self, retraction: Retraction) -> None:
+        """Deletes the candidates that say the same in the exchange in which a statement was saved."""
+        derived = {each for turn in retraction.answers for each in memories_derived_from(self.db, turn)}
+        for candidate in filter(
+            None, (find_stored(self.db, each) for each in sorted(derived - {retraction.id}))
+        ):
+            says_it = any(shared_words(candidate.text, each) > SHARED for each in retraction.wordings)
+            if candidate.state is State.CANDIDATE and says_it:
+                audit(self.db, candidate.id, self._done, f"its wording was {self._done}", retraction.id)
+                self._delete(candidate, retraction.id)
 
     def _delete(
         self, record: StoredRecord, because_of: str | None = None, *, takes_lessons: bool = True
