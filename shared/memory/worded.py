@@ -9,7 +9,7 @@ from ..learning.limits import expiry_of
 from ..model import identity
 from ..model.injections import Channel
 from ..model.memory_types import NOTE
-from ..model.records import Origin, Record, State
+from ..model.records import OF_A_PERSON, Origin, Record, State
 from ..store.audit import audit, history_of
 from ..store.columns import StoredRecord
 from ..store.database import Database
@@ -30,7 +30,6 @@ WORDED = "worded"  # an action in the audit trail
 CLOSE = "close to the user's words"  # one of its causes
 _CLOCK_SECONDS = 5  # between a prompt's hook and its row in the transcript
 _WHOLE = 0.6  # the share of a statement's words from which a wording says all of it
-_THE_PERSONS = (Origin.STATED, Origin.SAVED)
 
 
 def add_worded(
@@ -145,7 +144,7 @@ def join_wordings(db: Database, turn: Record) -> None:
         ]
         if not worded or statement.id in standing:
             continue
-        theirs = [each.text for each in worded if each.origin in _THE_PERSONS]
+        theirs = [each.text for each in worded if each.origin in OF_A_PERSON]
         if is_candidate or share_covered(statement.text, theirs) >= _WHOLE:
             _fold(db, statement, worded[0])
         else:  # what the person declared is not given up for half of it, or for another's words
@@ -221,4 +220,4 @@ def _may_reword(memory: StoredRecord, turn: Record) -> bool:
 
 
 def _own_words(memory: StoredRecord | None) -> str:
-    return memory.text if memory and memory.origin in _THE_PERSONS else ""
+    return memory.text if memory and memory.origin in OF_A_PERSON else ""
