@@ -43,6 +43,7 @@ class ObservationType(StrEnum):
     COMMAND = "command"
     WEB = "web"
     SUBAGENT = "subagent"
+    COMMIT = "commit"  # read from a repository, and in no session
     OTHER = "other"
 
 
@@ -89,6 +90,7 @@ class Event:
     project: str | None = None  # a name that the user chose; otherwise `folder` decides
     folder: str | None = None
     origin: str | None = None  # the folder's remote, if the transcript names it
+    branch: str | None = None  # the one that is checked out in the folder
     transcript: str | None = None  # a path to catch up from
     speaker: str | None = None  # a named person in a conversation, or AUTOMATED
     subagent: bool = False

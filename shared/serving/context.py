@@ -35,6 +35,7 @@ class AgentContext:
     agent: str = ""
     subagent: str = ""
     reads_agents_md: bool = False
+    branch: str | None = None  # the one that is checked out now
     unstored: Sequence[Injection] = ()  # on their way to the store
 
     @cached_property

@@ -50,6 +50,7 @@ CREATE TABLE sessions (
     author TEXT,
     machine TEXT,                           -- where `root` is, if not on the store's own
     first_project TEXT,                     -- if it was moved: the first name of the project it began in
+    branch TEXT,                            -- the last that it was seen on
     UNIQUE (name, agent, project)
 );
 CREATE INDEX sessions_by_activity ON sessions (project, active_at);
@@ -279,6 +280,49 @@ CREATE TABLE syntheses (
 CREATE TRIGGER an_episode_that_is_gone_is_no_source AFTER DELETE ON records WHEN old.kind = 'episode' BEGIN
     DELETE FROM sources WHERE source = old.id;
 END;
+
+-- The commits of a project's repositories. Each one's message and files are a record of the type `commit`.
+CREATE TABLE commits (
+    record TEXT PRIMARY KEY REFERENCES records (id) ON DELETE CASCADE,
+    hash TEXT NOT NULL,
+    reason REAL NOT NULL,                -- from 0 to 1: how far its message says why
+    made_in INTEGER REFERENCES sessions, -- the session that made it
+    reverted_by TEXT                     -- the record of the commit that took it back
+) WITHOUT ROWID;
+
+-- The files that each commit changed, from the root of the checkout.
+CREATE TABLE commit_files (
+    path TEXT NOT NULL,
+    record TEXT NOT NULL REFERENCES records (id) ON DELETE CASCADE,
+    earlier_path TEXT,  -- if the commit renamed it
+    PRIMARY KEY (path, record)
+) WITHOUT ROWID;
+CREATE INDEX commit_files_by_record ON commit_files (record);
+
+-- Sessions are divided into stretches, one for each subject. These tables are derived, and hold no text.
+CREATE TABLE stretches (
+    opener TEXT PRIMARY KEY REFERENCES records (id) ON DELETE CASCADE,  -- its first turn
+    until REAL NOT NULL,    -- when the next one begins, or its session's last record
+    settled REAL NOT NULL,  -- from 0 to 1: how surely something was decided or found out in it
+    amends TEXT             -- the opener of the stretch before it on the same subject
+) WITHOUT ROWID;
+CREATE INDEX stretches_amending ON stretches (amends) WHERE amends IS NOT NULL;
+
+CREATE TABLE stretch_turns (
+    record TEXT PRIMARY KEY REFERENCES records (id) ON DELETE CASCADE,
+    stretch TEXT NOT NULL REFERENCES stretches ON DELETE CASCADE,
+    part TEXT NOT NULL  -- what it did there, such as `refused`
+) WITHOUT ROWID;
+CREATE INDEX turns_by_stretch ON stretch_turns (stretch);
+
+-- The files that each stretch is about.
+CREATE TABLE stretch_files (
+    file BLOB NOT NULL,  -- a digest of the path, as far as the stretch gives it
+    stretch TEXT NOT NULL REFERENCES stretches ON DELETE CASCADE,
+    weight REAL NOT NULL,  -- from 0 to 1: how far what was settled is about this file
+    PRIMARY KEY (file, stretch)
+) WITHOUT ROWID;
+CREATE INDEX files_by_stretch ON stretch_files (stretch);
 
 -- The knowledge base's files, as they were last read.
 CREATE TABLE documents (
