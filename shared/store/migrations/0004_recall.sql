@@ -38,6 +38,3 @@ CREATE TABLE stretch_files (
     PRIMARY KEY (file, stretch)
 ) WITHOUT ROWID;
 CREATE INDEX files_by_stretch ON stretch_files (stretch);
-
--- Consolidation reads every session again, to divide it. What it has judged, it does not judge twice.
-UPDATE sessions SET unlearned = unlearned + 1 WHERE active_at IS NOT NULL;
