@@ -33,7 +33,7 @@ def identify(context: ReadContext, request: Identify) -> Caller:
     known = context.caller
     if announced := request.call and context.neighbours.take_announcement(request.call):
         location = known.location if request.is_chosen else announced.location
-        known = replace(known, agent=announced.agent, session=announced.session, location=location)
+        known = replace(announced, author=known.author, is_agent=known.is_agent, location=location)
     # A team's store never sees a private project's sessions, so it cannot rule them out.
     may_guess = not (known.session or known.location or context.role.in_team)
     if may_guess and (only := sessions.only_one_at_work(context.db, request.client, known.author)):
