@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache
@@ -13,6 +13,7 @@ from ...shared.model.errors import WRONG_SHAPE, InvalidInput
 from ...shared.model.events import Event, EventKind, Route
 from ...shared.model.hook_calls import HookCall
 from ...shared.model.own_sessions import is_own_folder
+from ...shared.projects.head import branch_at
 from .contract import SCRIPTED, Agent, Payload, TranscriptReader
 
 # Each has its `AGENT` in agent.py. `setup` takes the first if it finds none installed.
@@ -47,6 +48,14 @@ def read_hook_entry(entry: Mapping[str, bytes]) -> tuple[Agent, Payload, Event]:
     # Some agents run another's hooks as well as their own. An event that so comes twice has one id.
     sender = next((agent for agent in AGENTS.values() if agent.sent(payload, name)), AGENTS[name])
     return sender, payload, replace(arrival_of(entry), agent=sender.name)
+
+
+def hook_events_in(entry: Mapping[str, bytes]) -> Iterator[Event]:
+    """Yields the events of a hook's entry, each with the branch that its folder has checked out now."""
+    agent, payload, arrival = read_hook_entry(entry)
+    working_in = payload["cwd"] if isinstance(payload.get("cwd"), str) else None
+    for event in agent.hook_events(payload, arrival):
+        yield replace(event, branch=branch_at(event.folder, working_in))
 
 
 def arrival_of(entry: Mapping[str, bytes]) -> Event:

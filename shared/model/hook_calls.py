@@ -3,7 +3,7 @@
 The hook imports this when it spools, so it needs only the standard library.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
 
@@ -11,6 +11,7 @@ from .events import ToolCall
 
 # `doctor` sends a session start with such an id. It is answered with its id, and nothing is stored.
 PROBE = "afterword-probe-"
+DETACHED = "HEAD"  # in place of a branch; git allows none that name
 
 
 class HookPoint(StrEnum):
@@ -28,6 +29,15 @@ class HookPoint(StrEnum):
 
 
 OPENINGS = (HookPoint.START, HookPoint.RESUMED, HookPoint.COMPACTED, HookPoint.SUBAGENT)
+
+
+@dataclass(frozen=True, kw_only=True)
+class CheckoutState:
+    """What the files in a hook's folder say at that moment."""
+
+    branch: str | None = None
+    moved_at: float | None = None  # when HEAD last moved
+    commands: dict[str, list[str]] = field(default_factory=dict)  # those of its manifests, by purpose
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,14 +62,17 @@ class HookCall:
     reads_agents_md: bool = False  # for an agent that loads a repository's AGENTS.md only in some folders
     author: str | None = None
     location: dict[str, Any] | None = None  # `folder`'s project, as its own machine found it
+    checkout: CheckoutState | None = None  # as a relay read it; the store's own machine reads its folders
 
     def to_wire(self) -> dict[str, Any]:
-        return vars(self) | {"tool": self.tool and vars(self.tool)}
+        parts = {"tool": self.tool, "checkout": self.checkout}
+        return vars(self) | {name: part and vars(part) for name, part in parts.items()}
 
     @classmethod
     def from_wire(cls, fields: dict[str, Any]) -> "HookCall":
         call = fields["tool"] and ToolCall.from_wire(fields["tool"])
         typed: dict[str, Any] = {"point": HookPoint(fields["point"]), "tool": call}
+        typed["checkout"] = CheckoutState(**fields["checkout"]) if fields.get("checkout") else None
         return cls(**fields | typed)
 
 

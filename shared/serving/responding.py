@@ -14,6 +14,7 @@ from ..model import identity
 from ..model.hook_calls import PROBE, HookCall, HookPoint, HookReply
 from ..model.injections import COMPACTION, SWITCHES, Injection
 from ..model.location import named
+from ..projects.checkout_state import state_of
 from ..protocol.envelope import Caller
 from ..protocol.feedback import NoteServed, NoteTold
 from ..store import notices
@@ -74,7 +75,8 @@ class Responder:
         if hook_call.session.startswith(PROBE):
             return HookReply(framed([hook_call.session]))
         if hook_call.own_call and hook_call.ref and hook_call.point is HookPoint.BEFORE_TOOL:
-            self._announce(hook_call.ref, whereabouts(db, hook_call).caller)
+            caller = replace(whereabouts(db, hook_call).caller, subagent=hook_call.subagent)
+            self._announce(hook_call.ref, caller)
         note_if_opening(self._home, hook_call)
         if time.time() >= until or (hook_call.own_call and hook_call.point is HookPoint.BEFORE_TOOL):
             return None
@@ -84,6 +86,7 @@ class Responder:
             if (is_due := marker.exists()) and (compacted_at := marker.read_text()):
                 self._note_compaction(replace(hook_call, time=float(compacted_at)), here.caller)
                 marker.write_text("")
+            checkout = hook_call.checkout or state_of(hook_call.folder, for_opening=is_due)
             context = AgentContext(
                 db=db,
                 settings=self._settings,
@@ -93,6 +96,7 @@ class Responder:
                 agent=hook_call.agent,
                 subagent=hook_call.subagent,
                 now=hook_call.time,
+                branch=checkout.branch,
                 unstored=self._unstored(here.caller),
             )
             is_due = is_due and not hook_call.own_call

@@ -19,7 +19,7 @@ LAST_ACTIVE = """max(coalesce((SELECT max(time) FROM records WHERE session = s.i
 _SHORTEST_PREFIX = 8  # as much of a session's id as tables show
 _SELECT = """SELECT s.id, s.project, p.name AS project_name, agent, s.name, root, machine, forgotten_at,
     unlearned, learned_to, episode, coalesce(s.first_project, p.first_name, p.name) AS first_project,
-    (SELECT min(time) FROM records WHERE session = s.id) AS began_at, active_at
+    (SELECT min(time) FROM records WHERE session = s.id) AS began_at, active_at, branch
     FROM sessions s JOIN projects p ON p.id = s.project"""
 
 
@@ -40,6 +40,7 @@ class Session:
     unlearned: int  # changes since consolidation last read it
     learned_to: int  # the last `seq` that consolidation saw
     episode: str | None
+    branch: str | None  # the last that it worked on
 
 
 def add_session(
@@ -134,6 +135,13 @@ def has_record_by(db: Database, session: int, when: float) -> bool:
 
 def set_ended(db: Database, session: Session, ended_at: float | None) -> None:
     db.execute("UPDATE sessions SET ended_at = ? WHERE id = ?", (ended_at, session.id))
+
+
+def note_branch(db: Database, session: int, branch: str, when: float) -> None:
+    """Notes the branch that an event of that time was on, unless a later event has told already."""
+    update = """UPDATE sessions SET branch = :branch WHERE id = :session AND branch IS NOT :branch
+        AND (branch IS NULL OR coalesce(active_at <= :when, 1))"""
+    db.execute(update, {"branch": branch, "session": session, "when": when})
 
 
 def mark_unlearned(db: Database, session: int | None) -> None:

@@ -8,6 +8,7 @@ from ..model import limits
 from ..model.events import Event, EventKind, ObservationType, Outcome, ToolCall
 from .excerpt import excerpt, one_line, words_left_out
 from .shell import pipelines_of
+from .todos import HEADINGS, WHOLE_LIST
 from .turns import is_automated, parts_of
 
 Type = ObservationType
@@ -60,6 +61,8 @@ class CompressedEvent:
 
 def observe(event: Event, root: str | None) -> CompressedEvent:
     """Compresses an event. Paths under `root` become relative, so that worktrees and clones agree on them."""
+    if event.tool and event.tool.common in HEADINGS and event.tool.outcome is Outcome.SUCCESS:
+        return _observe_todos(event.tool, of_subagent=event.subagent)
     if event.tool:
         return observe_call(event.tool, root)
     if event.kind is EventKind.SUMMARY:
@@ -133,6 +136,21 @@ def observe_call(call: ToolCall, root: str | None) -> CompressedEvent:
         command=command,
         importance=_importance(call, kind),
         left_out=words_left_out(whole, text, LEFT_OUT_CHARS) if was_cut else "",
+    )
+
+
+def _observe_todos(call: ToolCall, *, of_subagent: bool) -> CompressedEvent:
+    """Keeps a to-do list whole. A subagent's is its own, but it shares its caller's tasks."""
+    heading = HEADINGS[call.common]
+    heading = "A subagent's to-do list" if of_subagent and heading == WHOLE_LIST else heading
+    text = f"{heading}\n{excerpt(call.arguments, limits.TEXT_CHARS, keep_errors=False)}".strip()
+    return CompressedEvent(
+        type=Type.OTHER,
+        title=one_line(text, TITLE_CHARS),
+        text=text,
+        files=[],
+        outcome=call.outcome,
+        importance=_IMPORTANCE[Type.OTHER],
     )
 
 

@@ -106,6 +106,7 @@ class ClaudeTranscriptReader(TranscriptReader):
             time=time_of(fields),
             ref=ref,
             folder=self._folder,
+            branch=_text_or_none(fields.get("gitBranch")),
             subagent=bool(fields.get("isSidechain")),
         )
 

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, replace
 from typing import Any
 
+from ....shared.model.hook_calls import DETACHED
 from ....shared.projects.git_folder import origin_of
 from ..common.inputs import as_object, object_at
 from .senders import is_scripted
@@ -19,6 +20,7 @@ class Thread:
     session: str  # a subagent's is its parent's
     folder: str | None = None
     origin: str | None = None  # the folder's remote
+    branch: str | None = None  # the one that it began on
     subagent: bool = False
     internal: bool = False  # the client's own errand, such as judging an approval
     scripted: bool = False
@@ -28,11 +30,13 @@ def _thread_of(header: dict[str, Any]) -> Thread:
     role = as_object(header.get("source")).get("subagent")
     spawn = object_at(role, "thread_spawn")
     parent = header.get("session_id") or header.get("parent_thread_id") or spawn.get("parent_thread_id")
+    git = as_object(header.get("git"))
     return Thread(
         id=str(header["id"]),
         session=str((role and parent) or header["id"]),
         folder=str(header.get("cwd") or "") or None,
-        origin=origin_of(str(as_object(header.get("git")).get("repository_url") or "")),
+        origin=origin_of(str(git.get("repository_url") or "")),
+        branch=str(git.get("branch") or (DETACHED if git.get("commit_hash") else "")) or None,
         subagent=bool(role),
         internal=bool(role) and role != "review" and not spawn,
         scripted=is_scripted(header),

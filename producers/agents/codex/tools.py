@@ -20,7 +20,7 @@ SHELL_TOOLS = {"exec_command", "shell", "shell_command", "local_shell", "contain
 # These steer the client and say nothing about the work.
 _BOOKKEEPING = {
     POLL_TOOL,
-    *("update_plan", "tool_search", "request_permissions", "wait", "sleep"),
+    *("tool_search", "request_permissions", "wait", "sleep"),
     *("list_mcp_resources", "list_mcp_resource_templates", "create_goal", "get_goal", "update_goal"),
     *("wait_agent", "close_agent", "resume_agent", "list_agents", "list_agent_models", "interrupt_agent"),
 }
@@ -32,6 +32,7 @@ _COMMON = {
     "list_dir": ("Glob", {"dir_path": "path"}),
     "grep_files": ("Grep", {}),
     "web_search": ("WebSearch", {}),
+    "update_plan": ("TodoWrite", {}),
     QUESTION_TOOL: ("AskUserQuestion", {}),
 }
 _ENVELOPE = re.compile(

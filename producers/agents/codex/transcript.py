@@ -16,6 +16,7 @@ from ..common.tools import response_text
 from ..common.translation import call_events
 from ..contract import Payload, TranscriptReader
 from .agent import AGENT
+from .branches import BranchFollower
 from .messages import (
     LATE_ANSWERS,
     assistant_events,
@@ -61,6 +62,7 @@ class CodexTranscriptReader(TranscriptReader):
         self._open: dict[str, _Call] = {}
         self._running: dict[str, _Call] = {}  # by process
         self._questions: list[Payload] = []
+        self._branches = BranchFollower()
 
     @staticmethod
     def recognises(fields: Payload) -> bool:
@@ -81,12 +83,13 @@ class CodexTranscriptReader(TranscriptReader):
                     yield from events
 
     def _identified(self, event: Event) -> Event:
-        """Gives a message an id, which is the same in a fork's copy and in a rewritten file."""
+        """Gives a message its branch, and an id that is the same in a fork's copy and a rewritten file."""
         # Answers are counted apart, so that they shift no prompt's number.
         kind = f"{event.kind}{event.delivery}"
         place = f"{self._lineage.current.id}/{self._lineage.turn}/{kind}/{len(event.text)}"
         self._texts[place] += 1
-        return replace(event, delivery=f"{place}/{self._texts[place]}")
+        branch = self._branches.news(self._lineage.current, event)
+        return replace(event, delivery=f"{place}/{self._texts[place]}", branch=branch)
 
     def _of_row(self, fields: Payload) -> Iterator[Event]:
         # The oldest layout has bare items, and a time only in its header.

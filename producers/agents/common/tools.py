@@ -5,9 +5,11 @@ import re
 from typing import Any
 
 from ....shared.model.events import ObservationType, Outcome, ToolCall
+from ....shared.text.todos import HEADINGS
 from .answers import questions_in
 from .inputs import object_at
 from .refusals import is_declined, is_guards_denial, was_passed_over, was_stopped
+from .todos import common_todo_tool, todo_lines
 
 _TYPES = {
     "Bash": ObservationType.COMMAND,
@@ -29,15 +31,16 @@ _TYPES = {
 }
 _COMMON_NAMES = {"MultiEdit": "Edit", "Task": "Agent"}
 # These steer the client and say nothing about the work.
-_BOOKKEEPING = {"TaskUpdate", "TaskList", "TaskGet", "TaskStop", "TodoRead", "ToolSearch", "EnterPlanMode"}
+_BOOKKEEPING = {"TaskList", "TaskGet", "TaskStop", "TodoRead", "ToolSearch", "EnterPlanMode"}
 # Their result only confirms the input.
-_ECHOING = {"TodoWrite", "TaskCreate", "ExitPlanMode", "Skill"}
+_ECHOING = {*HEADINGS, "ExitPlanMode", "Skill"}
 # Storing Afterword's own answers would feed the memory back into itself.
 _OWN_TOOL = re.compile(r"mcp__(?:plugin_afterword_)?afterword__")
 _OWN_COMMAND = re.compile(
     r"(?:^|[;&|(\n/]|\b(?:run|uvx|env|time|exec|timeout \d+) |=\S{1,200}+ )[ \t]{0,40}"
     r"afterword +"
-    r"(?:search|list|show|remember|edit|forget|export|why|timeline|related|profile|review|refine)\b"
+    r"(?:search|list|show|remember|edit|forget|export|why|timeline|related|profile|review|refine|recap"
+    r"|blame)\b"
 )
 
 
@@ -48,7 +51,7 @@ def is_worth_keeping(call: ToolCall) -> bool:
     stopped = call.outcome is Outcome.INTERRUPTED
     if stopped and (was_passed_over(call.output) or is_guards_denial(call.output)):
         return False
-    return call.name not in _BOOKKEEPING
+    return call.name not in _BOOKKEEPING and not (call.common == "TaskUpdate" and not call.arguments)
 
 
 def is_own_tool(name: str) -> bool:
@@ -73,14 +76,17 @@ def any_call(
         rejected_command = kind is ObservationType.COMMAND and error.startswith("<tool_use_error>")
         interrupted |= rejected_command or was_passed_over(output) or was_stopped(output)
     path = _first(given, "file_path", "notebook_path", "filePath", "path") or _file_in(response)
+    common = common_todo_tool(_COMMON_NAMES.get(name, name), given)
+    is_todo = common in HEADINGS
+    inputs = {"arguments": todo_lines(common, given, response)} if is_todo else _inputs(name, kind, given)
     return ToolCall(
         name=name,
-        common=_COMMON_NAMES.get(name, name),
+        common=common,
         type=kind,
         outcome=Outcome.INTERRUPTED if interrupted else outcome,
         files=(path,) if path else (),
         output=output,
-        **_inputs(name, kind, given),
+        **inputs,
     )
 
 
@@ -137,11 +143,6 @@ def _inputs(name: str, kind: ObservationType, given: dict[str, Any]) -> dict[str
             subject = _first(given, "url", "query")
             return {"subject": subject, "purpose": purpose, "arguments": _first(given, "prompt")}
     match name:
-        case "TodoWrite":
-            todos = [todo for todo in given.get("todos") or [] if isinstance(todo, dict)]
-            return {"arguments": "\n".join(f"- {_first(todo, 'content')}" for todo in todos)}
-        case "TaskCreate":
-            return {"subject": _first(given, "subject"), "arguments": purpose}
         case "ExitPlanMode":
             return {"arguments": _first(given, "plan")}
         case "Skill":

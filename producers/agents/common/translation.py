@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from ....shared.model.events import Event, EventKind, Outcome, ToolCall
+from ....shared.text.todos import HEADINGS
 from .refusals import is_guards_denial
 from .tools import any_call, is_worth_keeping
 
@@ -23,6 +24,7 @@ def translated(
 ) -> list[ToolCall]:
     """Returns the call of `name`, read as one of the common tool `common`, if it is worth keeping."""
     call = any_call(common, arguments, output, error=output if failed else None, interrupted=interrupted)
+    common = call.common if common in HEADINGS else common
     return [replace(call, name=name, common=common)] if is_worth_keeping(call) else []
 
 

@@ -31,7 +31,12 @@ HOOKS = {
     "SubagentStop": (None, None),
     "SessionEnd": (None, EventKind.SESSION_END),
 }
-_COMMON = {"skill": "Skill", "report_intent": "TaskUpdate", "list_bash": "TaskList", "stop_bash": "TaskStop"}
+_COMMON = {
+    "skill": "Skill",
+    "update_todo": "TodoWrite",
+    **dict.fromkeys(("report_intent", "list_bash"), "TaskList"),
+    "stop_bash": "TaskStop",
+}
 # A command that fails is reported as a success, with this last line.
 _EXIT = re.compile(r"\n?<[^<>\n]{0,80}exit code (-?\d+)>\s*\Z")
 _REFUSED = re.compile(

@@ -25,7 +25,13 @@ HOOKS = {
     "stop": (None, EventKind.TURN_END),
     "sessionEnd": (None, EventKind.SESSION_END),
 }
-_COMMON = {"Shell": "Bash", "StrReplace": "Edit", "Delete": "Edit", "Task": "Agent"}
+_COMMON = {
+    "Shell": "Bash",
+    "StrReplace": "Edit",
+    "Delete": "Edit",
+    "Task": "Agent",
+    "todo_write": "TodoWrite",
+}
 # An MCP tool's name need not say whose it is. So ours are known by their names and their arguments.
 OWN_TOOLS = {
     "search": {"query", "limit", "kind", "since", "file", "outcome", "all_projects"},

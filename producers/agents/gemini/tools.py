@@ -22,6 +22,9 @@ _COMMON = {
     "web_fetch": ("WebFetch", {}),
     "google_web_search": ("WebSearch", {}),
     "activate_skill": ("Skill", {"name": "skill"}),
+    "write_todos": ("TodoWrite", {}),
+    "tracker_create_task": ("TaskCreate", {}),
+    "tracker_update_task": ("TaskUpdate", {}),
     "ask_user": ("AskUserQuestion", {}),
     "invoke_agent": ("Agent", {}),
     "delegate_to_agent": ("Agent", {"objective": "prompt"}),
@@ -29,7 +32,7 @@ _COMMON = {
     "generalist": ("Agent", {"request": "prompt"}),
 }
 # These steer the client and say nothing about the work.
-_BOOKKEEPING = re.compile(r"write_todos|update_topic|enter_plan_mode|complete_task|tracker_\w+")
+_BOOKKEEPING = re.compile(r"update_topic|enter_plan_mode|complete_task|tracker_(?!(?:create|update)_task)\w+")
 _MCP_TOOL = re.compile(r"mcp_([^_]+)_(.+)|(.+?)__(.+)")
 _HOOK_CONTEXT = re.compile(r"<hook_context>.*?(?:</hook_context>|\Z)", re.DOTALL)
 _UNTRUSTED = re.compile(r"\A<(untrusted_\w+)[^>]*>\n?(.*?)\n?</\1>\Z", re.DOTALL)

@@ -39,7 +39,7 @@ def test_only_the_dialogue_and_the_work_are_kept(store, codex):
     codex.message("user", "# AGENTS.md instructions for /work/shop\n\nUse tabs")
     codex.prompt("# Context from my IDE setup:\n\n## Open tabs:\n- a.py\n\n## My request for Codex:\nFix it")
     codex.row("response_item", type="reasoning", summary=[{"text": "Hmm"}])
-    codex.call("update_plan", {"plan": []}, "Plan updated")
+    codex.call("get_goal", {}, "No goal")
     codex.call("search", {"query": "cart"}, "A memory", namespace="mcp__afterword__")
     codex.run("afterword search cart", "A memory")
     codex.reply("Fixed")
