@@ -12,7 +12,7 @@ HEADINGS = {"TodoWrite": WHOLE_LIST, "TaskCreate": CHANGE, "TaskUpdate": CHANGE}
 _LINE = re.compile(r"^- \[(?P<mark>[ ~x?-])\](?: #(?P<id>[\w.-]{1,40}):)?(?: (?P<words>.*))?$", re.MULTILINE)
 
 
-class Progress(StrEnum):
+class TodoState(StrEnum):
     """How far a to-do is, as the mark between its brackets."""
 
     OPEN = " "
@@ -25,21 +25,21 @@ class Progress(StrEnum):
 @dataclass(frozen=True)
 class Todo:
     words: str  # empty in a change that only moves it on
-    progress: Progress = Progress.OPEN
+    state: TodoState = TodoState.OPEN
     id: str = ""  # by which a later change names it
 
     @property
     def is_open(self) -> bool:
-        return self.progress in (Progress.OPEN, Progress.BEGUN)
+        return self.state in (TodoState.OPEN, TodoState.BEGUN)
 
     @property
     def line(self) -> str:
         name = re.sub(r"[^\w.-]", "_", self.id)[:40]
-        return " ".join(filter(None, (f"- [{self.progress}]", name and f"#{name}:", *self.words.split())))
+        return " ".join(filter(None, (f"- [{self.state}]", name and f"#{name}:", *self.words.split())))
 
 
 def todos_in(text: str) -> list[Todo]:
-    return [Todo(m["words"] or "", Progress(m["mark"]), m["id"] or "") for m in _LINE.finditer(text)]
+    return [Todo(m["words"] or "", TodoState(m["mark"]), m["id"] or "") for m in _LINE.finditer(text)]
 
 
 def list_after(texts: Iterable[str]) -> list[Todo]:
@@ -51,6 +51,6 @@ def list_after(texts: Iterable[str]) -> list[Todo]:
         for todo in todos_in(text):
             key = todo.id or todo.words
             known = todos.get(key, Todo(""))
-            progress = known.progress if todo.progress is Progress.UNCHANGED else todo.progress
-            todos[key] = replace(todo, words=todo.words or known.words, progress=progress)
+            state = known.state if todo.state is TodoState.UNCHANGED else todo.state
+            todos[key] = replace(todo, words=todo.words or known.words, state=state)
     return [each for each in todos.values() if each.words]

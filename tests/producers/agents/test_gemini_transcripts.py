@@ -45,7 +45,9 @@ def test_what_the_client_adds_is_left_out(store, chat):
         message(2, "user", [{"text": "Fix @a.py"}, {"text": "--- Content from referenced files ---\nx"}]),
         message(3, "user", [{"text": "Go on"}, {"text": "<hook_context>A memory</hook_context>"}]),
         message(4, "user", "/model"),
-        message(5, "gemini", "", call("mcp_afterword_search", {}, "A memory"), call("update_topic", {}, "ok")),
+        message(
+            5, "gemini", "", call("mcp_afterword_search", {}, "A memory"), call("update_topic", {}, "ok")
+        ),
     ]
     store.import_file(write_jsonl(chat, [HEADER, *rows]))
     assert store.texts() == ["Fix @a.py", "Go on"]
