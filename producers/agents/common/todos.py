@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from ....shared.text.todos import TodoState, Todo
+from ....shared.text.todos import Todo, TodoState
 from .inputs import object_at
 
 _LISTS = ("todos", "plan")

@@ -1,0 +1,63 @@
+"""The files that a session changed, and which of them it was not seen to commit."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from ...model.events import Outcome
+from ...model.records import Record
+from ...text.shell import steps_of
+from ..fixes import is_edit
+
+_MAY_SETTLE = re.compile(r"\b(?:git|jj|gt|gh|rm|mv)\b")
+_COMMITS = re.compile(r"git commit|jj (?:commit|new|describe|desc|squash|split)|gt (?:create|modify)")
+# After any of these, nothing is known of the edits before it.
+_UNDOES = re.compile(r"git (?:stash|reset|restore|clean|rebase|merge|cherry-pick|revert|am|pull)")
+_CLEAN = "nothing to commit, working tree clean"
+
+
+def files_edited(records: Iterable[Record]) -> list[str]:
+    """Returns the checkout's files that were edited, the latest first."""
+    edits = [file for each in records if is_edit(each) for file in each.files]
+    # A path that stayed absolute is outside the checkout: a plan or a scratch file.
+    return [file for file in dict.fromkeys(reversed(edits)) if not file.startswith(("/", "~", "../"))]
+
+
+def is_commit(record: Record) -> bool:
+    if not record.command or record.outcome is Outcome.INTERRUPTED or not _MAY_SETTLE.search(record.command):
+        return False
+    commits = any(_COMMITS.fullmatch(" ".join(step.name)) for step in steps_of(record.command))
+    # The commit may have been made, and only a push after it have failed.
+    return commits and (
+        record.outcome is Outcome.SUCCESS or bool(re.search(r"\d+ files? changed", record.text))
+    )
+
+
+def uncommitted_in(records: Sequence[Record]) -> list[str]:
+    """Returns the files that were edited after the last commit, and not undone or removed since."""
+    removed: set[str] = set()
+    edits = []
+    for record in reversed(records):
+        if is_edit(record):
+            edits.append(record)
+        elif record.command and _MAY_SETTLE.search(record.command):
+            if is_commit(record) or _CLEAN in record.text or _undoes(record):
+                break
+            removed |= _removed_by(record.command)
+    files = files_edited(reversed(edits))
+    return [file for file in files if not any(f"/{file}".endswith(f"/{each}") for each in removed)]
+
+
+def _undoes(record: Record) -> bool:
+    for step in steps_of(record.command or "") if record.outcome is Outcome.SUCCESS else ():
+        name = " ".join(step.name)
+        if (_UNDOES.fullmatch(name) and "list" not in step.words) or (
+            name == "git checkout" and "." in step.words
+        ):
+            return True
+    return False
+
+
+def _removed_by(command: str) -> set[str]:
+    removing = (("rm",), ("mv",), ("git", "mv"), ("git", "checkout"))
+    words = (word for step in steps_of(command) if step.name in removing for word in step.arguments)
+    return {word.strip("'\"").rpartition("/")[2] for word in words}

@@ -1,0 +1,115 @@
+"""Summing up some work: its goal, its result and what is open."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+
+from ...model.events import ObservationType
+from ...model.records import Record
+from ...text.todos import list_after
+from .changes import files_edited, is_commit, uncommitted_in
+from .checks import FailingCheck, failing_in
+from .endings import left_in, question_in, result_of
+from .turns import INQUIRY_CALLS, WorkTurn, is_todo_call, last_subject, turns_of
+
+DISCUSSION_TURNS = 3
+
+
+class Effort(IntEnum):
+    """How much of a piece of work a session is."""
+
+    UNATTENDED = 0  # no person asked for anything
+    ASIDE = 1  # a passing question, or a chore such as a commit
+    INQUIRY = 2  # a review, an investigation or a discussion
+    CHANGE = 3  # files were edited, or a to-do list was kept
+
+
+@dataclass(frozen=True, kw_only=True)
+class Work:
+    """What a session, or a part of one, did and left open. Its texts are quotations, and not shortened."""
+
+    effort: Effort
+    goal: str = ""  # what opened the last subject that was worked on
+    follow_up: str = ""  # the last prompt that steered that subject, if that is another
+    result: str = ""
+    todos: tuple[str, ...] = ()  # from the agent's list, and then from its last reply
+    failing: tuple[FailingCheck, ...] = ()
+    question: str = ""  # the agent's, which nobody answered
+    unanswered: str = ""  # the person's last prompt, if its turn never ended
+    uncommitted: tuple[str, ...] = ()  # as far as the observations show: nobody sees a commit by hand
+    files: tuple[str, ...] = ()  # all that were edited, the latest first
+    is_cut_off: bool = False  # the agent was still at it
+    sources: tuple[Record, ...] = ()  # what the texts are quoted from, the goal first
+
+    @property
+    def is_real(self) -> bool:
+        return self.effort >= Effort.INQUIRY
+
+    @property
+    def is_open(self) -> bool:
+        return bool(self.todos or self.failing or self.question or self.uncommitted or self.is_cut_off)
+
+
+def work_in(records: Sequence[Record]) -> Work:
+    """Sums up the observations of one session, or of a part of it, in the order that they happened."""
+    if not (turns := turns_of(records)):
+        return Work(effort=Effort.UNATTENDED)
+    opener, latest = last_subject(turns)
+    last = turns[-1]
+    # A passing question after the work does not take the place of its report.
+    closing = next((each for each in reversed(turns) if _is_at_work(each)), last)
+    report, ending = closing.last_reply, last.last_reply
+    listed, lists = _open_todos(turns, opener)
+    left = [each for each in left_in(report.text) if each not in listed] if report else []
+    failing = failing_in(records)
+    question = question_in(ending.text) if ending else ""
+    quoted = [
+        opener.prompt,
+        latest.prompt,
+        report,
+        ending if question else None,
+        None if ending else last.prompt,
+    ]
+    return Work(
+        effort=_effort(turns),
+        goal=opener.asked,
+        follow_up=latest.asked if latest is not opener else "",
+        result=result_of(report.text) if report else "",
+        todos=(*listed, *left),
+        failing=tuple(failing),
+        question=question,
+        unanswered="" if ending else last.asked,
+        uncommitted=tuple(uncommitted_in(records)),
+        files=tuple(files_edited(records)),
+        is_cut_off=not ending,
+        sources=tuple({each.id: each for each in (*quoted, *lists) if each}.values()),
+    )
+
+
+def _is_at_work(turn: WorkTurn) -> bool:
+    has_run = any(each.type == ObservationType.COMMAND for each in turn.records)
+    return turn.has_changes or turn.calls >= INQUIRY_CALLS or has_run
+
+
+def _effort(turns: Sequence[WorkTurn]) -> Effort:
+    if not any(each.prompt for each in turns):
+        return Effort.UNATTENDED
+    if any(each.has_changes for each in turns):
+        return Effort.CHANGE
+    telling = [each for each in turns if each.is_telling]
+    calls = sum(each.calls for each in turns)
+    is_inquiry = len(telling) >= DISCUSSION_TURNS or (telling and calls >= INQUIRY_CALLS)
+    return Effort.INQUIRY if is_inquiry else Effort.ASIDE
+
+
+def _open_todos(turns: Sequence[WorkTurn], opener: WorkTurn) -> tuple[list[str], list[Record]]:
+    """Returns the open to-dos and their records. A list that the agent stopped keeping tells nothing."""
+    records = [each for turn in turns for each in turn.records]
+    calls = [each for each in records if is_todo_call(each)]
+    todos = [each.words for each in list_after(call.text for call in calls) if each.is_open]
+    if not todos:
+        return [], []
+    since = [each for each in records if each.time > calls[-1].time]
+    if any(map(is_commit, since)):
+        return [], []
+    return todos, [each for each in calls if any(todo in each.text for todo in todos)][-len(todos) :]
