@@ -106,7 +106,9 @@ def _lines(text: str) -> list[ReplyLine]:
         if words.strip("-=*_ ") and not words.startswith("|"):
             bullet = _BULLET.match(words)
             lines.append(
-                ReplyLine(words[bullet.end() if bullet else 0 :], bool(bullet), raw[:2].isspace(), is_after_gap)
+                ReplyLine(
+                    words[bullet.end() if bullet else 0 :], bool(bullet), raw[:2].isspace(), is_after_gap
+                )
             )
         is_after_gap = not words
     return lines
