@@ -1,19 +1,24 @@
-"""Importing files: transcripts go down the pipeline as events, and stores of memories are merged."""
+"""Importing: transcripts go down the pipeline as events, stores are merged, and repositories are read."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ..config.settings import current_home
+from ..config.settings import current_home, load_settings
 from ..config.settings_file import scrub_patterns
 from ..producers.agents.registry import transcript_readers
+from ..producers.history.reading import DROPPED, HistoryReading
+from ..producers.history.repository import Repository
 from ..producers.importing.importer import Abandoned, ImportProblem, ImportReport, find_sources, read_sources
 from ..producers.importing.stores.export import EXPORT
 from ..producers.importing.stores.reading import Format, Reading
 from ..producers.importing.stores.shared_file import SHARED_FILE
 from ..producers.reading.jsonl import within_damage_limit
 from ..shared.model.errors import InvalidInput
+from ..shared.model.location import named
+from ..shared.projects.locating import locate
+from ..shared.projects.running_git import GitFailed
 from ..shared.protocol.entries import Entry, RecordEntry
 from ..shared.protocol.merging import MergeResult, Previewed
 from ..shared.scrub import Scrubber
@@ -49,13 +54,25 @@ class StoreReport:
     preview: list[Previewed] | None = None
 
 
+@dataclass
+class RepositoryReport:
+    """What was read of one repository, and what became of it."""
+
+    folder: str
+    commits: int = 0
+    fates: dict[str, int] = field(default_factory=dict)
+    limit: int | None = None  # set if older commits may have been left out
+
+
 class Importer:
     """One import of some files and folders, with what has become of them so far."""
 
     def __init__(self, paths: Iterable[Path], project: str | None, *, dry_run: bool) -> None:
         self._project, self._dry_run = project, dry_run
         self.report = ImportReport()
-        self._sources = find_sources(paths, self.report)
+        self._sources, self._repositories = find_sources(paths, self.report)
+        self.has_repositories = bool(self._repositories)
+        self.repositories: list[RepositoryReport] = []
         self.transcripts = [each for each in self._sources if not isinstance(each.reader, Format)]
         self.stores: list[StoreReport] = []
         self.results = Counter[str]()  # what became of the transcripts' events
@@ -77,6 +94,14 @@ class Importer:
                     (each.to_wire() for each in events), PATIENCE_SECONDS
                 )
 
+    def read_repositories(self, on_progress: Callable[[int, int], None]) -> None:
+        """Sends the repositories' commits, and tells `on_progress` how many of how many are read."""
+        for repository in self._repositories:
+            try:
+                self.repositories.append(self._read(repository, on_progress))
+            except GitFailed as error:
+                self.report.skipped.append(Abandoned(str(repository.folder), str(error)))
+
     def raise_if_incomplete(self) -> None:
         """Fails if a file could not be read to its end, or if nothing could be read at all."""
         report = self.report
@@ -86,8 +111,26 @@ class Importer:
             )
         if abandoned := [each for each in report.skipped if isinstance(each, Abandoned)]:
             raise InvalidInput(f"{abandoned[0].file} was not read to its end: {abandoned[0].reason}.")
-        if report.damaged and not (report.events or any(store.read for store in self.stores)):
+        if report.damaged and not (
+            report.events or self.repositories or any(store.read for store in self.stores)
+        ):
             raise InvalidInput("Nothing was imported, since no line could be read.")
+
+    def _read(self, repository: Repository, on_progress: Callable[[int, int], None]) -> RepositoryReport:
+        done = RepositoryReport(str(repository.folder))
+        limit = load_settings(current_home()).commit_limit
+        done.commits = len(repository.behind(repository.heads(None), [], limit + 1))
+        if done.commits > limit:
+            done.commits = done.limit = limit
+        if self._dry_run or not done.commits:
+            return done
+        name = chosen_project(self._project)
+        with connect(named(name) if name else locate(done.folder), PATIENCE_SECONDS) as connection:
+            reading = HistoryReading(repository, connection.send, limit, anew=True)
+            reading.run(on_progress)
+        done.fates = dict(+reading.results)
+        done.commits = reading.results.total() - reading.results[DROPPED]
+        return done
 
     def _merge(self, path: Path, known: Format, approve: Approve) -> StoreReport:
         @within_damage_limit

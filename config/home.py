@@ -85,6 +85,7 @@ class Home:
     keeper_socket = _Under("run/keeper.sock")  # a hook leaves a second copy of its event with the intake here
     unstored = _Under("run/unstored")  # a mark for each hook event that is so far only in memory
     unanswered = _Under("run/unanswered")  # a file for each context that has not been given its opening yet
+    histories_due = _Under("run/histories")  # a note for each checkout whose commits are to be read
     relay_progress = _Under("run/relayed")  # touched when the relay sends something, or finds that it cannot
     refine_lock = _Under("run/refine.lock")  # held while the user's own model is being asked
     refine_error = _Under("run/refine-error")  # why the last scheduled `refine` failed

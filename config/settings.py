@@ -110,6 +110,11 @@ class Settings(BaseSettings):
 
     scrub_patterns: list[str] = Field([], description="Regular expressions for the user's own secrets.")
 
+    capture_commits: bool = Field(True, description="Whether a session brings in its checkout's commits.")
+    commit_limit: PositiveInt = Field(
+        25_000, description="The most commits that are read of a history, newest first."
+    )
+
     judge: Literal["trained", "prototypes"] = Field(
         "trained", description="`trained`, or the baseline `prototypes`."
     )

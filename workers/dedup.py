@@ -16,6 +16,7 @@ from ..shared.model.errors import AfterwordError, Unavailable
 from ..shared.model.stages import Stage
 from ..shared.protocol import keys
 from ..shared.protocol.changes import Forget
+from ..shared.protocol.commits import StoreCommits
 from ..shared.protocol.envelope import Envelope
 from ..shared.protocol.feedback import Pause, Resume
 from ..shared.protocol.merging import Merge
@@ -34,7 +35,8 @@ from .base.storing import ItemStorer
 from .handlers import handle
 
 _CHANGE_BOARDS = (Pause, Resume, Merge, Forget, Regrouping)
-_BULK = (Merge, Regrouping)  # their records wait behind live events, and so must their receipts
+# Their records wait behind live events, and so must their receipts.
+_BULK = (Merge, Regrouping, StoreCommits)
 
 
 class DedupWorker(PoolWorker):

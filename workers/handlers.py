@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from ..shared.memory import documents, episodes, feedback, refining, synthesis, upkeep, writes
+from ..shared.memory.commits import histories, storing
 from ..shared.memory.context import RequestContext
 from ..shared.memory.feedback import note_recalled
 from ..shared.memory.forgetting import forget
@@ -63,6 +64,10 @@ HANDLERS = _table(
     regrouping.confirm,
     merging.merge,
     documents.apply_changes,
+    storing.store_commits,
+    histories.finish_reading,
+    histories.show_progress,
+    histories.list_hashes,
     upkeep.consolidate,
     upkeep.reindex,
     retrying.retry,

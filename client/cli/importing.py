@@ -12,7 +12,7 @@ from typer import Argument, Option
 
 from ...shared.model.errors import InvalidInput, Unavailable
 from ...shared.protocol.merging import MergeResult, Previewed
-from ..importing import Importer, StoreReport, usual_transcripts
+from ..importing import Importer, RepositoryReport, StoreReport, usual_transcripts
 from ..transport.team import LEFT_OUT
 from .options import AsJson
 from .output import complain, console, counted, print_json, say
@@ -26,6 +26,10 @@ _RESULTS = {
     "forgotten": "forgotten earlier",
     "set_aside": "set aside",
     LEFT_OUT: "left out, since the team does not have their project",
+}
+_COMMIT_RESULTS = _RESULTS | {
+    "paused": "made during a pause",
+    "dropped": "removed, being on no branch any more",
 }
 _MERGE_RESULTS = {
     MergeResult.STORED: "stored",
@@ -41,7 +45,10 @@ _MERGE_RESULTS = {
 def import_paths(
     paths: Annotated[
         list[Path] | None,
-        Argument(metavar="[PATH]...", help="Files or folders, plain, gzip or zstd; - is standard input."),
+        Argument(
+            metavar="[PATH]...",
+            help="Repositories, folders or files, plain, gzip or zstd; - is standard input.",
+        ),
     ] = None,
     project: Annotated[
         str | None, Option(help="The project for all of it. Default: each session's own folder's.")
@@ -50,7 +57,7 @@ def import_paths(
     yes: Annotated[bool, Option("--yes", help="Accept a shared file's memories unasked.")] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Import transcripts, conversations, exports, shared files or other memories. Safe to repeat."""
+    """Import transcripts, a repository's commits, exports, shared files or other memories. Safe to repeat."""
 
     def approve(path: Path, preview: list[Previewed]) -> None:
         show_preview(path, preview)
@@ -60,29 +67,42 @@ def import_paths(
     importer = Importer(paths or _offer_usual_folders(dry_run, as_json), project, dry_run=dry_run)
     try:
         importer.merge_stores(approve)
-        if has_events := bool(importer.transcripts or not importer.stores):
+        if has_events := bool(importer.transcripts or not (importer.stores or importer.has_repositories)):
             _publish_with_progress(importer, "Reading" if dry_run else "Importing")
+        if importer.has_repositories:
+            with _progress_bar() as bar:
+                task = bar.add_task("Reading commits", total=None)
+                importer.read_repositories(lambda read, total: bar.update(task, completed=read, total=total))
     except Unavailable as error:
         raise Unavailable(f"{error} Run the import again to finish it; nothing is stored twice.") from error
     if as_json:
         totals = Counter(importer.results)
-        for store in importer.stores:
-            totals.update(store.fates)
-        more = {"dry_run": dry_run, "stores": importer.stores}
+        for fates in (each.fates for each in (*importer.stores, *importer.repositories)):
+            totals.update(fates)
+        more = {"dry_run": dry_run, "stores": importer.stores, "repositories": importer.repositories}
         print_json(vars(importer.report) | {result: totals[result] for result in _RESULTS} | more)
     else:
         for store in importer.stores:
             _print_store(store, dry_run)
         if has_events:
             _print_events(importer, dry_run)
+        for repository in importer.repositories:
+            _print_repository(repository, dry_run)
+        if importer.results["stored"] or any(each.fates.get("stored") for each in importer.repositories):
+            say(
+                "Keywords find them now. Embedding goes on in the background; `afterword drain` waits for it."
+            )
         _print_problems(importer)
     importer.raise_if_incomplete()
 
 
-def _publish_with_progress(importer: Importer, title: str) -> None:
+def _progress_bar() -> Progress:
     columns = ("{task.description}", BarColumn(), TaskProgressColumn(), TimeRemainingColumn())
-    bar = Progress(*columns, console=console(stderr=True), transient=True, disable=not sys.stderr.isatty())
-    with bar:
+    return Progress(*columns, console=console(stderr=True), transient=True, disable=not sys.stderr.isatty())
+
+
+def _publish_with_progress(importer: Importer, title: str) -> None:
+    with _progress_bar() as bar:
         task = bar.add_task(title, total=sum(source.size for source in importer.transcripts))
         importer.publish_transcripts(lambda size: bar.advance(task, size))
 
@@ -131,8 +151,14 @@ def _print_events(importer: Importer, dry_run: bool) -> None:
     read += f" in {counted(len(importer.transcripts), 'file')}"
     outcome = _outcome(results, _RESULTS)
     say(f"Would import {read}." if dry_run else f"Read {read}: {outcome or 'nothing to store'}.")
-    if results["stored"]:
-        say("Keywords find them now. Embedding goes on in the background; `afterword drain` waits for it.")
+
+
+def _print_repository(done: RepositoryReport, dry_run: bool) -> None:
+    read = f"{counted(done.commits, 'commit')} of {done.folder}"
+    outcome = _outcome(done.fates, _COMMIT_RESULTS)
+    say(f"Would import {read}." if dry_run else f"Read {read}: {outcome or 'nothing to store'}.")
+    if done.limit:
+        say("  Older commits were left out. Raise the setting `commit_limit` to read more.")
 
 
 def _outcome(counts: Mapping[Any, int], wordings: Mapping[Any, str]) -> str:

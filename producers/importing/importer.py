@@ -14,6 +14,7 @@ from ...shared.model.events import Event
 from ...shared.model.own_sessions import without_own_sessions
 from ..agents.contract import TranscriptReader
 from ..agents.registry import transcript_readers
+from ..history.repository import Repository
 from ..reading.jsonl import read_rows, within_damage_limit
 from ..reading.unpacking import Refused, is_stream, open_bytes
 from .conversation import ConversationReader
@@ -28,11 +29,12 @@ _READERS: tuple[Reader, ...] = (ConversationReader, *_AGENTS_READERS)
 _SUFFIXES = tuple(kind + packed for kind in (".jsonl", ".ndjson", ".json") for packed in ("", ".gz", ".zst"))
 _SIDE_FILES = [pattern for reader in _AGENTS_READERS for pattern in reader.side_files]
 _ROWS_TO_RECOGNISE = 50
+_NOT_THE_PROJECTS_OWN = (".git", "node_modules", ".venv", "venv")
 _TITLES = [reader.title for reader in _AGENTS_READERS]
 _KNOWN = (
     f"Afterword reads {', '.join(_TITLES[:-1])} and {_TITLES[-1]} transcripts, "
     "JSON lines with `session`, `role` and `text`, its own exports, CLAUDE.md and AGENTS.md, "
-    "and the stores of agentmemory, better-memory and FastMemory"
+    "the stores of agentmemory, better-memory and FastMemory, and git repositories"
 )
 
 
@@ -67,9 +69,13 @@ class _TooDamaged(Exception):
     """Too many of a file's first lines are damaged to tell its format."""
 
 
-def find_sources(paths: Iterable[Path], report: ImportReport) -> list[ImportSource]:
-    """Returns the files to import. A named one must be of a known format; in a folder, others are noted."""
+def find_sources(paths: Iterable[Path], report: ImportReport) -> tuple[list[ImportSource], list[Repository]]:
+    """Returns the files and the repositories to import.
+
+    A named file must be of a known format. In a folder, others are noted.
+    """
     sources: dict[Path, ImportSource] = {}
+    repositories: dict[Repository, None] = {}
     for path in paths:
         if is_stream(path):
             files = [path]
@@ -77,25 +83,27 @@ def find_sources(paths: Iterable[Path], report: ImportReport) -> list[ImportSour
             raise InvalidInput(f"{path} does not exist.")
         elif not path.is_dir():
             files = [path, *(file for each in _AGENTS_READERS for file in each.companions(path))]
-        elif not (files := _files_in(path)):
-            raise InvalidInput(f"{path} holds no .jsonl or .json file. {_KNOWN}.")
+        elif repository := Repository.at(path):
+            repositories[repository] = None
+            sources |= _sources_in_repository(path)
+            continue
+        elif not (files := _files_in(path, path.rglob("*"))):
+            around = Repository.around(path)
+            hint = f" For the commits of its repository, import {around.folder}." if around else ""
+            raise InvalidInput(f"{path} holds no .jsonl or .json file. {_KNOWN}.{hint}")
         for file in files:
             try:
-                if not any(map(file.match, _SIDE_FILES)) and (source := _recognise(file, file == path)):
-                    # A store can hold rules for every project, and a folder may be somebody else's.
-                    is_store = isinstance(source.reader, Format) and source.reader is not INSTRUCTIONS
-                    if is_store and file != path:
-                        raise InvalidInput("such a file is imported only when it is named")
+                if source := _source(file, named=file == path):
                     sources[file.resolve()] = source
             except InvalidInput as error:
                 if file == path:
                     known = "" if isinstance(error, Refused) else f" {_KNOWN}."
                     raise InvalidInput(f"{path}: {error}.{known}") from None
                 report.skipped.append(ImportProblem(str(file), str(error)))
-    if report.skipped and not sources:
+    if report.skipped and not (sources or repositories):
         first = report.skipped[0]
         raise InvalidInput(f"Nothing to import. {first.file}: {first.reason}. {_KNOWN}.")
-    return _in_reading_order(list(sources.values()))
+    return _in_reading_order(list(sources.values())), list(repositories)
 
 
 def read_sources(
@@ -130,8 +138,31 @@ def _in_reading_order(sources: list[ImportSource]) -> list[ImportSource]:
     return sources
 
 
-def _files_in(folder: Path) -> list[Path]:
-    lines = sorted(file for file in folder.rglob("*") if file.name.lower().endswith(_SUFFIXES))
+def _source(file: Path, *, named: bool) -> ImportSource | None:
+    if any(map(file.match, _SIDE_FILES)) or not (source := _recognise(file, named)):
+        return None
+    # A store can hold rules for every project, and a folder may be somebody else's.
+    if isinstance(source.reader, Format) and source.reader is not INSTRUCTIONS and not named:
+        raise InvalidInput("such a file is imported only when it is named")
+    return source
+
+
+def _sources_in_repository(top: Path) -> dict[Path, ImportSource]:
+    """Returns the transcripts and the instructions in it. Its other files are its own, and are no fault."""
+    below = []
+    for folder, folders, names in os.walk(top):
+        folders[:] = [name for name in folders if name not in _NOT_THE_PROJECTS_OWN]
+        below += [Path(folder, name) for name in names if name.lower().endswith(_SUFFIXES)]
+    sources = {}
+    for file in _files_in(top, below):
+        with suppress(InvalidInput):
+            if source := _source(file, named=False):
+                sources[file.resolve()] = source
+    return sources
+
+
+def _files_in(folder: Path, below: Iterable[Path]) -> list[Path]:
+    lines = sorted(file for file in below if file.name.lower().endswith(_SUFFIXES))
     databases = sorted(file for file in folder.glob("*") if file.suffix in (".db", ".sqlite", ".sqlite3"))
     return lines + databases + instructions_in(folder)
 

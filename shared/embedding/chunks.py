@@ -15,7 +15,7 @@ SENTENCE_CHARS = 60  # a shorter sentence is joined to the next
 
 _BREAKS = ("\n\n", "\n", ". ", "? ", "! ", "。", " ")
 _LETTER = re.compile(r"[^\W\d_]")
-_PROSE = (ObservationType.PROMPT, ObservationType.REPLY, ObservationType.SUBAGENT)
+_PROSE = (ObservationType.PROMPT, ObservationType.REPLY, ObservationType.SUBAGENT, ObservationType.COMMIT)
 NOT_EMBEDDED = (ObservationType.FILE_READ, ObservationType.SEARCH)
 
 

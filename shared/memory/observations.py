@@ -21,6 +21,7 @@ from ..store.tombstones import is_buried
 from ..store.transcripts import note_transcript
 from ..text.compress import observe
 from ..text.turns import is_automated
+from .commits.makers import tie_to_sessions
 from .forks import Forks, scope_of
 from .sessions import ensure_session
 
@@ -209,6 +210,8 @@ class ObservationWriter:
             **vars(observe(event, session.root)),
         )
         mark_unlearned(self._db, session.id)
+        if call and call.type is ObservationType.COMMAND and "commit" in call.subject:
+            tie_to_sessions(self._db, session.project.id, when, when)
         # An edit, or a run of the action with another result, can arrive late and fall between folded runs.
         if action or (call and call.type is ObservationType.FILE_EDIT and call.outcome is Outcome.SUCCESS):
             unfold_across(self._db, session.id, when, action, urgent=self._urgent)

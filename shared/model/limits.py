@@ -16,6 +16,11 @@ WAITING_EVENTS = 50_000
 WAITING_BYTES = 256 * 2**20
 WAITING_REQUESTS = 5_000  # beyond which the oldest, long past their deadline, are dropped
 
+# A repository's history. The setting `commit_limit` says how many commits are read.
+COMMIT_CHARS = 8_000  # a longer message is kept as an excerpt
+COMMIT_PATHS = 500  # the files of one commit by which it can be found
+COMMIT_PATHS_SHOWN = 20  # those that its record lists
+
 # Files that are imported. The largest of several hundred real transcripts has 4 MB, and packs 15 to 1.
 UNPACKED_RATIO = 200  # a compressed file may unpack to so many times its size,
 UNPACKED_BYTES_OF_ANY_FILE = 64 * 2**20  # or to this, if that is more,

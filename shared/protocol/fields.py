@@ -29,7 +29,7 @@ from ..model.triggers import checked_triggers
 from ..scrub import Scrubber
 
 AS_GIVEN = object()
-_LAST_SECOND = 253_370_000_000  # the year 9999 is the last that Python can show
+LAST_SECOND = 253_370_000_000  # the year 9999 is the last that Python can show
 
 
 @dataclass(frozen=True)
@@ -156,6 +156,7 @@ WordsOrEmpty = Annotated[
 Name = Annotated[str, _scrubbed_by(Scrubber.identifier)]
 GivenName = Annotated[Name, BeforeValidator(_checked_line)]
 GivenPath = Annotated[Text, BeforeValidator(_checked_line)]
+FilePath = Annotated[str, _scrubbed_by(Scrubber.path)]
 ProjectName = Annotated[Name, AfterValidator(lambda name: named(name[: limits.NAME_CHARS]).name)]
 GivenProject = Annotated[ProjectName, checked_by(lambda name: named(name).name)]
 Place = Annotated[Location, identifiers(Location.from_wire)]
@@ -173,6 +174,8 @@ Metadata = Annotated[Values, checked_by(_checked_metadata)]
 # These are too narrow to hold a secret, and a user's own pattern must not break them.
 Id = Annotated[str, Field(pattern=r"^[a-z0-9]{1,16}$")]
 Digest = Annotated[str, Field(pattern=r"^[0-9a-f]{32}$")]
-Time = Annotated[float, Field(ge=0, le=_LAST_SECOND)]
+Hash = Annotated[str, Field(pattern=r"^[0-9a-f]{40}([0-9a-f]{24})?$")]  # of a commit
+Share = Annotated[float, Field(ge=0, le=1)]
+Time = Annotated[float, Field(ge=0, le=LAST_SECOND)]
 Count = Annotated[int, Field(ge=0, lt=2**31)]
 Limit = Annotated[int, checked_by(_checked_limit)]

@@ -42,6 +42,7 @@ _MESSAGE_RULES: tuple[Rule, ...] = (context.find_in_words, context.find_random_i
 _IDENTIFIERS = word_set("session delivery ref project folder origin transcript author location")
 _ENCODED_LAYERS = 2  # a token in base64, in a file in base64
 _MAX_PASSES = 8
+_PATHS_REMEMBERED = 10_000  # a session or a history names the same files again and again
 _MAX_DEPTH = 100  # levels of a JSON value, well within the recursion limit
 
 
@@ -52,7 +53,7 @@ class Scrubber:
         self._patterns = [_compile(pattern) for pattern in patterns]
         self._plain_rules = (self._find_custom, *_RULES) if patterns else _RULES
         self._rules = (*self._plain_rules, self._find_encoded)
-        self._path = lru_cache(maxsize=256)(self._scrub)  # a session names the same files again and again
+        self._path = lru_cache(maxsize=_PATHS_REMEMBERED)(self._scrub)
 
     def text(self, text: str) -> str:
         """Returns the text with each secret replaced by a marker. Scrubbing it again changes nothing.
@@ -65,6 +66,10 @@ class Scrubber:
     def message(self, text: str) -> str:
         """Scrubs what a person or an agent wrote, where a random string must be explained to stay."""
         return self._scrub(text, *_MESSAGE_RULES)
+
+    def path(self, path: str) -> str:
+        """Scrubs a file's path as any text."""
+        return self._path(path)
 
     def value(self, value: Any) -> Any:
         """Returns a JSON value of the same shape, with its keys and strings scrubbed."""

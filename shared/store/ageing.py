@@ -8,6 +8,9 @@ _UNPROTECTED = "NOT lasting AND NOT pinned"
 _OBSERVATION = "kind = 'observation' AND state = 'current'"
 _BACKS_A_MEMORY = """EXISTS (SELECT 1 FROM sources s JOIN records memory ON memory.id = s.record
     WHERE s.source = records.id AND +memory.kind = 'memory' AND memory.state = 'current')"""
+# A turn such as "ok 3" is short, and yet its stretch's decision rests on it.
+_BEARS_AN_OUTCOME = """EXISTS (SELECT 1 FROM stretch_turns WHERE record = records.id
+    AND (weight >= 0.3 OR record = stretch OR part IN ('refusal', 'acceptance')))"""
 
 
 def fading_or_expired(db: Database, project: int | None, now: float) -> list[StoredRecord]:
@@ -21,7 +24,7 @@ def unimportant_observations(db: Database, project: int | None, used_before: flo
     rows = db.execute(
         f"""SELECT id FROM records INDEXED BY unimportant_observations WHERE {_OBSERVATION}
         AND importance < 0.5 AND used_at < :before AND {IN_PROJECT}
-        AND {_UNPROTECTED} AND NOT {_BACKS_A_MEMORY}""",
+        AND {_UNPROTECTED} AND NOT {_BACKS_A_MEMORY} AND NOT {_BEARS_AN_OUTCOME}""",
         {"project": project, "before": used_before},
     )
     return [record_id for (record_id,) in rows]

@@ -1,5 +1,6 @@
 """The digests of every event and write seen so far. One whose record is gone is that record's tombstone."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from .database import Database, scalar
@@ -25,6 +26,13 @@ def sightings_of(db: Database, key: bytes) -> list[Sighting]:
     query = """SELECT i.project, i.record, r.time FROM identities i LEFT JOIN records r ON r.id = i.record
         WHERE i.key = ? ORDER BY r.seq IS NULL"""
     return [Sighting(**row) for row in db.execute(query, (key,))]
+
+
+def gone_among(db: Database, keys: Iterable[bytes]) -> set[bytes]:
+    """Returns those of the keys that are tombstones, in whichever project."""
+    query = """SELECT 1 FROM identities WHERE key = ?
+        AND NOT EXISTS (SELECT 1 FROM records WHERE id = identities.record)"""
+    return {key for key in keys if db.execute(query, (key,)).fetchone()}
 
 
 def occurrences_of(db: Database, key: bytes) -> int:

@@ -57,3 +57,12 @@ def all_pauses(db: Database) -> list[dict[str, Any]]:
         | {name: row[name] for name in ("what", "since", "until", "author")}
         for row in rows
     ]
+
+
+def spans_of(
+    db: Database, project: int | None, what: str, author: str | None
+) -> list[tuple[float, float | None]]:
+    """Returns from when until when something was switched off, in the project or everywhere."""
+    query = """SELECT since, until FROM pauses
+        WHERE (project IS NULL OR project = ?) AND what = ? AND author IS ?"""
+    return [(since, until) for since, until in db.execute(query, (project, what, author))]

@@ -93,10 +93,24 @@ def finish_indexing(db: Database, tasks: list[IndexTask]) -> None:
 
 def queue_for_embedding(db: Database, seq: int | None, *, urgent: bool) -> None:
     """Queues one record to be embedded, or with None all of them. A candidate has vectors too."""
+    _queue_for_embedding(db, "seq = :seq" if seq else "1", seq, urgent)
+
+
+def queue_all_after(db: Database, seq: int) -> None:
+    """Queues for both indexes, behind live events, every record that was stored after this one."""
+    insert = "INSERT INTO index_queue (seq, urgent, queued_at) SELECT seq, 0, ? FROM records WHERE seq > ?"
+    db.execute(insert, (time.time(), seq))
+    _queue_for_embedding(db, "seq > :seq", seq, urgent=False)
+
+
+def _queue_for_embedding(db: Database, condition: str, seq: int | None, urgent: bool) -> None:
+    """Commits go last, the newest and those with a reason first. A routine one needs no vector."""
     db.execute(
-        f"""INSERT OR IGNORE INTO embed_queue SELECT seq, :urgent, :now FROM records
-        WHERE state IN ('current', 'candidate')
-        AND type NOT IN (SELECT value FROM json_each(:skipped)) {"AND seq = :seq" if seq else ""}""",
+        f"""INSERT OR IGNORE INTO embed_queue
+        SELECT seq, :urgent, :now, coalesce(-(max(0, :now - time) + 86400) / (reason * reason), 0)
+        FROM records LEFT JOIN commits ON record = id
+        WHERE state IN ('current', 'candidate') AND reason IS NOT 0
+        AND type NOT IN (SELECT value FROM json_each(:skipped)) AND {condition}""",
         {"seq": seq, "urgent": urgent, "now": time.time(), "skipped": json.dumps(NOT_EMBEDDED)},
     )
 
@@ -104,7 +118,7 @@ def queue_for_embedding(db: Database, seq: int | None, *, urgent: bool) -> None:
 def queue_candidates_without_vectors(db: Database) -> None:
     """Queues the candidates that an earlier release stored, which gave them no vectors."""
     db.execute(
-        """INSERT OR IGNORE INTO embed_queue SELECT seq, 0, ? FROM records r
+        """INSERT OR IGNORE INTO embed_queue SELECT seq, 0, ?, 0 FROM records r
         WHERE kind = 'memory' AND state = 'candidate'
         AND NOT EXISTS (SELECT 1 FROM pieces WHERE seq = r.seq)""",
         (time.time(),),
@@ -112,7 +126,7 @@ def queue_candidates_without_vectors(db: Database) -> None:
 
 
 def next_for_embedding(db: Database, limit: int, *, urgent: bool, besides: set[int]) -> list[int]:
-    query = "SELECT seq FROM embed_queue WHERE urgent = ? ORDER BY seq DESC LIMIT ?"
+    query = "SELECT seq FROM embed_queue WHERE urgent = ? ORDER BY priority DESC, seq DESC LIMIT ?"
     return [seq for seq in first_column(db, query, urgent, limit + len(besides)) if seq not in besides][
         :limit
     ]

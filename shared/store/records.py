@@ -122,6 +122,10 @@ def is_stored(db: Database, record_id: str) -> bool:
     return bool(scalar(db, "SELECT count(*) FROM records WHERE id = ?", record_id))
 
 
+def stored_among(db: Database, ids: Iterable[str]) -> set[str]:
+    return set(first_column(db, f"SELECT id FROM records WHERE id {IN_LIST}", json.dumps(list(ids))))
+
+
 def predecessors_of(db: Database, record_id: str) -> list[StoredRecord]:
     """Returns the memories that this one replaced or that were folded into it, oldest first."""
     return stored_where(db, "replaced_by = ? ORDER BY seq", record_id)

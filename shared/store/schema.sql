@@ -133,12 +133,14 @@ CREATE TABLE activity (
     count INTEGER NOT NULL,
     PRIMARY KEY (project, hour)
 ) WITHOUT ROWID;
-CREATE TRIGGER an_observation_counts AFTER INSERT ON records WHEN new.kind = 'observation' BEGIN
+CREATE TRIGGER an_observation_counts AFTER INSERT ON records
+WHEN new.kind = 'observation' AND new.type != 'commit' BEGIN
     INSERT INTO activity VALUES (new.project, CAST(new.time / 3600 AS INTEGER), 1)
     ON CONFLICT DO UPDATE SET count = count + 1;
     UPDATE sessions SET active_at = new.time WHERE id = new.session AND coalesce(active_at < new.time, 1);
 END;
-CREATE TRIGGER an_observation_counts_no_more AFTER DELETE ON records WHEN old.kind = 'observation' BEGIN
+CREATE TRIGGER an_observation_counts_no_more AFTER DELETE ON records
+WHEN old.kind = 'observation' AND old.type != 'commit' BEGIN
     UPDATE activity SET count = count - 1 WHERE project = old.project AND hour = CAST(old.time / 3600 AS INTEGER);
 END;
 
@@ -284,10 +286,39 @@ END;
 -- The commits of a project's repositories. Each one's message and files are a record of the type `commit`.
 CREATE TABLE commits (
     record TEXT PRIMARY KEY REFERENCES records (id) ON DELETE CASCADE,
-    hash TEXT NOT NULL,
+    hash TEXT NOT NULL,                  -- the latest of its `commit_hashes`
     reason REAL NOT NULL,                -- from 0 to 1: how far its message says why
     made_in INTEGER REFERENCES sessions, -- the session that made it
-    reverted_by TEXT                     -- the record of the commit that took it back
+    reverted_by TEXT,                    -- the record of the commit that took it back
+    changed INTEGER NOT NULL DEFAULT 0,  -- how many files it changed, if that is known
+    is_revert INTEGER NOT NULL DEFAULT 0,
+    wording BLOB                         -- a digest of its message as it came, before anything was cut out
+) WITHOUT ROWID;
+CREATE INDEX commits_by_session ON commits (made_in) WHERE made_in IS NOT NULL;
+CREATE INDEX reverting_commits ON commits (record) WHERE is_revert;
+CREATE INDEX committing_commands ON records (project, time) WHERE instr(command, 'commit');
+CREATE TRIGGER a_forgotten_session_made_no_commit AFTER UPDATE OF forgotten_at ON sessions BEGIN
+    UPDATE commits SET made_in = NULL WHERE made_in = new.id;
+END;
+
+-- A rebase or a cherry-pick gives a commit another hash. It goes when no branch holds any of them.
+CREATE TABLE commit_hashes (
+    hash TEXT NOT NULL,
+    record TEXT NOT NULL REFERENCES records (id) ON DELETE CASCADE,
+    committed_at REAL NOT NULL,
+    clone TEXT,  -- the last that it was read from
+    PRIMARY KEY (hash, record)
+) WITHOUT ROWID;
+CREATE INDEX hashes_by_record ON commit_hashes (record);
+
+-- How far each clone's history has been read. Without its row, it is only read again.
+CREATE TABLE histories (
+    project INTEGER NOT NULL,
+    clone TEXT NOT NULL,   -- a digest of where it is and when it was made
+    tips TEXT NOT NULL,    -- JSON: the hashes up to which all was read
+    extent TEXT NOT NULL,  -- a digest of what bounded it: the limit, and where a shallow clone ends
+    read_at REAL NOT NULL,
+    PRIMARY KEY (project, clone)
 ) WITHOUT ROWID;
 
 -- The files that each commit changed, from the root of the checkout.
@@ -311,7 +342,9 @@ CREATE INDEX stretches_amending ON stretches (amends) WHERE amends IS NOT NULL;
 CREATE TABLE stretch_turns (
     record TEXT PRIMARY KEY REFERENCES records (id) ON DELETE CASCADE,
     stretch TEXT NOT NULL REFERENCES stretches ON DELETE CASCADE,
-    part TEXT NOT NULL  -- what it did there, such as `refused`
+    part TEXT NOT NULL,     -- what it did there, such as `refused`
+    weight REAL NOT NULL,   -- that of its weightiest passage
+    passages TEXT NOT NULL  -- JSON: the start, the end and the weight of each sentence
 ) WITHOUT ROWID;
 CREATE INDEX turns_by_stretch ON stretch_turns (stretch);
 
@@ -323,6 +356,14 @@ CREATE TABLE stretch_files (
     PRIMARY KEY (file, stretch)
 ) WITHOUT ROWID;
 CREATE INDEX files_by_stretch ON stretch_files (stretch);
+
+-- The sessions whose stretches are missing or out of date, though nothing in them is new.
+CREATE TABLE undivided (session INTEGER PRIMARY KEY);
+CREATE TRIGGER a_reworded_turn_is_read_again AFTER UPDATE OF text ON records
+WHEN new.text != old.text AND new.id IN (SELECT record FROM stretch_turns) BEGIN
+    UPDATE stretch_turns SET weight = 0, passages = '[]' WHERE record = new.id;
+    INSERT OR IGNORE INTO undivided VALUES (new.session);
+END;
 
 -- The knowledge base's files, as they were last read.
 CREATE TABLE documents (
@@ -382,9 +423,10 @@ CREATE INDEX index_queue_order ON index_queue (urgent DESC, id);
 CREATE TABLE embed_queue (
     seq INTEGER PRIMARY KEY REFERENCES records ON DELETE CASCADE,
     urgent INTEGER NOT NULL,
-    queued_at REAL NOT NULL
+    queued_at REAL NOT NULL,
+    priority REAL NOT NULL DEFAULT 0  -- the highest goes first; that of a commit is below 0
 );
-CREATE INDEX embed_queue_order ON embed_queue (urgent, seq);
+CREATE INDEX embed_queue_order ON embed_queue (urgent, priority, seq);
 
 -- One vector for each distinct chunk of text: little-endian float16, of unit length.
 CREATE TABLE embeddings (

@@ -1,0 +1,1 @@
+"""Reading a checkout's commits, for an import or in the background."""

@@ -1,0 +1,1 @@
+"""Keeping a project's commits as its repositories have them."""
