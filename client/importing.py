@@ -1,7 +1,7 @@
 """Importing: transcripts go down the pipeline as events, stores are merged, and repositories are read."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -10,7 +10,14 @@ from ..config.settings_file import scrub_patterns
 from ..producers.agents.registry import transcript_readers
 from ..producers.history.reading import DROPPED, HistoryReading
 from ..producers.history.repository import Repository
-from ..producers.importing.importer import Abandoned, ImportProblem, ImportReport, find_sources, read_sources
+from ..producers.importing.importer import (
+    Abandoned,
+    ImportProblem,
+    ImportReport,
+    find_repositories,
+    find_sources,
+    read_sources,
+)
 from ..producers.importing.stores.export import EXPORT
 from ..producers.importing.stores.reading import Format, Reading
 from ..producers.importing.stores.shared_file import SHARED_FILE
@@ -67,10 +74,10 @@ class RepositoryReport:
 class Importer:
     """One import of some files and folders, with what has become of them so far."""
 
-    def __init__(self, paths: Iterable[Path], project: str | None, *, dry_run: bool) -> None:
+    def __init__(self, paths: Sequence[Path], project: str | None, *, dry_run: bool) -> None:
         self._project, self._dry_run = project, dry_run
         self.report = ImportReport()
-        self._sources, self._repositories = find_sources(paths, self.report)
+        self._sources, self._repositories = find_sources(paths, self.report), find_repositories(paths)
         self.has_repositories = bool(self._repositories)
         self.repositories: list[RepositoryReport] = []
         self.transcripts = [each for each in self._sources if not isinstance(each.reader, Format)]

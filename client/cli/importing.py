@@ -77,8 +77,10 @@ def import_paths(
         raise Unavailable(f"{error} Run the import again to finish it; nothing is stored twice.") from error
     if as_json:
         totals = Counter(importer.results)
-        for fates in (each.fates for each in (*importer.stores, *importer.repositories)):
-            totals.update(fates)
+        for store in importer.stores:
+            totals.update(store.fates)
+        for repository in importer.repositories:
+            totals.update(repository.fates)
         more = {"dry_run": dry_run, "stores": importer.stores, "repositories": importer.repositories}
         print_json(vars(importer.report) | {result: totals[result] for result in _RESULTS} | more)
     else:

@@ -8,8 +8,9 @@ from typing import Any
 from ...config.home import Home
 from ...config.membership import Role
 from ...shared.model.events import Event, EventKind, Route
-from ...shared.model.hook_calls import HookCall
+from ...shared.model.hook_calls import OPENINGS, HookCall, HookPoint
 from ...shared.model.location import Location
+from ...shared.projects.checkout_state import state_of
 from ...shared.projects.locating import locate_recorded
 from ...shared.protocol.entries import Entry, ProjectEntry
 from ...shared.protocol.envelope import Envelope
@@ -51,6 +52,7 @@ class Outbound:
         )
         clean = scrubber.event(as_event)
         ids = ("session", "subagent", "project", "folder", "ref", "event")
+        state = state_of(hook_call.folder, for_opening=hook_call.point in (*OPENINGS, HookPoint.PROMPT))
         return replace(
             hook_call,
             **{name: scrubber.identifier(getattr(hook_call, name)) for name in ids},
@@ -58,6 +60,7 @@ class Outbound:
             tool=clean.tool,
             author=self._author,
             location=self._locate(hook_call.folder),
+            checkout=replace(state, branch=state.branch and scrubber.text(state.branch)),
         ).to_wire()
 
     def envelope(self, envelope: Envelope[Result]) -> Envelope[Result]:

@@ -11,7 +11,7 @@ from ...shared.model.own_sessions import without_own_sessions
 from ...shared.scrub import Scrubber
 from ...shared.text.excerpt import excerpt
 from ...shared.text.frame import without_injected
-from ..agents.registry import arrival_of, read_hook_entry
+from ..agents.registry import arrival_of, hook_events_in
 
 # An event on the wire, or under "set_aside" what remains of one that could not be processed.
 Item = dict[str, Any]
@@ -25,8 +25,7 @@ def scrub_hook_entry(entry: Mapping[str, bytes], scrubber: Scrubber) -> list[Ite
     if entry.get("oversized"):
         return [aside(delivery, f"the event is larger than {limits.EVENT_BYTES // 2**20} MiB")]
     try:
-        agent, payload, arrival = read_hook_entry(entry)
-        return _scrubbed(without_own_sessions(agent.hook_events(payload, arrival)), scrubber)
+        return _scrubbed(without_own_sessions(hook_events_in(entry)), scrubber)
     except InvalidInput as error:
         reason = str(error)
     except json.JSONDecodeError as error:

@@ -17,7 +17,7 @@ from ...shared.protocol.fields import LAST_SECOND
 from ...shared.text.commit_messages import reason_in, without_boilerplate
 
 # A message cannot hold a NUL, and no path is empty, so two in a row begin a commit.
-_FORMAT = "%x00%H%x00%at%x00%ct%x00%an <%ae>%x00%B"
+_FORMAT = "%x00%H%x00%at%x00%ct%x00%an%x20<%ae>%x00%B"
 _LOG = f"""log --no-walk=unsorted --stdin -z --format={_FORMAT} --encoding=UTF-8 --root --no-color --no-notes
     --no-decorate --no-use-mailmap --no-show-signature --no-ext-diff --no-textconv --ignore-submodules=none"""
 # A partial clone may lack the contents by which renames are found, or even the lists of files.

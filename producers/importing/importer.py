@@ -69,13 +69,15 @@ class _TooDamaged(Exception):
     """Too many of a file's first lines are damaged to tell its format."""
 
 
-def find_sources(paths: Iterable[Path], report: ImportReport) -> tuple[list[ImportSource], list[Repository]]:
-    """Returns the files and the repositories to import.
+def find_repositories(paths: Iterable[Path]) -> list[Repository]:
+    """Returns those of the paths that are repositories. A folder that only lies in one is none."""
+    return list(dict.fromkeys(filter(None, (Repository.at(path) for path in paths if path.is_dir()))))
 
-    A named file must be of a known format. In a folder, others are noted.
-    """
+
+def find_sources(paths: Iterable[Path], report: ImportReport) -> list[ImportSource]:
+    """Returns the files to import. A named one must be of a known format; in a folder, others are noted."""
     sources: dict[Path, ImportSource] = {}
-    repositories: dict[Repository, None] = {}
+    has_repository = False
     for path in paths:
         if is_stream(path):
             files = [path]
@@ -83,8 +85,8 @@ def find_sources(paths: Iterable[Path], report: ImportReport) -> tuple[list[Impo
             raise InvalidInput(f"{path} does not exist.")
         elif not path.is_dir():
             files = [path, *(file for each in _AGENTS_READERS for file in each.companions(path))]
-        elif repository := Repository.at(path):
-            repositories[repository] = None
+        elif Repository.at(path):
+            has_repository = True
             sources |= _sources_in_repository(path)
             continue
         elif not (files := _files_in(path, path.rglob("*"))):
@@ -100,10 +102,10 @@ def find_sources(paths: Iterable[Path], report: ImportReport) -> tuple[list[Impo
                     known = "" if isinstance(error, Refused) else f" {_KNOWN}."
                     raise InvalidInput(f"{path}: {error}.{known}") from None
                 report.skipped.append(ImportProblem(str(file), str(error)))
-    if report.skipped and not (sources or repositories):
+    if report.skipped and not (sources or has_repository):
         first = report.skipped[0]
         raise InvalidInput(f"Nothing to import. {first.file}: {first.reason}. {_KNOWN}.")
-    return _in_reading_order(list(sources.values())), list(repositories)
+    return _in_reading_order(list(sources.values()))
 
 
 def read_sources(

@@ -7,7 +7,7 @@ from enum import StrEnum
 from typing import Any
 
 from ..model import identity
-from ..model.events import AUTOMATED, LIFECYCLE, Event, EventKind, ObservationType, Outcome, Route
+from ..model.events import AUTOMATED, LIFECYCLE, SUBAGENT, Event, EventKind, ObservationType, Outcome, Route
 from ..model.hook_calls import PROBE
 from ..model.injections import CAPTURE
 from ..model.records import Kind
@@ -16,7 +16,7 @@ from ..store.identities import claim, occurrences_of, set_occurrences, sightings
 from ..store.pauses import paused
 from ..store.records import get_stored, insert_record, is_stored, reword_record, update_record
 from ..store.repeats import FoldedCall, fold, same_last_run, unfold_across
-from ..store.sessions import Session, mark_unlearned, set_ended
+from ..store.sessions import Session, mark_unlearned, note_branch, set_ended
 from ..store.tombstones import is_buried
 from ..store.transcripts import note_transcript
 from ..text.compress import observe
@@ -87,7 +87,10 @@ class ObservationWriter:
             event, session = origin
             scope = scope_of(session)
             earlier = self._earlier(identity.delivery_key(scope, event), session)
-        return earlier[0] if earlier else self._store_first_delivery(event, session, scope)
+        result = earlier[0] if earlier else self._store_first_delivery(event, session, scope)
+        if event.branch and not event.subagent and result is not EventResult.FORGOTTEN:
+            note_branch(self._db, session.id, event.branch, event.time or time.time())
+        return result
 
     def _store_first_delivery(self, event: Event, session: Session, scope: str) -> EventResult:
         delivery = identity.delivery_key(scope, event)
@@ -219,4 +222,6 @@ class ObservationWriter:
 
 
 def _authorship(event: Event) -> dict[str, Any]:
+    if event.subagent and event.tool:
+        return {"metadata": {SUBAGENT: True}, "speaker": event.speaker}
     return {"metadata": {AUTOMATED: True}} if is_automated(event) else {"speaker": event.speaker}

@@ -10,6 +10,7 @@ from typing import Any
 # The speaker of a user's turn that a script, a schedule or another agent sent. Its record has this key in
 # its metadata.
 AUTOMATED = "automated"
+SUBAGENT = "subagent"  # a key in the metadata of a call that a subagent made, out of its caller's sight
 
 
 class EventKind(StrEnum):

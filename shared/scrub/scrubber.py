@@ -90,6 +90,7 @@ class Scrubber:
         fields: dict[str, Any] = ids | {
             "text": self.message(event.text),
             "speaker": event.speaker and self._scrub(event.speaker),
+            "branch": event.branch and self._path(event.branch),
             "tool": event.tool and self._tool_call(event.tool),
         }
         return event if fields.items() <= vars(event).items() else replace(event, **fields)

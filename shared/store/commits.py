@@ -43,8 +43,8 @@ def insert_commits(db: Database, project: int, commits: Sequence[CommitRow]) -> 
     """Stores new commits, each table's rows with one statement, and queues them for the indexes."""
     now, last = time.time(), scalar(db, "SELECT max(seq) FROM records")
     db.executemany(
-        """INSERT INTO records (id, project, kind, type, time, stated_at, stored_at, used_at, importance, chars,
-            asks, ref, count, metadata, files, title, text, left_out)
+        """INSERT INTO records (id, project, kind, type, time, stated_at, stored_at, used_at, importance,
+            chars, asks, ref, count, metadata, files, title, text, left_out)
         VALUES (?, ?, 'observation', 'commit', ?, ?, ?, ?, ?, ?, 0, ?, 1, '{}', ?, ?, ?, '')""",
         [
             (

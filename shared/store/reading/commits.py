@@ -4,6 +4,7 @@ import json
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any
 
 from ...model.records import Record
 from ..database import IN_LIST, Database, first_column
@@ -92,7 +93,5 @@ def _commits_where(
         (*parameters, limit or -1),
     ).fetchall()
     records = records_by_seq(db, (row["seq"] for row in rows))
-    return [
-        Commit(record=records[row["seq"]], **dict(row) | {"is_revert": bool(row["is_revert"])})
-        for row in rows
-    ]
+    flagged: list[dict[str, Any]] = [dict(row, is_revert=bool(row["is_revert"])) for row in rows]
+    return [Commit(record=records[row["seq"]], **row) for row in flagged]
