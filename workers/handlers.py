@@ -17,6 +17,7 @@ from ..shared.protocol.replies import WireReply, success
 from ..shared.views import (
     agent_tools,
     browsing,
+    consulting,
     explaining,
     insight,
     neighbourhood,
@@ -76,6 +77,7 @@ HANDLERS = _table(
     searching.timeline,
     searching.related,
     searching.warm_up,
+    consulting.consult,
     agent_tools.identify,
     agent_tools.lessons,
     agent_tools.list_unrated,

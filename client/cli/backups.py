@@ -17,9 +17,10 @@ from ...ops.backups import copies, salvaging
 from ...ops.stack import lifecycle
 from ...ops.stack.deployment import deployment_of
 from ...shared.model.errors import InvalidInput
+from ...shared.text.counts import counted
 from ...shared.text.excerpt import one_line
 from .options import AsJson
-from .output import complain, counted, print_json, report, say
+from .output import complain, print_json, report, say
 from .portability import home_with_store, mention_spool
 
 _MEMORIES_SHOWN, _LINE_CHARS = 20, 90

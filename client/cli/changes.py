@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from ...shared.model.records import Brief, Forgotten, Kind, Record, State
+from ...shared.text.counts import counted
 from ...shared.text.excerpt import one_line
-from .output import counted
 
 TEXT_CHARS = 160
 

@@ -12,10 +12,11 @@ from typer import Argument, Option
 
 from ...shared.model.errors import InvalidInput, Unavailable
 from ...shared.protocol.merging import MergeResult, Previewed
+from ...shared.text.counts import counted
 from ..importing import Importer, RepositoryReport, StoreReport, usual_transcripts
 from ..transport.team import LEFT_OUT
 from .options import AsJson
-from .output import complain, console, counted, print_json, say
+from .output import complain, console, print_json, say
 from .sharing import ask_to_accept, show_preview
 
 PROBLEMS_SHOWN = 20

@@ -9,10 +9,11 @@ from typer import Argument, Option
 from ...config.settings import current_home, load_settings
 from ...shared.model.errors import AfterwordError
 from ...shared.protocol.upkeep import ListSetAside, Reindex, Retry
+from ...shared.text.counts import counted
 from ...shared.text.excerpt import one_line
 from ..asking import ask
 from .options import AsJson
-from .output import console, counted, local_time, print_json, printable, report, say, table
+from .output import console, local_time, print_json, printable, report, say, table
 
 
 def metrics(

@@ -53,11 +53,6 @@ def table(*columns: str, numeric: tuple[str, ...] = ()) -> Table:
     return result
 
 
-def counted(count: int, noun: str) -> str:
-    plural = "memories" if noun == "memory" else f"{noun}s"
-    return f"{count:,} {noun if count == 1 else plural}"
-
-
 def local_time(moment: datetime | float) -> str:
     moment = moment if isinstance(moment, datetime) else datetime.fromtimestamp(moment, UTC)
     return moment.astimezone().strftime("%Y-%m-%d %H:%M")

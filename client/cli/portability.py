@@ -9,9 +9,10 @@ from typer import Option
 from ...config.home import Home
 from ...config.membership import leaves_a_store_behind, role_of
 from ...config.settings import current_home, load_settings
+from ...shared.text.counts import counted
 from .. import store_file
 from .options import Since, Until
-from .output import complain, counted
+from .output import complain
 
 
 class ExportFormat(StrEnum):

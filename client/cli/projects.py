@@ -21,12 +21,13 @@ from ...shared.protocol.projects import (
     ShowProject,
     SplitProject,
 )
+from ...shared.text.counts import counted
 from ...shared.text.excerpt import one_line
 from ..asking import ask
 from ..connection import connect, current_location
 from ..projects import list_left_out, locate_folder, regroup, send_project
 from .options import AsJson
-from .output import complain, console, counted, local_time, print_json, printable, report, say, table
+from .output import complain, console, local_time, print_json, printable, report, say, table
 
 app = typer.Typer(rich_markup_mode=None, add_completion=False)
 

@@ -11,9 +11,10 @@ from typer import Option
 
 from ...shared.model.errors import InvalidInput, Unavailable
 from ...shared.model.location import named
+from ...shared.text.counts import counted
 from ..connection import connect
 from .options import AsJson, OnlyProject
-from .output import complain, console, counted, print_json, report, say
+from .output import complain, console, print_json, report, say
 
 if TYPE_CHECKING:
     from ..refining import PlannedRequest, Refiner

@@ -11,13 +11,14 @@ from ...shared.model.injections import CAPTURE, SWITCHES
 from ...shared.model.usefulness import Rating
 from ...shared.protocol.feedback import Pause, Resume
 from ...shared.protocol.serving import Stats, UsefulShare
+from ...shared.text.counts import counted
 from ...shared.text.excerpt import one_line
 from ...shared.text.moments import duration_of, span_of
 from ..asking import ask, preview_prompt
 from ..client import Client
 from ..connection import current_location
 from .options import AsJson, Id, OnlyProject, ProjectOption
-from .output import console, counted, local_time, print_json, report, say, table
+from .output import console, local_time, print_json, report, say, table
 
 _PAUSABLE = [CAPTURE, *SWITCHES]
 _SHOWN = 10

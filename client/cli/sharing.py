@@ -12,11 +12,12 @@ from typer import Argument, Option
 from ...shared.model.errors import InvalidInput
 from ...shared.protocol.fields import clean_id
 from ...shared.protocol.merging import Outlook, Previewed
+from ...shared.text.counts import counted
 from ...shared.text.excerpt import one_line
 from .. import sharing
 from ..connection import current_location
 from .options import AsJson, ProjectOption
-from .output import complain, counted, print_json, say
+from .output import complain, print_json, say
 from .portability import home_with_store
 
 _CHANGES = {

@@ -17,9 +17,10 @@ from ...ops.stack import lifecycle, processes
 from ...ops.stack.deployment import deployment_of, parts_named
 from ...producers.delivery.losses import COUNTED_DAYS
 from ...shared.protocol.upkeep import RescrubState
+from ...shared.text.counts import counted
 from ..client import Client
 from .options import AsJson
-from .output import complain, console, counted, print_json, printable, say, table
+from .output import complain, console, print_json, printable, say, table
 from .serving import describe_pauses
 
 

@@ -15,7 +15,7 @@ from ...shared.model import identity
 from ...shared.model.errors import InvalidInput
 from ...shared.model.injections import Channel, Injection
 from ...shared.model.location import named
-from ...shared.model.records import Kind, Record
+from ...shared.model.records import Record
 from ...shared.projects.locating import locate
 from ...shared.protocol.envelope import Caller
 from ...shared.protocol.feedback import NoteServed
@@ -64,13 +64,14 @@ class ToolSession:
         return inert(self.connection.caller.place.name)
 
     def served(self, text: str, records: Iterable[Record], exploring: Iterable[str] = ()) -> str:
-        """Notes that the text hands these out, so that they await rating and are not injected again."""
-        if ids := [each.id for each in records if each.kind in (Kind.MEMORY, Kind.EPISODE)]:
+        """Notes that the text hands these out, so that they await rating and are not given again."""
+        if ids := [each.id for each in records]:
             injection = Injection(
                 id=identity.record_id(uuid.uuid4().hex),
                 time=time.time(),
                 channel=Channel.MCP,
                 chars=len(text),
+                subagent=self.connection.caller.subagent or "",
                 records=ids,
                 exploring=[*exploring],
             )

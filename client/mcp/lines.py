@@ -44,6 +44,7 @@ def in_full(record: Record, story: Story) -> str:
         "project": record.project,
         "time": record.time.astimezone().isoformat(" ", "minutes"),
         "session": record.session,
+        "agent": record.agent,
         "section": record.kind is Kind.DOCUMENT and quoted(record.title),
         "origin": record.origin,
         "files": ", ".join(record.files),

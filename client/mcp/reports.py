@@ -6,6 +6,9 @@ from ...ops.health.verdicts import Status
 from ...shared.model.records import Brief, Forgotten, Record
 from ...shared.protocol.episodes import ListedEpisode, SynthesisMaterial
 from ...shared.protocol.pages import ListedDocument
+from ...shared.protocol.search import Consulted
+from ...shared.protocol.serving import ChosenLessons
+from ...shared.text.counts import counted
 from ...shared.text.excerpt import one_line
 from ...shared.text.frame import inert
 from ...shared.text.items import grouped, item_of
@@ -15,8 +18,23 @@ BRIEF_CHARS = 200
 FILES_LISTED = 40
 
 
-def by_stance(records: list[Record]) -> str:
-    return "\n".join(grouped(item_of(record, time.time()) for record in records))
+def matches(found: Consulted, query: str, project: str | None) -> str:
+    """Returns a search's answer, in one project or, with None, in all."""
+    strong, weak = (listing(hits, query, name_projects=not project) for hits in (found.strong, found.weak))
+    nothing = f"Nothing {'else ' if found.held else ''}found in {project or 'any project'}."
+    lines = [
+        strong if strong or weak else nothing,
+        weak and f"Weak matches:\n{weak}",
+        f"Left out: {counted(found.held, 'hit')} that your context already holds." if found.held else "",
+    ]
+    return "\n".join(filter(None, lines))
+
+
+def by_stance(chosen: ChosenLessons) -> str:
+    lines = grouped(item_of(record, time.time()) for record in chosen.records)
+    if chosen.more:
+        lines.append(f"Not listed: {chosen.more:,} more. Give a query, or a higher limit.")
+    return "\n".join(lines)
 
 
 def kept(verb: str, record: Record, given: str) -> str:

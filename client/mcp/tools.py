@@ -1,6 +1,7 @@
 """The tools. A docstring is the description that the agent reads, and pays for in every session."""
 
 from collections.abc import Callable
+from datetime import datetime
 from typing import Any, Literal, NotRequired
 
 from mcp.server.mcpserver import Context
@@ -20,8 +21,9 @@ from ...shared.protocol.episodes import (
     Synthesise,
 )
 from ...shared.protocol.pages import ListDocuments
-from ...shared.protocol.search import Show
+from ...shared.protocol.search import Consult, Filters, Search, Show, normalised_kinds
 from ...shared.protocol.serving import Lessons, ListUnrated
+from ...shared.text.moments import span_of
 from ..web.launcher import links_to_ui
 from . import reports
 from .calling import ToolSession, transport
@@ -33,8 +35,6 @@ SuccessOrFailure = Literal["success", "failure"]
 MAX_RESULTS = 50
 EPISODES_LISTED = 15
 NEIGHBOUR_CHARS = 160
-# A hit below this relevance is seldom the answer, so it only fills a result up to so many hits.
-RELEVANT_FROM, FILLED_TO = 0.02, 3
 
 
 class RatingArgument(TypedDict):
@@ -59,24 +59,16 @@ def search(
     if not (query.strip() or kind or since or file or outcome):
         raise InvalidInput("Give a query, or a filter such as `kind` to list the newest.")
     call = _call(request, needs_project=not all_projects)
-    hits = call.memory.search(
-        query,
-        _limit(limit),
-        kind=kind or None,
-        since=since or None,
-        file=file or None,
+    filters = Filters(
+        since=span_of(since, datetime.now().astimezone())[0].timestamp() if since else None,
+        kinds=normalised_kinds(kind or None),
         outcome=outcome,
-        all_projects=all_projects,
+        file=file or None,
     )
-    strong = [hit for hit in hits if hit.relevance is None or hit.relevance >= RELEVANT_FROM]
-    weak = [hit for hit in hits if hit not in strong][: max(0, FILLED_TO - len(strong))]
-    found, filling = (listing(each, query, name_projects=all_projects) for each in (strong, weak))
-    if weak:
-        found = f"{found}\nWeak matches:\n{filling}".lstrip()
-    return (
-        call.served(found, strong + weak)
-        or f"Nothing found in {'any project' if all_projects else call.project}."
-    )
+    connection = call.connection.at(None) if all_projects else call.connection
+    found = connection.send(Consult(search=Search(query=query, limit=_limit(limit), filters=filters)))
+    text = reports.matches(found, query, None if all_projects else call.project)
+    return call.served(text, found.strong + found.weak)
 
 
 def lessons(request: ToolRequest, query: str = "", limit: int = 5) -> str:
@@ -84,7 +76,7 @@ def lessons(request: ToolRequest, query: str = "", limit: int = 5) -> str:
     limit is per group."""
     call = _call(request)
     reply = call.connection.send(Lessons(query=query, limit=_limit(limit)))
-    found = call.served(reports.by_stance(reply.records), reply.records, reply.exploring)
+    found = call.served(reports.by_stance(reply), reply.records, reply.exploring)
     return found or f"No lessons{' on that' if query.strip() else ''} in {call.project}."
 
 

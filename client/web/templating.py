@@ -12,6 +12,7 @@ import jinja2
 from fastapi import Request
 from fastapi.responses import HTMLResponse
 
+from ...shared.text.counts import counted
 from ...shared.text.excerpt import one_line
 from ...shared.text.items import age
 from .labels import label
@@ -73,7 +74,7 @@ _environment = jinja2.Environment(
 )
 _environment.filters |= {
     "ago": lambda moment: age(time.time() - _seconds(moment)),
-    "counted": lambda count, noun: f"{count:,} {noun}{'' if count == 1 else 's'}",
+    "counted": counted,
     "label": label,
     "lines": _lines,
     "local": _local,

@@ -22,7 +22,7 @@ class Caller(Message):
     location: Place | None = None  # None stands for every project, or for none in particular
     agent: Name | None = None  # the coding agent whose session it is, if that is known
     session: GivenName | None = None  # the agent's own id for it
-    subagent: Name | None = None  # if a hook has said who calls: a subagent's id, or "" for the main agent
+    subagent: Name | None = None  # if hooks follow the session: a subagent's id, or "" for the main agent
     is_agent: bool = False  # whether the agent asks, and not the user
 
     @property

@@ -55,6 +55,7 @@ class Filters(Message):
     session: GivenName | None = None
     file: GivenPath | None = None
     where: Annotated[Values, checked_by(_checked_where)] = field(default_factory=dict)
+    without: list[Id] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         if self.since is not None and self.until is not None and self.since >= self.until:
@@ -80,6 +81,18 @@ class Search(Read[list[Hit] | None]):
     def __post_init__(self) -> None:
         if self.min_relevance and self.mode != "hybrid":
             raise InvalidInput("Only the hybrid mode knows relevance. Leave out `mode` or `min_relevance`.")
+
+
+class Consulted(Message):
+    strong: list[Hit]
+    weak: list[Hit]  # they only fill a result that has few strong hits
+    held: int  # how many strong hits were left out because the context has them
+
+
+class Consult(Read[Consulted]):
+    """Gives an agent the best matches, without fragments and without what its context already holds."""
+
+    search: Search
 
 
 class ListRecords(Read[list[Record]]):

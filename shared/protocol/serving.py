@@ -26,6 +26,7 @@ class Identify(Read[Caller]):
 class ChosenLessons(Message):
     records: list[Record]
     exploring: list[str]  # the ids of those that have the slot kept for new memories
+    more: int  # without a query, how many others there are
 
 
 class Lessons(Read[ChosenLessons]):

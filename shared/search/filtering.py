@@ -35,6 +35,9 @@ def allowed_rows(filters: Filters, catalog: Catalog, db: Database, keywords: Key
         rows = db.execute("SELECT seq, metadata FROM records WHERE metadata != '{}'")
         passing = [seq for seq, metadata in rows if matches(json.loads(metadata), filters.where)]
         allowed &= np.isin(catalog.seq, passing)
+    if filters.without:
+        seqs = first_column(db, f"SELECT seq FROM records WHERE id {IN_LIST}", json.dumps(filters.without))
+        allowed &= ~np.isin(catalog.seq, seqs)
     return allowed
 
 

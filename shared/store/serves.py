@@ -45,13 +45,17 @@ def injections_of(db: Database, session: int | None) -> list[Injection]:
 
 
 def unrated(db: Database, session: int | None) -> list[str]:
-    """Returns the ids of the current records that the session was served and has not rated."""
+    """Returns the ids of the current records that the session was served and has not rated.
+
+    Of what it asked for itself, only memories and episodes await a rating.
+    """
     rows = db.execute(
         """SELECT s.record FROM injections i JOIN serves s ON s.injection = i.id
         JOIN records r ON r.id = s.record WHERE i.session = :session AND r.state = 'current'
+        AND (i.channel != :asked OR r.kind IN ('memory', 'episode'))
         AND s.record NOT IN (SELECT record FROM ratings WHERE session = :session AND NOT inferred)
         GROUP BY s.record ORDER BY min(i.time)""",
-        {"session": session},
+        {"session": session, "asked": Channel.MCP},
     )
     return [record for (record,) in rows]
 

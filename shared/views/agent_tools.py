@@ -17,6 +17,8 @@ from ..protocol.serving import ChosenLessons, Identify, Lessons, ListUnrated
 from ..serving.rulebook import rulebook_of
 from ..store import episodes, serves
 from ..store.ratings import tallies
+from ..store.reading.contexts import context_at_work
+from ..store.reading.servable import counts_by_type
 from ..store.reading.tracked import find_tracked
 from ..store.records import get_record, latest_records
 from .context import ReadContext
@@ -38,16 +40,22 @@ def identify(context: ReadContext, request: Identify) -> Caller:
     may_guess = not (known.session or known.location or context.role.in_team)
     if may_guess and (only := sessions.only_one_at_work(context.db, request.client, known.author)):
         known = replace(known, agent=only.agent, session=only.session)
-    return sessions.identify(context.db, known, request.otherwise, is_chosen=request.is_chosen)
+    known = sessions.identify(context.db, known, request.otherwise, is_chosen=request.is_chosen)
+    if known.subagent is not None:
+        return known
+    return replace(known, subagent=context_at_work(context.db, replace(context, caller=known).find_session()))
 
 
 def lessons(context: ReadContext, request: Lessons) -> ChosenLessons:
-    limit = request.limit
+    limit, unread = request.limit, 0
     if request.query.strip():
         found = _memories_near(context, request.query, 2 * len(Stance) * limit)
     else:
         newest = latest_records(context.db, context.scopes, Kind.MEMORY, State.CURRENT, CONSIDERED)
         found = [(each, 3 if each.pinned else 1 if is_standing_rule(each) else 0.8) for each in newest]
+        if len(newest) == CONSIDERED:
+            counts = counts_by_type(context.db, context.scopes)
+            unread = sum(count for kind, _, count in counts if kind == Kind.MEMORY) - CONSIDERED
     rated = tallies(context.db, (record.id for record, _ in found))
     found = [(r, fit) for r, fit in found if not r.stale and (r.pinned or not rated[r.id].withheld)]
     rulebook, now = rulebook_of(context.db, context.scopes), time.time()
@@ -60,7 +68,8 @@ def lessons(context: ReadContext, request: Lessons) -> ChosenLessons:
         slots = fill_slots([(fit, rated[record.id]) for record, fit in group], limit)
         picked += [(group[at][0], exploring) for at, exploring in slots]
     exploring = [record.id for record, is_exploring in picked if is_exploring]
-    return ChosenLessons(records=[record for record, _ in picked], exploring=exploring)
+    more = 0 if request.query.strip() else len(found) - len(picked) + unread
+    return ChosenLessons(records=[record for record, _ in picked], exploring=exploring, more=more)
 
 
 def list_unrated(context: ReadContext, request: ListUnrated) -> list[Record]:

@@ -22,13 +22,18 @@ def search(context: ReadContext, request: Search) -> list[Hit] | None:
     if request.awaits and awaits_embedding(context.db, request.awaits) and context.neighbours.will_embed():
         return None
     hits = context.engine.search(request, context.scopes)
+    note_found(context, hits)
+    return hits
+
+
+def note_found(context: ReadContext, hits: list[Hit]) -> None:
+    """Keeps the memories that a search has clearly found from fading."""
     if used := [
         hit.id
         for hit in hits[:RECALLED_HITS]
         if hit.kind is Kind.MEMORY and (hit.relevance or 0) >= RECALLED_FROM
     ]:
         context.neighbours.post(NoteRecalled(ids=used, time=time.time()), context.caller)
-    return hits
 
 
 def list_records(context: ReadContext, request: ListRecords) -> list[Record]:

@@ -47,9 +47,10 @@ class ToolUser(Agent):
         self.start()
         self.stack.settle()
 
-    def call(self, name, **arguments):
+    def call(self, name, *, subagent=None, **arguments):
         ref = f"toolu_{uuid.uuid4().hex[:8]}"
-        self.event("PreToolUse", tool_name=f"mcp__afterword__{name}", tool_input={}, tool_use_id=ref)
+        whose = {"agent_id": subagent} if subagent else {}
+        self.event("PreToolUse", tool_name=f"mcp__afterword__{name}", tool_input={}, tool_use_id=ref, **whose)
         return self._server.call(name, meta={"claudecode/toolUseId": ref}, **arguments)
 
     def make(self, name, **arguments):
