@@ -11,8 +11,9 @@ _LONGEST_CHARS = 200
 
 _WE = r"(?:we|i)"
 _ABOUT_THE_PAST = re.compile(
-    r"\b(?:(?:leave|left) (?:\w+ )?off|recap|catch (?:me|us) up|(?:up|back) to speed|stand ?up (?:notes|update)"
-    rf"|where (?:were|was|are|am) {_WE}|where {_WE} (?:were|was|stopped|got|ended)"
+    r"\b(?:(?:leave|left) (?:\w+ )?off|recap|catch (?:me|us) up|(?:up|back) to speed"
+    rf"|stand ?up (?:notes|update)|where (?:were|was|are|am) {_WE}"
+    rf"|where {_WE} (?:were|was|stopped|got|ended)"
     rf"|where (?:did|had|have) (?:{_WE}|you) (?:stop|get|got|end|leave|left)"
     rf"|what (?:\w+ )?(?:did|have|had|were|was) {_WE}|what {_WE} (?:did|have|had|were|was|worked|decided)"
     r"|(?:recent|latest|last|previous|past|open|unfinished) (?:work|sessions?|activity|progress)"
@@ -34,7 +35,9 @@ _NO_TOPIC = (STOP_WORDS | SMALL_TALK) - _POINTERS | frozenset(
     repository resume s session sessions ship shipped short show speed stand standup stop stopped
     summarise summarize summary things time unfinished update ve weve whats worked working""".split()  # noqa: SIM905
 )
-_BARE_DAY = re.compile(rf"\b(?:(?:on|last|past) )?(?:(?:over|at|during) )?(?:the )?({'|'.join(WEEKDAYS)}|weekend)\b")
+_BARE_DAY = re.compile(
+    rf"\b(?:(?:on|last|past) )?(?:(?:over|at|during) )?(?:the )?({'|'.join(WEEKDAYS)}|weekend)\b"
+)
 
 
 @dataclass(frozen=True)

@@ -29,8 +29,10 @@ def consult(context: ReadContext, request: Consult) -> Consulted:
         # Relevance is measured against the best hit, which may have been the prompt that led to this search.
         rest = replace(search, filters=replace(search.filters, without=list(held)))
         exact = [hit for hit in hits if hit.type == FIX and hit.relevance == 1 and hit.id not in held]
-        hits = exact + [hit for hit in context.engine.search(rest, context.scopes) if hit.id not in _ids(exact)]
-    asked = set(query_words(search.query))
+        hits = exact + [
+            hit for hit in context.engine.search(rest, context.scopes) if hit.id not in _ids(exact)
+        ]
+    asked = set(query_words(search.query)) if search.query.strip() else None
     hits = [hit for hit in hits if not _is_fragment(hit, asked)]
     strong = [hit for hit in hits if _is_strong(hit)][:limit]
     weak = [hit for hit in hits if not _is_strong(hit)][: max(0, min(limit, FILLED_TO) - len(strong))]
@@ -46,11 +48,14 @@ def _is_strong(hit: Hit) -> bool:
     return hit.relevance is None or hit.relevance >= RELEVANT_FROM
 
 
-def _is_fragment(hit: Hit, asked: set[str]) -> bool:
-    """Tells whether a hit is a turn such as "hi" or "commit this", or a session that had no other."""
+def _is_fragment(hit: Hit, asked: set[str] | None) -> bool:
+    """Tells whether a hit is a turn such as "hi" or "commit this", or a session that had no other.
+
+    `asked` are the words of the query, or None for a listing.
+    """
     if hit.kind is Kind.EPISODE:
-        return not hit.files and not query_words(hit.title) and not asked & set(query_words(hit.text))
+        return not hit.files and not query_words(hit.title) and not query_words(hit.text).keys() & (asked or ())
     if hit.type not in _TURNS:
         return False
     words = set(query_words(hit.text[:1_000]))
-    return not words or (bool(asked) and len(words) < FRAGMENT_WORDS and not words & asked)
+    return not words or (asked is not None and len(words) < FRAGMENT_WORDS and not words & asked)
