@@ -1,15 +1,17 @@
 """The commands that look after what is learned."""
 
+import os
 from typing import Annotated
 
 from typer import Argument, Option
 
 from ...shared.model.records import Record
+from ...shared.projects.checkout_state import commands_at
 from ...shared.protocol.pages import Profile, Review
 from ...shared.text.excerpt import one_line
 from ..asking import ask
 from ..client import Client
-from ..connection import current_location
+from ..connection import chosen_project, current_location
 from .changes import replacements
 from .options import AsJson, DryRun, Id, OnlyProject, ProjectOption
 from .output import console, report
@@ -84,7 +86,8 @@ def review(project: ProjectOption = None, as_json: AsJson = False) -> None:
 
 def profile(project: ProjectOption = None, as_json: AsJson = False) -> None:
     """Show a project's usual commands, busiest files and standing rules."""
-    found = ask(Profile(), current_location(project))
+    declared = {} if chosen_project(project) else commands_at(os.getcwd())
+    found = ask(Profile(declared=declared), current_location(project))
     rules = [one_line(rule.text, 200) for rule in found.rules]
     lists = found.commands | {"files": found.files, "rules": rules}
     lines = [

@@ -1,5 +1,6 @@
 """Questions about what a project holds, which the web UI and the command line ask, with their replies."""
 
+from dataclasses import field
 from typing import Generic, Literal, TypeVar
 
 from ..model.records import Record, State
@@ -97,13 +98,15 @@ class RuleText(Message):
 
 
 class ProjectProfile(Message):
-    commands: dict[str, list[str]]  # by what they are for: test, build, lint or format
+    commands: dict[str, list[str]]  # by what they are for: test, build, lint, format or run
     files: list[str]
     rules: list[RuleText]
 
 
 class Profile(Read[ProjectProfile]):
     """Gives a project's usual commands, busiest files and standing rules."""
+
+    declared: dict[Name, list[Name]] = field(default_factory=dict)  # by the manifests of the caller's folder
 
 
 class SessionSummary(Message):

@@ -54,7 +54,9 @@ def _is_fragment(hit: Hit, asked: set[str] | None) -> bool:
     `asked` are the words of the query, or None for a listing.
     """
     if hit.kind is Kind.EPISODE:
-        return not hit.files and not query_words(hit.title) and not query_words(hit.text).keys() & (asked or ())
+        return (
+            not hit.files and not query_words(hit.title) and not query_words(hit.text).keys() & (asked or ())
+        )
     if hit.type not in _TURNS:
         return False
     words = set(query_words(hit.text[:1_000]))

@@ -8,6 +8,7 @@ from ..model.records import Kind, Record
 from ..protocol import pages
 from ..protocol.search import Show, Timeline
 from ..protocol.story import Headline, ShownRecord, Story, Vitality
+from ..serving.commands import project_commands
 from ..serving.context import AgentContext
 from ..serving.opening import opening
 from ..serving.rulebook import derived_triggers
@@ -22,7 +23,7 @@ from .searching import timeline
 
 CURVE_DAYS = 365
 SERVES_SHOWN = 30
-PROFILE_COMMANDS, PROFILE_FILES = 2, 8
+PROFILE_FILES = 8
 CANDIDATES_REVIEWED = 5
 
 
@@ -74,11 +75,7 @@ def profile(context: ReadContext, request: pages.Profile) -> pages.ProjectProfil
     )
     rules = [item.record for item in opening(new_session)[0] if item.record.kind is Kind.MEMORY]
     return pages.ProjectProfile(
-        commands={
-            purpose: commands
-            for purpose in ("test", "build", "lint", "format")
-            if (commands := commonest_habits(db, project, purpose, PROFILE_COMMANDS))
-        },
+        commands=project_commands(db, project, request.declared),
         files=commonest_habits(db, project, "file", PROFILE_FILES),
         rules=[pages.RuleText(id=each.id, text=each.text) for each in rules],
     )

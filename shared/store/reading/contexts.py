@@ -3,13 +3,14 @@
 import json
 from collections.abc import Iterable
 
+from ...model.events import SUBAGENT
 from ...model.injections import Channel
 from ..database import IN_LIST, Database, first_column
 
 UNNAMED_SUBAGENT = "unnamed"  # stands for the id of a subagent that only its calls give away
 
 _OWN = "records r INDEXED BY records_by_session WHERE r.session = :session"
-_BY_SUBAGENT = "json_extract(r.metadata, '$.subagent') IS NOT NULL"
+_BY_SUBAGENT = f"json_extract(r.metadata, '$.{SUBAGENT}') IS NOT NULL"
 _SUMMARY = "r.type = 'other' AND r.title = 'Summary of the session so far'"
 
 
