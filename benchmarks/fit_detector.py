@@ -24,8 +24,8 @@ from afterword.config.settings import Settings
 from afterword.shared.learning.judge import Ground, Judge
 from afterword.shared.learning.judge.claims import EARLIER_TURNS
 from afterword.shared.learning.judge.cues import cues_of, strength_of
+from afterword.shared.learning.odds import BIAS, log_odds
 from afterword.shared.learning.judge.detector import (
-    BIAS,
     JUDGED,
     MEANING,
     PLAINNESS,
@@ -36,7 +36,6 @@ from afterword.shared.learning.judge.detector import (
     ClaimReading,
     Detector,
     Setting,
-    log_odds,
     readings_of,
     setting_after,
 )

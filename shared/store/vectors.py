@@ -84,3 +84,11 @@ def vectors_by_seq(db: Database, seqs: Iterable[int]) -> dict[int, NDArray[np.fl
     query = f"SELECT seq, vector FROM pieces JOIN embeddings e ON e.id = embedding WHERE seq {IN_LIST}"
     rows = db.execute(query, (json.dumps(list(seqs)),))
     return {seq: np.frombuffer(vector, STORED_AS).astype(np.float32) for seq, vector in rows}
+
+
+def vectors_by_id(db: Database, ids: Iterable[str]) -> dict[str, NDArray[np.float32]]:
+    """Returns the vector of the first chunk of each of these records that has one."""
+    query = f"""SELECT r.id, vector FROM records r JOIN embeddings e
+        ON e.id = (SELECT embedding FROM pieces WHERE seq = r.seq ORDER BY id LIMIT 1) WHERE r.id {IN_LIST}"""
+    rows = db.execute(query, (json.dumps(list(ids)),))
+    return {record_id: np.frombuffer(vector, STORED_AS).astype(np.float32) for record_id, vector in rows}

@@ -27,6 +27,7 @@ _HUMP = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 _HASH = re.compile(r"(?=.*\d)[0-9a-f]{7,}")
 _ACCENT = re.compile("[\u0300-\u036f]")
 _CLITIC = re.compile(r"['’](?:s|d|ll|re|ve|m)$", re.IGNORECASE)
+_CODE_NAME = re.compile(r"[a-z][A-Z]|\w[._/]\w")
 
 
 def index_terms(text: str) -> list[str]:
@@ -60,6 +61,11 @@ def query_words(text: str) -> dict[str, str]:
         elif len(token) > 1 and _plain(token) not in STOP_WORDS:
             words |= dict.fromkeys(_expand(token.rpartition("/")[2])[:1], token)
     return {term: word for term, word in words.items() if term not in _small_talk() and term[:1].isalpha()}
+
+
+def is_code_name(word: str) -> bool:
+    """Tells whether a word looks like the name of a file or a symbol, such as `billing.py` or `parseHook`."""
+    return bool(_CODE_NAME.search(word))
 
 
 def near_misses(word: str) -> set[str]:

@@ -6,7 +6,7 @@ meaning, the judge's score and how often other sessions have said the like.
 
 import json
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -15,6 +15,7 @@ from ...model.errors import InvalidInput
 from ...model.events import ObservationType
 from ...model.memory_types import JUDGED_TYPES
 from ..limits import expiry_of
+from ..odds import BIAS, Features, weighed
 from .claims import TypedClaim, claims_in, clause_spans
 from .cues import cues_of, strength_of
 from .declarations import declares_it_lasts
@@ -23,7 +24,6 @@ from .trained import wording_judge
 
 SHIPPED_WEIGHTS = Path(__file__).with_name("detector_weights.json")
 REPLY_CHARS = 600  # from the end of the agent's last reply
-BIAS = "(bias)"  # the name of that weight
 OPENS = "opens the session"
 SENTENCES = "sentences"  # the logarithm of how many its turn has
 # Log-odds from the wording cues: that it lasts as real people put it, that it is a plain and tidy
@@ -33,8 +33,6 @@ MEANING, JUDGED = "meaning", "judged"  # log-odds from the vector, and the judge
 
 _ERRANDS = ("task", "question", "chat")  # among the judge's labels
 _CLEAR = 0.6  # a probability
-
-Features = dict[str, float]
 
 
 @dataclass(frozen=True)
@@ -76,10 +74,10 @@ class Detector:
         return reading.claim.is_declared or self.glance(reading.features) >= self.promising
 
     def glance(self, features: Features) -> float:
-        return _weighed(self.glance_weights, features)
+        return weighed(self.glance_weights, features)
 
     def look(self, features: Features) -> float:
-        return _weighed(self.look_weights, features)
+        return weighed(self.look_weights, features)
 
     def wording(self, text: str) -> Features:
         cues = cues_of(text)
@@ -128,19 +126,6 @@ def readings_of(turn: str, setting: Setting) -> list[ClaimReading]:
         }
         readings.append(ClaimReading(claim, of_turn | own))
     return readings
-
-
-def chance(log_odds: float) -> float:
-    return 0.5 + 0.5 * math.tanh(log_odds / 2)
-
-
-def log_odds(chance: float) -> float:
-    bounded = min(max(chance, 0.001), 0.999)
-    return math.log(bounded / (1 - bounded))
-
-
-def _weighed(weights: Mapping[str, float], features: Features) -> float:
-    return chance(weights[BIAS] + math.fsum(weights.get(name, 0) * value for name, value in features.items()))
 
 
 def _words(text: str) -> set[str]:

@@ -12,6 +12,7 @@ import numpy as np
 from ...model.memory_types import LESSON, RULE
 from ...model.verdict import Verdict
 from ..limits import expiry_of
+from ..odds import chance, log_odds
 from .detector import (
     JUDGED,
     MEANING,
@@ -23,8 +24,6 @@ from .detector import (
     ClaimReading,
     Detector,
     Setting,
-    chance,
-    log_odds,
 )
 from .prototypes import THROWAWAY
 from .recurrence import Hearsay, Telling, cosines, recurrence, sessions_telling, word_overlaps

@@ -1,0 +1,79 @@
+"""Where one subject ends and the next begins, and whether a stretch takes up an earlier one's."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import reduce
+from operator import or_
+
+from ...embedding.encoders import Vectors
+from ..odds import Features, Weights, weighed
+from .exchanges import Exchange
+from .moves import move_features
+from .topics import Topic, likeness, telling_turns, topic_of
+
+RECENT = 3  # the exchanges of a stretch that the next is compared with, besides its first
+_EARLIER = 20  # the stretches of a session that it may be returning to
+
+
+@dataclass(frozen=True)
+class Step:
+    """An exchange, with what was read from it."""
+
+    exchange: Exchange
+    asked: Topic
+    topic: Topic
+    move: Features  # empty for a session's first
+
+
+@dataclass
+class Subject:
+    """The steps of one stretch."""
+
+    steps: list[Step] = field(default_factory=list)
+
+    @property
+    def topic(self) -> Topic:
+        return reduce(or_, (step.topic for step in (self.steps[0], *self.steps[1:][-RECENT:])))
+
+
+def steps_of(exchanges: Sequence[Exchange], vectors: Mapping[str, Vectors]) -> list[Step]:
+    return [
+        Step(
+            exchange,
+            topic_of([exchange.opener], vectors),
+            topic_of(telling_turns(exchange), vectors, exchange.edited),
+            move_features(exchanges[at - 1], exchange) if at else {},
+        )
+        for at, exchange in enumerate(exchanges)
+    ]
+
+
+def divide(steps: Sequence[Step], weights: Weights) -> list[Subject]:
+    subjects: list[Subject] = []
+    for at, step in enumerate(steps):
+        if not subjects or weighed(weights, going_on(subjects, step, steps[at + 1 : at + 2])) < 0.5:
+            subjects.append(Subject())
+        subjects[-1].steps.append(step)
+    return subjects
+
+
+def going_on(subjects: Sequence[Subject], step: Step, following: Sequence[Step]) -> Features:
+    """Returns what tells whether a step goes on with the last of these subjects."""
+    current = subjects[-1]
+    topic, to_stretch = current.topic, likeness(step.topic, current.topic, "exchange to stretch")
+    earlier = [likeness(step.topic, each.topic, "exchange to stretch") for each in subjects[-_EARLIER:-1]]
+    return {
+        **step.move,
+        **to_stretch,
+        **likeness(step.asked, current.steps[-1].topic, "prompt to last"),
+        **likeness(step.topic, current.steps[-1].topic, "exchange to last"),
+        **likeness(following[0].topic if following else step.topic, topic, "next to stretch"),
+        **{
+            f"(an earlier one is nearer {name})": max([0, *(each.get(name, 0) - value for each in earlier)])
+            for name, value in to_stretch.items()
+        },
+        "(new words)": math.log1p(len(step.asked.words - topic.words)) / 2,
+        "(new names)": math.log1p(len(step.asked.names - topic.names)),
+        "(steps)": math.log(len(current.steps)) / 2,
+    }

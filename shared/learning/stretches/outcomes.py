@@ -1,0 +1,99 @@
+"""Picking, from a stretch's turns, the few sentences that tell how it ended."""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+from ...model.stretches import Part, Quotation, StretchTurn, Voice
+from ...text.compress import title_of
+from ...text.excerpt import one_line
+from ...text.stop_words import STOP_WORDS
+from ...text.turns import parts_of
+
+ASKED_CHARS = 150
+SENTENCE_CHARS = 560
+SHARE_OF_BEST = 0.25  # a sentence that scores less, beside the best, is padding
+CORRECTION_WEIGHT = 0.25  # the least, of what the person said in refusing something
+MATCH_WEIGHT = 0.5  # what a sentence gains from holding all the words that were asked about
+_REPEATS_FROM = 0.75  # this share of its words is quoted already
+_VOICE_CHARS = 16
+
+_VOICES = {Part.BRIEF: Voice.PLAN, Part.CHOICE: Voice.CHOSEN, Part.REPLY: Voice.AGENT}
+_MARKUP = re.compile(r"\*\*|(?<=\])\([^()\s]{1,300}\)")
+_WORD = re.compile(r"\w+")
+
+
+@dataclass(frozen=True)
+class _Sentence:
+    place: tuple[int, int]  # of its turn, and within that
+    voice: Voice
+    text: str
+    score: float
+
+
+def asked_in(opener: StretchTurn, about: Collection[str] = ()) -> str:
+    """Returns what a stretch began with: its first words, or the sentence that has most of `about`."""
+    if not opener.passages:
+        return title_of(parts_of(opener.text).typed_first or opener.text)
+    sentences = [opener.text[start:end] for start, end, _ in opener.passages]
+    first = max(range(len(sentences)), key=lambda at: _share(about, " ".join(sentences[at:])[:ASKED_CHARS]))
+    return one_line(_MARKUP.sub("", " ".join(sentences[first:])), ASKED_CHARS)
+
+
+def quotations_from(
+    turns: Sequence[StretchTurn], chars: int, about: Collection[str] = (), said: Sequence[str] = ()
+) -> list[Quotation]:
+    """Returns the sentences that held, in order. Those that have words of `about` are preferred.
+
+    Nothing comes from a reply that was refused, and nothing repeats what is `said` already.
+    """
+    sentences = sorted(_sentences_in(turns, about), key=lambda each: (-each.score, -each.place[0]))
+    known = [_words(each) for each in said]
+    chosen: list[_Sentence] = []
+    for sentence in sentences:
+        if sentence.score < SHARE_OF_BEST * sentences[0].score:
+            break
+        words = _words(sentence.text)
+        is_new = all(len(words & each) < _REPEATS_FROM * len(words) for each in known)
+        if is_new and (size := len(sentence.text) + _VOICE_CHARS) <= chars:
+            chosen.append(sentence)
+            known.append(words)
+            chars -= size
+    chosen.sort(key=lambda each: each.place)
+    return [
+        Quotation(voice=voice, text=_joined(list(run)))
+        for voice, run in groupby(chosen, lambda each: each.voice)
+    ]
+
+
+def _sentences_in(turns: Sequence[StretchTurn], about: Collection[str]) -> list[_Sentence]:
+    found = []
+    for number, turn in enumerate(turns):
+        for at, (start, end, weight) in enumerate(turn.passages if turn.part is not Part.REFUSED else ()):
+            text = one_line(_MARKUP.sub("", turn.text[start:end]), SENTENCE_CHARS)
+            if turn.part is Part.REFUSAL and at < 3:
+                weight = max(weight, CORRECTION_WEIGHT)
+            # A match lifts a sentence that tells something, and not the narration around it.
+            score = weight + MATCH_WEIGHT * _share(about, text) * min(1, 10 * weight)
+            found.append(_Sentence((number, at), _VOICES.get(turn.part, Voice.USER), text, score))
+    return found
+
+
+def _joined(sentences: list[_Sentence]) -> str:
+    """Joins sentences, and marks where something between them is left out."""
+    text = sentences[0].text
+    for before, sentence in zip(sentences, sentences[1:], strict=False):
+        follows = sentence.place == (before.place[0], before.place[1] + 1)
+        gap = " … " if not follows else " " if text[-1] in ".!?:;" else "; "
+        text += gap + sentence.text
+    return text
+
+
+def _share(about: Collection[str], text: str) -> float:
+    lowered = text.lower()
+    return sum(word.lower().rpartition("/")[2] in lowered for word in about) / max(len(about), 2)
+
+
+def _words(text: str) -> set[str]:
+    return set(_WORD.findall(text.lower())) - (STOP_WORDS - {"no", "not", "now"})

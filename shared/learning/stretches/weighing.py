@@ -1,0 +1,130 @@
+"""What each turn of a stretch did, and how likely each of its sentences is to belong in the outcome."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from ...model.events import ObservationType
+from ...model.records import Record
+from ...model.stretches import Part, Passage
+from ...text.analysis import query_words
+from ..odds import Features, Weights, weighed
+from .dividing import Step
+from .exchanges import Span, is_dialog, sentence_spans
+from .moves import chosen_options, wording_of
+
+REFUSING_FROM, ACCEPTING_FROM = 0.4, 0.5  # chances. To quote what was refused is the worse mistake.
+_NUMBER = re.compile(r"(?<![\w#.:/-])\d")
+
+
+@dataclass(frozen=True)
+class Stance:
+    """The chances that a person's turn refuses the reply before it, and that it accepts it."""
+
+    refuses: float = 0
+    accepts: float = 0
+
+
+@dataclass(frozen=True)
+class ReadTurn:
+    """A turn with its part, and the features of each of its sentences."""
+
+    record: Record
+    part: Part
+    sentences: list[tuple[Span, Features]]
+
+    def passages(self, weights: Weights) -> list[Passage]:
+        if self.part is Part.CHOICE and not is_dialog(self.record):
+            return [Passage(*span, 1) for span, _ in self.sentences]
+        return [Passage(*span, round(weighed(weights, features), 3)) for span, features in self.sentences]
+
+
+def stances_in(steps: Sequence[Step], refusing: Weights, accepting: Weights) -> list[Stance]:
+    """Returns one for each step of a stretch. Its first answers nothing that is in the stretch."""
+    return [
+        Stance(weighed(refusing, step.move), weighed(accepting, step.move))
+        if at and step.exchange.is_typed
+        else Stance()
+        for at, step in enumerate(steps)
+    ]
+
+
+def read_turns(steps: Sequence[Step], stances: Sequence[Stance]) -> Iterator[ReadTurn]:
+    """Yields every turn of a stretch, in order."""
+    typed: set[str] = set()  # the words that the person has brought up so far
+    for at, (step, stance) in enumerate(zip(steps, stances, strict=True)):
+        exchange, answer = step.exchange, stances[at + 1] if at + 1 < len(steps) else Stance()
+        later = frozenset().union(*(each.topic.words for each in steps[at + 1 :][-5:]))
+        of_exchange = {
+            "first": at == 0,
+            "last": at == len(steps) - 1,
+            "to come": math.log(len(steps) - at) / 2,
+            "refuses": stance.refuses,
+            "accepts": stance.accepts,
+            "refusals before": max(each.refuses for each in stances[: at + 1]),
+            "refusals after": max((each.refuses for each in stances[at + 1 :]), default=0),
+            "edited": bool(exchange.edited),
+            "replies": math.log1p(len(exchange.turns)) / 3,
+        }
+        for turn in (exchange.opener, *exchange.turns):
+            is_report, spans = turn is exchange.report, sentence_spans(turn)
+            part = _part_of(turn, stance, answer if is_report else Stance())
+            if is_report and at + 1 < len(steps) and steps[at + 1].exchange.is_typed:
+                chosen = chosen_options(turn, steps[at + 1].exchange.opener)
+                part, spans = (Part.CHOICE, chosen) if chosen else (part, spans)
+            of_turn = of_exchange | {
+                "": 1,
+                "is refused": answer.refuses,
+                "is accepted": answer.accepts,
+                "sentences": math.log1p(len(spans)) / 2,
+            }
+            echoes = {"the request": steps[0].asked.words, "the person": typed, "later turns": later}
+            speaker = "report" if is_report else turn.type
+            yield ReadTurn(turn, part, list(_sentences(turn.text, spans, speaker, of_turn, echoes)))
+            if turn is exchange.opener and at:
+                typed |= step.asked.words
+
+
+def files_of(steps: Sequence[Step]) -> dict[str, float]:
+    """Returns the files that a stretch edited or spoke of, each with its share of the attention."""
+    exchanges = [step.exchange for step in steps]
+    opened = {file for exchange in exchanges for file in (*exchange.edited, *exchange.read)}
+    named = [file for each in exchanges for turn in (each.opener, *each.turns) for file in turn.files]
+    known = opened.union(named)
+    counts = Counter(file for exchange in exchanges for file in set(exchange.edited))
+    for name in named:
+        whole = [file for file in known if file.endswith(f"/{name}") and not file.startswith(("/", "~"))]
+        counts[whole[0] if len(whole) == 1 and name not in opened else name] += 1
+    return {file: count / counts.total() for file, count in counts.items()}
+
+
+def _part_of(turn: Record, stance: Stance, answer: Stance) -> Part:
+    if turn.type == ObservationType.REPLY:
+        return Part.REFUSED if answer.refuses >= REFUSING_FROM else Part.REPLY
+    if turn.type != ObservationType.PROMPT:
+        return Part.CHOICE if is_dialog(turn) else Part.BRIEF
+    if stance.refuses >= REFUSING_FROM:
+        return Part.REFUSAL
+    return Part.ACCEPTANCE if stance.accepts >= ACCEPTING_FROM else Part.REMARK
+
+
+def _sentences(
+    text: str, spans: list[Span], speaker: str, of_turn: Features, echoes: dict[str, frozenset[str] | set[str]]
+) -> Iterator[tuple[Span, Features]]:
+    for at, (start, end) in enumerate(spans):
+        sentence = text[start:end].replace("**", "")
+        words = query_words(sentence).keys()
+        own = of_turn | {
+            "opens": at == 0,
+            "closes": at == len(spans) - 1,
+            "place": math.log1p(at) / 2,
+            "words": math.log1p(len(words)) / 2,
+            "numbers": math.log1p(len(_NUMBER.findall(sentence))),
+            "asks": sentence.endswith("?"),
+            "leads in": sentence.endswith(":"),
+            **{f"echoes {name}": len(words & heard) / (2 + len(words)) for name, heard in echoes.items()},
+        }
+        features = {f"({whose} {name})": value for name, value in own.items() for whose in (speaker, "any")}
+        yield (start, end), features | wording_of(sentence)

@@ -1,0 +1,56 @@
+"""Keeping a session's stretches. They point into its turns, and hold no text of their own."""
+
+import hashlib
+import json
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from ..model.stretches import Part, Passage
+from .database import Database, first_column
+
+
+@dataclass(frozen=True, kw_only=True)
+class NewStretch:
+    opener: str
+    until: float
+    settled: float
+    turns: list[tuple[str, Part, list[Passage]]]  # each one's id first
+    files: dict[str, float]
+
+
+def file_digest(path: str) -> bytes:
+    return hashlib.blake2b(path.replace("\\", "/").removeprefix("./").encode(), digest_size=8).digest()
+
+
+def replace_stretches(db: Database, session: int, stretches: Sequence[NewStretch]) -> None:
+    """Stores how a session is divided now. What other sessions' stretches amend in it stays."""
+    db.execute("DELETE FROM stretches WHERE opener IN (SELECT id FROM records WHERE session = ?)", (session,))
+    db.execute("DELETE FROM undivided WHERE session = ?", (session,))
+    for each in stretches:
+        db.execute("INSERT INTO stretches VALUES (?, ?, ?, NULL)", (each.opener, each.until, each.settled))
+        db.executemany(
+            "INSERT OR REPLACE INTO stretch_turns VALUES (?, ?, ?, ?, ?)",
+            [
+                (turn, each.opener, part, max((p.weight for p in passages), default=0), json.dumps(passages))
+                for turn, part, passages in each.turns
+            ],
+        )
+        db.executemany(
+            "INSERT OR IGNORE INTO stretch_files VALUES (?, ?, ?)",
+            [(file_digest(path), each.opener, weight) for path, weight in each.files.items()],
+        )
+
+
+def link_amendments(db: Database, links: Iterable[tuple[str, str]]) -> None:
+    """Takes pairs of stretches on one subject, the earlier first. One that amends another already stays so."""
+    db.executemany("UPDATE stretches SET amends = ? WHERE opener = ? AND amends IS NULL", links)
+
+
+def undivided_sessions(db: Database) -> list[int]:
+    """Returns the sessions that are to be divided though nothing in them is new, oldest first."""
+    query = "SELECT session FROM undivided LEFT JOIN sessions ON id = session ORDER BY active_at"
+    return first_column(db, query)
+
+
+def leave_undivided(db: Database, session: int) -> None:
+    db.execute("DELETE FROM undivided WHERE session = ?", (session,))
