@@ -24,7 +24,6 @@ from afterword.config.settings import Settings
 from afterword.shared.learning.judge import Ground, Judge
 from afterword.shared.learning.judge.claims import EARLIER_TURNS
 from afterword.shared.learning.judge.cues import cues_of, strength_of
-from afterword.shared.learning.odds import BIAS, log_odds
 from afterword.shared.learning.judge.detector import (
     JUDGED,
     MEANING,
@@ -43,6 +42,7 @@ from afterword.shared.learning.judge.examples import read_examples
 from afterword.shared.learning.judge.grading import Grader
 from afterword.shared.learning.judge.recurrence import Hearsay, Telling, cosines, recurrence
 from afterword.shared.learning.judge.trained import trained_judge
+from afterword.shared.learning.odds import BIAS, log_odds
 from afterword.shared.model.events import ObservationType
 from afterword.shared.model.memory_types import JUDGED_TYPES
 

@@ -65,20 +65,26 @@ def sentence_examples(project: str, session: Labelled, refusing: dict, accepting
         }
         for turn in read_turns(steps, stances_in(steps, refusing, accepting)):
             for (start, end), features in turn.sentences:
-                if (belongs := labels[turn.record.id].get(digest(turn.record.text[start:end])[:4])) is not None:
+                if (
+                    belongs := labels[turn.record.id].get(digest(turn.record.text[start:end])[:4])
+                ) is not None:
                     examples.append(Example(project, features, belongs))
     return examples
 
 
 def by_words(examples: list[Example]) -> list[Example]:
     return [
-        replace(each, features={name: value for name, value in each.features.items() if "(meaning," not in name})
+        replace(
+            each, features={name: value for name, value in each.features.items() if "(meaning," not in name}
+        )
         for each in examples
     ]
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     parser.add_argument("data", type=Path)
     parser.add_argument("--work", type=Path, default=DEFAULT_WORK)
     parser.add_argument("--write", action="store_true", help="replace the shipped weights")
@@ -105,7 +111,9 @@ def main() -> None:
     if options.write:
         fitted = {name: without[name].get(options.without) or fit(each) for name, each in examples.items()}
         model = Path(Settings.model_fields["model"].default).name
-        SHIPPED.write_text(json.dumps({"model": model, **fitted}, ensure_ascii=False, separators=(",", ":")) + "\n")
+        SHIPPED.write_text(
+            json.dumps({"model": model, **fitted}, ensure_ascii=False, separators=(",", ":")) + "\n"
+        )
 
 
 if __name__ == "__main__":

@@ -72,8 +72,10 @@ def report(name: str, examples: Sequence[Example], without: dict[str, dict], bar
     for each in examples:
         says_so = weighed(without[each.project], each.features) >= bar
         for project in (each.project, "all"):
-            counts[project].update(said=int(says_so), so=int(each.is_so), both=int(says_so and each.is_so), all=1)
+            counts[project].update(
+                said=int(says_so), so=int(each.is_so), both=int(says_so and each.is_so), all=1
+            )
     print(name)
     for project, count in sorted(counts.items(), key=lambda item: item[0] == "all"):
         right, found = count["both"] / max(count["said"], 1), count["both"] / max(count["so"], 1)
-        print(f"  {project:10} {count['so']:5} of {count['all']:5} are so; right {right:4.0%}, found {found:4.0%}")
+        print(f"  {project:12} {count['so']:5} of {count['all']:5}; right {right:4.0%}, found {found:4.0%}")

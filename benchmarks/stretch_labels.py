@@ -34,7 +34,9 @@ def digest(*parts: object) -> str:
 
 def projects_in(data: Path) -> dict[str, list[tuple[str, Path]]]:
     """Returns, for each set, the projects that it is imported as and where each one's sessions are."""
-    chats = [(name, data / "decisions" / f"{name}.jsonl") for name in ("conversation", "conversation-amended")]
+    chats = [
+        (name, data / "decisions" / f"{name}.jsonl") for name in ("conversation", "conversation-amended")
+    ]
     folders = [*sorted((data / "sessions").iterdir()), data / "transcripts" / "git-sync"]
     sets = {folder.name: [(folder.name, folder)] for folder in folders if folder.is_dir()}
     return sets | {"cli": [("cli", next((data / "coding" / "corpus").iterdir()))], "decisions": chats}
@@ -58,6 +60,8 @@ def key_of(step: Step) -> str:
 def read_labels() -> dict[str, Label]:
     rows = (line.split("\t") for line in LABELS.read_text().splitlines() if not line.startswith("#"))
     return {
-        key: Label(int(subject), move, dict.fromkeys(others.split(), False) | dict.fromkeys(kept.split(), True))
+        key: Label(
+            int(subject), move, dict.fromkeys(others.split(), False) | dict.fromkeys(kept.split(), True)
+        )
         for key, subject, move, kept, others in rows
     }

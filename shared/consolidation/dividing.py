@@ -1,14 +1,13 @@
 """Dividing sessions into stretches, and linking each to the earlier stretch that it takes up again."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from ..embedding.chunks import chunks_of
 from ..embedding.encoders import Vectors
-from ..learning.odds import weighed
+from ..learning.odds import Features, weighed
 from ..learning.stretches.dividing import Subject, divide, steps_of
 from ..learning.stretches.exchanges import exchanges_in
 from ..learning.stretches.topics import Topic, likeness, telling_turns, topic_of
@@ -17,25 +16,20 @@ from ..learning.stretches.weights import shipped_weights
 from ..model.records import Record
 from ..model.stretches import Part
 from ..store.database import transaction
-from ..store.reading.stretches import Stretch, stretches_between, telling_turn_ids
-from ..store.records import count_stored, get_record, observations_of
+from ..store.reading.stretches import Stretch, latest_stretches, stretches_of_session, telling_turn_ids
+from ..store.reading.tracked import find_tracked
+from ..store.records import count_stored, observations_of
 from ..store.stretches import NewStretch, link_amendments, replace_stretches
 from ..store.vectors import vectors_by_id
 from .context import Consolidation
 
-COMPARED = 500  # of a project's latest stretches
-CLOSELY_COMPARED = 4  # those of them that are nearest in meaning, or else the latest
-AMENDS_FROM = 0.5  # the chance that two stretches are on one subject
+COMPARED = 500  # of a project's latest stretches, with each new one
+# So many of them are read: the nearest in meaning or, without vectors, the latest.
+NEAREST, LATEST = 4, 20
+TOPIC_TURNS = 4  # that stand for a stored stretch
+LINKED_FROM = 0.15  # how settled a stretch must be, to amend another or to be amended
+AMENDS_FROM = 0.5  # a chance
 _COUNTED = 3  # the weightiest sentences, which tell how settled a stretch is
-
-
-@dataclass(frozen=True)
-class _Known:
-    """A stretch that later ones may take up again."""
-
-    id: str
-    until: float
-    topic: Topic
 
 
 class Divider:
@@ -45,9 +39,12 @@ class Divider:
         self._run, self._weights = run, shipped_weights()
         fits = run.embedder and run.embedder.identity.partition("@")[0] == self._weights.model
         self._embedder = run.embedder if fits else None
-        self._vectors: dict[str, Vectors] = {}
+        self._vectors: dict[str, Vectors] = {}  # of turns
+        self._topics: dict[Stretch, Topic] = {}
+        self._gists: dict[Stretch, Vectors | None] = {}
 
-    def divide(self, project: int, session: int) -> None:
+    def divide(self, session: int) -> None:
+        """Divides a session anew, and links its stretches with those on the same subject."""
         db, weights = self._run.db, self._weights
         with transaction(db, write=False):
             by_seq = observations_of(db, session)
@@ -59,13 +56,60 @@ class Divider:
         with transaction(db):
             if count_stored(db, by_seq) == len(by_seq):  # or else the session is due again
                 replace_stretches(db, session, stretches)
+        amending = weights.amending if self._embedder else weights.amending_by_words
+        links = [
+            (earlier.id, later.id)
+            for earlier, later, features in sorted(self.pairs(session), key=lambda each: -each[0].until)
+            if weighed(amending, features) >= AMENDS_FROM
+        ]
+        with transaction(db):
+            link_amendments(db, links)
+
+    def pairs(self, session: int) -> Iterator[tuple[Stretch, Stretch, Features]]:
+        """Yields a session's stretches, each with a like one: the earlier, the later and their likeness."""
+        db = self._run.db
+        known = latest_stretches(db, session, LINKED_FROM, COMPARED)
+        for stretch in (each for each in stretches_of_session(db, session) if each.settled >= LINKED_FROM):
+            for other in self._nearest(stretch, [each for each in known if each != stretch]):
+                earlier, later = sorted((stretch, other), key=lambda each: each.until)
+                features = likeness(self._topic(earlier), self._topic(later), "stretches")
+                yield earlier, later, features | {"(same session)": earlier.session == later.session}
+
+    def _nearest(self, stretch: Stretch, others: list[Stretch]) -> list[Stretch]:
+        if (own := self._topic(stretch).vector) is None:
+            return others[:LATEST]
+        gists = {each: gist for each in others if (gist := self._gist(each)) is not None}
+        return sorted(gists, key=lambda each: -float(gists[each] @ own))[:NEAREST]
+
+    def _gist(self, stretch: Stretch) -> Vectors | None:
+        """Returns a stretch's direction, from the vectors that are at hand. It reads no text."""
+        if stretch not in self._gists:
+            ids = telling_turn_ids(self._run.db, stretch, TOPIC_TURNS)
+            known = vectors_by_id(self._run.db, ids) | {
+                i: self._vectors[i] for i in ids if i in self._vectors
+            }
+            total = np.sum(list(known.values()), axis=0)
+            self._gists[stretch] = total / (np.linalg.norm(total) + 1e-9) if known else None
+        return self._gists[stretch]
+
+    def _topic(self, stretch: Stretch) -> Topic:
+        if stretch not in self._topics:
+            db = self._run.db
+            turns = list(
+                filter(None, (find_tracked(db, i) for i in telling_turn_ids(db, stretch, TOPIC_TURNS)))
+            )
+            self._embed(turns)
+            self._topics[stretch] = topic_of(turns, self._vectors)
+        return self._topics[stretch]
 
     def _embed(self, turns: Sequence[Record]) -> None:
         """Gets the vectors of turns from the store, or from the model if they are not there yet."""
         if not self._embedder:
             return
         self._vectors |= vectors_by_id(self._run.db, (turn.id for turn in turns))
-        if lacking := {t.id: chunks[0] for t in turns if t.id not in self._vectors and (chunks := chunks_of(t))}:
+        if lacking := {
+            t.id: chunks[0] for t in turns if t.id not in self._vectors and (chunks := chunks_of(t))
+        }:
             self._vectors |= zip(lacking, self._embedder.documents(list(lacking.values())), strict=True)
 
     def _read(self, subject: Subject) -> NewStretch:
@@ -75,7 +119,9 @@ class Divider:
             for turn in read_turns(steps, stances_in(steps, weights.refusing, weights.accepting))
         ]
         self._run.progress()
-        held = sorted(each.weight for _, part, passages in turns if part is not Part.REFUSED for each in passages)
+        held = sorted(
+            each.weight for _, part, passages in turns if part is not Part.REFUSED for each in passages
+        )
         return NewStretch(
             opener=steps[0].exchange.opener.id,
             until=steps[-1].exchange.ended,

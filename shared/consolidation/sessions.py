@@ -18,6 +18,7 @@ from ..store.records import (
 )
 from ..store.sessions import Session, mark_learned, session_with_id, set_episode
 from ..store.sources import add_sources, clear_sources
+from ..store.stretches import mark_undivided
 from . import procedures
 from .changes_of_mind import follow_changes
 from .context import Consolidation
@@ -56,6 +57,7 @@ def learn_from(run: Consolidation, learner: StatementLearner, session_id: int) -
         procedures.count_habits(run, session.project.id, session_id, records)
         _write_episode(run, session, records)
         rate_served(run, session_id, records)
+        mark_undivided(db, session_id)
         mark_learned(db, session_id, changes=session.unlearned, up_to=max(by_seq, default=0))
     run.done["sessions"] += 1
 

@@ -6,8 +6,10 @@ from ..memory.forgetting.quotations import recover_fingerprints
 from ..store import schedule
 from ..store.database import transaction
 from ..store.sessions import session_with_id, skip_until_changed
+from ..store.stretches import leave_undivided, undivided_sessions
 from . import procedures, staleness, upkeep
 from .context import Consolidation
+from .dividing import Divider
 from .faults import try_alone
 from .regrading import regrade
 from .sessions import learn_from
@@ -40,6 +42,10 @@ def _learn_from_sessions(run: Consolidation, sessions: list[int]) -> set[int]:
     for session in sessions:
         work, skip = partial(learn_from, run, learner, session), partial(skip_until_changed, run.db, session)
         try_alone(run, f"session {session}", work, skip)
+    divider = Divider(run)
+    for session in undivided_sessions(run.db):
+        work, skip = partial(divider.divide, session), partial(leave_undivided, run.db, session)
+        try_alone(run, f"the stretches of session {session}", work, skip)
     projects = {each.project.id for session in sessions if (each := session_with_id(run.db, session))}
     for project in projects:
         try_alone(run, f"the routines of project {project}", partial(procedures.learn_routines, run, project))

@@ -1,7 +1,7 @@
 """What an agent already has in front of it, and so what may still be served."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import PurePosixPath
 from typing import Any
@@ -9,6 +9,7 @@ from typing import Any
 from ...config.settings import Settings
 from ..learning.novelty import Relation
 from ..memory.forgetting.forgotten_words import ForgottenWords
+from ..model.hook_calls import CheckoutState
 from ..model.injections import BUDGETED, COMPACTION, Channel, Injection
 from ..model.memory_types import FIX
 from ..model.records import GENERAL, Kind, Record, State
@@ -36,6 +37,8 @@ class AgentContext:
     subagent: str = ""
     reads_agents_md: bool = False
     branch: str | None = None  # the one that is checked out now
+    checkout: CheckoutState = field(default_factory=CheckoutState)
+    folder: str | None = None  # the hook's, if it is on this machine
     unstored: Sequence[Injection] = ()  # on their way to the store
 
     @cached_property

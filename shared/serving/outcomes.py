@@ -24,7 +24,7 @@ def settlement_of(
     turn: str = "",
     said: Sequence[str] = (),
 ) -> Settlement:
-    """Returns how a stretch ended. It leans to the words of `about` and to `turn`, and omits what is `said`."""
+    """Returns how a stretch ended. It leans to `about` and to `turn`, and omits what is `said`."""
     turns = telling_turns_of(db, stretch, turn)
     asked = asked_in(turns[0], about)
     quotations = quotations_from(turns, chars, about, [asked, *said])

@@ -58,6 +58,7 @@ def backlog(db: Database) -> tuple[int, float | None]:
     waiting = db.execute(
         f"""SELECT count(*), min(since) FROM (SELECT queued_at AS since FROM runs
         UNION ALL SELECT ended_at FROM ({_ENDED}) UNION ALL SELECT stated_at FROM records WHERE unweighed
+        UNION ALL SELECT strftime('%s', 'now') + 0 FROM undivided
         UNION ALL SELECT CAST(value AS REAL) FROM meta WHERE key = '{RESCRUB_KEY}'
         UNION ALL SELECT strftime('%s', 'now') + 0
         WHERE NOT EXISTS (SELECT 1 FROM meta WHERE key = '{REGRADED_KEY}')

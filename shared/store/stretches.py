@@ -25,7 +25,7 @@ def file_digest(path: str) -> bytes:
 def replace_stretches(db: Database, session: int, stretches: Sequence[NewStretch]) -> None:
     """Stores how a session is divided now. What other sessions' stretches amend in it stays."""
     db.execute("DELETE FROM stretches WHERE opener IN (SELECT id FROM records WHERE session = ?)", (session,))
-    db.execute("DELETE FROM undivided WHERE session = ?", (session,))
+    leave_undivided(db, session)
     for each in stretches:
         db.execute("INSERT INTO stretches VALUES (?, ?, ?, NULL)", (each.opener, each.until, each.settled))
         db.executemany(
@@ -42,12 +42,16 @@ def replace_stretches(db: Database, session: int, stretches: Sequence[NewStretch
 
 
 def link_amendments(db: Database, links: Iterable[tuple[str, str]]) -> None:
-    """Takes pairs of stretches on one subject, the earlier first. One that amends another already stays so."""
+    """Takes pairs of stretches on one subject, the earlier first. A stretch keeps its first link."""
     db.executemany("UPDATE stretches SET amends = ? WHERE opener = ? AND amends IS NULL", links)
 
 
+def mark_undivided(db: Database, session: int) -> None:
+    db.execute("INSERT OR IGNORE INTO undivided VALUES (?)", (session,))
+
+
 def undivided_sessions(db: Database) -> list[int]:
-    """Returns the sessions that are to be divided though nothing in them is new, oldest first."""
+    """Returns the sessions whose stretches are missing or out of date, oldest first."""
     query = "SELECT session FROM undivided LEFT JOIN sessions ON id = session ORDER BY active_at"
     return first_column(db, query)
 

@@ -10,6 +10,7 @@ from functools import cached_property
 from ..model.memory_types import FIX
 from ..model.records import MODELS_SUMMARY, OF_A_PERSON, Kind, Origin, Record, State
 from ..model.stance import Stance, stance_of
+from ..model.stretches import Settlement
 from .excerpt import FORGOTTEN_MARK, one_line
 from .frame import framed, inert
 from .sentences import sentence_ends
@@ -87,6 +88,14 @@ def telling(first: str, last: str, verbs: tuple[str, str], about: Sequence[str] 
         f"{verb} {_quoted(_passage(text, about, chars))}"
         for verb, text, chars in parts
         if text.replace(FORGOTTEN_MARK, "").strip(" .!\n")
+    )
+
+
+def settlement_words(settlement: Settlement) -> str:
+    """Returns a stretch's outcome as quotations: of what was asked, and of the sentences that held."""
+    said = [("asked", settlement.asked), *((each.voice, each.text) for each in settlement.quotations)]
+    return "; ".join(
+        f"{verb} {_quoted(text)}" for verb, text in said if text.replace(FORGOTTEN_MARK, "").strip(" .!…")
     )
 
 

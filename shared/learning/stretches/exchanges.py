@@ -18,7 +18,9 @@ FIRST_SENTENCES, LAST_SENTENCES = 20, 10  # of a long turn
 _LEAST_CHARS = 12  # of an agent's sentence
 _BRIEF_CHARS = 400  # a shorter automated turn only wakes the agent
 _FENCED = re.compile(r"^[ \t]*(```|~~~).*?(?:^[ \t]*\1|\Z)", re.DOTALL | re.MULTILINE)
-_LINE = re.compile(r"^[ \t]*(?:(?:[-*•]|\d{1,2}[.)])[ \t]+)?([^\s#|>].*(?:(?<=[\w,])\n[a-z].*)*)", re.MULTILINE)
+_LINE = re.compile(
+    r"^[ \t]*(?:(?:[-*•]|\d{1,2}[.)])[ \t]+)?([^\s#|>].*(?:(?<=[\w,])\n[a-z].*)*)", re.MULTILINE
+)
 _CHOSEN = re.compile(r"^.+\n→ .+", re.MULTILINE)  # a dialog's question with its answer
 _DIALOGS = ("AskUserQuestion", "request_user_input", "ask_user", "question")  # as each agent names them
 _LETTERS = re.compile(r"[^\W\d_]{2}")

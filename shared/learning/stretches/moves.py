@@ -12,7 +12,9 @@ from .exchanges import Exchange, Span, first_sentences, sentence_spans
 OPTION_CHARS = 400
 _ASKING_CHARS = 300  # from the end of a reply
 
-_OPTION = re.compile(r"(?:^[ \t#*-]*|(?<=[:,;.] )|(?<= or ))(?:option )?\(?([1-9a-e])\**[.):]\** ", re.I | re.M)
+_OPTION = re.compile(
+    r"(?:^[ \t#*-]*|(?<=[:,;.] )|(?<= or ))(?:option )?\(?([1-9a-e])\**[.):]\** ", re.I | re.M
+)
 _CLAUSE_END = re.compile(r"[.!?;:\n]| - | — |,(?! *(?:and )?\d)|\b(?:but|because|since|then)\b")
 _ORDINALS = {"first": 1, "second": 2, "third": 3, "fourth": 4, "one": 1, "two": 2, "three": 3, "four": 4}
 _PICKING = {"option", "number", "go", "take", "pick", "choose", "prefer", "use", "lets", "try", "approach"}
@@ -61,7 +63,9 @@ def _options_in(text: str) -> list[Span]:
     spans = []
     for mark, end in zip(marks, ends, strict=False):
         item = text[mark.end() : end][:OPTION_CHARS]
-        spans.append((mark.end(), mark.end() + len(item.partition("\n\n" if "\n" in item else "\n")[0].rstrip())))
+        spans.append(
+            (mark.end(), mark.end() + len(item.partition("\n\n" if "\n" in item else "\n")[0].rstrip()))
+        )
     return spans
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from ...model.stretches import Part, Quotation, StretchTurn, Voice
 from ...text.compress import title_of
@@ -83,7 +83,7 @@ def _sentences_in(turns: Sequence[StretchTurn], about: Collection[str]) -> list[
 def _joined(sentences: list[_Sentence]) -> str:
     """Joins sentences, and marks where something between them is left out."""
     text = sentences[0].text
-    for before, sentence in zip(sentences, sentences[1:], strict=False):
+    for before, sentence in pairwise(sentences):
         follows = sentence.place == (before.place[0], before.place[1] + 1)
         gap = " … " if not follows else " " if text[-1] in ".!?:;" else "; "
         text += gap + sentence.text

@@ -55,7 +55,7 @@ def likeness(one: Topic, other: Topic, label: str) -> Features:
         f"(edits, {label})": _overlap(one.edited, other.edited),
     }
     if one.vector is not None and other.vector is not None:
-        lengths = np.linalg.norm(one.vector) * np.linalg.norm(other.vector)
+        lengths = float(np.linalg.norm(one.vector) * np.linalg.norm(other.vector))
         found[f"(meaning, {label})"] = float(one.vector @ other.vector / max(lengths, 1e-9))
     return found
 

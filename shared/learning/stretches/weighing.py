@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 
 from ...model.events import ObservationType
@@ -111,7 +111,11 @@ def _part_of(turn: Record, stance: Stance, answer: Stance) -> Part:
 
 
 def _sentences(
-    text: str, spans: list[Span], speaker: str, of_turn: Features, echoes: dict[str, frozenset[str] | set[str]]
+    text: str,
+    spans: list[Span],
+    speaker: str,
+    of_turn: Features,
+    echoes: Mapping[str, Set[str]],
 ) -> Iterator[tuple[Span, Features]]:
     for at, (start, end) in enumerate(spans):
         sentence = text[start:end].replace("**", "")

@@ -15,8 +15,8 @@ class StretchWeights:
     model: str  # the name of the embedding model whose vectors they were fitted with
     going_on: Weights
     going_on_by_words: Weights  # with any other model, or none
-    same_subject: Weights
-    same_subject_by_words: Weights
+    amending: Weights
+    amending_by_words: Weights
     refusing: Weights
     accepting: Weights
     belonging: Weights  # whether a sentence belongs in the outcome

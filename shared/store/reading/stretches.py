@@ -73,11 +73,19 @@ def telling_turns_of(db: Database, stretch: Stretch, besides: str = "") -> list[
     ]
 
 
-def spoken_turns_of(db: Database, stretch: str) -> list[int]:
-    """Returns the `seq` of a stretch's first turn, of the person's, and of the weightiest replies."""
-    query = f"""SELECT seq FROM stretch_turns JOIN records ON id = record WHERE stretch = ?
-        ORDER BY record != stretch, weight DESC LIMIT {TURNS_READ}"""
-    return first_column(db, query, stretch)
+def latest_stretches(db: Database, session: int, settled_from: float, limit: int) -> list[Stretch]:
+    """Returns the latest stretches in a session's project that are at least so settled."""
+    condition = """WHERE +r.project = (SELECT project FROM sessions WHERE id = ?) AND t.settled >= ?
+        ORDER BY t.until DESC LIMIT ?"""
+    return _stretches(db, condition, session, settled_from, limit)
+
+
+def telling_turn_ids(db: Database, stretch: Stretch, limit: int) -> list[str]:
+    """Returns the ids of a stretch's first turn and of its weightiest ones."""
+    query = (
+        "SELECT record FROM stretch_turns WHERE stretch = ? ORDER BY record != stretch, weight DESC LIMIT ?"
+    )
+    return first_column(db, query, stretch.id, limit)
 
 
 def _stretches(db: Database, condition: str, *parameters: object) -> list[Stretch]:
