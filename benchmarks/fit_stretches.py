@@ -13,9 +13,9 @@ from itertools import groupby, takewhile
 from pathlib import Path
 
 from afterword.config.settings import Settings
-from afterword.shared.learning.stretches.dividing import Step, Subject, going_on
+from afterword.shared.learning.stretches.dividing import ReadExchange, Subject, going_on
 from afterword.shared.learning.stretches.topics import likeness
-from afterword.shared.learning.stretches.weighing import REFUSING_FROM, read_turns, stances_in
+from afterword.shared.learning.stretches.weighing import REFUSING_FROM, reactions_in, read_turns
 from afterword.shared.learning.stretches.weights import SHIPPED
 
 from .harness import DEFAULT_WORK
@@ -24,7 +24,7 @@ from .stretch_labels import Label, digest, key_of, projects_in, read_labels, ses
 
 BARS = {"refusing": REFUSING_FROM, "belonging": 0.3}
 
-Labelled = list[tuple[Step, Label]]
+Labelled = list[tuple[ReadExchange, Label]]
 
 
 def runs_in(session: Labelled) -> list[tuple[int, Labelled]]:
@@ -63,7 +63,7 @@ def sentence_examples(project: str, session: Labelled, refusing: dict, accepting
             for step, label in run
             for turn in (step.exchange.opener, *step.exchange.turns)
         }
-        for turn in read_turns(steps, stances_in(steps, refusing, accepting)):
+        for turn in read_turns(steps, reactions_in(steps, refusing, accepting)):
             for (start, end), features in turn.sentences:
                 if (
                     belongs := labels[turn.record.id].get(digest(turn.record.text[start:end])[:4])

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from afterword.config.home import Home
-from afterword.shared.learning.stretches.dividing import Step, steps_of
+from afterword.shared.learning.stretches.dividing import ReadExchange, steps_of
 from afterword.shared.learning.stretches.exchanges import exchanges_in
 from afterword.shared.learning.stretches.topics import telling_turns
 from afterword.shared.store.database import first_column, open_database
@@ -42,7 +42,7 @@ def projects_in(data: Path) -> dict[str, list[tuple[str, Path]]]:
     return sets | {"cli": [("cli", next((data / "coding" / "corpus").iterdir()))], "decisions": chats}
 
 
-def sessions_of(name: str, sources: list[tuple[str, Path]], work: Path) -> Iterator[list[Step]]:
+def sessions_of(name: str, sources: list[tuple[str, Path]], work: Path) -> Iterator[list[ReadExchange]]:
     """Imports a set through the real pipeline, once, and yields each session's steps, oldest first."""
     load(root := work / "stores" / name, sources, work)
     with closing(open_database(Home(root).database)) as db:
@@ -52,7 +52,7 @@ def sessions_of(name: str, sources: list[tuple[str, Path]], work: Path) -> Itera
                 yield steps_of(exchanges, vectors_by_id(db, turns))
 
 
-def key_of(step: Step) -> str:
+def key_of(step: ReadExchange) -> str:
     opener = step.exchange.opener
     return digest(opener.session, round(opener.time.timestamp()))
 

@@ -11,7 +11,7 @@ from ..learning.odds import Features, weighed
 from ..learning.stretches.dividing import Subject, divide, steps_of
 from ..learning.stretches.exchanges import exchanges_in
 from ..learning.stretches.topics import Topic, likeness, telling_turns, topic_of
-from ..learning.stretches.weighing import files_of, read_turns, stances_in
+from ..learning.stretches.weighing import files_of, reactions_in, read_turns
 from ..learning.stretches.weights import shipped_weights
 from ..model.records import Record
 from ..model.stretches import Part
@@ -116,7 +116,7 @@ class Divider:
         weights, steps = self._weights, subject.steps
         turns = [
             (turn.record.id, turn.part, turn.passages(weights.belonging))
-            for turn in read_turns(steps, stances_in(steps, weights.refusing, weights.accepting))
+            for turn in read_turns(steps, reactions_in(steps, weights.refusing, weights.accepting))
         ]
         self._run.progress()
         held = sorted(

@@ -18,7 +18,7 @@ class Part(StrEnum):
     REFUSED = "refused"  # a reply that the person went on to refuse or correct
 
 
-class Passage(NamedTuple):
+class WeighedSpan(NamedTuple):
     """A sentence of a turn, by its place in the turn's text."""
 
     start: int
@@ -33,7 +33,7 @@ class StretchTurn:
     id: str
     part: Part
     text: str
-    passages: list[Passage]
+    passages: list[WeighedSpan]
 
 
 class Voice(StrEnum):

@@ -5,7 +5,7 @@ import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from ..model.stretches import Part, Passage
+from ..model.stretches import Part, WeighedSpan
 from .database import Database, first_column
 
 
@@ -14,7 +14,7 @@ class NewStretch:
     opener: str
     until: float
     settled: float
-    turns: list[tuple[str, Part, list[Passage]]]  # each one's id first
+    turns: list[tuple[str, Part, list[WeighedSpan]]]  # each one's id first
     files: dict[str, float]
 
 

@@ -8,7 +8,7 @@ from operator import or_
 
 from ...embedding.encoders import Vectors
 from ..odds import Features, Weights, weighed
-from .exchanges import Exchange
+from .exchanges import SessionExchange
 from .moves import move_features
 from .topics import Topic, likeness, telling_turns, topic_of
 
@@ -17,10 +17,10 @@ _EARLIER = 20  # the stretches of a session that it may be returning to
 
 
 @dataclass(frozen=True)
-class Step:
+class ReadExchange:
     """An exchange, with what was read from it."""
 
-    exchange: Exchange
+    exchange: SessionExchange
     asked: Topic
     topic: Topic
     move: Features  # empty for a session's first
@@ -30,16 +30,16 @@ class Step:
 class Subject:
     """The steps of one stretch."""
 
-    steps: list[Step] = field(default_factory=list)
+    steps: list[ReadExchange] = field(default_factory=list)
 
     @property
     def topic(self) -> Topic:
         return reduce(or_, (step.topic for step in (self.steps[0], *self.steps[1:][-RECENT:])))
 
 
-def steps_of(exchanges: Sequence[Exchange], vectors: Mapping[str, Vectors]) -> list[Step]:
+def steps_of(exchanges: Sequence[SessionExchange], vectors: Mapping[str, Vectors]) -> list[ReadExchange]:
     return [
-        Step(
+        ReadExchange(
             exchange,
             topic_of([exchange.opener], vectors),
             topic_of(telling_turns(exchange), vectors, exchange.edited),
@@ -49,7 +49,7 @@ def steps_of(exchanges: Sequence[Exchange], vectors: Mapping[str, Vectors]) -> l
     ]
 
 
-def divide(steps: Sequence[Step], weights: Weights) -> list[Subject]:
+def divide(steps: Sequence[ReadExchange], weights: Weights) -> list[Subject]:
     subjects: list[Subject] = []
     for at, step in enumerate(steps):
         if not subjects or weighed(weights, going_on(subjects, step, steps[at + 1 : at + 2])) < 0.5:
@@ -58,7 +58,7 @@ def divide(steps: Sequence[Step], weights: Weights) -> list[Subject]:
     return subjects
 
 
-def going_on(subjects: Sequence[Subject], step: Step, following: Sequence[Step]) -> Features:
+def going_on(subjects: Sequence[Subject], step: ReadExchange, following: Sequence[ReadExchange]) -> Features:
     """Returns what tells whether a step goes on with the last of these subjects."""
     current = subjects[-1]
     topic, to_stretch = current.topic, likeness(step.topic, current.topic, "exchange to stretch")

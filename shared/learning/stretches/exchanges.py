@@ -27,7 +27,7 @@ _LETTERS = re.compile(r"[^\W\d_]{2}")
 
 
 @dataclass(frozen=True)
-class Exchange:
+class SessionExchange:
     """A turn in the user's place, and all that followed before the next."""
 
     opener: Record
@@ -49,13 +49,13 @@ class Exchange:
         return [self.opener, *self.turns][-1].time.timestamp()
 
 
-def exchanges_in(session: Sequence[Record]) -> list[Exchange]:
-    exchanges: list[Exchange] = []
+def exchanges_in(session: Sequence[Record]) -> list[SessionExchange]:
+    exchanges: list[SessionExchange] = []
     for record in session:
         is_brief = AUTOMATED in record.metadata and len(record.text) >= _BRIEF_CHARS and record.text[0] != "<"
         is_reply = record.type == ObservationType.REPLY
         if record.type == ObservationType.PROMPT or is_brief or (is_reply and not exchanges):
-            exchanges.append(Exchange(record))
+            exchanges.append(SessionExchange(record))
         elif exchanges and (is_reply or is_dialog(record)):
             exchanges[-1].turns.append(record)
         elif exchanges and (is_edit(record) or record.type == ObservationType.FILE_READ):

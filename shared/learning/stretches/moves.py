@@ -7,7 +7,7 @@ from ...model.records import Record
 from ...text.stop_words import SMALL_TALK, STOP_WORDS
 from ..judge.cues import cues_of, strength_of
 from ..odds import Features
-from .exchanges import Exchange, Span, first_sentences, sentence_spans
+from .exchanges import SessionExchange, Span, first_sentences, sentence_spans
 
 OPTION_CHARS = 400
 _ASKING_CHARS = 300  # from the end of a reply
@@ -26,7 +26,7 @@ def wording_of(sentence: str, label: str = "") -> Features:
     return dict.fromkeys((label + cue for cue in cues), strength_of(cues))
 
 
-def move_features(before: Exchange, exchange: Exchange) -> Features:
+def move_features(before: SessionExchange, exchange: SessionExchange) -> Features:
     """Returns what tells a turn's move: its wording, the reply before it, and how the agent took it."""
     turn, report = exchange.opener, before.report
     first, *others = first_sentences(turn, 3) or [""]

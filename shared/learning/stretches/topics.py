@@ -10,7 +10,7 @@ from ...embedding.encoders import Vectors
 from ...model.records import Record
 from ...text.analysis import is_code_name, query_words
 from ..odds import Features
-from .exchanges import Exchange
+from .exchanges import SessionExchange
 
 _READ_CHARS = 1_500  # of a turn
 
@@ -32,7 +32,7 @@ class Topic:
         )
 
 
-def telling_turns(exchange: Exchange) -> list[Record]:
+def telling_turns(exchange: SessionExchange) -> list[Record]:
     """Returns the turns that tell an exchange's topic: what was asked, and what was reported."""
     return [each for each in (exchange.opener, exchange.report) if each]
 

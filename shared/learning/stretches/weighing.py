@@ -8,10 +8,10 @@ from dataclasses import dataclass
 
 from ...model.events import ObservationType
 from ...model.records import Record
-from ...model.stretches import Part, Passage
+from ...model.stretches import Part, WeighedSpan
 from ...text.analysis import query_words
 from ..odds import Features, Weights, weighed
-from .dividing import Step
+from .dividing import ReadExchange
 from .exchanges import Span, is_dialog, sentence_spans
 from .moves import chosen_options, wording_of
 
@@ -20,7 +20,7 @@ _NUMBER = re.compile(r"(?<![\w#.:/-])\d")
 
 
 @dataclass(frozen=True)
-class Stance:
+class Reaction:
     """The chances that a person's turn refuses the reply before it, and that it accepts it."""
 
     refuses: float = 0
@@ -35,42 +35,42 @@ class ReadTurn:
     part: Part
     sentences: list[tuple[Span, Features]]
 
-    def passages(self, weights: Weights) -> list[Passage]:
+    def passages(self, weights: Weights) -> list[WeighedSpan]:
         if self.part is Part.CHOICE and not is_dialog(self.record):
-            return [Passage(*span, 1) for span, _ in self.sentences]
-        return [Passage(*span, round(weighed(weights, features), 3)) for span, features in self.sentences]
+            return [WeighedSpan(*span, 1) for span, _ in self.sentences]
+        return [WeighedSpan(*span, round(weighed(weights, features), 3)) for span, features in self.sentences]
 
 
-def stances_in(steps: Sequence[Step], refusing: Weights, accepting: Weights) -> list[Stance]:
+def reactions_in(steps: Sequence[ReadExchange], refusing: Weights, accepting: Weights) -> list[Reaction]:
     """Returns one for each step of a stretch. Its first answers nothing that is in the stretch."""
     return [
-        Stance(weighed(refusing, step.move), weighed(accepting, step.move))
+        Reaction(weighed(refusing, step.move), weighed(accepting, step.move))
         if at and step.exchange.is_typed
-        else Stance()
+        else Reaction()
         for at, step in enumerate(steps)
     ]
 
 
-def read_turns(steps: Sequence[Step], stances: Sequence[Stance]) -> Iterator[ReadTurn]:
+def read_turns(steps: Sequence[ReadExchange], reactions: Sequence[Reaction]) -> Iterator[ReadTurn]:
     """Yields every turn of a stretch, in order."""
     typed: set[str] = set()  # the words that the person has brought up so far
-    for at, (step, stance) in enumerate(zip(steps, stances, strict=True)):
-        exchange, answer = step.exchange, stances[at + 1] if at + 1 < len(steps) else Stance()
+    for at, (step, reaction) in enumerate(zip(steps, reactions, strict=True)):
+        exchange, answer = step.exchange, reactions[at + 1] if at + 1 < len(steps) else Reaction()
         later = frozenset().union(*(each.topic.words for each in steps[at + 1 :][-5:]))
         of_exchange = {
             "first": at == 0,
             "last": at == len(steps) - 1,
             "to come": math.log(len(steps) - at) / 2,
-            "refuses": stance.refuses,
-            "accepts": stance.accepts,
-            "refusals before": max(each.refuses for each in stances[: at + 1]),
-            "refusals after": max((each.refuses for each in stances[at + 1 :]), default=0),
+            "refuses": reaction.refuses,
+            "accepts": reaction.accepts,
+            "refusals before": max(each.refuses for each in reactions[: at + 1]),
+            "refusals after": max((each.refuses for each in reactions[at + 1 :]), default=0),
             "edited": bool(exchange.edited),
             "replies": math.log1p(len(exchange.turns)) / 3,
         }
         for turn in (exchange.opener, *exchange.turns):
             is_report, spans = turn is exchange.report, sentence_spans(turn)
-            part = _part_of(turn, stance, answer if is_report else Stance())
+            part = _part_of(turn, reaction, answer if is_report else Reaction())
             if is_report and at + 1 < len(steps) and steps[at + 1].exchange.is_typed:
                 chosen = chosen_options(turn, steps[at + 1].exchange.opener)
                 part, spans = (Part.CHOICE, chosen) if chosen else (part, spans)
@@ -87,7 +87,7 @@ def read_turns(steps: Sequence[Step], stances: Sequence[Stance]) -> Iterator[Rea
                 typed |= step.asked.words
 
 
-def files_of(steps: Sequence[Step]) -> dict[str, float]:
+def files_of(steps: Sequence[ReadExchange]) -> dict[str, float]:
     """Returns the files that a stretch edited or spoke of, each with its share of the attention."""
     exchanges = [step.exchange for step in steps]
     opened = {file for exchange in exchanges for file in (*exchange.edited, *exchange.read)}
@@ -100,14 +100,14 @@ def files_of(steps: Sequence[Step]) -> dict[str, float]:
     return {file: count / counts.total() for file, count in counts.items()}
 
 
-def _part_of(turn: Record, stance: Stance, answer: Stance) -> Part:
+def _part_of(turn: Record, reaction: Reaction, answer: Reaction) -> Part:
     if turn.type == ObservationType.REPLY:
         return Part.REFUSED if answer.refuses >= REFUSING_FROM else Part.REPLY
     if turn.type != ObservationType.PROMPT:
         return Part.CHOICE if is_dialog(turn) else Part.BRIEF
-    if stance.refuses >= REFUSING_FROM:
+    if reaction.refuses >= REFUSING_FROM:
         return Part.REFUSAL
-    return Part.ACCEPTANCE if stance.accepts >= ACCEPTING_FROM else Part.REMARK
+    return Part.ACCEPTANCE if reaction.accepts >= ACCEPTING_FROM else Part.REMARK
 
 
 def _sentences(

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from ...model.stretches import Part, Passage, StretchTurn
+from ...model.stretches import Part, StretchTurn, WeighedSpan
 from ..database import IN_LIST, Database, first_column
 from ..stretches import file_digest
 
@@ -68,7 +68,9 @@ def telling_turns_of(db: Database, stretch: Stretch, besides: str = "") -> list[
         ORDER BY record IN (:stretch, :besides) DESC, part = '{Part.REFUSED}', weight DESC LIMIT {TURNS_READ})
         JOIN records ON id = record AND state = 'current' ORDER BY time, seq"""
     return [
-        StretchTurn(id=id_, part=Part(part), text=text, passages=[Passage(*p) for p in json.loads(passages)])
+        StretchTurn(
+            id=id_, part=Part(part), text=text, passages=[WeighedSpan(*p) for p in json.loads(passages)]
+        )
         for id_, part, text, passages in db.execute(query, {"stretch": stretch.id, "besides": besides})
     ]
 
