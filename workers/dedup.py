@@ -8,6 +8,7 @@ from ..producers.delivery.marks import clear_marks
 from ..producers.delivery.pause_board import post_pauses
 from ..producers.delivery.payloads import Item, scrub_items
 from ..producers.delivery.project_board import post_projects
+from ..producers.history.due import note_due
 from ..shared import bus
 from ..shared.memory.context import RequestContext
 from ..shared.memory.observations import ObservationWriter
@@ -137,4 +138,10 @@ class DedupWorker(PoolWorker):
         )
         storer = ItemStorer(runtime.db, writer, runtime.role.author, runtime.role)
         results = Counter(storer.store(item, f"{entry['delivery']}:{at}") for at, item in enumerate(items))
+        if runtime.settings.capture_commits and not runtime.role.in_team:  # or else it is the relay's work
+            for event, root in writer.boundaries:
+                if note_due(runtime.home, root, event.folder, event.project):
+                    runtime.redis.pipeline().lpush(keys.HISTORY_DUE, 1).ltrim(
+                        keys.HISTORY_DUE, 0, 0
+                    ).execute()
         return {"results": {result: count for result, count in results.items() if result}}

@@ -38,7 +38,11 @@ def drain(home: Home, settings: Settings, timeout: float | None) -> None:
 
 
 def _waiting(status: Status) -> list[str]:
-    counts = {"spool": status.spool, "transcripts": status.transcripts_due}
+    counts = {
+        "spool": status.spool,
+        "transcripts": status.transcripts_due,
+        "repositories": status.repositories_due,
+    }
     counts |= {name: stage.backlog for name, stage in status.stages.items() if name != Stage.QUERY}
     model = [] if status.model.state == ModelState.READY else [f"the model is {status.model.state}"]
     state = status.rescrub["state"] if status.rescrub else RescrubState.DONE

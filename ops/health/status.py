@@ -11,6 +11,7 @@ from ...config.settings import Settings
 from ...config.settings_file import read_settings_file
 from ...producers.delivery.losses import count_lost
 from ...producers.delivery.relay_ledger import RelayLedger
+from ...producers.history.due import count_histories_due
 from ...shared import bus
 from ...shared.bus.claims import store_claim
 from ...shared.bus.health import ModelReport, ModelState, live_heartbeats, model_report
@@ -63,6 +64,7 @@ def read_status(home: Home, settings: Settings, *, counts: bool = True, here: bo
     except redis.RedisError as error:
         status.running = False
         status.problems.append(deployment.why_not_running(error))
+    status.repositories_due = count_histories_due(home)
     status.lost_events = count_lost(home, None, stack_runs=status.running or signs.supervised)
     if role.keeps_store and home.database.exists():
         report = _read_store(home, status, signs, counts)

@@ -55,6 +55,7 @@ class Status:
     indexes: dict[str, int] = field(default_factory=lambda: {"keyword": 0, "vector": 0})
     spool: int = 0
     transcripts_due: int = 0
+    repositories_due: int = 0  # those of this machine whose commits are being read
     set_aside: int = 0
     last_set_aside: str | None = None
     hook_failures: int = 0

@@ -50,8 +50,10 @@ class HistoryReading:
     def run(self, on_progress: Callable[[int, int], None], in_flight: int = BATCHES_IN_FLIGHT) -> None:
         """Returns once all is searchable. `on_progress` is told how many commits of how many are read."""
         repository, before = self._repository, self._before
-        heads, tips = repository.heads(before.read_at), repository.existing(before.tips)
-        goes_on = before.extent == self._extent and not self._anew
+        heads, goes_on = repository.heads(before.read_at), before.extent == self._extent and not self._anew
+        if set(heads) == set(before.tips) and (goes_on or not heads):
+            return
+        tips = repository.existing(before.tips)
         new = repository.behind(heads, tips if goes_on else [], self._limit)
         self._store(_batches(self._commits(new, on_progress)), in_flight)
 
@@ -68,7 +70,7 @@ class HistoryReading:
         )
         self.results[DROPPED] += finished.dropped
         for batch in _batches(repository.commits(repository.existing(finished.to_read_again))):
-            self._send(StoreCommits(clone=repository.clone, commits=batch))
+            self._send(StoreCommits(clone=repository.clone, commits=batch, rewords=True))
 
     def _commits(
         self, hashes: Sequence[str], on_progress: Callable[[int, int], None]

@@ -61,8 +61,8 @@ class Repository:
 
     @cached_property
     def clone(self) -> str:
-        """Names the clone alike in all of its worktrees, and apart from a later one in the same place."""
-        return identity.record_id(str(self._git_folder.path), self._git_folder.made_at(), self.within)
+        git = self._git_folder
+        return identity.clone_key(str(git.main_checkout), git.made_at(), self.within)
 
     @cached_property
     def boundary(self) -> frozenset[str]:
@@ -141,7 +141,7 @@ class Repository:
         message = without_boilerplate(_decoded(raw))
         return LoggedCommit(
             hash=name,
-            time=_time(written),
+            time=_time(written) or _time(committed),
             committed_at=_time(committed),
             message=message,
             reason=0.0 if _BOT.search(author) and not _AGENT.search(author) else reason_in(message),

@@ -52,6 +52,8 @@ class ObservationWriter:
         self._urgent = urgent
         self._sessions: dict[tuple[str | None, ...], Session] = {}
         self._forks = Forks(db)
+        # Each live start or end of a session or a turn, with the folder in which its session began.
+        self.boundaries: list[tuple[Event, str | None]] = []
 
     def forget_sessions(self) -> None:
         """Drops the sessions that it has cached, which a rollback may have undone."""
@@ -70,6 +72,8 @@ class ObservationWriter:
             note_transcript(self._db, event.transcript, session.id, due=event.kind in LIFECYCLE)
         if event.kind in LIFECYCLE:
             set_ended(self._db, session, event.time if event.kind is EventKind.SESSION_END else None)
+            if event.channel is Route.HOOK:
+                self.boundaries.append((event, session.root))
             return None
 
         off = paused(self._db, session.project.id, event.time or time.time(), event.author)

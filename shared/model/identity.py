@@ -38,6 +38,11 @@ def agent_session_key(agent: str, session: str) -> str:
     return digest("", agent, session).hex()
 
 
+def clone_key(main_checkout: str, made_at: float | None, within: str = "") -> str:
+    """Names a clone alike in all of its worktrees. The key of a folder within it begins with the clone's."""
+    return record_id(main_checkout, made_at) + (record_id(within)[:4] if within else "")
+
+
 def announcement(tool: str, arguments: dict[str, object]) -> str:
     """Names a call of one of our tools for a client that gives its hook and the MCP server no common id."""
     return record_id(os.uname().nodename, tool, json.dumps(arguments, sort_keys=True))

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from ..model.events import ObservationType
 from ..model.records import Kind
 from ..protocol.entries import END, EXPORTED, HEADER, Exported
 from ..scrub import Scrubber
@@ -26,6 +27,10 @@ _OF_A_RECORD = {
     "sources": "SELECT source, founding, time FROM sources WHERE record = ? ORDER BY source",
     "repeats": "SELECT time, ref, own_id FROM repeats WHERE record = ? ORDER BY time, own_id",
     "ratings": "SELECT * FROM ratings WHERE record = ? ORDER BY time, id",
+}
+_OF_A_COMMIT = {
+    "hashes": "SELECT hash, committed_at, clone FROM commit_hashes WHERE record = ? ORDER BY hash",
+    "files": "SELECT path, earlier_path FROM commit_files WHERE record = ? ORDER BY path",
 }
 _VALUES_OF_A_RECORD = {
     "signatures": "SELECT signature FROM signatures WHERE record = ? ORDER BY 1",
@@ -127,7 +132,14 @@ class _EntryReader:
                 fields["synthesised_to"] = max(covered, default=None)
             else:
                 fields["learned"] = bool(session and row["seq"] <= session["learned_to"])
+                fields["commit"] = self._commit(record) if row["type"] == ObservationType.COMMIT else None
             yield fields | self._history(record)
+
+    def _commit(self, record: str) -> Fields | None:
+        parts = {name: self._rows(query, record) for name, query in _OF_A_COMMIT.items()}
+        return next(
+            (row | parts for row in self._rows("SELECT * FROM commits WHERE record = ?", record)), None
+        )
 
     def _read_injections(self) -> Iterator[Fields]:
         query = "SELECT * FROM injections WHERE time >= :since AND time < :until ORDER BY time, id"

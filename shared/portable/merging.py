@@ -27,6 +27,7 @@ from ..store.records import is_stored, stored_where
 from ..store.sessions import mark_unlearned
 from . import instruction_lines
 from .arrival import Arrival
+from .merging_commits import link_commits
 from .merging_records import LEFT_ITS_FILE, merge_record
 from .project_entries import merge_project
 
@@ -38,11 +39,14 @@ def merge(context: RequestContext, request: Merge) -> Merged:
 def merge_batch(db: Database, request: Merge, author: str | None) -> Merged:
     """Merges the entries, counts what became of the records, and says which project here each one is."""
     arrival, results, projects = Arrival(db, request, author), Counter[str](), {}
+    stored = []
     with keeping_marks(db):
         for entry in request.entries:
             match entry:
                 case RecordEntry():
-                    results[merge_record(arrival, entry)] += 1
+                    results[result := merge_record(arrival, entry)] += 1
+                    if result is MergeResult.STORED:
+                        stored.append(entry)
                 case ProjectEntry():
                     projects[entry.name] = _project(db, entry)
                 case SessionEntry():
@@ -61,6 +65,7 @@ def merge_batch(db: Database, request: Merge, author: str | None) -> Merged:
                     for memory in _withdrawn(arrival, entry):
                         change_state(db, memory.id, State.ARCHIVED, LEFT_ITS_FILE, time.time())
                         results[MergeResult.WITHDRAWN] += 1
+    link_commits(arrival, stored)
     return Merged(records=results, projects=projects)
 
 
@@ -77,10 +82,10 @@ def _session(arrival: Arrival, entry: SessionEntry) -> None:
     session = scalar(
         db,
         """INSERT OR IGNORE INTO sessions
-        (project, agent, name, root, ended_at, forgotten_at, episode, author, first_project)
-        VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id""",
+        (project, agent, name, root, ended_at, forgotten_at, episode, author, first_project, branch)
+        VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id""",
         *(project, entry.agent, entry.name, entry.root, entry.ended_at, entry.forgotten_at, entry.episode),
-        *(entry.author or arrival.author, entry.first_project),
+        *(entry.author or arrival.author, entry.first_project, entry.branch),
     )
     if session:
         db.executemany(

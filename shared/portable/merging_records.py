@@ -23,6 +23,7 @@ from ..store.tombstones import bury, is_buried
 from ..text.compress import files_named, title_of
 from . import instruction_lines, teammates
 from .arrival import Arrival
+from .merging_commits import add_commit, obstacle_to_commit
 
 LEFT_ITS_FILE = "it was taken out of its file"  # a cause in the audit trail
 DEFAULT_IMPORTANCE = 0.5
@@ -78,6 +79,8 @@ def _obstacle(arrival: Arrival, entry: RecordEntry) -> MergeResult | None:
             return MergeResult.KEPT
         if is_here and (entry.kind is Kind.OBSERVATION or not entry.audit):
             return MergeResult.KNOWN
+    if entry.commit:
+        return obstacle_to_commit(db, project, entry, entry.commit)
     if _sums_up_session(entry) and entry.session:
         return None if arrival.session(entry.session).episode in (None, entry.id) else MergeResult.KNOWN
     if teammates.is_offered(entry) and teammates.restated_by(db, project, entry):
@@ -177,6 +180,10 @@ def _insert(arrival: Arrival, entry: RecordEntry) -> MergeResult:
         unweighed=entry.unweighed or bool(is_statement and weighed_elsewhere),
         **columns | ({"state": State.CANDIDATE} if rivals else {}),
     )
+    if entry.commit:
+        add_commit(db, entry, entry.commit)
+    if session and entry.kind is Kind.OBSERVATION:
+        db.execute("INSERT OR IGNORE INTO undivided VALUES (?)", (session,))
     if session and _sums_up_session(entry):
         set_episode(db, session, entry.id)
     if entry.learned:  # unless this home has observations of the session that consolidation has yet to read

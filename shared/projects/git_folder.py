@@ -2,10 +2,11 @@
 
 import os
 import re
-import subprocess
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
+
+from .running_git import GitFailed, GitTooSlow, run_git
 
 _FILE_CHARS = 2**20  # a stranger's repository may put anything under the names that are read
 _URL_CHARS = 500
@@ -59,9 +60,9 @@ class GitFolder:
         try:
             changed_at = moves.stat().st_mtime if moves.exists() else self.made_at()
             return _walk_to_first_commit(self.path, changed_at)
-        except subprocess.TimeoutExpired:
+        except GitTooSlow:
             _too_long_to_walk.add(self.path)
-        except (OSError, subprocess.CalledProcessError):
+        except (OSError, GitFailed):
             pass
         return None
 
@@ -69,18 +70,8 @@ class GitFolder:
 @lru_cache(256)
 def _walk_to_first_commit(git_folder: Path, _changed_at: float | None) -> str:
     """Asks git for the first commit. The time only keeps the cache from answering for another history."""
-    # A partial clone would fetch what it lacks, with whatever program its configuration names.
-    environment = {"PATH": os.environ.get("PATH", os.defpath), "GIT_ALLOW_PROTOCOL": "none"}
-    return subprocess.run(
-        ["git", f"--git-dir={git_folder}", "rev-list", "--first-parent", "--max-parents=0", "HEAD", "--"],
-        env=environment,
-        stdin=subprocess.DEVNULL,
-        capture_output=True,
-        text=True,
-        errors="replace",
-        timeout=_HISTORY_SECONDS,
-        check=True,
-    ).stdout.strip()
+    walk = ("rev-list", "--first-parent", "--max-parents=0", "HEAD", "--")
+    return run_git(git_folder, "--git-dir=.", *walk, seconds=_HISTORY_SECONDS).decode().strip()
 
 
 def origin_of(url: str) -> str | None:

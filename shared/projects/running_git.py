@@ -45,6 +45,10 @@ class GitFailed(InvalidInput):
     """Git is not installed, refuses the repository, or cannot read it."""
 
 
+class GitTooSlow(GitFailed):
+    """Git did not answer in time, and was ended."""
+
+
 def run_git(
     folder: Path, *arguments: str, lines: Iterable[str] = (), seconds: float = PATIENCE_SECONDS
 ) -> bytes:
@@ -63,7 +67,7 @@ def run_git(
     except FileNotFoundError:
         raise GitFailed("git is not installed. Install it, so that commits can be read") from None
     except subprocess.TimeoutExpired:
-        raise GitFailed(f"git did not answer within {seconds:g} s") from None
+        raise GitTooSlow(f"git did not answer within {seconds:g} s") from None
     if done.returncode:
         said = " ".join(done.stderr.decode(errors="replace").split())
         raise GitFailed(f"git says: {said[-400:] or f'exit status {done.returncode}'}")

@@ -54,6 +54,7 @@ class StoreCommits(Write[dict[str, int]]):
 
     clone: Id
     commits: list[LoggedCommit]
+    rewords: bool = False  # whether these replace the stored messages, which are those of dropped forms
 
     is_idempotent = is_long = True
 

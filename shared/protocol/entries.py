@@ -5,12 +5,26 @@ from typing import Literal, Self
 from pydantic import Field, model_validator
 
 from ..model import limits
-from ..model.events import Outcome
+from ..model.events import ObservationType, Outcome
 from ..model.location import Location
 from ..model.memory_types import NOTE
 from ..model.records import Kind, State
 from ..model.usefulness import Rating
-from .fields import Count, Digest, Id, Model, Name, Object, Place, ProjectName, Text, Time
+from .fields import (
+    Count,
+    Digest,
+    FilePath,
+    Hash,
+    Id,
+    Model,
+    Name,
+    Object,
+    Place,
+    ProjectName,
+    Share,
+    Text,
+    Time,
+)
 
 FORMAT, VERSION = "afterword-export", 1
 HEADER = {"format": FORMAT, "version": VERSION}
@@ -80,6 +94,29 @@ class Goal(Model):
     closed_at: Time | None = None
 
 
+class CommitHash(Model):
+    hash: Hash
+    committed_at: Time
+    clone: Id | None = None
+
+
+class CommitFile(Model):
+    path: FilePath
+    earlier_path: FilePath | None = None
+
+
+class CommitEntry(Model):
+    """What a record of the type `commit` has besides. The session that made it is worked out anew."""
+
+    hash: Hash
+    reason: Share
+    reverted_by: Id | None = None
+    changed: Count = 0
+    is_revert: bool = False
+    hashes: list[CommitHash] = Field(default_factory=list)
+    files: list[CommitFile] = Field(default_factory=list)
+
+
 class Serve(Model):
     record: Id
     exploring: bool = False
@@ -136,6 +173,7 @@ class SessionEntry(SessionName):
     episode: Id | None = None
     author: Name | None = None
     first_project: ProjectName | None = None
+    branch: Text | None = None
     habits: list[Habit] = Field(default_factory=list)
 
 
@@ -189,6 +227,7 @@ class RecordEntry(Model):
     repeats: list[Repeat] = Field(default_factory=list)
     ratings: list[RatingEntry] = Field(default_factory=list)
     goal: Goal | None = None
+    commit: CommitEntry | None = None
     synthesised_to: Time | None = None
     audit: list[Change] = Field(default_factory=list)
     identities: list[Identity] = Field(default_factory=list)
@@ -199,6 +238,8 @@ class RecordEntry(Model):
             raise ValueError("a document comes in as a file in the knowledge base")
         if self.kind is Kind.MEMORY and not self.text.strip():
             raise ValueError("the memory has no text")
+        if self.commit and (self.kind, self.type) != (Kind.OBSERVATION, ObservationType.COMMIT):
+            raise ValueError("only an observation of the type `commit` has a `commit`")
         if len(self.text) > 4 * limits.TEXT_CHARS:
             raise ValueError("the text is too long")
         return self

@@ -32,6 +32,8 @@ GROUP = "afterword"
 VECTORS = "afterword:vectors"
 # List: wakes the intake's reader of transcripts.
 CATCH_UP = "afterword:catch-up"
+# List: wakes the intake's reader of commits.
+HISTORY_DUE = "afterword:history-due"
 # Flag: the query worker could not read an index.
 INDEX_DAMAGED = "afterword:index-damaged"
 # A batch whose name begins so is answered on a list under its reply key, and not on VECTORS.

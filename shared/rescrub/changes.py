@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ..model import identity
 from ..model.errors import WRONG_SHAPE
-from ..model.events import Event
+from ..model.events import Event, ObservationType
 from ..model.records import Kind
 from ..model.stages import Stage
 from ..scrub import Scrubber
@@ -63,6 +63,13 @@ def _record_changes(db: Database, rowid: int, row: RecordTexts, sweeper: Sweeper
         for before in stored.attached_texts(db, what, row.id):
             if (after := sweeper.text(before, own, was_said=True)) != before:
                 yield PendingChange(partial(stored.replace_attached, db, what, row.id, before, after), row.id)
+    if row.type == ObservationType.COMMIT:
+        for what in (Attached.PATH, Attached.EARLIER_PATH):
+            for before in stored.attached_texts(db, what, row.id):
+                if (after := sweeper.text(before, own)) != before:
+                    yield PendingChange(
+                        partial(stored.replace_attached, db, what, row.id, before, after), row.id
+                    )
     if row.kind == Kind.MEMORY:
         for what in (Attached.ANCHOR, Attached.SIGNATURE):  # with a marker in it, neither would match again
             for before in stored.attached_texts(db, what, row.id):

@@ -14,7 +14,7 @@ from ..model import identity
 from ..scrub import Scrubber
 from ..store.database import Database, delete_meta, get_meta, set_meta, transaction
 from ..store.forgetting.erasing import drop_segments, drop_unused_vectors, embed_again
-from ..store.rescrub import TABLES, RecordTexts, meta_with_prefix, texts_from
+from ..store.rescrub import TABLES, RecordTexts, meta_with_prefix, rewrite_branches, texts_from
 from ..store.schedule import RESCRUB_KEY
 from .changes import PendingChange, changes_to
 from .known import KnownSecrets, Secret
@@ -81,6 +81,7 @@ class Passes:
         db, changed = self._db, meta_with_prefix(self._db, _CHANGED)
         for key in changed:
             embed_again(db, key.removeprefix(_CHANGED))
+        rewrite_branches(db, lambda branch: self.known.remove_from(self._scrubber.text(branch)))
         drop_unused_vectors(db)
         drop_segments(db)
         delete_meta(db, RESCRUB_KEY, *changed, *meta_with_prefix(db, _SECRET))

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 
 from .database import IN_LIST, Database, first_column
 
-_COMMITS = """SELECT id, seq, time, title, text, c.hash, c.made_in,
-    (SELECT min(committed_at) FROM commit_hashes WHERE record = id) AS committed_at"""
+_COMMITS = "SELECT id, seq, time, title, text, c.hash, c.made_in, c.reverted_by"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -19,7 +18,7 @@ class LinkedCommit:
     text: str
     hash: str
     made_in: int | None
-    committed_at: float | None
+    reverted_by: str | None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,13 +53,16 @@ def commits_titled(db: Database, project: int, titles: Iterable[str]) -> list[Li
     return [LinkedCommit(**row) for row in db.execute(query, (project, json.dumps(list(titles))))]
 
 
-def set_reverted(db: Database, project: int, reverted_by: Mapping[str, str]) -> None:
-    """Says which of the project's commits are reverted, and by which. A forgotten revert still counts."""
+def clear_reverts(db: Database, project: int) -> None:
+    """Undoes what the project's stored reverts took back. What a forgotten one took back stays so."""
     db.execute(
         """UPDATE commits SET reverted_by = NULL
         WHERE reverted_by IS NOT NULL AND (SELECT project FROM records WHERE id = reverted_by) = ?""",
         (project,),
     )
+
+
+def set_reverted_by(db: Database, reverted_by: Mapping[str, str]) -> None:
     rows = [(revert, target) for target, revert in reverted_by.items()]
     db.executemany("UPDATE commits SET reverted_by = ? WHERE record = ?", rows)
 
@@ -91,3 +93,11 @@ def committing_commands(db: Database, project: int, since: float, until: float) 
 
 def set_made_in(db: Database, record_id: str, session: int | None) -> None:
     db.execute("UPDATE commits SET made_in = ? WHERE record = ?", (session, record_id))
+
+
+def untie_across_projects(db: Database) -> None:
+    db.execute(
+        """UPDATE commits SET made_in = NULL WHERE made_in IS NOT NULL
+        AND (SELECT project FROM sessions WHERE id = made_in)
+        != (SELECT project FROM records WHERE id = record)"""
+    )

@@ -82,10 +82,13 @@ def fold_session(db: Database, session: int, twin: int) -> None:
     db.execute(f"DELETE FROM identities WHERE record {IN_LIST}", (json.dumps(list(kept_for)),))
     for table in ("records", "transcripts", "injections", "ratings", "repeats"):
         db.execute(f"UPDATE {table} SET session = ? WHERE session = ?", (twin, session))
+    db.execute("UPDATE commits SET made_in = ? WHERE made_in = ?", (twin, session))
+    db.execute("INSERT OR IGNORE INTO undivided VALUES (?)", (twin,))
+    db.execute("DELETE FROM undivided WHERE session = ?", (session,))
     delete_habits(db, session)
     db.execute(
         """UPDATE sessions SET unlearned = sessions.unlearned + 1,
-        episode = coalesce(sessions.episode, other.episode),
+        episode = coalesce(sessions.episode, other.episode), branch = coalesce(sessions.branch, other.branch),
         active_at = nullif(max(coalesce(sessions.active_at, 0), coalesce(other.active_at, 0)), 0),
         forgotten_at = nullif(max(coalesce(sessions.forgotten_at, 0), coalesce(other.forgotten_at, 0)), 0)
         FROM (SELECT * FROM sessions WHERE id = ?) other WHERE sessions.id = ?""",
@@ -144,7 +147,7 @@ def recount_activity(db: Database, projects: list[int]) -> None:
     db.execute(f"DELETE FROM activity WHERE project {IN_LIST}", (json.dumps(projects),))
     db.execute(
         f"""INSERT INTO activity SELECT project, CAST(time / 3600 AS INTEGER) AS hour, count(*) FROM records
-        WHERE kind = 'observation' AND project {IN_LIST} GROUP BY project, hour""",
+        WHERE kind = 'observation' AND type != 'commit' AND project {IN_LIST} GROUP BY project, hour""",
         (json.dumps(projects),),
     )
 

@@ -5,11 +5,15 @@ learned from again. Both indexes are built anew afterwards.
 """
 
 import json
+from collections.abc import Callable
 from dataclasses import dataclass, fields
 from enum import Enum
 from typing import Any
 
+from . import migrations
 from .database import Database, first_column, scalar
+
+FORMAT_WITH_BRANCHES = 4
 
 _JSON = ("files", "metadata", "triggers", "detail")
 
@@ -76,6 +80,8 @@ class Attached(Enum):
     EVIDENCE = "ratings", "evidence"
     ANCHOR = "anchors", "anchor"
     SIGNATURE = "signatures", "signature"
+    PATH = "commit_files", "path"  # only a commit has these two, so only a format that has their table
+    EARLIER_PATH = "commit_files", "earlier_path"
 
 
 def texts_from(db: Database, shape: type[Texts], first: int, limit: int) -> dict[int, Texts]:
@@ -104,18 +110,27 @@ def save_texts(db: Database, rowid: int, before: Texts, after: Texts) -> None:
 def attached_texts(db: Database, what: Attached, record_id: str) -> list[str]:
     table, column = what.value
     stated = "AND NOT inferred" if what is Attached.EVIDENCE else ""  # an inferred rating's evidence is an id
-    return first_column(db, f"SELECT {column} FROM {table} WHERE record = ? {stated}", record_id)
+    return first_column(
+        db, f"SELECT {column} FROM {table} WHERE record = ? AND {column} NOTNULL {stated}", record_id
+    )
 
 
 def replace_attached(db: Database, what: Attached, record_id: str, before: str, after: str) -> None:
     table, column = what.value
-    statement = f"UPDATE {table} SET {column} = ? WHERE record = ? AND {column} = ?"
+    statement = f"UPDATE OR REPLACE {table} SET {column} = ? WHERE record = ? AND {column} = ?"
     db.execute(statement, (after, record_id, before))
 
 
 def delete_attached(db: Database, what: Attached, record_id: str, text: str) -> None:
     table, column = what.value
     db.execute(f"DELETE FROM {table} WHERE record = ? AND {column} = ?", (record_id, text))
+
+
+def rewrite_branches(db: Database, rewrite: Callable[[str], str]) -> None:
+    if migrations.version_of(db) >= FORMAT_WITH_BRANCHES:
+        for branch in first_column(db, "SELECT DISTINCT branch FROM sessions WHERE branch NOTNULL"):
+            if (rewritten := rewrite(branch)) != branch:
+                db.execute("UPDATE sessions SET branch = ? WHERE branch = ?", (rewritten, branch))
 
 
 def first_name_in_any_format(db: Database, project: int) -> str:

@@ -291,15 +291,11 @@ CREATE TABLE commits (
     made_in INTEGER REFERENCES sessions, -- the session that made it
     reverted_by TEXT,                    -- the record of the commit that took it back
     changed INTEGER NOT NULL DEFAULT 0,  -- how many files it changed, if that is known
-    is_revert INTEGER NOT NULL DEFAULT 0,
-    wording BLOB                         -- a digest of its message as it came, before anything was cut out
+    is_revert INTEGER NOT NULL DEFAULT 0
 ) WITHOUT ROWID;
 CREATE INDEX commits_by_session ON commits (made_in) WHERE made_in IS NOT NULL;
 CREATE INDEX reverting_commits ON commits (record) WHERE is_revert;
 CREATE INDEX committing_commands ON records (project, time) WHERE instr(command, 'commit');
-CREATE TRIGGER a_forgotten_session_made_no_commit AFTER UPDATE OF forgotten_at ON sessions BEGIN
-    UPDATE commits SET made_in = NULL WHERE made_in = new.id;
-END;
 
 -- A rebase or a cherry-pick gives a commit another hash. It goes when no branch holds any of them.
 CREATE TABLE commit_hashes (

@@ -4,6 +4,8 @@ import re
 from dataclasses import dataclass
 
 from ..model import limits
+from .compress import TITLE_CHARS
+from .excerpt import one_line
 
 _BOILERPLATE = re.compile(
     r"""^[ \t]*(?:
@@ -67,6 +69,10 @@ def without_boilerplate(message: str) -> str:
     subject, _, body = message.replace("\r\n", "\n").strip().partition("\n")
     body = body and _BLANK_LINES.sub("\n\n", _BOILERPLATE.sub("", body)).strip("\n").rstrip()
     return f"{subject.strip()}\n\n{body}".strip()[: limits.TEXT_CHARS]
+
+
+def subject_of(message: str) -> str:
+    return one_line(message.partition("\n")[0], TITLE_CHARS)
 
 
 def reason_in(message: str) -> float:

@@ -159,7 +159,8 @@ class Stack:
         def idle():
             status = self.status()
             backlog = any(stage.backlog for name, stage in status.stages.items() if name not in _NEED_MODEL)
-            return status.running and not (backlog or status.spool or status.transcripts_due)
+            due = status.transcripts_due or status.repositories_due
+            return status.running and not (backlog or status.spool or due)
 
         wait_for(lambda: idle() and idle())
 

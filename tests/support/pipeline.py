@@ -6,12 +6,13 @@ import uuid
 from collections import Counter
 from contextlib import nullcontext
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 
 from afterword.config.membership import Role
 from afterword.config.settings import load_settings
 from afterword.producers.agents.registry import hook_call_in
 from afterword.producers.delivery.payloads import scrub_hook_entry, scrub_items
+from afterword.producers.history.due import note_due
 from afterword.shared.consolidation.context import Consolidation
 from afterword.shared.embedding.chunks import chunks_of, content_hash
 from afterword.shared.embedding.encoders import RememberingEncoder
@@ -20,9 +21,9 @@ from afterword.shared.learning.judging import configured_judge
 from afterword.shared.memory.context import RequestContext
 from afterword.shared.memory.observations import ObservationWriter
 from afterword.shared.model.errors import AfterwordError
-from afterword.shared.protocol.envelope import Envelope
+from afterword.shared.protocol.envelope import Caller, Envelope
 from afterword.shared.protocol.messages import Read
-from afterword.shared.protocol.replies import failure
+from afterword.shared.protocol.replies import failure, result_in
 from afterword.shared.scrub.current import CurrentScrubber
 from afterword.shared.search.engine import SearchEngine
 from afterword.shared.search.indexes import Indexes
@@ -36,6 +37,7 @@ from afterword.shared.store.records import records_by_seq
 from afterword.shared.store.transcripts import StoredLedger
 from afterword.shared.views.context import ReadContext
 from afterword.workers.base.backfill import Backfill
+from afterword.workers.base.histories import HistoryReader
 from afterword.workers.base.storing import ItemStorer
 from afterword.workers.consolidate import do_what_is_due
 from afterword.workers.handlers import handle
@@ -68,6 +70,7 @@ class Pipeline:
         self._selector = Selector(self._engine.evidence, self._scrub)
         self._responder = Responder(home, self._settings, self.post, self._announced.__setitem__)
         self._backfill = Backfill(home, StoredLedger(self._db), self._store_raw)
+        self._histories = HistoryReader(home, self._settings, lambda place: partial(self._send, place), 1)
         self._judge = cache(lambda: configured_judge(self._settings, self._embedder, _raise, may_fit=True))
 
     def close(self):
@@ -105,6 +108,7 @@ class Pipeline:
         while self._posted:
             self._write(self._posted.pop(0), None)
         self._backfill.step()
+        self._histories.step()
         self._index()
         if schedule.backlog(self._db)[0]:
             do_what_is_due(self._home, self._db, self._new_run)
@@ -155,8 +159,20 @@ class Pipeline:
 
     def _store(self, scrubbed):
         with transaction(self._db):
-            storer = ItemStorer(self._db, ObservationWriter(self._db, urgent=True), None, Role())
-            return Counter(filter(None, [storer.store(item, uuid.uuid4().hex) for item in scrubbed]))
+            storer = ItemStorer(self._db, writer := ObservationWriter(self._db, urgent=True), None, Role())
+            results = Counter(filter(None, [storer.store(item, uuid.uuid4().hex) for item in scrubbed]))
+        for event, root in writer.boundaries:
+            note_due(self._home, root, event.folder, event.project)
+        return results
+
+    def _send(self, location, request):
+        """Serves a request of the reader of commits, which runs within `settle`."""
+        envelope = Envelope(request, Caller(location=location))
+        if isinstance(request, Read):
+            return result_in(self._read(envelope), request)
+        self._write(envelope, reply_to := uuid.uuid4().hex)
+        self._index()
+        return result_in(json.loads(self._receipts.pop(reply_to)), request)
 
     def _index(self):
         while self._keywords.step():

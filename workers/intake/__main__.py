@@ -6,6 +6,7 @@ import sys
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
+from functools import partial
 
 from ...producers.delivery.losses import tidy_marks
 from ...producers.delivery.payloads import Item
@@ -13,8 +14,11 @@ from ...producers.delivery.publisher import Publisher
 from ...producers.knowledge.watching import Watcher
 from ...shared import bus
 from ...shared.model.errors import StoreDamaged
+from ...shared.model.location import Location
 from ...shared.model.stages import Stage
 from ...shared.protocol import keys
+from ...shared.protocol.envelope import Caller, Envelope
+from ...shared.protocol.messages import Request, Result
 from ...shared.rescrub.progress import Rules, follow_rules, has_stale_backup, is_running
 from ...shared.store import schedule
 from ...shared.store.damage import naming_damage
@@ -22,6 +26,7 @@ from ...shared.store.database import open_database
 from ...shared.store.queues import has_undone
 from ...shared.store.transcripts import StoredLedger
 from ..base.backfill import PATIENCE_SECONDS, POLL_SECONDS, SWEEP_SECONDS, Backfill
+from ..base.histories import HistoryReader
 from ..base.pool import enqueue, queue_of, wake
 from ..base.runtime import Runtime
 from .keeper import Keeper
@@ -54,6 +59,7 @@ class Intake:
         if not self._runtime.role.in_team:  # or else it is the relay's work
             Keeper(self._runtime).start()
             self._runtime.in_background(self._backfill)
+            self._runtime.in_background(self._read_histories)
         self._runtime.start_heartbeat()
         last_tick = 0.0
         while True:
@@ -89,6 +95,19 @@ class Intake:
                 tidy_marks(self._runtime.home, ledger)
                 next_tidying = time.monotonic() + SWEEP_SECONDS
             self._redis.blpop([keys.CATCH_UP], POLL_SECONDS)
+
+    def _read_histories(self) -> None:
+        """Has a thread of its own, so that no transcript waits behind a long history."""
+        home, settings = self._runtime.home, self._runtime.settings
+        connection = bus.connect(home, 2 * PATIENCE_SECONDS)
+
+        def send(location: Location, request: Request[Result]) -> Result:
+            return bus.ask(connection, Envelope(request, Caller(location=location)), PATIENCE_SECONDS)
+
+        reader = HistoryReader(home, settings, lambda location: partial(send, location))
+        while True:
+            reader.step()
+            connection.blpop([keys.HISTORY_DUE], SWEEP_SECONDS)
 
     def _follow_rules(self, *, with_backups: bool = False) -> None:
         """Has the consolidate pool scrub the store again, if the rules have become stricter."""

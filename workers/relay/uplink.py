@@ -25,6 +25,7 @@ from ...shared.protocol.keys import Form
 from ...shared.text.frame import framed, inert
 from ..base.backfill import PATIENCE_SECONDS, POLL_SECONDS, Backfill
 from ..base.process import Process, log
+from .histories import RelayedHistories
 
 _SILENT_SECONDS = 3  # after which the link counts as cut
 _SENDING_SECONDS = 20  # a batch may be large, and the link slow
@@ -39,6 +40,7 @@ class Uplink:
         self._bulk = bus.connect(home, _SENDING_SECONDS, url)
         self._team = TeamProjects(home, process.role)
         self._ledger = RelayLedger(home)
+        self._histories = RelayedHistories(process, self._team)
         self._woken = threading.Event()
         self._clock_offset = 0.0
         self._fault: str | None = None
@@ -47,6 +49,7 @@ class Uplink:
     def start(self) -> None:
         self._process.in_background(self._watch)
         self._process.in_background(self._forward)
+        self._process.in_background(self._histories.run)
 
     def wake(self) -> None:
         self._woken.set()
@@ -136,6 +139,8 @@ class Uplink:
 
         admitted = filter(None, map(self._team.admitted, self._team.outbound.items(delivery, items)))
         crossing = [item for item in admitted if not is_paused(item)]
+        for item in crossing:
+            self._histories.note(item)
         self._note_progress()
         return crossing
 

@@ -32,8 +32,10 @@ def tie_to_sessions(db: Database, project: int, since: float, until: float) -> N
     since, until = since - _NAMED_SECONDS, until + _NAMED_SECONDS
     found = committing_commands(db, project, since - _FOLDED_SECONDS, until + _NAMED_SECONDS)
     runs = [run for run in found if run.time >= since - _NAMED_SECONDS and _arguments(run) is not None]
-    times = [run.time for run in runs]
-    for commit in commits_in_span(db, project, since, until) if runs else ():
+    if not (times := [run.time for run in runs]):
+        return
+    since, until = max(since, times[0] - _NAMED_SECONDS), min(until, times[-1] + _NAMED_SECONDS)
+    for commit in commits_in_span(db, project, since, until):
         near = runs[
             bisect_left(times, commit.time - _NAMED_SECONDS) : bisect_right(
                 times, commit.time + _NAMED_SECONDS

@@ -4,26 +4,27 @@ from collections import defaultdict
 
 from ...store.commit_links import (
     LinkedCommit,
+    clear_reverts,
     commits_titled,
     records_with_prefix,
     reverts_in,
-    set_reverted,
+    set_reverted_by,
 )
 from ...store.database import Database
-from ...text.commit_messages import revert_in
+from ...text.commit_messages import revert_in, subject_of
 
 
 def resolve_reverts(db: Database, project: int) -> None:
     """Works out anew, for the whole project, which commit is reverted by which."""
-    if not (reverts := reverts_in(db, project)):
-        return
+    clear_reverts(db, project)
+    reverts = reverts_in(db, project)
     targets = _targets(db, project, reverts)
     reverted_by: dict[str, str] = {}
     for revert in reverts:  # newest first, so that it is known by then whether this one stands
-        if revert.id not in reverted_by:
+        if not (revert.reverted_by or revert.id in reverted_by):
             for target in targets[revert.id]:
                 reverted_by.setdefault(target, revert.id)
-    set_reverted(db, project, reverted_by)
+    set_reverted_by(db, reverted_by)
 
 
 def _targets(db: Database, project: int, reverts: list[LinkedCommit]) -> dict[str, list[str]]:
@@ -37,7 +38,7 @@ def _targets(db: Database, project: int, reverts: list[LinkedCommit]) -> dict[st
             if len(found := records_with_prefix(db, project, prefix)) == 1:
                 targets[revert.id] += found
         if named.subject and not targets[revert.id]:
-            by_subject[named.subject].append(revert)
+            by_subject[subject_of(named.subject)].append(revert)
     for commit in commits_titled(db, project, by_subject) if by_subject else ():
         for revert in by_subject[commit.title]:
             if not targets[revert.id] and (commit.time, commit.seq) < (revert.time, revert.seq):

@@ -3,6 +3,11 @@
 from collections.abc import Iterable
 
 from ...model import identity
+from ...store.columns import StoredRecord
+from ...store.commits import hashes_of
+from ...store.database import Database
+from ...store.forgetting.quoting import text_and_versions
+from ...store.identities import claim
 
 
 def traces_of(hashes: Iterable[str], time: float, text: str) -> list[bytes]:
@@ -12,3 +17,11 @@ def traces_of(hashes: Iterable[str], time: float, text: str) -> list[bytes]:
         *(identity.digest("commit", name) for name in hashes),
         *(identity.digest("commit", float(time), part) for part in parts),
     ]
+
+
+def leave_traces(db: Database, commit: StoredRecord) -> None:
+    """Keeps the digests of a commit that is about to be forgotten. A stored one needs none."""
+    hashes = hashes_of(db, commit.id)
+    for text in text_and_versions(db, commit.id):
+        for key in traces_of(hashes, commit.time, text):
+            claim(db, key, commit.project, commit.id)

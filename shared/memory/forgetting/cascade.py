@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
 from ...learning.closeness import SHARED, shared_words
+from ...model.events import ObservationType
 from ...model.memory_types import FIX, STATEMENT_TYPES, WORKFLOW
 from ...model.records import Kind, Origin, State
 from ...store.audit import audit, history_of
@@ -17,6 +18,7 @@ from ...store.records import delete_record, find_stored, is_stored, predecessors
 from ...store.sessions import mark_unlearned, set_episode
 from ...store.sources import remove_as_source, sources_of
 from ...store.tombstones import is_purged, mark_forgotten, mark_purged, session_leader
+from ..commits.traces import leave_traces
 from ..context import RequestContext
 from ..lifecycle import BY_AGENT, BY_USER
 from ..permissions import check_may_change
@@ -233,6 +235,8 @@ class Cascade:
         """Deletes and buries one record, and notes the memories that lose it as a source."""
         db, is_memory = self.db, record.kind is Kind.MEMORY
         self._check(record)
+        if record.type == ObservationType.COMMIT:
+            leave_traces(db, record)
         for memory, founding in memories_derived_from(db, record.id).items():
             if founding and takes_lessons:
                 self._unfounded.setdefault(memory, record.id)

@@ -27,6 +27,7 @@ from ...store.projects import Project
 from ...store.records import find_stored, get_stored, is_stored, observations_of, reword_record
 from ...store.sources import sources_of
 from ...store.tombstones import buried_in, is_purged, keep_fingerprints, kept_fingerprints, mark_forgotten
+from ...text.commit_messages import subject_of
 from ...text.compress import title_of
 from ...text.excerpt import one_line
 from ..lifecycle import BY_AGENT, BY_USER
@@ -198,6 +199,8 @@ def _cut(db: Database, record_id: str, find: Finder, memory: str, *, purge: bool
     command = record.command and cut(record.command)
     if command != record.command:
         title = one_line(command or "", len(record.title))
+    elif record.type == ObservationType.COMMIT:
+        title = subject_of(text)
     else:  # a title that was taken from the text may end in the middle of the words
         title = cut(record.title) if record.tool else title_of(text.removeprefix("Goal: "))
     files = [file for file in record.files if file in text or file not in record.text]

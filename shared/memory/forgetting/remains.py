@@ -16,7 +16,7 @@ def left_outside(db: Database, sessions: list[int]) -> list[str]:
     backups = unreachable_backups(Home(file.parent)) if (file := file_of(db)) else []
     left = [f"{each}, which is no store that this version can change" for each in backups]
     left += [f"the agent's transcript {path}" for path in finding.transcript_paths(db, sessions)]
-    left.append("any transcripts and files that it was captured or imported from")
+    left.append("any transcripts, files and repositories that it was captured or imported from")
     if finding.has_other_machines(db):
         left.append("events still spooled on the team's other machines")
     return [*left, "your own backups and exports, and whatever an agent or an endpoint was already sent"]

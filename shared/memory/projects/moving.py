@@ -10,6 +10,7 @@ from ...store.authors import personal_scope
 from ...store.database import Database
 from ...store.records import move_record, update_record
 from ...store.sessions import Session, longer_name, mark_learned, session_with_id, sessions_called
+from ..commits.regrouped import link_again
 from ..lifecycle import BY_USER, change_state
 
 
@@ -51,6 +52,7 @@ def move_records(
         change_state(db, record_id, State.CURRENT, "what replaced it is in another project", time.time())
         update_record(db, record_id, unweighed=True)
     moving.cut_links(db, moved)
+    link_again(db, records, target)
     moving.recount_activity(db, [target, *{record.project for record in records}])
     return len(records)
 

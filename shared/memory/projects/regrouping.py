@@ -24,6 +24,7 @@ from ...store.identities import claim, sightings_of
 from ...store.projects import GENERAL_ID, Project, checkouts_of, first_name_of, project_named
 from ...store.records import find_stored, get_record, wordings_of
 from ...store.sessions import Session, get_session, sessions_in, sessions_named
+from ..commits.regrouped import commits_read_in, drop_doubles
 from ..context import RequestContext
 from .mix_ups import checkouts_of_repository, projects_before, sessions_run_in
 from .moving import move_records, move_sessions, move_tombstones
@@ -50,6 +51,7 @@ def merge(context: RequestContext, request: MergeProjects) -> Moved:
     if source == target:
         raise InvalidInput(f"{request.project} and {request.into} are one project already.")
     _keep_routines(db, source, target)
+    drop_doubles(db, source.id, target.id)
     sessions = sessions_in(db, source.id)
     move_sessions(db, sessions, target.id)
     records = move_records(db, moving.records_of_project(db, source.id), target.id)
@@ -104,7 +106,8 @@ def split(context: RequestContext, request: SplitProject) -> Moved:
     name = named(request.into or by_remote or location.name).name
     target = projects.add_project(db, replace(location, name=name))
     moving.split_off(db, [each.id for each in own], current.id, target.id)
-    return replace(_move_all(db, sessions, [], target), sources=[current.name])
+    commits = commits_read_in(db, current.id, own)
+    return replace(_move_all(db, sessions, commits, target), sources=[current.name])
 
 
 def accept_marker(context: RequestContext, request: AcceptMarker) -> Renamed:
@@ -130,10 +133,10 @@ def _changeable(db: Database, name: str) -> Project:
     return project
 
 
-def _move_all(db: Database, sessions: list[Session], memories: list[str], target: Project) -> Moved:
+def _move_all(db: Database, sessions: list[Session], others: list[str], target: Project) -> Moved:
     left = [each.project.name for each in sessions if each.project != target]
-    sources = {*left, *(get_record(db, each).project for each in memories)} - {target.name}
-    records = move_records(db, move_sessions(db, sessions, target.id) + memories, target.id)
+    sources = {*left, *(get_record(db, each).project for each in others)} - {target.name}
+    records = move_records(db, move_sessions(db, sessions, target.id) + others, target.id)
     return Moved(
         project=target.name, sources=sorted(sources, key=str.lower), sessions=len(left), records=records
     )

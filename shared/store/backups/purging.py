@@ -8,6 +8,7 @@ from ..database import IN_LIST, Database, first_column
 from ..forgetting.erasing import embed_again
 from ..forgetting.quoting import delete_versions, text_and_versions
 from ..projects import erase_identity
+from ..rescrub import FORMAT_WITH_BRANCHES
 
 _FORMAT_WITH_CHECKOUTS = 3
 _WORDING = "text, title, command, left_out, files, metadata, chars"
@@ -67,6 +68,8 @@ def clear_sessions(backup: Database, sessions: list[int]) -> None:
     """Deletes all but the records that the backup holds of these sessions."""
     for table in ("habits", "transcripts", "ratings"):
         backup.execute(f"DELETE FROM {table} WHERE session {IN_LIST}", (json.dumps(sessions),))
+    if migrations.version_of(backup) >= FORMAT_WITH_BRANCHES:
+        backup.execute(f"UPDATE sessions SET branch = NULL WHERE id {IN_LIST}", (json.dumps(sessions),))
 
 
 def followers_of(backup: Database, record: str) -> list[str]:

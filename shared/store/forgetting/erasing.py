@@ -1,15 +1,16 @@
 """Dropping what may still hold a text, or a vector of it, or bring it back, once it has left its record."""
 
 import json
+import time
 
 from ..database import IN_LIST, Database, scalar
-from ..queues import queue_for_embedding
 
 
 def close_sessions(db: Database, sessions: list[int], until: float) -> None:
     """Keeps the sessions' events up to that time out of the store."""
     listed = json.dumps(sessions)
-    db.execute(f"UPDATE sessions SET forgotten_at = ? WHERE id {IN_LIST}", (until, listed))
+    db.execute(f"UPDATE sessions SET forgotten_at = ?, branch = NULL WHERE id {IN_LIST}", (until, listed))
+    db.execute(f"UPDATE commits SET made_in = NULL WHERE made_in {IN_LIST}", (listed,))
     for table in ("transcripts", "habits"):
         db.execute(f"DELETE FROM {table} WHERE session {IN_LIST}", (listed,))
 
@@ -27,10 +28,17 @@ def replace_stale_receipts(db: Database, reply: str) -> None:
 
 
 def embed_again(db: Database, record_id: str) -> None:
-    """Drops the chunks of a record whose text was changed under the same `seq`, and asks for new ones."""
+    """Drops the chunks of a record whose text was changed under the same `seq`, and asks for new ones.
+
+    The store may be a backup, so this uses only what every format has.
+    """
     if seq := scalar(db, "SELECT seq FROM records WHERE id = ?", record_id):
         db.execute("DELETE FROM pieces WHERE seq = ?", (seq,))
-        queue_for_embedding(db, seq, urgent=False)
+        db.execute(
+            """INSERT OR IGNORE INTO embed_queue (seq, urgent, queued_at) SELECT seq, 0, ? FROM records
+            WHERE seq = ? AND state IN ('current', 'candidate')""",
+            (time.time(), seq),
+        )
 
 
 def drop_unused_vectors(db: Database) -> None:

@@ -24,15 +24,11 @@ CREATE TABLE commits (
     made_in INTEGER REFERENCES sessions,
     reverted_by TEXT,
     changed INTEGER NOT NULL DEFAULT 0,
-    is_revert INTEGER NOT NULL DEFAULT 0,
-    wording BLOB
+    is_revert INTEGER NOT NULL DEFAULT 0
 ) WITHOUT ROWID;
 CREATE INDEX commits_by_session ON commits (made_in) WHERE made_in IS NOT NULL;
 CREATE INDEX reverting_commits ON commits (record) WHERE is_revert;
 CREATE INDEX committing_commands ON records (project, time) WHERE instr(command, 'commit');
-CREATE TRIGGER a_forgotten_session_made_no_commit AFTER UPDATE OF forgotten_at ON sessions BEGIN
-    UPDATE commits SET made_in = NULL WHERE made_in = new.id;
-END;
 
 CREATE TABLE commit_hashes (
     hash TEXT NOT NULL,

@@ -10,6 +10,7 @@ from .layouts import layouts_of
 
 _OF_VECTORS = {"pieces", "embeddings", "embed_queue"}
 _OF_DOCUMENTS = {"records", "documents", "sections"}
+_OF_COMMITS = {"records", "commits", "commit_files", "commit_hashes"}
 # What stands in for a lost row, so that the records that point to it stay.
 _STAND_INS = {
     "projects": "INSERT INTO projects (id, name) VALUES (:id, 'salvaged-' || :id)",
@@ -29,6 +30,9 @@ def mend(db: Database, hurt: set[str], lost: list[str], cut: list[str]) -> list[
     dropped = [record for (record,) in useless.fetchall()]
     db.execute(f"UPDATE records SET author = nullif(author, '') WHERE id {IN_LIST}", (json.dumps(cut),))
     _add_stand_ins(db)
+    db.execute("UPDATE commits SET made_in = NULL WHERE made_in NOT IN (SELECT id FROM sessions)")
+    if hurt & _OF_COMMITS or cut:
+        _have_commits_read_again(db)
     _delete_dangling(db)
     _let_return(db, lost + dropped)
     if hurt & _OF_VECTORS:
@@ -43,7 +47,7 @@ def mend(db: Database, hurt: set[str], lost: list[str], cut: list[str]) -> list[
         db.execute(
             """INSERT INTO activity (project, hour, count)
             SELECT project, CAST(time / 3600 AS INTEGER), count(*)
-            FROM records WHERE kind = 'observation' GROUP BY 1, 2"""
+            FROM records WHERE kind = 'observation' AND type != 'commit' GROUP BY 1, 2"""
         )
     if "identities" in hurt:
         _bury_the_audited(db)
@@ -62,6 +66,16 @@ def _add_stand_ins(db: Database) -> None:
     # These are read by project, although no foreign key says so.
     query = "SELECT DISTINCT project FROM identities WHERE project NOT IN (SELECT id FROM projects)"
     db.executemany(_STAND_INS["projects"], [{"id": each} for (each,) in db.execute(query)])
+
+
+def _have_commits_read_again(db: Database) -> None:
+    """Keeps each commit's record, and leaves it to the next reading of its repository to fill in the rest."""
+    db.execute("DELETE FROM histories")
+    db.execute(
+        """INSERT OR IGNORE INTO commits (record, hash, reason)
+        SELECT id, ref, 0 FROM records WHERE type = 'commit' AND ref NOTNULL"""
+    )
+    db.execute("INSERT OR IGNORE INTO commit_hashes SELECT hash, record, 0, NULL FROM commits")
 
 
 def _delete_dangling(db: Database) -> None:

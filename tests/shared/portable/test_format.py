@@ -28,6 +28,9 @@ MODELS = {
     "identities": (entries.Identity, {"record"}),
     "injections": (entries.InjectionEntry, set()),
     "serves": (entries.Serve, {"injection"}),
+    "commits": (entries.CommitEntry, {"record", "made_in"}),
+    "commit_hashes": (entries.CommitHash, {"record"}),
+    "commit_files": (entries.CommitFile, {"record"}),
     "pauses": (entries.PauseEntry, set()),
 }
 # Tables that are one field of their owner's entry.
@@ -38,7 +41,9 @@ FIELDS = {
     "syntheses": {"episode", "covers"},
 }
 DERIVED = {"activity", "embeddings", "pieces", "segments", "removals", "documents", "sections"}
+DERIVED |= {"stretches", "stretch_turns", "stretch_files"}
 THIS_HOMES_WORK = {"meta", "transcripts", "occurrences", "runs", "index_queue", "embed_queue", "set_aside"}
+THIS_HOMES_WORK |= {"histories", "undivided"}
 
 
 def test_every_table_and_column_is_exported_or_listed_as_derived(tmp_path):

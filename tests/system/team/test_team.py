@@ -16,6 +16,7 @@ from afterword.client import NotFound
 
 from ...support.harness import Stack, wait_for, write_conversation
 from ...support.own_model import answering
+from ...support.repositories import commit
 from ..pipeline.test_secrets import Secrets
 from .server import Developer, clone
 
@@ -61,6 +62,20 @@ def test_clones_are_one_project_and_records_name_their_author(ann, bob, project)
     assert [hit["files"] for hit in seen if hit["files"]] == [["src/ledger.py"]]
     [hit] = ann.json("search", "money is counted in pennies", "--mode", "vector", "--kind", "memory")
     assert (hit["id"], hit["author"], hit["personal"]) == (saved["id"], BOB, False)
+
+
+def test_each_relay_reads_its_own_checkouts_and_only_those_of_the_team(team, ann, bob, project):
+    token = "ghp_" + os.urandom(18).hex()
+    commit(ann.checkout, f"Round to cents with {token}", "ledger.py")
+    commit(bob.checkout, "Cap the postage", "postage.py")
+    private = Developer(team.bob, clone(team.bob.user / f"{project}-own", f"git@example.test:bob/{project}"))
+    commit(private.checkout, f"Plan the party of {project}", "party.md")
+    for developer in (ann, private, bob):
+        developer.send(developer.session().hook("SessionStart", source="startup"))
+        developer.cli("drain")
+    seen = {hit["title"][:14]: hit["files"] for hit in ann.json("list", "--kind", "observation")}
+    assert seen == {"Round to cents": ["ledger.py"], "Cap the postag": ["postage.py"]}
+    assert team.store.files_holding(token) == team.store.files_holding(f"party of {project}") == []
 
 
 def test_the_same_path_on_two_machines_is_not_the_same_project(team, tmp_path, project):
