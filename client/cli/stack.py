@@ -136,7 +136,8 @@ def _print_status(report: Status) -> None:
         and f"{counted(indexes['keyword'], 'record')} by keyword, {counted(indexes['vector'], 'vector')}",
         "model": f"{model.name}: {model.state}{runtime}{fault}",
         "spool": counted(report.spool, "event") + (dropped if report.hook_failures else ""),
-        "commits": report.repositories_due and f"being read from {counted(report.repositories_due, 'checkout')}",
+        "commits": report.repositories_due
+        and f"being read from {counted(report.repositories_due, 'checkout')}",
         "lost": lost and f"{counted(lost, 'hook event')} died with Redis in the last {COUNTED_DAYS} days",
         "set aside": report.records and counted(report.set_aside, "item") + last_reason,
         "rescrub": report.rescrub and _describe_rescrub(report.rescrub),

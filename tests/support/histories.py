@@ -56,7 +56,9 @@ class Checkout:
     def reverted(self):
         """Returns the subject of each reverted commit, with that of its revert."""
         subjects = {each.record.id: each.record.title for each in self.stored()}
-        return {each.record.title: subjects.get(each.reverted_by) for each in self.stored() if each.reverted_by}
+        return {
+            each.record.title: subjects.get(each.reverted_by) for each in self.stored() if each.reverted_by
+        }
 
     def makers(self):
         """Returns the name of the session that made each commit, by its subject."""

@@ -83,7 +83,10 @@ def test_a_rebased_commit_keeps_its_record_and_takes_the_new_hash(on_side):
     before = on_side.stored()[0]
     rebased(on_side)
     [now] = [each for each in on_side.stored() if each.record.title == "Cap the postage"]
-    assert (now.record.id, now.hash, now.record.ref) == (before.record.id, *[on_side.git("rev-parse", "side")] * 2)
+    assert (now.record.id, now.hash, now.record.ref) == (
+        before.record.id,
+        *[on_side.git("rev-parse", "side")] * 2,
+    )
     assert now.hash != before.hash
 
 

@@ -41,7 +41,9 @@ def test_a_dry_run_counts_and_stores_nothing(checkout, stack):
 
 
 def test_commits_make_no_session_no_activity_and_no_rule(checkout, stack, memory):
-    checkout.commit("Switch to tabs\n\nFrom now on, always use tabs. Never use spaces in this project.", "a.py")
+    checkout.commit(
+        "Switch to tabs\n\nFrom now on, always use tabs. Never use spaces in this project.", "a.py"
+    )
     checkout.imported()
     stack.cli("consolidate", "--project", checkout.project)
     assert len(checkout.stored()) == 1 and memory.list() == memory.list(state="candidate") == []
@@ -120,7 +122,12 @@ def test_only_the_newest_are_read_and_a_higher_limit_brings_the_rest(checkout, s
 
 
 def test_commits_of_one_second_keep_their_order_and_stay_apart(checkout):
-    for message, path in (("Update", "a.py"), ("Update", "b.py"), ("Update\n\nAgain.", "b.py"), ("End", "b.py")):
+    for message, path in (
+        ("Update", "a.py"),
+        ("Update", "b.py"),
+        ("Update\n\nAgain.", "b.py"),
+        ("End", "b.py"),
+    ):
         checkout.commit(message, path, at=1_600_000_000)
     assert checkout.imported() == {"stored": 4}
     assert [each.record.text for each in checkout.stored()] == ["End", "Update\n\nAgain.", "Update", "Update"]
@@ -141,7 +148,9 @@ def test_a_file_is_followed_across_renames_but_not_into_a_later_namesake(checkou
 def test_odd_file_names_and_encodings_arrive_as_text(checkout):
     names = ["naïve 名前.py", 'tab\t"quote".py', "line\nbreak.py", "-rf", "R100", os.fsdecode(b"caf\xe9.py")]
     checkout.commit("Add odd names", *names)
-    (message := checkout.folder / ".git" / "message").write_bytes("Größe ändern\r\n\r\nWeiß.\r\n".encode("latin-1"))
+    (message := checkout.folder / ".git" / "message").write_bytes(
+        "Größe ändern\r\n\r\nWeiß.\r\n".encode("latin-1")
+    )
     checkout.git("-c", "i18n.commitEncoding=ISO-8859-1", "commit", "--allow-empty", "-F", message)
     checkout.commit("", "silent.py", at=2_000_000_000)
     checkout.git("config", "i18n.logOutputEncoding", "UTF-16")
@@ -171,7 +180,10 @@ def test_a_merge_claims_no_file_and_needs_no_vector(checkout, stack):
     checkout.imported()
     merge, side, _ = checkout.stored()
     assert (merge.changed, merge.reason, checkout.behind("b.py")) == (0, 0, ["Work on the side"])
-    assert [len(stack.rows("SELECT 1 FROM pieces WHERE seq = ?", each.seq)) for each in (merge, side)] == [0, 1]
+    assert [len(stack.rows("SELECT 1 FROM pieces WHERE seq = ?", each.seq)) for each in (merge, side)] == [
+        0,
+        1,
+    ]
 
 
 def test_a_huge_commit_is_capped_and_keeps_its_renames(checkout):

@@ -17,7 +17,9 @@ def worked_in(checkout):
     checkout.git("mv", "old.py", "postage.py")
     checkout.commit("Rename it")
     checkout.agent_at_work = agent = checkout.started()
-    checkout.commit(f"Cap the postage\n\nThe carrier of {checkout.project} refuses more.", "postage.py", at=time.time())
+    checkout.commit(
+        f"Cap the postage\n\nThe carrier of {checkout.project} refuses more.", "postage.py", at=time.time()
+    )
     agent.bash('git commit -m "Cap the postage"')
     checkout.git("revert", "--no-edit", "HEAD")
     agent.end()
@@ -34,7 +36,9 @@ def test_an_export_carries_commits_with_all_that_links_them(worked_in, stack, el
     elsewhere.cli("import", file)
     assert story_of(there) == story_of(worked_in)
     assert story_of(there)[1] == {"Cap the postage": REVERT} and any(there.makers().values())
-    assert elsewhere.rows("SELECT branch FROM sessions WHERE name = ?", worked_in.agent_at_work.id) == [("main",)]
+    assert elsewhere.rows("SELECT branch FROM sessions WHERE name = ?", worked_in.agent_at_work.id) == [
+        ("main",)
+    ]
     assert there.imported() == {"known": 4}
 
 

@@ -56,10 +56,14 @@ def test_two_sessions_at_once_each_get_their_own(begun):
 
 
 @pytest.mark.parametrize("commit_first", [False, True])
-def test_an_imported_transcript_is_tied_to_a_commit_that_was_rebased_since(begun, stack, tmp_path, commit_first):
+def test_an_imported_transcript_is_tied_to_a_commit_that_was_rebased_since(
+    begun, stack, tmp_path, commit_first
+):
     session = ClaudeSession(begun.folder, tmp_path / "transcripts")
     session.bash("git commit -F message.txt", f"[side 1234abc] {SUBJECT}\n 1 file changed")
-    begun.commit(SUBJECT, "a.py", at=time.time() - 700, GIT_COMMITTER_DATE=f"@{int(time.time()) + 9_000} +0000")
+    begun.commit(
+        SUBJECT, "a.py", at=time.time() - 700, GIT_COMMITTER_DATE=f"@{int(time.time()) + 9_000} +0000"
+    )
     for path in [session.write(), begun.folder][:: -1 if commit_first else 1]:
         stack.cli("import", path, "--project", begun.project)
     assert begun.makers()[SUBJECT] == session.id

@@ -46,7 +46,9 @@ def has_run(marker):
 
 
 def snapshot(folder):
-    return {path: (path.stat().st_mtime_ns, path.is_file() and path.read_bytes()) for path in folder.rglob("*")}
+    return {
+        path: (path.stat().st_mtime_ns, path.is_file() and path.read_bytes()) for path in folder.rglob("*")
+    }
 
 
 def sign_head(checkout):
@@ -135,5 +137,10 @@ def test_a_line_is_traced_to_its_commit_past_edits_that_are_not_committed(checko
     file = Path(checkout.folder, "a.py")
     file.write_text("not committed\n" + file.read_text())
     (checkout.folder / "new.py").write_text("nor is this\n")
-    assert [commit_of_line(checkout.folder, "a.py", line) for line in (1, 2, 3, 4)] == [None, first, second, None]
+    assert [commit_of_line(checkout.folder, "a.py", line) for line in (1, 2, 3, 4)] == [
+        None,
+        first,
+        second,
+        None,
+    ]
     assert commit_of_line(checkout.folder, "new.py", 1) is None
