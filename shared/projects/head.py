@@ -14,7 +14,7 @@ _BRANCH = re.compile(r"(?:ref:\s*)?refs/heads/(?!\.)(\S+)")  # with reftables, H
 _HASH = re.compile(r"[0-9a-f]{40,64}")
 _BEING_REBASED = ("rebase-merge/head-name", "rebase-apply/head-name")
 _LOG_BYTES = 4_096
-_MOVE = re.compile(rb"> (\d{1,11}) [+-]\d{4}(?:\t|$)", re.MULTILINE)
+_MOVE = re.compile(r"> (\d{1,11}) [+-]\d{4}(?:\t(.*))?$", re.MULTILINE)
 
 
 def checkout_of(folder: str | None) -> Path | None:
@@ -45,12 +45,22 @@ def branch_of(checkout: Path) -> str | None:
 
 def moved_at(checkout: Path) -> float | None:
     """Returns the second in which a commit, a reset, a stash or a switch last moved HEAD."""
+    return max((float(second) for second, _ in _last_moves(checkout)), default=None)
+
+
+def subjects_since(checkout: Path, moment: float) -> list[str]:
+    """Returns the subjects of the commits made in the checkout since then, which are not scrubbed."""
+    moves = (what.partition(": ") for second, what in _last_moves(checkout) if int(second) >= int(moment))
+    return [subject for action, _, subject in moves if action.startswith(("commit", "cherry-pick"))]
+
+
+def _last_moves(checkout: Path) -> list[tuple[str, str]]:
     log = _own_folder(checkout) / "logs" / "HEAD"
     if os.path.isfile(log):
         with suppress(OSError), log.open("rb") as file:
             file.seek(max(0, file.seek(0, os.SEEK_END) - _LOG_BYTES))
-            return max(map(float, _MOVE.findall(file.read(_LOG_BYTES))[-1:]), default=None)
-    return None
+            return _MOVE.findall(file.read(_LOG_BYTES).decode(errors="replace"))
+    return []
 
 
 def _own_folder(checkout: Path) -> Path:

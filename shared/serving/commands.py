@@ -27,14 +27,15 @@ def usual_commands(db: Database, project: int, declared: Mapping[str, list[str]]
     return {purpose: commands[:COMMANDS_PER_PURPOSE] for purpose, commands in found.items() if commands}
 
 
-def commands_line(commands: Mapping[str, list[str]]) -> str:
-    """Returns the commands as one line. If that is too long, it names only the first of each purpose."""
+def commands_line(commands: Mapping[str, list[str]], chars: int) -> str:
+    """Returns the commands as one line. If that is too long, it names one of each purpose, or fewer."""
     quoted = {
         purpose: [f"`{each}`" for each in named if len(each) <= COMMAND_CHARS and "`" not in each]
         for purpose, named in commands.items()
     }
-    for most in (COMMANDS_PER_PURPOSE, 1):
-        line = "; ".join(f"{purpose} {', '.join(named[:most])}" for purpose, named in quoted.items() if named)
-        if len(line) <= LINE_CHARS:
-            break
-    return line and inert(f"Commands: {line}.")
+    listed = [(purpose, named) for purpose, named in quoted.items() if named]
+    for most, purposes in ((COMMANDS_PER_PURPOSE, len(listed)), *((1, n) for n in range(len(listed), 0, -1))):
+        said = "; ".join(f"{purpose} {', '.join(named[:most])}" for purpose, named in listed[:purposes])
+        if said and len(line := inert(f"Commands: {said}.")) < min(chars, LINE_CHARS):
+            return line
+    return ""

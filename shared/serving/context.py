@@ -11,6 +11,7 @@ from ..learning.novelty import Relation
 from ..memory.forgetting.forgotten_words import ForgottenWords
 from ..model.hook_calls import CheckoutState
 from ..model.injections import BUDGETED, COMPACTION, Channel, Injection
+from ..model.location import Location
 from ..model.memory_types import FIX
 from ..model.records import GENERAL, Kind, Record, State
 from ..model.usefulness import fill_slots
@@ -37,8 +38,8 @@ class AgentContext:
     subagent: str = ""
     reads_agents_md: bool = False
     branch: str | None = None  # the one that is checked out now
-    checkout: CheckoutState = field(default_factory=CheckoutState)
-    folder: str | None = None  # the hook's, if it is on this machine
+    checkout: CheckoutState = field(default_factory=CheckoutState)  # whole only for an opening
+    place: Location | None = None  # of the hook's folder, for an opening
     unstored: Sequence[Injection] = ()  # on their way to the store
 
     @cached_property

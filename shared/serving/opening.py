@@ -1,4 +1,4 @@
-"""What a context begins with: the rules, the set-up, where the last session stopped, and an index."""
+"""What a context begins with: the rules, the set-up, the hand-off, the commands and an index."""
 
 import math
 from collections import Counter
@@ -10,8 +10,10 @@ from ..model.stance import is_setup_fact, is_standing_rule
 from ..store.ratings import tallies
 from ..store.reading import servable
 from ..store.reading.tracked import TrackedRecord
-from ..text.items import FRAME_CHARS, Item, is_own_word, item_of, opening_item, within
+from ..text.items import FRAME_CHARS, Item, is_own_word, opening_item, within
+from .commands import commands_line, usual_commands
 from .context import AgentContext
+from .handoff import handoff
 
 DIGEST_CHARS = 9_000
 CONSIDERED = 300  # memories, the weightiest first
@@ -34,10 +36,10 @@ def opening(context: AgentContext) -> tuple[list[Item], list[str]]:
     room = DIGEST_CHARS if digest else context.settings.inject_start_chars - FRAME_CHARS
     room -= len(OWN_WORDS) + 1 + (_INDEX_CHARS if is_whole else 0)
     memories = _memories(context, everything=digest, since=told_at)
-    last = within(_last_session(context), room // 3) if is_whole else []
-    kept = within(memories, room - sum(len(item.line) + 1 for item in last))
+    last, commands = _state_of_work(context, memories, room) if is_whole else ([], [])
+    kept = within(memories, room - sum(len(line) + 1 for line in (*(each.line for each in last), *commands)))
     legend = [OWN_WORDS] if any(is_own_word(item.record, context.author) for item in kept) else []
-    return kept + last, legend + (_index(context, len(memories) - len(kept)) if is_whole else [])
+    return kept + last, commands + legend + (_index(context, len(memories) - len(kept)) if is_whole else [])
 
 
 def by_evidence(context: AgentContext, records: list[TrackedRecord]) -> list[TrackedRecord]:
@@ -64,9 +66,13 @@ def _memories(context: AgentContext, *, everything: bool, since: float) -> list[
     return [opening_item(record, context.author, is_inferred=record.is_inferred) for record in records]
 
 
-def _last_session(context: AgentContext) -> list[Item]:
-    episode = servable.last_episode(context.db, context.scopes[-1], context.author, besides=context.session)
-    return [item_of(context.quotable(episode), context.now, source="last session")] if episode else []
+def _state_of_work(context: AgentContext, memories: list[Item], room: int) -> tuple[list[Item], list[str]]:
+    """Returns the hand-off and the commands. They get what the rules leave, and never less than a share."""
+    rules = sum(len(each.line) + 1 for each in memories if is_standing_rule(each.record))
+    share = max(room - rules, room // (2 if context.began else 3))
+    commands = usual_commands(context.db, context.scopes[-1], context.checkout.commands)
+    line = context.forgotten.hidden(commands_line(commands, share // 4))
+    return handoff(context, share - len(line) - 1), [line] if line else []
 
 
 def _index(context: AgentContext, rules_left_out: int) -> list[str]:

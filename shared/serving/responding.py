@@ -11,7 +11,7 @@ from ..memory.projects.recognising import find_project
 from ..memory.scopes import visible_from
 from ..memory.sessions import location_of
 from ..model import identity
-from ..model.hook_calls import PROBE, HookCall, HookPoint, HookReply
+from ..model.hook_calls import PROBE, CheckoutState, HookCall, HookPoint, HookReply
 from ..model.injections import COMPACTION, SWITCHES, Injection
 from ..model.location import named
 from ..projects.checkout_state import state_of
@@ -86,7 +86,7 @@ class Responder:
             if (is_due := marker.exists()) and (compacted_at := marker.read_text()):
                 self._note_compaction(replace(hook_call, time=float(compacted_at)), here.caller)
                 marker.write_text("")
-            checkout = hook_call.checkout or state_of(hook_call.folder, for_opening=is_due)
+            checkout = _checkout_of(hook_call, for_opening=is_due)
             context = AgentContext(
                 db=db,
                 settings=self._settings,
@@ -97,6 +97,8 @@ class Responder:
                 subagent=hook_call.subagent,
                 now=hook_call.time,
                 branch=checkout.branch,
+                checkout=checkout,
+                place=location_of(hook_call.location, hook_call.folder) if is_due else None,
                 unstored=self._unstored(here.caller),
             )
             is_due = is_due and not hook_call.own_call
@@ -181,6 +183,12 @@ class Responder:
         mark = Injection(id=name, time=hook_call.time, channel=COMPACTION, subagent=hook_call.subagent)
         self._sent[name] = _SentReply(hook_call, caller, [mark], counts_until=0)
         self.note_printed(name)
+
+
+def _checkout_of(hook_call: HookCall, *, for_opening: bool) -> CheckoutState:
+    """Returns what a relay has read of the hook's folder, or else reads it, if it is on this machine."""
+    is_elsewhere = hook_call.location and hook_call.location.get("machine")
+    return hook_call.checkout or state_of(None if is_elsewhere else hook_call.folder, for_opening=for_opening)
 
 
 def whereabouts(db: Database, hook_call: HookCall) -> Whereabouts:

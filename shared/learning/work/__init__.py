@@ -1,6 +1,18 @@
 """What a session was for, how it ended and what it left open, from its observations alone."""
 
 from .checks import FailingCheck
+from .constraints import constraints_in
+from .settling import Sequel, still_open
 from .summing_up import Effort, Work, work_in
+from .turns import HANDED_PLANS
 
-__all__ = ["Effort", "FailingCheck", "Work", "work_in"]
+__all__ = [
+    "HANDED_PLANS",
+    "Effort",
+    "FailingCheck",
+    "Sequel",
+    "Work",
+    "constraints_in",
+    "still_open",
+    "work_in",
+]

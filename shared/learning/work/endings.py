@@ -8,6 +8,7 @@ from ...text.sentences import sentences_in
 READ_CHARS = 6_000  # from the end
 RESULT_CHARS = 110  # sentences are added to a result until it has so many
 _STANDS_ALONE_WORDS = 8
+_REMARK_CHARS = 400
 
 _CODE = re.compile(r"^[ \t]*```.*?(?:^[ \t]*```|\Z)", re.DOTALL | re.MULTILINE)
 _MARKUP = re.compile(r"\*\*|__(?=\w+ )|^#+ +|^> ?|(?<=\])\([^()\s]*\)")
@@ -42,6 +43,10 @@ _COURTESY = re.compile(
     r"|what (?:would you like|do you want|shall we)(?: me)?(?: to)? (?:do|work on|tackle)(?: \w+)?\?",
     re.IGNORECASE,
 )
+_ANNOUNCES = re.compile(
+    r"(?:(?:Now|First|Next),? )?(?:[lL]et me (?!know)|[lL]et['’]s |I['’]ll (?:start|explore|look|check|read))"
+    r"|.*:$"
+)
 _ASKS = re.compile(r"[?？][)\"'*]*$")
 
 
@@ -50,7 +55,11 @@ class ReplyLine:
     words: str
     is_item: bool  # of a list
     is_nested: bool
-    opens_paragraph: bool
+
+
+def announces_more(reply: str) -> bool:
+    """Tells whether the reply only leads to the next call, as "Let me run the tests:" does."""
+    return len(reply) < _REMARK_CHARS and bool(_ANNOUNCES.match("".join(sentences_in(reply)[-1:])))
 
 
 def result_of(reply: str) -> str:
@@ -100,17 +109,12 @@ def question_in(reply: str) -> str:
 
 def _lines(text: str) -> list[ReplyLine]:
     """Returns the lines of prose, without code, tables, rules and markup."""
-    lines, is_after_gap = [], True
+    lines = []
     for raw in _CODE.sub("", text).splitlines():
         words = _MARKUP.sub("", raw.strip()).strip()
         if words.strip("-=*_ ") and not words.startswith("|"):
             bullet = _BULLET.match(words)
-            lines.append(
-                ReplyLine(
-                    words[bullet.end() if bullet else 0 :], bool(bullet), raw[:2].isspace(), is_after_gap
-                )
-            )
-        is_after_gap = not words
+            lines.append(ReplyLine(words[bullet.end() if bullet else 0 :], bool(bullet), raw[:2].isspace()))
     return lines
 
 

@@ -1,7 +1,7 @@
 """Summing up some work: its goal, its result and what is open."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 
 from ...model.events import ObservationType
@@ -30,6 +30,7 @@ class Work:
 
     effort: Effort
     goal: str = ""  # what opened the last subject that was worked on
+    has_subject: bool = False  # which a greeting or a bare chore has not
     follow_up: str = ""  # the last prompt that steered that subject, if that is another
     result: str = ""
     todos: tuple[str, ...] = ()  # from the agent's list, and then from its last reply
@@ -48,6 +49,12 @@ class Work:
     @property
     def is_open(self) -> bool:
         return bool(self.todos or self.failing or self.question or self.uncommitted or self.is_cut_off)
+
+    def closed(self) -> "Work":
+        """Returns the work with nothing said of what is open."""
+        return replace(
+            self, todos=(), failing=(), question="", unanswered="", uncommitted=(), is_cut_off=False
+        )
 
 
 def work_in(records: Sequence[Record]) -> Work:
@@ -71,8 +78,9 @@ def work_in(records: Sequence[Record]) -> Work:
         None if ending else last.prompt,
     ]
     return Work(
-        effort=_effort(turns),
+        effort=_effort(turns, has_failed=bool(failing)),
         goal=opener.asked,
+        has_subject=opener.is_telling,
         follow_up=latest.asked if latest is not opener else "",
         result=result_of(report.text) if report else "",
         todos=(*listed, *left),
@@ -91,7 +99,7 @@ def _is_at_work(turn: WorkTurn) -> bool:
     return turn.has_changes or turn.calls >= INQUIRY_CALLS or has_run
 
 
-def _effort(turns: Sequence[WorkTurn]) -> Effort:
+def _effort(turns: Sequence[WorkTurn], *, has_failed: bool) -> Effort:
     if not any(each.prompt for each in turns):
         return Effort.UNATTENDED
     if any(each.has_changes for each in turns):
@@ -99,7 +107,8 @@ def _effort(turns: Sequence[WorkTurn]) -> Effort:
     telling = [each for each in turns if each.is_telling]
     calls = sum(each.calls for each in turns)
     is_inquiry = len(telling) >= DISCUSSION_TURNS or (telling and calls >= INQUIRY_CALLS)
-    return Effort.INQUIRY if is_inquiry else Effort.ASIDE
+    was_stopped = telling and calls and not turns[-1].last_reply
+    return Effort.INQUIRY if is_inquiry or was_stopped or has_failed else Effort.ASIDE
 
 
 def _open_todos(turns: Sequence[WorkTurn], opener: WorkTurn) -> tuple[list[str], list[Record]]:

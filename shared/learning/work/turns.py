@@ -12,14 +12,19 @@ from ...text.excerpt import FORGOTTEN_MARK
 from ...text.todos import HEADINGS
 from ...text.turns import parts_of
 from .changes import files_edited, is_commit
+from .endings import announces_more
 
 READ_CHARS = 1_500
 TELLING_WORDS = 2  # beyond those that only steer the agent
 INQUIRY_CALLS = 6
 
-_HANDED_PLAN = re.compile(
-    r"(?:Implement the following plan:|PLEASE IMPLEMENT THIS PLAN:|A previous agent produced the plan.*)\s*",
+# How clients begin the turn in which they hand over a plan that a person has accepted.
+HANDED_PLANS = (
+    "Implement the following plan:",
+    "PLEASE IMPLEMENT THIS PLAN:",
+    "A previous agent produced the plan",
 )
+
 _HEADING = re.compile(r"^#+ +(?:Plan: *)?(.+)", re.MULTILINE)
 _NUMBER = re.compile(r"https?://\S+|[#$]?\b\d+\b")
 _STEERING = frozenset(
@@ -47,15 +52,15 @@ class WorkTurn:
     def asked(self) -> str:
         """Returns what was typed or, of a plan that a person accepted, its title."""
         text = self.prompt.text if self.prompt else ""
-        if plan := _HANDED_PLAN.match(text):
-            title = _HEADING.search(text[:READ_CHARS])
-            return f"Implement the plan: {title[1] if title else text[plan.end() :][:READ_CHARS]}"
+        if text.startswith(HANDED_PLANS):
+            plan = text[:READ_CHARS].partition("\n")[2].strip()
+            title = _HEADING.search(plan)
+            return f"Implement the plan: {title[1] if title else plan}"
         return parts_of(text).typed_first[:READ_CHARS]
 
     @cached_property
     def topics(self) -> set[str]:
-        """Returns the prompt's words that name a subject, which "yes, commit and push" has none of."""
-        return query_words(_NUMBER.sub(" ", self.asked[:300].replace(FORGOTTEN_MARK, ""))).keys() - _STEERING
+        return topics_of(self.asked)
 
     @property
     def is_telling(self) -> bool:
@@ -78,10 +83,15 @@ class WorkTurn:
         """Returns the reply that ended the turn. One that calls followed was only a remark on the way."""
         for record in reversed(self.records):
             if record.type == ObservationType.REPLY:
-                return record
-            if record.tool and not is_todo_call(record):
+                return None if announces_more(record.text) else record
+            if record.tool and not (is_todo_call(record) or record.metadata):  # a subagent may work on
                 break
         return None
+
+
+def topics_of(text: str) -> set[str]:
+    """Returns the words that name a subject, which "yes, commit and push" has none of."""
+    return query_words(_NUMBER.sub(" ", text[:300].replace(FORGOTTEN_MARK, ""))).keys() - _STEERING
 
 
 def is_todo_call(record: Record) -> bool:
@@ -90,7 +100,7 @@ def is_todo_call(record: Record) -> bool:
 
 def is_asked_by_person(record: Record) -> bool:
     """Tells whether a person typed the record, or accepted the plan that their client hands over in it."""
-    is_plan = AUTOMATED in record.metadata and bool(_HANDED_PLAN.match(record.text))
+    is_plan = AUTOMATED in record.metadata and record.text.startswith(HANDED_PLANS)
     return is_plan or record.type == ObservationType.PROMPT
 
 

@@ -68,16 +68,18 @@ def triggered_memories(db: Database, scopes: list[int], fires: Callable[[str], b
     return tracked_where(db, condition, json.dumps(seqs)) if seqs else []
 
 
-def last_episode(db: Database, project: int, author: str | None, besides: int | None) -> TrackedRecord | None:
-    """Returns the author's latest episode in the project, of any session but `besides` in which they typed.
+def last_unobserved_episode(
+    db: Database, project: int, author: str | None, besides: int | None, after: float
+) -> TrackedRecord | None:
+    """Returns the author's latest episode since then that alone tells of its work.
 
-    A goal counts without a prompt, since an agent without hooks opens goals and none of its prompts is seen.
+    An agent without hooks opens goals, and none of its prompts is seen. An import may bring only summaries.
     """
-    condition = """r.kind = 'episode' AND r.project = ? AND r.state = 'current' AND r.session IS NOT ?
-        AND s.author IS ? AND (r.type = ? OR r.session IS NULL
-        OR EXISTS (SELECT 1 FROM records typed WHERE typed.session = r.session AND typed.type = 'prompt'))
+    condition = """r.kind = 'episode' AND r.project = ? AND r.time > ? AND r.state = 'current'
+        AND r.session IS NOT ? AND s.author IS ? AND (r.type = ? OR r.session IS NULL) AND NOT EXISTS
+        (SELECT 1 FROM records typed WHERE typed.session = r.session AND typed.type = 'prompt')
         ORDER BY r.time DESC LIMIT 1"""
-    return next(iter(tracked_where(db, condition, project, besides or 0, author, GOAL)), None)
+    return next(iter(tracked_where(db, condition, project, after, besides or 0, author, GOAL)), None)
 
 
 def episode_of(db: Database, session: int | None) -> TrackedRecord | None:

@@ -1,0 +1,170 @@
+"""Writes the hand-off of each real start, beside the work before it and what the new session went on to do.
+
+    python -m benchmarks.handoffs OUT.md TRANSCRIPTS... [--sample N] [--seed N]
+
+Each folder of transcripts is one project. Its events are scrubbed and stored in time order, so a start knows
+only the past, and nothing is consolidated or embedded. A real start is one at which a person asked for
+something, after an earlier session. The transcripts bring no checkout, so no commit by hand is seen.
+Each home folder in them counts as one person.
+"""
+
+import argparse
+import random
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from pathlib import Path, PurePosixPath
+
+from afterword.config.settings import Settings
+from afterword.shared.learning.work import HANDED_PLANS
+from afterword.shared.memory.observations import ObservationWriter
+from afterword.shared.memory.projects.recognising import find_project
+from afterword.shared.memory.scopes import visible_from
+from afterword.shared.model.events import Event, EventKind, ObservationType
+from afterword.shared.model.location import Location, named
+from afterword.shared.scrub import Scrubber
+from afterword.shared.serving.context import AgentContext
+from afterword.shared.serving.handoff import MOST_CHARS, handoff
+from afterword.shared.store.database import Database, open_database, transaction
+from afterword.shared.store.records import get_record
+from afterword.shared.text.excerpt import excerpt, one_line
+from afterword.shared.text.turns import is_automated
+
+from .harness import percentiles
+from .replay import sessions_in
+
+PROJECT = "handoffs"
+STEPS_SHOWN = 10
+PROMPTS_SHOWN = 4
+
+
+@dataclass(frozen=True)
+class Start:
+    heading: str
+    lines: list[str]  # of the hand-off
+    before: list[Event]  # the session that it speaks of, up to the start
+    after: list[Event]
+    seconds: float
+
+    def __str__(self) -> str:
+        prompts = [each for each in self.before if is_asked(each)][-PROMPTS_SHOWN:]
+        shown = [each for each in self.before if is_shown(each)]
+        ending = [each for each in shown if each in prompts or each in shown[-STEPS_SHOWN:]]
+        following = [each for each in self.after if is_shown(each)]
+        asked = [each for each in following[STEPS_SHOWN:] if is_asked(each)][: PROMPTS_SHOWN - 1]
+        parts = {
+            "The hand-off": self.lines or ["(nothing)"],
+            "The last prompts and steps of the earlier session": [
+                step(each, is_last=each is ending[-1]) for each in ending
+            ],
+            "The first steps and prompts of the new session": map(step, following[:STEPS_SHOWN] + asked),
+        }
+        blocks = (f"### {name}\n\n````\n" + "\n".join(lines) + "\n````" for name, lines in parts.items())
+        return "\n\n".join([f"## {self.heading}", *blocks])
+
+
+def is_asked(event: Event) -> bool:
+    is_turn = event.kind is EventKind.PROMPT and not event.subagent
+    return is_turn and (not is_automated(event) or event.text.startswith(HANDED_PLANS))
+
+
+def is_shown(event: Event) -> bool:
+    looks = event.tool and event.tool.type in (ObservationType.FILE_READ, ObservationType.SEARCH)
+    return not (looks or event.subagent or event.kind is EventKind.SUMMARY)
+
+
+def step(event: Event, *, is_last: bool = False) -> str:
+    if call := event.tool:
+        asked = one_line(call.subject or " ".join(call.files) or call.arguments, 200 if call.subject else 500)
+        return f"{call.name} ({call.outcome}): {asked} => {one_line(call.output[-160:], 160)}".removesuffix(
+            " => "
+        )
+    who = "AGENT" if event.kind is EventKind.REPLY else "USER" if is_asked(event) else "AUTOMATED"
+    return f"{who}: {excerpt(event.text, 2_500, keep_errors=False) if is_last else one_line(event.text, 300)}"
+
+
+def person_of(event: Event) -> str:
+    return "/".join(PurePosixPath(event.folder or "").parts[1:3])
+
+
+def starts_in(transcripts: Path, db: Database) -> Iterator[Start]:
+    scrubber = Scrubber()
+    sessions = {
+        events[0].session: [replace(scrubber.event(each), author=person_of(events[0])) for each in events]
+        for events in sessions_in(transcripts, PROJECT)
+    }
+    writer, seen = ObservationWriter(db, urgent=False), set()
+    with transaction(db):
+        for event in sorted((each for events in sessions.values() for each in events), key=lambda e: e.time):
+            events = sessions[event.session]
+            if event is events[0] and event.author in seen and any(map(is_asked, events)):
+                yield start_of(db, transcripts.name, events, sessions)
+            seen.add(event.author)
+            writer.store(event)
+
+
+def start_of(db: Database, project: str, events: list[Event], sessions: dict[str, list[Event]]) -> Start:
+    first = events[0]
+    context = AgentContext(
+        db=db,
+        settings=Settings(),
+        scopes=visible_from(db, find_project(db, named(PROJECT)), first.author),
+        session=None,
+        now=first.time,
+        author=first.author,
+        agent=first.agent,
+        branch=first.branch,
+        place=Location(name=PROJECT, root=first.folder, machine="recorded"),
+    )
+    began = time.perf_counter()
+    items = handoff(context, MOST_CHARS)
+    seconds = time.perf_counter() - began
+    earlier = [
+        each for each in sessions.values() if each[0].time < first.time and each[0].author == first.author
+    ]
+    told_of = (
+        sessions[get_record(db, items[0].record.id).session]
+        if items
+        else max(earlier, key=lambda e: e[0].time)
+    )
+    when = f"{datetime.fromtimestamp(first.time, UTC):%Y-%m-%d %H:%M}"
+    branch = first.branch or "an unknown branch"
+    return Start(
+        heading=f"{project}, {when}: {first.agent} on {branch} ({first.session[-8:]})",
+        lines=[each.line for each in items],
+        before=[each for each in told_of if each.time < first.time],
+        after=events,
+        seconds=seconds,
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("out", type=Path)
+    parser.add_argument("transcripts", type=Path, nargs="+")
+    parser.add_argument("--sample", type=int, help="how many starts of each project to write")
+    parser.add_argument("--seed", type=int, default=0)
+    options = parser.parse_args()
+    written: list[Start] = []
+    for transcripts in options.transcripts:
+        with tempfile.TemporaryDirectory() as folder, closing(open_database(Path(folder) / "store.db")) as db:
+            starts = list(starts_in(transcripts, db))
+        if not starts:
+            parser.error(f"{transcripts} holds no start that follows an earlier session")
+        median, p95 = percentiles([each.seconds for each in starts])
+        silent = sum(not each.lines for each in starts)
+        print(f"{transcripts.name}: {len(starts)} starts, {silent} silent; {median:.1f} ms, p95 {p95:.1f} ms")
+        count = min(options.sample or len(starts), len(starts))
+        written += [
+            starts[at] for at in sorted(random.Random(options.seed).sample(range(len(starts)), count))
+        ]
+    options.out.write_text("\n\n".join(map(str, written)) + "\n")
+
+
+if __name__ == "__main__":
+    main()

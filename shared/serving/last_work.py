@@ -1,0 +1,138 @@
+"""Finding the last real work on a branch, and what is still open of it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import islice
+
+from ..learning.work import Effort, Sequel, Work, still_open, work_in
+from ..model.hook_calls import DETACHED
+from ..model.records import Record
+from ..projects.head import checkout_of, subjects_since
+from ..projects.uncommitted import differing_from_head
+from ..store.reading import latest_work
+from ..store.reading.commits import commits_between
+from ..store.reading.latest_work import SessionPlace
+from .context import AgentContext
+
+SESSIONS_SEEN = 1_000
+SESSIONS_READ = 25  # of this branch; an aside is short
+INQUIRIES_PASSED = 2  # in the search for changes that are still open
+OTHERS_READ = 3  # sessions of other branches
+PROMPTS_READ = 8
+COMMITS_READ = 40
+OPEN_DAYS = 30  # after which too much may have happened unseen
+
+
+@dataclass(frozen=True)
+class PastWork:
+    session: SessionPlace
+    work: Work
+    records: list[Record]
+    is_verified: bool = False  # the checkout itself shows that its uncommitted files are so
+
+
+@dataclass(frozen=True)
+class Handoff:
+    """The work that a new session takes over, and what came after it."""
+
+    last: PastWork | None
+    later: PastWork | None  # an inquiry on this branch, which left the changes before it open
+    elsewhere: PastWork | None  # later work on another branch
+
+
+def find_handoff(context: AgentContext) -> Handoff:
+    project = context.scopes[-1]
+    sessions = latest_work.latest_sessions(context.db, project, context.author, context.session)
+    others: list[SessionPlace] = []
+    since: list[PastWork] = []
+    for past in islice(_read(context, _on_this_branch(context, sessions, others)), SESSIONS_READ):
+        since.append(past)
+        inquiries = sum(each.work.effort is Effort.INQUIRY for each in since)
+        if past.work.effort is Effort.CHANGE or inquiries > INQUIRIES_PASSED:
+            break
+    last, later = _chosen(context, since)
+    after = last.session.active_at if last else 0
+    newer = _read(context, (each for each in others if each.active_at > after))
+    elsewhere = next((each for each in islice(newer, OTHERS_READ) if each.work.is_real), None)
+    return Handoff(last, later, elsewhere)
+
+
+def read_end(context: AgentContext, session: int, prompts: int) -> tuple[Work, list[Record]]:
+    """Sums up the end of a session, without the forgotten words that consolidation has yet to cut out."""
+    records = latest_work.end_of_session(context.db, session, prompts=prompts)
+    work, hidden = work_in(records), context.forgotten.hidden
+    # A quotation may end within such words, and then they could not be recognised in it.
+    if any(hidden(each.text) != each.text for each in work.sources):
+        records = [each if each.command else replace(each, text=hidden(each.text)) for each in records]
+        work = work_in(records)
+    return work, records
+
+
+def _on_this_branch(
+    context: AgentContext, sessions: Iterator[SessionPlace], others: list[SessionPlace]
+) -> Iterator[SessionPlace]:
+    """Yields the sessions of this branch, and adds those that it passes over to `others`."""
+    for session in islice(sessions, SESSIONS_SEEN):
+        if context.branch == session.branch == DETACHED:  # only its folder tells one such head from another
+            is_here = _is_in_this_folder(context, session)
+        else:
+            is_here = not (context.branch and session.branch) or context.branch == session.branch
+        if is_here:
+            yield session
+        else:
+            others.append(session)
+
+
+def _is_in_this_folder(context: AgentContext, session: SessionPlace) -> bool:
+    root = context.place.root if context.place else None
+    return not (root and session.root) or root == session.root
+
+
+def _read(context: AgentContext, sessions: Iterator[SessionPlace]) -> Iterator[PastWork]:
+    for session in sessions:
+        if latest_work.is_attended(context.db, session.id):
+            work, records = read_end(context, session.id, PROMPTS_READ)
+            if work.effort is not Effort.UNATTENDED:
+                yield PastWork(session, work, records)
+
+
+def _chosen(context: AgentContext, since: list[PastWork]) -> tuple[PastWork | None, PastWork | None]:
+    """Returns the work to hand over, and a later inquiry. An aside counts only if there is no other."""
+    if not (real := [each for each in since if each.work.is_real]):
+        aside = next((each for each in since if each.work.has_subject), None)
+        return aside and replace(aside, work=aside.work.closed()), None
+    if real[-1].work.effort is Effort.CHANGE and len(real) > 1:
+        changes = _as_of_now(context, real[-1], since)
+        if changes.work.todos or changes.work.failing or (changes.work.uncommitted and changes.is_verified):
+            return changes, real[0]
+    return _as_of_now(context, real[0], since), None
+
+
+def _as_of_now(context: AgentContext, past: PastWork, since: list[PastWork]) -> PastWork:
+    """Returns the work without what later sessions, later commits or the checkout show to be settled."""
+    work, ended = past.work, past.session.active_at
+    if context.now - ended > OPEN_DAYS * 86_400:
+        return replace(past, work=work.closed())
+    place, is_here = context.place, _is_in_this_folder(context, past.session)
+    checkout = checkout_of(place.root) if place and is_here and not place.machine else None
+    # A commit's date is in whole seconds.
+    found = commits_between(context.db, context.scopes[-1:], int(ended), context.now + 1, COMMITS_READ)
+    commits = [each.record for each in found if each.session != past.session.id]
+    committed = latest_work.files_of_commits(context.db, [each.id for each in commits])
+    subjects = [each.title for each in commits]
+    differing = differing_from_head(checkout, list(work.files)) if checkout and work.files else None
+    if checkout and (by_hand := subjects_since(checkout, ended)):  # the store may not have these yet
+        subjects += by_hand
+        committed |= set(work.uncommitted) - set(work.uncommitted if differing is None else differing)
+    later = [
+        each
+        for other in since
+        for each in other.records
+        if each.time.timestamp() > ended and other is not past
+    ]
+    work = still_open(work, Sequel(records=later, subjects=subjects, committed=frozenset(committed)))
+    if differing is not None:
+        return replace(past, work=replace(work, uncommitted=tuple(differing)), is_verified=True)
+    has_moved = (context.checkout.moved_at or 0) >= int(ended)
+    is_unknown = has_moved or not is_here or (place and place.outside_git)
+    return replace(past, work=replace(work, uncommitted=()) if is_unknown else work)
