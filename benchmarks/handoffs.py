@@ -31,6 +31,7 @@ from afterword.shared.serving.handoff import MOST_CHARS, handoff
 from afterword.shared.store.database import Database, open_database, transaction
 from afterword.shared.store.records import get_record
 from afterword.shared.text.excerpt import excerpt, one_line
+from afterword.shared.text.todos import HEADINGS
 from afterword.shared.text.turns import is_automated
 
 from .harness import percentiles
@@ -39,31 +40,40 @@ from .replay import sessions_in
 PROJECT = "handoffs"
 STEPS_SHOWN = 10
 PROMPTS_SHOWN = 4
+EARLIER_PROMPTS_SHOWN = 8
 
 
 @dataclass(frozen=True)
 class Start:
     heading: str
     lines: list[str]  # of the hand-off
-    before: list[Event]  # the session that it speaks of, up to the start
+    before: dict[str, list[Event]]  # each session that it speaks of, up to the start, by its line's id
     after: list[Event]
     seconds: float
 
     def __str__(self) -> str:
-        prompts = [each for each in self.before if is_asked(each)][-PROMPTS_SHOWN:]
-        shown = [each for each in self.before if is_shown(each)]
-        ending = [each for each in shown if each in prompts or each in shown[-STEPS_SHOWN:]]
         following = [each for each in self.after if is_shown(each)]
         asked = [each for each in following[STEPS_SHOWN:] if is_asked(each)][: PROMPTS_SHOWN - 1]
         parts = {
             "The hand-off": self.lines or ["(nothing)"],
-            "The last prompts and steps of the earlier session": [
-                step(each, is_last=each is ending[-1]) for each in ending
-            ],
+            **{
+                f"The last prompts and steps of {name}": ending_of(each) for name, each in self.before.items()
+            },
             "The first steps and prompts of the new session": map(step, following[:STEPS_SHOWN] + asked),
         }
         blocks = (f"### {name}\n\n````\n" + "\n".join(lines) + "\n````" for name, lines in parts.items())
         return "\n\n".join([f"## {self.heading}", *blocks])
+
+
+def ending_of(events: list[Event]) -> list[str]:
+    """Returns the last prompts, commit, to-do call and steps. Only the last reply is given at length."""
+    shown = [each for each in events if is_shown(each)]
+    commits = [each for each in shown if each.tool and " commit " in each.tool.subject]
+    todos = [each for each in shown if each.tool and each.tool.common in HEADINGS]
+    replies = [each for each in shown if each.kind is EventKind.REPLY]
+    prompts = list(filter(is_asked, shown))
+    chosen = [*prompts[-EARLIER_PROMPTS_SHOWN:], *commits[-1:], *todos[-1:], *shown[-STEPS_SHOWN:]]
+    return [step(each, is_last=each in replies[-1:]) for each in shown if each in chosen]
 
 
 def is_asked(event: Event) -> bool:
@@ -125,17 +135,14 @@ def start_of(db: Database, project: str, events: list[Event], sessions: dict[str
     earlier = [
         each for each in sessions.values() if each[0].time < first.time and each[0].author == first.author
     ]
-    told_of = (
-        sessions[get_record(db, items[0].record.id).session]
-        if items
-        else max(earlier, key=lambda e: e[0].time)
-    )
+    told_of = {each.record.id: sessions[get_record(db, each.record.id).session] for each in items}
+    told_of = told_of or {"the session before": max(earlier, key=lambda events: events[0].time)}
     when = f"{datetime.fromtimestamp(first.time, UTC):%Y-%m-%d %H:%M}"
     branch = first.branch or "an unknown branch"
     return Start(
         heading=f"{project}, {when}: {first.agent} on {branch} ({first.session[-8:]})",
         lines=[each.line for each in items],
-        before=[each for each in told_of if each.time < first.time],
+        before={name: [each for each in told if each.time < first.time] for name, told in told_of.items()},
         after=events,
         seconds=seconds,
     )

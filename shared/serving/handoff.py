@@ -10,6 +10,7 @@ from ..model.events import ObservationType
 from ..model.hook_calls import DETACHED
 from ..model.records import MODELS_SUMMARY, Record, State
 from ..store.reading import latest_work, servable
+from ..text.counts import counted
 from ..text.excerpt import FORGOTTEN_MARK, one_line
 from ..text.frame import inert
 from ..text.items import Item, age, item_of, within
@@ -20,6 +21,7 @@ MOST_CHARS = 1_200
 OWN_PROMPTS_READ = 60
 OWN_EDITS_READ = 200
 _AT_WORK_SECONDS = 120
+_BRIEF_SHARE = 0.55
 _SCALES = (1.0, 0.75, 0.55, 0.4, 0.25)
 
 
@@ -95,21 +97,31 @@ def _last_work(context: AgentContext) -> Callable[[Quoter], list[Item]]:
 
     def wording(quote: Quoter) -> list[Item]:
         items = []
+        source = "last session on this branch" if found.elsewhere else "last session"
+        # Whichever matters less, open work here or the latest anywhere, is told in fewer words.
+        brief = replace(quote, scale=quote.scale * _BRIEF_SHARE)
+        mentioning = brief if last and last.work.is_open else quote
         if last and last.work.is_open:
-            items.append(item(last, "last session", _story(last.work, quote), _open(context, last, quote)))
+            items.append(item(last, source, _story(last.work, quote), _open(context, last, quote)))
         elif last and not stated:
             episode = episodes[last.session.id]
             is_reworded = episode and (episode.lasting or f"\n{MODELS_SUMMARY}: " in episode.text)
-            told = item(last, "last session", _story(last.work, quote))
-            items.append(summary(episode, "last session") if episode and is_reworded else told)
+            told = item(last, source, _story(last.work, brief if found.elsewhere else quote))
+            items.append(summary(episode, source) if episode and is_reworded else told)
         if stated:
             items.append(summary(stated, "a later session" if items else "last session"))
         elif found.later:
-            items.append(item(found.later, "a later session", _mention(found.later.work, quote)))
+            items.append(item(found.later, "a later session", _mention(found.later.work, mentioning)))
         if other := found.elsewhere:
             branch = other.session.branch or ""
-            place = "a detached head" if branch == DETACHED else f"the branch {quote.text(branch, 240)}"
-            items.append(item(other, "work elsewhere", f"on {place}, {_mention(other.work, quote)}"))
+            place = "a detached head" if branch == DETACHED else f"another branch, {quote.text(branch, 240)}"
+            items.append(
+                item(
+                    other,
+                    "later work" if last else "last session",
+                    f"on {place}, {_mention(other.work, mentioning)}",
+                )
+            )
         return items
 
     return wording
@@ -117,15 +129,25 @@ def _last_work(context: AgentContext) -> Callable[[Quoter], list[Item]]:
 
 def _story(work: Work, quote: Quoter) -> str:
     parts = {
-        "began with": quote.text(work.goal, 200),
-        "then": quote.text(work.follow_up, 120),
-        "ended with": quote.text(work.result, 200),
+        "began with": quote.text(work.goal, 180),
+        "then": quote.text(work.follow_up, 110) if work.is_open or not work.committed else "",
+        "committed": quote.text(work.committed, 100),
+        "ended with": quote.text(work.result, 170),
     }
     return "; ".join(f"{verb} {words}" for verb, words in parts.items() if words)
 
 
 def _mention(work: Work, quote: Quoter) -> str:
-    return f"began with {goal}" if (goal := quote.text(work.goal, 130)) else "with no goal left to tell"
+    """Returns a word on work that is not handed over: what it was about, and whether it is finished."""
+    story = _story(replace(work, follow_up="", result="" if work.committed else work.result), quote)
+    next_step = work.left[0] if work.left and not (work.listed or work.uncommitted) else ""
+    states = {
+        f"it left {counted(len(work.todos), 'to-do')}": work.todos and not next_step,
+        f"next it named {quote.text(next_step, 170)}": next_step,
+        "a check was failing": work.failing,
+        f"it asked {quote.text(work.question, 170)}": work.question,
+    }
+    return "; ".join(filter(None, (story, *(words for words, holds in states.items() if holds))))
 
 
 def _open(context: AgentContext, past: PastWork, quote: Quoter) -> list[str]:

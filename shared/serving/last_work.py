@@ -18,8 +18,9 @@ SESSIONS_SEEN = 1_000
 SESSIONS_READ = 25  # of this branch; an aside is short
 INQUIRIES_PASSED = 2  # in the search for changes that are still open
 OTHERS_READ = 3  # sessions of other branches
-PROMPTS_READ = 8
+PROMPTS_READ = 12
 COMMITS_READ = 40
+UNSEEN_SECONDS = 86_400  # for which edits count as uncommitted, if nothing tells whether HEAD has moved
 OPEN_DAYS = 30  # after which too much may have happened unseen
 
 
@@ -50,11 +51,10 @@ def find_handoff(context: AgentContext) -> Handoff:
         inquiries = sum(each.work.effort is Effort.INQUIRY for each in since)
         if past.work.effort is Effort.CHANGE or inquiries > INQUIRIES_PASSED:
             break
-    last, later = _chosen(context, since)
-    after = last.session.active_at if last else 0
+    after = next((each.session.active_at for each in since if each.work.is_real), 0)
     newer = _read(context, (each for each in others if each.active_at > after))
     elsewhere = next((each for each in islice(newer, OTHERS_READ) if each.work.is_real), None)
-    return Handoff(last, later, elsewhere)
+    return Handoff(*_chosen(context, since, elsewhere), elsewhere)
 
 
 def read_end(context: AgentContext, session: int, prompts: int) -> tuple[Work, list[Record]]:
@@ -96,19 +96,23 @@ def _read(context: AgentContext, sessions: Iterator[SessionPlace]) -> Iterator[P
                 yield PastWork(session, work, records)
 
 
-def _chosen(context: AgentContext, since: list[PastWork]) -> tuple[PastWork | None, PastWork | None]:
+def _chosen(
+    context: AgentContext, since: list[PastWork], elsewhere: PastWork | None
+) -> tuple[PastWork | None, PastWork | None]:
     """Returns the work to hand over, and a later inquiry. An aside counts only if there is no other."""
     if not (real := [each for each in since if each.work.is_real]):
         aside = next((each for each in since if each.work.has_subject), None)
         return aside and replace(aside, work=aside.work.closed()), None
     if real[-1].work.effort is Effort.CHANGE and len(real) > 1:
-        changes = _as_of_now(context, real[-1], since)
+        changes = _as_of_now(context, real[-1], since, elsewhere)
         if changes.work.todos or changes.work.failing or (changes.work.uncommitted and changes.is_verified):
             return changes, real[0]
-    return _as_of_now(context, real[0], since), None
+    return _as_of_now(context, real[0], since, elsewhere), None
 
 
-def _as_of_now(context: AgentContext, past: PastWork, since: list[PastWork]) -> PastWork:
+def _as_of_now(
+    context: AgentContext, past: PastWork, since: list[PastWork], elsewhere: PastWork | None
+) -> PastWork:
     """Returns the work without what later sessions, later commits or the checkout show to be settled."""
     work, ended = past.work, past.session.active_at
     if context.now - ended > OPEN_DAYS * 86_400:
@@ -130,9 +134,14 @@ def _as_of_now(context: AgentContext, past: PastWork, since: list[PastWork]) -> 
         for each in other.records
         if each.time.timestamp() > ended and other is not past
     ]
-    work = still_open(work, Sequel(records=later, subjects=subjects, committed=frozenset(committed)))
+    has_left = elsewhere is not None and elsewhere.session.root == past.session.root
+    sequel = Sequel(
+        records=later, subjects=subjects, committed=frozenset(committed), has_work_elsewhere=has_left
+    )
+    work = still_open(work, sequel)
     if differing is not None:
         return replace(past, work=replace(work, uncommitted=tuple(differing)), is_verified=True)
-    has_moved = (context.checkout.moved_at or 0) >= int(ended)
+    moved_at = context.checkout.moved_at
+    has_moved = moved_at >= int(ended) if moved_at else has_left or context.now - ended > UNSEEN_SECONDS
     is_unknown = has_moved or not is_here or (place and place.outside_git)
     return replace(past, work=replace(work, uncommitted=()) if is_unknown else work)

@@ -8,8 +8,14 @@ from ...model.records import Record
 from ...text.shell import steps_of
 from ..fixes import is_edit
 
-_MAY_SETTLE = re.compile(r"\b(?:git|jj|gt|gh|rm|mv)\b")
-_COMMITS = re.compile(r"git commit|jj (?:commit|new|describe|desc|squash|split)|gt (?:create|modify)")
+_MAY_SETTLE = re.compile(r"\b(?:git|jj|rm|mv|commit|push)\b")
+_MAY_COMMIT = re.compile(r"\b(?:commit|jj)\b")
+_COMMITS = re.compile(r"git commit|jj (?:commit|new|describe|desc|squash|split)")
+_SAYS_LITTLE = re.compile(r"^(?:fixup|wip\b|\$|merge )|review (?:findings|feedback|comments|cleanups)", re.I)
+_SUBJECT_SHOWN = re.compile(r"^\[[^\]\n]{1,260} [0-9a-f]{7,40}\] (.+)", re.MULTILINE)
+_SUBJECT_GIVEN = re.compile(
+    r"""(?: -\w?m |commit[^\n]* -F ?- )(?:"\$\(cat )?(?:<<[^\n]*\n|["'])([^\n"']{8,})"""
+)
 # After any of these, nothing is known of the edits before it.
 _UNDOES = re.compile(r"git (?:stash|reset|restore|clean|rebase|merge|cherry-pick|revert|am|pull)")
 _CLEAN = "nothing to commit, working tree clean"
@@ -23,13 +29,22 @@ def files_edited(records: Iterable[Record]) -> list[str]:
 
 
 def is_commit(record: Record) -> bool:
-    if not record.command or record.outcome is Outcome.INTERRUPTED or not _MAY_SETTLE.search(record.command):
+    if not record.command or record.outcome is Outcome.INTERRUPTED or not _MAY_COMMIT.search(record.command):
         return False
     commits = any(_COMMITS.fullmatch(" ".join(step.name)) for step in steps_of(record.command))
     # The commit may have been made, and only a push after it have failed.
     return commits and (
         record.outcome is Outcome.SUCCESS or bool(re.search(r"\d+ files? changed", record.text))
     )
+
+
+def last_commit_in(records: Sequence[Record]) -> str:
+    """Returns the subject of the last commit that does more than answer a review, or nothing."""
+    for record in filter(is_commit, reversed(records)):
+        found = _SUBJECT_SHOWN.findall(record.text) or _SUBJECT_GIVEN.findall(record.command or "")
+        if found and not _SAYS_LITTLE.search(found[-1]):
+            return str(found[-1])
+    return ""
 
 
 def uncommitted_in(records: Sequence[Record]) -> list[str]:
@@ -50,6 +65,8 @@ def uncommitted_in(records: Sequence[Record]) -> list[str]:
 def _undoes(record: Record) -> bool:
     for step in steps_of(record.command or "") if record.outcome is Outcome.SUCCESS else ():
         name = " ".join(step.name)
+        if step.name[0] not in ("git", "docker", "echo") and {"commit", "push"} & set(step.core[1:3]):
+            return True  # a tool of the project's own, which may well commit
         if (_UNDOES.fullmatch(name) and "list" not in step.words) or (
             name == "git checkout" and "." in step.words
         ):

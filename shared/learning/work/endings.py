@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import takewhile
 
 from ...text.sentences import sentences_in
 
@@ -9,32 +10,37 @@ READ_CHARS = 6_000  # from the end
 RESULT_CHARS = 110  # sentences are added to a result until it has so many
 _STANDS_ALONE_WORDS = 8
 _REMARK_CHARS = 400
+_RESULT_FROM_CHARS = 1_500
+_TELLING_WORDS = 3
+_TITLE_WORDS = 5
+_CLOSING_LINES = 2
 
 _CODE = re.compile(r"^[ \t]*```.*?(?:^[ \t]*```|\Z)", re.DOTALL | re.MULTILINE)
 _MARKUP = re.compile(r"\*\*|__(?=\w+ )|^#+ +|^> ?|(?<=\])\([^()\s]*\)")
+_BOLD_LINE = re.compile(r"\*\*[^*]+\*\*:?")
 _BULLET = re.compile(r"(?:[-*+•]|\d{1,2}[.)]) +(?:\[ \] +)?")
 _DONE = re.compile(r"\[[xX]\]|✅|✓|~~")
 _LEFT = (
     r"(?:still (?:to (?:do|be done|come)|open|left|pending|outstanding|needed|missing|failing)|left to do"
-    r"|to[- ]?dos?|what(?:'s|’s| is) (?:still )?(?:left|next|remaining|open)|what remains|next steps?|next up"
-    r"|up next|not (?:yet )?(?:done|implemented|finished)(?: yet)?|open (?:items|work|tasks|points)"
-    r"|(?:remaining|outstanding|pending|unfinished)(?: (?:work|items?|tasks?|steps?|issues?|to[- ]?dos?))?"
-    r"|left|next)"
+    r"|to[- ]?dos?(?= ?[:(]|$)|what(?:['’]s| is) (?:still )?(?:left|next|remaining|open)|what remains|up next"
+    r"|not (?:yet )?(?:done|implemented|finished)|open (?:items?|work|tasks|points|threads)|left(?=:|$)"
+    r"|remaining|outstanding|unfinished|pending(?= (?:work|items|tasks)|:|$)|next(?![,.]| time| I | we ))"
 )
 _LEFT_HEADING = re.compile(
-    rf"(?:^\W{{0,4}}|(?<=[.!] )){_LEFT}(?: (?:for|in|on|before|after|when|from|\()[^:.]{{0,60}})?"
-    r"(?:\s*(?::|—| - )\s*(?P<rest>.*)|$)",
+    rf"(?:^\W{{0,4}}|(?<=[.!] )){_LEFT}(?![\w-])(?:[^:.?`]{{0,70}}?(?::\s+(?P<rest>.+)|:$)|[^:.?!]{{0,50}}$)",
     re.IGNORECASE,
 )
 _SAYS_LEFT = re.compile(
     r"\bstill (?:needs?|ha(?:s|ve) to|fail(?:s|ing)?|broken|missing|to (?:do|be))\b"
     r"|\b(?:is|are) still (?:open|pending|outstanding|left|running)\b|\bremains? to be\b"
     r"|\b(?:I|we) (?:have not|haven['’]t|did not|didn['’]t|could not|couldn['’]t|was(?: not|n['’]t) able to) "
-    r"(?:yet )?(?:get to|finish|fix|implement|commit|push|verif|test|run|writ|add|updat|wire)"
-    r"|\b(?:not|n['’]t) (?:been )?(?:yet \w+ed|\w+ed yet)\b"
-    r"|\b(?:the )?(?:only|last|one) [\w -]{0,40}\b(?:left|remaining) (?:is|are|to)\b"
-    r"|\b(?:the )?next (?:step|task|item|thing|piece|up)s? (?:is|are|would be|will be)\b"
-    r"|^what(?:['’]s| is) left is\b|^what remains is\b",
+    r"(?:yet )?(?:get to|finish|implement|commit|push|verif|test|run|writ|wire)"
+    r"|(?:\bnot|n['’]t) (?:been )?(?:yet \w+ed|\w+ed yet)\b"
+    r"|\b(?:only|last|one) [\w -]{0,40}\b(?:left|remaining) (?:is|are|to)\b"
+    r"|(?:^|\bthe |— )(?:remaining|next) (?:[\w#-]+ ){0,3}(?:is|would be|will be)\b"
+    r"|^what(?:['’]s| is) left is\b|^what remains is\b"
+    r"|^I['’](?:ll (?!confirm|report|let|keep|leave)|m (?:watching|waiting))[^.]{0,80}"
+    r"\b(?:once|when|as soon as|the moment)\b",
     re.IGNORECASE,
 )
 _NOTHING = re.compile(r"\W*(?:none|nothing|n/a|no |0\b)", re.IGNORECASE)
@@ -47,6 +53,9 @@ _ANNOUNCES = re.compile(
     r"(?:(?:Now|First|Next),? )?(?:[lL]et me (?!know)|[lL]et['’]s |I['’]ll (?:start|explore|look|check|read))"
     r"|.*:$"
 )
+_OFFERS = re.compile(
+    r"\b(?:want|would you like|shall|should) (?:me|I|we|to)\b|^(?:which|do you)\b", re.IGNORECASE
+)
 _ASKS = re.compile(r"[?？][)\"'*]*$")
 
 
@@ -55,6 +64,7 @@ class ReplyLine:
     words: str
     is_item: bool  # of a list
     is_nested: bool
+    is_heading: bool
 
 
 def announces_more(reply: str) -> bool:
@@ -63,48 +73,65 @@ def announces_more(reply: str) -> bool:
 
 
 def result_of(reply: str) -> str:
-    """Returns the reply's first sentences, as many as it takes to say something."""
-    said = ""
-    for line in _lines(reply[:READ_CHARS]):
-        for sentence in sentences_in(line.words):
-            if len(said) >= RESULT_CHARS or _LEFT_HEADING.match(sentence) or _ASKS.search(sentence):
-                return said
-            said = f"{said}{' ' if said.endswith(('.', '!', ':')) else '; ' if said else ''}{sentence}"
-    return said
+    """Returns the reply's first sentences that say something, up to where it turns to what is open."""
+    said: list[str] = []
+    sentences = (each for line in _lines(reply[:_RESULT_FROM_CHARS]) for each in _sentences_of(line))
+    for sentence in sentences:
+        is_enough = sum(map(len, said)) >= RESULT_CHARS and not said[-1].endswith(":")
+        if is_enough or _LEFT_HEADING.match(sentence) or _ASKS.search(sentence):
+            break
+        said.append(sentence)
+    # "Done." and "Changes made:" tell nothing, unless there is no more.
+    telling = [each for each in said if len(each.split()) >= _TELLING_WORDS] or said
+    while len(telling) > 1 and telling[-1].endswith(":"):
+        telling.pop()
+    return " ".join(each if each.endswith((".", "!", ":")) else f"{each};" for each in telling).rstrip(";")
+
+
+def _sentences_of(line: ReplyLine) -> list[str]:
+    is_title = (
+        line.is_heading and not _LEFT_HEADING.match(line.words) and len(line.words.split()) < _TITLE_WORDS
+    )
+    return [] if is_title else sentences_in(line.words)
 
 
 def left_in(reply: str) -> list[str]:
-    """Returns what the reply lists as left to do or, without such a list, its sentences that say so."""
+    """Returns what the reply lists as left to do and its sentences that say so."""
     lines = _lines(reply[-READ_CHARS:])
     listed: list[str] = []
     for at, line in enumerate(lines):
         if heading := _LEFT_HEADING.search(line.words):
-            listed += [heading["rest"]] if heading["rest"] else _list_after(lines, at)
-    if not listed:
-        sentences = (each for line in lines if not line.is_nested for each in sentences_in(line.words))
-        listed = [each for each in sentences if _SAYS_LEFT.search(each) and not each.endswith((":", "?"))]
-    return [each for each in dict.fromkeys(listed) if not (_NOTHING.match(each) or _DONE.match(each))]
+            listed += sentences_in(heading["rest"])[:1] if heading["rest"] else _list_after(lines, at)
+    # Beside such a list, only the closing lines are read for more.
+    prose = (line for line in lines[-1 if listed else 0 :] if not line.is_nested and line.words not in listed)
+    sentences = (each for line in prose for each in sentences_in(line.words))
+    said = [each for each in sentences if _SAYS_LEFT.search(each) and not each.endswith(":")]
+    listed += [each for each in said if not any(item in each for item in listed)]
+    return [
+        each
+        for each in dict.fromkeys(listed)
+        if not (_NOTHING.match(each) or _DONE.match(each) or each.endswith("?"))
+    ]
 
 
 def question_in(reply: str) -> str:
-    """Returns the question that the reply ends with, and what it needs to be understood."""
+    """Returns the question near the reply's end, with its options or what else it needs to be understood."""
     lines = _lines(reply[-READ_CHARS:])
-    options: list[ReplyLine] = []
-    while lines and lines[-1].is_item:
-        options.insert(0, lines.pop())
-    if not lines:
-        return ""
-    listed = " / ".join(each.words for each in options if not each.is_nested)
-    sentences = sentences_in(lines[-1].words)
-    asked = [at for at, each in enumerate(sentences) if _ASKS.search(each) and not _COURTESY.search(each)]
-    if options:
-        is_choice = _ASKS.search(lines[-1].words) or _ASKS.search(options[-1].words)
-        return f"{sentences[-1]} {listed}" if is_choice and not _COURTESY.search(sentences[-1]) else ""
-    if not asked or asked[-1] < len(sentences) - 3:
-        return ""
-    question = " ".join(sentences[asked[0] : asked[-1] + 1])
-    before = [*(each for line in lines[-2:-1] for each in sentences_in(line.words)), *sentences[: asked[0]]]
-    return f"{before[-1]} {question}" if before and len(question.split()) < _STANDS_ALONE_WORDS else question
+    options = list(takewhile(lambda line: line.is_item, reversed(lines)))[::-1]
+    before = lines[: len(lines) - len(options)]
+    if options and before and (_ASKS.search(before[-1].words) or _OFFERS.search(before[-1].words)):
+        listed = " / ".join(each.words for each in options if not each.is_nested)
+        asked = sentences_in(before[-1].words)[-1]
+        return "" if _COURTESY.search(asked) else f"{asked} {listed}"
+    for line in reversed(lines[-_CLOSING_LINES:]):
+        sentences = sentences_in(line.words)
+        at = [at for at, each in enumerate(sentences) if _ASKS.search(each) and not _COURTESY.search(each)]
+        # A question that a heading or a paragraph begins with is answered there.
+        if at and not line.is_heading and (at[0] or line is lines[-1] or _OFFERS.match(line.words)):
+            is_short = len(sentences[at[0]].split()) < _STANDS_ALONE_WORDS
+            is_answered = not _OFFERS.search(sentences[at[-1]]) and len(sentences) - at[-1] > _CLOSING_LINES
+            return "" if is_answered else " ".join(sentences[max(0, at[0] - is_short) : at[-1] + 1])
+    return ""
 
 
 def _lines(text: str) -> list[ReplyLine]:
@@ -114,7 +141,9 @@ def _lines(text: str) -> list[ReplyLine]:
         words = _MARKUP.sub("", raw.strip()).strip()
         if words.strip("-=*_ ") and not words.startswith("|"):
             bullet = _BULLET.match(words)
-            lines.append(ReplyLine(words[bullet.end() if bullet else 0 :], bool(bullet), raw[:2].isspace()))
+            is_heading = raw.startswith("#") or bool(_BOLD_LINE.fullmatch(raw.strip()))
+            words = words[bullet.end() :] if bullet else words
+            lines.append(ReplyLine(words, bool(bullet) and not is_heading, raw[:2].isspace(), is_heading))
     return lines
 
 
@@ -128,6 +157,6 @@ def _list_after(lines: list[ReplyLine], heading: int) -> list[str]:
     for line in lines[heading + 1 :]:
         if line.is_item and not (line.is_nested and items and not lines[heading + 1].is_nested):
             items.append(line.words)
-        elif not line.is_nested and (items or not line.words.endswith(":")):
+        elif not line.is_nested and (items or not (line.is_heading or line.words.endswith(":"))):
             return items or [line.words]
     return items

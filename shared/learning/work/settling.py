@@ -5,12 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from ...model.records import Record
-from .changes import is_commit
+from .changes import is_commit, last_commit_in
 from .checks import FailingCheck, is_settled_by
 from .summing_up import Work
-from .turns import is_asked_by_person, topics_of
-
-SHARED_SHARE = 0.6  # of a to-do's words, or of a commit's subject's
+from .turns import is_among, is_asked_by_person, topics_of
 
 _MENDS = re.compile(r"\b(?:fix|repair|mend|resolve|pass|green|correct)", re.IGNORECASE)
 
@@ -22,19 +20,24 @@ class Sequel:
     records: Sequence[Record] = ()  # of later sessions
     subjects: Sequence[str] = ()  # of later commits
     committed: frozenset[str] = frozenset()  # the files that those changed
+    has_work_elsewhere: bool = False  # the same folder went on to real work on another branch
 
 
 def still_open(work: Work, sequel: Sequel) -> Work:
     """Returns the work without the to-dos, checks, questions and files that its sequel has dealt with."""
-    commits = [each.command or "" for each in sequel.records if is_commit(each)]
+    commits = [each for each in sequel.records if is_commit(each)]
+    made = [last_commit_in([each]) for each in commits]
     asked = [each.text for each in sequel.records if is_asked_by_person(each)]
-    told = [topics_of(each) for each in (*sequel.subjects, *commits)]
+    told = [topics_of(each) for each in (*sequel.subjects, *made)]
     has_moved_on = bool(commits or sequel.committed.intersection(work.files))
     talked_of = [*told, *map(topics_of, asked)]
-    is_answered = has_moved_on or _is_among(work.question or work.unanswered, talked_of)
+    # What finished work says comes next is what the next work began with.
+    is_taken_up = sequel.has_work_elsewhere and not (work.listed or work.failing or work.uncommitted)
+    is_answered = has_moved_on or is_taken_up or is_among(work.question or work.unanswered, talked_of)
     return replace(
         work,
-        todos=tuple(each for each in work.todos if not _is_among(each, told)),
+        listed=tuple(each for each in work.listed if not is_among(each, told)),
+        left=() if is_taken_up else tuple(each for each in work.left if not is_among(each, told)),
         failing=tuple(
             replace(each, is_edited_since=each.is_edited_since or has_moved_on)
             for each in work.failing
@@ -45,16 +48,6 @@ def still_open(work: Work, sequel: Sequel) -> Work:
         is_cut_off=work.is_cut_off and not is_answered,
         uncommitted=tuple(each for each in work.uncommitted if not (commits or each in sequel.committed)),
     )
-
-
-def _is_among(words: str, later: list[set[str]]) -> bool:
-    """Tells whether one of the later texts is about the same. Any will do for a chore, which has no topic."""
-    topics = topics_of(words)
-    for each in later:
-        shared = len(topics & each)
-        if shared >= SHARED_SHARE * len(topics) or (shared > 1 and shared >= SHARED_SHARE * len(each)):
-            return True
-    return False
 
 
 def _is_mended(check: FailingCheck, work: Work, sequel: Sequel) -> bool:

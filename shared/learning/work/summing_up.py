@@ -7,12 +7,23 @@ from enum import IntEnum
 from ...model.events import ObservationType
 from ...model.records import Record
 from ...text.todos import list_after
-from .changes import files_edited, is_commit, uncommitted_in
+from ..fixes import is_edit
+from .changes import files_edited, is_commit, last_commit_in, uncommitted_in
 from .checks import FailingCheck, failing_in
 from .endings import left_in, question_in, result_of
-from .turns import INQUIRY_CALLS, WorkTurn, is_todo_call, last_subject, turns_of
+from .turns import (
+    INQUIRY_CALLS,
+    WorkTurn,
+    accepted_offer,
+    is_among,
+    is_todo_call,
+    last_subject,
+    topics_of,
+    turns_of,
+)
 
 DISCUSSION_TURNS = 3
+TURNS_WITHOUT_LIST = 1  # with edits, after which a to-do list counts as given up
 
 
 class Effort(IntEnum):
@@ -32,8 +43,10 @@ class Work:
     goal: str = ""  # what opened the last subject that was worked on
     has_subject: bool = False  # which a greeting or a bare chore has not
     follow_up: str = ""  # the last prompt that steered that subject, if that is another
+    committed: str = ""  # the subject of its last commit
     result: str = ""
-    todos: tuple[str, ...] = ()  # from the agent's list, and then from its last reply
+    listed: tuple[str, ...] = ()  # the open to-dos of the agent's own list
+    left: tuple[str, ...] = ()  # what its last report says is left
     failing: tuple[FailingCheck, ...] = ()
     question: str = ""  # the agent's, which nobody answered
     unanswered: str = ""  # the person's last prompt, if its turn never ended
@@ -41,6 +54,10 @@ class Work:
     files: tuple[str, ...] = ()  # all that were edited, the latest first
     is_cut_off: bool = False  # the agent was still at it
     sources: tuple[Record, ...] = ()  # what the texts are quoted from, the goal first
+
+    @property
+    def todos(self) -> tuple[str, ...]:
+        return (*self.listed, *self.left)
 
     @property
     def is_real(self) -> bool:
@@ -53,7 +70,7 @@ class Work:
     def closed(self) -> "Work":
         """Returns the work with nothing said of what is open."""
         return replace(
-            self, todos=(), failing=(), question="", unanswered="", uncommitted=(), is_cut_off=False
+            self, listed=(), left=(), failing=(), question="", unanswered="", uncommitted=(), is_cut_off=False
         )
 
 
@@ -62,35 +79,31 @@ def work_in(records: Sequence[Record]) -> Work:
     if not (turns := turns_of(records)):
         return Work(effort=Effort.UNATTENDED)
     opener, latest = last_subject(turns)
-    last = turns[-1]
+    offer, offered_in = accepted_offer(turns, latest) or ("", None)
     # A passing question after the work does not take the place of its report.
-    closing = next((each for each in reversed(turns) if _is_at_work(each)), last)
-    report, ending = closing.last_reply, last.last_reply
-    listed, lists = _open_todos(turns, opener)
-    left = [each for each in left_in(report.text) if each not in listed] if report else []
+    closing = next((each for each in reversed(turns) if _is_at_work(each)), turns[-1])
+    report, ending = closing.last_reply, turns[-1].last_reply
+    listed, lists = _open_todos(turns)
+    told = [topics_of(each) for each in listed]
     failing = failing_in(records)
-    question = question_in(ending.text) if ending else ""
-    quoted = [
-        opener.prompt,
-        latest.prompt,
-        report,
-        ending if question else None,
-        None if ending else last.prompt,
-    ]
+    commit = last_commit_in([record for each in turns[turns.index(opener) :] for record in each.records])
+    quoted = [opener.prompt, latest.prompt, offered_in, report, ending or turns[-1].prompt, *lists]
     return Work(
         effort=_effort(turns, has_failed=bool(failing)),
-        goal=opener.asked,
+        goal=f"Go ahead with: {offer}" if offer else opener.asked,
         has_subject=opener.is_telling,
-        follow_up=latest.asked if latest is not opener else "",
+        follow_up="" if offer or latest is opener else latest.asked,
+        committed=commit,
         result=result_of(report.text) if report else "",
-        todos=(*listed, *left),
+        listed=tuple(listed),
+        left=tuple(each for each in left_in(report.text) if not is_among(each, told)) if report else (),
         failing=tuple(failing),
-        question=question,
-        unanswered="" if ending else last.asked,
+        question=question_in(ending.text) if ending else "",
+        unanswered="" if ending else turns[-1].asked,
         uncommitted=tuple(uncommitted_in(records)),
         files=tuple(files_edited(records)),
         is_cut_off=not ending,
-        sources=tuple({each.id: each for each in (*quoted, *lists) if each}.values()),
+        sources=tuple({each.id: each for each in quoted if each}.values()),
     )
 
 
@@ -111,7 +124,7 @@ def _effort(turns: Sequence[WorkTurn], *, has_failed: bool) -> Effort:
     return Effort.INQUIRY if is_inquiry or was_stopped or has_failed else Effort.ASIDE
 
 
-def _open_todos(turns: Sequence[WorkTurn], opener: WorkTurn) -> tuple[list[str], list[Record]]:
+def _open_todos(turns: Sequence[WorkTurn]) -> tuple[list[str], list[Record]]:
     """Returns the open to-dos and their records. A list that the agent stopped keeping tells nothing."""
     records = [each for turn in turns for each in turn.records]
     calls = [each for each in records if is_todo_call(each)]
@@ -119,6 +132,10 @@ def _open_todos(turns: Sequence[WorkTurn], opener: WorkTurn) -> tuple[list[str],
     if not todos:
         return [], []
     since = [each for each in records if each.time > calls[-1].time]
-    if any(map(is_commit, since)):
+    first_edit = next((at for at, each in enumerate(since) if is_edit(each)), len(since))
+    later_turns = sum(
+        bool(each.files and each.prompt and each.prompt.time > calls[-1].time) for each in turns
+    )
+    if later_turns > TURNS_WITHOUT_LIST or any(map(is_commit, since[first_edit:])):
         return [], []
     return todos, [each for each in calls if any(todo in each.text for todo in todos)][-len(todos) :]

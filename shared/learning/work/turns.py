@@ -12,11 +12,14 @@ from ...text.excerpt import FORGOTTEN_MARK
 from ...text.todos import HEADINGS
 from ...text.turns import parts_of
 from .changes import files_edited, is_commit
-from .endings import announces_more
+from .endings import announces_more, left_in, question_in
 
 READ_CHARS = 1_500
 TELLING_WORDS = 2  # beyond those that only steer the agent
+OWN_SUBJECT_WORDS = 5  # with fewer, a prompt may lean on the one before it
 INQUIRY_CALLS = 6
+SHARED_SHARE = 0.6  # of one text's topics, for another to be about the same
+_OPENING_WORDS = 16
 
 # How clients begin the turn in which they hand over a plan that a person has accepted.
 HANDED_PLANS = (
@@ -26,7 +29,17 @@ HANDED_PLANS = (
 )
 
 _HEADING = re.compile(r"^#+ +(?:Plan: *)?(.+)", re.MULTILINE)
+_DIALOG = re.compile(r"> [^\n]*\?\n")
 _NUMBER = re.compile(r"https?://\S+|[#$]?\b\d+\b")
+_REFERS_BACK = re.compile(
+    r"\W*(?:but|and|also|sorry|hmm*|wait|oh|no|nope|yes|yeah|yep|still)\b", re.IGNORECASE
+)
+_POINTS = re.compile(r"\b(?:it|this|that|these|those|them|same|too|again|accordingly)\b", re.IGNORECASE)
+_TIDIES = re.compile(
+    r"\b(?:lint\w*|conflicts?|feedback|(?:PR|review|bot|the open) comments?|CI|docs|documentation|changelog"
+    r"|(?:add|write)(?: \w+){0,3} tests?|(?:is|are|tests?|we|build) (?:still )?fail\w*|FAIL:)",
+    re.IGNORECASE,
+)
 _STEERING = frozenset(
     query_words(
         """hi hello hey yes yeah yep no nope ok okay sure great nice good cool perfect thanks thank please
@@ -36,12 +49,13 @@ _STEERING = frozenset(
         follow through recommendation recommendations suggestion suggestions plan pick up left off commit
         commits message push pushed pull pr prs merge merged squash rebase branch draft open create ci green
         passed passes complete completes once review code today here working work keep going use need want
-        think thing things stuff still just new main"""
+        think thing things stuff still just new main watch sync pickup
+        remote upstream latest accordingly back good morning tomorrow"""
     )
 )
 
 
-@dataclass
+@dataclass(eq=False)
 class WorkTurn:
     """A prompt, with all that the agent did and said before the next one."""
 
@@ -64,7 +78,12 @@ class WorkTurn:
 
     @property
     def is_telling(self) -> bool:
-        return len(self.topics) >= TELLING_WORDS
+        """Tells whether the prompt names a subject. A dialog's answer, under its question, names none."""
+        return len(self.topics) >= TELLING_WORDS and not _DIALOG.match(self.asked)
+
+    @property
+    def is_inquiry(self) -> bool:
+        return self.calls >= INQUIRY_CALLS and self.is_telling
 
     @cached_property
     def files(self) -> set[str]:
@@ -94,6 +113,16 @@ def topics_of(text: str) -> set[str]:
     return query_words(_NUMBER.sub(" ", text[:300].replace(FORGOTTEN_MARK, ""))).keys() - _STEERING
 
 
+def is_among(words: str, others: Sequence[set[str]]) -> bool:
+    """Tells whether one of the sets of topics is about the same. Any will do for a chore, which has none."""
+    topics = topics_of(words) if others else set()
+    for each in others:
+        shared = len(topics & each)
+        if shared >= SHARED_SHARE * len(topics) or (shared > 1 and shared >= SHARED_SHARE * len(each)):
+            return True
+    return False
+
+
 def is_todo_call(record: Record) -> bool:
     return record.tool is not None and record.text.partition("\n")[0] in HEADINGS.values()
 
@@ -115,40 +144,55 @@ def turns_of(records: Sequence[Record]) -> list[WorkTurn]:
 
 
 def last_subject(turns: Sequence[WorkTurn]) -> tuple[WorkTurn, WorkTurn]:
-    """Returns the turn that opened the last subject that was worked on, and the one that last steered it.
-
-    A turn goes on with the subject before it if it names none itself, or if it changes the same files and no
-    commit lies between.
-    """
+    """Returns the turn that opened the last subject that was worked on, and the one that last steered it."""
     worked = [at for at, each in enumerate(turns) if each.has_changes]
-    inquired = [at for at, each in enumerate(turns) if each.calls >= INQUIRY_CALLS and each.is_telling]
-    last = worked[-1] if worked else inquired[-1] if inquired else len(turns) - 1
+    inquired = (at for at in reversed(range(len(turns))) if turns[at].is_inquiry)
+    last = worked[-1] if worked else next(inquired, len(turns) - 1)
     first = latest = _telling_by(turns, last)
-    files = {file for each in turns[first : last + 1] for file in each.files}
-    while earlier := [at for at in worked if at < first and turns[at].files]:
-        between = (record for each in turns[earlier[-1] : first] for record in each.records)
-        if not _goes_on(turns[first], files, turns[earlier[-1]]) or any(map(is_commit, between)):
-            break
-        files |= turns[earlier[-1]].files
-        if not turns[opener := _telling_by(turns, earlier[-1])].is_telling:
+    while first:
+        earlier = max((at for at in worked if at < first), default=first - 1)
+        opener = _telling_by(turns, earlier)
+        if not (turns[opener].is_telling and _goes_on(turns[earlier:first], turns[first : last + 1])):
             break
         first = opener
     return turns[first], turns[latest]
 
 
+def accepted_offer(turns: Sequence[WorkTurn], latest: WorkTurn) -> tuple[str, Record] | None:
+    """Returns what the agent offered to do next and was told to go ahead with, with the reply that says it.
+
+    That is the goal where the last prompt that named a subject lies far back, or was done and committed.
+    """
+    named = turns.index(latest)
+    for at in range(len(turns) - 1, named, -1):
+        is_done = any(is_commit(record) for each in turns[named:at] for record in each.records)
+        if (is_done or at - named > 1) and turns[at].has_changes and (reply := turns[at - 1].last_reply):
+            for offer in (question_in(reply.text), *left_in(reply.text)[:1]):
+                if len(topics_of(offer)) > TELLING_WORDS:
+                    return offer, reply
+    return None
+
+
 def _telling_by(turns: Sequence[WorkTurn], at: int) -> int:
-    """Returns the last turn up to that one which names a subject, or else the nearest that says most."""
-    if telling := next((each for each in range(at, -1, -1) if turns[each].is_telling), None):
-        return telling
-    if turns[0].is_telling:
-        return 0
+    """Returns the last turn up to that one which names a subject, or else the one that says most."""
+    for each in range(at, -1, -1):
+        if turns[each].is_telling:
+            return each
     return max(range(at + 1), key=lambda each: (len(turns[each].topics), len(turns[each].asked), each))
 
 
-def _goes_on(turn: WorkTurn, files: set[str], earlier: WorkTurn) -> bool:
-    if _stems(files) & _stems(earlier.files):
+def _goes_on(before: Sequence[WorkTurn], after: Sequence[WorkTurn]) -> bool:
+    """Tells whether the later turns only tidy up after the earlier, or change their uncommitted files."""
+    turn, files = after[0], {file for each in after for file in each.files}
+    has_code = not before[0].files or not all(file.endswith(".md") for file in before[0].files)
+    opening = " ".join(turn.asked.split()[:_OPENING_WORDS])
+    is_slight = len(turn.topics) < OWN_SUBJECT_WORDS
+    if turn.asked.startswith("/") or _REFERS_BACK.match(opening) or (has_code and _TIDIES.search(opening)):
+        return is_slight or bool(before[0].files)
+    if is_slight and (_POINTS.search(opening) or turn.topics & before[0].topics):
         return True
-    return len(turn.topics) <= TELLING_WORDS and bool(turn.topics & earlier.topics)
+    is_same_code = _stems(files) & _stems(before[0].files)
+    return bool(is_same_code) and not any(is_commit(record) for each in before for record in each.records)
 
 
 def _stems(files: set[str]) -> set[str]:

@@ -66,9 +66,14 @@ def end_of_session(db: Database, session: int, *, prompts: int, steps: int = LAT
     worded: list[int] = []
     bare: list[int] = []
     commands, lists = LATEST_COMMANDS, 2  # a repeat of the list before the last may be the latest
+    leads_to_prompt = False
     for at, (seq, type_, is_call, is_asked, is_todo, is_list) in enumerate(db.execute(query, (session,))):
-        if is_asked and (prompts > 0 or at < steps):
-            prompts -= 1
+        is_answered, leads_to_prompt = leads_to_prompt and type_ == "reply", leads_to_prompt and not is_call
+        if is_answered:
+            leads_to_prompt = False
+            worded.append(seq)
+        elif is_asked and (prompts > 0 or at < steps):
+            prompts, leads_to_prompt = prompts - 1, True
             worded.append(seq)
         elif is_todo and lists:
             lists -= is_list
