@@ -1,4 +1,4 @@
-"""Summing up a session in a few lines: what was asked, touched and achieved."""
+"""Summing up a session in a few lines: what was asked, touched, achieved and left to do."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -10,6 +10,8 @@ from ..text.compress import title_of
 from ..text.excerpt import one_line
 from ..text.turns import parts_of
 from .fixes import failed, is_edit, purpose_of
+from .work import work_in
+from .work.turns import topics_of
 
 GOAL_CHARS = 300
 SUMMARY_CHARS = 400
@@ -32,11 +34,14 @@ class Episode:
 def episode_of(session: Sequence[Record]) -> Episode | None:
     """Returns the session's episode, or None if nothing was asked or changed in it."""
     prompts = [each for each in session if each.type == ObservationType.PROMPT]
-    asks = [each for each in prompts if len(each.text) >= _TELLING_CHARS] or prompts[:1]
+    topical = [each for each in prompts if topics_of(each.text)]
+    asks = [each for each in topical if len(each.text) >= _TELLING_CHARS] or topical[:1]
     replies = [each for each in session if each.type == ObservationType.REPLY]
     by_substance = ([r for r in replies if len(r.text) >= n] for n in (_REPORT_CHARS, _TELLING_CHARS, 0))
     reports = next(filter(None, by_substance), [])[-1:]
-    edited = edited_files(session)
+    edited, work = edited_files(session), work_in(session)
+    # A greeting or a bare go-ahead is the goal only of a session that changed nothing.
+    asks = asks or ([] if edited else prompts[:1])
     if not asks and not edited:
         return None
     files = [file for file, _ in edited.most_common(LISTED_FILES)]
@@ -44,19 +49,22 @@ def episode_of(session: Sequence[Record]) -> Episode | None:
     later = sorted(sorted(asks[1:], key=lambda ask: -min(len(ask.text), 200))[:LISTED_ASKS], key=asks.index)
     outcome, why = _outcome(session)
     goal = (parts_of(asks[0].text).typed_first or asks[0].title) if asks else ""
+    goal = goal or (work.goal if work.has_subject else "")
     lines = {
         "Goal": one_line(goal, GOAL_CHARS),
         "Then": "; ".join(ask.title for ask in later),
         "Files": ", ".join(files) + unlisted,
         "Outcome": why,
         "Summary": reports and one_line(reports[0].text, SUMMARY_CHARS),
+        "Still to do": "; ".join(" ".join(each.split()) for each in work.todos),
     }
+    quoted = [*asks[:1], *later, *reports, *(work.sources if work.todos or (goal and not asks) else ())]
     return Episode(
-        title=title_of(goal) if asks else f"Changes to {files[0]}",
+        title=title_of(goal or work.committed) or f"Changes to {files[0]}",
         text="\n".join(f"{label}: {line}" for label, line in lines.items() if line),
         files=files,
         outcome=outcome,
-        sources=[*asks[:1], *later, *reports] or [session[0]],
+        sources=list({each.id: each for each in quoted}.values()) or [session[0]],
     )
 
 

@@ -18,7 +18,7 @@ SESSIONS_SEEN = 1_000
 SESSIONS_READ = 25  # of this branch; an aside is short
 INQUIRIES_PASSED = 2  # in the search for changes that are still open
 OTHERS_READ = 3  # sessions of other branches
-PROMPTS_READ = 12
+PROMPTS_READ, STEPS_READ = 10, 400  # from a session's end, whichever is reached first
 COMMITS_READ = 40
 UNSEEN_SECONDS = 86_400  # for which edits count as uncommitted, if nothing tells whether HEAD has moved
 OPEN_DAYS = 30  # after which too much may have happened unseen
@@ -57,9 +57,9 @@ def find_handoff(context: AgentContext) -> Handoff:
     return Handoff(*_chosen(context, since, elsewhere), elsewhere)
 
 
-def read_end(context: AgentContext, session: int, prompts: int) -> tuple[Work, list[Record]]:
+def read_end(context: AgentContext, session: int, *, prompts: int, steps: int) -> tuple[Work, list[Record]]:
     """Sums up the end of a session, without the forgotten words that consolidation has yet to cut out."""
-    records = latest_work.end_of_session(context.db, session, prompts=prompts)
+    records = latest_work.end_of_session(context.db, session, prompts=prompts, steps=steps)
     work, hidden = work_in(records), context.forgotten.hidden
     # A quotation may end within such words, and then they could not be recognised in it.
     if any(hidden(each.text) != each.text for each in work.sources):
@@ -91,7 +91,7 @@ def _is_in_this_folder(context: AgentContext, session: SessionPlace) -> bool:
 def _read(context: AgentContext, sessions: Iterator[SessionPlace]) -> Iterator[PastWork]:
     for session in sessions:
         if latest_work.is_attended(context.db, session.id):
-            work, records = read_end(context, session.id, PROMPTS_READ)
+            work, records = read_end(context, session.id, prompts=PROMPTS_READ, steps=STEPS_READ)
             if work.effort is not Effort.UNATTENDED:
                 yield PastWork(session, work, records)
 
@@ -101,7 +101,8 @@ def _chosen(
 ) -> tuple[PastWork | None, PastWork | None]:
     """Returns the work to hand over, and a later inquiry. An aside counts only if there is no other."""
     if not (real := [each for each in since if each.work.is_real]):
-        aside = next((each for each in since if each.work.has_subject), None)
+        over = (each for each in since if each.session.has_ended or not each.work.is_cut_off)
+        aside = next((each for each in over if each.work.has_subject), None)
         return aside and replace(aside, work=aside.work.closed()), None
     if real[-1].work.effort is Effort.CHANGE and len(real) > 1:
         changes = _as_of_now(context, real[-1], since, elsewhere)

@@ -37,6 +37,8 @@ OWN_TOOLS = {
     "search": {"query", "limit", "kind", "since", "file", "outcome", "all_projects"},
     "lessons": {"query", "limit"},
     "show": {"id", "around"},
+    "recap": {"since", "until"},
+    "blame": {"file", "limit"},
     "observe": {"text", "outcome"},
     "remember": {"text", "scope", "triggers"},
     "update": {"id", "text", "triggers"},

@@ -1,7 +1,7 @@
 """The checks that failed in a session, and that nothing later showed to pass."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ...model.events import Outcome
@@ -28,6 +28,7 @@ _NEVER_RAN = re.compile(
     r"|unexpected argument|(?:cd|source|\.):.*[nN]o such file|no tests ran|Operation not permitted",
     re.MULTILINE,
 )
+_OF_FAILURE = ("fail", "error", "issue", "problem", "panic", "traceback", "***")
 _ONLY_PREPARES = ("export", "source", ".", "unset")
 
 
@@ -42,32 +43,37 @@ class FailingCheck:
 def failing_in(records: Sequence[Record]) -> list[FailingCheck]:
     """Returns the failing checks, the latest first. What was then edited and committed counts as mended."""
     failing: list[FailingCheck] = []
-    later: list[Step] = []  # whether these passed or failed, they outdate the runs that they cover
+    later: list[Execution] = []  # whether these passed or failed, they outdate the runs that they cover
     is_edited = is_committed = False
     for record in reversed(records):
         if is_edit(record):
             if is_committed:
                 break
             is_edited = True
-        elif run := run_of(record):
+        elif record.text and (run := run_of(record)):
             is_committed = is_committed or is_commit(record)
-            steps = _checks_of(run)
-            if steps and not _is_covered(run, later) and _has_failed_check(run, steps):
-                command = " && ".join(" ".join(step.words) for step in steps)
+            if _may_have_failed(run) and _has_failed_check(run) and not _is_covered(run, later):
+                command = " && ".join(" ".join(step.words) for step in _checks_of(run))
                 error = run.errors[0].line if run.errors else ""
                 failing.append(
                     FailingCheck(command=command, error=error, is_edited_since=is_edited, record=record)
                 )
-            later += steps
+            later.append(run)
     return failing[:MOST_FAILING]
 
 
 def is_settled_by(check: FailingCheck, later: Sequence[Record]) -> bool:
     """Tells whether later observations, of any session, show the check to pass."""
     runs = (run for run in map(run_of, later) if run)
-    passed = [step for run in runs for step in _checks_of(run) if not run.failed]
+    passed = [run for run in runs if not run.failed]
     failure = run_of(check.record)
     return failure is not None and _is_covered(failure, passed)
+
+
+def _may_have_failed(run: Execution) -> bool:
+    """Rules out at little cost most runs, which need not then be parsed."""
+    output = run.output.lower()
+    return run.record.outcome is Outcome.FAILURE or any(word in output for word in _OF_FAILURE)
 
 
 def _checks_of(run: Execution) -> list[Step]:
@@ -78,9 +84,9 @@ def _checks_of(run: Execution) -> list[Step]:
     return [] if never_ran else steps
 
 
-def _has_failed_check(run: Execution, checks: list[Step]) -> bool:
+def _has_failed_check(run: Execution) -> bool:
     """Tells whether a check failed, and not another step on its command line."""
-    if not run.failed or _NEVER_RAN.search(run.output[:400]):
+    if not (checks := _checks_of(run)) or not run.failed or _NEVER_RAN.search(run.output[:400]):
         return False
     others = [each for each in run.steps if not purpose(each) and each.name[0] not in _ONLY_PREPARES]
     if any(each.name == ("git", "stash") for each in others):  # it tried the code as it was before
@@ -89,15 +95,17 @@ def _has_failed_check(run: Execution, checks: list[Step]) -> bool:
     return is_own_status or any(error.file or error.form is not ErrorForm.PLAIN for error in run.errors)
 
 
-def _is_covered(failure: Execution, later: Sequence[Step]) -> bool:
-    return bool(later) and any(_covers(each, step, failure) for step in _suspects(failure) for each in later)
+def _is_covered(failure: Execution, later: Sequence[Execution]) -> bool:
+    suspects = _suspects(failure)
+    steps = (step for run in reversed(later) for step in _checks_of(run))
+    return any(_covers(each, suspect, failure) for each in steps for suspect in suspects)
 
 
-def _suspects(failure: Execution) -> Iterator[Step]:
+def _suspects(failure: Execution) -> list[Step]:
     steps = _checks_of(failure)
     tests = [each for each in steps if purpose(each) == "test"]
     is_of_test = len(steps) > 1 and any(error.form is ErrorForm.TEST for error in failure.errors)
-    return iter(tests if tests and is_of_test else steps)
+    return tests if tests and is_of_test else steps
 
 
 def _covers(later: Step, step: Step, failure: Execution) -> bool:

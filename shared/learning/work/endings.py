@@ -43,6 +43,10 @@ _SAYS_LEFT = re.compile(
     r"\b(?:once|when|as soon as|the moment)\b",
     re.IGNORECASE,
 )
+_CUES = (
+    *("still", "left", "to do", "to-do", "todo", "remain", "next", "open", "outstanding", "unfinished"),
+    *("pending", "not ", "n't", "n’t", "i'", "i’"),
+)
 _NOTHING = re.compile(r"\W*(?:none|nothing|n/a|no |0\b)", re.IGNORECASE)
 _COURTESY = re.compile(
     r"anything else|any (?:other|further|more) |what(?:'s|’s| is) next|how can I help|makes? sense\?"
@@ -100,11 +104,11 @@ def left_in(reply: str) -> list[str]:
     lines = _lines(reply[-READ_CHARS:])
     listed: list[str] = []
     for at, line in enumerate(lines):
-        if heading := _LEFT_HEADING.search(line.words):
+        if _may_tell_of_rest(line) and (heading := _LEFT_HEADING.search(line.words)):
             listed += sentences_in(heading["rest"])[:1] if heading["rest"] else _list_after(lines, at)
     # Beside such a list, only the closing lines are read for more.
     prose = (line for line in lines[-1 if listed else 0 :] if not line.is_nested and line.words not in listed)
-    sentences = (each for line in prose for each in sentences_in(line.words))
+    sentences = (each for line in filter(_may_tell_of_rest, prose) for each in sentences_in(line.words))
     said = [each for each in sentences if _SAYS_LEFT.search(each) and not each.endswith(":")]
     listed += [each for each in said if not any(item in each for item in listed)]
     return [
@@ -114,9 +118,15 @@ def left_in(reply: str) -> list[str]:
     ]
 
 
+def _may_tell_of_rest(line: ReplyLine) -> bool:
+    """Rules out at little cost the lines that neither pattern for what is left can match."""
+    lowered = line.words.lower()
+    return any(cue in lowered for cue in _CUES)
+
+
 def question_in(reply: str) -> str:
     """Returns the question near the reply's end, with its options or what else it needs to be understood."""
-    lines = _lines(reply[-READ_CHARS:])
+    lines = _lines(reply[-READ_CHARS:]) if "?" in reply or "？" in reply else []
     options = list(takewhile(lambda line: line.is_item, reversed(lines)))[::-1]
     before = lines[: len(lines) - len(options)]
     if options and before and (_ASKS.search(before[-1].words) or _OFFERS.search(before[-1].words)):

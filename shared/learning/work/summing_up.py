@@ -91,7 +91,7 @@ def work_in(records: Sequence[Record]) -> Work:
     return Work(
         effort=_effort(turns, has_failed=bool(failing)),
         goal=f"Go ahead with: {offer}" if offer else opener.asked,
-        has_subject=opener.is_telling,
+        has_subject=bool(opener.topics),
         follow_up="" if offer or latest is opener else latest.asked,
         committed=commit,
         result=result_of(report.text) if report else "",

@@ -1,25 +1,24 @@
 """Reading the sessions that a person last worked in, and of each only the end, since a hook is waiting."""
 
 import json
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import closing
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from itertools import count
 
-from ...learning.work import HANDED_PLANS
+from ...learning.work import HANDED_PLANS, INQUIRY_CALLS
 from ...model.events import Outcome
 from ...model.records import Kind, Record
 from ...text.todos import CHANGE, WHOLE_LIST
 from ..database import IN_LIST, Database, first_column
 
-LATEST_STEPS = 150  # observations of any type
 LATEST_COMMANDS = 30
-SEARCHED_STEPS = 1_500  # among which prompts and to-dos are looked for
 _PAGE = 40
 
 _IS_ASKED = f"""(type = 'prompt' OR type = 'other' AND tool IS NULL AND metadata != '{{}}'
     AND ({" OR ".join(f"text GLOB '{each}*'" for each in HANDED_PLANS)}))"""
-_IS_TODO = f"type = 'other' AND tool IS NOT NULL AND (title GLOB '{WHOLE_LIST}*' OR title GLOB '{CHANGE}*')"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,35 +54,47 @@ def is_attended(db: Database, session: int) -> bool:
     return bool(first_column(db, query, session))
 
 
-def end_of_session(db: Database, session: int, *, prompts: int, steps: int = LATEST_STEPS) -> list[Record]:
-    """Returns a session's last steps, prompts and to-dos in order, with only the text that tells of its work.
+def end_of_session(db: Database, session: int, *, prompts: int, steps: int) -> list[Record]:
+    """Returns, in order, those of a session's last observations that tell of its work.
 
-    A call that was repeated stands where it was last made.
+    A call that was repeated stands where it was last made. Edits and reads come without their text.
     """
-    query = f"""SELECT seq, type, tool IS NOT NULL, {_IS_ASKED}, {_IS_TODO}, title GLOB '{WHOLE_LIST}*'
+    query = f"""SELECT seq, CASE WHEN {_IS_ASKED} THEN 'prompt' WHEN type = 'reply' THEN type
+        WHEN type = 'command' THEN iif(instr(command, 'git commit'), 'commit', type)
+        WHEN type = 'file_edit' AND outcome = 'success' THEN files WHEN tool IS NULL THEN 'note'
+        WHEN type != 'other' THEN 'call' WHEN title GLOB '{WHOLE_LIST}*' THEN 'list'
+        WHEN title GLOB '{CHANGE}*' THEN 'change' ELSE 'call' END
         FROM records WHERE session = ? AND +kind = 'observation' AND state = 'current'
-        ORDER BY time DESC, seq DESC LIMIT {SEARCHED_STEPS}"""
+        ORDER BY time DESC, seq DESC LIMIT ?"""
+    with closing(db.execute(query, (session, steps))) as latest:
+        worded, bare = _telling(latest, prompts)
+    return _observations(db, worded, bare)
+
+
+def _telling(latest: Iterable[tuple[int, str]], prompts: int) -> tuple[list[int], list[int]]:
+    """Picks the records whose text is needed, and those without. An edit's sort is its list of files."""
     worded: list[int] = []
     bare: list[int] = []
     commands, lists = LATEST_COMMANDS, 2  # a repeat of the list before the last may be the latest
-    leads_to_prompt = False
-    for at, (seq, type_, is_call, is_asked, is_todo, is_list) in enumerate(db.execute(query, (session,))):
-        is_answered, leads_to_prompt = leads_to_prompt and type_ == "reply", leads_to_prompt and not is_call
-        if is_answered:
-            leads_to_prompt = False
+    in_turn: Counter[str] = Counter()
+    for seq, sort in latest:
+        if sort == "prompt":
+            in_turn.clear()
+            prompts -= 1
+        in_turn[sort] += 1
+        if sort in ("command", "commit") and commands:
+            commands -= 1
             worded.append(seq)
-        elif is_asked and (prompts > 0 or at < steps):
-            prompts, leads_to_prompt = prompts - 1, True
+        elif sort in ("list", "change") and lists:
+            lists -= sort == "list"
             worded.append(seq)
-        elif is_todo and lists:
-            lists -= is_list
-            worded.append(seq)
-        elif at < steps and (type_ == "reply" or (type_ == "command" and commands)):
-            commands -= type_ == "command"
-            worded.append(seq)
-        elif at < steps and is_call:
+        elif sort in ("prompt", "reply"):
+            worded += [seq] if in_turn[sort] == 1 else []
+        elif sort != "note" and in_turn[sort] <= (1 if sort.startswith("[") else INQUIRY_CALLS):
             bare.append(seq)
-    return _observations(db, worded, bare)
+        if prompts <= 0:
+            break
+    return worded, bare
 
 
 def _observations(db: Database, worded: list[int], bare: list[int]) -> list[Record]:
@@ -91,7 +102,8 @@ def _observations(db: Database, worded: list[int], bare: list[int]) -> list[Reco
     select = f"""SELECT seq, id, type, tool, outcome, metadata, files,
         CASE WHEN count > 1 THEN max(time, coalesce(({last_made}), 0)) ELSE time END AS at"""
     query = f"""{select}, title, text, command FROM records r WHERE seq {IN_LIST}
-        UNION ALL {select}, '', '', NULL FROM records r WHERE seq {IN_LIST} ORDER BY at, seq"""
+        UNION ALL {select}, '', '', CASE WHEN instr(command, 'git commit') THEN 'git commit' END
+        FROM records r WHERE seq {IN_LIST} ORDER BY at, seq"""
     return [
         Record(
             id=id_,
