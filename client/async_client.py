@@ -39,6 +39,8 @@ class AsyncClient:
     related = _mirrored(Client.related)
     list = _mirrored(Client.list)
     show = _mirrored(Client.show)
+    recap = _mirrored(Client.recap)
+    blame = _mirrored(Client.blame)
     remember = _mirrored(Client.remember)
     observe = _mirrored(Client.observe)
     edit = _mirrored(Client.edit)

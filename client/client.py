@@ -2,6 +2,7 @@
 
 import builtins
 import math
+import os
 import time
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
@@ -9,6 +10,7 @@ from datetime import datetime, timedelta
 from typing import Any, Self
 
 from ..shared.model.errors import InvalidInput
+from ..shared.model.history import FileStory, Recap
 from ..shared.model.location import named
 from ..shared.model.records import GENERAL, Forgotten, Hit, Record
 from ..shared.model.triggers import checked_triggers
@@ -21,6 +23,8 @@ from ..shared.protocol.serving import JudgeText
 from ..shared.protocol.upkeep import Consolidate, WarmUp
 from ..shared.text.moments import Moment, span_of
 from .connection import Connection, connect, current_location
+from .history.files import DEFAULT_LIMIT, ask_blame
+from .history.periods import ask_recap
 
 _EMBEDDING_SECONDS = 3  # for which a search by meaning waits for what was just written
 
@@ -102,7 +106,7 @@ class Client:
 
     def timeline(self, id: str, limit: int = 5) -> builtins.list[Hit]:
         """The record with up to `limit` on each side of it, in the order that they happened."""
-        return _as_hits(self._anywhere.send(Timeline(id=id, limit=limit)))
+        return self._anywhere.send(Timeline(id=id, limit=limit))
 
     def related(self, id: str, limit: int = 10) -> builtins.list[Hit]:
         """Records that mention the same files, symbols, commands, packages or errors, and a failure's fix."""
@@ -117,6 +121,24 @@ class Client:
     def show(self, id: str) -> Record:
         """The record with this id, in any project. Raises NotFound."""
         return self._anywhere.send(Show(id=id)).record
+
+    def recap(
+        self, since: Moment | None = None, until: Moment | None = None, *, all_projects: bool = False
+    ) -> Recap:
+        """What was done, decided and left open, by local day.
+
+        With no `since`, it is the seven days that end with the latest real work, and any days after those.
+        """
+        return ask_recap(self._here.at(None) if all_projects else self._here, since, until)
+
+    def blame(
+        self, file: str | os.PathLike[str], line: int | None = None, *, limit: int = DEFAULT_LIMIT
+    ) -> FileStory:
+        """The commits, tasks, decisions and fixes behind a file, up to `limit` of each, across its renames.
+
+        A relative path starts at the working folder. The line may also be given as `FILE:LINE`.
+        """
+        return ask_blame(self._here, file, line, limit, os.getcwd())
 
     def remember(
         self,

@@ -70,3 +70,9 @@ def current_location(project: str | None) -> Location:
     """Returns the project that is named, or else the current folder's."""
     name = chosen_project(project)
     return named(name) if name else locate(os.getcwd())
+
+
+def project_in_words(project: str | None) -> str:
+    """Names the project in a message. What a marker asks for may not be the project that was used."""
+    location = current_location(project)
+    return "this folder's project" if location.is_marked else location.name

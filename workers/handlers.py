@@ -16,11 +16,13 @@ from ..shared.protocol.messages import Read, Request, Write
 from ..shared.protocol.replies import WireReply, success
 from ..shared.views import (
     agent_tools,
+    blaming,
     browsing,
     consulting,
     explaining,
     insight,
     neighbourhood,
+    recapping,
     report,
     searching,
     unrefined,
@@ -78,6 +80,8 @@ HANDLERS = _table(
     searching.related,
     searching.warm_up,
     consulting.consult,
+    recapping.recap,
+    blaming.blame,
     agent_tools.identify,
     agent_tools.lessons,
     agent_tools.list_unrated,

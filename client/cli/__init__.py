@@ -16,6 +16,7 @@ from ..store_file import blaming_damage, refuse_old_sqlite
 from . import (
     backups,
     demo,
+    history,
     importing,
     learning,
     mcp_server,
@@ -57,6 +58,7 @@ _ANY_TEXT = {"ignore_unknown_options": True}  # it may begin with a dash, as in 
 _add(memory.search, memory.remember, memory.edit, learning.judge, serving.why, context_settings=_ANY_TEXT)
 _add(memory.list_records, name="list")
 _add(memory.show, memory.timeline, memory.related, memory.forget)
+_add(history.recap, history.blame)
 app.add_typer(projects.app, name="projects")
 _add(learning.consolidate, refining.refine, learning.profile, learning.review)
 _add(learning.confirm, learning.archive, learning.pin)

@@ -18,9 +18,11 @@ from ...shared.protocol.fields import clean_id
 from ...shared.protocol.pages import ListDocuments
 from ...shared.protocol.search import Show
 from ..asking import ask
-from ..client import Client
-from ..connection import current_location
+from ..client import Client, client_on
+from ..connection import connect, current_location, project_in_words
+from ..history.periods import recap_for_query
 from . import changes
+from .history import print_recap
 from .options import AsJson, DryRun, Id, ProjectOption, Since, Until
 from .output import complain, console, print_json, printable, report, table
 from .render import print_hits, print_record
@@ -63,9 +65,16 @@ def search(
     explain: Annotated[bool, Option("--explain", help="Show each signal's share.")] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Search a project's memories and past sessions. With filters and no query, list the newest."""
-    with Client(project) as memory:
-        hits = memory.search(
+    """Search a project's memories and past sessions. With filters and no query, list the newest.
+
+    A question with no topic, such as "what did we do yesterday", gets a recap.
+    """
+    is_plain = not (as_json or kind or outcome or agent or session or file or where or as_of or explain)
+    with connect(current_location(project)) as connection:
+        asked_in = connection.at(None) if all_projects else connection
+        if is_plain and (recap := recap_for_query(asked_in, query, since, until)):
+            return print_recap(recap, project, all_projects=all_projects)
+        hits = client_on(connection).search(
             query,
             limit,
             by=by,
@@ -83,8 +92,8 @@ def search(
             min_relevance=min_relevance,
             explain=explain,
         )
-    where_searched = "any project" if all_projects else _name_of(project)
-    _report(hits, as_json, f"Nothing found in {where_searched}. {_PROJECTS_HINT}", query)
+    where_searched = "any project" if all_projects else project_in_words(project)
+    return _report(hits, as_json, f"Nothing found in {where_searched}. {_PROJECTS_HINT}", query)
 
 
 def timeline(
@@ -111,7 +120,7 @@ def list_records(
     """List a project's current memories, newest first."""
     with Client(project) as memory:
         hits = memory.list(limit, kind=kind, state=state)
-    _report(hits, as_json, f"No {state} {kind} in {_name_of(project)}. {_PROJECTS_HINT}")
+    _report(hits, as_json, f"No {state} {kind} in {project_in_words(project)}. {_PROJECTS_HINT}")
 
 
 def remember(
@@ -148,7 +157,9 @@ def show(id: Id, as_json: AsJson = False) -> None:
         return print_record(shown)
     vitality = vars(shown.vitality) if shown.vitality else {}
     derived = {"derived_triggers": shown.derived_triggers}
-    return print_json(shown.record.to_dict() | vars(shown.story) | vitality | derived)
+    return print_json(
+        shown.record.to_dict() | shown.background.background_dict() | vars(shown.story) | vitality | derived
+    )
 
 
 def edit(
@@ -203,12 +214,6 @@ def documents(project: ProjectOption = None, as_json: AsJson = False) -> None:
         problem = f"it {each.problem}" if each.problem else ""
         rows.add_row(printable(each.path), each.project, f"{each.sections:,}", problem)
     return console().print(rows)
-
-
-def _name_of(project: str | None) -> str:
-    """Names the project in a message. What a marker asks for may not be what was searched."""
-    location = current_location(project)
-    return "this folder's project" if location.is_marked else location.name
 
 
 def _report(hits: list[Hit], as_json: bool, nothing: str, query: str = "", marked: str | None = None) -> None:

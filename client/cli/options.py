@@ -8,6 +8,7 @@ AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 ProjectOption = Annotated[
     str | None, Option("--project", help="The project's name. Default: the current folder's project.")
 ]
+AllProjects = Annotated[bool, Option("--all-projects", help="Look in every project.")]
 Id = Annotated[str, Argument(metavar="ID")]
 Since = Annotated[str | None, Option(help="A date or time, 7d, yesterday, 'last week'.")]
 Until = Annotated[str | None, Option(help="The same; a day or period is included.")]

@@ -3,7 +3,7 @@
 import json
 import re
 import sys
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 
 from rich.console import Console
 from rich.table import Table
@@ -62,4 +62,4 @@ def _as_plain(value: object) -> object:
     """Returns what stands in JSON for a record, a time or a dataclass."""
     if isinstance(value, Record):
         return value.to_dict()
-    return value.isoformat() if isinstance(value, datetime) else vars(value)
+    return value.isoformat() if isinstance(value, date) else vars(value)

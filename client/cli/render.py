@@ -1,7 +1,6 @@
 """Records as people read them."""
 
 import json
-import re
 from collections.abc import Sequence
 
 from rich.cells import cell_len
@@ -11,6 +10,7 @@ from ...shared.model.memory_types import NOTE
 from ...shared.model.records import GENERAL, Hit, Kind, State
 from ...shared.protocol.story import ShownRecord, Vitality
 from ...shared.text.excerpt import one_line
+from ..history.wording import FOR_A_PERSON, HASH_CHARS, short_session, standing_of
 from ..passages import snippet, stems
 from .output import console, local_time, printable, say, table
 
@@ -27,11 +27,11 @@ def print_hits(hits: Sequence[Hit], query: str = "", *, marked: str | None = Non
             hit.id,
             local_time(hit.time)[: 10 if query else None],
             printable(_label(hit)),
-            printable(hit.project if several_projects else _short_session(hit.session or "")),
+            printable(hit.project if several_projects else short_session(_session_of(hit))),
         )
         for hit in hits
     ]
-    screen = console()
+    screen, told = console(), set[str]()
     taken = sum(max(7, *map(cell_len, column)) + 2 for column in zip(*cells, strict=True))
     width = rows.columns[-1].max_width = max(20, screen.width - taken)
     rows.columns[-1].no_wrap = False
@@ -43,6 +43,10 @@ def print_hits(hits: Sequence[Hit], query: str = "", *, marked: str | None = Non
             text.append("\n" + printable(passage), "dim")
         if words:
             text.highlight_regex(f"(?i)(?:{'|'.join(words)})\\w*", "bold not dim")
+        if hit.settlement and (query or hit.standing):
+            is_told = hit.settlement.id in told
+            text.append("\nOutcome: ", "green")
+            text.append("as above" if is_told else FOR_A_PERSON.outcome(hit, told))
         if hit.explanation:
             text.append("\n" + _explained(hit, hit.explanation), "yellow")
         if hit.id == marked:
@@ -53,6 +57,7 @@ def print_hits(hits: Sequence[Hit], query: str = "", *, marked: str | None = Non
 
 def print_record(shown: ShownRecord) -> None:
     record, story, vitality = shown.record, shown.story, shown.vitality
+    commit = shown.background.commit
     marks = [mark for mark in ("pinned", "guard", "stale", "personal") if getattr(record, mark)]
     derived = shown.derived_triggers and f"{', '.join(shown.derived_triggers)} (derived from its words)"
     facts = {
@@ -61,14 +66,16 @@ def print_record(shown: ShownRecord) -> None:
         "project": record.project,
         "time": local_time(record.time),
         "session": record.session and f"{record.session} ({record.agent})",
+        "made in": commit and commit.session and f"{commit.session} ({commit.agent})",
+        "reverted": commit and commit.reverted_by and f"by {commit.reverted_by}",
         "author": record.author,
         "speaker": record.speaker,
-        "ref": record.ref,
+        "hash" if commit else "ref": commit.hash if commit else record.ref,
         "outcome": record.outcome,
         "seen": record.count > 1 and f"{record.count} times",
         "state": record.state != State.CURRENT
         and " by ".join(filter(None, (record.state, record.replaced_by))),
-        "marks": ", ".join(marks),
+        "marks": ", ".join([*marks, *standing_of(shown.background)]),
         "expires": record.expires and local_time(record.expires),
         "retention": vitality and _retention(vitality),
         "triggers": ", ".join(record.triggers) or derived,
@@ -87,7 +94,15 @@ def print_record(shown: ShownRecord) -> None:
         for each in story.history
     ]
     rated = f"Ratings (useful at least {story.usefulness:.0%} of the time)"
-    for heading, lines in (("Learned from", sources), (rated, ratings), ("History", history)):
+    outcome = FOR_A_PERSON.outcome(shown.background, set())
+    sections = {
+        "Outcome": [outcome] if outcome else [],
+        "Left open": FOR_A_PERSON.open_work(shown.left_open) if shown.left_open else [],
+        "Learned from": sources,
+        rated: ratings,
+        "History": history,
+    }
+    for heading, lines in sections.items():
         if lines:
             say("\n  ".join([f"\n{heading}:", *lines]))
     for version in reversed(story.versions):
@@ -106,13 +121,15 @@ def _explained(hit: Hit, shares: dict[str, float]) -> str:
     return f"score {hit.score:.3g} = {', '.join(parts)}{relevance}"
 
 
-def _short_session(name: str) -> str:
-    return name[:8] if re.fullmatch(r"[0-9a-f-]{36}", name) else one_line(name, 24)
+def _session_of(hit: Hit) -> str:
+    return (hit.commit.session if hit.commit else hit.session) or ""
 
 
 def _label(hit: Hit) -> str:
     if hit.kind is Kind.EPISODE or hit.type == NOTE:
         return hit.kind
+    if hit.commit:
+        return f"commit {hit.commit.hash[:HASH_CHARS]}"
     if hit.speaker and hit.kind is Kind.OBSERVATION:
         return one_line(hit.speaker, 13)
     return hit.type.replace("_", " ")
@@ -121,6 +138,8 @@ def _label(hit: Hit) -> str:
 def _remarks(hit: Hit) -> str:
     remarks = (
         hit.outcome not in (None, "success") and hit.outcome,
+        *standing_of(hit),
+        hit.commit and hit.commit.reverted_by and "reverted",
         hit.count > 1 and f"{hit.count} times",
         hit.pinned and "pinned",
         hit.guard and "guard",

@@ -6,6 +6,7 @@ import uuid
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 from mcp.server.context import ServerRequestContext
@@ -15,7 +16,8 @@ from ...shared.model import identity
 from ...shared.model.errors import InvalidInput
 from ...shared.model.injections import Channel, Injection
 from ...shared.model.location import named
-from ...shared.model.records import Record
+from ...shared.model.records import Hit, Record
+from ...shared.model.stretches import Settlement
 from ...shared.projects.locating import locate
 from ...shared.protocol.envelope import Caller
 from ...shared.protocol.feedback import NoteServed
@@ -58,6 +60,13 @@ class ToolSession:
             raise InvalidInput(_NO_WORKSPACE)
         self.connection = Connection(transport(), replace(caller, location=caller.place))
         self.memory = client_on(self.connection)
+        self._client, self._folder = request.session, folder
+
+    def working_folder(self) -> str:
+        """Returns where relative paths start: the client's folder, unless the session works elsewhere."""
+        root = self.connection.caller.place.root
+        folder = self._folder or workspace_of(self._client) or os.getcwd()
+        return root if root and not Path(folder).is_relative_to(root) else folder
 
     @property
     def project(self) -> str:
@@ -65,7 +74,8 @@ class ToolSession:
 
     def served(self, text: str, records: Iterable[Record], exploring: Iterable[str] = ()) -> str:
         """Notes that the text hands these out, so that they await rating and are not given again."""
-        if ids := [each.id for each in records]:
+        told = [part.id for each in records for part in (each, *_settlements_of(each)) if part]
+        if ids := list(dict.fromkeys(told)):
             injection = Injection(
                 id=identity.record_id(uuid.uuid4().hex),
                 time=time.time(),
@@ -77,6 +87,10 @@ class ToolSession:
             )
             self.connection.post(NoteServed(injections=[injection]))
         return text
+
+
+def _settlements_of(record: Record) -> list[Settlement | None]:
+    return [record.settlement, record.amendment] if isinstance(record, Hit) else []
 
 
 def _named_session(meta: Mapping[str, Any]) -> Caller:

@@ -4,13 +4,16 @@ import json
 import re
 import time
 from collections.abc import Iterable
+from dataclasses import replace
 
-from ...shared.model.records import GOAL, Kind, Record, State
-from ...shared.protocol.story import Story
+from ...shared.model.records import GOAL, Hit, Kind, Record, Standing, State
+from ...shared.protocol.story import ShownRecord
 from ...shared.text.excerpt import excerpt, one_line
 from ...shared.text.frame import inert
 from ...shared.text.items import age, item_of
+from ...shared.text.settlements import words_beyond_settlement
 from ...shared.text.stop_words import STOP_WORDS
+from ..history.wording import FOR_AN_AGENT, standing_of
 
 PASSAGE_CHARS = 280
 FULL_CHARS = 12_000
@@ -19,6 +22,8 @@ _LEAD_CHARS = 80  # of the start, and again before the word that matched
 
 
 def line_of(record: Record, query: str = "", chars: int = PASSAGE_CHARS) -> str:
+    if isinstance(record, Hit) and record.commit:
+        return replace(FOR_AN_AGENT, chars=chars, is_dated=True).commit(record)
     if record.kind in (Kind.MEMORY, Kind.EPISODE):
         source = "episode" if record.type == GOAL else ""
         return item_of(record, time.time(), source=source).line + _remarks(record)
@@ -26,7 +31,8 @@ def line_of(record: Record, query: str = "", chars: int = PASSAGE_CHARS) -> str:
         label = f"{record.id}, {inert(record.ref or '')}"
     else:
         sort = "noted" if record.origin else record.type.replace("_", " ")
-        label = f"{record.id}, {age(time.time() - record.time.timestamp())}, {sort}"
+        standing = standing_of(record) if isinstance(record, Hit) else []
+        label = ", ".join([record.id, _age_of(record), sort, *standing])
     return f"- [{label}] {quoted(_passage(record.text, query, chars))}{_remarks(record)}"
 
 
@@ -39,12 +45,30 @@ def listing(
     )
 
 
-def in_full(record: Record, story: Story) -> str:
+def hit_lines(hits: Iterable[Hit], query: str, told: set[str], *, name_projects: bool) -> str:
+    """Returns a line for each hit, which for a turn is its stretch's outcome, unless that is `told`."""
+    lines = []
+    for hit in hits:
+        if not hit.settlement:
+            lines.append(listing([hit], query, name_projects=name_projects))
+        elif hit.settlement.id not in told:
+            lines.append(
+                _outcome_line(hit, query, told) + (f" (in {inert(hit.project)})" if name_projects else "")
+            )
+    return "\n".join(lines)
+
+
+def in_full(shown: ShownRecord) -> str:
+    record, story, commit = shown.record, shown.story, shown.background.commit
     facts = {
         "project": record.project,
         "time": record.time.astimezone().isoformat(" ", "minutes"),
+        "hash": commit and commit.hash,
+        "reverted by": commit and commit.reverted_by,
+        "made in session": commit and commit.session,
         "session": record.session,
-        "agent": record.agent,
+        "agent": commit.agent if commit else record.agent,
+        "author": record.author,
         "section": record.kind is Kind.DOCUMENT and quoted(record.title),
         "origin": record.origin,
         "files": ", ".join(record.files),
@@ -56,8 +80,27 @@ def in_full(record: Record, story: Story) -> str:
     sources = [f"- [{each.id}] {quoted(each.title)}" for each in story.learned_from[:SOURCES_LISTED]]
     # Each line is marked as quoted, so code keeps its indentation and still cannot pose as the tool's own.
     text = [f"> {_indent(line)}{inert(line)}" for line in excerpt(record.text, FULL_CHARS).splitlines()]
-    heading = inert(f"{record.id}: {record.kind} ({record.type}){_remarks(record)}{told}")
-    return "\n".join([heading, *text, *(["Sources:", *sources] if sources else [])])
+    standing = "".join(f" ({each})" for each in standing_of(shown.background))
+    heading = inert(f"{record.id}: {record.kind} ({record.type}){_remarks(record)}{standing}{told}")
+    left_open = [f"- {each}" for each in FOR_AN_AGENT.open_work(shown.left_open)] if shown.left_open else []
+    outcome = FOR_AN_AGENT.outcome(shown.background, set())
+    sections = {"Outcome": [f"- {outcome}"] if outcome else [], "Left open": left_open, "Sources": sources}
+    more = (each for name, lines in sections.items() if lines for each in (f"{name}:", *lines))
+    return "\n".join([heading, *text, *more])
+
+
+def _outcome_line(hit: Hit, query: str, told: set[str]) -> str:
+    """Returns the outcome, and the turn's own words only where they held and have more of the query."""
+    sort = "outcome after this reply was refused" if hit.standing is Standing.REFUSED else "outcome"
+    label = [hit.id, _age_of(hit), sort, *(standing_of(hit) if hit.standing is Standing.AMENDED else [])]
+    line = f"- [{', '.join(label)}] {FOR_AN_AGENT.outcome(hit, told)}"
+    if not hit.standing and (words := words_beyond_settlement(hit, query)):
+        line += f"; on the way {quoted(_passage(hit.text, ' '.join(words), PASSAGE_CHARS))}"
+    return line
+
+
+def _age_of(record: Record) -> str:
+    return age(time.time() - record.time.timestamp())
 
 
 def quoted(text: str) -> str:

@@ -1,8 +1,10 @@
 """The tools' longer answers."""
 
 import time
+from dataclasses import replace
 
 from ...ops.health.verdicts import Status
+from ...shared.model.history import Recap
 from ...shared.model.records import Brief, Forgotten, Record
 from ...shared.protocol.episodes import ListedEpisode, SynthesisMaterial
 from ...shared.protocol.pages import ListedDocument
@@ -12,15 +14,21 @@ from ...shared.text.counts import counted
 from ...shared.text.excerpt import one_line
 from ...shared.text.frame import inert
 from ...shared.text.items import grouped, item_of
-from .lines import line_of, listing, quoted
+from ..history.recap_text import recap_lines
+from ..history.wording import FOR_AN_AGENT
+from .lines import hit_lines, line_of, listing, quoted
 
 BRIEF_CHARS = 200
 FILES_LISTED = 40
+RECAP_CHARS = 5_000
 
 
 def matches(found: Consulted, query: str, project: str | None) -> str:
     """Returns a search's answer, in one project or, with None, in all."""
-    strong, weak = (listing(hits, query, name_projects=not project) for hits in (found.strong, found.weak))
+    told: set[str] = set()
+    strong, weak = (
+        hit_lines(each, query, told, name_projects=not project) for each in (found.strong, found.weak)
+    )
     nothing = f"Nothing {'else ' if found.held else ''}found in {project or 'any project'}."
     lines = [
         strong if strong or weak else nothing,
@@ -28,6 +36,11 @@ def matches(found: Consulted, query: str, project: str | None) -> str:
         f"Left out: {counted(found.held, 'hit')} that your context already holds." if found.held else "",
     ]
     return "\n".join(filter(None, lines))
+
+
+def recap(told: Recap, project: str | None) -> str:
+    wording = replace(FOR_AN_AGENT, names_projects=not project)
+    return "\n".join(filter(None, recap_lines(told, project or "all projects", wording, RECAP_CHARS)))
 
 
 def by_stance(chosen: ChosenLessons) -> str:

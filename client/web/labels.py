@@ -1,8 +1,11 @@
 """What the pages call things whose own names would tell a reader little."""
 
-from ...producers.agents.registry import AGENTS
+from collections.abc import Mapping
 
-LABELS = {
+from ...producers.agents.registry import AGENTS
+from ..history.wording import STANDINGS
+
+LABELS: dict[str, Mapping[str, str]] = {
     "agent": {name: agent.title for name, agent in AGENTS.items()},
     "channel": {
         "start": "at the start",
@@ -39,6 +42,7 @@ LABELS = {
         "stale": "Is this still true? The files and symbols that it names are gone.",
         "borderline": "Is this worth remembering?",
     },
+    "standing": STANDINGS,
     "signal": {  # one that has no label here is shown by its name
         "keywords": "Matching words",
         "all_words": "Has all of the words",

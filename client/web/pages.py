@@ -34,6 +34,7 @@ SEARCH_KINDS = (
     "episode",
     "document",
     "observation",
+    "commit",
     "prompt",
     "reply",
     "command",

@@ -1,11 +1,12 @@
 """A stored record, as workers hold it and as callers get it."""
 
-from dataclasses import dataclass, field, fields
+from dataclasses import asdict, dataclass, field, fields
 from datetime import UTC, datetime
 from enum import StrEnum
 from typing import Any, Self
 
 from .events import Outcome
+from .stretches import Settlement
 
 GENERAL = "general"  # the scope that every project sees
 GOAL = "goal"  # the type of an episode that an agent started
@@ -41,6 +42,13 @@ class Origin(StrEnum):
     AGENT = "agent"
     SHARED = "shared"  # by a teammate
     OBSERVED = "observed"  # from commands and their results
+
+
+class Standing(StrEnum):
+    """Why a turn must not be taken as it stands."""
+
+    REFUSED = "refused"  # the person went on to refuse or correct it
+    AMENDED = "amended"  # its subject was taken up again later
 
 
 OF_A_PERSON = (Origin.SAVED, Origin.STATED)
@@ -115,12 +123,44 @@ def _iso(moment: datetime) -> str:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Hit(Record):
+class CommitFacts:
+    """What is known of a commit besides its message."""
+
+    hash: str
+    session: str | None  # the one that made it
+    agent: str | None
+    reverted_by: str | None  # the id of the commit that took it back
+    is_revert: bool
+    is_routine: bool  # a merge, a version bump or a bot's
+
+
+@dataclass(frozen=True, kw_only=True)
+class Background:
+    """What a reader needs beside a record to take it rightly."""
+
+    commit: CommitFacts | None = None
+    settlement: Settlement | None = None  # of a turn: how its stretch ended, if that settled something
+    amendment: Settlement | None = None  # how a later stretch on the same subject ended
+    standing: Standing | None = None
+
+    def background_dict(self) -> dict[str, Any]:
+        """Returns these fields as JSON values."""
+        own = Background(**{each.name: getattr(self, each.name) for each in fields(Background)})
+        return asdict(
+            own, dict_factory=lambda pairs: {n: _iso(v) if isinstance(v, datetime) else v for n, v in pairs}
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Hit(Background, Record):
     """A record in a result list. Scores compare within one list; a listing has none."""
 
     score: float | None = None
     relevance: float | None = None  # 0 to 1, comparable between searches; in the hybrid mode only
     explanation: dict[str, float] | None = None  # each signal's share of the score, when asked for
+
+    def to_dict(self) -> dict[str, Any]:
+        return super().to_dict() | self.background_dict()
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -110,7 +110,7 @@ class Show(Read[ShownRecord]):
     around: Count = 0  # how many of the records on each side of it come too
 
 
-class Timeline(Read[list[Record]]):
+class Timeline(Read[list[Hit]]):
     """Gives a record with up to `limit` on each side of it, in the order that they happened."""
 
     id: RecordId

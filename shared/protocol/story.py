@@ -5,7 +5,8 @@ from typing import Annotated
 
 from pydantic import PlainSerializer
 
-from ..model.records import Record
+from ..model.history import OpenWork
+from ..model.records import Background, Hit, Record
 from .messages import Message
 
 IsoTime = Annotated[datetime, PlainSerializer(datetime.isoformat)]  # in JSON it ends in +00:00, not in Z
@@ -65,4 +66,6 @@ class ShownRecord(Message):
     story: Story
     derived_triggers: list[str]  # those that its words imply
     vitality: Vitality | None  # only a memory has one
-    timeline: list[Record]  # as `Timeline` gives it, if `around` was asked for
+    background: Background
+    left_open: OpenWork | None  # by the session of an episode
+    timeline: list[Hit]  # as `Timeline` gives it, if `around` was asked for

@@ -18,8 +18,10 @@ from ..store.memories import DAY
 from ..store.ratings import tallies
 from ..store.reading import stories
 from ..store.records import get_record, get_stored
+from .backgrounds import Annotator
 from .context import ReadContext
 from .searching import timeline
+from .tasks import left_open_by
 
 CURVE_DAYS = 365
 SERVES_SHOWN = 30
@@ -34,6 +36,8 @@ def show(context: ReadContext, request: Show) -> ShownRecord:
         story=_story_of(context.db, record),
         derived_triggers=list(derived_triggers(record)),
         vitality=_vitality_of(context, record) if record.kind is Kind.MEMORY else None,
+        background=Annotator(context).backgrounds([record])[record.id],
+        left_open=left_open_by(context, record) if record.kind is Kind.EPISODE else None,
         timeline=timeline(context, Timeline(id=record.id, limit=request.around)) if request.around else [],
     )
 

@@ -12,6 +12,7 @@ from ..protocol.upkeep import WarmUp
 from ..store import records
 from ..store.queues import awaits_embedding
 from ..store.timeline import seqs_around
+from .backgrounds import Annotator
 from .context import ReadContext
 
 # A memory this relevant and this high in a search counts as used.
@@ -23,7 +24,7 @@ def search(context: ReadContext, request: Search) -> list[Hit] | None:
         return None
     hits = context.engine.search(request, context.scopes)
     note_found(context, hits)
-    return hits
+    return Annotator(context, request.query).hits(hits)
 
 
 def note_found(context: ReadContext, hits: list[Hit]) -> None:
@@ -41,17 +42,18 @@ def list_records(context: ReadContext, request: ListRecords) -> list[Record]:
     return records.latest_records(context.db, context.scopes, kind, state, request.limit)
 
 
-def timeline(context: ReadContext, request: Timeline) -> list[Record]:
+def timeline(context: ReadContext, request: Timeline) -> list[Hit]:
     seqs = seqs_around(context.db, records.seq_of(context.db, request.id), request.limit)
     found = records.records_by_seq(context.db, seqs)
-    return [found[seq] for seq in seqs]
+    return Annotator(context).hits([found[seq] for seq in seqs])
 
 
 def related(context: ReadContext, request: Related) -> list[Hit]:
     """Returns the record's neighbours in the graph, as they are seen from its own project."""
     its_project = named(records.get_record(context.db, request.id).project)
     there = replace(context, caller=replace(context.caller, location=its_project))
-    return context.engine.related(records.seq_of(context.db, request.id), there.scopes, request.limit)
+    found = context.engine.related(records.seq_of(context.db, request.id), there.scopes, request.limit)
+    return Annotator(there).hits(found)
 
 
 def warm_up(context: ReadContext, request: WarmUp) -> Done:

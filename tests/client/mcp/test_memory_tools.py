@@ -19,6 +19,8 @@ def _call_each_tool(agent, server):
     agent.call("episode", action="close")
     calls = {
         "search": ({"query": "heron"}, saved),
+        "recap": ({}, "heron"),
+        "blame": ({"file": "app.py"}, "Nothing is known"),
         "lessons": ({}, saved),
         "show": ({"id": saved}, "> The staging database is called heron"),
         "observe": ({"text": "The dump takes an hour"}, "Recorded"),

@@ -99,6 +99,6 @@ def test_every_tool_says_what_it_does_to_the_memory(server):
     hints = {tool.name: tool.annotations for tool in server.tools().tools}
     reading = {name for name, each in hints.items() if each.read_only_hint}
     adding = {name for name, each in hints.items() if each.destructive_hint is False}
-    assert reading == {"search", "lessons", "show", "synthesis_context", "status"}
+    assert reading == {"search", "recap", "blame", "lessons", "show", "synthesis_context", "status"}
     assert adding == {"remember", "observe", "rate", "episode", "open_ui"}
     assert {each.open_world_hint for each in hints.values()} == {False}

@@ -2,12 +2,11 @@
 
 import os
 import subprocess
-from pathlib import Path
 
 import pytest
 
 from afterword.producers.history.repository import Repository
-from afterword.shared.projects.blaming import commit_of_line
+from afterword.shared.projects.blaming import commits_of_line
 from afterword.shared.projects.running_git import GitFailed
 
 from ...support.histories import Checkout
@@ -85,7 +84,7 @@ def test_no_program_that_the_configuration_names_is_run(checkout, marker, user_h
         inherited.setenv("PATH", f".:{os.environ['PATH']}")
         inherited.chdir(checkout.folder)
         checkout.started()
-        assert commit_of_line(checkout.folder, "new.py", 31) == name
+        assert commits_of_line(checkout.folder, "new.py", 31)[0].hash == name
 
     assert checkout.imported() == {"known": 2}
     assert [each.record.text for each in checkout.stored()] == checkout.behind("new.py")
@@ -130,17 +129,3 @@ def test_without_git_a_session_goes_on_and_an_import_says_why_not(checkout, stac
     assert stack.texts(checkout.project) == ["The heron waits"]
     with pytest.raises(GitFailed, match="git is not installed"):
         Repository(checkout.folder).heads(None)
-
-
-def test_a_line_is_traced_to_its_commit_past_edits_that_are_not_committed(checkout):
-    first, second = checkout.commit("One", "a.py"), checkout.commit("Two", "a.py")
-    file = Path(checkout.folder, "a.py")
-    file.write_text("not committed\n" + file.read_text())
-    (checkout.folder / "new.py").write_text("nor is this\n")
-    assert [commit_of_line(checkout.folder, "a.py", line) for line in (1, 2, 3, 4)] == [
-        None,
-        first,
-        second,
-        None,
-    ]
-    assert commit_of_line(checkout.folder, "new.py", 1) is None

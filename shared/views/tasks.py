@@ -1,0 +1,123 @@
+"""A session's observations as the tasks that it worked on, and what it left open."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from ..learning.work import Effort, Work, work_in
+from ..learning.work.turns import WorkTurn, last_subject, turns_of
+from ..memory.forgetting.forgotten_words import ForgottenWords
+from ..model.history import OpenWork, SessionTask
+from ..model.records import Record
+from ..store.episodes import observations_in
+from ..store.reading.history import facts_of_session
+from ..store.records import get_stored
+from ..text.analysis import query_words
+from ..text.excerpt import one_line
+from .context import ReadContext
+
+QUOTED_CHARS = 600
+READ_CHARS = 8 * QUOTED_CHARS
+
+
+@dataclass(frozen=True)
+class SubjectRecords:
+    """The observations of a session that serve one subject."""
+
+    session: int
+    records: list[Record]
+
+    @cached_property
+    def work(self) -> Work:
+        return work_in(self.records)
+
+    @property
+    def since(self) -> float:
+        return self.records[0].time.timestamp()
+
+    @property
+    def until(self) -> float:
+        return self.records[-1].time.timestamp()
+
+
+def subjects_in(session: int, records: Sequence[Record]) -> list[SubjectRecords]:
+    """Parts a session's observations by the subjects that were worked on, the last first."""
+    turns, found = turns_of(records), []
+    while turns:
+        opener = last_subject(turns)[0]
+        first = next(at for at, each in enumerate(turns) if each is opener)
+        found.append(SubjectRecords(session, _records_of(turns[first:])))
+        del turns[first:]
+    return found
+
+
+class TaskTeller:
+    """Words tasks for one request, without what was forgotten."""
+
+    def __init__(self, context: ReadContext) -> None:
+        self._db, self._forgotten = context.db, ForgottenWords(context.db, context.scopes)
+
+    def task(self, subject: SubjectRecords) -> SessionTask:
+        work, first = subject.work, subject.records[0]
+        return SessionTask(
+            id=first.id,
+            project=first.project,
+            time=subject.records[-1].time,
+            session=first.session,
+            agent=first.agent,
+            author=first.author,
+            branch=facts_of_session(self._db, subject.session).branch,
+            goal=self._quoted(work.goal),
+            result=self._quoted(work.result),
+            files=list(work.files),
+            is_aside=not work.is_real,
+        )
+
+    def of_episode(self, episode: Record) -> SessionTask:
+        lines = dict(line.partition(": ")[::2] for line in episode.text.splitlines())
+        return SessionTask(
+            id=episode.id,
+            project=episode.project,
+            time=episode.time,
+            session=episode.session,
+            agent=episode.agent,
+            author=episode.author,
+            branch=None,
+            goal=self._quoted(lines.get("Goal") or episode.title),
+            result=self._quoted(lines.get("Summary") or lines.get("Outcome", "")),
+            files=episode.files,
+        )
+
+    def open_work(self, task: SessionTask, work: Work) -> OpenWork | None:
+        """Returns what is open in the work, whose last task is given. No to-do is shortened."""
+        if not work.is_open:
+            return None
+        return OpenWork(
+            task=task,
+            todos=[self._forgotten.hidden(each) for each in work.todos],
+            failing=[self._quoted(each.command) for each in work.failing],
+            question=self._quoted(work.question),
+            unanswered=self._quoted(work.unanswered),
+            uncommitted=list(work.uncommitted),
+        )
+
+    def _quoted(self, text: str) -> str:
+        return one_line(self._forgotten.hidden(text[:READ_CHARS]), QUOTED_CHARS)
+
+
+def left_open_by(context: ReadContext, episode: Record) -> OpenWork | None:
+    """Returns what was open when an episode ended."""
+    teller = TaskTeller(context)
+    if not get_stored(context.db, episode.id).session:
+        return None
+    return teller.open_work(teller.of_episode(episode), work_in(observations_in(context.db, episode.id)))
+
+
+def is_worth_telling(subject: SubjectRecords) -> bool:
+    """Tells whether a person asked for something there, which a greeting or a script's run is not."""
+    work = subject.work
+    return work.is_real or (work.effort is Effort.ASIDE and len(query_words(work.goal[:300])) > 1)
+
+
+def _records_of(turns: Sequence[WorkTurn]) -> list[Record]:
+    return [record for turn in turns for record in (turn.prompt, *turn.records) if record]
