@@ -14,6 +14,7 @@ _BRANCH = re.compile(r"(?:ref:\s*)?refs/heads/(?!\.)(\S+)")  # with reftables, H
 _HASH = re.compile(r"[0-9a-f]{40,64}")
 _BEING_REBASED = ("rebase-merge/head-name", "rebase-apply/head-name")
 _LOG_BYTES = 4_096
+_WRITING_SECONDS = 2
 _MOVE = re.compile(r"> (\d{1,11}) [+-]\d{4}(?:\t(.*))?$", re.MULTILINE)
 
 
@@ -44,23 +45,27 @@ def branch_of(checkout: Path) -> str | None:
 
 
 def moved_at(checkout: Path) -> float | None:
-    """Returns the second in which a commit, a reset, a stash or a switch last moved HEAD."""
-    return max((float(second) for second, _ in _last_moves(checkout)), default=None)
+    """Returns when a commit, a reset, a stash or a switch last moved HEAD."""
+    return max((moment for moment, _ in _last_moves(checkout)), default=None)
 
 
-def subjects_since(checkout: Path, moment: float) -> list[str]:
+def subjects_since(checkout: Path, since: float) -> list[str]:
     """Returns the subjects of the commits made in the checkout since then, which are not scrubbed."""
-    moves = (what.partition(": ") for second, what in _last_moves(checkout) if int(second) >= int(moment))
+    moves = (what.partition(": ") for moment, what in _last_moves(checkout) if moment > since)
     return [subject for action, _, subject in moves if action.startswith(("commit", "cherry-pick"))]
 
 
-def _last_moves(checkout: Path) -> list[tuple[str, str]]:
-    log = _own_folder(checkout) / "logs" / "HEAD"
+def _last_moves(checkout: Path) -> list[tuple[float, str]]:
+    """Returns the end of HEAD's log. It has whole seconds, but the file's own time dates the last exactly."""
+    log, moves = _own_folder(checkout) / "logs" / "HEAD", []
     if os.path.isfile(log):
         with suppress(OSError), log.open("rb") as file:
             file.seek(max(0, file.seek(0, os.SEEK_END) - _LOG_BYTES))
-            return _MOVE.findall(file.read(_LOG_BYTES).decode(errors="replace"))
-    return []
+            lines = file.read(_LOG_BYTES).decode(errors="replace")
+            moves = [(float(second), what) for second, what in _MOVE.findall(lines)]
+            if moves and 0 < (written := os.fstat(file.fileno()).st_mtime) - moves[-1][0] < _WRITING_SECONDS:
+                moves[-1] = (written, moves[-1][1])
+    return moves
 
 
 def _own_folder(checkout: Path) -> Path:

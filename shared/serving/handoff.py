@@ -16,9 +16,9 @@ from ..text.frame import inert
 from ..text.items import Item, age, item_of, within
 from .context import AgentContext
 from .last_work import PastWork, find_handoff, read_end
+from .session_ends import FOR_COMPACTION
 
 MOST_CHARS = 1_200
-OWN_PROMPTS_READ, OWN_STEPS_READ = 60, 1_500
 OWN_EDITS_READ = 200
 _AT_WORK_SECONDS = 120
 _BRIEF_SHARE = 0.55
@@ -171,7 +171,7 @@ def _open(context: AgentContext, past: PastWork, quote: Quoter) -> list[str]:
 def _own_work(context: AgentContext) -> Callable[[Quoter], list[Item]]:
     if not context.session:
         return lambda _: []
-    work, records = read_end(context, context.session, prompts=OWN_PROMPTS_READ, steps=OWN_STEPS_READ)
+    work, records = read_end(context, context.session, FOR_COMPACTION)
     files = latest_work.files_edited_in(context.db, context.session, OWN_EDITS_READ)
     constraints = _constraints(context, [each for each in records if each.type == ObservationType.PROMPT])
 

@@ -4,23 +4,25 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
 
+from ..learning.fixes import is_edit
 from ..learning.work import Effort, Sequel, Work, still_open, work_in
 from ..model.hook_calls import DETACHED
 from ..model.records import Record
 from ..projects.head import checkout_of, subjects_since
 from ..projects.uncommitted import differing_from_head
+from ..store.memories import DAY
 from ..store.reading import latest_work
 from ..store.reading.commits import commits_between
-from ..store.reading.latest_work import SessionPlace
+from ..store.reading.latest_work import Reach, SessionPlace
 from .context import AgentContext
+from .session_ends import FOR_HANDOFF, end_of
 
 SESSIONS_SEEN = 1_000
 SESSIONS_READ = 25  # of this branch; an aside is short
 INQUIRIES_PASSED = 2  # in the search for changes that are still open
 OTHERS_READ = 3  # sessions of other branches
-PROMPTS_READ, STEPS_READ = 10, 400  # from a session's end, whichever is reached first
 COMMITS_READ = 40
-UNSEEN_SECONDS = 86_400  # for which edits count as uncommitted, if nothing tells whether HEAD has moved
+UNSEEN_SECONDS = DAY  # for which edits count as uncommitted, if nothing tells whether HEAD has moved
 OPEN_DAYS = 30  # after which too much may have happened unseen
 
 
@@ -57,10 +59,10 @@ def find_handoff(context: AgentContext) -> Handoff:
     return Handoff(*_chosen(context, since, elsewhere), elsewhere)
 
 
-def read_end(context: AgentContext, session: int, *, prompts: int, steps: int) -> tuple[Work, list[Record]]:
+def read_end(context: AgentContext, session: int, reach: Reach) -> tuple[Work, list[Record]]:
     """Sums up the end of a session, without the forgotten words that consolidation has yet to cut out."""
-    records = latest_work.end_of_session(context.db, session, prompts=prompts, steps=steps)
-    work, hidden = work_in(records), context.forgotten.hidden
+    end, hidden = end_of(context.db, session, reach), context.forgotten.hidden
+    work, records = end.work, end.records
     # A quotation may end within such words, and then they could not be recognised in it.
     if any(hidden(each.text) != each.text for each in work.sources):
         records = [each if each.command else replace(each, text=hidden(each.text)) for each in records]
@@ -91,7 +93,7 @@ def _is_in_this_folder(context: AgentContext, session: SessionPlace) -> bool:
 def _read(context: AgentContext, sessions: Iterator[SessionPlace]) -> Iterator[PastWork]:
     for session in sessions:
         if latest_work.is_attended(context.db, session.id):
-            work, records = read_end(context, session.id, prompts=PROMPTS_READ, steps=STEPS_READ)
+            work, records = read_end(context, session.id, FOR_HANDOFF)
             if work.effort is not Effort.UNATTENDED:
                 yield PastWork(session, work, records)
 
@@ -115,34 +117,41 @@ def _as_of_now(
     context: AgentContext, past: PastWork, since: list[PastWork], elsewhere: PastWork | None
 ) -> PastWork:
     """Returns the work without what later sessions, later commits or the checkout show to be settled."""
-    work, ended = past.work, past.session.active_at
-    if context.now - ended > OPEN_DAYS * 86_400:
+    work, ended, place = past.work, past.session.active_at, context.place
+    if context.now - ended > OPEN_DAYS * DAY:
         return replace(past, work=work.closed())
-    place, is_here = context.place, _is_in_this_folder(context, past.session)
+    is_here = _is_in_this_folder(context, past.session)
     checkout = checkout_of(place.root) if place and is_here and not place.machine else None
-    # A commit's date is in whole seconds.
-    found = commits_between(context.db, context.scopes[-1:], int(ended), context.now + 1, COMMITS_READ)
-    commits = [each.record for each in found if each.session != past.session.id]
-    committed = latest_work.files_of_commits(context.db, [each.id for each in commits])
-    subjects = [each.title for each in commits]
     differing = differing_from_head(checkout, list(work.files)) if checkout and work.files else None
+    sequel = _sequel(context, past, since, elsewhere)
     if checkout and (by_hand := subjects_since(checkout, ended)):  # the store may not have these yet
-        subjects += by_hand
-        committed |= set(work.uncommitted) - set(work.uncommitted if differing is None else differing)
-    later = [
-        each
-        for other in since
-        for each in other.records
-        if each.time.timestamp() > ended and other is not past
-    ]
-    has_left = elsewhere is not None and elsewhere.session.root == past.session.root
-    sequel = Sequel(
-        records=later, subjects=subjects, committed=frozenset(committed), has_work_elsewhere=has_left
-    )
+        gone = set(work.uncommitted).difference(work.uncommitted if differing is None else differing)
+        sequel = replace(sequel, subjects=[*sequel.subjects, *by_hand], committed=sequel.committed | gone)
     work = still_open(work, sequel)
     if differing is not None:
         return replace(past, work=replace(work, uncommitted=tuple(differing)), is_verified=True)
-    moved_at = context.checkout.moved_at
-    has_moved = moved_at >= int(ended) if moved_at else has_left or context.now - ended > UNSEEN_SECONDS
-    is_unknown = has_moved or not is_here or (place and place.outside_git)
-    return replace(past, work=replace(work, uncommitted=()) if is_unknown else work)
+    is_likely = is_here and not (place and place.outside_git) and _has_head_stayed(context, past, sequel)
+    return replace(past, work=work if is_likely else replace(work, uncommitted=()))
+
+
+def _sequel(
+    context: AgentContext, past: PastWork, since: list[PastWork], elsewhere: PastWork | None
+) -> Sequel:
+    ended = past.session.active_at
+    found = commits_between(context.db, context.scopes[-1:], ended, context.now + 1, COMMITS_READ)
+    commits = [each.record for each in found]
+    later = (each for other in reversed(since) if other is not past for each in other.records)
+    return Sequel(
+        records=[each for each in later if each.time.timestamp() > ended],
+        subjects=[each.title for each in commits],
+        committed=frozenset(latest_work.files_of_commits(context.db, [each.id for each in commits])),
+        has_work_elsewhere=elsewhere is not None and elsewhere.session.root == past.session.root,
+    )
+
+
+def _has_head_stayed(context: AgentContext, past: PastWork, sequel: Sequel) -> bool:
+    """Tells whether nothing suggests a commit, a stash or a switch by hand since the work's last edit."""
+    edited = max((each.time.timestamp() for each in past.records if is_edit(each)), default=0)
+    if context.checkout.moved_at:
+        return context.checkout.moved_at < edited
+    return not sequel.has_work_elsewhere and context.now - edited < UNSEEN_SECONDS

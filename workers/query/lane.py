@@ -17,6 +17,7 @@ from ...shared.search.indexes import Indexes
 from ...shared.search.query_model import QueryModel
 from ...shared.serving.rulebook import rulebook_of
 from ...shared.serving.selection import Selector
+from ...shared.serving.session_ends import read_ahead
 from ...shared.store.damage import naming_damage
 from ...shared.store.database import open_database, transaction
 from ...shared.views.context import Neighbours, ReadContext
@@ -61,7 +62,7 @@ class Lane:
         runtime.succeeded()
 
     def warm_up(self, scopes: list[int] | None = None) -> None:
-        """Loads what the next search would wait for. A damaged store is reported when it is asked."""
+        """Loads what the next search or start would wait for. Damage is reported when the store is asked."""
         with (
             suppress(StoreDamaged),
             naming_damage(self._runtime.home.database),
@@ -70,6 +71,8 @@ class Lane:
             self._engine.warm_up(scopes)
             if scopes:
                 rulebook_of(self.db, scopes)
+            else:
+                read_ahead(self.db)
 
     def _reply_to(self, payload: bytes, arrived: float) -> WireReply | None:
         runtime = self._runtime

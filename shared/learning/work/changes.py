@@ -55,11 +55,16 @@ def uncommitted_in(records: Sequence[Record]) -> list[str]:
         if is_edit(record):
             edits.append(record)
         elif record.command and _MAY_SETTLE.search(record.command):
-            if is_commit(record) or _CLEAN in record.text or _undoes(record):
+            if is_commit(record) or _shows_clean(record) or _undoes(record):
                 break
             removed |= _removed_by(record.command)
     files = files_edited(reversed(edits))
     return [file for file in files if not any(f"/{file}".endswith(f"/{each}") for each in removed)]
+
+
+def _shows_clean(record: Record) -> bool:
+    is_silent_status = record.text.strip() in ("$ git status --short", "$ git status --porcelain")
+    return is_silent_status or _CLEAN in record.text
 
 
 def _undoes(record: Record) -> bool:

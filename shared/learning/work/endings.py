@@ -15,7 +15,9 @@ _TELLING_WORDS = 3
 _TITLE_WORDS = 5
 _CLOSING_LINES = 2
 
-_CODE = re.compile(r"^[ \t]*```.*?(?:^[ \t]*```|\Z)", re.DOTALL | re.MULTILINE)
+_CODE = re.compile(
+    r"^[ \t]*```.*?(?:^[ \t]*```|\Z)|^<([a-z]+[-_][\w-]+)>.*?(?:</\1>|\Z)", re.DOTALL | re.MULTILINE
+)
 _MARKUP = re.compile(r"\*\*|__(?=\w+ )|^#+ +|^> ?|(?<=\])\([^()\s]*\)")
 _BOLD_LINE = re.compile(r"\*\*[^*]+\*\*:?")
 _BULLET = re.compile(r"(?:[-*+•]|\d{1,2}[.)]) +(?:\[ \] +)?")
@@ -35,7 +37,7 @@ _SAYS_LEFT = re.compile(
     r"|\b(?:is|are) still (?:open|pending|outstanding|left|running)\b|\bremains? to be\b"
     r"|\b(?:I|we) (?:have not|haven['’]t|did not|didn['’]t|could not|couldn['’]t|was(?: not|n['’]t) able to) "
     r"(?:yet )?(?:get to|finish|implement|commit|push|verif|test|run|writ|wire)"
-    r"|(?:\bnot|n['’]t) (?:been )?(?:yet \w+ed|\w+ed yet)\b"
+    r"|(?:\w not|n['’]t) (?:been )?(?:yet \w+ed|\w+ed yet)\b"
     r"|\b(?:only|last|one) [\w -]{0,40}\b(?:left|remaining) (?:is|are|to)\b"
     r"|(?:^|\bthe |— )(?:remaining|next) (?:[\w#-]+ ){0,3}(?:is|would be|will be)\b"
     r"|^what(?:['’]s| is) left is\b|^what remains is\b"
@@ -53,6 +55,7 @@ _COURTESY = re.compile(
     r"|what (?:would you like|do you want|shall we)(?: me)?(?: to)? (?:do|work on|tackle)(?: \w+)?\?",
     re.IGNORECASE,
 )
+_LEADS_IN = re.compile(r"(?:Here(?:['’]s| is| are)|Let me|To summari[sz]e|Summary of)\b.{0,70}:$")
 _ANNOUNCES = re.compile(
     r"(?:(?:Now|First|Next),? )?(?:[lL]et me (?!know)|[lL]et['’]s |I['’]ll (?:start|explore|look|check|read))"
     r"|.*:$"
@@ -84,7 +87,8 @@ def result_of(reply: str) -> str:
         is_enough = sum(map(len, said)) >= RESULT_CHARS and not said[-1].endswith(":")
         if is_enough or _LEFT_HEADING.match(sentence) or _ASKS.search(sentence):
             break
-        said.append(sentence)
+        if not _LEADS_IN.match(sentence):
+            said.append(sentence)
     # "Done." and "Changes made:" tell nothing, unless there is no more.
     telling = [each for each in said if len(each.split()) >= _TELLING_WORDS] or said
     while len(telling) > 1 and telling[-1].endswith(":"):
@@ -145,11 +149,11 @@ def question_in(reply: str) -> str:
 
 
 def _lines(text: str) -> list[ReplyLine]:
-    """Returns the lines of prose, without code, tables, rules and markup."""
+    """Returns the lines of prose, without code, tables, rules, markup and a client's directives."""
     lines = []
     for raw in _CODE.sub("", text).splitlines():
         words = _MARKUP.sub("", raw.strip()).strip()
-        if words.strip("-=*_ ") and not words.startswith("|"):
+        if words.strip("-=*_ ") and not words.startswith(("|", "::")):
             bullet = _BULLET.match(words)
             is_heading = raw.startswith("#") or bool(_BOLD_LINE.fullmatch(raw.strip()))
             words = words[bullet.end() :] if bullet else words

@@ -3,14 +3,15 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 
 from ...model.events import AUTOMATED, ObservationType
 from ...model.records import Record
 from ...text.analysis import query_words
 from ...text.excerpt import FORGOTTEN_MARK
-from ...text.todos import HEADINGS
+from ...text.todos import CHANGE, WHOLE_LIST
 from ...text.turns import parts_of
+from ..fixes import is_edit
 from .changes import files_edited, is_commit
 from .endings import announces_more, left_in, question_in
 
@@ -20,6 +21,7 @@ OWN_SUBJECT_WORDS = 5  # with fewer, a prompt may lean on the one before it
 INQUIRY_CALLS = 6
 SHARED_SHARE = 0.6  # of one text's topics, for another to be about the same
 _OPENING_WORDS = 16
+_POINTING_WORDS = 5  # a pronoun among a prompt's first words stands for something before it
 
 # How clients begin the turn in which they hand over a plan that a person has accepted.
 HANDED_PLANS = (
@@ -30,29 +32,32 @@ HANDED_PLANS = (
 
 _HEADING = re.compile(r"^#+ +(?:Plan: *)?(.+)", re.MULTILINE)
 _DIALOG = re.compile(r"> [^\n]*\?\n")
+_SCRATCH = re.compile(
+    r"^[/~].*/\.\w+/(?:plans|projects|memories|tmp)/|^(?:/private)?/(?:tmp|var)/[^/]*$|^/.*/scratch"
+)
 _NUMBER = re.compile(r"https?://\S+|[#$]?\b\d+\b")
 _REFERS_BACK = re.compile(
     r"\W*(?:but|and|also|sorry|hmm*|wait|oh|no|nope|yes|yeah|yep|still)\b", re.IGNORECASE
 )
-_POINTS = re.compile(r"\b(?:it|this|that|these|those|them|same|too|again|accordingly)\b", re.IGNORECASE)
+_POINTS = re.compile(
+    r"\b(?:(?<!can )(?<!is )it|this(?! (?:repo|project|error|bug|issue|one:)|:)"
+    r"|these|those|them|same|too|again)\b",
+    re.IGNORECASE,
+)
 _TIDIES = re.compile(
     r"\b(?:lint\w*|conflicts?|feedback|(?:PR|review|bot|the open) comments?|CI|docs|documentation|changelog"
     r"|(?:add|write)(?: \w+){0,3} tests?|(?:is|are|tests?|we|build) (?:still )?fail\w*|FAIL:)",
     re.IGNORECASE,
 )
-_STEERING = frozenset(
-    query_words(
-        """hi hello hey yes yeah yep no nope ok okay sure great nice good cool perfect thanks thank please
-        pls lets let go ahead proceed continue resume start begin stop pause wait try again now next first
-        last then also all both one two three option approach way sounds looks look fine right correct do
-        done it implement apply make fix address add update change changes check double run rerun see
-        follow through recommendation recommendations suggestion suggestions plan pick up left off commit
-        commits message push pushed pull pr prs merge merged squash rebase branch draft open create ci green
-        passed passes complete completes once review code today here working work keep going use need want
-        think thing things stuff still just new main watch sync pickup
-        remote upstream latest accordingly back good morning tomorrow"""
-    )
-)
+_STEERING = """hi hello hey yes yeah yep no nope ok okay sure great nice good cool perfect thanks thank
+    please pls lets let go ahead proceed continue resume start begin stop pause wait try again now next
+    first last then also all both one two three option approach way sounds looks look fine right correct
+    do done it implement apply make fix address add update change changes check double run rerun see
+    follow through recommendation recommendations suggestion suggestions plan pick up left off commit
+    commits message push pushed pull pr prs merge merged squash rebase branch draft open create ci green
+    passed passes complete completes once review code today here working work keep going use need want
+    think thing things stuff still just new main watch sync pickup remote upstream latest accordingly back
+    good morning tomorrow"""
 
 
 @dataclass(eq=False)
@@ -93,9 +98,11 @@ class WorkTurn:
     def calls(self) -> int:
         return sum(each.tool is not None for each in self.records)
 
-    @property
+    @cached_property
     def has_changes(self) -> bool:
-        return bool(self.files) or any(map(is_todo_call, self.records))
+        """Tells whether a to-do list was kept, or a file edited that is no plan, note or scratch file."""
+        edited = (file for each in self.records if is_edit(each) for file in each.files)
+        return any(not _SCRATCH.search(file) for file in edited) or any(map(is_todo_call, self.records))
 
     @property
     def last_reply(self) -> Record | None:
@@ -110,7 +117,13 @@ class WorkTurn:
 
 def topics_of(text: str) -> set[str]:
     """Returns the words that name a subject, which "yes, commit and push" has none of."""
-    return query_words(_NUMBER.sub(" ", text[:300].replace(FORGOTTEN_MARK, ""))).keys() - _STEERING
+    return query_words(_NUMBER.sub(" ", text[:300].replace(FORGOTTEN_MARK, ""))).keys() - _steering()
+
+
+@cache
+def _steering() -> frozenset[str]:
+    """Returns the terms of those words. Stemming loads a library, which not every importer of this needs."""
+    return frozenset(query_words(_STEERING))
 
 
 def is_among(words: str, others: Sequence[set[str]]) -> bool:
@@ -124,7 +137,7 @@ def is_among(words: str, others: Sequence[set[str]]) -> bool:
 
 
 def is_todo_call(record: Record) -> bool:
-    return record.tool is not None and record.text.partition("\n")[0] in HEADINGS.values()
+    return record.tool is not None and record.text.startswith((WHOLE_LIST, CHANGE))
 
 
 def is_asked_by_person(record: Record) -> bool:
@@ -147,7 +160,8 @@ def last_subject(turns: Sequence[WorkTurn]) -> tuple[WorkTurn, WorkTurn]:
     """Returns the turn that opened the last subject that was worked on, and the one that last steered it."""
     worked = [at for at, each in enumerate(turns) if each.has_changes]
     inquired = (at for at in reversed(range(len(turns))) if turns[at].is_inquiry)
-    last = worked[-1] if worked else next(inquired, len(turns) - 1)
+    busiest = max(range(len(turns)), key=lambda at: (turns[at].calls, at))
+    last = worked[-1] if worked else next(inquired, busiest)
     first = latest = _telling_by(turns, last)
     while first:
         earlier = max((at for at in worked if at < first), default=first - 1)
@@ -189,7 +203,9 @@ def _goes_on(before: Sequence[WorkTurn], after: Sequence[WorkTurn]) -> bool:
     is_slight = len(turn.topics) < OWN_SUBJECT_WORDS
     if turn.asked.startswith("/") or _REFERS_BACK.match(opening) or (has_code and _TIDIES.search(opening)):
         return is_slight or bool(before[0].files)
-    if is_slight and (_POINTS.search(opening) or turn.topics & before[0].topics):
+    pointer = _POINTS.search(opening)
+    is_pointing = pointer and (is_slight or opening[: pointer.start()].count(" ") < _POINTING_WORDS)
+    if is_pointing or (is_slight and turn.topics & before[0].topics):
         return True
     is_same_code = _stems(files) & _stems(before[0].files)
     return bool(is_same_code) and not any(is_commit(record) for each in before for record in each.records)

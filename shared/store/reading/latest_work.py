@@ -12,7 +12,7 @@ from ...learning.work import HANDED_PLANS, INQUIRY_CALLS
 from ...model.events import Outcome
 from ...model.records import Kind, Record
 from ...text.todos import CHANGE, WHOLE_LIST
-from ..database import IN_LIST, Database, first_column
+from ..database import IN_LIST, Database, first_column, scalar
 
 LATEST_COMMANDS = 30
 _PAGE = 40
@@ -31,6 +31,23 @@ class SessionPlace:
     root: str | None
     active_at: float
     has_ended: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reach:
+    """How far a session is read from its end: until either count is reached."""
+
+    prompts: int
+    steps: int
+
+
+@dataclass(frozen=True)
+class Selection:
+    """The observations that tell of a session's last work, by `seq`. It differs once one has changed."""
+
+    worded: list[int]
+    bare: list[int]  # edits and other calls, whose text is not needed
+    last_repeat: float | None
 
 
 def latest_sessions(
@@ -54,11 +71,13 @@ def is_attended(db: Database, session: int) -> bool:
     return bool(first_column(db, query, session))
 
 
-def end_of_session(db: Database, session: int, *, prompts: int, steps: int) -> list[Record]:
-    """Returns, in order, those of a session's last observations that tell of its work.
+def last_written_sessions(db: Database, limit: int) -> list[int]:
+    query = f"""SELECT session FROM (SELECT seq, session FROM records ORDER BY seq DESC LIMIT {_PAGE})
+        WHERE session IS NOT NULL GROUP BY session ORDER BY max(seq) DESC LIMIT ?"""
+    return first_column(db, query, limit)
 
-    A call that was repeated stands where it was last made. Edits and reads come without their text.
-    """
+
+def select_end(db: Database, session: int, reach: Reach) -> Selection:
     query = f"""SELECT seq, CASE WHEN {_IS_ASKED} THEN 'prompt' WHEN type = 'reply' THEN type
         WHEN type = 'command' THEN iif(instr(command, 'git commit'), 'commit', type)
         WHEN type = 'file_edit' AND outcome = 'success' THEN files WHEN tool IS NULL THEN 'note'
@@ -66,9 +85,9 @@ def end_of_session(db: Database, session: int, *, prompts: int, steps: int) -> l
         WHEN title GLOB '{CHANGE}*' THEN 'change' ELSE 'call' END
         FROM records WHERE session = ? AND +kind = 'observation' AND state = 'current'
         ORDER BY time DESC, seq DESC LIMIT ?"""
-    with closing(db.execute(query, (session, steps))) as latest:
-        worded, bare = _telling(latest, prompts)
-    return _observations(db, worded, bare)
+    with closing(db.execute(query, (session, reach.steps))) as latest:
+        worded, bare = _telling(latest, reach.prompts)
+    return Selection(worded, bare, scalar(db, "SELECT max(time) FROM repeats WHERE session = ?", session))
 
 
 def _telling(latest: Iterable[tuple[int, str]], prompts: int) -> tuple[list[int], list[int]]:
@@ -97,7 +116,8 @@ def _telling(latest: Iterable[tuple[int, str]], prompts: int) -> tuple[list[int]
     return worded, bare
 
 
-def _observations(db: Database, worded: list[int], bare: list[int]) -> list[Record]:
+def observations_in(db: Database, selection: Selection) -> list[Record]:
+    """Returns the observations in order. A call that was repeated stands where it was last made."""
     last_made = "SELECT max(time) FROM repeats WHERE record = r.id"
     select = f"""SELECT seq, id, type, tool, outcome, metadata, files,
         CASE WHEN count > 1 THEN max(time, coalesce(({last_made}), 0)) ELSE time END AS at"""
@@ -120,7 +140,7 @@ def _observations(db: Database, worded: list[int], bare: list[int]) -> list[Reco
             metadata=json.loads(metadata) if metadata != "{}" else {},
         )
         for _, id_, type_, tool, outcome, metadata, files, at, title, text, command in db.execute(
-            query, (json.dumps(worded), json.dumps(bare))
+            query, (json.dumps(selection.worded), json.dumps(selection.bare))
         )
     ]
 
