@@ -35,7 +35,7 @@ def todo_lines(common: str, given: dict[str, Any], response: Any) -> str:
         todos = [_todo(each, unless_said, _WORDS) for each in entries if isinstance(each, dict)]
     else:
         todos = [_todo({"id": _new_id(response)} | given, unless_said, ("subject", "title"))]
-    lines = [each.line for each in todos if each.words or each.state is not TodoState.UNCHANGED]
+    lines = [each.line for each in todos if each.words or (each.id and each.state is not TodoState.UNCHANGED)]
     details = given.get("description") if common == "TaskCreate" else None
     return "\n".join([*lines, f"  {' '.join(details.split())}"] if isinstance(details, str) else lines)
 

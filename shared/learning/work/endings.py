@@ -8,7 +8,7 @@ from ...text.sentences import sentences_in
 
 READ_CHARS = 6_000  # from the end
 RESULT_CHARS = 110  # sentences are added to a result until it has so many
-_STANDS_ALONE_WORDS = 8
+_STANDS_ALONE_WORDS = 7
 _REMARK_CHARS = 400
 _RESULT_FROM_CHARS = 1_500
 _TELLING_WORDS = 3
@@ -60,9 +60,8 @@ _ANNOUNCES = re.compile(
     r"(?:(?:Now|First|Next),? )?(?:[lL]et me (?!know)|[lL]et['’]s |I['’]ll (?:start|explore|look|check|read))"
     r"|.*:$"
 )
-_OFFERS = re.compile(
-    r"\b(?:want|would you like|shall|should) (?:me|I|we|to)\b|^(?:which|do you)\b", re.IGNORECASE
-)
+_OFFERS = re.compile(r"\b(?:want|like|shall|should) (?:me|I|we|to)\b|^(?:which|do you)\b", re.IGNORECASE)
+_WOULD_YOU = re.compile(r"(?:would|do) you|want me|sh(?:all|ould) (?:I|we)", re.IGNORECASE)
 _ASKS = re.compile(r"[?？][)\"'*]*$")
 
 
@@ -133,7 +132,7 @@ def question_in(reply: str) -> str:
     lines = _lines(reply[-READ_CHARS:]) if "?" in reply or "？" in reply else []
     options = list(takewhile(lambda line: line.is_item, reversed(lines)))[::-1]
     before = lines[: len(lines) - len(options)]
-    if options and before and (_ASKS.search(before[-1].words) or _OFFERS.search(before[-1].words)):
+    if options and before and _offers_choice(before[-1].words):
         listed = " / ".join(each.words for each in options if not each.is_nested)
         asked = sentences_in(before[-1].words)[-1]
         return "" if _COURTESY.search(asked) else f"{asked} {listed}"
@@ -146,6 +145,10 @@ def question_in(reply: str) -> str:
             is_answered = not _OFFERS.search(sentences[at[-1]]) and len(sentences) - at[-1] > _CLOSING_LINES
             return "" if is_answered else " ".join(sentences[max(0, at[0] - is_short) : at[-1] + 1])
     return ""
+
+
+def _offers_choice(lead: str) -> bool:
+    return bool(_ASKS.search(lead) or (lead.endswith(":") and _WOULD_YOU.match(sentences_in(lead)[-1])))
 
 
 def _lines(text: str) -> list[ReplyLine]:

@@ -13,6 +13,7 @@ from ...text.todos import CHANGE, WHOLE_LIST
 from ...text.turns import parts_of
 from ..fixes import is_edit
 from .changes import files_edited, is_commit
+from .constraints import constraints_in
 from .endings import announces_more, left_in, question_in
 
 READ_CHARS = 1_500
@@ -207,8 +208,10 @@ def _goes_on(before: Sequence[WorkTurn], after: Sequence[WorkTurn]) -> bool:
     is_pointing = pointer and (is_slight or opening[: pointer.start()].count(" ") < _POINTING_WORDS)
     if is_pointing or (is_slight and turn.topics & before[0].topics):
         return True
-    is_same_code = _stems(files) & _stems(before[0].files)
-    return bool(is_same_code) and not any(is_commit(record) for each in before for record in each.records)
+    if any(is_commit(record) for each in before for record in each.records):
+        return False
+    is_condition = is_slight and before[0].has_changes and constraints_in(turn.asked)
+    return bool(is_condition or _stems(files) & _stems(before[0].files))
 
 
 def _stems(files: set[str]) -> set[str]:

@@ -16,7 +16,7 @@ from afterword.client import NotFound
 
 from ...support.harness import Stack, wait_for, write_conversation
 from ...support.own_model import answering
-from ...support.repositories import commit
+from ...support.repositories import commit, git
 from ..pipeline.test_secrets import Secrets
 from .server import Developer, clone
 
@@ -118,6 +118,26 @@ def test_a_project_that_the_team_lacks_stays_on_its_machine_until_the_user_sends
     wait_for(lambda: team.bob.found(secret, "colleagues"))
     assert str(private.checkout) not in private.cli("projects").stdout
     ann.cli("retry", "--discard")
+
+
+def test_a_hand_off_knows_the_branch_and_the_commands_of_a_checkout_that_the_store_lacks(ann):
+    (ann.checkout / "Makefile").write_text("test:\n\tpytest\n")
+    git(ann.checkout, "switch", "-c", "export")
+    session = ann.session()
+    ann.send(session.prompt("Add a CSV export to the ledger report"))
+    ann.send(session.edit("export.py"))
+    ann.send(session.reply("The rows are written.\n\nStill to do: quote the memo column"))
+    ann.cli("drain")
+    opening = ann.opening()
+    assert 'Still to do: "quote the memo column"' in opening and "Commands: test `make test`." in opening
+    assert 'Edited, and no commit seen since: "export.py"' in opening
+    assert ann.json("profile")["commands"] == {"test": ["make test"]}
+
+    git(ann.checkout, "switch", "-c", "other")
+    opening = ann.opening()
+    assert 'on another branch, "export", began with "Add a CSV' in opening and "memo" not in opening
+    git(ann.checkout, "switch", "export")
+    assert "export.py" not in ann.opening()
 
 
 def test_a_teammates_rule_and_guard_reach_the_agent_under_their_name(ann, bob):
