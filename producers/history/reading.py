@@ -20,9 +20,9 @@ from ...shared.protocol.messages import Request, Result
 from .repository import Repository
 
 DROPPED = "dropped"  # what became of a stored commit that no branch holds any more
-BATCH_COMMITS = 250
-BATCH_CHARS = 200_000
-BATCHES_IN_FLIGHT = 4  # a live event waits behind no more than these
+BATCH_COMMITS = 500
+BATCH_CHARS = 260_000
+BATCHES_IN_FLIGHT = 3  # a live event waits behind no more than these
 _COMMITS_PER_LOG = 1_000
 _TIPS_KEPT = 200
 

@@ -161,7 +161,7 @@ def _changes(fields: Iterator[bytes]) -> Iterator[tuple[str, str | None]]:
 def _decoded(raw: bytes) -> str:
     """Git converts a message that names its encoding. One that does not, and a path, can be any bytes."""
     try:
-        return raw.decode("utf-8-sig")
+        return raw.decode()
     except UnicodeDecodeError:
         return raw.decode("cp1252", errors="replace")
 

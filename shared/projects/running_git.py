@@ -21,6 +21,7 @@ _ENVIRONMENT = {
     # A partial clone would fetch what it lacks, with whatever program its configuration names.
     "GIT_NO_LAZY_FETCH": "1",
     "GIT_ALLOW_PROTOCOL": "none",
+    "GIT_FLUSH": "0",
     "GIT_OPTIONAL_LOCKS": "0",
     "GIT_TERMINAL_PROMPT": "0",
     "GIT_TRACE2": "0",

@@ -35,6 +35,11 @@ def gone_among(db: Database, keys: Iterable[bytes]) -> set[bytes]:
     return {key for key in keys if db.execute(query, (key,)).fetchone()}
 
 
+def has_key_with_prefix(db: Database, prefix: bytes) -> bool:
+    query = "SELECT EXISTS (SELECT 1 FROM identities WHERE key BETWEEN ? AND ?)"
+    return bool(scalar(db, query, prefix, prefix + b"\xff" * 16))
+
+
 def occurrences_of(db: Database, key: bytes) -> int:
     """Returns how often one channel has delivered the same words in a session."""
     return scalar(db, "SELECT count FROM occurrences WHERE key = ?", key)

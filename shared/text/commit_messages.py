@@ -66,7 +66,7 @@ def without_boilerplate(message: str) -> str:
     """Returns the subject, a blank line and the body, without sign-offs and the trailers that tools add."""
     if len(message) > limits.TEXT_CHARS:  # at a line's end, so that no secret is cut in two
         message = message[: limits.TEXT_CHARS].rpartition("\n")[0] or message[: limits.COMMIT_CHARS * 2]
-    subject, _, body = message.replace("\r\n", "\n").strip().partition("\n")
+    subject, _, body = message.removeprefix("\ufeff").replace("\r\n", "\n").strip().partition("\n")
     body = body and _BLANK_LINES.sub("\n\n", _BOILERPLATE.sub("", body)).strip("\n").rstrip()
     return f"{subject.strip()}\n\n{body}".strip()[: limits.TEXT_CHARS]
 

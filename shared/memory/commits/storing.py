@@ -20,7 +20,7 @@ from ..context import RequestContext
 from ..forgetting.quotations import CUT, cut_arrivals
 from ..observations import EventResult
 from .makers import tie_to_sessions
-from .traces import traces_of
+from .traces import has_traces, traces_of
 
 _NO_MESSAGE = "(no message)"
 _NAMESAKES = 20  # how many commits with its date and its subject a commit is compared with
@@ -70,6 +70,7 @@ class _Batch:
         for each in self._stored.values():
             self._namesakes[each.time, each.title].append(each.id)
         self._taken = stored_among(db, (row.id for row in unknown))
+        self._has_traces = has_traces(db)
         self._hashes: list[tuple[str, str, float]] = []
 
     def place(self, row: CommitRow) -> EventResult:
@@ -80,7 +81,7 @@ class _Batch:
             self._forms[record_id] = self._later_form(self._forms[record_id], row)
             self._hashes.append((row.hash, record_id, row.committed_at))
             return EventResult.KNOWN
-        if gone_among(self._db, traces_of([row.hash], row.time, row.text)):
+        if self._has_traces and gone_among(self._db, traces_of([row.hash], row.time, row.text)):
             return EventResult.FORGOTTEN
         if row.id in self._taken:  # by its record that was moved to another project, or that was amended
             row = replace(row, id=identity.record_id(row.id, self._project, commits.last_seq(self._db)))
