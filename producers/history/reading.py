@@ -23,7 +23,7 @@ DROPPED = "dropped"  # what became of a stored commit that no branch holds any m
 BATCH_COMMITS = 500
 BATCH_CHARS = 260_000
 BATCHES_IN_FLIGHT = 3  # a live event waits behind no more than these
-_COMMITS_PER_LOG = 1_000
+_COMMITS_PER_LOG = 1_500
 _TIPS_KEPT = 200
 
 

@@ -185,4 +185,4 @@ def _insert_details(db: Database, commits: Sequence[CommitRow]) -> None:
 
 def _insert_paths(db: Database, commits: Sequence[CommitRow]) -> None:
     rows = [(path, each.id, earlier) for each in commits for path, earlier in each.paths.items()]
-    db.executemany("INSERT INTO commit_files VALUES (?, ?, ?)", rows)
+    db.executemany("INSERT INTO commit_files VALUES (?, ?, ?)", sorted(rows))

@@ -23,6 +23,7 @@ _LETTER = rf"(?:[^\W{_UNSPACED}]|[\u0900-\u0963\u0971-\u0dff])"  # Indic vowel s
 _TOKEN = re.compile(rf"[{_UNSPACED}]+|[{_EMOJI}]|{_LETTER}+(?:(?:[-./'’]|::){_LETTER}+)*(?:\+\+|#(?!\w))?")
 _ASCII_TOKEN = re.compile(r"\w+(?:(?:[-./']|::)\w+)*(?:\+\+|#(?!\w))?", re.ASCII)
 _IS_UNSPACED = re.compile(f"[{_UNSPACED}]")
+_PLAIN_WORD = re.compile(r"[A-Za-z][a-z]{0,63}")
 _HUMP = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 _HASH = re.compile(r"(?=.*\d)[0-9a-f]{7,}")
 _ACCENT = re.compile("[\u0300-\u036f]")
@@ -89,6 +90,8 @@ def _tokens(text: str) -> list[str]:
 
 @lru_cache(maxsize=30_000)
 def _expand(token: str) -> tuple[str, ...]:
+    if _PLAIN_WORD.fullmatch(token):  # most are, and have no parts
+        return (stem(token.lower()),)
     if _IS_UNSPACED.match(token):
         return (*token, *_pairs(token))
     return tuple(dict.fromkeys(term for term in _whole_and_parts(token[: 4 * MAX_WORD_CHARS]) if term))
