@@ -17,17 +17,21 @@ Listed = TypeVar("Listed", SessionTask, Hit)
 class _Detail:
     """How much is told of a day."""
 
-    lines: int  # each of tasks and of commits; half as many of decisions and of what is open
+    done: int  # each of tasks and of commits
+    decided: int  # and of sessions that left something open
+    todos: int  # of each of those
     chars: int  # of a quotation
+    most_quotations: int | None  # of an outcome
 
 
 _DETAILS = (
-    _Detail(40, 240),
-    _Detail(16, 160),
-    _Detail(8, 140),
-    _Detail(5, 110),
-    _Detail(3, 90),
-    _Detail(2, 80),
+    _Detail(40, 15, 12, 240, None),
+    _Detail(16, 6, 6, 160, 3),
+    _Detail(8, 4, 4, 140, 2),
+    _Detail(5, 2, 3, 110, 1),
+    _Detail(3, 1, 2, 90, 1),
+    _Detail(2, 1, 1, 70, 1),
+    _Detail(1, 0, 0, 70, 1),
 )
 
 
@@ -41,8 +45,8 @@ def recap_lines(recap: Recap, project: str, wording: Wording, room: int) -> list
     levels = [0] * len(recap.days)
     told = [_day_lines(day, wording, _DETAILS[0]) for day in recap.days]
     while sum(len(line) + 1 for lines in told for line in lines) > room:
-        # The newest day keeps one step more than the others.
-        at = min(range(len(told)), key=lambda at: (levels[at] + (at == 0), -at))
+        # The newest day keeps two steps more than the others.
+        at = min(range(len(told)), key=lambda at: (levels[at] + 2 * (at == 0), -at))
         if levels[at] + 1 < len(_DETAILS):
             levels[at] += 1
             told[at] = _day_lines(recap.days[at], wording, _DETAILS[levels[at]])
@@ -65,25 +69,26 @@ def recap_lines(recap: Recap, project: str, wording: Wording, room: int) -> list
 
 
 def _day_lines(day: RecapDay, wording: Wording, detail: _Detail) -> list[str]:
-    wording, half = replace(wording, chars=detail.chars), (detail.lines + 1) // 2
-    tasks = _best(day.tasks, detail.lines, lambda each: len(each.files) - each.is_aside)
-    commits = _best(day.commits, detail.lines, lambda each: each.importance)
-    decisions = _best(day.decisions, half, lambda each: each.score or 0)
-    has_room = detail.lines >= _DETAILS[2].lines
+    wording = replace(wording, chars=detail.chars, most_quotations=detail.most_quotations)
+    tasks = _best(day.tasks, detail.done, lambda each: each.weight)
+    commits = _best(day.commits, detail.done, lambda each: each.importance)
+    decisions = _best(day.decisions, detail.decided, lambda each: each.score or 0)
+    subjects = {each.title for each in commits}
+    tasks = [replace(each, committed="") if each.committed in subjects else each for each in tasks]
     sections = {
         "Done": [
-            *(wording.task(each, with_files=has_room) for each in tasks),
+            *(wording.task(each, with_files=detail in _DETAILS[:2]) for each in tasks),
             *(wording.commit(each, with_reason=detail is _DETAILS[0]) for each in commits),
         ],
         "Decided": wording.decisions(decisions),
-        "Left open": [wording.left_open(each, max(half, 3)) for each in day.left_open[:half]],
+        "Left open": [wording.left_open(each, detail.todos) for each in day.left_open[: detail.decided]],
     }
     more = {
         "session": day.left_out.get("sessions", 0),
         "task": day.left_out.get("tasks", 0) + len(day.tasks) - len(tasks),
         "commit": day.left_out.get("commits", 0) + len(day.commits) - len(commits),
         "decision": day.left_out.get("decisions", 0) + len(day.decisions) - len(decisions),
-        "unfinished session": len(day.left_open[half:]),
+        "unfinished session": len(day.left_open[detail.decided :]),
     }
     unlisted = ", ".join(counted(count, noun) for noun, count in more.items() if count)
     return [
@@ -95,6 +100,6 @@ def _day_lines(day: RecapDay, wording: Wording, detail: _Detail) -> list[str]:
 
 
 def _best(listed: Sequence[Listed], count: int, worth: Callable[[Listed], float]) -> list[Listed]:
-    """Returns, in their order, the newest and those that are worth most."""
-    chosen = {0, *sorted(range(1, len(listed)), key=lambda at: -worth(listed[at]))[: count - 1]}
-    return [each for at, each in enumerate(listed) if at in chosen]
+    """Returns, in their order, those that are worth most."""
+    chosen = {each.id for each in sorted(listed, key=worth, reverse=True)[:count]}
+    return [each for each in listed if each.id in chosen]

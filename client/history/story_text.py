@@ -21,9 +21,7 @@ def story_lines(story: FileStory, wording: Wording) -> list[str]:
         "Decisions": wording.decisions(story.decisions, told),
         "Fixes": wording.decisions(story.fixes, told),
         "Commits": [wording.commit(each) for each in story.commits if each.id not in changes],
-        "Sessions": [
-            wording.task(each, with_files=False) for each in story.tasks if not line or each != line.task
-        ],
+        "Sessions": [wording.task(each) for each in story.tasks if not line or each != line.task],
     }
     lines = [f"{path}{earlier}", *of_line]
     lines += [each for heading, found in sections.items() if found for each in ("", f"{heading}:", *found)]
@@ -43,7 +41,7 @@ def _line_lines(line: LineStory, wording: Wording, told: set[str]) -> list[str]:
         LineState.UNKNOWN: f"The commit of line {line.number} cannot be told: {wording.plain(line.problem)}.",
     }
     sections = {
-        "Written in": [wording.task(line.task, with_files=False)] if line.task else [],
+        "Written in": [wording.task(line.task)] if line.task else [],
         "Decided there": wording.decisions(line.decisions, told),
         "Earlier changes of it": [_change(each, wording) for each in line.changes[1:]],
     }

@@ -8,7 +8,7 @@ from datetime import datetime
 
 from ...shared.model.history import OpenWork, SessionTask
 from ...shared.model.records import Background, CommitFacts, Hit, Standing
-from ...shared.model.stretches import Settlement
+from ...shared.model.stretches import Settlement, Voice
 from ...shared.text.excerpt import one_line
 from ...shared.text.frame import inert, printable_line
 from ...shared.text.items import item_of
@@ -27,6 +27,7 @@ class Wording:
     plain: Callable[[str], str]
     marks: Callable[[str], str]
     chars: int = 200  # of each quotation
+    most_quotations: int | None = None  # of an outcome
     is_dated: bool = False
     names_projects: bool = False
 
@@ -46,13 +47,16 @@ class Wording:
             words += f": {self.quoted(body)}"
         return self.line(hit, commit_label(hit.commit) if hit.commit else [], words)
 
-    def task(self, task: SessionTask, *, with_files: bool = True) -> str:
+    def task(self, task: SessionTask, *, with_files: bool = False) -> str:
         parts = [
             task.goal and f"asked {self.quoted(task.goal, self.chars * 3 // 4)}",
+            task.committed and f"committed {self.quoted(task.committed, SUBJECT_CHARS)}",
             task.result and not task.is_aside and f"ended with {self.quoted(task.result)}",
             with_files and task.files and f"edited {self.files(task.files)}",
         ]
-        return self.line(task, _whose(task), "; ".join(each for each in parts if each) or "(no words)")
+        # A dated line stands alone, so it names its session.
+        whose = [_author_of(task), _session_of(task) if self.is_dated else task.agent]
+        return self.line(task, whose, "; ".join(each for each in parts if each) or "(no words)")
 
     def decisions(self, hits: Sequence[Hit], told: set[str] | None = None) -> list[str]:
         """Returns a line for each memory and for each stretch. `told` gains the ids of all that they tell."""
@@ -85,8 +89,18 @@ class Wording:
         )
 
     def settlement(self, settlement: Settlement) -> str:
-        said = [("asked", settlement.asked), *((each.voice, each.text) for each in settlement.quotations)]
-        return "; ".join(f"{verb} {self.quoted(text, len(text))}" for verb, text in said if text.strip())
+        """Returns the quotations whole or, if only some are wanted, the person's first and cut short."""
+        most, quotations = self.most_quotations, settlement.quotations
+        kept = sorted(quotations, key=lambda each: each.voice is Voice.AGENT)[:most]
+        said = [
+            ("asked", settlement.asked, self.chars * 3 // 4),
+            *((each.voice, each.text, self.chars * 3 // 2) for each in quotations if each in kept),
+        ]
+        return "; ".join(
+            f"{verb} {self.quoted(text, chars if most else len(text))}"
+            for verb, text, chars in said
+            if text.strip()
+        )
 
     def open_work(self, work: OpenWork, most: int | None = None) -> list[str]:
         """Returns a line for each thing that is open. With no `most`, no to-do is left out or shortened."""
@@ -102,9 +116,9 @@ class Wording:
         return [each for each in lines if each]
 
     def left_open(self, work: OpenWork, most: int) -> str:
-        return self.line(
-            work.task, _whose(work.task), "; ".join(self.open_work(work, most)) or "it was cut off"
-        )
+        task = work.task
+        whose = [_author_of(task), task.agent, task.branch and f"on {one_line(task.branch, NAME_CHARS)}"]
+        return self.line(task, whose, "; ".join(self.open_work(work, most)) or "it was cut off")
 
     def files(self, files: Sequence[str]) -> str:
         more = f" and {len(files) - FILES_NAMED:,} more" if files[FILES_NAMED:] else ""
@@ -134,7 +148,9 @@ def short_session(name: str) -> str:
     return name[:8] if len(name) == 36 and name.count("-") == 4 else one_line(name, 24)
 
 
-def _whose(task: SessionTask) -> list[str | None]:
-    session = task.session and f"{task.agent} session {short_session(task.session)}"
-    branch = task.branch and f"on {one_line(task.branch, NAME_CHARS)}"
-    return [task.author and one_line(task.author, NAME_CHARS), session, branch]
+def _author_of(task: SessionTask) -> str | None:
+    return task.author and one_line(task.author, NAME_CHARS)
+
+
+def _session_of(task: SessionTask) -> str | None:
+    return task.session and f"{task.agent} session {short_session(task.session)}"

@@ -17,11 +17,17 @@ class SessionTask:
     session: str | None
     agent: str | None
     author: str | None
-    branch: str | None
+    branch: str | None  # the last that its session was on
     goal: str
     result: str
     files: list[str]  # those that it edited
+    committed: str = ""  # the subject of the last commit that it was seen to make
     is_aside: bool = False  # a passing question or a chore
+
+    @property
+    def weight(self) -> float:
+        """Returns how much it deserves a place in a list that is too long."""
+        return min(len(self.files), 8) + 4 * bool(self.committed) + 2 * bool(self.result) - 20 * self.is_aside
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -95,7 +95,7 @@ class _Diary:
 
         told = RecapDay(
             date=day,
-            tasks=most("tasks", tasks, TASKS_A_DAY, lambda each: len(each.files) - each.is_aside),
+            tasks=most("tasks", tasks, TASKS_A_DAY, lambda each: each.weight),
             commits=self._annotator.hits(
                 most(
                     "commits", [Hit(**vars(e.record)) for e in commits], COMMITS_A_DAY, lambda e: e.importance

@@ -70,6 +70,7 @@ class TaskTeller:
             goal=self._quoted(work.goal),
             result=self._quoted(work.result),
             files=list(work.files),
+            committed=self._quoted(work.committed),
             is_aside=not work.is_real,
         )
 
