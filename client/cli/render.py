@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from dataclasses import replace
 
 from rich.cells import cell_len
 from rich.text import Text
@@ -15,6 +16,7 @@ from ..passages import snippet, stems
 from .output import console, local_time, printable, say, table
 
 SNIPPET_CHARS = 200
+OUTCOMES_IN_FULL = 2
 
 
 def print_hits(hits: Sequence[Hit], query: str = "", *, marked: str | None = None) -> None:
@@ -44,9 +46,10 @@ def print_hits(hits: Sequence[Hit], query: str = "", *, marked: str | None = Non
         if words:
             text.highlight_regex(f"(?i)(?:{'|'.join(words)})\\w*", "bold not dim")
         if hit.settlement and (query or hit.standing):
+            wording = replace(FOR_A_PERSON, most_quotations=None if len(told) < OUTCOMES_IN_FULL else 1)
             is_told = hit.settlement.id in told
             text.append("\nOutcome: ", "green")
-            text.append("as above" if is_told else FOR_A_PERSON.outcome(hit, told))
+            text.append("as above" if is_told else wording.outcome(hit, told))
         if hit.explanation:
             text.append("\n" + _explained(hit, hit.explanation), "yellow")
         if hit.id == marked:

@@ -28,8 +28,8 @@ _DETAILS = (
     _Detail(40, 15, 12, 240, None),
     _Detail(16, 6, 6, 160, 3),
     _Detail(8, 4, 4, 140, 2),
-    _Detail(5, 2, 3, 110, 1),
-    _Detail(3, 1, 2, 90, 1),
+    _Detail(6, 2, 3, 110, 1),
+    _Detail(4, 1, 2, 90, 1),
     _Detail(2, 1, 1, 70, 1),
     _Detail(1, 0, 0, 70, 1),
 )
@@ -74,6 +74,9 @@ def _day_lines(day: RecapDay, wording: Wording, detail: _Detail) -> list[str]:
     commits = _best(day.commits, detail.done, lambda each: each.importance)
     decisions = _best(day.decisions, detail.decided, lambda each: each.score or 0)
     subjects = {each.title for each in commits}
+    if detail.most_quotations == 1:  # a commit's subject says most in fewest words
+        tasks = [replace(each, goal="", result="") if each.committed else each for each in tasks]
+        tasks = [each for each in tasks if each.committed not in subjects]
     tasks = [replace(each, committed="") if each.committed in subjects else each for each in tasks]
     sections = {
         "Done": [

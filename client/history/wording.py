@@ -8,7 +8,7 @@ from datetime import datetime
 
 from ...shared.model.history import OpenWork, SessionTask
 from ...shared.model.records import Background, CommitFacts, Hit, Standing
-from ...shared.model.stretches import Settlement, Voice
+from ...shared.model.stretches import Quotation, Settlement, Voice
 from ...shared.text.excerpt import one_line
 from ...shared.text.frame import inert, printable_line
 from ...shared.text.items import item_of
@@ -94,13 +94,19 @@ class Wording:
         kept = sorted(quotations, key=lambda each: each.voice is Voice.AGENT)[:most]
         said = [
             ("asked", settlement.asked, self.chars * 3 // 4),
-            *((each.voice, each.text, self.chars * 3 // 2) for each in quotations if each in kept),
+            *((each.voice, self._to_the_answer(each) if most else each.text, self.chars * 3 // 2) for each in quotations if each in kept),
         ]
         return "; ".join(
             f"{verb} {self.quoted(text, chars if most else len(text))}"
             for verb, text, chars in said
             if text.strip()
         )
+
+    def _to_the_answer(self, quotation: Quotation) -> str:
+        """Shortens a dialog's question, so that a cut spares what was chosen."""
+        question, arrow, answer = quotation.text.partition(" → ")
+        is_dialog = quotation.voice is Voice.CHOSEN and arrow
+        return f"{one_line(question, self.chars * 3 // 4)} → {answer}" if is_dialog else quotation.text
 
     def open_work(self, work: OpenWork, most: int | None = None) -> list[str]:
         """Returns a line for each thing that is open. With no `most`, no to-do is left out or shortened."""

@@ -1,5 +1,6 @@
 """What a reader needs beside a record to take it rightly: a commit's fate, or how a stretch ended."""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import fields, replace
 
@@ -15,15 +16,19 @@ from ..text.analysis import query_words
 from ..text.excerpt import excerpt
 from .context import ReadContext
 
+BRIEF_OUTCOME_CHARS = 380
 OPENER_CHARS = 2_000  # of the turn that stands for a stretch, whose settlement is what counts
 
 
 class Annotator:
-    """Finds the background of records, for one request. Outcomes lean to the query, and have `chars` each."""
+    """Finds the background of records, for one request. Outcomes lean to the query.
 
-    def __init__(self, context: ReadContext, query: str = "", chars: int = OUTCOME_CHARS) -> None:
+    Only the first `in_full` outcomes get their full length.
+    """
+
+    def __init__(self, context: ReadContext, query: str = "", in_full: float = math.inf) -> None:
         self._db, self._forgotten = context.db, ForgottenWords(context.db, context.scopes)
-        self._about, self._chars = list(query_words(query).values()), chars
+        self._about, self._in_full = list(query_words(query).values()), in_full
         self._settlements: dict[Stretch, Settlement] = {}
 
     def hits(self, records: Sequence[Record]) -> list[Hit]:
@@ -72,8 +77,9 @@ class Annotator:
 
     def _settlement(self, stretch: Stretch, turn: str) -> Settlement:
         if stretch not in self._settlements:
+            chars = OUTCOME_CHARS if len(self._settlements) < self._in_full else BRIEF_OUTCOME_CHARS
             self._settlements[stretch] = settlement_of(
-                self._db, stretch, self._forgotten, chars=self._chars, about=self._about, turn=turn
+                self._db, stretch, self._forgotten, chars=chars, about=self._about, turn=turn
             )
         return self._settlements[stretch]
 

@@ -2,9 +2,8 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from datetime import UTC, datetime
-from itertools import islice
 
 from ..model.history import FileStory, LineChange, LineState, LineStory, SessionTask
 from ..model.memory_types import FIX, WORKFLOW
@@ -20,7 +19,7 @@ from ..text.paths import line_digest
 from .backgrounds import Annotator
 from .context import ReadContext
 from .namesakes import FileIdentity
-from .tasks import SubjectRecords, TaskTeller, subjects_in
+from .tasks import MOST_READ, SubjectRecords, TaskTeller, subjects_in
 
 EDITS_COMPARED = 300  # with a line's text: the latest before its commit
 LEAST_SHARE = 0.1  # of a stretch's attention; with less, what it settled was about other files
@@ -52,13 +51,12 @@ class _Biographer:
         decisions = self._annotator.decisions(weights, (each for each in memories if each.type != FIX))
         weightiest = {each.id for each in sorted(decisions, key=lambda each: -(each.score or 0))[:limit]}
         commits = self._file.commits(self._db, self._scopes)
-        tasks = list(islice(self._tasks(), limit))
-        untold = {edit.session for edit in self._file.edits} - self._subjects.keys()
+        tasks, untold = self._tasks(limit)
         left_out = Counter(
             decisions=len(decisions[limit:]),
             fixes=len(fixes[limit:]),
             commits=len(commits[limit:]),
-            sessions=len(untold),
+            sessions=untold,
         )
         return FileStory(
             path=self._path,
@@ -80,13 +78,19 @@ class _Biographer:
             each for each in found if each.type != WORKFLOW and self._file.is_named_in(each, root_of(each))
         ]
 
-    def _tasks(self) -> Iterator[SessionTask]:
-        """Yields the tasks in which the file was edited, the latest first."""
-        told: set[str] = set()
-        for edit in self._file.edits:
-            if (subject := self._subject_at(edit.session, edit.time)) and subject.records[0].id not in told:
-                told.add(subject.records[0].id)
-                yield self._teller.task(subject)
+    def _tasks(self, limit: int) -> tuple[list[SessionTask], int]:
+        """Returns the latest tasks in which the file was edited, and how many sessions have earlier ones."""
+        tasks: dict[str, SessionTask] = {}
+        for at, edit in enumerate(self._file.edits):
+            read = sum(len(each.records) for subjects in self._subjects.values() for each in subjects)
+            may_read = edit.session in self._subjects or (len(tasks) < limit and read < MOST_READ)
+            subject = self._subject_at(edit.session, edit.time) if may_read else None
+            if subject and subject.records[0].id in tasks:
+                continue
+            if not subject or len(tasks) == limit:
+                return list(tasks.values()), len({each.session for each in self._file.edits[at:]})
+            tasks[subject.records[0].id] = self._teller.task(subject)
+        return list(tasks.values()), 0
 
     def _subject_at(self, session: int, when: float) -> SubjectRecords | None:
         if session not in self._subjects:

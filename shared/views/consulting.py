@@ -17,6 +17,7 @@ from .searching import note_found
 # A hit below this relevance is seldom the answer, so it only fills a result up to so many hits.
 RELEVANT_FROM, FILLED_TO = 0.02, 3
 READ_PER_HIT = 3  # since fragments are dropped, and a stretch's turns become one hit
+OUTCOMES_IN_FULL = 3
 FRAGMENT_WORDS = 3  # a turn with fewer words of substance is found only by those words
 
 _TURNS = (ObservationType.PROMPT, ObservationType.REPLY)
@@ -30,7 +31,7 @@ def consult(context: ReadContext, request: Consult) -> Consulted:
     if any(hit.id in held for hit in hits):
         hits = _search_again(context, search, hits, held)
     news: dict[str, Hit] = {}  # by the stretch that each stands for, or else by its own id
-    for hit in Annotator(context, query).hits(hits):
+    for hit in Annotator(context, query, OUTCOMES_IN_FULL).hits(hits):
         subject = hit.settlement.id if hit.settlement else hit.id
         if hit.amendment and hit.amendment.id in held:
             hit = replace(hit, amendment=None)

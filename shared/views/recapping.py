@@ -20,14 +20,12 @@ from ..store.reading.tracked import TrackedRecord
 from .backgrounds import Annotator
 from .context import ReadContext
 from .held import own_work
-from .tasks import SubjectRecords, TaskTeller, is_worth_telling, subjects_in
+from .tasks import MOST_READ, SubjectRecords, TaskTeller, is_worth_telling, subjects_in
 
 Listed = TypeVar("Listed", SessionTask, Hit)
 
 MOST_DAYS = 31
-MOST_SESSIONS = 150  # that are read; the day on which this is reached is the last that is told
-SESSIONS_A_DAY, TASKS_A_DAY, COMMITS_A_DAY, DECISIONS_A_DAY = 40, 40, 40, 15
-DECISION_CHARS = 400
+TASKS_A_DAY, COMMITS_A_DAY, DECISIONS_A_DAY = 40, 40, 15
 SEQUEL_RECORDS, SEQUEL_COMMITS = 600, 40  # in which it is seen whether what was left open got settled
 
 
@@ -37,7 +35,7 @@ def recap(context: ReadContext, request: RecapDays) -> RecappedDays:
     since, before, is_cut = bounds[0], bounds[-1], False
     awaits_work = bool(request.latest_days)
     while (moment := history.last_activity(context.db, diary.scopes, before)) and moment >= since:
-        if is_cut := len(days) == MOST_DAYS or diary.sessions_read >= MOST_SESSIONS:
+        if is_cut := len(days) == MOST_DAYS or diary.has_read_enough:
             break
         at = bisect_right(bounds, moment) - 1
         before = bounds[at]
@@ -60,7 +58,7 @@ class _Diary:
 
     def __init__(self, context: ReadContext, until: float) -> None:
         self._db, self._until = context.db, until
-        self._teller, self._annotator = TaskTeller(context), Annotator(context, chars=DECISION_CHARS)
+        self._teller, self._annotator = TaskTeller(context), Annotator(context)
         self._own = own_work(context)
         self._records: dict[int, list[TrackedRecord]] = {}  # by session, up to the period's end
         self._commits: list[Commit] = []  # newest first
@@ -69,18 +67,19 @@ class _Diary:
         self.omits_own = False
 
     @property
-    def sessions_read(self) -> int:
-        return len(self._records)
+    def has_read_enough(self) -> bool:
+        return sum(map(len, self._records.values())) >= MOST_READ
 
     def day(self, day: date, since: float, until: float) -> RecapDay | None:
         """Returns the day, unless nothing of it is worth telling."""
         db, scopes, left_out = self._db, self.scopes, Counter[str]()
-        sessions = history.sessions_between(db, scopes, since, until)
-        left_out["sessions"] = len(sessions[SESSIONS_A_DAY:])
         self._commits += (commits := commits_between(db, scopes, since, until))
         tasks = [self._teller.of_episode(e) for e in history.episodes_without_turns(db, scopes, since, until)]
         left_open: list[OpenWork] = []
-        for session in sessions[:SESSIONS_A_DAY]:
+        for session in history.sessions_between(db, scopes, since, until):
+            if session not in self._records and self.has_read_enough:
+                left_out["sessions"] += 1
+                continue
             its_tasks, its_open = self._work_of(session, since, until)
             tasks += its_tasks
             left_open += filter(None, [its_open])
@@ -131,6 +130,7 @@ class _Diary:
         records = [
             each
             for other, its_records in self._records.items()
+            if its_records and its_records[-1].seconds > ended
             if not branch or history.facts_of_session(self._db, other).branch in (None, branch)
             for each in its_records
             if each.seconds > ended and (each.command or not each.tool)

@@ -16,6 +16,7 @@ from ..text.analysis import query_words
 from ..text.excerpt import one_line
 from .context import ReadContext
 
+MOST_READ = 15_000  # observations, after which a request reads no further session
 QUOTED_CHARS = 600
 READ_CHARS = 8 * QUOTED_CHARS
 
