@@ -2,6 +2,8 @@
 
 from datetime import date, datetime, time, timedelta
 
+from dateutil.tz import tzlocal
+
 from ...shared.model.errors import InvalidInput
 from ...shared.model.history import Recap
 from ...shared.protocol.history import RecapDays
@@ -17,7 +19,7 @@ _EARLIEST = datetime.fromisoformat("1970-01-03T00:00Z")
 
 
 def ask_recap(connection: Connection, since: Moment | None, until: Moment | None) -> Recap:
-    now = datetime.now().astimezone()
+    now = _now()
     start = None if since is None else span_of(since, now)[0]
     return _recap(connection, start, None if until is None else span_of(until, now)[1])
 
@@ -26,7 +28,7 @@ def recap_for_query(
     connection: Connection, query: str, since: Moment | None = None, until: Moment | None = None
 ) -> Recap | None:
     """Returns the recap that a query asks for, or None if it is a search. Given bounds go before its own."""
-    if not (question := recap_question(query, datetime.now().astimezone())):
+    if not (question := recap_question(query, _now())):
         return None
     if since or until:
         return ask_recap(connection, since or None, until or None)
@@ -34,7 +36,7 @@ def recap_for_query(
 
 
 def _recap(connection: Connection, since: datetime | None, until: datetime | None) -> Recap:
-    tonight = _midnight(datetime.now().astimezone().date() + _DAY)
+    tonight = _midnight(_now().date() + _DAY)
     if since and since >= min(until or tonight, tonight):
         raise InvalidInput("`since` must be before `until`, and not in the future.")
     end = max(min(until or tonight, tonight), _EARLIEST + _DAY).astimezone()
@@ -51,3 +53,8 @@ def _recap(connection: Connection, since: datetime | None, until: datetime | Non
 
 def _midnight(day: date) -> datetime:
     return datetime.combine(day, time()).astimezone()
+
+
+def _now() -> datetime:
+    """Returns the time in a zone, and not at an offset, so that "last week" spans a change of the clocks."""
+    return datetime.now(tzlocal())

@@ -3,7 +3,7 @@
 import json
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from ...shared.model.history import OpenWork, SessionTask
@@ -55,7 +55,7 @@ class Wording:
             with_files and task.files and f"edited {self.files(task.files)}",
         ]
         # A dated line stands alone, so it names its session.
-        whose = [_author_of(task), _session_of(task) if self.is_dated else task.agent]
+        whose = [_author_of(task), _session_of(task) if self.is_dated else task.agent, *standing_of(task)]
         return self.line(task, whose, "; ".join(each for each in parts if each) or "(no words)")
 
     def decisions(self, hits: Sequence[Hit], told: set[str] | None = None) -> list[str]:
@@ -65,7 +65,8 @@ class Wording:
             if hit.id in told:
                 continue
             if hit.settlement:
-                lines.append(self.line(hit, ["outcome", *standing_of(hit)], self.outcome(hit, told)))
+                ended = replace(hit, time=hit.settlement.time)
+                lines.append(self.line(ended, ["outcome", *standing_of(hit)], self.outcome(hit, told)))
             else:
                 source = item_of(hit, time.time()).label.split(", ")[2:]  # after its id and its age
                 facts = [*source, "stale" if hit.stale else None]
@@ -94,7 +95,11 @@ class Wording:
         kept = sorted(quotations, key=lambda each: each.voice is Voice.AGENT)[:most]
         said = [
             ("asked", settlement.asked, self.chars * 3 // 4),
-            *((each.voice, self._to_the_answer(each) if most else each.text, self.chars * 3 // 2) for each in quotations if each in kept),
+            *(
+                (each.voice, self._to_the_answer(each) if most else each.text, self.chars * 3 // 2)
+                for each in quotations
+                if each in kept
+            ),
         ]
         return "; ".join(
             f"{verb} {self.quoted(text, chars if most else len(text))}"
@@ -141,7 +146,7 @@ def commit_label(commit: CommitFacts) -> list[str]:
     return [each for each in (f"commit {commit.hash[:HASH_CHARS]}", fate, made) if each]
 
 
-def standing_of(turn: Background) -> list[str]:
+def standing_of(turn: Background | SessionTask) -> list[str]:
     return [STANDINGS[turn.standing]] if turn.standing else []
 
 

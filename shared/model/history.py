@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from datetime import date, datetime
 from enum import StrEnum
 
-from .records import Hit
+from .records import Hit, Standing
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -22,6 +22,7 @@ class SessionTask:
     result: str
     files: list[str]  # those that it edited
     committed: str = ""  # the subject of the last commit that it was seen to make
+    standing: Standing | None = None  # if its result was refused or amended
     is_aside: bool = False  # a passing question or a chore
 
     @property

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import fields, replace
 
 from ..memory.forgetting.forgotten_words import ForgottenWords
-from ..model.records import Background, CommitFacts, Hit, Record, Standing
+from ..model.records import Background, CommitFacts, Hit, Kind, Record, Standing
 from ..model.stretches import Part, Settlement
 from ..serving.outcomes import OUTCOME_CHARS, SETTLED_FROM, settlement_of
 from ..store.reading import history
@@ -41,7 +41,17 @@ class Annotator:
         commits, turns = commits_by_id(self._db, ids), stretches_of_turns(self._db, ids)
         found = dict.fromkeys(ids, Background())
         found |= {each: Background(commit=self._facts_of(commit)) for each, commit in commits.items()}
-        return found | {each: self._of_turn(each, *turns[each]) for each in ids if each in turns}
+        found |= {each: self._of_turn(each, *turns[each]) for each in ids if each in turns}
+        return found | {
+            each.id: self.of_report(each.sources) for each in records if each.kind is Kind.EPISODE
+        }
+
+    def of_report(self, sources: Iterable[str]) -> Background:
+        """Returns the background of a reply among these records that no longer holds, if there is one."""
+        for turn, (stretch, part) in stretches_of_turns(self._db, sources).items():
+            if part is Part.REFUSED or (part is Part.REPLY and amendment_of(self._db, stretch)):
+                return self._of_turn(turn, stretch, part)
+        return Background()
 
     def decisions(self, stretches: Mapping[Stretch, float], memories: Iterable[Record]) -> list[Hit]:
         """Returns the stretches that settled something, and the memories, newest first.

@@ -14,6 +14,7 @@ from ..store.reading.history import facts_of_session
 from ..store.records import get_stored
 from ..text.analysis import query_words
 from ..text.excerpt import one_line
+from .backgrounds import Annotator
 from .context import ReadContext
 
 MOST_READ = 15_000  # observations, after which a request reads no further session
@@ -57,6 +58,7 @@ class TaskTeller:
 
     def __init__(self, context: ReadContext) -> None:
         self._db, self._forgotten = context.db, ForgottenWords(context.db, context.scopes)
+        self._annotator = Annotator(context)
 
     def task(self, subject: SubjectRecords) -> SessionTask:
         work, first = subject.work, subject.records[0]
@@ -72,6 +74,7 @@ class TaskTeller:
             result=self._quoted(work.result),
             files=list(work.files),
             committed=self._quoted(work.committed),
+            standing=self._annotator.of_report(each.id for each in work.sources).standing,
             is_aside=not work.is_real,
         )
 

@@ -225,3 +225,19 @@ def test_nothing_runs_that_the_repository_names(checkout, project, tmp_path):
     (checkout.folder / "jobs.py").touch()
     story = asyncio.run(AsyncClient(project).blame(checkout.folder / "jobs.py", 1))
     assert story.line.changes[0].hash == made and not (tmp_path / "ran").exists()
+
+
+def test_an_outcome_belongs_to_the_file_that_its_stretch_was_about(checkout):
+    commit(checkout.folder, "Add the uploaders", "photos/upload.py", "videos/upload.py")
+    session = checkout.session()
+    session.prompt("Uploads fail whenever the network blinks. Can you look at upload.py?")
+    session.reply("It gives up at once. I'll make it retry forever, with no pause between attempts.")
+    session.prompt("No, that would hammer the server. Retry three times with a growing pause instead.")
+    session.edit("photos/upload.py", new="for attempt in range(3):")
+    session.reply("Understood: it now tries three times, and waits longer each time.")
+    checkout.take_in(session)
+    write(checkout, "photos/upload.py", "for attempt in range(3):")
+    for given, heading in (("photos/upload.py", "Decisions:"), ("photos/upload.py:1", "Decided there:")):
+        text = checkout.text("blame", given)
+        assert "growing pause" in text.partition(heading)[2] and "forever" not in text
+    assert not checkout.json("blame", "videos/upload.py")["decisions"]

@@ -6,6 +6,7 @@ import pytest
 
 from afterword.client import AsyncClient
 
+from ...support.mcp_server import serving
 from ...support.repositories import commit, git
 
 
@@ -155,3 +156,20 @@ def test_a_search_without_a_topic_gets_the_recap_but_keeps_its_shape_for_program
     assert "Recap" not in checkout.text("search", "what did we do about invoices yesterday")
     assert isinstance(checkout.json("search", "what did we do yesterday"), list)
     assert asyncio.run(AsyncClient(project).recap("yesterday")) == memory.recap("yesterday")
+
+
+def test_what_a_later_commit_settled_is_open_only_in_a_recap_that_ends_before_it(checkout):
+    report = "The export writes rows now.\n\nStill to do:\n- add the totals row"
+    session = worked(checkout, noon(2), "Export the ledger as spreadsheets", "ledger.py", report)
+    commit(checkout.folder, "Add the totals row to the export", "ledger.py", at=noon(1))
+    checkout.take_in(session)
+    assert "Left open" not in checkout.text("recap")
+    assert "to do: “add the totals row”" in checkout.text("recap", "--until", days_ago(2))
+
+
+def test_the_goal_of_an_agent_without_hooks_is_a_task(stack, project, memory, tmp_path):
+    with serving(stack, tmp_path, AFTERWORD_PROJECT=project) as server:
+        server.call("episode", action="start", goal="Rename the staging database")
+        server.call("episode", action="close", outcome="success", summary="It is called egret now")
+    [[task]] = [day.tasks for day in memory.recap().days]
+    assert (task.goal, task.result) == ("Rename the staging database", "It is called egret now")

@@ -6,6 +6,7 @@ import pytest
 
 from ...support.agent import ids_in
 from ...support.claude_session import ClaudeSession
+from ...support.mcp_server import ToolUser
 from ...support.repositories import commit, empty_repository, git
 
 PLAN = "retry_upload gives up at once. I'll make it retry forever, with no pause between attempts."
@@ -125,5 +126,14 @@ def test_what_a_later_session_amended_comes_after_what_holds_now(refused, new_ag
         hit for hit in memory.search("growing pause", session=refused.id, kind="prompt") if hit.settlement
     ]
     assert {hit.standing for hit in earlier} == {"amended"}
+    assert [hit.standing for hit in memory.search(kind="episode")] == [None, "amended"]
     for told in (new_agent().call("search", query="hammer the server"), new_agent().call("recap")):
         assert "amended later" in told and told.index("seven times") < told.index("growing pause")
+
+
+def test_a_relative_path_starts_in_the_checkout_of_the_session(stack, server, project, tmp_path):
+    folder = empty_repository(tmp_path / project)
+    made = commit(folder, "Draw the posters", "src/posters.py")
+    answer = ToolUser(server, stack, None, folder).call("blame", file="./src/posters.py:1")
+    assert answer.splitlines()[:2] == ["src/posters.py", "Line 1 was last changed by:"]
+    assert f'commit {made[:8]}] "Draw the posters"' in answer

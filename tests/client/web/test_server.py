@@ -15,6 +15,7 @@ from afterword.client.web.app import build_app
 from afterword.client.web.backend import Backend
 from afterword.client.web.guard import Guard
 
+from ...support.histories import Checkout
 from ...support.site import Site
 
 
@@ -102,3 +103,28 @@ def test_a_body_that_is_not_sent_as_json_gets_its_remedy(stack, site, body, kind
     with pytest.raises(urllib.error.HTTPError, match="422") as refused:
         urllib.request.urlopen(urllib.request.Request(url, body, {"Content-Type": kind}))
     assert cause in refused.value.read().decode()
+
+
+def test_a_commit_is_shown_as_text_with_its_hash_and_its_revert(stack, site, project, memory, tmp_path):
+    checkout = Checkout(stack, project, tmp_path / "shop")
+    made = checkout.commit("Cache <b>thumbnails</b>", "thumbs.py")
+    checkout.git("revert", "--no-edit", "HEAD")
+    checkout.imported()
+    [hit] = [each for each in memory.search(kind="commit") if each.commit.reverted_by]
+    for path in (f"/search?project={project}&q=cache&kind=commit", f"/records/{hit.id}"):
+        status, page = site.call("GET", path)
+        assert status == 200 and made[:8] in page and ">reverted<" in page and "<b>thumbnails" not in page
+
+
+def test_a_refused_reply_is_marked_and_comes_with_what_held(site, agent, project, memory):
+    agent.prompt("The gallery loads slowly. Can you look at load_gallery?")
+    agent.send(
+        agent.session.reply("load_gallery fetches every photo. I'll drop all photos older than a year.")
+    )
+    agent.prompt("No, we must keep every photo. Load twenty at a time instead.")
+    agent.send(agent.session.reply("Understood: load_gallery now loads twenty photos at a time."))
+    agent.end()
+    [hit] = [each for each in memory.search("drop older photos") if each.standing]
+    for path in (f"/search?project={project}&q=drop+older+photos", f"/records/{hit.id}"):
+        page = site.call("GET", path)[1]
+        assert "refused by the user" in page and "Outcome:" in page

@@ -199,7 +199,7 @@ def test_codex_searches_unasked_but_may_not_forget(machine):
     _, found, refused = codex.run_codex(
         machine.user, folder, "Go on", [*map(codex.scripted, turns)], *asking
     ).requests
-    assert RULE in codex.last_result(found)
+    assert "1 hit that your context already holds" in codex.last_result(found)  # the rule, from the start
     assert "approval" in codex.last_result(refused)
     assert machine.texts("asking") == ["Go on", "Not today."]
 
@@ -227,7 +227,7 @@ def test_gemini_searches_unasked_but_may_not_forget(machine):
         "Not today.",
     ]
     _, found, refused = gemini.run_gemini(machine.user, folder, "Go on", turns).requests
-    assert RULE in gemini.last_result(found)
+    assert "1 hit that your context already holds" in gemini.last_result(found)  # the rule, from the start
     assert "denied by policy" in gemini.last_result(refused)  # there is nobody to ask
     assert machine.texts("searching") == ["Go on", "Not today."]
 
