@@ -33,7 +33,7 @@ _LEFT_HEADING = re.compile(
     re.IGNORECASE,
 )
 _SAYS_LEFT = re.compile(
-    r"\bstill (?:needs?|ha(?:s|ve) to|fail(?:s|ing)?|broken|missing|to (?:do|be))\b"
+    r"\bstill (?:needs? (?:to|an?|\w+ing|tests?|work)|ha(?:s|ve) to|fail(?:s|ing)?|broken|missing|to (?:do|be))\b"
     r"|\b(?:is|are) still (?:open|pending|outstanding|left|running)\b|\bremains? to be\b"
     r"|\b(?:I|we) (?:have not|haven['’]t|did not|didn['’]t|could not|couldn['’]t|was(?: not|n['’]t) able to) "
     r"(?:yet )?(?:get to|finish|implement|commit|push|verif|test|run|writ|wire)"
@@ -129,7 +129,7 @@ def _may_tell_of_rest(line: ReplyLine) -> bool:
 
 def question_in(reply: str) -> str:
     """Returns the question near the reply's end, with its options or what else it needs to be understood."""
-    lines = _lines(reply[-READ_CHARS:]) if "?" in reply or "？" in reply else []
+    lines = _lines(reply[-READ_CHARS:])
     options = list(takewhile(lambda line: line.is_item, reversed(lines)))[::-1]
     before = lines[: len(lines) - len(options)]
     if options and before and _offers_choice(before[-1].words):

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
+from itertools import takewhile
 
 from ...model.events import AUTOMATED, ObservationType
 from ...model.records import Record
@@ -38,7 +39,7 @@ _SCRATCH = re.compile(
 )
 _NUMBER = re.compile(r"https?://\S+|[#$]?\b\d+\b")
 _REFERS_BACK = re.compile(
-    r"\W*(?:but|and|also|sorry|hmm*|wait|oh|no|nope|yes|yeah|yep|still)\b", re.IGNORECASE
+    r"\W*(?:but|and|also|sorry|hmm*|wait|oh|no|nope|yes|yeah|yep|still|you (?:wrote|said))\b", re.IGNORECASE
 )
 _POINTS = re.compile(
     r"\b(?:(?<!can )(?<!is )it|this(?! (?:repo|project|error|bug|issue|one:)|:)"
@@ -46,7 +47,7 @@ _POINTS = re.compile(
     re.IGNORECASE,
 )
 _TIDIES = re.compile(
-    r"\b(?:lint\w*|conflicts?|feedback|(?:PR|review|bot|the open) comments?|CI|docs|documentation|changelog"
+    r"\b(?:lint\w*|conflicts?|feedback|(?:PR|review|bot|the open) comments?|nit\w*|severity|CI|docs|documentation|changelog"
     r"|(?:add|write)(?: \w+){0,3} tests?|(?:is|are|tests?|we|build) (?:still )?fail\w*|FAIL:)",
     re.IGNORECASE,
 )
@@ -94,6 +95,10 @@ class WorkTurn:
     @cached_property
     def files(self) -> set[str]:
         return set(files_edited(self.records))
+
+    @cached_property
+    def has_commit(self) -> bool:
+        return any(map(is_commit, self.records))
 
     @cached_property
     def calls(self) -> int:
@@ -167,7 +172,7 @@ def last_subject(turns: Sequence[WorkTurn]) -> tuple[WorkTurn, WorkTurn]:
     while first:
         earlier = max((at for at in worked if at < first), default=first - 1)
         opener = _telling_by(turns, earlier)
-        if not (turns[opener].is_telling and _goes_on(turns[earlier:first], turns[first : last + 1])):
+        if not (turns[opener].is_telling and _goes_on(turns[: last + 1], earlier, first)):
             break
         first = opener
     return turns[first], turns[latest]
@@ -180,7 +185,7 @@ def accepted_offer(turns: Sequence[WorkTurn], latest: WorkTurn) -> tuple[str, Re
     """
     named = turns.index(latest)
     for at in range(len(turns) - 1, named, -1):
-        is_done = any(is_commit(record) for each in turns[named:at] for record in each.records)
+        is_done = any(each.has_commit for each in turns[named:at])
         if (is_done or at - named > 1) and turns[at].has_changes and (reply := turns[at - 1].last_reply):
             for offer in (question_in(reply.text), *left_in(reply.text)[:1]):
                 if len(topics_of(offer)) > TELLING_WORDS:
@@ -196,22 +201,23 @@ def _telling_by(turns: Sequence[WorkTurn], at: int) -> int:
     return max(range(at + 1), key=lambda each: (len(turns[each].topics), len(turns[each].asked), each))
 
 
-def _goes_on(before: Sequence[WorkTurn], after: Sequence[WorkTurn]) -> bool:
-    """Tells whether the later turns only tidy up after the earlier, or change their uncommitted files."""
-    turn, files = after[0], {file for each in after for file in each.files}
-    has_code = not before[0].files or not all(file.endswith(".md") for file in before[0].files)
+def _goes_on(turns: Sequence[WorkTurn], earlier: int, at: int) -> bool:
+    """Tells whether the turns from `at` on only tidy up after the earlier one, or change uncommitted files."""
+    turn, before = turns[at], turns[earlier]
+    has_code = not before.files or not all(file.endswith(".md") for file in before.files)
     opening = " ".join(turn.asked.split()[:_OPENING_WORDS])
     is_slight = len(turn.topics) < OWN_SUBJECT_WORDS
     if turn.asked.startswith("/") or _REFERS_BACK.match(opening) or (has_code and _TIDIES.search(opening)):
-        return is_slight or bool(before[0].files)
+        return is_slight or bool(before.files)
     pointer = _POINTS.search(opening)
     is_pointing = pointer and (is_slight or opening[: pointer.start()].count(" ") < _POINTING_WORDS)
-    if is_pointing or (is_slight and turn.topics & before[0].topics):
+    if is_pointing or (is_slight and turn.topics & before.topics):
         return True
-    if any(is_commit(record) for each in before for record in each.records):
-        return False
-    is_condition = is_slight and before[0].has_changes and constraints_in(turn.asked)
-    return bool(is_condition or _stems(files) & _stems(before[0].files))
+    unfinished = list(takewhile(lambda each: not each.has_commit, reversed(turns[:at])))
+    if is_slight and before in unfinished and before.has_changes and constraints_in(turn.asked):
+        return True
+    earlier_files, files = ({file for each in part for file in each.files} for part in (unfinished, turns[at:]))
+    return bool(_stems(files) & _stems(earlier_files))
 
 
 def _stems(files: set[str]) -> set[str]:
