@@ -155,7 +155,9 @@ class LiveSession(threading.Thread):
                 call = {"tool_name": "Bash", "tool_input": {"command": "make deploy"}, "tool_use_id": "1"}
                 reply = hook(self._home, self._folder, "PreToolUse", **call)
             else:
-                reply = hook(self._home, self._folder, "UserPromptSubmit", prompt="Must I ask before a deploy?")
+                reply = hook(
+                    self._home, self._folder, "UserPromptSubmit", prompt="Must I ask before a deploy?"
+                )
             self.seconds.append(time.perf_counter() - began)
             self.late += RULE not in reply
 

@@ -14,6 +14,7 @@ from typing import Any
 
 MANIFEST_BYTES = 2**17  # a larger one is passed over, since a hook is waiting
 COMMANDS_PER_PURPOSE = 2
+_DOTS_IN_LINE = 80  # reading a TOML key takes time by the square of its parts
 
 # Each purpose, with the names of the tasks that serve it, the likeliest first.
 TASK_NAMES = {
@@ -88,6 +89,8 @@ def _text_of(path: Path) -> str:
 
 @lru_cache(32)
 def _parsed(text: str, loads: Callable[[str], Any]) -> Any:
+    if loads is tomllib.loads and any(line.count(".") > _DOTS_IN_LINE for line in text.split("\n")):
+        return None
     try:
         return loads(text)
     except (ValueError, RecursionError):

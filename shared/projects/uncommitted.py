@@ -12,21 +12,20 @@ from .running_git import GitFailed, run_git
 
 MOST_FILES = 40
 FILE_BYTES = 2**20  # a larger one is not judged
-PATIENCE_SECONDS = 0.1
 
 _NO_LINK = (b"100644", b"100755")
 
 
-def differing_from_head(checkout: Path, files: list[str]) -> list[str] | None:
+def differing_from_head(checkout: Path, files: list[str], seconds: float) -> list[str] | None:
     """Returns the files that were changed, added or deleted, and are not ignored. None if git cannot tell."""
     files = [each for each in files[:MOST_FILES] if _is_inside(checkout, each)]
     if not files:
         return []
     try:
-        listed = run_git(checkout, "ls-tree", "-z", "HEAD", "--", *files, seconds=PATIENCE_SECONDS)
+        listed = run_git(checkout, "ls-tree", "-z", "HEAD", "--", *files, seconds=seconds)
         entries = (entry.partition(b"\t") for entry in listed.split(b"\0") if entry)
         committed = {os.fsdecode(path): about.split() for about, _, path in entries}
-        new = _not_ignored(checkout, [each for each in files if each not in committed])
+        new = _not_ignored(checkout, [each for each in files if each not in committed], seconds)
     except GitFailed:
         return None
     return [each for each in files if each in new or _differs(checkout / each, committed.get(each))]
@@ -39,12 +38,12 @@ def _is_inside(checkout: Path, file: str) -> bool:
     return is_plain and not any(os.path.lexists(checkout / each / ".git") for each in folders)
 
 
-def _not_ignored(checkout: Path, files: list[str]) -> set[str]:
+def _not_ignored(checkout: Path, files: list[str], seconds: float) -> set[str]:
     if not (present := [each for each in files if os.path.lexists(checkout / each)]):
         return set()
     # With `--others` alone, git reads the index and the ignore files, and no file's content.
     options = ("-z", "--others", "--ignored", "--exclude-standard")
-    ignored = run_git(checkout, "ls-files", *options, "--", *present, seconds=PATIENCE_SECONDS)
+    ignored = run_git(checkout, "ls-files", *options, "--", *present, seconds=seconds)
     return set(present) - set(os.fsdecode(ignored).split("\0"))
 
 

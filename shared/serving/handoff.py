@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from ..learning.judge.standalone import is_question
 from ..learning.work import FailingCheck, Work, constraints_in
 from ..model.events import ObservationType
 from ..model.hook_calls import DETACHED
@@ -202,7 +203,7 @@ def _constraints(context: AgentContext, prompts: list[Record]) -> list[str]:
     for prompt in reversed(prompts):
         own = [(state, text) for turn, state, text in stated if turn == prompt.id]
         over = [text for state, text in own if state in (State.SUPERSEDED, State.ARCHIVED)]
-        candidates = [text for state, text in own if state == State.CANDIDATE and text in prompt.text]
+        candidates = [text for state, text in own if state == State.CANDIDATE and not is_question(text)]
         for words in (*constraints_in(context.forgotten.hidden(prompt.text)), *candidates):
             if not any(words in each or each in words for each in (*over, *found)):
                 found.append(words)

@@ -33,7 +33,8 @@ _LEFT_HEADING = re.compile(
     re.IGNORECASE,
 )
 _SAYS_LEFT = re.compile(
-    r"\bstill (?:needs? (?:to|an?|\w+ing|tests?|work)|ha(?:s|ve) to|fail(?:s|ing)?|broken|missing|to (?:do|be))\b"
+    r"\bstill (?:needs? (?:to|an?|\w+ing|tests?|work)|ha(?:s|ve) to|fail(?:s|ing)?|broken|missing"
+    r"|to (?:do|be))\b"
     r"|\b(?:is|are) still (?:open|pending|outstanding|left|running)\b|\bremains? to be\b"
     r"|\b(?:I|we) (?:have not|haven['’]t|did not|didn['’]t|could not|couldn['’]t|was(?: not|n['’]t) able to) "
     r"(?:yet )?(?:get to|finish|implement|commit|push|verif|test|run|writ|wire)"

@@ -47,7 +47,8 @@ _POINTS = re.compile(
     re.IGNORECASE,
 )
 _TIDIES = re.compile(
-    r"\b(?:lint\w*|conflicts?|feedback|(?:PR|review|bot|the open) comments?|nit\w*|severity|CI|docs|documentation|changelog"
+    r"\b(?:lint\w*|conflicts?|feedback|(?:PR|review|bot|the open) comments?|nit\w*|severity"
+    r"|CI|docs|documentation|changelog"
     r"|(?:add|write)(?: \w+){0,3} tests?|(?:is|are|tests?|we|build) (?:still )?fail\w*|FAIL:)",
     re.IGNORECASE,
 )
@@ -202,7 +203,7 @@ def _telling_by(turns: Sequence[WorkTurn], at: int) -> int:
 
 
 def _goes_on(turns: Sequence[WorkTurn], earlier: int, at: int) -> bool:
-    """Tells whether the turns from `at` on only tidy up after the earlier one, or change uncommitted files."""
+    """Tells whether the turns from `at` on tidy up after the earlier one, or change uncommitted files."""
     turn, before = turns[at], turns[earlier]
     has_code = not before.files or not all(file.endswith(".md") for file in before.files)
     opening = " ".join(turn.asked.split()[:_OPENING_WORDS])
@@ -216,7 +217,9 @@ def _goes_on(turns: Sequence[WorkTurn], earlier: int, at: int) -> bool:
     unfinished = list(takewhile(lambda each: not each.has_commit, reversed(turns[:at])))
     if is_slight and before in unfinished and before.has_changes and constraints_in(turn.asked):
         return True
-    earlier_files, files = ({file for each in part for file in each.files} for part in (unfinished, turns[at:]))
+    earlier_files, files = (
+        {file for each in part for file in each.files} for part in (unfinished, turns[at:])
+    )
     return bool(_stems(files) & _stems(earlier_files))
 
 
