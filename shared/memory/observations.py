@@ -110,6 +110,9 @@ class ObservationWriter:
             result, record_id = self._add(
                 event, session, identity.record_id(delivery.hex(), session.first_project)
             )
+            if event.tool and event.tool.type is ObservationType.COMMAND and "commit" in event.tool.subject:
+                when = event.time or time.time()
+                tie_to_sessions(self._db, session.project.id, when, when)
         for key in filter(None, (delivery, shared)):
             claim(self._db, key, session.project.id, record_id)
         return result
@@ -217,8 +220,6 @@ class ObservationWriter:
             **vars(observe(event, session.root)),
         )
         mark_unlearned(self._db, session.id)
-        if call and call.type is ObservationType.COMMAND and "commit" in call.subject:
-            tie_to_sessions(self._db, session.project.id, when, when)
         # An edit, or a run of the action with another result, can arrive late and fall between folded runs.
         if action or (call and call.type is ObservationType.FILE_EDIT and call.outcome is Outcome.SUCCESS):
             unfold_across(self._db, session.id, when, action, urgent=self._urgent)

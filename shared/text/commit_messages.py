@@ -19,7 +19,7 @@ _BOILERPLATE = re.compile(
     re.IGNORECASE | re.MULTILINE | re.VERBOSE,
 )
 _BLANK_LINES = re.compile(r"\n(?:[ \t]*\n){2,}")
-_PREFIX = r"(?:\w+(?:\([^)\n]*\))?!?: *)?"  # as in "chore(deps): "
+_PREFIX = r"(?:\w+(?:\([^)\n]*\))?!?:[ ]*)?"  # as in "chore(deps): "
 _ROUTINE = re.compile(
     _PREFIX
     + r"""(?:merge\ (?:branch|pull\ request|remote-tracking|tag|commit)\b
@@ -64,11 +64,11 @@ class Revert:
 
 def without_boilerplate(message: str) -> str:
     """Returns the subject, a blank line and the body, without sign-offs and the trailers that tools add."""
-    if len(message) > limits.TEXT_CHARS:  # at a line's end, so that no secret is cut in two
-        message = message[: limits.TEXT_CHARS].rpartition("\n")[0] or message[: limits.COMMIT_CHARS * 2]
+    if len(message := message.strip()) >= limits.TEXT_CHARS:  # between words, so that no secret is halved
+        message = message[: limits.TEXT_CHARS - 1].rsplit(maxsplit=1)[0]
     subject, _, body = message.removeprefix("\ufeff").replace("\r\n", "\n").strip().partition("\n")
     body = body and _BLANK_LINES.sub("\n\n", _BOILERPLATE.sub("", body)).strip("\n").rstrip()
-    return f"{subject.strip()}\n\n{body}".strip()[: limits.TEXT_CHARS]
+    return f"{subject.strip()}\n\n{body}".strip()
 
 
 def subject_of(message: str) -> str:
@@ -84,9 +84,9 @@ def reason_in(message: str) -> float:
     is_routine = _ROUTINE.match(subject)
     body = _REVERTS.sub("", body) if "reverts" in body else body
     cues = len(set(_EXPLAINS.findall(" ".join((body if is_routine else f"{subject} {body}").split()))))
-    if is_routine and not cues:
-        return 0.0
     prose = min(1.0, len(_WORD.findall(_prose_of(body))) / _FULL_PROSE_WORDS)
+    if is_routine and not cues and prose < 1:
+        return 0.0
     return round(_BARE + _PROSE * prose + _EXPLAINED * (1 - 0.55**cues) * (0.6 + 0.4 * prose), 2)
 
 

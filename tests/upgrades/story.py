@@ -1,11 +1,13 @@
 """What the made-up user of a fixture does. It leaves a row in every table."""
 
+import time
 from contextlib import contextmanager
 
 from afterword.shared.protocol.upkeep import Consolidate
 
 from ..support.claude_session import ClaudeSession
 from ..support.harness import wait_for, write_conversation
+from ..support.histories import Checkout
 from ..support.mcp_server import serving
 from ..support.scenes import RULE, fix_billing, said, sibling
 
@@ -35,6 +37,7 @@ def live(stack):
     _work(stack)
     with stack.client(PROJECT) as memory:
         expected = _curate(stack, memory) | {"forgotten": _forget(stack, memory)}
+        expected["forgotten_commit"] = _commit(stack, memory)
         _use(stack, memory, expected["edited"]["id"])
         memory.consolidate()
     stack.cli("pause", "--project", PROJECT)
@@ -127,6 +130,24 @@ def _curate(stack, memory):
 def _forget(stack, memory):
     ids = memory.forget(memory.remember("The ibex host is being retired").id).ids
     return {"ids": ids + memory.forget(session="s2", project=PROJECT).ids, "words": ["ibex", "walrus"]}
+
+
+def _commit(stack, memory):
+    """Returns the message and the time of a commit that is forgotten."""
+    checkout = Checkout(stack, PROJECT, stack.user / "ledger")
+    forgotten = {"message": "Name the tapir customer", "at": 1_700_000_000}
+    checkout.commit(forgotten["message"], "sums.py", at=forgotten["at"])
+    checkout.git("mv", "sums.py", "ledger.py")
+    checkout.commit("Rename the sums")
+    agent = checkout.started()
+    memory.forget(checkout.stored()[-1].record.id)
+    agent.prompt("Refunds are off by a cent in ledger.py. Round half to even, because the bank does.")
+    checkout.commit("Round half to even\n\nThe bank does, so refunds must.", "ledger.py", at=time.time())
+    agent.bash('git commit -qam "Round half to even"')
+    agent.send(agent.session.reply("Refunds in ledger.py now round half to even, because the bank does."))
+    checkout.git("revert", "--no-edit", "HEAD")
+    agent.end()
+    return forgotten
 
 
 def _use(stack, memory, useful):

@@ -7,6 +7,7 @@ import pytest
 from afterword.client import NotFound
 
 from ..support.harness import Stack
+from ..support.histories import Checkout
 from ..support.kept import AS_ADA, Fixture, kept_names
 from .story import PROJECT
 
@@ -70,6 +71,15 @@ def test_the_guard_still_stops_a_call(upgraded, kept):
 
 def test_importing_its_sources_again_brings_nothing_back(upgraded, kept):
     assert_stays_forgotten(upgraded, kept)
+
+
+def test_a_forgotten_commit_stays_out(upgraded, kept):
+    forgotten = kept.expected.get("forgotten_commit")  # earlier formats had no commits
+    checkout = Checkout(upgraded, PROJECT, kept.user / "rebased")
+    checkout.commit("Begin anew", "a.py")
+    if forgotten:
+        checkout.commit(forgotten["message"], "a.py", at=forgotten["at"])
+    assert checkout.imported() == {"stored": 1} | ({"forgotten": 1} if forgotten else {})
 
 
 @pytest.mark.full

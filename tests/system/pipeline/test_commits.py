@@ -29,7 +29,7 @@ def test_commits_outlast_a_stop_a_restore_and_a_new_pattern(own_stack, tmp_path)
     stack.cli("forget", checkout.stored()[0].record.id, "--yes")
     checkout.commit("Go on after the backup", "a.py")
     checkout.started()
-    stack.cli("restore", tmp_path / "backup.db", "--yes")
+    stack.cli("restore", tmp_path / "backup.db")
 
     stack.cli("down")
     stack.home.settings_file.write_text('scrub_patterns = ["ACME-[0-9]+"]\n')
