@@ -11,7 +11,10 @@ def test_boilerplate_goes_and_what_a_person_wrote_stays():
         "🤖 Generated with [Some Agent](https://example.test/agent)\r\n\r\n"
         "Co-Authored-By: A <a@example.test>\r\nChange-Id: I1234\r\n(cherry picked from commit 1234abc)\r\n"
     )
-    assert without_boilerplate(message) == "Lock early\n\nIt deadlocked.\n\nFixes: #7\nBREAKING CHANGE: jobs wait"
+    assert (
+        without_boilerplate(message)
+        == "Lock early\n\nIt deadlocked.\n\nFixes: #7\nBREAKING CHANGE: jobs wait"
+    )
 
 
 @pytest.mark.parametrize(
