@@ -55,7 +55,8 @@ class Wording:
             with_files and task.files and f"edited {self.files(task.files)}",
         ]
         # A dated line stands alone, so it names its session.
-        whose = [_author_of(task), _session_of(task) if self.is_dated else task.agent, *standing_of(task)]
+        whose = [_author_of(task), _session_of(task) if self.is_dated else task.agent]
+        whose += [STANDINGS[Standing.AMENDED]] if task.is_amended else []
         return self.line(task, whose, "; ".join(each for each in parts if each) or "(no words)")
 
     def decisions(self, hits: Sequence[Hit], told: set[str] | None = None) -> list[str]:
@@ -146,7 +147,7 @@ def commit_label(commit: CommitFacts) -> list[str]:
     return [each for each in (f"commit {commit.hash[:HASH_CHARS]}", fate, made) if each]
 
 
-def standing_of(turn: Background | SessionTask) -> list[str]:
+def standing_of(turn: Background) -> list[str]:
     return [STANDINGS[turn.standing]] if turn.standing else []
 
 

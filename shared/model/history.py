@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from datetime import date, datetime
 from enum import StrEnum
 
-from .records import Hit, Standing
+from .records import Hit
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -19,10 +19,10 @@ class SessionTask:
     author: str | None
     branch: str | None  # the last that its session was on
     goal: str
-    result: str
+    result: str  # empty if the person refused it
     files: list[str]  # those that it edited
     committed: str = ""  # the subject of the last commit that it was seen to make
-    standing: Standing | None = None  # if its result was refused or amended
+    is_amended: bool = False  # the subject of its result was taken up again later
     is_aside: bool = False  # a passing question or a chore
 
     @property

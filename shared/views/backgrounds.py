@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import fields, replace
+from functools import cache, partial
 
 from ..memory.forgetting.forgotten_words import ForgottenWords
 from ..model.records import Background, CommitFacts, Hit, Kind, Record, Standing
@@ -29,6 +30,7 @@ class Annotator:
     def __init__(self, context: ReadContext, query: str = "", in_full: float = math.inf) -> None:
         self._db, self._forgotten = context.db, ForgottenWords(context.db, context.scopes)
         self._about, self._in_full = list(query_words(query).values()), in_full
+        self._amendment = cache(partial(amendment_of, context.db))
         self._settlements: dict[Stretch, Settlement] = {}
 
     def hits(self, records: Sequence[Record]) -> list[Hit]:
@@ -49,7 +51,7 @@ class Annotator:
     def of_report(self, sources: Iterable[str]) -> Background:
         """Returns the background of a reply among these records that no longer holds, if there is one."""
         for turn, (stretch, part) in stretches_of_turns(self._db, sources).items():
-            if part is Part.REFUSED or (part is Part.REPLY and amendment_of(self._db, stretch)):
+            if part is Part.REFUSED or (part is Part.REPLY and self._amendment(stretch)):
                 return self._of_turn(turn, stretch, part)
         return Background()
 
@@ -74,7 +76,7 @@ class Annotator:
         return self.decisions(stretches, history.statements_between(self._db, scopes, since, until))
 
     def _of_turn(self, turn: str, stretch: Stretch, part: Part) -> Background:
-        later = amendment_of(self._db, stretch)
+        later = self._amendment(stretch)
         standing = Standing.REFUSED if part is Part.REFUSED else Standing.AMENDED if later else None
         if not standing and stretch.settled < SETTLED_FROM:
             return Background()

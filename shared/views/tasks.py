@@ -8,7 +8,7 @@ from ..learning.work import Effort, Work, work_in
 from ..learning.work.turns import WorkTurn, last_subject, turns_of
 from ..memory.forgetting.forgotten_words import ForgottenWords
 from ..model.history import OpenWork, SessionTask
-from ..model.records import Record
+from ..model.records import Record, Standing
 from ..store.episodes import observations_in
 from ..store.reading.history import facts_of_session
 from ..store.records import get_stored
@@ -62,6 +62,7 @@ class TaskTeller:
 
     def task(self, subject: SubjectRecords) -> SessionTask:
         work, first = subject.work, subject.records[0]
+        standing = self._annotator.of_report(each.id for each in work.sources).standing
         return SessionTask(
             id=first.id,
             project=first.project,
@@ -71,10 +72,10 @@ class TaskTeller:
             author=first.author,
             branch=facts_of_session(self._db, subject.session).branch,
             goal=self._quoted(work.goal),
-            result=self._quoted(work.result),
+            result="" if standing is Standing.REFUSED else self._quoted(work.result),
             files=list(work.files),
             committed=self._quoted(work.committed),
-            standing=self._annotator.of_report(each.id for each in work.sources).standing,
+            is_amended=standing is Standing.AMENDED,
             is_aside=not work.is_real,
         )
 
