@@ -17,7 +17,8 @@ from ..support.kept import AS_ADA, FOLDER, TODAY, USER
 from . import story
 
 # A segment needs hundreds of vectors, and is derived like the index files, which no fixture holds.
-MAY_BE_EMPTY = {"segments"}
+# A session is `undivided` only for a moment, which each older fixture passes through as it is upgraded.
+MAY_BE_EMPTY = {"segments", "undivided"}
 NOT_KEPT = ("run", "logs", "index", "afterword.db", "copies.lock")
 
 
