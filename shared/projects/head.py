@@ -44,6 +44,14 @@ def branch_of(checkout: Path) -> str | None:
     return DETACHED if is_detached else None
 
 
+def files_naming_head(checkout: Path) -> list[Path]:
+    """Returns the files of which one is written whenever HEAD comes to mean another commit."""
+    own, common = _own_folder(checkout), GitFolder.of(checkout).path
+    ref = _first_line(own / "HEAD").removeprefix("ref:").strip()
+    tables = (folder / "reftable" / "tables.list" for folder in (own, common))
+    return [own / "HEAD", own / "logs" / "HEAD", common / ref, common / "packed-refs", *tables]
+
+
 def moved_at(checkout: Path) -> float | None:
     """Returns when a commit, a reset, a stash or a switch last moved HEAD."""
     return max((moment for moment, _ in _last_moves(checkout)), default=None)

@@ -15,14 +15,13 @@ from ..store.reading import latest_work
 from ..store.reading.commits import commits_between
 from ..store.reading.latest_work import Reach, SessionPlace
 from .context import AgentContext
-from .session_ends import FOR_HANDOFF, end_of
+from .session_ends import FOR_HANDOFF, end_of, patience_with_git
 
 SESSIONS_SEEN = 1_000
 SESSIONS_READ = 25  # of this branch; an aside is short
 INQUIRIES_PASSED = 2  # in the search for changes that are still open
 OTHERS_READ = 3  # sessions of other branches
 COMMITS_READ = 40
-GITS_SHARE = 1 / 3  # of the hook's deadline, for each of two runs
 UNSEEN_SECONDS = DAY  # for which edits count as uncommitted, if nothing tells whether HEAD has moved
 OPEN_DAYS = 30  # after which too much may have happened unseen
 
@@ -123,8 +122,8 @@ def _as_of_now(
         return replace(past, work=work.closed())
     is_here = _is_in_this_folder(context, past.session)
     checkout = checkout_of(place.root) if place and is_here and not place.machine else None
-    patience = context.settings.inject_deadline_ms / 1000 * GITS_SHARE
-    differing = differing_from_head(checkout, list(work.files), patience) if checkout and work.files else None
+    patience = patience_with_git(context.settings)
+    differing = differing_from_head(checkout, work.files, patience) if checkout and work.files else None
     sequel = _sequel(context, past, since, elsewhere)
     if checkout and (by_hand := subjects_since(checkout, ended)):  # the store may not have these yet
         gone = set(work.uncommitted).difference(work.uncommitted if differing is None else differing)

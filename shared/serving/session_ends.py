@@ -5,11 +5,15 @@ from collections import OrderedDict
 from dataclasses import dataclass
 from pathlib import Path
 
+from ...config.settings import Settings
 from ..learning.work import Work, work_in
 from ..model.records import Record
+from ..projects.head import checkout_of
+from ..projects.uncommitted import ask_ahead
 from ..store.database import Database, file_of
 from ..store.reading import latest_work
-from ..store.reading.latest_work import Reach, Selection
+from ..store.reading.latest_work import Reach, EndSelection
+from ..store.sessions import get_session
 
 FOR_HANDOFF = Reach(prompts=10, steps=400)
 FOR_COMPACTION = Reach(prompts=60, steps=1_500)
@@ -23,7 +27,7 @@ class SessionEnd:
     records: list[Record]
 
 
-_kept: OrderedDict[tuple[Path | None, int, Reach], tuple[Selection, SessionEnd]] = OrderedDict()
+_kept: OrderedDict[tuple[Path | None, int, Reach], tuple[EndSelection, SessionEnd]] = OrderedDict()
 _keeping = threading.Lock()
 
 
@@ -42,7 +46,14 @@ def end_of(db: Database, session: int, reach: Reach) -> SessionEnd:
     return end
 
 
-def read_ahead(db: Database) -> None:
-    """Sums up the sessions that were last written to, while no hook is waiting."""
-    for session in latest_work.last_written_sessions(db, READ_AHEAD):
-        end_of(db, session, FOR_HANDOFF)
+def read_ahead(db: Database, settings: Settings) -> None:
+    """Sums up the sessions that were last written to, and asks git of their files, while no hook waits."""
+    for session_id in latest_work.last_written_sessions(db, READ_AHEAD):
+        work, session = end_of(db, session_id, FOR_HANDOFF).work, get_session(db, session_id)
+        if work.files and not session.machine and (checkout := checkout_of(session.root)):
+            ask_ahead(checkout, work.files, patience_with_git(settings))
+
+
+def patience_with_git(settings: Settings) -> float:
+    """Returns the seconds that each of git's two runs may take, of a hook's deadline."""
+    return settings.inject_deadline_ms / 1000 / 3

@@ -72,7 +72,7 @@ class Lane:
             if scopes:
                 rulebook_of(self.db, scopes)
             else:
-                read_ahead(self.db)
+                read_ahead(self.db, self._runtime.settings)
 
     def _reply_to(self, payload: bytes, arrived: float) -> WireReply | None:
         runtime = self._runtime

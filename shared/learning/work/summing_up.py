@@ -87,6 +87,9 @@ def work_in(records: Sequence[Record]) -> Work:
     told = [topics_of(each) for each in listed]
     failing = failing_in(records)
     commit = last_commit_in([record for each in turns[turns.index(opener) :] for record in each.records])
+    # Some clients report no replies, and then a turn without one tells nothing.
+    shows_replies = len(turns) == 1 or any(each.type == ObservationType.REPLY for each in records)
+    is_cut_off = shows_replies and not ending
     quoted = [opener.prompt, latest.prompt, offered_in, report, ending or turns[-1].prompt, *lists]
     return Work(
         effort=_effort(turns, has_failed=bool(failing)),
@@ -99,10 +102,10 @@ def work_in(records: Sequence[Record]) -> Work:
         left=tuple(each for each in left_in(report.text) if not is_among(each, told)) if report else (),
         failing=tuple(failing),
         question=question_in(ending.text) if ending else "",
-        unanswered="" if ending else turns[-1].asked,
+        unanswered=turns[-1].asked if is_cut_off else "",
         uncommitted=tuple(uncommitted_in(records)),
         files=tuple(files_edited(records)),
-        is_cut_off=not ending,
+        is_cut_off=is_cut_off,
         sources=tuple({each.id: each for each in quoted if each}.values()),
     )
 

@@ -15,6 +15,7 @@ from ...text.todos import CHANGE, WHOLE_LIST
 from ..database import IN_LIST, Database, first_column, scalar
 
 LATEST_COMMANDS = 30
+LEAST_PROMPTS = 2
 _PAGE = 40
 
 _IS_ASKED = f"""(type = 'prompt' OR type = 'other' AND tool IS NULL AND metadata != '{{}}'
@@ -42,7 +43,7 @@ class Reach:
 
 
 @dataclass(frozen=True)
-class Selection:
+class EndSelection:
     """The observations that tell of a session's last work, by `seq`. It differs once one has changed."""
 
     worded: list[int]
@@ -77,7 +78,7 @@ def last_written_sessions(db: Database, limit: int) -> list[int]:
     return first_column(db, query, limit)
 
 
-def select_end(db: Database, session: int, reach: Reach) -> Selection:
+def select_end(db: Database, session: int, reach: Reach) -> EndSelection:
     query = f"""SELECT seq, CASE WHEN {_IS_ASKED} THEN 'prompt' WHEN type = 'reply' THEN type
         WHEN type = 'command' THEN iif(instr(command, 'git commit'), 'commit', type)
         WHEN type = 'file_edit' AND outcome = 'success' THEN files WHEN tool IS NULL THEN 'note'
@@ -87,7 +88,11 @@ def select_end(db: Database, session: int, reach: Reach) -> Selection:
         ORDER BY time DESC, seq DESC LIMIT ?"""
     with closing(db.execute(query, (session, reach.steps))) as latest:
         worded, bare = _telling(latest, reach.prompts)
-    return Selection(worded, bare, scalar(db, "SELECT max(time) FROM repeats WHERE session = ?", session))
+    # One turn may be longer than all that is read.
+    asked = f"""SELECT seq FROM records WHERE session = ? AND {_IS_ASKED} AND state = 'current'
+        ORDER BY time DESC LIMIT {LEAST_PROMPTS}"""
+    worded += [each for each in first_column(db, asked, session) if each not in worded]
+    return EndSelection(worded, bare, scalar(db, "SELECT max(time) FROM repeats WHERE session = ?", session))
 
 
 def _telling(latest: Iterable[tuple[int, str]], prompts: int) -> tuple[list[int], list[int]]:
@@ -116,7 +121,7 @@ def _telling(latest: Iterable[tuple[int, str]], prompts: int) -> tuple[list[int]
     return worded, bare
 
 
-def observations_in(db: Database, selection: Selection) -> list[Record]:
+def observations_in(db: Database, selection: EndSelection) -> list[Record]:
     """Returns the observations in order. A call that was repeated stands where it was last made."""
     last_made = "SELECT max(time) FROM repeats WHERE record = r.id"
     select = f"""SELECT seq, id, type, tool, outcome, metadata, files,

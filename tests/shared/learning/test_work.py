@@ -67,6 +67,13 @@ class TestTheGoal:
         assert (work().goal, work().effort) == ("Implement the plan: Stream the export", Effort.CHANGE)
 
 
+def test_a_client_that_reports_no_replies_is_not_taken_for_cut_off(session, work):
+    for prompt in (EXPORT, THEME):
+        session.prompt(prompt)
+        session.edit("page.py")
+    assert not work().is_cut_off
+
+
 class TestAFailingCheck:
     @pytest.mark.parametrize(
         ("later", "is_failing"),

@@ -4,9 +4,14 @@ import json
 import os
 import time
 import uuid
+from contextlib import closing
 
 import pytest
 
+from afterword.config.settings import load_settings
+from afterword.shared.projects import uncommitted
+from afterword.shared.serving.session_ends import FOR_HANDOFF, read_ahead
+from afterword.shared.store.database import open_database
 from afterword.shared.text.frame import TAG
 
 from ...support.agent import Agent, ids_in
@@ -108,6 +113,16 @@ def test_a_killed_session_is_said_to_be_cut_off(shop):
     }
 
 
+def test_a_turn_that_is_longer_than_what_is_read_keeps_its_goal(shop, project):
+    session = shop.session().session
+    session.prompt(GOAL)
+    for n in range(FOR_HANDOFF.steps):
+        session.tool("Read", {"file_path": f"{shop.folder}/{n}.py"}, "")
+    session.edit("export.py")
+    shop.stack.cli("import", session.write(), "--project", project)
+    assert f'began with "{GOAL}"' in shop.session().start()
+
+
 def test_neither_an_aside_nor_a_bot_displaces_the_work(shop):
     shop.unfinished().end()
     aside = shop.session("what time zone is CET")
@@ -197,6 +212,7 @@ class TestWhatIsSettled:
 
     def test_but_not_by_a_commit_that_only_saves_the_work(self, shop):
         shop.unfinished()
+        assert "Not committed" in details(shop.start())
         commit(shop.folder, "Save where the ledger stands")
         told = details(shop.start())
         assert "Round the totals" in told["Still to do"] and "Not committed" not in told
@@ -219,6 +235,16 @@ def test_the_checkout_says_which_files_are_not_committed(shop):
     (shop.folder / "removed.py").unlink()
     say(agent, "It is written.")
     assert details(shop.start()) == {"Not committed": '"new file.py", "staged.py", "export.py"'}
+
+
+def test_a_start_that_was_read_ahead_runs_no_git_and_still_sees_the_files(shop, monkeypatch):
+    shop.unfinished()
+    with closing(open_database(shop.stack.home.database)) as db:
+        read_ahead(db, load_settings(shop.stack.home))
+    monkeypatch.setattr(uncommitted, "run_git", lambda *_, **__: pytest.fail("git was run"))
+    assert details(shop.start())["Not committed"] == '"export.py"'
+    (shop.folder / "export.py").write_text(git(shop.folder, "show", "HEAD:export.py") + "\n")
+    assert "Not committed" not in details(shop.start())
 
 
 def test_nothing_runs_that_the_repository_names(shop, tmp_path):
