@@ -290,8 +290,8 @@ CREATE TABLE commits (
     reason REAL NOT NULL,                -- from 0 to 1: how far its message says why
     made_in INTEGER REFERENCES sessions, -- the session that made it
     reverted_by TEXT,                    -- the record of the commit that took it back
-    changed INTEGER NOT NULL DEFAULT 0,  -- how many files it changed, if that is known
-    is_revert INTEGER NOT NULL DEFAULT 0
+    changed INTEGER NOT NULL,            -- how many files it changed, if that is known
+    is_revert INTEGER NOT NULL
 ) WITHOUT ROWID;
 CREATE INDEX commits_by_session ON commits (made_in) WHERE made_in IS NOT NULL;
 CREATE INDEX reverting_commits ON commits (record) WHERE is_revert;

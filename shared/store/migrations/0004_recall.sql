@@ -23,8 +23,8 @@ CREATE TABLE commits (
     reason REAL NOT NULL,
     made_in INTEGER REFERENCES sessions,
     reverted_by TEXT,
-    changed INTEGER NOT NULL DEFAULT 0,
-    is_revert INTEGER NOT NULL DEFAULT 0
+    changed INTEGER NOT NULL,
+    is_revert INTEGER NOT NULL
 ) WITHOUT ROWID;
 CREATE INDEX commits_by_session ON commits (made_in) WHERE made_in IS NOT NULL;
 CREATE INDEX reverting_commits ON commits (record) WHERE is_revert;

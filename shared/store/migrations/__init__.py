@@ -27,6 +27,7 @@ _DROPPED = {
         WITHOUT ROWID"""
 }
 _CREATED = re.compile(r"\bCREATE (?:UNIQUE )?\w+ (\w+)")
+_REDEFINED = re.compile(r"\bDROP (?:INDEX|TRIGGER) (\w+)")
 
 
 def version_of(db: sqlite3.Connection) -> int:
@@ -81,8 +82,9 @@ def migrate(db: sqlite3.Connection, backups: Path | None) -> None:
 
 
 def created_after(version: int) -> set[str]:
-    """Names the tables, indexes, views and triggers that later formats added."""
-    return {name for later in range(version + 1, VERSION + 1) for name in _CREATED.findall(_script(later))}
+    """Names the tables, indexes, views and triggers that later formats added, and did not only redefine."""
+    scripts = "".join(map(_script, range(version + 1, VERSION + 1)))
+    return set(_CREATED.findall(scripts)) - set(_REDEFINED.findall(scripts))
 
 
 def version_with(names: set[str]) -> int:
@@ -104,7 +106,7 @@ def upgrade_rows(db: sqlite3.Connection, version: int) -> None:
         statement = ""
         for line in _script(later).splitlines(keepends=True):
             if sqlite3.complete_statement(statement := statement + line):
-                if not statement.lstrip().startswith(("CREATE", "ALTER")):
+                if not statement.lstrip().startswith(("CREATE", "ALTER", "DROP INDEX", "DROP TRIGGER")):
                     db.execute(statement)
                 statement = ""
 

@@ -72,8 +72,8 @@ def _have_commits_read_again(db: Database) -> None:
     """Keeps each commit's record, and leaves it to the next reading of its repository to fill in the rest."""
     db.execute("DELETE FROM histories")
     db.execute(
-        """INSERT OR IGNORE INTO commits (record, hash, reason)
-        SELECT id, ref, 0 FROM records WHERE type = 'commit' AND ref NOTNULL"""
+        """INSERT OR IGNORE INTO commits (record, hash, reason, changed, is_revert)
+        SELECT id, ref, 0, 0, 0 FROM records WHERE type = 'commit' AND ref NOTNULL"""
     )
     db.execute("INSERT OR IGNORE INTO commit_hashes SELECT hash, record, 0, NULL FROM commits")
 

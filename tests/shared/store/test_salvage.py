@@ -24,7 +24,7 @@ from ...support.kept import Fixture, kept_names
 from ...support.scenes import sibling
 
 LONG = " ".join(f"word{number}" for number in range(1500))
-REMADE = {"embed_queue", "pieces", "documents", "activity", "sqlite_sequence"}
+REMADE = {"embed_queue", "pieces", "documents", "activity", "histories", "sqlite_sequence"}
 
 
 @pytest.fixture(scope="module")
@@ -68,6 +68,8 @@ def test_salvaging_any_format_gives_what_migrating_it_gives(name, first_page, us
         with closing(sqlite3.connect(each)) as db, db:
             db.execute("UPDATE projects SET markers_before = markers_before > 0")
     assert tables_of(whole) == tables_of(store)
+    names = "SELECT name FROM sqlite_schema ORDER BY name"
+    assert rows(whole, names) == rows(store, names)
     assert not any(vars(losses).values())
 
 
