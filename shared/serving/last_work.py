@@ -94,8 +94,9 @@ def _read(context: AgentContext, sessions: Iterator[SessionPlace]) -> Iterator[P
     for session in sessions:
         if latest_work.is_attended(context.db, session.id):
             work, records = read_end(context, session.id, FOR_HANDOFF)
-            if work.effort is not Effort.UNATTENDED:
-                yield PastWork(session, work, records)
+            if not work.files and latest_work.files_edited_in(context.db, session.id, 1):
+                work = replace(work, effort=Effort.CHANGE)  # before the part that was read
+            yield PastWork(session, work, records)
 
 
 def _chosen(

@@ -12,7 +12,7 @@ from ..projects.head import checkout_of
 from ..projects.uncommitted import ask_ahead
 from ..store.database import Database, file_of
 from ..store.reading import latest_work
-from ..store.reading.latest_work import Reach, EndSelection
+from ..store.reading.latest_work import EndSelection, Reach
 from ..store.sessions import get_session
 
 FOR_HANDOFF = Reach(prompts=10, steps=400)

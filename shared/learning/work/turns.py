@@ -15,7 +15,7 @@ from ...text.turns import parts_of
 from ..fixes import is_edit
 from .changes import files_edited, is_commit
 from .constraints import constraints_in
-from .endings import announces_more, left_in, question_in
+from .endings import announces_more, question_in
 
 READ_CHARS = 1_500
 TELLING_WORDS = 2  # beyond those that only steer the agent
@@ -41,6 +41,7 @@ _NUMBER = re.compile(r"https?://\S+|[#$]?\b\d+\b")
 _REFERS_BACK = re.compile(
     r"\W*(?:but|and|also|sorry|hmm*|wait|oh|no|nope|yes|yeah|yep|still|you (?:wrote|said))\b", re.IGNORECASE
 )
+_AGREES = re.compile(r"\W*(?:y|yes|yeah|yep|ok|okay|sure|go|do it|proceed|continue)\b", re.IGNORECASE)
 _POINTS = re.compile(
     r"\b(?:(?<!can )(?<!is )it|this(?! (?:repo|project|error|bug|issue|one:)|:)"
     r"|these|those|them|same|too|again)\b",
@@ -176,7 +177,7 @@ def last_subject(turns: Sequence[WorkTurn]) -> tuple[WorkTurn, WorkTurn]:
         if not (turns[opener].is_telling and _goes_on(turns[: last + 1], earlier, first)):
             break
         first = opener
-    return turns[first], turns[latest]
+    return turns[first], turns[last if turns[last].topics and last in worked else latest]
 
 
 def accepted_offer(turns: Sequence[WorkTurn], latest: WorkTurn) -> tuple[str, Record] | None:
@@ -187,10 +188,11 @@ def accepted_offer(turns: Sequence[WorkTurn], latest: WorkTurn) -> tuple[str, Re
     named = turns.index(latest)
     for at in range(len(turns) - 1, named, -1):
         is_done = any(each.has_commit for each in turns[named:at])
-        if (is_done or at - named > 1) and turns[at].has_changes and (reply := turns[at - 1].last_reply):
-            for offer in (question_in(reply.text), *left_in(reply.text)[:1]):
-                if len(topics_of(offer)) > TELLING_WORDS:
-                    return offer, reply
+        agrees = turns[at].has_changes and _AGREES.match(turns[at].asked)
+        if agrees and (is_done or at - named > 1) and (reply := turns[at - 1].last_reply):
+            offer = question_in(reply.text)
+            if len(topics_of(offer)) > TELLING_WORDS and ", or " not in offer:
+                return offer, reply
     return None
 
 
