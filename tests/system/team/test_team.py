@@ -122,6 +122,7 @@ def test_a_project_that_the_team_lacks_stays_on_its_machine_until_the_user_sends
 
 def test_a_hand_off_knows_the_branch_and_the_commands_of_a_checkout_that_the_store_lacks(ann):
     (ann.checkout / "Makefile").write_text("test:\n\tpytest\n")
+    commit(ann.checkout, "Begin")
     git(ann.checkout, "switch", "-c", "export")
     session = ann.session()
     ann.send(session.prompt("Add a CSV export to the ledger report"))
