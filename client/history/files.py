@@ -67,7 +67,9 @@ def _target(name: str, folder: str, caller: Caller) -> _Target:
     here = caller.place
     top = checkout_around(real_path(Path(folder))) or real_path(Path(here.root or folder))
     spellings = (os.path.expanduser(each) for each in (name, name.replace("\\", "/")))
-    places = [Path(os.path.normpath(Path(start, each))) for each in spellings for start in (folder, top)]
+    # A bare name may be that of a deleted file here, and must not find its namesake at the top.
+    starts = (folder, top if re.search(r"\w[/\\]", name) else folder)
+    places = [Path(os.path.normpath(Path(start, each))) for each in spellings for start in starts]
     file = next(filter(os.path.lexists, places), places[2])
     file = real_path(file.parent) / file.name  # a link is a file with a story of its own
     # An agent that works in a folder of several repositories keeps its sessions in that folder's project.

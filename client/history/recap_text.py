@@ -59,7 +59,8 @@ def recap_lines(recap: Recap, project: str, wording: Wording, room: int) -> list
         day_before = recap.days[len(told) - 1].date - timedelta(days=1)
         notes.append(f"Earlier days are left out. A recap until {day_before} has them.")
     if any(line.startswith("Not listed") for lines in told for line in lines):
-        notes.append("A recap of fewer days lists more.")
+        how = "A recap of fewer days" if recap.days[1:] else "A search with a time and a kind"
+        notes.append(f"{how} lists more.")
     return [
         f"Recap of {project} {period}.",
         *(line for lines in told for line in lines),

@@ -122,7 +122,7 @@ class Wording:
             most and todos[most:] and f"and {len(todos[most:]):,} more to do",
             *(f"failing: {self.quoted(each)}" for each in work.failing),
             work.question and f"the agent asked {self.quoted(work.question)}",
-            work.unanswered and f"it was cut off at {self.quoted(work.unanswered)}",
+            work.unanswered and f"no answer yet to {self.quoted(work.unanswered)}",
             work.uncommitted and f"not seen to be committed: {self.files(work.uncommitted)}",
         ]
         return [each for each in lines if each]
@@ -130,7 +130,7 @@ class Wording:
     def left_open(self, work: OpenWork, most: int) -> str:
         task = work.task
         whose = [_author_of(task), task.agent, task.branch and f"on {one_line(task.branch, NAME_CHARS)}"]
-        return self.line(task, whose, "; ".join(self.open_work(work, most)) or "it was cut off")
+        return self.line(task, whose, "; ".join(self.open_work(work, most)) or "its last turn has not ended")
 
     def files(self, files: Sequence[str]) -> str:
         more = f" and {len(files) - FILES_NAMED:,} more" if files[FILES_NAMED:] else ""

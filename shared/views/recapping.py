@@ -83,29 +83,24 @@ class _Diary:
             its_tasks, its_open = self._work_of(session, since, until)
             tasks += its_tasks
             left_open += filter(None, [its_open])
-        decisions = self._annotator.decisions_between(scopes, since, until)
-
-        def most(
-            name: str, found: Sequence[Listed], limit: int, worth: Callable[[Listed], float]
-        ) -> list[Listed]:
-            news = [each for each in found if each.id not in self._own]
-            left_out[name] = len(news[limit:])
-            return sorted(sorted(news, key=worth, reverse=True)[:limit], key=lambda e: e.time, reverse=True)
-
-        told = RecapDay(
-            date=day,
-            tasks=most("tasks", tasks, TASKS_A_DAY, lambda each: each.weight),
-            commits=self._annotator.hits(
-                most(
-                    "commits", [Hit(**vars(e.record)) for e in commits], COMMITS_A_DAY, lambda e: e.importance
-                )
-            ),
-            decisions=most("decisions", decisions, DECISIONS_A_DAY, lambda each: each.score or 0),
-            left_open=left_open,
-            left_out={},
+        made = [Hit(**vars(each.record)) for each in commits if each.record.id not in self._own]
+        decisions = [
+            e for e in self._annotator.decisions_between(scopes, since, until) if e.id not in self._own
+        ]
+        if not (tasks or made or decisions):
+            return None
+        left_out.update(
+            tasks=len(tasks[TASKS_A_DAY:]),
+            commits=len(made[COMMITS_A_DAY:]),
+            decisions=len(decisions[DECISIONS_A_DAY:]),
         )
-        return (
-            replace(told, left_out=dict(+left_out)) if told.tasks or told.commits or told.decisions else None
+        return RecapDay(
+            date=day,
+            tasks=_weightiest(tasks, TASKS_A_DAY, lambda each: each.weight),
+            commits=self._annotator.hits(_weightiest(made, COMMITS_A_DAY, lambda each: each.importance)),
+            decisions=_weightiest(decisions, DECISIONS_A_DAY, lambda each: each.score or 0),
+            left_open=left_open,
+            left_out=dict(+left_out),
         )
 
     def _work_of(self, session: int, since: float, until: float) -> tuple[list[SessionTask], OpenWork | None]:
@@ -143,6 +138,12 @@ class _Diary:
             subjects=[each.title for each in commits],
             committed=frozenset(files_of_commits(self._db, [each.id for each in commits])),
         )
+
+
+def _weightiest(found: Sequence[Listed], limit: int, weight: Callable[[Listed], float]) -> list[Listed]:
+    """Returns the `limit` that weigh most, newest first."""
+    chosen = {each.id for each in sorted(found, key=weight, reverse=True)[:limit]}
+    return sorted((each for each in found if each.id in chosen), key=lambda each: each.time, reverse=True)
 
 
 def _from(subject: SubjectRecords, since: float) -> SubjectRecords:

@@ -60,6 +60,8 @@ def test_a_namesake_in_another_folder_is_another_file(checkout, memory):
         memories = [each["id"] for each in story["decisions"] if each["kind"] == "memory"]
         return subjects(story), [each["goal"] for each in story["tasks"]], memories
 
+    (checkout.folder / "old/api/jobs.py").unlink()
+    assert checkout.json("blame", "jobs.py", cwd=checkout.folder / "old/api")["path"] == "old/api/jobs.py"
     assert story_of("jobs.py") == (["Add jobs.py"], [], [])
     assert story_of("api/jobs.py") == (
         ["Add api/jobs.py"],
