@@ -87,7 +87,7 @@ def find_sources(paths: Iterable[Path], report: ImportReport) -> list[ImportSour
             files = [path, *(file for each in _AGENTS_READERS for file in each.companions(path))]
         elif Repository.at(path):
             has_repository = True
-            sources |= _sources_in_repository(path)
+            sources |= _sources_in_repository(path, report)
             continue
         elif not (files := _files_in(path, path.rglob("*"))):
             around = Repository.around(path)
@@ -149,18 +149,25 @@ def _source(file: Path, *, named: bool) -> ImportSource | None:
     return source
 
 
-def _sources_in_repository(top: Path) -> dict[Path, ImportSource]:
-    """Returns the transcripts and the instructions in it. Its other files are its own, and are no fault."""
+def _sources_in_repository(top: Path, report: ImportReport) -> dict[Path, ImportSource]:
+    """Returns its instructions and, if it is a folder of transcripts that is kept in git, those too.
+
+    A few transcripts among code are samples, and what is said in them is not the user's word.
+    """
     below = []
     for folder, folders, names in os.walk(top):
         folders[:] = [name for name in folders if name not in _NOT_THE_PROJECTS_OWN]
-        below += [Path(folder, name) for name in names if name.lower().endswith(_SUFFIXES)]
-    sources = {}
+        below += [Path(folder, name) for name in names]
+    sources = []
     for file in _files_in(top, below):
-        with suppress(InvalidInput):
-            if source := _source(file, named=False):
-                sources[file.resolve()] = source
-    return sources
+        with suppress(InvalidInput):  # its other files are its own, and no fault
+            sources += filter(None, [_source(file, named=False)])
+    transcripts = [each.path for each in sources if each.reader is not INSTRUCTIONS]
+    if 2 * len(transcripts) < len(below):
+        reason = "a transcript among a repository's code is imported only when it or its folder is named"
+        report.skipped += [ImportProblem(str(path), reason) for path in transcripts]
+        sources = [each for each in sources if each.reader is INSTRUCTIONS]
+    return {each.path.resolve(): each for each in sources}
 
 
 def _files_in(folder: Path, below: Iterable[Path]) -> list[Path]:

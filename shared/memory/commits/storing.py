@@ -95,6 +95,8 @@ class _Batch:
         db = self._db
         for before in self._stored.values():
             if (now := self._forms[before.id]) != before:
+                if now.text != before.text and history_of(db, now.id, "edited"):  # the user's words stay
+                    now = replace(now, title=before.title, text=before.text)
                 commits.update_commit(db, before, now)
                 if now.text != before.text and history_of(db, now.id, CUT):
                     cut_arrivals(db, [now.id])

@@ -76,13 +76,21 @@ def test_a_folder_of_transcripts_in_a_repository_is_only_that(checkout, stack):
     assert (report["events"], report["repositories"], checkout.stored()) == (1, [], [])
 
 
-def test_a_repository_gives_its_transcripts_and_instructions_too_and_no_complaint(checkout, stack):
-    write_conversation(checkout.folder / "one.jsonl", ["The heron waits"])
+def test_a_folder_of_transcripts_that_is_kept_in_git_gives_both(checkout, stack):
+    write_conversation(checkout.folder / "may" / "one.jsonl", ["The heron waits"])
+    checkout.commit("Keep the chats", "README.md")
+    report = stack.json("import", checkout.folder, "--project", checkout.project)
+    assert (report["events"], report["stored"], report["skipped"]) == (1, 2, [])
+
+
+def test_a_repository_gives_its_instructions_and_only_names_its_sample_transcripts(checkout, stack):
+    sample = write_conversation(checkout.folder / "tests" / "one.jsonl", ["Never deploy on Fridays."])
     (checkout.folder / "package.json").write_text('{"name": "shop"}')
     (checkout.folder / "AGENTS.md").write_text("- Always use pnpm for installing.\n")
     checkout.commit("Start the shop")
     report = stack.json("import", checkout.folder, "--project", checkout.project)
-    assert (report["events"], len(report["stores"]), report["skipped"], report["stored"]) == (1, 1, [], 3)
+    assert (report["events"], len(report["stores"]), report["stored"]) == (0, 1, 2)
+    assert [each["file"] for each in report["skipped"]] == [str(sample)]
 
 
 def test_a_folder_within_a_repository_names_the_remedy(checkout, stack):

@@ -96,3 +96,12 @@ def test_words_that_a_forget_cut_out_of_a_commit_stay_out_after_a_rebase(checkou
     checkout.imported()
     [stored] = checkout.stored()
     assert stored.record.title == "Move the host" and "bramble" not in stored.record.text
+
+
+def test_a_message_that_the_user_edited_stays_so_after_a_rebase(checkout, memory):
+    checkout.commit("Move the host\n\nIt is in the basement.", "a.py")
+    checkout.imported()
+    memory.edit(checkout.stored()[0].record.id, "Move the host")
+    checkout.git("commit", "--amend", "--no-edit")
+    checkout.imported()
+    assert [each.record.text for each in checkout.stored()] == ["Move the host"]
