@@ -158,7 +158,7 @@ def _sources_in_repository(top: Path, report: ImportReport) -> dict[Path, Import
     for folder, folders, names in os.walk(top):
         folders[:] = [name for name in folders if name not in _NOT_THE_PROJECTS_OWN]
         below += [Path(folder, name) for name in names]
-    sources = []
+    sources: list[ImportSource] = []
     for file in _files_in(top, below):
         with suppress(InvalidInput):  # its other files are its own, and no fault
             sources += filter(None, [_source(file, named=False)])

@@ -11,13 +11,14 @@ from ...store.audit import history_of
 from ...store.commits import CommitRow
 from ...store.database import Database
 from ...store.identities import gone_among
+from ...store.memories import versions_of
 from ...store.pauses import spans_of
 from ...store.projects import first_name_of
 from ...store.records import stored_among
 from ...text.commit_messages import revert_in, subject_of
 from ...text.excerpt import excerpt
 from ..context import RequestContext
-from ..forgetting.quotations import CUT, cut_arrivals
+from ..forgetting.quotations import CUT
 from ..observations import EventResult
 from .makers import tie_to_sessions
 from .traces import has_traces, traces_of
@@ -95,11 +96,10 @@ class _Batch:
         db = self._db
         for before in self._stored.values():
             if (now := self._forms[before.id]) != before:
-                if now.text != before.text and history_of(db, now.id, "edited"):  # the user's words stay
+                # What the user has edited out of a message, or a forget has cut, stays out.
+                if now.text != before.text and (versions_of(db, now.id) or history_of(db, now.id, CUT)):
                     now = replace(now, title=before.title, text=before.text)
                 commits.update_commit(db, before, now)
-                if now.text != before.text and history_of(db, now.id, CUT):
-                    cut_arrivals(db, [now.id])
         new = [each for each in self._forms.values() if each.id not in self._stored]
         commits.insert_commits(db, self._project, new)
         commits.note_hashes(db, clone, self._hashes)
