@@ -22,7 +22,7 @@ from .repository import Repository
 DROPPED = "dropped"  # what became of a stored commit that no branch holds any more
 BATCH_COMMITS = 500
 BATCH_CHARS = 260_000
-BATCHES_IN_FLIGHT = 3  # a live event waits behind no more than these
+BATCHES_IN_FLIGHT = 4  # a live event waits behind no more than these
 _COMMITS_PER_LOG = 1_500
 _TIPS_KEPT = 200
 

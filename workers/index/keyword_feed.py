@@ -27,7 +27,7 @@ from ...shared.store.queues import (
 )
 from ..base.process import log
 
-ROWS_PER_COMMIT = 500
+ROWS_PER_COMMIT = 1_000
 
 
 class KeywordFeed:
