@@ -10,12 +10,14 @@ Each home folder in them counts as one person.
 
 import argparse
 import random
+import re
 import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from itertools import groupby, zip_longest
 from pathlib import Path, PurePosixPath
 
 from afterword.config.settings import Settings
@@ -23,7 +25,7 @@ from afterword.shared.learning.work import HANDED_PLANS
 from afterword.shared.memory.observations import ObservationWriter
 from afterword.shared.memory.projects.recognising import find_project
 from afterword.shared.memory.scopes import visible_from
-from afterword.shared.model.events import Event, EventKind, ObservationType
+from afterword.shared.model.events import Event, EventKind, ObservationType, Outcome
 from afterword.shared.model.location import Location, named
 from afterword.shared.scrub import Scrubber
 from afterword.shared.serving.context import AgentContext
@@ -39,41 +41,79 @@ from .replay import sessions_in
 
 PROJECT = "handoffs"
 STEPS_SHOWN = 10
-PROMPTS_SHOWN = 4
-EARLIER_PROMPTS_SHOWN = 8
+PROMPTS_SHOWN = 6
+FIRST_PROMPTS_SHOWN = 3
+LAST_PROMPTS_SHOWN = 30  # as many as a hand-off reads
+OF_A_SORT_SHOWN = 3
+
+_COMMITS = re.compile(r" commit\b|\bjj (?:desc|squash)")
 
 
 @dataclass(frozen=True)
 class Start:
     heading: str
     lines: list[str]  # of the hand-off
-    before: dict[str, list[Event]]  # each session that it speaks of, up to the start, by its line's id
+    before: dict[str, list[Event]]  # each session that it speaks of, up to the start, by a heading
     after: list[Event]
     seconds: float
 
     def __str__(self) -> str:
-        following = [each for each in self.after if is_shown(each)]
-        asked = [each for each in following[STEPS_SHOWN:] if is_asked(each)][: PROMPTS_SHOWN - 1]
         parts = {
             "The hand-off": self.lines or ["(nothing)"],
-            **{
-                f"The last prompts and steps of {name}": ending_of(each) for name, each in self.before.items()
-            },
-            "The first steps and prompts of the new session": map(step, following[:STEPS_SHOWN] + asked),
+            **{name: ending_of(each) for name, each in self.before.items()},
+            f"The new session, in {self.after[0].folder}": beginning_of(self.after),
         }
         blocks = (f"### {name}\n\n````\n" + "\n".join(lines) + "\n````" for name, lines in parts.items())
         return "\n\n".join([f"## {self.heading}", *blocks])
 
 
 def ending_of(events: list[Event]) -> list[str]:
-    """Returns the last prompts, commit, to-do call and steps. Only the last reply is given at length."""
-    shown = [each for each in events if is_shown(each)]
-    commits = [each for each in shown if each.tool and " commit " in each.tool.subject]
-    todos = [each for each in shown if each.tool and each.tool.common in HEADINGS]
-    replies = [each for each in shown if each.kind is EventKind.REPLY]
+    """Returns the prompts, the last steps, and the last of each sort of step that a hand-off may rest on."""
+    shown = list(filter(is_shown, events))
+    calls = [(each, each.tool) for each in shown if each.tool]
     prompts = list(filter(is_asked, shown))
-    chosen = [*prompts[-EARLIER_PROMPTS_SHOWN:], *commits[-1:], *todos[-1:], *shown[-STEPS_SHOWN:]]
-    return [step(each, is_last=each in replies[-1:]) for each in shown if each in chosen]
+    sorts = (
+        list(filter(is_commit, shown)),
+        [each for each, call in calls if call.common in HEADINGS],
+        [each for each, call in calls if call.type is ObservationType.FILE_EDIT],
+        [each for each, call in calls if call.outcome is Outcome.FAILURE],
+        reports := reports_in(shown),
+    )
+    chosen = [*prompts[:FIRST_PROMPTS_SHOWN], *prompts[-LAST_PROMPTS_SHOWN:], *shown[-STEPS_SHOWN:]]
+    chosen += [each for sort in sorts for each in sort[-OF_A_SORT_SHOWN:]]
+    return steps(shown, chosen, in_full=reports[-2:])
+
+
+def beginning_of(events: list[Event]) -> list[str]:
+    """Returns the first steps and prompts, the first report and the first commit."""
+    shown = list(filter(is_shown, events))
+    prompts, reports = list(filter(is_asked, shown)), reports_in(shown)
+    chosen = [
+        *shown[:STEPS_SHOWN],
+        *prompts[:PROMPTS_SHOWN],
+        *reports[:1],
+        *list(filter(is_commit, shown))[:1],
+    ]
+    return steps(shown, chosen, in_full=reports[:1])
+
+
+def steps(shown: list[Event], chosen: list[Event], in_full: list[Event]) -> list[str]:
+    lines = []
+    for is_chosen, run in groupby(shown, lambda each: each in chosen):
+        events = list(run)
+        told = (step(each, is_full=each in in_full) for each in events)
+        lines += told if is_chosen else [f"[{len(events)} not shown]"]
+    return lines
+
+
+def reports_in(shown: list[Event]) -> list[Event]:
+    """Returns the replies that ended a turn."""
+    pairs = zip_longest(shown, shown[1:])
+    return [each for each, then in pairs if each.kind is EventKind.REPLY and (not then or is_asked(then))]
+
+
+def is_commit(event: Event) -> bool:
+    return bool(event.tool and _COMMITS.search(event.tool.subject))
 
 
 def is_asked(event: Event) -> bool:
@@ -86,14 +126,14 @@ def is_shown(event: Event) -> bool:
     return not (looks or event.subagent or event.kind is EventKind.SUMMARY)
 
 
-def step(event: Event, *, is_last: bool = False) -> str:
+def step(event: Event, *, is_full: bool) -> str:
     if call := event.tool:
         asked = one_line(call.subject or " ".join(call.files) or call.arguments, 200 if call.subject else 500)
         return f"{call.name} ({call.outcome}): {asked} => {one_line(call.output[-160:], 160)}".removesuffix(
             " => "
         )
     who = "AGENT" if event.kind is EventKind.REPLY else "USER" if is_asked(event) else "AUTOMATED"
-    return f"{who}: {excerpt(event.text, 2_500, keep_errors=False) if is_last else one_line(event.text, 300)}"
+    return f"{who}: {excerpt(event.text, 2_000, keep_errors=False) if is_full else one_line(event.text, 350)}"
 
 
 def person_of(event: Event) -> str:
@@ -136,16 +176,31 @@ def start_of(db: Database, project: str, events: list[Event], sessions: dict[str
         each for each in sessions.values() if each[0].time < first.time and each[0].author == first.author
     ]
     told_of = {each.record.id: sessions[get_record(db, each.record.id).session] for each in items}
-    told_of = told_of or {"the session before": max(earlier, key=lambda events: events[0].time)}
+    told_of = told_of or {"The session before": max(earlier, key=lambda each: until(first, each)[-1].time)}
     when = f"{datetime.fromtimestamp(first.time, UTC):%Y-%m-%d %H:%M}"
     branch = first.branch or "an unknown branch"
     return Start(
         heading=f"{project}, {when}: {first.agent} on {branch} ({first.session[-8:]})",
         lines=[each.line for each in items],
-        before={name: [each for each in told if each.time < first.time] for name, told in told_of.items()},
+        before={f"{name}, {state_at(first, told)}": until(first, told) for name, told in told_of.items()},
         after=events,
         seconds=seconds,
     )
+
+
+def until(start: Event, events: list[Event]) -> list[Event]:
+    return [each for each in events if each.time < start.time]
+
+
+def state_at(start: Event, events: list[Event]) -> str:
+    """Returns where and when a session last worked before the start, and whether it went on afterwards."""
+    last = until(start, events)[-1]
+    branch = next(
+        (each.branch for each in reversed(until(start, events)) if each.branch), "an unknown branch"
+    )
+    place = f"on {branch} in {events[0].folder}"
+    goes_on = ", and went on afterwards" if last is not events[-1] else ""
+    return f"{place}, last active {(start.time - last.time) / 60:.0f} min before{goes_on}"
 
 
 def main() -> None:

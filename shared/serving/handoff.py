@@ -3,11 +3,11 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from ..learning.work import Work
+from ..learning.work import AGREED, Work
 from ..model.hook_calls import DETACHED
 from ..model.records import MODELS_SUMMARY, Record
+from ..store.memories import DAY
 from ..store.reading import servable
-from ..text.counts import counted
 from ..text.frame import inert
 from ..text.items import Item, age, item_of, within
 from .context import AgentContext
@@ -16,7 +16,6 @@ from .own_work import own_work
 from .quoting import DetailedItem, Quoter, labelled
 
 MOST_CHARS = 1_200
-_AT_WORK_SECONDS = 120
 _BRIEF_SHARE = 0.55
 _SCALES = (1.0, 0.75, 0.55, 0.4, 0.25)
 
@@ -72,58 +71,57 @@ def _last_work(context: AgentContext) -> Callable[[Quoter], list[Item]]:
         if stated:
             items.append(summary(stated, "a later session" if items else "last session"))
         elif found.later:
-            items.append(item(found.later, "a later session", _mention(found.later.work, mentioning)))
+            items.append(item(found.later, "a later session", _story(found.later.work, mentioning)))
         if other := found.elsewhere:
             branch = other.session.branch or ""
             place = "a detached head" if branch == DETACHED else f"another branch, {quote.text(branch, 240)}"
-            items.append(
-                item(
-                    other,
-                    "later work" if last else "last session",
-                    f"on {place}, {_mention(other.work, mentioning)}",
-                )
-            )
+            is_alone = not last or (not last.work.is_open and context.now - after > DAY)
+            words = f"on {place}, {_mention(other.work, mentioning, is_alone=is_alone)}"
+            items.append(item(other, "later work" if last else "last session", words))
         return items
 
     return wording
 
 
 def _story(work: Work, quote: Quoter) -> str:
+    """Returns what was asked, committed and reported. Each verb claims only what its quotation shows."""
+    goal = "" if work.is_told_by_commit or work.goal == work.opening else work.goal
+    opening = work.opening if work.goal == work.opening or not work.committed else ""
+    asked = "later " * bool(opening) + ("agreed to" if goal.startswith(AGREED) else "was asked")
+    is_steered = work.uncommitted and work.follow_up != work.unanswered
     parts = {
-        "began with": quote.text(work.goal, 180),
-        "then": quote.text(work.follow_up, 110) if work.is_open or not work.committed else "",
-        "committed": quote.text(work.committed, 100),
-        "ended with": quote.text(work.result, 170),
+        "began with": quote.text(opening, 160 if goal else 280),
+        asked: quote.text(goal.removeprefix(AGREED), 280),
+        "then": quote.text(work.follow_up, 140) if is_steered else "",
+        "committed": quote.text(work.committed, 160),
+        "ended with" if work.ends_with_result else "reported": quote.text(work.result, 300),
     }
     return "; ".join(f"{verb} {words}" for verb, words in parts.items() if words)
 
 
-def _mention(work: Work, quote: Quoter) -> str:
-    """Returns a word on work that is not handed over: what it was about, and whether it is finished."""
-    story = _story(replace(work, follow_up="", result="" if work.committed else work.result), quote)
-    next_step = work.left[0] if work.left and not (work.listed or work.uncommitted) else ""
-    states = {
-        f"it left {counted(len(work.todos), 'to-do')}": work.todos and not next_step,
-        f"next it named {quote.text(next_step, 170)}": next_step,
-        "a check was failing": work.failing,
-        f"it asked {quote.text(work.question, 170)}": work.question,
+def _mention(work: Work, quote: Quoter, *, is_alone: bool) -> str:
+    """Returns a word on another branch's work. Only if it stands alone are its to-dos named."""
+    story = _story(replace(work, follow_up=""), quote)
+    if not is_alone:
+        return story + "; it is unfinished" * bool(work.todos or work.failing)
+    left = {
+        "still to do there": quote.list(work.todos, 2, 130),
+        "failing there": quote.checks(work.failing[:1]),
     }
-    return "; ".join(filter(None, (story, *(words for words, holds in states.items() if holds))))
+    return "; ".join([story, *labelled(left)])
 
 
 def _open(context: AgentContext, past: PastWork, quote: Quoter) -> list[str]:
-    work, session = past.work, past.session
-    may_run = not session.has_ended and context.now - session.active_at < _AT_WORK_SECONDS
-    stopped = "It was cut off, or is still at work" if may_run else "It was cut off"
-    is_told = work.unanswered in (work.goal, work.follow_up)
-    asked = "" if is_told else quote.text(work.unanswered, 140)
+    work = past.work
+    stopped = "It gave no last reply" + " yet" * past.is_live(context.now)
+    asked = "" if work.unanswered == work.goal else quote.text(work.unanswered, 140)
     files = "Not committed" if past.is_verified else "Edited, and no commit seen since"
     return labelled(
         {
             "Still to do": quote.list(work.todos, 6, 130),
             "Failing": quote.checks(work.failing),
             "It asked, and had no answer": quote.text(work.question, 240),
-            f"{stopped}, after the prompt": asked,
+            f"{stopped} to": asked,
             files: quote.list(work.uncommitted, 4, 120),
         }
     ) + ([f"{stopped}."] if work.is_cut_off and not asked else [])

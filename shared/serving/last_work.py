@@ -24,6 +24,8 @@ OTHERS_READ = 3  # sessions of other branches
 COMMITS_READ = 40
 UNSEEN_SECONDS = DAY  # for which edits count as uncommitted, if nothing tells whether HEAD has moved
 OPEN_DAYS = 30  # after which too much may have happened unseen
+AT_WORK_SECONDS = 120
+LATELY_SECONDS = 1_800  # for which a new branch or folder may take up work that was finished elsewhere
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,9 @@ class PastWork:
     work: Work
     records: list[Record]
     is_verified: bool = False  # the checkout itself shows that its uncommitted files are so
+
+    def is_live(self, now: float) -> bool:
+        return not self.session.has_ended and now - self.session.active_at < AT_WORK_SECONDS
 
 
 @dataclass(frozen=True)
@@ -56,7 +61,20 @@ def find_handoff(context: AgentContext) -> Handoff:
     after = next((each.session.active_at for each in since if each.work.is_real), 0)
     newer = _read(context, (each for each in others if each.active_at > after))
     elsewhere = next((each for each in islice(newer, OTHERS_READ) if each.work.is_real), None)
-    return Handoff(*_chosen(context, since, elsewhere), elsewhere)
+    last, later = _chosen(context, since, elsewhere)
+    is_told = elsewhere and (last or _may_be_taken_up(context, elsewhere))
+    return Handoff(last, later, elsewhere if is_told else None)
+
+
+def _may_be_taken_up(context: AgentContext, other: PastWork) -> bool:
+    """Tells whether a branch with no work of its own may go on with another's."""
+    work, idle = other.work, context.now - other.session.active_at
+    is_here = _is_in_this_folder(context, other.session)
+    has_findings = work.effort is Effort.INQUIRY and not work.is_cut_off  # which hold in any folder
+    if idle < LATELY_SECONDS and (is_here or has_findings):
+        return True
+    is_unfinished = bool(work.listed or work.failing or (work.left and (is_here or work.uncommitted)))
+    return is_unfinished and idle < DAY and not other.is_live(context.now)
 
 
 def read_end(context: AgentContext, session: int, reach: Reach) -> tuple[Work, list[Record]]:
@@ -75,7 +93,7 @@ def _on_this_branch(
 ) -> Iterator[SessionPlace]:
     """Yields the sessions of this branch, and adds those that it passes over to `others`."""
     for session in islice(sessions, SESSIONS_SEEN):
-        if context.branch == session.branch == DETACHED:  # only its folder tells one such head from another
+        if DETACHED in (context.branch, session.branch):  # only its folder tells such a head's work
             is_here = _is_in_this_folder(context, session)
         else:
             is_here = not (context.branch and session.branch) or context.branch == session.branch

@@ -1,6 +1,7 @@
 """Quoting a session's work, in as many characters as there is room for."""
 
 import json
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,6 +10,8 @@ from ..learning.work import FailingCheck
 from ..text.excerpt import FORGOTTEN_MARK, one_line
 from ..text.frame import inert
 from ..text.items import Item
+
+_LINK = re.compile(r"\[([^\]\n]{1,300})\]\([^()\s]{1,300}\)")
 
 
 @dataclass(frozen=True)
@@ -31,7 +34,7 @@ class Quoter:
 
     def text(self, text: str, chars: int) -> str:
         """Returns the quotation, or nothing if no word of it is left."""
-        kept = one_line(self.hidden(text), max(40, int(chars * self.scale)))
+        kept = one_line(_LINK.sub(r"\1", self.hidden(text)), max(40, int(chars * self.scale)))
         return json.dumps(kept, ensure_ascii=False) if kept.replace(FORGOTTEN_MARK, "").strip(" .!") else ""
 
     def list(self, texts: Sequence[str], most: int, chars: int) -> str:

@@ -15,7 +15,7 @@ from ..store.reading import latest_work
 from ..store.reading.latest_work import EndSelection, Reach
 from ..store.sessions import get_session
 
-FOR_HANDOFF = Reach(prompts=10, steps=400)
+FOR_HANDOFF = Reach(prompts=30, steps=400)
 FOR_COMPACTION = Reach(prompts=60, steps=1_500)
 KEPT = 48
 READ_AHEAD = 3

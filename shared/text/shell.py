@@ -29,11 +29,11 @@ _SCRIPT = re.compile(r"[\w./-]+\.(?:py|sh|[cm]?[jt]s|rb)")
 _INTERPRETER = re.compile(r"python[\d.]*|node|bash|sh|ruby|tsx")
 WITH_SUBCOMMANDS = frozenset(
     """alembic apt apt-get biome brew bun bundle cargo composer deno docker dotnet flutter gh git go
-    golangci-lint gradle gradlew helm just kubectl make mise mix mvn mvnw next npm pip pip3 pnpm poetry
-    prisma rails rake ruff swift task terraform tox uv vite yarn""".split()  # noqa: SIM905
+    golangci-lint gradle gradlew helm hg jj just kubectl make mise mix mvn mvnw next npm pip pip3 pnpm
+    poetry prisma rails rake ruff sl svn swift task terraform tox uv vite yarn""".split()  # noqa: SIM905
 )
 _GROUPS = frozenset(("run", "mod", "compose", "pr", "issue", "release", "migrate", "db", "tool", "workflow"))
-_OPTIONS_WITH_VALUE = frozenset(("-C", "-c", "-f", "--prefix", "--filter", "--cwd", "--dir"))
+_OPTIONS_WITH_VALUE = frozenset(("-C", "-R", "-c", "-f", "--prefix", "--filter", "--cwd", "--dir"))
 
 
 @dataclass(frozen=True, kw_only=True)

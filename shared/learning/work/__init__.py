@@ -3,10 +3,11 @@
 from .checks import FailingCheck
 from .constraints import constraints_in
 from .settling import Sequel, still_open
-from .summing_up import Effort, Work, work_in
+from .summing_up import AGREED, Effort, Work, work_in
 from .turns import HANDED_PLANS, INQUIRY_CALLS
 
 __all__ = [
+    "AGREED",
     "HANDED_PLANS",
     "INQUIRY_CALLS",
     "Effort",

@@ -10,11 +10,12 @@ from ..fixes import is_edit
 
 _MAY_SETTLE = re.compile(r"\b(?:git|jj|rm|mv|commit|push)\b")
 _MAY_COMMIT = re.compile(r"\b(?:commit|jj)\b")
-_COMMITS = re.compile(r"git commit|jj (?:commit|new|describe|desc|squash|split)")
+_COMMITS = re.compile(r"(?:git|hg|sl|svn|jj) commit|jj (?:describe|desc|squash)")
+_PUSHES = re.compile(r"\b(?:git|hg|sl) push\b")
 _SAYS_LITTLE = re.compile(r"^(?:fixup|wip\b|\$|merge )|review (?:findings|feedback|comments|cleanups)", re.I)
 _SUBJECT_SHOWN = re.compile(r"^\[[^\]\n]{1,260} [0-9a-f]{7,40}\] (.+)", re.MULTILINE)
 _SUBJECT_GIVEN = re.compile(
-    r"""(?: -\w?m |commit[^\n]* -F ?- )(?:"\$\(cat )?(?:<<[^\n]*\n|["'])([^\n"']{8,})"""
+    r"""(?:\s-\w?m[ \\\n]+|commit[^\n]* -F ?- )(?:"\$\(cat )?(?:<<[^\n]*\n|["'])((?:[^\n"']|\b'\b){8,})"""
 )
 # After any of these, nothing is known of the edits before it.
 _UNDOES = re.compile(r"git (?:stash|reset|restore|clean|rebase|merge|cherry-pick|revert|am|pull)")
@@ -38,10 +39,18 @@ def is_commit(record: Record) -> bool:
     )
 
 
+def is_delivery(record: Record) -> bool:
+    """Tells whether the record commits or pushes, which is how a piece of work ends."""
+    return is_commit(record) or (
+        record.outcome is Outcome.SUCCESS and bool(_PUSHES.search(record.command or ""))
+    )
+
+
 def last_commit_in(records: Sequence[Record]) -> str:
     """Returns the subject of the last commit that does more than answer a review, or nothing."""
     for record in filter(is_commit, reversed(records)):
-        found = _SUBJECT_SHOWN.findall(record.text) or _SUBJECT_GIVEN.findall(record.command or "")
+        # A second message of one commit is its body.
+        found = _SUBJECT_SHOWN.findall(record.text) or _SUBJECT_GIVEN.findall(record.command or "")[:1]
         if found and not _SAYS_LITTLE.search(found[-1]):
             return str(found[-1])
     return ""

@@ -28,6 +28,7 @@ _NEVER_RAN = re.compile(
     r"|unexpected argument|(?:cd|source|\.):.*[nN]o such file|no tests ran|Operation not permitted",
     re.MULTILINE,
 )
+_MISUSED = re.compile(r"^(?:Usage|usage): .*\[(?:OPTIONS|options|-h)\]|try '--help'", re.MULTILINE)
 _OF_FAILURE = ("fail", "error", "issue", "problem", "panic", "traceback", "***")
 _ONLY_PREPARES = ("export", "source", ".", "unset")
 
@@ -80,13 +81,17 @@ def _checks_of(run: Execution) -> list[Step]:
     if run.record.outcome is Outcome.INTERRUPTED:
         return []
     steps = [step for step in run.steps if purpose(step) in ("test", "lint", "build")]
-    never_ran = steps and run.record.outcome is Outcome.FAILURE and _NEVER_RAN.search(run.output[:400])
-    return [] if never_ran else steps
+    return [] if steps and run.record.outcome is Outcome.FAILURE and _never_ran(run) else steps
+
+
+def _never_ran(run: Execution) -> bool:
+    """Tells whether the output begins as that of a missing program does, or ends with how to use one."""
+    return bool(_NEVER_RAN.search(run.output[:400]) or _MISUSED.search(run.output[-200:]))
 
 
 def _has_failed_check(run: Execution) -> bool:
     """Tells whether a check failed, and not another step on its command line."""
-    if not (checks := _checks_of(run)) or not run.failed or _NEVER_RAN.search(run.output[:400]):
+    if not (checks := _checks_of(run)) or not run.failed or _never_ran(run):
         return False
     others = [each for each in run.steps if not purpose(each) and each.name[0] not in _ONLY_PREPARES]
     if any(each.name == ("git", "stash") for each in others):  # it tried the code as it was before

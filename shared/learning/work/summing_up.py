@@ -1,5 +1,6 @@
 """Summing up some work: its goal, its result and what is open."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
@@ -24,6 +25,9 @@ from .turns import (
 
 DISCUSSION_TURNS = 3
 TURNS_WITHOUT_LIST = 1  # with edits, after which a to-do list counts as given up
+AGREED = "Go ahead with: "  # before a goal that the agent offered
+
+_OF_COMMITTING = re.compile(r"\bcommit", re.IGNORECASE)
 
 
 class Effort(IntEnum):
@@ -40,11 +44,13 @@ class Work:
     """What a session, or a part of one, did and left open. Its texts are quotations, and not shortened."""
 
     effort: Effort
+    opening: str = ""  # the first prompt, if it is the goal or led to it with no commit between
     goal: str = ""  # what opened the last subject that was worked on
     has_subject: bool = False  # which a greeting or a bare chore has not
     follow_up: str = ""  # the last prompt that steered that subject, if that is another
     committed: str = ""  # the subject of its last commit
     result: str = ""
+    ends_with_result: bool = False  # nothing was said after it
     listed: tuple[str, ...] = ()  # the open to-dos of the agent's own list
     left: tuple[str, ...] = ()  # what its last report says is left
     failing: tuple[FailingCheck, ...] = ()
@@ -67,6 +73,14 @@ class Work:
     def is_open(self) -> bool:
         return bool(self.todos or self.failing or self.question or self.uncommitted or self.is_cut_off)
 
+    @property
+    def is_told_by_commit(self) -> bool:
+        """Tells whether the commit says what the work was, and the goal is likely a remark on the way."""
+        is_unrelated = self.goal != self.opening and not topics_of(self.goal) & topics_of(self.committed)
+        return (
+            bool(self.committed) and is_unrelated and not (self.listed or self.uncommitted or self.is_cut_off)
+        )
+
     def closed(self) -> "Work":
         """Returns the work with nothing said of what is open."""
         return replace(
@@ -79,35 +93,65 @@ def work_in(records: Sequence[Record]) -> Work:
     if not (turns := turns_of(records)):
         return Work(effort=Effort.UNATTENDED)
     opener, latest = last_subject(turns)
+    uncommitted = uncommitted_in(records)
+    own = turns[turns.index(opener) :]
+    # A squash or an answer to a review is told by the commit that it went into.
+    is_folded = not uncommitted and any(each.has_commit for each in own)
+    commit = last_commit_in(records if is_folded else [record for each in own for record in each.records])
+    if commit and not uncommitted:
+        opener = _asker_of(commit, turns[: turns.index(opener) + 1])
     offer, offered_in = accepted_offer(turns, latest) or ("", None)
+    first = next((each for each in turns if each.prompt), opener)
+    leads_to_goal = first is opener or (
+        (first.is_telling or first.asked.startswith("/"))
+        and not any(each.has_commit for each in turns[: turns.index(opener)])
+    )
     # A passing question after the work does not take the place of its report.
     closing = next((each for each in reversed(turns) if _is_at_work(each)), turns[-1])
     report, ending = closing.last_reply, turns[-1].last_reply
     listed, lists = _open_todos(turns)
     told = [topics_of(each) for each in listed]
     failing = failing_in(records)
-    commit = last_commit_in([record for each in turns[turns.index(opener) :] for record in each.records])
     # Some clients report no replies, and then a turn without one tells nothing.
     shows_replies = len(turns) == 1 or any(each.type == ObservationType.REPLY for each in records)
-    is_cut_off = shows_replies and not ending
-    quoted = [opener.prompt, latest.prompt, offered_in, report, ending or turns[-1].prompt, *lists]
+    is_cut_off = shows_replies and turns[-1].is_cut_off
+    quoted = [
+        opener.prompt,
+        first.prompt,
+        latest.prompt,
+        offered_in,
+        report,
+        ending or turns[-1].prompt,
+        *lists,
+    ]
     return Work(
         effort=_effort(turns, has_failed=bool(failing)),
-        goal=f"Go ahead with: {offer}" if offer else opener.asked,
-        has_subject=bool(opener.topics),
+        opening=first.asked if leads_to_goal else "",
+        goal=AGREED + offer if offer else opener.asked,
+        has_subject=bool(opener.topics) or opener.is_telling,
         follow_up="" if offer or latest is opener else latest.asked,
         committed=commit,
         result=result_of(report.text) if report else "",
+        ends_with_result=not any(each.records for each in turns[turns.index(closing) + 1 :]),
         listed=tuple(listed),
         left=tuple(each for each in left_in(report.text) if not is_among(each, told)) if report else (),
         failing=tuple(failing),
         question=question_in(ending.text) if ending else "",
         unanswered=turns[-1].asked if is_cut_off else "",
-        uncommitted=tuple(uncommitted_in(records)),
+        uncommitted=tuple(uncommitted),
         files=tuple(files_edited(records)),
         is_cut_off=is_cut_off,
         sources=tuple({each.id: each for each in quoted if each}.values()),
     )
+
+
+def _asker_of(commit: str, turns: Sequence[WorkTurn]) -> WorkTurn:
+    """Returns the turn whose prompt shares most with the commit's subject, or else the last."""
+    topics = topics_of(commit.rpartition(": ")[2])
+    # What came before another commit was asked for that one.
+    others = (at for at, each in enumerate(turns[:-1]) if last_commit_in(each.records) not in ("", commit))
+    asking = [each for each in turns[max(others, default=-1) + 1 : -1] if each.is_telling]
+    return max([turns[-1], *asking], key=lambda each: len(each.topics & topics))
 
 
 def _is_at_work(turn: WorkTurn) -> bool:
@@ -123,7 +167,7 @@ def _effort(turns: Sequence[WorkTurn], *, has_failed: bool) -> Effort:
     telling = [each for each in turns if each.is_telling]
     calls = sum(each.calls for each in turns)
     is_inquiry = len(telling) >= DISCUSSION_TURNS or (telling and calls >= INQUIRY_CALLS)
-    was_stopped = telling and calls and not turns[-1].last_reply
+    was_stopped = telling and calls and turns[-1].is_cut_off
     return Effort.INQUIRY if is_inquiry or was_stopped or has_failed else Effort.ASIDE
 
 
@@ -141,4 +185,7 @@ def _open_todos(turns: Sequence[WorkTurn]) -> tuple[list[str], list[Record]]:
     )
     if later_turns > TURNS_WITHOUT_LIST or any(map(is_commit, since[first_edit:])):
         return [], []
+    if any(map(is_commit, since)):  # a list's last step is seldom ticked off
+        told = [topics_of(last_commit_in(since))]
+        todos = [each for each in todos if not (_OF_COMMITTING.search(each) or is_among(each, told))]
     return todos, [each for each in calls if any(todo in each.text for todo in todos)][-len(todos) :]

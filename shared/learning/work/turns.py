@@ -13,7 +13,7 @@ from ...text.excerpt import FORGOTTEN_MARK
 from ...text.todos import CHANGE, WHOLE_LIST
 from ...text.turns import parts_of
 from ..fixes import is_edit
-from .changes import files_edited, is_commit
+from .changes import files_edited, is_commit, is_delivery
 from .constraints import constraints_in
 from .endings import announces_more, question_in
 
@@ -87,8 +87,9 @@ class WorkTurn:
 
     @property
     def is_telling(self) -> bool:
-        """Tells whether the prompt names a subject. A dialog's answer, under its question, names none."""
-        return len(self.topics) >= TELLING_WORDS and not _DIALOG.match(self.asked)
+        """Tells whether the prompt names or links a subject. A dialog's answer names none."""
+        is_named = len(self.topics) >= TELLING_WORDS or "://" in self.asked
+        return is_named and not _DIALOG.match(self.asked)
 
     @property
     def is_inquiry(self) -> bool:
@@ -121,6 +122,15 @@ class WorkTurn:
             if record.tool and not (is_todo_call(record) or record.metadata):  # a subagent may work on
                 break
         return None
+
+    @property
+    def is_cut_off(self) -> bool:
+        """Tells whether it stopped short. A lone word asks for nothing, and a commit needs no reply."""
+        if self.last_reply:
+            return False
+        since = list(takewhile(lambda each: not is_delivery(each), reversed(self.records)))
+        is_asked = bool(self.topics) and " " in self.asked and len(since) == len(self.records)
+        return is_asked or any(map(is_edit, since))
 
 
 def topics_of(text: str) -> set[str]:

@@ -15,9 +15,11 @@ from ...text.todos import CHANGE, WHOLE_LIST
 from ..database import IN_LIST, Database, first_column, scalar
 
 LATEST_COMMANDS = 30
+LATEST_COMMITS = 8
 LEAST_PROMPTS = 2
 _PAGE = 40
 
+_MAY_COMMIT = "(instr(command, 'git commit') OR instr(command, ' commit -') OR instr(command, 'jj desc'))"
 _IS_ASKED = f"""(type = 'prompt' OR type = 'other' AND tool IS NULL AND metadata != '{{}}'
     AND ({" OR ".join(f"text GLOB '{each}*'" for each in HANDED_PLANS)}))"""
 
@@ -80,7 +82,7 @@ def last_written_sessions(db: Database, limit: int) -> list[int]:
 
 def select_end(db: Database, session: int, reach: Reach) -> EndSelection:
     query = f"""SELECT seq, CASE WHEN {_IS_ASKED} THEN 'prompt' WHEN type = 'reply' THEN type
-        WHEN type = 'command' THEN iif(instr(command, 'git commit'), 'commit', type)
+        WHEN type = 'command' THEN iif({_MAY_COMMIT}, 'commit', type)
         WHEN type = 'file_edit' AND outcome = 'success' THEN files WHEN tool IS NULL THEN 'note'
         WHEN type != 'other' THEN 'call' WHEN title GLOB '{WHOLE_LIST}*' THEN 'list'
         WHEN title GLOB '{CHANGE}*' THEN 'change' ELSE 'call' END
@@ -88,10 +90,10 @@ def select_end(db: Database, session: int, reach: Reach) -> EndSelection:
         ORDER BY time DESC, seq DESC LIMIT ?"""
     with closing(db.execute(query, (session, reach.steps))) as latest:
         worded, bare = _telling(latest, reach.prompts)
-    # One turn may be longer than all that is read.
-    asked = f"""SELECT seq FROM records WHERE session = ? AND {_IS_ASKED} AND state = 'current'
-        ORDER BY time DESC LIMIT {LEAST_PROMPTS}"""
-    worded += [each for each in first_column(db, asked, session) if each not in worded]
+    # One turn may be longer than all that is read, and the first prompt may lie far before that.
+    asked = f"SELECT seq FROM records WHERE session = ? AND {_IS_ASKED} AND state = 'current' ORDER BY time"
+    for order in (f"DESC LIMIT {LEAST_PROMPTS}", "LIMIT 1"):
+        worded += [each for each in first_column(db, f"{asked} {order}", session) if each not in worded]
     return EndSelection(worded, bare, scalar(db, "SELECT max(time) FROM repeats WHERE session = ?", session))
 
 
@@ -99,18 +101,16 @@ def _telling(latest: Iterable[tuple[int, str]], prompts: int) -> tuple[list[int]
     """Picks the records whose text is needed, and those without. An edit's sort is its list of files."""
     worded: list[int] = []
     bare: list[int] = []
-    commands, lists = LATEST_COMMANDS, 2  # a repeat of the list before the last may be the latest
+    # A repeat of the list before the last may be the latest.
+    room = Counter(command=LATEST_COMMANDS, commit=LATEST_COMMITS, list=2)
     in_turn: Counter[str] = Counter()
     for seq, sort in latest:
         if sort == "prompt":
             in_turn.clear()
             prompts -= 1
         in_turn[sort] += 1
-        if sort in ("command", "commit") and commands:
-            commands -= 1
-            worded.append(seq)
-        elif sort in ("list", "change") and lists:
-            lists -= sort == "list"
+        if room["list" if sort == "change" else sort] > 0:
+            room[sort] -= 1
             worded.append(seq)
         elif sort in ("prompt", "reply"):
             worded += [seq] if in_turn[sort] == 1 else []
@@ -127,7 +127,7 @@ def observations_in(db: Database, selection: EndSelection) -> list[Record]:
     select = f"""SELECT seq, id, type, tool, outcome, metadata, files,
         CASE WHEN count > 1 THEN max(time, coalesce(({last_made}), 0)) ELSE time END AS at"""
     query = f"""{select}, title, text, command FROM records r WHERE seq {IN_LIST}
-        UNION ALL {select}, '', '', CASE WHEN instr(command, 'git commit') THEN 'git commit' END
+        UNION ALL {select}, '', '', CASE WHEN {_MAY_COMMIT} THEN 'git commit' END
         FROM records r WHERE seq {IN_LIST} ORDER BY at, seq"""
     return [
         Record(

@@ -62,6 +62,12 @@ class TestTheGoal:
         turn(session, "yes", "theme.css")
         assert work().goal == "Go ahead with: Shall I start on the dark theme for the settings page?"
 
+    def test_is_the_request_that_the_commit_answers(self, session, work):
+        turn(session, EXPORT, "export.py")
+        turn(session, "Wrap every help text at seventy columns, as terminals expect", "help.py")
+        session.bash('jj commit -m \\\n"Export the ledger\'s report" -m "One row for each entry."')
+        assert (work().goal, work().committed) == (EXPORT, "Export the ledger's report")
+
     def test_is_the_title_of_an_accepted_plan(self, session, work):
         turn(session, "Implement the following plan:\n\n# Plan: Stream the export\n\n1. Rows", "export.py")
         assert (work().goal, work().effort) == ("Implement the plan: Stream the export", Effort.CHANGE)
@@ -72,6 +78,26 @@ def test_a_client_that_reports_no_replies_is_not_taken_for_cut_off(session, work
         session.prompt(prompt)
         session.edit("page.py")
     assert not work().is_cut_off
+
+
+@pytest.mark.parametrize(
+    ("prompt", "command", "is_cut_off"),
+    [
+        ("exit", None, False),
+        ("Si", "jj squash && jj git push", False),
+        ("publish the export branch", "git push", False),
+        ("quote the memo column", None, True),
+        ("quote the memo column", "grep -rn memo .", True),
+    ],
+)
+def test_a_last_turn_with_no_reply_is_cut_off_only_if_it_left_something_undone(
+    session, work, prompt, command, is_cut_off
+):
+    turn(session, EXPORT, "export.py")
+    session.prompt(prompt)
+    if command:
+        session.bash(command)
+    assert work().is_cut_off is is_cut_off
 
 
 class TestAFailingCheck:
@@ -104,6 +130,7 @@ class TestAFailingCheck:
         [
             ("pytest", "Exit code 127\nbash: pytest: command not found"),
             ("pytest && git push", "Exit code 1\n3 passed\n! [rejected] main -> main (fetch first)"),
+            ("cargo test a b", f"Exit code 1\n{'note ' * 90}\nUsage: cargo test [OPTIONS] [TESTNAME]"),
             ("git stash && pytest; git stash pop", FAILED),
             ("ls tests", "Exit code 2\nls: cannot access 'tests'"),
         ],
@@ -133,6 +160,13 @@ class TestToDos:
     def test_a_subagents_list_is_its_own(self, session, work):
         session.tool("TodoWrite", {"todos": [{"content": "Quote the memos", "status": "pending"}]})
         session.tool("TodoWrite", {"todos": [{"content": "Read it all", "status": "pending"}]}, agent="a1")
+        assert work().todos == ("Quote the memos",)
+
+    def test_a_commit_ticks_off_the_step_of_committing(self, session, work):
+        session.tool(
+            "TodoWrite", {"todos": [{"content": "Amend the commit"}, {"content": "Quote the memos"}]}
+        )
+        session.bash("git commit --amend --no-edit")
         assert work().todos == ("Quote the memos",)
 
     def test_a_list_that_the_agent_stopped_keeping_tells_nothing(self, session, work):

@@ -109,7 +109,7 @@ def test_a_killed_session_is_said_to_be_cut_off(shop):
     shop.edit(agent, "export.py")
     assert details(shop.start()) == {
         "Not committed": '"export.py"',
-        "It was cut off, or is still at work.": "",
+        "It gave no last reply yet.": "",
     }
 
 
@@ -166,8 +166,67 @@ def test_a_detached_head_is_told_apart_by_its_folder(shop, tmp_path):
         git(shop.folder, "worktree", "add", "--detach", tmp_path / name)
     shop.edit(shop.session(GOAL, tmp_path / "one"), "export.py")
     assert "Not committed" in details(shop.start(tmp_path / "one"))
-    start = shop.start(tmp_path / "two")
-    assert f'on a detached head, began with "{GOAL}"' in start and details(start) == {}
+    assert GOAL not in shop.start(tmp_path / "two")
+
+
+def test_work_at_a_detached_head_is_that_of_its_folder(shop):
+    git(shop.folder, "switch", "--detach")
+    shop.unfinished()
+    git(shop.folder, "switch", "main")
+    assert "Round the totals" in details(shop.start())["Still to do"]
+
+
+class TestABranchWithNoWorkOfItsOwn:
+    @pytest.fixture
+    def fresh(self, shop, tmp_path):
+        git(shop.folder, "worktree", "add", "-b", "fresh", tmp_path / "fresh")
+        return tmp_path / "fresh"
+
+    def test_hears_nothing_of_work_that_was_finished_in_another_folder(self, shop, fresh):
+        shop.finished(GOAL, "export.py").end()
+        assert GOAL not in shop.start(fresh)
+
+    def test_hears_what_is_open_elsewhere_once_that_session_is_over(self, shop, fresh):
+        agent = shop.unfinished()
+        assert GOAL not in shop.start(fresh)
+        agent.end()
+        start = shop.start(fresh)
+        assert 'still to do there: "Round the totals"' in start and 'failing there: "pytest' in start
+
+    def test_hears_of_a_diagnosis_that_was_just_made(self, shop, fresh):
+        agent = shop.session("thoughts on [#7](https://example.com/issues/7)? https://example.com/log")
+        for n in range(6):
+            agent.send(agent.session.tool("Read", {"file_path": f"{shop.folder}/rates{n}.py"}, "code"))
+        say(agent, "It is a real bug: the cache never expires.")
+        start = shop.start(fresh)
+        assert 'began with "thoughts on #7? https' in start and "the cache never expires" in start
+
+
+class TestTheWording:
+    def test_only_the_first_prompt_began_it_and_only_the_last_reply_ended_it(self, shop):
+        agent = shop.session("hi")
+        agent.prompt(GOAL)
+        shop.edit(agent, "export.py")
+        say(agent, "The rows are written.")
+        agent.prompt("what time zone is CET")
+        say(agent, "It is one hour ahead of UTC.")
+        assert f'] was asked "{GOAL}"; reported "The rows are written."' in shop.start()
+
+    def test_a_later_request_comes_after_the_first_however_far_back_that_lies(self, shop):
+        agent = shop.session(GOAL)
+        for n in range(FOR_HANDOFF.prompts):
+            agent.prompt(f"ok {n}")
+        agent.prompt("Give the settings page a dark colour scheme")
+        shop.edit(agent, "theme.css")
+        assert f'began with "{GOAL}"; later was asked "Give the settings page' in shop.start()
+
+    def test_a_commit_stands_for_a_remark_on_the_way(self, shop):
+        agent = shop.finished(GOAL, "export.py")
+        agent.prompt("Bump the default delay to ten seconds everywhere in production")
+        agent.send(agent.session.edit("totals.py"))
+        agent.bash("jj squash -R .")
+        start = shop.start()
+        assert '] committed "Change export.py"' in start and "delay" not in start and details(start) == {}
 
 
 def test_a_branch_name_is_scrubbed_and_stays_text(shop):

@@ -136,7 +136,7 @@ def test_a_hand_off_knows_the_branch_and_the_commands_of_a_checkout_that_the_sto
 
     git(ann.checkout, "switch", "-c", "other")
     opening = ann.opening()
-    assert 'on another branch, "export", began with "Add a CSV' in opening and "memo column" not in opening
+    assert 'on another branch, "export", began with "Add a CSV' in opening and "Still to do" not in opening
     git(ann.checkout, "switch", "export")
     assert "export.py" not in ann.opening()
 
