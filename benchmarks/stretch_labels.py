@@ -1,22 +1,31 @@
 """The sessions on which stretches are fitted, with their model-made labels. The labels hold no text."""
 
 import hashlib
+import json
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass
+from datetime import UTC, datetime
+from itertools import groupby, pairwise
 from pathlib import Path
 
 from afterword.config.home import Home
+from afterword.shared.learning.odds import Features
 from afterword.shared.learning.stretches.dividing import ReadExchange, steps_of
-from afterword.shared.learning.stretches.exchanges import exchanges_in
+from afterword.shared.learning.stretches.exchanges import SessionExchange, exchanges_in
+from afterword.shared.learning.stretches.moves import move_features
 from afterword.shared.learning.stretches.topics import telling_turns
+from afterword.shared.model.records import Kind, Record
 from afterword.shared.store.database import first_column, open_database
 from afterword.shared.store.records import observations_of
 from afterword.shared.store.vectors import vectors_by_id
 
-from .harness import load
+from .harness import corpus, load
 
 LABELS = Path(__file__).parent / "data" / "stretch-labels.tsv"
+MOVES = LABELS.with_name("move-labels.tsv")
+WRITTEN = LABELS.with_name("written_sessions.txt")
+_WRITTEN_FROM = 1_700_000_000  # seconds since the epoch
 
 
 @dataclass(frozen=True)
@@ -65,3 +74,35 @@ def read_labels() -> dict[str, Label]:
         )
         for key, subject, move, kept, others in rows
     }
+
+
+def labelled_moves(data: Path) -> Iterator[tuple[str, Features, str]]:
+    """Yields the project, the features and the label of real prompts, each after the end of a reply."""
+    labels = dict(line.split("\t") for line in MOVES.read_text().splitlines() if not line.startswith("#"))
+    for project, file in corpus(data / "prompts").items():
+        rows = [json.loads(line) for line in file.read_text().splitlines()]
+        for reply, prompt in pairwise(rows):
+            if label := labels.get(digest(prompt.get("ref"))):
+                earlier, answer = _record(reply, "reply"), SessionExchange(_record(prompt, "prompt"))
+                yield project, move_features(SessionExchange(earlier, [earlier]), answer), label
+
+
+def written_sessions(conversation: Path) -> dict[str, Label]:
+    """Writes the model-written sessions as a conversation to import, and returns their labels."""
+    labels, rows = {}, []
+    for number, session in enumerate(WRITTEN.read_text().split("\n=\n")[1:]):
+        lines = [line.split("\t") for line in session.strip().splitlines()]
+        for prefix, turn in groupby(lines, lambda line: line[0].rstrip("*")):
+            sentences, time = {text: "*" in marks for marks, text in turn}, _WRITTEN_FROM + 60 * len(rows)
+            if prefix != "A":
+                label = labels[digest(str(number), time)] = Label(int(prefix[1:-1]), prefix[-1], {})
+            label.sentences.update({digest(text)[:4]: belongs for text, belongs in sentences.items()})
+            role, when = "assistant" if prefix == "A" else "user", datetime.fromtimestamp(time, UTC)
+            rows.append({"session": number, "role": role, "time": when.isoformat(), "text": " ".join(sentences)})
+    conversation.write_text("".join(f"{json.dumps(row)}\n" for row in rows))
+    return labels
+
+
+def _record(row: dict, type_: str) -> Record:
+    time = datetime.fromisoformat(row["time"])
+    return Record(id="", kind=Kind.OBSERVATION, type=type_, title="", text=row["text"], project="", time=time)

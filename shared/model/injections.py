@@ -9,6 +9,7 @@ class Channel(StrEnum):
     SUBAGENT = "subagent"
     PROMPT = "prompt"
     TOOL = "tool"
+    FILE = "file"  # it is switched with `tool`
     FAILURE = "failure"
     GUARD = "guard"
     REMINDER = "reminder"
@@ -19,7 +20,7 @@ class Channel(StrEnum):
 CAPTURE = "capture"  # what a pause names in place of a channel, to stop the capture of events
 COMPACTION = "compaction"  # in place of a channel: all before it has left the context
 OPENINGS = (Channel.START, Channel.SUBAGENT)
-BUDGETED = (Channel.PROMPT, Channel.TOOL, Channel.FAILURE)
+BUDGETED = (Channel.PROMPT, Channel.TOOL, Channel.FILE, Channel.FAILURE)
 SWITCHES = (Channel.START, Channel.PROMPT, Channel.TOOL, Channel.FAILURE, Channel.GUARD)
 
 

@@ -33,4 +33,5 @@ class Findings:
     vector: "Vectors | None"  # the text's, as a query; None without a model, or if the text has no words
     centre: "Vectors | None" = None  # the mean vector, from which similarities are seen
     uncommon: dict[str, str] = field(default_factory=dict)  # the text's words that few records hold, by term
+    rarities: dict[str, float] = field(default_factory=dict)  # the weight of each of those words
     model: str | None  # the identity of the model that the stored vectors are from

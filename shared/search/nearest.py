@@ -1,9 +1,10 @@
-"""The memories and past turns nearest to a text, each with the evidence that it bears on it."""
+"""The memories, past turns and commits nearest to a text, each with the evidence that it bears on it."""
 
 from dataclasses import replace
 
 import numpy as np
 
+from ..model.events import ObservationType
 from ..model.records import Kind
 from ..store.database import Database
 from ..store.reading.tracked import tracked_by_seq
@@ -17,7 +18,7 @@ from .sources import BACKGROUND_WEIGHT
 from .vectors.segments import Ints
 
 NEAREST = 20  # from each source
-KEPT = 10  # memories, and as many turns
+MEMORIES_KEPT, TURNS_KEPT, COMMITS_KEPT = 10, 14, 4
 # A word is common if more records than both of these hold it.
 COMMON_SHARE, COMMON_RECORDS = 0.02, 20
 
@@ -25,7 +26,7 @@ COMMON_SHARE, COMMON_RECORDS = 0.02, 20
 def gather_evidence(
     db: Database, indexes: Indexes, model: QueryModel, projects: list[int], session: int | None, text: str
 ) -> Findings:
-    """Finds the memories and turns nearest to a scrubbed text, but not the turns of `session`."""
+    """Finds the memories, turns and commits nearest to a scrubbed text, but not the turns of `session`."""
     indexes.refresh()
     words = query_words(text)
     query = model.embed(text, indexes.model) if words else None
@@ -40,6 +41,7 @@ def gather_evidence(
     memories = catalog.has(catalog.kind, Kind.MEMORY) & catalog.alive
     told = catalog.is_turn | catalog.has(catalog.kind, Kind.EPISODE)  # an episode counts as a turn
     turns = told & catalog.alive & (catalog.session != (session or 0))
+    commits = catalog.has(catalog.type, ObservationType.COMMIT) & catalog.alive
 
     counts = {term: keywords.frequency(term, projects) for term in words} if keywords else {}
     common = max(COMMON_RECORDS, COMMON_SHARE * catalog.size)
@@ -48,11 +50,12 @@ def gather_evidence(
     found = []
     if keywords:
         found.append(keywords.holding(rarest, projects, NEAREST, only_memories=True))
-        found.append(_among(catalog, turns, keywords.holding(rarest, projects, 10 * NEAREST))[:NEAREST])
+        holding = keywords.holding(rarest, projects, 10 * NEAREST)
+        found += [_among(catalog, wanted, holding)[:NEAREST] for wanted in (turns, commits)]
     if query:
-        for wanted in filter(np.any, (memories, turns)):
+        for wanted in filter(np.any, (memories, turns, commits)):
             found.append(scope.vectors.nearest(query.vector, NEAREST, catalog.among(wanted))[0])
-    if not len(seqs := _among(catalog, memories | turns, union(*found)[1:])):
+    if not len(seqs := _among(catalog, memories | turns | commits, union(*found)[1:])):
         return nothing
 
     cosines = np.full(len(seqs), np.nan)
@@ -62,8 +65,9 @@ def gather_evidence(
     asked = max(sum(weights.values()), 1e-9)
     coverage = np.array([sum(weights[term] for term in held.get(seq, ())) / asked for seq in seqs.tolist()])
     order = np.argsort(-(np.nan_to_num(cosines) + WORDS_WEIGHT * coverage))
-    is_memory = memories[catalog.rows_of(seqs[order])]
-    kept = {int(seqs[at]): at for at in (*order[is_memory][:KEPT], *order[~is_memory][:KEPT])}
+    pools = ((memories, MEMORIES_KEPT), (turns, TURNS_KEPT), (commits, COMMITS_KEPT))
+    rows = catalog.rows_of(seqs[order])
+    kept = {int(seqs[at]): at for pool, count in pools for at in order[pool[rows]][:count]}
     evidence = [
         Evidence(
             record,
@@ -73,7 +77,11 @@ def gather_evidence(
         )
         for record in tracked_by_seq(db, kept)
     ]
-    return replace(nothing, evidence=evidence, uncommon={term: words[term] for term in weights})
+    uncommon, rarities = (
+        {term: words[term] for term in weights},
+        {words[term]: weights[term] for term in weights},
+    )
+    return replace(nothing, evidence=evidence, uncommon=uncommon, rarities=rarities)
 
 
 def _among(catalog: Catalog, rows: Mask, seqs: Ints) -> Ints:

@@ -105,11 +105,18 @@ class AgentContext:
         return self._gives_way(record)
 
     def best(self, relevant: Iterable[tuple[TrackedRecord, float]], slots: int) -> list[Item]:
-        """Picks, from records with their relevance, those that their ratings and the slots allow."""
+        """Returns the lines of the records that `picks` gives."""
+        picks = self.picks(relevant, slots)
+        return [item_of(self.quotable(record), self.now, exploring=kept) for record, kept in picks]
+
+    def picks(
+        self, relevant: Iterable[tuple[TrackedRecord, float]], slots: int
+    ) -> list[tuple[TrackedRecord, bool]]:
+        """Picks those that their ratings and the slots allow, each with whether it has the exploring slot."""
         allowed = [(record, relevance) for record, relevance in relevant if not self.objection(record)]
         known = tallies(self.db, (record.id for record, _ in allowed))
         picks = fill_slots([(relevance, known[record.id]) for record, relevance in allowed], slots)
-        return [item_of(self.quotable(allowed[at][0]), self.now, exploring=kept) for at, kept in picks]
+        return [(allowed[at][0], kept) for at, kept in picks]
 
     def quotable(self, record: Record) -> Record:
         """Returns the record without forgotten words, which an episode from another home may still hold."""

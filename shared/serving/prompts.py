@@ -1,27 +1,31 @@
-"""What a typed prompt brings: the few memories and past sessions with real evidence of bearing on it."""
+"""What a typed prompt brings: the few memories, outcomes and commits with real evidence of bearing on it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from ..learning import occasions
 from ..learning.fixes import signatures
-from ..model.records import OF_A_PERSON, Kind
+from ..learning.odds import Features
+from ..model.records import GOAL, MODELS_SUMMARY, OF_A_PERSON, Kind
 from ..search.evidence import Evidence, Findings
-from ..store.reading.servable import episode_of
+from ..store.reading.commits import commits_by_id
+from ..store.reading.stretches import stretches_of_session, stretches_of_turns
 from ..store.reading.tracked import TrackedRecord, find_tracked
-from ..store.timeline import exchange_around
-from ..text.analysis import query_words
-from ..text.items import QUOTED_FROM_CHARS, Item, telling, within
+from ..text.items import Item, within
 from . import candidates
 from .calls import best_fix
 from .context import AgentContext
-from .gate import shortfall
+from .gate import Gate, bar_for, chance_at, gate_for, match_features, prompt_features
+from .past import FIRST_CHARS, Recollection, coverage_of, told
 from .rulebook import Entry, words_in
+from .tasks import Task
 
 SLOTS = 3
 READ_CHARS = 3_000
 CANDIDATES_WEIGHED = 5
+PAST_WEIGHED = 6
 SUBJECT_SIMILARITY = 0.2  # the least for a memory whose subject the prompt names
 NAMED_COVERAGE = 0.5  # what naming its subject or its occasion counts as
+NAMED_CHANCE = 0.7  # the least, for such a memory
 
 _BEARS, _NO_ROOM = "it is unconfirmed, and the prompt bears on it", "current memories took the room"
 
@@ -30,19 +34,28 @@ _BEARS, _NO_ROOM = "it is unconfirmed, and the prompt bears on it", "current mem
 class Weighed:
     """A record that comes near a prompt, and why it is served or not."""
 
-    record: TrackedRecord  # a memory, or the episode of the turn that the evidence is about
+    record: TrackedRecord  # for a turn, the first of its stretch
     evidence: Evidence
     item: Item | None  # if it is served
     reason: str
+    features: Features = field(default_factory=dict)  # what the gate went by
 
 
-def weigh(context: AgentContext, findings: Findings, room: int) -> list[Weighed]:
+@dataclass(frozen=True)
+class _Near:
+    recollection: Recollection
+    evidence: Evidence
+    features: Features
+    chance: float
+
+
+def weigh(context: AgentContext, findings: Findings, task: Task, room: int) -> list[Weighed]:
     """Returns all that comes near a prompt: current records, best first, and then candidates."""
     words = words_in(findings.text)
     in_words = _read_against(context, findings, words)
     named = context.rulebook.records_of(each for each in in_words if not each.is_candidate)
     found = [replace(in_words[entry], record=record) for entry, record in named.items()]
-    current = _current(context, findings.text, [*found, *findings.evidence], room)
+    current = _current(context, findings, task, [*found, *findings.evidence], room)
     items = [each.item for each in current if each.item]
     room = room - sum(len(item.line) + 1 for item in items) if len(items) < SLOTS else 0
     doubtful = sorted(
@@ -89,42 +102,102 @@ def _read_against(context: AgentContext, findings: Findings, words: dict[str, st
     return found
 
 
-def _current(context: AgentContext, prompt: str, found: list[Evidence], room: int) -> list[Weighed]:
-    size = len(query_words(prompt))
-    near: dict[str, tuple[TrackedRecord, Evidence, str | None]] = {}
-    for fix in best_fix(context, signatures(prompt)):  # a pasted error
+def _current(
+    context: AgentContext, findings: Findings, task: Task, found: list[Evidence], room: int
+) -> list[Weighed]:
+    near: dict[str, _Near] = {}
+    for fix in best_fix(context, signatures(findings.text)):  # a pasted error
         if record := find_tracked(context.db, fix.record.id):
-            near[record.id] = (record, Evidence(record, ["the error's signature"], 1, 1), None)
-    for evidence in sorted(found, key=lambda each: (bool(shortfall(each, size)), -each.relevance)):
-        if record := _served_as(context, evidence.record):
-            near.setdefault(record.id, (record, evidence, shortfall(evidence, size)))
-    passing = ((record, evidence.relevance) for record, evidence, short in near.values() if not short)
-    best = [_told(context, item, near[item.record.id][1]) for item in context.best(passing, SLOTS)]
-    served = {item.record.id: item for item in within(best, room)}
+            evidence = Evidence(record, ["the error's signature"], 1, 1)
+            near[record.id] = _Near(Recollection(record), evidence, {}, 1)
+    for each in _with_chances(context, findings, task, found):
+        near.setdefault(each.recollection.record.id, each)
+    bar = bar_for(findings.text)
+    passing = [(each.recollection.record, each.chance) for each in near.values() if each.chance >= bar]
+    best = context.picks(passing, SLOTS)
+    chosen = [near[record.id].recollection for record, _ in best]
+    exploring = {record.id for record, is_exploring in best if is_exploring}
+    served = {
+        item.record.id: replace(item, exploring=item.record.id in exploring)
+        for item in told(context, chosen, findings.rarities, room)[:SLOTS]
+    }
 
-    def reason(record: TrackedRecord, evidence: Evidence, short: str | None) -> str:
+    def reason(record: TrackedRecord, each: _Near) -> str:
         if record.id in served:
-            return f"the prompt names its topic: {evidence.names}" if evidence.names else "it passes the gate"
-        outranked = all(item.record.id != record.id for item in best)
-        no_room = "better ones took the slots" if outranked else "the budget has no room for it"
-        return short or context.objection(record) or no_room
+            names, amends = each.evidence.names, each.recollection not in chosen
+            passes = "it amends one that passes the gate" if amends else "it passes the gate"
+            return f"the prompt names its topic: {names}" if names else passes
+        if each.chance < bar:
+            return (
+                f"its chance of bearing on the prompt is {each.chance:.0%}, and the gate asks for {bar:.0%}"
+            )
+        no_room = (
+            "the budget has no room for it" if each.recollection in chosen else "better ones took the slots"
+        )
+        return context.objection(record) or no_room
 
+    for each in [near[record.id] for record, _ in best]:
+        if (later := each.recollection.amendment(context)) and later.record.id in served:
+            near.setdefault(later.record.id, replace(each, recollection=later, features={}))
+    order = {record_id: at for at, record_id in enumerate(served)}
     return [
-        Weighed(record, evidence, served.get(record.id), reason(record, evidence, short))
-        for record, evidence, short in near.values()
+        Weighed(record, each.evidence, served.get(record.id), reason(record, each), each.features)
+        for each in sorted(near.values(), key=lambda each: order.get(each.recollection.record.id, SLOTS))
+        for record in [each.recollection.record]
     ]
 
 
-def _served_as(context: AgentContext, record: TrackedRecord) -> TrackedRecord | None:
-    """Returns the record itself or, for a turn, its session's episode once there is one."""
-    return episode_of(context.db, record.session_id) if record.kind is Kind.OBSERVATION else record
+def _with_chances(
+    context: AgentContext, findings: Findings, task: Task, found: list[Evidence]
+) -> list[_Near]:
+    """Returns what the evidence is about, each with its chance, the likeliest first."""
+    found = sorted(found, key=lambda each: (not each.names, -each.relevance))
+    of_prompt = prompt_features(findings, task)
+    to_task = task.similarities(context.db, [each.record.id for each in found])
+    near, read = [], 0
+    for recollection, evidence in _gathered(context, found):
+        best, gate = evidence[0], gate_for(evidence[0])
+        features = of_prompt | match_features(evidence, findings) | recollection.features(context.now)
+        if best.similarity is not None:
+            features["(meaning, to the task)"] = to_task.get(best.record.id, best.similarity)
+        if gate is Gate.PAST:
+            if (read := read + 1) > PAST_WEIGHED:
+                continue
+            words = recollection.item(context, FIRST_CHARS, findings.rarities).words
+            features |= coverage_of(words, findings.rarities)
+        chance = chance_at(gate, features)
+        near.append(_Near(recollection, best, features, max(chance, NAMED_CHANCE) if best.names else chance))
+    return sorted(near, key=lambda each: -each.chance)
 
 
-def _told(context: AgentContext, item: Item, evidence: Evidence) -> Item:
-    """Makes a session's item quote the exchange that matched, since a session has many topics."""
-    if evidence.record.kind is not Kind.OBSERVATION:
-        return item
-    # The turns may be newer than the last consolidation, which cuts forgotten words out of them.
-    exchange = exchange_around(context.db, evidence.record)
-    asked, answered = (context.forgotten.hidden(text[:QUOTED_FROM_CHARS]) for text in exchange)
-    return replace(item, words=telling(asked, answered, ("asked", "answered"), evidence.words))
+def _gathered(context: AgentContext, found: list[Evidence]) -> list[tuple[Recollection, list[Evidence]]]:
+    """Gathers the turns by their stretches. A turn comes only once its session has been divided."""
+    db, ids = context.db, [each.record.id for each in found]
+    stretches, commits = stretches_of_turns(db, ids), commits_by_id(db, ids)
+    gathered: dict[str, tuple[Recollection, list[Evidence]]] = {}
+    for evidence in found:
+        record = evidence.record
+        if record.id in stretches:
+            stretch, _ = stretches[record.id]
+            if stretch.id in gathered:
+                gathered[stretch.id][1].append(evidence)
+            elif opener := find_tracked(db, stretch.id):
+                gathered[stretch.id] = Recollection(opener, stretch, turn=record.id), [evidence]
+        elif commit := commits.get(record.id):
+            if commit.reason and not commit.reverted_by:
+                gathered[record.id] = Recollection(record, commit=commit), [evidence]
+        elif record.kind is not Kind.OBSERVATION and not _is_told_better(context, record):
+            gathered.setdefault(record.id, (Recollection(record), [evidence]))
+    return list(gathered.values())
+
+
+def _is_told_better(context: AgentContext, record: TrackedRecord) -> bool:
+    """Tells whether this is an episode that only quotes its session, whose stretches say what held."""
+    if (
+        record.kind is not Kind.EPISODE
+        or record.type == GOAL
+        or record.lasting
+        or MODELS_SUMMARY in record.text
+    ):
+        return False
+    return bool(record.session_id and stretches_of_session(context.db, record.session_id))

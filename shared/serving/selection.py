@@ -11,10 +11,11 @@ from ..search.evidence import Findings
 from ..store.pauses import paused
 from ..text.frame import REQUEST, framed
 from ..text.items import FRAME_CHARS, Item, grouped, within
-from . import asking, calls, prompts
+from . import asking, calls, files, prompts
 from .context import AgentContext
 from .opening import opening
 from .reminders import reminder
+from .tasks import Task, note_prompt, task_of
 
 MOST_CHARS = 9_500  # UTF-16 units: agents cut a hook's text at 10,000
 _SLASH_COMMAND = re.compile(r"(?<!\S)/[a-z][\w:-]*(?!\S)")  # its name tells of no topic
@@ -81,13 +82,20 @@ class Selector:
             add(Channel.SUBAGENT if context.subagent else Channel.START, items, lines)
         if hook_call.point is HookPoint.PROMPT and Channel.PROMPT in channels:
             findings = self.find(context, hook_call.text)
-            add(Channel.PROMPT, [each.item for each in weigh(context, findings) if each.item])
+            add(
+                Channel.PROMPT,
+                [each.item for each in weigh(context, findings, task_of(hook_call)) if each.item],
+            )
+            note_prompt(hook_call, findings)
             if not context.subagent:
                 add(Channel.ASK, [], asking.request(context, hook_call, findings))
         if hook_call.tool and hook_call.point is HookPoint.AFTER_TOOL and Channel.FAILURE in channels:
             add(Channel.FAILURE, calls.best_fix(context, calls.error_of(hook_call.tool, self._scrub)))
         if hook_call.tool and Channel.TOOL in channels:
             add(Channel.TOOL, calls.brought_by(context, triggered, hook_call.tool, hook_call.folder))
+            if paths := files.opened_by(hook_call):
+                room = context.room - FRAME_CHARS - _budgeted(parts)
+                add(Channel.FILE, files.brought_by_opening(context, paths, task_of(hook_call), room))
         return _offer(hook_call, parts + reminded)
 
     def find(self, context: AgentContext, prompt: str) -> Findings:
@@ -96,8 +104,8 @@ class Selector:
         return self._find(context.scopes, context.session, text)
 
 
-def weigh(context: AgentContext, findings: Findings) -> list[prompts.Weighed]:
-    return prompts.weigh(context, findings, context.room - FRAME_CHARS)
+def weigh(context: AgentContext, findings: Findings, task: Task) -> list[prompts.Weighed]:
+    return prompts.weigh(context, findings, task, context.room - FRAME_CHARS)
 
 
 def open_channels(context: AgentContext) -> set[Channel]:

@@ -11,6 +11,7 @@ from ..model.memory_types import FIX
 from ..model.records import MODELS_SUMMARY, OF_A_PERSON, Kind, Origin, Record, State
 from ..model.stance import Stance, stance_of
 from ..model.stretches import Settlement
+from .analysis import SHORT_HASH_CHARS
 from .excerpt import FORGOTTEN_MARK, one_line
 from .frame import framed, inert
 from .sentences import sentence_ends
@@ -91,6 +92,21 @@ def telling(first: str, last: str, verbs: tuple[str, str], about: Sequence[str] 
     )
 
 
+def outcome_item(opener: Record, now: float, settlement: Settlement) -> Item:
+    """Returns a stretch's outcome, under the id of its first turn. With nothing settled it has no words."""
+    label = [opener.id, age(now - settlement.time.timestamp()), _whose(opener, "past session")]
+    label += [f"amended later by {settlement.amended_by}"] if settlement.amended_by else []
+    return Item(opener, ", ".join(label), settlement_words(settlement) if settlement.quotations else "")
+
+
+def commit_item(commit: Record, now: float, message: str, chars: int) -> Item:
+    label = [commit.id, age(now - commit.time.timestamp()), f"commit {(commit.ref or '')[:SHORT_HASH_CHARS]}"]
+    subject, _, body = message.partition("\n")
+    return Item(
+        commit, ", ".join(label), _quoted(one_line(f"{subject} — {body}" if body else subject, chars))
+    )
+
+
 def settlement_words(settlement: Settlement) -> str:
     """Returns a stretch's outcome as quotations: of what was asked, and of the sentences that held."""
     said = [("asked", settlement.asked), *((each.voice, each.text) for each in settlement.quotations)]
@@ -133,7 +149,12 @@ def limit_of(record: Record) -> list[str]:
 
 
 def _source(record: Record) -> str:
-    source = "past session" if record.kind is Kind.EPISODE else _SOURCES.get(record.origin, record.kind)
+    return _whose(
+        record, "past session" if record.kind is Kind.EPISODE else _SOURCES.get(record.origin, record.kind)
+    )
+
+
+def _whose(record: Record, source: str) -> str:
     if not record.author or record.personal or record.origin in (Origin.OBSERVED, Origin.SHARED):
         return source
     # In a team, "the user" may be anyone.

@@ -11,6 +11,7 @@ from ..model.verdict import Verdict
 from ..protocol.serving import JudgeText, PromptPreview, ServingStats, Stats, WeighedCandidate, Why
 from ..serving.context import AgentContext
 from ..serving.selection import Selector, open_channels, weigh
+from ..serving.tasks import Task
 from ..store import serves
 from ..store.sessions import get_session, sessions_named
 from ..text.frame import framed
@@ -56,7 +57,7 @@ def why(context: ReadContext, request: Why) -> PromptPreview:
 
 def preview(selector: Selector, context: AgentContext, typed: str) -> PromptPreview:
     """Returns what a prompt would bring, given what a person wrote of it."""
-    weighed = weigh(context, selector.find(context, typed)) if typed else []
+    weighed = weigh(context, selector.find(context, typed), Task()) if typed else []
     is_open = Channel.PROMPT in open_channels(context)
     items = [each.item for each in weighed if each.item and is_open]
     obstacles = {

@@ -1,0 +1,118 @@
+"""What opening a file brings: the one or two decisions or lessons that explain it."""
+
+import math
+import posixpath
+from dataclasses import dataclass, replace
+from pathlib import PurePosixPath
+
+from ..learning.odds import Features
+from ..memory.sessions import location_of
+from ..model.events import ObservationType, Outcome
+from ..model.hook_calls import HookCall, HookPoint
+from ..model.memory_types import STATEMENT_TYPES
+from ..store.reading.commits import commits_behind
+from ..store.reading.explanations import memories_naming
+from ..store.reading.stretches import stretches_about, telling_turn_ids
+from ..store.reading.tracked import find_tracked
+from ..text.compress import observe_call
+from ..text.items import Item
+from .context import AgentContext
+from .gate import BAR, Gate, chance_at
+from .outcomes import SETTLED_FROM
+from .past import LATER_CHARS, Recollection, coverage_of, told
+from .tasks import Task
+
+SLOTS = 2
+FILES_OF_A_CALL = 3
+LATEST = 40  # of a file's stretches, and of its commits
+COMPARED, READ = 10, 4  # the most promising of those are compared with the task, and the best then read
+REASON_FROM = 0.3  # a commit that says less of why is mere activity
+_TURNS_COMPARED = 3
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """Something that may explain a file, with the chance that it is worth telling."""
+
+    recollection: Recollection
+    features: Features
+    chance: float
+
+
+def opened_by(hook_call: HookCall) -> list[str]:
+    """Returns the files of the checkout that a call has read or changed, from its root."""
+    call, folder = hook_call.tool, hook_call.folder
+    if not (call and folder and hook_call.point is HookPoint.AFTER_TOOL and call.outcome is Outcome.SUCCESS):
+        return []
+    seen = observe_call(replace(call, output="", before="", after=""), None)
+    if seen.type not in (ObservationType.FILE_READ, ObservationType.FILE_EDIT):
+        return []
+    root = location_of(hook_call.location, folder).root or folder
+    paths = (PurePosixPath(posixpath.normpath(posixpath.join(folder, file))) for file in seen.files)
+    return [str(path.relative_to(root)) for path in paths if PurePosixPath(root) in path.parents]
+
+
+def brought_by_opening(context: AgentContext, paths: list[str], task: Task, room: int) -> list[Item]:
+    """Returns a file's best explanations. If the context has them already, lesser ones do not follow."""
+    if context.spent > context.settings.inject_session_chars / 2:
+        return []  # an agent opens many files, and the rest is kept for prompts and failures
+    weighed = [each for path in paths[:FILES_OF_A_CALL] for each in explanations(context, path, task)]
+    passing = sorted((each for each in weighed if each.chance >= BAR), key=lambda each: -each.chance)
+    chosen = [
+        each.recollection for each in passing[:SLOTS] if not context.objection(each.recollection.record)
+    ]
+    return told(context, chosen, [PurePosixPath(path).stem for path in paths], room)[:SLOTS]
+
+
+def explanations(context: AgentContext, path: str, task: Task) -> list[Explanation]:
+    found = _about(context, path)
+    promising = sorted(found, key=lambda each: -_promise(each[1]))[:COMPARED]
+    db, name = context.db, PurePosixPath(path)
+    compared = []
+    for each, features in promising:
+        ids = telling_turn_ids(db, each.stretch, _TURNS_COMPARED) if each.stretch else [each.record.id]
+        similarities = task.similarities(db, ids)
+        meaning = {"(meaning)": max(similarities.values())} if similarities else {}
+        compared.append((each, features | meaning))
+    compared.sort(key=lambda each: -_promise(each[1]) - each[1].get("(meaning)", 0))
+    weighed = []
+    for each, features in compared[:READ]:
+        words = each.item(context, LATER_CHARS, [name.stem]).words
+        features |= coverage_of(words, task.words) | {
+            "(names the file)": name.name.lower() in words.lower(),
+            "(names its stem)": name.stem.lower() in words.lower(),
+            "(rivals)": math.log(len(found)) / 2,
+            "(is prose)": name.suffix.lower() in (".md", ".rst", ".txt"),
+        }
+        weighed.append(Explanation(each, features, chance_at(Gate.FILE, features)))
+    return weighed
+
+
+def _promise(features: Features) -> float:
+    worth = features["(settled)"] + features["(gives a reason)"]
+    return worth * math.sqrt(features["(share)"]) + features["(is recent)"] / 4
+
+
+def _about(context: AgentContext, path: str) -> list[tuple[Recollection, Features]]:
+    """Returns what is about a file: by its whole path or, in what was said, by the end of that."""
+    db, scopes, parts = context.db, context.scopes, PurePosixPath(path).parts
+    endings = ["/".join(parts[at:]) for at in range(len(parts))]
+    found: dict[str, tuple[Recollection, Features]] = {}
+
+    def add(each: Recollection, share: float, is_whole: bool = True) -> None:
+        own = {"(share)": share, "(whole path)": is_whole, "(memory)": not (each.stretch or each.commit)}
+        found.setdefault(each.record.id, (each, each.features(context.now) | own))
+
+    for memory in memories_naming(db, scopes, STATEMENT_TYPES, parts[-1], LATEST):
+        if named := [each for each in memory.files if each in endings]:
+            add(Recollection(memory), 1 / len(memory.files), path in named)
+    for ending in endings:
+        about = stretches_about(db, scopes, ending).items()
+        for stretch, share in [each for each in about if each[0].settled >= SETTLED_FROM][:LATEST]:
+            if stretch.session != context.session and (opener := find_tracked(db, stretch.id)):
+                add(Recollection(opener, stretch), share, ending == path)
+    for commit in commits_behind(db, path, scopes, LATEST):
+        holds = commit.reason >= REASON_FROM and not commit.reverted_by
+        if holds and (record := find_tracked(db, commit.record.id)):
+            add(Recollection(record, commit=commit), 1 / max(commit.changed, 1))
+    return list(found.values())

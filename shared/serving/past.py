@@ -1,0 +1,89 @@
+"""What can be brought back from the past, a stretch's outcome or a commit, and the lines that tell it."""
+
+import math
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+
+from ..learning.odds import Features
+from ..model.records import Kind
+from ..store.reading.commits import Commit
+from ..store.reading.stretches import Stretch, amendment_of
+from ..store.reading.tracked import TrackedRecord, find_tracked
+from ..text.items import Item, commit_item, item_of, outcome_item
+from .context import AgentContext
+from .outcomes import settlement_of
+
+FIRST_CHARS, LATER_CHARS = 950, 450  # of what is quoted from the best, and from each other
+LEAST_CHARS = 150
+_AROUND_CHARS = 260  # a line's label, and what was asked
+_DAY = 86_400
+
+
+@dataclass(frozen=True)
+class Recollection:
+    """A memory, an episode, a commit or a stretch, which then goes by its first turn."""
+
+    record: TrackedRecord
+    stretch: Stretch | None = None
+    commit: Commit | None = None
+    turn: str = ""  # the id of the stretch's turn that was found
+
+    def features(self, now: float) -> Features:
+        """Returns what tells its worth, whatever the occasion."""
+        time = self.stretch.until if self.stretch else self.record.seconds
+        return {
+            "(commit)": bool(self.commit),
+            "(gives a reason)": self.commit.reason if self.commit else 0,
+            "(settled)": self.stretch.settled if self.stretch else float(not self.commit),
+            "(is recent)": 1 / (1 + math.log1p(max(0, now - time) / _DAY)),
+        }
+
+    def item(
+        self, context: AgentContext, chars: int, about: Collection[str] = (), said: Sequence[str] = ()
+    ) -> Item:
+        """Returns its line, with `chars` of quotations. They lean to `about`, and omit what is `said`."""
+        if self.commit:
+            return commit_item(self.record, context.now, context.forgotten.hidden(self.record.text), chars)
+        if not self.stretch:
+            return item_of(context.quotable(self.record), context.now)
+        settlement = settlement_of(
+            context.db, self.stretch, context.forgotten, chars=chars, about=about, turn=self.turn, said=said
+        )
+        return outcome_item(self.record, context.now, settlement)
+
+    def amendment(self, context: AgentContext) -> "Recollection | None":
+        later = self.stretch and amendment_of(context.db, self.stretch)
+        opener = later and find_tracked(context.db, later.id)
+        return Recollection(opener, later) if opener else None
+
+
+def told(
+    context: AgentContext, chosen: Sequence[Recollection], about: Collection[str], room: int
+) -> list[Item]:
+    """Returns the lines that fit, the best one at length. What was amended comes only after its amendment."""
+    items: dict[str, Item] = {}
+
+    def add(each: Recollection, said: Sequence[str] = ()) -> None:
+        left = room - sum(len(item.line) + 1 for item in items.values())
+        is_first = all(item.record.kind is Kind.MEMORY for item in items.values())
+        chars = min(FIRST_CHARS if is_first else LATER_CHARS, left - (_AROUND_CHARS if each.stretch else 80))
+        if each.record.id not in items and (chars >= LEAST_CHARS or not (each.stretch or each.commit)):
+            item = each.item(context, chars, about, said)
+            if item.words and len(item.line) < left:
+                items[each.record.id] = item
+
+    for each in chosen:
+        if not (later := each.amendment(context)):
+            add(each)
+        elif not context.objection(later.record):
+            add(later)
+            if amendment := items.get(later.record.id):
+                add(each, [amendment.words])
+    return list(items.values())
+
+
+def coverage_of(text: str, rarities: Mapping[str, float]) -> Features:
+    """Returns how much of these words' weight a text holds: in all, and as a share."""
+    lowered = text.lower()
+    held = sum(weight for word, weight in rarities.items() if word.lower().rpartition("/")[2] in lowered)
+    return {"(words quoted)": math.log1p(held / 5), "(share quoted)": held / max(sum(rarities.values()), 1)}
