@@ -8,21 +8,31 @@ It prints how each model does on each project when that is left out of the fit.
 import argparse
 import json
 from collections import defaultdict
-from dataclasses import replace
+from collections.abc import Iterator
 from itertools import groupby, takewhile
 from pathlib import Path
 
 from afterword.config.settings import Settings
-from afterword.shared.learning.stretches.dividing import ReadExchange, Subject, going_on
-from afterword.shared.learning.stretches.topics import likeness
-from afterword.shared.learning.stretches.weighing import REFUSING_FROM, reactions_in, read_turns
+from afterword.shared.learning.stretches.dividing import GOING_ON_FROM, ReadExchange, Subject, going_on
+from afterword.shared.learning.stretches.weighing import reactions_in, read_turns
 from afterword.shared.learning.stretches.weights import SHIPPED
 
 from .harness import DEFAULT_WORK
-from .logistic import Example, fit, fit_without_each, report
-from .stretch_labels import Label, digest, key_of, projects_in, read_labels, sessions_of
+from .logistic import ALL, Example, fit, report, without_features
+from .stretch_labels import (
+    Label,
+    digest,
+    key_of,
+    labelled_moves,
+    like_stretches,
+    pair_labels,
+    projects_in,
+    read_labels,
+    sessions_of,
+    written_sessions,
+)
 
-BARS = {"refusing": REFUSING_FROM, "belonging": 0.3}
+BARS = {"going_on": GOING_ON_FROM, "going_on_by_words": GOING_ON_FROM, "belonging": 0.3}
 
 Labelled = list[tuple[ReadExchange, Label]]
 
@@ -45,13 +55,6 @@ def division_examples(project: str, session: Labelled, examples: dict[str, list[
         if not goes_on:
             subjects.append(Subject())
         subjects[-1].steps.append(step)
-    numbers = [number for number, _ in runs_in(session)]
-    examples["same_subject"] += [
-        Example(project, likeness(subjects[later].topic, subjects[earlier].topic, "stretches"), same)
-        for later in range(len(numbers))
-        for earlier in range(later - 1)
-        for same in [numbers[later] == numbers[earlier]]
-    ]
 
 
 def sentence_examples(project: str, session: Labelled, refusing: dict, accepting: dict) -> list[Example]:
@@ -72,13 +75,12 @@ def sentence_examples(project: str, session: Labelled, refusing: dict, accepting
     return examples
 
 
-def by_words(examples: list[Example]) -> list[Example]:
-    return [
-        replace(
-            each, features={name: value for name, value in each.features.items() if "(meaning," not in name}
-        )
-        for each in examples
-    ]
+def amendment_examples(project: str, root: Path) -> Iterator[Example]:
+    """Yields the labelled pairs of like stretches, as the shipped weights divide the sessions."""
+    labels = pair_labels()
+    for key, features, *_ in like_stretches(root) if labels else ():
+        if key in labels:
+            yield Example(project, features, labels[key])
 
 
 def main() -> None:
@@ -88,32 +90,42 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("--work", type=Path, default=DEFAULT_WORK)
     parser.add_argument("--write", action="store_true", help="replace the shipped weights")
-    parser.add_argument("--without", default="", help="leave this project out of what is written")
+    parser.add_argument("--without", default=ALL, help="leave this project out of what is written")
     options = parser.parse_args()
-    labels, sessions = read_labels(), []
-    for project, sources in projects_in(options.data).items():
+    options.work.mkdir(parents=True, exist_ok=True)
+    written = options.work / "written.jsonl"
+    labels, sessions = read_labels() | written_sessions(written), []
+    examples: dict[str, list[Example]] = defaultdict(list)
+    for project, sources in (projects_in(options.data) | {"written": [("written", written)]}).items():
         for steps in sessions_of(project, sources, options.work):
             known = takewhile(lambda step: key_of(step) in labels, steps)
             sessions.append((project, [(step, labels[key_of(step)]) for step in known]))
-
-    examples: dict[str, list[Example]] = defaultdict(list)
-    for project, session in sessions:
-        division_examples(project, session, examples)
-    for name in ("going_on", "same_subject"):
-        examples[f"{name}_by_words"] = by_words(examples[name])
-    without = {name: fit_without_each(each) for name, each in examples.items()}
-    for project, session in sessions:
-        moves = without["refusing"][project], without["accepting"][project]
-        examples["belonging"] += sentence_examples(project, session, *moves)
-    without["belonging"] = fit_without_each(examples["belonging"])
-    for name, each in examples.items():
-        report(name, each, without[name], BARS.get(name, 0.5))
-    if options.write:
-        fitted = {name: without[name].get(options.without) or fit(each) for name, each in examples.items()}
-        model = Path(Settings.model_fields["model"].default).name
-        SHIPPED.write_text(
-            json.dumps({"model": model, **fitted}, ensure_ascii=False, separators=(",", ":")) + "\n"
+            division_examples(project, sessions[-1][1], examples)
+        examples["amending"] += amendment_examples(project, options.work / "stores" / project)
+    for features, move in labelled_moves(options.data):
+        if move != "N":
+            examples["refusing"].append(Example("prompts", features, move == "R"))
+            examples["accepting"].append(Example("prompts", features, move == "A"))
+    examples["going_on"] = without_features(examples["going_on"], "then: ", "taken: ", "after: ")
+    for name in ("going_on", "amending"):
+        examples[f"{name}_by_words"] = without_features(
+            examples[name], "(meaning", "(an earlier one is nearer (meaning"
         )
+    fitted = {
+        name: fit(each, cue_ridge=15 if "going_on" in name else 6) for name, each in examples.items() if each
+    }
+    for project, session in sessions:
+        moves = fitted["refusing"][project], fitted["accepting"][project]
+        examples["belonging"] += sentence_examples(project, session, *moves)
+    fitted["belonging"] = fit(examples["belonging"], cue_ridge=10)
+    for name in fitted:
+        report(name, examples[name], fitted[name], BARS.get(name, 0.5))
+    if options.write:
+        chosen = json.loads(SHIPPED.read_text()) | {
+            name: each.get(options.without, each[ALL]) for name, each in fitted.items()
+        }
+        chosen["model"] = Path(Settings.model_fields["model"].default).name
+        SHIPPED.write_text(json.dumps(chosen, ensure_ascii=False, separators=(",", ":")) + "\n")
 
 
 if __name__ == "__main__":

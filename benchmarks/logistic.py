@@ -1,18 +1,19 @@
 """Fitting a logistic model of named features, and scoring each project by a fit that has not seen it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.optimize import minimize
-from scipy.sparse import csr_array
 from scipy.special import expit
+from sklearn.feature_extraction import DictVectorizer
 
 from afterword.shared.learning.odds import BIAS, Features, weighed
 
-LEAST_EXAMPLES, LEAST_PROJECTS = 5, 2  # with a wording cue, so that none is one project's jargon
-LEAST_WEIGHT = 0.02
+LEAST_EXAMPLES, LEAST_PROJECTS = 6, 2  # with a wording cue, so that none is one project's jargon
+LEAST_WEIGHT = 0.04
+ALL = ""  # in place of the project that a fit leaves out
 
 
 @dataclass(frozen=True)
@@ -23,59 +24,60 @@ class Example:
 
 
 def fit(
-    examples: Sequence[Example], *, ridge: float = 0.3, cue_ridge: float = 6, rising: Sequence[str] = ()
-) -> dict[str, float]:
-    """A small project counts for more than its size. No feature named in `rising` gets a negative weight."""
-    seen, projects = Counter(), defaultdict(set)
-    for example in examples:
-        for name in example.features:
-            seen[name] += 1
-            projects[name].add(example.project)
-    is_cue = {name: not name.startswith("(") for name in seen}
-    common = {name for name in seen if seen[name] >= LEAST_EXAMPLES and len(projects[name]) >= LEAST_PROJECTS}
-    names = [BIAS, *sorted(name for name in seen if name in common or not is_cue[name])]
-    column = {name: at for at, name in enumerate(names)}
-    cells = [
-        (row, column[name], float(value))
-        for row, example in enumerate(examples)
-        for name, value in ({BIAS: 1} | example.features).items()
-        if name in column
-    ]
-    rows, columns, values = zip(*cells, strict=True)
-    matrix = csr_array((values, (rows, columns)), shape=(len(examples), len(names)))
-    sizes = Counter(each.project for each in examples)
-    shares = np.array([sizes[each.project] ** -0.5 for each in examples])
-    shares /= shares.mean()
-    truth = np.array([each.is_so for each in examples], float)
-    ridges = np.array([0, *(cue_ridge if is_cue[name] else ridge for name in names[1:])])
+    examples: Sequence[Example], *, ridge: float = 0.3, cue_ridge: float = 6, signs: Mapping[str, int] = {}
+) -> dict[str, dict[str, float]]:
+    """Returns the weights without each project, and under `ALL` those with every one.
 
+    A small project counts for more than its size. A feature in `signs` gets no weight of the other sign.
+    """
+    vectoriser = DictVectorizer()
+    matrix = vectoriser.fit_transform({BIAS: 1.0} | each.features for each in examples)
+    names, projects = vectoriser.get_feature_names_out(), np.array([each.project for each in examples])
+    truth, sizes = np.array([each.is_so for each in examples], float), Counter(projects.tolist())
+    is_cue = np.array([not name.startswith("(") for name in names])
+    seen = {name: np.ravel((matrix[projects == name] != 0).sum(axis=0)) for name in sizes}
+    fitted = {}
+    for left_out in (ALL, *sorted(sizes)):
+        counts = np.array([count for name, count in seen.items() if name != left_out])
+        is_common = (counts.sum(axis=0) >= LEAST_EXAMPLES) & ((counts > 0).sum(axis=0) >= LEAST_PROJECTS)
+        rows, columns = projects != left_out, is_common | ~is_cue
+        shares = np.array([sizes[name] ** -0.5 for name in projects[rows]])
+        ridges = np.where(is_cue, cue_ridge, ridge * (names != BIAS))[columns]
+        bounds = [{1: (0, None), -1: (None, 0)}.get(signs.get(name), (None, None)) for name in names[columns]]
+        weights = _minimised(matrix[rows][:, columns], truth[rows], shares / shares.mean(), ridges, bounds)
+        pairs = zip(names[columns].tolist(), weights.round(2).tolist(), strict=True)
+        fitted[left_out] = {
+            name: value for name, value in pairs if name == BIAS or abs(value) >= LEAST_WEIGHT
+        }
+    return fitted
+
+
+def without_features(examples: Sequence[Example], *beginnings: str) -> list[Example]:
+    return [
+        replace(
+            each, features={name: v for name, v in each.features.items() if not name.startswith(beginnings)}
+        )
+        for each in examples
+    ]
+
+
+def report(name: str, examples: Sequence[Example], fitted: dict[str, dict], bar: float = 0.5) -> None:
+    """Prints, for each project left out, how many of those that reach the bar are so, and the reverse."""
+    counts = defaultdict(Counter)
+    for each in examples:
+        says_so = weighed(fitted[each.project], each.features) >= bar
+        for project in (each.project, "all"):
+            counts[project].update(said=+says_so, so=+each.is_so, both=+(says_so and each.is_so), all=1)
+    print(name)
+    for project, count in sorted(counts.items(), key=lambda item: item[0] == "all"):
+        right, found = count["both"] / max(count["said"], 1), count["both"] / max(count["so"], 1)
+        print(f"  {project:12} {count['so']:5} of {count['all']:5}; right {right:4.0%}, found {found:4.0%}")
+
+
+def _minimised(matrix, truth: np.ndarray, shares: np.ndarray, ridges: np.ndarray, bounds: list) -> np.ndarray:
     def objective(weights):
         logits = matrix @ weights
         loss = shares @ (np.logaddexp(0, logits) - truth * logits) + ridges @ weights**2 / 2
         return loss, matrix.T @ (shares * (expit(logits) - truth)) + ridges * weights
 
-    bounds = [(0 if name in rising else None, None) for name in names]
-    fitted = minimize(objective, np.zeros(len(names)), jac=True, method="L-BFGS-B", bounds=bounds).x
-    kept = zip(names, fitted.round(2).tolist(), strict=True)
-    return {name: weight for name, weight in kept if name == BIAS or abs(weight) >= LEAST_WEIGHT}
-
-
-def fit_without_each(examples: Sequence[Example], **options) -> dict[str, dict[str, float]]:
-    """Returns, for each project, the weights that the other projects give."""
-    projects = sorted({each.project for each in examples})
-    return {name: fit([each for each in examples if each.project != name], **options) for name in projects}
-
-
-def report(name: str, examples: Sequence[Example], without: dict[str, dict], bar: float = 0.5) -> None:
-    """Prints, for each project left out, how many of those that reach the bar are so, and the reverse."""
-    counts = defaultdict(Counter)
-    for each in examples:
-        says_so = weighed(without[each.project], each.features) >= bar
-        for project in (each.project, "all"):
-            counts[project].update(
-                said=int(says_so), so=int(each.is_so), both=int(says_so and each.is_so), all=1
-            )
-    print(name)
-    for project, count in sorted(counts.items(), key=lambda item: item[0] == "all"):
-        right, found = count["both"] / max(count["said"], 1), count["both"] / max(count["so"], 1)
-        print(f"  {project:12} {count['so']:5} of {count['all']:5}; right {right:4.0%}, found {found:4.0%}")
+    return minimize(objective, np.zeros(len(ridges)), jac=True, bounds=bounds, tol=1e-7).x

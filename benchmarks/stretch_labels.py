@@ -10,6 +10,8 @@ from itertools import groupby, pairwise
 from pathlib import Path
 
 from afterword.config.home import Home
+from afterword.config.settings import Settings
+from afterword.shared.consolidation.dividing import Divider
 from afterword.shared.learning.odds import Features
 from afterword.shared.learning.stretches.dividing import ReadExchange, steps_of
 from afterword.shared.learning.stretches.exchanges import SessionExchange, exchanges_in
@@ -17,13 +19,16 @@ from afterword.shared.learning.stretches.moves import move_features
 from afterword.shared.learning.stretches.topics import telling_turns
 from afterword.shared.model.records import Kind, Record
 from afterword.shared.store.database import first_column, open_database
+from afterword.shared.store.reading.stretches import Stretch
 from afterword.shared.store.records import observations_of
 from afterword.shared.store.vectors import vectors_by_id
 
 from .harness import corpus, load
+from .judge import load_embedder
 
 LABELS = Path(__file__).parent / "data" / "stretch-labels.tsv"
 MOVES = LABELS.with_name("move-labels.tsv")
+AMENDMENTS = LABELS.with_name("amendment-labels.tsv")
 WRITTEN = LABELS.with_name("written_sessions.txt")
 _WRITTEN_FROM = 1_700_000_000  # seconds since the epoch
 
@@ -76,15 +81,15 @@ def read_labels() -> dict[str, Label]:
     }
 
 
-def labelled_moves(data: Path) -> Iterator[tuple[str, Features, str]]:
-    """Yields the project, the features and the label of real prompts, each after the end of a reply."""
+def labelled_moves(data: Path) -> Iterator[tuple[Features, str]]:
+    """Yields the features and the label of real prompts, each after the end of a reply."""
     labels = dict(line.split("\t") for line in MOVES.read_text().splitlines() if not line.startswith("#"))
-    for project, file in corpus(data / "prompts").items():
+    for file in corpus(data / "prompts").values():
         rows = [json.loads(line) for line in file.read_text().splitlines()]
         for reply, prompt in pairwise(rows):
             if label := labels.get(digest(prompt.get("ref"))):
                 earlier, answer = _record(reply, "reply"), SessionExchange(_record(prompt, "prompt"))
-                yield project, move_features(SessionExchange(earlier, [earlier]), answer), label
+                yield move_features(SessionExchange(earlier, [earlier]), answer), label
 
 
 def written_sessions(conversation: Path) -> dict[str, Label]:
@@ -98,9 +103,27 @@ def written_sessions(conversation: Path) -> dict[str, Label]:
                 label = labels[digest(str(number), time)] = Label(int(prefix[1:-1]), prefix[-1], {})
             label.sentences.update({digest(text)[:4]: belongs for text, belongs in sentences.items()})
             role, when = "assistant" if prefix == "A" else "user", datetime.fromtimestamp(time, UTC)
-            rows.append({"session": number, "role": role, "time": when.isoformat(), "text": " ".join(sentences)})
+            rows.append(
+                {"session": number, "role": role, "time": when.isoformat(), "text": " ".join(sentences)}
+            )
     conversation.write_text("".join(f"{json.dumps(row)}\n" for row in rows))
     return labels
+
+
+def pair_labels() -> dict[str, bool]:
+    rows = (line.split("\t") for line in AMENDMENTS.read_text().splitlines() if not line.startswith("#"))
+    return {key: label == "amends" for key, label in rows}
+
+
+def like_stretches(root: Path) -> Iterator[tuple[str, Features, Stretch, Stretch]]:
+    """Divides a store's sessions with the shipped weights, and yields the pairs that consolidation weighs."""
+    with closing(open_database(Home(root).database)) as db:
+        divider, pairs = Divider(db, load_embedder(Settings()), lambda: None), {}
+        for session in first_column(db, "SELECT id FROM sessions ORDER BY active_at"):
+            divider.divide(session)
+        for session in first_column(db, "SELECT id FROM sessions ORDER BY active_at"):
+            pairs |= {digest(a.id, b.id): (features, a, b) for a, b, features in divider.pairs(session)}
+    yield from ((key, *pair) for key, pair in pairs.items())
 
 
 def _record(row: dict, type_: str) -> Record:

@@ -1,11 +1,11 @@
 """Dividing sessions into stretches, and linking each to the earlier stretch that it takes up again."""
 
-import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
 from ..embedding.chunks import chunks_of
+from ..embedding.embedder import Embedder
 from ..embedding.encoders import Vectors
 from ..learning.odds import Features, weighed
 from ..learning.stretches.dividing import Subject, divide, steps_of
@@ -15,13 +15,12 @@ from ..learning.stretches.weighing import files_of, reactions_in, read_turns
 from ..learning.stretches.weights import shipped_weights
 from ..model.records import Record
 from ..model.stretches import Part
-from ..store.database import transaction
+from ..store.database import Database, transaction
 from ..store.reading.stretches import Stretch, latest_stretches, stretches_of_session, telling_turn_ids
 from ..store.reading.tracked import find_tracked
 from ..store.records import count_stored, observations_of
 from ..store.stretches import NewStretch, link_amendments, replace_stretches
 from ..store.vectors import vectors_by_id
-from .context import Consolidation
 
 COMPARED = 500  # of a project's latest stretches, with each new one
 # So many of them are read: the nearest in meaning or, without vectors, the latest.
@@ -29,23 +28,22 @@ NEAREST, LATEST = 4, 20
 TOPIC_TURNS = 4  # that stand for a stored stretch
 LINKED_FROM = 0.15  # how settled a stretch must be, to amend another or to be amended
 AMENDS_FROM = 0.5  # a chance
-_COUNTED = 3  # the weightiest sentences, which tell how settled a stretch is
 
 
 class Divider:
     """It lasts for one run."""
 
-    def __init__(self, run: Consolidation) -> None:
-        self._run, self._weights = run, shipped_weights()
-        fits = run.embedder and run.embedder.identity.partition("@")[0] == self._weights.model
-        self._embedder = run.embedder if fits else None
+    def __init__(self, db: Database, embedder: Embedder | None, progress: Callable[[], object]) -> None:
+        self._db, self._progress, self._weights = db, progress, shipped_weights()
+        fits = embedder and embedder.identity.partition("@")[0] == self._weights.model
+        self._embedder = embedder if fits else None
         self._vectors: dict[str, Vectors] = {}  # of turns
         self._topics: dict[Stretch, Topic] = {}
         self._gists: dict[Stretch, Vectors | None] = {}
 
     def divide(self, session: int) -> None:
         """Divides a session anew, and links its stretches with those on the same subject."""
-        db, weights = self._run.db, self._weights
+        db, weights = self._db, self._weights
         with transaction(db, write=False):
             by_seq = observations_of(db, session)
         exchanges = exchanges_in(list(by_seq.values()))
@@ -67,7 +65,7 @@ class Divider:
 
     def pairs(self, session: int) -> Iterator[tuple[Stretch, Stretch, Features]]:
         """Yields a session's stretches, each with a like one: the earlier, the later and their likeness."""
-        db = self._run.db
+        db = self._db
         known = latest_stretches(db, session, LINKED_FROM, COMPARED)
         for stretch in (each for each in stretches_of_session(db, session) if each.settled >= LINKED_FROM):
             for other in self._nearest(stretch, [each for each in known if each != stretch]):
@@ -84,17 +82,15 @@ class Divider:
     def _gist(self, stretch: Stretch) -> Vectors | None:
         """Returns a stretch's direction, from the vectors that are at hand. It reads no text."""
         if stretch not in self._gists:
-            ids = telling_turn_ids(self._run.db, stretch, TOPIC_TURNS)
-            known = vectors_by_id(self._run.db, ids) | {
-                i: self._vectors[i] for i in ids if i in self._vectors
-            }
+            ids = telling_turn_ids(self._db, stretch, TOPIC_TURNS)
+            known = vectors_by_id(self._db, ids) | {i: self._vectors[i] for i in ids if i in self._vectors}
             total = np.sum(list(known.values()), axis=0)
             self._gists[stretch] = total / (np.linalg.norm(total) + 1e-9) if known else None
         return self._gists[stretch]
 
     def _topic(self, stretch: Stretch) -> Topic:
         if stretch not in self._topics:
-            db = self._run.db
+            db = self._db
             turns = list(
                 filter(None, (find_tracked(db, i) for i in telling_turn_ids(db, stretch, TOPIC_TURNS)))
             )
@@ -106,7 +102,7 @@ class Divider:
         """Gets the vectors of turns from the store, or from the model if they are not there yet."""
         if not self._embedder:
             return
-        self._vectors |= vectors_by_id(self._run.db, (turn.id for turn in turns))
+        self._vectors |= vectors_by_id(self._db, (turn.id for turn in turns))
         if lacking := {
             t.id: chunks[0] for t in turns if t.id not in self._vectors and (chunks := chunks_of(t))
         }:
@@ -118,14 +114,12 @@ class Divider:
             (turn.record.id, turn.part, turn.passages(weights.belonging))
             for turn in read_turns(steps, reactions_in(steps, weights.refusing, weights.accepting))
         ]
-        self._run.progress()
-        held = sorted(
-            each.weight for _, part, passages in turns if part is not Part.REFUSED for each in passages
-        )
+        self._progress()
+        held = (each.weight for _, part, passages in turns if part is not Part.REFUSED for each in passages)
         return NewStretch(
             opener=steps[0].exchange.opener.id,
             until=steps[-1].exchange.ended,
-            settled=round(1 - math.prod(1 - weight for weight in held[-_COUNTED:]), 3),
+            settled=max(held, default=0),
             turns=turns,
             files=files_of(steps),
         )

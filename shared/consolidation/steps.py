@@ -42,7 +42,7 @@ def _learn_from_sessions(run: Consolidation, sessions: list[int]) -> set[int]:
     for session in sessions:
         work, skip = partial(learn_from, run, learner, session), partial(skip_until_changed, run.db, session)
         try_alone(run, f"session {session}", work, skip)
-    divider = Divider(run)
+    divider = Divider(run.db, run.embedder, run.progress)
     for session in undivided_sessions(run.db):
         work, skip = partial(divider.divide, session), partial(leave_undivided, run.db, session)
         try_alone(run, f"the stretches of session {session}", work, skip)

@@ -1,6 +1,6 @@
 """A stretch's outcome, as a prompt, a file, a search and a recap all give it."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from dataclasses import replace
 from datetime import UTC, datetime
 
@@ -11,7 +11,7 @@ from ..store.database import Database
 from ..store.reading.stretches import Stretch, amendment_of, telling_turns_of
 
 OUTCOME_CHARS = 800  # of its quotations
-SETTLED_FROM = 0.5  # a stretch that is less settled than this was an errand or a chat
+SETTLED_FROM = 0.35  # a stretch that is less settled than this was an errand or a chat
 
 
 def settlement_of(
@@ -22,12 +22,14 @@ def settlement_of(
     chars: int = OUTCOME_CHARS,
     about: Collection[str] = (),
     turn: str = "",
-    said: Sequence[str] = (),
+    said: str = "",
 ) -> Settlement:
     """Returns how a stretch ended. It leans to `about` and to `turn`, and omits what is `said`."""
     turns = telling_turns_of(db, stretch, turn)
     asked = asked_in(turns[0], about)
-    quotations = quotations_from(turns, chars, about, [asked, *said])
+    quotations = quotations_from(turns, chars, about, said)
+    if quotations and quotations[0].text.startswith(asked.rstrip("…")):
+        asked = ""  # the request is itself what was settled
     later = amendment_of(db, stretch)
     return Settlement(
         id=stretch.id,

@@ -13,7 +13,7 @@ from ..text.items import Item, commit_item, item_of, outcome_item
 from .context import AgentContext
 from .outcomes import settlement_of
 
-FIRST_CHARS, LATER_CHARS = 950, 450  # of what is quoted from the best, and from each other
+FIRST_CHARS, LATER_CHARS = 1_050, 450  # of what is quoted from the best, and from each other
 LEAST_CHARS = 150
 _AROUND_CHARS = 260  # a line's label, and what was asked
 _DAY = 86_400
@@ -39,7 +39,7 @@ class Recollection:
         }
 
     def item(
-        self, context: AgentContext, chars: int, about: Collection[str] = (), said: Sequence[str] = ()
+        self, context: AgentContext, chars: int, about: Collection[str] = (), said: str = ""
     ) -> Item:
         """Returns its line, with `chars` of quotations. They lean to `about`, and omit what is `said`."""
         if self.commit:
@@ -63,7 +63,7 @@ def told(
     """Returns the lines that fit, the best one at length. What was amended comes only after its amendment."""
     items: dict[str, Item] = {}
 
-    def add(each: Recollection, said: Sequence[str] = ()) -> None:
+    def add(each: Recollection, said: str = "") -> None:
         left = room - sum(len(item.line) + 1 for item in items.values())
         is_first = all(item.record.kind is Kind.MEMORY for item in items.values())
         chars = min(FIRST_CHARS if is_first else LATER_CHARS, left - (_AROUND_CHARS if each.stretch else 80))
@@ -78,7 +78,7 @@ def told(
         elif not context.objection(later.record):
             add(later)
             if amendment := items.get(later.record.id):
-                add(each, [amendment.words])
+                add(each, amendment.words)
     return list(items.values())
 
 

@@ -1,31 +1,27 @@
 """What a typed prompt brings: the few memories, outcomes and commits with real evidence of bearing on it."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 from ..learning import occasions
 from ..learning.fixes import signatures
-from ..learning.odds import Features
-from ..model.records import GOAL, MODELS_SUMMARY, OF_A_PERSON, Kind
+from ..model.records import OF_A_PERSON
 from ..search.evidence import Evidence, Findings
-from ..store.reading.commits import commits_by_id
-from ..store.reading.stretches import stretches_of_session, stretches_of_turns
 from ..store.reading.tracked import TrackedRecord, find_tracked
 from ..text.items import Item, within
 from . import candidates
 from .calls import best_fix
 from .context import AgentContext
-from .gate import Gate, bar_for, chance_at, gate_for, match_features, prompt_features
-from .past import FIRST_CHARS, Recollection, coverage_of, told
+from .gate import bar_for
+from .nearness import Near, gated
+from .past import Recollection, told
 from .rulebook import Entry, words_in
 from .tasks import Task
 
 SLOTS = 3
 READ_CHARS = 3_000
 CANDIDATES_WEIGHED = 5
-PAST_WEIGHED = 6
 SUBJECT_SIMILARITY = 0.2  # the least for a memory whose subject the prompt names
 NAMED_COVERAGE = 0.5  # what naming its subject or its occasion counts as
-NAMED_CHANCE = 0.7  # the least, for such a memory
 
 _BEARS, _NO_ROOM = "it is unconfirmed, and the prompt bears on it", "current memories took the room"
 
@@ -38,15 +34,6 @@ class Weighed:
     evidence: Evidence
     item: Item | None  # if it is served
     reason: str
-    features: Features = field(default_factory=dict)  # what the gate went by
-
-
-@dataclass(frozen=True)
-class _Near:
-    recollection: Recollection
-    evidence: Evidence
-    features: Features
-    chance: float
 
 
 def weigh(context: AgentContext, findings: Findings, task: Task, room: int) -> list[Weighed]:
@@ -55,7 +42,7 @@ def weigh(context: AgentContext, findings: Findings, task: Task, room: int) -> l
     in_words = _read_against(context, findings, words)
     named = context.rulebook.records_of(each for each in in_words if not each.is_candidate)
     found = [replace(in_words[entry], record=record) for entry, record in named.items()]
-    current = _current(context, findings, task, [*found, *findings.evidence], room)
+    current = _current(context, findings, task, found, room)
     items = [each.item for each in current if each.item]
     room = room - sum(len(item.line) + 1 for item in items) if len(items) < SLOTS else 0
     doubtful = sorted(
@@ -103,14 +90,14 @@ def _read_against(context: AgentContext, findings: Findings, words: dict[str, st
 
 
 def _current(
-    context: AgentContext, findings: Findings, task: Task, found: list[Evidence], room: int
+    context: AgentContext, findings: Findings, task: Task, named: list[Evidence], room: int
 ) -> list[Weighed]:
-    near: dict[str, _Near] = {}
+    near: dict[str, Near] = {}
     for fix in best_fix(context, signatures(findings.text)):  # a pasted error
         if record := find_tracked(context.db, fix.record.id):
             evidence = Evidence(record, ["the error's signature"], 1, 1)
-            near[record.id] = _Near(Recollection(record), evidence, {}, 1)
-    for each in _with_chances(context, findings, task, found):
+            near[record.id] = Near(Recollection(record), evidence, {}, 1)
+    for each in gated(context, findings, task, named):
         near.setdefault(each.recollection.record.id, each)
     bar = bar_for(findings.text)
     passing = [(each.recollection.record, each.chance) for each in near.values() if each.chance >= bar]
@@ -122,7 +109,7 @@ def _current(
         for item in told(context, chosen, findings.rarities, room)[:SLOTS]
     }
 
-    def reason(record: TrackedRecord, each: _Near) -> str:
+    def reason(record: TrackedRecord, each: Near) -> str:
         if record.id in served:
             names, amends = each.evidence.names, each.recollection not in chosen
             passes = "it amends one that passes the gate" if amends else "it passes the gate"
@@ -138,66 +125,10 @@ def _current(
 
     for each in [near[record.id] for record, _ in best]:
         if (later := each.recollection.amendment(context)) and later.record.id in served:
-            near.setdefault(later.record.id, replace(each, recollection=later, features={}))
+            near.setdefault(later.record.id, replace(each, recollection=later))
     order = {record_id: at for at, record_id in enumerate(served)}
     return [
-        Weighed(record, each.evidence, served.get(record.id), reason(record, each), each.features)
+        Weighed(record, each.evidence, served.get(record.id), reason(record, each))
         for each in sorted(near.values(), key=lambda each: order.get(each.recollection.record.id, SLOTS))
         for record in [each.recollection.record]
     ]
-
-
-def _with_chances(
-    context: AgentContext, findings: Findings, task: Task, found: list[Evidence]
-) -> list[_Near]:
-    """Returns what the evidence is about, each with its chance, the likeliest first."""
-    found = sorted(found, key=lambda each: (not each.names, -each.relevance))
-    of_prompt = prompt_features(findings, task)
-    to_task = task.similarities(context.db, [each.record.id for each in found])
-    near, read = [], 0
-    for recollection, evidence in _gathered(context, found):
-        best, gate = evidence[0], gate_for(evidence[0])
-        features = of_prompt | match_features(evidence, findings) | recollection.features(context.now)
-        if best.similarity is not None:
-            features["(meaning, to the task)"] = to_task.get(best.record.id, best.similarity)
-        if gate is Gate.PAST:
-            if (read := read + 1) > PAST_WEIGHED:
-                continue
-            words = recollection.item(context, FIRST_CHARS, findings.rarities).words
-            features |= coverage_of(words, findings.rarities)
-        chance = chance_at(gate, features)
-        near.append(_Near(recollection, best, features, max(chance, NAMED_CHANCE) if best.names else chance))
-    return sorted(near, key=lambda each: -each.chance)
-
-
-def _gathered(context: AgentContext, found: list[Evidence]) -> list[tuple[Recollection, list[Evidence]]]:
-    """Gathers the turns by their stretches. A turn comes only once its session has been divided."""
-    db, ids = context.db, [each.record.id for each in found]
-    stretches, commits = stretches_of_turns(db, ids), commits_by_id(db, ids)
-    gathered: dict[str, tuple[Recollection, list[Evidence]]] = {}
-    for evidence in found:
-        record = evidence.record
-        if record.id in stretches:
-            stretch, _ = stretches[record.id]
-            if stretch.id in gathered:
-                gathered[stretch.id][1].append(evidence)
-            elif opener := find_tracked(db, stretch.id):
-                gathered[stretch.id] = Recollection(opener, stretch, turn=record.id), [evidence]
-        elif commit := commits.get(record.id):
-            if commit.reason and not commit.reverted_by:
-                gathered[record.id] = Recollection(record, commit=commit), [evidence]
-        elif record.kind is not Kind.OBSERVATION and not _is_told_better(context, record):
-            gathered.setdefault(record.id, (Recollection(record), [evidence]))
-    return list(gathered.values())
-
-
-def _is_told_better(context: AgentContext, record: TrackedRecord) -> bool:
-    """Tells whether this is an episode that only quotes its session, whose stretches say what held."""
-    if (
-        record.kind is not Kind.EPISODE
-        or record.type == GOAL
-        or record.lasting
-        or MODELS_SUMMARY in record.text
-    ):
-        return False
-    return bool(record.session_id and stretches_of_session(context.db, record.session_id))

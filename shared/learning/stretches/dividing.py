@@ -12,6 +12,7 @@ from .exchanges import SessionExchange
 from .moves import move_features
 from .topics import Topic, likeness, telling_turns, topic_of
 
+GOING_ON_FROM = 0.6  # a chance. Most turns do go on, so an even bar would miss most new subjects.
 RECENT = 3  # the exchanges of a stretch that the next is compared with, besides its first
 _EARLIER = 20  # the stretches of a session that it may be returning to
 
@@ -52,7 +53,7 @@ def steps_of(exchanges: Sequence[SessionExchange], vectors: Mapping[str, Vectors
 def divide(steps: Sequence[ReadExchange], weights: Weights) -> list[Subject]:
     subjects: list[Subject] = []
     for at, step in enumerate(steps):
-        if not subjects or weighed(weights, going_on(subjects, step, steps[at + 1 : at + 2])) < 0.5:
+        if not subjects or weighed(weights, going_on(subjects, step, steps[at + 1 : at + 2])) < GOING_ON_FROM:
             subjects.append(Subject())
         subjects[-1].steps.append(step)
     return subjects

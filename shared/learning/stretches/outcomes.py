@@ -16,7 +16,8 @@ SENTENCE_CHARS = 560
 SHARE_OF_BEST = 0.25  # a sentence that scores less, beside the best, is padding
 CORRECTION_WEIGHT = 0.25  # the least, of what the person said in refusing something
 MATCH_WEIGHT = 0.5  # what a sentence gains from holding all the words that were asked about
-_REPEATS_FROM = 0.75  # this share of its words is quoted already
+_NEW = 0.2  # the least share of a sentence's words that must not be quoted already
+_ECHOING = 0.6  # with this share of its words in what is said already, it repeats that or is outdated by it
 _VOICE_CHARS = 16
 
 _VOICES = {Part.BRIEF: Voice.PLAN, Part.CHOICE: Voice.CHOSEN, Part.REPLY: Voice.AGENT}
@@ -42,24 +43,28 @@ def asked_in(opener: StretchTurn, about: Collection[str] = ()) -> str:
 
 
 def quotations_from(
-    turns: Sequence[StretchTurn], chars: int, about: Collection[str] = (), said: Sequence[str] = ()
+    turns: Sequence[StretchTurn], chars: int, about: Collection[str] = (), said: str = ""
 ) -> list[Quotation]:
     """Returns the sentences that held, in order. Those that have words of `about` are preferred.
 
-    Nothing comes from a reply that was refused, and nothing repeats what is `said` already.
+    Nothing comes from a reply that was refused, and nothing that speaks of what is `said` already.
     """
-    sentences = sorted(_sentences_in(turns, about), key=lambda each: (-each.score, -each.place[0]))
-    known = [_words(each) for each in said]
+    sentences = _sentences_in(turns, about)
+    least = SHARE_OF_BEST * max((each.score for each in sentences), default=0)
+    heard, known = _words(said), set[str]()
+    left = {each: _words(each.text) for each in sentences if each.score >= least}
+    left = {each: words for each, words in left.items() if len(words & heard) < _ECHOING * len(words)}
     chosen: list[_Sentence] = []
-    for sentence in sentences:
-        if sentence.score < SHARE_OF_BEST * sentences[0].score:
-            break
-        words = _words(sentence.text)
-        is_new = all(len(words & each) < _REPEATS_FROM * len(words) for each in known)
-        if is_new and (size := len(sentence.text) + _VOICE_CHARS) <= chars:
-            chosen.append(sentence)
-            known.append(words)
-            chars -= size
+
+    def news(sentence: _Sentence) -> float:
+        new = left[sentence] - known
+        return max(len(new) / len(left[sentence]), 0.5 * any(word[0].isdigit() for word in new))
+
+    while fitting := [each for each in left if len(each.text) + _VOICE_CHARS <= chars and news(each) > _NEW]:
+        # Of two that tell the same, the later one held.
+        chosen.append(best := max(fitting, key=lambda each: (each.score * (1 + news(each)), each.place)))
+        known |= left.pop(best)
+        chars -= len(best.text) + _VOICE_CHARS
     chosen.sort(key=lambda each: each.place)
     return [
         Quotation(voice=voice, text=_joined(list(run)))

@@ -15,7 +15,7 @@ from .dividing import ReadExchange
 from .exchanges import Span, is_dialog, sentence_spans
 from .moves import chosen_options, wording_of
 
-REFUSING_FROM, ACCEPTING_FROM = 0.4, 0.5  # chances. To quote what was refused is the worse mistake.
+REFUSING_FROM = ACCEPTING_FROM = 0.5  # chances. A lesser one still lowers the weight of the reply before.
 _NUMBER = re.compile(r"(?<![\w#.:/-])\d")
 
 

@@ -1,0 +1,80 @@
+"""What comes near a prompt, with the chance that the gate gives each."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ..learning.odds import Features
+from ..model.records import GOAL, MODELS_SUMMARY, Kind
+from ..search.evidence import Evidence, Findings
+from ..store.reading.commits import commits_by_id
+from ..store.reading.stretches import stretches_of_session, stretches_of_turns
+from ..store.reading.tracked import TrackedRecord, find_tracked
+from .context import AgentContext
+from .gate import Gate, chance_at, gate_for, match_features, prompt_features
+from .past import LATER_CHARS, Recollection, coverage_of
+from .tasks import Task
+
+PAST_WEIGHED = 6
+NAMED_CHANCE = 0.7  # the least, for a memory whose subject or occasion the prompt names
+
+
+@dataclass(frozen=True)
+class Near:
+    recollection: Recollection
+    evidence: Evidence  # for a stretch, that of its best turn
+    features: Features
+    chance: float
+
+
+def gated(context: AgentContext, findings: Findings, task: Task, named: Sequence[Evidence] = ()) -> list[Near]:
+    """Returns what the evidence is about, each with its chance, the likeliest first."""
+    found = sorted([*named, *findings.evidence], key=lambda each: (not each.names, -each.relevance))
+    of_prompt = prompt_features(findings, task)
+    to_task = task.similarities(context.db, [each.record.id for each in found])
+    near, read = [], 0
+    for recollection, evidence in _gathered(context, found):
+        best, gate = evidence[0], gate_for(evidence[0])
+        features = of_prompt | match_features(evidence, findings) | recollection.features(context.now)
+        if best.similarity is not None:
+            features["(meaning, to the task)"] = to_task.get(best.record.id, best.similarity)
+        if gate is Gate.PAST:
+            if (read := read + 1) > PAST_WEIGHED:
+                continue
+            words = recollection.item(context, LATER_CHARS, findings.rarities).words
+            features |= coverage_of(words, findings.rarities)
+        chance = chance_at(gate, features)
+        near.append(Near(recollection, best, features, max(chance, NAMED_CHANCE) if best.names else chance))
+    return sorted(near, key=lambda each: -each.chance)
+
+
+def _gathered(context: AgentContext, found: list[Evidence]) -> list[tuple[Recollection, list[Evidence]]]:
+    """Gathers the turns by their stretches. A turn comes only once its session has been divided."""
+    db, ids = context.db, [each.record.id for each in found]
+    stretches, commits = stretches_of_turns(db, ids), commits_by_id(db, ids)
+    gathered: dict[str, tuple[Recollection, list[Evidence]]] = {}
+    for evidence in found:
+        record = evidence.record
+        if record.id in stretches:
+            stretch, _ = stretches[record.id]
+            if stretch.id in gathered:
+                gathered[stretch.id][1].append(evidence)
+            elif opener := find_tracked(db, stretch.id):
+                gathered[stretch.id] = Recollection(opener, stretch, turn=record.id), [evidence]
+        elif commit := commits.get(record.id):
+            if commit.reason and not commit.reverted_by:
+                gathered[record.id] = Recollection(record, commit=commit), [evidence]
+        elif record.kind is not Kind.OBSERVATION and not _is_told_better(context, record):
+            gathered.setdefault(record.id, (Recollection(record), [evidence]))
+    return list(gathered.values())
+
+
+def _is_told_better(context: AgentContext, record: TrackedRecord) -> bool:
+    """Tells whether this is an episode that only quotes its session, whose stretches say what held."""
+    if (
+        record.kind is not Kind.EPISODE
+        or record.type == GOAL
+        or record.lasting
+        or MODELS_SUMMARY in record.text
+    ):
+        return False
+    return bool(record.session_id and stretches_of_session(context.db, record.session_id))
