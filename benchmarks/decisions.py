@@ -78,7 +78,9 @@ def log_weighing(home: Home, tasks: list[dict], root: Path, log: Path) -> None:
     with log.open("w") as lines:
         for task in tasks:
             folder, session = root / task["project"], task["task"]
-            call = HookCall(point=HookPoint.PROMPT, agent="", session=session, time=time.time(), folder=str(folder))
+            call = HookCall(
+                point=HookPoint.PROMPT, agent="", session=session, time=time.time(), folder=str(folder)
+            )
             read = ToolCall(name="Read", type=ObservationType.FILE_READ, files=(str(folder / task["file"]),))
             steps = {
                 replace(call, ref="prompt", text=task["prompt"]): "",

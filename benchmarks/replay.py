@@ -58,7 +58,11 @@ def hook_calls_of(events: list[Event]) -> Iterator[tuple[HookCall, str]]:
     """Yields each call with the end of the conversation before it, by which a labeller can judge it."""
     first, asked, answered = events[0], "", ""
     start = HookCall(
-        point=HookPoint.START, agent=first.agent, session=first.session, time=first.time - 1, folder=first.folder
+        point=HookPoint.START,
+        agent=first.agent,
+        session=first.session,
+        time=first.time - 1,
+        folder=first.folder,
     )
     yield start, ""
     for event in events:
@@ -93,7 +97,10 @@ class Replay:
         injections = self._injections[hook_call.session]
         if hook_call.point is HookPoint.COMPACTED:
             injections.append(Injection(id=hook_call.ref, time=hook_call.time, channel=COMPACTION))
-        entry = {"session": hook_call.session, "occasion": f"{hook_call.session} {hook_call.ref or hook_call.time}"}
+        entry = {
+            "session": hook_call.session,
+            "occasion": f"{hook_call.session} {hook_call.ref or hook_call.time}",
+        }
         with transaction(self._db, write=False):
             context = AgentContext(
                 db=self._db,
@@ -111,7 +118,10 @@ class Replay:
                 self._opened.add((hook_call.session, paths[0]))
                 weighed = files.explanations(context, paths[0], task_of(hook_call))
                 about = [Path(paths[0]).stem]
-                near = [_candidate(context, each.recollection, about, Gate.FILE, each.features) for each in weighed]
+                near = [
+                    _candidate(context, each.recollection, about, Gate.FILE, each.features)
+                    for each in weighed
+                ]
                 entry["near"] = near
             offer = self._selector.answer(hook_call, context, opening_is_due=hook_call.point in OPENINGS)
             injections += (given := offer.injections if offer else [])
@@ -122,7 +132,9 @@ class Replay:
         """Yields what the gate weighs for a prompt, and then what a plain search finds."""
         findings = self._selector.find(context, hook_call.text)
         for each in gated(context, findings, task_of(hook_call)):
-            yield _candidate(context, each.recollection, findings.rarities, gate_for(each.evidence), each.features)
+            yield _candidate(
+                context, each.recollection, findings.rarities, gate_for(each.evidence), each.features
+            )
         request = Search(query=hook_call.text[:TEXT_CHARS], limit=SEARCHED)
         ids = [hit.id for hit in self._engine.search(request, context.scopes)]
         stretches = stretches_of_turns(self._db, ids)
@@ -132,7 +144,9 @@ class Replay:
             yield _candidate(context, hit, findings.rarities, "search", {})
 
 
-def _candidate(context: AgentContext, each: Recollection, about: Collection[str], by: str, features: dict) -> dict:
+def _candidate(
+    context: AgentContext, each: Recollection, about: Collection[str], by: str, features: dict
+) -> dict:
     text, is_held = each.item(context, QUOTED_CHARS, about).words, each.record.id in context.served
     return {"id": each.record.id, "gate": by, "features": features, "text": text, "held": is_held}
 

@@ -26,7 +26,9 @@ class Near:
     chance: float
 
 
-def gated(context: AgentContext, findings: Findings, task: Task, named: Sequence[Evidence] = ()) -> list[Near]:
+def gated(
+    context: AgentContext, findings: Findings, task: Task, named: Sequence[Evidence] = ()
+) -> list[Near]:
     """Returns what the evidence is about, each with its chance, the likeliest first."""
     found = sorted([*named, *findings.evidence], key=lambda each: (not each.names, -each.relevance))
     of_prompt = prompt_features(findings, task)

@@ -38,9 +38,7 @@ class Recollection:
             "(is recent)": 1 / (1 + math.log1p(max(0, now - time) / _DAY)),
         }
 
-    def item(
-        self, context: AgentContext, chars: int, about: Collection[str] = (), said: str = ""
-    ) -> Item:
+    def item(self, context: AgentContext, chars: int, about: Collection[str] = (), said: str = "") -> Item:
         """Returns its line, with `chars` of quotations. They lean to `about`, and omit what is `said`."""
         if self.commit:
             return commit_item(self.record, context.now, context.forgotten.hidden(self.record.text), chars)

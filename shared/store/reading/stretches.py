@@ -12,7 +12,7 @@ TURNS_READ = 14  # of a stretch: the weightiest
 AMENDMENTS_FOLLOWED = 8
 
 _SELECT = """SELECT t.opener AS id, r.session, r.time AS since, t.until, t.settled
-    FROM stretches t JOIN records r ON r.id = t.opener AND r.state = 'current'"""
+    FROM stretches t CROSS JOIN records r ON r.id = t.opener AND r.state = 'current'"""
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,8 @@ def stretches_of_turns(db: Database, ids: Iterable[str]) -> dict[str, tuple[Stre
 
 
 def stretches_of_session(db: Database, session: int) -> list[Stretch]:
-    return _stretches(db, "WHERE r.session = ? ORDER BY r.time", session)
+    condition = "WHERE t.opener IN (SELECT id FROM records WHERE session = ?) ORDER BY r.time"
+    return _stretches(db, condition, session)
 
 
 def stretches_between(db: Database, scopes: list[int], since: float, until: float) -> list[Stretch]:
@@ -58,7 +59,7 @@ def amendment_of(db: Database, stretch: Stretch) -> Stretch | None:
         FROM later JOIN stretches ON amends = later.id WHERE steps < {AMENDMENTS_FOLLOWED})
         SELECT id FROM later WHERE steps"""
     condition = f"""WHERE t.opener IN ({later}) AND t.until > ?
-        AND r.project = (SELECT project FROM records WHERE id = ?) ORDER BY t.until DESC LIMIT 1"""
+        AND +r.project = (SELECT project FROM records WHERE id = ?) ORDER BY t.until DESC LIMIT 1"""
     return next(iter(_stretches(db, condition, stretch.id, stretch.until, stretch.id)), None)
 
 
