@@ -1,57 +1,54 @@
-"""What a replay served: how often, at what cost, and how much of it was relevant.
+"""What replays served at prompts and opened files: how often, at what cost, and how much was relevant.
 
-    python -m benchmarks.serving LOG.jsonl [--unlabelled]
+    python -m benchmarks.serving LOGS/*.jsonl [--unlabelled]
 
-The log comes from benchmarks.replay. `--unlabelled` prints the sampled pairs that lack a label, in an order
-that does not tell which method chose them.
+The logs come from benchmarks.replay, one for each project. Only occasions that no fit has read are scored.
+`--unlabelled` prints what lacks a label, in an order that does not tell whether it was served.
 """
 
 import argparse
-import hashlib
 import json
-from collections import Counter
-from dataclasses import dataclass
+from collections import Counter, defaultdict
 from pathlib import Path
 from statistics import median
 
-LABELS = Path(__file__).parent / "data" / "serving-labels.tsv"
-SAMPLE = 100
-RUNNERS_UP = 3
-ON_OCCASION = ("prompt", "tool", "failure")  # the rules at a start answer nothing, so have no relevance
+from .relevance import Occasion, occasions_in, read_labels
+
+PROMPTS, SERVED = 50, 40  # sampled from each project: of all its prompts, and of each channel's firings
+RUNNERS_UP = 3  # of what the gate weighed; a plain search's hits are labelled too
+CHANNELS = ("prompt", "file")
 
 
-@dataclass(frozen=True)
-class Pair:
-    key: str
-    occasion: str
-    text: str
-    channel: str = ""
-
-
-def pair(entry: dict, record: str, text: str = "", channel: str = "") -> Pair:
-    key = hashlib.sha256(f"{entry['ref']} {record} {channel}".encode()).hexdigest()[:12]
-    return Pair(key, entry["text"], text or entry["texts"][record], channel)
-
-
-def served(entry: dict) -> list[Pair]:
-    """Each as the line that the agent was given."""
-    lines = {line[3:15]: line.partition("] ")[2] for line in (entry["reply"] or "").splitlines()}
-    return [
-        pair(entry, record, lines[record], each["channel"])
-        for each in entry["injections"]
-        if each["channel"] in ON_OCCASION
-        for record in each["records"]
+def samples(occasions: list[Occasion]) -> tuple[list[Occasion], list[Occasion]]:
+    """Returns some prompts, and some occasions at which something was served."""
+    tested = sorted((each for each in occasions if each.is_held_out), key=lambda each: each.key)
+    firings = [
+        [each for each in tested if each.channel == name and each.served][:SERVED] for name in CHANNELS
     ]
+    return [each for each in tested if each.channel == "prompt"][:PROMPTS], [*firings[0], *firings[1]]
 
 
-def passed_over(entry: dict, kind: str | None = None) -> list[Pair]:
-    """The best candidates that were neither served nor in the context already."""
-    left = [each for each in entry["candidates"] if not each["served"] and "context" not in each["reason"]]
-    return [pair(entry, each["matched"]) for each in left[:RUNNERS_UP] if kind in (None, each["kind"])]
+def pool_of(occasion: Occasion) -> dict[str, str]:
+    """Returns the texts, by id, among which a prompt's relevant past is looked for."""
+    weighed = [each for each in occasion.near if each["gate"] != "search"][:RUNNERS_UP]
+    searched = [each for each in occasion.near if each["gate"] == "search"]
+    return {each["id"]: each["text"] for each in (*searched, *weighed) if each["text"]} | occasion.served
 
 
-def sample(items: list, key) -> list:
-    return sorted(items, key=lambda each: hashlib.sha256(key(each).encode()).digest())[:SAMPLE]
+def count(occasions: list[Occasion], labels: dict[str, bool]) -> Counter[str]:
+    prompts, firings = samples(occasions)
+    counts = Counter(prompts=sum(each.channel == "prompt" for each in occasions))
+    counts["fired"] = sum(each.channel == "prompt" and bool(each.served) for each in occasions)
+    for occasion in firings:
+        for record in occasion.served:
+            counts.update(
+                {occasion.channel: 1, f"relevant {occasion.channel}": +labels[occasion.pair(record)]}
+            )
+    for occasion in prompts:
+        if relevant := {record for record in pool_of(occasion) if labels[occasion.pair(record)]}:
+            held = {each["id"] for each in occasion.near if each["held"]}
+            counts.update(wanting=1, given=+bool(relevant & (held | occasion.served.keys())))
+    return counts
 
 
 def share(part: int, whole: int) -> str:
@@ -62,57 +59,30 @@ def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("log", type=Path)
+    parser.add_argument("logs", nargs="+", type=Path)
     parser.add_argument("--unlabelled", action="store_true")
     options = parser.parse_args()
-    entries = [json.loads(line) for line in options.log.read_text().splitlines()]
-    rows = (line.split("\t") for line in LABELS.read_text().splitlines() if not line.startswith("#"))
-    labels = {key: label == "relevant" for key, label in rows}
-
-    prompts = [entry for entry in entries if entry["point"] == "prompt"]
-    typed = sample([entry for entry in prompts if "candidates" in entry], lambda entry: entry["ref"])
-    everything = [each for entry in entries for each in served(entry)]
-    drawn = sample(everything, lambda each: each.key)
-    by_prompt = [each for each in everything if each.channel == "prompt"]
-    searched = {entry["ref"]: [pair(entry, each) for each in entry["search"]] for entry in typed}
-    pools = {entry["ref"]: searched[entry["ref"]] + passed_over(entry) for entry in typed}
+    labels, by_project = read_labels(), {log.stem: occasions_in(log) for log in options.logs}
     if options.unlabelled:
-        wanted = {
-            each.key: each for each in (*drawn, *by_prompt, *(p for pool in pools.values() for p in pool))
-        }
-        for each in sorted(wanted.values(), key=lambda each: (each.occasion, each.key)):
-            if each.key not in labels:
-                print(json.dumps({"key": each.key, "occasion": each.occasion, "text": each.text}))
+        for prompts, firings in map(samples, by_project.values()):
+            wanted = {each.key: (each, each.served) for each in firings}
+            wanted |= {each.key: (each, pool_of(each)) for each in prompts}
+            print(
+                "".join(each.to_label(texts, labels) for _, (each, texts) in sorted(wanted.items())), end=""
+            )
         return
-
-    def relevant(pairs: list[Pair]) -> str:
-        known = [labels[each.key] for each in pairs if each.key in labels]
-        return share(sum(known), len(known)) + f"; {len(pairs) - len(known)} unlabelled" * (
-            len(known) < len(pairs)
+    counts = {project: count(occasions, labels) for project, occasions in by_project.items()}
+    for project, each in (counts | {"all": sum(counts.values(), Counter())}).items():
+        relevant = "; ".join(f"{name} {share(each[f'relevant {name}'], each[name])}" for name in CHANNELS)
+        print(
+            f"{project}: relevant at a {relevant}; prompts that bring something "
+            f"{share(each['fired'], each['prompts'])}; with something relevant in the past that have it "
+            f"{share(each['given'], each['wanting'])}"
         )
-
-    def any_relevant(pairs: list[Pair]) -> bool:
-        return any(labels.get(each.key) for each in pairs)
-
-    chars = Counter(dict.fromkeys((entry["session"] for entry in entries), 0))
-    for entry in entries:
+    chars = defaultdict(int)
+    for entry in (json.loads(line) for log in options.logs for line in log.read_text().splitlines()):
         chars[entry["session"]] += sum(each["chars"] for each in entry["injections"])
-    print(f"Prompts with an injection: {share(sum(bool(served(each)) for each in prompts), len(prompts))}")
-    print(f"Characters a session: median {median(chars.values()):,.0f}, most {max(chars.values()):,}")
-    print(f"Items by channel: {dict(Counter(each.channel for each in everything))}")
-    print(f"Relevant, a sample of all: {relevant(drawn)}")
-    for channel in ON_OCCASION:
-        print(f"    of it, {channel}: {relevant([each for each in drawn if each.channel == channel])}")
-    print(f"Relevant, all that prompts brought: {relevant(by_prompt)}")
-    print(f"Relevant, plain top-three search: {relevant([p for each in searched.values() for p in each])}")
-    for name, pool in (
-        ("a memory", lambda e: passed_over(e, "memory")),
-        ("anything", lambda e: pools[e["ref"]]),
-    ):
-        missed = sum(any_relevant(pool(each)) and not any_relevant(served(each)) for each in typed)
-        print(f"Prompts that missed {name} relevant: {share(missed, len(typed))}")
-    helped = sum(any_relevant(served(each)) for each in typed)
-    print(f"Prompts that brought something relevant: {share(helped, len(typed))}")
+    print(f"Characters in a session: median {median(chars.values()):,.0f}, most {max(chars.values()):,}")
 
 
 if __name__ == "__main__":
