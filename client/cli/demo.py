@@ -10,7 +10,7 @@ import uuid
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from rich.padding import Padding
 from typer import Option
@@ -25,6 +25,7 @@ from ...shared.model.errors import AfterwordError, InvalidInput, Unavailable
 from ...shared.model.memory_types import FIX
 from ..client import Client
 from ..web.launcher import close_ui
+from .demo_story import Scene, first_session, make_checkout, second_session
 from .output import console, printable, say
 from .render import print_hits
 from .ui import ui as open_page
@@ -32,12 +33,6 @@ from .ui import ui as open_page
 PROJECT = "shop"
 BY_KEYWORD = "why did test_refund fail?"
 BY_MEANING = "which database stores purchases"
-DECISION = "Keep customer orders in Postgres from now on; SQLite locks up under concurrent checkouts."
-RULE = "Never run migrations against production without a backup."
-ERROR = "{}:{}: TypeError: unsupported operand type(s) for +: 'float' and 'decimal.Decimal'"
-_START = {"hook_event_name": "SessionStart", "source": "startup"}
-
-Step = tuple[str, dict[str, Any]]  # a caption, and a hook's payload
 
 
 def demo(
@@ -71,9 +66,10 @@ def _run(home: Home, folder: Path) -> None:
     if not compiled_model(settings):
         say("The first run downloads and compiles the embedding model, which takes a minute or so.")
 
+    make_checkout(folder)
     _heading("Yesterday: a session, sent through the hook")
     key = "sk_live_" + secrets.token_hex(12)
-    _play(home, folder, _first_session(folder, key))
+    _play(home, folder, first_session(folder, key))
     with Client() as memory:
         questions = [BY_KEYWORD, BY_MEANING]
         try:
@@ -88,8 +84,8 @@ def _run(home: Home, folder: Path) -> None:
         _heading("What it learned, unasked and with no LLM")
         print_hits([hit for hit in memory.list() if hit.type != FIX])
 
-        _heading("Today: a new session is told the rules, and gets the fix when the error turns up elsewhere")
-        _play(home, folder, _second_session())
+        _heading("Today: a new session is told the rules and what is open, and gets the rest as it applies")
+        _play(home, folder, second_session(folder))
 
         _heading("You can ask it too")
         for question in questions:
@@ -109,7 +105,7 @@ def _heading(text: str) -> None:
     console().print(f"\n{text}", style="bold")
 
 
-def _play(home: Home, folder: Path, steps: Iterator[Step]) -> None:
+def _play(home: Home, folder: Path, steps: Iterator[Scene]) -> None:
     common = {"session_id": str(uuid.uuid4()), "cwd": str(folder)}
     for caption, payload in steps:
         if caption:
@@ -118,49 +114,3 @@ def _play(home: Home, folder: Path, steps: Iterator[Step]) -> None:
         reply = subprocess.run(command, shell=True, input=given, text=True, capture_output=True).stdout
         if injected := json.loads(reply or "{}").get("hookSpecificOutput", {}).get("additionalContext"):
             console().print(Padding(printable(injected), (0, 0, 0, 9)), style="cyan")
-
-
-def _first_session(folder: Path, key: str) -> Iterator[Step]:
-    tests = "pytest tests/test_billing.py"
-    failure = f"Exit code 1\n{ERROR.format('billing.py', 12)}\nFAILED tests/test_billing.py::test_refund"
-    change = {
-        "file_path": str(folder / "billing.py"),
-        "old_string": "total = sum(line.price for line in lines)",
-        "new_string": "total = sum(Decimal(line.price) for line in lines)",
-    }
-    sync = f"STRIPE_KEY={key} python scripts/sync_prices.py"
-
-    yield "", _START
-    yield _prompt("The billing tests are red. Can you fix them?")
-    yield _tool(f"$ {tests}  (fails)", "Bash", {"command": tests}, error=failure)
-    yield _tool("edits billing.py", "Edit", change, tool_response={})
-    yield _tool(f"$ {tests}  (passes)", "Bash", {"command": tests}, tool_response={"stdout": "12 passed"})
-    yield _reply("test_refund failed because totals were summed as floats. billing.py now uses Decimal.")
-    yield _prompt(DECISION)
-    caption = "runs a script, with a made-up key on its command line"
-    yield _tool(caption, "Bash", {"command": sync}, tool_response={"stdout": "Synced 42 prices."})
-    yield _reply("Understood. The 42 prices are synced too.")
-    yield _prompt(RULE)
-    yield _reply("Noted.")
-    yield "", {"hook_event_name": "SessionEnd", "reason": "other"}
-
-
-def _second_session() -> Iterator[Step]:
-    command, error = "python -m reports.monthly", ERROR.format("reports/monthly.py", 87)
-    yield "start", _START
-    yield _prompt("Send me the monthly report")
-    yield _tool(f"$ {command}\n         {error}", "Bash", {"command": command}, error=f"Exit code 1\n{error}")
-
-
-def _prompt(text: str) -> Step:
-    return f"you    {text}", {"hook_event_name": "UserPromptSubmit", "prompt": text}
-
-
-def _reply(text: str) -> Step:
-    return f"agent  {text}", {"hook_event_name": "Stop", "last_assistant_message": text}
-
-
-def _tool(caption: str, name: str, arguments: dict[str, str], **result: Any) -> Step:
-    event = "PostToolUseFailure" if "error" in result else "PostToolUse"
-    call = {"tool_name": name, "tool_input": arguments, "tool_use_id": uuid.uuid4().hex}
-    return f"       {caption}", {"hook_event_name": event, **call, **result}

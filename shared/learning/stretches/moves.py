@@ -4,7 +4,6 @@ import math
 import re
 
 from ...model.records import Record
-from ...text.stop_words import SMALL_TALK, STOP_WORDS
 from ..judge.cues import cues_of, strength_of
 from ..odds import Features
 from .exchanges import SessionExchange, Span, first_sentences, sentence_spans
@@ -17,8 +16,12 @@ _OPTION = re.compile(
 )
 _CLAUSE_END = re.compile(r"[.!?;:\n]| - | — |,(?! *(?:and )?\d)|\b(?:but|because|since|then)\b")
 _ORDINALS = {"first": 1, "second": 2, "third": 3, "fourth": 4, "one": 1, "two": 2, "three": 3, "four": 4}
-_PICKING = {"option", "number", "go", "take", "pick", "choose", "prefer", "use", "lets", "try", "approach"}
-_DECLINING = {"no", "not", "dont", "without", "except", "why", "what", "how"}
+_PICKING = frozenset(
+    """ahead and approach choose do fine for go good great i id is it lets like number ok okay option pick please
+    prefer sounds sure take thanks the try use we with yeah yep yes""".split()  # noqa: SIM905
+)
+_OPTION_END = re.compile(r"\n\s*\n|(?<=[.!])\s+(?=[^.!?\n]*\?)")  # a blank line, or the question that follows
+_ANSWERS_EACH = re.compile(r"\s*\w[.):]\s+\S")  # as in "1. yes 2. no"
 
 
 def wording_of(sentence: str, label: str = "") -> Features:
@@ -60,27 +63,23 @@ def _options_in(text: str) -> list[Span]:
         elif marks and number == len(marks) + 1:
             marks.append(mark)
     ends = [*(mark.start() for mark in marks[1:]), len(text)]
-    spans = []
-    for mark, end in zip(marks, ends, strict=False):
-        item = text[mark.end() : end][:OPTION_CHARS]
-        spans.append(
-            (mark.end(), mark.end() + len(item.partition("\n\n" if "\n" in item else "\n")[0].rstrip()))
-        )
-    return spans
+    items = (text[mark.end() : end][:OPTION_CHARS] for mark, end in zip(marks, ends, strict=False))
+    lengths = (len(_OPTION_END.split(item)[0].rstrip()) for item in items)
+    return [(mark.end(), mark.end() + length) for mark, length in zip(marks, lengths, strict=True)]
 
 
 def _numbers_picked(answer: str) -> list[int]:
-    """Returns the numbers in the first clause that has any, if that says nothing but that it picks them."""
+    """Returns the numbers in the first clause that has any, if up to there nothing is said but to pick them."""
+    if _ANSWERS_EACH.match(answer) or answer.rstrip().endswith("?"):
+        return []
     for clause in _CLAUSE_END.split(answer[:200].lower().replace("'", "").replace("’", "")):
         words = re.findall(r"\w+", clause)
-        if words[-1:] == ["one"] and len(words) > 1 and words[-2] not in _PICKING:
+        if words[-1:] == ["one"] and len(words) > 1 and words[-2] in _ORDINALS:
             words.pop()  # as in "the second one"
-        numbers = [number for word in words if (number := _number(word))]
-        rest = {word for word in words if not _number(word)}
-        if rest & _DECLINING or rest - _PICKING - STOP_WORDS - set(SMALL_TALK):
+        if not all(word in _PICKING or _number(word) for word in words):
             return []
-        if numbers:
-            return [] if answer.rstrip().endswith("?") else sorted(set(numbers))
+        if numbers := sorted({_number(word) for word in words} - {0}):
+            return numbers
     return []
 
 
