@@ -17,8 +17,8 @@ _OPTION = re.compile(
 _CLAUSE_END = re.compile(r"[.!?;:\n]| - | — |,(?! *(?:and )?\d)|\b(?:but|because|since|then)\b")
 _ORDINALS = {"first": 1, "second": 2, "third": 3, "fourth": 4, "one": 1, "two": 2, "three": 3, "four": 4}
 _PICKING = frozenset(
-    """ahead and approach choose do fine for go good great i id is it lets like number ok okay option pick please
-    prefer sounds sure take thanks the try use we with yeah yep yes""".split()  # noqa: SIM905
+    """ahead and approach choose do fine for go good great i id is it lets like number ok okay option pick
+    please prefer sounds sure take thanks the try use we with yeah yep yes""".split()  # noqa: SIM905
 )
 _OPTION_END = re.compile(r"\n\s*\n|(?<=[.!])\s+(?=[^.!?\n]*\?)")  # a blank line, or the question that follows
 _ANSWERS_EACH = re.compile(r"\s*\w[.):]\s+\S")  # as in "1. yes 2. no"
@@ -69,7 +69,7 @@ def _options_in(text: str) -> list[Span]:
 
 
 def _numbers_picked(answer: str) -> list[int]:
-    """Returns the numbers in the first clause that has any, if up to there nothing is said but to pick them."""
+    """Returns the numbers in the first clause that has any, if the answer only picks up to there."""
     if _ANSWERS_EACH.match(answer) or answer.rstrip().endswith("?"):
         return []
     for clause in _CLAUSE_END.split(answer[:200].lower().replace("'", "").replace("’", "")):

@@ -12,7 +12,7 @@ from afterword.shared.model.stretches import Part, StretchTurn, WeighedSpan
 
 LISTS = [
     "There are three ways:\n\n1. Poll the feed\n2. Use a webhook\n3. Read the nightly dump\n\nWhich one?",
-    "**Option A:** Poll the feed\n\n**Option B:** Use a webhook\n\n**Option C:** Read the nightly dump\n\nPick.",
+    "**Option A:** Poll the feed\n\n**Option B:** Use a webhook\n\n**Option C:** Read the nightly dump",
     "### 1) Poll the feed\r\n### 2) Use a webhook\r\n### 3) Read the nightly dump\r\n\r\nWhich one?",
     "Done:\n1. Tests\n2. Docs\n\nNext:\n1. Poll the feed\n2. Use a webhook\n3. Read the nightly dump",
     "We could: (a) Poll the feed, (b) Use a webhook or (c) Read the nightly dump. Which one?",
