@@ -29,6 +29,7 @@ from .replay import Replay
 
 CHATS = ("conversation", "conversation-amended")
 HISTORY = "history"
+COMMITTED_FROM = 1_788_000_000  # about when the chats are dated
 
 
 def tasks_in(data: Path) -> list[dict]:
@@ -38,7 +39,7 @@ def tasks_in(data: Path) -> list[dict]:
 def history_with(tasks: list[dict], source: Path, clone: Path) -> None:
     subprocess.run(["git", "clone", "--quiet", source, clone], check=True)
     made = [(message, task["file"]) for task in tasks for message in task.get("commits", ())]
-    began = time.time() - 60 * len(made)
+    began = COMMITTED_FROM
     add_commits(clone, (MadeCommit(text, began + 60 * at, [file]) for at, (text, file) in enumerate(made)))
 
 

@@ -21,7 +21,16 @@ SIGNS = dict.fromkeys(
     (
         *("(meaning)", "(meaning, beyond the others)", "(meaning, to the task)", "(coverage)", "(rarity)"),
         *("(coverage together)", "(shares a word)", "(shares two words)", "(shared names)", "(turns found)"),
-        *("(words quoted)", "(share quoted)", "(settled)", "(gives a reason)", "(share)", "(whole path)"),
+        *(
+            "(terms quoted)",
+            "(task's terms quoted)",
+            "(meaning, as a whole)",
+            "(names what is in it)",
+            "(settled)",
+            "(gives a reason)",
+            "(share)",
+            "(whole path)",
+        ),
         *("(names the file)", "(names its stem)"),
     ),
     1,

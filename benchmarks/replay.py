@@ -116,7 +116,7 @@ class Replay:
                 entry |= {"prompt": hook_call.text[:TEXT_CHARS], "near": list(self._near(hook_call, context))}
             elif paths and (hook_call.session, paths[0]) not in self._opened:
                 self._opened.add((hook_call.session, paths[0]))
-                weighed = files.explanations(context, paths[0], task_of(hook_call))
+                weighed = files.explanations(context, hook_call, paths[0], task_of(hook_call))
                 about = [Path(paths[0]).stem]
                 near = [
                     _candidate(context, each.recollection, about, Gate.FILE, each.features)

@@ -57,6 +57,8 @@ def main() -> None:
                 call = replace(call, ref=row["ref"], text=row["text"])
                 entry = replay.meet(call, f"AGENT: …{rows[at - 1]['text'][-SETTING_CHARS:]}", project)
                 entry["near"] = [each for each in entry["near"] if each["gate"] == Gate.STATEMENT]
+                for each in entry["near"]:
+                    each["id"] = each["text"]  # a saved memory has another id in each run
                 print(json.dumps(entry | {"project": project, "injections": []}), file=log)
 
 

@@ -17,7 +17,10 @@ HASH_CHARS = 8
 NAME_CHARS = 40
 SUBJECT_CHARS = 120
 FILES_NAMED = 3
-STANDINGS: dict[str, str] = {Standing.REFUSED: "refused by the user", Standing.AMENDED: "amended later"}
+STANDINGS: dict[str, str] = {
+    Standing.REFUSED: "probably refused by the user",
+    Standing.AMENDED: "amended later",
+}
 
 
 @dataclass(frozen=True)

@@ -35,6 +35,10 @@ class StretchTurn:
     text: str
     passages: list[WeighedSpan]
 
+    @property
+    def weight(self) -> float:
+        return max((each.weight for each in self.passages), default=0)
+
 
 class Voice(StrEnum):
     """How a quotation is introduced."""

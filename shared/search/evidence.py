@@ -34,4 +34,5 @@ class Findings:
     centre: "Vectors | None" = None  # the mean vector, from which similarities are seen
     uncommon: dict[str, str] = field(default_factory=dict)  # the text's words that few records hold, by term
     rarities: dict[str, float] = field(default_factory=dict)  # the weight of each of those words
+    terms: dict[str, float] = field(default_factory=dict)  # and of every term, however common
     model: str | None  # the identity of the model that the stored vectors are from

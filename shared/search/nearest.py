@@ -8,7 +8,7 @@ from ..model.events import ObservationType
 from ..model.records import Kind
 from ..store.database import Database
 from ..store.reading.tracked import tracked_by_seq
-from ..text.analysis import query_words
+from ..text.analysis import query_words, topical_terms
 from .catalog import Catalog, Mask, union
 from .evidence import WORDS_WEIGHT, Evidence, Findings
 from .indexes import Indexes
@@ -17,6 +17,7 @@ from .query_model import QueryModel
 from .sources import BACKGROUND_WEIGHT
 from .vectors.segments import Ints
 
+TERMS_WEIGHED = 100
 NEAREST = 20  # from each source
 MEMORIES_KEPT, TURNS_KEPT, COMMITS_KEPT = 10, 14, 4
 # A word is common if more records than both of these hold it.
@@ -43,9 +44,11 @@ def gather_evidence(
     turns = told & catalog.alive & (catalog.session != (session or 0))
     commits = catalog.has(catalog.type, ObservationType.COMMIT) & catalog.alive
 
-    counts = {term: keywords.frequency(term, projects) for term in words} if keywords else {}
+    terms = [*words, *topical_terms(text)[:TERMS_WEIGHED]]
+    counts = {term: keywords.frequency(term, projects) for term in dict.fromkeys(terms)} if keywords else {}
+    idfs = {term: idf(max(count, 1), catalog.size) for term, count in counts.items()}
     common = max(COMMON_RECORDS, COMMON_SHARE * catalog.size)
-    weights = {term: idf(max(count, 1), catalog.size) for term, count in counts.items() if count <= common}
+    weights = {term: idfs[term] for term in words if term in counts and counts[term] <= common}
     rarest = sorted((term for term in weights if counts[term]), key=counts.__getitem__)[:MAX_TERMS]
     found = []
     if keywords:
@@ -81,7 +84,7 @@ def gather_evidence(
         {term: words[term] for term in weights},
         {words[term]: weights[term] for term in weights},
     )
-    return replace(nothing, evidence=evidence, uncommon=uncommon, rarities=rarities)
+    return replace(nothing, evidence=evidence, uncommon=uncommon, rarities=rarities, terms=idfs)
 
 
 def _among(catalog: Catalog, rows: Mask, seqs: Ints) -> Ints:

@@ -12,22 +12,22 @@ from ..model.hook_calls import HookCall, HookPoint
 from ..model.memory_types import STATEMENT_TYPES
 from ..store.reading.commits import commits_behind
 from ..store.reading.explanations import memories_naming
-from ..store.reading.stretches import stretches_about, telling_turn_ids
+from ..store.reading.stretches import stretches_about
 from ..store.reading.tracked import find_tracked
+from ..text.analysis import is_code_name, query_words
 from ..text.compress import observe_call
 from ..text.items import Item
 from .context import AgentContext
-from .gate import BAR, Gate, chance_at
+from .gate import FILE_BAR, Gate, chance_at
 from .outcomes import SETTLED_FROM
-from .past import LATER_CHARS, Recollection, coverage_of, told
+from .past import LATER_CHARS, Recollection, share_held, similarities, told
 from .tasks import Task
 
 SLOTS = 2
 FILES_OF_A_CALL = 3
 LATEST = 40  # of a file's stretches, and of its commits
-COMPARED, READ = 10, 4  # the most promising of those are compared with the task, and the best then read
+READ = 3  # of those: the most promising, and the nearest to the task
 REASON_FROM = 0.3  # a commit that says less of why is mere activity
-_TURNS_COMPARED = 3
 
 
 @dataclass(frozen=True)
@@ -52,38 +52,41 @@ def opened_by(hook_call: HookCall) -> list[str]:
     return [str(path.relative_to(root)) for path in paths if PurePosixPath(root) in path.parents]
 
 
-def brought_by_opening(context: AgentContext, paths: list[str], task: Task, room: int) -> list[Item]:
+def brought_by_opening(context: AgentContext, hook_call: HookCall, task: Task, room: int) -> list[Item]:
     """Returns a file's best explanations. If the context has them already, lesser ones do not follow."""
     if context.spent > context.settings.inject_session_chars / 2:
         return []  # an agent opens many files, and the rest is kept for prompts and failures
-    weighed = [each for path in paths[:FILES_OF_A_CALL] for each in explanations(context, path, task)]
-    passing = sorted((each for each in weighed if each.chance >= BAR), key=lambda each: -each.chance)
-    chosen = [
-        each.recollection for each in passing[:SLOTS] if not context.objection(each.recollection.record)
-    ]
+    paths = opened_by(hook_call)[:FILES_OF_A_CALL]
+    weighed = [each for path in paths for each in explanations(context, hook_call, path, task)]
+    passing = sorted((each for each in weighed if each.chance >= FILE_BAR), key=lambda each: -each.chance)
+    best = (each.recollection for each in passing[:SLOTS])
+    chosen = [each for each in best if not context.objection(each.record)]
     return told(context, chosen, [PurePosixPath(path).stem for path in paths], room)[:SLOTS]
 
 
-def explanations(context: AgentContext, path: str, task: Task) -> list[Explanation]:
-    found = _about(context, path)
-    promising = sorted(found, key=lambda each: -_promise(each[1]))[:COMPARED]
-    db, name = context.db, PurePosixPath(path)
-    compared = []
-    for each, features in promising:
-        ids = telling_turn_ids(db, each.stretch, _TURNS_COMPARED) if each.stretch else [each.record.id]
-        similarities = task.similarities(db, ids)
-        meaning = {"(meaning)": max(similarities.values())} if similarities else {}
-        compared.append((each, features | meaning))
-    compared.sort(key=lambda each: -_promise(each[1]) - each[1].get("(meaning)", 0))
+def explanations(context: AgentContext, hook_call: HookCall, path: str, task: Task) -> list[Explanation]:
+    """Returns the most promising of what is about a file that a call has opened, each with its chance."""
+    found, name = _about(context, path), PurePosixPath(path)
+    to_task = similarities(context, [each for each, _ in found], task)
+    found.sort(key=lambda each: -_promise(each[1]) - to_task.get(each[0].record.id, 0))
+    call = hook_call.tool
+    content = f"{call.output}\n{call.before}\n{call.after}" if call else ""
     weighed = []
-    for each, features in compared[:READ]:
-        words = each.item(context, LATER_CHARS, [name.stem]).words
-        features |= coverage_of(words, task.words) | {
-            "(names the file)": name.name.lower() in words.lower(),
-            "(names its stem)": name.stem.lower() in words.lower(),
+    for each, features in found[:READ]:
+        quoted = each.item(context, LATER_CHARS, [name.stem]).words
+        symbols = [
+            word for word in query_words(quoted).values() if is_code_name(word) and name.name not in word
+        ]
+        features |= {
+            "(task's terms quoted)": math.sqrt(share_held(quoted, task.terms)),
+            "(names the file)": name.name.lower() in quoted.lower(),
+            "(names its stem)": name.stem.lower() in quoted.lower(),
+            "(names what is in it)": math.log1p(sum(symbol in content for symbol in symbols)),
             "(rivals)": math.log(len(found)) / 2,
             "(is prose)": name.suffix.lower() in (".md", ".rst", ".txt"),
         }
+        if each.record.id in to_task:
+            features["(meaning)"] = to_task[each.record.id]
         weighed.append(Explanation(each, features, chance_at(Gate.FILE, features)))
     return weighed
 

@@ -20,7 +20,7 @@ SHIPPED = Path(__file__).with_name("gate_weights.json")
 BY_WORDS = " by words"  # after a gate's name: its weights for when there is no vector
 MEANING = "(meaning"  # how the names of the features that need one begin
 
-BAR = 0.5
+BAR, FILE_BAR = 0.5, 0.6
 QUESTION_BAR = 0.3  # who asks about the past wants to be told, and can judge a near miss
 
 _ABOUT_THE_PAST = re.compile(

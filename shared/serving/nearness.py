@@ -1,5 +1,6 @@
 """What comes near a prompt, with the chance that the gate gives each."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -11,10 +12,11 @@ from ..store.reading.stretches import stretches_of_session, stretches_of_turns
 from ..store.reading.tracked import TrackedRecord, find_tracked
 from .context import AgentContext
 from .gate import Gate, chance_at, gate_for, match_features, prompt_features
-from .past import LATER_CHARS, Recollection, coverage_of
+from .past import LATER_CHARS, Recollection, share_held, similarities
 from .tasks import Task
 
-PAST_WEIGHED = 6
+PAST_WEIGHED = 4
+RIVALLING = 0.8  # of the best chance
 NAMED_CHANCE = 0.7  # the least, for a memory whose subject or occasion the prompt names
 
 
@@ -31,22 +33,39 @@ def gated(
 ) -> list[Near]:
     """Returns what the evidence is about, each with its chance, the likeliest first."""
     found = sorted([*named, *findings.evidence], key=lambda each: (not each.names, -each.relevance))
-    of_prompt = prompt_features(findings, task)
-    to_task = task.similarities(context.db, [each.record.id for each in found])
+    gathered, of_prompt = _gathered(context, found), prompt_features(findings, task)
+    among = [recollection for recollection, _ in gathered]
+    to_prompt, to_task = (
+        similarities(context, among, Task().after(findings)),
+        similarities(context, among, task),
+    )
+    gathered.sort(
+        key=lambda each: -each[1][0].relevance - to_prompt.get(each[0].record.id, each[1][0].similarity or 0)
+    )
     near, read = [], 0
-    for recollection, evidence in _gathered(context, found):
-        best, gate = evidence[0], gate_for(evidence[0])
+    for recollection, evidence in gathered:
+        best, gate, own = evidence[0], gate_for(evidence[0]), recollection.record.id
+        if gate is Gate.PAST and (read := read + 1) > PAST_WEIGHED:
+            continue
         features = of_prompt | match_features(evidence, findings) | recollection.features(context.now)
         if best.similarity is not None:
-            features["(meaning, to the task)"] = to_task.get(best.record.id, best.similarity)
-        if gate is Gate.PAST:
-            if (read := read + 1) > PAST_WEIGHED:
-                continue
-            words = recollection.item(context, LATER_CHARS, findings.rarities).words
-            features |= coverage_of(words, findings.rarities)
+            whole = features["(meaning, as a whole)"] = to_prompt.get(own, best.similarity)
+            features["(meaning, to the task)"] = to_task.get(own, whole)
+        # What matched may be a passing remark, so what would be quoted must bear on the prompt too.
+        quoted = recollection.item(context, LATER_CHARS, findings.rarities).words
+        features["(terms quoted)"] = math.sqrt(share_held(quoted, findings.terms))
+        features["(task's terms quoted)"] = math.sqrt(share_held(quoted, task.terms or findings.terms))
         chance = chance_at(gate, features)
         near.append(Near(recollection, best, features, max(chance, NAMED_CHANCE) if best.names else chance))
     return sorted(near, key=lambda each: -each.chance)
+
+
+def latest_first(chosen: list[Near]) -> list[Recollection]:
+    """Puts the latest first among the outcomes that are about as likely as the best, since it prevails."""
+    best = max((each.chance for each in chosen if each.recollection.stretch), default=0)
+    rivals = [each for each in chosen if each.recollection.stretch and each.chance >= RIVALLING * best]
+    latest = iter(sorted(rivals, key=lambda each: -each.recollection.record.seconds))
+    return [(next(latest) if each in rivals else each).recollection for each in chosen]
 
 
 def _gathered(context: AgentContext, found: list[Evidence]) -> list[tuple[Recollection, list[Evidence]]]:

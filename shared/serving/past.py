@@ -9,13 +9,16 @@ from ..model.records import Kind
 from ..store.reading.commits import Commit
 from ..store.reading.stretches import Stretch, amendment_of
 from ..store.reading.tracked import TrackedRecord, find_tracked
+from ..text.analysis import index_terms
 from ..text.items import Item, commit_item, item_of, outcome_item
 from .context import AgentContext
 from .outcomes import settlement_of
+from .tasks import Task
 
 FIRST_CHARS, LATER_CHARS = 1_050, 450  # of what is quoted from the best, and from each other
 LEAST_CHARS = 150
 _AROUND_CHARS = 260  # a line's label, and what was asked
+_UNSEEN = 40  # the squared weight of one rare term
 _DAY = 86_400
 
 
@@ -80,8 +83,26 @@ def told(
     return list(items.values())
 
 
-def coverage_of(text: str, rarities: Mapping[str, float]) -> Features:
-    """Returns how much of these words' weight a text holds: in all, and as a share."""
-    lowered = text.lower()
-    held = sum(weight for word, weight in rarities.items() if word.lower().rpartition("/")[2] in lowered)
-    return {"(words quoted)": math.log1p(held / 5), "(share quoted)": held / max(sum(rarities.values()), 1)}
+def similarities(context: AgentContext, among: Sequence[Recollection], task: Task) -> dict[str, float]:
+    """Returns, by id, how near a task each of these is as a whole, if it has a vector."""
+    from ..store.vectors import (  # numpy is not for the dedup pool
+        current_model,
+        outcome_vectors,
+        vectors_by_id,
+    )
+
+    db = context.db
+    if not among or task.direction is None or task.model != current_model(db):
+        return {}
+    vectors = outcome_vectors(db, (each.record.id for each in among if each.stretch))
+    return task.similarities(
+        vectors | vectors_by_id(db, (each.record.id for each in among if not each.stretch))
+    )
+
+
+def share_held(text: str, terms: Mapping[str, float]) -> float:
+    """Returns how much of these terms' weight a text holds. A few weak terms never make a large share."""
+    held = set(index_terms(text))
+    return sum(terms[each] ** 2 for each in held & terms.keys()) / (
+        _UNSEEN + sum(w**2 for w in terms.values())
+    )

@@ -12,7 +12,7 @@ from . import candidates
 from .calls import best_fix
 from .context import AgentContext
 from .gate import bar_for
-from .nearness import Near, gated
+from .nearness import Near, gated, latest_first
 from .past import Recollection, told
 from .rulebook import Entry, words_in
 from .tasks import Task
@@ -102,7 +102,7 @@ def _current(
     bar = bar_for(findings.text)
     passing = [(each.recollection.record, each.chance) for each in near.values() if each.chance >= bar]
     best = context.picks(passing, SLOTS)
-    chosen = [near[record.id].recollection for record, _ in best]
+    chosen = latest_first([near[record.id] for record, _ in best])
     exploring = {record.id for record, is_exploring in best if is_exploring}
     served = {
         item.record.id: replace(item, exploring=item.record.id in exploring)

@@ -93,9 +93,8 @@ class Selector:
             add(Channel.FAILURE, calls.best_fix(context, calls.error_of(hook_call.tool, self._scrub)))
         if hook_call.tool and Channel.TOOL in channels:
             add(Channel.TOOL, calls.brought_by(context, triggered, hook_call.tool, hook_call.folder))
-            if paths := files.opened_by(hook_call):
-                room = context.room - FRAME_CHARS - _budgeted(parts)
-                add(Channel.FILE, files.brought_by_opening(context, paths, task_of(hook_call), room))
+            room = context.room - FRAME_CHARS - _budgeted(parts)
+            add(Channel.FILE, files.brought_by_opening(context, hook_call, task_of(hook_call), room))
         return _offer(hook_call, parts + reminded)
 
     def find(self, context: AgentContext, prompt: str) -> Findings:

@@ -1,36 +1,36 @@
 """What each live session is working on, by its recent prompts. It is kept in memory and never served."""
 
 import threading
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from ..model.hook_calls import HookCall
 from ..search.evidence import Findings
-from ..store.database import Database
 
 if TYPE_CHECKING:
     from ..embedding.encoders import Vectors
 
 SESSIONS_KEPT = 200
 FADING = 0.6  # what is left of a prompt's weight after the next
-_TELLING_WORDS = 8  # a prompt with fewer uncommon words counts for less
-_WORDS_KEPT = 60
+_TELLING_WORDS = 8  # a prompt with fewer words counts for less
+_TERMS_KEPT = 60
 
 
 @dataclass(frozen=True)
 class Task:
     prompts: int = 0
-    words: dict[str, float] = field(default_factory=dict)  # the uncommon ones, with their weights
+    terms: dict[str, float] = field(default_factory=dict)  # the rarest, with their weights
     direction: "Vectors | None" = None  # as seen from `centre`
     centre: "Vectors | None" = None
     model: str | None = None
 
     def after(self, findings: Findings) -> "Task":
         """Returns the task once this prompt has been typed too."""
-        telling = min(1, len(findings.rarities) / _TELLING_WORDS)
+        telling = min(1, len(findings.terms) / _TELLING_WORDS)
         left = FADING**telling
-        words = {word: weight * left for word, weight in self.words.items()} | findings.rarities
-        kept = dict(sorted(words.items(), key=lambda each: -each[1])[:_WORDS_KEPT])
+        terms = {term: weight * left for term, weight in self.terms.items()} | findings.terms
+        kept = dict(sorted(terms.items(), key=lambda each: -each[1])[:_TERMS_KEPT])
         if findings.vector is None or findings.centre is None:
             return Task(self.prompts + 1, kept, self.direction, self.centre, self.model)
         direction = _unit(findings.vector - findings.centre) * max(telling, 1 / _TELLING_WORDS)
@@ -38,13 +38,11 @@ class Task:
             direction = direction + left * self.direction
         return Task(self.prompts + 1, kept, direction, findings.centre, findings.model)
 
-    def similarities(self, db: Database, ids: list[str]) -> dict[str, float]:
-        """Returns the cosine of each of these records that has a vector."""
-        from ..store.vectors import current_model, vectors_by_id  # the dedup pool must not load numpy
-
-        if self.direction is None or self.centre is None or self.model != current_model(db):
+    def similarities(self, vectors: "Mapping[str, Vectors]") -> dict[str, float]:
+        """Returns the cosine of each of these vectors, which must be from the task's model."""
+        if self.direction is None or self.centre is None:
             return {}
-        direction, vectors = _unit(self.direction), vectors_by_id(db, ids)
+        direction = _unit(self.direction)
         return {each: float(_unit(vector - self.centre) @ direction) for each, vector in vectors.items()}
 
 

@@ -329,10 +329,11 @@ CREATE INDEX commit_files_by_record ON commit_files (record);
 -- Sessions are divided into stretches, one for each subject. These tables are derived, and hold no text.
 CREATE TABLE stretches (
     opener TEXT PRIMARY KEY REFERENCES records (id) ON DELETE CASCADE,  -- its first turn
-    until REAL NOT NULL,    -- when the next one begins, or its session's last record
+    until REAL NOT NULL,    -- the time of its last turn
     settled REAL NOT NULL,  -- from 0 to 1: how surely something was decided or found out in it
-    amends TEXT             -- the opener of the stretch before it on the same subject
-) WITHOUT ROWID;
+    amends TEXT,            -- the opener of the stretch before it on the same subject
+    vector BLOB             -- of its outcome, as in `embeddings`; it goes with any turn that it may reflect
+);
 CREATE INDEX stretches_amending ON stretches (amends) WHERE amends IS NOT NULL;
 
 CREATE TABLE stretch_turns (
@@ -358,7 +359,12 @@ CREATE TABLE undivided (session INTEGER PRIMARY KEY);
 CREATE TRIGGER a_reworded_turn_is_read_again AFTER UPDATE OF text ON records
 WHEN new.text != old.text AND new.id IN (SELECT record FROM stretch_turns) BEGIN
     UPDATE stretch_turns SET weight = 0, passages = '[]' WHERE record = new.id;
+    UPDATE stretches SET vector = NULL
+    WHERE opener = (SELECT stretch FROM stretch_turns WHERE record = new.id);
     INSERT OR IGNORE INTO undivided VALUES (new.session);
+END;
+CREATE TRIGGER a_deleted_turn_leaves_no_vector AFTER DELETE ON stretch_turns BEGIN
+    UPDATE stretches SET vector = NULL WHERE opener = old.stretch AND vector IS NOT NULL;
 END;
 
 -- The knowledge base's files, as they were last read.

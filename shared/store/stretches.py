@@ -5,7 +5,7 @@ import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from ..model.stretches import Part, WeighedSpan
+from ..model.stretches import StretchTurn
 from .database import Database, first_column
 
 
@@ -14,8 +14,9 @@ class NewStretch:
     opener: str
     until: float
     settled: float
-    turns: list[tuple[str, Part, list[WeighedSpan]]]  # each one's id first
+    turns: list[StretchTurn]
     files: dict[str, float]
+    vector: bytes | None = None
 
 
 def file_digest(path: str) -> bytes:
@@ -27,12 +28,13 @@ def replace_stretches(db: Database, session: int, stretches: Sequence[NewStretch
     db.execute("DELETE FROM stretches WHERE opener IN (SELECT id FROM records WHERE session = ?)", (session,))
     leave_undivided(db, session)
     for each in stretches:
-        db.execute("INSERT INTO stretches VALUES (?, ?, ?, NULL)", (each.opener, each.until, each.settled))
+        insert = "INSERT INTO stretches VALUES (?, ?, ?, NULL, ?)"
+        db.execute(insert, (each.opener, each.until, each.settled, each.vector))
         db.executemany(
             "INSERT OR REPLACE INTO stretch_turns VALUES (?, ?, ?, ?, ?)",
             [
-                (turn, each.opener, part, max((p.weight for p in passages), default=0), json.dumps(passages))
-                for turn, part, passages in each.turns
+                (turn.id, each.opener, turn.part, turn.weight, json.dumps(turn.passages))
+                for turn in each.turns
             ],
         )
         db.executemany(

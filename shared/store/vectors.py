@@ -25,6 +25,10 @@ def switch_model(db: Database, model: str) -> None:
     db.execute("DELETE FROM segments")
     db.execute("DELETE FROM pieces")
     db.execute("DELETE FROM embeddings WHERE model != ?", (model,))
+    db.execute("UPDATE stretches SET vector = NULL")
+    db.execute(
+        "INSERT OR IGNORE INTO undivided SELECT DISTINCT session FROM stretches JOIN records ON id = opener"
+    )
     queue_for_embedding(db, None, urgent=False)
     set_meta(db, "model", model)
 
@@ -92,3 +96,10 @@ def vectors_by_id(db: Database, ids: Iterable[str]) -> dict[str, NDArray[np.floa
         ON e.id = (SELECT embedding FROM pieces WHERE seq = r.seq ORDER BY id LIMIT 1) WHERE r.id {IN_LIST}"""
     rows = db.execute(query, (json.dumps(list(ids)),))
     return {record_id: np.frombuffer(vector, STORED_AS).astype(np.float32) for record_id, vector in rows}
+
+
+def outcome_vectors(db: Database, stretches: Iterable[str]) -> dict[str, NDArray[np.float32]]:
+    """Returns the vector of each of these stretches that has one."""
+    query = f"SELECT opener, vector FROM stretches WHERE opener {IN_LIST} AND vector IS NOT NULL"
+    rows = db.execute(query, (json.dumps(list(stretches)),))
+    return {opener: np.frombuffer(vector, STORED_AS).astype(np.float32) for opener, vector in rows}

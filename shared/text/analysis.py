@@ -64,6 +64,13 @@ def query_words(text: str) -> dict[str, str]:
     return {term: word for term, word in words.items() if term not in _small_talk() and term[:1].isalpha()}
 
 
+def topical_terms(text: str) -> list[str]:
+    """Returns the terms that may tell a topic: those of words, of their parts and of numbers."""
+    return [
+        term for term in query_terms(text, or_stop_words=False) if term not in _small_talk() and len(term) > 1
+    ]
+
+
 def is_code_name(word: str) -> bool:
     """Tells whether a word looks like the name of a file or a symbol, such as `billing.py` or `parseHook`."""
     return bool(_CODE_NAME.search(word))

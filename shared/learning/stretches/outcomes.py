@@ -13,6 +13,7 @@ from ...text.turns import parts_of
 
 ASKED_CHARS = 150
 SENTENCE_CHARS = 560
+GIST_CHARS = 700
 SHARE_OF_BEST = 0.25  # a sentence that scores less, beside the best, is padding
 CORRECTION_WEIGHT = 0.25  # the least, of what the person said in refusing something
 MATCH_WEIGHT = 0.5  # what a sentence gains from holding all the words that were asked about
@@ -40,6 +41,11 @@ def asked_in(opener: StretchTurn, about: Collection[str] = ()) -> str:
     sentences = [opener.text[start:end] for start, end, _ in opener.passages]
     first = max(range(len(sentences)), key=lambda at: _share(about, " ".join(sentences[at:])[:ASKED_CHARS]))
     return one_line(_MARKUP.sub("", " ".join(sentences[first:])), ASKED_CHARS)
+
+
+def gist_of(turns: Sequence[StretchTurn]) -> str:
+    """Returns a stretch's request and outcome as one short text, by which it is compared."""
+    return " ".join([asked_in(turns[0]), *(each.text for each in quotations_from(turns, GIST_CHARS))])
 
 
 def quotations_from(

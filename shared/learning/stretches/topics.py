@@ -3,6 +3,8 @@
 import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import reduce
+from operator import or_
 
 import numpy as np
 
@@ -37,14 +39,16 @@ def telling_turns(exchange: SessionExchange) -> list[Record]:
     return [each for each in (exchange.opener, exchange.report) if each]
 
 
+def topic_in(text: str, vector: Vectors | None) -> Topic:
+    words = query_words(text[:_READ_CHARS])
+    names = frozenset(term for term, word in words.items() if is_code_name(word))
+    return Topic(frozenset(words), names, vector=vector)
+
+
 def topic_of(turns: Iterable[Record], vectors: Mapping[str, Vectors], edited: Iterable[str] = ()) -> Topic:
     """Takes the vectors of turns by their ids. A turn need not have one."""
-    topic = Topic(edited=frozenset(edited))
-    for turn in turns:
-        words = query_words(turn.text[:_READ_CHARS])
-        names = frozenset(term for term, word in words.items() if is_code_name(word))
-        topic |= Topic(frozenset(words), names, vector=vectors.get(turn.id))
-    return topic
+    topics = (topic_in(turn.text, vectors.get(turn.id)) for turn in turns)
+    return reduce(or_, topics, Topic(edited=frozenset(edited)))
 
 
 def likeness(one: Topic, other: Topic, label: str) -> Features:

@@ -60,8 +60,9 @@ CREATE TABLE stretches (
     opener TEXT PRIMARY KEY REFERENCES records (id) ON DELETE CASCADE,
     until REAL NOT NULL,
     settled REAL NOT NULL,
-    amends TEXT
-) WITHOUT ROWID;
+    amends TEXT,
+    vector BLOB
+);
 CREATE INDEX stretches_amending ON stretches (amends) WHERE amends IS NOT NULL;
 
 CREATE TABLE stretch_turns (
@@ -85,6 +86,11 @@ CREATE TABLE undivided (session INTEGER PRIMARY KEY);
 CREATE TRIGGER a_reworded_turn_is_read_again AFTER UPDATE OF text ON records
 WHEN new.text != old.text AND new.id IN (SELECT record FROM stretch_turns) BEGIN
     UPDATE stretch_turns SET weight = 0, passages = '[]' WHERE record = new.id;
+    UPDATE stretches SET vector = NULL
+    WHERE opener = (SELECT stretch FROM stretch_turns WHERE record = new.id);
     INSERT OR IGNORE INTO undivided VALUES (new.session);
+END;
+CREATE TRIGGER a_deleted_turn_leaves_no_vector AFTER DELETE ON stretch_turns BEGIN
+    UPDATE stretches SET vector = NULL WHERE opener = old.stretch AND vector IS NOT NULL;
 END;
 INSERT OR IGNORE INTO undivided SELECT id FROM sessions WHERE active_at IS NOT NULL;

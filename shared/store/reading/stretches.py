@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from ...model.stretches import Part, StretchTurn, WeighedSpan
-from ..database import IN_LIST, Database, first_column
+from ..database import IN_LIST, Database
 from ..stretches import file_digest
 
 TURNS_READ = 14  # of a stretch: the weightiest
@@ -81,14 +81,6 @@ def latest_stretches(db: Database, session: int, settled_from: float, limit: int
     condition = """WHERE +r.project = (SELECT project FROM sessions WHERE id = ?) AND t.settled >= ?
         ORDER BY t.until DESC LIMIT ?"""
     return _stretches(db, condition, session, settled_from, limit)
-
-
-def telling_turn_ids(db: Database, stretch: Stretch, limit: int) -> list[str]:
-    """Returns the ids of a stretch's first turn and of its weightiest ones."""
-    query = (
-        "SELECT record FROM stretch_turns WHERE stretch = ? ORDER BY record != stretch, weight DESC LIMIT ?"
-    )
-    return first_column(db, query, stretch.id, limit)
 
 
 def _stretches(db: Database, condition: str, *parameters: object) -> list[Stretch]:

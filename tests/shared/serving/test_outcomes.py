@@ -6,8 +6,9 @@ from ...support.agent import ids_in
 from ...support.repositories import commit, empty_repository, git
 
 TIMEOUT = (
-    "Wait 35 seconds for the card gateway\n\nIt answers within 30 seconds even when a card is declined. With a "
-    "shorter timeout we retried calls that had gone through, so customers paid twice. Never lower it below 35."
+    "Wait 35 seconds for the card gateway\n\nIt answers within 30 seconds even when a card is declined. "
+    "With a shorter timeout we retried calls that had gone through, so customers paid twice. "
+    "Never lower it below 35."
 )
 LOCKING = (
     "Two workers claimed the same job because a deferred transaction takes its write lock too late. "
