@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 
 from ..model import identity
 from ..model.hook_calls import HookCall, HookPoint, HookReply
@@ -11,6 +12,7 @@ from ..search.evidence import Findings
 from ..store.pauses import paused
 from ..text.frame import REQUEST, framed
 from ..text.items import FRAME_CHARS, Item, grouped, within
+from ..text.recaps import recap_question
 from . import asking, calls, files, prompts
 from .context import AgentContext
 from .opening import opening
@@ -19,6 +21,7 @@ from .tasks import Task, note_prompt, task_of
 
 MOST_CHARS = 9_500  # UTF-16 units: agents cut a hook's text at 10,000
 _SLASH_COMMAND = re.compile(r"(?<!\S)/[a-z][\w:-]*(?!\S)")  # its name tells of no topic
+_RECAP = "The afterword tool `recap`, or `afterword recap`, tells by day what was done, decided and left open."
 _GUARDED = (
     "The user's guard stopped this call, once. Take it into account; if the call is still right, repeat it."
 )
@@ -82,10 +85,11 @@ class Selector:
             add(Channel.SUBAGENT if context.subagent else Channel.START, items, lines)
         if hook_call.point is HookPoint.PROMPT and Channel.PROMPT in channels:
             findings = self.find(context, hook_call.text)
-            add(
-                Channel.PROMPT,
-                [each.item for each in weigh(context, findings, task_of(hook_call)) if each.item],
-            )
+            if recap_question(findings.text, datetime.fromtimestamp(context.now).astimezone()):
+                add(Channel.PROMPT, [], [_RECAP])
+            else:
+                weighed = weigh(context, findings, task_of(hook_call))
+                add(Channel.PROMPT, [each.item for each in weighed if each.item])
             note_prompt(hook_call, findings)
             if not context.subagent:
                 add(Channel.ASK, [], asking.request(context, hook_call, findings))

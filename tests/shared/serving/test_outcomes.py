@@ -193,3 +193,9 @@ class TestCommits:
         self.begin(stack, agent)
         stack.cli("pause", "--only", "tool", "--project", project)
         assert opens(agent, "pay/gateway.py") == ""
+
+
+def test_a_question_with_no_topic_is_pointed_to_the_recap(new_agent):
+    settle_the_discount(new_agent())
+    given = new_agent().prompt("What did we do last week?")
+    assert "`recap`" in given and not ids_in(given)
