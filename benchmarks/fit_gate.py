@@ -11,30 +11,13 @@ import json
 from collections import defaultdict
 from pathlib import Path
 
-from afterword.shared.serving.gate import BAR, BY_WORDS, MEANING, SHIPPED, Gate
+from afterword.shared.serving.gate import BARS, BY_WORDS, MEANING, SHIPPED, Gate
 
 from .logistic import ALL, Example, fit, report, without_features
 from .relevance import Occasion, occasions_in, read_labels
 
-# What must never count against a record, whatever a few labels say.
-SIGNS = dict.fromkeys(
-    (
-        *("(meaning)", "(meaning, beyond the others)", "(meaning, to the task)", "(coverage)", "(rarity)"),
-        *("(coverage together)", "(shares a word)", "(shares two words)", "(shared names)", "(turns found)"),
-        *(
-            "(terms quoted)",
-            "(task's terms quoted)",
-            "(meaning, as a whole)",
-            "(names what is in it)",
-            "(settled)",
-            "(gives a reason)",
-            "(share)",
-            "(whole path)",
-        ),
-        *("(names the file)", "(names its stem)"),
-    ),
-    1,
-) | dict.fromkeys(("(meaning, behind the best)", "(prompt is slight)", "(rivals)"), -1)
+# These may only count against a record, and the other features only for it, whatever a few labels say.
+AGAINST = ("(prompt is slight)", "(rivals)", "(is prose)", "(is observed)")
 # For each project and gate, the records that are labelled: at so many occasions, so many of the likeliest.
 OCCASIONS = {Gate.STATEMENT: 40, Gate.PAST: 130, Gate.FILE: 90}
 LIKELIEST = 3
@@ -79,8 +62,10 @@ def main() -> None:
             (gate, with_vectors),
             (gate + BY_WORDS, without_features(examples[gate], MEANING)),
         ):
-            fitted[name] = fit(some, signs=SIGNS)
-            report(name, some, fitted[name], BAR)
+            fitted[name] = fit(
+                some, signs={n: -1 if n in AGAINST else 1 for each in some for n in each.features}
+            )
+            report(name, some, fitted[name], BARS[gate])
     targets = {log.stem: options.each / f"{log.stem}.json" for log in options.logs if options.each}
     for project, file in (targets | ({ALL: SHIPPED} if options.write else {})).items():
         weights = {name: each.get(project, each[ALL]) for name, each in fitted.items()}

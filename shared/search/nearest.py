@@ -18,6 +18,7 @@ from .sources import BACKGROUND_WEIGHT
 from .vectors.segments import Ints
 
 TERMS_WEIGHED = 100
+UNSEEN_RECORDS = 1_000  # or in a young project no word would be rare
 NEAREST = 20  # from each source
 MEMORIES_KEPT, TURNS_KEPT, COMMITS_KEPT = 10, 14, 4
 # A word is common if more records than both of these hold it.
@@ -46,7 +47,7 @@ def gather_evidence(
 
     terms = [*words, *topical_terms(text)[:TERMS_WEIGHED]]
     counts = {term: keywords.frequency(term, projects) for term in dict.fromkeys(terms)} if keywords else {}
-    idfs = {term: idf(max(count, 1), catalog.size) for term, count in counts.items()}
+    idfs = {term: idf(max(count, 1), catalog.size + UNSEEN_RECORDS) for term, count in counts.items()}
     common = max(COMMON_RECORDS, COMMON_SHARE * catalog.size)
     weights = {term: idfs[term] for term in words if term in counts and counts[term] <= common}
     rarest = sorted((term for term in weights if counts[term]), key=counts.__getitem__)[:MAX_TERMS]

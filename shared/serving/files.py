@@ -14,11 +14,11 @@ from ..store.reading.commits import commits_behind
 from ..store.reading.explanations import memories_naming
 from ..store.reading.stretches import stretches_about
 from ..store.reading.tracked import find_tracked
-from ..text.analysis import is_code_name, query_words
+from ..text.analysis import index_terms, is_code_name, query_words
 from ..text.compress import observe_call
 from ..text.items import Item
 from .context import AgentContext
-from .gate import FILE_BAR, Gate, chance_at
+from .gate import BARS, Gate, chance_at
 from .outcomes import SETTLED_FROM
 from .past import LATER_CHARS, Recollection, share_held, similarities, told
 from .tasks import Task
@@ -58,7 +58,9 @@ def brought_by_opening(context: AgentContext, hook_call: HookCall, task: Task, r
         return []  # an agent opens many files, and the rest is kept for prompts and failures
     paths = opened_by(hook_call)[:FILES_OF_A_CALL]
     weighed = [each for path in paths for each in explanations(context, hook_call, path, task)]
-    passing = sorted((each for each in weighed if each.chance >= FILE_BAR), key=lambda each: -each.chance)
+    passing = sorted(
+        (each for each in weighed if each.chance >= BARS[Gate.FILE]), key=lambda each: -each.chance
+    )
     best = (each.recollection for each in passing[:SLOTS])
     chosen = [each for each in best if not context.objection(each.record)]
     return told(context, chosen, [PurePosixPath(path).stem for path in paths], room)[:SLOTS]
@@ -78,7 +80,7 @@ def explanations(context: AgentContext, hook_call: HookCall, path: str, task: Ta
             word for word in query_words(quoted).values() if is_code_name(word) and name.name not in word
         ]
         features |= {
-            "(task's terms quoted)": math.sqrt(share_held(quoted, task.terms)),
+            "(task's terms quoted)": share_held(set(index_terms(quoted)), task.terms),
             "(names the file)": name.name.lower() in quoted.lower(),
             "(names its stem)": name.stem.lower() in quoted.lower(),
             "(names what is in it)": math.log1p(sum(symbol in content for symbol in symbols)),

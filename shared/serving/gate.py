@@ -6,21 +6,17 @@ import re
 from enum import StrEnum
 from functools import cache
 from pathlib import Path
-from statistics import fmean
 
 from ..learning.odds import Features, Weights, weighed
-from ..model.events import ObservationType
 from ..model.records import Kind, Origin
 from ..model.stance import is_setup_fact, is_standing_rule
 from ..search.evidence import Evidence, Findings
 from ..text.analysis import is_code_name, query_words
-from .tasks import Task
 
 SHIPPED = Path(__file__).with_name("gate_weights.json")
 BY_WORDS = " by words"  # after a gate's name: its weights for when there is no vector
 MEANING = "(meaning"  # how the names of the features that need one begin
 
-BAR, FILE_BAR = 0.5, 0.6
 QUESTION_BAR = 0.3  # who asks about the past wants to be told, and can judge a near miss
 
 _ABOUT_THE_PAST = re.compile(
@@ -41,6 +37,10 @@ class Gate(StrEnum):
     FILE = "file"  # any of them, when a file is opened
 
 
+# The chance from which a record passes. A statement is one short line, so a miss costs little.
+BARS = {Gate.STATEMENT: 0.4, Gate.PAST: 0.5, Gate.FILE: 0.65}
+
+
 @cache
 def gate_weights() -> dict[str, Weights]:
     weights: dict[str, Weights] = json.loads(SHIPPED.read_bytes())
@@ -57,44 +57,21 @@ def gate_for(evidence: Evidence) -> Gate:
     return Gate.STATEMENT if record.kind is Kind.MEMORY and record.origin != Origin.OBSERVED else Gate.PAST
 
 
-def bar_for(prompt: str) -> float:
-    return QUESTION_BAR if _ABOUT_THE_PAST.search(prompt) else BAR
-
-
-def prompt_features(findings: Findings, task: Task) -> Features:
-    """Returns what tells how much a prompt says, and how far it leans on the conversation."""
-    words = query_words(findings.text)
-    return {
-        "(prompt's words)": math.log1p(min(len(words), 60)) / 2,
-        "(prompt is slight)": 1 / max(1, len(words) - 1),
-        "(prompt's uncommon words)": math.log1p(min(len(findings.rarities), 30)) / 2,
-        "(prompt asks)": "?" in findings.text[-300:],
-        "(opens the session)": not task.prompts,
-    }
+def bar_for(gate: Gate, prompt: str) -> float:
+    return min(BARS[gate], QUESTION_BAR if _ABOUT_THE_PAST.search(prompt) else 1)
 
 
 def match_features(found: list[Evidence], findings: Findings) -> Features:
     """Returns how well a record matches a prompt or, given several, the turns of one stretch."""
-    best, words = found[0], {word for each in found for word in each.words}
-    rarity = sum(findings.rarities.get(word, 0) for word in words)
+    record, words = found[0].record, {word for each in found for word in each.words}
     features: Features = {
-        "(coverage)": best.coverage,
-        "(coverage together)": rarity / max(sum(findings.rarities.values()), 1),
-        "(rarity)": math.log1p(rarity / 5),
+        "(prompt is slight)": 1 / max(1, len(query_words(findings.text)) - 1),
+        "(rarity)": math.log1p(sum(findings.rarities.get(word, 0) for word in words) / 5),
         "(shares a word)": bool(words),
         "(shares two words)": len(words) > 1,
         "(shared names)": math.log1p(sum(map(is_code_name, words))),
         "(turns found)": math.log(len(found)),
-        "(is a prompt)": best.record.type == ObservationType.PROMPT,
-        "(is observed)": best.record.origin == Origin.OBSERVED,
-        "(stands)": best.record.kind is Kind.MEMORY
-        and (is_standing_rule(best.record) or is_setup_fact(best.record)),
+        "(is observed)": record.origin == Origin.OBSERVED,
+        "(stands)": record.kind is Kind.MEMORY and (is_standing_rule(record) or is_setup_fact(record)),
     }
-    if best.similarity is not None:
-        others = sorted((each.similarity or 0 for each in findings.evidence), reverse=True)[:12]
-        features["(meaning)"] = best.similarity
-        features["(meaning, beyond the others)"] = best.similarity - fmean(
-            [*others, *[0] * (12 - len(others))]
-        )
-        features["(meaning, behind the best)"] = max([best.similarity, *others]) - best.similarity
-    return features
+    return features if found[0].similarity is None else features | {"(meaning)": found[0].similarity}

@@ -1,6 +1,5 @@
 """What comes near a prompt, with the chance that the gate gives each."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -10,8 +9,9 @@ from ..search.evidence import Evidence, Findings
 from ..store.reading.commits import commits_by_id
 from ..store.reading.stretches import stretches_of_session, stretches_of_turns
 from ..store.reading.tracked import TrackedRecord, find_tracked
+from ..text.analysis import index_terms
 from .context import AgentContext
-from .gate import Gate, chance_at, gate_for, match_features, prompt_features
+from .gate import Gate, bar_for, chance_at, gate_for, match_features
 from .past import LATER_CHARS, Recollection, share_held, similarities
 from .tasks import Task
 
@@ -26,6 +26,7 @@ class Near:
     evidence: Evidence  # for a stretch, that of its best turn
     features: Features
     chance: float
+    bar: float  # the chance that it needs
 
 
 def gated(
@@ -33,30 +34,27 @@ def gated(
 ) -> list[Near]:
     """Returns what the evidence is about, each with its chance, the likeliest first."""
     found = sorted([*named, *findings.evidence], key=lambda each: (not each.names, -each.relevance))
-    gathered, of_prompt = _gathered(context, found), prompt_features(findings, task)
-    among = [recollection for recollection, _ in gathered]
-    to_prompt, to_task = (
-        similarities(context, among, Task().after(findings)),
-        similarities(context, among, task),
-    )
+    gathered = _gathered(context, found)
+    past = [each for each, evidence in gathered if gate_for(evidence[0]) is Gate.PAST]
+    wholes = similarities(context, past, Task().after(findings))
     gathered.sort(
-        key=lambda each: -each[1][0].relevance - to_prompt.get(each[0].record.id, each[1][0].similarity or 0)
+        key=lambda each: -each[1][0].relevance - wholes.get(each[0].record.id, each[1][0].similarity or 0)
     )
     near, read = [], 0
     for recollection, evidence in gathered:
-        best, gate, own = evidence[0], gate_for(evidence[0]), recollection.record.id
+        best, gate = evidence[0], gate_for(evidence[0])
         if gate is Gate.PAST and (read := read + 1) > PAST_WEIGHED:
             continue
-        features = of_prompt | match_features(evidence, findings) | recollection.features(context.now)
-        if best.similarity is not None:
-            whole = features["(meaning, as a whole)"] = to_prompt.get(own, best.similarity)
-            features["(meaning, to the task)"] = to_task.get(own, whole)
         # What matched may be a passing remark, so what would be quoted must bear on the prompt too.
-        quoted = recollection.item(context, LATER_CHARS, findings.rarities).words
-        features["(terms quoted)"] = math.sqrt(share_held(quoted, findings.terms))
-        features["(task's terms quoted)"] = math.sqrt(share_held(quoted, task.terms or findings.terms))
-        chance = chance_at(gate, features)
-        near.append(Near(recollection, best, features, max(chance, NAMED_CHANCE) if best.names else chance))
+        quoted = set(index_terms(recollection.item(context, LATER_CHARS, findings.rarities).words))
+        features = match_features(evidence, findings) | {"(terms quoted)": share_held(quoted, findings.terms)}
+        if gate is Gate.PAST:
+            features |= recollection.features(context.now)
+            features["(task's terms quoted)"] = share_held(quoted, task.terms or findings.terms)
+            if best.similarity is not None:
+                features["(meaning, as a whole)"] = wholes.get(recollection.record.id, best.similarity)
+        chance = max(chance_at(gate, features), NAMED_CHANCE if best.names else 0)
+        near.append(Near(recollection, best, features, chance, bar_for(gate, findings.text)))
     return sorted(near, key=lambda each: -each.chance)
 
 

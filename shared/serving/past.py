@@ -9,7 +9,6 @@ from ..model.records import Kind
 from ..store.reading.commits import Commit
 from ..store.reading.stretches import Stretch, amendment_of
 from ..store.reading.tracked import TrackedRecord, find_tracked
-from ..text.analysis import index_terms
 from ..text.items import Item, commit_item, item_of, outcome_item
 from .context import AgentContext
 from .outcomes import settlement_of
@@ -35,7 +34,6 @@ class Recollection:
         """Returns what tells its worth, whatever the occasion."""
         time = self.stretch.until if self.stretch else self.record.seconds
         return {
-            "(commit)": bool(self.commit),
             "(gives a reason)": self.commit.reason if self.commit else 0,
             "(settled)": self.stretch.settled if self.stretch else float(not self.commit),
             "(is recent)": 1 / (1 + math.log1p(max(0, now - time) / _DAY)),
@@ -100,9 +98,7 @@ def similarities(context: AgentContext, among: Sequence[Recollection], task: Tas
     )
 
 
-def share_held(text: str, terms: Mapping[str, float]) -> float:
-    """Returns how much of these terms' weight a text holds. A few weak terms never make a large share."""
-    held = set(index_terms(text))
-    return sum(terms[each] ** 2 for each in held & terms.keys()) / (
-        _UNSEEN + sum(w**2 for w in terms.values())
-    )
+def share_held(held: set[str], terms: Mapping[str, float]) -> float:
+    """Returns how much of these terms' weight is held. A few weak terms never make a large share."""
+    whole = _UNSEEN + sum(weight**2 for weight in terms.values())
+    return math.sqrt(sum(terms[each] ** 2 for each in held & terms.keys()) / whole)

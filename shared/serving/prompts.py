@@ -11,7 +11,6 @@ from ..text.items import Item, within
 from . import candidates
 from .calls import best_fix
 from .context import AgentContext
-from .gate import bar_for
 from .nearness import Near, gated, latest_first
 from .past import Recollection, told
 from .rulebook import Entry, words_in
@@ -96,11 +95,10 @@ def _current(
     for fix in best_fix(context, signatures(findings.text)):  # a pasted error
         if record := find_tracked(context.db, fix.record.id):
             evidence = Evidence(record, ["the error's signature"], 1, 1)
-            near[record.id] = Near(Recollection(record), evidence, {}, 1)
+            near[record.id] = Near(Recollection(record), evidence, {}, 1, 0)
     for each in gated(context, findings, task, named):
         near.setdefault(each.recollection.record.id, each)
-    bar = bar_for(findings.text)
-    passing = [(each.recollection.record, each.chance) for each in near.values() if each.chance >= bar]
+    passing = [(each.recollection.record, each.chance) for each in near.values() if each.chance >= each.bar]
     best = context.picks(passing, SLOTS)
     chosen = latest_first([near[record.id] for record, _ in best])
     exploring = {record.id for record, is_exploring in best if is_exploring}
@@ -114,10 +112,8 @@ def _current(
             names, amends = each.evidence.names, each.recollection not in chosen
             passes = "it amends one that passes the gate" if amends else "it passes the gate"
             return f"the prompt names its topic: {names}" if names else passes
-        if each.chance < bar:
-            return (
-                f"its chance of bearing on the prompt is {each.chance:.0%}, and the gate asks for {bar:.0%}"
-            )
+        if each.chance < each.bar:
+            return f"its chance of being of use is {each.chance:.0%}, and the gate asks for {each.bar:.0%}"
         no_room = (
             "the budget has no room for it" if each.recollection in chosen else "better ones took the slots"
         )

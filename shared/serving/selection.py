@@ -21,7 +21,9 @@ from .tasks import Task, note_prompt, task_of
 
 MOST_CHARS = 9_500  # UTF-16 units: agents cut a hook's text at 10,000
 _SLASH_COMMAND = re.compile(r"(?<!\S)/[a-z][\w:-]*(?!\S)")  # its name tells of no topic
-_RECAP = "The afterword tool `recap`, or `afterword recap`, tells by day what was done, decided and left open."
+_RECAP = (
+    "The afterword tool `recap`, or `afterword recap`, tells by day what was done, decided and left open."
+)
 _GUARDED = (
     "The user's guard stopped this call, once. Take it into account; if the call is still right, repeat it."
 )

@@ -19,7 +19,6 @@ _TERMS_KEPT = 60
 
 @dataclass(frozen=True)
 class Task:
-    prompts: int = 0
     terms: dict[str, float] = field(default_factory=dict)  # the rarest, with their weights
     direction: "Vectors | None" = None  # as seen from `centre`
     centre: "Vectors | None" = None
@@ -32,11 +31,11 @@ class Task:
         terms = {term: weight * left for term, weight in self.terms.items()} | findings.terms
         kept = dict(sorted(terms.items(), key=lambda each: -each[1])[:_TERMS_KEPT])
         if findings.vector is None or findings.centre is None:
-            return Task(self.prompts + 1, kept, self.direction, self.centre, self.model)
+            return Task(kept, self.direction, self.centre, self.model)
         direction = _unit(findings.vector - findings.centre) * max(telling, 1 / _TELLING_WORDS)
         if self.direction is not None and self.model == findings.model:
             direction = direction + left * self.direction
-        return Task(self.prompts + 1, kept, direction, findings.centre, findings.model)
+        return Task(kept, direction, findings.centre, findings.model)
 
     def similarities(self, vectors: "Mapping[str, Vectors]") -> dict[str, float]:
         """Returns the cosine of each of these vectors, which must be from the task's model."""
