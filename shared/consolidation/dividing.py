@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import cache
 
 from ..embedding.chunks import chunks_of
 from ..embedding.embedder import Embedder
@@ -10,7 +11,7 @@ from ..learning.odds import Features, weighed
 from ..learning.stretches.dividing import Subject, divide, steps_of
 from ..learning.stretches.exchanges import exchanges_in
 from ..learning.stretches.outcomes import gist_of
-from ..learning.stretches.topics import Topic, likeness, telling_turns, topic_in
+from ..learning.stretches.topics import announces_change, likeness, telling_turns, topic_in
 from ..learning.stretches.weighing import files_of, reactions_in, read_turns
 from ..learning.stretches.weights import shipped_weights
 from ..model.records import Record
@@ -26,9 +27,12 @@ COMPARED = 2_000  # of a project's latest stretches, with each new one
 NEAREST, LATEST = 4, 20
 LINKED_FROM = 0.15  # how settled a stretch must be, to amend another or to be amended
 AMENDS_FROM = 0.4  # a chance. To give what no longer holds is worse than to add what came next.
+ANNOUNCED_FROM = 0.2  # for a stretch that says that it changes something
 
 
 class Divider:
+    """Divides sessions, with the vectors of the model if there is one."""
+
     def __init__(self, db: Database, embedder: Embedder | None, progress: Callable[[], object]) -> None:
         self._db, self._embedder, self._progress, self._weights = db, embedder, progress, shipped_weights()
         # Cosines mean something else in each model.
@@ -51,10 +55,14 @@ class Divider:
             replace_stretches(db, session, stretches)
         amending = weights.amending if self._knows_model else weights.amending_by_words
         with transaction(db, write=False):
-            pairs = sorted(self.pairs(session), key=lambda each: -each[0].until)
+            links = [
+                (earlier.id, later.id)
+                for earlier, later, features in sorted(self.pairs(session), key=lambda each: -each[0].until)
+                if (chance := weighed(amending, features)) >= AMENDS_FROM
+                or (chance >= ANNOUNCED_FROM and announces_change(self._gist(later)))
+            ]
         with transaction(db):
-            linked = (each for each in pairs if weighed(amending, each[2]) >= AMENDS_FROM)
-            link_amendments(db, ((earlier.id, later.id) for earlier, later, _ in linked))
+            link_amendments(db, links)
 
     def pairs(self, session: int) -> Iterator[tuple[Stretch, Stretch, Features]]:
         """Yields a session's stretches, each with a like one: the earlier, the later and their likeness."""
@@ -63,19 +71,20 @@ class Divider:
         known = latest_stretches(db, session, LINKED_FROM, COMPARED) if own else []
         vectors = outcome_vectors(db, (each.id for each in (*known, *own)))
 
-        def topic(stretch: Stretch) -> Topic:
-            return topic_in(gist_of(telling_turns_of(db, stretch)), vectors.get(stretch.id))
-
+        topic = cache(lambda stretch: topic_in(self._gist(stretch), vectors.get(stretch.id)))
         for stretch in own:
             others = [each for each in known if each != stretch]
             if (vector := vectors.get(stretch.id)) is not None:
                 cosines = {each: float(vectors[each.id] @ vector) for each in others if each.id in vectors}
                 others = sorted(cosines, key=cosines.__getitem__, reverse=True)[:NEAREST]
-            its_topic = topic(stretch)
             for other in others[:LATEST]:
                 earlier, later = sorted((stretch, other), key=lambda each: each.until)
-                features = likeness(its_topic, topic(other), "stretches")
-                yield earlier, later, features | {"(same session)": earlier.session == later.session}
+                features = likeness(topic(earlier), topic(later), "stretches")
+                features["(same session)"] = earlier.session == later.session
+                yield earlier, later, features
+
+    def _gist(self, stretch: Stretch) -> str:
+        return gist_of(telling_turns_of(self._db, stretch))
 
     def _vectors_of(self, turns: Sequence[Record]) -> dict[str, Vectors]:
         """Returns the vectors of turns from the store, or from the model if they are not there yet."""

@@ -9,7 +9,7 @@ from ..search.evidence import Evidence, Findings
 from ..store.reading.commits import commits_by_id
 from ..store.reading.stretches import stretches_of_session, stretches_of_turns
 from ..store.reading.tracked import TrackedRecord, find_tracked
-from ..text.analysis import index_terms
+from ..text.analysis import index_terms, query_words
 from .context import AgentContext
 from .gate import Gate, bar_for, chance_at, gate_for, match_features
 from .past import LATER_CHARS, Recollection, share_held, similarities
@@ -40,6 +40,7 @@ def gated(
     gathered.sort(
         key=lambda each: -each[1][0].relevance - wholes.get(each[0].record.id, each[1][0].similarity or 0)
     )
+    is_slight = len(query_words(findings.text)) < 2  # "push" means the same as every other "push"
     near, read = [], 0
     for recollection, evidence in gathered:
         best, gate = evidence[0], gate_for(evidence[0])
@@ -53,7 +54,7 @@ def gated(
             features["(task's terms quoted)"] = share_held(quoted, task.terms or findings.terms)
             if best.similarity is not None:
                 features["(meaning, as a whole)"] = wholes.get(recollection.record.id, best.similarity)
-        chance = max(chance_at(gate, features), NAMED_CHANCE if best.names else 0)
+        chance = max(0 if is_slight else chance_at(gate, features), NAMED_CHANCE if best.names else 0)
         near.append(Near(recollection, best, features, chance, bar_for(gate, findings.text)))
     return sorted(near, key=lambda each: -each.chance)
 

@@ -26,15 +26,12 @@ def settlement_of(
 ) -> Settlement:
     """Returns how a stretch ended. It leans to `about` and to `turn`, and omits what is `said`."""
     turns = telling_turns_of(db, stretch, turn)
-    asked = asked_in(turns[0], about)
     quotations = quotations_from(turns, chars, about, said)
-    if quotations and quotations[0].text.startswith(asked.rstrip("…")):
-        asked = ""  # the request is itself what was settled
     later = amendment_of(db, stretch)
     return Settlement(
         id=stretch.id,
         time=datetime.fromtimestamp(stretch.until, UTC),
-        asked=forgotten.hidden(asked),
+        asked=forgotten.hidden(asked_in(turns[0], quotations, about)),
         quotations=[replace(each, text=forgotten.hidden(each.text)) for each in quotations],
         amended_by=later.id if later else None,
     )

@@ -22,6 +22,7 @@ CANDIDATES_WEIGHED = 5
 SUBJECT_SIMILARITY = 0.2  # the least for a memory whose subject the prompt names
 NAMED_COVERAGE = 0.5  # what naming its subject or its occasion counts as
 
+_QUOTED_CHARS = 60
 _BEARS, _NO_ROOM = "it is unconfirmed, and the prompt bears on it", "current memories took the room"
 
 
@@ -51,6 +52,8 @@ def weigh(context: AgentContext, findings: Findings, task: Task, room: int) -> l
     for entry, record in context.rulebook.records_of(doubtful[:CANDIDATES_WEIGHED]).items():
         evidence, item = in_words[entry], None
         reason = candidates.shortfall(entry, evidence, words, findings)
+        if not reason and any(record.text[:_QUOTED_CHARS] in each.words for each in items):
+            reason = "an outcome quotes it"
         if not reason and any(each.item or each.record.id in context.served for each in weighed):
             reason = "a prompt brings only the nearest unconfirmed statement"
         if not (reason := reason or (candidates.objection(context, record) if room > 0 else _NO_ROOM)):

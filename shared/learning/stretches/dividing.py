@@ -9,7 +9,7 @@ from operator import or_
 from ...embedding.encoders import Vectors
 from ..odds import Features, Weights, weighed
 from .exchanges import SessionExchange
-from .moves import move_features
+from .moves import move_features, options_picked
 from .topics import Topic, likeness, telling_turns, topic_of
 
 GOING_ON_FROM = 0.6  # a chance. Most turns do go on, so an even bar would miss most new subjects.
@@ -53,7 +53,10 @@ def steps_of(exchanges: Sequence[SessionExchange], vectors: Mapping[str, Vectors
 def divide(steps: Sequence[ReadExchange], weights: Weights) -> list[Subject]:
     subjects: list[Subject] = []
     for at, step in enumerate(steps):
-        if not subjects or weighed(weights, going_on(subjects, step, steps[at + 1 : at + 2])) < GOING_ON_FROM:
+        if not subjects or not (
+            options_picked(steps[at - 1].exchange, step.exchange)
+            or weighed(weights, going_on(subjects, step, steps[at + 1 : at + 2])) >= GOING_ON_FROM
+        ):
             subjects.append(Subject())
         subjects[-1].steps.append(step)
     return subjects

@@ -3,7 +3,6 @@
 import math
 import re
 
-from ...model.records import Record
 from ..judge.cues import cues_of, strength_of
 from ..odds import Features
 from .exchanges import SessionExchange, Span, first_sentences, sentence_spans
@@ -48,9 +47,11 @@ def move_features(before: SessionExchange, exchange: SessionExchange) -> Feature
     }
 
 
-def chosen_options(report: Record, answer: Record) -> list[Span]:
-    """Returns where the options stand in a reply that an answer such as "ok 3" picks."""
-    options, picked = _options_in(report.text), _numbers_picked(answer.text)
+def options_picked(before: SessionExchange, exchange: SessionExchange) -> list[Span]:
+    """Returns where those options stand in the last reply that an answer such as "ok 3" picks."""
+    if not (before.report and exchange.is_typed and (picked := _numbers_picked(exchange.opener.text))):
+        return []
+    options = _options_in(before.report.text)
     return [options[number - 1] for number in picked if number <= len(options)] if len(options) > 1 else []
 
 

@@ -17,6 +17,8 @@ GIST_CHARS = 700
 SHARE_OF_BEST = 0.25  # a sentence that scores less, beside the best, is padding
 CORRECTION_WEIGHT = 0.25  # the least, of what the person said in refusing something
 MATCH_WEIGHT = 0.5  # what a sentence gains from holding all the words that were asked about
+LAST_WORD = 1.5  # times the score, in the last reply that settles something; it often sums up the rest
+_WEIGHTY = 0.5
 _NEW = 0.2  # the least share of a sentence's words that must not be quoted already
 _ECHOING = 0.6  # with this share of its words in what is said already, it repeats that or is outdated by it
 _VOICE_CHARS = 16
@@ -34,18 +36,22 @@ class _Sentence:
     score: float
 
 
-def asked_in(opener: StretchTurn, about: Collection[str] = ()) -> str:
-    """Returns what a stretch began with: its first words, or the sentence that has most of `about`."""
+def asked_in(opener: StretchTurn, quotations: Sequence[Quotation], about: Collection[str] = ()) -> str:
+    """Returns what a stretch began with, unless that is quoted: its first words, or those with `about`."""
     if not opener.passages:
         return title_of(parts_of(opener.text).typed_first or opener.text)
-    sentences = [opener.text[start:end] for start, end, _ in opener.passages]
-    first = max(range(len(sentences)), key=lambda at: _share(about, " ".join(sentences[at:])[:ASKED_CHARS]))
-    return one_line(_MARKUP.sub("", " ".join(sentences[first:])), ASKED_CHARS)
+    quoted = " ".join(each.text for each in quotations)
+    sentences = [
+        text for start, end, _ in opener.passages if (text := _plain(opener, start, end)) not in quoted
+    ]
+    endings = (one_line(" ".join(sentences[at:]), ASKED_CHARS) for at in range(len(sentences)))
+    return max(endings, key=lambda ending: _share(about, ending), default="")
 
 
 def gist_of(turns: Sequence[StretchTurn]) -> str:
     """Returns a stretch's request and outcome as one short text, by which it is compared."""
-    return " ".join([asked_in(turns[0]), *(each.text for each in quotations_from(turns, GIST_CHARS))])
+    quotations = quotations_from(turns, GIST_CHARS)
+    return " ".join([asked_in(turns[0], quotations), *(each.text for each in quotations)])
 
 
 def quotations_from(
@@ -79,16 +85,22 @@ def quotations_from(
 
 
 def _sentences_in(turns: Sequence[StretchTurn], about: Collection[str]) -> list[_Sentence]:
+    weighty = [each for each in turns if each.part is Part.REPLY and each.weight >= _WEIGHTY]
     found = []
     for number, turn in enumerate(turns):
         for at, (start, end, weight) in enumerate(turn.passages if turn.part is not Part.REFUSED else ()):
-            text = one_line(_MARKUP.sub("", turn.text[start:end]), SENTENCE_CHARS)
+            text = _plain(turn, start, end)
             if turn.part is Part.REFUSAL and at < 3:
                 weight = max(weight, CORRECTION_WEIGHT)
             # A match lifts a sentence that tells something, and not the narration around it.
             score = weight + MATCH_WEIGHT * _share(about, text) * min(1, 10 * weight)
+            score *= LAST_WORD if turn in weighty[-1:] else 1
             found.append(_Sentence((number, at), _VOICES.get(turn.part, Voice.USER), text, score))
     return found
+
+
+def _plain(turn: StretchTurn, start: int, end: int) -> str:
+    return one_line(_MARKUP.sub("", turn.text[start:end]), SENTENCE_CHARS)
 
 
 def _joined(sentences: list[_Sentence]) -> str:

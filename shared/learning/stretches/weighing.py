@@ -13,7 +13,7 @@ from ...text.analysis import query_words
 from ..odds import Features, Weights, weighed
 from .dividing import ReadExchange
 from .exchanges import Span, is_dialog, sentence_spans
-from .moves import chosen_options, wording_of
+from .moves import options_picked, wording_of
 
 REFUSING_FROM = ACCEPTING_FROM = 0.5  # chances. A lesser one still lowers the weight of the reply before.
 _NUMBER = re.compile(r"(?<![\w#.:/-])\d")
@@ -71,8 +71,8 @@ def read_turns(steps: Sequence[ReadExchange], reactions: Sequence[Reaction]) -> 
         for turn in (exchange.opener, *exchange.turns):
             is_report, spans = turn is exchange.report, sentence_spans(turn)
             part = _part_of(turn, reaction, answer if is_report else Reaction())
-            if is_report and at + 1 < len(steps) and steps[at + 1].exchange.is_typed:
-                chosen = chosen_options(turn, steps[at + 1].exchange.opener)
+            if is_report and at + 1 < len(steps):
+                chosen = options_picked(exchange, steps[at + 1].exchange)
                 part, spans = (Part.CHOICE, chosen) if chosen else (part, spans)
             of_turn = of_exchange | {
                 "": 1,

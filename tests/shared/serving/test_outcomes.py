@@ -145,7 +145,7 @@ def test_a_reworded_turn_is_read_again(stack, memory, new_agent):
     settle_the_discount(new_agent())
     for hit in memory.search("discount 18 percent", mode="keyword"):
         if hit.kind == "observation" and "18 percent" in hit.text:
-            memory.update(hit.id, f"As agreed. {hit.text.replace('18', '12')}")
+            memory.edit(hit.id, f"As agreed. {hit.text.replace('18', '12')}")
     stack.drain()
     given = new_agent().prompt("The bulk discount for wholesale buyers is wrong. Fix discount_for.")
     assert "12 percent" in given and "18 percent" not in given

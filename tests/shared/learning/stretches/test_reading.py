@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 import pytest
 
 from afterword.shared.learning.stretches.exchanges import exchanges_in, first_sentences
-from afterword.shared.learning.stretches.moves import chosen_options
+from afterword.shared.learning.stretches.moves import options_picked
 from afterword.shared.learning.stretches.outcomes import quotations_from
 from afterword.shared.model.records import Kind, Record
 from afterword.shared.model.stretches import Part, StretchTurn, WeighedSpan
@@ -33,10 +33,8 @@ def record(type_, text, **more):
 
 
 def picked(options, answer):
-    return [
-        options[start:end]
-        for start, end in chosen_options(record("reply", options), record("prompt", answer))
-    ]
+    turns = [record("prompt", "How?"), record("reply", options), record("prompt", answer)]
+    return [options[start:end] for start, end in options_picked(*exchanges_in(turns))]
 
 
 def turn(part, *weighed):
