@@ -10,22 +10,23 @@ from ..memory.sessions import location_of
 from ..model.events import ObservationType, Outcome
 from ..model.hook_calls import HookCall, HookPoint
 from ..model.memory_types import STATEMENT_TYPES
+from ..model.stretches import ANY_FOLDER
 from ..store.reading.commits import commits_behind
 from ..store.reading.explanations import memories_naming
-from ..store.reading.stretches import stretches_about
-from ..store.reading.tracked import find_tracked
+from ..store.reading.stretches import Stretch, stretches_about
+from ..store.reading.tracked import tracked_by_id
 from ..text.analysis import index_terms, is_code_name, query_words
 from ..text.compress import observe_call
 from ..text.items import Item
 from .context import AgentContext
 from .gate import BARS, Gate, chance_at
 from .outcomes import SETTLED_FROM
-from .past import LATER_CHARS, Recollection, share_held, similarities, told
+from .past import LATER_CHARS, Recollection, is_news, share_held, similarities, told
 from .tasks import Task
 
 SLOTS = 2
 FILES_OF_A_CALL = 3
-LATEST = 40  # of a file's stretches, and of its commits
+LATEST = 20  # of a file's stretches that settled something, and of its commits that say why
 READ = 3  # of those: the most promising, and the nearest to the task
 REASON_FROM = 0.3  # a commit that says less of why is mere activity
 
@@ -111,13 +112,21 @@ def _about(context: AgentContext, path: str) -> list[tuple[Recollection, Feature
     for memory in memories_naming(db, scopes, STATEMENT_TYPES, parts[-1], LATEST):
         if named := [each for each in memory.files if each in endings]:
             add(Recollection(memory), 1 / len(memory.files), path in named)
-    for ending in endings:
-        about = stretches_about(db, scopes, ending).items()
-        for stretch, share in [each for each in about if each[0].settled >= SETTLED_FROM][:LATEST]:
-            if stretch.session != context.session and (opener := find_tracked(db, stretch.id)):
-                add(Recollection(opener, stretch), share, ending == path)
-    for commit in commits_behind(db, path, scopes, LATEST):
-        holds = commit.reason >= REASON_FROM and not commit.reverted_by
-        if holds and (record := find_tracked(db, commit.record.id)):
-            add(Recollection(record, commit=commit), 1 / max(commit.changed, 1))
+    shares: dict[Stretch, tuple[float, bool]] = {}
+    for name in (path, *(ANY_FOLDER + ending for ending in endings[1:])):
+        for stretch, share in stretches_about(db, scopes, name).items():
+            if (
+                stretch.settled >= SETTLED_FROM
+                and stretch.session != context.session
+                and len(shares) < LATEST
+            ):
+                shares.setdefault(stretch, (share, name == path))
+    commits = [
+        each for each in commits_behind(db, path, scopes, LATEST, REASON_FROM) if is_news(context, each)
+    ]
+    records = tracked_by_id(db, [*(each.id for each in shares), *(each.record.id for each in commits)])
+    for stretch, (share, is_whole) in shares.items():
+        add(Recollection(records[stretch.id], stretch), share, is_whole)
+    for commit in commits:
+        add(Recollection(records[commit.record.id], commit=commit), 1 / max(commit.changed, 1))
     return list(found.values())

@@ -1,7 +1,7 @@
 """What comes near a prompt, with the chance that the gate gives each."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..learning.odds import Features
 from ..model.records import GOAL, MODELS_SUMMARY, Kind
@@ -12,11 +12,11 @@ from ..store.reading.tracked import TrackedRecord, find_tracked
 from ..text.analysis import index_terms, query_words
 from .context import AgentContext
 from .gate import Gate, bar_for, chance_at, gate_for, match_features
-from .past import LATER_CHARS, Recollection, share_held, similarities
+from .past import LATER_CHARS, Recollection, is_news, share_held, similarities
 from .tasks import Task
 
 PAST_WEIGHED = 4
-RIVALLING = 0.8  # of the best chance
+RIVALLING = 0.8  # of the best chance. Beside a clear match, a fainter outcome or commit is noise.
 NAMED_CHANCE = 0.7  # the least, for a memory whose subject or occasion the prompt names
 
 
@@ -27,6 +27,10 @@ class Near:
     features: Features
     chance: float
     bar: float  # the chance that it needs
+
+    @property
+    def is_past(self) -> bool:
+        return bool(self.recollection.stretch or self.recollection.commit)
 
 
 def gated(
@@ -56,15 +60,16 @@ def gated(
                 features["(meaning, as a whole)"] = wholes.get(recollection.record.id, best.similarity)
         chance = max(0 if is_slight else chance_at(gate, features), NAMED_CHANCE if best.names else 0)
         near.append(Near(recollection, best, features, chance, bar_for(gate, findings.text)))
+    rivalling = RIVALLING * max((each.chance for each in near if each.is_past), default=0)
+    near = [replace(each, bar=max(each.bar, rivalling)) if each.is_past else each for each in near]
     return sorted(near, key=lambda each: -each.chance)
 
 
 def latest_first(chosen: list[Near]) -> list[Recollection]:
-    """Puts the latest first among the outcomes that are about as likely as the best, since it prevails."""
-    best = max((each.chance for each in chosen if each.recollection.stretch), default=0)
-    rivals = [each for each in chosen if each.recollection.stretch and each.chance >= RIVALLING * best]
-    latest = iter(sorted(rivals, key=lambda each: -each.recollection.record.seconds))
-    return [(next(latest) if each in rivals else each).recollection for each in chosen]
+    """Puts the latest first among the outcomes and commits, since it prevails."""
+    past = [each.recollection for each in chosen if each.is_past]
+    latest = iter(sorted(past, key=lambda each: -each.seconds))
+    return [next(latest) if each.is_past else each.recollection for each in chosen]
 
 
 def _gathered(context: AgentContext, found: list[Evidence]) -> list[tuple[Recollection, list[Evidence]]]:
@@ -81,7 +86,7 @@ def _gathered(context: AgentContext, found: list[Evidence]) -> list[tuple[Recoll
             elif opener := find_tracked(db, stretch.id):
                 gathered[stretch.id] = Recollection(opener, stretch, turn=record.id), [evidence]
         elif commit := commits.get(record.id):
-            if commit.reason and not commit.reverted_by:
+            if is_news(context, commit):
                 gathered[record.id] = Recollection(record, commit=commit), [evidence]
         elif record.kind is not Kind.OBSERVATION and not _is_told_better(context, record):
             gathered.setdefault(record.id, (Recollection(record), [evidence]))

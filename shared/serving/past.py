@@ -30,13 +30,16 @@ class Recollection:
     commit: Commit | None = None
     turn: str = ""  # the id of the stretch's turn that was found
 
+    @property
+    def seconds(self) -> float:
+        return self.stretch.until if self.stretch else self.record.seconds
+
     def features(self, now: float) -> Features:
         """Returns what tells its worth, whatever the occasion."""
-        time = self.stretch.until if self.stretch else self.record.seconds
         return {
             "(gives a reason)": self.commit.reason if self.commit else 0,
             "(settled)": self.stretch.settled if self.stretch else float(not self.commit),
-            "(is recent)": 1 / (1 + math.log1p(max(0, now - time) / _DAY)),
+            "(is recent)": 1 / (1 + math.log1p(max(0, now - self.seconds) / _DAY)),
         }
 
     def item(self, context: AgentContext, chars: int, about: Collection[str] = (), said: str = "") -> Item:
@@ -56,6 +59,13 @@ class Recollection:
         return Recollection(opener, later) if opener else None
 
 
+def is_news(context: AgentContext, commit: Commit) -> bool:
+    """Tells whether a commit says something that holds, and was not made in this very context."""
+    is_own = commit.session and commit.session == context.session and not context.subagent
+    is_held = is_own and commit.record.time.timestamp() >= context.began
+    return bool(commit.reason and not commit.reverted_by and not is_held)
+
+
 def told(
     context: AgentContext, chosen: Sequence[Recollection], about: Collection[str], room: int
 ) -> list[Item]:
@@ -66,10 +76,13 @@ def told(
         left = room - sum(len(item.line) + 1 for item in items.values())
         is_first = all(item.record.kind is Kind.MEMORY for item in items.values())
         chars = min(FIRST_CHARS if is_first else LATER_CHARS, left - (_AROUND_CHARS if each.stretch else 80))
-        if each.record.id not in items and (chars >= LEAST_CHARS or not (each.stretch or each.commit)):
-            item = each.item(context, chars, about, said)
-            if item.words and len(item.line) < left:
-                items[each.record.id] = item
+        if each.record.id in items or (chars < LEAST_CHARS and (each.stretch or each.commit)):
+            return
+        item = each.item(context, chars, about, said)
+        if (excess := len(item.line) + 1 - left) > 0:  # quoting has made it longer
+            item = each.item(context, max(LEAST_CHARS, chars - 2 * excess), about, said)
+        if item.words and len(item.line) < left:
+            items[each.record.id] = item
 
     for each in chosen:
         if not (later := each.amendment(context)):
@@ -83,19 +96,14 @@ def told(
 
 def similarities(context: AgentContext, among: Sequence[Recollection], task: Task) -> dict[str, float]:
     """Returns, by id, how near a task each of these is as a whole, if it has a vector."""
-    from ..store.vectors import (  # numpy is not for the dedup pool
-        current_model,
-        outcome_vectors,
-        vectors_by_id,
-    )
+    from ..store import vectors  # it needs numpy, which the dedup pool must not load
 
     db = context.db
-    if not among or task.direction is None or task.model != current_model(db):
+    if not among or task.direction is None or task.model != vectors.current_model(db):
         return {}
-    vectors = outcome_vectors(db, (each.record.id for each in among if each.stretch))
-    return task.similarities(
-        vectors | vectors_by_id(db, (each.record.id for each in among if not each.stretch))
-    )
+    found = vectors.outcome_vectors(db, (each.record.id for each in among if each.stretch))
+    found |= vectors.vectors_by_id(db, (each.record.id for each in among if not each.stretch))
+    return task.similarities(found)
 
 
 def share_held(held: set[str], terms: Mapping[str, float]) -> float:

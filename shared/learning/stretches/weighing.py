@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from ...model.events import ObservationType
 from ...model.records import Record
-from ...model.stretches import Part, WeighedSpan
+from ...model.stretches import ANY_FOLDER, Part, WeighedSpan
 from ...text.analysis import query_words
 from ..odds import Features, Weights, weighed
 from .dividing import ReadExchange
@@ -97,7 +97,8 @@ def files_of(steps: Sequence[ReadExchange]) -> dict[str, float]:
     for name in named:
         whole = [file for file in known if file.endswith(f"/{name}") and not file.startswith(("/", "~"))]
         counts[whole[0] if len(whole) == 1 and name not in opened else name] += 1
-    return {file: count / counts.total() for file, count in counts.items()}
+    shares = {file: count / counts.total() for file, count in counts.items()}
+    return shares | {ANY_FOLDER + file: share for file, share in shares.items() if file not in opened}
 
 
 def _part_of(turn: Record, reaction: Reaction, answer: Reaction) -> Part:

@@ -27,7 +27,9 @@ class Commit:
     changed: int  # how many files; 0 for a merge, and where a shallow clone ends
 
 
-def commits_behind(db: Database, path: str, scopes: list[int], limit: int | None = None) -> list[Commit]:
+def commits_behind(
+    db: Database, path: str, scopes: list[int], limit: int | None = None, reason_from: float = 0
+) -> list[Commit]:
     """Returns the commits that changed a file, under its earlier paths too, newest first.
 
     The path is from the root of the checkout.
@@ -39,7 +41,9 @@ def commits_behind(db: Database, path: str, scopes: list[int], limit: int | None
         for name, until in paths_of(db, path, scopes).items()
         for record_id in first_column(db, query, name, json.dumps(scopes), until)
     ]
-    return _commits_where(db, f"c.record {IN_LIST}", json.dumps(ids), limit=limit)
+    return _commits_where(
+        db, f"c.record {IN_LIST} AND reason >= ?", json.dumps(ids), reason_from, limit=limit
+    )
 
 
 def paths_of(db: Database, path: str, scopes: list[int]) -> dict[str, float]:

@@ -58,5 +58,9 @@ def tracked_by_seq(db: Database, seqs: Iterable[int]) -> list[TrackedRecord]:
     return tracked_where(db, f"r.seq {IN_LIST}", json.dumps(list(seqs)))
 
 
+def tracked_by_id(db: Database, ids: Iterable[str]) -> dict[str, TrackedRecord]:
+    return {each.id: each for each in tracked_where(db, f"r.id {IN_LIST}", json.dumps(list(ids)))}
+
+
 def find_tracked(db: Database, record_id: str) -> TrackedRecord | None:
     return next(iter(tracked_where(db, "r.id = ?", record_id)), None)

@@ -14,6 +14,10 @@ LOCKING = (
     "Two workers claimed the same job because a deferred transaction takes its write lock too late. "
     "jobs.py now uses BEGIN IMMEDIATE, so the lock is taken before the read."
 )
+ROUNDING = (
+    "Prices drift because each line was rounded before it was added. "
+    "totals.py now rounds once, at the end, so an invoice always matches the card charge."
+)
 
 
 def talk(agent, *turns):
@@ -189,6 +193,16 @@ class TestCommits:
         )
         assert "Never lower" not in given
 
+    def test_a_commit_is_not_given_to_the_context_that_made_it(self, stack, agent, new_agent):
+        folder = empty_repository(agent.session.folder)
+        self.begin(stack, agent)
+        made = commit(folder, TIMEOUT, "pay/gateway.py")
+        agent.bash("git commit -a", f"[main {made[:7]}] {TIMEOUT.splitlines()[0]}")
+        agent.send(agent.session.reply("Committed."))
+        stack.drain()
+        assert opens(agent, "pay/gateway.py") == ""
+        assert "Never lower" in opens(new_agent(), "pay/gateway.py")
+
     def test_pausing_calls_silences_files_too(self, stack, project, agent, checkout):
         self.begin(stack, agent)
         stack.cli("pause", "--only", "tool", "--project", project)
@@ -199,3 +213,14 @@ def test_a_question_with_no_topic_is_pointed_to_the_recap(new_agent):
     settle_the_discount(new_agent())
     given = new_agent().prompt("What did we do last week?")
     assert "`recap`" in given and not ids_in(given)
+
+
+def test_an_edited_file_explains_no_namesake_but_a_bare_name_may(new_agent):
+    edited = new_agent()
+    edited.prompt("Some jobs run twice. Find out why.")
+    edited.send(edited.session.edit("jobs.py", "BEGIN", "BEGIN IMMEDIATE"))
+    edited.send(edited.session.reply(LOCKING))
+    edited.end()
+    assert opens(new_agent(), "mail/jobs.py") == ""
+    talk(new_agent(), "Why do prices drift by a cent?", ROUNDING)
+    assert "rounds once" in opens(new_agent(), "shop/totals.py")
