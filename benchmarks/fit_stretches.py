@@ -99,8 +99,10 @@ def main() -> None:
     for project, sources in (projects_in(options.data) | {"written": [("written", written)]}).items():
         for steps in sessions_of(project, sources, options.work):
             known = takewhile(lambda step: key_of(step) in labels, steps)
-            sessions.append((project, [(step, labels[key_of(step)]) for step in known]))
-            division_examples(project, sessions[-1][1], examples)
+            # In two halves, since a cue must be in two projects, and some languages are only here.
+            name = f"written-{len(sessions) % 2}" if project == "written" else project
+            sessions.append((name, [(step, labels[key_of(step)]) for step in known]))
+            division_examples(*sessions[-1], examples)
         examples["amending"] += amendment_examples(project, options.work / "stores" / project)
     for features, move in labelled_moves(options.data):
         if move != "N":

@@ -12,10 +12,9 @@ from ..learning.stretches.dividing import Subject, divide, steps_of
 from ..learning.stretches.exchanges import exchanges_in
 from ..learning.stretches.outcomes import gist_of
 from ..learning.stretches.topics import announces_change, likeness, telling_turns, topic_in
-from ..learning.stretches.weighing import files_of, reactions_in, read_turns
+from ..learning.stretches.weighing import files_of, how_settled, weighed_turns
 from ..learning.stretches.weights import shipped_weights
 from ..model.records import Record
-from ..model.stretches import Part, StretchTurn
 from ..store.database import Database, transaction
 from ..store.reading.stretches import Stretch, latest_stretches, stretches_of_session, telling_turns_of
 from ..store.records import count_stored, observations_of
@@ -25,7 +24,7 @@ from ..store.vectors import STORED_AS, current_model, outcome_vectors, vectors_b
 COMPARED = 2_000  # of a project's latest stretches, with each new one
 # So many of them are read: the nearest in meaning or, without vectors, the latest.
 NEAREST, LATEST = 4, 20
-LINKED_FROM = 0.15  # how settled a stretch must be, to amend another or to be amended
+LINKED_FROM = 0.2  # how settled a stretch must be, to amend another or to be amended
 AMENDS_FROM = 0.4  # a chance. To give what no longer holds is worse than to add what came next.
 ANNOUNCED_FROM = 0.2  # for a stretch that says that it changes something
 
@@ -46,7 +45,10 @@ class Divider:
         exchanges = exchanges_in(list(by_seq.values()))
         vectors = self._vectors_of([turn for exchange in exchanges for turn in telling_turns(exchange)])
         going_on = weights.going_on if self._knows_model else weights.going_on_by_words
-        stretches = [self._read(subject) for subject in divide(steps_of(exchanges, vectors), going_on)]
+        stretches = [
+            self._read(subject)
+            for subject in divide(steps_of(exchanges, vectors), going_on, weights.refusing)
+        ]
         with transaction(db):
             if count_stored(db, by_seq) < len(by_seq):
                 return  # something was forgotten meanwhile, and the session stays due
@@ -98,22 +100,14 @@ class Divider:
         return found
 
     def _read(self, subject: Subject) -> NewStretch:
-        weights, steps = self._weights, subject.steps
-        turns = [
-            StretchTurn(
-                id=each.record.id,
-                part=each.part,
-                text=each.record.text,
-                passages=each.passages(weights.belonging),
-            )
-            for each in read_turns(steps, reactions_in(steps, weights.refusing, weights.accepting))
-        ]
+        steps = subject.steps
+        turns = weighed_turns(steps, self._weights)
         vector = self._embedder.documents([gist_of(turns)])[0] if self._embedder else None
         self._progress()
         return NewStretch(
             opener=turns[0].id,
             until=steps[-1].exchange.ended,
-            settled=max((each.weight for each in turns if each.part is not Part.REFUSED), default=0),
+            settled=how_settled(turns),
             turns=turns,
             files=files_of(steps),
             vector=None if vector is None else vector.astype(STORED_AS).tobytes(),

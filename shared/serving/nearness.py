@@ -16,6 +16,7 @@ from .past import LATER_CHARS, Recollection, is_news, share_held, similarities
 from .tasks import Task
 
 PAST_WEIGHED = 4
+LEAST_SETTLED = 0.1  # or a stretch would only echo the prompt
 RIVALLING = 0.8  # of the best chance. Beside a clear match, a fainter outcome or commit is noise.
 NAMED_CHANCE = 0.7  # the least, for a memory whose subject or occasion the prompt names
 
@@ -83,7 +84,7 @@ def _gathered(context: AgentContext, found: list[Evidence]) -> list[tuple[Recoll
             stretch, _ = stretches[record.id]
             if stretch.id in gathered:
                 gathered[stretch.id][1].append(evidence)
-            elif opener := find_tracked(db, stretch.id):
+            elif stretch.settled >= LEAST_SETTLED and (opener := find_tracked(db, stretch.id)):
                 gathered[stretch.id] = Recollection(opener, stretch, turn=record.id), [evidence]
         elif commit := commits.get(record.id):
             if is_news(context, commit):

@@ -41,6 +41,7 @@ _KEPT_NEAREST = 4
 # Typed once, this is as often for the task in hand as for good.
 _FORBIDS = re.compile(r"(?:don['’]?t|do not)\b", re.IGNORECASE)
 # A commit's id, or the words of one who tells how things were.
+_RECURS = re.compile(r"^(?!.*(?:\bnever|\bnot|n['’]t)\b).*\b(?:is|are)\b.*\bagain\W*$", re.IGNORECASE)
 _LOOKS_BACK = re.compile(
     r"\b(?=[a-f]*\d)(?=\d*[a-f])[\da-f]{7,40}\b|`\d{7}`|\bI (?:remember|recall)\b"
     r"|\bback (?:when|then|in the)\b|\b(?:I|we) used to\b|^(?:before|previously),",
@@ -192,7 +193,11 @@ def _is_passing(reading: ClaimReading) -> bool:
     """Tells a routine request, a report such as "CI is red again" or a recollection, which teach nothing."""
     [report] = wording_judge().share_of(("status", "chat"), [reading.claim.text])
     is_errand = chance(reading.features[ROUTINE]) >= ERRAND
-    return is_errand or report >= REPORT or bool(_LOOKS_BACK.search(reading.claim.text))
+    return (
+        is_errand
+        or report >= REPORT
+        or any(each.search(reading.claim.text) for each in (_LOOKS_BACK, _RECURS))
+    )
 
 
 def _names_a_date(sentence: str) -> bool:

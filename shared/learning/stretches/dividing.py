@@ -13,6 +13,7 @@ from .moves import move_features, options_picked
 from .topics import Topic, likeness, telling_turns, topic_of
 
 GOING_ON_FROM = 0.6  # a chance. Most turns do go on, so an even bar would miss most new subjects.
+CLEARLY_REFUSING = 0.7
 RECENT = 3  # the exchanges of a stretch that the next is compared with, besides its first
 _EARLIER = 20  # the stretches of a session that it may be returning to
 
@@ -50,11 +51,13 @@ def steps_of(exchanges: Sequence[SessionExchange], vectors: Mapping[str, Vectors
     ]
 
 
-def divide(steps: Sequence[ReadExchange], weights: Weights) -> list[Subject]:
+def divide(steps: Sequence[ReadExchange], weights: Weights, refusing: Weights) -> list[Subject]:
+    """Returns the stretches. A choice or a clear refusal always stays with what it answers."""
     subjects: list[Subject] = []
     for at, step in enumerate(steps):
         if not subjects or not (
-            options_picked(steps[at - 1].exchange, step.exchange)
+            options_picked(steps[at - 1].exchange, step.exchange) is not None
+            or weighed(refusing, step.move) >= CLEARLY_REFUSING
             or weighed(weights, going_on(subjects, step, steps[at + 1 : at + 2])) >= GOING_ON_FROM
         ):
             subjects.append(Subject())

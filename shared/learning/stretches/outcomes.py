@@ -15,7 +15,7 @@ ASKED_CHARS = 150
 SENTENCE_CHARS = 560
 GIST_CHARS = 700
 SHARE_OF_BEST = 0.25  # a sentence that scores less, beside the best, is padding
-CORRECTION_WEIGHT = 0.25  # the least, of what the person said in refusing something
+LEAST_SCORE = 0.05
 MATCH_WEIGHT = 0.5  # what a sentence gains from holding all the words that were asked about
 LAST_WORD = 1.5  # times the score, in the last reply that settles something; it often sums up the rest
 _WEIGHTY = 0.5
@@ -64,7 +64,7 @@ def quotations_from(
     sentences = _sentences_in(turns, about)
     least = SHARE_OF_BEST * max((each.score for each in sentences), default=0)
     heard, known = _words(said), set[str]()
-    left = {each: _words(each.text) for each in sentences if each.score >= least}
+    left = {each: _words(each.text) for each in sentences if each.score >= max(least, LEAST_SCORE)}
     left = {each: words for each, words in left.items() if len(words & heard) < _ECHOING * len(words)}
     chosen: list[_Sentence] = []
 
@@ -90,8 +90,6 @@ def _sentences_in(turns: Sequence[StretchTurn], about: Collection[str]) -> list[
     for number, turn in enumerate(turns):
         for at, (start, end, weight) in enumerate(turn.passages if turn.part is not Part.REFUSED else ()):
             text = _plain(turn, start, end)
-            if turn.part is Part.REFUSAL and at < 3:
-                weight = max(weight, CORRECTION_WEIGHT)
             # A match lifts a sentence that tells something, and not the narration around it.
             score = weight + MATCH_WEIGHT * _share(about, text) * min(1, 10 * weight)
             score *= LAST_WORD if turn in weighty[-1:] else 1

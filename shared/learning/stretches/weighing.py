@@ -4,18 +4,24 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from ...model.events import ObservationType
 from ...model.records import Record
-from ...model.stretches import ANY_FOLDER, Part, WeighedSpan
+from ...model.stretches import ANY_FOLDER, Part, StretchTurn, WeighedSpan
 from ...text.analysis import query_words
 from ..odds import Features, Weights, weighed
 from .dividing import ReadExchange
 from .exchanges import Span, is_dialog, sentence_spans
 from .moves import options_picked, wording_of
+from .topics import telling_turns
+from .weights import StretchWeights
 
 REFUSING_FROM = ACCEPTING_FROM = 0.5  # chances. A lesser one still lowers the weight of the reply before.
+DOUBTING_FROM, DOUBTING_CHARS = 0.2, 200  # a short turn with this chance of being a refusal
+CORRECTION_WEIGHT = 0.35  # the least, of what the person said in refusing something
+REQUEST_SETTLES_FROM = 0.6  # the weight from which a request is itself a decision
 _NUMBER = re.compile(r"(?<![\w#.:/-])\d")
 
 
@@ -39,6 +45,39 @@ class ReadTurn:
         if self.part is Part.CHOICE and not is_dialog(self.record):
             return [WeighedSpan(*span, 1) for span, _ in self.sentences]
         return [WeighedSpan(*span, round(weighed(weights, features), 3)) for span, features in self.sentences]
+
+
+def weighed_turns(steps: Sequence[ReadExchange], weights: StretchWeights) -> list[StretchTurn]:
+    """Returns a stretch's turns in order. What follows a doubted reply weighs as much as that."""
+    reactions = reactions_in(steps, weights.refusing, weights.accepting)
+    turns = {
+        each.record.id: StretchTurn(
+            id=each.record.id,
+            part=each.part,
+            text=each.record.text,
+            passages=each.passages(weights.belonging),
+        )
+        for each in read_turns(steps, reactions)
+    }
+    for (before, step), reaction in zip(pairwise(steps), reactions[1:], strict=True):
+        doubted, answer = before.exchange.report, turns[step.exchange.opener.id]
+        if answer.part is Part.REFUSAL:
+            least = CORRECTION_WEIGHT
+        elif doubted and reaction.refuses >= DOUBTING_FROM and len(answer.text) <= DOUBTING_CHARS:
+            least = 0 if turns[doubted.id].part is Part.CHOICE else turns[doubted.id].weight
+        else:
+            continue
+        for turn in telling_turns(step.exchange):
+            turns[turn.id] = _lifted(turns[turn.id], least)
+    return list(turns.values())
+
+
+def how_settled(turns: Sequence[StretchTurn]) -> float:
+    """Returns how surely a stretch settled something. A mere request, or one that had no answer, did not."""
+    opener, *others = turns
+    weights = [each.weight for each in others if each.part is not Part.REFUSED]
+    counts = opener.part is Part.REPLY or (others and opener.weight >= REQUEST_SETTLES_FROM)
+    return max([*weights, opener.weight if counts else 0])
 
 
 def reactions_in(steps: Sequence[ReadExchange], refusing: Weights, accepting: Weights) -> list[Reaction]:
@@ -73,7 +112,7 @@ def read_turns(steps: Sequence[ReadExchange], reactions: Sequence[Reaction]) -> 
             part = _part_of(turn, reaction, answer if is_report else Reaction())
             if is_report and at + 1 < len(steps):
                 chosen = options_picked(exchange, steps[at + 1].exchange)
-                part, spans = (Part.CHOICE, chosen) if chosen else (part, spans)
+                part, spans = (part, spans) if chosen is None else (Part.CHOICE, chosen)
             of_turn = of_exchange | {
                 "": 1,
                 "is refused": answer.refuses,
@@ -99,6 +138,15 @@ def files_of(steps: Sequence[ReadExchange]) -> dict[str, float]:
         counts[whole[0] if len(whole) == 1 and name not in opened else name] += 1
     shares = {file: count / counts.total() for file, count in counts.items()}
     return shares | {ANY_FOLDER + file: share for file, share in shares.items() if file not in opened}
+
+
+def _lifted(turn: StretchTurn, least: float) -> StretchTurn:
+    """Gives a turn's two weightiest sentences at least this weight."""
+    best = sorted(turn.passages, key=lambda each: -each.weight)[:2]
+    passages = [
+        each._replace(weight=max(each.weight, least)) if each in best else each for each in turn.passages
+    ]
+    return replace(turn, passages=passages)
 
 
 def _part_of(turn: Record, reaction: Reaction, answer: Reaction) -> Part:

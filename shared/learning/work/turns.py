@@ -183,6 +183,8 @@ def last_subject(turns: Sequence[WorkTurn]) -> tuple[WorkTurn, WorkTurn]:
     first = latest = _telling_by(turns, last)
     while first:
         earlier = max((at for at in worked if at < first), default=first - 1)
+        if _REFERS_BACK.match(turns[first].asked) and turns[first].topics & turns[first - 1].topics:
+            earlier = first - 1  # it answers a proposal, which changed nothing yet
         opener = _telling_by(turns, earlier)
         if not (turns[opener].is_telling and _goes_on(turns[: last + 1], earlier, first)):
             break

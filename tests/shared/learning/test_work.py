@@ -48,6 +48,12 @@ class TestTheGoal:
         turn(session, prompt, file)
         assert (work().goal, work().follow_up) == (EXPORT, prompt)
 
+    def test_is_the_request_whose_proposal_was_corrected(self, session, work):
+        turn(session, EXPORT, "export.py")
+        turn(session, THEME, reply="I'll make it pure black.")
+        turn(session, "No, make the dark scheme charcoal grey instead", "theme.css")
+        assert work().goal == THEME
+
     def test_is_no_greeting_and_no_go_ahead(self, session, work):
         turn(session, "hi")
         turn(session, EXPORT, reply="I would stream the rows.")

@@ -224,3 +224,29 @@ def test_an_edited_file_explains_no_namesake_but_a_bare_name_may(new_agent):
     assert opens(new_agent(), "mail/jobs.py") == ""
     talk(new_agent(), "Why do prices drift by a cent?", ROUNDING)
     assert "rounds once" in opens(new_agent(), "shop/totals.py")
+
+
+@pytest.mark.parametrize(
+    ("refusal", "answer", "held"),
+    [
+        ("No, revert that. We can't run another server.", "Reverted.", "can't run another server"),
+        ("Revert that please, ops won't host it.", "Reverted.", "ops won't host it"),
+        ("hmm, that is a lot of moving parts", "Good point. It uses a trigram index now.", "trigram index"),
+    ],
+)
+def test_a_change_that_was_taken_back_is_never_the_whole_outcome(new_agent, refusal, answer, held):
+    change = "I moved find_recipes to Elasticsearch, because it is ten times faster."
+    talk(new_agent(), "Recipe search is slow. Look at find_recipes.", change, refusal, answer)
+    given = new_agent().prompt("Recipe search is still slow, make find_recipes faster")
+    assert held in given and given.find("Elasticsearch") < given.find(held)
+
+
+def test_a_prompt_that_is_repeated_brings_the_decision_and_not_its_own_echoes(memory, new_agent):
+    settle_the_discount(new_agent())
+    complaint = "The bulk discount for wholesale buyers is too small again. Fix discount_for."
+    for _ in range(4):
+        agent = new_agent()
+        given = agent.prompt(complaint)
+        assert "18 percent" in given and "amended" not in given and given.count("past session") == 1
+        agent.end()
+    assert not [each for each in memory.list() if "again" in each.text]

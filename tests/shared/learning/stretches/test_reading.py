@@ -34,7 +34,7 @@ def record(type_, text, **more):
 
 def picked(options, answer):
     turns = [record("prompt", "How?"), record("reply", options), record("prompt", answer)]
-    return [options[start:end] for start, end in options_picked(*exchanges_in(turns))]
+    return [options[start:end] for start, end in options_picked(*exchanges_in(turns)) or ()]
 
 
 def turn(part, *weighed):
@@ -53,6 +53,11 @@ def turn(part, *weighed):
 def test_an_answer_picks_its_option(options, answer):
     [option] = picked(options, answer)
     assert option.rstrip(".") == "Read the nightly dump"
+
+
+def test_an_answer_may_decline_one_and_pick_another():
+    assert picked(LISTS[0], "not 2, go with the first one") == ["Poll the feed"]
+    assert picked("1. Poll\n2. Subscribe\nI recommend the first.", "no, 2") == ["Subscribe"]
 
 
 def test_an_answer_may_pick_several():
@@ -97,7 +102,7 @@ def test_only_a_dialog_counts_as_a_choice():
 def test_nothing_is_quoted_from_a_refused_reply_however_well_it_matches():
     turns = [
         turn(Part.REFUSED, ("The limit is 10 kg.", 0.9)),
-        turn(Part.REFUSAL, ("Make it 14 euros.", 0.01)),
+        turn(Part.REFUSAL, ("Make it 14 euros.", 0.2)),
     ]
     assert [each.text for each in quotations_from(turns, 500, ["limit"])] == ["Make it 14 euros."]
 
