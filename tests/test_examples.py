@@ -17,6 +17,7 @@ from afterword.shared.scrub import Scrubber
 from .support.claude_session import ClaudeSession
 from .support.commands import AFTERWORD
 from .support.harness import CHECKOUT, Stack, write_conversation
+from .support.repositories import repository
 from .support.requirements import missing
 from .system.team.hosts import services
 from .test_docs import PAGES
@@ -26,6 +27,7 @@ RUN_ELSEWHERE = ("afterword demo", "ops/test", "rq ", "python -m benchmarks.", "
 # These need a marker and a team, which tests/client/cli and tests/system/team give them.
 RUN_ELSEWHERE += ("afterword projects accept", "afterword projects send")
 RUN_ELSEWHERE += ("afterword refine",)  # it needs a model, which tests/client/cli gives it
+RUN_ELSEWHERE += ("afterword blame src/jobs.py:",)  # it needs that line's history; see tests/client/history
 
 
 def blocks(language):
@@ -55,6 +57,7 @@ def reader(tmp_path_factory):
     past = ClaudeSession(stack.user, stack.user / ".claude" / "projects" / "shop")
     past.prompt("Why did the refund test fail?")
     past.write()
+    repository(stack.user / "code" / "shop")
     try:
         stack.up().drain()
         yield stack

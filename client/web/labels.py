@@ -12,6 +12,7 @@ LABELS: dict[str, Mapping[str, str]] = {
         "subagent": "for a subagent",
         "prompt": "with a prompt",
         "tool": "on a trigger",
+        "file": "when a file was opened",
         "failure": "after a failure",
         "guard": "by a guard",
         "reminder": "as a reminder",

@@ -142,10 +142,12 @@ def test_what_is_forgotten_or_of_another_project_is_in_no_recap(checkout, stack,
     gone = worked(checkout, noon(1), "Dismiss the night porter", "staff.py")
     checkout.take_in(kept, gone)
     memory.forget(session=gone.id)
+    began = datetime.now().astimezone()  # other tests share the store
     stack.cli("remember", "The heron cluster is retired", "--project", f"{project}x")
     text = checkout.text("recap")
     assert "Paginate" in text and "porter" not in text and "heron" not in text
-    assert f"in {project}x]" in checkout.text("recap", "--all-projects", "--since", "1h")
+    everywhere = checkout.text("recap", "--all-projects", "--since", began.isoformat())
+    assert f"in {project}x]" in everywhere
 
 
 def test_a_search_without_a_topic_gets_the_recap_but_keeps_its_shape_for_programs(checkout, memory, project):

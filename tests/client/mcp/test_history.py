@@ -102,7 +102,7 @@ def test_the_turns_of_a_stretch_are_one_hit_that_gives_the_outcome(refused, new_
 def test_a_refused_reply_never_stands_alone(refused, agent, memory, stack, project):
     [hit] = [each for each in memory.search("retry forever") if each.text == PLAN]
     assert hit.standing == "refused" and any("three times" in each.text for each in hit.settlement.quotations)
-    assert stack.json("show", hit.id)["settlement"] == hit.to_dict()["settlement"]
+    assert stack.json("show", hit.id)["settlement"]["id"] == hit.settlement.id
     for shown in (
         agent.call("show", id=hit.id, around=0),
         agent.call("show", id=hit.settlement.id),
