@@ -17,11 +17,11 @@ from dataclasses import replace
 from pathlib import Path
 from statistics import median
 
+from afterword.client import Client
 from afterword.config.home import Home
 from afterword.ops.setup.wiring import hook_command
 from afterword.shared.model.events import ObservationType, ToolCall
 from afterword.shared.model.hook_calls import HookCall, HookPoint
-from afterword.shared.text.frame import inert
 
 from .harness import DEFAULT_WORK, afterword, running_with_cache
 from .made_commits import MadeCommit, add_commits, import_repository
@@ -48,7 +48,7 @@ def holds(injected: str, phrases: list[str]) -> bool:
     spellings = (
         each for phrase in phrases for each in (phrase, json.dumps(phrase, ensure_ascii=False)[1:-1])
     )
-    return any(inert(each) in injected for each in spellings)
+    return any(each in injected for each in spellings)
 
 
 def hook(home: Home, project: str, payload: dict) -> str:
@@ -57,19 +57,19 @@ def hook(home: Home, project: str, payload: dict) -> str:
     return json.loads(done.stdout or "{}").get("hookSpecificOutput", {}).get("additionalContext", "")
 
 
-def attempt(home: Home, task: dict, folder: Path) -> list[str]:
+def attempt(home: Home, memory: Client, task: dict, folder: Path) -> list[str]:
     """Returns what the start, the prompt and the file brought. The session is forgotten afterwards."""
     session = {"session_id": uuid.uuid4().hex, "cwd": str(folder)}
     started = hook(home, task["project"], session | {"hook_event_name": "SessionStart", "source": "startup"})
-    afterword("drain")
+    memory.drain()
     read = {"tool_name": "Read", "tool_input": {"file_path": str(folder / task["file"])}, "tool_use_id": "1"}
     steps = (
         {"hook_event_name": "UserPromptSubmit", "prompt": task["prompt"]},
         {"hook_event_name": "PostToolUse", "tool_response": {"file": {"content": "pass"}}} | read,
     )
     given = [started, *(hook(home, task["project"], session | step) for step in steps)]
-    afterword("drain")
-    afterword("forget", "--session", session["session_id"], "--project", task["project"], "--yes")
+    memory.drain()
+    memory.forget(session=session["session_id"])
     return given
 
 
@@ -114,7 +114,8 @@ def main() -> None:
             log_weighing(home, tasks, Path(root), options.log)
             return
         for task in tasks:
-            given = attempt(home, task, Path(root, task["project"]))
+            with Client(task["project"], timeout=600) as memory:
+                given = attempt(home, memory, task, Path(root, task["project"]))
             whole = all(holds("".join(given), fact) for fact in task["facts"])
             misled = not whole and holds("".join(given), task["refused"])
             at_prompt = all(holds(given[1], fact) for fact in task["facts"])

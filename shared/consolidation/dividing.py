@@ -26,7 +26,9 @@ COMPARED = 2_000  # of a project's latest stretches, with each new one
 NEAREST, LATEST = 4, 20
 LINKED_FROM = 0.2  # how settled a stretch must be, to amend another or to be amended
 AMENDS_FROM = 0.4  # a chance. To give what no longer holds is worse than to add what came next.
-ANNOUNCED_FROM = 0.2  # for a stretch that says that it changes something
+# The least chance by their topics alone. It is enough for a stretch that says that it changes something.
+ALIKE_FROM = 0.2
+SAME_SESSION = "(same session)"
 
 
 class Divider:
@@ -60,8 +62,8 @@ class Divider:
             links = [
                 (earlier.id, later.id)
                 for earlier, later, features in sorted(self.pairs(session), key=lambda each: -each[0].until)
-                if (chance := weighed(amending, features)) >= AMENDS_FROM
-                or (chance >= ANNOUNCED_FROM and announces_change(self._gist(later)))
+                if weighed(amending, features | {SAME_SESSION: False}) >= ALIKE_FROM
+                and (weighed(amending, features) >= AMENDS_FROM or announces_change(self._gist(later)))
             ]
         with transaction(db):
             link_amendments(db, links)
@@ -82,7 +84,7 @@ class Divider:
             for other in others[:LATEST]:
                 earlier, later = sorted((stretch, other), key=lambda each: each.until)
                 features = likeness(topic(earlier), topic(later), "stretches")
-                features["(same session)"] = earlier.session == later.session
+                features[SAME_SESSION] = earlier.session == later.session
                 yield earlier, later, features
 
     def _gist(self, stretch: Stretch) -> str:

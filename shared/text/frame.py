@@ -20,7 +20,7 @@ _FRAMED = re.compile(
     rf".{{0,12000}}?(?:</{TAG}>|&lt;/{TAG}&gt;)",
     re.DOTALL,
 )
-_OPENS_TAG = re.compile("[<＜﹤]")
+_OPENS_TAG = re.compile(r"[＜﹤]|<(?!=|(?<= <) \w(?![^<>＞﹥]{0,80}[>＞﹥]))")  # not as in "a < b" or "<="
 _UNSEEN = ("Cc", "Cf", "Cs", "Co")
 
 

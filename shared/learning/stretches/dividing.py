@@ -14,6 +14,7 @@ from .topics import Topic, likeness, telling_turns, topic_of
 
 GOING_ON_FROM = 0.6  # a chance. Most turns do go on, so an even bar would miss most new subjects.
 CLEARLY_REFUSING = 0.7
+SHORT_CHARS = 160
 RECENT = 3  # the exchanges of a stretch that the next is compared with, besides its first
 _EARLIER = 20  # the stretches of a session that it may be returning to
 
@@ -26,6 +27,11 @@ class ReadExchange:
     asked: Topic
     topic: Topic
     move: Features  # empty for a session's first
+
+    @property
+    def is_short(self) -> bool:
+        """Tells whether its prompt is too short to refuse something and open a subject too."""
+        return len(self.exchange.opener.text) <= SHORT_CHARS
 
 
 @dataclass
@@ -52,12 +58,12 @@ def steps_of(exchanges: Sequence[SessionExchange], vectors: Mapping[str, Vectors
 
 
 def divide(steps: Sequence[ReadExchange], weights: Weights, refusing: Weights) -> list[Subject]:
-    """Returns the stretches. A choice or a clear refusal always stays with what it answers."""
+    """Returns the stretches. A choice or a short, clear refusal always stays with what it answers."""
     subjects: list[Subject] = []
     for at, step in enumerate(steps):
         if not subjects or not (
             options_picked(steps[at - 1].exchange, step.exchange) is not None
-            or weighed(refusing, step.move) >= CLEARLY_REFUSING
+            or (step.is_short and weighed(refusing, step.move) >= CLEARLY_REFUSING)
             or weighed(weights, going_on(subjects, step, steps[at + 1 : at + 2])) >= GOING_ON_FROM
         ):
             subjects.append(Subject())

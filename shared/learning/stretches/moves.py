@@ -13,7 +13,9 @@ _ASKING_CHARS = 300  # from the end of a reply
 _OPTION = re.compile(
     r"(?:^[ \t#*-]*|(?<=[:,;.] )|(?<= or ))(?:option )?\(?([1-9a-e])\**[.):]\** ", re.I | re.M
 )
-_CLAUSE_END = re.compile(r"[.!?;:\n]| - | — |(?<=\bno),|,(?! *(?:and )?\d)|\b(?:(?<!anything )but|because|since|then)\b")
+_CLAUSE_END = re.compile(
+    r"[.!?;:\n]| - | — |(?<=\bno),|,(?! *(?:and )?\d)|\b(?:(?<!anything )but|because|since|then)\b"
+)
 _ORDINALS = {"first": 1, "second": 2, "third": 3, "fourth": 4, "one": 1, "two": 2, "three": 3, "four": 4}
 _PICKING = frozenset(
     """ahead and approach choose do fine for go good great i id is it lets like number ok okay option pick

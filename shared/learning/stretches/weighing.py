@@ -19,7 +19,7 @@ from .topics import telling_turns
 from .weights import StretchWeights
 
 REFUSING_FROM = ACCEPTING_FROM = 0.5  # chances. A lesser one still lowers the weight of the reply before.
-DOUBTING_FROM, DOUBTING_CHARS = 0.2, 200  # a short turn with this chance of being a refusal
+DOUBTING_FROM = 0.2  # a short turn with this chance of being a refusal
 CORRECTION_WEIGHT = 0.35  # the least, of what the person said in refusing something
 REQUEST_SETTLES_FROM = 0.6  # the weight from which a request is itself a decision
 _NUMBER = re.compile(r"(?<![\w#.:/-])\d")
@@ -63,7 +63,7 @@ def weighed_turns(steps: Sequence[ReadExchange], weights: StretchWeights) -> lis
         doubted, answer = before.exchange.report, turns[step.exchange.opener.id]
         if answer.part is Part.REFUSAL:
             least = CORRECTION_WEIGHT
-        elif doubted and reaction.refuses >= DOUBTING_FROM and len(answer.text) <= DOUBTING_CHARS:
+        elif doubted and reaction.refuses >= DOUBTING_FROM and step.is_short:
             least = 0 if turns[doubted.id].part is Part.CHOICE else turns[doubted.id].weight
         else:
             continue
