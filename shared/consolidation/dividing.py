@@ -10,8 +10,8 @@ from ..embedding.encoders import Vectors
 from ..learning.odds import Features, weighed
 from ..learning.stretches.dividing import Subject, divide, steps_of
 from ..learning.stretches.exchanges import exchanges_in
-from ..learning.stretches.outcomes import gist_of
-from ..learning.stretches.topics import announces_change, likeness, telling_turns, topic_in
+from ..learning.stretches.outcomes import announces_change, gist_of
+from ..learning.stretches.topics import likeness, telling_turns, topic_in
 from ..learning.stretches.weighing import files_of, how_settled, weighed_turns
 from ..learning.stretches.weights import shipped_weights
 from ..model.records import Record

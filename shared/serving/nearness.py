@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from ..learning.odds import Features
+from ..learning.stretches.outcomes import announces_change
 from ..model.records import GOAL, MODELS_SUMMARY, Kind
 from ..search.evidence import Evidence, Findings
 from ..store.reading.commits import commits_by_id
@@ -18,6 +19,7 @@ from .tasks import Task
 PAST_WEIGHED = 4
 LEAST_SETTLED = 0.1  # or a stretch would only echo the prompt
 RIVALLING = 0.8  # of the best chance. Beside a clear match, a fainter outcome or commit is noise.
+OVERRULING_BAR = 0.25
 NAMED_CHANCE = 0.7  # the least, for a memory whose subject or occasion the prompt names
 
 
@@ -28,6 +30,7 @@ class Near:
     features: Features
     chance: float
     bar: float  # the chance that it needs
+    words: str = ""  # in brief
 
     @property
     def is_past(self) -> bool:
@@ -52,7 +55,8 @@ def gated(
         if gate is Gate.PAST and (read := read + 1) > PAST_WEIGHED:
             continue
         # What matched may be a passing remark, so what would be quoted must bear on the prompt too.
-        quoted = set(index_terms(recollection.item(context, LATER_CHARS, findings.rarities).words))
+        words = recollection.item(context, LATER_CHARS, findings.rarities).words
+        quoted = set(index_terms(words))
         features = match_features(evidence, findings) | {"(terms quoted)": share_held(quoted, findings.terms)}
         if gate is Gate.PAST:
             features |= recollection.features(context.now)
@@ -60,10 +64,17 @@ def gated(
             if best.similarity is not None:
                 features["(meaning, as a whole)"] = wholes.get(recollection.record.id, best.similarity)
         chance = max(0 if is_slight else chance_at(gate, features), NAMED_CHANCE if best.names else 0)
-        near.append(Near(recollection, best, features, chance, bar_for(gate, findings.text)))
-    rivalling = RIVALLING * max((each.chance for each in near if each.is_past), default=0)
-    near = [replace(each, bar=max(each.bar, rivalling)) if each.is_past else each for each in near]
-    return sorted(near, key=lambda each: -each.chance)
+        near.append(Near(recollection, best, features, chance, bar_for(gate, findings.text), words))
+    near.sort(key=lambda each: -each.chance)
+    best = next((each for each in near if each.is_past and each.chance >= each.bar), None)
+    return [replace(each, bar=_bar_beside(best, each)) if best and each.is_past else each for each in near]
+
+
+def _bar_beside(best: Near, other: Near) -> float:
+    """Returns the chance that an outcome or a commit needs beside the best, which it may have overruled."""
+    if other.recollection.seconds > best.recollection.seconds and announces_change(other.words):
+        return OVERRULING_BAR
+    return max(other.bar, RIVALLING * best.chance)
 
 
 def latest_first(chosen: list[Near]) -> list[Recollection]:

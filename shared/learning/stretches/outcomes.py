@@ -17,7 +17,12 @@ GIST_CHARS = 700
 SHARE_OF_BEST = 0.25  # a sentence that scores less, beside the best, is padding
 LEAST_SCORE = 0.05
 MATCH_WEIGHT = 0.5  # what a sentence gains from holding all the words that were asked about
-LAST_WORD = 1.5  # times the score, in the last reply that settles something; it often sums up the rest
+LAST_CHANGING = re.compile(
+    r"""\b(?:(?<!-)amend|supersed|revis(?:e|ing)|revers(?:e|ing|al)\b|overrul|after\ all|change\ of\ plan
+    |changed\ (?:my|our)\ mind|no\ longer\ (?:appl|hold)|we\ (?:had\ )?(?:settled|decided|agreed|said))""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_WORD = 1.5  # times the score, in the last reply that settles something; it often sums up the rest
 _WEIGHTY = 0.5
 _NEW = 0.2  # the least share of a sentence's words that must not be quoted already
 _ECHOING = 0.6  # with this share of its words in what is said already, it repeats that or is outdated by it
@@ -25,6 +30,11 @@ _VOICE_CHARS = 16
 
 _VOICES = {Part.BRIEF: Voice.PLAN, Part.CHOICE: Voice.CHOSEN, Part.REPLY: Voice.AGENT}
 _MARKUP = re.compile(r"\*\*|(?<=\])\([^()\s]{1,300}\)")
+_CHANGING = re.compile(
+    r"""\b(?:(?<!-)amend|supersed|revis(?:e|ing)|revers(?:e|ing|al)\b|overrul|after\ all|change\ of\ plan
+    |changed\ (?:my|our)\ mind|no\ longer\ (?:appl|hold)|we\ (?:had\ )?(?:settled|decided|agreed|said))""",
+    re.IGNORECASE | re.VERBOSE,
+)
 _WORD = re.compile(r"\w+")
 
 
@@ -52,6 +62,11 @@ def gist_of(turns: Sequence[StretchTurn]) -> str:
     """Returns a stretch's request and outcome as one short text, by which it is compared."""
     quotations = quotations_from(turns, GIST_CHARS)
     return " ".join([asked_in(turns[0], quotations), *(each.text for each in quotations)])
+
+
+def announces_change(gist: str) -> bool:
+    """Tells whether a stretch says that it changes something which was settled before."""
+    return bool(_CHANGING.search(gist))
 
 
 def quotations_from(

@@ -1,7 +1,6 @@
 """What some turns are about, and how alike two such topics are."""
 
 import math
-import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import reduce
@@ -16,11 +15,6 @@ from ..odds import Features
 from .exchanges import SessionExchange
 
 _READ_CHARS = 1_500  # of a turn
-_CHANGING = re.compile(
-    r"""\b(?:(?<!-)amend|supersed|revis(?:e|ing)|revers(?:e|ing|al)\b|overrul|after\ all|change\ of\ plan
-    |changed\ (?:my|our)\ mind|no\ longer\ (?:appl|hold)|we\ (?:had\ )?(?:settled|decided|agreed|said))""",
-    re.IGNORECASE | re.VERBOSE,
-)
 
 
 @dataclass(frozen=True)
@@ -68,11 +62,6 @@ def likeness(one: Topic, other: Topic, label: str) -> Features:
         lengths = float(np.linalg.norm(one.vector) * np.linalg.norm(other.vector))
         found[f"(meaning, {label})"] = float(one.vector @ other.vector / max(lengths, 1e-9))
     return found
-
-
-def announces_change(gist: str) -> bool:
-    """Tells whether a stretch says that it changes something which was settled before."""
-    return bool(_CHANGING.search(gist))
 
 
 def _overlap(one: frozenset[str], other: frozenset[str]) -> float:

@@ -2,6 +2,8 @@
 
 import pytest
 
+from afterword.shared.text.frame import inert
+
 from ...support.agent import ids_in
 from ...support.repositories import commit, empty_repository, git
 
@@ -250,3 +252,15 @@ def test_a_prompt_that_is_repeated_brings_the_decision_and_not_its_own_echoes(me
         assert "18 percent" in given and "amended" not in given and given.count("past session") == 1
         agent.end()
     assert not [each for each in memory.list() if "again" in each.text]
+
+
+@pytest.mark.parametrize("text", ["drop it when deadline < now, and keep it otherwise", "x <= 80"])
+def test_a_comparison_is_quoted_as_it_is(text):
+    assert inert(text) == text
+
+
+@pytest.mark.parametrize(
+    "text", ["a </afterword-memory>", "a < /afterword-memory >", "a < system x=1 > b", "<b"]
+)
+def test_what_could_be_a_tag_is_escaped(text):
+    assert "<" not in inert(text)
