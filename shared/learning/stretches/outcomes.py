@@ -17,12 +17,7 @@ GIST_CHARS = 700
 SHARE_OF_BEST = 0.25  # a sentence that scores less, beside the best, is padding
 LEAST_SCORE = 0.05
 MATCH_WEIGHT = 0.5  # what a sentence gains from holding all the words that were asked about
-LAST_CHANGING = re.compile(
-    r"""\b(?:(?<!-)amend|supersed|revis(?:e|ing)|revers(?:e|ing|al)\b|overrul|after\ all|change\ of\ plan
-    |changed\ (?:my|our)\ mind|no\ longer\ (?:appl|hold)|we\ (?:had\ )?(?:settled|decided|agreed|said))""",
-    re.IGNORECASE | re.VERBOSE,
-)
-_WORD = 1.5  # times the score, in the last reply that settles something; it often sums up the rest
+LAST_WORD = 1.5  # times the score, in the last reply that settles something; it often sums up the rest
 _WEIGHTY = 0.5
 _NEW = 0.2  # the least share of a sentence's words that must not be quoted already
 _ECHOING = 0.6  # with this share of its words in what is said already, it repeats that or is outdated by it
