@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import groupby, pairwise
 
 from ...model.stretches import Part, Quotation, StretchTurn, Voice
@@ -31,9 +32,10 @@ _CHANGING = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _WORD = re.compile(r"\w+")
+_IDLE_WORDS = STOP_WORDS - {"no", "not", "now"}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class _Sentence:
     place: tuple[int, int]  # of its turn, and within that
     voice: Voice
@@ -49,8 +51,8 @@ def asked_in(opener: StretchTurn, quotations: Sequence[Quotation], about: Collec
     sentences = [
         text for start, end, _ in opener.passages if (text := _plain(opener, start, end)) not in quoted
     ]
-    endings = (one_line(" ".join(sentences[at:]), ASKED_CHARS) for at in range(len(sentences)))
-    return max(endings, key=lambda ending: _share(about, ending), default="")
+    openings = (one_line(" ".join(sentences[at:]), ASKED_CHARS) for at in range(len(sentences)))
+    return max(openings, key=partial(_share, _endings(about)), default="")
 
 
 def gist_of(turns: Sequence[StretchTurn]) -> str:
@@ -71,20 +73,16 @@ def quotations_from(
 
     Nothing comes from a reply that was refused, and nothing that speaks of what is `said` already.
     """
-    sentences = _sentences_in(turns, about)
-    least = SHARE_OF_BEST * max((each.score for each in sentences), default=0)
     heard, known = _words(said), set[str]()
-    left = {each: _words(each.text) for each in sentences if each.score >= max(least, LEAST_SCORE)}
+    left = {each: _words(each.text) for each in _sentences_in(turns, about)}
     left = {each: words for each, words in left.items() if len(words & heard) < _ECHOING * len(words)}
     chosen: list[_Sentence] = []
-
-    def news(sentence: _Sentence) -> float:
-        new = left[sentence] - known
-        return max(len(new) / len(left[sentence]), 0.5 * any(word[0].isdigit() for word in new))
-
-    while fitting := [each for each in left if len(each.text) + _VOICE_CHARS <= chars and news(each) > _NEW]:
+    while left := {each: words for each, words in left.items() if len(each.text) + _VOICE_CHARS <= chars}:
+        news = {each: share for each, words in left.items() if (share := _news(words, known)) > _NEW}
+        if not news:
+            break
         # Of two that tell the same, the later one held.
-        chosen.append(best := max(fitting, key=lambda each: (each.score * (1 + news(each)), each.place)))
+        chosen.append(best := max(news, key=lambda each: (each.score * (1 + news[each]), each.place)))
         known |= left.pop(best)
         chars -= len(best.text) + _VOICE_CHARS
     chosen.sort(key=lambda each: each.place)
@@ -94,17 +92,30 @@ def quotations_from(
     ]
 
 
+def _news(words: set[str], known: set[str]) -> float:
+    """Returns the share of the words that are not known. Another number always tells something new."""
+    new = words - known
+    share = len(new) / len(words)
+    return 0.5 if share < 0.5 and any(word[0].isdigit() for word in new) else share
+
+
 def _sentences_in(turns: Sequence[StretchTurn], about: Collection[str]) -> list[_Sentence]:
-    weighty = [each for each in turns if each.part is Part.REPLY and each.weight >= _WEIGHTY]
-    found = []
+    """Returns the sentences that score well enough to be quoted."""
+    weights = [0 if each.part is Part.REFUSED else each.weight for each in turns]
+    weighty = [at for at, each in enumerate(turns) if each.part is Part.REPLY and weights[at] >= _WEIGHTY]
+    least, wanted, found = max(LEAST_SCORE, SHARE_OF_BEST * max(weights, default=0)), _endings(about), []
     for number, turn in enumerate(turns):
-        for at, (start, end, weight) in enumerate(turn.passages if turn.part is not Part.REFUSED else ()):
-            text = _plain(turn, start, end)
+        factor, voice = LAST_WORD if number in weighty[-1:] else 1, _VOICES.get(turn.part, Voice.USER)
+        for at, (start, end, weight) in enumerate(turn.passages if weights[number] else ()):
             # A match lifts a sentence that tells something, and not the narration around it.
-            score = weight + MATCH_WEIGHT * _share(about, text) * min(1, 10 * weight)
-            score *= LAST_WORD if turn in weighty[-1:] else 1
-            found.append(_Sentence((number, at), _VOICES.get(turn.part, Voice.USER), text, score))
-    return found
+            gain = MATCH_WEIGHT * min(1, 10 * weight)
+            if (weight + gain) * factor >= least:
+                text = _plain(turn, start, end)
+                found.append(
+                    _Sentence((number, at), voice, text, (weight + gain * _share(wanted, text)) * factor)
+                )
+    least = max([least, *(SHARE_OF_BEST * each.score for each in found)])
+    return [each for each in found if each.score >= least]
 
 
 def _plain(turn: StretchTurn, start: int, end: int) -> str:
@@ -121,10 +132,14 @@ def _joined(sentences: list[_Sentence]) -> str:
     return text
 
 
-def _share(about: Collection[str], text: str) -> float:
-    lowered = text.lower()
-    return sum(word.lower().rpartition("/")[2] in lowered for word in about) / max(len(about), 2)
+def _endings(about: Collection[str]) -> list[str]:
+    """Returns the words as they are looked for: in lower case, and of a path only its last part."""
+    return [word.lower().rpartition("/")[2] for word in about]
+
+
+def _share(wanted: list[str], text: str) -> float:
+    return sum(map(text.lower().__contains__, wanted)) / max(len(wanted), 2)
 
 
 def _words(text: str) -> set[str]:
-    return set(_WORD.findall(text.lower())) - (STOP_WORDS - {"no", "not", "now"})
+    return set(_WORD.findall(text.lower())) - _IDLE_WORDS
