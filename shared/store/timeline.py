@@ -1,11 +1,8 @@
 """What happened around a record, and how failures and their fixes are linked."""
 
-import math
 import sqlite3
 
-from ..model.events import ObservationType
 from .database import Database, first_column
-from .reading.tracked import TrackedRecord
 
 MAX_FIX_EDITS = 5
 
@@ -58,21 +55,3 @@ def _edits_between(db: Database, session: int, first: sqlite3.Row, last: sqlite3
         (session, first["time"], first["seq"], last["time"], last["seq"], MAX_FIX_EDITS),
     )
     return [seq for (seq,) in rows][::-1]
-
-
-def exchange_around(db: Database, turn: TrackedRecord) -> tuple[str, str]:
-    """Returns what was asked and what was answered in the turn of this prompt or reply."""
-
-    def nearest(kind: str, condition: str, *bounds: float) -> sqlite3.Row | None:
-        query = f"""SELECT text, time FROM records INDEXED BY records_by_session
-            WHERE session = ? AND type = ? AND state = 'current' AND {condition} LIMIT 1"""
-        row: sqlite3.Row | None = db.execute(query, (turn.session_id, kind, *bounds)).fetchone()
-        return row
-
-    if turn.type == ObservationType.REPLY:
-        asked = nearest(ObservationType.PROMPT, "time <= ? ORDER BY time DESC", turn.seconds)
-        return asked["text"] if asked else "", turn.text
-    following = nearest(ObservationType.PROMPT, "time > ? ORDER BY time", turn.seconds)
-    until = following["time"] if following else math.inf
-    reply = nearest(ObservationType.REPLY, "time BETWEEN ? AND ? ORDER BY time DESC", turn.seconds, until)
-    return turn.text, reply["text"] if reply else ""

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import timedelta
 from functools import cached_property
@@ -14,7 +14,6 @@ from ..model.stretches import Settlement
 from .analysis import SHORT_HASH_CHARS
 from .excerpt import FORGOTTEN_MARK, one_line
 from .frame import framed, inert
-from .sentences import sentence_ends
 
 AUTHOR_CHARS = 40
 ITEM_CHARS = 320
@@ -77,16 +76,16 @@ def candidate_item(record: Record, verb: str, setting: str) -> Item:
         *limit_of(record),
     ]
     words = _quoted(one_line(record.text, CANDIDATE_CHARS))
-    if setting := _passage(setting, (), SETTING_CHARS):
+    if setting := _passage(setting, SETTING_CHARS):
         words += f" ({verb} {_quoted(setting)})"
     return Item(record, ", ".join(label), words)
 
 
-def telling(first: str, last: str, verbs: tuple[str, str], about: Sequence[str] = ()) -> str:
+def _beginning_and_end(first: str, last: str) -> str:
     """Returns two quotations: of what a person said, and of what the agent said later."""
-    parts = zip(verbs, (first, last), (ASKED_CHARS, ANSWERED_CHARS), strict=True)
+    parts = (("began with", first, ASKED_CHARS), ("ended with", last, ANSWERED_CHARS))
     return "; ".join(
-        f"{verb} {_quoted(_passage(text, about, chars))}"
+        f"{verb} {_quoted(_passage(text, chars))}"
         for verb, text, chars in parts
         if text.replace(FORGOTTEN_MARK, "").strip(" .!\n")
     )
@@ -170,21 +169,15 @@ def _words(record: Record, chars: int) -> str:
         if summary := lines.get(MODELS_SUMMARY):
             return f"a model summed it up as {_quoted(one_line(summary, ASKED_CHARS + ANSWERED_CHARS))}"
         result = lines.get("Summary") or lines.get("Outcome", "")
-        return telling(lines.get("Goal") or record.title, result, ("began with", "ended with"))
+        return _beginning_and_end(lines.get("Goal") or record.title, result)
     if record.type == FIX:
         return _quoted(record.text[:FIX_CHARS])
     text = one_line(record.text, chars)
     return _quoted(text) if record.origin in (Origin.OBSERVED, Origin.AGENT) else text
 
 
-def _passage(text: str, about: Sequence[str], chars: int) -> str:
-    """Returns the text from the sentence after which most of these words come, or else from its start."""
-    text = " ".join(_MARKUP.sub("", text[:QUOTED_FROM_CHARS]).split())
-    lowered, words = text.lower(), [word.lower().rpartition("/")[2] for word in about]
-    ends = [*sentence_ends(text), *(colon.end() for colon in re.finditer(":(?= )", text))] if words else []
-    starts = [0, *sorted(end + text.startswith(" ", end) for end in ends)]
-    start = max(starts, key=lambda at: sum(word in lowered[at : at + chars] for word in words))
-    return ("… " if start else "") + one_line(text[start:], chars)
+def _passage(text: str, chars: int) -> str:
+    return one_line(_MARKUP.sub("", text[:QUOTED_FROM_CHARS]), chars)
 
 
 def _quoted(text: str) -> str:
