@@ -66,8 +66,10 @@ def gated(
         chance = max(0 if is_slight else chance_at(gate, features), NAMED_CHANCE if best.names else 0)
         near.append(Near(recollection, best, features, chance, bar_for(gate, findings.text), words))
     near.sort(key=lambda each: -each.chance)
-    best = next((each for each in near if each.is_past and each.chance >= each.bar), None)
-    return [replace(each, bar=_bar_beside(best, each)) if best and each.is_past else each for each in near]
+    leader = next((each for each in near if each.is_past and each.chance >= each.bar), None)
+    return [
+        replace(each, bar=_bar_beside(leader, each)) if leader and each.is_past else each for each in near
+    ]
 
 
 def _bar_beside(best: Near, other: Near) -> float:
