@@ -11,7 +11,7 @@ from ..learning.odds import Features, Weights, weighed
 from ..model.records import Kind, Origin
 from ..model.stance import is_setup_fact, is_standing_rule
 from ..search.evidence import Evidence, Findings
-from ..text.analysis import is_code_name, query_words
+from ..text.analysis import is_code_name
 
 SHIPPED = Path(__file__).with_name("gate_weights.json")
 BY_WORDS = " by words"  # after a gate's name: its weights for when there is no vector
@@ -61,11 +61,11 @@ def bar_for(gate: Gate, prompt: str) -> float:
     return min(BARS[gate], QUESTION_BAR if _ABOUT_THE_PAST.search(prompt) else 1)
 
 
-def match_features(found: list[Evidence], findings: Findings) -> Features:
+def match_features(found: list[Evidence], findings: Findings, prompt_words: int) -> Features:
     """Returns how well a record matches a prompt or, given several, the turns of one stretch."""
     record, words = found[0].record, {word for each in found for word in each.words}
     features: Features = {
-        "(prompt is slight)": 1 / max(1, len(query_words(findings.text)) - 1),
+        "(prompt is slight)": 1 / max(1, prompt_words - 1),
         "(rarity)": math.log1p(sum(findings.rarities.get(word, 0) for word in words) / 5),
         "(shares a word)": bool(words),
         "(shares two words)": len(words) > 1,

@@ -48,7 +48,8 @@ def gated(
     gathered.sort(
         key=lambda each: -each[1][0].relevance - wholes.get(each[0].record.id, each[1][0].similarity or 0)
     )
-    is_slight = len(query_words(findings.text)) < 2  # "push" means the same as every other "push"
+    size = len(query_words(findings.text))
+    is_slight = size < 2  # "push" means the same as every other "push"
     near, read = [], 0
     for recollection, evidence in gathered:
         best, gate = evidence[0], gate_for(evidence[0])
@@ -57,7 +58,8 @@ def gated(
         # What matched may be a passing remark, so what would be quoted must bear on the prompt too.
         words = recollection.item(context, LATER_CHARS, findings.rarities).words
         quoted = set(index_terms(words))
-        features = match_features(evidence, findings) | {"(terms quoted)": share_held(quoted, findings.terms)}
+        features = match_features(evidence, findings, size)
+        features["(terms quoted)"] = share_held(quoted, findings.terms)
         if gate is Gate.PAST:
             features |= recollection.features(context.now)
             features["(task's terms quoted)"] = share_held(quoted, task.terms or findings.terms)

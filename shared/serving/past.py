@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from ..learning.odds import Features
 from ..model.records import Kind
+from ..store.memories import DAY
 from ..store.reading.commits import Commit
 from ..store.reading.stretches import Stretch, amendment_of
 from ..store.reading.tracked import TrackedRecord, find_tracked
@@ -18,7 +19,6 @@ FIRST_CHARS, LATER_CHARS = 1_050, 450  # of what is quoted from the best, and fr
 LEAST_CHARS = 150
 _AROUND_CHARS = 260  # a line's label, and what was asked
 _UNSEEN = 40  # the squared weight of one rare term
-_DAY = 86_400
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class Recollection:
         return {
             "(gives a reason)": self.commit.reason if self.commit else 0,
             "(settled)": self.stretch.settled if self.stretch else float(not self.commit),
-            "(is recent)": 1 / (1 + math.log1p(max(0, now - self.seconds) / _DAY)),
+            "(is recent)": 1 / (1 + math.log1p(max(0, now - self.seconds) / DAY)),
         }
 
     def item(self, context: AgentContext, chars: int, about: Collection[str] = (), said: str = "") -> Item:

@@ -1,4 +1,4 @@
-"""Reading commits: those behind a file, those of a time or a session, and those with given ids."""
+"""Reading commits: those behind a file, those of a time, and those with given ids."""
 
 import json
 import math
@@ -67,11 +67,6 @@ def commits_between(
     """Returns the commits that were written from `since` and before `until`, newest first."""
     condition = f"r.kind = 'observation' AND r.project {IN_LIST} AND r.time >= ? AND r.time < ?"
     return _commits_where(db, condition, json.dumps(scopes), since, until, limit=limit)
-
-
-def commits_of_session(db: Database, session: int) -> list[Commit]:
-    """Returns the commits that a session made, newest first."""
-    return _commits_where(db, "c.made_in = ?", session)
 
 
 def commits_by_id(db: Database, ids: Iterable[str]) -> dict[str, Commit]:
