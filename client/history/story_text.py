@@ -28,7 +28,8 @@ def story_lines(story: FileStory, wording: Wording) -> list[str]:
     if not (story.decisions or story.fixes or story.commits or story.tasks):
         lines += ["", f"Nothing {'else ' if of_line else ''}is known of a file with this whole path."]
     if not story.commits:
-        lines += ["", "No commit of it is stored. `afterword import .` reads a repository's commits."]
+        reading = "`afterword import .` reads a repository's commits, but none that was forgotten."
+        lines += ["", f"No commit of it is stored. {reading}"]
     if unlisted := [counted(count, _NOUNS[name]) for name, count in story.left_out.items()]:
         lines += ["", f"Not listed: {', '.join(unlisted)}. A higher limit lists more."]
     return lines

@@ -1,10 +1,10 @@
 """What each live session is working on, by its recent prompts. It is kept in memory and never served."""
 
-import threading
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
+from ..model.bounded_cache import BoundedCache
 from ..model.hook_calls import HookCall
 from ..search.evidence import Findings
 
@@ -45,21 +45,15 @@ class Task:
         return {each: float(_unit(vector - self.centre) @ direction) for each, vector in vectors.items()}
 
 
-_tasks: dict[tuple[str | None, str, str], Task] = {}  # the longest idle first
-_changing = threading.Lock()  # prompts and calls are answered in different lanes
+_tasks: BoundedCache[tuple[str | None, str, str], Task] = BoundedCache(SESSIONS_KEPT)
 
 
 def task_of(hook_call: HookCall) -> Task:
-    return _tasks.get((hook_call.author, hook_call.agent, hook_call.session), Task())
+    return _tasks.get((hook_call.author, hook_call.agent, hook_call.session)) or Task()
 
 
 def note_prompt(hook_call: HookCall, findings: Findings) -> None:
-    key, task = (hook_call.author, hook_call.agent, hook_call.session), task_of(hook_call).after(findings)
-    with _changing:
-        _tasks.pop(key, None)
-        _tasks[key] = task
-        if len(_tasks) > SESSIONS_KEPT:
-            del _tasks[next(iter(_tasks))]
+    _tasks.set((hook_call.author, hook_call.agent, hook_call.session), task_of(hook_call).after(findings))
 
 
 def _unit(vector: "Vectors") -> "Vectors":

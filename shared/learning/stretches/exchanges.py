@@ -11,8 +11,7 @@ from ...text.sentences import sentence_ends
 from ..fixes import is_edit
 from ..judge.prose import READ_CHARS
 from ..judge.typed import typed_paragraphs
-
-Span = tuple[int, int]
+from ..wordings import Span
 
 FIRST_SENTENCES, LAST_SENTENCES = 20, 10  # of a long turn
 _LEAST_CHARS = 12  # of an agent's sentence

@@ -5,7 +5,8 @@ import re
 
 from ..judge.cues import cues_of, strength_of
 from ..odds import Features
-from .exchanges import SessionExchange, Span, first_sentences, sentence_spans
+from ..wordings import Span
+from .exchanges import SessionExchange, first_sentences, sentence_spans
 
 OPTION_CHARS = 400
 _ASKING_CHARS = 300  # from the end of a reply

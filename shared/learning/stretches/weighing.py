@@ -12,8 +12,9 @@ from ...model.records import Record
 from ...model.stretches import ANY_FOLDER, Part, StretchTurn, WeighedSpan
 from ...text.analysis import query_words
 from ..odds import Features, Weights, weighed
+from ..wordings import Span
 from .dividing import ReadExchange
-from .exchanges import Span, is_dialog, sentence_spans
+from .exchanges import is_dialog, sentence_spans
 from .moves import options_picked, wording_of
 from .topics import telling_turns
 from .weights import StretchWeights
