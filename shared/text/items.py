@@ -12,6 +12,7 @@ from ..model.records import MODELS_SUMMARY, OF_A_PERSON, Kind, Origin, Record, S
 from ..model.stance import Stance, stance_of
 from ..model.stretches import Settlement
 from .analysis import SHORT_HASH_CHARS
+from .episodes import ends_of, episode_lines
 from .excerpt import FORGOTTEN_MARK, one_line
 from .frame import framed, inert
 
@@ -165,11 +166,10 @@ def _whose(record: Record, source: str) -> str:
 def _words(record: Record, chars: int) -> str:
     """Returns an item's words. What no person wrote is quoted, since a tool's output may say anything."""
     if record.kind is Kind.EPISODE:
-        lines = dict(line.partition(": ")[::2] for line in record.text.splitlines())
-        if summary := lines.get(MODELS_SUMMARY):
+        if summary := episode_lines(record.text).get(MODELS_SUMMARY):
             return f"a model summed it up as {_quoted(one_line(summary, ASKED_CHARS + ANSWERED_CHARS))}"
-        result = lines.get("Summary") or lines.get("Outcome", "")
-        return _beginning_and_end(lines.get("Goal") or record.title, result)
+        ends = ends_of(record)
+        return _beginning_and_end(ends.goal, ends.result)
     if record.type == FIX:
         return _quoted(record.text[:FIX_CHARS])
     text = one_line(record.text, chars)

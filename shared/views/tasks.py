@@ -13,6 +13,7 @@ from ..store.episodes import observations_in
 from ..store.reading.history import facts_of_session
 from ..store.records import get_stored
 from ..text.analysis import query_words
+from ..text.episodes import ends_of
 from ..text.excerpt import one_line
 from .backgrounds import Annotator
 from .context import ReadContext
@@ -80,7 +81,7 @@ class TaskTeller:
         )
 
     def of_episode(self, episode: Record) -> SessionTask:
-        lines = dict(line.partition(": ")[::2] for line in episode.text.splitlines())
+        ends = ends_of(episode)
         return SessionTask(
             id=episode.id,
             project=episode.project,
@@ -89,8 +90,8 @@ class TaskTeller:
             agent=episode.agent,
             author=episode.author,
             branch=None,
-            goal=self._quoted(lines.get("Goal") or episode.title),
-            result=self._quoted(lines.get("Summary") or lines.get("Outcome", "")),
+            goal=self._quoted(ends.goal),
+            result=self._quoted(ends.result),
             files=episode.files,
         )
 

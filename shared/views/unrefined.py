@@ -18,6 +18,7 @@ from ..protocol.search import Filters, Search
 from ..store import refining
 from ..store.columns import StoredRecord
 from ..store.database import Database
+from ..text.episodes import episode_lines
 from ..text.excerpt import one_line
 from .agent_tools import RELEVANT_FROM
 from .context import ReadContext
@@ -99,7 +100,7 @@ def _of_episode(db: Database, episode: StoredRecord, forgotten: ForgottenWords) 
     kept = excerpts.fitting(lines, [at for at in considered if lines[at]], excerpts.DIGEST_CHARS)
     if len(kept) < 2:
         return None  # the episode quotes all that there is
-    own = dict(line.partition(": ")[::2] for line in forgotten.hidden(episode.text).splitlines())
+    own = episode_lines(forgotten.hidden(episode.text))
     content: dict[str, str | list[str]] = {"talk": [lines[at] for at in kept]}
     content |= {
         name.lower(): one_line(own[name], _LINE_CHARS) for name in ("Files", "Outcome") if name in own
