@@ -72,10 +72,11 @@ def fold_session(db: Database, session: int, twin: int) -> None:
         (session, twin),
     )
     kept_for = dict(doubles.fetchall() + episodes.fetchall())
-    db.executemany(
-        "UPDATE OR IGNORE sources SET source = ? WHERE source = ?",
-        zip(kept_for.values(), kept_for, strict=True),
-    )
+    for table, column in (("sources", "source"), ("serves", "record"), ("ratings", "record")):
+        db.executemany(
+            f"UPDATE OR IGNORE {table} SET {column} = ? WHERE {column} = ?",
+            zip(kept_for.values(), kept_for, strict=True),
+        )
     for double in kept_for:
         delete_record(db, double)
     # Left there, they would pass for the tombstones of events that are still stored.
@@ -89,9 +90,15 @@ def fold_session(db: Database, session: int, twin: int) -> None:
     db.execute(
         """UPDATE sessions SET unlearned = sessions.unlearned + 1,
         episode = coalesce(sessions.episode, other.episode), branch = coalesce(sessions.branch, other.branch),
-        active_at = nullif(max(coalesce(sessions.active_at, 0), coalesce(other.active_at, 0)), 0),
-        forgotten_at = nullif(max(coalesce(sessions.forgotten_at, 0), coalesce(other.forgotten_at, 0)), 0)
+        active_at = nullif(max(coalesce(sessions.active_at, 0), coalesce(other.active_at, 0)), 0)
         FROM (SELECT * FROM sessions WHERE id = ?) other WHERE sessions.id = ?""",
+        (session, twin),
+    )
+    # Any write to this column counts as a forget, and deletes the session's injections and ratings.
+    db.execute(
+        """UPDATE sessions SET forgotten_at = other.forgotten_at
+        FROM (SELECT * FROM sessions WHERE id = ?) other
+        WHERE sessions.id = ? AND other.forgotten_at > coalesce(sessions.forgotten_at, 0)""",
         (session, twin),
     )
     db.execute("DELETE FROM sessions WHERE id = ?", (session,))

@@ -208,3 +208,16 @@ def test_an_export_carries_how_projects_are_known(stack, own_stack, at, project,
     assert other.json("list", cwd=moved)[0]["project"] == project
     assert other.json("list", cwd=marked.checkout)[0]["project"] == f"{project}-renamed"
     assert other.json("list", cwd=repository(tmp_path / "stranger", marker=f"{project}-renamed")) == []
+
+
+def test_a_session_that_both_projects_have_keeps_its_feedback_in_a_merge(stack, project, memory, agent):
+    rule = memory.remember("Always run the linter before a commit")
+    assert rule.text in agent.start()
+    agent.prompt("Why does the ledger drift?")
+    stack.cli("import", agent.session.write(), "--project", f"{project}-copy")
+    stack.drain()
+    query = "SELECT count(*) FROM injections i JOIN sessions s ON s.id = i.session WHERE s.name = ?"
+    before = stack.rows(query, agent.id)
+    stack.cli("projects", "merge", f"{project}-copy", project)
+    assert stack.rows(query, agent.id) == before != [(0,)]
+    assert stack.rows("SELECT count(*) FROM sessions WHERE name = ?", agent.id) == [(1,)]
