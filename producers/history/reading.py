@@ -65,12 +65,17 @@ class HistoryReading:
             return
         finished = self._send(
             FinishReading(
-                clone=repository.clone, tips=now, extent=self._extent, read_at=self._began, dropped=dropped
+                clone=repository.clone,
+                begun_at=before.told_at,
+                tips=now,
+                extent=self._extent,
+                read_at=self._began,
+                dropped=dropped,
             )
         )
         self.results[DROPPED] += finished.dropped
         for batch in _batches(repository.commits(repository.existing(finished.to_read_again))):
-            self._send(StoreCommits(clone=repository.clone, commits=batch, rewords=True))
+            self._send(self._storing(batch, rewords=True))
 
     def _commits(
         self, hashes: Sequence[str], on_progress: Callable[[int, int], None]
@@ -84,7 +89,7 @@ class HistoryReading:
             on_progress(min(start + _COMMITS_PER_LOG, len(hashes)), len(hashes))
 
     def _store(self, batches: Iterable[list[LoggedCommit]], in_flight: int) -> None:
-        requests = (StoreCommits(clone=self._repository.clone, commits=batch) for batch in batches)
+        requests = map(self._storing, batches)
         if in_flight == 1:
             for request in requests:
                 self.results.update(self._send(request))
@@ -97,6 +102,10 @@ class HistoryReading:
                 sent.append(senders.submit(self._send, request))
             for reply in sent:
                 self.results.update(reply.result())
+
+    def _storing(self, batch: list[LoggedCommit], *, rewords: bool = False) -> StoreCommits:
+        clone, begun_at = self._repository.clone, self._before.told_at
+        return StoreCommits(clone=clone, begun_at=begun_at, commits=batch, rewords=rewords)
 
     def _dropped(self) -> list[str]:
         """Returns the stored hashes that this clone had, and that none of its branches holds now."""

@@ -31,6 +31,7 @@ class PausedSpan(Message):
 class HistoryProgress(Message):
     """How far a clone's history has been read. `histories` in the store's schema explains the fields."""
 
+    told_at: Time  # by the store's clock; the reading's requests repeat it as `begun_at`
     tips: list[Hash] = field(default_factory=list)
     extent: Id | None = None
     read_at: Time | None = None
@@ -53,6 +54,7 @@ class StoreCommits(Write[dict[str, int]]):
     """Stores commits, which come newest first. The reply counts what became of them."""
 
     clone: Id
+    begun_at: Time  # if the project was forgotten since, so are these
     commits: list[LoggedCommit]
     rewords: bool = False  # whether these replace the stored messages, which are those of dropped forms
 
@@ -68,6 +70,7 @@ class FinishReading(Write[HistoryFinished]):
     """Notes how far a clone has been read, and drops the hashes that none of its branches holds any more."""
 
     clone: Id
+    begun_at: Time
     tips: list[Hash]
     extent: Id
     read_at: Time

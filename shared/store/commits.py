@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from ..model import limits
-from .database import IN_LIST, Database, first_column, scalar
+from .database import IN_LIST, Database, first_column, get_meta, scalar, set_meta
 from .queues import queue_all_after, queue_for_embedding
 from .records import reword_record, seq_of
 
@@ -173,6 +173,16 @@ def set_progress(
 def delete_progress(db: Database, projects: Iterable[int]) -> None:
     """Has the projects' clones read from the start, the next time."""
     db.execute(f"DELETE FROM histories WHERE project {IN_LIST}", (json.dumps(list(projects)),))
+
+
+def note_forgotten(db: Database, project: int) -> None:
+    """Notes that the project is being forgotten, which a reading that is under way must heed."""
+    delete_progress(db, [project])
+    set_meta(db, f"forgotten_{project}", str(time.time()))
+
+
+def is_forgotten_since(db: Database, project: int, moment: float) -> bool:
+    return float(get_meta(db, f"forgotten_{project}") or 0) > moment
 
 
 def _insert_details(db: Database, commits: Sequence[CommitRow]) -> None:

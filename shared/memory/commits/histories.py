@@ -1,5 +1,7 @@
 """How far each clone has been read, and what follows when a reading is over."""
 
+import time
+
 from ...protocol.commits import FinishReading, HistoryFinished, HistoryProgress, ListHashes, ShowProgress
 from ...store import commits
 from ...store.commit_links import take_back_reverts
@@ -9,14 +11,15 @@ from ...store.sources import remove_as_source
 from ..context import RequestContext
 from ..projects.recognising import find_project
 from .reverts import resolve_reverts
-from .storing import pauses_for
+from .storing import forgotten_meanwhile, pauses_for
 
 
 def show_progress(context: RequestContext, request: ShowProgress) -> HistoryProgress:
     if not (project := find_project(context.db, context.caller.place)):
-        return HistoryProgress(pauses=pauses_for(context, None))
+        return HistoryProgress(told_at=time.time(), pauses=pauses_for(context, None))
     tips, extent, read_at = commits.progress_of(context.db, project.id, request.clone)
-    return HistoryProgress(tips=tips, extent=extent, read_at=read_at, pauses=pauses_for(context, project.id))
+    pauses = pauses_for(context, project.id)
+    return HistoryProgress(told_at=time.time(), tips=tips, extent=extent, read_at=read_at, pauses=pauses)
 
 
 def list_hashes(context: RequestContext, request: ListHashes) -> dict[str, float]:
@@ -25,6 +28,8 @@ def list_hashes(context: RequestContext, request: ListHashes) -> dict[str, float
 
 
 def finish_reading(context: RequestContext, request: FinishReading) -> HistoryFinished:
+    if forgotten_meanwhile(context, request.begun_at):
+        return HistoryFinished(dropped=0, to_read_again=[])
     db, project = context.db, context.ensure_project()
     finished = _drop(db, project, request.dropped)
     resolve_reverts(db, project)

@@ -10,16 +10,17 @@ from ...store import commits
 from ...store.audit import history_of
 from ...store.commits import CommitRow
 from ...store.database import Database
-from ...store.identities import gone_among
+from ...store.identities import claim, gone_among
 from ...store.memories import versions_of
 from ...store.pauses import spans_of
-from ...store.projects import first_name_of
+from ...store.projects import Project, first_name_of
 from ...store.records import stored_among
 from ...text.commit_messages import revert_in, subject_of
 from ...text.excerpt import excerpt
 from ..context import RequestContext
 from ..forgetting.quotations import CUT
 from ..observations import EventResult
+from ..projects.recognising import find_project
 from .makers import tie_to_sessions
 from .traces import has_traces, traces_of
 
@@ -28,6 +29,9 @@ _NAMESAKES = 20  # how many commits with its date and its subject a commit is co
 
 
 def store_commits(context: RequestContext, request: StoreCommits) -> dict[str, int]:
+    if forgotten := forgotten_meanwhile(context, request.begun_at):
+        _keep_out(context.db, forgotten, request.commits)
+        return {EventResult.FORGOTTEN: len(request.commits)}
     db, project = context.db, context.ensure_project()
     pauses, first_name = pauses_for(context, project), first_name_of(db, project)
     admitted = [each for each in request.commits if not any(pause.holds(each.time) for pause in pauses)]
@@ -37,6 +41,20 @@ def store_commits(context: RequestContext, request: StoreCommits) -> dict[str, i
     batch.save(request.clone)
     results[EventResult.PAUSED] = len(request.commits) - len(admitted)
     return dict(+results)
+
+
+def forgotten_meanwhile(context: RequestContext, begun_at: float) -> Project | None:
+    """Returns the caller's project, if it was forgotten after the reading began."""
+    project = find_project(context.db, context.caller.place)
+    return project if project and commits.is_forgotten_since(context.db, project.id, begun_at) else None
+
+
+def _keep_out(db: Database, project: Project, logged: list[LoggedCommit]) -> None:
+    """Leaves of each commit what its forget would have left, so that no later reading brings it."""
+    first_name = first_name_of(db, project.id)
+    for row in (_row(each, first_name) for each in logged):
+        for key in traces_of([row.hash], row.time, row.text):
+            claim(db, key, project.id, row.id)
 
 
 def pauses_for(context: RequestContext, project: int | None) -> list[PausedSpan]:

@@ -11,7 +11,7 @@ from ...protocol.changes import Forget
 from ...protocol.replies import failure
 from ...store import tombstones
 from ...store.authors import own_scopes
-from ...store.commits import delete_progress
+from ...store.commits import note_forgotten
 from ...store.database import Database, savepoint, set_meta
 from ...store.forgetting import erasing, finding
 from ...store.moving import release_moved_memories
@@ -64,7 +64,7 @@ def _forget(context: RequestContext, request: Forget) -> Forgotten:
     recover_fingerprints(db)
     if whole_project:
         release_moved_memories(db, whole_project.id)
-        delete_progress(db, [whole_project.id])
+        note_forgotten(db, whole_project.id)
     cascade = Cascade(db=db, context=context, purge=request.purge, wholesale=not request.id)
     cascade.run(ids)
     if not request.id:

@@ -1,8 +1,15 @@
 """The store follows a checkout as sessions work in it, and as its history is rewritten."""
 
 import time
+from dataclasses import replace
 
 import pytest
+
+from afterword.client.connection import connect
+from afterword.producers.history.reading import HistoryReading
+from afterword.producers.history.repository import Repository
+from afterword.shared.model.location import named
+from afterword.shared.protocol.commits import StoreCommits
 
 from ...support.agent import Agent
 from ...support.histories import Checkout
@@ -224,6 +231,25 @@ def test_a_forgotten_project_gets_only_later_commits(on_side, stack):
     on_side.commit("Begin again", "a.py")
     on_side.started()
     assert on_side.subjects() == ["Begin again"]
+
+
+@pytest.mark.parametrize("options", [(), ("--purge",)])
+def test_a_project_that_is_forgotten_while_it_is_read_gets_none_of_the_rest(checkout, stack, options):
+    for n in range(3):
+        checkout.commit(f"Change {n} of {checkout.project}", "a.py")
+    with connect(named(checkout.project)) as connection:
+
+        def send(request):
+            if not isinstance(request, StoreCommits):
+                return connection.send(request)
+            connection.send(replace(request, commits=request.commits[:1]))
+            stack.cli("forget", "--project", checkout.project, "--yes", *options)
+            return connection.send(replace(request, commits=request.commits[1:]))
+
+        HistoryReading(Repository.at(checkout.folder), send, 100).run(lambda *_: None, in_flight=1)
+    assert checkout.subjects() == []
+    checkout.commit("Begin again", "a.py")
+    assert checkout.imported() == {"forgotten": 3, "stored": 1}
 
 
 def test_nothing_is_read_during_a_pause_and_what_was_committed_in_it_stays_out(checkout, stack):
