@@ -24,8 +24,8 @@ _LOG = f"""log --no-walk=unsorted --stdin -z --format={_FORMAT} --encoding=UTF-8
 _DETAILS = (("--name-status", "-M", "-l200"), ("--name-status", "-M100%"), ("--no-patch",))
 # A stash, or the backup of a rewritten history, keeps no commit alive.
 _EVERY_BRANCH = ("--exclude=refs/stash", "--exclude=refs/original/*", "--exclude=refs/prefetch/*", "--all")
-_BOT = re.compile(rb"\[bot\]|\b(?:dependabot|renovate|greenkeeper|github-actions)\b|[ -]bot <", re.IGNORECASE)
-_AGENT = re.compile(rb"claude|copilot|codex|cursor|devin|gemini|jules", re.IGNORECASE)  # these explain
+_BOT = re.compile(r"\[bot\]|\b(?:dependabot|renovate|greenkeeper|github-actions)\b|[ -]bot <", re.IGNORECASE)
+_AGENT = re.compile(r"claude|copilot|codex|cursor|devin|gemini|jules", re.IGNORECASE)  # these explain
 
 
 @dataclass(frozen=True)
@@ -124,10 +124,12 @@ class Repository:
         return self._run("rev-list", *arguments, "--", *filter(None, [within]), lines=lines).decode().split()
 
     def _log(self, hashes: Sequence[str], details: Sequence[str]) -> list[LoggedCommit]:
-        fields = iter(self._run(*_LOG.split(), *details, "--", lines=hashes).split(b"\0")[1:])
-        return [self._commit(name.decode(), fields) for name in fields if name]
+        # Git converts a message that names its encoding. One that does not, and a path, can be any bytes.
+        log = self._run(*_LOG.split(), *details, "--", lines=hashes).decode(errors="replace")
+        fields = iter(log.split("\0")[1:])
+        return [self._commit(name, fields) for name in fields if name]
 
-    def _commit(self, name: str, fields: Iterator[bytes]) -> LoggedCommit:
+    def _commit(self, name: str, fields: Iterator[str]) -> LoggedCommit:
         """Takes one commit's fields, up to the empty one that begins the next."""
         written, committed, author, raw = next(fields), next(fields), next(fields), next(fields)
         paths = dict(_changes(fields))
@@ -138,7 +140,7 @@ class Repository:
         kept = list(paths.items())
         if len(kept) > limits.COMMIT_PATHS:  # renames go first, since a file's story hangs on them
             kept = sorted(kept, key=lambda change: not change[1])[: limits.COMMIT_PATHS]
-        message = without_boilerplate(_decoded(raw))
+        message = without_boilerplate(raw)
         return LoggedCommit(
             hash=name,
             time=_time(written) or _time(committed),
@@ -151,21 +153,13 @@ class Repository:
         )
 
 
-def _changes(fields: Iterator[bytes]) -> Iterator[tuple[str, str | None]]:
+def _changes(fields: Iterator[str]) -> Iterator[tuple[str, str | None]]:
     """Yields each path that a commit changed, with its earlier path if it was renamed."""
-    while status := next(fields, b"").strip():
-        earlier = _decoded(next(fields)) if status.startswith(b"R") else None
-        yield _decoded(next(fields)), earlier
+    while status := next(fields, "").strip():
+        earlier = next(fields) if status.startswith("R") else None
+        yield next(fields), earlier
 
 
-def _decoded(raw: bytes) -> str:
-    """Git converts a message that names its encoding. One that does not, and a path, can be any bytes."""
-    try:
-        return raw.decode()
-    except UnicodeDecodeError:
-        return raw.decode("cp1252", errors="replace")
-
-
-def _time(seconds: bytes) -> float:
+def _time(seconds: str) -> float:
     """A broken commit can have no date, or one that no calendar shows."""
-    return float(seconds) if seconds.isdigit() and float(seconds) <= LAST_SECOND else 0.0
+    return float(seconds) if seconds.isdecimal() and float(seconds) <= LAST_SECOND else 0.0

@@ -66,7 +66,8 @@ def without_boilerplate(message: str) -> str:
     """Returns the subject, a blank line and the body, without sign-offs and the trailers that tools add."""
     if len(message := message.strip()) >= limits.TEXT_CHARS:  # between words, so that no secret is halved
         message = message[: limits.TEXT_CHARS - 1].rsplit(maxsplit=1)[0]
-    subject, _, body = message.removeprefix("\ufeff").replace("\r\n", "\n").strip().partition("\n")
+    lines = (line.rstrip() for line in message.removeprefix("\ufeff").splitlines())
+    subject, _, body = "\n".join(lines).strip().partition("\n")
     body = body and _BLANK_LINES.sub("\n\n", _BOILERPLATE.sub("", body)).strip("\n").rstrip()
     return f"{subject.strip()}\n\n{body}".strip()
 

@@ -75,3 +75,9 @@ def test_a_revert_names_what_it_takes_back(message, revert):
 def test_a_hostile_message_is_read_to_its_end():
     for line in ("a-" * 30_000, " " * 60_000 + "x", "\n " * 30_000 + "x", 'Revert "' * 7_000):
         assert 0 <= reason_in(without_boilerplate(f"{line}\n{line}")) <= 1
+
+
+@pytest.mark.parametrize("line_end", ["\r", "\r\n", " \n", "\t\r\n"])
+def test_line_ends_make_no_difference(line_end):
+    lines = ["Lock early", "", "It deadlocked.", "Twice.", "", "Signed-off-by: A <a@example.test>", ""]
+    assert without_boilerplate(line_end.join(lines)) == "Lock early\n\nIt deadlocked.\nTwice."
