@@ -18,6 +18,7 @@ from ..common.inputs import as_object, text_field
 from ..common.refusals import is_guards_denial
 from ..contract import AgentSetup, McpClues, Payload
 from .log import automated_turns, last_reply, refusal_events, refusals, wait_for_log
+from .todos import todo_call
 
 # Each hook, with what it asks of the memory and the point in the session's life that it marks.
 HOOKS = {
@@ -122,11 +123,12 @@ def _use(payload: Payload, moment: str) -> ToolUse:
     refused = result.get("result_type") in ("denied", "rejected") or bool(_REFUSED.match(error))
     patch = given if isinstance(given, str) else arguments.get("input") or arguments.get("patch")
     is_answer = name in _QUESTION_TOOLS and output.startswith(_ANSWERED)
+    todos = todo_call(text_field(arguments, "query")) if name == "sql" and not error else None
     return ToolUse(
         id=moment,
         name=name,
-        common=_COMMON.get(name, name),
-        arguments=arguments,
+        common="TodoWrite" if todos else _COMMON.get(name, name),
+        arguments=todos or arguments,
         patch=patch if name == "Edit" and isinstance(patch, str) else "",
         output=error or (output[: ended.start()] if ended else output),
         exit_code=int(ended[1]) if ended else 0,

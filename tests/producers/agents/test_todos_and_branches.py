@@ -41,6 +41,30 @@ def test_copilots_checklist(store):
     assert open_todos(store) == ["Quote the memos"]
 
 
+@pytest.mark.parametrize(
+    ("query", "left"),
+    [
+        ("SELECT * FROM todos", ["Write the rows", "Quote (the) memos; it's due"]),
+        ("update todos set status = 'done' where id = 'rows';", ["Quote (the) memos; it's due"]),
+        (
+            "UPDATE todos SET status='in_progress', title='Quote' WHERE id IN ('memos')",
+            ["Write the rows", "Quote"],
+        ),
+        ("-- no need\nDELETE FROM todos WHERE id = 'memos'", ["Write the rows"]),
+        ("UPDATE todos SET status = 'done' WHERE id LIKE 'r%'", []),
+        ("DELETE FROM todos; INSERT INTO todos (id, title) VALUES ('a', 'Begin again')", ["Begin again"]),
+    ],
+)
+def test_copilots_table_of_to_dos(store, query, left):
+    insert = """INSERT INTO todos (id, title, description) VALUES
+        ('rows', 'Write the rows', NULL), ('memos', 'Quote (the) memos; it''s due', 'With "", always');
+        INSERT INTO todo_deps (todo_id, depends_on) VALUES ('memos', 'rows')"""
+    call = {"hook_event_name": "PostToolUse", "tool_name": "sql", "session_id": "s", "cwd": "/shop"}
+    for at, each in enumerate((insert, query), 1):
+        store.hook(call | {"tool_input": {"query": each}, "timestamp": str(at)}, at=at, agent="copilot")
+    assert open_todos(store) == left
+
+
 def test_cursor_merges_a_change_into_its_list(store):
     call = {"hook_event_name": "postToolUse", "conversation_id": "s", "tool_name": "TodoWrite"}
     todos = [{"id": "rows", "content": "Write the rows"}, {"id": "memos", "content": "Quote the memos"}]
