@@ -5,7 +5,7 @@
 Each folder of transcripts is one project. Its events are scrubbed and stored in time order, so a start knows
 only the past, and nothing is consolidated or embedded. A real start is one at which a person asked for
 something, after an earlier session. The transcripts bring no checkout, so no commit by hand is seen.
-Each home folder in them counts as one person.
+Each home folder in them counts as one person. A line on "earlier work" is what the first prompt brings.
 """
 
 import argparse
@@ -30,6 +30,7 @@ from afterword.shared.model.location import Location, named
 from afterword.shared.scrub import Scrubber
 from afterword.shared.serving.context import AgentContext
 from afterword.shared.serving.handoff import MOST_CHARS, handoff
+from afterword.shared.serving.taken_up import taken_up
 from afterword.shared.store.database import Database, open_database, transaction
 from afterword.shared.store.records import get_record
 from afterword.shared.text.excerpt import excerpt, one_line
@@ -172,6 +173,8 @@ def start_of(db: Database, project: str, events: list[Event], sessions: dict[str
     began = time.perf_counter()
     items = handoff(context, MOST_CHARS)
     seconds = time.perf_counter() - began
+    context.served.update(each.record.id for each in items)
+    items += taken_up(context, next(filter(is_asked, events)).text)
     earlier = [
         each for each in sessions.values() if each[0].time < first.time and each[0].author == first.author
     ]

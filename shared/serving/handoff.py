@@ -43,7 +43,7 @@ def _last_work(context: AgentContext) -> Callable[[Quoter], list[Item]]:
         for past in (last, found.later, found.elsewhere)
         if past
     }
-    after = last.session.active_at if last else 0
+    after = found.worked_at
     stated = servable.last_unobserved_episode(context.db, project, context.author, context.session, after)
 
     def item(past: PastWork, source: str, words: str, details: Sequence[str] = ()) -> Item:
@@ -62,16 +62,16 @@ def _last_work(context: AgentContext) -> Callable[[Quoter], list[Item]]:
         brief = replace(quote, scale=quote.scale * _BRIEF_SHARE)
         mentioning = brief if last and last.work.is_open else quote
         if last and last.work.is_open:
-            items.append(item(last, source, _story(last.work, quote), _open(context, last, quote)))
+            items.append(item(last, source, story_of(last.work, quote), _open(context, last, quote)))
         elif last and not stated:
             episode = episodes[last.session.id]
             is_reworded = episode and (episode.lasting or f"\n{MODELS_SUMMARY}: " in episode.text)
-            told = item(last, source, _story(last.work, brief if found.elsewhere else quote))
+            told = item(last, source, story_of(last.work, brief if found.elsewhere else quote))
             items.append(summary(episode, source) if episode and is_reworded else told)
         if stated:
             items.append(summary(stated, "a later session" if items else "last session"))
         elif found.later:
-            items.append(item(found.later, "a later session", _story(found.later.work, mentioning)))
+            items.append(item(found.later, "a later session", story_of(found.later.work, mentioning)))
         if other := found.elsewhere:
             branch = other.session.branch or ""
             place = "a detached head" if branch == DETACHED else f"another branch, {quote.text(branch, 240)}"
@@ -83,10 +83,11 @@ def _last_work(context: AgentContext) -> Callable[[Quoter], list[Item]]:
     return wording
 
 
-def _story(work: Work, quote: Quoter) -> str:
+def story_of(work: Work, quote: Quoter) -> str:
     """Returns what was asked, committed and reported. Each verb claims only what its quotation shows."""
-    goal = "" if work.is_told_by_commit or work.goal == work.opening else work.goal
-    opening = work.opening if work.goal == work.opening or not work.committed else ""
+    goal = "" if work.is_goal_doubtful or work.goal == work.opening else work.goal
+    is_opening_told = (work.goal == work.opening and not work.is_goal_doubtful) or not work.committed
+    opening = work.opening if is_opening_told else ""
     asked = "later " * bool(opening) + ("agreed to" if goal.startswith(AGREED) else "was asked")
     is_steered = work.uncommitted and work.follow_up != work.unanswered
     parts = {
@@ -101,7 +102,7 @@ def _story(work: Work, quote: Quoter) -> str:
 
 def _mention(work: Work, quote: Quoter, *, is_alone: bool) -> str:
     """Returns a word on another branch's work. Only if it stands alone are its to-dos named."""
-    story = _story(replace(work, follow_up=""), quote)
+    story = story_of(replace(work, follow_up=""), quote)
     if not is_alone:
         return story + "; it is unfinished" * bool(work.todos or work.failing)
     left = {

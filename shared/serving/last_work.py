@@ -24,6 +24,8 @@ OTHERS_READ = 3  # sessions of other branches
 COMMITS_READ = 40
 UNSEEN_SECONDS = DAY  # for which edits count as uncommitted, if nothing tells whether HEAD has moved
 OPEN_DAYS = 30  # after which too much may have happened unseen
+FINISHED_DAYS = 7  # for which finished work on a trunk is told
+TRUNKS = ("main", "master", "trunk", "develop", DETACHED)
 AT_WORK_SECONDS = 120
 LATELY_SECONDS = 1_800  # for which a new branch or folder may take up work that was finished elsewhere
 
@@ -46,6 +48,7 @@ class Handoff:
     last: PastWork | None
     later: PastWork | None  # an inquiry on this branch, which left the changes before it open
     elsewhere: PastWork | None  # later work on another branch
+    worked_at: float  # when this branch was last worked on, even if that is not told
 
 
 def find_handoff(context: AgentContext) -> Handoff:
@@ -62,8 +65,19 @@ def find_handoff(context: AgentContext) -> Handoff:
     newer = _read(context, (each for each in others if each.active_at > after))
     elsewhere = next((each for each in islice(newer, OTHERS_READ) if each.work.is_real), None)
     last, later = _chosen(context, since, elsewhere)
+    worked_at = last.session.active_at if last else 0
+    if last and _is_history(context, last, since):
+        last = None
     is_told = elsewhere and (last or _may_be_taken_up(context, elsewhere))
-    return Handoff(last, later, elsewhere if is_told else None)
+    return Handoff(last, later, elsewhere if is_told else None, worked_at)
+
+
+def _is_history(context: AgentContext, last: PastWork, since: list[PastWork]) -> bool:
+    """Tells whether work was finished long ago on a trunk, which says nothing of what one comes for."""
+    if context.branch not in TRUNKS or context.now - last.session.active_at < FINISHED_DAYS * DAY:
+        return False
+    as_left = next(each.work for each in since if each.session is last.session)
+    return not (last.work.is_open or as_left.todos or as_left.failing)
 
 
 def _may_be_taken_up(context: AgentContext, other: PastWork) -> bool:

@@ -17,6 +17,7 @@ from . import asking, calls, files, prompts
 from .context import AgentContext
 from .opening import opening
 from .reminders import reminder
+from .taken_up import taken_up
 from .tasks import Task, note_prompt, task_of
 
 MOST_CHARS = 9_500  # UTF-16 units: agents cut a hook's text at 10,000
@@ -92,6 +93,7 @@ class Selector:
             else:
                 weighed = weigh(context, findings, task_of(hook_call))
                 add(Channel.PROMPT, [each.item for each in weighed if each.item])
+                add(Channel.PROMPT, taken_up(context, findings.text))
             note_prompt(hook_call, findings)
             if not context.subagent:
                 add(Channel.ASK, [], asking.request(context, hook_call, findings))

@@ -1,12 +1,11 @@
 """The ends of sessions, summed up. The latest are kept and read ahead, since a start cannot wait for that."""
 
-import threading
-from collections import OrderedDict
 from dataclasses import dataclass
 from pathlib import Path
 
 from ...config.settings import Settings
 from ..learning.work import Work, work_in
+from ..model.bounded_cache import BoundedCache
 from ..model.records import Record
 from ..projects.head import checkout_of
 from ..projects.uncommitted import ask_ahead
@@ -27,22 +26,17 @@ class SessionEnd:
     records: list[Record]
 
 
-_kept: OrderedDict[tuple[Path | None, int, Reach], tuple[EndSelection, SessionEnd]] = OrderedDict()
-_keeping = threading.Lock()
+_kept = BoundedCache[tuple[Path | None, int, Reach], tuple[EndSelection, SessionEnd]](KEPT)
 
 
 def end_of(db: Database, session: int, reach: Reach) -> SessionEnd:
     """Returns the session's end as it is now. A record that is reworded or gone outdates a kept one."""
     key, selection = (file_of(db), session, reach), latest_work.select_end(db, session, reach)
-    selected, end = _kept.get(key, (None, None))
+    selected, end = _kept.get(key) or (None, None)
     if not end or selected != selection:
         records = latest_work.observations_in(db, selection)
         end = SessionEnd(work_in(records), records)
-    with _keeping:
-        _kept[key] = (selection, end)
-        _kept.move_to_end(key)
-        if len(_kept) > KEPT:
-            _kept.popitem(last=False)
+    _kept.set(key, (selection, end))
     return end
 
 

@@ -87,7 +87,7 @@ class _Diary:
         decisions = [
             e for e in self._annotator.decisions_between(scopes, since, until) if e.id not in self._own
         ]
-        if not (tasks or made or decisions):
+        if not (tasks or made or decisions or left_open):
             return None
         left_out.update(
             tasks=len(tasks[TASKS_A_DAY:]),
@@ -112,12 +112,16 @@ class _Diary:
         subjects = [each for each in subjects_in(session, records) if each.until >= since]
         if own := [each for each in whole if each.id in self._own and since <= each.seconds < until]:
             self.omits_own |= work_in(own).is_real
-        tasks = [self._teller.task(_from(each, since)) for each in subjects if is_worth_telling(each)]
-        if not (tasks and records[-1] is whole[-1] and (work := work_in(records)).is_real):
-            return tasks, None
+        told = [_from(each, since) for each in subjects if is_worth_telling(each)]
+        tasks = [self._teller.task(each) for each in told]
+        done = [task for task, subject in zip(tasks, told, strict=True) if subject.has_come_to_something]
+        if not (tasks and records[-1] is whole[-1]):
+            return done, None
+        if not ((work := work_in(records)).is_real or work.unanswered):
+            return done, None
         if work.is_open:
             work = still_open(work, self._sequel_of(session, whole[-1].seconds))
-        return tasks, self._teller.open_work(tasks[0], work)
+        return done, self._teller.open_work(tasks[0], work)
 
     def _sequel_of(self, session: int, ended: float) -> Sequel:
         """Returns what came first after a session, up to the period's end. All of that is read by now."""

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from ..learning.work import Effort, Work, work_in
-from ..learning.work.turns import WorkTurn, last_subject, turns_of
+from ..learning.work.subjects import subjects_of
+from ..learning.work.summing_up import work_on
+from ..learning.work.turns import turns_of
 from ..memory.forgetting.forgotten_words import ForgottenWords
 from ..model.history import OpenWork, SessionTask
 from ..model.records import Record, Standing
@@ -32,7 +34,13 @@ class SubjectRecords:
 
     @cached_property
     def work(self) -> Work:
-        return work_in(self.records)
+        return work_on([turns_of(self.records)])
+
+    @property
+    def has_come_to_something(self) -> bool:
+        """Tells whether the agent answered or changed anything, before its turn was cut off."""
+        work = self.work
+        return bool(work.result or work.files or work.committed or not work.is_cut_off)
 
     @property
     def since(self) -> float:
@@ -45,13 +53,10 @@ class SubjectRecords:
 
 def subjects_in(session: int, records: Sequence[Record]) -> list[SubjectRecords]:
     """Parts a session's observations by the subjects that were worked on, the last first."""
-    turns, found = turns_of(records), []
-    while turns:
-        opener = last_subject(turns)[0]
-        first = next(at for at, each in enumerate(turns) if each is opener)
-        found.append(SubjectRecords(session, _records_of(turns[first:])))
-        del turns[first:]
-    return found
+    return [
+        SubjectRecords(session, [record for turn in subject for record in turn.observations])
+        for subject in reversed(subjects_of(turns_of(records)))
+    ]
 
 
 class TaskTeller:
@@ -124,7 +129,3 @@ def is_worth_telling(subject: SubjectRecords) -> bool:
     """Tells whether a person asked for something there, which a greeting or a script's run is not."""
     work = subject.work
     return work.is_real or (work.effort is Effort.ASIDE and len(query_words(work.goal[:300])) > 1)
-
-
-def _records_of(turns: Sequence[WorkTurn]) -> list[Record]:
-    return [record for turn in turns for record in (turn.prompt, *turn.records) if record]

@@ -5,12 +5,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import reduce
 from operator import or_
+from typing import TYPE_CHECKING
 
-from ...embedding.encoders import Vectors
 from ..odds import Features, Weights, weighed
 from .exchanges import SessionExchange
 from .moves import move_features, options_picked
 from .topics import Topic, likeness, telling_turns, topic_of
+
+if TYPE_CHECKING:
+    from ...embedding.encoders import Vectors
 
 GOING_ON_FROM = 0.6  # a chance. Most turns do go on, so an even bar would miss most new subjects.
 CLEARLY_REFUSING = 0.7
@@ -45,7 +48,7 @@ class Subject:
         return reduce(or_, (step.topic for step in (self.steps[0], *self.steps[1:][-RECENT:])))
 
 
-def steps_of(exchanges: Sequence[SessionExchange], vectors: Mapping[str, Vectors]) -> list[ReadExchange]:
+def steps_of(exchanges: Sequence[SessionExchange], vectors: Mapping[str, "Vectors"]) -> list[ReadExchange]:
     return [
         ReadExchange(
             exchange,

@@ -2,8 +2,9 @@
 
 from .checks import FailingCheck
 from .constraints import constraints_in
+from .goals import AGREED
 from .settling import Sequel, still_open
-from .summing_up import AGREED, Effort, Work, work_in
+from .summing_up import Effort, Work, work_in
 from .turns import HANDED_PLANS, INQUIRY_CALLS
 
 __all__ = [

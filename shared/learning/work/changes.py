@@ -10,7 +10,9 @@ from ..fixes import is_edit
 
 _MAY_SETTLE = re.compile(r"\b(?:git|jj|rm|mv|commit|push)\b")
 _MAY_COMMIT = re.compile(r"\b(?:commit|jj)\b")
-_COMMITS = re.compile(r"(?:git|hg|sl|svn|jj) commit|jj (?:describe|desc|squash)")
+_COMMITS = re.compile(r"(?:git|hg|sl|svn|jj) commit|jj squash")
+_ONLY_TRIES = re.compile(r"--dry-run|\bmktemp\b|/tmp\b.*\bgit init\b|\bgit init\b.*/tmp\b", re.DOTALL)
+_MESSAGE = re.compile(r"\s-\w?m\b|<<")
 _PUSHES = re.compile(r"\b(?:git|hg|sl) push\b")
 _SAYS_LITTLE = re.compile(r"^(?:fixup|wip\b|\$|merge )|review (?:findings|feedback|comments|cleanups)", re.I)
 _SUBJECT_SHOWN = re.compile(r"^\[[^\]\n]{1,260} [0-9a-f]{7,40}\] (.+)", re.MULTILINE)
@@ -18,7 +20,10 @@ _SUBJECT_GIVEN = re.compile(
     r"""(?:\s-\w?m[ \\\n]+|commit[^\n]* -F ?- )(?:"\$\(cat )?(?:<<[^\n]*\n|["'])((?:[^\n"']|\b'\b){8,})"""
 )
 # After any of these, nothing is known of the edits before it.
-_UNDOES = re.compile(r"git (?:stash|reset|restore|clean|rebase|merge|cherry-pick|revert|am|pull)")
+_UNDOES = re.compile(
+    r"git (?:stash|reset|restore|clean|rebase|merge|cherry-pick|revert|am|pull)"
+    r"|jj (?:describe|desc|new|abandon)"
+)
 _CLEAN = "nothing to commit, working tree clean"
 
 
@@ -31,6 +36,8 @@ def files_edited(records: Iterable[Record]) -> list[str]:
 
 def is_commit(record: Record) -> bool:
     if not record.command or record.outcome is Outcome.INTERRUPTED or not _MAY_COMMIT.search(record.command):
+        return False
+    if _ONLY_TRIES.search(_MESSAGE.split(record.command, maxsplit=1)[0]):
         return False
     commits = any(_COMMITS.fullmatch(" ".join(step.name)) for step in steps_of(record.command))
     # The commit may have been made, and only a push after it have failed.

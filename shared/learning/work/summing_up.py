@@ -12,20 +12,12 @@ from ..fixes import is_edit
 from .changes import files_edited, is_commit, last_commit_in, uncommitted_in
 from .checks import FailingCheck, failing_in
 from .endings import left_in, question_in, result_of
-from .turns import (
-    INQUIRY_CALLS,
-    WorkTurn,
-    accepted_offer,
-    is_among,
-    is_todo_call,
-    last_subject,
-    topics_of,
-    turns_of,
-)
+from .goals import goal_of
+from .subjects import subjects_of
+from .turns import INQUIRY_CALLS, WorkTurn, is_among, is_todo_call, topics_of, turns_of
 
 DISCUSSION_TURNS = 3
 TURNS_WITHOUT_LIST = 1  # with edits, after which a to-do list counts as given up
-AGREED = "Go ahead with: "  # before a goal that the agent offered
 
 _OF_COMMITTING = re.compile(r"\bcommit", re.IGNORECASE)
 
@@ -49,6 +41,7 @@ class Work:
     has_subject: bool = False  # which a greeting or a bare chore has not
     follow_up: str = ""  # the last prompt that steered that subject, if that is another
     committed: str = ""  # the subject of its last commit
+    is_goal_doubtful: bool = False  # nothing ties it to that commit, so it may be a remark on the way
     result: str = ""
     ends_with_result: bool = False  # nothing was said after it
     listed: tuple[str, ...] = ()  # the open to-dos of the agent's own list
@@ -73,14 +66,6 @@ class Work:
     def is_open(self) -> bool:
         return bool(self.todos or self.failing or self.question or self.uncommitted or self.is_cut_off)
 
-    @property
-    def is_told_by_commit(self) -> bool:
-        """Tells whether the commit says what the work was, and the goal is likely a remark on the way."""
-        is_unrelated = self.goal != self.opening and not topics_of(self.goal) & topics_of(self.committed)
-        return (
-            bool(self.committed) and is_unrelated and not (self.listed or self.uncommitted or self.is_cut_off)
-        )
-
     def closed(self) -> "Work":
         """Returns the work with nothing said of what is open."""
         return replace(
@@ -90,22 +75,16 @@ class Work:
 
 def work_in(records: Sequence[Record]) -> Work:
     """Sums up the observations of one session, or of a part of it, in the order that they happened."""
-    if not (turns := turns_of(records)):
-        return Work(effort=Effort.UNATTENDED)
-    opener, latest = last_subject(turns)
+    turns = turns_of(records)
+    return work_on(subjects_of(turns)) if turns else Work(effort=Effort.UNATTENDED)
+
+
+def work_on(subjects: Sequence[Sequence[WorkTurn]]) -> Work:
+    """Sums up turns that are already parted by their subjects."""
+    turns = [turn for subject in subjects for turn in subject]
+    records = [record for turn in turns for record in turn.observations]
     uncommitted = uncommitted_in(records)
-    own = turns[turns.index(opener) :]
-    # A squash or an answer to a review is told by the commit that it went into.
-    is_folded = not uncommitted and any(each.has_commit for each in own)
-    commit = last_commit_in(records if is_folded else [record for each in own for record in each.records])
-    if commit and not uncommitted:
-        opener = _asker_of(commit, turns[: turns.index(opener) + 1])
-    offer, offered_in = accepted_offer(turns, latest) or ("", None)
-    first = next((each for each in turns if each.prompt), opener)
-    leads_to_goal = first is opener or (
-        (first.is_telling or first.asked.startswith("/"))
-        and not any(each.has_commit for each in turns[: turns.index(opener)])
-    )
+    goal = goal_of(subjects, is_committed=not uncommitted)
     # A passing question after the work does not take the place of its report.
     closing = next((each for each in reversed(turns) if _is_at_work(each)), turns[-1])
     report, ending = closing.last_reply, turns[-1].last_reply
@@ -115,22 +94,15 @@ def work_in(records: Sequence[Record]) -> Work:
     # Some clients report no replies, and then a turn without one tells nothing.
     shows_replies = len(turns) == 1 or any(each.type == ObservationType.REPLY for each in records)
     is_cut_off = shows_replies and turns[-1].is_cut_off
-    quoted = [
-        opener.prompt,
-        first.prompt,
-        latest.prompt,
-        offered_in,
-        report,
-        ending or turns[-1].prompt,
-        *lists,
-    ]
+    quoted = [*goal.sources, report, ending or turns[-1].prompt, *lists]
     return Work(
         effort=_effort(turns, has_failed=bool(failing)),
-        opening=first.asked if leads_to_goal else "",
-        goal=AGREED + offer if offer else opener.asked,
-        has_subject=bool(opener.topics) or opener.is_telling,
-        follow_up="" if offer or latest is opener else latest.asked,
-        committed=commit,
+        opening=goal.opening,
+        goal=goal.words,
+        has_subject=goal.has_subject,
+        follow_up=goal.follow_up,
+        committed=goal.committed,
+        is_goal_doubtful=goal.is_doubtful,
         result=result_of(report.text) if report else "",
         ends_with_result=not any(each.records for each in turns[turns.index(closing) + 1 :]),
         listed=tuple(listed),
@@ -143,15 +115,6 @@ def work_in(records: Sequence[Record]) -> Work:
         is_cut_off=is_cut_off,
         sources=tuple({each.id: each for each in quoted if each}.values()),
     )
-
-
-def _asker_of(commit: str, turns: Sequence[WorkTurn]) -> WorkTurn:
-    """Returns the turn whose prompt shares most with the commit's subject, or else the last."""
-    topics = topics_of(commit.rpartition(": ")[2])
-    # What came before another commit was asked for that one.
-    others = (at for at, each in enumerate(turns[:-1]) if last_commit_in(each.records) not in ("", commit))
-    asking = [each for each in turns[max(others, default=-1) + 1 : -1] if each.is_telling]
-    return max([turns[-1], *asking], key=lambda each: len(each.topics & topics))
 
 
 def _is_at_work(turn: WorkTurn) -> bool:

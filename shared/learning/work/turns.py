@@ -1,4 +1,4 @@
-"""A session's turns, and which of them states the goal that it last worked on."""
+"""A session's turns, with what each asked for and did."""
 
 import re
 from collections.abc import Sequence
@@ -13,17 +13,14 @@ from ...text.excerpt import FORGOTTEN_MARK
 from ...text.todos import CHANGE, WHOLE_LIST
 from ...text.turns import parts_of
 from ..fixes import is_edit
+from ..judge.typed import typed_paragraphs
 from .changes import files_edited, is_commit, is_delivery
-from .constraints import constraints_in
-from .endings import announces_more, question_in
+from .endings import announces_more
 
 READ_CHARS = 1_500
 TELLING_WORDS = 2  # beyond those that only steer the agent
-OWN_SUBJECT_WORDS = 5  # with fewer, a prompt may lean on the one before it
 INQUIRY_CALLS = 6
 SHARED_SHARE = 0.6  # of one text's topics, for another to be about the same
-_OPENING_WORDS = 16
-_POINTING_WORDS = 5  # a pronoun among a prompt's first words stands for something before it
 
 # How clients begin the turn in which they hand over a plan that a person has accepted.
 HANDED_PLANS = (
@@ -38,21 +35,6 @@ _SCRATCH = re.compile(
     r"^[/~].*/\.\w+/(?:plans|projects|memories|tmp)/|^(?:/private)?/(?:tmp|var)/[^/]*$|^/.*/scratch"
 )
 _NUMBER = re.compile(r"https?://\S+|[#$]?\b\d+\b")
-_REFERS_BACK = re.compile(
-    r"\W*(?:but|and|also|sorry|hmm*|wait|oh|no|nope|yes|yeah|yep|still|you (?:wrote|said))\b", re.IGNORECASE
-)
-_AGREES = re.compile(r"\W*(?:y|yes|yeah|yep|ok|okay|sure|go|do it|proceed|continue)\b", re.IGNORECASE)
-_POINTS = re.compile(
-    r"\b(?:(?<!can )(?<!is )it|this(?! (?:repo|project|error|bug|issue|one:)|:)"
-    r"|these|those|them|same|too|again)\b",
-    re.IGNORECASE,
-)
-_TIDIES = re.compile(
-    r"\b(?:lint\w*|conflicts?|feedback|(?:PR|review|bot|the open) comments?|nit\w*|severity"
-    r"|CI|docs|documentation|changelog"
-    r"|(?:add|write)(?: \w+){0,3} tests?|(?:is|are|tests?|we|build) (?:still )?fail\w*|FAIL:)",
-    re.IGNORECASE,
-)
 _STEERING = """hi hello hey yes yeah yep no nope ok okay sure great nice good cool perfect thanks thank
     please pls lets let go ahead proceed continue resume start begin stop pause wait try again now next
     first last then also all both one two three option approach way sounds looks look fine right correct
@@ -71,11 +53,27 @@ class WorkTurn:
     prompt: Record | None  # None for what came before the first
     records: list[Record] = field(default_factory=list)
 
+    @property
+    def observations(self) -> list[Record]:
+        return [self.prompt, *self.records] if self.prompt else self.records
+
+    @property
+    def is_plan(self) -> bool:
+        return self.prompt is not None and self.prompt.text.startswith(HANDED_PLANS)
+
+    @cached_property
+    def worded(self) -> str:
+        """Returns the prompt in the person's own words, without what they pasted into it."""
+        text = self.prompt.text if self.prompt else ""
+        if self.is_plan or "\n" not in text.strip():
+            return self.asked
+        return " ".join(each for paragraph in typed_paragraphs(text[:READ_CHARS]) for each in paragraph)
+
     @cached_property
     def asked(self) -> str:
         """Returns what was typed or, of a plan that a person accepted, its title."""
         text = self.prompt.text if self.prompt else ""
-        if text.startswith(HANDED_PLANS):
+        if self.is_plan:
             plan = text[:READ_CHARS].partition("\n")[2].strip()
             title = _HEADING.search(plan)
             return f"Implement the plan: {title[1] if title else plan}"
@@ -172,72 +170,3 @@ def turns_of(records: Sequence[Record]) -> list[WorkTurn]:
         else:
             turns[-1].records.append(record)
     return [each for each in turns if each.prompt or each.records]
-
-
-def last_subject(turns: Sequence[WorkTurn]) -> tuple[WorkTurn, WorkTurn]:
-    """Returns the turn that opened the last subject that was worked on, and the one that last steered it."""
-    worked = [at for at, each in enumerate(turns) if each.has_changes]
-    inquired = (at for at in reversed(range(len(turns))) if turns[at].is_inquiry)
-    busiest = max(range(len(turns)), key=lambda at: (turns[at].calls, at))
-    last = worked[-1] if worked else next(inquired, busiest)
-    first = latest = _telling_by(turns, last)
-    while first:
-        earlier = max((at for at in worked if at < first), default=first - 1)
-        if _REFERS_BACK.match(turns[first].asked) and turns[first].topics & turns[first - 1].topics:
-            earlier = first - 1  # it answers a proposal, which changed nothing yet
-        opener = _telling_by(turns, earlier)
-        if not (turns[opener].is_telling and _goes_on(turns[: last + 1], earlier, first)):
-            break
-        first = opener
-    return turns[first], turns[last if turns[last].topics and last in worked else latest]
-
-
-def accepted_offer(turns: Sequence[WorkTurn], latest: WorkTurn) -> tuple[str, Record] | None:
-    """Returns what the agent offered to do next and was told to go ahead with, with the reply that says it.
-
-    That is the goal where the last prompt that named a subject lies far back, or was done and committed.
-    """
-    named = turns.index(latest)
-    for at in range(len(turns) - 1, named, -1):
-        is_done = any(each.has_commit for each in turns[named:at])
-        agrees = turns[at].has_changes and _AGREES.match(turns[at].asked)
-        if agrees and (is_done or at - named > 1) and (reply := turns[at - 1].last_reply):
-            offer = question_in(reply.text)
-            if len(topics_of(offer)) > TELLING_WORDS and ", or " not in offer:
-                return offer, reply
-    return None
-
-
-def _telling_by(turns: Sequence[WorkTurn], at: int) -> int:
-    """Returns the last turn up to that one which names a subject, or else the one that says most."""
-    for each in range(at, -1, -1):
-        if turns[each].is_telling:
-            return each
-    return max(range(at + 1), key=lambda each: (len(turns[each].topics), len(turns[each].asked), each))
-
-
-def _goes_on(turns: Sequence[WorkTurn], earlier: int, at: int) -> bool:
-    """Tells whether the turns from `at` on tidy up after the earlier one, or change uncommitted files."""
-    turn, before = turns[at], turns[earlier]
-    has_code = not before.files or not all(file.endswith(".md") for file in before.files)
-    opening = " ".join(turn.asked.split()[:_OPENING_WORDS])
-    is_slight = len(turn.topics) < OWN_SUBJECT_WORDS
-    if turn.asked.startswith("/") or _REFERS_BACK.match(opening) or (has_code and _TIDIES.search(opening)):
-        return is_slight or bool(before.files)
-    pointer = _POINTS.search(opening)
-    is_pointing = pointer and (is_slight or opening[: pointer.start()].count(" ") < _POINTING_WORDS)
-    if is_pointing or (is_slight and turn.topics & before.topics):
-        return True
-    unfinished = list(takewhile(lambda each: not each.has_commit, reversed(turns[:at])))
-    if is_slight and before in unfinished and before.has_changes and constraints_in(turn.asked):
-        return True
-    earlier_files, files = (
-        {file for each in part for file in each.files} for part in (unfinished, turns[at:])
-    )
-    return bool(_stems(files) & _stems(earlier_files))
-
-
-def _stems(files: set[str]) -> set[str]:
-    """Returns names that a file shares with its tests. Every subject may touch the documents."""
-    names = (file.rpartition("/")[2].lower() for file in files if not file.endswith(".md"))
-    return {re.sub(r"^test_|[._](?:test|spec)\b|\.\w+$", "", name) for name in names} or files

@@ -17,9 +17,11 @@ from ..database import IN_LIST, Database, first_column, scalar
 LATEST_COMMANDS = 30
 LATEST_COMMITS = 8
 LEAST_PROMPTS = 2
+TALK_SEARCHED = 200
+_SAME_MOMENT_SECONDS = 0.001  # the prompt in hand may be stored already
 _PAGE = 40
 
-_MAY_COMMIT = "(instr(command, 'git commit') OR instr(command, ' commit -') OR instr(command, 'jj desc'))"
+_MAY_COMMIT = "(instr(command, 'git commit') OR instr(command, ' commit -'))"
 _IS_ASKED = f"""(type = 'prompt' OR type = 'other' AND tool IS NULL AND metadata != '{{}}'
     AND ({" OR ".join(f"text GLOB '{each}*'" for each in HANDED_PLANS)}))"""
 
@@ -72,6 +74,14 @@ def is_attended(db: Database, session: int) -> bool:
     """Tells whether a person asked for anything in the session."""
     query = f"SELECT 1 FROM records WHERE session = ? AND {_IS_ASKED} AND state = 'current' LIMIT 1"
     return bool(first_column(db, query, session))
+
+
+def talk_holding(db: Database, session: int, words: str, before: float) -> list[str]:
+    """Returns the texts of the session's latest prompts and replies that hold these words."""
+    query = f"""SELECT text FROM (SELECT text FROM records WHERE session = ? AND time < ?
+        AND type IN ('prompt', 'reply') AND state = 'current' ORDER BY time DESC LIMIT {TALK_SEARCHED})
+        WHERE instr(text, ?)"""
+    return first_column(db, query, session, before - _SAME_MOMENT_SECONDS, words)
 
 
 def last_written_sessions(db: Database, limit: int) -> list[int]:

@@ -175,3 +175,17 @@ def test_the_goal_of_an_agent_without_hooks_is_a_task(stack, project, memory, tm
         server.call("episode", action="close", outcome="success", summary="It is called egret now")
     [[task]] = [day.tasks for day in memory.recap().days]
     assert (task.goal, task.result) == ("Rename the staging database", "It is called egret now")
+
+
+def test_a_prompt_that_nothing_came_of_is_left_open_and_not_done(checkout):
+    session = worked(checkout, noon(1), "Paginate the invoice listing", "invoices.py")
+    session.prompt("Export the ledger as spreadsheets for the auditors")
+    alone = checkout.session(time.time() - noon(1) - 600)
+    alone.prompt("Give the settings page a dark colour scheme")
+    checkout.take_in(session, alone)
+    [day] = checkout.json("recap")["days"]
+    assert goals(day) == ["Paginate the invoice listing"]
+    assert {each["unanswered"] for each in day["left_open"]} == {
+        "Export the ledger as spreadsheets for the auditors",
+        "Give the settings page a dark colour scheme",
+    }

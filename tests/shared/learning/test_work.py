@@ -74,6 +74,18 @@ class TestTheGoal:
         session.bash('jj commit -m \\\n"Export the ledger\'s report" -m "One row for each entry."')
         assert (work().goal, work().committed) == (EXPORT, "Export the ledger's report")
 
+    def test_is_quoted_from_where_it_speaks_of_the_commit(self, session, work):
+        turn(session, "hi")
+        turn(session, f"My mistake, I deleted the folder. {EXPORT}", "export.py")
+        session.bash("git commit -am 'feat: export the ledger (#12)'")
+        assert (work().goal, work().is_goal_doubtful) == (f"…{EXPORT}", False)
+
+    def test_is_doubtful_if_nothing_ties_it_to_the_commit(self, session, work):
+        turn(session, EXPORT, "export.py")
+        turn(session, THEME, "theme.css")
+        session.bash("git commit -am 'Prepare the spring release of the shop page'")
+        assert work().is_goal_doubtful
+
     def test_is_the_title_of_an_accepted_plan(self, session, work):
         turn(session, "Implement the following plan:\n\n# Plan: Stream the export\n\n1. Rows", "export.py")
         assert (work().goal, work().effort) == ("Implement the plan: Stream the export", Effort.CHANGE)
@@ -238,3 +250,22 @@ def test_a_result_leaves_out_filler_and_what_is_open():
 )
 def test_the_conditions_in_a_prompt(prompt, constraints):
     assert constraints_in(prompt) == constraints
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "jj describe -r abc -m 'Create the first binary'",
+        "git commit --dry-run -m 'Create the first binary'",
+        "cd $(mktemp -d) && git init && git commit --allow-empty -m 'Create the first binary'",
+    ],
+)
+def test_what_only_looks_like_a_commit_is_none(session, work, command):
+    turn(session, EXPORT, "export.py")
+    session.bash(command)
+    assert work().committed == ""
+
+
+def test_a_commit_may_speak_of_a_dry_run(session, work):
+    session.bash("git commit -am 'Add --dry-run to the export'")
+    assert work().committed == "Add --dry-run to the export"

@@ -202,6 +202,54 @@ class TestABranchWithNoWorkOfItsOwn:
         assert 'began with "thoughts on #7? https' in start and "the cache never expires" in start
 
 
+@pytest.mark.parametrize(
+    ("branch", "days", "report", "is_told"),
+    [
+        ("main", 6, "The rows are written.", True),
+        ("main", 8, "The rows are written.", False),
+        ("export", 8, "The rows are written.", True),
+        ("main", 8, "Still to do: the manual", True),
+        ("main", 40, "Still to do: the manual", True),
+    ],
+)
+def test_finished_work_on_a_trunk_is_told_for_a_week(shop, project, branch, days, report, is_told):
+    git(shop.folder, "switch", "-C", branch)
+    began = int(time.time()) - days * 86_400
+    codex = CodexSession(shop.folder, began, git={"branch": branch, "commit_hash": "0" * 40})
+    codex.prompt(GOAL)
+    codex.call("update_plan", {"plan": [{"step": "Write the rows", "status": "completed"}]}, "Plan updated")
+    codex.reply(report)
+    shop.stack.cli("import", codex.write(), "--project", project)
+    assert (GOAL in shop.start()) is is_told
+
+
+class TestAPromptThatNamesAPullRequest:
+    @pytest.fixture
+    def agent(self, shop, tmp_path):
+        """A new session in a folder of its own, after work elsewhere that opened a pull request."""
+        git(shop.folder, "switch", "-c", "export")
+        earlier = shop.finished(GOAL, "export.py")
+        say(earlier, "I opened https://example.com/shop/pull/4821 for review.")
+        earlier.end()
+        git(shop.folder, "worktree", "add", "-b", "fresh", tmp_path / "fresh")
+        shop.stack.drain()
+        agent = shop.session(folder=tmp_path / "fresh")
+        assert GOAL not in agent.start()
+        return agent
+
+    @pytest.mark.parametrize(
+        "named", ["#4821", "PR 4821", "ann/shop#4821", "https://example.com/shop/pull/4821"]
+    )
+    def test_brings_the_work_on_it_once(self, agent, named):
+        told = f'earlier work on #4821] on "export", was asked "{GOAL}"; committed "Change export.py"'
+        assert told in agent.prompt(f"address the feedback on {named}")
+        assert "earlier work" not in agent.prompt(f"and what else is said in {named}")
+
+    @pytest.mark.parametrize("prompt", ["see #482", "listen on port 4821", "see PR 48210"])
+    def test_brings_nothing_for_another_number(self, agent, prompt):
+        assert "earlier work" not in agent.prompt(prompt)
+
+
 class TestTheWording:
     def test_only_the_first_prompt_began_it_and_only_the_last_reply_ended_it(self, shop):
         agent = shop.session("hi")
