@@ -15,13 +15,17 @@ def state_of(folder: str | None, *, for_opening: bool) -> CheckoutState:
     return CheckoutState(
         branch=branch_of(checkout) if checkout else None,
         moved_at=moved_at(checkout) if checkout and for_opening else None,
-        commands=commands_at(folder) if for_opening else {},
+        commands=_declared(folder, checkout) if for_opening else {},
     )
 
 
 def commands_at(folder: str | None) -> dict[str, list[str]]:
     """Returns the commands that the manifests of a folder of this machine declare, by purpose."""
+    return _declared(folder, checkout_of(folder))
+
+
+def _declared(folder: str | None, checkout: Path | None) -> dict[str, list[str]]:
     if not (folder and os.path.isabs(folder) and os.path.isdir(folder)):
         return {}
     place = real_path(Path(folder))
-    return declared_commands(place, checkout_of(folder) or place)
+    return declared_commands(place, checkout or place)

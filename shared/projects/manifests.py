@@ -41,6 +41,9 @@ _PYTHON_TOOLS = (
 _MAKE_RULE = re.compile(r"^([\w.-][^\n:=#]{0,200}+)::?(?![:=])", re.MULTILINE)
 _JUST_RECIPE = re.compile(r"^(?:alias +(?=[\w-]+ *:=)|@?(?=[\w-][^\n:]{0,200}+:(?!=)))([\w-]+)", re.MULTILINE)
 _TASKFILE_TASKS = re.compile(r"^tasks:.*\n(?:[ \t]*+(?:#.*)?\n)*+( +)", re.MULTILINE)
+# Deno allows comments and trailing commas. A string is matched only so that it is kept whole.
+_COMMENT = r"//[^\n]*+|/\*(?:[^*]|\*(?!/))*+(?:\*/)?"
+_NOT_JSON = re.compile(rf'("(?:[^"\\]|\\.)*+"?)|{_COMMENT}|,(?=(?:\s|{_COMMENT})*+[}}\]])', re.DOTALL)
 
 Declared = Iterator[tuple[str, str]]  # purposes with their commands
 
@@ -71,18 +74,19 @@ def _declared_in(folder: Folder) -> dict[str, list[str]]:
     for readers in (_TASK_RUNNERS, _LANGUAGES):
         settled = set(found)
         for names, read in readers.items():
-            text = next(filter(None, (_text_of(folder.path / name) for name in names)), "")
+            text = next(filter(None, (_text_of(folder.path, name) for name in names)), "")
             for purpose, command in read(text, folder) if text else ():
                 if purpose not in settled:
                     found.setdefault(purpose, []).append(command)
     return {purpose: found[purpose][:COMMANDS_PER_PURPOSE] for purpose in TASK_NAMES if purpose in found}
 
 
-def _text_of(path: Path) -> str:
+def _text_of(folder: Path, name: str) -> str:
+    path = f"{folder}/{name}"  # most are not there, and making a `Path` takes longer than looking
     try:
-        if not os.path.isfile(path) or path.stat().st_size > MANIFEST_BYTES:
+        if not os.path.isfile(path) or os.path.getsize(path) > MANIFEST_BYTES:
             return ""
-        return path.read_text(encoding="utf-8-sig", errors="replace")
+        return Path(path).read_text(encoding="utf-8-sig", errors="replace")
     except OSError:
         return ""
 
@@ -148,7 +152,7 @@ def _node(text: str, folder: Folder) -> Declared:
 
 def _node_manager(folder: Folder) -> str:
     for each in folder.lineage:
-        named = _table(_parsed(_text_of(each / "package.json"), json.loads)).get("packageManager")
+        named = _table(_parsed(_text_of(each, "package.json"), json.loads)).get("packageManager")
         if (manager := str(named).partition("@")[0]) in _NODE_MANAGERS:
             return manager
         for manager, locks in _NODE_MANAGERS.items():
@@ -158,7 +162,8 @@ def _node_manager(folder: Folder) -> str:
 
 
 def _deno(text: str, _: Folder) -> Declared:
-    return _tasks("deno task", _table(_parsed(text, json.loads), "tasks"))
+    strict = _NOT_JSON.sub(r"\1", text)
+    return _tasks("deno task", _table(_parsed(strict, json.loads), "tasks"))
 
 
 def _composer(text: str, _: Folder) -> Declared:
@@ -179,7 +184,7 @@ def _python(text: str, folder: Folder) -> Declared:
 
 
 def _pytest(_text: str, folder: Folder) -> Declared:
-    if "test" not in dict(_python(_text_of(folder.path / "pyproject.toml"), folder)):
+    if "test" not in dict(_python(_text_of(folder.path, "pyproject.toml"), folder)):
         yield "test", "uv run pytest" if folder.locked_by("uv.lock") else "pytest"
 
 
@@ -225,7 +230,7 @@ _LANGUAGES: Readers = {
     ("pyproject.toml",): _python,
     ("pytest.ini",): _pytest,
     ("package.json",): _node,
-    ("deno.json",): _deno,
+    ("deno.json", "deno.jsonc"): _deno,
     ("composer.json",): _composer,
     ("pom.xml",): _maven,
     ("build.gradle.kts", "build.gradle"): _gradle,

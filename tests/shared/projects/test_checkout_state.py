@@ -117,3 +117,12 @@ def test_a_branch_that_is_being_rebased_keeps_its_name(checkout):
 @pytest.mark.parametrize("folder", [None, "", "relative", "/no/such/folder", "/a\0b"])
 def test_a_folder_that_is_not_here_says_nothing(folder):
     assert state_of(folder, for_opening=True) == CheckoutState()
+
+
+@pytest.mark.parametrize("name", ["deno.json", "deno.jsonc"])
+def test_denos_manifest_may_have_comments_and_trailing_commas(tmp_path, name):
+    (tmp_path / name).write_text(
+        '// Ours\n{"tasks": {\n  "dev": "deno run https://x.test/*,}",\n  /* "build": "b", */\n'
+        '  "test": "deno test", // all\n},}'
+    )
+    assert commands_at(str(tmp_path)) == {"test": ["deno task test"], "run": ["deno task dev"]}
