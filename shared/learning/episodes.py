@@ -10,7 +10,7 @@ from ..text.compress import title_of
 from ..text.excerpt import one_line
 from ..text.turns import parts_of
 from .fixes import failed, is_edit, purpose_of
-from .work import work_in
+from .work import work_as_one
 from .work.turns import topics_of
 
 GOAL_CHARS = 300
@@ -39,7 +39,7 @@ def episode_of(session: Sequence[Record]) -> Episode | None:
     replies = [each for each in session if each.type == ObservationType.REPLY]
     by_substance = ([r for r in replies if len(r.text) >= n] for n in (_REPORT_CHARS, _TELLING_CHARS, 0))
     reports = next(filter(None, by_substance), [])[-1:]
-    edited, work = edited_files(session), work_in(session)
+    edited, work = edited_files(session), work_as_one(session)
     # A greeting or a bare go-ahead is the goal only of a session that changed nothing.
     asks = asks or ([] if edited else prompts[:1])
     if not asks and not edited:

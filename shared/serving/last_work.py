@@ -151,10 +151,12 @@ def _as_of_now(
 ) -> PastWork:
     """Returns the work without what later sessions, later commits or the checkout show to be settled."""
     work, ended, place = past.work, past.session.active_at, context.place
-    if context.now - ended > OPEN_DAYS * DAY:
+    if context.now - ended > OPEN_DAYS * DAY or not (work.is_open or work.files):
         return replace(past, work=work.closed())
     is_here = _is_in_this_folder(context, past.session)
-    checkout = checkout_of(place.root) if place and is_here and not place.machine else None
+    checkout = (
+        checkout_of(place.root) if place and is_here and not (place.machine or place.outside_git) else None
+    )
     patience = patience_with_git(context.settings)
     differing = differing_from_head(checkout, work.files, patience) if checkout and work.files else None
     sequel = _sequel(context, past, since, elsewhere)

@@ -95,7 +95,7 @@ class _Biographer:
     def _subject_at(self, session: int, when: float) -> SubjectRecords | None:
         if session not in self._subjects:
             self._subjects[session] = subjects_in(
-                session, history.observations_before(self._db, session, math.inf)
+                self._db, session, history.observations_before(self._db, session, math.inf)
             )
         return next(
             (each for each in self._subjects[session] if each.since <= when + _ROUNDING_SECONDS), None

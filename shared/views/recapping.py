@@ -8,7 +8,7 @@ from datetime import date, timedelta
 from itertools import islice
 from typing import TypeVar
 
-from ..learning.work import Sequel, still_open, work_in
+from ..learning.work import Sequel, still_open, work_as_one
 from ..model.history import OpenWork, RecapDay, SessionTask
 from ..model.records import Hit
 from ..protocol.history import RecapDays, RecappedDays
@@ -109,15 +109,15 @@ class _Diary:
             self._records[session] = history.observations_before(self._db, session, self._until)
         whole = self._records[session]
         records = [each for each in whole if each.seconds < until and each.id not in self._own]
-        subjects = [each for each in subjects_in(session, records) if each.until >= since]
+        subjects = [each for each in subjects_in(self._db, session, records) if each.until >= since]
         if own := [each for each in whole if each.id in self._own and since <= each.seconds < until]:
-            self.omits_own |= work_in(own).is_real
+            self.omits_own |= work_as_one(own).is_real
         told = [_from(each, since) for each in subjects if is_worth_telling(each)]
         tasks = [self._teller.task(each) for each in told]
         done = [task for task, subject in zip(tasks, told, strict=True) if subject.has_come_to_something]
         if not (tasks and records[-1] is whole[-1]):
             return done, None
-        if not ((work := work_in(records)).is_real or work.unanswered):
+        if not ((work := work_as_one(records)).is_real or work.unanswered):
             return done, None
         if work.is_open:
             work = still_open(work, self._sequel_of(session, whole[-1].seconds))

@@ -4,15 +4,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from ..learning.work import Effort, Work, work_in
+from ..learning.work import Effort, Work, work_as_one
 from ..learning.work.subjects import subjects_of
-from ..learning.work.summing_up import work_on
 from ..learning.work.turns import turns_of
 from ..memory.forgetting.forgotten_words import ForgottenWords
 from ..model.history import OpenWork, SessionTask
 from ..model.records import Record, Standing
+from ..store.database import Database
 from ..store.episodes import observations_in
 from ..store.reading.history import facts_of_session
+from ..store.reading.stretches import stretches_of_session
 from ..store.records import get_stored
 from ..text.analysis import query_words
 from ..text.episodes import ends_of
@@ -23,6 +24,7 @@ from .context import ReadContext
 MOST_READ = 15_000  # observations, after which a request reads no further session
 QUOTED_CHARS = 600
 READ_CHARS = 8 * QUOTED_CHARS
+_ROUNDING_SECONDS = 0.001  # of a record's time, as it is read
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,7 @@ class SubjectRecords:
 
     @cached_property
     def work(self) -> Work:
-        return work_on([turns_of(self.records)])
+        return work_as_one(self.records)
 
     @property
     def has_come_to_something(self) -> bool:
@@ -51,11 +53,15 @@ class SubjectRecords:
         return self.records[-1].time.timestamp()
 
 
-def subjects_in(session: int, records: Sequence[Record]) -> list[SubjectRecords]:
+def subjects_in(db: Database, session: int, records: Sequence[Record]) -> list[SubjectRecords]:
     """Parts a session's observations by the subjects that were worked on, the last first."""
+    turns, stretches = turns_of(records), stretches_of_session(db, session)
+    asked_at = max((each.prompt.time.timestamp() for each in turns if each.prompt), default=0)
+    is_divided = any(each.until + _ROUNDING_SECONDS >= asked_at for each in stretches)
+    openers = {each.id for each in stretches} if is_divided else ()
     return [
         SubjectRecords(session, [record for turn in subject for record in turn.observations])
-        for subject in reversed(subjects_of(turns_of(records)))
+        for subject in reversed(subjects_of(turns, openers))
     ]
 
 
@@ -122,7 +128,7 @@ def left_open_by(context: ReadContext, episode: Record) -> OpenWork | None:
     teller = TaskTeller(context)
     if not get_stored(context.db, episode.id).session:
         return None
-    return teller.open_work(teller.of_episode(episode), work_in(observations_in(context.db, episode.id)))
+    return teller.open_work(teller.of_episode(episode), work_as_one(observations_in(context.db, episode.id)))
 
 
 def is_worth_telling(subject: SubjectRecords) -> bool:

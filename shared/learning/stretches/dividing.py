@@ -50,14 +50,19 @@ class Subject:
 
 def steps_of(exchanges: Sequence[SessionExchange], vectors: Mapping[str, "Vectors"]) -> list[ReadExchange]:
     return [
-        ReadExchange(
-            exchange,
-            topic_of([exchange.opener], vectors),
-            topic_of(telling_turns(exchange), vectors, exchange.edited),
-            move_features(exchanges[at - 1], exchange) if at else {},
-        )
-        for at, exchange in enumerate(exchanges)
+        read_exchange(each, exchanges[at - 1] if at else None, vectors) for at, each in enumerate(exchanges)
     ]
+
+
+def read_exchange(
+    exchange: SessionExchange, before: SessionExchange | None, vectors: Mapping[str, "Vectors"]
+) -> ReadExchange:
+    return ReadExchange(
+        exchange,
+        topic_of([exchange.opener], vectors),
+        topic_of(telling_turns(exchange), vectors, exchange.edited),
+        move_features(before, exchange) if before else {},
+    )
 
 
 def divide(steps: Sequence[ReadExchange], weights: Weights, refusing: Weights) -> list[Subject]:

@@ -4,7 +4,7 @@ from .checks import FailingCheck
 from .constraints import constraints_in
 from .goals import AGREED
 from .settling import Sequel, still_open
-from .summing_up import Effort, Work, work_in
+from .summing_up import Effort, Work, work_as_one, work_in
 from .turns import HANDED_PLANS, INQUIRY_CALLS
 
 __all__ = [
@@ -17,5 +17,6 @@ __all__ = [
     "Work",
     "constraints_in",
     "still_open",
+    "work_as_one",
     "work_in",
 ]

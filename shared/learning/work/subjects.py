@@ -1,27 +1,31 @@
 """A session's turns by subject."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import takewhile
 
-from ..stretches.dividing import divide, steps_of
-from ..stretches.exchanges import exchanges_in
+from ...model.bounded_cache import BoundedCache
+from ..stretches.dividing import ReadExchange, divide, read_exchange
+from ..stretches.exchanges import SessionExchange, exchanges_in
 from ..stretches.weights import shipped_weights
 from .turns import WorkTurn
 
+STEPS_KEPT = 300
 OWN_SUBJECT_WORDS = 5  # with fewer, a prompt may lean on the one before it
 
 _ADDS = re.compile(r"\W*(?:also|and|but)\b", re.IGNORECASE)
 _TEST_OR_SUFFIX = re.compile(r"^test_|[._](?:test|spec)\b|\.\w+$")
 
+_steps = BoundedCache[object, ReadExchange](STEPS_KEPT)
 
-def subjects_of(turns: Sequence[WorkTurn]) -> list[list[WorkTurn]]:
+
+def subjects_of(turns: Sequence[WorkTurn], openers: Collection[str] = ()) -> list[list[WorkTurn]]:
     """Returns the session's stretches, parted and joined further by the files that each changed.
 
-    They are divided by words alone, since a session that has just ended has no vectors yet.
+    Without the `openers` of stored stretches it is divided now, and by words alone, which needs no model.
     """
     stretches: list[list[WorkTurn]] = []
-    openers = _openers(turns)
+    openers = openers or _openers(turns)
     for turn in turns:
         is_opener = turn.is_plan or (turn.prompt is not None and turn.prompt.id in openers)
         if not stretches or is_opener or _changes_something_else(stretches[-1], turn):
@@ -50,8 +54,18 @@ def _openers(turns: Sequence[WorkTurn]) -> set[str]:
         return set()
     exchanges = exchanges_in([record for each in turns for record in each.observations])
     weights = shipped_weights()
-    stretches = divide(steps_of(exchanges, {}), weights.going_on_by_words, weights.refusing)
+    steps = [_step_of(each, before) for before, each in zip([None, *exchanges], exchanges, strict=False)]
+    stretches = divide(steps, weights.going_on_by_words, weights.refusing)
     return {each.steps[0].exchange.opener.id for each in stretches}
+
+
+def _step_of(exchange: SessionExchange, before: SessionExchange | None) -> ReadExchange:
+    """Reads an exchange only once, though a live session is divided again whenever it has grown."""
+    turns = (turn for each in (before, exchange) if each for turn in (each.opener, *each.turns))
+    key = (tuple((turn.id, turn.time, turn.text) for turn in turns), tuple(exchange.edited))
+    step = _steps.get(key) or read_exchange(exchange, before, {})
+    _steps.set(key, step)
+    return step
 
 
 def _changes_something_else(before: Sequence[WorkTurn], turn: WorkTurn) -> bool:

@@ -79,6 +79,11 @@ def work_in(records: Sequence[Record]) -> Work:
     return work_on(subjects_of(turns)) if turns else Work(effort=Effort.UNATTENDED)
 
 
+def work_as_one(records: Sequence[Record]) -> Work:
+    """Sums up observations as one subject, which spares dividing them."""
+    return work_on([turns]) if (turns := turns_of(records)) else Work(effort=Effort.UNATTENDED)
+
+
 def work_on(subjects: Sequence[Sequence[WorkTurn]]) -> Work:
     """Sums up turns that are already parted by their subjects."""
     turns = [turn for subject in subjects for turn in subject]
