@@ -1,0 +1,1 @@
+"""Trials of fix recall, made by running real tools into errors."""
