@@ -7,7 +7,7 @@ from itertools import islice, takewhile
 from ..learning.work import Work
 from ..learning.work.subjects import subjects_of
 from ..learning.work.summing_up import work_on
-from ..learning.work.turns import turns_of
+from ..learning.work.turns import WorkTurn, turns_of
 from ..model.hook_calls import DETACHED
 from ..model.records import Record
 from ..store.memories import DAY
@@ -66,12 +66,20 @@ def _is_told(context: AgentContext, session: SessionPlace, work: Work) -> bool:
 
 
 def _work_on(number: str, records: list[Record]) -> Work | None:
-    """Returns the last real work whose prompts or reports name the number."""
-    for subject in reversed(subjects_of(turns_of(records))):
-        turns = (each for turn in subject for each in (turn.prompt, turn.last_reply) if each)
-        if number in _numbers_in([each.text for each in turns]) and (work := work_on([subject])).is_real:
-            return replace(work, opening="")
+    """Returns the last real work that names the number, up to the last turn that does."""
+    subjects = subjects_of(turns_of(records))
+    for subject in reversed(subjects):
+        naming = [at for at, turn in enumerate(subject, 1) if number in _numbers_in(_talk_of(turn))]
+        # Of a turn's replies only the last is read, but with one subject any of them is about that.
+        if (naming or len(subjects) == 1) and (
+            work := work_on([subject[: max(naming, default=None)]])
+        ).is_real:
+            return replace(work, opening="", ends_with_result=False)
     return None
+
+
+def _talk_of(turn: WorkTurn) -> list[str]:
+    return [each.text for each in (turn.prompt, turn.last_reply) if each]
 
 
 def _numbers_in(texts: list[str]) -> set[str]:

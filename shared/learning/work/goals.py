@@ -16,6 +16,7 @@ AGREED = "Go ahead with: "  # before a goal that the agent offered
 # Of the topics of a commit's subject, how many the prompt that asked for it names: if it is the session's
 # first, and if it is a later one, which is far likelier to be a remark on the way.
 FIRST_SHARE, LATER_SHARE = 0.25, 0.5
+SHORT_TURNS = 10  # with more, what passes for one subject has usually wandered
 
 _LABELS = re.compile(r"^\S+: | \(\S+\)$")  # as in "fix(cart): " and " (#12)"
 _AGREES = re.compile(r"\W*(?:y|yes|yeah|yep|ok|okay|sure|go|do it|proceed|continue)\b", re.IGNORECASE)
@@ -83,7 +84,7 @@ def _asker_of(commit: str, subjects: Sequence[Sequence[WorkTurn]]) -> WorkTurn |
             FIRST_SHARE if turn is first else LATER_SHARE
         ):
             return turn
-    return own if len(subjects) == 1 and (own is first or not since) else None
+    return own if len(subjects) == 1 and (own is first or len(turns) <= SHORT_TURNS) else None
 
 
 def _topics_of_commit(subject: str) -> set[str]:
