@@ -46,6 +46,7 @@ def demo(
     with tempfile.TemporaryDirectory(prefix="afterword-demo-") as scratch:
         os.environ |= {"AFTERWORD_HOME": f"{scratch}/home", "AFTERWORD_PROJECT": PROJECT}
         os.environ["AFTERWORD_INJECT_DEADLINE_MS"] = "1500"  # it may be compiling its model meanwhile
+        os.environ["AFTERWORD_ASK_AGENT"] = "false"  # its invented agent saves nothing
         home = current_home()
         try:
             _run(home, Path(scratch, PROJECT))
@@ -67,7 +68,7 @@ def _run(home: Home, folder: Path) -> None:
         say("The first run downloads and compiles the embedding model, which takes a minute or so.")
 
     make_checkout(folder)
-    _heading("Yesterday: a session, sent through the hook")
+    _heading("A first session, sent through the hook")
     key = "sk_live_" + secrets.token_hex(12)
     _play(home, folder, first_session(folder, key))
     with Client() as memory:
@@ -84,7 +85,7 @@ def _run(home: Home, folder: Path) -> None:
         _heading("What it learned, unasked and with no LLM")
         print_hits([hit for hit in memory.list() if hit.type != FIX])
 
-        _heading("Today: a new session is told the rules and what is open, and gets the rest as it applies")
+        _heading("A second session is told the rules and what is open, and gets the rest as it applies")
         _play(home, folder, second_session(folder))
 
         _heading("You can ask it too")

@@ -14,8 +14,8 @@ ERROR = "{}:{}: TypeError: unsupported operand type(s) for +: 'float' and 'decim
 EXPLAINED = "gateway.py"
 COMMIT = """Wait 35 seconds for the payment gateway
 
-It answers within 30 seconds even when a card is declined. With a shorter timeout we retried calls that had
-gone through, so customers were charged twice. Never lower TIMEOUT below 35."""
+It can take 30 seconds to answer. With a shorter timeout we retried calls that had gone through, so
+they ran twice. Never lower TIMEOUT below 35."""
 _START = {"hook_event_name": "SessionStart", "source": "startup"}
 
 Scene = tuple[str, dict[str, Any]]  # a caption, and a hook's payload
@@ -68,11 +68,16 @@ def first_session(folder: Path, key: str) -> Iterator[Scene]:
 
 def second_session(folder: Path) -> Iterator[Scene]:
     command, error = "python -m reports.monthly", ERROR.format("reports/monthly.py", 87)
-    yield "start", _START
+    yield "start  (gets the rules and the hand-off)", _START
     yield _prompt("Send me the monthly report")
-    yield _tool(f"$ {command}\n         {error}", "Bash", {"command": command}, error=f"Exit code 1\n{error}")
-    yield _prompt("A customer says the card surcharge on a big order is too high. Fix surcharge_for.")
-    yield _tool(f"reads {EXPLAINED}", "Read", {"file_path": str(folder / EXPLAINED)}, tool_response={})
+    caption = f"$ {command}  (fails, and gets the earlier fix)\n         {error}"
+    yield _tool(caption, "Bash", {"command": command}, error=f"Exit code 1\n{error}")
+    caption, prompt = _prompt(
+        "A customer says the card surcharge on a big order is too high. Fix surcharge_for."
+    )
+    yield f"{caption}\n         (gets the decision that held, and not the proposal that you refused)", prompt
+    caption = f"reads {EXPLAINED}  (gets the commit that explains it)"
+    yield _tool(caption, "Read", {"file_path": str(folder / EXPLAINED)}, tool_response={})
 
 
 def _prompt(text: str) -> Scene:

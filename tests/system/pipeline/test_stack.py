@@ -159,9 +159,15 @@ def test_the_demo_answers_redacts_and_leaves_nothing_behind(own_stack, tmp_path)
     user = own_stack(TMPDIR=tmp_path)
     shown = user.cli("demo").stdout
     assert "Postgres" in shown.partition("shares no word")[2]
-    assert "Never run migrations" in shown.partition("What it learned")[2].partition("Today")[0]
+    assert "Never run migrations" in shown.partition("What it learned")[2].partition("A second session")[0]
     assert "editing billing.py" in shown.partition("reports/monthly.py:87")[2]
-    assert "Never run migrations" in shown.partition("Today")[2].partition("reports/monthly.py:87")[0]
+    assert (
+        "Never run migrations" in shown.partition("A second session")[2].partition("reports/monthly.py:87")[0]
+    )
+    first, _, second = " ".join(shown.split()).partition("A second session")
+    assert "<afterword-memory>" not in first
+    assert 'Still to do: "show the cap' in second and "Never lower TIMEOUT" in second
+    assert "Cap the surcharge at 6 euros" in second and "over 200 euros" not in second
     assert "STRIPE_KEY=[REDACTED:" in shown
     assert (list(tmp_path.glob("afterword-demo-*")), user.home.root.exists()) == ([], False)
 
@@ -171,7 +177,7 @@ def test_the_demo_learns_and_recalls_without_the_model(own_stack, tmp_path):
     user = own_stack(AFTERWORD_MODEL="nobody/nothing", HF_HUB_OFFLINE=1, AFTERWORD_CACHE_DIR=tmp_path)
     shown = user.cli("demo").stdout
     assert "Search by meaning is left out" in shown
-    assert "Never run migrations" in shown.partition("What it learned")[2].partition("Today")[0]
+    assert "Never run migrations" in shown.partition("What it learned")[2].partition("A second session")[0]
     assert "editing billing.py" in shown.partition("reports/monthly.py:87")[2]
 
 
