@@ -97,9 +97,14 @@ def read_end(context: AgentContext, session: int, reach: Reach) -> tuple[Work, l
     work, records = end.work, end.records
     # A quotation may end within such words, and then they could not be recognised in it.
     if any(hidden(each.text) != each.text for each in work.sources):
-        records = [each if each.command else replace(each, text=hidden(each.text)) for each in records]
+        records = without_forgotten(context, records)
         work = work_in(records)
     return work, records
+
+
+def without_forgotten(context: AgentContext, records: list[Record]) -> list[Record]:
+    hidden = context.forgotten.hidden
+    return [each if each.command else replace(each, text=hidden(each.text)) for each in records]
 
 
 def _on_this_branch(

@@ -16,9 +16,9 @@ from ..store.reading.latest_work import SessionPlace
 from ..text.items import Item, age
 from .context import AgentContext
 from .handoff import story_of
-from .last_work import OPEN_DAYS, read_end
+from .last_work import OPEN_DAYS, without_forgotten
 from .quoting import Quoter
-from .session_ends import FOR_HANDOFF
+from .session_ends import FOR_HANDOFF, end_of
 
 SESSIONS_SEARCHED = 20
 SCALE = 0.75  # of the quotations
@@ -38,7 +38,7 @@ def taken_up(context: AgentContext, prompt: str) -> list[Item]:
     number = named[1]
     if not (session := _last_to_name(context, number)):
         return []
-    work = _work_on(number, read_end(context, session.id, FOR_HANDOFF)[1])
+    work = _work_on(number, without_forgotten(context, end_of(context.db, session.id, FOR_HANDOFF).records))
     if not work or _is_told(context, session, work):
         return []
     quote = Quoter(context.forgotten.hidden, SCALE)
@@ -71,10 +71,10 @@ def _work_on(number: str, records: list[Record]) -> Work | None:
     for subject in reversed(subjects):
         naming = [at for at, turn in enumerate(subject, 1) if number in _numbers_in(_talk_of(turn))]
         # Of a turn's replies only the last is read, but with one subject any of them is about that.
-        if (naming or len(subjects) == 1) and (
-            work := work_on([subject[: max(naming, default=None)]])
-        ).is_real:
-            return replace(work, opening="", ends_with_result=False)
+        if naming or len(subjects) == 1:
+            work = work_on([subject[: max(naming, default=None)]])
+            if work.is_real:
+                return replace(work, opening="", ends_with_result=False)
     return None
 
 

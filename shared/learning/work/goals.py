@@ -54,15 +54,14 @@ def goal_of(subjects: Sequence[Sequence[WorkTurn]], *, is_committed: bool) -> Wo
         and not any(each.has_commit for each in turns[: turns.index(opener)])
     )
     words = _to_the_point(opener, commit) if is_committed and opener is not first else opener.asked
+    is_tied = topics_of(offer) & _topics_of_commit(commit) if offer and commit and is_committed else asker
     return WorkGoal(
         words=AGREED + offer if offer else words,
         opening=first.asked if leads_to_goal else "",
         follow_up="" if offer or latest is opener else latest.asked,
         committed=commit,
         has_subject=bool(opener.topics) or opener.is_telling,
-        is_doubtful=not topics_of(offer) & _topics_of_commit(commit)
-        if offer and commit and is_committed
-        else not asker,
+        is_doubtful=not is_tied,
         sources=[opener.prompt, first.prompt, latest.prompt, offered_in],
     )
 
@@ -80,9 +79,8 @@ def _asker_of(commit: str, subjects: Sequence[Sequence[WorkTurn]]) -> WorkTurn |
     opening = {*map(opener_of, subjects), *islice((each for each in turns[since:] if each.is_telling), 1)}
     first = next((each for each in turns if each.prompt), own)
     for turn in (each for each in (*turns[since : until + 1], own) if each in opening and topics):
-        if len(topics_of(turn.worded) & topics) / len(topics) >= (
-            FIRST_SHARE if turn is first else LATER_SHARE
-        ):
+        share = len(topics_of(turn.worded) & topics) / len(topics)
+        if share >= (FIRST_SHARE if turn is first else LATER_SHARE):
             return turn
     return own if len(subjects) == 1 and (own is first or len(turns) <= SHORT_TURNS) else None
 

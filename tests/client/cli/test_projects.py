@@ -215,9 +215,12 @@ def test_a_session_that_both_projects_have_keeps_its_feedback_in_a_merge(stack, 
     assert rule.text in agent.start()
     agent.prompt("Why does the ledger drift?")
     stack.cli("import", agent.session.write(), "--project", f"{project}-copy")
+    memory.rate([{"id": rule.id, "rating": "cited", "evidence": "Ran it"}], session=agent.id)
     stack.drain()
-    query = "SELECT count(*) FROM injections i JOIN sessions s ON s.id = i.session WHERE s.name = ?"
+    query = """SELECT (SELECT count(*) FROM injections WHERE session = s.id),
+        (SELECT count(*) FROM ratings WHERE session = s.id)
+        FROM sessions s WHERE name = ? ORDER BY id LIMIT 1"""
     before = stack.rows(query, agent.id)
     stack.cli("projects", "merge", f"{project}-copy", project)
-    assert stack.rows(query, agent.id) == before != [(0,)]
+    assert stack.rows(query, agent.id) == before == [(1, 1)]
     assert stack.rows("SELECT count(*) FROM sessions WHERE name = ?", agent.id) == [(1,)]

@@ -189,3 +189,20 @@ def test_a_prompt_that_nothing_came_of_is_left_open_and_not_done(checkout):
         "Export the ledger as spreadsheets for the auditors",
         "Give the settings page a dark colour scheme",
     }
+
+
+def test_a_sessions_tasks_are_its_subjects_before_and_after_it_is_divided(checkout, stack):
+    asked = ["Give the settings page a dark colour scheme", "Add a CSV export to the ledger report"]
+    session = worked(checkout, noon(1), asked[1], "export.py")
+    session.prompt(asked[0])
+    session.edit("theme.css")
+    session.reply("The page is dark now.")
+    session.prompt("yes, thanks")
+    session.reply("You are welcome.")
+    stack.cli("import", session.write())
+    assert goals(checkout.json("recap")["days"][0]) == asked
+    checkout.cli("consolidate")
+    assert stack.rows(
+        "SELECT 1 FROM stretches JOIN records ON id = opener WHERE text = ? AND time < ?", asked[1], noon(0)
+    )
+    assert goals(checkout.json("recap")["days"][0]) == asked
