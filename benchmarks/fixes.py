@@ -1,138 +1,116 @@
-"""Replays a store's sessions in time order, and measures the fixes offered for later failures.
+"""Replays the failures of a store in time order, and measures the fixes that they are offered.
 
-python -m benchmarks.fixes STORE.db [--list fixes|unlabelled|misses|routines]
+    python -m benchmarks.fixes STORE.db [--list fixes|offers|unlabelled|misses|repeated]
+
+A copy of the store, without its fixes, learns each one at the moment of its pass, and each session's history
+at its end. Every failure is put to the code that answers hooks.
 """
 
 import argparse
 import sqlite3
+import tempfile
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
-from afterword.shared.learning.fixes import (
-    Fix,
-    failed,
-    fixes_in,
-    prevailing,
-    routines_in,
-    same_fix,
-    signatures,
-)
-from afterword.shared.learning.fixes.runs import run_of
-from afterword.shared.model.records import Record
-from afterword.shared.store.records import records_by_seq
+from afterword.config.settings import Settings
+from afterword.shared.consolidation.fixing import add_fix, note_failures
+from afterword.shared.learning.fixes import fixes_in
+from afterword.shared.learning.fixes.runs import Execution, run_of
+from afterword.shared.model import identity
+from afterword.shared.serving.context import AgentContext
+from afterword.shared.serving.fixes import brought_by_failure, repeated_failures
+from afterword.shared.store.database import Database, open_database, transaction
+from afterword.shared.store.fixes import wrapping_in
+from afterword.shared.store.records import observations_of
+from afterword.shared.text.items import Item
 
 LABELS = Path(__file__).parent / "data" / "fix-offers.tsv"
 RECURRENCES = Path(__file__).parent / "data" / "fix-recurrences.tsv"
-OFFERS_PER_FAILURE = 3
-ROUTINE_SESSIONS = 3
+_UNLEARN = "DELETE FROM records WHERE kind = 'memory'; DELETE FROM habits"
 
 
 @dataclass(frozen=True)
 class Offer:
-    failure: Record
-    fix: Fix
+    failure: Execution
+    item: Item | None
 
     @property
-    def key(self) -> tuple[str, ...]:
-        """One failure may yield a fix for each lint rule, so the rule is part of a fix's name."""
-        rules = [
-            each.removeprefix("lint rule ") for each in self.fix.signatures if each.startswith("lint rule ")
-        ]
-        return (self.failure.ref or "", self.fix.failure.ref or "", rules[0] if rules else "-")
+    def key(self) -> str:
+        """Names the failure together with the very words that it was offered."""
+        return identity.record_id(self.failure.record.ref, self.item and self.item.record.text)
+
+    def __str__(self) -> str:
+        offered = f"[{self.item.label}]\n{self.item.record.text}" if self.item else "nothing"
+        return f"===== #{self.key}\n{self.failure.record.text}\n--- OFFERED: {offered}"
 
 
-def sessions_in(store: Path) -> list[list[Record]]:
-    db = sqlite3.connect(f"{store.resolve().as_uri()}?mode=ro", uri=True)
-    db.row_factory = sqlite3.Row
-    rows = db.execute(
-        "SELECT seq, session FROM records WHERE kind = 'observation' ORDER BY time, seq"
-    ).fetchall()
-    records = records_by_seq(db, [row["seq"] for row in rows])
-    sessions = defaultdict(list)
-    for row in rows:
-        sessions[row["session"]].append(records[row["seq"]])
-    return list(sessions.values())
-
-
-def distinct(fixes: list[Fix]) -> list[Fix]:
-    """Without those that would only reinforce an earlier one."""
-    kept: list[Fix] = []
-    for fix in sorted(fixes, key=lambda fix: fix.evidence.time):
-        rivals = _matching(kept, fix.failure.project, list(fix.signatures))
-        if not any(same_fix(fix.text, rival.text) for rival in rivals):
-            kept.append(fix)
-    return kept
-
-
-def offers_for(failure: Record, fixes: list[Fix]) -> list[Offer]:
-    """The most exact matches, and of those the latest."""
-    marks = signatures(output_of(failure))
-    earlier = [fix for fix in reversed(fixes) if fix.evidence.time < failure.time]
-    found = _matching(earlier, failure.project, marks)
-    found.sort(key=lambda fix: min(marks.index(each) for each in fix.signatures if each in marks))
-    return [Offer(failure, fix) for fix in found[:OFFERS_PER_FAILURE]]
-
-
-def output_of(record: Record) -> str:
-    run = run_of(record)
-    return run.output if run else ""
-
-
-def _matching(fixes: list[Fix], project: str, marks: list[str]) -> list[Fix]:
-    return [
-        fix for fix in fixes if fix.failure.project == project and not set(marks).isdisjoint(fix.signatures)
-    ]
+def replay(db: Database) -> tuple[list[Offer], Counter[str], list[str]]:
+    """Returns each failure's offer, what was learned, and the lines of the starts."""
+    offers, learned, starts, events = [], Counter(), [], []
+    projects = dict(db.execute("SELECT id, project FROM sessions WHERE active_at").fetchall())
+    sessions = {each: list(observations_of(db, each).values()) for each in projects}
+    for session, records in sessions.items():
+        events += [(record.time, session, at) for at, record in enumerate(records)]
+    fixes, settings = defaultdict(list), Settings()
+    for moment, session, at in sorted(events):
+        project, records, now = projects[session], sessions[session], moment.timestamp()
+        context = AgentContext(db=db, settings=settings, scopes=[project], session=None, now=now)
+        if not at:
+            starts += [item.line for item in repeated_failures(context)]
+            fixes[session] = fixes_in(records, wrapping_in(db, project))
+        if (run := run_of(records[at])) and run.failed:
+            offers.append(Offer(run, next(iter(brought_by_failure(context, run)), None)))
+        learned.update(
+            add_fix(db, project, fix, now) for fix in fixes[session] if fix.evidence is records[at]
+        )
+        if at == len(records) - 1:
+            note_failures(db, project, session, records, fixes[session])
+    return offers, learned, starts
 
 
 def _rows(path: Path) -> Iterator[list[str]]:
     return (line.split("\t") for line in path.read_text().splitlines() if not line.startswith("#"))
 
 
-def _share(part: int, whole: int) -> str:
+def share(part: int, whole: int) -> str:
     return f"{part} of {whole}" + (f" ({part / whole:.0%})" if whole else "")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("store", type=Path)
-    parser.add_argument("--list", choices=("fixes", "unlabelled", "misses", "routines"))
+    parser.add_argument("--list", choices=("fixes", "offers", "unlabelled", "misses", "repeated"))
     arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        source = sqlite3.connect(f"{arguments.store.resolve().as_uri()}?mode=ro", uri=True)
+        with closing(source), closing(sqlite3.connect(Path(folder, "copy.db"))) as copy:
+            source.backup(copy)
+        with closing(open_database(Path(folder, "copy.db"))) as db:
+            db.executescript(_UNLEARN)
+            with transaction(db):
+                failures, learned, starts = replay(db)
+            texts = [text for (text,) in db.execute("SELECT text FROM records WHERE kind = 'memory'")]
 
-    sessions = sessions_in(arguments.store)
-    found = [fix for session in sessions for fix in fixes_in(session)]
-    fixes = distinct(found)
-    failures = [record for session in sessions for record in session if failed(record)]
-    offered = [offers for failure in failures if (offers := offers_for(failure, fixes))]
-    offers = [offer for each in offered for offer in each]
-    labels = {tuple(row[:3]): row[3] == "relevant" for row in _rows(LABELS)}
-    refs = {row[0] for row in _rows(RECURRENCES)}
-    recurrences = [failure for failure in failures if failure.ref in refs]
-    served = {offer.failure.ref for offer in offers if labels.get(offer.key)}
-    routines = Counter(routine.key for session in sessions for routine in routines_in(session))
-    recurring = {key: count for key, count in routines.most_common() if count >= ROUTINE_SESSIONS}
-
-    hidden = sum(failure.outcome != "failure" for failure in failures)
-    print(f"{len(sessions)} sessions, {len(failures)} failures ({hidden} with a hidden exit status)")
-    print(f"{len(found)} fixes, {len(fixes)} distinct")
-    print(f"{len(recurring)} recurring routines, {len(prevailing(recurring))} prevailing")
-    print(f"{len(offers)} offers for {len(offered)} failures")
-    for name, chosen in (("all offers", offers), ("first offers", [each[0] for each in offered])):
-        judged = [labels[offer.key] for offer in chosen if offer.key in labels]
-        print(f"Relevant, {name}: {_share(sum(judged), len(judged))}; {len(chosen) - len(judged)} unlabelled")
-    answered = sum(failure.ref in served for failure in recurrences)
-    print(f"Recurrences that got a relevant offer: {_share(answered, len(recurrences))}")
-
+    labels = {key: label == "relevant" for key, label in _rows(LABELS)}
+    worths = dict(_rows(RECURRENCES))
+    offers = [each for each in failures if each.item]
+    judged = [labels[each.key] for each in offers if each.key in labels]
+    recurrences = [each for each in failures if each.failure.record.ref in worths]
+    knowledge = [each for each in recurrences if worths[each.failure.record.ref] != "slip"]
+    print(f"{len(failures)} failures, {learned['fixes']} fixes, {learned['reinforced']} times reinforced")
+    print(f"Relevant offers: {share(sum(judged), len(judged))}; {len(offers) - len(judged)} unlabelled")
+    for name, chosen in (("Recurrences", recurrences), ("Those that are no slip", knowledge)):
+        answered = sum(labels.get(each.key, False) for each in chosen)
+        print(f"{name}, with a relevant offer: {share(answered, len(chosen))}")
     listings = {
-        "fixes": (fix.text for fix in fixes),
-        "unlabelled": (
-            "\t".join(offer.key) + f"\n{output_of(offer.failure)}\n{offer.fix.text}"
-            for offer in offers
-            if offer.key not in labels
-        ),
-        "misses": (failure.text for failure in recurrences if failure.ref not in served),
-        "routines": (f"{count} sessions: {key}" for key, count in recurring.items()),
+        "fixes": texts,
+        "offers": offers,
+        "unlabelled": [each for each in offers if each.key not in labels],
+        "misses": [each for each in knowledge if not labels.get(each.key)],
+        "repeated": dict.fromkeys(line.partition("] ")[2] for line in starts),
     }
     for entry in listings.get(arguments.list, ()):
         print(f"\n{entry}")

@@ -34,6 +34,7 @@ _DONE = {
     "stale": "memories gone stale",
     "fresh": "memories no longer stale",
     "revived": "fixes revived",
+    "rederived": "older fixes derived again",
     "expired": "memories expired",
     "faded": "memories faded",
     "archived": "observations archived",

@@ -33,6 +33,7 @@ def matches(found: Consulted, query: str, project: str | None) -> str:
     lines = [
         strong if strong or weak else nothing,
         weak and f"Weak matches:\n{weak}",
+        *map(inert, found.cautions),
         f"Left out: {counted(found.held, 'hit')} that your context already holds." if found.held else "",
     ]
     return "\n".join(filter(None, lines))
@@ -45,6 +46,7 @@ def recap(told: Recap, project: str | None) -> str:
 
 def by_stance(chosen: ChosenLessons) -> str:
     lines = grouped(item_of(record, time.time()) for record in chosen.records)
+    lines += map(inert, chosen.cautions)
     if chosen.more:
         lines.append(f"Not listed: {chosen.more:,} more. Give a query, or a higher limit.")
     return "\n".join(lines)

@@ -63,6 +63,7 @@ LABELS: dict[str, Mapping[str, str]] = {
         "variety": "Like a better result",
         "its_source": "Its source matches",
         "error_signature": "Fixes this very error",
+        "error_kind": "Fixes the same kind of error",
         "episode": "Only sums up a session",
         "faded": "Long unused",
         "stale": "Its files are gone",

@@ -4,10 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 
-from ..learning.fixes import fixes_in
+from ..learning.fixes import Fix
 from ..memory.feedback import count_rating
 from ..model import identity
-from ..model.injections import Channel
 from ..model.records import Record
 from ..serving.inference import infer_rating
 from ..store.ratings import StoredRating
@@ -17,7 +16,7 @@ from ..store.serves import injections_of
 from .context import Consolidation
 
 
-def rate_served(run: Consolidation, session_id: int, session: Sequence[Record]) -> None:
+def rate_served(run: Consolidation, session_id: int, session: Sequence[Record], fixes: Sequence[Fix]) -> None:
     db = run.db
     if not (injections := [each for each in injections_of(db, session_id) if each.records]):
         return
@@ -29,7 +28,6 @@ def rate_served(run: Consolidation, session_id: int, session: Sequence[Record]) 
         if each.record in by_id
     ]
     events = sorted([*session, *repeats], key=lambda record: record.time)
-    fixes = fixes_in(session) if any(each.channel == Channel.FAILURE for each in injections) else []
     for injection in injections:
         for served in injection.records:
             if inferred := infer_rating(get_record(db, served), injection, events, fixes):

@@ -23,6 +23,7 @@ from . import procedures
 from .changes_of_mind import follow_changes
 from .context import Consolidation
 from .feedback import rate_served
+from .fixing import learn_fixes
 from .generalising import generalise
 from .misattributed import withdraw_misattributed
 from .statements import StatementLearner
@@ -48,15 +49,15 @@ def learn_from(run: Consolidation, learner: StatementLearner, session_id: int) -
     generalise(run, session.project.id, records, new)
     while learner.weigh_saved():  # what those made current, or moved
         pass
-    procedures.learn_fixes(run, session.project.id, records, new)
+    fixes = learn_fixes(run, session.project.id, records, new)
     with transaction(db):
         if count_stored(db, by_seq) < len(by_seq):
             return  # something was forgotten meanwhile; the next run sees the session without it
         if cut := cut_arrivals(db, list(new)):
             records = [get_record(db, each.id) if each.id in cut else each for each in records]
-        procedures.count_habits(run, session.project.id, session_id, records)
+        procedures.count_habits(run, session.project.id, session_id, records, fixes)
         _write_episode(run, session, records)
-        rate_served(run, session_id, records)
+        rate_served(run, session_id, records, fixes)
         mark_undivided(db, session_id)
         mark_learned(db, session_id, changes=session.unlearned, up_to=max(by_seq, default=0))
     run.done["sessions"] += 1

@@ -11,6 +11,7 @@ from . import procedures, staleness, upkeep
 from .context import Consolidation
 from .dividing import Divider
 from .faults import try_alone
+from .rederiving import rederive
 from .regrading import regrade
 from .sessions import learn_from
 from .statements import StatementLearner
@@ -36,6 +37,7 @@ def _learn_from_sessions(run: Consolidation, sessions: list[int]) -> set[int]:
         recover_fingerprints(run.db)
     learner = StatementLearner(run)
     regrade(run, learner.listener)
+    rederive(run)
     staleness.check(run, None, only_new=True)
     while learner.weigh_saved():
         pass

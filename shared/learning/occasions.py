@@ -64,6 +64,10 @@ _CHOSEN = re.compile(
     r"|\b([a-z][\w-]*)`?(?:,? (?:not|never|instead|only|for)\b| is (?:our|the)\b)"
 )
 _COMMAND = re.compile(rf"(?=(?<![\w/.-]){_NAME} (?P<task>(?:run )?[a-z][\w:-]*)(?![\w']))")
+_FORBIDDEN_CODE = re.compile(
+    rf"{_NOT}(?: (?:ever|us\w+|add\w*|writ\w+|call\w*|an?|any|more))* "
+    r"(`[^`]+`|[#@/. ]*[\w-]+(?:: \w+)?(?=\(|$|[.,;]| (?:in|to|comments?)\b))"
+)
 _REJECTED_OPTION = re.compile(rf"{_NOT}[^.,;]{{0,40}}?[ `](--[a-z][\w-]+)")
 _PATH = re.compile(
     r"(?P<cue>\b(?:in|into|under|inside|touch|edit|modify|change) |[@`])?(?<![\w:/.~-])"
@@ -121,6 +125,12 @@ def objected_to(text: str) -> frozenset[str]:
     """Returns those of a text's triggers that it forbids, questions or names a rival of."""
     denied = [each for clause in _DENIAL.findall(_plain(text)) for each in triggers_in(clause)]
     return frozenset([*denied, *(f"bash:{each}" for each in _unwanted_tools(_plain(text)))])
+
+
+def forbids(text: str, words: set[str]) -> bool:
+    """Tells whether a statement forbids one of these words of code, which it quotes or names alone."""
+    named = {name.lower() for found in _FORBIDDEN_CODE.findall(_plain(text)) for name in _WORD.findall(found)}
+    return any(map(_is_plain_name, named.intersection(map(str.lower, words))))
 
 
 def firing(triggers: Iterable[str], call: ToolCall, folder: str | None) -> list[str]:

@@ -12,12 +12,14 @@ from ..protocol.merging import MergeResult
 from ..store import memories
 from ..store.audit import AuditEntry, audit, history_of
 from ..store.columns import StoredRecord
-from ..store.database import Database
+from ..store.database import Database, set_meta
+from ..store.fixes import add_signatures
 from ..store.identities import sightings_of
 from ..store.memories import index_again
 from ..store.projects import GENERAL_ID
 from ..store.ratings import StoredRating, add_rating
 from ..store.records import find_stored, get_stored, insert_record, reword_record, seq_of
+from ..store.schedule import FIXES_DERIVED_KEY
 from ..store.sessions import set_episode
 from ..store.tombstones import bury, is_buried
 from ..text.compress import files_named, title_of
@@ -287,7 +289,9 @@ def _add_dependents(arrival: Arrival, entry: RecordEntry) -> None:
             session = arrival.session(rated.session).id if rated.session else None
             fields = rated.model_dump(exclude={"session"})
             add_rating(db, StoredRating(**fields, record=record, session=session))
-    memories.add_signatures(db, record, entry.signatures)
+    add_signatures(db, record, entry.signatures)
+    if entry.signatures:  # an earlier release may have learned it
+        set_meta(db, FIXES_DERIVED_KEY, "")
     db.executemany("INSERT OR IGNORE INTO recalls VALUES (?, ?)", [(record, day) for day in entry.recalls])
     if entry.goal:
         db.execute(

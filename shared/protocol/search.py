@@ -87,6 +87,7 @@ class Consulted(Message):
     strong: list[Hit]
     weak: list[Hit]  # they only fill a result that has few strong hits
     held: int  # how many strong hits were left out because the context has them
+    cautions: list[str]  # about fixes that go against a rule
 
 
 class Consult(Read[Consulted]):

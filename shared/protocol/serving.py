@@ -27,6 +27,7 @@ class ChosenLessons(Message):
     records: list[Record]
     exploring: list[str]  # the ids of those that have the slot kept for new memories
     more: int  # without a query, how many others there are
+    cautions: list[str]  # about fixes that go against a rule
 
 
 class Lessons(Read[ChosenLessons]):

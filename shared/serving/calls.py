@@ -1,30 +1,19 @@
-"""What a tool call brings: guards, the memories that it triggers, and the fix for its error."""
+"""What a tool call brings: guards, and the memories that it triggers."""
 
-from collections.abc import Callable
-from dataclasses import replace
-from datetime import UTC, datetime
-
-from ..learning.fixes import failed, signatures
-from ..memory.lifecycle import has_faded
-from ..model.events import ObservationType, ToolCall
+from ..model.events import ToolCall
 from ..model.memory_types import WORKFLOW
-from ..model.records import Kind, Origin, Record, State
+from ..model.records import Origin
 from ..model.triggers import matches
-from ..store.memories import fixes_for
 from ..store.reading import servable
-from ..store.reading.tracked import TrackedRecord, find_tracked
-from ..text.compress import DEFAULT_OUTPUT_CHARS, observe_call
-from ..text.excerpt import excerpt
+from ..store.reading.tracked import TrackedRecord
 from ..text.items import Item, item_of
 from . import candidates
 from .context import AgentContext
 from .opening import by_evidence
 
 TRIGGERED = 3
-FIXES_WEIGHED = 6
 GUARD_CHARS = 1_000
 _DERIVED = 0.8  # the relevance of a derived trigger, beside one that was set
-_NEXT_BEST = 0.8  # a fix's relevance, beside that of the one ranked before it
 
 
 def triggered(context: AgentContext, call: ToolCall) -> list[TrackedRecord]:
@@ -70,26 +59,3 @@ def _knows_the_routine(context: AgentContext, routines: list[TrackedRecord], cal
     """Tells whether the agent was told a routine, or is running all the steps of one."""
     following = (all(step in call.subject for step in each.text.split("`")[1::2]) for each in routines)
     return any(following) or servable.any_has_type(context.db, context.served, WORKFLOW)
-
-
-def best_fix(context: AgentContext, marks: list[str]) -> list[Item]:
-    """Returns the fix for the error with these signatures, if there is one to serve."""
-    if not marks:
-        return []
-    known = fixes_for(context.db, marks, context.scopes)[:FIXES_WEIGHED]
-    ids = [each for each, state in known if state == State.CURRENT or has_faded(context.db, each)]
-    # Once the context holds a fix for this error, a worse one would only be noise.
-    if context.served.intersection(ids):
-        return []
-    fixes = filter(None, (find_tracked(context.db, each) for each in ids))
-    return context.best(((fix, _NEXT_BEST**rank) for rank, fix in enumerate(fixes)), 1)
-
-
-def error_of(call: ToolCall, scrub: Callable[[str], str]) -> list[str]:
-    """Returns the signatures of a call's error, from the text that the store would keep of it."""
-    if call.type is not ObservationType.COMMAND:
-        return []
-    seen = observe_call(replace(call, output=excerpt(call.output.strip("\n"), DEFAULT_OUTPUT_CHARS)), None)
-    common = {name: getattr(seen, name) for name in ("type", "title", "text", "command", "outcome")}
-    record = Record(id="", kind=Kind.OBSERVATION, project="", time=datetime.now(UTC), **common)
-    return signatures(scrub(record.text)) if failed(record) else []

@@ -3,7 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from ..learning.fixes import Fix, failed, same_fix, signatures
+from ..learning.fixes import Fix, same_fix
+from ..learning.fixes.runs import run_of
+from ..learning.fixes.symptoms import symptoms_of
 from ..model.events import ObservationType, ToolCall
 from ..model.injections import Channel, Injection
 from ..model.records import Record
@@ -26,8 +28,12 @@ def infer_rating(
     later = [each for each in calls if each.time.timestamp() > injection.time and each.ref != injection.ref]
     if injection.channel == Channel.FAILURE:
         failure = next((each for each in calls if each.ref == injection.ref), None)
-        return _of_fix(served, set(signatures(failure.text)), later, fixes) if failure else None
+        return _of_fix(served, _errors_of(failure), later, fixes) if failure else None
     return _of_warning(served, later, stopped=injection.channel == Channel.GUARD)
+
+
+def _errors_of(call: Record) -> set[str]:
+    return set(symptoms_of(run).signatures) if (run := run_of(call)) and run.failed else set()
 
 
 def _of_fix(served: Record, error: set[str], later: list[Record], fixes: Sequence[Fix]) -> Inferred | None:
@@ -41,7 +47,7 @@ def _of_fix(served: Record, error: set[str], later: list[Record], fixes: Sequenc
         applied = bool(commands) and commands <= run
         if cure := cured_by.get(call.id):
             return Rating.SHAPED if applied or same_fix(served.text, cure.text) else Rating.IGNORED, call
-        if failed(call) and error.intersection(signatures(call.text)):
+        if error & _errors_of(call):
             if applied and len(commands) == len(remedies):  # whether an edit was copied cannot be told
                 return Rating.MISLED, call
             verdict = verdict or (Rating.IGNORED, call)

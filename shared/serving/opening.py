@@ -13,6 +13,7 @@ from ..store.reading.tracked import TrackedRecord
 from ..text.items import FRAME_CHARS, Item, is_own_word, opening_item, within
 from .commands import commands_line, usual_commands
 from .context import AgentContext
+from .fixes import repeated_failures
 from .handoff import handoff
 
 DIGEST_CHARS = 9_000
@@ -67,12 +68,14 @@ def _memories(context: AgentContext, *, everything: bool, since: float) -> list[
 
 
 def _state_of_work(context: AgentContext, memories: list[Item], room: int) -> tuple[list[Item], list[str]]:
-    """Returns the hand-off and the commands. They get what the rules leave, and never less than a share."""
+    """Returns repeated failures, the hand-off and the commands, in what the rules leave or else a share."""
     rules = sum(len(each.line) + 1 for each in memories if is_standing_rule(each.record))
     share = max(room - rules, room // (2 if context.began else 3))
     commands = usual_commands(context.db, context.scopes[-1], context.checkout.commands)
     line = context.forgotten.hidden(commands_line(commands, share // 4))
-    return handoff(context, share - len(line) - 1), [line] if line else []
+    failures = within(repeated_failures(context), share // 2)
+    taken = len(line) + 1 + sum(len(each.line) + 1 for each in failures)
+    return [*failures, *handoff(context, share - taken)], [line] if line else []
 
 
 def _index(context: AgentContext, rules_left_out: int) -> list[str]:

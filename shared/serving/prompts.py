@@ -5,12 +5,13 @@ from dataclasses import dataclass, replace
 from ..learning import occasions
 from ..learning.fixes import signatures
 from ..model.records import OF_A_PERSON
+from ..model.signatures import Symptoms
 from ..search.evidence import Evidence, Findings
 from ..store.reading.tracked import TrackedRecord, find_tracked
 from ..text.items import Item, within
 from . import candidates
-from .calls import best_fix
 from .context import AgentContext
+from .fixes import best_fix
 from .nearness import Near, gated, latest_first
 from .past import Recollection, told
 from .rulebook import Entry, words_in
@@ -95,7 +96,7 @@ def _current(
     context: AgentContext, findings: Findings, task: Task, named: list[Evidence], room: int
 ) -> list[Weighed]:
     near: dict[str, Near] = {}
-    for fix in best_fix(context, signatures(findings.text)):  # a pasted error
+    for fix in best_fix(context, Symptoms(signatures(findings.text))):  # a pasted error
         if record := find_tracked(context.db, fix.record.id):
             evidence = Evidence(record, ["the error's signature"], 1, 1)
             near[record.id] = Near(Recollection(record), evidence, {}, 1, 0)

@@ -8,12 +8,13 @@ from datetime import datetime
 from ..model import identity
 from ..model.hook_calls import HookCall, HookPoint, HookReply
 from ..model.injections import BUDGETED, OPENINGS, SWITCHES, Channel, Injection
+from ..model.memory_types import FIX
 from ..search.evidence import Findings
 from ..store.pauses import paused
 from ..text.frame import REQUEST, framed
 from ..text.items import FRAME_CHARS, Item, grouped, within
 from ..text.recaps import recap_question
-from . import asking, calls, files, prompts
+from . import asking, calls, files, fixes, prompts
 from .context import AgentContext
 from .opening import opening
 from .reminders import reminder
@@ -78,6 +79,10 @@ class Selector:
 
         def add(channel: Channel, items: list[Item], lines: list[str] | None = None) -> None:
             if channel not in OPENINGS and items:
+                items = [
+                    fixes.owning_up(context, each, each.record.text) if each.record.type == FIX else each
+                    for each in items
+                ]
                 items = within(items, context.room - FRAME_CHARS - _budgeted(parts))
             if items or lines:
                 parts.append(Contribution(channel, items, lines or []))
@@ -98,7 +103,8 @@ class Selector:
             if not context.subagent:
                 add(Channel.ASK, [], asking.request(context, hook_call, findings))
         if hook_call.tool and hook_call.point is HookPoint.AFTER_TOOL and Channel.FAILURE in channels:
-            add(Channel.FAILURE, calls.best_fix(context, calls.error_of(hook_call.tool, self._scrub)))
+            failure = fixes.failure_of(hook_call.tool, self._scrub)
+            add(Channel.FAILURE, fixes.brought_by_failure(context, failure))
         if hook_call.tool and Channel.TOOL in channels:
             add(Channel.TOOL, calls.brought_by(context, triggered, hook_call.tool, hook_call.folder))
             room = context.room - FRAME_CHARS - _budgeted(parts)

@@ -3,7 +3,7 @@
 - The file: `database`, `migrations`, `backups`, `damage`, `salvage`, and schema.sql, which explains it.
 - What is kept: `records` (with `columns`), `memories`, `sources`, `episodes`, `documents`, `vectors`.
 - Where and whose: `projects`, `sessions`, `authors`.
-- What has happened: `identities`, `repeats`, `tombstones`, `audit`, `habits`, `serves`, `ratings`.
+- What has happened: `identities`, `repeats`, `tombstones`, `audit`, `habits`, `fixes`, `serves`, `ratings`.
 - What is to be done, or not: `queues`, `schedule`, `transcripts`, `pauses`.
 - The statements of one use case: `ageing`, `moving`, `rescrub`, `refining`, `forgetting`, and `reading`
   for the views.

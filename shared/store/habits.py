@@ -28,6 +28,14 @@ def replace_habits(
     db.executemany("INSERT INTO habits VALUES (?, ?, ?, ?, ?, ?)", [(project, session, *row) for row in rows])
 
 
+def add_habits(
+    db: Database, project: int, session: int, rows: Iterable[tuple[str, str, dict[str, str]]]
+) -> None:
+    """Adds rows of what was seen, its value and its details, to those of a session."""
+    values = [(project, session, what, value, json.dumps(detail)) for what, value, detail in rows]
+    db.executemany("INSERT INTO habits VALUES (?, ?, ?, ?, 1, ?)", values)
+
+
 def delete_habits(db: Database, session: int | None) -> None:
     db.execute("DELETE FROM habits WHERE session = ?", (session,))
 

@@ -1,4 +1,4 @@
-"""Memories, and what hangs on them: recalls, conflicts, earlier wordings, signatures and anchors."""
+"""Memories, and what hangs on them: recalls, conflicts, earlier wordings and anchors."""
 
 import json
 import time
@@ -61,24 +61,6 @@ def pop_version(db: Database, record_id: str, *, kept_by: float) -> str | None:
     query = """DELETE FROM versions WHERE rowid = (SELECT max(rowid) FROM versions WHERE record = ?)
         AND replaced_at <= ? RETURNING text"""
     return next(iter(first_column(db, query, record_id, kept_by)), None)
-
-
-def add_signatures(db: Database, fix: str, signatures: Iterable[str]) -> None:
-    db.executemany("INSERT OR IGNORE INTO signatures VALUES (?, ?)", [(each, fix) for each in signatures])
-
-
-def fixes_for(db: Database, signatures: list[str], projects: list[int]) -> list[tuple[str, str]]:
-    """Returns the ids and states of the fixes for an error.
-
-    The most specific signature comes first, then the fix that worked most often, then the latest.
-    """
-    rows = db.execute(
-        f"""SELECT r.id, r.state FROM json_each(?) wanted JOIN signatures s ON s.signature = wanted.value
-        JOIN records r ON r.id = s.record WHERE r.project {IN_LIST}
-        GROUP BY r.id ORDER BY r.stale, min(wanted.key), count(*) DESC, r.count DESC, r.time DESC""",
-        (json.dumps(signatures), json.dumps(projects)),
-    )
-    return [(record_id, state) for record_id, state in rows]
 
 
 def rivals_of(

@@ -10,6 +10,7 @@ from .database import Database, first_column, get_meta, set_meta
 RESCRUB_KEY = "rescrub_due"  # in `meta`: when a rescrub began, until it is over
 SCHEDULED = "scheduled"  # the delivery of the run that the timer asks for
 REGRADED_KEY = "regraded"  # in `meta`, once what an older judge picked up has been graded again
+FIXES_DERIVED_KEY = "fixes_derived"  # in `meta`, while no fix of an earlier release is left to derive again
 _LAST_RUN = "consolidated_at"
 # A session may stay open all day beside others, or be killed. Older ones were imported, and wait for a run.
 QUIET_SECONDS, LIVE_SECONDS = 120, 480
@@ -62,7 +63,10 @@ def backlog(db: Database) -> tuple[int, float | None]:
         UNION ALL SELECT CAST(value AS REAL) FROM meta WHERE key = '{RESCRUB_KEY}'
         UNION ALL SELECT strftime('%s', 'now') + 0
         WHERE NOT EXISTS (SELECT 1 FROM meta WHERE key = '{REGRADED_KEY}')
-        AND EXISTS (SELECT 1 FROM records WHERE kind = 'memory' AND origin = 'stated'))"""
+        AND EXISTS (SELECT 1 FROM records WHERE kind = 'memory' AND origin = 'stated')
+        UNION ALL SELECT strftime('%s', 'now') + 0
+        WHERE NOT EXISTS (SELECT 1 FROM meta WHERE key = '{FIXES_DERIVED_KEY}' AND value != '')
+        AND EXISTS (SELECT 1 FROM records WHERE kind = 'memory' AND origin = 'observed'))"""
     ).fetchone()
     return waiting[0], waiting[1]
 

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 from functools import cached_property
 
@@ -43,6 +43,7 @@ class Item:
     label: str
     words: str
     exploring: bool = False
+    stance: Stance | None = None  # if it is not that of its record
 
     @cached_property
     def line(self) -> str:
@@ -107,6 +108,21 @@ def commit_item(commit: Record, now: float, message: str, chars: int) -> Item:
     )
 
 
+def repeated_failure_item(failure: Record, sessions: int, command: str, error: str, remedy: str) -> Item:
+    words = f"{_quoted(one_line(command, SETTING_CHARS))} with {_quoted(one_line(error, ASKED_CHARS))}"
+    words += f"; fixed by {_quoted(remedy)}" if remedy else ""
+    return Item(failure, f"{failure.id}, failed in {sessions} sessions", words, stance=Stance.CONTEXT)
+
+
+def against_rule(item: Item, rule: Record) -> Item:
+    """Returns a fix's line as one that is only told, and not to be followed, because of the user's rule."""
+    return replace(item, words=f"{item.words} This {conflict_words(rule)}", stance=Stance.CONTEXT)
+
+
+def conflict_words(rule: Record) -> str:
+    return f"goes against the user's rule {rule.id}, which prevails: {one_line(rule.text, CANDIDATE_CHARS)}"
+
+
 def settlement_words(settlement: Settlement) -> str:
     """Returns a stretch's outcome as quotations: of what was asked, and of the sentences that held."""
     said = [("asked", settlement.asked), *((each.voice, each.text) for each in settlement.quotations)]
@@ -120,7 +136,7 @@ def grouped(items: Iterable[Item]) -> list[str]:
     groups: dict[Stance, list[str]] = {stance: [] for stance in Stance}
     for item in items:
         is_doubtful = item.record.state == State.CANDIDATE  # and so never an order
-        groups[Stance.CONTEXT if is_doubtful else stance_of(item.record)].append(item.line)
+        groups[Stance.CONTEXT if is_doubtful else item.stance or stance_of(item.record)].append(item.line)
     return [line for stance, lines in groups.items() if lines for line in (f"{stance.title()}:", *lines)]
 
 

@@ -4,9 +4,9 @@ The scrubber has a tokenizer of its own, because it needs the position and the q
 """
 
 import re
-from dataclasses import dataclass
-from functools import lru_cache
-from itertools import takewhile
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+from itertools import dropwhile, takewhile
 
 WHOLE_PROJECT = (".", "./...")
 
@@ -14,16 +14,40 @@ _HEREDOC = re.compile(r"""<<-?\s*['"]?(\w+)['"]?([^\n]*)\n.*?(?:\n\s*\1\b|\Z)"""
 _TOKEN = re.compile(
     r"""(?P<comment>\#[^\n]*)|(?P<redirect>(?:\d|&)?>>?(?:&\d|[ \t]*[^\s;&|)]+)|<+[ \t]*[^\s;&|)]*)"""
     r"""|(?P<operator>&&|\|\||\|&?|[;&\n()])"""
-    r"""|(?P<word>(?:'[^']*'|"(?:[^"\\]|\\.)*"|\$\([^()]*\)|\\.|[^\s;&|()<>])+)""",
+    r"""|(?P<word>(?:'[^']*'|"(?:[^"\\]|\\.)*"|\$\((?:'[^']*'|"[^"]*"|[^()'"])*\)|\\.|[^\s;&|()<>])+)""",
     re.DOTALL,
 )
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
-_SHELL_WRAPPER = re.compile(r"""(?:\S*/)?(?:ba|z)?sh -l?c (['"])(.*)\1$""", re.DOTALL)
-_KEYWORDS = frozenset(("do", "then", "else", "if", "!", "{", "}", "time", "command", "exec", "nohup", "env"))
-_LAUNCHER = re.compile(
-    r"(?:sudo|npx|bunx|uvx|xargs|(?:uv|poetry|pipenv|pdm|hatch) run|(?:bundle|pnpm|npm|mise) exec(?: --)?"
-    r"|(?:\S*/)?python[\d.]* -m) (?=[^-])"
-)
+_SHELL = re.compile(r"(?:ba|z|da)?sh")
+_QUOTED_SCRIPT = re.compile(r"""-[a-z]*c (?:'(.*)'|"(.*)")$""", re.DOTALL)
+_KEYWORDS = frozenset(("do", "then", "else", "elif", "if", "while", "until", "!", "{", "}"))
+# Programs that start another, each with those of its options that take a value.
+# A wrapper changes nothing about what is run. A launcher chooses its user, environment or version.
+_WRAPPERS = {
+    "env": "-u -C --unset --chdir",
+    "nice": "-n",
+    "stdbuf": "-i -o -e",
+    "time": "-f -o",
+    **dict.fromkeys(("timeout", "gtimeout"), "-k -s --kill-after --signal"),
+    **dict.fromkeys(("caffeinate", "command", "exec", "nohup", "setsid"), ""),
+}
+_LAUNCHERS = {
+    "sudo": "-u -g",
+    "xargs": "-I -L -P -d -n",
+    "python -m": "",
+    "direnv exec": "",
+    "rustup run": "",
+    **dict.fromkeys(("npx", "bunx", "npm exec", "pnpm dlx", "pnpm exec", "yarn dlx"), "-p --package"),
+    **dict.fromkeys(("conda run", "mamba run", "micromamba run"), "-n -p --name --prefix --cwd"),
+    **dict.fromkeys(
+        ("uv run", "uvx"),
+        "-p --directory --env-file --extra --from --group --package --project --python --with",
+    ),
+    **dict.fromkeys(("poetry run", "pipenv run", "pdm run", "hatch run", "bundle exec"), ""),
+    **dict.fromkeys(("mise exec", "mise x"), "-C -E"),
+}
+_WITH_AN_OPERAND = ("timeout", "gtimeout", "direnv exec", "rustup run")  # before the program
+_PYTHON = re.compile(r"python[\d.]*")
 _STABLE_WORD = re.compile(r"[a-zA-Z][a-zA-Z:_-]*(?:\d[a-z]{1,2}\b[a-z:_-]*)?")
 _SCRIPT = re.compile(r"[\w./-]+\.(?:py|sh|[cm]?[jt]s|rb)")
 _INTERPRETER = re.compile(r"python[\d.]*|node|bash|sh|ruby|tsx")
@@ -49,8 +73,9 @@ class Pipeline:
 class Step:
     """What a pipeline runs, which is its first command."""
 
-    words: tuple[str, ...]  # as typed, without variables and redirections
-    variables: tuple[str, ...]
+    prefixes: tuple[str, ...]  # the variables and wrappers before it, such as `CI=1 timeout 30`
+    words: tuple[str, ...]  # as typed, without prefixes and redirections
+    program_at: int  # the words before it are the launcher's
     redirects: tuple[str, ...]
     filters: tuple[str, ...]  # the later commands of the pipeline
     masked: bool  # its exit status is not that of the command line
@@ -58,16 +83,15 @@ class Step:
     @property
     def launcher(self) -> str:
         """Returns the words that only start the program, such as `sudo` or `uv run`."""
-        match = _LAUNCHER.match(" ".join(self.words))
-        return match[0].strip() if match else ""
+        return " ".join(self.words[: self.program_at])
 
-    @property
+    @cached_property
     def core(self) -> tuple[str, ...]:
         """Returns the program's own name and its arguments, without launcher or folder."""
-        program, *arguments = self.words[len(self.launcher.split()) :]
+        program, *arguments = self.words[self.program_at :]
         return (program.rpartition("/")[2], *arguments)
 
-    @property
+    @cached_property
     def name(self) -> tuple[str, ...]:
         """Returns the program with its subcommand, task or script."""
         program, *arguments = self.core
@@ -93,7 +117,7 @@ class Step:
     @property
     def stable(self) -> str:
         """Returns what can be typed again: the command without the arguments that vary between runs."""
-        typed = self.words[len(self.launcher.split())]
+        typed = self.words[self.program_at]
         program = self.name[0] if typed.startswith(("/", "~", "$")) else typed
         return " ".join(filter(None, (self.launcher, program, *self.name[1:])))
 
@@ -103,7 +127,7 @@ class Step:
         return " ".join((self.stable, *(word for word in self.arguments if word in WHOLE_PROJECT)))
 
     def __str__(self) -> str:
-        return " ".join((*self.variables, *self.words))
+        return " ".join((*self.prefixes, *self.words))
 
 
 def pipelines_of(command: str) -> list[Pipeline]:
@@ -129,26 +153,53 @@ def pipelines_of(command: str) -> list[Pipeline]:
 @lru_cache(maxsize=512)
 def steps_of(command: str) -> tuple[Step, ...]:
     """Returns the steps in order. Of `sh -c SCRIPT` they are those of the script."""
-    if wrapped := _SHELL_WRAPPER.match(command.strip()):
-        command = wrapped[2]
-    steps, masked = [], False
+    steps: list[Step] = []
+    masked = False
     for at, pipeline in enumerate(reversed(pipelines_of(command))):
         masked = masked or pipeline.operator == "&" or (at > 0 and pipeline.operator != "&&")
-        words, variables = _without_prefixes(pipeline.commands[0])
+        typed = list(dropwhile(_KEYWORDS.__contains__, pipeline.commands[0]))
+        start = _after(typed, 0, _WRAPPERS)
+        if not (words := tuple(typed[start:])):
+            continue
+        program_at = _after(typed, start, _WRAPPERS | _LAUNCHERS) - start
         filters = tuple(" ".join(later) for later in pipeline.commands[1:])
-        if words:
-            steps.append(Step(words, variables, pipeline.redirects, filters, masked=masked or bool(filters)))
+        step = Step(
+            prefixes=tuple(typed[:start]),
+            words=words,
+            program_at=program_at if program_at < len(words) else 0,
+            redirects=pipeline.redirects,
+            filters=filters,
+            masked=masked or bool(filters),
+        )
+        steps += reversed(_unwrapped(step))
     return tuple(reversed(steps))
 
 
-def _without_prefixes(words: list[str]) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    at, variables = 0, []
+def _unwrapped(step: Step) -> list[Step]:
+    script = _QUOTED_SCRIPT.match(" ".join(step.core[1:])) if _SHELL.fullmatch(step.core[0]) else None
+    if not script:
+        return [step]
+    return [
+        replace(each, filters=each.filters + step.filters, masked=each.masked or step.masked)
+        for each in steps_of(script[1] or script[2] or "")
+    ]
+
+
+def _after(words: list[str], at: int, starters: dict[str, str]) -> int:
+    """Returns the position after the variables and the `starters`, with their options, that begin at `at`."""
     while at < len(words):
+        program = _PYTHON.sub("python", words[at].rpartition("/")[2])
+        following = words[at + 1] if at + 1 < len(words) else ""
+        name = program if program in starters else f"{program} {following}"
         if _ASSIGNMENT.match(words[at]):
-            variables.append(words[at])
-        elif words[at] == "timeout":
             at += 1
-        elif words[at] not in _KEYWORDS:
+            continue
+        if name not in starters or (name == "command" and following in ("-v", "-V")):
             break
-        at += 1
-    return tuple(words[at:]), tuple(variables)
+        at += len(name.split())
+        if name.startswith("mise") and "--" in words[at:]:  # the tools' versions come before it
+            at = words.index("--", at)
+        while at < len(words) and words[at].startswith("-"):
+            at += 1 + (words[at] in starters[name].split())
+        at += name in _WITH_AN_OPERAND
+    return at

@@ -14,6 +14,7 @@ from ..protocol.episodes import ListedEpisode, ListEpisodes, PrepareSynthesis, S
 from ..protocol.messages import validated
 from ..protocol.search import Filters, Search
 from ..protocol.serving import ChosenLessons, Identify, Lessons, ListUnrated
+from ..serving.conflicts import cautions_about
 from ..serving.rulebook import rulebook_of
 from ..store import episodes, serves
 from ..store.ratings import tallies
@@ -69,7 +70,9 @@ def lessons(context: ReadContext, request: Lessons) -> ChosenLessons:
         picked += [(group[at][0], exploring) for at, exploring in slots]
     exploring = [record.id for record, is_exploring in picked if is_exploring]
     more = 0 if request.query.strip() else len(found) - len(picked) + unread
-    return ChosenLessons(records=[record for record, _ in picked], exploring=exploring, more=more)
+    records = [record for record, _ in picked]
+    cautions = cautions_about(context.db, context.scopes, records, now)
+    return ChosenLessons(records=records, exploring=exploring, more=more, cautions=cautions)
 
 
 def list_unrated(context: ReadContext, request: ListUnrated) -> list[Record]:

@@ -1,5 +1,6 @@
 """An agent's search, which returns only what would be news to its context."""
 
+import time
 from dataclasses import replace
 
 from ..model.events import ObservationType
@@ -7,6 +8,7 @@ from ..model.limits import RESULTS
 from ..model.memory_types import FIX
 from ..model.records import Hit, Kind
 from ..protocol.search import Consult, Consulted, Search
+from ..serving.conflicts import cautions_about
 from ..text.analysis import query_words
 from ..text.settlements import words_beyond_settlement
 from .backgrounds import Annotator
@@ -45,9 +47,9 @@ def consult(context: ReadContext, request: Consult) -> Consulted:
     strong = [hit for hit in news.values() if _is_strong(hit)][:limit]
     weak = [hit for hit in news.values() if not _is_strong(hit)]
     note_found(context, strong)
-    return Consulted(
-        strong=strong, weak=weak[: max(0, min(limit, FILLED_TO) - len(strong))], held=len(left_out)
-    )
+    weak = weak[: max(0, min(limit, FILLED_TO) - len(strong))]
+    cautions = cautions_about(context.db, context.scopes, strong + weak, time.time())
+    return Consulted(strong=strong, weak=weak, held=len(left_out), cautions=cautions)
 
 
 def _search_again(context: ReadContext, search: Search, hits: list[Hit], held: set[str]) -> list[Hit]:

@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING
 
 from ..learning.fixes import signatures
 from ..model.records import Kind
+from ..model.signatures import Symptoms
 from ..protocol.pages import Graph, Neighbourhood
-from ..store.memories import fixes_for
+from ..store.fixes import fixes_for
 from ..store.reading.stories import source_seqs
 from ..store.reading.tracked import TrackedRecord, find_tracked, tracked_by_seq
 from ..store.records import seq_of
@@ -27,7 +28,7 @@ def neighbourhood(context: ReadContext, request: Graph) -> Neighbourhood | None:
     context.engine.indexes.refresh()
     if not (keywords := context.engine.indexes.keywords):
         return None
-    fixes = [fix for fix, _ in fixes_for(db, signatures(focus), scopes)]
+    fixes = [fix.id for fix in fixes_for(db, Symptoms(signatures(focus)), scopes)]
     if centre := find_tracked(db, request.focus.lower()) or (find_tracked(db, fixes[0]) if fixes else None):
         direct = [*(seq_of(db, fix) for fix in fixes[1:]), *source_seqs(db, centre.id, RECORDS // 2)]
         seqs = [centre.seq, *direct, *context.engine.linked(centre.seq, scopes, 2 * RECORDS)]

@@ -28,11 +28,12 @@ def upgraded(kept):
 
 
 def assert_holds(stack, records):
-    """A record may have gained fields."""
+    """A record may have gained fields, and a learned fix is weighed again."""
     for record in records:
         with stack.client(record["project"]) as memory:
             shown = json.loads(json.dumps(memory.show(record["id"]).to_dict()))
-            assert {name: shown[name] for name in record} == record
+            weighed = {"importance": shown["importance"]} if record["type"] == "fix" else {}
+            assert {name: shown[name] for name in record} == record | weighed
             found = [hit.id for hit in memory.search(record["text"], limit=50, mode="keyword")]
             assert (record["id"] in found) == (record["state"] == "current"), record["text"]
 

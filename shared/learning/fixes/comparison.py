@@ -1,77 +1,87 @@
 """Whether a later step repeats a failed one, or corrects it."""
 
 import re
-from collections.abc import Sequence
 from difflib import SequenceMatcher
 
 from ...text.shell import Step
 from .errors import Error
 from .purposes import only_looks, purpose
+from .symptoms import REFUSED, named_words
 
 _COSMETIC = re.compile(
     r"-[vqsx]+|--(?:verbose|quiet|silent|no-header|nocapture|no-cache|tb|colou?r|reporter)(?:=.*)?"
-    r"|-(?:count|timeout)(?:=.*)?|\d+[sm]?"
+    r"|-(?:count|timeout)(?:=.*)?|-j\d*|--fix|\d+[sm]?"
 )
 _SELECTS = frozenset(("-run", "-k", "-t", "-m", "--grep", "--filter", "--testNamePattern", "-Dtest"))
-_EVADES = re.compile(r"--?(?:skip|ignore|deselect|exclude|disable|no-verify|short|dry-run|passWith|Dskip|lf)")
-_MISUSE = re.compile(
-    r"command not found|(?:unknown|unrecognized|invalid|illegal|unexpected|no such) (?:\w+ )?"
-    r"(?:option|flag|argument|command|subcommand|field|task)|missing script|no rule to make|not defined: -"
-    r"|no module named|externally.managed|permission denied"
-    r"|no upstream|build constraints|no task|is not a \w+ command",
-    re.IGNORECASE,
+_EVADES = re.compile(
+    r"--?(?:skip|ignore(?:=|$|-glob)|deselect|exclude|disable|no-verify|short|dry-run|passWith|Dskip|lf|help)"
 )
 
 
-def repeats(later: Step, earlier: Step) -> bool:
-    """Tells whether `later` is the same command as `earlier`, on as much of the project or more."""
-    if _name(later) != _name(earlier):
+def repeats(later: Step, earlier: Step, failing: str) -> bool:
+    """Tells whether `later` is the same command as `earlier`, on as much or on what `failing` names."""
+    if _name(later) != _name(earlier) or _evades(later, earlier):
         return False
     if not purpose(earlier):
         return later.arguments == earlier.arguments
     (options, targets, selection), (old_options, old_targets, old_selection) = _parts(later), _parts(earlier)
-    if options != old_options or selection not in ("", old_selection):
+    if not options >= old_options or not (selection in ("", old_selection) or selection in failing):
         return False
-    if not targets:
-        return True
-    return all(any(_within(old, new) for new in targets) for old in old_targets or ["."])
+    return _covers(targets, old_targets) or any(_trimmed(each) in failing for each in targets if each != ".")
 
 
-def corrects(later: Step, earlier: Step, errors: Sequence[Error]) -> bool:
+def corrects(later: Step, earlier: Step, error: Error) -> bool:
     """Tells whether `later` asks in another way for the job that `earlier` failed at."""
-    if str(later) == str(earlier) or any(map(_EVADES.match, set(later.words) - set(earlier.words))):
+    old, new = (_telling_words(step) for step in (earlier, later))
+    if old == new or _evades(later, earlier) or (only_looks(later) and not only_looks(earlier)):
         return False
-    (options, targets, selection), (old_options, old_targets, old_selection) = _parts(later), _parts(earlier)
-    if selection != old_selection or (purpose(earlier) and targets != old_targets):
-        return False
-    if _name(later) == _name(earlier) and targets == old_targets:
-        launched_otherwise = later.words[0] != earlier.words[0] or set(later.variables) - set(
-            earlier.variables
-        )
-        if launched_otherwise or options > old_options:
-            return True
-    if not is_misuse(errors):
-        return False
-    if later.name == earlier.name and _drops_accepted_options(old_options, options, errors):
-        return False
-    if purpose(earlier):
-        return purpose(later) == purpose(earlier)
-    renamed = any(re.search(r"command|script|task|rule to make", error.message) for error in errors)
-    typed, mistyped = str(later)[:300], str(earlier)[:300]
-    alike = typed.startswith(mistyped) or SequenceMatcher(None, typed, mistyped).ratio() >= 0.6
-    return alike and (later.name == earlier.name or (renamed and not only_looks(later)))
+    jobs = purpose(earlier), purpose(later)
+    programs = earlier.name[0], later.name[0]
+    refused = named_words(earlier, error).difference(new) if REFUSED.search(error.message) else set()
+    if refused.intersection((earlier.words[0], *earlier.name)):  # another name for the same job
+        is_alike = _name(later)[0] == programs[0] or later.core[1:] == earlier.core[1:] != ()
+        return jobs[0] == jobs[1] if all(jobs) else is_alike or _alike(*programs)
+    if not (_alike(*programs) or jobs == ("build", "build") or later.launcher == f"{earlier.words[0]} -m"):
+        return later.core[1:] == earlier.core[1:] != () and later.launcher != earlier.launcher
+    if refused:  # if accepted options went with it, and none came, this is another job
+        lost = {word for word in set(old) - set(new) - refused if word.startswith("-")}
+        return _name(later) == _name(earlier) and not (lost and set(new) <= set(old))
+    (_, targets, selection), (_, old_targets, old_selection) = _parts(later), _parts(earlier)
+    added = set(new) - set(old)
+    is_started_otherwise = later.words[: later.program_at + 1] != earlier.words[: earlier.program_at + 1]
+    is_set_otherwise = set(old) == set(new) or any(re.match(r"-|\w+=", word) for word in added)
+    if not (is_started_otherwise or is_set_otherwise or jobs[0] == "build" or REFUSED.search(error.message)):
+        return False  # only what it works on has changed
+    texts = {word for word in old_targets if " " in word and not is_started_otherwise}
+    is_kept = _last_names([*earlier.name[1:], *old_targets]) <= _last_names(new) and texts <= set(new)
+    is_a_check = jobs[0] in ("test", "lint") and later.name == earlier.name
+    is_narrower = is_a_check and not _covers(targets, old_targets)
+    only_drops = set(new) < set(old) and not REFUSED.search(error.message)
+    return is_kept and selection == old_selection and not (is_narrower or only_drops)
 
 
-def is_misuse(errors: Sequence[Error]) -> bool:
-    """Tells whether the errors may be about how the command was typed."""
-    return any(_MISUSE.search(error.line) for error in errors)
+def difference(later: Step, earlier: Step) -> tuple[list[str], list[str]]:
+    """Returns the words that `later` adds, and those that it drops."""
+    old, new = _telling_words(earlier), _telling_words(later)
+    return [word for word in new if word not in old], [word for word in old if word not in new]
 
 
-def _drops_accepted_options(before: set[str], after: set[str], errors: Sequence[Error]) -> bool:
-    """Tells whether accepted options went with the refused one, which makes the command another job."""
-    refused = {flag for error in errors for flag in re.findall(r"(?<!\w)--?\w[\w-]*", error.message)}
-    old, new = ({option.partition("=")[0] for option in options} for options in (before, after))
-    return bool(old & refused) and bool(old - refused - new) and not new - old
+def _telling_words(step: Step) -> list[str]:
+    return [word for word in (*step.prefixes, *step.words) if not _COSMETIC.fullmatch(word)]
+
+
+def _last_names(words: list[str]) -> set[str]:
+    """Returns the last name in each word, by which `a/b.py` and `a.b` agree. Texts are left out."""
+    stems = (re.sub(r"\.(?:py|[jt]s|rb|java)$", "", word) for word in words if " " not in word)
+    return {name for stem in stems for name in re.findall(r"\w+", stem)[-1:]}
+
+
+def _evades(later: Step, earlier: Step) -> bool:
+    return any(map(_EVADES.match, set(later.words) - set(earlier.words)))
+
+
+def _alike(a: str, b: str) -> bool:
+    return SequenceMatcher(None, a[:80], b[:80]).ratio() >= 0.6
 
 
 def _name(step: Step) -> tuple[str, ...]:
@@ -86,7 +96,7 @@ def _parts(step: Step) -> tuple[set[str], list[str], str]:
         flag, _, value = word.partition("=")
         if flag in _SELECTS and purpose(step) == "test":
             selection = (value or next(words, "")).strip("'\"")
-        elif word in ("-tags", "--features", "-o"):
+        elif word in ("-tags", "--features", "-o", "-p") and purpose(step):
             options.add(f"{word}={next(words, '')}")
         elif _COSMETIC.fullmatch(word):
             continue
@@ -97,6 +107,11 @@ def _parts(step: Step) -> tuple[set[str], list[str], str]:
     return {option for option in options if not option.startswith("-o=")}, targets, selection
 
 
-def _within(inner: str, outer: str) -> bool:
-    inner, outer = (path.removeprefix("./").removesuffix("...").rstrip("/.") for path in (inner, outer))
-    return not outer or inner == outer or inner.startswith((f"{outer}/", f"{outer}::"))
+def _covers(targets: list[str], earlier: list[str]) -> bool:
+    wide = tuple(f"{_trimmed(each)}/".lstrip("/") for each in targets or ["."])
+    paths = [f"{_trimmed(each)}/".replace("::", "/") for each in earlier or ["."] if each not in targets]
+    return all(path.startswith(wide) for path in paths)
+
+
+def _trimmed(path: str) -> str:
+    return path.removeprefix("./").removesuffix("...").rstrip("/.")

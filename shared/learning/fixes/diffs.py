@@ -13,7 +13,7 @@ SHOWN_LINES = 6
 
 _WORD = re.compile(r"[A-Za-z_]\w{2,}")
 _COMMON = STOP_WORDS | {"err", "error", "nil", "return", "func", "string", "self", "def", "const", "test"}
-_COMMENT = re.compile(r"[+-]\s*(?://|#) (?!noqa|type:|eslint|@ts-|rubocop|pylint)")
+_COMMENT = re.compile(r"[+-]\s*(?://[/!]?|#|/?\*\*?) (?!noqa|type:|eslint|@ts-|rubocop|pylint)")
 SUPPRESSION = re.compile(
     r"nolint|noqa|type: ignore|eslint-disable|@ts-(?:ignore|expect)|#\[allow|rubocop:dis"
 )
@@ -30,9 +30,11 @@ class Hunk:
     around: tuple[str, ...]  # the unchanged lines that touch it
 
     @property
-    def before(self) -> set[str]:
-        """Returns the lines that were there before the edit, without sign or indentation."""
-        return {line[1:].strip() for line in (*self.lines, *self.around) if line[0] != "+"}
+    def words(self) -> tuple[set[str], set[str]]:
+        """Returns the words of its lines, and of those around it, before the edit and after it."""
+        lines = (*self.lines, *self.around)
+        before, after = (" ".join(line for line in lines if line[0] != sign) for sign in "+-")
+        return set(re.findall(r"\w+", before)), set(re.findall(r"\w+", after))
 
     @property
     def is_comment(self) -> bool:

@@ -7,73 +7,89 @@ from dataclasses import dataclass
 from ...model.records import Record
 from ...text.excerpt import one_line
 from ...text.shell import Step
+from .comparison import difference
+from .diffs import words_of
 from .errors import Error
 from .remedies import Remedy
 
 TEXT_CHARS = 700
-ERROR_CHARS = 190
-COMMAND_CHARS = 110
+ERROR_CHARS = 200
+COMMAND_CHARS = 130
 TITLE_CHARS = 100
-MAX_SIGNATURES = 12
-MAX_FILES = 6
+LISTED = 3
 
 _LONG_PATH = re.compile(r"(?<![\w:/.])(?:\.\./|/)(?:[\w.@-]+/){3,}(?=[\w.@-]+/[\w.@-]+)")
+_LONG_TEXT = re.compile(r"""(["']).{40,}["']$""", re.DOTALL)
 
 
 @dataclass(frozen=True)
 class Fix:
-    signatures: tuple[str, ...]
     failure: Record
-    changes: tuple[Record, ...]
+    error: Error
+    steps: list[Step]  # one of them failed
+    remedies: list[Remedy]
     evidence: Record  # the pass
-    text: str
-    title: str
-    files: tuple[str, ...]
-    triggers: tuple[str, ...]  # "bash:TEXT" and "path:TEXT"
+    signatures: list[str]
+    worth: float
+
+    @property
+    def sources(self) -> list[Record]:
+        records = (self.failure, *(each.record for each in self.remedies), self.evidence)
+        return sorted({each.id: each for each in records}.values(), key=lambda record: record.time)
+
+    @property
+    def files(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(file for each in self.remedies for file in each.files))
+
+    @property
+    def triggers(self) -> tuple[str, ...]:
+        return (f"bash:{self.steps[-1].stable}", *(f"path:{file}" for file in self.files[:LISTED]))
+
+    @property
+    def title(self) -> str:
+        return one_line(f"Fix for: {_LONG_PATH.sub('…/', self.error.message)}", TITLE_CHARS)
+
+    @property
+    def text(self) -> str:
+        rule = f" on the rule `{self.error.rule}`" if self.error.rule else ""
+        opening = f"`{command_of(self.steps)}` failed{rule} with:\n> {quotation_of(self.error)}\nFixed by:"
+        lines, room = [opening], TEXT_CHARS - len(opening) - len("\nIt then passed.")
+        words = words_of(f"{self.error.message} {self.error.block}")
+        for remedy in self.remedies[:LISTED]:
+            diff = [f"    {line}" for line in remedy.hunk.shown(words)] if remedy.hunk else []
+            told = [line for line in (_heading(remedy), *diff) if line not in lines]
+            told = told if len(told) > 1 or not diff or _heading(remedy) in lines else []
+            while (
+                len(lines) == 1 and len("\n".join(told)) >= room
+            ):  # the first is cut, and a later one left out
+                told.pop()
+            if (chars := len("\n".join(told)) + 1) <= room:
+                lines, room = lines + told, room - chars
+        return "\n".join([*lines, "It then passed."])
 
 
-def describe(
-    errors: Sequence[Error], step: Step, failure: Record, remedies: Sequence[Remedy], evidence: Record
-) -> Fix:
-    lines = list(dict.fromkeys(error.line for error in errors))[:2]
-    quoted = [one_line(_LONG_PATH.sub("…/", line), ERROR_CHARS) for line in lines]
-    if sum(map(len, quoted)) > ERROR_CHARS * 4 // 3:
-        del quoted[1:]
-    command = one_line(str(step), COMMAND_CHARS)
-    rule = f" on the rule `{errors[0].rule}`" if errors[0].rule else ""
-    opening = "\n".join([f"`{command}` failed{rule} with:", *(f"> {line}" for line in quoted), "Fixed by:"])
-    closing = "It then passed."
-    changed = _listed(remedies, TEXT_CHARS - len(opening) - len(closing) - 2)
-    files = tuple(dict.fromkeys(file for remedy in remedies for file in remedy.files))[:MAX_FILES]
-    marks = dict.fromkeys(mark for error in errors for mark in error.signatures())
-    changes = {remedy.record.id: remedy.record for remedy in remedies}
-    return Fix(
-        signatures=tuple(marks)[:MAX_SIGNATURES],
-        failure=failure,
-        changes=tuple(sorted(changes.values(), key=lambda record: record.time)),
-        evidence=evidence,
-        text=f"{opening}\n{changed}\n{closing}",
-        title=one_line(f"Fix for: {_LONG_PATH.sub('…/', errors[0].message)}", TITLE_CHARS),
-        files=files,
-        triggers=(f"bash:{step.stable}", *(f"path:{file}" for file in files[:3])),
-    )
+def command_of(steps: Sequence[Step]) -> str:
+    """Returns a step as it was typed, without long texts, or else the names of several."""
+    if len(steps) > 1:
+        return one_line("; ".join(dict.fromkeys(step.stable for step in steps)), COMMAND_CHARS)
+    written = [
+        redirect for redirect in steps[0].redirects if redirect.startswith(">") and "/dev/" not in redirect
+    ]
+    words = [*steps[0].prefixes, *steps[0].words, *written]
+    if steps[0].name[0] not in ("sed", "perl"):  # their text is the remedy
+        words = [_LONG_TEXT.sub(r"\1…\1", word) for word in words]
+    return one_line(" ".join(words), COMMAND_CHARS)
 
 
-def _listed(remedies: Sequence[Remedy], room: int) -> str:
-    """Lists as many remedies as fit in `room` characters, each with its share of diff lines."""
-    headings = list(dict.fromkeys(remedy.heading for remedy in remedies))
-    shown = headings[:3]
-    while len(shown) > 1 and sum(map(len, shown)) > room // 2:
-        shown.pop()
-    rest = [f"- and {len(headings) - len(shown)} more"] if len(headings) > len(shown) else []
-    room -= sum(len(line) + 3 for line in (*shown, *rest))
-    lines = []
-    for heading in shown:
-        lines.append(f"- {heading}")
-        diff = dict.fromkeys(line for each in remedies if each.heading == heading for line in each.diff)
-        for line in list(diff)[: 8 if len(shown) == 1 else 4]:
-            if len(line) + 5 > room:
-                break
-            room -= len(line) + 5
-            lines.append(f"    {line}")
-    return "\n".join([*lines, *rest])
+def quotation_of(error: Error) -> str:
+    return one_line(_LONG_PATH.sub("…/", error.line), ERROR_CHARS)
+
+
+def _heading(remedy: Remedy) -> str:
+    if not remedy.step:
+        return one_line(f"- editing {', '.join(remedy.files) or 'a file'}", COMMAND_CHARS)
+    if not remedy.instead_of:
+        return f"- running `{command_of([remedy.step])}`"
+    changes = zip(("with", "without"), difference(remedy.step, remedy.instead_of), strict=True)
+    told = [f"{how} `{' '.join(words)}`" for how, words in changes if 0 < len(" ".join(words)) <= 40]
+    return f"- instead running `{command_of([remedy.step])}`" + (f" ({', '.join(told)})" if told else "")

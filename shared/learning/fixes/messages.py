@@ -1,19 +1,20 @@
 """An error message reduced to the words that stay the same from one occurrence to the next."""
 
 import re
+from itertools import groupby
 
 from ...text.stop_words import STOP_WORDS
 
 MAX_WORDS = 24
-PATH, NUMBER = "<path>", "<n>"
+PATH, NUMBER, NAME = "<path>", "<n>", "<name>"
 
 _TOKEN = re.compile(r"""[^\s'"`‘’“”()\[\]{},;=|]+""")
 _NOISE = re.compile(
-    r"\[(?:Errno|WinError) \d+\]|\(os error \d+\)|\[recovered[^\]]{0,20}\]|\[\*\]|\bDid you mean\b.*"
-    r"|\((?:most likely|did you mean|from versions|see )[^)]{0,200}\)?"
+    r"\[(?:Errno|WinError) \d+\]|\(os error \d+\)|\[recovered[^\]]{0,20}\]|\[\*\]|(?i:\bDid you mean\b.*)"
+    r"|\((?:most likely|from versions|see |first use )[^)]{0,200}\)?"
 )
 _FILE = re.compile(
-    r"\.(?:py|[cm]?[jt]sx?|go|rs|java|kt|rb|php|cs|[ch]|cc|[ch]pp|sh|sql|md|txt|jsonl?|ya?ml|toml|ini|cfg"
+    r"\.(?:py|[cm]?[jt]sx?|go|rs|java|kt|rb|php|cs|[cho]|cc|[ch]pp|sh|sql|md|txt|jsonl?|ya?ml|toml|ini|cfg"
     r"|conf|lock|xml|html|s?css|vue|log|csv|db|sock|pem|tmp)$"
 )
 _ROOTED = re.compile(r"/(?!/)|~|\.\.?/|[A-Za-z]:/|\w+://")
@@ -23,11 +24,19 @@ _VARIABLE = re.compile(r"[-+#~:v]*\d.*|(?=.*\d)[0-9a-f-]{6,}|[0-9a-f]{12,}|local
 _NUMBERED_PART = re.compile(r"0x[0-9a-f]+|(?<=[-_:#@])(?=[a-zA-Z]{0,30}\d)[a-zA-Z0-9]+|(?<=[a-z])\d{3,}")
 _NAME = re.compile(r"[a-z][A-Z]|[\w>][_./@-]\w|^--?[a-zA-Z]|^E[A-Z]{4,}$")
 _QUOTED = re.compile(r"""(?<!\w)['"`‘“]([^'"`’”\n]{1,120})['"`’”]""")
+# A language's own types say what kind of error it is, where the project's names only say where.
+_TYPE = re.compile(
+    r"(?:[iuf]\d+|[iu]size|int|long|float|double|char|bool(?:ean)?|str(?:ing)?|bytes|number|void|any|unknown"
+    r"|never|object|none(?:type)?|null|nil|undefined|list|dict|tuple|vec|option(?:al)?|result|const)(?:<.*)?"
+)
+_NULLS = frozenset(("none", "null", "nil", "undefined"))
 _NAMES_ITS_SUBJECT = re.compile(
-    r"(?:undefined|command not found|no module named|missing script"
+    r"(?:undefined|command not found|no module named|missing script|no rule to make target"
     r"|cannot find (?:module|name|package|symbol \w+)) (\S+)"
 )
-_ABOUT_A_FILE = re.compile(r"no such file|permission denied|cannot find module")
+_ABOUT_A_FILE = re.compile(
+    r"no such file|permission denied|(?:find|open|load|module) <path>|<path>.* not found|found <path>"
+)
 # Words that any failure might use, and so tell none from another.
 _COMMONPLACE = STOP_WORDS | frozenset(
     """abort aborted aborting above actual argument arguments assert assertion assertionerror bad build cannot
@@ -49,46 +58,55 @@ class ErrorMessage:
 
     def __init__(self, text: str) -> None:
         text = _NOISE.sub(" ", text).replace("\\", "/")
-        quoted = {part.lower() for part in _QUOTED.findall(text)}
+        quoted = {word for part in _QUOTED.findall(text) for word in _TOKEN.findall(part)}
         self.words: list[str] = []
+        self.names: dict[str, str] = {}  # as written, by word
         self._files: dict[int, str] = {}
-        self._names: set[str] = set()
-        for token in _TOKEN.findall(text):
-            token = _POSITION.sub("", token.rstrip(".:!?…").lstrip("*&")) or token
+        for written in _TOKEN.findall(text):
+            token = _POSITION.sub("", written.rstrip(".:!?…").lstrip("*&")) or written
             if len(self.words) == MAX_WORDS or not any(map(str.isalnum, token)):
                 continue
             word = _stable(token)
             if word == PATH:
                 self._files[len(self.words)] = _stable_parts(token.rstrip("/").rpartition("/")[2])
-            elif _NAME.search(token) or word in quoted:
-                self._names.add(word)
+            elif (_NAME.search(token) or written in quoted) and word != NUMBER and not _TYPE.fullmatch(word):
+                self.names.setdefault(word, token)
             if word != NUMBER or self.words[-1:] != [NUMBER]:
                 self.words.append(word)
         subject = _NAMES_ITS_SUBJECT.match(" ".join(self.words))
-        self._subject = subject[1] if subject else self.words[0] if quoted == set(self.words) != set() else ""
+        self._subject = (
+            subject[1] if subject else self.words[0] if len(quoted) == len(self.words) == 1 else ""
+        )
 
     def signature(self, length: int = MAX_WORDS, *, label: str = "") -> str | None:
         """Returns the first `length` words, or None if they could describe almost any failure."""
         words = self.words[:length]
         telling = [word for word in words if word not in _COMMONPLACE and word not in (PATH, NUMBER)]
         labelled = bool(label) and label not in _COMMONPLACE
-        named = any(word in self._names for word in telling) or self._subject in set(words) - {PATH, NUMBER}
+        named = any(word in self.names for word in telling) or self._subject in set(words) - {PATH, NUMBER}
         if len(words) + labelled < 2:
             return None
         enough = len(telling) + labelled >= 2 or (telling and len(words) >= 5)
-        if not named and (not enough or _ABOUT_A_FILE.search(" ".join(words))):
+        if not (enough or named) or _ABOUT_A_FILE.search(" ".join(words)):
             # In "no such file: x.yaml" the file's name is all that there is to go by.
             if len(words) >= 3 and any(at < length and name for at, name in self._files.items()):
                 words = [self._files.get(at, word) for at, word in enumerate(words)]
-            elif not enough:
+            elif not (enough or named):
                 return None
         return " ".join([label, *words] if label else words)
 
+    def pattern(self, kept: str = "") -> str:
+        """Returns the words with a blank for each name, but for the one that is `kept`."""
+        blanks = self.names.keys() - {kept}
+        if not _NULLS.isdisjoint(self.words):  # whatever the other type, the trouble is the null
+            blanks |= set(filter(_TYPE.fullmatch, self.words)) - _NULLS
+        words = (NAME if word in blanks else word for word in self.words)
+        return " ".join(word for word, _ in groupby(words))
+
 
 def _stable(token: str) -> str:
-    if _ROOTED.match(token) or (
-        not _IMPORT_PATH.match(token) and (_FILE.search(token) or token.count("/") > 1)
-    ):
+    is_file = not _IMPORT_PATH.match(token) and (_FILE.search(token) or token.count("/") > 1)
+    if is_file or _ROOTED.match(token):
         return PATH
     return NUMBER if _VARIABLE.fullmatch(token) else _stable_parts(token)
 

@@ -1,67 +1,64 @@
 """Pairing each failure in a session with the pass that shows it was fixed."""
 
-import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 from datetime import timedelta
+from itertools import product
 
 from ...model.events import ObservationType
 from ...model.records import Record
 from ...text.shell import Step, steps_of
-from .comparison import corrects, is_misuse, repeats
+from .comparison import corrects, repeats
 from .diffs import is_edit
 from .errors import Error, ErrorForm
-from .fix import Fix, describe
+from .fix import Fix
 from .purposes import purpose
-from .remedies import Remedy, of_command, remedies_among
+from .remedies import Remedy, remedies_among
 from .runs import Execution, run_of
-from .slips import is_one_off, is_slip, moves_the_goalposts
+from .symptoms import REFUSED, causes_of, is_the_tools, suspects
+from .worth import reach_of, worth_of
 
 # Past any of these, the work between a failure and a pass was about more than the failure.
 MAX_RECORDS = 80
 MAX_EDITS = 20
 MAX_PROMPTS = 3
 MAX_TIME = timedelta(hours=4)
-CORRECTION_RECORDS = 10  # a corrected command follows closely
+CORRECTION_RECORDS = 12  # a corrected command follows closely
 
 
 @dataclass
 class _Problem:
-    """Errors that have one likely cause, as they were last seen."""
+    """An error, or the findings of one lint rule, as last seen."""
 
     errors: list[Error]
     run: Execution
     steps: list[Step]  # any of them may be the one that failed
+    unproven: list[list[Step]]  # of each attempt, the steps that have not passed since
+    may_guess: bool  # not for a later error of a run, which may only follow from the first
     at: int
     first_at: int
     gone_at: int | None = None  # the first run that failed without them
 
-    @property
-    def marks(self) -> set[str]:
-        return {mark for error in self.errors for mark in error.signatures()}
 
-
-def fixes_in(session: Sequence[Record]) -> list[Fix]:
+def fixes_in(session: Sequence[Record], wrapping: Collection[str] = ()) -> list[Fix]:
     """Returns the fixes in one session's observations, given in time order. Each is final once found."""
     fixes: list[Fix] = []
-    problems: list[_Problem] = []
+    problems: dict[str, _Problem] = {}
     for at, record in enumerate(session):
-        run = run_of(record)
-        if run is None or not (run.steps or problems or run.failed):
+        if (run := run_of(record)) is None:
             continue
-        problems = [
-            problem for problem in problems if _is_recent(session[problem.gone_at or problem.at : at + 1])
-        ]
+        problems = {key: p for key, p in problems.items() if _is_recent(session[p.gone_at or p.at : at + 1])}
         if run.failed:
-            problems = _after_failure(problems, run, at)
+            _note_failure(problems, run, at, wrapping)
             continue
-        unsolved = []
-        for problem in problems:
-            if (correction := _passed(problem, run, at)) is None:
-                unsolved.append(problem)
-            elif fix := _fix(problem, correction, session, at):
-                fixes.append(fix)
-        problems = unsolved
+        found: dict[str, Fix] = {}  # by remedy, since errors that had the same are one fix
+        for key, problem in list(problems.items()):
+            if (corrections := _passed(problem, run, at)) is None:
+                continue
+            if fix := _fix(problems.pop(key), corrections, session[: at + 1], run):
+                first = found.get(remedy := fix.text.partition("Fixed by:")[2], fix)
+                found[remedy] = replace(first, signatures=first.signatures + fix.signatures)
+        fixes += found.values()
     return fixes
 
 
@@ -74,95 +71,62 @@ def _is_recent(stretch: Sequence[Record]) -> bool:
     )
 
 
-def _after_failure(problems: list[_Problem], run: Execution, at: int) -> list[_Problem]:
-    causes = [(errors, _suspects(run, errors)) for errors in _by_cause(run)]
-    new = [_Problem(errors, run, steps, at, at) for errors, steps in causes if steps]
-    kept = []
-    for old in problems:
-        again = [problem for problem in new if problem.marks & old.marks]
-        for problem in again:
-            problem.first_at = old.first_at  # an attempt at a fix does not make the error the session's own
-        if not again:
-            retried = (repeats(a, b) or corrects(a, b, old.errors) for a in run.steps for b in old.steps)
-            if old.gone_at is None and any(retried):
-                old.gone_at = at
-            kept.append(old)
-    return kept + new
-
-
-def _by_cause(run: Execution) -> list[list[Error]]:
-    """Groups a run's errors: one group for each lint rule, and one for the rest."""
-    errors = run.errors
-    if any(map(is_one_off, errors)):
-        return []
-    forms = {error.form for error in errors}
-    if min(forms, default=ErrorForm.PLAIN) < ErrorForm.PLAIN:
-        errors = [error for error in errors if error.form is not ErrorForm.PLAIN]
-    if forms & {ErrorForm.ASSERTION, ErrorForm.TEST}:
-        errors = [
-            error for error in errors if not _is_logged(error, run.output, ErrorForm.ASSERTION in forms)
-        ]
+def _note_failure(problems: dict[str, _Problem], run: Execution, at: int, wrapping: Collection[str]) -> None:
     groups: dict[str, list[Error]] = {}
-    for error in errors:
-        groups.setdefault(error.rule, []).append(error)
-    return list(groups.values())
-
-
-def _is_logged(error: Error, output: str, explained: bool) -> bool:
-    """Tells whether a test provoked the error on purpose, and logged it outside the runner's report."""
-    outside = f"\n{error.line}" in output and not error.line.startswith("E ")
-    return error.form is ErrorForm.DIAGNOSTIC and not error.file and (explained or outside)
-
-
-def _suspects(run: Execution, errors: Sequence[Error]) -> list[Step]:
-    if is_misuse(errors):
-        options = set(re.findall(r"--?\w[\w-]*", errors[0].message))
-        if given := [
-            step for step in steps_of(run.command) if options & {w.split("=")[0] for w in step.words}
-        ]:
-            return given[:1]
-    steps = list(run.steps)
-    named = [
-        step for step in steps if f"[{step.name[-1]}] ERROR" in run.output or _is_absent(step, errors[0])
-    ]
-    wanted = "lint" if errors[0].rule else "test" if errors[-1].form is ErrorForm.TEST else None
-    fitting = [step for step in steps if wanted and purpose(step) == wanted]
-    checks = [step for step in steps if purpose(step) not in (None, "format")]
-    return named or fitting or checks or steps
-
-
-def _is_absent(step: Step, error: Error) -> bool:
-    return error.message == f"command not found: {step.words[0]}"
+    for error in causes_of(run, wrapping):
+        groups.setdefault(error.rule or error.signatures()[0], []).append(error)
+    for key, old in problems.items():
+        is_retried = any(a.name == b.name for a in run.steps for b in old.steps)
+        if key not in groups and is_retried and not old.gone_at:
+            old.gone_at = at
+    for place, (key, errors) in enumerate(groups.items()):
+        if steps := suspects(run, errors[0]):
+            may_guess = not place or errors[0].form is ErrorForm.POSITION
+            new = _Problem(errors, run, steps, [steps], may_guess, at, at)
+            if key in problems:  # an attempt at a fix does not make the error the session's own
+                new.first_at, new.unproven = problems[key].first_at, [steps, *problems[key].unproven]
+            problems[key] = new
 
 
 def _passed(problem: _Problem, run: Execution, at: int) -> list[Remedy] | None:
-    """Returns the corrections to the command, perhaps none, if `run` shows the problem gone; else None."""
+    """Returns the correction to the command, if any, once runs have shown the problem gone; else None."""
     if any(step.name == ("git", "stash") for step in run.steps) and purpose(problem.steps[0]):
         return None
-    proven = [step for step in steps_of(run.command) if run.proves(step)]
-    corrections = []
-    for failing in problem.steps:
-        close = (problem.gone_at or at) - problem.at <= CORRECTION_RECORDS and not problem.errors[0].rule
-        corrected = [step for step in proven if close and corrects(step, failing, problem.errors)]
-        if any(str(step) == str(failing) for step in proven):
+    proven, error = [step for step in steps_of(run.command) if run.proves(step)], problem.errors[0]
+    if (problem.gone_at or at) - problem.at <= CORRECTION_RECORDS:
+        failed = [step for steps in problem.unproven for step in steps if str(step) not in map(str, proven)]
+        if pairs := [(new, old) for old in failed for new in proven if corrects(new, old, error)]:
+            return [Remedy(run.record, *pairs[0])]
+    failing = " ".join(each.line for each in problem.run.errors)
+    problem.unproven = [
+        [old for old in steps if not any(repeats(new, old, failing) for new in proven)]
+        for steps in problem.unproven
+    ]
+    # Which of several steps a tool's complaint came from is seldom known, so any of them may show it gone.
+    is_partly_proven = is_the_tools(error) and len(problem.unproven[0]) < len(problem.steps)
+    problem.may_guess &= not (is_partly_proven and all(problem.unproven))
+    return [] if is_partly_proven or not all(problem.unproven) else None
+
+
+def _fix(
+    problem: _Problem, corrections: list[Remedy], session: Sequence[Record], run: Execution
+) -> Fix | None:
+    """Returns the fix for the first error whose remedy can be told. The session ends with the pass."""
+    failure = problem.run
+    for end, error in product(dict.fromkeys((problem.gone_at, None)), problem.errors):
+        if error.line in run.output:  # it is printed whether or not the command fails
             continue
-        if corrected:
-            corrections.append(of_command(run.record, corrected[0], "instead running"))
-        elif not any(repeats(step, failing) for step in proven):
-            return None
-    return corrections
-
-
-def _fix(problem: _Problem, corrections: list[Remedy], session: Sequence[Record], at: int) -> Fix | None:
-    errors, step, remedies = problem.errors, problem.steps[-1], []
-    for end in (problem.gone_at or at, at):
-        if remedies := remedies_among(session[problem.at + 1 : end + 1], errors, step, problem.run):
-            break
-    if corrections and is_misuse(errors):
-        remedies = [remedy for remedy in remedies if not remedy.files]
-    if is_slip(errors, problem.run.output, session[: problem.first_at], remedies):
-        return None
-    if moves_the_goalposts(errors, remedies):
-        return None
-    remedies = remedies + corrections
-    return describe(errors, step, problem.run.record, remedies, session[at]) if remedies else None
+        between = session[problem.at + 1 : end and end + 1]
+        remedies = remedies_among(between, error, failure, problem.may_guess and not corrections)
+        is_edited = any(each.hunk for each in remedies) if is_the_tools(error) else any(map(is_edit, between))
+        if corrections and (REFUSED.search(error.message) or not is_edited):
+            remedies = [
+                each for each in remedies if each.step not in (None, corrections[0].step)
+            ] + corrections
+        elif corrections and not remedies:
+            remedies = remedies_among(between, error, failure, problem.may_guess)
+        if remedies and (worth := worth_of(error, remedies, session[: problem.first_at], failure.output)):
+            steps = [each.instead_of for each in remedies if each.instead_of] or problem.steps
+            signatures = reach_of(error, steps[-1], remedies, failure.output)
+            return Fix(failure.record, error, steps, remedies, run.record, signatures, worth)
+    return None

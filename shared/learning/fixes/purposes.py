@@ -15,9 +15,9 @@ _PURPOSES = {
 _PURPOSE_OF_WORD = {word: purpose for purpose, words in _PURPOSES.items() for word in words.split()}
 _WHOLE_NAMES = {("make",): "build", ("make", "all"): "build", ("cargo", "check"): "build"}
 _LOOKS = frozenset(
-    """[ [[ ag awk basename bat cat cd cut date df diff dirname done du echo egrep esac exit
-    false fd fi file find for grep head hexdump jq journalctl less ls lsof nl od popd
-    printenv printf ps pushd pwd readlink realpath rg sed set sleep sort stat strings tail
+    """[ [[ ag awk basename bat break case cat cd command cut date df diff dirname done du echo egrep esac
+    exit false fd fi file find for grep head hexdump jq journalctl less ls lsof nl od popd
+    printenv printf ps pushd pwd read readlink realpath rg sed set sleep sort stat strings tail
     test tr tree true type uniq wait wc which while xxd""".split()  # noqa: SIM905
 )
 _LOOKING_SUBCOMMANDS = frozenset(
@@ -40,7 +40,9 @@ _CHANGES_CHECKOUT = frozenset(
 )
 _WRITES = re.compile(r">>?\s*(?!&|/dev/|/tmp/)[^\s>]")
 _REWRITES = frozenset(("--fix", "--write", "-i", "-pi", "--in-place"))
-_ONLY_ASKS = frozenset(("--help", "-h", "--version", "--collect-only", "--list", "-list"))
+_ONLY_ASKS = frozenset(
+    ("--help", "-h", "--version", "-version", "--collect-only", "--list", "-list", "--tasks")
+)
 
 
 def purpose_of(command: str) -> tuple[str, str] | None:
@@ -65,7 +67,9 @@ def only_looks(step: Step) -> bool:
     program, *subcommands = step.name
     if program in _LOOKS and "/" not in step.words[0].removeprefix("/usr").removeprefix("/bin/"):
         return not _writes(step)
-    return bool(_LOOKING_SUBCOMMANDS.intersection(subcommands[-1:]) or _ONLY_ASKS.intersection(step.words))
+    lists_tasks = subcommands in (["run"], ["help"], ["tasks"]) and not step.arguments and program != "cargo"
+    looks = _LOOKING_SUBCOMMANDS.intersection(subcommands[-1:]) and "-d" not in str(step).lower().split()
+    return bool(lists_tasks or looks or _ONLY_ASKS.intersection(step.words))
 
 
 def changes_something(step: Step) -> bool:

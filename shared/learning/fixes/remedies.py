@@ -6,159 +6,142 @@ from dataclasses import dataclass
 
 from ...model.events import Outcome
 from ...model.records import Record
-from ...text.excerpt import one_line
-from ...text.shell import Step
+from ...text.shell import Step, steps_of
 from .diffs import SUPPRESSION, Hunk, base_name, hunks_of, is_edit, is_probe, words_of
-from .errors import Error, ErrorForm
-from .purposes import changes_something, purpose
-from .runs import Execution, run_of
+from .errors import ABSENT, Error, ErrorForm
+from .purposes import changes_something, only_looks, purpose
+from .runs import Execution
+from .symptoms import is_the_tools
 
-COMMAND_CHARS = 160
-FEW_CHANGES = 3  # so few that they are the fix, whatever they say
+TIED = 2  # the score from which a change is known to bear on an error
+FEW = 2  # so few changes, with none tied, are the remedy for lack of another
+LEGIBLE_LINES = 12  # of a file that was written whole; in more, the change cannot be made out
 
-_NAME = re.compile(r"[a-z][A-Z]|\w_\w")
+MANIFEST = re.compile(r"\.(?:json|toml|txt|mod|ya?ml|cfg|ini|xml|gradle|kts|\w*proj)$|\.env|\wfile$|config\.")
 _PROSE_FILE = re.compile(r"\.(?:md|rst)$")
 _SCRATCH = re.compile(r"(?:^|\s)(?:/private)?/(?:tmp|var/folders)/")
-_SHUFFLES_FILES = frozenset(("rm", "mkdir", "cp", "mv", "touch", "cat", "echo", "printf", "git"))
-_PUTS_OTHER_CODE_UNDER_TEST = frozenset(("stash", "checkout", "switch", "reset", "restore", "worktree"))
-_ABOUT_LAYOUT = re.compile(r"format|fmt|prettier|indent|sort|imports|too long|whitespace", re.IGNORECASE)
-_ABSENT = re.compile(r"no such file|not found|cannot find module|no module named", re.IGNORECASE)
+_SHUFFLES = re.compile(r"rm|mkdir|cp|mv|touch|cat|echo|printf|sed|perl|git|gh")
+_PREPARES = frozenset(("source", ".", "venv"))
+_ABOUT_LAYOUT = re.compile(r"format|fmt|prettier|indent|sort|too long|whitespace", re.IGNORECASE)
+_ABOUT_THE_MACHINE = re.compile(rf"{ABSENT.pattern}|connect|refused|denied|in use|version", re.IGNORECASE)
 _NAMES_A_RULE = re.compile(r"(?:nolint|noqa):|type: ignore\[")
-_MANIFEST = re.compile(r"\.(?:json|toml|txt|mod|ya?ml|cfg|xml|gradle|env)$|(?:Gem|Make|Docker)file$")
 
 
 @dataclass(frozen=True)
 class Remedy:
+    """A step that was run, or a hunk of an edit."""
+
     record: Record
-    heading: str
-    diff: tuple[str, ...] = ()
-    files: tuple[str, ...] = ()
+    step: Step | None = None
+    instead_of: Step | None = None
+    hunk: Hunk | None = None
+
+    @property
+    def files(self) -> list[str]:
+        return self.record.files if self.hunk else []
+
+    @property
+    def is_set_up(self) -> bool:
+        return not self.hunk or any(map(MANIFEST.search, self.files))
 
 
 def remedies_among(
-    records: Sequence[Record], errors: Sequence[Error], step: Step, failure: Execution
+    records: Sequence[Record], error: Error, failure: Execution, may_guess: bool
 ) -> list[Remedy]:
-    """Returns the commands and edits among `records` that bear on the errors, the most telling first."""
-    words = words_of(" ".join(f"{error.message} {error.source}" for error in errors))
-    commands = [pair for record in records for pair in _commands_in(record, step, errors[0], failure)]
-    apt = [(record, each) for record, each in commands if words & words_of(str(each))]
-    edits = [record for record in records if is_edit(record) and not _is_prose(record, failure)]
-    edits = [edit for edit in edits if not is_probe(edit) or _prints_what_was_missed(edit, errors, words)]
-    hunks = [hunk for edit in edits for hunk in hunks_of(edit)]
-    if not re.search(r"comment|docstring", errors[0].message):
-        hunks = [hunk for hunk in hunks if not hunk.is_comment]
-    if errors[0].rule:
-        hunks = _without_other_suppressions(hunks, errors)
-    if commands and _ABSENT.search(errors[0].message):  # a command supplied what was absent
-        hunks = [hunk for hunk in hunks if any(map(_MANIFEST.search, hunk.edit.files))]
-    scored = [(_bearing(hunk, errors, words, failure), hunk) for hunk in hunks]
-    best = max((score for score, _ in scored), default=0)
-    if best:
-        hunks = [hunk for score, hunk in sorted(scored, key=lambda pair: -pair[0]) if score * 3 >= best * 2]
-    else:
-        unexplained = len(edits) > FEW_CHANGES or errors[0].rule or apt
-        hunks = [] if unexplained else [hunk for _, hunk in scored]
-    if hunks or len(commands) > FEW_CHANGES:
-        commands = [pair for pair in commands if pair[1].name[0] not in _SHUFFLES_FILES or pair in apt]
-    if len({str(each) for _, each in commands}) > FEW_CHANGES:
-        commands = apt if len(apt) <= FEW_CHANGES else []
-    return [*(of_command(*pair) for pair in commands), *(_of_hunk(hunk, words) for hunk in hunks)]
+    """Returns the changes that bear on an error. With `may_guess`, being the only one is enough."""
+    tried = {step.core for step in steps_of(failure.command)}
+    ran = [each for each in records if each.command and each.outcome is Outcome.SUCCESS]
+    steps = {step.core: (step, each) for each in ran for step in steps_of(each.command or "")}
+    scores = {core: _command_bearing(steps[core][0], error, failure) for core in steps if core not in tried}
+    commands = {core: Remedy(steps[core][1], steps[core][0]) for core in scores if scores[core]}
+    supplies = [commands[core] for core in commands if core[0] != "cd"] or [*commands.values()][:1]
+
+    hunks = [hunk for each in filter(is_edit, records) for hunk in _hunks_that_count(each, error, failure)]
+    scored = sorted(((_bearing(hunk, error, failure), hunk) for hunk in hunks), key=lambda pair: -pair[0])
+    best = scored[0][0] if scored else 0
+    edits = [Remedy(hunk.edit, hunk=hunk) for score, hunk in scored if score * 4 > best * 3 or not best]
+
+    if TIED in scores.values() and not (error.file and best > TIED + 1):
+        tied = [commands[core] for core in commands if scores[core] == TIED or core[0] in _PREPARES]
+        return tied + [each for each in edits if best >= TIED and each.is_set_up]
+    if best >= TIED and error.form is not ErrorForm.POSITION:
+        needs_a_command = all(each.is_set_up for each in edits) and len(supplies) <= FEW
+        return edits[:FEW] + (supplies if needs_a_command else [])
+    if not may_guess or error.rule:
+        is_one_edit = len({each.record.id for each in edits}) == 1 and len(edits) <= FEW
+        return edits if best and is_one_edit and error.file else []
+    if supplies and (not hunks or _ABOUT_THE_MACHINE.search(error.message)):
+        return supplies if len(supplies) <= FEW else []
+    is_one_change = len({tuple(each.files) for each in edits}) == 1 and len(edits) <= FEW
+    return edits if is_one_change and error.form is not ErrorForm.POSITION else []
 
 
-def of_command(record: Record, step: Step, verb: str = "running") -> Remedy:
-    written = [redirect for redirect in step.redirects if redirect.startswith(">")]
-    return Remedy(record, f"{verb} `{one_line(' '.join((str(step), *written)), COMMAND_CHARS)}`")
+def _command_bearing(step: Step, error: Error, failure: Execution) -> int:
+    """Scores a command: `TIED` if the failure names it or its object, and 1 if it might supply something."""
+    program, is_absent = step.name[0], bool(ABSENT.search(error.message))
+    is_same_tool = any(each.name[0] == program for each in failure.steps)
+    if program == "cd":
+        return int(is_absent and not error.file and "".join(step.arguments)[:1].isalpha())
+    if purpose(step) == "format" or "--fix" in step.words:
+        is_its_own = is_same_tool and (error.form is ErrorForm.POSITION or "--fix" in step.words)
+        is_of_layout = _ABOUT_LAYOUT.search(f"{error.rule} {error.message}")
+        return TIED if "--check" not in step.words and (is_its_own or is_of_layout) else 0
+    is_advised = len(step.name) > 1 and " ".join(step.name) in f"{error.line}\n{error.block}"
+    if is_advised and not any(step.name == each.name for each in failure.steps):
+        return TIED * (not purpose(step) and not only_looks(step))
+    changes = changes_something(step) or (purpose(step) == "build" and is_absent)
+    if program == "git":  # any other failure goes away with a checkout only since other code is then run
+        changes = (
+            is_same_tool and (changes or step.name[-1] in ("add", "commit"))
+        ) or "submodule" in step.name
+    if not changes or (_SCRATCH.search(str(step)) and not _SCRATCH.search(error.line)):
+        return 0
+    if error.file and not is_absent:  # only a command that rewrites the file mends what is wrong in it
+        return TIED * (program in ("sed", "perl") and base_name(error.file) in str(step))
+    names = [*error.wording.names.values(), *re.findall(r"\S*/\S*", error.message)]
+    said = words_of((error.message if is_the_tools(error) else " ".join(names)).lower()) - {program}
+    typed = words_of(" ".join((*step.core[1:], *step.redirects)).lower())
+    if not purpose(step) and any(a == b or (len(a) > 3 and a in b) for a in said for b in typed):
+        return TIED
+    return int(is_same_tool or not _SHUFFLES.fullmatch(program))
 
 
-def _of_hunk(hunk: Hunk, words: set[str]) -> Remedy:
-    files = tuple(hunk.edit.files)
-    return Remedy(hunk.edit, f"editing {', '.join(files[:3]) or 'a file'}", hunk.shown(words), files)
-
-
-def _is_prose(edit: Record, failure: Execution) -> bool:
-    return bool(edit.files) and all(
-        _PROSE_FILE.search(file) and base_name(file) not in failure.output for file in edit.files
-    )
-
-
-def _prints_what_was_missed(edit: Record, errors: Sequence[Error], words: set[str]) -> bool:
-    return errors[0].form is ErrorForm.ASSERTION and any(
-        words & words_of(" ".join(hunk.lines)) for hunk in hunks_of(edit)
-    )
-
-
-def _without_other_suppressions(hunks: list[Hunk], errors: Sequence[Error]) -> list[Hunk]:
-    """Drops the hunks that suppress another finding of the same lint run."""
-    rule = errors[0].rule.lower().split()
-    if SUPPRESSION.search(errors[0].message):  # the finding is about a suppression
-        return hunks
-    mended = any(_hits_source(hunk, errors) and not hunk.suppression for hunk in hunks)
-
-    def is_for_another(hunk: Hunk) -> bool:
-        if _NAMES_A_RULE.match(hunk.suppression) and not any(part in hunk.suppression for part in rule):
-            return True
-        return bool(hunk.suppression) and mended and not _hits_source(hunk, errors)
-
-    return [hunk for hunk in hunks if not is_for_another(hunk)]
-
-
-def _hits_source(hunk: Hunk, errors: Sequence[Error]) -> bool:
-    sources, before = _sources(errors), hunk.before
-    return bool(sources & before) or any(
-        len(line) > 12 and line in each for each in sources for line in before
-    )
-
-
-def _sources(errors: Sequence[Error]) -> set[str]:
-    return {error.source for error in errors if len(error.source) > 3}
-
-
-def _commands_in(
-    record: Record, failing: Step, error: Error, failure: Execution
-) -> list[tuple[Record, Step]]:
-    run = run_of(record)
-    if run is None or record.outcome is not Outcome.SUCCESS:
+def _hunks_that_count(edit: Record, error: Error, failure: Execution) -> list[Hunk]:
+    """Leaves out prose, comments, debug output, and the suppression of another finding."""
+    is_prose = all(_PROSE_FILE.search(file) and base_name(file) not in failure.output for file in edit.files)
+    if (edit.files and is_prose) or is_probe(edit):
         return []
-    tried = {step.core for step in failure.steps}
+    own = (error.rule or error.code).split()
     return [
-        (record, step) for step in run.steps if step.core not in tried and _could_cure(step, failing, error)
+        hunk
+        for hunk in hunks_of(edit)
+        if len(hunk.lines) <= LEGIBLE_LINES or hunk.around or not error.file
+        if not hunk.is_comment or re.search(r"comment|docstring", error.message)
+        if SUPPRESSION.search(error.message)
+        or not _NAMES_A_RULE.match(hunk.suppression)
+        or any(part in hunk.suppression for part in own)
     ]
 
 
-def _could_cure(step: Step, failing: Step, error: Error) -> bool:
-    if step.name[0] == "git" and failing.name[0] in ("git", "gh"):
-        return step.name != failing.name and (
-            changes_something(step) or step.name[-1] in ("add", "commit", "push")
-        )
-    if step.name[0] == "git" and _PUTS_OTHER_CODE_UNDER_TEST.intersection(step.name):
-        return False
-    if step.name[0] in _SHUFFLES_FILES and _SCRATCH.search(str(step)) and not _SCRATCH.search(error.line):
-        return False
-    if purpose(step) == "format":
-        return bool(_ABOUT_LAYOUT.search(f"{error.rule} {error.message}"))
-    if purpose(step) == "build" and purpose(failing) not in ("build", "lint"):
-        return bool(_ABSENT.search(error.message))
-    return changes_something(step)
+def _bearing(hunk: Hunk, error: Error, failure: Execution) -> int:
+    """Scores how closely a hunk is tied to an error; 0 means not at all."""
+    files, changed = {base_name(file) for file in hunk.edit.files}, " ".join(hunk.lines)
+    is_located = bool(error.file) and error.form is ErrorForm.DIAGNOSTIC
+    shown = error.block if is_located else failure.output
+    in_file = base_name(error.file) in files if is_located else any(file in failure.output for file in files)
+    was_shown = any(each in shown for each in _code(hunk.lines) if len(each) > (3 if is_located else 8))
+    hits = 3 if was_shown else 2 * any(each in shown for each in _code(hunk.around) if len(each) > 8)
+    names = {part for name in error.wording.names.values() for part in re.findall(r"\w+", name)[-1:]}
+    before, after = hunk.words
+    named = 3 if names & (before ^ after) else 1 if names & before else 0
+    advised = min(2, len(words_of(f"{error.message} {error.block}") & (after - before) - names))
+    silenced = 4 * any(part in changed.lower() for part in (error.rule or error.code).split())
+    is_named = any(file in error.message for file in files)
+    if is_located and not in_file:  # a definition, a dependency or the linter's configuration
+        return silenced + 2 * is_named + (0 if error.rule else named // 3 * TIED + (hits > 2) * TIED)
+    is_set_up = not is_located and any(map(MANIFEST.search, hunk.edit.files))
+    return (in_file or is_set_up) + in_file * hits + named + advised + silenced + 2 * is_named
 
 
-def _bearing(hunk: Hunk, errors: Sequence[Error], words: set[str], failure: Execution) -> int:
-    """Scores how closely a hunk is tied to the errors; 0 means not at all."""
-    files = {base_name(file) for file in hunk.edit.files}
-    changed = " ".join(hunk.lines)
-    shared = words & words_of(changed)
-    names = min(2, sum(bool(_NAME.search(word)) for word in shared))
-    at_fault = {
-        base_name(error.file) for error in errors if error.file and error.form is ErrorForm.DIAGNOSTIC
-    }
-    hits_source = _hits_source(hunk, errors)
-    if rule := errors[0].rule:
-        names_rule = any(part.lower() in changed.lower() for part in rule.split())
-        if at_fault and not files & at_fault:
-            return 4 * names_rule  # the linter's configuration
-        if not (names_rule or hits_source or names) and _sources(errors) and len(shared) < 2:
-            return 0
-        asked_for = shared - words_of(" ".join(hunk.before))  # what the message names, and the hunk brings in
-        return 4 * names_rule + 4 * hits_source + min(3, len(shared)) + min(4, len(asked_for)) + 1
-    if at_fault:
-        return 2 * bool(files & at_fault) + 2 * hits_source + 2 * names + bool(shared)
-    return 2 * any(file in failure.output for file in files) + names + min(2, len(shared))
+def _code(lines: Sequence[str]) -> list[str]:
+    return [line[1:].strip() for line in lines if line[0] != "+"]

@@ -7,13 +7,13 @@ from functools import cached_property
 from ...model.events import ObservationType, Outcome
 from ...model.records import Record
 from ...text.shell import Step, steps_of
-from .errors import Error, ErrorForm, errors_in
+from .errors import SHELL, Error, ErrorForm, errors_in
 from .purposes import only_looks, purpose
 
 _TAG = r"^(?:\[[\w:.-]{1,40}\] )?"
 _FAILING_VERDICT = re.compile(
-    _TAG + r"(?:[ \t]{0,16}(?:--- FAIL: |FAIL\b|FAILED\b)|ERROR task failed"
-    r"|(?:\[INFO\] )?BUILD FAIL"
+    _TAG + r"(?:[ \t]{0,16}(?:--- FAIL: |FAIL(?::|\s*$|\s+\S*[./])|FAILED\b|not ok \d|# fail [1-9])"
+    r"|ERROR task failed|(?:\[INFO\] )?BUILD FAIL"
     r"|[= ]{0,80}(?:Tests?:? +|Test (?:Files|Suites):? +)?[1-9]\d* (?:failed|failing|errors? in )"
     r"|test result: FAILED|make(?:\[\d+\])?: \*\*\*|npm (?:ERR!|error) "
     r"|Found [1-9]\d* errors?(?! \(\d+ fixed, 0)"
@@ -26,12 +26,7 @@ _PASSING_VERDICT = re.compile(
     r"|[= ]{0,80}(?:Tests?:? +)?\d+ (?:passed|passing)|\d+ (?:examples?|runs?),.{0,30} 0 failures)",
     re.MULTILINE,
 )
-_CRASH = re.compile(
-    _TAG + r"(?:Traceback \(most recent|(?:fatal|panic|[eE]rror|ERROR)(?:\[\w+\])?: "
-    r"|CONFLICT \(|Exception in thread"
-    r"|(?:E +)?[\w.]{0,80}(?:Error|Exception)(?: \[\w+\])?: |.{0,120}command not found)",
-    re.MULTILINE,
-)
+_CRASH = re.compile(r"^(?:Traceback \(most recent|CONFLICT \()", re.MULTILINE)
 _UNFINISHED = re.compile(
     r"^(?:Command running in background|Process running with session|Command timed out|no tests ran"
     r"|=+ no tests ran|No tests found|testing: warning: no tests to run)",
@@ -54,7 +49,7 @@ class Execution:
 
     @cached_property
     def errors(self) -> list[Error]:
-        return errors_in(self.output)
+        return errors_in(_STATUS_LINE.sub("", self.output))
 
     @cached_property
     def failed(self) -> bool:
@@ -70,9 +65,12 @@ class Execution:
             return True
         if not any(step.masked for step in suspects):
             return False
-        if any(error.file and error.form is ErrorForm.DIAGNOSTIC for error in self.errors):
+        labelled = [
+            error for error in self.errors if error.form <= ErrorForm.DIAGNOSTIC or SHELL.match(error.line)
+        ]
+        if any(error.file for error in labelled):
             return any(map(purpose, suspects))
-        return bool(_CRASH.search(self.output)) and not _PASSING_VERDICT.search(self.output)
+        return bool(labelled or _CRASH.search(self.output)) and not _PASSING_VERDICT.search(self.output)
 
     def proves(self, step: Step) -> bool:
         """Tells whether the run shows that this step of it passed."""
@@ -84,7 +82,8 @@ class Execution:
             return False
         silenced = any("/dev/null" in redirect for redirect in step.redirects)
         selected = any(each.startswith(("grep", "rg", "wc", "awk")) for each in step.filters)
-        return bool(_PASSING_VERDICT.search(self.output)) or not (silenced or selected or self.errors)
+        complains = any(error.form is not ErrorForm.PLAIN for error in self.errors)
+        return bool(_PASSING_VERDICT.search(self.output)) or not (silenced or selected or complains)
 
     def _cut_short_by(self, pipe: str) -> bool:
         head = _HEAD.match(pipe)

@@ -10,9 +10,10 @@ from ...model.records import Record
 from ...store.audit import history_of
 from ...store.columns import StoredRecord
 from ...store.database import Database
+from ...store.fixes import add_signatures
 from ...store.forgetting import evidence
 from ...store.forgetting.quoting import delete_versions
-from ...store.memories import add_signatures, versions_of
+from ...store.memories import versions_of
 from ...store.records import get_record, get_stored, observations_of, reword_record, update_record
 from ..lifecycle import set_anchors
 
@@ -28,18 +29,20 @@ def refound(db: Database, memory: StoredRecord, *, purge: bool) -> bool:
 def _refound_fix(db: Database, memory: StoredRecord, purge: bool) -> bool:
     if not (fixes := _occurrences(db, memory.id)):
         return False
-    first = fixes[0]
-    sources = [first.failure, *first.changes, first.evidence]
-    _rest_on(db, memory, sources, purge, title=first.title, text=first.text, files=list(first.files))
-    evidence.tie_to_files(db, memory.id)
+    rest_on_fix(db, memory, fixes[0], purge=purge)
     # Signatures and triggers hold words of the sessions too.
     evidence.delete_signatures(db, memory.id)
-    add_signatures(db, memory.id, (each for fix in fixes for each in fix.signatures))
+    add_signatures(db, memory.id, fixes[0].signatures)
     if memory.triggers and not history_of(db, memory.id, "triggers set", "made a guard"):
         triggers = dict.fromkeys(each for fix in fixes for each in fix.triggers)
         update_record(db, memory.id, triggers=list(triggers)[:FIX_TRIGGERS])
     update_record(db, memory.id, count=max(memory.count - 1, len(fixes)))
     return True
+
+
+def rest_on_fix(db: Database, memory: StoredRecord, fix: Fix, *, purge: bool) -> None:
+    _rest_on(db, memory, fix.sources, purge, title=fix.title, text=fix.text, files=list(fix.files))
+    evidence.tie_to_files(db, memory.id)
 
 
 def _occurrences(db: Database, fix_id: str) -> list[Fix]:
@@ -49,7 +52,7 @@ def _occurrences(db: Database, fix_id: str) -> list[Fix]:
         fix
         for session in list(dict.fromkeys(sessions.values()))[:_SESSIONS_READ]
         for fix in fixes_in(list(observations_of(db, session).values()))
-        if all(each.id in sessions for each in (fix.failure, *fix.changes, fix.evidence))
+        if all(each.id in sessions for each in fix.sources)
     ]
 
 

@@ -9,8 +9,9 @@ import numpy as np
 from ....config.settings import Settings
 from ...learning.fixes import signatures
 from ...model.records import Hit, Kind, Record
+from ...model.signatures import Symptoms, is_exact
 from ...protocol.search import Search
-from ...store.memories import fixes_for
+from ...store.fixes import fixes_for
 from ...store.ratings import tallies
 from ...store.reading.tracked import tracked_by_seq
 from ...store.records import get_record
@@ -111,13 +112,13 @@ def _reranked(contenders: list[Contender], query: str, model: QueryModel) -> lis
 
 
 def _with_fixes(request: Search, sources: Sources, contenders: list[Contender]) -> list[Contender]:
-    """Puts first the fixes for an error whose exact signature is in the query, also archived ones."""
+    """Puts first the fixes for an error that the query quotes, or for its kind, also archived ones."""
     if not (marks := signatures(sources.query)):
         return contenders
     catalog = sources.catalog
-    fixes = [
-        get_record(sources.db, fix) for fix, _ in fixes_for(sources.db, marks, catalog.projects)[:FIXES_SHOWN]
-    ]
+    found = fixes_for(sources.db, Symptoms(marks), catalog.projects)[:FIXES_SHOWN]
+    signals = {each.id: "error_signature" if is_exact(each.signature) else "error_kind" for each in found}
+    fixes = [get_record(sources.db, each.id) for each in found]
     if request.filters:
         admitted = {each.record.id for each in contenders}
         fixes = [fix for fix in fixes if fix.id in admitted]
@@ -125,7 +126,7 @@ def _with_fixes(request: Search, sources: Sources, contenders: list[Contender]) 
         same = "session" if request.by == "session" else "id"
         contenders = [each for each in contenders if getattr(each.record, same) != getattr(fix, same)]
         lead = max((each.score for each in contenders), default=0) + SIGNATURE_LEAD
-        contenders.append(Contender(fix, {"error_signature": lead}, 1.0))
+        contenders.append(Contender(fix, {signals[fix.id]: lead}, 1.0))
     return contenders
 
 

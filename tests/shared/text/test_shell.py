@@ -61,3 +61,23 @@ def test_the_commands_of_every_line_are_entities_and_words_in_quotes_are_not():
         command=command,
     )
     assert entities_of(record) == {"command:docker compose", "command:git commit", "command:npm run build"}
+
+
+@pytest.mark.parametrize(
+    "start",
+    [
+        "timeout -k 5 30",
+        "timeout --signal KILL 2m",
+        "env -i",
+        "env -u CI TZ=UTC",
+        "nice -n 10 nohup",
+        "sudo -u ci",
+        "uv run --with freezegun",
+        "conda run -n lab python3 -m",
+        "mise exec python@3.12 --",
+        "xargs -n 1",
+    ],
+)
+def test_a_wrapper_and_its_options_are_not_the_program(start):
+    (step,) = steps_of(f"{start} pytest -q")
+    assert step.core == ("pytest", "-q")

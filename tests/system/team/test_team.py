@@ -417,3 +417,21 @@ def test_a_members_model_is_sent_only_that_members_turns_and_no_rule_that_is_ano
     assert [turn["person"] for turn in sent["turns"]] == ["From now on, never deploy on Fridays."]
     assert "BOBS" not in json.dumps(sent) and done["memories"] == 1
     assert "Never deploy on Fridays" in bob.texts("list")
+
+
+def test_a_fix_about_one_persons_machine_does_not_follow_another(team, ann, bob, project):
+    absent = {"error": "Exit code 127\nbash: fdfind: command not found"}
+    session = ann.session()
+    for step in (session.bash("fdfind lock", **absent), session.bash("sudo apt-get install fd-find")):
+        ann.send(step)
+    ann.send(session.bash("fdfind lock", "Cargo.lock"))
+    ann.send(session.hook("SessionEnd", reason="other"))
+    ann.cli("drain")
+
+    other = f"https://example.test/acme/{project}-site"
+    anns, bobs = (
+        Developer(each, clone(each.user / f"{project}-site", other)) for each in (team.ann, team.bob)
+    )
+    anns.send_project()
+    assert "apt-get install fd-find" in anns.send(anns.session().bash("fdfind css", **absent))
+    assert bobs.send(bobs.session().bash("fdfind css", **absent)) == ""

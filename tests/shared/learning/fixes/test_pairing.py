@@ -1,6 +1,3 @@
-from dataclasses import replace
-from datetime import UTC, datetime, timedelta
-
 import pytest
 
 from afterword.shared.learning.fixes import (
@@ -13,40 +10,13 @@ from afterword.shared.learning.fixes import (
     signatures,
 )
 from afterword.shared.model.events import Outcome
-from afterword.shared.model.records import Kind, Record
 
-START = datetime(2026, 1, 5, tzinfo=UTC)
+from .sessions import broke, edit, only_fix, ran, record, session
+
 NO_YAML = "ModuleNotFoundError: No module named 'yaml'"
 UNDEFINED = "cart/cart.go:12:3: undefined: parsePrice"
 UNCHECKED = "cart/io.go:7:2: Error return value of `f.Close` is not checked (errcheck)\n\tf.Close()\n\t^"
 UNWRAPPED = "cart/db.go:9:9: error returned from external package is unwrapped (wrapcheck)\n\treturn err\n\t^"
-
-
-def record(type_, text, **fields):
-    return Record(
-        id="", kind=Kind.OBSERVATION, type=type_, title="", text=text, project="shop", time=START, **fields
-    )
-
-
-def ran(command, output="", outcome=Outcome.SUCCESS):
-    return record("command", f"$ {command}\n# Why it was run\n{output}", command=command, outcome=outcome)
-
-
-def broke(command, output):
-    return ran(command, f"Exit code 1\n{output}", Outcome.FAILURE)
-
-
-def edit(file, *lines):
-    return record("file_edit", "\n".join((f"Edit {file}", *lines)), files=[file], outcome=Outcome.SUCCESS)
-
-
-def session(*records):
-    return [replace(each, id=str(at), time=START + timedelta(seconds=at)) for at, each in enumerate(records)]
-
-
-def only_fix(*records):
-    (fix,) = fixes_in(session(*records))
-    return fix
 
 
 PRICE_EDIT = edit("cart/cart.go", "-\tp := parsePrice(s)", "+\tp := money.Parse(s)")
@@ -99,7 +69,7 @@ def test_a_fix_tells_the_error_the_change_and_the_pass():
         f"`go build ./...` failed with:\n> {UNDEFINED}\nFixed by:\n- editing cart/cart.go\n"
         "    - p := parsePrice(s)\n    + p := money.Parse(s)\nIt then passed."
     )
-    assert (fix.failure, fix.changes, fix.evidence) == (records[0], (records[3],), records[4])
+    assert fix.sources == [records[0], records[3], records[4]]
     assert fix.triggers == ("bash:go build", "path:cart/cart.go")
     assert set(fix.signatures) & set(signatures("other/place.go:80:1: undefined: parsePrice"))
 

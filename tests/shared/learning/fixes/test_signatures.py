@@ -3,6 +3,7 @@ import time
 import pytest
 
 from afterword.shared.learning.fixes import signatures
+from afterword.shared.model.signatures import is_exact
 
 TRACEBACK = """Traceback (most recent call last):
   File "/home/ana/shop/app.py", line 3, in <module>
@@ -53,7 +54,6 @@ RECURRENCES = [
         "a/b.go:7:2: G104: Errors unhandled (gosec)\n",
         "why do I get c.go:9:1: G104: Errors unhandled (gosec) when I lint?",
     ),
-    ("--- FAIL: TestCheckout (0.02s)\nFAIL\n", "--- FAIL: TestCheckout/guest (13.40s)"),
     (
         "panic: assignment to entry in nil map\n\ngoroutine 7 [running]:",
         "panic: assignment to entry in nil map goroutine 12 [running]: main.main()",
@@ -134,11 +134,10 @@ def test_an_error_is_recognised_when_it_comes_again(seen, again):
         ("bash: pnpm: command not found", "bash: cargo: command not found"),
         ("cat: a.yaml: No such file or directory", "cat: b.yaml: No such file or directory"),
         ("a.go:1:2: G304: File inclusion (gosec)", "a.go:1:2: G204: Subprocess launched (gosec)"),
-        ("--- FAIL: TestCheckout (0.0s)", "--- FAIL: TestRefund (0.0s)"),
     ],
 )
 def test_different_errors_do_not_match(one, other):
-    stored = signatures(f"Exit code 1\n{one}\n")
+    stored = list(filter(is_exact, signatures(f"Exit code 1\n{one}\n")))
     assert stored
     assert not set(stored) & set(signatures(other))
 
@@ -164,6 +163,7 @@ def test_paths_and_line_numbers_leave_no_trace():
         "No such file or directory",
         "Error: something went wrong",
         "FAIL\tshop/cart\t0.2s",
+        "--- FAIL: TestCheckout (0.02s)",
         "how do we handle errors in the payment flow?",
         "why can't we use Redis for sessions",
         "which JWT library?",

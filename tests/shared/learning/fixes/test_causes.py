@@ -1,0 +1,121 @@
+"""Telling an error from its wrapping, and a remedy from what else happened, on several toolchains."""
+
+import pytest
+
+from afterword.shared.learning.fixes import fixes_in, signatures
+from afterword.shared.learning.fixes.history import PASSING, company_in
+from afterword.shared.learning.fixes.runs import run_of
+from afterword.shared.learning.fixes.symptoms import causes_of, digest
+from afterword.shared.learning.fixes.worth import CODE, CONVENTION, OWN_CODE, SET_UP
+
+from .sessions import broke, edit, only_fix, ran, session
+
+NO_TOML = "Traceback (most recent call last):\nModuleNotFoundError: No module named 'tomli'"
+MOVED = """error[E0382]: borrow of moved value: `rows`
+ --> src/table.rs:9:20
+  |
+8 |     store(rows);
+  |           ---- value moved here
+9 |     println!("{}", rows.len());
+  |                    ^^^^ value borrowed here after move
+
+error: could not compile `tally` (bin "tally") due to 1 previous error"""
+CLONED = edit("src/table.rs", "-    store(rows);", "+    store(rows.clone());")
+UNSORTED = "app/io.py:1:1: I001 [*] Import block is un-sorted or un-formatted\nFound 1 error."
+
+
+def causes(command, output, wrapping=()):
+    return [each.message for each in causes_of(run_of(broke(command, output)), wrapping)]
+
+
+@pytest.mark.parametrize(
+    ("command", "output", "cause"),
+    [
+        ("cargo build", MOVED, "borrow of moved value: `rows`"),
+        (
+            "conda run -n lab python fit.py",
+            f"{NO_TOML}\nERROR conda.cli.main_run:execute(125): `conda run fit.py` failed. (See above)",
+            "No module named 'tomli'",
+        ),
+        (
+            "dotnet build",
+            "Bus.cs(4,9): warning CS0067: The event 'Bus.Idle' is never used [/a/Bus.csproj]\n"
+            "Cart.cs(8,3): error CS0029: Cannot implicitly convert type 'Money' to 'int' [/a/Bus.csproj]\n"
+            "Build FAILED.",
+            "Cannot implicitly convert type 'Money' to 'int'",
+        ),
+        (
+            "cargo check",
+            "error[E0308]: mismatched types\n --> src/a.rs:2:9\n  |\n2 |     total\n"
+            "  |     ^^^^^ expected `u8`, found `f32`",
+            "mismatched types expected `u8`, found `f32`",
+        ),
+    ],
+)
+def test_the_cause_is_neither_a_trailer_nor_a_warning_and_keeps_its_detail(command, output, cause):
+    assert causes(command, output) == [cause]
+
+
+def test_a_tests_name_is_no_cause():
+    assert causes("go test ./...", "--- FAIL: TestRefund (0.01s)\nFAIL") == []
+
+
+def test_a_line_that_a_passing_check_prints_is_wrapping():
+    noise = "error: telemetry socket 'stats.sock' is not available"
+    ((mark, company),) = company_in(session(ran("make test", f"{noise}\n4 passed")))
+    assert (mark, company) == (digest(signatures(noise)[0]), PASSING)
+    output = f"{noise}\nerror: the schema 'orders' is out of date"
+    assert causes("make test", output) == [noise.removeprefix("error: ")]
+    assert causes("make test", output, {mark}) == ["the schema 'orders' is out of date"]
+
+
+@pytest.mark.parametrize("aside", ["cargo install --path .", "git fetch", "mkdir -p out", "npm run"])
+def test_what_merely_ran_in_between_is_no_remedy(aside):
+    fix = only_fix(broke("cargo build", MOVED), ran(aside), CLONED, ran("cargo build"))
+    assert [each.files for each in fix.remedies] == [["src/table.rs"]]
+    assert fixes_in(session(broke("cargo build", MOVED), ran(aside), ran("cargo build"))) == []
+
+
+def test_the_lines_shown_are_those_that_settled_it():
+    several = edit(
+        "src/table.rs",
+        *("-// Counts rows.", "+// Counts the rows of a table.", " fn count() {"),
+        *("-    let width = 80;", "+    let width = 100;", "     let rows = load();"),
+        *("-    store(rows);", "+    store(rows.clone());"),
+    )
+    text = only_fix(broke("cargo build", MOVED), several, ran("cargo build")).text
+    assert text.endswith("    - store(rows);\n    + store(rows.clone());\nIt then passed.")
+    assert "width" not in text and "Counts" not in text
+
+
+def test_among_many_changes_that_nothing_ties_to_the_error_none_is_kept():
+    edits = [edit(f"src/part{n}.rs", f"-    a{n}();", f"+    b{n}();") for n in range(4)]
+    failure = broke("./check.sh", "error: the golden ledger is out of date")
+    assert fixes_in(session(failure, *edits, ran("./check.sh"))) == []
+
+
+def test_the_failure_is_put_on_the_step_that_failed():
+    fix = only_fix(
+        broke("python probe.py; status=$?; rm -f probe.py", NO_TOML),
+        ran("pip install tomli"),
+        ran("python probe.py"),
+    )
+    assert fix.text.startswith("`python probe.py` failed with:")
+
+
+def test_a_remedy_that_ran_twice_is_listed_once():
+    denied = broke("./gen.sh", "bash: ./gen.sh: Permission denied")
+    fix = only_fix(denied, ran("chmod +x gen.sh"), ran("chmod +x gen.sh && ./gen.sh"))
+    assert fix.text.count("chmod +x") == 1
+
+
+def test_a_fix_is_worth_what_the_agent_could_not_know():
+    sorting = edit("app/io.py", "-import sys", " import os", "+import sys")
+    moved = broke("cargo build", MOVED), CLONED, ran("cargo build")
+    worths = [
+        only_fix(broke("pytest", NO_TOML), ran("pip install tomli"), ran("pytest")).worth,
+        only_fix(broke("ruff check .", UNSORTED), sorting, ran("ruff check .")).worth,
+        only_fix(*moved).worth,
+        only_fix(edit("src/table.rs", "+    store(rows);"), *moved).worth,
+    ]
+    assert worths == [SET_UP, CONVENTION, CODE, OWN_CODE] == sorted(worths, reverse=True)
