@@ -8,6 +8,8 @@ from .errors import Error
 from .purposes import only_looks, purpose
 from .symptoms import REFUSED, named_words
 
+MAX_SETTINGS = 3  # with more new options and variables than these, a command is not the same one mended
+
 _COSMETIC = re.compile(
     r"-[vqsx]+|--(?:verbose|quiet|silent|no-header|nocapture|no-cache|tb|colou?r|reporter)(?:=.*)?"
     r"|-(?:count|timeout)(?:=.*)?|-j\d*|--fix|\d+[sm]?"
@@ -47,9 +49,9 @@ def corrects(later: Step, earlier: Step, error: Error) -> bool:
         lost = {word for word in set(old) - set(new) - refused if word.startswith("-")}
         return _name(later) == _name(earlier) and not (lost and set(new) <= set(old))
     (_, targets, selection), (_, old_targets, old_selection) = _parts(later), _parts(earlier)
-    added = set(new) - set(old)
+    settings = sum(bool(re.match(r"-|\w+=", word)) for word in set(new) - set(old))
     is_started_otherwise = later.words[: later.program_at + 1] != earlier.words[: earlier.program_at + 1]
-    is_set_otherwise = set(old) == set(new) or any(re.match(r"-|\w+=", word) for word in added)
+    is_set_otherwise = set(old) == set(new) or settings
     if not (is_started_otherwise or is_set_otherwise or jobs[0] == "build" or REFUSED.search(error.message)):
         return False  # only what it works on has changed
     texts = {word for word in old_targets if " " in word and not is_started_otherwise}
@@ -57,7 +59,8 @@ def corrects(later: Step, earlier: Step, error: Error) -> bool:
     is_a_check = jobs[0] in ("test", "lint") and later.name == earlier.name
     is_narrower = is_a_check and not _covers(targets, old_targets)
     only_drops = set(new) < set(old) and not REFUSED.search(error.message)
-    return is_kept and selection == old_selection and not (is_narrower or only_drops)
+    is_another_job = is_narrower or only_drops or settings > MAX_SETTINGS
+    return is_kept and selection == old_selection and not is_another_job
 
 
 def difference(later: Step, earlier: Step) -> tuple[list[str], list[str]]:

@@ -63,7 +63,7 @@ ABSENT = re.compile(
     r"no such|not found|(?:cannot|can't|could ?n[o']t|unable to) (?:find|locate|import|load|resolve|open)"
     r"|no (?:module|method|member|field|attribute|package)|not (?:defined|declared|installed|set)|not exist"
     r"|(?<!ly ')undefined(?!')|undeclared|unresolved|unknown (?:type|field|name)|implicit declaration"
-    r"|missing (?:script|module|dependenc|file)|is missing",
+    r"|missing (?:script|module|dependenc|file)|is missing|unbound",
     re.IGNORECASE,
 )
 _COLOUR = re.compile(r"\x1b(?:\[[0-9;]{0,20}[A-Za-z]|\(B)")

@@ -8,7 +8,7 @@ from ...model.events import Outcome
 from ...model.records import Record
 from ...text.shell import Step, steps_of
 from .diffs import SUPPRESSION, Hunk, base_name, hunks_of, is_edit, is_probe, words_of
-from .errors import ABSENT, Error, ErrorForm
+from .errors import ABSENT, SHELL, Error, ErrorForm
 from .purposes import changes_something, only_looks, purpose
 from .runs import Execution
 from .symptoms import is_the_tools
@@ -70,7 +70,10 @@ def remedies_among(
     if not may_guess or error.rule:
         is_one_edit = len({each.record.id for each in edits}) == 1 and len(edits) <= FEW
         return edits if best and is_one_edit and error.file else []
-    if supplies and (not hunks or _ABOUT_THE_MACHINE.search(error.message)):
+    is_of_the_machine = _ABOUT_THE_MACHINE.search(error.message)
+    if SHELL.match(error.line) and not is_of_the_machine:  # it was typed wrongly, so nothing was lacking
+        return []
+    if supplies and (not hunks or is_of_the_machine):
         return supplies if len(supplies) <= FEW else []
     is_one_change = len({tuple(each.files) for each in edits}) == 1 and len(edits) <= FEW
     return edits if is_one_change and error.form is not ErrorForm.POSITION else []

@@ -119,3 +119,14 @@ def test_a_fix_is_worth_what_the_agent_could_not_know():
         only_fix(edit("src/table.rs", "+    store(rows);"), *moved).worth,
     ]
     assert worths == [SET_UP, CONVENTION, CODE, OWN_CODE] == sorted(worths, reverse=True)
+
+
+def test_nothing_was_lacking_for_a_line_that_the_shell_could_not_expand():
+    failure = broke("tally check conf/*.ini", "zsh:1: no matches found: conf/*.ini")
+    assert fixes_in(session(failure, ran("pip install tally-extras"), ran("tally check conf/*.ini"))) == []
+
+
+def test_a_command_with_many_new_settings_is_another_job():
+    failure = broke("go test ./...", "panic: listen tcp6 [::1]:0: bind: operation not permitted")
+    assert fixes_in(session(failure, ran("A=1 GOOS=plan9 GOARCH=arm go test -exec=true ./..."))) == []
+    assert only_fix(failure, ran("GODEBUG=netdns=go go test ./...")).worth == SET_UP
