@@ -1,14 +1,11 @@
 """Changing what belongs to which project, and which projects go to a team."""
 
 import os
-from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
 from ..config.membership import leaves_a_store_behind, role_of
-from ..config.settings import current_home
-from ..producers.delivery.team_projects import TERMINAL, LeftOut, LeftOutNotes
 from ..shared.memory.projects.recognising import find_project
 from ..shared.model.errors import InvalidInput
 from ..shared.model.location import Location
@@ -44,22 +41,6 @@ def send_project(connection: Connection, location: Location) -> Sent:
     merger.merge([entry])
     connection.transport.left_out()  # this carries its pauses, and drops the note that it was left out
     return Sent(merger.projects[entry.name].name, earlier.name if earlier else None)
-
-
-def tell_of_left_out(tell: Callable[[str], None]) -> None:
-    """Tells the user, once for each, of the projects that this machine does not send to its team."""
-    notes = LeftOutNotes(current_home())
-    for project in notes.all():
-        if notes.is_untold(project, TERMINAL):
-            tell(project.notice)
-            notes.mark_told(project, TERMINAL)
-
-
-def list_left_out(connection: Connection) -> list[LeftOut]:
-    """Returns the projects that are not sent to the team, of which the user then counts as told."""
-    for project in (left_out := connection.transport.left_out()):
-        LeftOutNotes(connection.transport.home).mark_told(project, TERMINAL)
-    return left_out
 
 
 def regroup(request: Regrouping[Result], location: Location | None = None) -> Result:

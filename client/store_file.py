@@ -7,17 +7,17 @@ from datetime import datetime
 
 from ..config.home import Home
 from ..config.membership import role_of
-from ..config.settings import current_home, load_settings
+from ..config.settings import load_settings
 from ..config.settings_file import scrub_patterns
 from ..producers.delivery.spool import spooled_files
 from ..shared.memory.projects.recognising import find_project
-from ..shared.model.errors import AfterwordError, InvalidInput, NotFound
+from ..shared.model.errors import InvalidInput, NotFound
 from ..shared.model.location import named
 from ..shared.portable.exporting import Selection, export_lines
 from ..shared.portable.markdown import markdown_lines
 from ..shared.rescrub.copies import rescrubbed
 from ..shared.scrub import Scrubber
-from ..shared.store.database import Database, check_store, open_database, require_sqlite, transaction
+from ..shared.store.database import Database, open_database, transaction
 from ..shared.text.moments import span_of
 
 
@@ -65,24 +65,3 @@ def export(
         yield from lines_of(
             db, Selection(found.id if found else None, start, end), Scrubber(scrub_patterns(home))
         )
-
-
-def refuse_old_sqlite() -> None:
-    """Refuses a SQLite that is too old for the store, unless another machine keeps that."""
-    try:
-        require_sqlite()
-    except AfterwordError:
-        if role_of(home := current_home(), load_settings(home)).keeps_store:
-            raise
-
-
-@contextmanager
-def blaming_damage() -> Iterator[None]:
-    """Checks the store before an unexpected error is passed on, since damage can surface as any error."""
-    try:
-        yield
-    except (AfterwordError, OSError):
-        raise
-    except Exception:
-        check_store(current_home().database)
-        raise

@@ -5,14 +5,12 @@ import os
 import re
 
 import pytest
-import typer.main
 
 from afterword.client import AsyncClient, Client
-from afterword.client.cli import app
 from afterword.config.settings import Settings
 
 from .support.harness import CHECKOUT
-from .upgrades.surface import commands_in
+from .upgrades.surface import every_command
 
 PAGES = [*sorted(CHECKOUT.glob("*.md")), *sorted((CHECKOUT / "docs").glob("*.md"))]
 GENERATED = "<!-- Generated from here on. -->\n"
@@ -35,7 +33,7 @@ def settings_table():
 
 def command_reference():
     sections = []
-    for name, command in commands_in(typer.main.get_command(app)).items():
+    for name, command in every_command().items():
         arguments = [each.metavar for each in command.params if each.param_type_name == "argument"]
         options = [each for each in command.params if each.param_type_name == "option"]
         rows = "".join(f"| `{each.opts[0]}` | {each.help} |\n" for each in options if each.opts != ["--json"])

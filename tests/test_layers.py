@@ -8,6 +8,7 @@ from importlib.util import resolve_name
 
 import pytest
 
+from afterword.client.cli.commands import COMMANDS
 from afterword.config.home import Home
 from afterword.producers import hook, hook_fallback
 from afterword.producers.delivery.spool import read_spool, spooled_files
@@ -118,11 +119,11 @@ def test_the_fallback_of_the_hook_imports_only_the_standard_library(tmp_path):
     assert [item["text"] for file in spooled_files(home) for item in read_spool(file)] == ["Hello."]
 
 
-@pytest.mark.parametrize("module", ["afterword.client", "afterword.client.cli"])
-def test_importing_the_client_loads_no_model_or_index_library(module):
-    code = f"import sys, {module}; print(*sys.modules)"
+def test_neither_the_client_nor_any_command_loads_a_model_or_index_library_or_the_mcp_sdk():
+    modules = {f"afterword.client.cli.{each.code.partition(':')[0]}" for each in COMMANDS.values()}
+    code = f"import sys, {', '.join(modules)}; from afterword.client import *; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
-    assert not HEAVY & set(loaded.stdout.split())
+    assert not {*HEAVY, "mcp", "mcp_types"} & set(loaded.stdout.split())
 
 
 def test_the_hook_imports_only_what_is_built_in_until_it_falls_back():

@@ -1,8 +1,11 @@
 """The arguments and options that several commands take."""
 
-from typing import Annotated
+import json
+from typing import Annotated, Any
 
 from typer import Argument, Option
+
+from ...shared.model.errors import InvalidInput
 
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 ProjectOption = Annotated[
@@ -14,3 +17,22 @@ Since = Annotated[str | None, Option(help="A date or time, 7d, yesterday, 'last 
 Until = Annotated[str | None, Option(help="The same; a day or period is included.")]
 DryRun = Annotated[bool, Option("--dry-run", help="Report, but change nothing.")]
 OnlyProject = Annotated[str | None, Option(help="Only this project. Default: all.")]
+
+
+def parsed_metadata(options: list[str] | None) -> dict[str, Any] | None:
+    """Returns the mapping that options of the form KEY=VALUE, or JSON objects, spell."""
+    if not options:
+        return None
+    metadata: dict[str, Any] = {}
+    for option in options:
+        key, equals, value = option.partition("=")
+        try:
+            if option.lstrip().startswith("{"):
+                metadata |= json.loads(option)
+            elif equals and key.strip():
+                metadata[key.strip()] = value
+            else:
+                raise ValueError("there is no KEY=")
+        except ValueError as error:
+            raise InvalidInput(f"Metadata is KEY=VALUE or a JSON object: {error}.") from None
+    return metadata

@@ -25,7 +25,8 @@ from ...shared.text.counts import counted
 from ...shared.text.excerpt import one_line
 from ..asking import ask
 from ..connection import connect, current_location
-from ..projects import list_left_out, locate_folder, regroup, send_project
+from ..left_out import list_left_out
+from ..projects import locate_folder, regroup, send_project
 from .options import AsJson
 from .output import complain, console, local_time, print_json, printable, report, say, table
 

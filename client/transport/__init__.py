@@ -7,7 +7,6 @@ from ...config.settings import current_home, load_settings
 from ...shared.model.errors import InvalidInput
 from .base import Transport
 from .local import LocalTransport
-from .team import TeamTransport
 
 __all__ = ["Transport", "open_transport"]
 
@@ -18,5 +17,9 @@ def open_transport(timeout: float | None = None) -> Transport:
         raise InvalidInput("`timeout` is a number of seconds above 0.")
     home = current_home()
     settings = load_settings(home)
-    kind = TeamTransport if role_of(home, settings).in_team else LocalTransport
-    return kind(home, settings, timeout or settings.request_timeout)
+    timeout = timeout or settings.request_timeout
+    if role_of(home, settings).in_team:
+        from .team import TeamTransport  # here, since it loads the store and every agent
+
+        return TeamTransport(home, settings, timeout)
+    return LocalTransport(home, settings, timeout)

@@ -3,14 +3,17 @@
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 from ...config.home import Home
 from ...config.settings import Settings
-from ...producers.delivery.payloads import Item
-from ...producers.delivery.team_projects import LeftOut
+from ...producers.delivery.left_out import LeftOut
 from ...shared.model.location import Location
 from ...shared.protocol.envelope import Envelope
 from ...shared.protocol.messages import Result
+
+if TYPE_CHECKING:
+    from ...producers.delivery.payloads import Item
 
 
 class Transport(ABC):
@@ -28,7 +31,7 @@ class Transport(ABC):
         """Sends a write that is made however late, and does not wait for it."""
 
     @abstractmethod
-    def publish(self, items: Iterable[Item], patience: float) -> Counter[str]:
+    def publish(self, items: Iterable["Item"], patience: float) -> Counter[str]:
         """Sends an import's events, behind live ones, and returns what became of them."""
 
     @abstractmethod

@@ -1,24 +1,21 @@
-"""The way to this machine's own stack, which is started when it is needed."""
+"""The way to this machine's own stack, which is started when it is needed.
+
+What only an import, a drain or a long write needs is imported there, so that a question starts quickly.
+"""
 
 import math
 import time
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
+from typing import TYPE_CHECKING
 
 import redis
 
 from ...config.home import Home
 from ...config.settings import Settings
-from ...ops.health.draining import drain
-from ...ops.health.status import read_status
-from ...ops.health.verdicts import RESTART_SECONDS, StageState
 from ...ops.stack import lifecycle
 from ...ops.stack.deployment import deployment_of
-from ...producers.delivery.payloads import Item
-from ...producers.delivery.publisher import Publisher
-from ...producers.delivery.spool import spooled_files
-from ...producers.knowledge.files import publish_changes, stamps_on_disk
 from ...shared import bus
 from ...shared.model.errors import AfterwordError, Unavailable
 from ...shared.model.stages import Stage
@@ -29,6 +26,9 @@ from ...shared.protocol.replies import WireReply, result_in
 from ...shared.store.damage import known_damage
 from ...shared.store.database import open_database
 from .base import Transport
+
+if TYPE_CHECKING:
+    from ...producers.delivery.payloads import Item
 
 GRACE_SECONDS = 5
 _DAMAGE_SECONDS = 3  # how long a reply is awaited from a store that is known to be damaged
@@ -72,7 +72,9 @@ class LocalTransport(Transport):
         with self._running():
             self._posted = self._append(envelope, math.inf), time.monotonic()
 
-    def publish(self, items: Iterable[Item], patience: float) -> Counter[str]:
+    def publish(self, items: Iterable["Item"], patience: float) -> Counter[str]:
+        from ...producers.delivery.publisher import Publisher
+
         self._refuse_if_damaged()
         with self._running():
             publisher = Publisher(self._redis, urgent=False, patience=patience)
@@ -84,6 +86,8 @@ class LocalTransport(Transport):
             self._redis.xread({keys.embedded(record_id): 0}, block=max(1, int(seconds * 1000)))
 
     def await_spool(self) -> None:
+        from ...producers.delivery.spool import spooled_files
+
         with self._running(relay=bool(spooled_files(self.home))):
             waiting, deadline = set(spooled_files(self.home)), time.monotonic() + self.timeout
             while waiting:
@@ -94,6 +98,9 @@ class LocalTransport(Transport):
                     raise Unavailable("Spooled events are not being stored. See `afterword status`.")
 
     def drain(self, timeout: float | None) -> None:
+        from ...ops.health.draining import drain
+        from ...producers.knowledge.files import publish_changes, stamps_on_disk
+
         with self._running(relay=True):
             if (role := self._deployment.role).keeps_store:  # the intake notices an edit only after seconds
                 with closing(open_database(self.home.database)) as db:
@@ -152,6 +159,9 @@ class LocalTransport(Transport):
 
     def _await_while_working(self, reply_key: str) -> WireReply | None:
         """Waits for as long as the stack is at work. A worker that has died is given time to come back."""
+        from ...ops.health.status import read_status
+        from ...ops.health.verdicts import RESTART_SECONDS, StageState
+
         last_well = time.monotonic()
         while True:
             status = read_status(self.home, self.settings, counts=False)

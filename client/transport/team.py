@@ -7,9 +7,10 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from ...ops.health.verdicts import no_store
+from ...producers.delivery.left_out import TERMINAL, LeftOut
 from ...producers.delivery.payloads import Item
 from ...producers.delivery.publisher import Publisher
-from ...producers.delivery.team_projects import TERMINAL, LeftOut, TeamProjects
+from ...producers.delivery.team_projects import TeamProjects
 from ...shared.bus.claims import store_claim
 from ...shared.model.errors import InvalidInput, Unavailable
 from ...shared.model.location import Location, named

@@ -1,4 +1,7 @@
-"""The two ways to deploy the stack: whole on this machine, or spread over the machines of a team."""
+"""The two ways to deploy the stack: whole on this machine, or spread over the machines of a team.
+
+Every command loads this module, so what only a start needs is imported there.
+"""
 
 import re
 import time
@@ -11,16 +14,12 @@ import redis
 from ...config.home import Home
 from ...config.membership import STORE_STAGES, Role, StackPart, read_membership, role_of, update_membership
 from ...config.settings import Settings
-from ...producers.delivery.carried_pauses import queue_pauses
-from ...producers.delivery.team_projects import TeamProjects
 from ...shared import bus
 from ...shared.bus.claims import rival_claim, store_claim
 from ...shared.bus.health import SILENT_SECONDS
-from ...shared.memory.scopes import adopt
 from ...shared.model.errors import InvalidInput, Unavailable
 from ...shared.protocol import keys
 from ...shared.store.database import open_database, transaction
-from ...shared.store.transcripts import leave_to_relay
 from . import processes
 from .launch import Launch, last_launch
 from .programs import OLDEST_REDIS, find_redis
@@ -63,6 +62,8 @@ class Deployment:
 
     def prepare_start(self, parts: Parts, last: Launch | None) -> None:
         """Migrates the store, and does whatever else must be done while no worker runs."""
+        from ...shared.memory.scopes import adopt
+
         with closing(open_database(self.home.database)) as db, transaction(db):
             if author := self.role.author:
                 adopt(db, author)
@@ -160,6 +161,10 @@ class TeamDeployment(Deployment):
             )
 
     def prepare_start(self, parts: Parts, last: Launch | None) -> None:
+        from ...producers.delivery.carried_pauses import queue_pauses
+        from ...producers.delivery.team_projects import TeamProjects
+        from ...shared.store.transcripts import leave_to_relay
+
         if StackPart.STORE in parts:
             self._record(parts)
             super().prepare_start(parts, last)

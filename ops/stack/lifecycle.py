@@ -1,4 +1,7 @@
-"""Starting and stopping the stack."""
+"""Starting and stopping the stack.
+
+Every command loads this module, so what is slow to import and seldom needed is imported where it is used.
+"""
 
 import json
 import marshal
@@ -20,8 +23,6 @@ from ...config.release import installed
 from ...config.settings import Settings, load_settings
 from ...config.settings_file import scrub_patterns
 from ...config.supervisor import pool_sizes
-from ...producers.delivery.payloads import scrub_items
-from ...producers.delivery.spool import spool_hook_entries, write_spool
 from ...shared import bus
 from ...shared.bus.health import live_heartbeats
 from ...shared.model.errors import AfterwordError, Unavailable
@@ -29,7 +30,6 @@ from ...shared.protocol import keys
 from ...shared.scrub import Scrubber
 from ...shared.store.database import open_database, require_sqlite
 from ...shared.store.migrations import refuse_newer
-from ...shared.store.queues import next_for_index
 from . import processes
 from .deployment import Deployment, Parts, deployment_of
 from .launch import Launch, environment_for, fingerprint, last_launch, launch
@@ -92,6 +92,8 @@ def bring_up(home: Home, settings: Settings, *, renew: bool = False) -> bool:
 
 def bring_up_and_index(home: Home) -> None:
     """Brings the stack up after the store's file was changed, and gives keywords time to find it all."""
+    from ...shared.store.queues import next_for_index
+
     bring_up(home, load_settings(home))  # a backup may have brought its settings
     with closing(open_database(home.database)) as db:
         _wait_until(lambda: not next_for_index(db, 1), _INDEXING_SECONDS)
@@ -238,6 +240,9 @@ def _stop(home: Home) -> bool:
 
 def _spool_unstored(home: Home, connection: bus.Redis) -> None:
     """Spools the events that are still in Redis, but no explicit write: its caller is told that it failed."""
+    from ...producers.delivery.payloads import scrub_items
+    from ...producers.delivery.spool import spool_hook_entries, write_spool
+
     for entries in bus.waiting_events(connection):
         scrubber = Scrubber(scrub_patterns(home))
         spool_hook_entries(home, bus.of_form(keys.Form.HOOK, entries), scrubber)

@@ -14,6 +14,8 @@ from typer.testing import CliRunner
 
 import afterword.client
 from afterword.client.cli import app
+from afterword.client.cli.commands import COMMANDS
+from afterword.client.cli.loading import loaded
 from afterword.client.mcp.server import ToolServer
 from afterword.client.web.app import build_app
 from afterword.client.web.backend import Backend
@@ -52,17 +54,18 @@ def _function(owner, function, mirrored):
         yield f"{owner}: {place} {each.name}" + ("" if each.default is each.empty else f"={each.default!r}")
 
 
-def commands_in(group, prefix=""):
+def every_command():
     """Every command by its whole name, those within another included."""
     found = {}
-    for name, command in getattr(group, "commands", {}).items():
-        found |= {prefix + name: command} | commands_in(command, f"{prefix}{name} ")
+    for name, command in COMMANDS.items():
+        found[name] = loaded(command)
+        found |= {f"{name} {inner}": each for inner, each in getattr(found[name], "commands", {}).items()}
     return found
 
 
 def cli():
     root = typer.main.get_command(app)
-    for name, command in {"afterword": root, **commands_in(root)}.items():
+    for name, command in {"afterword": root, **every_command()}.items():
         yield _requires(name, (each.name for each in command.params if each.required))
         position = 0
         for each in command.params:

@@ -8,11 +8,12 @@ from contextlib import suppress
 
 import redis
 
+from ...producers.delivery.left_out import AGENT, LeftOut
 from ...producers.delivery.pause_board import Pauses, pauses_of
 from ...producers.delivery.payloads import Item, event_in
 from ...producers.delivery.publisher import Publisher
 from ...producers.delivery.relay_ledger import RelayLedger
-from ...producers.delivery.team_projects import AGENT, LeftOut, TeamProjects
+from ...producers.delivery.team_projects import TeamProjects
 from ...shared import bus
 from ...shared.bus.health import BEAT_SECONDS
 from ...shared.model import limits

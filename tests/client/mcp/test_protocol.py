@@ -1,6 +1,5 @@
 import json
 import subprocess
-import sys
 
 import pytest
 
@@ -34,12 +33,6 @@ def test_the_manual_has_each_tool_with_its_arguments(server):
         required = tool.input_schema.get("required", ())
         names = (f"**`{n}`**" if n in required else f"`{n}`" for n in tool.input_schema["properties"])
         assert f"| `{tool.name}` | {', '.join(names)} |".replace("|  |", "| |") in page
-
-
-def test_only_the_server_loads_the_sdk():
-    code = "import sys, afterword.client.cli; print(*sys.modules)"
-    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
-    assert not {"mcp", "mcp_types"} & set(loaded.stdout.split())
 
 
 @pytest.mark.full
