@@ -201,5 +201,6 @@ def _after(words: list[str], at: int, starters: dict[str, str]) -> int:
             at = words.index("--", at)
         while at < len(words) and words[at].startswith("-"):
             at += 1 + (words[at] in starters[name].split())
-        at += name in _WITH_AN_OPERAND
+        is_read_in = name == "env" and "".join(words[at : at + 1]).startswith("$(")  # as from a .env file
+        at += name in _WITH_AN_OPERAND or is_read_in
     return at

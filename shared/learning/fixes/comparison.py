@@ -1,12 +1,13 @@
 """Whether a later step repeats a failed one, or corrects it."""
 
 import re
+from collections.abc import Collection
 from difflib import SequenceMatcher
 
 from ...text.shell import Step
-from .errors import Error
+from .errors import ABSENT, Error, ErrorForm
 from .purposes import only_looks, purpose
-from .symptoms import REFUSED, named_words
+from .symptoms import REFUSED, is_the_tools, named_words
 
 MAX_SETTINGS = 3  # with more new options and variables than these, a command is not the same one mended
 
@@ -34,43 +35,71 @@ def repeats(later: Step, earlier: Step, failing: str) -> bool:
 
 def corrects(later: Step, earlier: Step, error: Error) -> bool:
     """Tells whether `later` asks in another way for the job that `earlier` failed at."""
-    old, new = (_telling_words(step) for step in (earlier, later))
+    named = named_words(earlier, error) if REFUSED.search(error.message) else set()
+    old, new = (_telling_words(step, named) for step in (earlier, later))
     if old == new or _evades(later, earlier) or (only_looks(later) and not only_looks(earlier)):
         return False
-    jobs = purpose(earlier), purpose(later)
-    programs = earlier.name[0], later.name[0]
-    refused = named_words(earlier, error).difference(new) if REFUSED.search(error.message) else set()
+    jobs, programs = (purpose(earlier), purpose(later)), (earlier.name[0], later.name[0])
+    refused, is_on_the_same = named.difference(new), later.core[1:] == earlier.core[1:] != ()
     if refused.intersection((earlier.words[0], *earlier.name)):  # another name for the same job
-        is_alike = _name(later)[0] == programs[0] or later.core[1:] == earlier.core[1:] != ()
-        return jobs[0] == jobs[1] if all(jobs) else is_alike or _alike(*programs)
+        is_bare = not operands(later) and (len(later.name) > 1 or not later.arguments)
+        is_alike = is_bare or not set(operands(later)).isdisjoint(earlier.words) or programs[0] != programs[1]
+        return jobs[0] == jobs[1] if all(jobs) else is_on_the_same or (is_alike and _alike(*programs))
     if not (_alike(*programs) or jobs == ("build", "build") or later.launcher == f"{earlier.words[0]} -m"):
-        return later.core[1:] == earlier.core[1:] != () and later.launcher != earlier.launcher
+        return is_on_the_same and later.launcher != earlier.launcher
     if refused:  # if accepted options went with it, and none came, this is another job
         lost = {word for word in set(old) - set(new) - refused if word.startswith("-")}
         return _name(later) == _name(earlier) and not (lost and set(new) <= set(old))
+    return _is_set_otherwise(later, earlier, error)
+
+
+def _is_set_otherwise(later: Step, earlier: Step, error: Error) -> bool:
+    """Tells whether `later` works on the same things, with other options or another launcher."""
+    old, new = _telling_words(earlier), _telling_words(later)
     (_, targets, selection), (_, old_targets, old_selection) = _parts(later), _parts(earlier)
-    settings = sum(bool(re.match(r"-|\w+=", word)) for word in set(new) - set(old))
+    added, is_refused = set(new) - set(old), REFUSED.search(error.message)
+    is_complaint = is_the_tools(error) and error.form is not ErrorForm.POSITION and later.name == earlier.name
+    if set(new) < set(old):
+        return targets == old_targets and bool(
+            is_refused or (is_complaint and not ABSENT.search(error.message))
+        )
+    if is_complaint and added.intersection(error.block.split()):  # it does as the tool advised
+        return True
+    settings = sum(bool(re.match(r"-|\w+=|\$\(", word)) for word in added)
     is_started_otherwise = later.words[: later.program_at + 1] != earlier.words[: earlier.program_at + 1]
-    is_set_otherwise = set(old) == set(new) or settings
-    if not (is_started_otherwise or is_set_otherwise or jobs[0] == "build" or REFUSED.search(error.message)):
+    if added and not (is_started_otherwise or settings or purpose(earlier) == "build" or is_refused):
         return False  # only what it works on has changed
     texts = {word for word in old_targets if " " in word and not is_started_otherwise}
     is_kept = _last_names([*earlier.name[1:], *old_targets]) <= _last_names(new) and texts <= set(new)
-    is_a_check = jobs[0] in ("test", "lint") and later.name == earlier.name
+    is_a_check = purpose(earlier) in ("test", "lint") and later.name == earlier.name
     is_narrower = is_a_check and not _covers(targets, old_targets)
-    only_drops = set(new) < set(old) and not REFUSED.search(error.message)
-    is_another_job = is_narrower or only_drops or settings > MAX_SETTINGS
-    return is_kept and selection == old_selection and not is_another_job
+    return is_kept and selection == old_selection and not is_narrower and settings <= MAX_SETTINGS
 
 
-def difference(later: Step, earlier: Step) -> tuple[list[str], list[str]]:
-    """Returns the words that `later` adds, and those that it drops."""
+def difference(later: Step, earlier: Step, error: Error) -> str:
+    """Returns, in a few words, what `later` adds and drops. Of a list, only the refused item matters."""
     old, new = _telling_words(earlier), _telling_words(later)
-    return [word for word in new if word not in old], [word for word in old if word not in new]
+    added, dropped = [word for word in new if word not in old], [word for word in old if word not in new]
+    if listed := [
+        item
+        for word in dropped
+        if "," in word
+        for item in word.split(",")
+        if item in error.wording.names.values()
+    ]:
+        return f"without `{listed[0]}`"
+    if 0 < len(operands(later)) < len(operands(earlier)) and not any(w[0] == "-" for w in added + dropped):
+        return "with fewer arguments"
+    changes = {"with": " ".join(added), "without": " ".join(dropped)}
+    return ", ".join(f"{how} `{words}`" for how, words in changes.items() if 0 < len(words) <= 40)
 
 
-def _telling_words(step: Step) -> list[str]:
-    return [word for word in (*step.prefixes, *step.words) if not _COSMETIC.fullmatch(word)]
+def operands(step: Step) -> list[str]:
+    return _parts(step)[1]
+
+
+def _telling_words(step: Step, named: Collection[str] = ()) -> list[str]:
+    return [word for word in (*step.prefixes, *step.words) if word in named or not _COSMETIC.fullmatch(word)]
 
 
 def _last_names(words: list[str]) -> set[str]:

@@ -59,7 +59,8 @@ class Hunk:
         removed, added = ([line for line in lines if line[0] == sign] for sign in "-+")
         removed = _around_best(removed, words, max(2, SHOWN_LINES - len(added)))
         added = _around_best(added, words, SHOWN_LINES - len(removed))
-        return tuple(f"{line[0]} {one_line(line[1:], LINE_CHARS)}" for line in removed + added)
+        written = str if changed else repr  # a change of indentation must be visible
+        return tuple(f"{line[0]} {one_line(written(line[1:]), LINE_CHARS)}" for line in removed + added)
 
 
 def is_edit(record: Record) -> bool:

@@ -49,8 +49,8 @@ class Error:
         if self.form is ErrorForm.POSITION:  # it holds only for its own command, so few words will do
             return [" ".join(self.wording.words)] if self.wording.signature() else []
         readings = [(self.wording, self.label), (self.wording, "")]
-        if phrase := _PHRASE.search(self.message, 1):
-            readings.append((ErrorMessage(self.message[phrase.start() :]), ""))
+        if rest := _PHRASE.search(self.message, 1) or _AFTER_A_FILE.match(self.message):
+            readings.append((ErrorMessage(self.message[rest.start() or rest.end() :]), ""))
         found = [message.signature(label=label) for message, label in readings]
         for message, label in readings if open_ended else ():
             found += [message.signature(length, label=label) for length in range(len(message.words), 0, -1)]
@@ -110,12 +110,14 @@ _COMPLAINT = re.compile(
     re.IGNORECASE,
 )
 _MACHINE_MADE = re.compile(r"""\S: \S|(?<!\w)['"`‘][^'"`’]{1,120}['"`’]|\w \([\w -]{3,30}\)$""")
+_AFTER_A_FILE = re.compile(r"^(?:[^\s/.]{0,200}[/.]\S{0,200}: ){1,3}(?=\S+ \S+ \S+ \S)(?![Nn]o such)")
 _SPEAKER = re.compile(r"\b(?:I|[Ww]e|[Mm]y|our)\b")
 _EXPECTATION = re.compile(r"\b(?:want|expected|got|should|failed|error|not|mismatch)\b", re.IGNORECASE)
 _ASSERTS = re.compile(r"assert|expect\(", re.IGNORECASE)
 _HARMLESS = re.compile(
     r"\s*(?:[-+#>=|]|//|\$ |\d+ +[|+~-]|ok\s|at |from |(?:hint|usage|note|help|tip):|[\d/: .TZ-]{8,30}[ID]"
-    r"|(?:[^:]{0,200}:){0,3}[\W\d]{0,30}warn)|.*(?:[{;,]$| := |\w=\"|\b(?:t|fmt|errors|log|console)\.\w+\()",
+    r"|(?:[^:]{0,200}:){0,3}[\W\d]{0,30}(?:warn|deprecat))"
+    r"|.*(?:[{;,]$| := |\w=\"|\b(?:t|fmt|errors|log|console)\.\w+\()",
     re.IGNORECASE,
 )
 _LEAD_IN = re.compile(
@@ -141,7 +143,7 @@ _RULE_BELOW = re.compile(r"#\[(?:allow|deny|warn)\((?:\w+::)?(\w+)\)\]|index\.ht
 _SUB_RULE = re.compile(r"[a-zA-Z][\w-]{2,40}(?=: )")
 _PLACE_BELOW = re.compile(rf"\s*--> ({_PATH}):\d")
 _DETAIL = re.compile(r"\^ (?!-)(\w.*)|^[ |]*\|[ |]+([a-z].*)|\b(?:symbol|reason): +(.*)", re.MULTILINE)
-_RUBY_CLASS = re.compile(r"(?:.{0,300}:in [`'][^']{0,80}': )?(.*) \((?:\w+::)*(\w+Error)\)$")
+_RUBY_CLASS = re.compile(r"(?:.{0,300}:in [`'][^']{0,80}': )?(.*) \((?:\w+::)*([A-Z]\w+)\)$")
 _UNKNOWN_NAME = re.compile(r"undefined|not defined|no such file|implicit decl", re.IGNORECASE)  # not a style
 _SHOWS_SOURCE = re.compile(r" {0,8}\d* {0,4}\|(?: |$)|[> ]\s+(?:except|raise|class) ")
 _STRICT = re.compile(r"-Werror specified|warnings? (?:are |being )?(?:treated )?as errors", re.IGNORECASE)
@@ -249,7 +251,7 @@ def _coded(start: re.Match[str], error: Error) -> Error:
 
 
 def _unlabelled(line: str) -> Error | None:
-    if line.endswith("Error)") and (ruby := _RUBY_CLASS.match(line)):
+    if (line.endswith("Error)") or ":in " in line) and (ruby := _RUBY_CLASS.match(line)):
         return Error(form=ErrorForm.EXCEPTION, line=line, message=ruby[1], label=ruby[2].lower())
     phrase = _PHRASE.search(line) or SHELL.match(line)
     if not (phrase or (_MACHINE_MADE.search(line) and _COMPLAINT.search(line))) or _HARMLESS.match(line):

@@ -57,11 +57,10 @@ class Fix:
         words = words_of(f"{self.error.message} {self.error.block}")
         for remedy in self.remedies[:LISTED]:
             diff = [f"    {line}" for line in remedy.hunk.shown(words)] if remedy.hunk else []
-            told = [line for line in (_heading(remedy), *diff) if line not in lines]
-            told = told if len(told) > 1 or not diff or _heading(remedy) in lines else []
-            while (
-                len(lines) == 1 and len("\n".join(told)) >= room
-            ):  # the first is cut, and a later one left out
+            heading = _heading(remedy, self.error)
+            told = [line for line in (heading, *diff) if line not in lines]
+            told = told if len(told) > 1 or not diff or heading in lines else []
+            while len(lines) == 1 and len("\n".join(told)) >= room:  # only the first is cut to fit
                 told.pop()
             if (chars := len("\n".join(told)) + 1) <= room:
                 lines, room = lines + told, room - chars
@@ -85,11 +84,10 @@ def quotation_of(error: Error) -> str:
     return one_line(_LONG_PATH.sub("…/", error.line), ERROR_CHARS)
 
 
-def _heading(remedy: Remedy) -> str:
+def _heading(remedy: Remedy, error: Error) -> str:
     if not remedy.step:
         return one_line(f"- editing {', '.join(remedy.files) or 'a file'}", COMMAND_CHARS)
     if not remedy.instead_of:
         return f"- running `{command_of([remedy.step])}`"
-    changes = zip(("with", "without"), difference(remedy.step, remedy.instead_of), strict=True)
-    told = [f"{how} `{' '.join(words)}`" for how, words in changes if 0 < len(" ".join(words)) <= 40]
-    return f"- instead running `{command_of([remedy.step])}`" + (f" ({', '.join(told)})" if told else "")
+    told = difference(remedy.step, remedy.instead_of, error)
+    return f"- instead running `{command_of([remedy.step])}`" + (f" ({told})" if told else "")

@@ -5,7 +5,7 @@ from itertools import groupby
 
 from ...text.stop_words import STOP_WORDS
 
-MAX_WORDS = 24
+MAX_WORDS, LONG_WORDS = 24, 7
 PATH, NUMBER, NAME = "<path>", "<n>", "<name>"
 
 _TOKEN = re.compile(r"""[^\s'"`‘’“”()\[\]{},;=|]+""")
@@ -95,12 +95,18 @@ class ErrorMessage:
                 return None
         return " ".join([label, *words] if label else words)
 
+    def gapped(self) -> list[str]:
+        """Returns a long message once without each inner word that may be a name, though nothing marks it."""
+        words = self.words if len(self.words) >= LONG_WORDS else []
+        gaps = (at for at in range(1, len(words) - 1) if words[at] not in _COMMONPLACE)
+        return [" ".join([*words[:at], NAME, *words[at + 1 :]]) for at in gaps]
+
     def pattern(self, kept: str = "") -> str:
         """Returns the words with a blank for each name, but for the one that is `kept`."""
-        blanks = self.names.keys() - {kept}
+        blanks = {PATH, *self.names} - {kept}
         if not _NULLS.isdisjoint(self.words):  # whatever the other type, the trouble is the null
             blanks |= set(filter(_TYPE.fullmatch, self.words)) - _NULLS
-        words = (NAME if word in blanks else word for word in self.words)
+        words = (NAME + "-" * word.startswith("-") if word in blanks else word for word in self.words)
         return " ".join(word for word, _ in groupby(words))
 
 

@@ -13,7 +13,7 @@ from .diffs import is_edit
 from .errors import Error, ErrorForm
 from .fix import Fix
 from .purposes import purpose
-from .remedies import Remedy, remedies_among
+from .remedies import Remedy, hunks_among, remedies_among
 from .runs import Execution, run_of
 from .symptoms import REFUSED, causes_of, is_the_tools, suspects
 from .worth import reach_of, worth_of
@@ -116,9 +116,12 @@ def _fix(
     for end, error in product(dict.fromkeys((problem.gone_at, None)), problem.errors):
         if error.line in run.output:  # it is printed whether or not the command fails
             continue
+        if corrections and error.file and not (error.rule or error == failure.errors[0]):
+            continue  # it may only have followed from the first
         between = session[problem.at + 1 : end and end + 1]
         remedies = remedies_among(between, error, failure, problem.may_guess and not corrections)
-        is_edited = any(each.hunk for each in remedies) if is_the_tools(error) else any(map(is_edit, between))
+        tied = [each.hunk for each in remedies]
+        is_edited = any(tied if is_the_tools(error) else hunks_among(between, error, failure))
         if corrections and (REFUSED.search(error.message) or not is_edited):
             remedies = [
                 each for each in remedies if each.step not in (None, corrections[0].step)

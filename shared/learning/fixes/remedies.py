@@ -18,7 +18,7 @@ FEW = 2  # so few changes, with none tied, are the remedy for lack of another
 LEGIBLE_LINES = 12  # of a file that was written whole; in more, the change cannot be made out
 
 MANIFEST = re.compile(r"\.(?:json|toml|txt|mod|ya?ml|cfg|ini|xml|gradle|kts|\w*proj)$|\.env|\wfile$|config\.")
-_PROSE_FILE = re.compile(r"\.(?:md|rst)$")
+_PROSE = re.compile(r"\.(?:md|rst)$")
 _SCRATCH = re.compile(r"(?:^|\s)(?:/private)?/(?:tmp|var/folders)/")
 _SHUFFLES = re.compile(r"rm|mkdir|cp|mv|touch|cat|echo|printf|sed|perl|git|gh")
 _PREPARES = frozenset(("source", ".", "venv"))
@@ -56,13 +56,15 @@ def remedies_among(
     commands = {core: Remedy(steps[core][1], steps[core][0]) for core in scores if scores[core]}
     supplies = [commands[core] for core in commands if core[0] != "cd"] or [*commands.values()][:1]
 
-    hunks = [hunk for each in filter(is_edit, records) for hunk in _hunks_that_count(each, error, failure)]
+    hunks = hunks_among(records, error, failure)
     scored = sorted(((_bearing(hunk, error, failure), hunk) for hunk in hunks), key=lambda pair: -pair[0])
     best = scored[0][0] if scored else 0
     edits = [Remedy(hunk.edit, hunk=hunk) for score, hunk in scored if score * 4 > best * 3 or not best]
 
     if TIED in scores.values() and not (error.file and best > TIED + 1):
         tied = [commands[core] for core in commands if scores[core] == TIED or core[0] in _PREPARES]
+        if sum(core[0] in ("mkdir", "cat", "echo", "printf") for core in commands) >= FEW:
+            return []  # a scene is being set, and not a fault mended
         return tied + [each for each in edits if best >= TIED and each.is_set_up]
     if best >= TIED and error.form is not ErrorForm.POSITION:
         needs_a_command = all(each.is_set_up for each in edits) and len(supplies) <= FEW
@@ -88,7 +90,8 @@ def _command_bearing(step: Step, error: Error, failure: Execution) -> int:
     if purpose(step) == "format" or "--fix" in step.words:
         is_its_own = is_same_tool and (error.form is ErrorForm.POSITION or "--fix" in step.words)
         is_of_layout = _ABOUT_LAYOUT.search(f"{error.rule} {error.message}")
-        return TIED if "--check" not in step.words and (is_its_own or is_of_layout) else 0
+        is_checked = not {purpose(each) for each in failure.steps} <= {"test", "build"}
+        return TIED if "--check" not in step.words and is_checked and (is_its_own or is_of_layout) else 0
     is_advised = len(step.name) > 1 and " ".join(step.name) in f"{error.line}\n{error.block}"
     if is_advised and not any(step.name == each.name for each in failure.steps):
         return TIED * (not purpose(step) and not only_looks(step))
@@ -109,14 +112,14 @@ def _command_bearing(step: Step, error: Error, failure: Execution) -> int:
     return int(is_same_tool or not _SHUFFLES.fullmatch(program))
 
 
-def _hunks_that_count(edit: Record, error: Error, failure: Execution) -> list[Hunk]:
-    """Leaves out prose, comments, debug output, and the suppression of another finding."""
-    is_prose = all(_PROSE_FILE.search(file) and base_name(file) not in failure.output for file in edit.files)
-    if (edit.files and is_prose) or is_probe(edit):
-        return []
+def hunks_among(records: Sequence[Record], error: Error, failure: Execution) -> list[Hunk]:
+    """Returns the edits' hunks without prose, comments, debug output and another finding's suppression."""
     own = (error.rule or error.code).split()
     return [
         hunk
+        for edit in records
+        if is_edit(edit) and not is_probe(edit)
+        if not edit.files or any(not _PROSE.search(f) or base_name(f) in failure.output for f in edit.files)
         for hunk in hunks_of(edit)
         if len(hunk.lines) <= LEGIBLE_LINES or hunk.around or not error.file
         if not hunk.is_comment or re.search(r"comment|docstring", error.message)

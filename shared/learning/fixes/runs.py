@@ -10,6 +10,8 @@ from ...text.shell import Step, steps_of
 from .errors import SHELL, Error, ErrorForm, errors_in
 from .purposes import only_looks, purpose
 
+SHORT_LINES = 5
+
 _TAG = r"^(?:\[[\w:.-]{1,40}\] )?"
 _FAILING_VERDICT = re.compile(
     _TAG + r"(?:[ \t]{0,16}(?:--- FAIL: |FAIL(?::|\s*$|\s+\S*[./])|FAILED\b|not ok \d|# fail [1-9])"
@@ -70,7 +72,9 @@ class Execution:
         ]
         if any(error.file for error in labelled):
             return any(map(purpose, suspects))
-        return bool(labelled or _CRASH.search(self.output)) and not _PASSING_VERDICT.search(self.output)
+        says_little_else = self.errors and self.output.count("\n") < SHORT_LINES
+        is_complaining = labelled or says_little_else or _CRASH.search(self.output)
+        return bool(is_complaining) and not _PASSING_VERDICT.search(self.output)
 
     def proves(self, step: Step) -> bool:
         """Tells whether the run shows that this step of it passed."""

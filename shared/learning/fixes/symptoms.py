@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 from ...model import identity
 from ...model.signatures import KIND, RULE, Symptoms
 from ...text.shell import Step, steps_of
-from .errors import Error, ErrorForm, errors_in, outer_lines
+from .errors import ABSENT, Error, ErrorForm, errors_in, outer_lines
 from .purposes import changes_something, purpose
 from .runs import Execution
 
@@ -20,7 +20,7 @@ REFUSED = re.compile(
     r"command not found|(?:unknown|unrecogni[sz]ed|invalid|illegal|unexpected|no such|bad|unsupported) "
     r"(?:[\w-]+ ){0,2}(?:option|flag|argument|(?:sub)?command|field|task|switch|phase)|missing script"
     r"|no rule to make|not defined: -|no task|not a \w+ command|build task|(?:find|unknown) (?:command|task)"
-    r"|cannot be used with|arguments? (?:\w+ ){0,2}(?:required|not provided)",
+    r"|cannot be used with|not supported|arguments? (?:\w+ ){0,2}(?:required|not provided)",
     re.IGNORECASE,
 )
 # A conflict is settled differently each time, and a wrong folder is no fault of the project.
@@ -103,6 +103,12 @@ def kinds_of(error: Error) -> list[str]:
     return kinds if error.form in (ErrorForm.DIAGNOSTIC, ErrorForm.PLAIN) else []
 
 
+def near_misses(error: Error) -> list[str]:
+    """Returns the signatures that an error shares with those that differ from it in one unmarked word."""
+    is_open = error.form <= ErrorForm.PLAIN and error.signatures() and not ABSENT.search(error.message)
+    return [KIND + each for each in error.wording.gapped()] if is_open and not error.rule else []
+
+
 def kind_of(error: Error, kept: str) -> str:
     return f"{KIND}{error.code} {error.wording.pattern(kept)}"
 
@@ -113,7 +119,8 @@ def _telling(errors: Iterable[Error], wrapping: Collection[str]) -> list[Error]:
 
 def _signatures_of(errors: list[Error]) -> list[str]:
     exact = (each for error in errors for each in error.signatures())
-    return _unique([*exact, *(each for error in errors for each in kinds_of(error))])
+    alike = (each for marks in (kinds_of, near_misses) for error in errors for each in marks(error))
+    return _unique([*exact, *alike])
 
 
 def _unique(found: list[str]) -> list[str]:

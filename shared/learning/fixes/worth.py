@@ -6,11 +6,12 @@ from collections.abc import Sequence
 from ...model.records import Record
 from ...model.signatures import ANYWHERE, PLACE
 from ...text.shell import Step
+from .comparison import operands
 from .diffs import base_name, is_edit
 from .errors import ABSENT, Error, ErrorForm
 from .purposes import purpose
 from .remedies import Remedy
-from .symptoms import FILE_NAME, ITSELF, REFUSED, is_the_tools, kind_of, kinds_of
+from .symptoms import FILE_NAME, ITSELF, REFUSED, is_the_tools, kind_of, kinds_of, near_misses
 
 RECENT_RECORDS = 200
 SET_UP, CONVENTION, CODE, OWN_CODE = 0.9, 0.7, 0.5, 0.3  # the worth of a fix, by what it is about
@@ -73,10 +74,12 @@ def _kind(error: Error, remedies: Sequence[Remedy]) -> list[str]:
     """
     names = error.wording.names
     if not (names and kinds_of(error)):
-        return []
-    if corrected := [str(each.step) for each in remedies if each.instead_of]:
-        stays = all(name in re.split(r"[\s='\"]", corrected[0]) for name in names.values())
-        return [kind_of(error, "")] if stays and "not found" not in error.message else []
+        return [] if names or _OF_THE_DATA.search(error.message) else near_misses(error)
+    for step, failed in ((each.step, each.instead_of) for each in remedies if each.step and each.instead_of):
+        stays = all(name in re.split(r"[\s='\"]", str(step)) for name in names.values())
+        is_surplus = set(names.values()) <= set(operands(failed)[1:]) and REFUSED.search(error.message)
+        were_too_many = is_surplus and len(operands(step)) < len(operands(failed))
+        return [kind_of(error, "")] if (stays or were_too_many) and "not found" not in error.message else []
     hunks = [each.hunk for each in remedies if each.hunk]
     if not hunks or (ABSENT.search(error.message) and not _OF_THE_DATA.search(error.message)):
         return []
@@ -84,6 +87,8 @@ def _kind(error: Error, remedies: Sequence[Remedy]) -> list[str]:
     last = {word: re.findall(r"\w+", name)[-1] for word, name in names.items()}
     stay = [word for word in names if last[word] in before and (last[word] in after or after <= before)]
     moved = [word for word in names if word not in stay and last[word] in before | after]
+    if moved == list(names) and last[moved[0]] not in before and len(moved) == 1:
+        return [kind_of(error, "")]  # it wrote down the name that the message gave, as it would any other
     return [kind_of(error, "".join(moved))] if (stay or error.code) and len(moved) <= 1 else []
 
 

@@ -5,7 +5,7 @@ import pytest
 from afterword.shared.learning.fixes import fixes_in, signatures
 from afterword.shared.learning.fixes.history import PASSING, company_in
 from afterword.shared.learning.fixes.runs import run_of
-from afterword.shared.learning.fixes.symptoms import causes_of, digest
+from afterword.shared.learning.fixes.symptoms import causes_of, digest, symptoms_of
 from afterword.shared.learning.fixes.worth import CODE, CONVENTION, OWN_CODE, SET_UP
 
 from .sessions import broke, edit, only_fix, ran, session
@@ -130,3 +130,76 @@ def test_a_command_with_many_new_settings_is_another_job():
     failure = broke("go test ./...", "panic: listen tcp6 [::1]:0: bind: operation not permitted")
     assert fixes_in(session(failure, ran("A=1 GOOS=plan9 GOARCH=arm go test -exec=true ./..."))) == []
     assert only_fix(failure, ran("GODEBUG=netdns=go go test ./...")).worth == SET_UP
+
+
+def is_offered(fix, command, output):
+    return not set(fix.signatures).isdisjoint(symptoms_of(run_of(broke(command, output))).signatures)
+
+
+def test_a_short_complaint_behind_a_pipe_is_a_failure():
+    assert run_of(ran("tally --terse 2>&1 | tail", "invalid option: --terse\nSee --help")).failed
+    assert not run_of(ran("tally --brief 2>&1 | tail", "3 ledgers")).failed
+
+
+@pytest.mark.parametrize(
+    ("failed", "output", "passed", "told"),
+    [
+        ("cargo test a --lib", "error: no library targets found in package `tally`", "cargo test a", "--lib"),
+        (
+            "javac --release 40 A.java",
+            "error: release version 40 not supported",
+            "javac --release 17 A.java",
+            "17",
+        ),
+        ("rspec", 'KeyError: key not found: "SHOP_URL"', "env $(cat .env) rspec", "env $(cat .env)"),
+        (
+            "tally show --json a,bulk,c",
+            'Unknown JSON field: "bulk"',
+            "tally show --json a,c,d",
+            "without `bulk`",
+        ),
+    ],
+)
+def test_a_corrected_command_is_the_remedy_whatever_prose_was_edited_meanwhile(failed, output, passed, told):
+    fix = only_fix(broke(failed, output), edit("README.md", "+More words."), ran(passed))
+    assert told in fix.text.partition("instead running")[2]
+
+
+def test_another_subcommand_on_other_things_is_no_correction():
+    assert (
+        fixes_in(session(broke("cargo deny check", "error: no such command: `deny`"), ran("cargo test a")))
+        == []
+    )
+
+
+def test_a_surplus_argument_is_the_same_kind_of_error_for_any_name_but_not_for_a_flag():
+    refusal = "error: unexpected argument '{}' found"
+    fix = only_fix(broke("cargo test sums rates", refusal.format("rates")), ran("cargo test sums"))
+    assert "(with fewer arguments)" in fix.text
+    assert is_offered(fix, "cargo test tax fees", refusal.format("fees"))
+    assert not is_offered(fix, "cargo test --fees", refusal.format("--fees"))
+
+
+def test_a_long_message_is_of_the_same_kind_with_one_other_word():
+    refusal = "fatal: The current branch {} has no upstream branch."
+    fix = only_fix(broke("git push", refusal.format("menu")), ran("git push -u origin HEAD"))
+    assert is_offered(fix, "git push", refusal.format("footer"))
+    assert not is_offered(fix, "git push", "fatal: The current branch menu has multiple upstream branches.")
+
+
+def test_a_formatter_does_not_mend_a_test():
+    failure = broke("cargo test", "error: invalid format string: expected `}`, found `#`")
+    assert fixes_in(session(failure, ran("cargo fmt"), ran("cargo test"))) == []
+
+
+def test_an_error_that_followed_from_the_first_does_not_get_its_command():
+    followed = "w.cpp:6:12: error: 'view' was not declared in this scope"
+    first = f"w.cpp:5:10: error: 'span' is not a member of 'std'\n{followed}"
+    fix = only_fix(broke("g++ w.cpp", first), ran("g++ -std=c++20 w.cpp"))
+    assert is_offered(fix, "g++ w.cpp", first) and not is_offered(fix, "g++ w.cpp", followed)
+
+
+def test_a_change_of_indentation_can_be_seen():
+    indented = edit("Makefile", "-    wc -c tally", "+\twc -c tally")
+    fix = only_fix(broke("make", "Makefile:12: *** missing separator.  Stop."), indented, ran("make"))
+    assert "+ '\\twc -c tally'" in fix.text
