@@ -113,10 +113,16 @@ class Client:
         return self._anywhere.send(Related(id=id, limit=limit))
 
     def list(
-        self, limit: int | None = None, *, kind: str = "memory", state: str = "current"
+        self,
+        limit: int | None = None,
+        *,
+        kind: str = "memory",
+        state: str = "current",
+        type: str | Iterable[str] | None = None,
     ) -> builtins.list[Hit]:
-        """Current memories, or the records of another kind or state, newest first."""
-        return _as_hits(self._here.send(ListRecords(kind=kind, state=state, limit=limit)))
+        """Current memories, or the records of another kind or state, newest first, of any or these types."""
+        request = ListRecords(kind=kind, state=state, types=normalised_kinds(type), limit=limit)
+        return _as_hits(self._here.send(request))
 
     def show(self, id: str) -> Record:
         """The record with this id, in any project. Raises NotFound."""
@@ -201,19 +207,29 @@ class Client:
 
     def forget(
         self,
-        id: str | None = None,
+        id: str | builtins.list[str] | None = None,
         *,
         session: str | None = None,
         project: str | None = None,
         purge: bool = False,
         dry_run: bool = False,
     ) -> Forgotten:
-        """Removes a record, a session or a whole project, with what quotes it. No import brings it back.
+        """Removes records, a session or a whole project, with what quotes them. No import brings them back.
 
         What a forgotten memory had replaced is current again. `purge` also erases the bytes, which rebuilds
         the keyword index. `dry_run` tells what would happen, and changes nothing. Raises NotFound.
         """
-        request = Forget(id=id, session=session, project=project, purge=bool(purge), dry_run=bool(dry_run))
+        ids = id if isinstance(id, list) else [] if id is None else [id]
+        if id is not None and not ids:
+            raise InvalidInput("The list of ids is empty.")
+        request = Forget(
+            id=next(iter(ids), None),
+            more_ids=ids[1:],
+            session=session,
+            project=project,
+            purge=bool(purge),
+            dry_run=bool(dry_run),
+        )
         if request.is_long:
             self._here.transport.await_spool()
         return self._anywhere.send(request)

@@ -95,6 +95,15 @@ install_chromium() {
     install_package 0 chromium || true
 }
 
+# The same holds for the tests of completion.
+install_shells() {
+    for shell in zsh fish; do
+        if has "$shell" || [ "$EUID" -ne 0 ]; then continue; fi
+        say "Installing $shell, for the tests of completion, with the system's package manager."
+        install_package 0 "$shell" || true
+    done
+}
+
 # Oldest first: the newest Python is the last to get wheels of the pinned versions.
 find_python() {
     local python
@@ -169,7 +178,7 @@ install_afterword() {
 }
 
 fingerprint="$PWD"$'\n'"$(cat pyproject.toml "$CONSTRAINTS" | cksum)"
-if [ "$extra" = dev ]; then install_chromium; fi
+if [ "$extra" = dev ]; then install_chromium && install_shells; fi
 if has_redis && is_installed; then exit 0; fi
 
 python=$(find_python)

@@ -19,6 +19,7 @@ app = typer.Typer(
     help="Afterword is a local memory for AI coding agents.",
     epilog="`afterword COMMAND --help` tells more about a command.",
     no_args_is_help=True,
+    add_completion=False,  # its installer rewrites the shell's files, and in zsh loses the first Tab
     rich_markup_mode=None,
     pretty_exceptions_enable=False,  # it would print local variables, which hold unscrubbed text
 )

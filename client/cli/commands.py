@@ -29,6 +29,7 @@ GROUPS = {
         Command("setup", "wiring:setup", "Connect your coding agents to Afterword."),
         Command("import", "importing:import_paths", "Bring in past sessions, commits or other memories."),
         Command("doctor", "wiring:doctor", "Check that it all works, and say how to repair it."),
+        Command("completion", "completion:completion", "Print the set-up for Tab completion in a shell."),
         Command("uninstall", "wiring:uninstall", "Disconnect your agents, and keep the data."),
     ),
     "Looking into the past": (
@@ -51,7 +52,7 @@ GROUPS = {
     "Steering what agents are told": (
         Command("why", "serving:why", "Show what a prompt would bring, and why.", takes_any_text=True),
         Command("trigger", "serving:trigger", "Set the tool calls that bring a memory."),
-        Command("rate", "serving:rate", "Say whether a memory helped."),
+        Command("rate", "serving:rate", "Say whether memories helped."),
         Command("pause", "serving:pause", "Switch off capture and injection for a while."),
         Command("resume", "serving:resume", "End a pause."),
         Command("stats", "serving:stats", "Show what was served, and how often it was of use."),

@@ -1,20 +1,22 @@
 """The commands that find records and show them."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from ...shared.model.records import Hit
-from ...shared.protocol.fields import clean_id
-from ...shared.protocol.search import Show
-from ..asking import ask
+from ...shared.model.errors import InvalidInput
+from ...shared.model.events import ObservationType, Outcome
+from ...shared.model.records import Hit, Kind, State
+from ...shared.protocol.search import GROUPINGS, KINDS, MODES, TYPES, Show, normalised_kinds
+from ...shared.protocol.story import ShownRecord
 from ..client import Client, client_on
 from ..connection import connect, current_location, project_in_words
 from ..history.periods import recap_for_query
 from .history import print_recap
-from .options import AsJson, Id, ProjectOption, Since, Until, parsed_metadata
+from .options import AsJson, ProjectOption, Since, Until, offering, parsed_metadata
 from .output import complain, print_json
 from .render import print_hits, print_record
+from .several import Ids, for_each
 
 Limit = Annotated[int, Option(help="How many hits at most.")]
 _PROJECTS_HINT = "`afterword projects` lists the projects."
@@ -24,12 +26,21 @@ def search(
     query: Annotated[str, Argument(metavar="QUERY")] = "",
     project: ProjectOption = None,
     limit: Limit = 10,
-    by: Annotated[str, Option(help="record, or session for one hit from each.")] = "record",
-    mode: Annotated[str, Option(help="hybrid, keyword, vector or rrf.")] = "hybrid",
+    by: Annotated[
+        str, Option(help="record, or session for one hit from each.", autocompletion=offering(GROUPINGS))
+    ] = "record",
+    mode: Annotated[
+        str, Option(help="hybrid, keyword, vector or rrf.", autocompletion=offering(MODES))
+    ] = "hybrid",
     since: Since = None,
     until: Until = None,
-    kind: Annotated[list[str] | None, Option(help="memory, prompt, command... May be repeated.")] = None,
-    outcome: Annotated[str | None, Option(help="success, failure or interrupted.")] = None,
+    kind: Annotated[
+        list[str] | None,
+        Option(help="memory, prompt, command... May be repeated.", autocompletion=offering(KINDS)),
+    ] = None,
+    outcome: Annotated[
+        str | None, Option(help="success, failure or interrupted.", autocompletion=offering(Outcome))
+    ] = None,
     agent: Annotated[str | None, Option(help="Such as claude-code.")] = None,
     session: Annotated[str | None, Option(help="Its id, or the first 8 characters.")] = None,
     file: Annotated[str | None, Option(help="Only records that name this file.")] = None,
@@ -67,53 +78,99 @@ def search(
             min_relevance=min_relevance,
             explain=explain,
         )
+    if as_json:
+        return print_json(hits)
     where_searched = "any project" if all_projects else project_in_words(project)
-    return _report(hits, as_json, f"Nothing found in {where_searched}. {_PROJECTS_HINT}", query)
+    return _print(hits, f"Nothing found in {where_searched}. {_PROJECTS_HINT}", query)
 
 
 def timeline(
-    id: Id, limit: Annotated[int, Option(help="How many on each side.")] = 5, as_json: AsJson = False
+    id: Ids, limit: Annotated[int, Option(help="How many on each side.")] = 5, as_json: AsJson = False
 ) -> None:
-    """Show what happened just before and after a record."""
+    """Show what happened just before and after each of these records."""
+
+    def tell(record_id: str, hits: list[Hit]) -> None:
+        _print(hits, f"Nothing happened around {record_id}.", marked=record_id)
+
     with Client() as memory:
-        _report(memory.timeline(id, limit), as_json, "Nothing happened around it.", marked=clean_id(id))
+        for_each(memory, id, lambda each: memory.timeline(each, limit), tell, as_json=as_json, spaced=True)
 
 
-def related(id: Id, limit: Limit = 10, as_json: AsJson = False) -> None:
+def related(id: Ids, limit: Limit = 10, as_json: AsJson = False) -> None:
     """Show records about the same files, symbols, commands or errors, and a failure's fix."""
+
+    def tell(record_id: str, hits: list[Hit]) -> None:
+        _print(hits, f"Nothing is linked to {record_id}.")
+
     with Client() as memory:
-        _report(memory.related(id, limit), as_json, "Nothing is linked to it.")
+        for_each(memory, id, lambda each: memory.related(each, limit), tell, as_json=as_json, spaced=True)
 
 
 def list_records(
     project: ProjectOption = None,
     limit: Annotated[int | None, Option(help="How many at most.")] = None,
-    kind: Annotated[str, Option(help="memory, episode, observation or document.")] = "memory",
-    state: Annotated[str, Option(help="current, archived, superseded or candidate.")] = "current",
+    types: Annotated[
+        list[str] | None,
+        Option(
+            "--type",
+            metavar="TYPE",
+            help="rule, decision, fix, prompt... May be repeated.",
+            autocompletion=offering(TYPES),
+        ),
+    ] = None,
+    kind: Annotated[
+        str | None,
+        Option(
+            help="memory, episode, observation or document. Default: memory, or that of `--type`.",
+            autocompletion=offering(Kind),
+        ),
+    ] = None,
+    state: Annotated[
+        str, Option(help="current, archived, superseded or candidate.", autocompletion=offering(State))
+    ] = "current",
     as_json: AsJson = False,
 ) -> None:
     """List a project's current memories, newest first."""
+    types = normalised_kinds(types)
     with Client(project) as memory:
-        hits = memory.list(limit, kind=kind, state=state)
-    _report(hits, as_json, f"No {state} {kind} in {project_in_words(project)}. {_PROJECTS_HINT}")
+        hits = memory.list(limit, kind=(kind := kind or _kind_of(types)), state=state, type=types)
+    if as_json:
+        return print_json(hits)
+    wanted = " or ".join(types).replace("_", " ") or kind
+    return _print(hits, f"No {state} {wanted} in {project_in_words(project)}. {_PROJECTS_HINT}")
 
 
-def show(id: Id, as_json: AsJson = False) -> None:
-    """Show a record in full: where it came from and what happened to it."""
-    shown = ask(Show(id=id))
-    if not as_json:
-        return print_record(shown)
+def show(id: Ids, as_json: AsJson = False) -> None:
+    """Show records in full: where each came from and what happened to it."""
+    with connect() as connection:
+        for_each(
+            client_on(connection),
+            id,
+            lambda each: connection.send(Show(id=each)),
+            lambda _, shown: print_record(shown),
+            as_json=as_json,
+            spaced=True,
+            plain=_with_its_story,
+        )
+
+
+def _kind_of(types: list[str]) -> Kind:
+    are_observed = {each in tuple(ObservationType) for each in types if each in TYPES}
+    if len(are_observed) > 1:
+        raise InvalidInput("Types of memories and of observations cannot be listed together. Name one sort.")
+    return Kind.OBSERVATION if any(are_observed) else Kind.MEMORY
+
+
+def _with_its_story(shown: ShownRecord) -> dict[str, Any]:
     vitality = vars(shown.vitality) if shown.vitality else {}
     derived = {"derived_triggers": shown.derived_triggers}
-    return print_json(
+    return (
         shown.record.to_dict() | shown.background.background_dict() | vars(shown.story) | vitality | derived
     )
 
 
-def _report(hits: list[Hit], as_json: bool, nothing: str, query: str = "", marked: str | None = None) -> None:
-    if as_json:
-        print_json(hits)
-    elif hits:
+def _print(hits: list[Hit], nothing: str, query: str = "", marked: str | None = None) -> None:
+    if hits:
         print_hits(hits, query, marked=marked)
     else:
         complain(nothing)

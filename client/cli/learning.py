@@ -1,6 +1,7 @@
 """The commands that look after what is learned."""
 
 import os
+from functools import partial
 from typing import Annotated
 
 from typer import Argument, Option
@@ -13,8 +14,9 @@ from ..asking import ask
 from ..client import Client
 from ..connection import chosen_project, current_location
 from .changes import replacements
-from .options import AsJson, DryRun, Id, OnlyProject, ProjectOption
+from .options import AsJson, DryRun, OnlyProject, ProjectOption
 from .output import console, report
+from .several import Ids, change_each
 
 _DONE = {
     "sessions": "sessions read",
@@ -98,25 +100,26 @@ def profile(project: ProjectOption = None, as_json: AsJson = False) -> None:
     report(as_json, found, "\n".join(lines) or nothing)
 
 
-def confirm(id: Id, as_json: AsJson = False) -> None:
-    """Vouch for a record: it becomes current, whatever its state, and never fades."""
+def confirm(id: Ids, as_json: AsJson = False) -> None:
+    """Vouch for records: each becomes current, whatever its state, and never fades."""
     with Client() as memory:
-        _report(memory.confirm(id), "Confirmed", as_json)
+        change_each(memory, id, memory.confirm, partial(_done, "Confirmed"), as_json=as_json)
 
 
-def archive(id: Id, as_json: AsJson = False) -> None:
-    """Take a record out of results. `confirm` brings it back."""
+def archive(id: Ids, as_json: AsJson = False) -> None:
+    """Take records out of results. `confirm` brings them back."""
     with Client() as memory:
-        _report(memory.archive(id), "Archived", as_json)
+        change_each(memory, id, memory.archive, partial(_done, "Archived"), as_json=as_json)
 
 
 def pin(
-    id: Id, undo: Annotated[bool, Option("--undo", help="Unpin it.")] = False, as_json: AsJson = False
+    id: Ids, undo: Annotated[bool, Option("--undo", help="Unpin them.")] = False, as_json: AsJson = False
 ) -> None:
-    """Keep a record from fading, and from being replaced without review by anything you did not save."""
+    """Keep records from fading, and from being replaced without review by anything you did not save."""
+    words = partial(_done, "Unpinned" if undo else "Pinned")
     with Client() as memory:
-        _report(memory.pin(id, pinned=not undo), "Unpinned" if undo else "Pinned", as_json)
+        change_each(memory, id, partial(memory.pin, pinned=not undo), words, as_json=as_json)
 
 
-def _report(record: Record, done: str, as_json: bool) -> None:
-    report(as_json, record, f"{done} {record.id}.{replacements(record, is_new=False)}")
+def _done(verb: str, record: Record) -> str:
+    return f"{verb} {record.id}.{replacements(record, is_new=False)}"

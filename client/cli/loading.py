@@ -8,6 +8,7 @@ from typing import Any
 
 import typer.main
 from typer import Typer
+from typer.completion import completion_init  # type: ignore[attr-defined]
 from typer.core import TyperCommand, TyperGroup
 
 from .commands import COMMANDS, GROUPS, Command
@@ -18,6 +19,7 @@ class LoadingGroup(TyperGroup):
 
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
+        completion_init()
         for command in COMMANDS.values():
             self.add_command(TyperCommand(command.name, short_help=command.summary))
 

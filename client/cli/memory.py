@@ -11,13 +11,16 @@ from typer import Argument, Option
 
 from ...config.settings import current_home
 from ...shared.learning.limits import expiry_of
+from ...shared.model.errors import InvalidInput
+from ...shared.model.records import Record
 from ...shared.protocol.pages import ListDocuments
 from ..asking import ask
 from ..client import Client
 from ..connection import current_location
 from . import changes
-from .options import AsJson, DryRun, Id, ProjectOption, parsed_metadata
+from .options import AsJson, DryRun, ProjectOption, parsed_metadata
 from .output import complain, console, print_json, printable, report, table
+from .several import JoinedIds, change_each, ids_in, unknown_among
 
 
 def _refuse_option(text: str | None) -> str | None:
@@ -62,7 +65,7 @@ def remember(
 
 
 def edit(
-    id: Id,
+    id: JoinedIds,
     text: Annotated[str | None, Argument(metavar="[TEXT]", callback=_refuse_option)] = None,
     metadata: Metadata = None,
     scope: Annotated[
@@ -71,16 +74,26 @@ def edit(
     project: Annotated[str | None, Option(help="Move a memory to this project.")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Replace a record's text, or move a memory to another scope. The old text is kept as a version."""
+    """Replace a record's text, or move memories to another scope. The old text is kept as a version."""
+    if text is not None and len(ids_in(id)) > 1:
+        raise InvalidInput(
+            "A new text is for one record. Several take `--metadata`, `--scope` or `--project`."
+        )
     scope = scope or ("project" if project else None)
+
+    def describe(record: Record) -> str:
+        where = f" It is in {record.project}{', for you alone' if record.personal else ''}." if scope else ""
+        return f"Edited {record.id}.{where}"
+
     with Client(project) as memory:
-        record = memory.edit(id, text, metadata=parsed_metadata(metadata), scope=scope)
-    where = f" It is in {record.project}{', for you alone' if record.personal else ''}." if scope else ""
-    report(as_json, record, f"Edited {record.id}.{where}")
+        if text and re.fullmatch(r"\w{1,16}", text) and not unknown_among(memory, [text]):
+            raise InvalidInput(f"{text} is an id, and no new text. Join several ids with commas: {id},{text}")
+        change = partial(memory.edit, text=text, metadata=parsed_metadata(metadata), scope=scope)
+        change_each(memory, [id], change, describe, as_json=as_json)
 
 
 def forget(
-    id: Annotated[str | None, Argument(metavar="[ID]")] = None,
+    id: Annotated[list[str] | None, Argument(metavar="[ID]...")] = None,
     session: Annotated[str | None, Option(help="A whole session, in place of an id.")] = None,
     project: Annotated[str | None, Option(help="A whole project, or the session's project.")] = None,
     purge: Annotated[bool, Option("--purge", help="Also erase the bytes from every file.")] = False,
@@ -88,9 +101,10 @@ def forget(
     dry_run: DryRun = False,
     as_json: AsJson = False,
 ) -> None:
-    """Remove a record, a session or a project. On a terminal, it shows what would go and asks first."""
+    """Remove records, a session or a project. On a terminal, it shows what would go and asks first."""
+    ids = ids_in(*id) if id else None
     with Client() as memory:
-        remove = partial(memory.forget, id, session=session, project=None if id else project, purge=purge)
+        remove = partial(memory.forget, ids, session=session, project=None if ids else project, purge=purge)
         asks = sys.stdin.isatty() and not (yes or dry_run)
         if asks:
             complain(changes.forget_foreseen(remove(dry_run=True), purge=purge))

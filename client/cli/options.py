@@ -1,9 +1,10 @@
 """The arguments and options that several commands take."""
 
 import json
+from collections.abc import Callable, Iterable
 from typing import Annotated, Any
 
-from typer import Argument, Option
+from typer import Option
 
 from ...shared.model.errors import InvalidInput
 
@@ -12,11 +13,15 @@ ProjectOption = Annotated[
     str | None, Option("--project", help="The project's name. Default: the current folder's project.")
 ]
 AllProjects = Annotated[bool, Option("--all-projects", help="Look in every project.")]
-Id = Annotated[str, Argument(metavar="ID")]
 Since = Annotated[str | None, Option(help="A date or time, 7d, yesterday, 'last week'.")]
 Until = Annotated[str | None, Option(help="The same; a day or period is included.")]
 DryRun = Annotated[bool, Option("--dry-run", help="Report, but change nothing.")]
 OnlyProject = Annotated[str | None, Option(help="Only this project. Default: all.")]
+
+
+def offering(choices: Iterable[str]) -> Callable[[], list[str]]:
+    """Returns the `autocompletion` of an option whose value is one of these words."""
+    return lambda: list(map(str, choices))
 
 
 def parsed_metadata(options: list[str] | None) -> dict[str, Any] | None:

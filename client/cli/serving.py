@@ -2,12 +2,14 @@
 
 import time
 from datetime import datetime
+from functools import partial
 from typing import Annotated, Any
 
 from typer import Argument, Option
 
 from ...shared.model.errors import InvalidInput
 from ...shared.model.injections import CAPTURE, SWITCHES
+from ...shared.model.records import Record
 from ...shared.model.usefulness import Rating
 from ...shared.protocol.feedback import Pause, Resume
 from ...shared.protocol.serving import Stats, UsefulShare
@@ -17,8 +19,9 @@ from ...shared.text.moments import duration_of, span_of
 from ..asking import ask, preview_prompt
 from ..client import Client
 from ..connection import current_location
-from .options import AsJson, Id, OnlyProject, ProjectOption
+from .options import AsJson, OnlyProject, ProjectOption, offering
 from .output import console, local_time, print_json, report, say, table
+from .several import JoinedIds, change_each, ids_in
 
 _PAUSABLE = [CAPTURE, *SWITCHES]
 _SHOWN = 10
@@ -26,12 +29,16 @@ _SHOWN = 10
 AllProjects = Annotated[bool, Option("--all-projects", help="Every project.")]
 Paused = Annotated[
     list[str] | None,
-    Option("--only", help=f"{', '.join(_PAUSABLE)} or injection. May be repeated. Default: all."),
+    Option(
+        "--only",
+        help=f"{', '.join(_PAUSABLE)} or injection. May be repeated. Default: all.",
+        autocompletion=offering([*_PAUSABLE, "injection"]),
+    ),
 ]
 
 
 def trigger(
-    id: Id,
+    id: JoinedIds,
     triggers: Annotated[list[str] | None, Argument(metavar="[TRIGGER]...")] = None,
     guard: Annotated[
         bool | None, Option("--guard/--no-guard", help="Whether it stops a matching call once.")
@@ -41,21 +48,26 @@ def trigger(
 ) -> None:
     """Set the tool calls that bring a memory, such as bash:deploy, or make it a guard."""
     with Client() as memory:
-        record = memory.set_triggers(id, [] if clear else triggers or None, guard=guard)
+        change = partial(memory.set_triggers, triggers=[] if clear else triggers or None, guard=guard)
+        change_each(memory, [id], change, _describe_triggers, as_json=as_json)
+
+
+def _describe_triggers(record: Record) -> str:
     verb = "guards against" if record.guard else "comes with"
     words = f"{verb} {', '.join(record.triggers)}" if record.triggers else "has no triggers"
-    report(as_json, record, f"{record.id} {words}.")
+    return f"{record.id} {words}."
 
 
 def rate(
-    id: Id,
-    rating: Annotated[str, Argument(metavar="|".join(Rating))],
+    id: JoinedIds,
+    rating: Annotated[str, Argument(metavar="|".join(Rating), autocompletion=offering(Rating))],
     evidence: Annotated[str, Argument(metavar="[EVIDENCE]")] = "",
 ) -> None:
-    """Say whether a memory helped. All but `ignored` need a line of evidence."""
+    """Say whether memories helped. All but `ignored` need a line of evidence."""
+    ids = ids_in(id)
     with Client() as memory:
-        memory.rate([{"id": id, "rating": rating, "evidence": evidence}])
-    say(f"Rated {id}.")
+        memory.rate([{"id": each, "rating": rating, "evidence": evidence} for each in ids])
+    say(f"Rated {', '.join(ids)}.")
 
 
 def pause(

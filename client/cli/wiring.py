@@ -23,13 +23,17 @@ from ...shared.model.errors import AfterwordError, Unavailable
 from ..importing import usual_transcripts
 from ..web.launcher import close_ui
 from .importing import import_paths
-from .options import AsJson
+from .options import AsJson, offering
 from .output import complain, print_json, say
 from .stack import describe_part
 
 Agents = Annotated[
     list[str] | None,
-    Option("--agent", help=f"One of: {', '.join(AGENTS)}. May be repeated. Default: all found."),
+    Option(
+        "--agent",
+        help=f"One of: {', '.join(AGENTS)}. May be repeated. Default: all found.",
+        autocompletion=offering(AGENTS),
+    ),
 ]
 
 

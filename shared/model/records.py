@@ -179,6 +179,7 @@ class Forgotten:
     dry_run: bool = False
 
 
-def unknown_id(record_id: str) -> str:
-    """Returns the message for an id that names no record."""
-    return f"No record has the id {record_id!r}. `afterword search` and `afterword list` show ids."
+def unknown_id(*record_ids: str) -> str:
+    """Returns the message for one or more ids that name no record."""
+    named = " or ".join(map(repr, record_ids))
+    return f"No record has the id {named}. `afterword search` and `afterword list` show ids."

@@ -92,9 +92,10 @@ class SetTriggers(Write[Record]):
 
 
 class Forget(Write[Forgotten]):
-    """Removes a record, a session or a project, with what was derived from it."""
+    """Removes records, a session or a project, with what was derived from them."""
 
     id: ChangedId | None = None
+    more_ids: list[ChangedId] = field(default_factory=list)  # they go in the same cascade as `id`
     session: GivenName | None = None
     project: GivenProject | None = None
     purge: bool = False
@@ -102,8 +103,12 @@ class Forget(Write[Forgotten]):
 
     def __post_init__(self) -> None:
         names_whole = self.session is not None or self.project is not None
-        if (self.id is not None) == names_whole or "" in (self.id, self.session):
+        if (self.id is not None) == names_whole or "" in (*self.ids, self.session):
             raise InvalidInput("Give either an id, or a session, a project or both.")
+
+    @property
+    def ids(self) -> list[str]:
+        return [] if self.id is None else [self.id, *self.more_ids]
 
     @property
     def is_idempotent(self) -> bool:

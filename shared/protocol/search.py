@@ -16,7 +16,8 @@ from .story import ShownRecord
 
 MODES = ("hybrid", "keyword", "vector", "rrf")
 GROUPINGS = ("record", "session")
-KINDS = tuple(map(str, (*Kind, *ObservationType, *MEMORY_TYPES)))
+TYPES = tuple(map(str, (*ObservationType, *MEMORY_TYPES)))
+KINDS = (*map(str, Kind), *TYPES)
 
 
 def normalised_kinds(kind: str | Iterable[str] | None) -> list[str]:
@@ -101,6 +102,7 @@ class ListRecords(Read[list[Record]]):
 
     kind: Annotated[str, one_of(Kind)]
     state: Annotated[str, one_of(State)]
+    types: list[Annotated[str, one_of(TYPES, "type")]] = field(default_factory=list)  # empty for all
     limit: Annotated[int, checked_by(_checked_length)] | None = None
 
 

@@ -3,7 +3,7 @@
 import json
 import sqlite3
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import fields
 from datetime import UTC, datetime
 from typing import Any, TypeVar, Unpack
@@ -171,15 +171,15 @@ def observations_of(db: Database, session: int | None) -> dict[int, Record]:
 
 
 def latest_records(
-    db: Database, projects: list[int], kind: Kind, state: State, limit: int | None
+    db: Database, projects: list[int], kind: Kind, state: State, limit: int | None, types: Sequence[str] = ()
 ) -> list[Record]:
-    """Returns the newest records of a kind and a state. One that has expired is not current."""
+    """Returns the newest records of a kind, a state and any given types. An expired one is not current."""
     newest = f"""r.seq IN (SELECT seq FROM records WHERE kind = ? AND state = ? AND project {IN_LIST}
+        AND (? OR type {IN_LIST})
         AND (state != 'current' OR coalesce(expires_at > ?, 1)) ORDER BY time DESC, seq DESC LIMIT ?)
         ORDER BY r.time DESC, r.seq DESC"""
-    return list(
-        records_where(db, newest, kind, state, json.dumps(projects), time.time(), limit or -1).values()
-    )
+    values = kind, state, json.dumps(projects), not types, json.dumps(types), time.time(), limit or -1
+    return list(records_where(db, newest, *values).values())
 
 
 def to_record(row: sqlite3.Row, kind: type[AnyRecord], **more: Any) -> AnyRecord:

@@ -39,7 +39,7 @@ def note_found(context: ReadContext, hits: list[Hit]) -> None:
 
 def list_records(context: ReadContext, request: ListRecords) -> list[Record]:
     kind, state = Kind(request.kind), State(request.state)
-    return records.latest_records(context.db, context.scopes, kind, state, request.limit)
+    return records.latest_records(context.db, context.scopes, kind, state, request.limit, request.types)
 
 
 def timeline(context: ReadContext, request: Timeline) -> list[Hit]:

@@ -72,7 +72,7 @@ def cli():
             repeats = ", repeated" if each.multiple or each.nargs == -1 else ""
             if each.param_type_name == "argument":
                 position += 1
-                yield f"{name}: argument {position}{repeats}"
+                yield from {f"{name}: argument {position}", f"{name}: argument {position}{repeats}"}
             else:
                 value = "" if each.is_flag else " VALUE"
                 yield from (f"{name}: {flag}{value}{repeats}" for flag in each.opts + each.secondary_opts)

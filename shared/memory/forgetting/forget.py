@@ -55,12 +55,12 @@ def _forget(context: RequestContext, request: Forget) -> Forgotten:
     whole_project = None if request.session else project
     scopes = own_scopes(db, whole_project.id, context.caller.author) if whole_project else []
     sessions = _sessions_meant(db, request, project)
-    ids = [request.id] if request.id else finding.records_in(db, scopes, [] if scopes else sessions)
+    ids = request.ids or finding.records_in(db, scopes, [] if scopes else sessions)
 
     if request.purge:
-        note_purge(db, request.id, sessions, whole_project)
+        note_purge(db, request.ids, sessions, whole_project)
     outside = left_outside(db, sessions) if request.purge else []
-    erased_before = purged_statements(db).keys() - {request.id} if request.purge else set()
+    erased_before = purged_statements(db).keys() - request.ids if request.purge else set()
     recover_fingerprints(db)
     if whole_project:
         release_moved_memories(db, whole_project.id)
@@ -70,7 +70,7 @@ def _forget(context: RequestContext, request: Forget) -> Forgotten:
     if not request.id:
         erasing.close_sessions(db, sessions, time.time())
     if not request.purge:
-        return _account(cascade, request.id, [])
+        return _account(cascade, request.ids, [])
 
     # What an earlier, plain forget took from the same place is purged now too.
     if whole_project:
@@ -79,8 +79,9 @@ def _forget(context: RequestContext, request: Forget) -> Forgotten:
     elif not request.id:
         for session in sessions:
             tombstones.mark_followers_purged(db, tombstones.session_leader(db, session))
-    elif (scope := tombstones.buried_in(db, request.id)) is not None:
-        tombstones.mark_purged(db, request.id, scope)
+    for record_id in request.ids:
+        if (scope := tombstones.buried_in(db, record_id)) is not None:
+            tombstones.mark_purged(db, record_id, scope)
     cascade.revisit_spared()
     cascade.cut += erase_purged_words(db, skipped=[*erased_before, *cascade.gone])
     _order_erasing(db)
@@ -89,16 +90,18 @@ def _forget(context: RequestContext, request: Forget) -> Forgotten:
         inside = left_of_project(db, whole_project)
     else:
         inside = left_of_memories(cascade) if request.id else left_of_sessions(cascade, sessions)
-    return _account(cascade, request.id, inside + outside)
+    return _account(cascade, request.ids, inside + outside)
 
 
 def _sessions_meant(db: Database, request: Forget, project: Project | None) -> list[int]:
-    """Returns the sessions that a request names, or that its record came from."""
+    """Returns the sessions that a request names, or that its records came from."""
     if request.id:
         # What is already gone can still be purged.
-        if not (is_stored(db, request.id) or (request.purge and finding.was_ever_stored(db, request.id))):
-            raise NotFound(unknown_id(request.id))
-        return finding.sessions_behind(db, request.id)
+        gone = [each for each in request.ids if not is_stored(db, each)]
+        if unknown := [each for each in gone if not (request.purge and finding.was_ever_stored(db, each))]:
+            raise NotFound(("Nothing was done. " if request.more_ids else "") + unknown_id(*unknown))
+        behind = (session for each in request.ids for session in finding.sessions_behind(db, each))
+        return list(dict.fromkeys(behind))
     searched = [project.id] if project else finding.project_ids(db)
     if not request.session:
         return finding.sessions_in(db, searched)
@@ -109,7 +112,7 @@ def _sessions_meant(db: Database, request: Forget, project: Project | None) -> l
     return sessions
 
 
-def _account(cascade: Cascade, asked_for: str | None, out_of_reach: list[str]) -> Forgotten:
+def _account(cascade: Cascade, asked_for: list[str], out_of_reach: list[str]) -> Forgotten:
     """Tells what the cascade did. Of other authors' personal memories it gives only the number."""
     hidden = {memory.id for memory in cascade.memories if cascade.is_anothers(memory)}
     counts = {kind.value: cascade.counts[kind] for kind in Kind}
@@ -119,7 +122,9 @@ def _account(cascade: Cascade, asked_for: str | None, out_of_reach: list[str]) -
         return [brief_of(memory) for memory in cascade.visible(ids) if not memory.replaced_by]
 
     return Forgotten(
-        ids=sorted((each for each in cascade.gone if each not in hidden), key=lambda each: each != asked_for),
+        ids=sorted(
+            (each for each in cascade.gone if each not in hidden), key=lambda each: each not in asked_for
+        ),
         out_of_reach=out_of_reach,
         counts={kind: count for kind, count in counts.items() if count},
         memories=[brief_of(memory) for memory in reversed(cascade.memories) if memory.id not in hidden],

@@ -36,16 +36,16 @@ class _Purge:
     project: str | None = None
 
 
-def note_purge(db: Database, record: str | None, sessions: list[int], whole_project: Project | None) -> None:
+def note_purge(db: Database, records: list[str], sessions: list[int], whole_project: Project | None) -> None:
     """Notes for `purge_backups` what is being purged. It must be called before the records are deleted."""
-    if record:
-        purge = _Purge(record, text_and_versions(db, record))
+    if records:
+        purges = [_Purge(record, text_and_versions(db, record)) for record in records]
     elif whole_project:
-        purge = _Purge(project=whole_project.name)
+        purges = [_Purge(project=whole_project.name)]
     else:
         stored = [get_session(db, each) for each in sessions]
-        purge = _Purge(sessions=[[each.agent, each.name] for each in stored])
-    _save_notes(db, [*_notes(db), purge])
+        purges = [_Purge(sessions=[[each.agent, each.name] for each in stored])]
+    _save_notes(db, [*_notes(db), *purges])
 
 
 def purge_backups(home: Home, store: Database, progress: Callable[[], None]) -> Rewritten:
