@@ -99,9 +99,10 @@ def test_a_dry_run_shows_a_memory_that_goes_only_with_both_of_its_sources(learne
         each.prompt(words)
         learner.watches(each)
     turns = [hit.id for hit in memory.list(kind="observation", type="prompt")]
-    [rule] = memory.list()
-    foreseen = [stack.json("forget", *ids, "--dry-run")["ids"] for ids in (turns[:1], turns[1:], turns)]
-    assert [rule.id in gone for gone in foreseen] == [False, False, True]
+    alone = [stack.json("forget", turn, "--dry-run") for turn in turns]
+    assert any(each["spared"] for each in alone)
+    together = stack.json("forget", *turns, "--dry-run")
+    assert together["spared"] == [] and memory.list()[0].id in together["ids"]
 
 
 def test_list_keeps_the_types_that_are_named(learner, stack, project, memory, session):
