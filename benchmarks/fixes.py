@@ -61,7 +61,7 @@ def replay(db: Database) -> tuple[list[Offer], Counter[str], list[str]]:
         if not at:
             starts += [item.line for item in repeated_failures(context)]
             fixes[session] = fixes_in(records, wrapping_in(db, project))
-        if (run := run_of(records[at])) and run.failed:
+        if (run := run_of(records[at])) and run.may_have_failed:
             offers.append(Offer(run, next(iter(brought_by_failure(context, run)), None)))
         learned.update(
             add_fix(db, project, fix, now) for fix in fixes[session] if fix.evidence is records[at]
@@ -100,7 +100,8 @@ def main() -> None:
     judged = [labels[each.key] for each in offers if each.key in labels]
     recurrences = [each for each in failures if each.failure.record.ref in worths]
     knowledge = [each for each in recurrences if worths[each.failure.record.ref] != "slip"]
-    print(f"{len(failures)} failures, {learned['fixes']} fixes, {learned['reinforced']} times reinforced")
+    failed = sum(each.failure.failed for each in failures)
+    print(f"{failed} failures, {learned['fixes']} fixes, {learned['reinforced']} times reinforced")
     print(f"Relevant offers: {share(sum(judged), len(judged))}; {len(offers) - len(judged)} unlabelled")
     for name, chosen in (("Recurrences", recurrences), ("Those that are no slip", knowledge)):
         answered = sum(labels.get(each.key, False) for each in chosen)

@@ -43,7 +43,7 @@ def failure_of(call: ToolCall, scrub: Callable[[str], str]) -> Execution | None:
     seen = observe_call(replace(call, output=excerpt(call.output.strip("\n"), DEFAULT_OUTPUT_CHARS)), None)
     common = {name: getattr(seen, name) for name in ("type", "title", "text", "command", "outcome")}
     record = Record(id="", kind=Kind.OBSERVATION, project="", time=datetime.now(UTC), **common)
-    if not ((run := run_of(record)) and run.failed):
+    if not ((run := run_of(record)) and run.may_have_failed):
         return None
     return run_of(replace(record, text=scrub(record.text), command=scrub(run.command)))
 

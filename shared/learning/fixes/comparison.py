@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 
 from ...text.shell import Step
 from .errors import ABSENT, Error, ErrorForm
-from .purposes import only_looks, purpose
+from .purposes import changes_something, only_looks, purpose
 from .symptoms import REFUSED, is_the_tools, named_words
 
 MAX_SETTINGS = 3  # with more new options and variables than these, a command is not the same one mended
@@ -45,8 +45,13 @@ def corrects(later: Step, earlier: Step, error: Error) -> bool:
         is_bare = not operands(later) and (len(later.name) > 1 or not later.arguments)
         is_alike = is_bare or not set(operands(later)).isdisjoint(earlier.words) or programs[0] != programs[1]
         return jobs[0] == jobs[1] if all(jobs) else is_on_the_same or (is_alike and _alike(*programs))
-    if not (_alike(*programs) or jobs == ("build", "build") or later.launcher == f"{earlier.words[0]} -m"):
-        return is_on_the_same and later.launcher != earlier.launcher
+    is_versioned = programs[0].rstrip("0123456789.") == programs[1].rstrip("0123456789.")
+    if not (is_versioned or jobs == ("build", "build") or later.launcher == f"{earlier.words[0]} -m"):
+        runs_its_file = (
+            "/" in "".join(earlier.core[1:2]) and earlier.core[1:] == later.core[-len(earlier.core[1:]) :]
+        )
+        is_a_runner = not any(jobs) and programs[1] != "git" and not changes_something(later)
+        return (is_on_the_same and later.launcher != earlier.launcher) or (runs_its_file and is_a_runner)
     if refused:  # if accepted options went with it, and none came, this is another job
         lost = {word for word in set(old) - set(new) - refused if word.startswith("-")}
         return _name(later) == _name(earlier) and not (lost and set(new) <= set(old))
@@ -63,6 +68,8 @@ def _is_set_otherwise(later: Step, earlier: Step, error: Error) -> bool:
         return targets == old_targets and bool(
             is_refused or (is_complaint and not ABSENT.search(error.message))
         )
+    if later.name[:1] == earlier.name != later.name:  # a subcommand is another job
+        return False
     if is_complaint and added.intersection(error.block.split()):  # it does as the tool advised
         return True
     settings = sum(bool(re.match(r"-|\w+=|\$\(", word)) for word in added)

@@ -60,10 +60,10 @@ class Error:
 
 # That something is absent is about its very name, so no other name has the same remedy.
 ABSENT = re.compile(
-    r"no such|not found|(?:cannot|can't|could ?n[o']t|unable to) (?:find|locate|import|load|resolve|open)"
+    r"no such|not ?found|(?:cannot|can't|could ?n[o']t|unable to) (?:find|locate|import|load|resolve|open)"
     r"|no (?:module|method|member|field|attribute|package)|not (?:defined|declared|installed|set)|not exist"
     r"|(?<!ly ')undefined(?!')|undeclared|unresolved|unknown (?:type|field|name)|implicit declaration"
-    r"|missing (?:script|module|dependenc|file)|is missing|unbound",
+    r"|missing (?:script|module|dependenc|file)|is missing|unbound|no rule to",
     re.IGNORECASE,
 )
 _COLOUR = re.compile(r"\x1b(?:\[[0-9;]{0,20}[A-Za-z]|\(B)")
@@ -73,23 +73,24 @@ _PATH = r"(?:[A-Z]:)?[\w./\\@~+-]{1,300}\.[a-zA-Z]{1,6}"
 _START = re.compile(
     r"(?<![\w./\\:@~-])(?:"
     rf"(?P<file>{_PATH})(?:(?P<column>:\d+:\d+(?::| -)|\(\d+,\d+\):|:\[\d+,\d+\])|:\d+:) "
-    rf"(?:{_SEVERITY}: |(?P<mild>warning|note|help|info){_CODE}: )?"
+    rf"(?:{_SEVERITY}(?::| -) |(?P<mild>warning|note|help|info){_CODE}: )?"
     r"|(?P<exception>(?:\w{1,40}(?:\.|::)){0,8}[A-Z]\w{0,60}(?:Error|Exception)"
-    r"|(?:[a-z]\w{0,40}\.){1,8}(?:errors?|exceptions?|exc)\.[A-Z]\w{2,60})(?: \[\w{1,50}\])?:(?: |$)"
+    r"|(?:[a-z]\w{0,40}\.){1,8}(?:errors?|exceptions?|exc)\.[A-Z]\w{2,60})(?: \[\w{1,50}\])?(?::(?: |$)|\) )"
     r"|(?:--- FAIL: |FAILED [\w./\\-]{1,300}::|(?:FAIL|ERROR): (?=test)|test (?=\S+ \.\.\. FAILED))"
     r"(?P<test>[\w:.]{1,200})|(?:● (?!Console|Test suite)|rspec \S{1,300} # |FAIL +\S+ > )(?P<described>)"
     r"|(?P<panic>panic: (?:runtime error: )?|panicked at \S{1,300}(?: |$))|(?P<listed>\d+:\d+ +error +)"
     r"|(?P<coded>^(?=[A-Z]{1,4}\d{3,4} [\[`A-Z]))|Error at (?P<script>[^\s:]{1,300}):\d+[^:]{0,60}:(?: |$)"
     rf"|(?:{_SEVERITY}|fatal|FATAL|Error response from daemon|^E):\s|^E {{2,}}(?=assert )"
     r'|npm (?:ERR!|error) |\[ERROR\] |ERROR (?!Run with)|level=(?:error|fatal) msg="'
-    r")"
+    r"|\*{2,3} (?!\([\w.]+Error))"
 )
 # A trailer counts errors, gives a status or points elsewhere. The cause is on another line.
 _TRAILER = re.compile(
-    r"\b(?:^usage:|\d+ (?:errors?|problems?|issues?|failures?|failed|offen[cs]es?)\b|previous error|aborting"
+    r"\b(?:^usage:|(?<!port )\d+ (?:errors?|problems?|issues?|failures?|failed|offen[cs]es?)\b"
     r"|exit(?:ed)? (?:with )?(?:status|code)|\d+ exit status|see (?:above|below|also)|to re-?(?:run|enable)"
     r"|(?:build|compilation|task|tests?|command|job) (?:failed|failure|terminated|error)\W*(?:$|, )|` failed"
-    r"|for more (?:info|detail)|complete log|errors occurred|\] Error \d+$|warnings? (?:found|being))",
+    r"|for more (?:info|detail)|complete log|errors occurred|\] Error \d+$|warnings? (?:found|being)"
+    r"|previous error|abort(?:ing|ed)|(?-i:FAILED)$)",
     re.IGNORECASE,
 )
 # Wordings that no one uses but a tool.
@@ -106,17 +107,19 @@ _COMPLAINT = re.compile(
     r"|not (?:found|allowed|supported|set|defined)|(?:is|are|does|must|has|did) not?|unknown|unrecognized"
     r"|unexpected|invalid|illegal|undefined|missing|denied|refused|rejected|unsupported|violates|exclude all"
     r"|already (?:exists|in use)|requires|out of date|needed|no matches found|parse error|expired|exceeded"
-    r"|locked|mismatch|incompatible|unauthorized|read-only|bad \w+)\b",
+    r"|locked|mismatch|incompatible|unauthorized|read-only|bad \w+|required|disabled|exhausted|forbidden"
+    r"|too (?:many|few|long|large|old)|no \w+(?: \w+)? (?:found|specified|given|attribute))\b",
     re.IGNORECASE,
 )
 _MACHINE_MADE = re.compile(r"""\S: \S|(?<!\w)['"`‘][^'"`’]{1,120}['"`’]|\w \([\w -]{3,30}\)$""")
-_AFTER_A_FILE = re.compile(r"^(?:[^\s/.]{0,200}[/.]\S{0,200}: ){1,3}(?=\S+ \S+ \S+ \S)(?![Nn]o such)")
+_AFTER_A_FILE = re.compile(r"^(?:[^\s/.]{0,200}[/.]\S{0,200}: ){1,3}(?=\S+ \S+ \S)(?![Nn]o such)")
+_BULLET = re.compile(r"^ {2,8}[-*] ")
 _SPEAKER = re.compile(r"\b(?:I|[Ww]e|[Mm]y|our)\b")
 _EXPECTATION = re.compile(r"\b(?:want|expected|got|should|failed|error|not|mismatch)\b", re.IGNORECASE)
 _ASSERTS = re.compile(r"assert|expect\(", re.IGNORECASE)
 _HARMLESS = re.compile(
-    r"\s*(?:[-+#>=|]|//|\$ |\d+ +[|+~-]|ok\s|at |from |(?:hint|usage|note|help|tip):|[\d/: .TZ-]{8,30}[ID]"
-    r"|(?:[^:]{0,200}:){0,3}[\W\d]{0,30}(?:warn|deprecat))"
+    r"\s*(?:-(?!-\w)|[+#>=|]|//|\$ |\d+ +[|+~-]|ok\s|at |from |(?:hint|usage|note|help|tip):"
+    r"|[\d/: .TZ-]{8,30}[ID]|(?:[^:]{0,200}:){0,3}[\W\d]{0,30}(?:warn|deprecat))"
     r"|.*(?:[{;,]$| := |\w=\"|\b(?:t|fmt|errors|log|console)\.\w+\()",
     re.IGNORECASE,
 )
@@ -131,11 +134,13 @@ _NO_COMMAND = re.compile(
     r"(?<![\w./-])(?:(?:zsh|\(eval\))[:\d]*: command not found: ([\w./-]{1,80})"
     r"|([\w./-]{1,80}): command not found|sh: \d+: ([\w./-]{1,80}): not found)"
 )
-_END = re.compile(r"\?(?:\s|$)|\s+at \S{1,200} ?\(\S{0,300}:\d|\s+Require stack:| --> |\s\^| \[\S+proj\]")
+_END = re.compile(r"\?(?:\s|$)|\s+at \w\S{0,200} ?\(\S{0,300}:\d|\s+Require stack:| --> |\s\^| \[\S+proj\]")
+_WHERE = re.compile(r",? (?:\w+ed )?(?:(?:at|in) \S{1,300}?(?: on line | line |:)|(?:at|on) line )\d+\b.*")
 _CODE_IN_LABEL = re.compile(r"\[([\w/-]{1,40})\]:| ([A-Z]{1,6}\d{3,5}):")
 _CODE_AFTER = re.compile(r"\s+\[(?:(?:-Werror[=,])?(?:-W)?(?<!\[)([\w+=-]{3,50})|([a-z-]{3,50}))\]$")
 _RULE_AFTER = re.compile(
-    r"(?<!\bin) \((?P<rule>[a-z][a-z0-9_-]{2,40})\)(?=$|[ ?\t])| \[(?P<styled>[A-Z]\w{3,40})\]$"
+    r"(?<!\bin) \((?P<rule>[a-z][a-z0-9_-]{2,40})\)(?=$|[ ?\t])(?!.* \([a-z][\w-]{2,40}\)$)"
+    r"| \[(?P<styled>[A-Z]\w{3,40})\]$"
     r"|\s\s+(?P<listed>@?[a-z]+(?:[/-][a-z]+)*)$"
 )
 _RULE_BEFORE = re.compile(r"(?:[CWE]: (?:\[\w+\] )?)?([A-Z]{1,4}\d{3,4}|[A-Z]\w+/\w+):? ")
@@ -145,12 +150,13 @@ _PLACE_BELOW = re.compile(rf"\s*--> ({_PATH}):\d")
 _DETAIL = re.compile(r"\^ (?!-)(\w.*)|^[ |]*\|[ |]+([a-z].*)|\b(?:symbol|reason): +(.*)", re.MULTILINE)
 _RUBY_CLASS = re.compile(r"(?:.{0,300}:in [`'][^']{0,80}': )?(.*) \((?:\w+::)*([A-Z]\w+)\)$")
 _UNKNOWN_NAME = re.compile(r"undefined|not defined|no such file|implicit decl", re.IGNORECASE)  # not a style
-_SHOWS_SOURCE = re.compile(r" {0,8}\d* {0,4}\|(?: |$)|[> ]\s+(?:except|raise|class) ")
-_STRICT = re.compile(r"-Werror specified|warnings? (?:are |being )?(?:treated )?as errors", re.IGNORECASE)
+_SHOWS_SOURCE = re.compile(r" {0,8}\d* {0,4}\|(?: (?!ERROR)|$)|[> ]\s+(?:except|raise|class) ")
+_WARNING = re.compile(r"(?<!\S)warning(?=:| \w+\d:| ?\[)")
+_STRICT = re.compile(r"-Werror specified|warnings?.(?:are |being )?(?:treated )?as.errors", re.IGNORECASE)
 
 
-def errors_in(text: str) -> list[Error]:
-    """Returns the distinct errors, the most telling first."""
+def errors_in(text: str, *, is_output: bool = False) -> list[Error]:
+    """Returns the distinct errors, the most telling first. In a tool's output, fewer cues will do."""
     lines = [line.rstrip() for line in _COLOUR.sub("", text).splitlines()]
     is_strict, heading = bool(_STRICT.search(text)), ""
     found: dict[ErrorForm, dict[str, Error]] = {}
@@ -158,7 +164,8 @@ def errors_in(text: str) -> list[Error]:
         heading = line if re.fullmatch(_PATH, line) else heading
         if _SHOWS_SOURCE.match(line):
             continue
-        for error in _errors_on(line, lines[at + 1 : at + BLOCK_LINES], heading, is_strict):
+        line = _WARNING.sub("error", line, 1) if is_strict else line
+        for error in _errors_on(line, lines[at + 1 : at + BLOCK_LINES], heading, is_output):
             alike = found.setdefault(error.form, {})
             of_a_test = error.form in (ErrorForm.TEST, ErrorForm.ASSERTION)
             is_placed = error.file and (error.rule or error.file in error.line)
@@ -179,20 +186,23 @@ def outer_lines(output: str) -> list[Error]:
     return [Error(form=ErrorForm.POSITION, line=line, message=line, block=output) for line in ends]
 
 
-def _errors_on(line: str, following: list[str], heading: str, is_strict: bool) -> Iterator[Error]:
+def _errors_on(line: str, following: list[str], heading: str, is_output: bool) -> Iterator[Error]:
     if "not found" in line and (absent := _NO_COMMAND.search(line)):
         message = f"command not found: {absent[absent.lastindex or 0]}"
         yield Error(form=ErrorForm.DIAGNOSTIC, line=line.strip()[:MESSAGE_CHARS], message=message)
         return
     starts = list(_START.finditer(line))
-    if not starts and (error := _unlabelled(line.strip()[:MESSAGE_CHARS])):
+    if not starts and (error := _unlabelled(_BULLET.sub("", line).strip()[:MESSAGE_CHARS], is_output)):
         yield replace(error, block="\n".join(following))
     for at, start in enumerate(starts):
-        if start["mild"] and not (is_strict and start["mild"] == "warning"):
+        if start["mild"]:
             return
         # A line that holds several errors was squeezed together, or wraps one error in another.
         end = starts[at + 1].start() if at + 1 < len(starts) else len(line)
+        if end < len(line) and len(line[start.end() : end].split()) < 3 and not start["test"]:
+            continue  # the inner one says it
         message = _END.split(line[start.end() : min(end, start.end() + MESSAGE_CHARS)])[0].strip()
+        message = _WHERE.sub("", message) if not start["file"] else message
         seen = line if len(line) <= MESSAGE_CHARS else line[start.start() : start.start() + MESSAGE_CHARS]
         if not message and end == len(line):  # a heading, with its message below it
             message = next(filter(None, map(str.strip, following)), "")[:MESSAGE_CHARS]
@@ -217,6 +227,7 @@ def _labelled(start: re.Match[str], error: Error) -> Error | None:
     if message.startswith(": #") or (message.count("`") % 2 and "'" not in message[:100]):
         return None  # the start of a message that has several lines
     is_bare = start["file"] and not start["column"] and start[0].count(" ") == 1
+    is_bare = is_bare and "Error" not in start.string[: start.start()]
     if is_bare and (start.string[:1].isspace() or not _RULE_AFTER.search(message)):  # the program logged it
         if "test" in file.lower() and _EXPECTATION.search(message):
             return replace(error, form=ErrorForm.ASSERTION, file=file)
@@ -250,13 +261,14 @@ def _coded(start: re.Match[str], error: Error) -> Error:
     return replace(error, message=message, code=code.lower(), rule="" if is_broken else rule.lower())
 
 
-def _unlabelled(line: str) -> Error | None:
+def _unlabelled(line: str, is_output: bool = False) -> Error | None:
     if (line.endswith("Error)") or ":in " in line) and (ruby := _RUBY_CLASS.match(line)):
         return Error(form=ErrorForm.EXCEPTION, line=line, message=ruby[1], label=ruby[2].lower())
-    phrase = _PHRASE.search(line) or SHELL.match(line)
-    if not (phrase or (_MACHINE_MADE.search(line) and _COMPLAINT.search(line))) or _HARMLESS.match(line):
+    phrase, is_placed = _PHRASE.search(line) or SHELL.match(line), " line " in line and _WHERE.search(line)
+    is_complaint = (is_output or _MACHINE_MADE.search(line)) and _COMPLAINT.search(line)
+    if not (phrase or is_complaint or is_placed) or _HARMLESS.match(line):
         return None
-    message = _END.split(_LEAD_IN.sub("", SHELL.sub("", line)))[0].strip()
+    message = _WHERE.sub("", _END.split(_LEAD_IN.sub("", SHELL.sub("", line)))[0]).strip()
     if not phrase and _SPEAKER.search(_COMPLAINT.split(message)[0]):
         return None
     return Error(form=ErrorForm.PLAIN, line=line, message=message)

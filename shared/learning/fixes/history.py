@@ -31,13 +31,19 @@ def company_in(session: Sequence[Record]) -> set[tuple[str, str]]:
     """Returns the digest of each error that may be wrapping, with that of one beside it or `PASSING`."""
     pairs = set()
     for run in filter(None, map(run_of, session)):
-        has_passed = any(map(purpose, run.steps)) and all(map(run.proves, run.steps))
+        is_a_check = any(map(purpose, run.steps))
+        is_its_own = is_a_check or len(run.steps) == len(steps_of(run.command))  # and not a file on show
+        has_passed = is_its_own and all(map(run.proves, run.steps)) and not run.may_have_failed
         errors = run.errors if has_passed or run.failed else []
         marks = {digest(found[0]): error for error in errors if (found := error.signatures())}
         for mark, error in marks.items():
-            if has_passed:
+            if has_passed and not error.rule and (is_a_check or error.form is ErrorForm.PLAIN):
                 pairs.add((mark, PASSING))
-            elif is_the_tools(error) and (other := next((each for each in marks if each != mark), None)):
+            elif (
+                run.failed
+                and is_the_tools(error)
+                and (other := next((each for each in marks if each != mark), None))
+            ):
                 pairs.add((mark, other))
     return pairs
 

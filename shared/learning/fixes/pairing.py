@@ -15,7 +15,7 @@ from .fix import Fix
 from .purposes import purpose
 from .remedies import Remedy, hunks_among, remedies_among
 from .runs import Execution, run_of
-from .symptoms import REFUSED, causes_of, is_the_tools, suspects
+from .symptoms import REFUSED, causes_of, digest, is_the_tools, marks_in, suspects
 from .worth import reach_of, worth_of
 
 # Past any of these, the work between a failure and a pass was about more than the failure.
@@ -112,9 +112,12 @@ def _fix(
     problem: _Problem, corrections: list[Remedy], session: Sequence[Record], run: Execution
 ) -> Fix | None:
     """Returns the fix for the first error whose remedy can be told. The session ends with the pass."""
-    failure = problem.run
-    for end, error in product(dict.fromkeys((problem.gone_at, None)), problem.errors):
-        if error.line in run.output:  # it is printed whether or not the command fails
+    failure, printed = problem.run, marks_in(run)  # what a pass prints too is no cause
+    errors = problem.errors
+    if problem.may_guess and is_the_tools(errors[0]) and digest(errors[0].signatures()[0]) in printed:
+        errors = causes_of(failure, printed)[:1]
+    for end, error in product(dict.fromkeys((problem.gone_at, None)), errors):
+        if error.line in run.output or (is_the_tools(error) and digest(error.signatures()[0]) in printed):
             continue
         if corrections and error.file and not (error.rule or error == failure.errors[0]):
             continue  # it may only have followed from the first

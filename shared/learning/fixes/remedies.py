@@ -14,6 +14,7 @@ from .runs import Execution
 from .symptoms import is_the_tools
 
 TIED = 2  # the score from which a change is known to bear on an error
+UNKNOWN = -1  # a command of unknown effect, which counts only if nothing else happened
 FEW = 2  # so few changes, with none tied, are the remedy for lack of another
 LEGIBLE_LINES = 12  # of a file that was written whole; in more, the change cannot be made out
 
@@ -53,7 +54,8 @@ def remedies_among(
     ran = [each for each in records if each.command and each.outcome is Outcome.SUCCESS]
     steps = {step.core: (step, each) for each in ran for step in steps_of(each.command or "")}
     scores = {core: _command_bearing(steps[core][0], error, failure) for core in steps if core not in tried}
-    commands = {core: Remedy(steps[core][1], steps[core][0]) for core in scores if scores[core]}
+    commands = {core: Remedy(steps[core][1], steps[core][0]) for core in scores if scores[core] > 0}
+    unknown = [Remedy(steps[core][1], steps[core][0]) for core in scores if scores[core] == UNKNOWN]
     supplies = [commands[core] for core in commands if core[0] != "cd"] or [*commands.values()][:1]
 
     hunks = hunks_among(records, error, failure)
@@ -77,6 +79,8 @@ def remedies_among(
         return []
     if supplies and (not hunks or is_of_the_machine):
         return supplies if len(supplies) <= FEW else []
+    if len(unknown) == 1 and not hunks:
+        return unknown
     is_one_change = len({tuple(each.files) for each in edits}) == 1 and len(edits) <= FEW
     return edits if is_one_change and error.form is not ErrorForm.POSITION else []
 
@@ -96,6 +100,8 @@ def _command_bearing(step: Step, error: Error, failure: Execution) -> int:
     if is_advised and not any(step.name == each.name for each in failure.steps):
         return TIED * (not purpose(step) and not only_looks(step))
     changes = changes_something(step) or (purpose(step) == "build" and is_absent)
+    if not (changes or purpose(step) or only_looks(step) or error.file) and program not in ("git", "gh"):
+        return UNKNOWN * is_absent
     if program == "git":  # any other failure goes away with a checkout only since other code is then run
         changes = (
             is_same_tool and (changes or step.name[-1] in ("add", "commit"))

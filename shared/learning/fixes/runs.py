@@ -15,17 +15,17 @@ SHORT_LINES = 5
 _TAG = r"^(?:\[[\w:.-]{1,40}\] )?"
 _FAILING_VERDICT = re.compile(
     _TAG + r"(?:[ \t]{0,16}(?:--- FAIL: |FAIL(?::|\s*$|\s+\S*[./])|FAILED\b|not ok \d|# fail [1-9])"
-    r"|ERROR task failed|(?:\[INFO\] )?BUILD FAIL"
+    r"|ERROR task failed|Result: FAIL|[\w ,:]{0,60}(?:Errors|Failures): [1-9]|(?:\[INFO\] )?BUILD FAIL"
     r"|[= ]{0,80}(?:Tests?:? +|Test (?:Files|Suites):? +)?[1-9]\d* (?:failed|failing|errors? in )"
     r"|test result: FAILED|make(?:\[\d+\])?: \*\*\*|npm (?:ERR!|error) "
     r"|Found [1-9]\d* errors?(?! \(\d+ fixed, 0)"
-    r"|[1-9]\d* issues?:|✖ \d+ problems? \([1-9]|\d+ (?:examples?|runs?),.{0,30} [1-9]\d* failures?"
+    r"|[1-9]\d* issues?:|✖ \d+ problems? \([1-9]|\d+ \w+,.{0,30} [1-9]\d* (?:failure|error)"
     r"|error: could not compile|(?:exit (?:code|status)|EXIT)[:= ]{1,2}[1-9])",
     re.MULTILINE,
 )
 _PASSING_VERDICT = re.compile(
     _TAG + r"(?:ok\s|PASS\b|OK\b|0 issues|All checks passed|Success|test result: ok|.{0,8}BUILD SUCCESS"
-    r"|[= ]{0,80}(?:Tests?:? +)?\d+ (?:passed|passing)|\d+ (?:examples?|runs?),.{0,30} 0 failures)",
+    r"|[= ]{0,80}(?:Tests?:? +)?\d+ (?:passed|passing)|\d+ \w+,.{0,30} 0 failures|Result: PASS)",
     re.MULTILINE,
 )
 _CRASH = re.compile(r"^(?:Traceback \(most recent|CONFLICT \()", re.MULTILINE)
@@ -51,7 +51,7 @@ class Execution:
 
     @cached_property
     def errors(self) -> list[Error]:
-        return errors_in(_STATUS_LINE.sub("", self.output))
+        return errors_in(_STATUS_LINE.sub("", self.output), is_output=True)
 
     @cached_property
     def failed(self) -> bool:
@@ -72,9 +72,19 @@ class Execution:
         ]
         if any(error.file for error in labelled):
             return any(map(purpose, suspects))
-        says_little_else = self.errors and self.output.count("\n") < SHORT_LINES
-        is_complaining = labelled or says_little_else or _CRASH.search(self.output)
+        is_all_it_says = len(steps_of(self.command)) == 1 or self._is_short
+        is_complaining = labelled or (self.errors and is_all_it_says) or _CRASH.search(self.output)
         return bool(is_complaining) and not _PASSING_VERDICT.search(self.output)
+
+    @property
+    def may_have_failed(self) -> bool:
+        """Tells whether it failed, or hid its status and showed no pass. Then a known error settles it."""
+        is_open = any(step.masked for step in self.steps) and not _PASSING_VERDICT.search(self.output)
+        return self.failed or (is_open and bool(self.errors or self._is_short))
+
+    @property
+    def _is_short(self) -> bool:
+        return 0 < len(self.output.splitlines()) <= SHORT_LINES
 
     def proves(self, step: Step) -> bool:
         """Tells whether the run shows that this step of it passed."""

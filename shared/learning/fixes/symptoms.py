@@ -43,7 +43,9 @@ def signatures(text: str) -> list[str]:
 
 
 def symptoms_of(run: Execution, wrapping: Collection[str] = ()) -> Symptoms:
-    steps, causes = steps_of(run.command), causes_of(run, wrapping)
+    steps = steps_of(run.command)
+    # Too unsure to learn from, an outer line may still be one that a fix was learned from.
+    causes = causes_of(run, wrapping) or ([] if run.errors else _telling(outer_lines(run.output), wrapping))
     places = [each for step in steps for each in (step.name[0], " ".join(step.name))]
     places += [ITSELF for step in steps for error in causes if step.words[0] in error.message]
     return Symptoms(_signatures_of(causes), _unique([*places, *FILE_NAME.findall(run.output)]))
@@ -60,7 +62,9 @@ def causes_of(run: Execution, wrapping: Collection[str] = ()) -> list[Error]:
     if in_code := [error for error in errors if not is_the_tools(error)]:
         return in_code[:MAX_CAUSES]
     if errors:  # a tool's first complaint is the cause, and the rest follows from it
-        return [next((each for each in errors if errors[0].line in each.block), errors[0])]
+        named = [each for each in errors if each.form is not ErrorForm.PLAIN or each.wording.names]
+        first = (named or errors)[0]
+        return [next((each for each in named if first.line in each.block), first)]
     is_alone = len({step.name for step in run.steps if step.name[0] not in _PREPARES}) == 1
     is_whole = is_alone and not of_tests and not (run.steps[-1].filters or "timed out" in run.output[:60])
     return _telling(outer_lines(run.output), wrapping) if is_whole else []
@@ -100,7 +104,7 @@ def kinds_of(error: Error) -> list[str]:
         return [f"{RULE}{error.rule}"]
     names = list(error.wording.names)
     kinds = [kind_of(error, kept) for kept in ("", *names[:KEPT_NAMES]) if [kept] != names]
-    return kinds if error.form in (ErrorForm.DIAGNOSTIC, ErrorForm.PLAIN) else []
+    return kinds if error.form <= ErrorForm.PLAIN and error.form is not ErrorForm.ASSERTION else []
 
 
 def near_misses(error: Error) -> list[str]:
@@ -111,6 +115,13 @@ def near_misses(error: Error) -> list[str]:
 
 def kind_of(error: Error, kept: str) -> str:
     return f"{KIND}{error.code} {error.wording.pattern(kept)}"
+
+
+def marks_in(run: Execution) -> set[str]:
+    """Returns the digests of all the lines of a run that could be taken for an error."""
+    return {
+        digest(marks[0]) for each in (*run.errors, *outer_lines(run.output)) if (marks := each.signatures())
+    }
 
 
 def _telling(errors: Iterable[Error], wrapping: Collection[str]) -> list[Error]:

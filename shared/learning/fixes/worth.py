@@ -57,7 +57,7 @@ def reach_of(error: Error, step: Step, remedies: Sequence[Remedy], output: str) 
     found = [*error.signatures(), *(kinds_of(error) if error.rule else _kind(error, remedies))]
     files = [base_name(file) for each in remedies for file in each.files]
     if step.words[0] in error.message and "/" in step.words[0] and not files:  # the script would not start
-        found += [kind_of(error, ""), PLACE + ITSELF]
+        found += [] if ABSENT.search(error.message) else [kind_of(error, ""), PLACE + ITSELF]
     elif error.form is ErrorForm.POSITION:
         found.append(PLACE + " ".join(step.name))
     elif is_the_tools(error) and REFUSED.search(error.message) and "not found:" not in error.message:
@@ -75,21 +75,25 @@ def _kind(error: Error, remedies: Sequence[Remedy]) -> list[str]:
     names = error.wording.names
     if not (names and kinds_of(error)):
         return [] if names or _OF_THE_DATA.search(error.message) else near_misses(error)
+    said, hunk = f"{error.label} {error.message}", remedies[0].hunk
+    is_particular = error.form is ErrorForm.EXCEPTION if _OF_THE_DATA.search(said) else ABSENT.search(said)
     for step, failed in ((each.step, each.instead_of) for each in remedies if each.step and each.instead_of):
-        stays = all(name in re.split(r"[\s='\"]", str(step)) for name in names.values())
         is_surplus = set(names.values()) <= set(operands(failed)[1:]) and REFUSED.search(error.message)
-        were_too_many = is_surplus and len(operands(step)) < len(operands(failed))
-        return [kind_of(error, "")] if (stays or were_too_many) and "not found" not in error.message else []
-    hunks = [each.hunk for each in remedies if each.hunk]
-    if not hunks or (ABSENT.search(error.message) and not _OF_THE_DATA.search(error.message)):
+        if is_surplus and len(operands(step)) < len(operands(failed)):
+            return [kind_of(error, "")]
+        before, after = (set(re.split(r"[\s='\"]", str(each))) for each in (failed, step))
+        moved = [word for word, name in names.items() if name in before ^ after]
+        is_about_them = len(moved) == 1 or (not moved and after.issuperset(names.values()))
+        return [kind_of(error, "".join(moved))] if is_about_them and not is_particular else []
+    if not hunk or is_particular:
         return []
-    before, after = hunks[0].words
+    before, after = hunk.words
     last = {word: re.findall(r"\w+", name)[-1] for word, name in names.items()}
-    stay = [word for word in names if last[word] in before and (last[word] in after or after <= before)]
+    stay = [word for word in names if last[word] in before and (last[word] in after or after < before)]
     moved = [word for word in names if word not in stay and last[word] in before | after]
-    if moved == list(names) and last[moved[0]] not in before and len(moved) == 1:
-        return [kind_of(error, "")]  # it wrote down the name that the message gave, as it would any other
-    return [kind_of(error, "".join(moved))] if (stay or error.code) and len(moved) <= 1 else []
+    if len(moved) == len(names) == 1 and (last[moved[0]] not in before or _UNUSED.search(said)):
+        moved = []  # what it did with this name, it would do with any other
+    return [kind_of(error, "".join(moved))] if len(moved) <= 1 else []
 
 
 def _holds_anywhere(error: Error, step: Step, remedies: Sequence[Remedy]) -> bool:

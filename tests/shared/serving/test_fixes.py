@@ -157,3 +157,10 @@ def test_a_fix_of_the_agents_own_code_fades_before_one_of_the_set_up(memory, new
         "Fix for: No module named 'tomli'"
     ]
     assert "as Error" in fails(new_agent(), "npx tsc", unknown_type("reason"))
+
+
+def test_a_known_error_brings_its_fix_though_a_pipe_hides_the_status(new_agent):
+    line = "The ledger speaks protocol nine"
+    mends(new_agent(), "tally sum", line, then="tally sum --protocol=nine")
+    assert "--protocol=nine" in new_agent().bash("tally sum 2>&1 | tail", line)
+    assert new_agent().bash("tally sum 2>&1 | tail", "Three ledgers are summed") == ""

@@ -203,3 +203,45 @@ def test_a_change_of_indentation_can_be_seen():
     indented = edit("Makefile", "-    wc -c tally", "+\twc -c tally")
     fix = only_fix(broke("make", "Makefile:12: *** missing separator.  Stop."), indented, ran("make"))
     assert "+ '\\twc -c tally'" in fix.text
+
+
+@pytest.mark.parametrize(
+    ("output", "cause"),
+    [
+        (
+            "Rates.pm did not return a true value at t/a.t line 3.\nBEGIN failed--compilation aborted",
+            "Rates.pm did not return a true value",
+        ),
+        ('Fatal error: Class "Rates" not found in /srv/a.php:9\nStack trace:', 'Class "Rates" not found'),
+        ('Compiling 2 files\n** (System.EnvError) no variable "SHOP_URL"', 'no variable "SHOP_URL"'),
+        ("PDOException: SQLSTATE[HY000]: General error: 1 no such table: rates", "1 no such table: rates"),
+        (
+            "Loading\nYour needs could not be met.\n  Problem 1\n    - It requires ext-gd but it is missing",
+            "It requires ext-gd but it is missing",
+        ),
+        (
+            'warning: variable "rate" is unused\nFailed, with --warnings-as-errors',
+            'variable "rate" is unused',
+        ),
+    ],
+)
+def test_a_place_a_severity_or_a_complaint_marks_the_cause_in_any_tools_output(output, cause):
+    assert causes("build", output) == [cause]
+
+
+def test_a_complaint_that_the_pass_prints_too_is_not_the_cause():
+    noise = "It runs slowly, as `libcurl` is not installed"
+    failure = broke("pack install", f"{noise}\nThe package `ledger` requires ext-gd")
+    fix = only_fix(failure, ran("pack install --without=ext-gd", noise))
+    assert fix.error.message == "The package `ledger` requires ext-gd"
+
+
+def test_an_unknown_command_is_the_remedy_only_if_nothing_else_happened():
+    failure = broke("make test", "make: *** No rule to make target 'test'.  Stop.")
+    assert "running `perl Makefile.PL`" in only_fix(failure, ran("perl Makefile.PL"), ran("make test")).text
+    assert fixes_in(session(failure, ran("perl Makefile.PL"), ran("tally sum"), ran("make test"))) == []
+
+
+def test_a_linters_rule_is_the_last_word_in_brackets():
+    finding = "a/b.go:7:2: total - result 1 (error) is always nil (unparam)"
+    assert "lint rule unparam" in signatures(finding)
