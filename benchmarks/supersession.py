@@ -1,4 +1,4 @@
-"""Measures how pairs of statements are related, with the default model's vectors and without.
+"""Measures how pairs of statements are related, with the model's vectors and without.
 
     python -m benchmarks.supersession [DATA/prompts] [--list]
 
@@ -24,7 +24,7 @@ from afterword.shared.memory.retracted import MOSTLY
 from .prompts import projects_in
 
 DATA = Path(__file__).parent / "data"
-SETS = ("development", "held-out")
+SETS = ("development", "held-out", "other-languages")
 FIGURES = (
     ("Reversals superseded", "supersedes", Relation.SUPERSEDES),
     ("Reversals flagged as unsure", "supersedes", Relation.UNSURE),

@@ -27,6 +27,9 @@ from ..shared.model.errors import InvalidInput
 from .home import Home
 from .settings_file import read_settings_file, scrub_patterns
 
+ENGLISH_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
+MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+
 PoolSize = Annotated[int, Field(ge=1, le=64)]
 LogLevel = Annotated[
     Literal["debug", "info", "warning", "error"], BeforeValidator(lambda name: str(name).lower())
@@ -68,10 +71,7 @@ class Settings(BaseSettings):
         env_prefix="AFTERWORD_", env_ignore_empty=True, extra="forbid", frozen=True
     )
 
-    model: str = Field(
-        "sentence-transformers/all-MiniLM-L6-v2",
-        description="A sentence-transformers model's name or folder.",
-    )
+    model: str = Field(ENGLISH_MODEL, description="A sentence-transformers model's name or folder.")
     query_prompt: str | None = Field(None, description="Text put before a query. Default: the model's own.")
     document_prompt: str | None = Field(
         None, description="Text put before each stored chunk. Default: the model's own."

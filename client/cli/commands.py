@@ -29,6 +29,7 @@ GROUPS = {
         Command("setup", "wiring:setup", "Connect your coding agents to Afterword."),
         Command("import", "importing:import_paths", "Bring in past sessions, commits or other memories."),
         Command("doctor", "wiring:doctor", "Check that it all works, and say how to repair it."),
+        Command("model", "models:model", "Switch the model, as for languages other than English."),
         Command("completion", "completion:completion", "Print the set-up for Tab completion in a shell."),
         Command("uninstall", "wiring:uninstall", "Disconnect your agents, and keep the data."),
     ),

@@ -23,6 +23,7 @@ from ...shared.model.errors import AfterwordError, Unavailable
 from ..importing import usual_transcripts
 from ..web.launcher import close_ui
 from .importing import import_paths
+from .models import offer_multilingual
 from .options import AsJson, offering
 from .output import complain, print_json, say
 from .stack import describe_part
@@ -65,6 +66,7 @@ def setup(agents: Agents = None) -> None:
         complain(f"Until this is put right, hooks only spool: {error}")
     else:
         _offer_import()
+        offer_multilingual()
     _fail_for(refused, "Not set up")
 
 

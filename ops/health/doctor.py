@@ -16,6 +16,7 @@ from ...shared.model.errors import AfterwordError
 from ...shared.model.location import MARKER
 from ...shared.projects.locating import locate
 from ...shared.store.database import check_store, open_database, transaction
+from ..model_choice import MULTILINGUAL_COST, reason_for_multilingual
 from ..setup import wiring
 from ..stack import lifecycle, processes
 from ..stack.deployment import deployment_of
@@ -77,6 +78,9 @@ def examine(home: Home, *, fix: bool) -> Iterator[Finding]:
         return
     if deployment.role.keeps_store and home.database.exists():
         yield from _check_projects(home)
+    if tally := reason_for_multilingual(home, settings):
+        remedy = f"Run `afterword model multilingual`. {MULTILINGUAL_COST}"
+        yield Finding("language", Health.OK, tally.finding, remedy)  # advice, which must not fail a script
     if settings.refine_on_schedule and home.refine_error.exists():
         detail = f"The last scheduled run failed. {home.refine_error.read_text()}"
         yield Finding("refine", Health.PROBLEM, detail, "The next one tries again.")

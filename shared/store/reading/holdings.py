@@ -20,6 +20,13 @@ def project_names(db: Database) -> list[str]:
     return first_column(db, query)
 
 
+def latest_own_words(db: Database, count: int, chars: int) -> list[str]:
+    """Returns how the latest prompts and saved memories begin, in every project."""
+    query = """SELECT substr(text, 1, ?) FROM records WHERE type = 'prompt' OR origin = 'saved'
+        ORDER BY time DESC LIMIT ?"""
+    return first_column(db, query, chars, count)
+
+
 def project_totals(db: Database, author: str | None) -> list[ProjectTotals]:
     """Returns the projects that hold records which this author sees, by name."""
     query = """SELECT name, (SELECT count(*) FROM records WHERE project IN
