@@ -25,7 +25,7 @@ from .detector import (
     Detector,
     Setting,
 )
-from .prototypes import THROWAWAY
+from .examples import read_examples
 from .recurrence import Hearsay, Telling, cosines, recurrence, sessions_telling, word_overlaps
 from .softmax import Matrix
 from .trained import Embed, wording_judge
@@ -35,6 +35,7 @@ SURE = 0.7  # the detector's chance from which one telling is enough
 LIKELY = 0.45  # the same, for what another session has said too
 PLAIN, CLEAR = 0.7, 0.9  # the chances, by its wording and by the judge, from which it is a plain statement
 ERRAND, REPORT = 0.5, 0.75  # the chances from which it is taken for a routine request or a passing report
+_CENTRE_STEP = 32  # one in so many of the judge's sentences gives another model its centre
 NEAR, SAME, VERBATIM = 0.45, 0.62, 0.8  # similarities to what another session has said
 _KEPT_NEAREST = 4
 
@@ -182,7 +183,9 @@ class Grader:
     def _centre(self) -> Matrix:
         if self._has_its_model or not self._embed:
             return np.array(self._detector.centre, np.float32)
-        return np.asarray(self._embed(THROWAWAY).mean(axis=0))
+        # They must be of every sort, or unrelated requests would look like one that is repeated.
+        sample = [example.text for example in read_examples()[::_CENTRE_STEP]]
+        return np.asarray(self._embed(sample).mean(axis=0))
 
 
 def _is_the_turn(reading: ClaimReading) -> bool:
