@@ -7,7 +7,6 @@ from pathlib import Path
 
 from ..config.settings import current_home, load_settings
 from ..config.settings_file import scrub_patterns
-from ..producers.agents.registry import transcript_readers
 from ..producers.history.reading import DROPPED, HistoryReading
 from ..producers.history.repository import Repository
 from ..producers.importing.importer import (
@@ -74,10 +73,16 @@ class RepositoryReport:
 class Importer:
     """One import of some files and folders, with what has become of them so far."""
 
-    def __init__(self, paths: Sequence[Path], project: str | None, *, dry_run: bool) -> None:
+    def __init__(
+        self, paths: Sequence[Path], project: str | None, *, dry_run: bool, named: bool = True
+    ) -> None:
+        """The paths are not `named` if they were found in the agents' usual places."""
         self._project, self._dry_run = project, dry_run
         self.report = ImportReport()
-        self._sources, self._repositories = find_sources(paths, self.report), find_repositories(paths)
+        self._sources, self._repositories = (
+            find_sources(paths, self.report, named=named),
+            find_repositories(paths),
+        )
         self.has_repositories = bool(self._repositories)
         self.repositories: list[RepositoryReport] = []
         self.transcripts = [each for each in self._sources if not isinstance(each.reader, Format)]
@@ -164,11 +169,6 @@ class Importer:
         done.read, done.whole = dict(+read), reading.whole
         done.left_out = [Omission(what, reason, count) for (what, reason), count in reading.left_out.items()]
         return done
-
-
-def usual_transcripts() -> dict[str, tuple[Path, list[Path]]]:
-    """Returns, by each agent's title, the folder where it keeps its transcripts and the files in that."""
-    return {reader.title: reader.usual_files() for reader in transcript_readers().values()}
 
 
 def _counting(known: Format, reading: Reading, read: Counter[str]) -> Iterator[Entry]:

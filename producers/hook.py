@@ -60,9 +60,17 @@ def connect(name: str) -> _socket.socket:
     return connection
 
 
+def transcript_in(payload: bytes) -> bytes:
+    """Returns the path of the transcript or, if the payload names none, the id of its session."""
+    for key in (b'"transcript_path"', b'"conversation_id"', b'"parent_agent_id"', b'"session_id"'):
+        if (value := payload.partition(key)[2][:4096].lstrip(b": "))[:1] == b'"':
+            return value.split(b'"')[1]
+    return b""
+
+
 def leave_mark(fields: "dict[bytes, bytes]") -> bool:
     """Leaves the file by which this event is counted if it is lost. marks.py describes it."""
-    transcript = b"".join(fields[b"payload"].partition(b'"transcript_path"')[2][:4096].split(b'"')[1:2])
+    transcript = transcript_in(fields[b"payload"])
     try:
         mark = posix.open(b"unstored/" + fields[b"delivery"], posix.O_WRONLY | posix.O_CREAT, 0o600)
         posix.write(mark, b"%d" % (int.from_bytes(transcript[-40:]) % (2**61 - 1)))

@@ -88,6 +88,7 @@ def test_a_front_reaches_memory_only_through_the_library(front):
 def test_only_the_store_and_what_indexes_or_exports_it_hold_sql():
     holders = [*files_of("shared.store"), *files_of("shared.search"), *files_of("shared.portable")]
     holders.append(CHECKOUT / "producers" / "reading" / "sqlite_files.py")  # it reads other programs' files
+    holders += CHECKOUT.glob("producers/agents/*/*database.py")  # and so do these
     others = {file for folder in TOP_FOLDERS for file in files_of(folder)} - set(holders)
     assert [file for file in others if SQL.search(file.read_text())] == []
 

@@ -97,6 +97,7 @@ HANDLERS = _table(
     insight.review,
     insight.profile,
     report.list_projects,
+    report.sum_up,
     report.show_project,
     report.report_store,
     report.last_probe,

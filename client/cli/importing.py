@@ -6,17 +6,17 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any
 
-import typer
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeRemainingColumn
 from typer import Argument, Option
 
-from ...shared.model.errors import InvalidInput, Unavailable
+from ...shared.model.errors import Unavailable
 from ...shared.protocol.merging import MergeResult, Previewed
 from ...shared.text.counts import counted
-from ..importing import Importer, RepositoryReport, StoreReport, usual_transcripts
+from ..importing import Importer, RepositoryReport, StoreReport
 from ..transport.team import LEFT_OUT
 from .options import AsJson
 from .output import complain, console, print_json, say
+from .past_sessions import choose_past_sessions
 from .sharing import ask_to_accept, show_preview
 
 PROBLEMS_SHOWN = 20
@@ -28,10 +28,8 @@ _RESULTS = {
     "set_aside": "set aside",
     LEFT_OUT: "left out, since the team does not have their project",
 }
-_COMMIT_RESULTS = _RESULTS | {
-    "paused": "made during a pause",
-    "dropped": "removed, being on no branch any more",
-}
+_EVENT_RESULTS = _RESULTS | {"paused": "made during a pause"}
+_COMMIT_RESULTS = _EVENT_RESULTS | {"dropped": "removed, being on no branch any more"}
 _MERGE_RESULTS = {
     MergeResult.STORED: "stored",
     MergeResult.UPDATED: "updated",
@@ -60,12 +58,23 @@ def import_paths(
 ) -> None:
     """Import transcripts, a repository's commits, exports, shared files or other memories. Safe to repeat."""
 
+    chosen = paths or choose_past_sessions(dry_run=dry_run, as_json=as_json)
+    run_import(
+        Importer(chosen, project, dry_run=dry_run, named=bool(paths)),
+        dry_run=dry_run,
+        yes=yes,
+        as_json=as_json,
+    )
+
+
+def run_import(
+    importer: Importer, *, dry_run: bool = False, yes: bool = False, as_json: bool = False
+) -> None:
     def approve(path: Path, preview: list[Previewed]) -> None:
         show_preview(path, preview)
         if not (dry_run or yes):
             ask_to_accept(preview)
 
-    importer = Importer(paths or _offer_usual_folders(dry_run, as_json), project, dry_run=dry_run)
     try:
         importer.merge_stores(approve)
         if has_events := bool(importer.transcripts or not (importer.stores or importer.has_repositories)):
@@ -110,33 +119,6 @@ def _publish_with_progress(importer: Importer, title: str) -> None:
         importer.publish_transcripts(lambda size: bar.advance(task, size))
 
 
-def _offer_usual_folders(dry_run: bool, as_json: bool) -> list[Path]:
-    usual = usual_transcripts()
-    offers = {
-        f"{folder} holds {counted(len(files), f'{title} session')}.": files
-        for title, (folder, files) in usual.items()
-        if files
-    }
-    if not offers:
-        folders = ", ".join(str(folder) for folder, _ in usual.values())
-        raise InvalidInput(f"No path was given, and there are no transcripts in {folders}.")
-    if not dry_run and not sys.stdin.isatty():
-        offer = "\n".join((*offers, "To import them, give the folder as the path."))
-        if as_json:
-            raise InvalidInput(offer)
-        say(offer)
-        raise typer.Exit
-    chosen = {
-        file.parent
-        for found, files in offers.items()
-        if dry_run or typer.confirm(f"{found} Import them?", default=True, err=True)
-        for file in files
-    }
-    if not chosen:
-        raise typer.Exit
-    return sorted(chosen)
-
-
 def _print_store(done: StoreReport, dry_run: bool) -> None:
     read = ", ".join(counted(count, noun) for noun, count in done.read.items())
     say(f"{'Would import' if dry_run else 'Read'} {done.file} ({done.format}): {read or 'no records'}.")
@@ -152,7 +134,7 @@ def _print_events(importer: Importer, dry_run: bool) -> None:
     report, results = importer.report, importer.results
     read = f"{counted(report.events, 'event')} of {counted(report.sessions, 'session')}"
     read += f" in {counted(len(importer.transcripts), 'file')}"
-    outcome = _outcome(results, _RESULTS)
+    outcome = _outcome(results, _EVENT_RESULTS)
     say(f"Would import {read}." if dry_run else f"Read {read}: {outcome or 'nothing to store'}.")
 
 

@@ -1,8 +1,6 @@
 """The commands that connect agents to Afterword."""
 
-import sys
 from collections.abc import Callable
-from contextlib import suppress
 from typing import Annotated
 
 import typer
@@ -20,9 +18,8 @@ from ...ops.stack.launch import last_launch
 from ...ops.stack.programs import find_redis
 from ...producers.agents.registry import AGENTS
 from ...shared.model.errors import AfterwordError, Unavailable
-from ..importing import usual_transcripts
 from ..web.launcher import close_ui
-from .importing import import_paths
+from .first_import import offer_import
 from .models import offer_multilingual
 from .options import AsJson, offering
 from .output import complain, print_json, say
@@ -65,7 +62,7 @@ def setup(agents: Agents = None) -> None:
     except Unavailable as error:
         complain(f"Until this is put right, hooks only spool: {error}")
     else:
-        _offer_import()
+        offer_import()
         offer_multilingual()
     _fail_for(refused, "Not set up")
 
@@ -139,15 +136,6 @@ def _fail_for(refused: list[Wired], outcome: str) -> None:
     if refused:
         complain(f"{outcome}: {', '.join(target.agent for target in refused)}.")
         raise typer.Exit(1)
-
-
-def _offer_import() -> None:
-    on_terminal = sys.stdin.isatty() and sys.stdout.isatty()
-    if on_terminal and any(files for _, files in usual_transcripts().values()):
-        with suppress(typer.Exit):  # all were declined
-            import_paths()
-    else:
-        say("`afterword import` brings in past sessions.")
 
 
 def _report(changes: list[wiring.ChangedFile], verb: str) -> None:

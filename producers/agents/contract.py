@@ -1,7 +1,7 @@
 """What an agent's package provides: an `Agent`, and through it the other classes here.
 
 The hook loads every `Agent` when it spools, so that code may use only the standard library, and
-imports its set-up, transcript reader and notes only in the methods that return them.
+imports its set-up, readers and notes only in the methods that return them.
 """
 
 import io
@@ -17,6 +17,7 @@ from ...shared.model.hook_calls import HookCall, HookReply
 
 if TYPE_CHECKING:
     from ..reading.jsonl import OnDamage
+    from ..reading.sqlite_files import Query
     from .common.setup_items import Commands, SetupItem
 
 Payload = dict[str, Any]  # a JSON object in the agent's own format
@@ -90,13 +91,49 @@ class TranscriptReader(ABC):
 
     @staticmethod
     def companions(path: Path) -> list[Path]:
-        """Returns the other transcripts of the same session, such as its subagents'."""
+        """Returns the session's other transcripts, such as its subagents' or its place in a database."""
         return []
+
+    @staticmethod
+    def holds_results(path: Path) -> bool:
+        """Tells whether the session's calls can be restored, with their results."""
+        return True
 
     @staticmethod
     def in_reading_order(paths: list[Path]) -> list[Path]:
         """Returns the transcripts in the order in which `import` must read them."""
         return paths
+
+
+class DatabaseReader(ABC):
+    """Reads the SQLite file that holds all of the agent's sessions, for `import` and to catch up.
+
+    Where a transcript's path is asked for, `FILE/SESSION` names one of them.
+    """
+
+    title: str  # as in "3 TITLE sessions"
+
+    def __init__(self, path: Path, query: "Query", on_damage: "OnDamage") -> None:
+        self.path, self.query, self.on_damage = path, query, on_damage
+        self.resume_at = 0  # once `events` has ended: where a later read of that session must start
+
+    @abstractmethod
+    def sessions(self) -> list[str]:
+        """Returns the ids of the sessions, the last active first. A subagent's is a part of its caller's."""
+
+    @abstractmethod
+    def events(self, session: str, start: int = 0) -> Iterator[Event]:
+        """Yields the session's finished events from `start` on, which is an earlier `resume_at`."""
+
+    @staticmethod
+    @abstractmethod
+    def recognises(tables: set[str]) -> bool:
+        """Tells whether a file with these tables is this agent's."""
+
+    @staticmethod
+    @abstractmethod
+    def usual_files() -> tuple[Path, list[Path]]:
+        """Returns the folder in which the agent keeps such files, and those that are there."""
 
 
 class AgentNotes(ABC):
@@ -142,6 +179,9 @@ class Agent(ABC):
         return home.expanduser() / self.config_subfolder
 
     def transcript_reader(self) -> type[TranscriptReader] | None:
+        return None
+
+    def database_reader(self) -> type[DatabaseReader] | None:
         return None
 
     def notes(self) -> AgentNotes | None:

@@ -14,7 +14,7 @@ from ...shared.model.events import Event, EventKind, Route
 from ...shared.model.hook_calls import HookCall
 from ...shared.model.own_sessions import is_own_folder
 from ...shared.projects.head import branch_at
-from .contract import SCRIPTED, Agent, Payload, TranscriptReader
+from .contract import SCRIPTED, Agent, DatabaseReader, Payload, TranscriptReader
 
 # Each has its `AGENT` in agent.py. `setup` takes the first if it finds none installed.
 _PACKAGES = ("claude_code", "codex", "gemini", "copilot", "cursor", "opencode")
@@ -27,6 +27,12 @@ AGENTS = {agent.name: agent for agent in _LOADED}
 def transcript_readers() -> dict[str, type[TranscriptReader]]:
     """Returns the reader of each agent that has one, by the agent's name."""
     return {name: reader for name, agent in AGENTS.items() if (reader := agent.transcript_reader())}
+
+
+@cache
+def database_readers() -> dict[str, type[DatabaseReader]]:
+    """Returns the reader of each agent that keeps its sessions in a database, by the agent's name."""
+    return {name: reader for name, agent in AGENTS.items() if (reader := agent.database_reader())}
 
 
 def read_hook_entry(entry: Mapping[str, bytes]) -> tuple[Agent, Payload, Event]:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ...config.home import Home
 from ...shared.store.transcripts import TranscriptLedger
-from ..agents.registry import transcript_readers
+from ..agents.registry import database_readers, transcript_readers
 
 COUNTED_DAYS = 30
 
@@ -55,11 +55,14 @@ def _marks_before(home: Home, moment: float) -> list[Mark]:
 
 
 def _readable_transcripts(ledger: TranscriptLedger) -> set[bytes]:
-    return {
-        transcript_checksum(each.path)
-        for each in ledger.seen_since(0)
-        if each.agent in transcript_readers() and os.path.isfile(each.path)
-    }
+    """Returns the checksums of their paths, and of the sessions' ids, for payloads that name no path."""
+    names: set[str] = set()
+    for each in ledger.seen_since(0):
+        path, reader = Path(each.path), transcript_readers().get(each.agent)
+        is_file = reader and os.path.isfile(path) and reader.holds_results(path)
+        if is_file or (each.agent in database_readers() and os.path.isfile(path.parent)):
+            names |= {each.path, path.stem, path.parent.name}
+    return set(map(transcript_checksum, names - {""}))
 
 
 def transcript_checksum(path: str) -> bytes:

@@ -1,7 +1,7 @@
 """Marks for the hook events that are only in memory, by which those that are lost can be counted.
 
 A hook leaves a file named after its delivery, and whoever stores or spools the event removes it. A mark
-holds no text: only a checksum of the name of the transcript that the payload mentions.
+holds no text: only a checksum of the name of the transcript, or else the session, in the payload.
 """
 
 from collections.abc import Iterable

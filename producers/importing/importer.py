@@ -7,32 +7,40 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import cast
 
 from ...shared.model import limits
 from ...shared.model.errors import InvalidInput
 from ...shared.model.events import Event
 from ...shared.model.own_sessions import without_own_sessions
-from ..agents.contract import TranscriptReader
-from ..agents.registry import transcript_readers
+from ..agents.contract import DatabaseReader, TranscriptReader
+from ..agents.registry import AGENTS, database_readers, transcript_readers
 from ..history.repository import Repository
-from ..reading.jsonl import read_rows, within_damage_limit
+from ..reading.jsonl import OnDamage, read_rows, within_damage_limit
+from ..reading.sqlite_files import in_short_queries, is_sqlite, tables_of
 from ..reading.unpacking import Refused, is_stream, open_bytes
 from .conversation import ConversationReader
+from .markdown.finding import COMMITTED, committed, histories_of, markdown_reader_of
+from .markdown.reading import MarkdownReader
 from .stores.instructions import INSTRUCTIONS, instructions_in
 from .stores.reading import Format
 from .stores.recognising import format_of_file, format_of_row
 
-Reader = type[TranscriptReader] | type[ConversationReader]
+RowReader = type[TranscriptReader] | type[ConversationReader]
+FileReader = RowReader | type[MarkdownReader]
+Reader = FileReader | type[DatabaseReader]
 
 _AGENTS_READERS = tuple(transcript_readers().values())
-_READERS: tuple[Reader, ...] = (ConversationReader, *_AGENTS_READERS)
+_READERS: tuple[RowReader, ...] = (ConversationReader, *_AGENTS_READERS)
 _SUFFIXES = tuple(kind + packed for kind in (".jsonl", ".ndjson", ".json") for packed in ("", ".gz", ".zst"))
+_DATABASE_SUFFIXES = (".db", ".sqlite", ".sqlite3", ".vscdb")
 _SIDE_FILES = [pattern for reader in _AGENTS_READERS for pattern in reader.side_files]
 _ROWS_TO_RECOGNISE = 50
 _NOT_THE_PROJECTS_OWN = (".git", "node_modules", ".venv", "venv")
-_TITLES = [reader.title for reader in _AGENTS_READERS]
+_TITLES = [agent.title for agent in AGENTS.values()]
 _KNOWN = (
-    f"Afterword reads {', '.join(_TITLES[:-1])} and {_TITLES[-1]} transcripts, "
+    f"Afterword reads {', '.join(_TITLES[:-1])} and {_TITLES[-1]} sessions, "
+    "SpecStory's and aider's Markdown, "
     "JSON lines with `session`, `role` and `text`, its own exports, CLAUDE.md and AGENTS.md, "
     "the stores of agentmemory, better-memory and FastMemory, and git repositories"
 )
@@ -74,8 +82,8 @@ def find_repositories(paths: Iterable[Path]) -> list[Repository]:
     return list(dict.fromkeys(filter(None, (Repository.at(path) for path in paths if path.is_dir()))))
 
 
-def find_sources(paths: Iterable[Path], report: ImportReport) -> list[ImportSource]:
-    """Returns the files to import. A named one must be of a known format; in a folder, others are noted."""
+def find_sources(paths: Iterable[Path], report: ImportReport, *, named: bool = True) -> list[ImportSource]:
+    """Returns the files to import. One that the user named must be of a known format; others are noted."""
     sources: dict[Path, ImportSource] = {}
     has_repository = False
     for path in paths:
@@ -84,21 +92,24 @@ def find_sources(paths: Iterable[Path], report: ImportReport) -> list[ImportSour
         elif not path.exists():
             raise InvalidInput(f"{path} does not exist.")
         elif not path.is_dir():
-            files = [path, *(file for each in _AGENTS_READERS for file in each.companions(path))]
+            companions = (file for each in _AGENTS_READERS for file in each.companions(path))
+            files = [path, *filter(Path.exists, companions)]
         elif Repository.at(path):
             has_repository = True
             sources |= _sources_in_repository(path, report)
             continue
-        elif not (files := _files_in(path, path.rglob("*"))):
+        elif not (files := _files_in(path, path.rglob("*")) + _histories_in(path, report)):
             around = Repository.around(path)
             hint = f" For the commits of its repository, import {around.folder}." if around else ""
-            raise InvalidInput(f"{path} holds no .jsonl or .json file. {_KNOWN}.{hint}")
+            raise InvalidInput(
+                f"{path} holds no .jsonl or .json file, nor your own history in Markdown. {_KNOWN}.{hint}"
+            )
         for file in files:
             try:
-                if source := _source(file, named=file == path):
+                if source := _source(file, named=named and file == path):
                     sources[file.resolve()] = source
             except InvalidInput as error:
-                if file == path:
+                if named and file == path:
                     known = "" if isinstance(error, Refused) else f" {_KNOWN}."
                     raise InvalidInput(f"{path}: {error}.{known}") from None
                 report.skipped.append(ImportProblem(str(file), str(error)))
@@ -137,7 +148,14 @@ def _in_reading_order(sources: list[ImportSource]) -> list[ImportSource]:
         own = {each.path: each for each in sources if each.reader is reader and not is_stream(each.path)}
         ordered = iter(reader.in_reading_order(list(own)))
         sources = [own[next(ordered)] if each.path in own else each for each in sources]
-    return sources
+    # Where several hold one session, the first that is read gives its times.
+    return sorted(
+        sources, key=lambda each: _is(each.reader, MarkdownReader) - _is(each.reader, DatabaseReader)
+    )
+
+
+def _is(reader: Reader | Format, kind: type) -> bool:
+    return isinstance(reader, type) and issubclass(reader, kind)
 
 
 def _source(file: Path, *, named: bool) -> ImportSource | None:
@@ -167,31 +185,67 @@ def _sources_in_repository(top: Path, report: ImportReport) -> dict[Path, Import
         reason = "a transcript among a repository's code is imported only when it or its folder is named"
         report.skipped += [ImportProblem(str(path), reason) for path in transcripts]
         sources = [each for each in sources if each.reader is INSTRUCTIONS]
+    for file in _uncommitted(histories_of(top), report):
+        try:
+            sources += filter(None, [_source(file, named=False)])
+        except InvalidInput as error:
+            report.skipped.append(ImportProblem(str(file), str(error)))
     return {each.path.resolve(): each for each in sources}
+
+
+def _histories_in(folder: Path, report: ImportReport) -> list[Path]:
+    """Returns the Markdown histories below a folder. Those of the repositories within it are not named."""
+    found = []
+    for file in sorted(folder.rglob("*.[mM][dD]")):
+        with suppress(OSError, InvalidInput):  # any other Markdown is no fault
+            found += [file] if file.is_file() and markdown_reader_of(file) else []
+    named = [file for file in found if file.parent in (folder, folder / "history")]
+    return named + _uncommitted([file for file in found if file not in named], report)
+
+
+def _uncommitted(histories: list[Path], report: ImportReport) -> list[Path]:
+    foreign = committed(histories)
+    report.skipped += [ImportProblem(str(file), COMMITTED) for file in sorted(foreign)]
+    return [file for file in histories if file not in foreign]
 
 
 def _files_in(folder: Path, below: Iterable[Path]) -> list[Path]:
     lines = sorted(file for file in below if file.name.lower().endswith(_SUFFIXES))
-    databases = sorted(file for file in folder.glob("*") if file.suffix in (".db", ".sqlite", ".sqlite3"))
+    databases = sorted(file for file in folder.glob("*") if file.suffix in _DATABASE_SUFFIXES)
     return lines + databases + instructions_in(folder)
 
 
 def _read(source: ImportSource, reader: Reader, report: ImportReport) -> Iterator[Event]:
     @within_damage_limit
     def on_damage(line: int, reason: str) -> None:
-        report.damaged.append(ImportProblem(str(source.path), reason, line))
+        report.damaged.append(ImportProblem(str(source.path), reason, line or None))
 
     try:
-        with open_bytes(source.path) as file:
-            for event in without_own_sessions(reader(source.path, on_damage).events(file)):
-                if _chars_in(event) <= limits.EVENT_BYTES:
-                    yield event
-                else:  # only a file that is one document can hold such an event
-                    on_damage(1, f"a message longer than {limits.in_mebibytes(limits.EVENT_BYTES)}")
-    except Refused as error:
+        for event in without_own_sessions(_events_in(source.path, reader, on_damage)):
+            if _chars_in(event) <= limits.EVENT_BYTES:
+                yield event
+            else:  # no file of lines can hold such an event
+                on_damage(1, f"a message longer than {limits.in_mebibytes(limits.EVENT_BYTES)}")
+    except InvalidInput as error:
         report.skipped.append(Abandoned(str(source.path), str(error)))
     except OSError as error:
         report.skipped.append(ImportProblem(str(source.path), error.strerror or str(error)))
+
+
+def _events_in(path: Path, reader: Reader, on_damage: OnDamage) -> Iterator[Event]:
+    if _is(reader, DatabaseReader):
+        with in_short_queries(path) as query:
+            database = cast(type[DatabaseReader], reader)(path, query, on_damage)
+            for session in database.sessions():
+                yield from database.events(session)
+    else:
+        with open_bytes(path) as file:
+            yield from cast(FileReader, reader)(path, on_damage).events(file)
+
+
+def _database_reader_of(path: Path) -> type[DatabaseReader] | None:
+    tables = tables_of(path) if is_sqlite(path) else set()
+    return next((each for each in database_readers().values() if each.recognises(tables)), None)
 
 
 def _chars_in(event: Event) -> int:
@@ -214,8 +268,10 @@ def _recognise(path: Path, named: bool) -> ImportSource | None:
     rows = 0
     try:
         size = 0 if piped else path.stat().st_size
-        if not piped and (store := format_of_file(path)):
-            return ImportSource(path, store, size)
+        if not piped and (known := _database_reader_of(path) or format_of_file(path)):
+            return ImportSource(path, known, size)
+        if not path.name.lower().endswith(_SUFFIXES) and (markdown := markdown_reader_of(path)):
+            return ImportSource(path, markdown, size)
         with open_bytes(path) as file, suppress(_TooDamaged):
             for row in itertools.islice(read_rows(file, on_damage), _ROWS_TO_RECOGNISE):
                 rows += 1

@@ -4,7 +4,7 @@ import codecs
 import io
 import json
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -56,6 +56,11 @@ def reporting_damage(line: int, on_damage: OnDamage) -> Iterator[None]:
         on_damage(line, str(error))
     except (*WRONG_SHAPE, RecursionError):
         on_damage(line, "a message of an unexpected shape")
+
+
+def reporting_entry(name: object, on_damage: OnDamage) -> AbstractContextManager[None]:
+    """Does the same for an entry of a database, which has a name and no line."""
+    return reporting_damage(0, lambda line, reason: on_damage(line, f"{name} is {reason}"))
 
 
 def read_rows(file: io.BufferedIOBase, on_damage: OnDamage) -> Iterator[JsonRow]:

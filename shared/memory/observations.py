@@ -13,7 +13,7 @@ from ..model.injections import CAPTURE
 from ..model.records import Kind
 from ..store.database import Database, set_meta
 from ..store.identities import claim, occurrences_of, set_occurrences, sightings_of
-from ..store.pauses import paused
+from ..store.pauses import paused, spans_of
 from ..store.records import get_stored, insert_record, is_stored, reword_record, update_record
 from ..store.repeats import FoldedCall, fold, same_last_run, unfold_across
 from ..store.sessions import Session, mark_unlearned, note_branch, set_ended
@@ -23,6 +23,7 @@ from ..text.compress import observe
 from ..text.turns import is_automated
 from .commits.makers import tie_to_sessions
 from .forks import Forks, scope_of
+from .pairing import next_pairing_key, was_stored_unpaired
 from .sessions import ensure_session
 
 PROBE_KEY = "last_probe"  # in `meta`: how `doctor` sees that its probe came through
@@ -76,8 +77,7 @@ class ObservationWriter:
                 self.boundaries.append((event, session.root))
             return None
 
-        off = paused(self._db, session.project.id, event.time or time.time(), event.author)
-        if CAPTURE in off and event.channel is not Route.CONVERSATION:
+        if event.channel is not Route.CONVERSATION and self._was_paused(event, session):
             return EventResult.PAUSED
 
         scope = identity.session_key(event, session.first_project)
@@ -96,9 +96,21 @@ class ObservationWriter:
             note_branch(self._db, session.id, event.branch, event.time or time.time())
         return result
 
+    def _was_paused(self, event: Event, session: Session) -> bool:
+        """Tells whether capture was off then or, for an event with a rough time, whenever that may be."""
+        when = event.time or time.time()
+        if event.latest is None:
+            return CAPTURE in paused(self._db, session.project.id, when, event.author)
+        spans = spans_of(self._db, session.project.id, CAPTURE, event.author)
+        return any(since <= event.latest and (until is None or until > when) for since, until in spans)
+
     def _store_first_delivery(self, event: Event, session: Session, scope: str) -> EventResult:
+        if was_stored_unpaired(self._db, scope, event, session):
+            return EventResult.KNOWN
         delivery = identity.delivery_key(scope, event)
-        earlier = self._under_earlier_wording(event, session, scope)
+        paired = next_pairing_key(self._db, scope, event, session)
+        earlier = self._earlier(paired, session) if paired else None
+        earlier = earlier or self._under_earlier_wording(event, session, scope)
         shared = None if earlier else self._shared_key(scope, event, session)
         if earlier:
             result, record_id = earlier
@@ -113,7 +125,7 @@ class ObservationWriter:
             if event.tool and event.tool.type is ObservationType.COMMAND and "commit" in event.tool.subject:
                 when = event.time or time.time()
                 tie_to_sessions(self._db, session.project.id, when, when)
-        for key in filter(None, (delivery, shared)):
+        for key in filter(None, (delivery, shared, paired)):
             claim(self._db, key, session.project.id, record_id)
         return result
 

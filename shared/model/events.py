@@ -28,11 +28,20 @@ LIFECYCLE = (EventKind.SESSION_START, EventKind.TURN_END, EventKind.SESSION_END)
 
 
 class Route(StrEnum):
-    """How an event arrived. One that arrives by both hook and transcript is stored once."""
+    """How an event arrived. One of an agent's session that arrives by several routes is stored once."""
 
     HOOK = "hook"
     TRANSCRIPT = "transcript"
+    DATABASE = "database"  # the agent's own, of all its sessions
+    MARKDOWN = "markdown"  # a rendering for people to read, whose turns have no ids
     CONVERSATION = "conversation"
+
+
+class Pairing(StrEnum):
+    """What an agent's routes agree on about a call to which they give different ids."""
+
+    CONTENT = "content"  # all of its input and its result
+    TARGET = "target"  # the command and whether it succeeded, or the name of the file
 
 
 class ObservationType(StrEnum):
@@ -87,7 +96,9 @@ class Event:
     session: str  # the source's own id
     delivery: str  # the same each time this channel delivers this event
     time: float | None = None  # seconds since the epoch
+    latest: float | None = None  # if `time` is rough: the latest that it can have happened
     ref: str | None = None  # the source's own id for the tool call or the turn
+    paired_by: Pairing | None = None  # set if another route gives the call another `ref`
     project: str | None = None  # a name that the user chose; otherwise `folder` decides
     folder: str | None = None
     origin: str | None = None  # the folder's remote, if the transcript names it
@@ -108,4 +119,5 @@ class Event:
     def from_wire(cls, fields: dict[str, Any]) -> "Event":
         typed: dict[str, Any] = {"kind": EventKind(fields["kind"]), "channel": Route(fields["channel"])}
         typed["tool"] = ToolCall.from_wire(fields["tool"]) if fields.get("tool") else None
+        typed["paired_by"] = Pairing(fields["paired_by"]) if fields.get("paired_by") else None
         return cls(**fields | typed)

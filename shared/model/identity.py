@@ -9,7 +9,7 @@ import json
 import os
 import re
 
-from .events import Event, ObservationType, Route, ToolCall
+from .events import Event, ObservationType, Outcome, Pairing, Route, ToolCall
 
 # Only where a test runner or a build says how long it took: elsewhere a duration may be the result.
 _DURATION = re.compile(
@@ -53,13 +53,28 @@ def delivery_key(session: str, event: Event) -> bytes:
     if event.tool and event.ref:
         return digest(session, "call", event.ref)
     # A transcript's rows have ids of their own, which hold even if the scrub patterns change.
-    wording = "" if event.channel is Route.TRANSCRIPT else event.text
+    wording = "" if event.channel in (Route.TRANSCRIPT, Route.DATABASE) else event.text
     return digest(session, event.channel, event.kind, event.delivery, wording)
 
 
 def wording_key(session: str, role: str, text: str) -> str:
     """Returns a key that is the same for the same words, however a hook or a transcript spaces them."""
     return digest(session, role, text.split()).hex()
+
+
+def likeness_key(session: str, call: ToolCall, pairing: Pairing) -> str:
+    """Returns a key that is the same for a call by any route, and for the calls that are like it."""
+    agreed: object = None
+    if pairing is Pairing.CONTENT:
+        output = [] if call.outcome is Outcome.INTERRUPTED else call.output.split()
+        agreed = (call.common, call.subject, call.files, call.arguments, call.after, call.outcome, output)
+    elif call.type is ObservationType.COMMAND:
+        agreed = (call.subject.split(), call.outcome is Outcome.SUCCESS)
+    elif call.type in (ObservationType.FILE_READ, ObservationType.FILE_EDIT):
+        agreed = [re.split(r"[/\\]", path)[-1] for path in call.files]
+    elif call.type is ObservationType.OTHER:
+        agreed = call.common
+    return digest(session, "likeness", call.type, agreed).hex()
 
 
 def action_key(call: ToolCall) -> bytes | None:

@@ -16,6 +16,29 @@ class ListProjects(Read[list[ProjectTotals]]):
     """Lists the projects that hold records."""
 
 
+class LearnedMemory(Message):
+    id: str
+    project: str
+    title: str
+    text: str
+
+
+class LearnedOfType(Message):
+    current: int
+    candidates: int
+    newest: list[LearnedMemory]  # a few of the current ones
+
+
+class HistoryTotals(Message):
+    agents: dict[str, int]  # sessions, the most first
+    projects: dict[str, int]
+    learned: dict[str, LearnedOfType]  # by type of memory
+
+
+class SumUp(Read[HistoryTotals]):
+    """Counts the caller's sessions in every project, and the rules, decisions and fixes that those hold."""
+
+
 class ProjectSession(Message):
     id: str  # the agent's own id for it
     agent: str

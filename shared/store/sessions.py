@@ -133,6 +133,13 @@ def has_record_by(db: Database, session: int, when: float) -> bool:
     return bool(scalar(db, query, session, when))
 
 
+def last_worked_at(db: Database, session: int) -> int:
+    """Returns the second of the session's last call or reply, or 0 if it holds no call."""
+    query = """SELECT CASE WHEN count(tool) THEN max(time) END FROM records
+        WHERE session = ? AND (tool IS NOT NULL OR type = 'reply')"""
+    return scalar(db, query, session)
+
+
 def set_ended(db: Database, session: Session, ended_at: float | None) -> None:
     db.execute("UPDATE sessions SET ended_at = ? WHERE id = ?", (ended_at, session.id))
 

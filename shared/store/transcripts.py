@@ -11,7 +11,7 @@ from .database import Database, scalar
 class Transcript:
     """An agent's own file of a session, and how far it has been read."""
 
-    path: str
+    path: str  # for a session in the agent's database, `FILE/SESSION`
     agent: str
     project: str | None
     resume_at: int = 0

@@ -17,8 +17,8 @@ _YEAR_FIRST = re.compile(r"\d{4}")
 _LAST_SECOND = datetime(9999, 1, 1, tzinfo=UTC).timestamp()
 
 
-def parse_time(value: object) -> float:
-    """Returns seconds since the epoch. A time without a zone is UTC; one that reads two ways is refused."""
+def parse_time(value: object, *, local: bool = False) -> float:
+    """Returns seconds since the epoch. No zone means UTC, unless `local`. What reads two ways is refused."""
     text = str(value).strip()
     if _EPOCH.fullmatch(text):
         seconds = float(text)
@@ -27,7 +27,7 @@ def parse_time(value: object) -> float:
         return seconds
     try:
         moment = _moment(_NAMED_OFFSET.sub(r"\1", text))
-        seconds = (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
+        seconds = (moment if moment.tzinfo or local else moment.replace(tzinfo=UTC)).timestamp()
     except InvalidInput:
         raise
     except (ValueError, OverflowError, parser.UnknownTimezoneWarning):

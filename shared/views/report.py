@@ -4,19 +4,21 @@ import time
 
 from ..memory.observations import PROBE_KEY
 from ..memory.projects.recognising import as_accepted, find_project
-from ..protocol.projects import ListProjects, ProjectDetails, ProjectTotals, ShowProject
+from ..model.memory_types import FIX, PREFERENCE, RULE
+from ..protocol.projects import HistoryTotals, ListProjects, ProjectDetails, ProjectTotals, ShowProject, SumUp
 from ..protocol.upkeep import LastProbe, ListSetAside, ReportStore, SetAsideItem, StoreFigures
 from ..rescrub.progress import Rules, rescrub_report
 from ..store import projects
 from ..store.database import Database, get_meta
 from ..store.pauses import pauses_in_force
 from ..store.projects import checkouts_of
-from ..store.reading import backlogs, holdings, session_lists
+from ..store.reading import backlogs, holdings, session_lists, totals
 from ..store.transcripts import count_due
 from .context import ReadContext
 
 SESSIONS_SHOWN = 200
 PAYLOAD_CHARS = 20_000
+MEMORIES_SHOWN = 3  # of each type
 
 
 def store_report(
@@ -51,6 +53,16 @@ def list_set_aside(context: ReadContext, request: ListSetAside) -> list[SetAside
 
 def list_projects(context: ReadContext, request: ListProjects) -> list[ProjectTotals]:
     return holdings.project_totals(context.db, context.caller.author)
+
+
+def sum_up(context: ReadContext, request: SumUp) -> HistoryTotals:
+    db, author = context.db, context.caller.author
+    types = (RULE, PREFERENCE, "decision", FIX)
+    return HistoryTotals(
+        agents=totals.sessions_by_agent(db, author),
+        projects=totals.sessions_by_project(db, author),
+        learned={each: totals.learned_of_type(db, author, each, MEMORIES_SHOWN) for each in types},
+    )
 
 
 def show_project(context: ReadContext, request: ShowProject) -> ProjectDetails:

@@ -17,6 +17,7 @@ from afterword.shared.protocol.replies import result_in
 from afterword.shared.scrub import Scrubber
 from afterword.shared.store.database import open_database, transaction
 from afterword.shared.store.records import records_by_seq
+from afterword.shared.text.frame import without_injected
 from afterword.workers.handlers import handle
 
 
@@ -36,7 +37,7 @@ class Store:
     def import_file(self, path, project=None):
         report = ImportReport()
         events = read_sources(find_sources([path], report), project, report, lambda _: None)
-        self._store(map(Scrubber().event, events))
+        self._store(map(Scrubber().event, filter(None, map(without_injected, events))))
         return report
 
     def write(self, request, key=None, **caller):

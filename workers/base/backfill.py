@@ -1,20 +1,24 @@
 """Feeds the pipeline what no hook could send: the spool, and the new rows of live transcripts."""
 
+import os
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import redis
 
 from ...config.home import Home
 from ...config.logs import without_text
-from ...producers.agents.registry import transcript_readers
+from ...producers.agents.registry import database_readers, transcript_readers
 from ...producers.delivery.payloads import Item
 from ...producers.delivery.spool import read_spool, remove_abandoned_drafts, spooled_files
+from ...producers.reading.sqlite_files import in_short_queries, last_change
 from ...producers.reading.unpacking import open_bytes
 from ...shared.model.errors import Unavailable
+from ...shared.model.events import Event
 from ...shared.model.own_sessions import without_own_sessions
 from ...shared.store.transcripts import Transcript, TranscriptLedger
 from .process import log
@@ -35,6 +39,7 @@ class Backfill:
     ) -> None:
         self._home, self._ledger, self._publish = home, ledger, publish
         self._since, self._next_sweep = 0.0, 0.0  # the first sweep covers every session, to undo a crash
+        self._read_as_of: dict[str, object] = {}  # for a session in a database: how that stood
 
     def step(self) -> None:
         try:
@@ -69,8 +74,29 @@ class Backfill:
             if reader := transcript_readers().get(transcript.agent):
                 companions = reader.companions(Path(transcript.path))
         for companion in companions:
-            self._read_new_rows(self._ledger.companion(str(companion), transcript))
-        self._read_new_rows(transcript)
+            self._read_news(self._ledger.companion(str(companion), transcript))
+        self._read_news(transcript)
+
+    def _read_news(self, transcript: Transcript) -> None:
+        if transcript.agent in database_readers() and os.path.isfile(os.path.dirname(transcript.path)):
+            self._read_database(transcript)
+        else:
+            self._read_new_rows(transcript)
+
+    def _read_database(self, transcript: Transcript) -> None:
+        """Sends what is new of the session that `FILE/SESSION` names."""
+        path, resume_at = Path(transcript.path), transcript.resume_at
+        with _passing_over(transcript):
+            as_of = last_change(path.parent)
+            if transcript.due or as_of != self._read_as_of.get(transcript.path):
+                with in_short_queries(path.parent) as query:
+                    reader = database_readers()[transcript.agent](
+                        path.parent, query, partial(_note_damage, transcript)
+                    )
+                    self._publish_events(transcript, reader.events(path.name, resume_at))
+                resume_at, self._read_as_of[transcript.path] = reader.resume_at, as_of
+        if transcript.due or resume_at != transcript.resume_at:
+            self._ledger.mark_read(transcript, resume_at=resume_at, size=0)
 
     def _read_new_rows(self, transcript: Transcript) -> None:
         path = Path(transcript.path)
@@ -85,17 +111,18 @@ class Backfill:
 
     def _publish_rows(self, transcript: Transcript, start: int) -> int:
         path = Path(transcript.path)
-
-        def on_damage(line: int, reason: str) -> None:
-            log.info(
-                "a transcript row was passed over", path=str(path), after_byte=start, line=line, reason=reason
-            )
-
-        reader = transcript_readers()[transcript.agent](path, on_damage)
+        reader = transcript_readers()[transcript.agent](path, partial(_note_damage, transcript))
         with open_bytes(path) as file:
-            events = without_own_sessions(reader.events(file, start))
-            self._publish(replace(event, project=transcript.project).to_wire() for event in events)
+            self._publish_events(transcript, reader.events(file, start))
         return reader.resume_at
+
+    def _publish_events(self, transcript: Transcript, events: Iterable[Event]) -> None:
+        kept = without_own_sessions(events)
+        self._publish(replace(event, project=transcript.project).to_wire() for event in kept)
+
+
+def _note_damage(transcript: Transcript, line: int, reason: str) -> None:
+    log.info("a transcript row was passed over", path=transcript.path, line=line, reason=reason)
 
 
 def _starts_a_line(path: Path, offset: int) -> bool:

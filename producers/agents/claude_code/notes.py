@@ -8,6 +8,7 @@ from pathlib import Path
 
 from ...reading.jsonl import read_rows
 from ...reading.unpacking import Refused
+from ..common.spelled_folders import folders_spelled
 from ..contract import AgentNotes
 
 
@@ -33,15 +34,4 @@ def _folders_named_by(sessions: Path) -> Iterator[str]:
             for row in read_rows(lines, lambda line, reason: None):
                 if isinstance(folder := row.fields.get("cwd"), str):
                     yield folder
-    yield from _spelled(Path("/"), sessions.name)
-
-
-def _spelled(folder: Path, rest: str) -> Iterator[str]:
-    """Yields the folders below this one whose path, with a dash for each sign, is `rest`."""
-    if not rest:
-        yield str(folder)
-    elif os.access(folder, os.R_OK):
-        for child in sorted(folder.iterdir()):
-            dashed = re.sub("[^A-Za-z0-9]", "-", f"/{child.name}")
-            if f"{rest}-".startswith(f"{dashed}-") and child.is_dir():
-                yield from _spelled(child, rest.removeprefix(dashed))
+    yield from folders_spelled(sessions.name, lambda name: re.sub("[^A-Za-z0-9]", "-", f"/{name}"))

@@ -5,20 +5,20 @@ repository's Claude Code hooks.
 """
 
 import json
-import re
+import time
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 
 from ....shared.model.events import Event, EventKind
 from ....shared.model.hook_calls import HookCall, HookPoint, HookReply
-from ..common.answers import typed_answer
-from ..common.hook_only import HookOnlyAgent, HookReport, ToolUse
-from ..common.inputs import as_object, text_field
-from ..common.refusals import is_guards_denial
-from ..contract import AgentSetup, McpClues, Payload
-from .log import automated_turns, last_reply, refusal_events, refusals, wait_for_log
-from .todos import todo_call
+from ..common.hook_reports import HookReport, ReportingAgent
+from ..common.inputs import as_object, latest_rows, text_field
+from ..common.tool_use import ToolUse
+from ..contract import AgentSetup, McpClues, Payload, TranscriptReader
+from .tools import tool_use
+
+LOG = "events.jsonl"
+_LOG_WAIT_SECONDS = 0.6
 
 # Each hook, with what it asks of the memory and the point in the session's life that it marks.
 HOOKS = {
@@ -32,23 +32,9 @@ HOOKS = {
     "SubagentStop": (None, None),
     "SessionEnd": (None, EventKind.SESSION_END),
 }
-_COMMON = {
-    "skill": "Skill",
-    "update_todo": "TodoWrite",
-    **dict.fromkeys(("report_intent", "list_bash"), "TaskList"),
-    "stop_bash": "TaskStop",
-}
-# A command that fails is reported as a success, with this last line.
-_EXIT = re.compile(r"\n?<[^<>\n]{0,80}exit code (-?\d+)>\s*\Z")
-_REFUSED = re.compile(
-    r"Permission denied and could not request|Permission to (?:run|access) this|The user rejected this tool"
-    r"|Denied by preToolUse hook"
-)
-_QUESTION_TOOLS = ("AskUserQuestion", "ask_user")
-_ANSWERED = "User responded:"
 
 
-class Copilot(HookOnlyAgent):
+class Copilot(ReportingAgent):
     name = "copilot"
     title = "GitHub Copilot CLI"
     config_home = "~/.copilot"
@@ -62,10 +48,13 @@ class Copilot(HookOnlyAgent):
         point, lifecycle = HOOKS.get(name, (None, None))
         point = HookPoint.RESUMED if payload.get("source") == "resume" else point
         sessions = (text_field(payload, key) for key in ("parent_agent_id", "session_id", "sessionId"))
+        session = next(filter(None, sessions), "")
+        usual_log = self.folder() / "session-state" / session / LOG  # only a stop names it
         # No call has an id. The size tells apart two that end in the same millisecond.
         moment = f"{payload['timestamp']}/{len(json.dumps(payload))}" if "timestamp" in payload else ""
         return HookReport(
-            session=next(filter(None, sessions), ""),
+            session=session,
+            transcript=text_field(payload, "transcript_path") or str(usual_log),
             folder=text_field(payload, "cwd"),
             id=moment,
             subagent=text_field(payload, "agent_id"),
@@ -79,18 +68,11 @@ class Copilot(HookOnlyAgent):
         )
 
     def hook_events(self, payload: Payload, arrival: Event) -> Iterator[Event]:
+        """Ends a turn only once the log has it, since no payload holds the reply."""
         report = self.report(payload)
-        base = report.base_event(arrival)
         if report.lifecycle is EventKind.TURN_END and not report.subagent:
-            log, stopped_at = text_field(payload, "transcript_path"), text_field(payload, "timestamp")
-            wait_for_log(log, stopped_at)
-            yield from automated_turns(log, base)
-            yield from refusals(log, base)
-            if said := last_reply(log, stopped_at):
-                report = replace(report, id=text_field(said, "messageId"), reply=text_field(said, "content"))
-        yield from report.events(arrival)
-        if report.use and report.use.stopped:
-            yield from refusal_events(report.use.output, base)
+            _wait_for_log(report.transcript, text_field(payload, "timestamp"))
+        return report.events(arrival)
 
     def render(self, hook_call: HookCall, reply: HookReply) -> str:
         denial = {"permissionDecision": "deny", "permissionDecisionReason": reply.text}
@@ -103,37 +85,39 @@ class Copilot(HookOnlyAgent):
         # Claude Code's own payloads have no timestamp, and always name a transcript of another form.
         if hooks_of != "claude-code" or "timestamp" not in payload or "cursor_version" in payload:
             return False
-        return Path(str(payload.get("transcript_path") or "events.jsonl")).name == "events.jsonl"
+        return Path(str(payload.get("transcript_path") or LOG)).name == LOG
 
     def setup(self) -> AgentSetup:
         from .setup import CopilotSetup
 
         return CopilotSetup()
 
+    def transcript_reader(self) -> type[TranscriptReader]:
+        from .transcript import CopilotTranscriptReader
+
+        return CopilotTranscriptReader
+
 
 AGENT = Copilot()
 
 
 def _use(payload: Payload, moment: str) -> ToolUse:
-    name, given = text_field(payload, "tool_name"), payload.get("tool_input")
-    arguments, result = as_object(given), as_object(payload.get("tool_result"))
-    error, output = text_field(payload, "error"), text_field(result, "text_result_for_llm")
-    ended = _EXIT.search(output) if name in ("Bash", "read_bash") else None
-    outran_its_wait = name == "Bash" and bool(result) and not ended and arguments.get("mode") != "async"
-    refused = result.get("result_type") in ("denied", "rejected") or bool(_REFUSED.match(error))
-    patch = given if isinstance(given, str) else arguments.get("input") or arguments.get("patch")
-    is_answer = name in _QUESTION_TOOLS and output.startswith(_ANSWERED)
-    todos = todo_call(text_field(arguments, "query")) if name == "sql" and not error else None
-    return ToolUse(
-        id=moment,
-        name=name,
-        common="TodoWrite" if todos else _COMMON.get(name, name),
-        arguments=todos or arguments,
-        patch=patch if name == "Edit" and isinstance(patch, str) else "",
-        output=error or (output[: ended.start()] if ended else output),
-        exit_code=int(ended[1]) if ended else 0,
-        failed=payload["hook_event_name"] == "PostToolUseFailure",
-        stopped=outran_its_wait or refused or is_guards_denial(error),
-        own=name.startswith("afterword-"),
-        typed=(typed_answer(arguments, [output.removeprefix(_ANSWERED)]),) if is_answer else (),
+    result = as_object(payload.get("tool_result"))
+    failed = payload["hook_event_name"] == "PostToolUseFailure"
+    return tool_use(
+        moment,
+        text_field(payload, "tool_name"),
+        payload.get("tool_input"),
+        text_field(result, "text_result_for_llm") if result else None,
+        error=text_field(payload, "error") if failed else None,
+        ending=text_field(result, "result_type"),
     )
+
+
+def _wait_for_log(log: str, moment: str) -> None:
+    """Waits until the log reaches the moment. Copilot writes it in batches, a little after the hook."""
+    deadline = time.monotonic() + _LOG_WAIT_SECONDS
+    while (last := next(latest_rows(log, '"timestamp"'), None)) and time.monotonic() < deadline:
+        if str(last.get("timestamp")) >= moment:
+            return
+        time.sleep(0.05)

@@ -1,17 +1,20 @@
 """Cursor's hooks, and what else it tells Afterword. It sends the same payloads to Claude Code's hooks."""
 
 import json
+import os
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 
-from ....shared.model.events import Event, EventKind
+from ....shared.model.events import Event, EventKind, Pairing
 from ....shared.model.hook_calls import HookCall, HookPoint, HookReply
 from ....shared.model.identity import announcement
-from ..common.hook_only import HookOnlyAgent, HookReport, ToolUse
+from ..common.hook_reports import HookReport, ReportingAgent
 from ..common.inputs import as_object, text_field
 from ..common.refusals import is_guards_denial
+from ..common.tool_use import ToolUse
 from ..common.tools import response_text
-from ..contract import AgentSetup, McpClues, Payload
+from ..contract import AgentSetup, DatabaseReader, McpClues, Payload, TranscriptReader
 
 # Each hook, with what it asks of the memory and the point in the session's life that it marks.
 HOOKS = {
@@ -54,7 +57,7 @@ OWN_TOOLS = {
 _OWN_SERVER = re.compile(r"MCP:(?:user-)?afterword[-_:]")
 
 
-class Cursor(HookOnlyAgent):
+class Cursor(ReportingAgent):
     name = "cursor"
     title = "Cursor"
     config_home = "~/.cursor"
@@ -67,6 +70,7 @@ class Cursor(HookOnlyAgent):
         return HookReport(
             session=text_field(payload, "conversation_id"),
             folder=str((payload.get("workspace_roots") or [""])[0]),
+            transcript=text_field(payload, "transcript_path"),
             id=text_field(payload, "generation_id"),
             point=point,
             takes_context=name not in ("preToolUse", "preCompact"),
@@ -75,6 +79,12 @@ class Cursor(HookOnlyAgent):
             reply=text_field(payload, "text") if name == "afterAgentResponse" else "",
             use=_use(payload) if point in (HookPoint.BEFORE_TOOL, HookPoint.AFTER_TOOL) else None,
         )
+
+    def hook_events(self, payload: Payload, arrival: Event) -> Iterator[Event]:
+        report = self.report(payload)
+        if not report.transcript:  # the command-line client may name none
+            report = replace(report, transcript=_transcript_of(report.session))
+        return report.events(arrival)
 
     def hook_call(self, payload: Payload, arrival: Event) -> HookCall | None:
         report = self.report(payload)
@@ -97,8 +107,24 @@ class Cursor(HookOnlyAgent):
 
         return CursorSetup()
 
+    def transcript_reader(self) -> type[TranscriptReader]:
+        from .transcript import CursorTranscriptReader
+
+        return CursorTranscriptReader
+
+    def database_reader(self) -> type[DatabaseReader]:
+        from .editor_database import CursorDatabaseReader
+
+        return CursorDatabaseReader
+
 
 AGENT = Cursor()
+
+
+def _transcript_of(session: str) -> str:
+    folders = (each / "agent-transcripts" for each in AGENT.folder().glob("projects/*"))
+    files = (place / f"{session}.jsonl" for folder in folders for place in (folder / session, folder))
+    return next(filter(os.path.isfile, map(str, files)), "")
 
 
 def _use(payload: Payload) -> ToolUse:
@@ -118,6 +144,7 @@ def _use(payload: Payload) -> ToolUse:
         failed=payload["hook_event_name"] == "postToolUseFailure" or result.get("isError") is True,
         stopped=declined or bool(payload.get("is_interrupt")),
         own=_is_own(name, arguments),
+        paired_by=Pairing.TARGET,
     )
 
 

@@ -1,15 +1,15 @@
 """The payloads that plugin.js sends from OpenCode, and what else that agent tells Afterword."""
 
 import json
-import re
+from collections.abc import Iterator
+from dataclasses import replace
 
-from ....shared.model.events import EventKind
+from ....shared.model.events import Event, EventKind, Route
 from ....shared.model.hook_calls import HookCall, HookPoint, HookReply
-from ..common.answers import questions_in, typed_answer
-from ..common.hook_only import HookOnlyAgent, HookReport, ToolUse
-from ..common.inputs import as_object, text_field
-from ..common.refusals import is_guards_denial
-from ..contract import AgentSetup, McpClues, Payload
+from ..common.hook_reports import HookReport, ReportingAgent
+from ..common.inputs import text_field
+from ..contract import AgentSetup, DatabaseReader, McpClues, Payload
+from .tools import tool_use
 
 # Each event, with what it asks of the memory and the point in the session's life that it marks.
 _EVENTS = {
@@ -23,38 +23,9 @@ _EVENTS = {
     "end": (None, EventKind.SESSION_END),
 }
 _CARRY_TEXT = ("start", "prompt", "after_tool")
-_COMMON = {
-    "bash": "Bash",
-    "shell": "Bash",
-    "read": "Read",
-    "write": "Write",
-    "edit": "Edit",
-    "apply_patch": "Edit",
-    "patch": "Edit",
-    "grep": "Grep",
-    "glob": "Glob",
-    "list": "LS",
-    "webfetch": "WebFetch",
-    "websearch": "WebSearch",
-    "task": "Agent",
-    "subagent": "Agent",
-    "skill": "Skill",
-    "todowrite": "TodoWrite",
-    "question": "AskUserQuestion",
-}
-_STOPPED = re.compile(r"The user (?:rejected|dismissed|has specified)|Tool execution (?:abort|interr)")
-_REFUSAL = "The user rejected permission to use this specific tool call with the following feedback: "
-_AFTER_ANSWERS = '". You can now continue'
-# What the client wraps around a subagent's report, or adds to a command's output.
-_ADDED = {
-    "Agent": re.compile(r"^</?(?:task|task_result|subagent)\b[^>\n]*>$\n?", re.MULTILINE),
-    "Bash": re.compile(r"\n?Exited with code \d+\Z"),
-}
-# Version 2 calls MCP tools from a script, whose result repeats theirs.
-_OWN_IN_SCRIPT = re.compile(r"tools\W{1,2}afterword")
 
 
-class OpenCode(HookOnlyAgent):
+class OpenCode(ReportingAgent):
     name = "opencode"
     title = "OpenCode"
     config_home = "~/.config"
@@ -70,6 +41,7 @@ class OpenCode(HookOnlyAgent):
             session=text_field(payload, "session"),
             folder=text_field(payload, "folder"),
             id=text_field(payload, "id"),
+            transcript=text_field(payload, "transcript_path"),
             subagent=text_field(payload, "subagent"),
             point=point,
             takes_context=name in _CARRY_TEXT,
@@ -77,8 +49,14 @@ class OpenCode(HookOnlyAgent):
             lifecycle=lifecycle,
             prompt=text if name == "prompt" else "",
             reply=text if name == "reply" else "",
-            use=_use(payload, text) if "tool" in payload else None,
+            use=tool_use(payload, failed=name == "tool_error") if "tool" in payload else None,
         )
+
+    def hook_events(self, payload: Payload, arrival: Event) -> Iterator[Event]:
+        """Gives a slash command in place of the database's message, which holds only its template."""
+        report = self.report(payload)
+        is_command = report.prompt.startswith("/") and report.id
+        return report.events(replace(arrival, channel=Route.DATABASE) if is_command else arrival)
 
     def render(self, hook_call: HookCall, reply: HookReply) -> str:
         fields = {"deny" if reply.blocks else "context": reply.text, "notice": reply.notice}
@@ -89,41 +67,10 @@ class OpenCode(HookOnlyAgent):
 
         return OpenCodeSetup()
 
+    def database_reader(self) -> type[DatabaseReader]:
+        from .database import OpenCodeDatabaseReader
+
+        return OpenCodeDatabaseReader
+
 
 AGENT = OpenCode()
-
-
-def _use(payload: Payload, output: str) -> ToolUse:
-    name, arguments = text_field(payload, "tool"), as_object(payload.get("input"))
-    common, failed = _COMMON.get(name, name), payload["event"] == "tool_error"
-    # A command that timed out or was aborted has a null for its exit code.
-    killed = common == "Bash" and payload.get("exit", 0) is None
-    script = str(arguments.get("code")) if name == "execute" else ""
-    return ToolUse(
-        id=text_field(payload, "id"),
-        name=name,
-        common=common,
-        arguments=arguments,
-        patch=text_field(arguments, "patchText") if common == "Edit" else "",
-        output=_ADDED[common].sub("", output) if common in _ADDED else output,
-        exit_code=int(payload.get("exit") or 0) if common == "Bash" else 0,
-        failed=failed,
-        stopped=killed or (failed and (is_guards_denial(output) or bool(_STOPPED.search(output)))),
-        own=name.startswith("afterword_") or bool(_OWN_IN_SCRIPT.search(script)),
-        typed=_reason(output) if failed else _answers(arguments, output) if name == "question" else (),
-    )
-
-
-def _reason(error: str) -> tuple[str, ...]:
-    return (error.removeprefix(_REFUSAL),) if error.startswith(_REFUSAL) else ()
-
-
-def _answers(arguments: Payload, output: str) -> tuple[str, ...]:
-    """Returns the typed answers from a list of `"QUESTION"="ANSWER"`, in which nothing is escaped."""
-    rest, typed = output.rpartition(_AFTER_ANSWERS)[0], []
-    for question in reversed(questions_in(arguments)):
-        before, found, answer = rest.rpartition(f'"{question.get("question")}"="')
-        if found:
-            typed.append(typed_answer(question, [answer]))
-            rest = before.removesuffix('", ')
-    return tuple(reversed(typed))

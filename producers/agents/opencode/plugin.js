@@ -1,10 +1,14 @@
 // Afterword's plugin for OpenCode 1 and 2, managed by afterword setup.
 // It passes what happens to Afterword's hook, and the hook's answers to the model.
 import { spawn } from "node:child_process"
+import { homedir } from "node:os"
+import { resolve } from "node:path"
 
 const HOOK = "HOOK_COMMAND"
 const PATIENCE_MS = 2500
 const TOAST_MS = 15000
+const DATA = process.env.XDG_DATA_HOME || resolve(homedir(), ".local", "share")
+const DATABASE = resolve(DATA, "opencode", process.env.OPENCODE_DB || "opencode.db")
 
 // Whatever goes wrong, OpenCode waits only so long, and sees no error.
 async function safely(work) {
@@ -52,7 +56,8 @@ function connect(folder, parentOf, toast) {
   }
   const tell = async (event, id, fields) => {
     const session = await rootOf(id)
-    const answer = await runHook({ event, session, subagent: session === id ? "" : id, folder, toasts: !!toast, ...fields })
+    const place = { session, subagent: session === id ? "" : id, folder, transcript_path: `${DATABASE}/${session}` }
+    const answer = await runHook({ event, ...place, toasts: !!toast, ...fields })
     if (answer.notice) void safely(() => toast(answer.notice))
     return answer
   }

@@ -20,7 +20,8 @@ from afterword.producers.agents.common.setup_items import MARK, Hooks, JsonDefau
 from afterword.shared.model.errors import InvalidInput
 
 from ...support.commands import AFTERWORD
-from ...support.harness import write_jsonl
+from ...support.harness import MODEL_SECONDS, write_jsonl
+from ...support.recorded_sessions import CopilotLog, OpenCode2
 from .test_wiring import AGENT, is_wired, listing, mode, read, unwire, wire, write
 
 STATE = {"userID": "u1", "mcpServers": {"other": {"command": "other"}}, "projects": {"/a": {"é": 1}}}
@@ -252,22 +253,25 @@ def test_one_agents_malformed_file_does_not_hold_up_the_next(work, settings, cap
     assert ((work / "settings.json").read_text(), read(settings)) == ("{", {})
 
 
-def setup_on_a_terminal(answer):
+def setup_on_a_terminal(answer, offer="1 Claude Code session"):
     keyboard, terminal = pty.openpty()
     os.write(keyboard, answer)
     done = subprocess.run(
-        [AFTERWORD, "setup"], stdin=terminal, stdout=terminal, stderr=subprocess.PIPE, timeout=120
+        [AFTERWORD, "setup"], stdin=terminal, stdout=terminal, stderr=subprocess.PIPE, timeout=MODEL_SECONDS
     )
+    said = os.read(keyboard, 2**16).decode()
     for descriptor in (keyboard, terminal):
         os.close(descriptor)
-    assert done.returncode == 0 and b"1 Claude Code session. Import them?" in done.stderr
+    assert done.returncode == 0 and f"{offer}. Import them?" in done.stderr.decode()
+    return said
 
 
 def test_setup_offers_past_sessions_only_on_a_terminal_and_starts_nothing(own_stack, user, capsys):
     stack = own_stack(user)
     write_jsonl(user / ".claude" / "projects" / "shop" / "s1.jsonl", [{"type": "user"}])
     cli.setup()
-    assert "Import them?" not in "".join(capsys.readouterr())
+    said = "".join(capsys.readouterr())
+    assert "holds 1 Claude Code session." in said and "Import them?" not in said
     setup_on_a_terminal(b"n\n")
     assert stack.processes() == []
 
@@ -280,6 +284,20 @@ def test_accepting_the_offer_imports_past_sessions(own_stack):
     write_jsonl(user / ".claude" / "projects" / "shop" / "s1.jsonl", [row])
     setup_on_a_terminal(b"y\n")
     assert stack.texts("shop") == [said["content"]]
+
+
+@pytest.mark.full
+def test_setup_ends_with_what_it_found_and_learned(own_stack):
+    own_stack()
+    CopilotLog("/work/shop").prompt("From now on always use pnpm, never npm.")
+    opencode = OpenCode2("/work/till")
+    opencode.ran("python till.py", "ModuleNotFoundError: No module named 'basket'", 1)
+    opencode.ran("pip install basket", "Installed", 0)
+    opencode.ran("python till.py", "serving", 0)
+    said = setup_on_a_terminal(b"y\ny\n", offer="1 OpenCode session")
+    assert "holds 2 sessions in 2 projects" in said
+    assert "GitHub Copilot CLI (1), OpenCode (1)" in said and "shop (1), till (1)" in said
+    assert "shop: From now on always use pnpm" in said and "pip install basket" in said
 
 
 @pytest.mark.full

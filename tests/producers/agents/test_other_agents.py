@@ -73,11 +73,11 @@ class Copilot(Session):
         return self.run_hook("UserPromptSubmit", prompt=text)
 
     def reply(self, text):
-        rows = [
-            {"type": "assistant.message", "timestamp": at, "data": {"messageId": at, "content": content}}
-            for at, content in (("2026-01-01T09", text), ("2026-01-01T11", "A later turn's"))
-        ]
-        self.run_hook("Stop", transcript_path=str(write_jsonl(Path.home() / self.id / "events.jsonl", rows)))
+        """Only the log holds it."""
+        row = {"type": "assistant.message", "id": "m1", "timestamp": "2099-01-01", "data": {"content": text}}
+        log = write_jsonl(Path.home() / self.id / "events.jsonl", [row])
+        self.run_hook("Stop", transcript_path=str(log))
+        self.target.import_file(log)
 
     def compact(self):
         return self.run_hook("PreCompact", trigger="auto")
@@ -240,9 +240,7 @@ def test_a_session_is_captured_once_under_its_own_agent(store, route):
     ]
     assert ERROR in calls[0].text and "upgrade()" in calls[2].text and calls[3].text.endswith("serving")
     assert {each.count for each in captured} == {1}
-    query = """SELECT agent, (SELECT count(*) FROM transcripts WHERE session = s.id) FROM sessions s
-        WHERE name = ?"""
-    assert [tuple(row) for row in store.db.execute(query, [agent.id])] == [(agent.agent, 0)]
+    assert {(each.agent, each.session) for each in captured} == {(agent.agent, agent.id)}
 
 
 def test_rules_triggers_and_guards_are_served_once(agent, memory):
@@ -293,7 +291,7 @@ def test_a_command_that_has_not_ended_is_no_success_and_a_patch_is_an_edit_for_e
     assert sorted(path for each in captured[2:] for path in each.files) == ["a.py", "a.py", "b.py", "b.py"]
 
 
-def test_copilots_reply_is_awaited_if_its_log_lags(tmp_path, monkeypatch):
+def test_copilots_turn_ends_once_its_log_has_caught_up(tmp_path, monkeypatch):
     said = {"messageId": "m1", "content": "It runs now."}
     kinds = ("user.message", "assistant.message", "hook.start")
     rows = [{"type": kind, "timestamp": str(at), "data": said} for at, kind in enumerate(kinds)]
@@ -301,7 +299,9 @@ def test_copilots_reply_is_awaited_if_its_log_lags(tmp_path, monkeypatch):
     monkeypatch.setattr(time, "sleep", lambda _: write_jsonl(log, rows))
     payload = {"hook_event_name": "Stop", "session_id": "s", "timestamp": "2", "transcript_path": str(log)}
     arrival = Event(kind=EventKind.SESSION_START, channel=Route.HOOK, agent="", session="", delivery="")
-    assert next(CopilotAgent().hook_events(payload, arrival)).text == said["content"]
+    [ending] = CopilotAgent().hook_events(payload, arrival)
+    assert (ending.kind, ending.transcript) == (EventKind.TURN_END, str(log))
+    assert said["content"] in log.read_text()
 
 
 def test_cursor_knows_afterwords_tools_by_their_present_arguments():

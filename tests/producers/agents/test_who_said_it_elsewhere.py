@@ -136,26 +136,6 @@ def test_copilot_answers(store):
     assert prompts(store) == [ANSWER]
 
 
-@pytest.mark.parametrize("runs_hook", [False, True])
-def test_copilots_log_adds_refusals_and_tells_who_sent_a_turn(store, tmp_path, runs_hook):
-    copilot, refusal = Copilot(store), f"The user rejected this tool call. User feedback: {RULE}"
-    copilot.prompt("Never run the tests")
-    if runs_hook:
-        copilot.run_hook(
-            "PostToolUseFailure", tool_name="Bash", tool_input={"command": "npm i"}, error=refusal
-        )
-    rows = [
-        {"type": "user.message", "id": "u1", "data": {"content": "Never run the tests", "source": "agent-7"}},
-        {"type": "tool.execution_complete", "data": {"error": {"message": refusal}}},
-    ]
-    log = write_jsonl(
-        tmp_path / "events.jsonl", [row | {"timestamp": "2026-01-01T11:00:00Z"} for row in rows]
-    )
-    for _ in range(2):
-        copilot.run_hook("Stop", transcript_path=str(log))
-    assert sorted(turns(store)) == [("other", "Never run the tests"), ("prompt", RULE)]
-
-
 @pytest.mark.parametrize("subagent", ["", "a1"])
 def test_opencode_refusals_and_answers(store, subagent):
     opencode = OpenCode(store)

@@ -9,7 +9,7 @@ from contextlib import closing
 
 import pytest
 
-from afterword.producers.reading.sqlite_files import read_only
+from afterword.producers.reading.sqlite_files import in_short_queries, read_only
 from afterword.shared.model.errors import InvalidInput
 
 # It runs each line as SQL. It is a process of its own because SQLite's locks belong to a process.
@@ -61,8 +61,8 @@ def run(program, statements):
         assert program.stdout.readline() == "done\n"
 
 
-def files_in(folder):
-    return {f.name: (f.stat().st_ino, f.stat().st_ctime_ns, f.read_bytes()) for f in folder.iterdir()}
+def files_in(folder, time="st_ctime_ns"):
+    return {f.name: (f.stat().st_ino, getattr(f.stat(), time), f.read_bytes()) for f in folder.iterdir()}
 
 
 def notes(path):
@@ -70,16 +70,34 @@ def notes(path):
         return [row["text"] for row in db.execute("SELECT text FROM notes")]
 
 
+def notes_in_place(path):
+    with in_short_queries(path) as query:
+        return [row["text"] for row in query("SELECT text FROM notes")]
+
+
+@pytest.mark.parametrize("read", [notes, notes_in_place])
 @pytest.mark.parametrize("killed", [False, True], ids=["live", "killed"])
 @pytest.mark.parametrize("state", STATES)
-def test_what_was_committed_is_read_and_no_file_changes(source, program, state, killed):
+def test_what_was_committed_is_read_and_no_file_changes(source, program, state, killed, read):
     run(program, STATES[state])
     if killed:
         program.kill()
         program.wait()
-    before = files_in(source.parent)
-    assert notes(source) == ["committed"]
-    assert files_in(source.parent) == before
+    # Run by root, SQLite gives a log that it opens the database's owner, even if it has that already.
+    time = "st_mtime_ns" if read is notes_in_place else "st_ctime_ns"
+    before = files_in(source.parent, time)
+    assert read(source) == ["committed"]
+    assert files_in(source.parent, time) == before
+
+
+@pytest.mark.parametrize("state", ["commits in the log", "no journal"])
+def test_short_queries_copy_nothing_and_follow_the_program(source, program, state, monkeypatch):
+    run(program, ["PRAGMA busy_timeout = 0", *STATES[state]])
+    monkeypatch.setattr(shutil, "copyfile", lambda *_: pytest.fail("it was copied"))
+    with in_short_queries(source) as query:
+        for count in range(2, 6):
+            run(program, [EMPTIED] * (count % 2) + ["INSERT INTO notes VALUES ('more')"])
+            assert len(query("SELECT * FROM notes")) == count
 
 
 def test_the_program_commits_while_its_file_is_read(source, program):

@@ -1,5 +1,6 @@
 """The real Copilot CLI and OpenCode against a scripted model, after a real `afterword setup`."""
 
+import itertools
 import json
 import shutil
 
@@ -129,6 +130,21 @@ def test_nothing_of_afterwords_own_is_captured_and_a_report_only_once(stack_with
     _, session = sessions(stack_with_history)
     assert [each.type for each in session] == ["prompt", *["command"] * 3, "subagent", "reply"]
     assert not any(GUARD in each.text or LESSON in each.text for each in session)
+
+
+def test_the_clients_own_records_give_what_the_hooks_gave(stack_with_history, second_session, store):
+    """They add nothing to the store that the hooks fed, and fill an empty one with the same."""
+    stack = stack_with_history
+    hooked = [outline(each) for each in sessions(stack)]
+    assert stack.rows("SELECT resume_at > 0 FROM transcripts") == [(True,)] * 2
+    places = [*stack.user.glob(".copilot/session-state"), *stack.user.glob(".local/share/opencode")]
+    report = stack.json("import", *places)
+    assert (report["sessions"], report["known"], report["damaged"]) == (2, report["events"], [])
+    for place in places:
+        store.import_file(place)
+    imported = itertools.groupby(store.records(), lambda each: each.session)
+    assert [outline(session) for _, session in imported] == hooked
+    assert {each.project for each in store.records()} == {"shop"}
 
 
 def test_copilot_is_captured_and_served_once_when_it_also_runs_claude_codes_hooks(own_stack):
