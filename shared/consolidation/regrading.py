@@ -1,5 +1,6 @@
 """Grading again what the first release's judge picked up. What fails becomes a candidate."""
 
+from dataclasses import replace
 from functools import partial
 
 from ..learning.closeness import SHARED, shared_words
@@ -22,6 +23,8 @@ from .faults import try_alone
 from .listening import Listener
 
 UNPROMISING = 0.05  # the score of what the detector would not keep at all
+# That release stored this note of Claude Code's as a part of the user's turn.
+_CLIENTS_NOTE = "\n\nNote: The user's next message may contain"
 
 
 def regrade(run: Consolidation, listener: Listener) -> None:
@@ -42,6 +45,7 @@ def _regrade(run: Consolidation, listener: Listener, memory: StoredRecord) -> No
         if not source:
             return
         turn = get_record(db, source.id)
+        turn = replace(turn, text=turn.text.partition(_CLIENTS_NOTE)[0])
         setting = setting_after(turns_before(db, source.session, source.time))
     [(_, found)] = listener.hear(project_of_scope(db, memory.project), source.session or 0, [(turn, setting)])
     same = [
