@@ -1,8 +1,8 @@
 """Write trials of fix recall: an error, its fix, and a later failure, with real tools' output.
 
-    python -m benchmarks.toolchains OUT_FOLDER [--only 'development/*']
+    python -m benchmarks.toolchains OUT_FOLDER [--only ruby]
 
-Each TOML file beside this one is a toolchain. Tune on `development` alone, and leave `held_out` unread.
+Each TOML file beside this one is a toolchain. To judge a change, write one that it was not made for.
 A toolchain is skipped if a program that it `needs` is not on PATH. It has a small project (`files`, then
 `setup`), that project's ordinary work (`before`, shown in every other error), and its errors.
 
@@ -94,11 +94,11 @@ def write_trials(toolchain: Table, folder: Path) -> int:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("out_folder", type=Path)
-    parser.add_argument("--only", default="*/*", help="a pattern for SET/TOOLCHAIN")
+    parser.add_argument("--only", default="*", help="a pattern for the toolchains' names")
     arguments = parser.parse_args()
     paths = sorted(Path(__file__).parent.glob(f"{arguments.only}.toml"))
     if not paths:
-        parser.error(f"No toolchain matches {arguments.only!r}. Try 'development/*'.")
+        parser.error(f"No toolchain matches {arguments.only!r}.")
     faults = 0
     for path in paths:
         toolchain = tomllib.loads(path.read_text())
