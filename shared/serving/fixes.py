@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 
 from ..learning.fixes.fix import command_of, quotation_of
 from ..learning.fixes.runs import Execution, run_of
+from ..learning.fixes.sameness import is_applied_in
 from ..learning.fixes.symptoms import causes_of, suspects, symptoms_of
 from ..memory.lifecycle import has_faded
 from ..model.events import ObservationType, ToolCall
@@ -51,17 +52,20 @@ def failure_of(call: ToolCall, scrub: Callable[[str], str]) -> Execution | None:
 def brought_by_failure(context: AgentContext, run: Execution | None) -> list[Item]:
     if not run:
         return []
-    return best_fix(context, symptoms_of(run, stored.wrapping_in(context.db, context.scopes[-1])))
+    return best_fix(
+        context, symptoms_of(run, stored.wrapping_in(context.db, context.scopes[-1])), run.command
+    )
 
 
-def best_fix(context: AgentContext, symptoms: Symptoms) -> list[Item]:
+def best_fix(context: AgentContext, symptoms: Symptoms, command: str = "") -> list[Item]:
     """Returns the fix for an error, if there is one to serve. The project's own come before another's."""
     known = _in_use(context, symptoms)
     # Once the context holds a fix for this error, a worse one would only be noise.
     if context.served.intersection(known):
         return []
     fixes = filter(None, (find_tracked(context.db, each) for each in known))
-    ranked = ((fix, _NEXT_BEST**rank) for rank, fix in enumerate(fixes))
+    untried = (fix for fix in fixes if not is_applied_in(fix.text, command))
+    ranked = ((fix, _NEXT_BEST**rank) for rank, fix in enumerate(untried))
     return [_item(context, fix, known[fix.id], exploring) for fix, exploring in context.picks(ranked, 1)]
 
 

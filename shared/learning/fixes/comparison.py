@@ -5,7 +5,8 @@ from collections.abc import Collection
 from difflib import SequenceMatcher
 
 from ...text.shell import Step
-from .errors import ABSENT, Error, ErrorForm
+from .cues import ABSENT
+from .errors import Error, ErrorForm
 from .purposes import changes_something, only_looks, purpose
 from .symptoms import REFUSED, is_the_tools, named_words
 
@@ -62,7 +63,10 @@ def _is_set_otherwise(later: Step, earlier: Step, error: Error) -> bool:
     """Tells whether `later` works on the same things, with other options or another launcher."""
     old, new = _telling_words(earlier), _telling_words(later)
     (_, targets, selection), (_, old_targets, old_selection) = _parts(later), _parts(earlier)
-    added, is_refused = set(new) - set(old), REFUSED.search(error.message)
+    added = set(new) - set(old)
+    is_refused = (
+        REFUSED.search(error.message) and "not found:" not in error.message
+    )  # or it is another step's
     is_complaint = is_the_tools(error) and error.form is not ErrorForm.POSITION and later.name == earlier.name
     if set(new) < set(old):
         return targets == old_targets and bool(
@@ -111,7 +115,9 @@ def _telling_words(step: Step, named: Collection[str] = ()) -> list[str]:
 
 def _last_names(words: list[str]) -> set[str]:
     """Returns the last name in each word, by which `a/b.py` and `a.b` agree. Texts are left out."""
-    stems = (re.sub(r"\.(?:py|[jt]s|rb|java)$", "", word) for word in words if " " not in word)
+    stems = (
+        re.sub(r"\.(?:py|[jt]s|rb|java)$|(/\w+)\.\w+$", r"\1", word) for word in words if " " not in word
+    )
     return {name for stem in stems for name in re.findall(r"\w+", stem)[-1:]}
 
 

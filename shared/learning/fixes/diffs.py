@@ -13,7 +13,7 @@ SHOWN_LINES = 6
 
 _WORD = re.compile(r"[A-Za-z_]\w{2,}")
 _COMMON = STOP_WORDS | {"err", "error", "nil", "return", "func", "string", "self", "def", "const", "test"}
-_COMMENT = re.compile(r"[+-]\s*(?://[/!]?|#|/?\*\*?) (?!noqa|type:|eslint|@ts-|rubocop|pylint)")
+_COMMENT = re.compile(r"[+-]\s*(?://[/!]?|#|--|[/(]?\*\*?) (?!noqa|type:|eslint|@ts-|rubocop|pylint)")
 SUPPRESSION = re.compile(
     r"nolint|noqa|type: ignore|eslint-disable|@ts-(?:ignore|expect)|#\[allow|rubocop:dis"
 )

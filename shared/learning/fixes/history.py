@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from ...model.events import Outcome
 from ...model.records import Record
 from ...text.shell import steps_of
-from .errors import ABSENT, Error, ErrorForm
+from .cues import ABSENT
+from .errors import Error, ErrorForm
 from .fix import Fix
 from .purposes import purpose
 from .runs import Execution, run_of

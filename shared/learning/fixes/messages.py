@@ -1,6 +1,7 @@
 """An error message reduced to the words that stay the same from one occurrence to the next."""
 
 import re
+import unicodedata
 from itertools import groupby
 
 from ...text.stop_words import STOP_WORDS
@@ -23,6 +24,7 @@ _POSITION = re.compile(r"(?::\d+)+$")
 _VARIABLE = re.compile(r"[-+#~:v]*\d.*|(?=.*\d)[0-9a-f-]{6,}|[0-9a-f]{12,}|localhost|.*REDACTED.*|\w+@[\w.]+")
 _NUMBERED_PART = re.compile(r"0x[0-9a-f]+|(?<=[-_:#@])(?=[a-zA-Z]{0,30}\d)[a-zA-Z0-9]+|(?<=[a-z])\d{3,}")
 _NAME = re.compile(r"[a-z][A-Z]|[\w>][_./@-]\w|^--?[a-zA-Z]|^E[A-Z]{4,}$")
+_SIGN = re.compile(r"""(?<!\S)['"`‘]([^\w\s'"`])['"`’]""")
 _QUOTED = re.compile(r"""(?<!\w)['"`‘“]([^'"`’”\n]{1,120})['"`’”]""")
 # A language's own types say what kind of error it is, where the project's names only say where.
 _TYPE = re.compile(
@@ -57,7 +59,7 @@ class ErrorMessage:
     """The words of a message, without its numbers, ids and addresses."""
 
     def __init__(self, text: str) -> None:
-        text = _NOISE.sub(" ", text).replace("\\", "/")
+        text = _SIGN.sub(lambda sign: unicodedata.name(sign[1], ""), _NOISE.sub(" ", text)).replace("\\", "/")
         quoted = {word for part in _QUOTED.findall(text) for word in _TOKEN.findall(part)}
         self.words: list[str] = []
         self.names: dict[str, str] = {}  # as written, by word
@@ -98,7 +100,11 @@ class ErrorMessage:
     def gapped(self) -> list[str]:
         """Returns a long message once without each inner word that may be a name, though nothing marks it."""
         words = self.words if len(self.words) >= LONG_WORDS else []
-        gaps = (at for at in range(1, len(words) - 1) if words[at] not in _COMMONPLACE)
+        gaps = (
+            at
+            for at in range(1, len(words) - 1)
+            if not (words[at] in _COMMONPLACE or _TYPE.fullmatch(words[at]))
+        )
         return [" ".join([*words[:at], NAME, *words[at + 1 :]]) for at in gaps]
 
     def pattern(self, kept: str = "") -> str:

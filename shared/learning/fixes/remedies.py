@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from ...model.events import Outcome
 from ...model.records import Record
 from ...text.shell import Step, steps_of
+from .cues import ABSENT, SHELL
 from .diffs import SUPPRESSION, Hunk, base_name, hunks_of, is_edit, is_probe, words_of
-from .errors import ABSENT, SHELL, Error, ErrorForm
+from .errors import Error, ErrorForm
 from .purposes import changes_something, only_looks, purpose
 from .runs import Execution
 from .symptoms import is_the_tools
@@ -148,7 +149,7 @@ def _bearing(hunk: Hunk, error: Error, failure: Execution) -> int:
     named = 3 if names & (before ^ after) else 1 if names & before else 0
     advised = min(2, len(words_of(f"{error.message} {error.block}") & (after - before) - names))
     silenced = 4 * any(part in changed.lower() for part in (error.rule or error.code).split())
-    is_named = any(file in error.message for file in files)
+    is_named = any(file in error.message or file.partition(".")[0] in names for file in files)
     if is_located and not in_file:  # a definition, a dependency or the linter's configuration
         return silenced + 2 * is_named + (0 if error.rule else named // 3 * TIED + (hits > 2) * TIED)
     is_set_up = not is_located and any(map(MANIFEST.search, hunk.edit.files))

@@ -7,7 +7,8 @@ from functools import cached_property
 from ...model.events import ObservationType, Outcome
 from ...model.records import Record
 from ...text.shell import Step, steps_of
-from .errors import SHELL, Error, ErrorForm, errors_in
+from .cues import SHELL
+from .errors import Error, ErrorForm, errors_in
 from .purposes import only_looks, purpose
 
 SHORT_LINES = 5

@@ -22,6 +22,19 @@ def same_fix(a: str, b: str) -> bool:
     return a == b or _share(words_brought_in(a), words_brought_in(b)) >= SAME_EDIT
 
 
+def is_applied_in(text: str, command: str) -> bool:
+    """Tells whether a command already has all that a fix added to its own, and nothing that it dropped."""
+    typed = set(command.split())
+    added, dropped = (
+        set(" ".join(re.findall(rf"\b{how} `(.*?)`", _changes(text))).split()) for how in ("with", "without")
+    )
+    return bool(added) and added <= typed and typed.isdisjoint(dropped)
+
+
+def _changes(text: str) -> str:
+    return " ".join(change for _, change in _RUN.findall(text))
+
+
 def commands_in(text: str) -> list[str]:
     return [command for command, _ in _RUN.findall(text)]
 

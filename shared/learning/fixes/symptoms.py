@@ -6,13 +6,14 @@ from collections.abc import Collection, Iterable
 from ...model import identity
 from ...model.signatures import KIND, RULE, Symptoms
 from ...text.shell import Step, steps_of
-from .errors import ABSENT, Error, ErrorForm, errors_in, outer_lines
+from .cues import ABSENT
+from .errors import Error, ErrorForm, errors_in, outer_lines
 from .purposes import changes_something, purpose
 from .runs import Execution
 
 MAX_CAUSES = 12
 MAX_SIGNATURES = 96
-KEPT_NAMES = 3
+KEPT_NAMES = 5
 ITSELF = "the script itself"  # the place of an error that names what was run
 
 # The error is about how the command was typed.

@@ -7,8 +7,9 @@ from ...model.records import Record
 from ...model.signatures import ANYWHERE, PLACE
 from ...text.shell import Step
 from .comparison import operands
+from .cues import ABSENT
 from .diffs import base_name, is_edit
-from .errors import ABSENT, Error, ErrorForm
+from .errors import Error, ErrorForm
 from .purposes import purpose
 from .remedies import Remedy
 from .symptoms import FILE_NAME, ITSELF, REFUSED, is_the_tools, kind_of, kinds_of, near_misses
@@ -25,12 +26,13 @@ _TYPO = re.compile(
     re.IGNORECASE,
 )
 # Such an error has as many causes as there are places where it can be raised.
-_OF_THE_DATA = re.compile(r"(?i)none|null|\bnil|of undefined|keyerror|index|zero|overflow|time[d ]*out")
+_OF_THE_DATA = re.compile(r"(?i)\b(?:none|null|nil|of undefined|keyerror|index|zero|time[d ]*out)|overflow")
 _TEST_FILE = re.compile(r"(?:^|/)test_[^/]*$|[._](?:test|spec)\.\w+$|Tests?\.\w+$|\.snap$")
 _OF_THE_PROJECT = re.compile(  # a task, an environment, a relative path, a setting, or its dependencies
     r"^(?:make|just|rake|task|gradlew?|mvnw?|cd|source|\.|rails|alembic)\b|\b(?:run|exec|compose|npx|venv)\b"
     r"|(?:^|[ =])(?:\.\.?/|\w[\w.-]*/|[\w-]+\.(?:py|[jt]s|sh|rb|json|ya?ml|toml|txt|env|lock)\b)"
     r"|\b(?!PATH|LANG|LC_|JAVA_HOME)[A-Z_]+=|install(?: -\S+)*$"
+    r"|--(?:force|ignore|allow|unsafe|insecure|break)|\bsudo\b"  # whether that is safe depends on the project
 )
 
 
@@ -98,7 +100,7 @@ def _kind(error: Error, remedies: Sequence[Remedy]) -> list[str]:
 
 def _holds_anywhere(error: Error, step: Step, remedies: Sequence[Remedy]) -> bool:
     """Tells whether a tool complained, and was satisfied by commands that name nothing of the project."""
-    if not is_the_tools(error) or any(each.hunk for each in remedies):
+    if not is_the_tools(error) or any(each.hunk for each in remedies) or re.search(r"\.\w+:\d+:", error.line):
         return False
     is_refused = bool(REFUSED.search(error.message))
     if (purpose(step) == "test" and not is_refused) or re.search(r"script|task|target", error.message):

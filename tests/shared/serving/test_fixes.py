@@ -164,3 +164,10 @@ def test_a_known_error_brings_its_fix_though_a_pipe_hides_the_status(new_agent):
     mends(new_agent(), "tally sum", line, then="tally sum --protocol=nine")
     assert "--protocol=nine" in new_agent().bash("tally sum 2>&1 | tail", line)
     assert new_agent().bash("tally sum 2>&1 | tail", "Three ledgers are summed") == ""
+
+
+def test_a_fix_is_not_offered_to_a_command_that_already_has_its_remedy(new_agent):
+    line = "error: the ledger `rates` is not linked"
+    mends(new_agent(), "tally sum", line, then="tally sum --link")
+    assert "--link" in fails(new_agent(), "tally sum rates", line)
+    assert fails(new_agent(), "tally sum --link rates", line) == ""

@@ -7,6 +7,7 @@ from afterword.shared.learning.fixes.history import PASSING, company_in
 from afterword.shared.learning.fixes.runs import run_of
 from afterword.shared.learning.fixes.symptoms import causes_of, digest, symptoms_of
 from afterword.shared.learning.fixes.worth import CODE, CONVENTION, OWN_CODE, SET_UP
+from afterword.shared.model.signatures import ANYWHERE
 
 from .sessions import broke, edit, only_fix, ran, session
 
@@ -240,6 +241,18 @@ def test_an_unknown_command_is_the_remedy_only_if_nothing_else_happened():
     failure = broke("make test", "make: *** No rule to make target 'test'.  Stop.")
     assert "running `perl Makefile.PL`" in only_fix(failure, ran("perl Makefile.PL"), ran("make test")).text
     assert fixes_in(session(failure, ran("perl Makefile.PL"), ran("tally sum"), ran("make test"))) == []
+
+
+@pytest.mark.parametrize(("option", "travels"), [("--keep-message", True), ("--ignore-immutable", False)])
+def test_a_remedy_that_overrides_a_protection_stays_in_its_project(option, travels):
+    fix = only_fix(broke("jj squash", "Error: Commit 3d742c37f4d7 is immutable"), ran(f"jj squash {option}"))
+    assert (ANYWHERE in fix.signatures) == travels
+
+
+def test_the_file_that_a_missing_module_names_is_the_remedy():
+    missing = "  File \"app.py\", line 1, in <module>\nModuleNotFoundError: No module named 'site_rates'"
+    edits = edit("app.py", "-WIDTH = 80", "+WIDTH = 100"), edit("site_rates.py", "+RATE = 2")
+    assert only_fix(broke("python app.py", missing), *edits, ran("python app.py")).files == ("site_rates.py",)
 
 
 def test_a_linters_rule_is_the_last_word_in_brackets():

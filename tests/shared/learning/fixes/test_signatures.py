@@ -10,6 +10,8 @@ TRACEBACK = """Traceback (most recent call last):
     import yaml
 ModuleNotFoundError: No module named 'yaml'"""
 
+WRAPPED = "Error: This expression has type float but an expression was expected of type\n         {}"
+
 # An error as a tool printed it, and as it comes up again.
 RECURRENCES = [
     (TRACEBACK, TRACEBACK.replace("/home/ana", "C:\\work").replace("3", "71")),
@@ -129,6 +131,8 @@ def test_an_error_is_recognised_when_it_comes_again(seen, again):
         (TRACEBACK, "ModuleNotFoundError: No module named 'redis'"),
         ("a.go:1:2: undefined: parsePrice", "a.go:1:2: undefined: formatPrice"),
         ("a.go:1:2: undefined: parsePrice (typecheck)", "a.go:1:2: missing return in total (typecheck)"),
+        ("error: expected ';' before the declaration", "error: expected ')' before the declaration"),
+        (WRAPPED.format("int"), WRAPPED.format("string")),
         ("KeyError: 'user'", "KeyError: 'order'"),
         ("Error: Cannot find module './cart'", "Error: Cannot find module './orders'"),
         ("bash: pnpm: command not found", "bash: cargo: command not found"),
