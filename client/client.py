@@ -6,7 +6,7 @@ import os
 import time
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import Any, Self
 
 from ..shared.model.errors import InvalidInput
@@ -25,6 +25,7 @@ from ..shared.text.moments import Moment, span_of
 from .connection import Connection, connect, current_location
 from .history.files import DEFAULT_LIMIT, ask_blame
 from .history.periods import ask_recap
+from .search_times import search_times
 
 _EMBEDDING_SECONDS = 3  # for which a search by meaning waits for what was just written
 
@@ -72,11 +73,10 @@ class Client:
         With filters and no query, the newest records that pass them. `as_of` is when the question is asked:
         what "yesterday" counts from. `min_relevance=0.5` gives only what really bears on the query.
         """
-        now = datetime.now().astimezone()
-        now = now if as_of is None else span_of(as_of, now)[1] - timedelta(milliseconds=1)
+        now, start, end = search_times(as_of, since, until)
         filters = Filters(
-            since=None if since is None else span_of(since, now)[0].timestamp(),
-            until=None if until is None else span_of(until, now)[1].timestamp(),
+            since=start,
+            until=end,
             kinds=normalised_kinds(kind),
             outcome=outcome,
             agent=agent,

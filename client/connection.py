@@ -11,6 +11,7 @@ from ..shared.protocol.fields import AS_GIVEN
 from ..shared.protocol.messages import Request, Result, Write, validated
 from . import transport as transports
 from .transport import Transport
+from .transport.direct import DirectTransport
 from .unconfirmed import safe_to_repeat
 
 
@@ -58,6 +59,11 @@ class Connection:
 def connect(location: Location | None = None, timeout: float | None = None) -> Connection:
     """Returns the user's connection in a project or, with None, in every project."""
     return Connection(transports.open_transport(timeout), Caller(location=location))
+
+
+def connect_directly(location: Location | None = None) -> Connection:
+    """Does what `connect` does, for a command that only asks, and so can start sooner."""
+    return Connection(DirectTransport(), Caller(location=location))
 
 
 def chosen_project(project: str | None) -> str | None:

@@ -1,9 +1,8 @@
-"""Checking that this machine can use the store at all."""
+"""Checking that this machine can use the store at all. What only a failure needs is imported then."""
 
-from ..config.membership import role_of
 from ..config.settings import current_home, load_settings
 from ..shared.model.errors import AfterwordError
-from ..shared.store.database import check_store, require_sqlite
+from ..shared.store.requirements import require_sqlite
 
 
 def refuse_old_sqlite() -> None:
@@ -11,10 +10,14 @@ def refuse_old_sqlite() -> None:
     try:
         require_sqlite()
     except AfterwordError:
+        from ..config.membership import role_of
+
         if role_of(home := current_home(), load_settings(home)).keeps_store:
             raise
 
 
 def refuse_damaged_store() -> None:
     """Reads the whole store, and raises `StoreDamaged` if a page of it is wrong."""
+    from ..shared.store.database import check_store
+
     check_store(current_home().database)

@@ -81,6 +81,7 @@ class Home:
     # The state of the running stack. producers/hook.py imports nothing, so it spells out some of these too.
     run = _Under("run")
     socket = _Under("run/redis.sock")
+    launch_record = _Under("run/launch.json")  # how the stack was last started
     relay_socket = _Under("run/relay.sock")
     keeper_socket = _Under("run/keeper.sock")  # a hook leaves a second copy of its event with the intake here
     unstored = _Under("run/unstored")  # a mark for each hook event that is so far only in memory

@@ -8,7 +8,6 @@ from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
 
 import platformdirs
-import redis
 from pydantic import (
     AfterValidator,
     AnyHttpUrl,
@@ -44,6 +43,8 @@ Author = Annotated[
 
 def _usable_url(url: SecretStr) -> SecretStr:
     """Checks a Redis URL, with a message of our own, since the library's may quote the password."""
+    import redis  # here, since it is slow to import, and only a team has a URL
+
     with suppress(ValueError, TypeError, redis.RedisError):
         address = url.get_secret_value().strip()
         redis.ConnectionPool.from_url(address).make_connection()

@@ -15,7 +15,7 @@ class Command(NamedTuple):
 
 GROUPS = {
     "Every day": (
-        Command("search", "finding:search", "Search memories and past sessions.", takes_any_text=True),
+        Command("search", "searching:search", "Search memories and past sessions.", takes_any_text=True),
         Command("remember", "memory:remember", "Save a memory.", takes_any_text=True),
         Command("list", "finding:list_records", "List a project's memories, newest first."),
         Command("show", "finding:show", "Show records in full, with where they came from."),

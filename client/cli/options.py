@@ -13,6 +13,7 @@ ProjectOption = Annotated[
     str | None, Option("--project", help="The project's name. Default: the current folder's project.")
 ]
 AllProjects = Annotated[bool, Option("--all-projects", help="Look in every project.")]
+Limit = Annotated[int, Option(help="How many hits at most.")]
 Since = Annotated[str | None, Option(help="A date or time, 7d, yesterday, 'last week'.")]
 Until = Annotated[str | None, Option(help="The same; a day or period is included.")]
 DryRun = Annotated[bool, Option("--dry-run", help="Report, but change nothing.")]

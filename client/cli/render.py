@@ -13,10 +13,19 @@ from ...shared.protocol.story import ShownRecord, Vitality
 from ...shared.text.excerpt import one_line
 from ..history.wording import FOR_A_PERSON, HASH_CHARS, short_session, standing_of
 from ..passages import snippet, stems
-from .output import console, local_time, printable, say, table
+from .output import complain, console, local_time, printable, say, table
 
 SNIPPET_CHARS = 200
 OUTCOMES_IN_FULL = 2
+PROJECTS_HINT = "`afterword projects` lists the projects."
+
+
+def print_found(hits: Sequence[Hit], nothing: str, query: str = "", marked: str | None = None) -> None:
+    """Prints the hits, or else the words for there being none."""
+    if hits:
+        print_hits(hits, query, marked=marked)
+    else:
+        complain(nothing)
 
 
 def print_hits(hits: Sequence[Hit], query: str = "", *, marked: str | None = None) -> None:

@@ -11,7 +11,6 @@ from ...shared.model.records import Background, CommitFacts, Hit, Standing
 from ...shared.model.stretches import Quotation, Settlement, Voice
 from ...shared.text.excerpt import one_line
 from ...shared.text.frame import inert, printable_line
-from ...shared.text.items import item_of
 
 HASH_CHARS = 8
 NAME_CHARS = 40
@@ -72,6 +71,8 @@ class Wording:
                 ended = replace(hit, time=hit.settlement.time)
                 lines.append(self.line(ended, ["outcome", *standing_of(hit)], self.outcome(hit, told)))
             else:
+                from ...shared.text.items import item_of  # here, since a search must not wait for it
+
                 source = item_of(hit, time.time()).label.split(", ")[2:]  # after its id and its age
                 facts = [*source, "stale" if hit.stale else None]
                 lines.append(self.line(hit, facts, self.quoted(hit.text, 2 * self.chars)))

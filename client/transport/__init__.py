@@ -2,17 +2,19 @@
 
 import math
 
-from ...config.membership import role_of
 from ...config.settings import current_home, load_settings
 from ...shared.model.errors import InvalidInput
 from .base import Transport
-from .local import LocalTransport
 
 __all__ = ["Transport", "open_transport"]
 
 
 def open_transport(timeout: float | None = None) -> Transport:
     """Returns the transport of the current home. Nothing is started until it is used."""
+    # They are imported here, so that a `DirectTransport` can do without them.
+    from ...config.membership import role_of
+    from .local import LocalTransport
+
     if timeout is not None and not (isinstance(timeout, int | float) and 0 < timeout < math.inf):
         raise InvalidInput("`timeout` is a number of seconds above 0.")
     home = current_home()

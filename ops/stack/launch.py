@@ -36,7 +36,7 @@ class Launch(BaseModel):
 
 def last_launch(home: Home) -> Launch | None:
     with suppress(OSError, ValidationError):
-        return Launch.model_validate_json((home.run / "launch.json").read_bytes())
+        return Launch.model_validate_json(home.launch_record.read_bytes())
     return None
 
 
@@ -75,7 +75,7 @@ def launch(home: Home, settings: Settings, role: Role, environment: dict[str, st
     for name, text in (
         ("supervisord.conf", template.supervisor_config(settings, pools, with_redis=not role.in_team)),
         ("redis.conf", Path(template.__file__).with_name("redis.conf").read_text()),
-        ("launch.json", done.model_dump_json()),
+        (home.launch_record.name, done.model_dump_json()),
     ):
         write_private(home.run / name, text)
     home.relay_socket.unlink(missing_ok=True)  # a hook that finds one does not look for Redis

@@ -28,8 +28,9 @@ from ...shared.bus.health import live_heartbeats
 from ...shared.model.errors import AfterwordError, Unavailable
 from ...shared.protocol import keys
 from ...shared.scrub import Scrubber
-from ...shared.store.database import open_database, require_sqlite
+from ...shared.store.database import open_database
 from ...shared.store.migrations import refuse_newer
+from ...shared.store.requirements import require_sqlite
 from . import processes
 from .deployment import Deployment, Parts, deployment_of
 from .launch import Launch, environment_for, fingerprint, last_launch, launch

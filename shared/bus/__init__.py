@@ -60,7 +60,7 @@ def clock_offset(connection: Redis) -> float:
 def send(connection: Redis, envelope: Envelope[object], seconds: float) -> str:
     """Sends a request, which is dropped unless it is taken up in time. Returns the key of its reply."""
     delivery, deadline = uuid.uuid4().hex, time.time() + clock_offset(connection) + seconds
-    _append(connection, envelope, {"delivery": delivery, "reply": keys.reply(delivery), "deadline": deadline})
+    _append(connection, envelope, keys.awaited(delivery, deadline))
     return keys.reply(delivery)
 
 
@@ -70,12 +70,9 @@ def post(connection: Redis, envelope: Envelope[object]) -> None:
 
 
 def _append(connection: Redis, envelope: Envelope[object], fields: dict[str, object]) -> None:
-    entry = fields | {"form": keys.Form.REQUEST.value, "payload": json.dumps(envelope.to_wire())}
-    if isinstance(request := envelope.request, Read):
-        stream = keys.HOOKS if request.follows_hooks else keys.READS
-        connection.xadd(stream, entry, maxlen=limits.WAITING_REQUESTS)
-    else:
-        connection.xadd(keys.EVENTS, entry)
+    # A question may be dropped when too many wait, and a write never.
+    most = limits.WAITING_REQUESTS if isinstance(envelope.request, Read) else None
+    connection.xadd(envelope.stream, fields | envelope.to_entry(), maxlen=most)
 
 
 def ask(connection: Redis, envelope: Envelope[Result], seconds: float) -> Result:

@@ -1,5 +1,6 @@
 """A request on its way: with who makes it, and the key that keeps a write from being made twice."""
 
+import json
 import os
 import pkgutil
 from dataclasses import dataclass, field
@@ -11,8 +12,9 @@ from ..model.errors import InvalidInput
 from ..model.location import Location, named
 from ..model.records import GENERAL
 from ..scrub import Scrubber
+from . import keys
 from .fields import GivenName, Name, Place
-from .messages import Message, Request, Result, as_json, validated
+from .messages import Message, Read, Request, Result, as_json, validated
 
 
 class Caller(Message):
@@ -44,6 +46,16 @@ class Envelope(Generic[Result]):
             "caller": as_json(self.caller),
             "key": self.key,
         }
+
+    def to_entry(self) -> dict[str, object]:
+        """Returns the fields that carry it on a stream."""
+        return {"form": keys.Form.REQUEST.value, "payload": json.dumps(self.to_wire())}
+
+    @property
+    def stream(self) -> str:
+        if isinstance(self.request, Read):
+            return keys.HOOKS if self.request.follows_hooks else keys.READS
+        return keys.EVENTS
 
     @staticmethod
     def from_wire(wire: dict[str, Any], scrubber: Scrubber | None = None) -> "Envelope[Any]":

@@ -63,6 +63,11 @@ def reply(request: str) -> str:
     return f"afterword:reply:{request}"
 
 
+def awaited(delivery: str, deadline: float) -> dict[str, object]:
+    """Returns the fields of an entry whose sender waits for the reply, and is gone after the deadline."""
+    return {"delivery": delivery, "reply": reply(delivery), "deadline": deadline}
+
+
 def embedded(record_id: str) -> str:
     """Stream that gains an entry when a record that was just written has its vectors. Expires."""
     return f"afterword:embedded:{record_id}"

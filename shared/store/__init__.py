@@ -1,6 +1,6 @@
 """SQLite, the record from which all else is derived. Plain values go in and come out; no rule lives here.
 
-- The file: `database`, `migrations`, `backups`, `damage`, `salvage`, and schema.sql, which explains it.
+- The file: `database`, `requirements`, `migrations`, `backups`, `damage`, `salvage`, and schema.sql.
 - What is kept: `records` (with `columns`), `memories`, `sources`, `episodes`, `documents`, `vectors`.
 - Where and whose: `projects`, `sessions`, `authors`.
 - What has happened: `identities`, `repeats`, `tombstones`, `audit`, `habits`, `fixes`, `serves`, `ratings`.

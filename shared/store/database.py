@@ -3,10 +3,8 @@
 import os
 import shutil
 import sqlite3
-import sys
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, nullcontext, suppress
-from functools import cache
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -16,10 +14,10 @@ from ...config.home import Home
 from ..model.errors import AfterwordError
 from . import migrations
 from .damage import damaged, fault_in, naming_damage, note_whole
+from .requirements import require_sqlite
 
 Database = sqlite3.Connection
 
-OLDEST_SQLITE = (3, 35)
 IN_LIST = "IN (SELECT value FROM json_each(?))"  # its parameter is a JSON array
 
 
@@ -27,28 +25,6 @@ class _FileConnection(sqlite3.Connection):
     """A connection that knows its file, which SQLite may not tell once that is damaged."""
 
     file: Path
-
-
-def require_sqlite() -> None:
-    """Refuses a SQLite that lacks RETURNING, ON CONFLICT without a target, or the JSON functions."""
-    if sqlite3.sqlite_version_info < OLDEST_SQLITE:
-        found = f"SQLite {sqlite3.sqlite_version}"
-    elif not _has_json():
-        found = "a SQLite that was built without them"
-    else:
-        return
-    raise AfterwordError(
-        f"Afterword needs SQLite {'.'.join(map(str, OLDEST_SQLITE))} or later, with its JSON functions, but "
-        f"{sys.executable} uses {found}. Install Afterword with a Python that brings its own SQLite, "
-        "such as uv's (`uv python install 3.12`) or conda-forge's."
-    )
-
-
-@cache
-def _has_json() -> bool:
-    with suppress(sqlite3.OperationalError), closing(sqlite3.connect(":memory:")) as db:
-        return bool(db.execute("SELECT json_valid('[]')").fetchone()[0])
-    return False
 
 
 def connect(path: Path) -> Database:

@@ -17,7 +17,8 @@ from ...shared.model.errors import Unavailable
 from ...shared.model.stages import Stage
 from ...shared.protocol import keys
 from ...shared.protocol.envelope import Caller
-from ...shared.store.database import Database, open_database, require_sqlite
+from ...shared.store.database import Database, open_database
+from ...shared.store.requirements import require_sqlite
 from .process import Process, log, pausing_on_failure
 
 REDIS_TIMEOUT_SECONDS = 30

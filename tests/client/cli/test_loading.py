@@ -16,7 +16,9 @@ from afterword.client.cli import main
 atexit.register(lambda: print("LOADED", *sys.modules))
 main()
 """
+PATIENT = "from afterword.client.transport import direct; direct.PATIENCE_SECONDS = 30"  # on a busy machine
 NOT_FOR_A_SEARCH = (
+    *("redis", "psutil", "filelock", "afterword.ops.stack", "afterword.client.client"),
     *("numpy", "onnxruntime", "httpx2", "rq", "structlog", "markdown_it", "tomlkit", "mcp", "fastapi"),
     *("afterword.shared.learning", "afterword.shared.memory", "afterword.shared.portable"),
     *("afterword.shared.search", "afterword.shared.serving", "afterword.shared.store.records"),
@@ -25,10 +27,10 @@ NOT_FOR_A_SEARCH = (
 )
 
 
-def run(*arguments, env=None):
+def run(*arguments, env=None, first=""):
     """Returns what the command printed, and the modules that it loaded."""
     done = subprocess.run(
-        [sys.executable, "-c", LISTING, *arguments], env=env, capture_output=True, text=True
+        [sys.executable, "-c", first + LISTING, *arguments], env=env, capture_output=True, text=True
     )
     printed, _, modules = done.stdout.rpartition("LOADED")
     assert done.returncode == 0, done.stderr
@@ -37,8 +39,9 @@ def run(*arguments, env=None):
 
 def test_a_search_loads_nothing_of_the_store_the_learning_or_the_agents(real_stack, project):
     real_stack.cli("remember", "The otters ship on Tuesdays", "--project", project)
-    printed, loaded = run("search", "otters", "--project", project, env=real_stack.env)
-    assert "The otters ship" in printed and "redis" in loaded
+    real_stack.drain()
+    printed, loaded = run("search", "otters", "--project", project, env=real_stack.env, first=PATIENT)
+    assert "The otters ship" in printed and "afterword.shared.protocol.search" in loaded
     assert loaded.intersection(NOT_FOR_A_SEARCH) == set()
 
 
