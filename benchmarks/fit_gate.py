@@ -2,8 +2,8 @@
 
     python -m benchmarks.fit_gate LOGS/*.jsonl [--write] [--each FOLDER] [--unlabelled]
 
-The logs come from benchmarks.replay, benchmarks.saved_statements and benchmarks.decisions. Half of the
-occasions are never read here, and benchmarks.serving scores those.
+The logs come from benchmarks.replay, benchmarks.saved_statements and benchmarks.decisions. About a third
+of a replay's occasions are never read here, and benchmarks.serving scores those.
 """
 
 import argparse
@@ -17,7 +17,10 @@ from .logistic import ALL, Example, fit, report, without_features
 from .relevance import Occasion, occasions_in, read_labels
 
 # These may only count against a record, and the other features only for it, whatever a few labels say.
-AGAINST = ("(prompt is slight)", "(rivals)", "(is prose)", "(is observed)")
+AGAINST = (
+    *("(prompt is slight)", "(rivals)", "(is prose)", "(is observed)", "(is a candidate)", "(is inferred)"),
+    *("(meaning, by recency)", "(meaning, of a routine errand)"),
+)
 # For each project and gate, the records that are labelled: at so many occasions, so many of the likeliest.
 OCCASIONS = {Gate.STATEMENT: 40, Gate.PAST: 130, Gate.FILE: 90}
 LIKELIEST = 3

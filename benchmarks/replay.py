@@ -29,12 +29,13 @@ from afterword.shared.model.events import Event, EventKind, ObservationType
 from afterword.shared.model.hook_calls import OPENINGS, HookCall, HookPoint
 from afterword.shared.model.injections import COMPACTION, Injection
 from afterword.shared.model.location import named
+from afterword.shared.model.records import State
 from afterword.shared.protocol.search import Search
 from afterword.shared.scrub import Scrubber
 from afterword.shared.search.engine import SearchEngine
 from afterword.shared.search.indexes import Indexes
 from afterword.shared.search.query_model import QueryModel
-from afterword.shared.serving import files, gate
+from afterword.shared.serving import candidates, files, gate
 from afterword.shared.serving.context import AgentContext
 from afterword.shared.serving.gate import Gate, gate_for
 from afterword.shared.serving.nearness import gated
@@ -43,7 +44,6 @@ from afterword.shared.serving.selection import Selector
 from afterword.shared.serving.tasks import task_of
 from afterword.shared.store.database import open_database, transaction
 from afterword.shared.store.reading.stretches import stretches_of_turns
-from afterword.shared.store.reading.tracked import find_tracked
 from afterword.shared.text.turns import is_automated
 
 from .harness import DEFAULT_WORK, running_with_cache
@@ -111,7 +111,7 @@ class Replay:
                 subagent=hook_call.subagent,
                 unstored=injections,
             )
-            paths = files.opened_by(hook_call)
+            paths = files.opened_by(context, hook_call)
             if hook_call.text:
                 entry |= {"prompt": hook_call.text[:TEXT_CHARS], "near": list(self._near(hook_call, context))}
             elif paths and (hook_call.session, paths[0]) not in self._opened:
@@ -140,15 +140,22 @@ class Replay:
         stretches = stretches_of_turns(self._db, ids)
         for found in ids:
             stretch = stretches[found][0] if found in stretches else None
-            hit = Recollection(find_tracked(self._db, stretch.id if stretch else found), stretch, turn=found)
+            hit = Recollection(self._db, stretch.id if stretch else found, stretch, turn=found)
             yield _candidate(context, hit, findings.rarities, "search", {})
 
 
 def _candidate(
     context: AgentContext, each: Recollection, about: Collection[str], by: str, features: dict
 ) -> dict:
-    text, is_held = each.item(context, QUOTED_CHARS, about).words, each.record.id in context.served
-    return {"id": each.record.id, "gate": by, "features": features, "text": text, "held": is_held}
+    is_doubtful = each.record.state == State.CANDIDATE
+    item = candidates.quoted(context, each.record) if is_doubtful else each.item(context, QUOTED_CHARS, about)
+    return {
+        "id": each.id,
+        "gate": by,
+        "features": features,
+        "text": item.words,
+        "held": each.id in context.served,
+    }
 
 
 def sessions_in(transcripts: Path, project: str) -> list[list[Event]]:

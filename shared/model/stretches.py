@@ -5,8 +5,6 @@ from datetime import datetime
 from enum import StrEnum
 from typing import NamedTuple
 
-ANY_FOLDER = "*/"  # before a name that was only spoken of, and so may be the end of a longer path
-
 
 class Part(StrEnum):
     """What a turn did in its stretch."""

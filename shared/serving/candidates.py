@@ -3,7 +3,6 @@
 from ..learning.occasions import objected_to
 from ..model.events import ObservationType
 from ..model.records import State
-from ..search.evidence import Evidence, Findings
 from ..store.reading import servable
 from ..store.reading.tracked import TrackedRecord, find_tracked
 from ..text.items import QUOTED_FROM_CHARS, Item, candidate_item
@@ -11,45 +10,16 @@ from .context import AgentContext
 from .rulebook import Entry
 
 PER_SESSION = 3
-# The least similarity to a prompt that has two of its uncommon words or a quarter of them, or else one.
-WELL_SHARED_SIMILARITY, SIMILARITY = 0.43, 0.6
-NEW_WORDS, NEW_SHARE = 2, 1 / 3  # of its words, that the prompt must lack
-ROUTINE_SIMILARITY, ROUTINE_SESSIONS = 0.7, 2  # a prompt so like those of so many sessions is routine
-
-
-def shortfall(entry: Entry, evidence: Evidence, words: dict[str, str], findings: Findings) -> str | None:
-    """Returns why a prompt with these words does not bring the candidate, or None if it bears on it."""
-    shared = len(evidence.words)
-    least = WELL_SHARED_SIMILARITY if shared >= min(2, len(entry.words) / 4) else SIMILARITY
-    is_near = shared and (evidence.similarity or 0) >= least
-    if not (is_near or evidence.names):
-        return "it is unconfirmed, and needs more shared words or a closer meaning"
-    new = len(entry.words.keys() - words.keys())
-    # "Rename this" and "rename that" are two errands, and neither says anything about the other.
-    verb = next(iter(entry.words.values()), "").lower()
-    asks_the_same = all(verb in each.lower().split()[:1] for each in (entry.record.text, findings.text))
-    says_more = new >= max(NEW_WORDS, NEW_SHARE * len(entry.words)) and not asks_the_same
-    if not (says_more or (new and evidence.names)):
-        return "it is unconfirmed, and adds nothing to the prompt"
-    alike = {
-        each.record.session_id
-        for each in findings.evidence
-        if each.record.type == ObservationType.PROMPT and (each.similarity or 0) >= ROUTINE_SIMILARITY
-    }
-    return "it is unconfirmed, and the prompt is routine" if len(alike) >= ROUTINE_SESSIONS else None
-
-
-def warns_of(entry: Entry, triggers: list[str]) -> bool:
-    """Tells whether a candidate is worth quoting on these occasions, which its words name.
-
-    A request to commit or to update a file says nothing about the next time. A prohibition may.
-    """
-    return not objected_to(entry.record.text).isdisjoint(triggers)
 
 
 def at_call(context: AgentContext, fired: dict[Entry, list[str]]) -> list[Item]:
     """Returns the most promising candidate that warns of a call. Once it is served, no other follows."""
-    warning = (each for each, triggers in fired.items() if each.is_candidate and warns_of(each, triggers))
+    # A request to commit or to update a file says nothing about the next time. A prohibition may.
+    warning = (
+        each
+        for each, triggers in fired.items()
+        if each.is_candidate and objected_to(each.record.text).intersection(triggers)
+    )
     records = list(context.rulebook.records_of(warning).values())
     if context.served.intersection(each.id for each in records):
         return []

@@ -9,15 +9,17 @@ from pathlib import Path
 
 from ..learning.odds import Features, Weights, weighed
 from ..model.records import Kind, Origin
-from ..model.stance import is_setup_fact, is_standing_rule
-from ..search.evidence import Evidence, Findings
+from ..search.evidence import Evidence
 from ..text.analysis import is_code_name
 
 SHIPPED = Path(__file__).with_name("gate_weights.json")
 BY_WORDS = " by words"  # after a gate's name: its weights for when there is no vector
 MEANING = "(meaning"  # how the names of the features that need one begin
 
-QUESTION_BAR = 0.3  # who asks about the past wants to be told, and can judge a near miss
+# Who asks about the past wants to be told, and can judge a near miss. And a rule for a call that the
+# prompt asks for would otherwise come only once that has run.
+LOW_BAR = 0.3
+SUBJECT_BAR = 0.2  # for a rule whose subject is named, which may have no call to come with
 
 _ABOUT_THE_PAST = re.compile(
     r"""\bwhy(?:['’]s|\ (?:did|do|does|is|are|was|were|have|has))(?!\ you\b)
@@ -58,20 +60,15 @@ def gate_for(evidence: Evidence) -> Gate:
 
 
 def bar_for(gate: Gate, prompt: str) -> float:
-    return min(BARS[gate], QUESTION_BAR if _ABOUT_THE_PAST.search(prompt) else 1)
+    return LOW_BAR if _ABOUT_THE_PAST.search(prompt) else BARS[gate]
 
 
-def match_features(found: list[Evidence], findings: Findings, prompt_words: int) -> Features:
+def match_features(found: list[Evidence]) -> Features:
     """Returns how well a record matches a prompt or, given several, the turns of one stretch."""
-    record, words = found[0].record, {word for each in found for word in each.words}
+    words = {word for each in found for word in each.words}
     features: Features = {
-        "(prompt is slight)": 1 / max(1, prompt_words - 1),
-        "(rarity)": math.log1p(sum(findings.rarities.get(word, 0) for word in words) / 5),
         "(shares a word)": bool(words),
         "(shares two words)": len(words) > 1,
         "(shared names)": math.log1p(sum(map(is_code_name, words))),
-        "(turns found)": math.log(len(found)),
-        "(is observed)": record.origin == Origin.OBSERVED,
-        "(stands)": record.kind is Kind.MEMORY and (is_standing_rule(record) or is_setup_fact(record)),
     }
     return features if found[0].similarity is None else features | {"(meaning)": found[0].similarity}

@@ -1,26 +1,32 @@
 """What comes near a prompt, with the chance that the gate gives each."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from statistics import fmean
 
 from ..learning.odds import Features
 from ..learning.stretches.outcomes import announces_change
-from ..model.records import GOAL, MODELS_SUMMARY, Kind
+from ..model.events import ObservationType
+from ..model.records import GOAL, MODELS_SUMMARY, Kind, Origin
 from ..search.evidence import Evidence, Findings
 from ..store.reading.commits import commits_by_id
 from ..store.reading.stretches import stretches_of_session, stretches_of_turns
-from ..store.reading.tracked import TrackedRecord, find_tracked
-from ..text.analysis import index_terms, query_words
+from ..store.reading.tracked import TrackedRecord
+from ..text.analysis import index_terms
 from .context import AgentContext
-from .gate import Gate, bar_for, chance_at, gate_for, match_features
-from .past import LATER_CHARS, Recollection, is_news, share_held, similarities
+from .gate import LOW_BAR, SUBJECT_BAR, Gate, bar_for, chance_at, gate_for, match_features
+from .past import Recollection, is_news, share_held, similarities
+from .statements import ASKED_FOR, Mentions, pointed_to
 from .tasks import Task
 
 PAST_WEIGHED = 4
 LEAST_SETTLED = 0.1  # or a stretch would only echo the prompt
 RIVALLING = 0.8  # of the best chance. Beside a clear match, a fainter outcome or commit is noise.
 OVERRULING_BAR = 0.25
-NAMED_CHANCE = 0.7  # the least, for a memory whose subject or occasion the prompt names
+_ALIKE = 0.55  # the similarity from which an earlier prompt counts as the same errand
+
+_Found = tuple[Recollection, list[Evidence]]  # for a stretch, the evidence of its turns, the best first
 
 
 @dataclass(frozen=True)
@@ -30,53 +36,87 @@ class Near:
     features: Features
     chance: float
     bar: float  # the chance that it needs
-    words: str = ""  # in brief
 
     @property
     def is_past(self) -> bool:
         return bool(self.recollection.stretch or self.recollection.commit)
 
+    @property
+    def shortfall(self) -> str:
+        """Returns why it does not pass the gate, if it does not."""
+        if self.chance >= self.bar:
+            return ""
+        return f"its chance of being of use is {self.chance:.0%}, and the gate asks for {self.bar:.0%}"
 
-def gated(
-    context: AgentContext, findings: Findings, task: Task, named: Sequence[Evidence] = ()
-) -> list[Near]:
-    """Returns what the evidence is about, each with its chance, the likeliest first."""
-    found = sorted([*named, *findings.evidence], key=lambda each: (not each.names, -each.relevance))
-    gathered = _gathered(context, found)
-    past = [each for each, evidence in gathered if gate_for(evidence[0]) is Gate.PAST]
-    wholes = similarities(context, past, Task().after(findings))
-    gathered.sort(
-        key=lambda each: -each[1][0].relevance - wholes.get(each[0].record.id, each[1][0].similarity or 0)
-    )
-    size = len(query_words(findings.text))
-    is_slight = size < 2  # "push" means the same as every other "push"
-    near, read = [], 0
-    for recollection, evidence in gathered:
-        best, gate = evidence[0], gate_for(evidence[0])
-        if gate is Gate.PAST and (read := read + 1) > PAST_WEIGHED:
-            continue
-        # What matched may be a passing remark, so what would be quoted must bear on the prompt too.
-        words = recollection.item(context, LATER_CHARS, findings.rarities).words
-        quoted = set(index_terms(words))
-        features = match_features(evidence, findings, size)
-        features["(terms quoted)"] = share_held(quoted, findings.terms)
-        if gate is Gate.PAST:
-            features |= recollection.features(context.now)
-            features["(task's terms quoted)"] = share_held(quoted, task.terms or findings.terms)
-            if best.similarity is not None:
-                features["(meaning, as a whole)"] = wholes.get(recollection.record.id, best.similarity)
-        chance = max(0 if is_slight else chance_at(gate, features), NAMED_CHANCE if best.names else 0)
-        near.append(Near(recollection, best, features, chance, bar_for(gate, findings.text), words))
+
+def gated(context: AgentContext, findings: Findings, task: Task) -> list[Near]:
+    """Returns what comes near a prompt, each with its chance, the likeliest first."""
+    mentions = Mentions.of(findings.text)
+    named = pointed_to(context.rulebook, findings, mentions)
+    gathered = _gathered(context, [*named, *sorted(findings.evidence, key=lambda each: -each.relevance)])
+    bars = {gate: bar_for(gate, findings.text) for gate in (Gate.STATEMENT, Gate.PAST)}
+    near = []
+
+    def add(found: _Found, gate: Gate, features: Features, bar: float) -> None:
+        features |= match_features(found[1])
+        # A prompt of one word, such as "push", means the same as every other "push". Only a rule on it helps.
+        chance = chance_at(gate, features) if len(mentions.words) > 1 or features.get(ASKED_FOR) else 0
+        near.append(Near(found[0], found[1][0], features, chance, bar))
+
+    for found in (each for each in gathered if gate_for(each[1][0]) is Gate.STATEMENT):
+        entry = context.rulebook.entry_of(found[0].record)
+        bar = LOW_BAR if mentions.asks_for(entry, found[0].record) else bars[Gate.STATEMENT]
+        bar = SUBJECT_BAR if mentions.is_about(entry) else bar
+        add(found, Gate.STATEMENT, mentions.features(entry, found[1][0]), bar)
+    past = [each for each in gathered if gate_for(each[1][0]) is Gate.PAST]
+    for found, features in _nearest_of(context, past, findings, task):
+        features["(prompt is slight)"] = 1 / max(1, len(mentions.words) - 1)
+        add(found, Gate.PAST, features, bars[Gate.PAST])
     near.sort(key=lambda each: -each.chance)
-    leader = next((each for each in near if each.is_past and each.chance >= each.bar), None)
+    leader = next((each for each in near if each.is_past and not each.shortfall), None)
     return [
         replace(each, bar=_bar_beside(leader, each)) if leader and each.is_past else each for each in near
     ]
 
 
+def _nearest_of(
+    context: AgentContext, past: list[_Found], findings: Findings, task: Task
+) -> Iterator[tuple[_Found, Features]]:
+    """Yields the few outcomes, commits, fixes and routines that are worth reading, with their features."""
+    wholes = {each.id: evidence[0].similarity or 0 for each, evidence in past}
+    wholes |= similarities(context, [each for each, _ in past], Task().after(findings))
+    nearest = sorted(past, key=lambda each: -each[1][0].relevance - wholes[each[0].id])[:PAST_WEIGHED]
+    alike = {
+        each.record.session_id
+        for each in findings.evidence
+        if each.record.type == ObservationType.PROMPT and (each.similarity or 0) >= _ALIKE
+    }
+    for recollection, evidence in nearest:
+        # What matched may be a passing remark, so what would be quoted must bear on the prompt too.
+        held, whole = set(index_terms(recollection.sketch)), wholes[recollection.id]
+        shared = {word for each in evidence for word in each.words}
+        features = recollection.features(context.now) | {
+            "(rarity)": math.log1p(sum(findings.rarities.get(word, 0) for word in shared) / 5),
+            "(turns found)": math.log(len(evidence)),
+            "(is observed)": evidence[0].record.origin == Origin.OBSERVED,
+            "(terms held)": share_held(held, findings.terms),
+            "(task's terms held)": share_held(held, task.terms or findings.terms),
+        }
+        if evidence[0].similarity is not None:
+            others = sorted(value for each, value in wholes.items() if each != recollection.id)
+            features |= {
+                "(meaning, as a whole)": whole,
+                "(meaning, beyond the others)": whole - fmean([0, 0, 0, *others][-3:]),
+                "(meaning, by rarity)": whole * features["(rarity)"],
+                "(meaning, by recency)": whole * features["(is recent)"],  # a clear match may be old
+                "(meaning, of a routine errand)": math.log1p(len(alike)),
+            }
+        yield (recollection, evidence), features
+
+
 def _bar_beside(best: Near, other: Near) -> float:
     """Returns the chance that an outcome or a commit needs beside the best, which it may have overruled."""
-    if other.recollection.seconds > best.recollection.seconds and announces_change(other.words):
+    if other.recollection.seconds > best.recollection.seconds and announces_change(other.recollection.sketch):
         return OVERRULING_BAR
     return max(other.bar, RIVALLING * best.chance)
 
@@ -88,24 +128,23 @@ def latest_first(chosen: list[Near]) -> list[Recollection]:
     return [next(latest) if each.is_past else each.recollection for each in chosen]
 
 
-def _gathered(context: AgentContext, found: list[Evidence]) -> list[tuple[Recollection, list[Evidence]]]:
+def _gathered(context: AgentContext, found: list[Evidence]) -> list[_Found]:
     """Gathers the turns by their stretches. A turn comes only once its session has been divided."""
     db, ids = context.db, [each.record.id for each in found]
     stretches, commits = stretches_of_turns(db, ids), commits_by_id(db, ids)
-    gathered: dict[str, tuple[Recollection, list[Evidence]]] = {}
+    gathered: dict[str, _Found] = {}
     for evidence in found:
         record = evidence.record
         if record.id in stretches:
             stretch, _ = stretches[record.id]
-            if stretch.id in gathered:
-                gathered[stretch.id][1].append(evidence)
-            elif stretch.settled >= LEAST_SETTLED and (opener := find_tracked(db, stretch.id)):
-                gathered[stretch.id] = Recollection(opener, stretch, turn=record.id), [evidence]
+            if stretch.settled >= LEAST_SETTLED:
+                recollection = Recollection(db, stretch.id, stretch, turn=record.id)
+                gathered.setdefault(stretch.id, (recollection, []))[1].append(evidence)
         elif commit := commits.get(record.id):
             if is_news(context, commit):
-                gathered[record.id] = Recollection(record, commit=commit), [evidence]
+                gathered[record.id] = Recollection.of(db, record, commit), [evidence]
         elif record.kind is not Kind.OBSERVATION and not _is_told_better(context, record):
-            gathered.setdefault(record.id, (Recollection(record), [evidence]))
+            gathered.setdefault(record.id, (Recollection.of(db, record), [evidence]))
     return list(gathered.values())
 
 

@@ -3,13 +3,16 @@
 import math
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from ..learning.odds import Features
+from ..learning.stretches.outcomes import SKETCH_CHARS, sketch_of
 from ..model.records import Kind
+from ..store.database import Database
 from ..store.memories import DAY
 from ..store.reading.commits import Commit
-from ..store.reading.stretches import Stretch, amendment_of
-from ..store.reading.tracked import TrackedRecord, find_tracked
+from ..store.reading.stretches import Stretch, amendment_of, telling_turns_of
+from ..store.reading.tracked import TrackedRecord, tracked_by_id
 from ..text.items import Item, commit_item, item_of, outcome_item
 from .context import AgentContext
 from .outcomes import settlement_of
@@ -18,20 +21,42 @@ from .tasks import Task
 FIRST_CHARS, LATER_CHARS = 1_050, 450  # of what is quoted from the best, and from each other
 LEAST_CHARS = 150
 _AROUND_CHARS = 260  # a line's label, and what was asked
+_SKETCHED_TURNS = 4
 _UNSEEN = 40  # the squared weight of one rare term
 
 
-@dataclass(frozen=True)
+@dataclass
 class Recollection:
-    """A memory, an episode, a commit or a stretch, which then goes by its first turn."""
+    """A memory, an episode, a commit or a stretch, which then goes by its first turn.
 
-    record: TrackedRecord
+    Most are only weighed, so nothing is read until it is needed. It lasts for one read transaction.
+    """
+
+    db: Database
+    id: str
     stretch: Stretch | None = None
     commit: Commit | None = None
     turn: str = ""  # the id of the stretch's turn that was found
 
+    @classmethod
+    def of(cls, db: Database, record: TrackedRecord, commit: Commit | None = None) -> "Recollection":
+        recollection = cls(db, record.id, commit=commit)
+        recollection.record = record
+        return recollection
+
+    @cached_property
+    def record(self) -> TrackedRecord:
+        return tracked_by_id(self.db, [self.id])[self.id]
+
+    @cached_property
+    def amendment(self) -> "Recollection | None":
+        later = self.stretch and amendment_of(self.db, self.stretch)
+        return Recollection(self.db, later.id, later) if later else None
+
     @property
     def seconds(self) -> float:
+        if self.commit:
+            return self.commit.record.time.timestamp()
         return self.stretch.until if self.stretch else self.record.seconds
 
     def features(self, now: float) -> Features:
@@ -42,6 +67,13 @@ class Recollection:
             "(is recent)": 1 / (1 + math.log1p(max(0, now - self.seconds) / DAY)),
         }
 
+    @cached_property
+    def sketch(self) -> str:
+        """Returns about what would be quoted of it, for the gate to weigh."""
+        if self.stretch:
+            return sketch_of(telling_turns_of(self.db, self.stretch, most=_SKETCHED_TURNS))
+        return (self.commit.record if self.commit else self.record).text[:SKETCH_CHARS]
+
     def item(self, context: AgentContext, chars: int, about: Collection[str] = (), said: str = "") -> Item:
         """Returns its line, with `chars` of quotations. They lean to `about`, and omit what is `said`."""
         if self.commit:
@@ -49,14 +81,9 @@ class Recollection:
         if not self.stretch:
             return item_of(context.quotable(self.record), context.now)
         settlement = settlement_of(
-            context.db, self.stretch, context.forgotten, chars=chars, about=about, turn=self.turn, said=said
+            self.db, self.stretch, context.forgotten, chars=chars, about=about, turn=self.turn, said=said
         )
         return outcome_item(self.record, context.now, settlement)
-
-    def amendment(self, context: AgentContext) -> "Recollection | None":
-        later = self.stretch and amendment_of(context.db, self.stretch)
-        opener = later and find_tracked(context.db, later.id)
-        return Recollection(opener, later) if opener else None
 
 
 def is_news(context: AgentContext, commit: Commit) -> bool:
@@ -85,7 +112,7 @@ def told(
             items[each.record.id] = item
 
     for each in chosen:
-        if not (later := each.amendment(context)):
+        if not (later := each.amendment):
             add(each)
         elif not context.objection(later.record):
             add(later)
@@ -101,8 +128,8 @@ def similarities(context: AgentContext, among: Sequence[Recollection], task: Tas
     db = context.db
     if not among or task.direction is None or task.model != vectors.current_model(db):
         return {}
-    found = vectors.outcome_vectors(db, (each.record.id for each in among if each.stretch))
-    found |= vectors.vectors_by_id(db, (each.record.id for each in among if not each.stretch))
+    found = vectors.outcome_vectors(db, (each.id for each in among if each.stretch))
+    found |= vectors.vectors_by_id(db, (each.id for each in among if not each.stretch))
     return task.similarities(found)
 
 

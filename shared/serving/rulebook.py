@@ -67,6 +67,7 @@ class Rulebook:
         self._db, self._scopes = db, scopes
         self._version: object = None
         self._entries: dict[tuple[object, ...], Entry] = {}  # by `seq` and all that changes under one
+        self._by_seq: dict[int, Entry] = {}
         self._vectors: dict[int, Vectors] = {}  # by `seq`
         self._model: str | None = None
         self._related: dict[int, list[tuple[TrackedRecord, Relation]]] = {}  # by `seq`
@@ -86,6 +87,7 @@ class Rulebook:
         new = tracked_by_seq(self._db, (row[0] for row in rows if row not in self._entries))
         read = {record.seq: _entry(record) for record in new}
         self._entries = {row: self._entries.get(row) or read[row[0]] for row in rows}
+        self._by_seq = {entry.record.seq: entry for entry in self._entries.values()}
         self._vectors = {row[0]: self._vectors[row[0]] for row in rows if row[0] in self._vectors}
         self._by_word, self._by_trigger, self._related = defaultdict(list), defaultdict(list), {}
         for entry in self._entries.values():
@@ -107,6 +109,9 @@ class Rulebook:
         by_seq = {each.record.seq: each for each in entries}
         found = {each.seq: each for each in tracked_by_seq(self._db, by_seq)} if by_seq else {}
         return {entry: found[seq] for seq, entry in by_seq.items() if seq in found}
+
+    def entry_of(self, record: TrackedRecord) -> Entry:
+        return self._by_seq.get(record.seq) or _entry(record)
 
     def near(self, words: set[str], triggers: set[str]) -> list[Entry]:
         """Returns the entries that have any of these terms, kinds or triggers."""

@@ -39,17 +39,21 @@ class Task:
 
     def similarities(self, vectors: "Mapping[str, Vectors]") -> dict[str, float]:
         """Returns the cosine of each of these vectors, which must be from the task's model."""
-        if self.direction is None or self.centre is None:
+        if self.direction is None or self.centre is None or not vectors:
             return {}
-        direction = _unit(self.direction)
-        return {each: float(_unit(vector - self.centre) @ direction) for each, vector in vectors.items()}
+        import numpy as np  # the dedup pool imports this module, and must not load it
+
+        seen = np.array(list(vectors.values())) - self.centre
+        cosines = seen @ _unit(self.direction) / (np.linalg.norm(seen, axis=1) + 1e-9)
+        return dict(zip(vectors, cosines.tolist(), strict=True))
 
 
+_NO_TASK = Task()
 _tasks: BoundedCache[tuple[str | None, str, str], Task] = BoundedCache(SESSIONS_KEPT)
 
 
 def task_of(hook_call: HookCall) -> Task:
-    return _tasks.get((hook_call.author, hook_call.agent, hook_call.session)) or Task()
+    return _tasks.get((hook_call.author, hook_call.agent, hook_call.session)) or _NO_TASK
 
 
 def note_prompt(hook_call: HookCall, findings: Findings) -> None:

@@ -76,6 +76,11 @@ def is_code_name(word: str) -> bool:
     return bool(_CODE_NAME.search(word))
 
 
+def code_names_in(text: str) -> set[str]:
+    """Returns the words of a text that look like the names of files or symbols."""
+    return {word for word in _tokens(text) if not (word.islower() and word.isalpha()) and is_code_name(word)}
+
+
 def near_misses(word: str) -> set[str]:
     """Returns the terms of words with one letter, not the first, dropped, added, changed or swapped."""
     if not (word.isascii() and word.isalpha() and 5 <= len(word) <= 40):

@@ -9,6 +9,7 @@ from ..model.history import FileStory, LineChange, LineState, LineStory, Session
 from ..model.memory_types import FIX, WORKFLOW
 from ..model.records import Hit
 from ..protocol.history import Blame, BlamedLine
+from ..serving.namesakes import FileIdentity
 from ..store.projects import GENERAL_ID
 from ..store.reading import history
 from ..store.reading.commits import Commit, commit_with_hash
@@ -18,7 +19,6 @@ from ..store.records import get_record
 from ..text.paths import line_digest
 from .backgrounds import Annotator
 from .context import ReadContext
-from .namesakes import FileIdentity
 from .tasks import MOST_READ, SubjectRecords, TaskTeller, subjects_in
 
 EDITS_COMPARED = 300  # with a line's text: the latest before its commit
@@ -70,13 +70,8 @@ class _Biographer:
         )
 
     def _memories(self) -> list[TrackedRecord]:
-        def root_of(memory: TrackedRecord) -> str | None:
-            return history.facts_of_session(self._db, memory.session_id).root if memory.session_id else None
-
         found = history.memories_naming(self._db, self._scopes, self._file.names)
-        return [
-            each for each in found if each.type != WORKFLOW and self._file.is_named_in(each, root_of(each))
-        ]
+        return [each for each in found if each.type != WORKFLOW and self._file.is_named_in(self._db, each)]
 
     def _tasks(self, limit: int) -> tuple[list[SessionTask], int]:
         """Returns the latest tasks in which the file was edited, and how many sessions have earlier ones."""

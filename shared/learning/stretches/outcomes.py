@@ -14,7 +14,7 @@ from ...text.turns import parts_of
 
 ASKED_CHARS = 150
 SENTENCE_CHARS = 560
-GIST_CHARS = 700
+GIST_CHARS, SKETCH_CHARS = 700, 600
 SHARE_OF_BEST = 0.25  # a sentence that scores less, beside the best, is padding
 LEAST_SCORE = 0.05
 MATCH_WEIGHT = 0.5  # what a sentence gains from holding all the words that were asked about
@@ -59,6 +59,15 @@ def gist_of(turns: Sequence[StretchTurn]) -> str:
     """Returns a stretch's request and outcome as one short text, by which it is compared."""
     quotations = quotations_from(turns, GIST_CHARS)
     return " ".join([asked_in(turns[0], quotations), *(each.text for each in quotations)])
+
+
+def sketch_of(turns: Sequence[StretchTurn]) -> str:
+    """Returns a stretch's first words and its weightiest sentences. It is quickly made, and never shown."""
+    held = (turn for turn in turns if turn.part is not Part.REFUSED)
+    sentences = sorted(
+        (-weight, turn.text[start:end]) for turn in held for start, end, weight in turn.passages
+    )
+    return f"{turns[0].text[:ASKED_CHARS]} {' '.join(text for _, text in sentences)[:SKETCH_CHARS]}"
 
 
 def announces_change(gist: str) -> bool:

@@ -9,7 +9,7 @@ from itertools import pairwise
 
 from ...model.events import ObservationType
 from ...model.records import Record
-from ...model.stretches import ANY_FOLDER, Part, StretchTurn, WeighedSpan
+from ...model.stretches import Part, StretchTurn, WeighedSpan
 from ...text.analysis import query_words
 from ..odds import Features, Weights, weighed
 from ..wordings import Span
@@ -137,8 +137,7 @@ def files_of(steps: Sequence[ReadExchange]) -> dict[str, float]:
     for name in named:
         whole = [file for file in known if file.endswith(f"/{name}") and not file.startswith(("/", "~"))]
         counts[whole[0] if len(whole) == 1 and name not in opened else name] += 1
-    shares = {file: count / counts.total() for file, count in counts.items()}
-    return shares | {ANY_FOLDER + file: share for file, share in shares.items() if file not in opened}
+    return {file: count / counts.total() for file, count in counts.items()}
 
 
 def _lifted(turn: StretchTurn, least: float) -> StretchTurn:

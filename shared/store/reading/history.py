@@ -105,8 +105,13 @@ def taken_over_after(db: Database, scopes: list[int], path: str, own: Mapping[st
     return float(first_column(db, query, projects, path, paths, projects, path, own[path])[0] or 0)
 
 
-def memories_naming(db: Database, scopes: list[int], names: Iterable[str]) -> list[TrackedRecord]:
-    """Returns the memories that hold one of these file names anywhere, newest first."""
-    condition = f"""{_CURRENT_MEMORY} AND EXISTS (SELECT 1 FROM json_each(?) name
-        WHERE instr(r.text || r.files || r.triggers, name.value)) ORDER BY r.time DESC"""
-    return tracked_where(db, condition, json.dumps(scopes), time.time(), json.dumps(list(names)))
+def memories_naming(
+    db: Database, scopes: list[int], names: Iterable[str], types: Iterable[str] = (), limit: int = -1
+) -> list[TrackedRecord]:
+    """Returns the memories that hold one of these file names anywhere, newest first, of any type or these."""
+    wanted = json.dumps(list(types))
+    condition = f"""{_CURRENT_MEMORY} AND (? = '[]' OR r.type {IN_LIST}) AND EXISTS (SELECT 1
+        FROM json_each(?) name WHERE instr(r.text || r.files || r.triggers, name.value))
+        ORDER BY r.time DESC LIMIT ?"""
+    parameters = (json.dumps(scopes), time.time(), wanted, wanted, json.dumps(list(names)), limit)
+    return tracked_where(db, condition, *parameters)

@@ -63,16 +63,19 @@ def amendment_of(db: Database, stretch: Stretch) -> Stretch | None:
     return next(iter(_stretches(db, condition, stretch.id, stretch.until, stretch.id)), None)
 
 
-def telling_turns_of(db: Database, stretch: Stretch, besides: str = "") -> list[StretchTurn]:
+def telling_turns_of(
+    db: Database, stretch: Stretch, besides: str = "", most: int = TURNS_READ
+) -> list[StretchTurn]:
     """Returns, in order, a stretch's first turn, its weightiest ones and the one whose id is `besides`."""
     query = f"""SELECT id, part, text, passages FROM (SELECT * FROM stretch_turns WHERE stretch = :stretch
-        ORDER BY record IN (:stretch, :besides) DESC, part = '{Part.REFUSED}', weight DESC LIMIT {TURNS_READ})
+        ORDER BY record IN (:stretch, :besides) DESC, part = '{Part.REFUSED}', weight DESC LIMIT :most)
         JOIN records ON id = record AND state = 'current' ORDER BY time, seq"""
+    rows = db.execute(query, {"stretch": stretch.id, "besides": besides, "most": most})
     return [
         StretchTurn(
             id=id_, part=Part(part), text=text, passages=[WeighedSpan(*p) for p in json.loads(passages)]
         )
-        for id_, part, text, passages in db.execute(query, {"stretch": stretch.id, "besides": besides})
+        for id_, part, text, passages in rows
     ]
 
 

@@ -11,7 +11,7 @@ from ...support.agent import Agent, ids_in
 from ...support.stated import state
 
 LOCKS = "the lock files have to be gone before the worker restarts"
-ABOUT_LOCKS = "What happens to the lock files when a worker crashes?"
+ABOUT_LOCKS = "Are the lock files there when the worker restarts?"
 
 
 def test_a_candidate_is_quoted_with_its_date_and_the_request_that_it_was_part_of(stack, memory, new_agent):
@@ -53,10 +53,8 @@ def test_a_prompt_that_repeats_a_request_brings_nothing(stack, project, new_agen
     errand = state(stack, new_agent(), "bump the version and publish the package", score=0.5)
     for prompt in ("bump the version and publish the package", "bump the version please"):
         assert errand not in new_agent().prompt(prompt)
-    assert (
-        "adds nothing to the prompt"
-        in stack.cli("why", "bump the version please", "--project", project).stdout
-    )
+    why = stack.cli("why", "publish the package, and bump the version", "--project", project)
+    assert "adds nothing to the prompt" in why.stdout
 
 
 def test_a_candidate_that_expired_or_was_declined_is_neither_quoted_nor_reviewed(stack, project, new_agent):

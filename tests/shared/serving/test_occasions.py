@@ -8,6 +8,7 @@ import pytest
 from afterword.client import Client
 from afterword.client.asking import ask
 from afterword.shared.model.location import named
+from afterword.shared.model.records import INFERRED_IMPORTANCE
 from afterword.shared.protocol.serving import Lessons
 
 from ...support.agent import ids_in
@@ -44,6 +45,34 @@ def test_what_did_not_fit_the_start_comes_with_the_prompt(crowded, agent):
     assert crowded[PNPM] in ids_in(agent.prompt("Which package manager do we use?"))
     assert ids_in(agent.prompt("add a 10% discount to the cart price")) == [crowded[CENTS]]
     assert ids_in(agent.prompt("start a new branch for the wishlist")) == [crowded[BRANCHES]]
+
+
+def test_a_prompt_of_one_word_brings_the_rule_for_that_call(memory, new_agent):
+    rule = memory.remember("Never commit the scratch notes")
+    memory.remember("The commit graph on the dashboard is drawn nightly")
+    assert ids_in(new_agent().prompt("commit")) == [rule.id]
+
+
+def test_a_rule_whose_occasion_is_named_in_passing_waits_for_the_call(stack, project, new_agent):
+    rule = state(stack, new_agent(), BRANCHES)
+    prompt = (
+        "The wishlist page loads slowly, since every card fetches its own thumbnail and stock level. "
+        "Batch those requests, cache the images, show placeholders meanwhile, and start a new branch for it."
+    )
+    [weighed] = [
+        each for each in stack.json("why", prompt, "--project", project)["candidates"] if each["id"] == rule
+    ]
+    assert not weighed["served"] and "the gate asks for" in weighed["reason"]
+    assert ids_in(new_agent().before("Bash", command="git checkout -b wishlist")) == [rule]
+
+
+def test_a_rule_that_is_only_inferred_waits_for_the_call(stack, new_agent):
+    rule, prompt = state(stack, new_agent(), BRANCHES), "start a new branch for the wishlist"
+    assert ids_in(new_agent().prompt(prompt)) == [rule]
+    stack.rows("UPDATE records SET importance = ? WHERE id = ?", INFERRED_IMPORTANCE, rule)
+    agent = new_agent()
+    assert rule not in agent.prompt(prompt)
+    assert ids_in(agent.before("Bash", command="git checkout -b wishlist")) == [rule]
 
 
 def test_derived_triggers_are_shown_and_leave_a_rule_at_the_start(stack, memory, agent):

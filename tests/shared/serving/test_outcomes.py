@@ -228,6 +228,24 @@ def test_an_edited_file_explains_no_namesake_but_a_bare_name_may(new_agent):
     assert "rounds once" in opens(new_agent(), "shop/totals.py")
 
 
+def test_a_bare_name_explains_neither_of_two_files_that_have_it(new_agent):
+    tidying = new_agent()
+    tidying.prompt("Sort the imports")
+    for path in ("shop/totals.py", "reports/totals.py"):
+        tidying.send(tidying.session.edit(path))
+    tidying.end()
+    talk(new_agent(), "Why do prices drift by a cent?", ROUNDING)
+    assert opens(new_agent(), "shop/totals.py") == ""
+
+
+def test_a_file_that_brought_nothing_is_weighed_again_after_the_next_prompt(agent, new_agent):
+    assert opens(agent, "totals.py") == ""
+    talk(new_agent(), "Why do prices drift by a cent?", ROUNDING)
+    assert opens(agent, "totals.py") == ""
+    agent.prompt("go on")
+    assert "rounds once" in opens(agent, "totals.py")
+
+
 @pytest.mark.parametrize(
     ("refusal", "answer", "held"),
     [

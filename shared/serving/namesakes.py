@@ -12,6 +12,12 @@ from ..store.reading.tracked import TrackedRecord
 from ..text.paths import name_of_file, path_within
 
 
+def endings_of(path: str) -> list[str]:
+    """Returns a path, and then the shorter forms that leave out its first folders."""
+    parts = path.split("/")
+    return ["/".join(parts[at:]) for at in range(len(parts))]
+
+
 class FileIdentity:
     """One file of a project. A mention such as `jobs.py` means it only if it can mean no other."""
 
@@ -42,27 +48,24 @@ class FileIdentity:
     def stretches(self, db: Database, scopes: list[int]) -> dict[Stretch, float]:
         """Returns the stretches that edited or named the file, each with its share of their attention."""
         found: defaultdict[Stretch, float] = defaultdict(float)
+        spoken = [ending for path in self.paths for ending in endings_of(path)]
         as_edited = {edit.file.replace("\\", "/"): path_within(edit.file, edit.root) for edit in self.edits}
-        for spelling, mention in (as_edited | {each: each for each in self._shorter_forms()}).items():
+        for spelling, mention in (as_edited | {each: each for each in spoken}).items():
             for stretch, share in stretches_about(db, scopes, spelling).items():
-                if self._is_meant_by(mention, stretch.session, stretch.since):
+                if self.is_meant_by(mention, stretch.session, stretch.since):
                     found[stretch] += share
         return found
 
-    def is_named_in(self, memory: TrackedRecord, root: str | None) -> bool:
+    def is_named_in(self, db: Database, memory: TrackedRecord) -> bool:
         """Tells whether the memory's files, its triggers or its words name this file."""
+        root = history.facts_of_session(db, memory.session_id).root if memory.session_id else None
         triggers = [each.removeprefix("path:") for each in memory.triggers if each.startswith("path:")]
         mentions = [*memory.files, *triggers, *([] if memory.files else self._mentions_in(memory.text))]
         return any(
-            self._is_meant_by(path_within(each, root), memory.session_id, memory.seconds) for each in mentions
+            self.is_meant_by(path_within(each, root), memory.session_id, memory.seconds) for each in mentions
         )
 
-    def _shorter_forms(self) -> set[str]:
-        """Returns each of its paths, and the shorter forms that leave out their first folders."""
-        parts = (path.split("/") for path in self.paths)
-        return {"/".join(each[at:]) for each in parts for at in range(len(each))}
-
-    def _is_meant_by(self, mention: str, session: int | None, when: float) -> bool:
+    def is_meant_by(self, mention: str, session: int | None, when: float) -> bool:
         """Tells whether a path, or the end of one, that a session gave at that time is this file."""
         candidates = {each for each in self._known if f"/{each}".endswith(f"/{mention}")}
         candidates = candidates & self._edited[session or 0] or candidates
