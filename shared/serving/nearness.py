@@ -8,6 +8,7 @@ from statistics import fmean
 from ..learning.odds import Features
 from ..learning.stretches.outcomes import announces_change
 from ..model.events import ObservationType
+from ..model.memory_types import FIX
 from ..model.records import GOAL, MODELS_SUMMARY, Kind, Origin
 from ..search.evidence import Evidence, Findings
 from ..store.reading.commits import commits_by_id
@@ -69,6 +70,8 @@ def gated(context: AgentContext, findings: Findings, task: Task) -> list[Near]:
         bar = SUBJECT_BAR if mentions.is_about(entry) else bar
         add(found, Gate.STATEMENT, mentions.features(entry, found[1][0]), bar)
     past = [each for each in gathered if gate_for(each[1][0]) is Gate.PAST]
+    if bars[Gate.PAST] > LOW_BAR:  # unless the past is asked about, a learned fix waits for its error
+        past = [each for each in past if not _is_a_learned_fix(each[1][0].record)]
     for found, features in _nearest_of(context, past, findings, task):
         features["(prompt is slight)"] = 1 / max(1, len(mentions.words) - 1)
         add(found, Gate.PAST, features, bars[Gate.PAST])
@@ -77,6 +80,10 @@ def gated(context: AgentContext, findings: Findings, task: Task) -> list[Near]:
     return [
         replace(each, bar=_bar_beside(leader, each)) if leader and each.is_past else each for each in near
     ]
+
+
+def _is_a_learned_fix(record: TrackedRecord) -> bool:
+    return record.type == FIX and record.origin == Origin.OBSERVED and not record.lasting
 
 
 def _nearest_of(

@@ -32,7 +32,7 @@ _OF_THE_PROJECT = re.compile(  # a task, an environment, a relative path, a sett
     r"^(?:make|just|rake|task|gradlew?|mvnw?|cd|source|\.|rails|alembic)\b|\b(?:run|exec|compose|npx|venv)\b"
     r"|(?:^|[ =])(?:\.\.?/|\w[\w.-]*/|[\w-]+\.(?:py|[jt]s|sh|rb|json|ya?ml|toml|txt|env|lock)\b)"
     r"|\b(?!PATH|LANG|LC_|JAVA_HOME)[A-Z_]+=|install(?: -\S+)*$"
-    r"|--(?:force|ignore|allow|unsafe|insecure|break)|\bsudo\b"  # whether that is safe depends on the project
+    r"|--(?:force|ignore|allow|unsafe|insecure|break)"  # whether that is safe depends on the project
 )
 
 

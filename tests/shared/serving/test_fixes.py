@@ -171,3 +171,9 @@ def test_a_fix_is_not_offered_to_a_command_that_already_has_its_remedy(new_agent
     mends(new_agent(), "tally sum", line, then="tally sum --link")
     assert "--link" in fails(new_agent(), "tally sum rates", line)
     assert fails(new_agent(), "tally sum --link rates", line) == ""
+
+
+def test_a_prompt_that_only_resembles_a_fix_does_not_bring_it(new_agent):
+    mends(new_agent(), "pytest", NO_TOML, "pip install tomli")
+    assert "Fixed by" not in new_agent().prompt("Make pytest install the tomli module with pip")
+    assert "Fixed by" in new_agent().prompt("How did we fix pytest when the tomli module was missing?")
