@@ -31,10 +31,16 @@ def settings_table():
     return "\n| Setting | Default | Meaning |\n|---|---|---|\n" + "".join(rows)
 
 
+def argument_in_usage(argument):
+    return (argument.metavar if argument.required else f"[{argument.metavar}]") + (
+        "..." if argument.nargs == -1 else ""
+    )
+
+
 def command_reference():
     sections = []
     for name, command in every_command().items():
-        arguments = [each.metavar for each in command.params if each.param_type_name == "argument"]
+        arguments = [argument_in_usage(each) for each in command.params if each.param_type_name == "argument"]
         options = [each for each in command.params if each.param_type_name == "option"]
         rows = "".join(f"| `{each.opts[0]}` | {each.help} |\n" for each in options if each.opts != ["--json"])
         usage = " ".join([name, *arguments, *["[--json]"] * any(each.opts == ["--json"] for each in options)])

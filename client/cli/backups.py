@@ -33,7 +33,7 @@ _LOST_WITH = {  # what it means for the user that rows of these tables lost colu
 
 def backup(
     file: Annotated[
-        Path | None, Argument(metavar="[FILE]", help="Default: a dated file in your home folder.")
+        Path | None, Argument(metavar="FILE", help="Default: a dated file in your home folder.")
     ] = None,
     as_json: AsJson = False,
 ) -> None:

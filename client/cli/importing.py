@@ -45,7 +45,7 @@ def import_paths(
     paths: Annotated[
         list[Path] | None,
         Argument(
-            metavar="[PATH]...",
+            metavar="PATH",
             help="Repositories, folders or files, plain, gzip or zstd; - is standard input.",
         ),
     ] = None,

@@ -66,7 +66,7 @@ def remember(
 
 def edit(
     id: JoinedIds,
-    text: Annotated[str | None, Argument(metavar="[TEXT]", callback=_refuse_option)] = None,
+    text: Annotated[str | None, Argument(metavar="TEXT", callback=_refuse_option)] = None,
     metadata: Metadata = None,
     scope: Annotated[
         str | None, Option(help="Move a memory to general, or to this folder's project.")
@@ -93,7 +93,7 @@ def edit(
 
 
 def forget(
-    id: Annotated[list[str] | None, Argument(metavar="[ID]...")] = None,
+    id: Annotated[list[str] | None, Argument(metavar="ID")] = None,
     session: Annotated[str | None, Option(help="A whole session, in place of an id.")] = None,
     project: Annotated[str | None, Option(help="A whole project, or the session's project.")] = None,
     purge: Annotated[bool, Option("--purge", help="Also erase the bytes from every file.")] = False,

@@ -14,7 +14,7 @@ from .output import console, say
 
 
 def model(
-    name: Annotated[str | None, Argument(metavar="[NAME]", autocompletion=offering(SHORT_NAMES))] = None,
+    name: Annotated[str | None, Argument(metavar="NAME", autocompletion=offering(SHORT_NAMES))] = None,
 ) -> None:
     """Show the embedding model, or switch to `multilingual`, `english` or any sentence-transformers model.
 

@@ -52,7 +52,7 @@ def set_aside(as_json: AsJson = False) -> None:
 
 
 def retry(
-    keys: Annotated[list[str] | None, Argument(metavar="[KEY]...", help="Default: all.")] = None,
+    keys: Annotated[list[str] | None, Argument(metavar="KEY", help="Default: all.")] = None,
     discard: Annotated[bool, Option("--discard", help="Delete them instead.")] = False,
     as_json: AsJson = False,
 ) -> None:

@@ -33,8 +33,8 @@ from .output import complain, console, local_time, print_json, printable, report
 app = typer.Typer(rich_markup_mode=None, add_completion=False)
 
 Name = Annotated[str, Argument(metavar="NAME")]
-NameOrHere = Annotated[str | None, Argument(metavar="[NAME]")]
-Folder = Annotated[Path | None, Argument(metavar="[FOLDER]", exists=True, file_okay=False)]
+NameOrHere = Annotated[str | None, Argument(metavar="NAME")]
+Folder = Annotated[Path | None, Argument(metavar="FOLDER", exists=True, file_okay=False)]
 Yes = Annotated[bool, Option("--yes", help="Do not ask first.")]
 
 
@@ -114,7 +114,7 @@ def merge(
 
 @app.command()
 def move(
-    ids: Annotated[list[str], Argument(metavar="ID...")],
+    ids: Annotated[list[str], Argument(metavar="ID")],
     to: Annotated[str, Option(metavar="NAME", help="The project to move to, which may be new.")],
     source: Annotated[
         str | None, Option("--from", metavar="NAME", help="If several projects have such a session.")

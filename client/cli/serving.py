@@ -39,7 +39,7 @@ Paused = Annotated[
 
 def trigger(
     id: JoinedIds,
-    triggers: Annotated[list[str] | None, Argument(metavar="[TRIGGER]...")] = None,
+    triggers: Annotated[list[str] | None, Argument(metavar="TRIGGER")] = None,
     guard: Annotated[
         bool | None, Option("--guard/--no-guard", help="Whether it stops a matching call once.")
     ] = None,
@@ -61,7 +61,7 @@ def _describe_triggers(record: Record) -> str:
 def rate(
     id: JoinedIds,
     rating: Annotated[str, Argument(metavar="|".join(Rating), autocompletion=offering(Rating))],
-    evidence: Annotated[str, Argument(metavar="[EVIDENCE]")] = "",
+    evidence: Annotated[str, Argument(metavar="EVIDENCE")] = "",
 ) -> None:
     """Say whether memories helped. All but `ignored` need a line of evidence."""
     ids = ids_in(id)

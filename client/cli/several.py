@@ -14,7 +14,7 @@ from .output import print_json, say
 
 Result = TypeVar("Result")
 
-Ids = Annotated[list[str], Argument(metavar="ID...")]
+Ids = Annotated[list[str], Argument(metavar="ID")]
 JoinedIds = Annotated[str, Argument(metavar="ID[,ID...]")]  # where other words follow them
 
 

@@ -34,7 +34,7 @@ _NO_CHANGES = {
 
 
 def share(
-    ids: Annotated[list[str] | None, Argument(metavar="[ID]...")] = None,
+    ids: Annotated[list[str] | None, Argument(metavar="ID")] = None,
     types: Annotated[
         list[str] | None, Option("--type", help="All memories of this type. May be repeated.")
     ] = None,
