@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from ..memory.lifecycle import BY_USER, IMPORTANCE, change_state, flag_pair, set_anchors
+from ..model.events import ObservationType
 from ..model.memory_types import STATEMENT_TYPES
 from ..model.records import GENERAL, GOAL, Kind, Origin, State
 from ..protocol.entries import Change, RecordEntry
@@ -172,7 +173,7 @@ def _insert(arrival: Arrival, entry: RecordEntry) -> MergeResult:
         urgent=False,
         id=entry.id,
         project=arrival.scope(entry),
-        author=entry.author or (None if shared else arrival.author),
+        author=entry.author or (None if shared or entry.type == ObservationType.COMMIT else arrival.author),
         session=session,
         kind=entry.kind,
         count=entry.count,

@@ -87,6 +87,7 @@ def test_a_forgotten_commit_stays_out(upgraded, kept):
 def test_its_export_fills_an_empty_home(own_stack, kept):
     stack = own_stack(**AS_ADA).up()
     stack.cli("import", kept.user / "export.jsonl")
+    stack.drain()  # its fixes are derived again
     assert_holds(stack, [each for each in kept.expected["records"] if each["kind"] != "document"])
     assert_stays_forgotten(stack, kept)
 

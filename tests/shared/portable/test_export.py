@@ -24,6 +24,7 @@ from afterword.shared.store.tombstones import is_buried
 from ...support.claude_session import play_everything
 from ...support.commands import AFTERWORD
 from ...support.files import entries_of, export_of, fates, import_text, written_by_hand
+from ...support.repositories import commit, empty_repository
 from ...support.scenes import RULE, fix_billing, said, sibling, texts
 from .test_format import FIELDS, MODELS
 
@@ -39,6 +40,9 @@ def live_a_little(stack, session):
         sessions[2].bash("git status", "clean")
     transcripts = [each.write() for each in sessions]
     stack.cli("import", *transcripts)
+    checkout = empty_repository(session.folder.parent / f"{project}-checkout")
+    commit(checkout, "Count in cents, because floats drift", "billing.py")
+    stack.cli("import", checkout, "--project", project)
     stack.import_conversation(project, [said(RULE, days_ago=9), said("A secret plan", "s2", 3)])
     with stack.client(project) as memory:
         memory.pin(memory.remember("Use npm for installing packages").id)
