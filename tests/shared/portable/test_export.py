@@ -96,6 +96,8 @@ def test_an_empty_home_that_imports_an_export_is_the_same_home(own_stack, sessio
     for table in (*MODELS, *FIELDS):
         count = f"SELECT count(*) FROM {table}"
         assert (table, new.rows(count)) == (table, old.rows(count))
+    old.cli("reindex")  # until they are merged away, deleted records count in a word's frequency
+    old.drain()
     assert scores(new, project) == pytest.approx(scores(old, project), abs=1e-3)
 
     again = new.json("import", *transcripts)

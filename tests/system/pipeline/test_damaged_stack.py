@@ -36,6 +36,7 @@ def test_every_door_names_the_remedy_and_no_event_is_lost(own_stack, session, pr
     if REMEDY not in stack.cli("ui", check=False).stderr:
         status, body = site_of(stack).call("GET", f"/api/search?query=heron&project={project}")
         assert status == 200 or REMEDY in str(body)
+        stack.cli("ui", "--stop")
 
     assert "Saved" in stack.cli("salvage").stdout
     wait_for(lambda: stack.found(project, "walrus"))
