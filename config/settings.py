@@ -101,6 +101,9 @@ class Settings(BaseSettings):
         default_factory=lambda: min(4, os.cpu_count() or 1),
         description="Threads in each embed process. Default: one for each core, at most 4.",
     )
+    idle_seconds: int = Field(
+        120, ge=1, description="Seconds without work until a pool sleeps. It wakes with its next job."
+    )
     redis_server: str | None = Field(None, description="The `redis-server` program. Default: found.")
     redis_url: RedisUrl | None = Field(
         None, description="A Redis to share with other machines, as `rediss://:PASSWORD@HOST:PORT`."
@@ -225,6 +228,12 @@ class Settings(BaseSettings):
             return None
         url = urlsplit(self.redis_url.get_secret_value())
         return f"{url.scheme}://{url.netloc.rpartition('@')[2]}{url.path.removesuffix('/0').rstrip('/')}"
+
+    def in_the_clear(self) -> dict[str, Any]:
+        """Returns every setting's value, passwords and keys too."""
+        return {
+            name: value.get_secret_value() if isinstance(value, SecretStr) else value for name, value in self
+        }
 
     @classmethod
     def settings_customise_sources(cls, *_: Any, **sources: Any) -> tuple[PydanticBaseSettingsSource, ...]:

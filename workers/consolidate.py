@@ -1,7 +1,6 @@
 """The consolidate pool: learns from sessions, lets what is unused fade, and scrubs the store again."""
 
 import json
-import os
 import subprocess
 import sys
 from collections.abc import Callable
@@ -25,7 +24,7 @@ from ..shared.store import schedule
 from ..shared.store.backups.files import copy_in_memory
 from ..shared.store.damage import is_damage, naming_damage
 from ..shared.store.database import Database, transaction
-from ..shared.store.queues import queue_receipt
+from ..shared.store.queues import has_undone, queue_receipt
 from .base.attempts import Attempts
 from .base.pool import PASSING_FAULTS, PoolWorker, wake
 from .base.process import log
@@ -35,7 +34,6 @@ if TYPE_CHECKING:
 
 NewRun = Callable[[Database, float | None], "Consolidation"]  # given the store to work on, and `as_of`
 
-NICENESS = 5
 _WORTH_ANOTHER_TRY = (*PASSING_FAULTS, Unavailable, RedisError)
 
 
@@ -43,9 +41,7 @@ class ConsolidateWorker(PoolWorker):
     """The worker imports what it learns with only at its first job, since most of the day it has none."""
 
     stage = Stage.CONSOLIDATE
-
-    def prepare(self) -> None:
-        os.nice(NICENESS)
+    niceness = 5
 
     def handle(self, ids: list[str]) -> None:
         db, redis = self.runtime.db, self.runtime.redis
@@ -55,7 +51,8 @@ class ConsolidateWorker(PoolWorker):
         if not report or report.state == ModelState.PREPARING:
             return  # the intake wakes this again
         do_what_is_due(self.runtime.home, db, self._run)
-        wake(redis, Stage.INDEX)
+        if has_undone(db):
+            wake(redis, Stage.INDEX)
 
     def _rescrub(self) -> bool:
         """Works on a rescrub, if one is running, and tells whether it is over."""

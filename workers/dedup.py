@@ -33,7 +33,7 @@ from ..shared.store.transcripts import count_due
 from .base.pool import PASSING_FAULTS, PoolWorker, wake
 from .base.process import log
 from .base.storing import ItemStorer
-from .handlers import handle
+from .handlers.writes import WRITES
 
 _CHANGE_BOARDS = (Pause, Resume, Merge, Forget, Regrouping)
 # Their records wait behind live events, and so must their receipts.
@@ -51,7 +51,7 @@ class DedupWorker(PoolWorker):
 
     def handle(self, ids: list[str]) -> None:
         redis, db = self.runtime.redis, self.runtime.db
-        found = zip(ids, redis.hmget(keys.SCRUBBED, ids), strict=True)
+        found = zip(ids, redis.hmget(keys.SCRUBBED, ids) if ids else [], strict=True)
         if not (entries := {entry_id: json.loads(entry) for entry_id, entry in found if entry}):
             return
         with transaction(db):
@@ -119,7 +119,7 @@ class DedupWorker(PoolWorker):
                 reply_to=entry["reply"] or None,
             )
             with savepoint(runtime.db), reporting_progress(runtime.db, runtime.succeeded):
-                return envelope.request, handle(context, envelope.request)
+                return envelope.request, WRITES.handle(context, envelope.request)
         except PASSING_FAULTS:
             raise
         except AfterwordError as error:

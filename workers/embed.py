@@ -1,8 +1,8 @@
 """The embed pool: turns batches of chunks into vectors. It touches only Redis and the model cache."""
 
 import json
-import os
 import shutil
+import threading
 import time
 
 from ..shared.bus import REPLY_SECONDS
@@ -17,22 +17,28 @@ from .base.model_keeper import ModelKeeper
 from .base.pool import PoolWorker, wake
 from .base.process import log
 
-NICENESS = 10  # hooks, keyword indexing and searches go first
 _ASK_AGAIN_SECONDS = 0.5
 
 
 class EmbedWorker(PoolWorker):
     stage = Stage.EMBED
+    niceness = 10  # hooks, keyword indexing and searches go first
 
     def prepare(self) -> None:
-        os.nice(NICENESS)
+        self._has_loaded = threading.Event()
         self._loaded: Embedder | None = None
         self._shared = self.runtime.preparing = self.runtime.role.in_team
         keeper = ModelKeeper(self.runtime, decides=not self._shared)
-        self.runtime.in_background(lambda: keeper.keep_trying(self._use))
+
+        def load() -> None:
+            keeper.keep_trying(self._use)
+            self._has_loaded.set()
+
+        self.runtime.in_background(load)
 
     def await_readiness(self) -> None:
-        """Waits, in a team, until this pool has the store's model. Until then the others take the batches."""
+        """Waits for the model, and in a team for the store's own. Until then the others take the batches."""
+        self._has_loaded.wait()
         while self._shared and not self._has_the_stores_model():
             self.runtime.preparing = True
             time.sleep(_ASK_AGAIN_SECONDS)

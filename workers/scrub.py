@@ -22,13 +22,20 @@ from ..shared.rescrub.findings import earlier_wordings
 from ..shared.scrub import Scrubber
 from ..shared.scrub.encodings import clean
 from ..shared.text.frame import without_injected
-from .base.pool import PoolWorker, enqueue
+from .base.pool import PoolWorker, enqueue, wake
+from .base.sleeping import before_sleep
 
 MAX_ATTEMPTS = 3
 
 
 class ScrubWorker(PoolWorker):
     stage = Stage.SCRUB
+
+    def prepare(self) -> None:
+        """Wakes the pools that the first event will need, so that they start side by side."""
+        if before_sleep():
+            for stage in (Stage.DEDUP, Stage.INDEX, Stage.EMBED):
+                wake(self.runtime.redis, stage)
 
     def handle(self, ids: list[str]) -> None:
         redis = self.runtime.redis

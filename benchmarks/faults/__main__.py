@@ -65,6 +65,7 @@ def main() -> None:
     parser.add_argument("--freezes", type=int, default=9)
     parser.add_argument("--damages", type=int, default=8)
     parser.add_argument("--fills", type=int, default=5)
+    parser.add_argument("--lulls", type=int, default=23, help="faults while the pools sleep or wake")
     parser.add_argument("--hold", type=float, default=12, help="most seconds of a freeze or a full disk")
     parser.add_argument("--keep", type=Path, help="a new folder for a copy of the home, with its logs")
     parser.add_argument("--json", action="store_true")
@@ -73,7 +74,7 @@ def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the stack is stopped
     counts = {
         name: vars(options)[name]
-        for name in ("kills", "bursts", "starts", "freezes", "damages", "fills", "hold")
+        for name in ("kills", "bursts", "starts", "freezes", "damages", "fills", "lulls", "hold")
     }
     with tempfile.TemporaryDirectory() as folder:
         report = run_trial(

@@ -1,6 +1,7 @@
 """The steady load: agents that work through the real hook, and explicit writes. All of it is noted."""
 
 import random
+import threading
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -47,6 +48,8 @@ class Load:
         self._stack, self._ledger, self._folder, self._seed = stack, ledger, folder, seed
         self._secrets = [each.text for each in secrets]
         self._going = False
+        self._released = threading.Event()
+        self._released.set()
 
     def begin_with_history(self) -> None:
         """Enough for a vector segment, so that there is one to damage from the start."""
@@ -70,6 +73,14 @@ class Load:
         for each in work:
             each.result()
 
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        self._released.clear()
+        try:
+            yield
+        finally:
+            self._released.set()
+
     def probe(self) -> str:
         """Sends one more event through the hook, and returns its word."""
         word, began = new_word(), time.monotonic()
@@ -84,6 +95,7 @@ class Load:
     def _work(self, number: int, pace: Pace) -> None:
         agent, rng = self._agent(number)
         for step in paced(agent.steps(lambda: self._going), pace.rate / AGENTS, rng):
+            self._released.wait()
             began, route = time.monotonic(), Route.TRANSCRIPT
             may_skip = agent.transcripts and step.payload and "tool_name" in step.payload
             if step.payload and not (may_skip and rng.random() >= pace.hooked):
@@ -96,6 +108,7 @@ class Load:
         agent, _ = self._agent(AGENTS)
         with Client(PROJECT) as memory:
             while self._going:
+                self._released.wait()
                 word, began = new_word(), time.monotonic()
                 try:
                     # Its own metadata keeps it from being merged with one that reads alike.

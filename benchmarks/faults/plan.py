@@ -4,12 +4,15 @@ import random
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import cycle, islice, product
+from typing import TypeVar
 
 from afterword.shared.model.stages import Stage
 
 VICTIMS = (*(stage.value for stage in Stage), "redis", "supervisor")
 INDEXES = ("keywords", "vectors")
 DAMAGES = ("flip", "truncate", "zero", "delete")
+
+Choice = TypeVar("Choice")
 
 
 @dataclass(frozen=True)
@@ -40,7 +43,15 @@ class Fill:
     victim: str  # is killed while the disk is full
 
 
-Fault = Kill | KillAtStart | Freeze | Damage | Fill
+@dataclass(frozen=True)
+class Lull:
+    """The agents pause until every pool sleeps. The fault comes then, or while the pools wake."""
+
+    fault: Kill | Freeze | Damage
+    waking: bool
+
+
+Fault = Kill | KillAtStart | Freeze | Damage | Fill | Lull
 
 
 def plan(
@@ -52,6 +63,7 @@ def plan(
     freezes: int,
     damages: int,
     fills: int,
+    lulls: int,
     hold: float,
 ) -> list[Fault]:
     """`bursts` are the numbers of kills that may come together, and `hold` the most seconds of a fault."""
@@ -66,11 +78,17 @@ def plan(
         faults.append(Damage(index, how))
     for victim in islice(_in_turn(rng, VICTIMS), fills):
         faults.append(Fill(hold * rng.uniform(0.7, 1), victim))
+    in_lulls = [
+        *(Lull(Kill((victim,)), waking) for victim, waking in product(VICTIMS, (False, True))),
+        *(Lull(Freeze(victim, hold / 2), waking=False) for victim in ("scrub", "index", "redis")),
+        *(Lull(Damage(index, rng.choice(DAMAGES)), waking=False) for index in INDEXES),
+    ]
+    faults += islice(_in_turn(rng, in_lulls), lulls)
     rng.shuffle(faults)
     return faults
 
 
-def _in_turn(rng: random.Random, choices: Sequence[str]) -> Iterator[str]:
+def _in_turn(rng: random.Random, choices: Sequence[Choice]) -> Iterator[Choice]:
     """None comes again before all have come."""
     while True:
         yield from rng.sample(choices, len(choices))

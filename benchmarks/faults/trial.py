@@ -13,18 +13,21 @@ from pathlib import Path
 from afterword.client import AfterwordError, Client
 from afterword.config.settings import Settings, load_settings
 from afterword.ops.health.status import read_status
+from afterword.ops.health.verdicts import StageState
 from tests.support.harness import MODEL_SECONDS, Stack, wait_for
 
 from .checker import Checker, Failures
 from .disk import SmallDisk
 from .ledger import Ledger
 from .load import PROJECT, Load, Pace, made_up_secrets
-from .plan import Damage, Fault, Fill, Freeze, Kill, KillAtStart
+from .plan import Damage, Fault, Fill, Freeze, Kill, KillAtStart, Lull
 from .saboteur import Saboteur
 from .watch import watching
 
 GIVE_UP_SECONDS = 120
 DISK_BYTES, DISK_BYTES_PER_EVENT = 64 * 2**20, 12_000
+IDLE_SECONDS = 5  # so that pools also fall asleep in the middle of other faults
+POOLS = 5
 _POLL_SECONDS, _PROBE_SECONDS = 0.2, 5
 
 
@@ -51,7 +54,9 @@ def run_trial(faults: list[Fault], pace: Pace, folder: Path, *, seed: int, keep:
         disk = SmallDisk(folder / "user", DISK_BYTES + DISK_BYTES_PER_EVENT * pace.events)
         cleanup.callback(disk.close)
         deadline = Settings.model_fields["inject_deadline_ms"].default
-        stack = Stack(folder / "user", AFTERWORD_INJECT_DEADLINE_MS=deadline)
+        stack = Stack(
+            folder / "user", AFTERWORD_INJECT_DEADLINE_MS=deadline, AFTERWORD_IDLE_SECONDS=IDLE_SECONDS
+        )
         os.environ.clear()
         os.environ.update(stack.env)  # a client starts the stack if need be, from any thread
         if keep:
@@ -86,7 +91,7 @@ def run_trial(faults: list[Fault], pace: Pace, folder: Path, *, seed: int, keep:
 class Trial:
     def __init__(self, stack: Stack, memory: Client, disk: SmallDisk, folder: Path, seed: int) -> None:
         self._stack, self._memory, self._settings = stack, memory, load_settings(stack.home)
-        rng = random.Random(seed)
+        self._rng = rng = random.Random(seed)
         secrets = made_up_secrets(rng)
         (work := folder / "work").mkdir()
         self.ledger = Ledger()
@@ -116,13 +121,14 @@ class Trial:
         with watching(home, self.ledger, self.checker), self._load.running(pace):
             for number, fault in enumerate(faults):
                 await_share(number / len(faults))
-                if isinstance(fault, Damage) and fault.index == "keywords":
+                harm = fault.fault if isinstance(fault, Lull) else fault
+                if isinstance(harm, Damage) and harm.index == "keywords":
                     # The rebuild would hide what earlier faults have done to the index.
                     searched_to = self.checker.search_by_keyword(searched_to)
                 try:
-                    self.saboteur.do(fault)
+                    self._do_in_lull(fault) if isinstance(fault, Lull) else self.saboteur.do(fault)
                 except AssertionError:  # `wait_for` has given up
-                    outcome = self._give_up(fault, "its victim was never there")
+                    outcome = self._give_up(fault, "its victim was never there, or the pools never slept")
                 else:
                     outcome = self._await_recovery(fault)
                 print(
@@ -139,6 +145,20 @@ class Trial:
         self._stack.down()
         self.checker.failures.orphans_after_down += [" ".join(p.cmdline()) for p in self._stack.processes()]
         self.checker.search_for_secrets(self._stack.home.root.rglob("*"))
+
+    def _do_in_lull(self, lull: Lull) -> None:
+        def all_sleep() -> bool:
+            time.sleep(_POLL_SECONDS)
+            stages = read_status(self._stack.home, self._settings, counts=False).stages.values()
+            return sum(each.state is StageState.ASLEEP for each in stages) == POOLS
+
+        with self._load.held():
+            wait_for(all_sleep, GIVE_UP_SECONDS)
+            self.saboteur.done["lull"] += 1
+            if not lull.waking:
+                return self.saboteur.do(lull.fault)
+        time.sleep(self._rng.uniform(0.2, 1.5))
+        return self.saboteur.do(lull.fault)
 
     def _await_recovery(self, fault: Fault) -> str:
         """A new event is sent every few seconds, since the first may be one of those that are lost."""
@@ -177,6 +197,8 @@ def _label(fault: Fault) -> str:
             return "kills in a burst"
         case KillAtStart():
             return "kill at the stack's start"
+        case Lull(waking=waking):
+            return "while the pools wake" if waking else "while the pools sleep"
         case Freeze():
             return "freeze"
         case Damage(index):

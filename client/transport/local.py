@@ -168,7 +168,9 @@ class LocalTransport(Transport):
             needed = [each for name, each in status.stages.items() if name not in (Stage.EMBED, Stage.QUERY)]
             if reply := bus.await_reply(self._redis, reply_key, _STATUS_SECONDS):
                 return reply
-            if not all(stage.state in (StageState.OK, StageState.STARTING) for stage in needed):
+            if not all(
+                stage.state in (StageState.OK, StageState.ASLEEP, StageState.STARTING) for stage in needed
+            ):
                 if time.monotonic() - last_well > RESTART_SECONDS:
                     raise Unavailable(" ".join(status.problems))
             elif any(stage.backlog for stage in needed):

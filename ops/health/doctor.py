@@ -141,9 +141,7 @@ def _ails_here(home: Home, settings: Settings, status: Status) -> bool:
     if role_of(home, settings).in_team and status.running:
         status = read_status(home, settings, counts=False, here=True)
     is_unwell = status.running and not (status.healthy or status.is_starting)
-    members = processes.stack_processes(home)
-    # In a young stack, a frozen worker that has fallen silent passes for one that is starting.
-    return bool(members) and (is_unwell or any(processes.is_suspended(each.pid) for each in members))
+    return is_unwell and bool(processes.stack_processes(home))
 
 
 def _check_path(target: Wired, home: Home) -> Iterator[Finding]:

@@ -57,7 +57,7 @@ def _gauges(status: Status) -> Iterator[Metric]:
     for name, meaning, label, values in (
         ("backlog", "Items that wait.", "stage", {s: e.backlog for s, e in stages}),
         ("backlog_age_seconds", "The oldest one's wait.", "stage", {s: e.age for s, e in stages}),
-        ("workers", "Workers that answer.", "stage", {s: e.workers for s, e in stages}),
+        ("workers", "Workers that answer or sleep.", "stage", {s: e.workers for s, e in stages}),
         ("records", "Current records.", "kind", {k: n for k, n in status.records.items() if k != "total"}),
     ):
         family = GaugeMetricFamily(f"afterword_{name}", meaning, labels=[label])

@@ -22,6 +22,7 @@ class StageState(StrEnum):
     """How a stage of the pipeline, or the relay, is doing."""
 
     OK = "ok"
+    ASLEEP = "asleep"  # it has had no work for a while, and wakes with its next job
     STOPPED = "stopped"  # the stack is not running
     ELSEWHERE = "elsewhere"  # another machine runs it, and only this one is judged
     STARTING = "starting"
@@ -131,13 +132,13 @@ def judge(home: Home, status: Status, signs: Signs, *, here: bool) -> None:
             stage.state = StageState.ELSEWHERE
         elif name in explained and not alive:
             stage.state = StageState.DOWN
-        elif verdict := _verdict(name, stage, alive, status, signs):
+        elif verdict := _verdict(home, name, stage, alive, status, signs):
             stage.state, why = verdict
             is_own = name in signs.pools or any(beat.machine == signs.role.machine for beat in alive)
             where = f" See {home.logs / name}-0.log." if is_own and signs.launch else ""
             status.problems.append(f"{name} is {stage.state}: {why}.{where}")
         else:
-            stage.state = StageState.OK
+            stage.state = StageState.ASLEEP if all(beat.asleep for beat in alive) else StageState.OK
     if here and not (signs.pools or any(stage.workers for stage in status.stages.values())):
         status.problems.append("No worker runs on this machine.")
     if status.model.has_failed and (role.keeps_store or not here):
@@ -162,11 +163,13 @@ def age_of(since: float) -> float:
 
 
 def _verdict(
-    name: str, stage: StageStatus, alive: list[Heartbeat], status: Status, signs: Signs
+    home: Home, name: str, stage: StageStatus, alive: list[Heartbeat], status: Status, signs: Signs
 ) -> tuple[StageState, str] | None:
     """Returns the state of a stage that is not well, and the reason."""
     own, wanted = [beat for beat in alive if beat.machine == signs.role.machine], signs.pools.get(name, 0)
-    if any(processes.is_suspended(beat.pid) for beat in own):
+    # One that has been stopped for long has no heartbeat to be found by.
+    pids = processes.pids_of_stage(home, name) if len(own) < wanted else [beat.pid for beat in own]
+    if any(map(processes.is_suspended, pids)):
         return StageState.SUSPENDED, "its process is stopped"
     if len(own) < wanted:
         return signs.state_of_missing, f"{len(own)} of {wanted} workers answer"

@@ -8,7 +8,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from pydantic import BaseModel, SecretStr, ValidationError
+from pydantic import BaseModel, ValidationError
 
 from ...config import supervisor as template
 from ...config.home import Home, write_private
@@ -43,9 +43,7 @@ def last_launch(home: Home) -> Launch | None:
 def fingerprint(settings: Settings) -> str:
     """Returns a hash of the workers' settings, too short to confirm a guessed password."""
     values = [
-        value.get_secret_value() if isinstance(value, SecretStr) else value
-        for name, value in settings
-        if not name.startswith(_CLIENT_SETTINGS)
+        value for name, value in settings.in_the_clear().items() if not name.startswith(_CLIENT_SETTINGS)
     ]
     return hashlib.sha256(repr(values).encode()).hexdigest()[:6]
 

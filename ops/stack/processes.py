@@ -52,6 +52,15 @@ def stack_processes(home: Home) -> list[psutil.Process]:
     return [each.process for each in members if each.folder in folders and each.process.pid != os.getpid()]
 
 
+def pids_of_stage(home: Home, stage: str) -> list[int]:
+    found = []
+    for process in stack_processes(home):
+        with suppress(psutil.Error):
+            if any(word.split(".")[:3] == ["afterword", "workers", stage] for word in process.cmdline()):
+                found.append(process.pid)
+    return found
+
+
 def is_supervisor(process: psutil.Process) -> bool:
     with suppress(psutil.Error):
         return _SUPERVISOR in pairwise(process.cmdline())

@@ -15,6 +15,7 @@ from ..protocol.messages import validated
 from . import Redis
 
 BEAT_SECONDS = 2
+RESTING_BEAT_SECONDS = 5
 SILENT_SECONDS = 8  # without a beat for this long, a process counts as gone
 # Describes an enum as a plain string, since the JSON API promises no fixed list of states.
 AS_STRING = GetPydanticSchema(
@@ -35,6 +36,10 @@ class Heartbeat(BaseModel):
     host: str
     version: str
     preparing: bool  # it takes no work yet
+    asleep: bool = False  # its last beat, until a job wakes it
+
+    def is_silent(self, now: float) -> bool:
+        return not self.asleep and now - self.at >= SILENT_SECONDS
 
 
 class ModelState(StrEnum):
@@ -68,7 +73,7 @@ def heartbeats(connection: Redis) -> dict[bytes, Heartbeat]:
 
 def live_heartbeats(connection: Redis) -> list[Heartbeat]:
     now = time.time() + bus.clock_offset(connection)
-    return [beat for beat in heartbeats(connection).values() if now - beat.at < SILENT_SECONDS]
+    return [beat for beat in heartbeats(connection).values() if not beat.is_silent(now)]
 
 
 def model_report(connection: Redis) -> ModelReport | None:

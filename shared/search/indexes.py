@@ -64,6 +64,9 @@ class Indexes:
         self.keywords = None
         self._on_damage(str(error))
 
+    def forget_scopes(self) -> None:
+        self._scopes.clear()
+
     def scope(self, projects: list[int]) -> Scope:
         key = tuple(projects)
         scope = self._scopes.pop(key, None) or Scope(

@@ -46,6 +46,7 @@ def environment_of(user):
         "XDG_CACHE_HOME": str(user / ".cache"),
         "CLAUDE_CODE_MANAGED_SETTINGS_PATH": str(user / "policy"),  # or the developer's own would be read
         "AFTERWORD_INJECT_DEADLINE_MS": "1500",  # tests share a busy machine
+        "AFTERWORD_IDLE_SECONDS": "3600",  # or a shared stack would sleep at some tests and not at others
         "AFTERWORD_UI_PORT": "0",
         "OPENBLAS_NUM_THREADS": "1",  # as in the workers; on a busy machine more make a fit ten times slower
         "AFTERWORD_REDIS_SERVER": os.environ.get("TEST_REDIS_SERVER", ""),  # empty: the one on PATH

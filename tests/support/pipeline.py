@@ -40,7 +40,8 @@ from afterword.workers.base.backfill import Backfill
 from afterword.workers.base.histories import HistoryReader
 from afterword.workers.base.storing import ItemStorer
 from afterword.workers.consolidate import do_what_is_due
-from afterword.workers.handlers import handle
+from afterword.workers.handlers.reads import READS
+from afterword.workers.handlers.writes import WRITES
 from afterword.workers.index.keyword_feed import KeywordFeed
 
 from .harness import prepare_model
@@ -134,7 +135,7 @@ class Pipeline:
         )
         try:
             with transaction(self._reader, write=False):
-                return handle(context, envelope.request)
+                return READS.handle(context, envelope.request)
         except AfterwordError as error:
             return failure(error)
 
@@ -143,7 +144,7 @@ class Pipeline:
             envelope = envelope.scrubbed(self._scrubber())
             context = RequestContext(db=self._db, reply_to=reply_to, **self._context_of(envelope))
             with transaction(self._db):
-                reply = handle(context, envelope.request)
+                reply = WRITES.handle(context, envelope.request)
         except AfterwordError as error:
             reply = failure(error)
         if reply and reply_to:

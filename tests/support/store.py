@@ -18,7 +18,11 @@ from afterword.shared.scrub import Scrubber
 from afterword.shared.store.database import open_database, transaction
 from afterword.shared.store.records import records_by_seq
 from afterword.shared.text.frame import without_injected
-from afterword.workers.handlers import handle
+from afterword.workers.handlers import Handlers
+from afterword.workers.handlers.reads import READS
+from afterword.workers.handlers.writes import WRITES
+
+HANDLERS = Handlers(*READS.values(), *WRITES.values())
 
 
 class Store:
@@ -52,7 +56,7 @@ class Store:
             key=envelope.key,
         )
         with transaction(self.db):
-            return result_in(handle(context, envelope.request), request)
+            return result_in(HANDLERS.handle(context, envelope.request), request)
 
     def forget(self, record):
         self.write(Forget(id=record.id))

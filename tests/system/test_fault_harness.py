@@ -18,7 +18,7 @@ from ..support.harness import CHECKOUT, wait_for
 from ..support.requirements import missing
 
 LOAD = "--events 150 --rate 5 --hooked 1"
-FAULTS = "--kills 9 --bursts 3 --starts 0 --freezes 1 --damages 2 --fills 1 --hold 4"
+FAULTS = "--kills 9 --bursts 3 --starts 0 --freezes 1 --damages 2 --fills 1 --lulls 2 --hold 4"
 
 
 @pytest.fixture(scope="module")
@@ -37,7 +37,13 @@ def test_nothing_is_lost_duplicated_orphaned_or_leaked(report):
 
 @pytest.mark.full
 def test_that_run_had_every_fault_and_every_kind_of_event(report):
-    faults = {*(f"kill {victim}" for victim in VICTIMS), "freeze", "damage keywords", "damage vectors"}
+    faults = {
+        *(f"kill {victim}" for victim in VICTIMS),
+        "freeze",
+        "lull",
+        "damage keywords",
+        "damage vectors",
+    }
     assert faults <= set(report["done"])
     assert set(Route) - {Route.UNCONFIRMED} <= set(report["sent"])
 
@@ -51,6 +57,7 @@ def test_that_run_had_a_full_disk(report):
 
 def test_a_seed_fixes_the_plan():
     counts = {"kills": 20, "bursts": [1, 3], "starts": 1, "freezes": 2, "damages": 2, "fills": 1, "hold": 5}
+    counts["lulls"] = 3
     first, again, other = (plan(random.Random(seed), **counts) for seed in (1, 1, 2))
     assert first == again != other
 

@@ -25,8 +25,9 @@ from afterword.shared.protocol.envelope import request_types
 from afterword.shared.protocol.feedback import GivenRating, Rate
 from afterword.shared.protocol.messages import Read
 from afterword.shared.protocol.upkeep import Consolidate
-from afterword.workers.handlers import HANDLERS
+from afterword.workers.handlers.reads import READS
 
+from ..support.store import HANDLERS
 from ..test_layers import HEAVY
 
 SHOP = named("shop")
@@ -37,6 +38,7 @@ def test_every_request_has_one_handler_that_returns_its_reply():
     for kind, handler in HANDLERS.items():
         hints = get_type_hints(handler)
         assert hints["return"] == (type(None) if kind is Consolidate else kind.reply_type()), kind
+        assert issubclass(kind, Read) == (kind in READS), kind
         assert issubclass(kind, Read) or hints["context"] is RequestContext, kind
 
 

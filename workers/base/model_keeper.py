@@ -15,6 +15,7 @@ from ...shared.protocol import keys
 from .pool import wake
 from .process import log
 from .runtime import Runtime
+from .sleeping import before_sleep
 
 ENDPOINT_ATTEMPTS = 5
 RETRY_SECONDS = (60, 300, 1800)
@@ -29,7 +30,8 @@ class ModelKeeper:
 
     def __init__(self, runtime: Runtime, *, decides: bool) -> None:
         self._runtime, self._settings, self._decides = runtime, runtime.settings, decides
-        self._report(ModelState.PREPARING, reason="loading")
+        if not before_sleep():  # or else it is ready still, and its jobs only wait a moment
+            self._report(ModelState.PREPARING, reason="loading")
 
     def keep_trying(self, use: Callable[[CompiledModel | Embedder], str]) -> None:
         """Tries until the model can be had. `use` takes it, or the endpoint, and says how it runs."""

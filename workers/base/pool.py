@@ -1,11 +1,14 @@
 """The RQ side of the pools: their worker's base class, and how each is woken."""
 
+import os
 import sqlite3
 import sys
+import threading
 import time
 from collections.abc import Callable
 from typing import Any, ClassVar
 
+import psutil
 from rq import Queue, SimpleWorker
 from rq.job import Job
 from rq.serializers import JSONSerializer
@@ -18,6 +21,7 @@ from ...shared.model.stages import Stage
 from ...shared.store.damage import naming_damage
 from .process import log, pausing_on_failure
 from .runtime import Runtime
+from .sleeping import slept_through_new_format
 
 # Scrubbing the largest event that is allowed can take twenty seconds on a busy machine.
 _TIMEOUT_SECONDS = {
@@ -50,6 +54,7 @@ class PoolWorker(SimpleWorker):
     """A worker of one pool. It does not fork, so a model or an index writer outlives each job."""
 
     stage: ClassVar[Stage]
+    niceness: ClassVar[int] = 0
     current: ClassVar["PoolWorker"]
 
     def __init__(self, queues: object, **options: Any) -> None:
@@ -78,16 +83,34 @@ class PoolWorker(SimpleWorker):
         PoolWorker.current = self
         super().bootstrap(*args, **kwargs)
         self.runtime.take_over_logs()
+        if slept_through_new_format():
+            self._await_restart()
+        os.nice(max(0, self.niceness - os.nice(0)))  # a woken worker has it already
         with pausing_on_failure(), naming_damage(self.runtime.home.database):
             self.prepare()
         self.runtime.start_heartbeat()
 
+    def _await_restart(self) -> None:
+        """Does nothing until the stack is started afresh, as the next hook or command will have it."""
+        self.runtime.error = "Afterword was upgraded, and the stack has yet to restart; run `afterword up`"
+        self.runtime.start_heartbeat()
+        threading.Event().wait()
+
     def _install_signal_handlers(self) -> None:
         """Installs none: RQ's shutdown can hang when another thread takes the signal. Jobs may be cut."""
 
-    def dequeue_job_and_maintain_ttl(self, *args: Any, **kwargs: Any) -> Any:
+    def dequeue_job_and_maintain_ttl(self, timeout: int | None, max_idle_time: int | None = None) -> Any:
         self.await_readiness()
-        return super().dequeue_job_and_maintain_ttl(*args, **kwargs)
+        if not self.runtime.may_rest:
+            return super().dequeue_job_and_maintain_ttl(timeout, max_idle_time)
+        while not (
+            found := super().dequeue_job_and_maintain_ttl(timeout, self.runtime.settings.idle_seconds)
+        ):
+            _, at_work = psutil.wait_procs(psutil.Process().children(), timeout=0)
+            if not at_work:
+                self.register_death()  # type: ignore[no-untyped-call]
+                self.runtime.sleep(self.queues[0].key)
+        return found
 
     def execute_job(self, job: Job, queue: Queue) -> None:
         self.runtime.job, began = job.id, time.monotonic()

@@ -3,15 +3,19 @@
 import ctypes
 import os
 import socket
+import threading
 import time
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
+from typing import NoReturn
+
+import psutil
 
 from ...config.membership import STORE_STAGES, role_of
 from ...shared import bus
 from ...shared.bus.claims import rival_claim
-from ...shared.bus.health import BEAT_SECONDS, SILENT_SECONDS, Heartbeat, heartbeats
+from ...shared.bus.health import BEAT_SECONDS, RESTING_BEAT_SECONDS, SILENT_SECONDS, Heartbeat, heartbeats
 from ...shared.bus.measures import Measures
 from ...shared.model.errors import Unavailable
 from ...shared.model.stages import Stage
@@ -20,6 +24,7 @@ from ...shared.protocol.envelope import Caller
 from ...shared.store.database import Database, open_database
 from ...shared.store.requirements import require_sqlite
 from .process import Process, log, pausing_on_failure
+from .sleeping import before_sleep, sleep_until_queued
 
 REDIS_TIMEOUT_SECONDS = 30
 
@@ -35,6 +40,7 @@ class Runtime(Process):
         self.preparing = False
         self.measures = Measures()
         self._worked = False
+        self._beating = threading.Lock()
         with pausing_on_failure():
             if stage in STORE_STAGES:
                 require_sqlite()
@@ -57,13 +63,27 @@ class Runtime(Process):
         """Returns the time by Redis's clock, which deadlines and heartbeats go by, since machines differ."""
         return time.time() + self.clock_offset
 
+    @property
+    def beat_seconds(self) -> int:
+        return RESTING_BEAT_SECONDS if self.is_resting else BEAT_SECONDS
+
     def start_heartbeat(self) -> None:
-        self.measures.count("starts", self.stage)
+        self._started = self.redis_time()
+        if not before_sleep():
+            self.measures.count("starts", self.stage)
         self.in_background(self._beat_forever)
-        log.info("started", stage=self.stage, pid=os.getpid())
+        log.info("woke" if before_sleep() else "started", stage=self.stage, pid=os.getpid())
+
+    def sleep(self, queue_key: str) -> NoReturn:
+        """Says that this worker is asleep, and has it sleep until the queue holds a job."""
+        log.info("asleep", stage=self.stage)
+        with self._beating:
+            self._beat(worked=False, asleep=True)
+            sleep_until_queued(self.home, self.settings, queue_key)
 
     def succeeded(self) -> None:
         self.error, self._worked = None, True
+        self.note_activity()
 
     def failed(self, error: BaseException) -> None:
         self.error = self.scrubber.text(f"{type(error).__name__}: {error}")[:300]
@@ -82,9 +102,9 @@ class Runtime(Process):
 
     def _beat_forever(self) -> None:
         for name, beat in heartbeats(self.redis).items():
-            if self.redis_time() - beat.at > SILENT_SECONDS:
+            if beat.is_silent(self.redis_time()) or (beat.asleep and not psutil.pid_exists(beat.pid)):
                 self.redis.hdel(keys.HEARTBEATS, name)
-        started, was_busy = self.redis_time(), True
+        was_busy = True
         while True:
             # redis-py reconnects in silence, but what this process had told the old Redis is gone.
             if self.redis.get(keys.REDIS_RUN) != self._redis_run:
@@ -94,24 +114,26 @@ class Runtime(Process):
             self.clock_offset = bus.clock_offset(self.redis)
             self._keep_claim()
             worked, self._worked = self._worked, False
-            self._beat(started, worked)
+            with self._beating:
+                self._beat(worked=worked)
             if was_busy and not worked:
-                _return_freed_memory()
+                return_freed_memory()
             was_busy = worked
-            time.sleep(BEAT_SECONDS)
+            time.sleep(self.beat_seconds)
 
-    def _beat(self, started: float, worked: bool) -> None:
+    def _beat(self, *, worked: bool, asleep: bool = False) -> None:
         beat = Heartbeat(
             stage=self.stage,
             pid=os.getpid(),
             at=self.redis_time(),
             job=self.job,
             error=self.error,
-            started=started,
+            started=self._started,
             machine=self.role.machine,
             host=socket.gethostname(),
             version=self.release.version,
             preparing=self.preparing,
+            asleep=asleep,
         )
         pipeline = self.redis.pipeline(transaction=False)
         pipeline.hset(keys.HEARTBEATS, f"{self.stage}:{self.role.machine}:{beat.pid}", beat.model_dump_json())
@@ -126,7 +148,7 @@ class Runtime(Process):
         pipeline.execute()
 
 
-def _return_freed_memory() -> None:
+def return_freed_memory() -> None:
     """Has glibc give back what a burst of work allocated, which it would otherwise keep."""
     with suppress(AttributeError):
         ctypes.CDLL(None).malloc_trim(0)

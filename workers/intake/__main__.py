@@ -94,7 +94,7 @@ class Intake:
             if time.monotonic() >= next_tidying:
                 tidy_marks(self._runtime.home, ledger)
                 next_tidying = time.monotonic() + SWEEP_SECONDS
-            self._redis.blpop([keys.CATCH_UP], POLL_SECONDS)
+            self._redis.blpop([keys.CATCH_UP], self._runtime.paced(POLL_SECONDS))
 
     def _read_histories(self) -> None:
         """Has a thread of its own, so that no transcript waits behind a long history."""
@@ -119,6 +119,7 @@ class Intake:
     def _wake_pools(self) -> None:
         db = self._runtime.db
         if has_undone(db):
+            self._runtime.note_activity()
             wake(self._redis, Stage.INDEX)
         with suppress(sqlite3.OperationalError):  # a busy store is asked again at the next tick
             schedule.request_if_overdue(db, self._runtime.settings.consolidate_minutes * 60)
@@ -129,7 +130,8 @@ class Intake:
             self._runtime.note_progress(Stage.CONSOLIDATE)
 
     def _dispatch_new(self) -> None:
-        streams = self._redis.xreadgroup(*_CONSUMER, {keys.EVENTS: ">"}, ENTRIES_PER_JOB, TICK_SECONDS * 1000)
+        patience = self._runtime.paced(TICK_SECONDS) * 1000
+        streams = self._redis.xreadgroup(*_CONSUMER, {keys.EVENTS: ">"}, ENTRIES_PER_JOB, patience)
         if streams:
             enqueue(self._redis, Stage.SCRUB, [entry_id.decode() for entry_id, _ in streams[0][1]])
             self._runtime.succeeded()

@@ -53,7 +53,7 @@ class Keeper:
     def _listen(self) -> None:
         released_at = time.monotonic()
         while True:
-            select.select([self._listener], [], [], _RELEASE_SECONDS)
+            select.select([self._listener], [], [], _RELEASE_SECONDS if self._held else None)
             with self._lock:
                 self._receive()
                 if time.monotonic() - released_at >= _RELEASE_SECONDS:

@@ -15,9 +15,9 @@ from ...shared.serving.due_openings import remove_old_markers
 from ...shared.serving.responding import Responder
 from ..base.model_keeper import ModelKeeper
 from ..base.process import log, pausing_on_failure
-from ..base.runtime import Runtime
+from ..base.runtime import Runtime, return_freed_memory
 from .hooks import HookLanes
-from .lane import Lane
+from .lane import IDLE_SECONDS, Lane
 
 ANNOUNCED_SECONDS = 3_600  # a call of an MCP tool may wait long for the user's permission
 # A hook gives up the interpreter's lock at each SQL statement, and would wait 5 ms each time for a busy lane.
@@ -29,7 +29,7 @@ class QueryWorker:
 
     def __init__(self, runtime: Runtime) -> None:
         self._runtime, self._redis = runtime, runtime.redis
-        model = QueryModel(
+        self._model = model = QueryModel(
             runtime.settings, lambda reason: log.warning("searching without the model", reason=reason)
         )
         self._reads = Lane(runtime, model, self)
@@ -47,11 +47,19 @@ class QueryWorker:
         runtime.in_background(self._hooks.run)
         self._reads.warm_up()
         runtime.start_heartbeat()
-        for entry in self._reads.entries_of(keys.READS):
+        for entry in self._reads.entries_of(keys.READS, lambda: runtime.paced(IDLE_SECONDS)):
             if entry:
                 self._reads.answer(*entry)
             else:
                 self._reads.warm_up()
+                if runtime.is_resting:
+                    self._rest()
+
+    def _rest(self) -> None:
+        """Frees what no hook needs, and the model if a prompt can load it again well within its deadline."""
+        self._reads.forget_projects()
+        if self._model.unload_if_quicker_than(self._runtime.settings.inject_deadline_ms / 1000 / 2):
+            return_freed_memory()
 
     def post(self, request: Write[object], caller: Caller) -> None:
         bus.post(self._redis, Envelope(request, caller))

@@ -49,12 +49,14 @@ class HookLanes:
         self._prompts.submit(asking.warm_up, runtime.settings)
 
     def run(self) -> None:
-        lane, announced_at = self._new_lane(), time.monotonic()
-        for entry in lane.entries_of(keys.HOOKS):
+        runtime, lane = self._runtime, self._new_lane()
+        announced_at = warmed_at = time.monotonic()
+        for entry in lane.entries_of(keys.HOOKS, lambda: runtime.beat_seconds):
             if entry:
                 with self._outlasting_faults():
                     self._take(lane, *entry)
-            else:
+            elif time.monotonic() - warmed_at >= runtime.paced(IDLE_SECONDS):
+                warmed_at = time.monotonic()
                 self._prompts.submit(self._prompt_lane.warm_up)
             if time.monotonic() - announced_at >= IDLE_SECONDS:
                 announced_at = time.monotonic()

@@ -1,7 +1,7 @@
 """One lane of the query worker: its own connection to the store, and its own view of the indexes."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 
 from ...shared import bus
@@ -24,7 +24,7 @@ from ...shared.views.context import Neighbours, ReadContext
 from ..base.pool import wake
 from ..base.process import log
 from ..base.runtime import Runtime
-from ..handlers import handle
+from ..handlers.reads import READS
 
 IDLE_SECONDS = 2
 
@@ -39,12 +39,13 @@ class Lane:
         self._engine = SearchEngine(self.db, runtime.settings, indexes, model, self._scrub)
         self.selector = Selector(self._engine.evidence, self._scrub)
 
-    def entries_of(self, stream: str) -> Iterator[bus.Entry | None]:
-        """Yields each entry of the stream, for ever, and None whenever none has come for a while."""
+    def entries_of(self, stream: str, patience: Callable[[], int]) -> Iterator[bus.Entry | None]:
+        """Yields each entry of the stream, for ever, and None whenever none has come for some seconds."""
         redis = self._runtime.redis
         while True:
             # From the start each time, so that one that was read just before a crash is not left behind.
-            if streams := redis.xread({stream: 0}, count=1, block=IDLE_SECONDS * 1000):
+            if streams := redis.xread({stream: 0}, count=1, block=patience() * 1000):
+                self._runtime.note_activity()
                 [entry] = bus.entries(streams[0][1])
                 redis.xdel(stream, entry[0])  # first, so that one which kills this process does so once
                 yield entry
@@ -68,11 +69,18 @@ class Lane:
             naming_damage(self._runtime.home.database),
             transaction(self.db, write=False),
         ):
-            self._engine.warm_up(scopes)
+            if self._runtime.is_resting:
+                self._engine.indexes.refresh()  # which lets go of files that a purge has removed
+            else:
+                self._engine.warm_up(scopes)
             if scopes:
                 rulebook_of(self.db, scopes)
             else:
                 read_ahead(self.db, self._runtime.settings)
+
+    def forget_projects(self) -> None:
+        """Frees the catalogs and vectors, which the next search loads again."""
+        self._engine.indexes.forget_scopes()
 
     def _reply_to(self, payload: bytes, arrived: float) -> WireReply | None:
         runtime = self._runtime
@@ -91,7 +99,7 @@ class Lane:
             if not isinstance(envelope.request, Read):  # a write must pass the scrub pool
                 raise InvalidInput("The query worker makes no writes.")
             with transaction(self.db, write=False):
-                reply = handle(context, envelope.request)
+                reply = READS.handle(context, envelope.request)
             if isinstance(envelope.request, Search):
                 runtime.measures.time("latency", "search", runtime.redis_time() - arrived)
             return reply

@@ -164,3 +164,11 @@ def test_a_restart_that_was_cut_short_is_not_taken_for_down(own_stack, session, 
     stack.hook(session.prompt("After the interruption"), project)
     wait_for(lambda: stack.status().running)
     assert stack.texts(project) == ["After the interruption"]
+
+
+def test_a_worker_that_was_frozen_before_its_first_heartbeat_is_not_called_starting(fragile):
+    [process] = fragile.processes("index")
+    process.kill()
+    wait_for(lambda: set(fragile.processes("index")) - {process})
+    freeze(fragile, "index")
+    assert fragile.status().stages["index"].state == "suspended"
