@@ -5,6 +5,7 @@ import subprocess
 import sys
 from collections.abc import Callable
 from contextlib import closing, nullcontext, suppress
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from redis import RedisError
@@ -31,6 +32,7 @@ from .base.process import log
 
 if TYPE_CHECKING:
     from ..shared.consolidation.context import Consolidation
+    from .base.pooled_encoder import PooledModel
 
 NewRun = Callable[[Database, float | None], "Consolidation"]  # given the store to work on, and `as_of`
 
@@ -70,13 +72,21 @@ class ConsolidateWorker(PoolWorker):
         wake(runtime.redis, Stage.INDEX)
         return True
 
+    @cached_property
+    def _attempts(self) -> Attempts:
+        return Attempts(self.runtime)
+
+    @cached_property
+    def _model(self) -> "PooledModel":
+        from .base.pooled_encoder import PooledModel
+
+        return PooledModel(self.runtime, self._attempts.progress)
+
     def _run(self, db: Database, as_of: float | None) -> "Consolidation":
         from ..shared.consolidation.context import Consolidation
         from ..shared.learning.judging import configured_judge
-        from .base.pooled_encoder import pooled_embedder
 
-        settings, attempts = self.runtime.settings, Attempts(self.runtime)
-        embedder = pooled_embedder(self.runtime, attempts.progress)
+        settings, attempts, embedder = self.runtime.settings, self._attempts, self._model.embedder()
         judge = configured_judge(
             settings, embedder, lambda why: log.warning("no second opinion", reason=why), may_fit=True
         )

@@ -5,8 +5,6 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import zip_longest
 
-import numpy as np
-
 from ..embedding.encoders import Vectors
 from ..learning.judge import Ground, Statement
 from ..learning.judge.claims import EARLIER_TURNS
@@ -14,6 +12,7 @@ from ..learning.judge.detector import Setting, setting_after
 from ..learning.judge.extraction import best_findings
 from ..learning.judge.grading import Graded
 from ..learning.novelty import only_waives, takes_back
+from ..learning.vector_table import VectorTable
 from ..memory.forgetting.quotations import words_forgotten_in
 from ..memory.reconciling import COMPARED_CHARS, reconcile
 from ..memory.retellings import gather_tellings, is_known
@@ -43,7 +42,7 @@ class StatementLearner:
 
     def __init__(self, run: Consolidation) -> None:
         self._run, self.listener = run, Listener(run)
-        self._vectors: dict[int, dict[str, Vectors]] = {}  # each scope's memories, by id
+        self._vectors: dict[int, VectorTable] = {}  # each scope's memories, by id
 
     def learn(self, project: int, session: int, records: Sequence[Record], new: set[str]) -> None:
         """Makes memories and candidates of the statements in the session's `new` records."""
@@ -137,7 +136,7 @@ class StatementLearner:
         if vector is not None:
             known = self._known(memory.project)
             known[record_id] = vector
-            similarities = dict(zip(known, (np.stack(list(known.values())) @ vector).tolist(), strict=True))
+            similarities = known.cosines(vector)
         done = reconcile(run.db, record_id, similarities, run.settings.restatement_similarity, run.now)
         if is_new and not done["reinforced"] and memory.state in (State.CURRENT, State.CANDIDATE):
             done["memories" if memory.state is State.CURRENT else "candidates"] += 1
@@ -148,10 +147,10 @@ class StatementLearner:
             return [None] * len(texts)
         return list(self._run.embedder.documents([text[:COMPARED_CHARS] for text in texts]))
 
-    def _known(self, project: int) -> dict[str, Vectors]:
+    def _known(self, project: int) -> VectorTable:
         """Returns the vectors of a scope's statements. One without a vector is still found by its words."""
         if project not in self._vectors and (embedder := self._run.embedder):
-            self._vectors[project] = statement_vectors(self._run.db, project, embedder.identity)
+            self._vectors[project] = VectorTable(statement_vectors(self._run.db, project, embedder.identity))
         return self._vectors[project]
 
 

@@ -14,7 +14,7 @@ from ..store import memories
 from ..store.audit import AuditEntry, audit, history_of
 from ..store.columns import StoredRecord
 from ..store.database import Database, set_meta
-from ..store.fixes import add_signatures
+from ..store.fixes import add_signatures, is_of_the_earlier_method
 from ..store.identities import sightings_of
 from ..store.memories import index_again
 from ..store.projects import GENERAL_ID
@@ -291,7 +291,7 @@ def _add_dependents(arrival: Arrival, entry: RecordEntry) -> None:
             fields = rated.model_dump(exclude={"session"})
             add_rating(db, StoredRating(**fields, record=record, session=session))
     add_signatures(db, record, entry.signatures)
-    if entry.signatures:  # an earlier release may have learned it
+    if entry.signatures and is_of_the_earlier_method(db, record):
         set_meta(db, FIXES_DERIVED_KEY, "")
     db.executemany("INSERT OR IGNORE INTO recalls VALUES (?, ?)", [(record, day) for day in entry.recalls])
     if entry.goal:

@@ -33,7 +33,7 @@ def infer_rating(
 
 
 def _errors_of(call: Record) -> set[str]:
-    return set(symptoms_of(run).signatures) if (run := run_of(call)) and run.failed else set()
+    return set(symptoms_of(run).signatures) if (run := run_of(call)) and run.may_have_failed else set()
 
 
 def _of_fix(served: Record, error: set[str], later: list[Record], fixes: Sequence[Fix]) -> Inferred | None:

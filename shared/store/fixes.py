@@ -15,6 +15,9 @@ COMPANY, STUMBLE = "company", "stumble"  # kinds of habit
 DIFFERENT_CAUSES = 3  # a line that is seen beside so many identifies none
 DERIVED_AGAIN = "derived again"  # an action in the audit trail
 _EARLIER_METHOD = "a failing command passed after a change"  # the cause of such a fix's creation
+_NOT_DERIVED_AGAIN = f"""r.type = '{FIX}' AND EXISTS
+    (SELECT 1 FROM audit WHERE record = r.id AND action = 'created' AND cause = '{_EARLIER_METHOD}')
+    AND NOT EXISTS (SELECT 1 FROM audit WHERE record = r.id AND action = '{DERIVED_AGAIN}')"""
 
 _MATCHING = f"""SELECT r.id, r.state, s.signature, min(wanted.key) AS specificity
     FROM json_each(:signatures) wanted JOIN signatures s ON s.signature = wanted.value
@@ -88,10 +91,11 @@ def repeated_failures(db: Database, project: int, author: str | None, since: flo
 
 
 def fixes_of_the_earlier_method(db: Database) -> list[StoredRecord]:
-    condition = """r.kind = 'memory' AND r.type = ?
-        AND EXISTS (SELECT 1 FROM audit WHERE record = r.id AND action = 'created' AND cause = ?)
-        AND NOT EXISTS (SELECT 1 FROM audit WHERE record = r.id AND action = ?) ORDER BY r.session"""
-    return stored_where(db, condition, FIX, _EARLIER_METHOD, DERIVED_AGAIN)
+    return stored_where(db, f"r.kind = 'memory' AND {_NOT_DERIVED_AGAIN} ORDER BY r.session")
+
+
+def is_of_the_earlier_method(db: Database, record: str) -> bool:
+    return bool(stored_where(db, f"r.id = ? AND {_NOT_DERIVED_AGAIN}", record))
 
 
 def evidence_of_settled_fixes(db: Database) -> set[str]:

@@ -1,6 +1,7 @@
 """Memories, and what hangs on them: recalls, conflicts, earlier wordings and anchors."""
 
 import json
+import re
 import time
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -16,6 +17,7 @@ from .records import (
 )
 
 DAY = 86_400
+_WILDCARD = re.compile(r"[%_\\]")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -73,15 +75,16 @@ def rivals_of(
     comparable = """kind = 'memory' AND project = :project AND state != 'superseded' AND id != :id
         AND speaker IS :speaker AND type IN (SELECT value FROM json_each(:types))"""
     common = vars(new) | {"types": json.dumps(STATEMENT_TYPES)}
-    by_words = db.execute(
-        f"""SELECT id FROM (SELECT id, seq, text = :text AS same,
-        (SELECT count(*) FROM json_each(:words) WHERE instr(lower(text), value)) AS shared
-        FROM records WHERE {comparable})
-        WHERE same OR shared ORDER BY same DESC, shared DESC, seq DESC LIMIT :limit""",
-        common | {"words": json.dumps(words), "limit": limit},
+    patterns = {f"word{at}": "%" + _WILDCARD.sub(r"\\\g<0>", word) + "%" for at, word in enumerate(words)}
+    shared = " + ".join(f"(text LIKE :{name} ESCAPE '\\')" for name in patterns) or "0"
+    best = db.execute(
+        f"""SELECT id, text = :text AS same, {shared} AS shared FROM records INDEXED BY records_by_kind
+        WHERE {comparable} ORDER BY same DESC, shared DESC, seq DESC LIMIT :limit""",
+        common | patterns | {"limit": limit},
     )
-    ids = json.dumps([record_id for (record_id,) in by_words] + others)
-    return stored_where(db, f"id IN (SELECT value FROM json_each(:ids)) AND +{comparable}", ids=ids, **common)
+    ids = json.dumps([row["id"] for row in best if row["same"] or row["shared"]] + others)
+    condition = f"id IN (SELECT value FROM json_each(:ids)) AND +({comparable}) ORDER BY +seq"
+    return stored_where(db, condition, ids=ids, **common)
 
 
 def live_statements(db: Database, scopes: list[int], said_by: float) -> list[StoredRecord]:
@@ -115,8 +118,8 @@ def lines_from_files(db: Database, project: int, *, stored_after: float) -> list
 
 def anchors_in(db: Database, project: int | None, *, only_unweighed: bool) -> list[StoredAnchor]:
     """Returns the anchors of the current memories in a project, or with None in all."""
-    query = f"""SELECT record, anchor AS name, seen, project, stale FROM anchors JOIN records ON id = record
-        WHERE state = 'current' AND {IN_PROJECT} AND (unweighed OR NOT :only_unweighed)"""
+    query = f"""SELECT record, anchor AS name, seen, project, stale FROM anchors CROSS JOIN records
+        WHERE id = record AND state = 'current' AND {IN_PROJECT} AND (unweighed OR NOT :only_unweighed)"""
     rows = db.execute(query, {"project": project, "only_unweighed": only_unweighed})
     return [StoredAnchor(**row) for row in rows]
 

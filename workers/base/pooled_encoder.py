@@ -38,10 +38,21 @@ class PooledEncoder:
         return np.frombuffer(reply[1], STORED_AS).reshape(len(texts), -1).astype(np.float32)
 
 
-def pooled_embedder(runtime: Runtime, progress: Callable[[], None]) -> Embedder | None:
-    """Returns an embedder that asks the embed pool, if that is ready. The pool adds the document prompt."""
-    report = model_report(runtime.redis)
-    if not report or report.state != ModelState.READY or not report.identity:
-        return None
-    encoder = RememberingEncoder(PooledEncoder(runtime, progress))
-    return Embedder(identity=report.identity, encoder=encoder, query_prompt="", document_prompt="")
+class PooledModel:
+    """The embed pool's model. It remembers vectors from run to run, since each asks for many again."""
+
+    def __init__(self, runtime: Runtime, progress: Callable[[], None]) -> None:
+        self._runtime, self._progress = runtime, progress
+        self._embedder: Embedder | None = None
+
+    def embedder(self) -> Embedder | None:
+        """Returns an embedder that asks the pool, if that is ready. The pool adds the document prompt."""
+        report = model_report(self._runtime.redis)
+        if not report or report.state != ModelState.READY or not report.identity:
+            return None
+        if not self._embedder or self._embedder.identity != report.identity:
+            encoder = RememberingEncoder(PooledEncoder(self._runtime, self._progress))
+            self._embedder = Embedder(
+                identity=report.identity, encoder=encoder, query_prompt="", document_prompt=""
+            )
+        return self._embedder

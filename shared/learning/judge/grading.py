@@ -1,11 +1,9 @@
 """The two grades: whether a person's sentence becomes a current memory, or only a candidate."""
 
-import heapq
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from operator import itemgetter
 
 import numpy as np
 
@@ -172,12 +170,10 @@ class Grader:
         """Compares it with the sentences that share its words, and with the nearest kept statements."""
         if not self._embed:
             return dict(zip(alike, word_overlaps(text, alike), strict=True))
-        vectors, kept = self._embed([text, *alike]), hearsay.vectors
+        vectors = self._embed([text, *alike])
+        kept = hearsay.vectors.nearest(vectors[0], self._centre, _KEPT_NEAREST)
         found = cosines(vectors[0], np.vstack([vectors[1:], *kept.values()]), self._centre)
-        nearest = heapq.nlargest(
-            _KEPT_NEAREST, zip(kept, found[len(alike) :], strict=True), key=itemgetter(1)
-        )
-        return dict([*zip(alike, found, strict=False), *nearest])
+        return dict(zip([*alike, *kept], found, strict=True))
 
     @cached_property
     def _centre(self) -> Matrix:

@@ -5,10 +5,12 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from itertools import groupby
 
 import numpy as np
 
 from ...text.analysis import query_words
+from ..vector_table import VectorTable
 from .claims import claims_in
 from .softmax import Matrix
 
@@ -33,7 +35,7 @@ class Hearsay:
         self._sessions: defaultdict[str, set[int]] = defaultdict(set)  # by sentence
         self._sentences: defaultdict[str, set[str]] = defaultdict(set)  # by word
         self.kept: dict[str, str] = {}  # each one's id, by its text
-        self.vectors: dict[str, Matrix] = {}  # of those, by text
+        self.vectors = VectorTable()  # of those, by text
 
     def hear(self, session: int, turn: str) -> None:
         for claim in claims_in(turn):
@@ -49,10 +51,16 @@ class Hearsay:
         """Returns the sentences from outside the session that have the most of its rarer words."""
         rarity: defaultdict[str, float] = defaultdict(float)
         for word in sorted(query_words(text).keys() & self._sentences.keys()):
+            weight = 1 / math.log(2 + len(self._sentences[word]))
             for other in self._sentences[word]:
-                rarity[other] += 1 / math.log(2 + len(self._sentences[word]))
-        elsewhere = (each for each in rarity if self._sessions[each] != {session})
-        return heapq.nlargest(NEAREST, elsewhere, key=lambda each: (rarity[each], -len(each), each))
+                rarity[other] += weight
+        best: list[str] = []
+        for _, tied in groupby(sorted(rarity, key=rarity.__getitem__, reverse=True), rarity.__getitem__):
+            elsewhere = (each for each in tied if self._sessions[each] != {session})
+            best += heapq.nlargest(NEAREST - len(best), elsewhere, key=lambda each: (-len(each), each))
+            if len(best) == NEAREST:
+                break
+        return best
 
     def tellings(self, text: str, session: int, similarities: Mapping[str, float]) -> list[Telling]:
         """Returns those of the compared sentences that are like it, once for each other session."""

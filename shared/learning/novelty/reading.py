@@ -19,7 +19,7 @@ _PLACING_VERBS = frozenset(map(stem, ("store", "save", "host", "deploy", "cache"
 _CHOOSES = lexicon.USES | lexicon.CHANGES
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=4096)
 def read(text: str) -> ParsedStatement:
     tokens = tokens_of(text)
     statement = ParsedStatement(announces_change=CHANGED in tokens)

@@ -10,7 +10,7 @@ from ...model.records import Record
 from ...store.audit import history_of
 from ...store.columns import StoredRecord
 from ...store.database import Database
-from ...store.fixes import add_signatures
+from ...store.fixes import add_signatures, wrapping_in
 from ...store.forgetting import evidence
 from ...store.forgetting.quoting import delete_versions
 from ...store.memories import versions_of
@@ -27,7 +27,7 @@ def refound(db: Database, memory: StoredRecord, *, purge: bool) -> bool:
 
 
 def _refound_fix(db: Database, memory: StoredRecord, purge: bool) -> bool:
-    if not (fixes := _occurrences(db, memory.id)):
+    if not (fixes := _occurrences(db, memory)):
         return False
     rest_on_fix(db, memory, fixes[0], purge=purge)
     # Signatures and triggers hold words of the sessions too.
@@ -45,13 +45,13 @@ def rest_on_fix(db: Database, memory: StoredRecord, fix: Fix, *, purge: bool) ->
     evidence.tie_to_files(db, memory.id)
 
 
-def _occurrences(db: Database, fix_id: str) -> list[Fix]:
+def _occurrences(db: Database, memory: StoredRecord) -> list[Fix]:
     """Finds the fix again in the sessions that it still names, the founding one first."""
-    sessions = evidence.sessions_of_sources(db, fix_id)
+    sessions, wrapping = evidence.sessions_of_sources(db, memory.id), wrapping_in(db, memory.project)
     return [
         fix
         for session in list(dict.fromkeys(sessions.values()))[:_SESSIONS_READ]
-        for fix in fixes_in(list(observations_of(db, session).values()))
+        for fix in fixes_in(list(observations_of(db, session).values()), wrapping)
         if all(each.id in sessions for each in fix.sources)
     ]
 

@@ -12,7 +12,7 @@ from ..records import stored_where
 
 _QUOTABLE = """SELECT r.id, r.type, r.project, coalesce(r.author, s.author) AS whose, r.time, r.text,
     r.left_out FROM records r LEFT JOIN sessions s ON s.id = r.session
-    WHERE r.kind IN ('observation', 'episode')"""
+    WHERE +r.kind IN ('observation', 'episode')"""
 _TALK = "(r.tool IS NULL OR r.type = 'subagent')"
 
 

@@ -7,11 +7,13 @@ import pytest
 from afterword.shared.memory.lifecycle import add_memory
 from afterword.shared.model.usefulness import Rating
 from afterword.shared.protocol.changes import Confirm, Update
-from afterword.shared.store.database import set_meta, transaction
+from afterword.shared.store.database import get_meta, set_meta, transaction
 from afterword.shared.store.fixes import add_signatures
 from afterword.shared.store.ratings import StoredRating, add_rating
 from afterword.shared.store.records import delete_record, get_record
 from afterword.shared.store.schedule import FIXES_DERIVED_KEY
+
+from ...support.workbench import Workbench
 
 MOVED = "error[E0382]: borrow of moved value: `rows`\n --> src/table.rs:9:20"
 TRAILER = 'error: could not compile `tally` (bin "tally") due to 1 previous error'
@@ -99,3 +101,18 @@ def test_one_that_the_user_forgot_does_not_come_back(shop):
     shop.forget(OLD_ID)
     shop.watches()
     assert fixes(shop) == []
+
+
+@pytest.mark.parametrize("is_derived_again", [False, True])
+def test_an_import_has_every_session_read_again_only_for_a_fix_of_the_earlier_method(
+    shop, tmp_path, is_derived_again
+):
+    learned_earlier(shop, with_edit=True)
+    if is_derived_again:
+        shop.watches()
+    (tmp_path / "other").mkdir()
+    other = Workbench(tmp_path / "other")
+    other.watches()
+    other.merge(shop.exported())
+    assert bool(get_meta(other.db, FIXES_DERIVED_KEY)) == is_derived_again
+    other.db.close()

@@ -112,6 +112,16 @@ def test_a_served_fix_is_rated_by_what_the_agent_did_next(
     assert (failure["inferred"]["rated"], failure["stated"]["rated"]) == (1, 0)
 
 
+def test_a_fix_that_a_piped_command_brought_is_rated_too(stack, memory, new_agent):
+    fix_an_error(new_agent())
+    [fix], agent, piped = memory.list(), new_agent(), "python report.py 2>&1 | tail -1"
+    assert fix.id in agent.bash(piped, "No module named 'yaml'")
+    agent.bash("pip install pyyaml", "done")
+    agent.bash(piped, "Still: No module named 'yaml'\nNo module named 'yaml'")
+    agent.end()
+    assert ratings_of(stack, fix) == [("misled", True)]
+
+
 @pytest.mark.parametrize(("then", "inferred"), [("pnpm install", "shaped"), ("npm install", "ignored")])
 def test_a_guard_is_rated_by_whether_the_mistake_was_repeated(stack, memory, agent, then, inferred):
     guard = memory.remember("Never use npm here", triggers=["bash:npm"], guard=True)
