@@ -23,7 +23,7 @@ class Release:
 
         Of two installations that share a home only the newer replaces the other, or they would take turns.
         """
-        if not other or other.folder == self.folder:
+        if not other or other.folder == self.folder or not Path(other.folder).exists():
             return other != self
         return (Version(self.version), self.changed_at) > (Version(other.version), other.changed_at)
 

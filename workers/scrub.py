@@ -69,6 +69,9 @@ class ScrubWorker(PoolWorker):
                 return heading | _content(entry, self.runtime.scrubber, self.runtime.role)
             except JobTimeoutException:
                 raise  # the process may only have been suspended; the attempt is counted
+            except ImportError:  # an installer has moved the code, which is no fault of the event
+                self.runtime.redis.hincrby(keys.ATTEMPTS, entry_id, -1)
+                raise
             except InvalidInput as error:  # its message quotes nothing
                 reason = str(error)
             except Exception as error:

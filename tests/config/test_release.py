@@ -58,10 +58,11 @@ def test_only_a_pull_that_brings_a_commit_replaces_the_running_release(copy, mak
 
 
 @pytest.mark.parametrize(("older", "newer"), [("0.9.0", "0.10.0"), ("0.2.0rc1", "0.2.0")])
-def test_of_two_installations_only_the_newer_version_replaces_the_other(older, newer):
+def test_of_two_installations_only_the_newer_version_replaces_the_other(older, newer, tmp_path):
     old, new = (
-        Release(version=older, folder="a", changed_at=5),
-        Release(version=newer, folder="b", changed_at=1),
+        Release(version=older, folder=str(tmp_path.parent), changed_at=5),
+        Release(version=newer, folder=str(tmp_path), changed_at=1),
     )
     assert new.replaces(old) and not old.replaces(new)
     assert Release(version=older, folder=new.folder, changed_at=9).replaces(new)  # put back in its place
+    assert old.replaces(Release(version=newer, folder=str(tmp_path / "removed"), changed_at=9))

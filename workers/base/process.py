@@ -81,7 +81,8 @@ class Process:
                 self._outdated = self.release != self._on_disk == before
             pause = _LOOK_SECONDS if self._on_disk == before else _LOOK_AGAIN_SECONDS
             self._look_at = time.monotonic() + pause
-        return self._outdated or not self._is_supervised()
+        is_gone = not Path(self.release.folder).exists()  # as after a reinstallation on another Python
+        return self._outdated or is_gone or not self._is_supervised()
 
     def _is_supervised(self) -> bool:
         """Tells whether supervisor is the parent now. It may have died while this process was loading."""
