@@ -18,6 +18,7 @@ class Wired:
     agent: str
     places: dict[str, str]
     python: str = ""  # of the installation that wired it
+    for_plugin: bool = False  # only what the agent's plugin needs is written
     added: list[str] = field(default_factory=list)  # what `uninstall` could not tell from the user's own
     # Each a file, the keys of the entry that matters in it (if not all of it does), and its digest.
     watched: list[tuple[str, list[str], str]] = field(default_factory=list)

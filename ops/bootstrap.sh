@@ -1,14 +1,15 @@
 #!/usr/bin/env bash
+# Usage: ops/bootstrap.sh [dev [PYTHON VENV]]
 # Installs what is missing: a Redis server, and Afterword in .venv. With `dev`, the development tools too.
 # Stays within bash 3.2, which macOS ships.
 set -euo pipefail
 
-extra=${1:-}
+extra=${1:-} chosen_python=${2:-} venv=${3:-.venv}
 CDPATH='' cd -P -- "$(dirname -- "$0")/.."
 
 # The checkout's path, then what was installed from it. The second line is written last.
-STAMP=.venv/.installed
-LOCK=.venv/.install-lock
+STAMP=$venv/.installed
+LOCK=$venv/.install-lock
 CONSTRAINTS=ops/constraints.txt
 OLDEST_REDIS=7
 TORCH_CPU_INDEX=https://download.pytorch.org/whl/cpu
@@ -32,7 +33,7 @@ has_redis() {
     while IFS= read -r program; do
         [[ $( (exec -a "${program/%check-rdb/server}" "$program" --version) 2>/dev/null </dev/null) =~ v=([0-9]+) ]] &&
             [ "${BASH_REMATCH[1]}" -ge "$OLDEST_REDIS" ] && return
-    done < <(PATH=$PATH:$PWD/.venv/valkey/bin type -ap {redis,valkey}-{server,check-rdb})
+    done < <(PATH=$PATH:$PWD/$venv/valkey/bin type -ap {redis,valkey}-{server,check-rdb})
     return 1
 }
 
@@ -83,9 +84,8 @@ install_system_redis() {
     fi
 }
 
-install_conda_valkey() {
-    say "The system gave no Redis $OLDEST_REDIS or later. Installing conda-forge's Valkey in $PWD/.venv."
-    pip_install --constraint "$CONSTRAINTS" py-rattler && .venv/bin/python -I -m afterword.ops.conda_valkey
+installs_without_password() {
+    [ "$EUID" -eq 0 ] || { has brew && ! { has apt-get || has dnf || has pacman || has apk; }; }
 }
 
 # Only where no password is asked for: without it, the browser tests are skipped, or in CI fail.
@@ -104,29 +104,40 @@ install_shells() {
     done
 }
 
+# The second argument is a module that the Python must have. pyproject.toml has the same range.
+is_usable_python() {
+    "$1" -I -c "import $2, sys; sys.exit(not (3, 11) <= sys.version_info < (3, 15))" 2>/dev/null
+}
+
 # Oldest first: the newest Python is the last to get wheels of the pinned versions.
 find_python() {
     local python
+    if [ -n "$chosen_python" ]; then
+        is_usable_python "$chosen_python" ensurepip ||
+            fail "TEST_PYTHON names $chosen_python, which is no Python 3.11 to 3.14 with its venv module."
+        echo "$chosen_python"
+        return
+    fi
     for python in python3.11 python3.12 python3.13 python3 python3.14; do
-        if "$python" -I -c 'import ensurepip, sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; then
+        if is_usable_python "$python" ensurepip; then
             echo "$python"
             return
         fi
     done
-    fail "Found no Python 3.11 or later with its venv module. Install one" \
+    fail "Found no Python 3.11 to 3.14 with its venv module. Install one" \
         "(apt-get install python3-venv, dnf install python3.12, brew install python@3.13," \
         "or from python.org), then try again."
 }
 
 # macOS has no flock command. The lock lasts while descriptor 9 is open, so a killed install releases it.
 wait_for_other_installs() {
-    mkdir -p .venv
+    mkdir -p "$venv"
     exec 9>>"$LOCK"
     "$python" -I -c 'import fcntl; fcntl.flock(9, fcntl.LOCK_EX)'
 }
 
 is_installed() {
-    [ -x .venv/bin/python ] && [ -f "$STAMP" ] || return 1
+    [ -x "$venv/bin/python" ] && [ -f "$STAMP" ] || return 1
     case $(<"$STAMP") in
         "$fingerprint $extra" | "$fingerprint dev") return 0 ;;
         *) return 1 ;;
@@ -135,25 +146,28 @@ is_installed() {
 
 # One that was moved or never finished is not. One made by hand, which has no stamp, is.
 venv_is_reusable() {
-    .venv/bin/python -I -c 'import pip, sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null &&
+    is_usable_python "$venv/bin/python" pip &&
         { [ ! -f "$STAMP" ] || [ "$(head -n 1 "$STAMP")" = "$PWD" ]; }
 }
 
+# A Python that was chosen for the tests may have a torch of its own, as one from conda-forge can.
+lends_torch() { [ -n "$chosen_python" ] && is_usable_python "$chosen_python" torch; }
+
 create_venv() {
-    say "Creating $PWD/.venv with $("$python" --version)."
+    say "Creating $PWD/$venv with $("$python" --version)."
     echo unfinished >"$STAMP"
-    rm -rf .venv/* # Spares the stamp and the lock, which are dotfiles.
-    "$python" -I -m venv .venv
+    rm -rf "${venv:?}"/* # Spares the stamp and the lock, which are dotfiles.
+    if lends_torch; then "$python" -I -m venv --system-site-packages "$venv"; else "$python" -I -m venv "$venv"; fi
 }
 
-pip_install() { .venv/bin/python -m pip install -qq --disable-pip-version-check "$@"; }
+pip_install() { "$venv/bin/python" -m pip install -qq --disable-pip-version-check "$@"; }
 
 # pip needs PySocks to use a SOCKS proxy, and so cannot fetch it through one. curl can.
 give_pip_socks() {
     case ${https_proxy:-${HTTPS_PROXY:-${all_proxy:-${ALL_PROXY:-}}}} in socks*) ;; *) return 0 ;; esac
-    .venv/bin/python -I -c 'import socks' 2>/dev/null && return
-    curl -fsSL -o ".venv/$SOCKS_WHEEL" "$SOCKS_FOLDER/$SOCKS_WHEEL" &&
-        pip_install --no-index --requirement <(echo ".venv/$SOCKS_WHEEL --hash=sha256:$SOCKS_SHA256")
+    "$venv/bin/python" -I -c 'import socks' 2>/dev/null && return
+    curl -fsSL -o "$venv/$SOCKS_WHEEL" "$SOCKS_FOLDER/$SOCKS_WHEEL" &&
+        pip_install --no-index --requirement <(echo "$venv/$SOCKS_WHEEL --hash=sha256:$SOCKS_SHA256")
 }
 
 # On Linux, PyPI's torch is a CUDA build of several GB. Asking for +cpu by name can never download it.
@@ -168,11 +182,17 @@ prefer_cpu_torch() {
 }
 
 install_afterword() {
+    local pins=$CONSTRAINTS
     if venv_is_reusable; then echo "$PWD" >"$STAMP"; else create_venv; fi
     give_pip_socks || say "Could not get PySocks, which pip needs for your SOCKS proxy."
-    if [ "$(uname -s)" = Linux ] && ! nvidia-smi -L >/dev/null 2>&1; then prefer_cpu_torch; fi
+    if lends_torch; then
+        pins=$venv/constraints.txt
+        grep -v '^torch==' "$CONSTRAINTS" >"$pins"
+    elif [ "$(uname -s)" = Linux ] && ! nvidia-smi -L >/dev/null 2>&1; then
+        prefer_cpu_torch
+    fi
     say "Installing afterword${extra:+[$extra]} and the packages pinned in $CONSTRAINTS. This can take minutes."
-    pip_install --constraint "$CONSTRAINTS" --editable ".${extra:+[$extra]}" ||
+    pip_install --constraint "$pins" --editable ".${extra:+[$extra]}" ||
         fail "The installation failed; pip's error is above. Check that and your connection, then try again."
     echo "$fingerprint $extra" >"$STAMP"
 }
@@ -183,8 +203,9 @@ if has_redis && is_installed; then exit 0; fi
 
 python=$(find_python)
 wait_for_other_installs
-# Nothing that the package manager starts may inherit the lock.
-has_redis || install_system_redis 9>&- || true
 is_installed || install_afterword
-has_redis || install_conda_valkey || true
+# Nothing that the package manager starts may inherit the lock.
+if installs_without_password; then has_redis || install_system_redis 9>&- || true; fi
+has_redis || "$venv/bin/python" -I -m afterword.ops.conda_valkey || true
+if ! installs_without_password; then has_redis || install_system_redis 9>&- || true; fi
 has_redis || fail "Could not install Redis. Put redis-server or valkey-server, 7.0 or later, on PATH, then try again."

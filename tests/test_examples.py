@@ -26,6 +26,7 @@ from .test_docs import PAGES
 RUN_ELSEWHERE = ("afterword demo", "ops/test", "rq ", "python -m benchmarks.", "pip ", "docker ", "printf ")
 # These need a marker and a team, which tests/client/cli and tests/system/team give them.
 RUN_ELSEWHERE += ("afterword projects accept", "afterword projects send")
+RUN_ELSEWHERE += ("uv tool install ",)  # see tests/system/packaging
 RUN_ELSEWHERE += ("afterword model ",)  # it downloads a large model; see tests/client/cli
 RUN_ELSEWHERE += ("afterword refine",)  # it needs a model, which tests/client/cli gives it
 RUN_ELSEWHERE += ("afterword blame src/jobs.py:",)  # it needs that line's history; see tests/client/history

@@ -17,6 +17,7 @@ from typer import Option
 
 from ...config.home import Home
 from ...config.settings import current_home, load_settings
+from ...ops.conda_valkey import provide_redis
 from ...ops.setup import wiring
 from ...ops.stack import lifecycle
 from ...producers.agents.claude_code.agent import AGENT
@@ -63,6 +64,7 @@ def demo(
 def _run(home: Home, folder: Path) -> None:
     settings = load_settings(home)
     _heading("Starting a private stack")
+    provide_redis(settings, say)
     lifecycle.bring_up(home, settings)
     if not compiled_model(settings):
         say("The first run downloads and compiles the embedding model, which takes a minute or so.")

@@ -1,6 +1,7 @@
 """The commands that connect agents to Afterword."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Annotated
 
 import typer
@@ -11,13 +12,13 @@ from ...config.membership import StackPart, role_of
 from ...config.settings import Settings, current_home, load_settings
 from ...config.settings_file import read_settings_file
 from ...config.wired import Wired
+from ...ops.conda_valkey import provide_redis
 from ...ops.health.doctor import Health, examine
 from ...ops.setup import wiring
 from ...ops.stack import lifecycle, processes
 from ...ops.stack.launch import last_launch
-from ...ops.stack.programs import find_redis
 from ...producers.agents.registry import AGENTS
-from ...shared.model.errors import AfterwordError, Unavailable
+from ...shared.model.errors import AfterwordError, InvalidInput, Unavailable
 from ..web.launcher import close_ui
 from .first_import import offer_import
 from .models import offer_multilingual
@@ -35,11 +36,23 @@ Agents = Annotated[
 ]
 
 
-def setup(agents: Agents = None) -> None:
+def setup(
+    agents: Agents = None,
+    plugin: Annotated[
+        bool,
+        Option("--plugin", help="Write only what Claude Code's plugin needs, and no other agent's files."),
+    ] = False,
+) -> None:
     """Give your agents Afterword's hooks, MCP server, skills and instructions."""
     home = current_home()
     settings = load_settings(home)
-    targets = [wiring.here(agent, home) for agent in dict.fromkeys(agents or wiring.installed_agents())]
+    if plugin and agents:
+        raise InvalidInput("`--plugin` is for Claude Code alone. Leave out either that or `--agent`.")
+    if plugin:
+        targets = wiring.plugin_targets(home)
+    else:
+        names = dict.fromkeys(agents or wiring.installed_agents())
+        targets = [wiring.in_full(wiring.here(agent, home)) for agent in names]
 
     def set_up(target: Wired) -> None:
         _report(changes := wiring.wire([target], home), "written to")
@@ -58,7 +71,7 @@ def setup(agents: Agents = None) -> None:
         if role_of(home, settings).in_team:
             _join(home, settings)
         else:
-            find_redis(settings)
+            provide_redis(settings, say)
     except Unavailable as error:
         complain(f"Until this is put right, hooks only spool: {error}")
     else:
@@ -80,6 +93,8 @@ def doctor(
     as_json: AsJson = False,
 ) -> None:
     """Check the agents' configuration and the stack, and send a probe through each agent's hook."""
+    if fix:
+        _fetch_missing_redis(current_home())
     findings = []
     for finding in examine(current_home(), fix=fix):
         findings.append(finding)
@@ -94,20 +109,45 @@ def doctor(
         raise typer.Exit(1)
 
 
+def _fetch_missing_redis(home: Home) -> None:
+    with suppress(InvalidInput):  # the examination reports faulty settings
+        settings = load_settings(home)
+        if not (role_of(home, settings).in_team or settings.redis_server):
+            try:
+                provide_redis(settings, complain)
+            except Unavailable as error:
+                complain(str(error))
+
+
 def uninstall(agents: Agents = None) -> None:
     """Remove from your agents all that `setup` wrote. After the last, the stack stops. The data stays."""
     home = current_home()
-    targets = [each for each in wiring.known_targets(home) if not agents or each.agent in agents]
+    known = wiring.known_targets(home)
+    targets = [each for each in known if not agents or each.agent in agents]
     targets += [each for agent in agents or () if (each := wiring.here(agent, home)) not in targets]
     changes: list[wiring.ChangedFile] = []
     refused = _for_each(targets, lambda target: changes.extend(wiring.unwire([target], home)))
     _report(changes, "removed from")
     if not (changes or refused):
         say("No agent has anything of Afterword's.")
+    for target in targets:
+        if target not in refused and wiring.has_plugin(target):
+            _leave_to_plugin(target, home, was_in_full=target in known and not target.for_plugin)
     if not (refused or wiring.known_targets(home)):
         _stop_what_is_left(home)
     say(f"Your data stays in {home.root}.")
     _fail_for(refused, "Not removed from")
+
+
+def _leave_to_plugin(target: Wired, home: Home, *, was_in_full: bool) -> None:
+    """Lets the agent's plugin take over from a full set-up, or else says that it is still there."""
+    if was_in_full:
+        _report(wiring.wire([wiring.for_plugin(target)], home), "written to")
+        say(
+            f"{target.agent}: its plugin goes on capturing. To end that too, run `afterword uninstall` again."
+        )
+    else:
+        say(f"{target.agent}: its plugin is now idle. `claude plugin uninstall afterword` removes it.")
 
 
 def _stop_what_is_left(home: Home) -> None:

@@ -51,6 +51,9 @@ def examine(home: Home, *, fix: bool) -> Iterator[Finding]:
         yield Finding("settings", Health.PROBLEM, str(error))
         return
     targets = wiring.known_targets(home)
+    targets += [
+        each for each in wiring.plugin_targets(home) if each not in targets and wiring.has_plugin(each)
+    ]
     if not targets and fix:
         targets = [wiring.here(agent, home) for agent in wiring.installed_agents()]
     if not targets:
@@ -105,7 +108,8 @@ def _check_wiring(target: Wired, home: Home, fix: bool) -> Iterator[Finding]:
     for notice in (notices := wiring.notices(target, home)):
         yield Finding(target.agent, Health.PROBLEM, notice)
     if not (faults or obstacles or notices):
-        yield Finding(target.agent, Health.OK, f"set up in {', '.join(target.places.values())}")
+        how = "set up for its plugin" if target.for_plugin else "set up"
+        yield Finding(target.agent, Health.OK, f"{how} in {', '.join(target.places.values())}")
 
 
 def _check_stack(home: Home, settings: Settings, fix: bool) -> Iterator[Finding]:

@@ -18,6 +18,7 @@ from ...producers.agents.common.setup_items import (
     Commands,
     HookFile,
     Hooks,
+    HookScript,
     JsonEntry,
     Notice,
     Obstacle,
@@ -34,6 +35,8 @@ from .json_file import parse
 HOOK_SCRIPT = Path(__file__).resolve().parents[2] / "producers" / "hook.py"
 HOOK_TIMEOUT_SECONDS = 5
 ANY_EVENT = "*"
+_RUN_SCRIPT = '"$@" 2>/dev/null'
+_RUN_MODULE = '"$1" -I -m afterword.producers.hook "$5" "$6" 2>/dev/null'
 _WRITE_ATTEMPTS = 5
 
 Planner = Callable[[Sequence[SetupItem], Set[str]], FileEdit]
@@ -58,9 +61,11 @@ def hook_command(agent: str, home: Home) -> str:
     setup_of(agent)  # it refuses an unknown one
     # The interpreter's symlink stays unresolved: only that path leads back to the virtual environment.
     call = [sys.executable, "-I", "-S", str(HOOK_SCRIPT), agent, str(home.root.absolute())]
+    # A reinstallation on another Python moves the script. The slower module serves until the next repair.
+    ways = [_RUN_SCRIPT, _RUN_MODULE] if "site-packages" in HOOK_SCRIPT.parts else [_RUN_SCRIPT]
     # Python exits 2 when the script is gone, and an agent reads 2 as "block". It must all be one simple
     # command: Cursor appends the payload as a here-document, which after a comment would run as code.
-    return shlex.join(["/bin/sh", "-c", '"$@" 2>/dev/null || true', MARK, *call])
+    return shlex.join(["/bin/sh", "-c", " || ".join([*ways, "true"]), MARK, *call])
 
 
 def commands(agent: str, home: Home) -> Commands:
@@ -80,6 +85,31 @@ def here(agent: str, home: Home) -> Wired:
     return next((each for each in read_wired(home) if _same(each, fresh)), fresh)
 
 
+def for_plugin(target: Wired) -> Wired:
+    """Returns the same agent and folders, to be given only what its plugin needs."""
+    return target if target.for_plugin else Wired(agent=target.agent, places=target.places, for_plugin=True)
+
+
+def in_full(target: Wired) -> Wired:
+    """Returns the same agent and folders, to be given all that works without a plugin."""
+    return Wired(agent=target.agent, places=target.places) if target.for_plugin else target
+
+
+def has_plugin(target: Wired) -> bool:
+    return setup_of(target.agent).has_plugin(_places_of(target))
+
+
+def plugin_targets(home: Home) -> list[Wired]:
+    """Returns the agents here that can have a plugin. One that was set up in full stays so."""
+    known = known_targets(home)
+    possible = (for_plugin(here(agent, home)) for agent in AGENTS)
+    return [
+        next((each for each in known if _same(each, target)), target)
+        for target in possible
+        if items_of(target, home)
+    ]
+
+
 def installed_agents() -> list[str]:
     """Returns the agents that are found here, or else the registry's first."""
     found = [name for name in AGENTS if setup_of(name).is_installed(_places_here(name))]
@@ -90,12 +120,14 @@ def known_targets(home: Home) -> list[Wired]:
     """Returns the agents on record, and those here whose files bear the mark of any installation."""
     recorded = [each for each in read_wired(home) if each.agent in AGENTS]
     others = (target for agent in AGENTS if (target := here(agent, home)) not in recorded)
-    return recorded + [target for target in others if _is_marked(target, home)]
+    marked = ([each for each in (target, for_plugin(target)) if _is_marked(each, home)] for target in others)
+    return recorded + [forms[0] for forms in marked if forms]
 
 
 def items_of(target: Wired, home: Home) -> list[SetupItem]:
-    places = {name: Path(path) for name, path in target.places.items()}
-    return setup_of(target.agent).describe(places, commands(target.agent, home))
+    setup = setup_of(target.agent)
+    describe = setup.describe_for_plugin if target.for_plugin else setup.describe
+    return describe(_places_of(target), commands(target.agent, home))
 
 
 def wire(targets: Sequence[Wired], home: Home) -> list[ChangedFile]:
@@ -104,6 +136,8 @@ def wire(targets: Sequence[Wired], home: Home) -> list[ChangedFile]:
     with lock(home):
         _check(targets, home, edits.adding)
         for target in (replace(each, python=sys.executable) for each in targets):
+            recorded = (each for each in read_wired(home) if _same(each, target))
+            unwire([each for each in recorded if each.for_plugin != target.for_plugin], home)
             try:
                 for items in _by_file(target, home):
                     changes += _apply(target, items, edits.adding)
@@ -146,7 +180,7 @@ def notices(target: Wired, home: Home) -> list[str]:
 
 
 def configured_hooks(target: Wired, home: Home) -> dict[str, list[str]]:
-    """Returns our commands that are configured for each event. A `HookFile`'s are under ANY_EVENT."""
+    """Returns our commands that are configured for each event. Those for all are under ANY_EVENT."""
     found: dict[str, list[str]] = {}
     for item in items_of(target, home):
         if isinstance(item, Hooks):
@@ -154,6 +188,8 @@ def configured_hooks(target: Wired, home: Home) -> dict[str, list[str]]:
             found |= {event: json_hooks.our_commands(events, event) for event in item.handlers}
         elif isinstance(item, HookFile):
             found[ANY_EVENT] = json_hooks.quoted_commands(ForeignFile.read(item.file).raw)
+        elif isinstance(item, HookScript) and (script := ForeignFile.read(item.file).raw):
+            found[ANY_EVENT] = [script.decode(errors="replace").strip()]
     return found
 
 
@@ -178,6 +214,10 @@ def lock(home: Home) -> FileLock:
 
 def _places_here(agent: str) -> Places:
     return setup_of(agent).places(AGENTS[agent].folder())
+
+
+def _places_of(target: Wired) -> Places:
+    return {name: Path(path) for name, path in target.places.items()}
 
 
 def _same(one: Wired, other: Wired) -> bool:

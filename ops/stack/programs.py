@@ -15,22 +15,23 @@ from ...config.settings import Settings
 from ...shared.model.errors import Unavailable
 
 OLDEST_REDIS = (7, 0)
-VALKEY_FOLDER = Path(sys.prefix, "valkey")  # where `conda_valkey` installs one
+VALKEY_IN_VENV = Path(sys.prefix, "valkey")  # where a checkout installs one
 # An agent that was started from a desktop passes on a bare PATH.
 _USUAL_FOLDERS = (
     "/opt/homebrew/bin",
     "/usr/local/bin",
     "/usr/bin",
     "/home/linuxbrew/.linuxbrew/bin",
-    str(VALKEY_FOLDER / "bin"),
+    str(VALKEY_IN_VENV / "bin"),
 )
 _SERVERS = ("redis-server", "valkey-server")
 # Debian's packages without a service hold the server under these names. It acts by the name it is called by.
 _SERVER_OF_CHECKER = {"redis-check-rdb": "redis-server", "valkey-check-rdb": "valkey-server"}
 _VERSION_SECONDS = 20
-_GET_REDIS = (
+GET_REDIS = (
     "Install Redis 7 or Valkey (`apt install redis-tools`, `brew install redis`), or set `redis_server`."
 )
+_DOWNLOAD_IT = "`afterword doctor --fix` downloads Valkey for Afterword alone, with no root."
 
 
 def program_variables(settings: Settings, *, with_redis: bool) -> dict[str, str]:
@@ -43,28 +44,28 @@ def program_variables(settings: Settings, *, with_redis: bool) -> dict[str, str]
     }
 
 
+def users_valkey() -> Path:
+    """Returns the folder into which `setup` downloads a server.
+
+    It outlasts a reinstallation and an emptied cache, and no variable that an agent may lack can move it.
+    """
+    return Path.home() / ".local" / "lib" / "afterword" / "valkey"
+
+
 def find_redis(settings: Settings) -> str:
     """Returns the path of the first server that is new enough, or of the one that the settings name."""
     chosen = settings.redis_server and os.path.expanduser(settings.redis_server)
     names = [chosen] if chosen else [*_SERVERS, *_SERVER_OF_CHECKER]
-    folders = (*os.get_exec_path(), *_USUAL_FOLDERS)
+    folders = (*os.get_exec_path(), *_USUAL_FOLDERS, str(users_valkey() / "bin"))
     found = (shutil.which(name, path=folder) for name in names for folder in folders)
     programs = list(dict.fromkeys(Path(each).absolute() for each in found if each))
+    remedy = "Correct `redis_server`, or unset it." if chosen else _DOWNLOAD_IT
     if not programs:
-        raise Unavailable(f"{names[0]} was not found. {_GET_REDIS} {_conda_remedy()}")
+        raise Unavailable(f"{names[0]} was not found. {remedy} {GET_REDIS}")
     for program in programs:
         if _version_of(program) >= OLDEST_REDIS:
             return str(_named_as_server(program, settings.cache_dir))
-    remedy = "Correct `redis_server`, or unset it." if chosen else _conda_remedy()
     raise Unavailable(f"{programs[0]} is not Redis 7.0 or later. {remedy}")
-
-
-def _conda_remedy() -> str:
-    python = shlex.quote(sys.executable)
-    return (
-        "Where the system has no newer package, this installs Valkey for Afterword alone: "
-        f"`{python} -m pip install py-rattler && {python} -m afterword.ops.conda_valkey`."
-    )
 
 
 def _version_of(program: Path) -> tuple[int, ...]:

@@ -54,6 +54,14 @@ class AgentSetup(ABC):
     def describe(self, places: Places, commands: "Commands") -> "list[SetupItem]":
         """Returns all that `setup` writes or checks. It changes nothing itself."""
 
+    def has_plugin(self, places: Places) -> bool:
+        """Tells whether the user has given the agent Afterword's plugin, if it is one that has such."""
+        return False
+
+    def describe_for_plugin(self, places: Places, commands: "Commands") -> "list[SetupItem]":
+        """Returns what that plugin needs, which is written in place of all that `describe` returns."""
+        return []
+
     def is_installed(self, places: Places) -> bool:
         import shutil  # it is slow to load, and the hook does not need it
 

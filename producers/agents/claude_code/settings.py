@@ -1,4 +1,4 @@
-"""What Claude Code's own files decide: whether our hooks run, and whether it reads AGENTS.md."""
+"""What Claude Code's own files decide: whether our hooks and plugin run, and whether it reads AGENTS.md."""
 
 import glob
 import json
@@ -22,12 +22,17 @@ _AS_FALLBACK = (None, "claude-md-or-agents-md", "agents-fallback")
 _ALWAYS = ("claude-md-and-agents-md", "both")
 
 
-def why_hooks_do_not_run(config: Path, mark: str) -> str:
+def why_hooks_do_not_run(config: Path, mark: str, *, of_plugin: bool = False) -> str:
     """Returns the organisation's setting that forbids our hooks, with the remedy, or else nothing."""
     policies = _policies(config)
-    are_managed = any(mark in json.dumps(policy.get("hooks")) for policy in policies.values())
+    if of_plugin:
+        are_managed = any(True in _our_plugins(each, "enabledPlugins").values() for each in policies.values())
+        against_users = ["allowManagedHooksOnly"]
+    else:
+        are_managed = any(mark in json.dumps(policy.get("hooks")) for policy in policies.values())
+        against_users = ["allowManagedHooksOnly", _PLUGINS_ONLY]
     in_force = {key: (value, file) for file, policy in policies.items() for key, value in policy.items()}
-    for key in ("disableAllHooks", *(() if are_managed else ("allowManagedHooksOnly", _PLUGINS_ONLY))):
+    for key in ("disableAllHooks", *(() if are_managed else against_users)):
         value, file = in_force.get(key, (None, None))
         if value is True or (isinstance(value, list) and "hooks" in value):
             return (
@@ -35,6 +40,15 @@ def why_hooks_do_not_run(config: Path, mark: str) -> str:
                 "or injected. Ask your administrator to allow them. `afterword import` still works."
             )
     return ""
+
+
+def has_plugin(config: Path) -> bool:
+    """Tells whether our plugin is enabled, or is installed for some project and not switched off."""
+    plugins = Path(os.environ.get("CLAUDE_CODE_PLUGIN_CACHE_DIR") or config / "plugins")
+    installed = _our_plugins(as_object(_text_of(plugins / "installed_plugins.json")), "plugins")
+    for settings in (as_object(_text_of(config / "settings.json")), *_policies(config).values()):
+        installed |= _our_plugins(settings, "enabledPlugins")
+    return any(installed.values())
 
 
 def reads_agents_md(folder: str, config: Path) -> bool:
@@ -54,6 +68,11 @@ def reads_agents_md(folder: str, config: Path) -> bool:
             options = object_at(settings, "pluginConfigs", plugin, "options")
             mode = options.get("instructionFiles") or options.get("projectInstructions") or mode
     return enabled and (mode in _ALWAYS or (mode in _AS_FALLBACK and not own))
+
+
+def _our_plugins(settings: dict[str, Any], key: str) -> dict[str, Any]:
+    """Returns the entries for our plugin, from whichever marketplace it came."""
+    return {name: value for name, value in object_at(settings, key).items() if name.startswith("afterword@")}
 
 
 def _policies(config: Path) -> dict[Path, dict[str, Any]]:

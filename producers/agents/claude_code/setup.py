@@ -8,7 +8,8 @@ from ..common import guidance
 from ..common.setup_items import MARK, Commands, Hooks, JsonEntry, JsonListItem, Notice, Obstacle, SetupItem
 from ..contract import AgentSetup, Places
 from .agent import AGENT, HOOK_EVENTS
-from .settings import why_hooks_do_not_run
+from .plugin import TOOL_PREFIX, plugin_items, server_entry
+from .settings import has_plugin, why_hooks_do_not_run
 
 
 class ClaudeSetup(AgentSetup):
@@ -21,15 +22,11 @@ class ClaudeSetup(AgentSetup):
     def describe(self, places: Places, commands: Commands) -> list[SetupItem]:
         folder, settings = places["folder"], places["folder"] / "settings.json"
         handler = {"type": "command", "command": commands.hook, "timeout": commands.hook_seconds}
-        server = {"type": "stdio"} | commands.mcp_server
-        permission = partial(JsonListItem, what="permissions", file=settings)
+        server = {"type": "stdio"} | server_entry(commands)
         return [
             Hooks(what="hooks", file=settings, handlers=dict.fromkeys(HOOK_EVENTS, handler), plain_json=True),
-            Obstacle(what="hooks", file=settings, at=("disableAllHooks",), value=True),
-            Notice(what="hooks", file=settings, text=why_hooks_do_not_run(folder, MARK)),
-            permission(at=("permissions", "allow"), value="mcp__afterword"),
-            # `ask` wins over `allow`, and forgetting cannot be undone.
-            permission(at=("permissions", "ask"), value="mcp__afterword__forget"),
+            *_hindrances(settings, why_hooks_do_not_run(folder, MARK)),
+            *_permissions(settings, "mcp__afterword"),
             JsonEntry(
                 what="MCP server",
                 file=places["state"],
@@ -41,3 +38,30 @@ class ClaudeSetup(AgentSetup):
             *guidance.skills(folder / "skills"),
             guidance.instructions(folder / "CLAUDE.md"),
         ]
+
+    def has_plugin(self, places: Places) -> bool:
+        return has_plugin(places["folder"])
+
+    def describe_for_plugin(self, places: Places, commands: Commands) -> list[SetupItem]:
+        folder, settings = places["folder"], places["folder"] / "settings.json"
+        return [
+            *plugin_items(folder, commands),
+            *_hindrances(settings, why_hooks_do_not_run(folder, MARK, of_plugin=True)),
+            *_permissions(settings, TOOL_PREFIX),
+        ]
+
+
+def _hindrances(settings: Path, policy: str) -> list[SetupItem]:
+    return [
+        Obstacle(what="hooks", file=settings, at=("disableAllHooks",), value=True),
+        Notice(what="hooks", file=settings, text=policy),
+    ]
+
+
+def _permissions(settings: Path, tools: str) -> list[SetupItem]:
+    permission = partial(JsonListItem, what="permissions", file=settings, plain_json=True)
+    return [
+        permission(at=("permissions", "allow"), value=tools),
+        # `ask` wins over `allow`, and forgetting cannot be undone.
+        permission(at=("permissions", "ask"), value=f"{tools}__forget"),
+    ]

@@ -81,6 +81,11 @@ class HookFile(OwnFile):
 
 
 @dataclass(frozen=True, kw_only=True)
+class HookScript(OwnFile):
+    """A shell script of ours that runs `Commands.hook`, for all events."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class TextBlock(SetupItem):
     """Lines between BLOCK_BEGIN and BLOCK_END in a shared Markdown file."""
 

@@ -65,7 +65,7 @@ def test_a_moved_installation_fails_both_probes_and_is_fixed(wired, monkeypatch)
         earlier.setattr(sys, "executable", str(wired.user / "moved" / "python"))
         wire(AGENT, wired.home)
     found = problems(wired)
-    assert "hooks outdated" in found and "neither answered nor stored" in found and "cannot be run" in found
+    assert "hooks outdated" in found and "neither answered nor stored" in found and "did not answer" in found
     assert problems(wired, "--fix") == ""
 
 

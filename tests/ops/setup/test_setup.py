@@ -3,6 +3,7 @@
 import codecs
 import os
 import pty
+import shlex
 import subprocess
 import sys
 import time
@@ -67,8 +68,9 @@ def test_the_mcp_server_comes_and_goes_without_a_backup_or_a_change_of_mode(user
     wire(AGENT, home)
     servers = read(state)["mcpServers"]
     assert list(servers) == ["other", "afterword"]
-    assert servers["afterword"]["command"] == sys.executable and servers["afterword"]["alwaysLoad"]
-    assert servers["afterword"]["env"] == {"AFTERWORD_HOME": str(home.root)}
+    assert servers["afterword"]["alwaysLoad"]
+    assert shlex.split(servers["afterword"]["env"]["AFTERWORD_MCP_COMMAND"])[0] == sys.executable
+    assert servers["afterword"]["env"]["AFTERWORD_HOME"] == str(home.root)
     unwire(AGENT, home)
     assert (state.read_bytes(), mode(state), list(user.glob(".claude.json*"))) == (original, 0o640, [state])
 

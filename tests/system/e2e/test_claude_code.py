@@ -9,7 +9,7 @@ from afterword.ops.setup import wiring
 from afterword.shared.text.frame import PREAMBLE
 
 from ...support.harness import Stack
-from .claude_client import PACKAGE, last_result, run_claude, told
+from .claude_client import PACKAGE, last_result, notices_shown, run_claude, told
 from .isolation import install
 from .scripted_model import call
 
@@ -72,13 +72,6 @@ def broken_app(folder):
     return folder
 
 
-def notices_shown(stack):
-    transcripts = (stack.user / ".claude" / "projects").rglob("*.jsonl")
-    rows = (json.loads(line) for each in transcripts for line in each.read_text().splitlines())
-    attached = (row.get("attachment", {}) for row in rows)
-    return [each["content"] for each in attached if each.get("type") == "hook_system_message"]
-
-
 def test_the_next_session_begins_with_the_rule(second_session):
     assert RULE in told(second_session["start"])
 
@@ -86,7 +79,7 @@ def test_the_next_session_begins_with_the_rule(second_session):
 def test_the_person_is_shown_what_was_learned_and_the_model_is_not(stack_with_history, second_session):
     stack = stack_with_history
     stack.drain()
-    shown = notices_shown(stack)
+    shown = notices_shown(stack.user)
     assert sum(f"Afterword learned: “{RULE}”. Undo: afterword archive" in each for each in shown) == 1
     assert "Afterword learned" not in json.dumps([second_session, stack.texts("shop")])
 
@@ -167,7 +160,7 @@ def test_the_model_is_asked_to_word_a_correction_and_the_next_session_has_it(sta
     assert stack.json("list", "--state", "candidate", cwd=site) == []
     [later] = run_claude(stack.user, site, "Carry on", ["Done."]).requests
     assert f"[{memory['id']}] {rule}" in told(later)
-    assert sum(f"Afterword learned: “{rule}”" in each for each in notices_shown(stack)) == 1
+    assert sum(f"Afterword learned: “{rule}”" in each for each in notices_shown(stack.user)) == 1
 
 
 def test_another_project_gets_nothing(stack_with_history):

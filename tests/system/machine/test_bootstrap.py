@@ -7,7 +7,7 @@ import pytest
 
 from ...support.harness import CHECKOUT
 
-TOOLS = ("bash", "cat", "cksum", "cp", "dirname", "env", "head", "mkdir", "uname")
+TOOLS = ("bash", "cat", "cksum", "cp", "dirname", "env", "grep", "head", "mkdir", "rm", "uname")
 
 
 class Machine:
@@ -22,7 +22,7 @@ class Machine:
         for name in TOOLS:
             (self.bin / name).symlink_to(shutil.which(name))
         self.log.touch()
-        self.put("bin/sudo", 'exec "$@"')
+        self.put("bin/sudo", f'echo sudo >>{self.log}; exec "$@"')
         self.put("bin/python3.11", "")
         self.put("bin/nvidia-smi", "")
         self.put("new-server", "echo Server v=8.1.0")
@@ -44,10 +44,11 @@ class Machine:
         self.add_manager("apt-get", "redis-tools", "redis-check-rdb")
         self.put("bin/apt-cache", f'[ "$2" != redis-tools ] || echo "  Candidate: {redis_version}"')
 
-    def bootstrap(self, **env):
-        """Runs it twice, and returns what the installers were asked."""
+    def bootstrap(self, *arguments, **env):
+        """Runs it twice, as root unless EUID says otherwise, and returns what the installers were asked."""
+        env = {"PATH": str(self.bin), "EUID": "0"} | env
         for _ in range(2):
-            subprocess.run([self.folder / "ops/bootstrap.sh"], env={"PATH": str(self.bin)} | env, check=True)
+            subprocess.run([self.folder / "ops/bootstrap.sh", *arguments], env=env, check=True)
         return self.log.read_text().splitlines()
 
 
@@ -76,6 +77,41 @@ def test_where_the_systems_redis_is_too_old_valkey_comes_from_conda_forge(machin
     if has_old_server:
         machine.put("bin/redis-server", "echo Redis server v=6.0.16")
     assert machine.bootstrap() == ["conda"]
+
+
+def test_a_user_is_not_asked_for_root(machine):
+    machine.add_apt("5:7.0.15-1")
+    assert machine.bootstrap(EUID="1000") == ["conda"]
+
+
+def test_a_user_is_asked_for_root_only_once_conda_forge_has_failed(machine):
+    machine.add_apt("5:7.0.15-1")
+    machine.put(".venv/bin/python", f'case "$*" in *conda_valkey) echo conda >>{machine.log}; exit 1;; esac')
+    assert [call.split()[0] for call in machine.bootstrap(EUID="1000")] == [
+        "conda",
+        "sudo",
+        "sudo",
+        "apt-get",
+    ]
+
+
+def test_homebrew_needs_no_root_and_so_comes_first(machine):
+    machine.add_manager("brew", "redis", "redis-server")
+    assert machine.bootstrap(EUID="1000") == ["brew install redis"]
+
+
+@pytest.mark.parametrize("has_torch", [False, True])
+def test_a_chosen_python_gets_an_environment_of_its_own_and_lends_any_torch(machine, has_torch):
+    for name in ("bin/redis-server", "bin/chromium", "bin/zsh", "bin/fish"):
+        machine.put(name, "echo Redis server v=7.0.15")
+    machine.put("new-python", f'case "$*" in *--editable*) echo "$@" >>{machine.log};; esac')
+    make = f'echo "$@" >>{machine.log}; mkdir other/bin; cp new-python other/bin/python'
+    machine.put("bin/newest", f'case "$*" in *torch*) exit {int(not has_torch)};; *"-m venv"*) {make};; esac')
+    made, installed = machine.bootstrap("dev", "newest", "other")
+    pins = (machine.folder / installed.partition("--constraint ")[2].split()[0]).read_text()
+    assert made.endswith(" other") and "\nredis==" in pins
+    assert ("--system-site-packages" in made, "\ntorch==" not in pins) == (has_torch, has_torch)
+    assert not (machine.folder / ".venv" / ".installed").exists()
 
 
 def test_nothing_is_installed_beside_a_good_server(machine):

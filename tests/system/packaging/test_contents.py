@@ -15,7 +15,7 @@ from .conftest import build
 PROJECT = tomllib.loads((CHECKOUT / "pyproject.toml").read_text())["project"]
 REQUIRED = {canonicalize_name(each.name): each for each in map(Requirement, PROJECT["dependencies"])}
 NOT_INSTALLED = re.compile(
-    r"(tests|benchmarks|docs|\.\w+)/.*|[^/]+|ops/(run|test|.*\.sh|constraints.txt|Dockerfile.*)"
+    r"(tests|benchmarks|docs|\.[\w-]+)/.*|[^/]+|ops/(run|test|.*\.sh|constraints.txt|Dockerfile.*|plugin/.*)"
 )
 NEVER_IMPORTED = {
     "onnx",  # by torch and onnxruntime, to compile a model
@@ -48,7 +48,6 @@ def test_the_dependencies_are_what_the_source_imports():
     modules = {name.partition(".")[0] for file in files for name in imports_of(file)}
     # Either of the last two is there, depending on the version of Python.
     modules -= {*sys.stdlib_module_names, "afterword", "compression", "backports"}
-    modules.remove("rattler")  # the extra `valkey`, which few machines need
     providers = packages_distributions()
     imported = {canonicalize_name(providers[module][0]) for module in modules}
     assert imported == REQUIRED.keys() - NEVER_IMPORTED - {"backports-zstd"}

@@ -1,8 +1,14 @@
+import io
+import json
+import tarfile
 from pathlib import Path
 
 import pytest
+import typer
 
+from afterword.client.cli import wiring as cli
 from afterword.config.settings import Settings
+from afterword.ops import conda_valkey
 from afterword.ops.stack import programs
 from afterword.shared.model.errors import Unavailable
 
@@ -28,7 +34,7 @@ def test_a_missing_or_old_server_is_refused_with_the_remedy_and_valkey_will_do(o
     with pytest.raises(Unavailable, match=f"redis-server was not found.*{REMEDY}"):
         programs.find_redis(settings)
     put_server(only_folder / "redis-server", "6.0.16")
-    with pytest.raises(Unavailable, match=r"not Redis 7.0 or later.*afterword.ops.conda_valkey"):
+    with pytest.raises(Unavailable, match=r"not Redis 7.0 or later.*afterword doctor --fix"):
         programs.find_redis(settings)
     put_server(only_folder / "valkey-server", "9.1.0")
     assert programs.find_redis(settings) == str(only_folder / "valkey-server")
@@ -42,6 +48,73 @@ def test_an_old_or_broken_server_does_not_hide_a_good_one_later_on_the_path(only
     (only_folder / "broken" / "redis-server").write_bytes(b"built for another processor")
     monkeypatch.setenv("PATH", ":".join(map(str, folders)))
     assert programs.find_redis(Settings(redis_server=None)) == str(only_folder / "good" / "redis-server")
+
+
+@pytest.fixture
+def channel(tmp_path, monkeypatch):
+    """A channel on disk in place of conda-forge. Its server only says its version."""
+    (folder := tmp_path / "channel" / "noarch").mkdir(parents=True)
+    record = {
+        "name": "valkey-server",
+        "version": "9.1.0",
+        "build": "0",
+        "build_number": 0,
+        "subdir": "noarch",
+    }
+    files = {
+        "info/index.json": json.dumps(record),
+        "info/files": "bin/valkey-server\n",
+        "bin/valkey-server": "#!/bin/sh\necho Valkey server v=9.1.0\n",
+    }
+    with tarfile.open(package := folder / "valkey-server-9.1.0-0.tar.bz2", "w:bz2") as archive:
+        for name, text in files.items():
+            member = tarfile.TarInfo(name)
+            member.size, member.mode = len(text), 0o755
+            archive.addfile(member, io.BytesIO(text.encode()))
+    (folder / "repodata.json").write_text(json.dumps({"packages": {package.name: record}}))
+    monkeypatch.setattr(conda_valkey, "_CHANNEL", folder.parent.as_uri())
+    return package
+
+
+def test_setup_downloads_a_server_once_and_says_what_and_where(only_folder, channel, user_home, capsys):
+    put_server(only_folder / "redis-server", "6.0.16")
+    folder = user_home / ".local/lib/afterword/valkey"
+    (folder / "bin").mkdir(parents=True)
+    (folder / "bin" / "valkey-server").write_text("cut short by an earlier try")
+    cli.setup()
+    assert f"into {folder}: valkey-server 9.1.0." in capsys.readouterr().out
+    assert programs.find_redis(Settings()) == str(folder / "bin" / "valkey-server")
+    cli.setup()
+    assert "Valkey" not in "".join(capsys.readouterr())
+
+
+@pytest.mark.parametrize("chosen", ["", "no-such-server"])
+def test_nothing_is_downloaded_beside_a_good_server_or_in_place_of_a_chosen_one(
+    only_folder, channel, monkeypatch, chosen
+):
+    put_server(only_folder / "redis-server", "7.0.15")
+    monkeypatch.setenv("AFTERWORD_REDIS_SERVER", chosen)
+    cli.setup()
+    assert not programs.users_valkey().exists()
+
+
+def test_after_a_failed_download_setup_and_doctor_name_the_remedy(only_folder, channel, capsys):
+    channel.unlink()
+    cli.setup()
+    said = capsys.readouterr().err
+    assert "hooks only spool: Valkey could not be fetched" in said and REMEDY in said
+    with pytest.raises(typer.Exit):
+        cli.doctor(fix=True, as_json=True)
+    report, said = capsys.readouterr()
+    assert "Valkey could not be fetched" in said and not json.loads(report)["healthy"]
+
+
+@pytest.mark.full
+def test_the_stack_runs_on_the_valkey_that_setup_gets_from_conda_forge(own_stack, only_folder):
+    stack = own_stack(AFTERWORD_REDIS_SERVER="")
+    cli.setup()
+    stack.up().cli("remember", "It answers")
+    assert [Path(each.exe()).parent for each in stack.processes("redis")] == [programs.users_valkey() / "bin"]
 
 
 @pytest.mark.full
