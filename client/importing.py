@@ -89,6 +89,11 @@ class Importer:
         self.stores: list[StoreReport] = []
         self.results = Counter[str]()  # what became of the transcripts' events
 
+    @property
+    def has_stored(self) -> bool:
+        """Tells whether any event or commit was new."""
+        return bool(self.results["stored"] or any(each.fates.get("stored") for each in self.repositories))
+
     def merge_stores(self, approve: Approve) -> None:
         for source in self._sources:
             if isinstance(source.reader, Format):

@@ -25,10 +25,10 @@ from ..shared.protocol.messages import Request
 from ..shared.protocol.projects import Regrouping
 from ..shared.protocol.replies import WireReply, failure
 from ..shared.scrub import Scrubber
-from ..shared.store import schedule
+from ..shared.store import imports, schedule
 from ..shared.store.database import reporting_progress, savepoint, transaction
 from ..shared.store.projects import projects_stamp
-from ..shared.store.queues import queue_receipt
+from ..shared.store.queues import count_waiting_for_index, queue_receipt
 from ..shared.store.transcripts import count_due
 from .base.pool import PASSING_FAULTS, PoolWorker, wake
 from .base.process import log
@@ -38,6 +38,8 @@ from .handlers.writes import WRITES
 _CHANGE_BOARDS = (Pause, Resume, Merge, Forget, Regrouping)
 # Their records wait behind live events, and so must their receipts.
 _BULK = (Merge, Regrouping, StoreCommits)
+# An import goes on without waiting for the keyword index, whose commits cost less when they are few.
+_WORTH_A_COMMIT, _MOST_AHEAD = 500, 2_000  # records that wait for it
 
 
 class DedupWorker(PoolWorker):
@@ -54,10 +56,13 @@ class DedupWorker(PoolWorker):
         found = zip(ids, redis.hmget(keys.SCRUBBED, ids) if ids else [], strict=True)
         if not (entries := {entry_id: json.loads(entry) for entry_id, entry in found if entry}):
             return
+        self._early_receipts: list[tuple[str, WireReply]] = []
         with transaction(db):
             requests = [self._commit(entry) for entry in entries.values()]
             # Before any receipt can be sent.
             self._post_boards(changed=any(isinstance(each, _CHANGE_BOARDS) for each in requests))
+        for reply_key, reply in self._early_receipts:
+            bus.answer(redis, reply_key, json.dumps(reply))
         clear_marks(self.runtime.home, (entry["delivery"] for entry in entries.values()))
         for entry_id in entries:
             self.runtime.measures.time(
@@ -70,7 +75,9 @@ class DedupWorker(PoolWorker):
         if count_due(db):
             pipeline.lpush(keys.CATCH_UP, 1).ltrim(keys.CATCH_UP, 0, 0)
         pipeline.execute()
-        wake(redis, Stage.INDEX)
+        is_awaited = len(self._early_receipts) < len(entries)
+        if is_awaited or count_waiting_for_index(db, _WORTH_A_COMMIT) == _WORTH_A_COMMIT:
+            wake(redis, Stage.INDEX)
         if schedule.backlog(db)[0]:
             wake(redis, Stage.CONSOLIDATE)
 
@@ -92,10 +99,18 @@ class DedupWorker(PoolWorker):
         scrubber = runtime.scrubber if is_foreign else None
         if "envelope" in entry:
             request, reply = self._write(entry, scrubber)
+            if isinstance(request, Forget):  # it may have taken the opening of one of them
+                imports.count_sessions_as_earlier(runtime.db)
         else:
+            if entry.get("more"):
+                imports.note_importing(runtime.db)
             items = scrub_items(entry["delivery"], entry["items"], scrubber) if scrubber else entry["items"]
             reply = entry.get("refusal", {}) | self._store(entry, items)
-        if reply and entry["reply"]:
+            if not (entry["urgent"] or entry.get("more")):
+                imports.note_import_ended(runtime.db)
+        if reply and entry.get("more") and count_waiting_for_index(runtime.db, _MOST_AHEAD) < _MOST_AHEAD:
+            self._early_receipts.append((entry["reply"], reply))
+        elif reply and entry["reply"]:
             queue_receipt(
                 runtime.db, entry["reply"], reply, urgent=entry["urgent"] and not isinstance(request, _BULK)
             )

@@ -61,6 +61,7 @@ class ScrubWorker(PoolWorker):
             "delivery": entry.get("delivery", entry_id.encode()).decode(errors="replace"),
             "reply": entry.get("reply", b"").decode(errors="replace"),
             "urgent": entry.get("urgent") != b"0",
+            "more": entry.get("more") == b"1",
             "scrubbed_on": self.runtime.role.machine,
         }
         reason = f"scrubbing it stopped or outlasted its worker {MAX_ATTEMPTS} times"

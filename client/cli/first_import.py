@@ -15,6 +15,7 @@ from ..importing import Importer
 from .importing import run_import
 from .output import console, say
 from .past_sessions import confirmed, described, looked_for
+from .progress import IN_THE_BACKGROUND, follow_embedding, is_watched
 
 NAMES_SHOWN = 8
 TEXT_CHARS = 90
@@ -28,9 +29,13 @@ def offer_import() -> None:
     elif not (sys.stdin.isatty() and sys.stdout.isatty()):
         say("\n".join([*map(described, found), "`afterword import` brings in past sessions."]))
     elif chosen := confirmed(found):
-        run_import(Importer(chosen, None, dry_run=False, named=False))
+        run_import(importer := Importer(chosen, None, dry_run=False, named=False))
         is_done = _learn()
         _print_totals(ask(SumUp()), is_done=is_done)
+        if importer.has_stored and is_done and is_watched():
+            follow_embedding()
+        elif importer.has_stored:
+            say(IN_THE_BACKGROUND)
 
 
 def _learn() -> bool:

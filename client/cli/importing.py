@@ -1,12 +1,10 @@
 """The `import` command."""
 
-import sys
 from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any
 
-from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeRemainingColumn
 from typer import Argument, Option
 
 from ...shared.model.errors import Unavailable
@@ -15,11 +13,13 @@ from ...shared.text.counts import counted
 from ..importing import Importer, RepositoryReport, StoreReport
 from ..transport.team import LEFT_OUT
 from .options import AsJson
-from .output import complain, console, print_json, say
+from .output import complain, print_json, say
 from .past_sessions import choose_past_sessions
+from .progress import IN_THE_BACKGROUND, follow_embedding, is_watched, progress_bar
 from .sharing import ask_to_accept, show_preview
 
 PROBLEMS_SHOWN = 20
+_TO_FINISH = "Run the import again to finish it; nothing is stored twice."
 _RESULTS = {
     "stored": "stored",
     "folded": "folded as repeats",
@@ -54,22 +54,29 @@ def import_paths(
     ] = None,
     dry_run: Annotated[bool, Option("--dry-run", help="Read and count, but store nothing.")] = False,
     yes: Annotated[bool, Option("--yes", help="Accept a shared file's memories unasked.")] = False,
+    no_wait: Annotated[
+        bool, Option("--no-wait", help="On a terminal too, return once keywords find everything.")
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
     """Import transcripts, a repository's commits, exports, shared files or other memories. Safe to repeat."""
 
     chosen = paths or choose_past_sessions(dry_run=dry_run, as_json=as_json)
-    run_import(
-        Importer(chosen, project, dry_run=dry_run, named=bool(paths)),
-        dry_run=dry_run,
-        yes=yes,
-        as_json=as_json,
-    )
+    importer = Importer(chosen, project, dry_run=dry_run, named=bool(paths))
+    run_import(importer, dry_run=dry_run, yes=yes, as_json=as_json)
+    if as_json or not importer.has_stored:
+        return
+    if is_watched() and not no_wait:
+        follow_embedding()
+    else:
+        say(IN_THE_BACKGROUND)
 
 
 def run_import(
     importer: Importer, *, dry_run: bool = False, yes: bool = False, as_json: bool = False
 ) -> None:
+    """Imports until keywords find everything, and says what became of it."""
+
     def approve(path: Path, preview: list[Previewed]) -> None:
         show_preview(path, preview)
         if not (dry_run or yes):
@@ -80,11 +87,15 @@ def run_import(
         if has_events := bool(importer.transcripts or not (importer.stores or importer.has_repositories)):
             _publish_with_progress(importer, "Reading" if dry_run else "Importing")
         if importer.has_repositories:
-            with _progress_bar() as bar:
+            with progress_bar() as bar:
                 task = bar.add_task("Reading commits", total=None)
                 importer.read_repositories(lambda read, total: bar.update(task, completed=read, total=total))
     except Unavailable as error:
-        raise Unavailable(f"{error} Run the import again to finish it; nothing is stored twice.") from error
+        raise Unavailable(f"{error} {_TO_FINISH}") from error
+    except KeyboardInterrupt:
+        if not dry_run:
+            complain(f"What was imported so far is kept. {_TO_FINISH}")
+        raise
     if as_json:
         totals = Counter(importer.results)
         for store in importer.stores:
@@ -100,21 +111,14 @@ def run_import(
             _print_events(importer, dry_run)
         for repository in importer.repositories:
             _print_repository(repository, dry_run)
-        if importer.results["stored"] or any(each.fates.get("stored") for each in importer.repositories):
-            say(
-                "Keywords find them now. Embedding goes on in the background; `afterword drain` waits for it."
-            )
+        if importer.has_stored:
+            say("Keywords find them now.")
         _print_problems(importer)
     importer.raise_if_incomplete()
 
 
-def _progress_bar() -> Progress:
-    columns = ("{task.description}", BarColumn(), TaskProgressColumn(), TimeRemainingColumn())
-    return Progress(*columns, console=console(stderr=True), transient=True, disable=not sys.stderr.isatty())
-
-
 def _publish_with_progress(importer: Importer, title: str) -> None:
-    with _progress_bar() as bar:
+    with progress_bar() as bar:
         task = bar.add_task(title, total=sum(source.size for source in importer.transcripts))
         importer.publish_transcripts(lambda size: bar.advance(task, size))
 

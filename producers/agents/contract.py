@@ -108,8 +108,8 @@ class TranscriptReader(ABC):
         return True
 
     @staticmethod
-    def in_reading_order(paths: list[Path]) -> list[Path]:
-        """Returns the transcripts in the order in which `import` must read them."""
+    def originals_first(paths: list[Path]) -> list[Path]:
+        """Returns the transcripts so that none comes before one whose rows it repeats."""
         return paths
 
 
@@ -126,8 +126,8 @@ class DatabaseReader(ABC):
         self.resume_at = 0  # once `events` has ended: where a later read of that session must start
 
     @abstractmethod
-    def sessions(self) -> list[str]:
-        """Returns the ids of the sessions, the last active first. A subagent's is a part of its caller's."""
+    def sessions(self) -> dict[str, float]:
+        """Returns when each session was last active, by its id. A subagent's is a part of its caller's."""
 
     @abstractmethod
     def events(self, session: str, start: int = 0) -> Iterator[Event]:

@@ -39,25 +39,31 @@ class Publisher:
     def publish(self, items: Iterable[Item]) -> None:
         """Sends the events, and returns once all are committed and keyword-searchable."""
         for item in items:
-            self._batch.append(item)
-            self._bytes += len(json.dumps(item))
             if len(self._batch) >= BATCH_ITEMS or self._bytes >= BATCH_BYTES:
-                self._send()
+                self._await_room(BATCHES_IN_FLIGHT - 1)
+                self._send(more=not self._urgent)
+            self._batch.append(item)
+            self._bytes += _chars_in(item)
         if self._batch:
-            self._send()
-        while self._in_flight:
-            self._await_oldest()
+            # An import's other receipts may only say "stored", so this one must be queued behind them all.
+            self._await_room(BATCHES_IN_FLIGHT - 1 if self._urgent else 0)
+            self._send(more=False)
+        self._await_room(0)
 
-    def _send(self) -> None:
-        if len(self._in_flight) >= BATCHES_IN_FLIGHT:
-            self._await_oldest()
+    def _send(self, *, more: bool) -> None:
+        """Sends the batch. `more` marks that of an import which goes on."""
         delivery = uuid.uuid4().hex
         self._in_flight.append(keys.reply(delivery))
         fields = {"form": keys.Form.EVENTS.value, "delivery": delivery, "reply": self._in_flight[-1]}
         payload = json.dumps(self._border(delivery, self._batch) if self._border else self._batch)
         bus.refuse_if_full(self._connection)
-        self._connection.xadd(keys.EVENTS, fields | {"urgent": int(self._urgent), "payload": payload})
+        flags = {"urgent": int(self._urgent), "more": int(more)}
+        self._connection.xadd(keys.EVENTS, fields | flags | {"payload": payload})
         self._batch, self._bytes = [], 0
+
+    def _await_room(self, most_in_flight: int) -> None:
+        while len(self._in_flight) > most_in_flight:
+            self._await_oldest()
 
     def _await_oldest(self) -> None:
         reply_key = self._in_flight.popleft()
@@ -70,3 +76,9 @@ class Publisher:
                     f"The pipeline stored nothing for {self._patience:g} s. See `afterword status`."
                 )
         self.results.update(reply["results"])
+
+
+def _chars_in(item: Item) -> int:
+    """Returns about the size of an item: the length of its texts, and of its call's or its note's."""
+    texts = sum(len(each) for each in item.values() if isinstance(each, str))
+    return texts + sum(_chars_in(each) for each in item.values() if isinstance(each, dict))

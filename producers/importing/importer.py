@@ -4,8 +4,9 @@ import itertools
 import os
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import cast
 
@@ -22,6 +23,7 @@ from ..reading.unpacking import Refused, is_stream, open_bytes
 from .conversation import ConversationReader
 from .markdown.finding import COMMITTED, committed, histories_of, markdown_reader_of
 from .markdown.reading import MarkdownReader
+from .reading_order import Opening, Part, newest_first
 from .stores.instructions import INSTRUCTIONS, instructions_in
 from .stores.reading import Format
 from .stores.recognising import format_of_file, format_of_row
@@ -116,42 +118,38 @@ def find_sources(paths: Iterable[Path], report: ImportReport, *, named: bool = T
     if report.skipped and not (sources or has_repository):
         first = report.skipped[0]
         raise InvalidInput(f"Nothing to import. {first.file}: {first.reason}. {_KNOWN}.")
-    return _in_reading_order(list(sources.values()))
+    return _originals_first(list(sources.values()))
 
 
 def read_sources(
     sources: Iterable[ImportSource], project: str | None, report: ImportReport, advance: Callable[[int], None]
 ) -> Iterator[Event]:
-    """Yields the sources' events, and gives `advance` each finished file's size.
+    """Yields the events of the newest sessions first, and gives `advance` the bytes that are finished.
 
     An event that names no folder belongs to the current one. One with no time gets it here, where the
     order is still known: the pools may store batches in any.
     """
     sessions = set()
     here = os.getcwd()
-    for source in sources:
-        if isinstance(source.reader, Format):  # it holds no events
-            continue
-        for event in _read(source, source.reader, report):
-            sessions.add(event.session)
-            report.events += 1
-            when = time.time() if event.time is None else event.time
-            yield replace(event, project=project, folder=event.folder or here, time=when)
-        report.files += 1
-        report.sessions = len(sessions)
-        advance(source.size)
+    with ExitStack() as databases:
+        for part in newest_first(part for each in sources for part in _parts_of(each, report, databases)):
+            for event in part.events:
+                sessions.add(event.session)
+                report.events += 1
+                when = time.time() if event.time is None else event.time
+                yield replace(event, project=project, folder=event.folder or here, time=when)
+            report.sessions = len(sessions)
+            advance(part.size)
 
 
-def _in_reading_order(sources: list[ImportSource]) -> list[ImportSource]:
+def _originals_first(sources: list[ImportSource]) -> list[ImportSource]:
     """Lets each agent put its own transcripts in order, in the positions that they hold among the rest."""
     for reader in _AGENTS_READERS:
         own = {each.path: each for each in sources if each.reader is reader and not is_stream(each.path)}
-        ordered = iter(reader.in_reading_order(list(own)))
+        ordered = iter(reader.originals_first(list(own)))
         sources = [own[next(ordered)] if each.path in own else each for each in sources]
     # Where several hold one session, the first that is read gives its times.
-    return sorted(
-        sources, key=lambda each: _is(each.reader, MarkdownReader) - _is(each.reader, DatabaseReader)
-    )
+    return sorted(sources, key=lambda each: not _is(each.reader, DatabaseReader))
 
 
 def _is(reader: Reader | Format, kind: type) -> bool:
@@ -215,32 +213,62 @@ def _files_in(folder: Path, below: Iterable[Path]) -> list[Path]:
     return lines + databases + instructions_in(folder)
 
 
-def _read(source: ImportSource, reader: Reader, report: ImportReport) -> Iterator[Event]:
+def _parts_of(source: ImportSource, report: ImportReport, databases: ExitStack) -> Iterator[Part]:
+    """Yields the file as one part, or a database's sessions. The database stays open in `databases`."""
+    if isinstance(source.reader, Format):  # it holds no events
+        return
+    path = source.path
+    report.files += 1
+
     @within_damage_limit
     def on_damage(line: int, reason: str) -> None:
-        report.damaged.append(ImportProblem(str(source.path), reason, line or None))
+        report.damaged.append(ImportProblem(str(path), reason, line or None))
 
+    def checked(read: Callable[[], Iterator[Event]]) -> Iterator[Event]:
+        if any(each.file == str(path) for each in report.skipped):  # an earlier session has failed
+            return
+        with _reporting_failure(path, report):
+            for event in without_own_sessions(read()):
+                if _chars_in(event) <= limits.EVENT_BYTES:
+                    yield event
+                else:  # no file of lines can hold such an event
+                    on_damage(1, f"a message longer than {limits.in_mebibytes(limits.EVENT_BYTES)}")
+
+    if not _is(source.reader, DatabaseReader):
+        reader = cast(FileReader, source.reader)
+        events = checked(partial(_events_in, path, reader, on_damage))
+        yield Part(opening=_opening_of(path, reader), events=events, size=source.size)
+        return
+    with _reporting_failure(path, report):
+        query = databases.enter_context(in_short_queries(path))
+        database = cast(type[DatabaseReader], source.reader)(path, query, on_damage)
+        for session, active_at in (sessions := database.sessions()).items():
+            opening = Opening(time=active_at, marks=(session,))
+            events = checked(partial(database.events, session))
+            yield Part(opening=opening, events=events, size=source.size // len(sessions))
+
+
+@contextmanager
+def _reporting_failure(path: Path, report: ImportReport) -> Iterator[None]:
     try:
-        for event in without_own_sessions(_events_in(source.path, reader, on_damage)):
-            if _chars_in(event) <= limits.EVENT_BYTES:
-                yield event
-            else:  # no file of lines can hold such an event
-                on_damage(1, f"a message longer than {limits.in_mebibytes(limits.EVENT_BYTES)}")
+        yield
     except InvalidInput as error:
-        report.skipped.append(Abandoned(str(source.path), str(error)))
+        report.skipped.append(Abandoned(str(path), str(error)))
     except OSError as error:
-        report.skipped.append(ImportProblem(str(source.path), error.strerror or str(error)))
+        report.skipped.append(ImportProblem(str(path), error.strerror or str(error)))
 
 
-def _events_in(path: Path, reader: Reader, on_damage: OnDamage) -> Iterator[Event]:
-    if _is(reader, DatabaseReader):
-        with in_short_queries(path) as query:
-            database = cast(type[DatabaseReader], reader)(path, query, on_damage)
-            for session in database.sessions():
-                yield from database.events(session)
-    else:
-        with open_bytes(path) as file:
-            yield from cast(FileReader, reader)(path, on_damage).events(file)
+def _opening_of(path: Path, reader: FileReader) -> Opening:
+    # A fault is reported when the file is read.
+    with suppress(InvalidInput, OSError):
+        for first in _events_in(path, reader, within_damage_limit(lambda line, reason: None)):
+            return Opening.of(first)
+    return Opening()
+
+
+def _events_in(path: Path, reader: FileReader, on_damage: OnDamage) -> Iterator[Event]:
+    with open_bytes(path) as file:
+        yield from reader(path, on_damage).events(file)
 
 
 def _database_reader_of(path: Path) -> type[DatabaseReader] | None:

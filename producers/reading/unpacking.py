@@ -73,7 +73,7 @@ def _streamed(path: Path) -> bytes:
     return content
 
 
-@lru_cache(maxsize=4_096)
+@lru_cache(maxsize=100_000)  # an import opens each of its files several times
 def _check_unpacked_size(path: Path, size: int) -> None:
     """Refuses a file that unpacks to too much, before any of it is stored. It counts without parsing."""
     most_bytes = max(limits.UNPACKED_BYTES_OF_ANY_FILE, limits.UNPACKED_RATIO * size)

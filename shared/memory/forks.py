@@ -14,7 +14,7 @@ from ..model import identity
 from ..model.events import Event, Route
 from ..store.database import Database, get_meta, set_meta
 from ..store.identities import occurrences_of, sightings_of
-from ..store.sessions import Session, has_record_by, sessions_active_since
+from ..store.sessions import Session, has_record_by, sessions_perhaps_active
 
 _HOUR = 3_600
 _HOOK_LAG_SECONDS = 30  # between a row's time and that of the hook which gave the same words
@@ -42,7 +42,7 @@ class Forks:
         """Finds a row in another session of the same agent, if one had it."""
         if event.channel is not Route.TRANSCRIPT or event.time is None:
             return None
-        others = [each for each in self._active_since(event, event.time) if each.name != event.session]
+        others = [each for each in self._active_around(event, event.time) if each.name != event.session]
         if not others:
             return None
         related = json.loads(get_meta(self._db, _RELATED.format(session.id)) or "[]")
@@ -57,10 +57,11 @@ class Forks:
             return found
         return self._by_hook(event, session, others)
 
-    def _active_since(self, event: Event, when: float) -> list[Session]:
+    def _active_around(self, event: Event, when: float) -> list[Session]:
         hour = int(when // _HOUR)
         if (event.agent, hour) not in self._active:
-            self._active[event.agent, hour] = sessions_active_since(self._db, event.agent, (hour - 1) * _HOUR)
+            since, until = (hour - 1) * _HOUR, (hour + 2) * _HOUR
+            self._active[event.agent, hour] = sessions_perhaps_active(self._db, event.agent, since, until)
         return self._active[event.agent, hour]
 
     def _by_id(self, event: Event, session: Session, others: list[Session]) -> RowElsewhere | None:

@@ -7,7 +7,7 @@ class Form(StrEnum):
     """What an entry of the events, hooks or reads stream holds in its `payload`."""
 
     HOOK = "hook"  # an agent's raw bytes; with `agent`, `time`, `project` and `folder`
-    EVENTS = "events"  # a JSON list of events; with `reply` and `urgent`
+    EVENTS = "events"  # a JSON list of events; with `reply`, `urgent`, and `more` if an import goes on
     REQUEST = "write"  # JSON: a request in its envelope; with `reply` and `deadline`
     RELAYED = "relayed"  # JSON: a hook's scrubbed call, from a relay; with `deadline`
     PRINTED = "printed"  # none: a hook has passed on the reply to its `delivery`, in time

@@ -56,7 +56,7 @@ def queue_all_for_index(db: Database) -> None:
     db.execute("DELETE FROM index_queue WHERE seq IS NOT NULL")
     db.execute(
         """INSERT INTO index_queue (seq, urgent, queued_at)
-        SELECT seq, 0, ? FROM records WHERE state = 'current' ORDER BY seq DESC""",
+        SELECT seq, 0, ? FROM records WHERE state = 'current' ORDER BY time DESC""",
         (time.time(),),
     )
 
@@ -87,6 +87,10 @@ def next_for_index(db: Database, limit: int) -> list[IndexTask]:
     return [IndexTask(**row) for row in db.execute(query, (limit,))]
 
 
+def count_waiting_for_index(db: Database, most: int) -> int:
+    return scalar(db, "SELECT count(*) FROM (SELECT 1 FROM index_queue LIMIT ?)", most)
+
+
 def finish_indexing(db: Database, tasks: list[IndexTask]) -> None:
     db.executemany("DELETE FROM index_queue WHERE id = ?", [(task.id,) for task in tasks])
 
@@ -104,10 +108,10 @@ def queue_all_after(db: Database, seq: int) -> None:
 
 
 def _queue_for_embedding(db: Database, condition: str, seq: int | None, urgent: bool) -> None:
-    """Commits go last, the newest and those with a reason first. A routine one needs no vector."""
+    """The newest go first. Commits go last, those with a reason first, and a routine one needs no vector."""
     db.execute(
         f"""INSERT OR IGNORE INTO embed_queue
-        SELECT seq, :urgent, :now, coalesce(-(max(0, :now - time) + 86400) / (reason * reason), 0)
+        SELECT seq, :urgent, :now, coalesce(-(max(0, :now - time) + 86400) / (reason * reason), max(0, time))
         FROM records LEFT JOIN commits ON record = id
         WHERE state IN ('current', 'candidate') AND reason IS NOT 0
         AND type NOT IN (SELECT value FROM json_each(:skipped)) AND {condition}""",

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from .database import Database, first_column, get_meta, set_meta
+from .imports import IS_IMPORTING
 
 RESCRUB_KEY = "rescrub_due"  # in `meta`: when a rescrub began, until it is over
 SCHEDULED = "scheduled"  # the delivery of the run that the timer asks for
@@ -18,6 +19,8 @@ _ENDED = f"""SELECT id, coalesce(ended_at, active_at + {QUIET_SECONDS}) AS ended
     WHERE unlearned > 0 AND (s.ended_at IS NOT NULL OR (agent != 'conversation'
     AND strftime('%s', 'now') - active_at BETWEEN {QUIET_SECONDS} AND {LIVE_SECONDS}))
     AND NOT EXISTS (SELECT 1 FROM transcripts WHERE session = s.id AND due > 0)"""
+# The timer's run waits for an import's older sessions, or it would meet a change of mind before the rule.
+_DUE_RUNS = f"(SELECT * FROM runs WHERE NOT (delivery = '{SCHEDULED}' AND {IS_IMPORTING}))"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,7 +44,8 @@ def request_if_overdue(db: Database, interval: float) -> None:
 
 
 def next_run(db: Database) -> RequestedRun | None:
-    row = db.execute("SELECT delivery, options, reply_key FROM runs ORDER BY queued_at LIMIT 1").fetchone()
+    query = f"SELECT delivery, options, reply_key FROM {_DUE_RUNS} ORDER BY queued_at LIMIT 1"
+    row = db.execute(query).fetchone()
     return RequestedRun(**row) if row else None
 
 
@@ -57,7 +61,7 @@ def ended_sessions(db: Database) -> list[int]:
 def backlog(db: Database) -> tuple[int, float | None]:
     """Returns how many things wait for the consolidate pool, and since when."""
     waiting = db.execute(
-        f"""SELECT count(*), min(since) FROM (SELECT queued_at AS since FROM runs
+        f"""SELECT count(*), min(since) FROM (SELECT queued_at AS since FROM {_DUE_RUNS}
         UNION ALL SELECT ended_at FROM ({_ENDED}) UNION ALL SELECT stated_at FROM records WHERE unweighed
         UNION ALL SELECT strftime('%s', 'now') + 0 FROM undivided
         UNION ALL SELECT CAST(value AS REAL) FROM meta WHERE key = '{RESCRUB_KEY}'

@@ -8,6 +8,7 @@ from ..model.location import Location
 from ..model.records import AMBIGUOUS_SESSION
 from ..protocol.serving import UNHOOKED
 from .database import IN_LIST, Database, first_column, scalar
+from .imports import LAST_EARLIER_SESSION
 from .projects import Project, project_named
 
 PROGRAM = "client"  # the agent of a session that only the client library knows
@@ -92,9 +93,14 @@ def sessions_named(db: Database, name: str, projects: list[int]) -> list[int]:
     return [each.id for each in found]
 
 
-def sessions_active_since(db: Database, agent: str, when: float) -> list[Session]:
-    """Returns the agent's sessions that have had an observation since then, or none at all."""
-    return _sessions_where(db, "agent = ? AND coalesce(active_at >= ?, 1)", agent, when)
+def sessions_perhaps_active(db: Database, agent: str, since: float, until: float) -> list[Session]:
+    """Returns the agent's sessions that may have had an observation in that time.
+
+    One that begins later may have had its opening forgotten, unless a running import has just stored it.
+    """
+    condition = f"""agent = ? AND coalesce(active_at >= ?, 1) AND (coalesce(s.id <= {LAST_EARLIER_SESSION}, 1)
+        OR coalesce((SELECT min(time) FROM records WHERE session = s.id) <= ?, 1))"""
+    return _sessions_where(db, condition, agent, since, until)
 
 
 def live_sessions(

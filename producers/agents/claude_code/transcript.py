@@ -57,7 +57,7 @@ class ClaudeTranscriptReader(TranscriptReader):
         return folder, sorted(folder.glob("*/*.jsonl"))
 
     @staticmethod
-    def in_reading_order(paths: list[Path]) -> list[Path]:
+    def originals_first(paths: list[Path]) -> list[Path]:
         """Returns the oldest first, since the rows that a fork shares go to whichever is read first."""
         return sorted(paths, key=lambda path: (_began_at(path), path.stat().st_mtime))
 

@@ -29,10 +29,11 @@ _ABANDONED_SECONDS = 600  # after which a reply that was never marked as complet
 _CHATS = """SELECT substr(key, 14) AS id, json_extract(chat, '$.subagentInfo') AS caller,
         json_extract(chat, '$.subagentComposerIds') AS subagents,
         chat IS NOT NULL AND coalesce(json_extract(chat, '$.fullConversationHeadersOnly[0]'),
-            json_extract(chat, '$.conversation[0]')) IS NULL AS is_empty
+            json_extract(chat, '$.conversation[0]')) IS NULL AS is_empty,
+        CAST(coalesce(json_extract(chat, '$.lastUpdatedAt'), json_extract(chat, '$.createdAt'), 0) AS REAL)
+            / 1000 AS active_at
     FROM (SELECT key, iif(json_valid(CAST(value AS TEXT)), CAST(value AS TEXT), NULL) AS chat
-        FROM cursorDiskKV WHERE key GLOB 'composerData:*' AND value IS NOT NULL)
-    ORDER BY coalesce(json_extract(chat, '$.lastUpdatedAt'), json_extract(chat, '$.createdAt')) DESC"""
+        FROM cursorDiskKV WHERE key GLOB 'composerData:*' AND value IS NOT NULL)"""
 _VALUES = "SELECT key, CAST(value AS TEXT) FROM {} WHERE key IN (SELECT value FROM json_each(?))"
 
 
@@ -50,14 +51,14 @@ class CursorDatabaseReader(DatabaseReader):
         folder = settings.expanduser() / "Cursor" / "User" / "globalStorage"
         return folder, list(folder.glob("state.vscdb"))
 
-    def sessions(self) -> list[str]:
+    def sessions(self) -> dict[str, float]:
         chats = self.query(_CHATS)
         subagents = {each for chat in chats for each in _listed(chat["subagents"])}
-        return [
-            each["id"]
+        return {
+            each["id"]: each["active_at"]
             for each in chats
             if not (each["is_empty"] or each["caller"] or each["id"] in subagents)
-        ]
+        }
 
     def events(self, session: str, start: int = 0) -> Iterator[Event]:
         """Yields the bubbles after the one whose checksum is `start`, or all if the chat was cut back."""

@@ -56,11 +56,10 @@ class OpenCodeDatabaseReader(DatabaseReader):
         chosen = folder / os.environ.get("OPENCODE_DB", "")
         return folder, sorted(filter(Path.is_file, {chosen, *folder.glob("opencode*.db")}))
 
-    def sessions(self) -> list[str]:
-        listing = "SELECT id, time_updated FROM {} WHERE parent_id IS NULL"
+    def sessions(self) -> dict[str, float]:
+        listing = "SELECT id, CAST(time_updated AS REAL) / 1000 AS active_at FROM {} WHERE parent_id IS NULL"
         rows = [row for table in self._session_tables for row in self.query(listing.format(table))]
-        rows.sort(key=lambda row: row["time_updated"], reverse=True)
-        return list(dict.fromkeys(row["id"] for row in rows))
+        return {row["id"]: row["active_at"] for row in sorted(rows, key=lambda row: row["active_at"])}
 
     def events(self, session: str, start: int = 0) -> Iterator[Event]:
         """Yields the messages that were changed since `start`, which is in milliseconds."""
