@@ -152,7 +152,7 @@ class DedupWorker(PoolWorker):
             runtime.db, urgent=entry["urgent"], earlier_wordings=entry.get("earlier_wordings")
         )
         storer = ItemStorer(runtime.db, writer, runtime.role.author, runtime.role)
-        results = Counter(storer.store(item, f"{entry['delivery']}:{at}") for at, item in enumerate(items))
+        results = Counter(storer.store_batch(items, entry["delivery"]))
         if runtime.settings.capture_commits and not runtime.role.in_team:  # or else it is the relay's work
             for event, root in writer.boundaries:
                 if note_due(runtime.home, root, event.folder, event.project):

@@ -8,12 +8,15 @@ from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from typing import Any
 
+from pydantic_core import from_json
+
 from ...shared.model import limits
 from ...shared.model.errors import WRONG_SHAPE, InvalidInput
 from ...shared.text.times import parse_time
 from .unpacking import DAMAGED_PACKING, Refused, past_limit
 
 _LOOK_AHEAD_BYTES = 4_096
+_NO_OBJECT = "not a JSON object"
 _OLD_LINE_ENDS = "several lines that end in a carriage return alone; save the file with LF or CRLF line ends"
 
 # Called with a line's number and what is wrong with it.
@@ -132,6 +135,14 @@ def _skip_rest_of(begun: bytes, file: io.BufferedIOBase) -> int:
 def _parse(line: bytes) -> dict[str, Any] | str:
     """Returns the object, or what is wrong with the line."""
     try:
+        fields = from_json(line)
+    except ValueError:  # the standard library is slower, but it accepts more, and says what is wrong
+        return _parse_leniently(line)
+    return fields if isinstance(fields, dict) else _NO_OBJECT
+
+
+def _parse_leniently(line: bytes) -> dict[str, Any] | str:
+    try:
         text = line.decode("utf-8-sig")
         fields = json.loads(text, strict=False)
     except UnicodeDecodeError:
@@ -143,4 +154,4 @@ def _parse(line: bytes) -> dict[str, Any] | str:
         return f"not valid JSON ({error.msg}, {place})"
     except (RecursionError, ValueError):
         return "nested too deeply, or holds too long a number"
-    return fields if isinstance(fields, dict) else "not a JSON object"
+    return fields if isinstance(fields, dict) else _NO_OBJECT

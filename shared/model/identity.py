@@ -8,6 +8,7 @@ import hashlib
 import json
 import os
 import re
+from functools import lru_cache
 
 from .events import Event, ObservationType, Outcome, Pairing, Route, ToolCall
 
@@ -34,6 +35,7 @@ def session_key(event: Event, project: str) -> str:
     return agent_session_key(event.agent, event.session)
 
 
+@lru_cache(maxsize=1_024)  # each event asks for its own, and for those of the sessions beside it
 def agent_session_key(agent: str, session: str) -> str:
     return digest("", agent, session).hex()
 

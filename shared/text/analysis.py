@@ -4,8 +4,10 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from functools import cache, lru_cache
+from itertools import chain
 from string import ascii_lowercase
 
+from .runs import Runs
 from .stemming import stem
 from .stop_words import SMALL_TALK, STOP_WORDS
 
@@ -22,6 +24,7 @@ _EMOJI = "\u2600-\u27bf\u2b50\u2b55\U0001f300-\U0001faff"
 _LETTER = rf"(?:[^\W{_UNSPACED}]|[\u0900-\u0963\u0971-\u0dff])"  # Indic vowel signs are not \w
 _TOKEN = re.compile(rf"[{_UNSPACED}]+|[{_EMOJI}]|{_LETTER}+(?:(?:[-./'’]|::){_LETTER}+)*(?:\+\+|#(?!\w))?")
 _ASCII_TOKEN = re.compile(r"\w+(?:(?:[-./']|::)\w+)*(?:\+\+|#(?!\w))?", re.ASCII)
+_RUNS = Runs(punctuation="_-./':+#")
 _IS_UNSPACED = re.compile(f"[{_UNSPACED}]")
 _PLAIN_WORD = re.compile(r"[A-Za-z][a-z]{0,63}")
 _HUMP = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
@@ -32,7 +35,7 @@ _CODE_NAME = re.compile(r"[a-z][A-Z]|\w[._/]\w")
 
 
 def index_terms(text: str) -> list[str]:
-    return [term for token in _tokens(text) for term in _expand(token)]
+    return list(chain.from_iterable(map(_terms_of_run, _RUNS.of(text))))
 
 
 def query_terms(text: str, *, or_stop_words: bool = True) -> dict[str, str]:
@@ -101,6 +104,11 @@ def _tokens(text: str) -> list[str]:
 
 
 @lru_cache(maxsize=30_000)
+def _terms_of_run(run: bytes) -> tuple[str, ...]:
+    return tuple(chain.from_iterable(map(_expand, _tokens(run.decode()))))
+
+
+@lru_cache(maxsize=20_000)
 def _expand(token: str) -> tuple[str, ...]:
     if _PLAIN_WORD.fullmatch(token):  # most are, and have no parts
         return (stem(token.lower()),)
@@ -109,13 +117,18 @@ def _expand(token: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(term for term in _whole_and_parts(token[: 4 * MAX_WORD_CHARS]) if term))
 
 
+@lru_cache(maxsize=10_000)  # the same folders and receivers come in many paths and calls
+def _terms_of_part(part: str) -> tuple[str, ...]:
+    return tuple(_whole_and_parts(part))
+
+
 def _whole_and_parts(token: str) -> Iterator[str]:
     """Yields the token, then its parts: of `src/parseHook.ts` also `parsehook.ts`, `pars` and `hook`."""
     for separator in ("/", "::", "."):
         if separator in token:
             yield token.casefold()[:MAX_WORD_CHARS]
             for part in token.split(separator):
-                yield from _whole_and_parts(part)
+                yield from _terms_of_part(part)
             return
     whole = _plain(token)[:MAX_WORD_CHARS]
     # Without its separators, so that snake_case finds camelCase and "e-mail" finds "email".

@@ -1,6 +1,10 @@
 """Shortening long text so that its start, its end and its errors stay."""
 
 import re
+from collections.abc import Iterable
+from itertools import filterfalse
+
+from .runs import Runs
 
 FORGOTTEN_MARK = "[forgotten]"  # stands where forgotten words were cut out of a text
 
@@ -8,6 +12,7 @@ _ERROR_WORD = re.compile(
     r"error|exception|fail|fatal|panic|traceback|denied|refused|not found|no such|cannot|undefined|timed out"
 )
 _WORD = re.compile(r"[^\W\d]\w{2,63}")
+_RUNS = Runs(punctuation="_")
 _ERROR_LINE_CHARS = 240
 _GAP = "[…]"
 
@@ -29,8 +34,10 @@ def words_left_out(text: str, kept: str, limit: int) -> str:
     """Returns the distinct words that an excerpt lost, so that keywords still find the record."""
     if len(text) <= len(kept):
         return ""
-    present = set(_WORD.findall(kept))
-    lost = [word for word in dict.fromkeys(_WORD.findall(text)) if word not in present]
+    kept_runs = set(_RUNS.of(kept))
+    other_runs = filterfalse(kept_runs.__contains__, dict.fromkeys(_RUNS.of(text)))
+    present = set(_words_in(kept_runs))
+    lost = list(filterfalse(present.__contains__, dict.fromkeys(_words_in(other_runs))))
     # When not all fit, long words are the more distinctive.
     joined = " ".join(sorted(lost, key=len, reverse=True))
     return joined if len(joined) <= limit else joined[:limit].rpartition(" ")[0]
@@ -42,6 +49,10 @@ def one_line(text: str, limit: int) -> str:
         return line
     cut = line[: limit - 1]
     return (cut.rpartition(" ")[0] if " " in cut[limit * 2 // 3 :] else cut) + "…"
+
+
+def _words_in(runs: Iterable[bytes]) -> list[str]:
+    return _WORD.findall(b" ".join(runs).decode())
 
 
 def _error_lines(middle: str, room: int) -> list[str]:

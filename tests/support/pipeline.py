@@ -161,7 +161,7 @@ class Pipeline:
     def _store(self, scrubbed):
         with transaction(self._db):
             storer = ItemStorer(self._db, writer := ObservationWriter(self._db, urgent=True), None, Role())
-            results = Counter(filter(None, [storer.store(item, uuid.uuid4().hex) for item in scrubbed]))
+            results = Counter(filter(None, storer.store_batch(scrubbed, uuid.uuid4().hex)))
         for event, root in writer.boundaries:
             note_due(self._home, root, event.folder, event.project)
         return results

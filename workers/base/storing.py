@@ -19,12 +19,24 @@ _KEPT_CHARS = 256_000  # only an event that is kept whole can be retried
 
 @dataclass(frozen=True)
 class ItemStorer:
-    """Stores scrubbed events one at a time, so that a bad one is set aside alone."""
+    """Stores scrubbed events so that a bad one is set aside alone."""
 
     db: Database
     writer: ObservationWriter
     author: str | None  # of the events that name none
     role: Role
+
+    def store_batch(self, items: list[Item], delivery: str) -> list[str | None]:
+        """Returns what became of each event. They are first tried as one step, which costs less."""
+        if len(items) > 1 and not any(SET_ASIDE in item for item in items):
+            try:
+                with savepoint(self.db):
+                    return [self.writer.store(self._event(item)) for item in items]
+            except PASSING_FAULTS:
+                raise
+            except Exception:
+                self.writer.forget_sessions()
+        return [self.store(item, f"{delivery}:{at}") for at, item in enumerate(items)]
 
     def store(self, item: Item, key: str) -> str | None:
         """Returns what became of the event. `key` names it if it is set aside."""
