@@ -2,12 +2,12 @@
 
 from .database import Database, delete_meta, scalar, set_meta
 
-SILENCE_SECONDS = 30  # after which an import is taken to have been cut short
+_SILENCE_SECONDS = 3_600  # an import that was cut short has this long to be run again
 _LAST_BATCH, _SESSIONS_BEFORE = "import_batch_at", "sessions_before_import"  # in `meta`
 
 # A condition, which holds while an import is under way.
 IS_IMPORTING = f"""EXISTS (SELECT 1 FROM meta WHERE key = '{_LAST_BATCH}'
-    AND strftime('%s', 'now') - value BETWEEN 0 AND {SILENCE_SECONDS})"""
+    AND strftime('%s', 'now') - value BETWEEN 0 AND {_SILENCE_SECONDS})"""
 # An expression for the highest id that a session had before the import began, or NULL without an import.
 LAST_EARLIER_SESSION = (
     f"(SELECT CAST(value AS INTEGER) FROM meta WHERE key = '{_SESSIONS_BEFORE}' AND {IS_IMPORTING})"

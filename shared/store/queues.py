@@ -10,6 +10,7 @@ from .database import Database, first_column, scalar, set_meta
 PURGE_KEY = "purge_due"  # in `meta`, until the index worker has erased the bytes
 REBUILD_KEY = "rebuild_due"  # in `meta`, until the index worker has begun
 SET_ASIDE_KEPT = 1_000
+_NOT_EMBEDDED = ", ".join(f"'{each}'" for each in NOT_EMBEDDED)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -114,8 +115,8 @@ def _queue_for_embedding(db: Database, condition: str, seq: int | None, urgent: 
         SELECT seq, :urgent, :now, coalesce(-(max(0, :now - time) + 86400) / (reason * reason), max(0, time))
         FROM records LEFT JOIN commits ON record = id
         WHERE state IN ('current', 'candidate') AND reason IS NOT 0
-        AND type NOT IN (SELECT value FROM json_each(:skipped)) AND {condition}""",
-        {"seq": seq, "urgent": urgent, "now": time.time(), "skipped": json.dumps(NOT_EMBEDDED)},
+        AND type NOT IN ({_NOT_EMBEDDED}) AND {condition}""",
+        {"seq": seq, "urgent": urgent, "now": time.time()},
     )
 
 

@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterable, Sequence
 from dataclasses import fields
 from datetime import UTC, datetime
-from typing import Any, TypeVar, Unpack
+from typing import Any, TypeVar, Unpack, cast
 
 from ..model.errors import NotFound
 from ..model.events import Outcome
@@ -37,10 +37,8 @@ def insert_record(db: Database, *, urgent: bool, **columns: Any) -> None:
     """Stores a record. An `urgent` one is indexed ahead of what an import has queued."""
     now = time.time()
     values = _stored(_DEFAULTS | {"stored_at": now, "used_at": now, "stated_at": columns["time"]} | columns)
-    insert = (
-        f"INSERT INTO records ({', '.join(values)}) VALUES ({', '.join('?' * len(values))}) RETURNING seq"
-    )
-    _queue(db, scalar(db, insert, *values.values()), urgent)
+    insert = f"INSERT INTO records ({', '.join(values)}) VALUES ({', '.join('?' * len(values))})"
+    _queue(db, cast(int, db.execute(insert, tuple(values.values())).lastrowid), urgent)
 
 
 def reword_record(db: Database, record_id: str, *, urgent: bool, **columns: Any) -> None:

@@ -43,6 +43,8 @@ def fold(db: Database, repeat: FoldedCall) -> None:
 
 def unfold_across(db: Database, session: int, when: float, action: bytes | None, *, urgent: bool) -> None:
     """Splits each record whose folded calls straddle that moment: those of one action, or with None all."""
+    if not scalar(db, "SELECT EXISTS (SELECT 1 FROM repeats WHERE session = ? AND time > ?)", session, when):
+        return  # as nearly always, and this is much quicker to find out
     straddling = db.execute(
         """SELECT * FROM records WHERE time <= :at AND (:action IS NULL OR action = :action) AND id IN
         (SELECT record FROM repeats WHERE session = :session AND time > :at)""",
