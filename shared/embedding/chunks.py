@@ -6,21 +6,24 @@ import re
 from ..model.events import AUTOMATED, ObservationType, Outcome
 from ..model.records import Kind, Record
 from ..text.sentences import sentences_in
+from .content_words import content_words
 
 CHUNK_CHARS = 700  # about 170 tokens: small models blur anything longer
 MAX_CHUNKS = 12
-TOOL_CHARS = 300
+COMMAND_WORDS, ACTION_WORDS = 18, 24  # of a command that did not fail, and of any other call
 TYPED_CHARS = (200, 1_400)  # a shorter prompt says one thing, and a longer one was pasted
 SENTENCE_CHARS = 60  # a shorter sentence is joined to the next
 
 _BREAKS = ("\n\n", "\n", ". ", "? ", "! ", "。", " ")
 _LETTER = re.compile(r"[^\W\d_]")
+_PURPOSE = re.compile(r"\n# .*")  # the agent's own description, below a command
+_SCANNED_CHARS = 1_000
 _PROSE = (ObservationType.PROMPT, ObservationType.REPLY, ObservationType.SUBAGENT, ObservationType.COMMIT)
 NOT_EMBEDDED = (ObservationType.FILE_READ, ObservationType.SEARCH)
 
 
 def chunks_of(record: Record) -> list[str]:
-    """Returns the chunks to embed: all of prose, the start of an action, and nothing of a read or a search.
+    """Returns the chunks to embed: all of prose, the gist of an action, and nothing of a read or a search.
 
     What a read or a search returns is the repository's own text, which keywords find.
     """
@@ -28,9 +31,34 @@ def chunks_of(record: Record) -> list[str]:
         return []
     if record.kind is not Kind.OBSERVATION or record.type in _PROSE or AUTOMATED in record.metadata:
         speaker = f"{record.speaker}: " if record.speaker else ""
-        asides = sentence_chunks(record.text) if record.type == ObservationType.PROMPT else []
-        return [speaker + chunk for chunk in (*split_evenly(record.text), *asides)]
-    return [record.text[: CHUNK_CHARS if record.outcome is Outcome.FAILURE else TOOL_CHARS]]
+        return [speaker + chunk for chunk in _prose_chunks(record)]
+    if record.outcome is Outcome.FAILURE:
+        return [record.text[:CHUNK_CHARS]]
+    return [(_gist_of_action(record) or record.text)[:CHUNK_CHARS]]
+
+
+def _prose_chunks(record: Record) -> list[str]:
+    """Keeps prose as it is, but for what agents write to each other: that soon turns to lists and code."""
+    chunks = split_evenly(record.text)
+    if record.type == ObservationType.PROMPT:
+        return chunks + sentence_chunks(record.text)
+    if record.kind is Kind.OBSERVATION and record.type in (ObservationType.SUBAGENT, ObservationType.OTHER):
+        return [chunks[0], *filter(None, map(content_words, chunks[1:]))]
+    return chunks
+
+
+def _gist_of_action(record: Record) -> str:
+    """Returns the words of what a call set out to do. A command's output seldom says that."""
+    if record.command:
+        end = len(f"$ {record.command}")
+        purpose = _PURPOSE.match(record.text, end)
+        return content_words(f"{purpose[0] if purpose else ''} {record.text[:end]}", COMMAND_WORDS)
+    if record.type != ObservationType.FILE_EDIT:
+        return content_words(record.text[:_SCANNED_CHARS], ACTION_WORDS)
+    heading, *lines = record.text.split("\n")
+    if all(line.startswith(("+", "-", " ")) for line in lines):  # a diff, and not a whole file
+        lines = [line for sign in "+-" for line in lines if line.startswith(sign)]
+    return content_words("\n".join([heading.rpartition("/")[2], *lines])[:_SCANNED_CHARS], ACTION_WORDS)
 
 
 def split_evenly(text: str) -> list[str]:

@@ -35,7 +35,12 @@ def open_session(folder: Path, threads: int) -> Any:
     # Either would hold on to what the largest input ever needed.
     options.enable_mem_pattern = options.enable_cpu_mem_arena = False
     options.add_session_config_entry("session.force_spinning_stop", "1")
-    return onnxruntime.InferenceSession(str(folder / GRAPH), options, providers=["CPUExecutionProvider"])
+    return onnxruntime.InferenceSession(
+        str(folder / GRAPH),
+        options,
+        providers=["CPUExecutionProvider"],
+        disabled_optimizers=["SkipLayerNormFusion"],  # on a CPU the fused operator is slower than its parts
+    )
 
 
 def open_tokenizer(folder: Path, max_tokens: int) -> Any:
@@ -51,7 +56,8 @@ def open_tokenizer(folder: Path, max_tokens: int) -> Any:
 class OnnxEncoder:
     """Runs a compiled model on the CPU, one text at a time.
 
-    int8 takes its scale from a whole batch, so a text's vector would depend on the texts beside it.
+    int8 takes its scale from a whole batch, so a text's vector would depend on the texts beside it. The
+    operators that scale each row by itself lose more time than a batch saves.
     """
 
     def __init__(self, model: CompiledModel, threads: int) -> None:

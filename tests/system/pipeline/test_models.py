@@ -14,7 +14,7 @@ from afterword.shared.embedding.endpoint import EndpointEncoder
 from afterword.shared.embedding.model import compiled_model
 
 from ...support.endpoint import counted
-from ...support.harness import MODEL_CACHE, wait_for
+from ...support.harness import MODEL_CACHE, prepare_model, wait_for
 
 NOTE = "Database backups run every night at three"
 OTHERS = ["The logo must be blue on white", "Invoices are sent on the first of the month"]
@@ -191,3 +191,10 @@ def test_a_cross_encoder_adds_its_share_when_one_is_named(own_stack):
         first, *others = memory.search("when do backups run?", explain=True)
     assert first.text == NOTE
     assert first.explanation["cross_encoder"] > max(hit.explanation.get("cross_encoder", 0) for hit in others)
+
+
+def test_a_vector_does_not_depend_on_the_texts_beside_it():
+    prepare_model()
+    model = compiled_model(Settings())
+    together = OnnxEncoder(model, 2).encode([OTHERS[0] * 20, NOTE, OTHERS[1]])
+    assert np.array_equal(together[1], OnnxEncoder(model, 1).encode([NOTE])[0])
