@@ -142,6 +142,15 @@ def report(label: str, figure: str) -> None:
     print(f"{label:<34} {figure}", flush=True)
 
 
+def time_the_import(entries: dict[str, Path]) -> None:
+    baseline = sorted(parse_time(list(entries.values())) for _ in range(3))[1]
+    began = time.perf_counter()
+    searchable = import_all(entries)
+    afterword("drain")
+    for goal, taken in (("searchable", searchable), ("embedded", time.perf_counter() - began)):
+        report(f"import until {goal}", f"{taken:.1f} s against {baseline:.2f} s: {taken / baseline:.1f} x")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
@@ -159,12 +168,7 @@ def main() -> None:
             report("hook to searchable, importing", until_searchable(home, lambda _: importing.is_alive()))
         with running(scratch / "corpus") as home:
             afterword("drain")
-            baseline = sorted(parse_time(list(entries.values())) for _ in range(3))[1]
-            taken = import_all(entries)
-            report(
-                "import until searchable", f"{taken:.1f} s against {baseline:.2f} s: {taken / baseline:.1f} x"
-            )
-            afterword("drain")
+            time_the_import(entries)
             report("at rest", at_rest(home, next(iter(entries))))
             texts = sample_pieces(home)
         report("embedding", embedding_speed(texts, scratch))

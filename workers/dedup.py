@@ -99,8 +99,6 @@ class DedupWorker(PoolWorker):
         scrubber = runtime.scrubber if is_foreign else None
         if "envelope" in entry:
             request, reply = self._write(entry, scrubber)
-            if isinstance(request, Forget):  # it may have taken the opening of one of them
-                imports.count_sessions_as_earlier(runtime.db)
         else:
             if entry.get("more"):
                 imports.note_importing(runtime.db)

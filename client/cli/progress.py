@@ -6,7 +6,7 @@ import time
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeRemainingColumn
 
 from ...config.settings import current_home, load_settings
-from ...shared.bus.health import ModelState
+from ...ops.health.status import read_status
 from ...shared.model.stages import Stage
 from .output import complain, console, say
 
@@ -40,8 +40,6 @@ def follow_embedding() -> None:
 
 def _await_vectors() -> list[str]:
     """Returns once no record waits for its vectors, or with the problems that hold them up."""
-    from ...ops.health.status import read_status
-
     settings, most = load_settings(home := current_home()), 0
     with progress_bar() as bar:
         task = bar.add_task("Embedding", total=None)
@@ -52,7 +50,6 @@ def _await_vectors() -> list[str]:
             if not (waiting := status.stages[Stage.EMBED].backlog):
                 return []
             most = max(most, waiting)
-            is_ready = status.model.state != ModelState.PREPARING
-            title = f"Embedding, {waiting:,} to go" if is_ready else "Preparing the model"
+            title = f"Embedding, {waiting:,} to go" if status.model.identity else "Preparing the model"
             bar.update(task, description=title, completed=most - waiting, total=most)
             time.sleep(_POLL_SECONDS)

@@ -23,7 +23,7 @@ from ..reading.unpacking import Refused, is_stream, open_bytes
 from .conversation import ConversationReader
 from .markdown.finding import COMMITTED, committed, histories_of, markdown_reader_of
 from .markdown.reading import MarkdownReader
-from .reading_order import Opening, Part, newest_first
+from .reading_order import ImportPart, Opening, newest_first
 from .stores.instructions import INSTRUCTIONS, instructions_in
 from .stores.reading import Format
 from .stores.recognising import format_of_file, format_of_row
@@ -213,7 +213,7 @@ def _files_in(folder: Path, below: Iterable[Path]) -> list[Path]:
     return lines + databases + instructions_in(folder)
 
 
-def _parts_of(source: ImportSource, report: ImportReport, databases: ExitStack) -> Iterator[Part]:
+def _parts_of(source: ImportSource, report: ImportReport, databases: ExitStack) -> Iterator[ImportPart]:
     """Yields the file as one part, or a database's sessions. The database stays open in `databases`."""
     if isinstance(source.reader, Format):  # it holds no events
         return
@@ -237,7 +237,7 @@ def _parts_of(source: ImportSource, report: ImportReport, databases: ExitStack) 
     if not _is(source.reader, DatabaseReader):
         reader = cast(FileReader, source.reader)
         events = checked(partial(_events_in, path, reader, on_damage))
-        yield Part(opening=_opening_of(path, reader), events=events, size=source.size)
+        yield ImportPart(opening=_opening_of(path, reader), events=events, size=source.size)
         return
     with _reporting_failure(path, report):
         query = databases.enter_context(in_short_queries(path))
@@ -245,7 +245,7 @@ def _parts_of(source: ImportSource, report: ImportReport, databases: ExitStack) 
         for session, active_at in (sessions := database.sessions()).items():
             opening = Opening(time=active_at, marks=(session,))
             events = checked(partial(database.events, session))
-            yield Part(opening=opening, events=events, size=source.size // len(sessions))
+            yield ImportPart(opening=opening, events=events, size=source.size // len(sessions))
 
 
 @contextmanager

@@ -26,7 +26,7 @@ class Opening:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Part:
+class ImportPart:
     """A file, or one session of a database."""
 
     opening: Opening
@@ -34,10 +34,10 @@ class Part:
     size: int  # its share of the import, in bytes
 
 
-def newest_first(parts: Iterable[Part]) -> list[Part]:
+def newest_first(parts: Iterable[ImportPart]) -> list[ImportPart]:
     """Orders the parts. Those that may share rows stay in the given order, since the first one gets them."""
-    families: list[list[Part]] = []
-    by_mark: dict[object, list[Part]] = {}
+    families: list[list[ImportPart]] = []
+    by_mark: dict[object, list[ImportPart]] = {}
     for part in parts:
         if not (family := next((by_mark[mark] for mark in part.opening.marks if mark in by_mark), [])):
             families.append(family)
@@ -47,7 +47,7 @@ def newest_first(parts: Iterable[Part]) -> list[Part]:
     return [part for family in sorted(families, key=_place_of) for part in family]
 
 
-def _place_of(family: list[Part]) -> tuple[bool, bool, float]:
+def _place_of(family: list[ImportPart]) -> tuple[bool, bool, float]:
     first = family[0].opening
     if first.is_continuation:  # it follows every session that it can have been copied from
         return False, True, first.time or 0

@@ -9,7 +9,7 @@ from ...model.location import named
 from ...model.records import Brief, Forgotten, Kind, unknown_id
 from ...protocol.changes import Forget
 from ...protocol.replies import failure
-from ...store import tombstones
+from ...store import imports, tombstones
 from ...store.authors import own_scopes
 from ...store.commits import note_forgotten
 from ...store.database import Database, savepoint, set_meta
@@ -49,6 +49,7 @@ def reports_a_purge(receipt: str) -> bool:
 
 def _forget(context: RequestContext, request: Forget) -> Forgotten:
     db = context.db
+    imports.count_sessions_as_earlier(db)  # one of them may lose its opening, which a fork would bring back
     project = find_project(db, named(request.project)) if request.project else None
     if request.project and not project:
         raise NotFound("No project has that name. `afterword projects` lists them.")

@@ -1,5 +1,10 @@
 import pytest
 
+from afterword.config.membership import Role
+from afterword.shared.memory.observations import ObservationWriter
+from afterword.shared.store.database import transaction
+from afterword.workers.base.storing import ItemStorer
+
 from ...support.claude_session import ClaudeSession, play_everything
 
 
@@ -110,3 +115,13 @@ def test_forgetting_one_yes_keeps_the_other(store, session):
     store.forget(store.records()[0])
     store.import_file(session.write())
     assert store.texts() == ["yes"]
+
+
+def test_one_bad_event_in_a_batch_costs_only_itself(store):
+    turn = {"kind": "prompt", "channel": "conversation", "agent": "conversation", "session": "s"}
+    items = [turn | {"delivery": text, "text": text} for text in ("one", "two", "three")]
+    items[1]["kind"] = "unheard of"
+    with transaction(store.db):
+        storer = ItemStorer(store.db, ObservationWriter(store.db, urgent=False), None, Role())
+        assert storer.store_batch(items, "batch") == ["stored", "set_aside", "stored"]
+    assert store.texts() == ["one", "three"]

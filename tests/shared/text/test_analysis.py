@@ -123,3 +123,9 @@ def test_a_bound_may_be_an_age_or_an_instant():
 def test_an_unclear_bound_is_refused(moment):
     with pytest.raises(InvalidInput):
         span_of(moment, NOW)
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.text(alphabet="xqZ7 _-./':+#(,→’é\u0301ж连\u00a0", max_size=40))
+def test_a_text_has_the_terms_by_which_it_is_asked_for(text):
+    assert set(query_terms(text)) <= set(index_terms(text))
