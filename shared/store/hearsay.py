@@ -26,9 +26,9 @@ def learned_prompts(
     db: Database, project: int, author: str | None, speaker: str | None, limit: int
 ) -> list[tuple[int, str]]:
     """Returns the session and the text of a person's latest prompts that have been learned from."""
-    query = f"""SELECT r.session, r.text FROM records r INDEXED BY records_by_project
-        JOIN sessions s ON s.id = r.session WHERE r.project = :project AND r.type = 'prompt'
-        AND r.state = 'current' AND r.seq <= s.learned_to AND {_BY_THE_PERSON}
+    query = f"""SELECT r.session, r.text FROM records r INDEXED BY records_by_kind
+        JOIN sessions s ON s.id = r.session WHERE r.kind = 'observation' AND r.project = :project
+        AND r.type = 'prompt' AND r.state = 'current' AND r.seq <= s.learned_to AND {_BY_THE_PERSON}
         ORDER BY r.time DESC, r.seq DESC LIMIT :limit"""
     rows = db.execute(query, {"project": project, "author": author, "speaker": speaker, "limit": limit})
     return [(session, text) for session, text in rows]
@@ -87,9 +87,9 @@ def prompts_and_requests(
     db: Database, project: int, author: str | None, before: float, window: int
 ) -> tuple[int, set[str]]:
     """Counts an author's latest prompts in a project, and names the requests to the agent since the first."""
-    query = """SELECT count(*), min(time) FROM (SELECT r.time FROM records r INDEXED BY records_by_project
-        JOIN sessions s ON s.id = r.session WHERE r.project = ? AND r.type = 'prompt' AND r.time < ?
-        AND s.author IS ? ORDER BY r.time DESC LIMIT ?)"""
+    query = """SELECT count(*), min(time) FROM (SELECT r.time FROM records r INDEXED BY records_by_kind
+        JOIN sessions s ON s.id = r.session WHERE r.kind = 'observation' AND r.project = ?
+        AND r.type = 'prompt' AND r.time < ? AND s.author IS ? ORDER BY r.time DESC LIMIT ?)"""
     count, since = db.execute(query, (project, before, author, window)).fetchone()
     query = """SELECT i.id FROM sessions s JOIN injections i ON i.session = s.id
         WHERE s.project = ? AND s.active_at >= ? AND s.author IS ? AND i.time >= ? AND i.channel = ?"""
