@@ -46,8 +46,10 @@ else
         fail "Could not get uv. Install it from https://docs.astral.sh/uv/, then try again."
     echo "Installing Afterword from PyPI and PyTorch's CPU index. uv also fetches a Python if none will do."
     copy_source
-    uv tool install --force --reinstall-package afterword --constraints "$kept/source/ops/constraints.txt" \
-        "$kept/source" || fail "The installation failed; uv's error is above. Check that, then try again."
+    # A sound installation is changed in place, since its workers may be running. A broken one is made anew.
+    if afterword --help >/dev/null 2>&1; then how=--reinstall-package=afterword; else how=--force; fi
+    uv tool install "$how" --constraints "$kept/source/ops/constraints.txt" "$kept/source" ||
+        fail "The installation failed; uv's error is above. Check that, then try again."
     program=$(uv tool dir --bin)/afterword
 fi
 

@@ -9,6 +9,7 @@ import sys
 import time
 import urllib.parse
 import urllib.request
+from pathlib import Path
 
 import pytest
 
@@ -130,7 +131,9 @@ def test_an_upgrade_takes_a_new_commit_and_keeps_the_build_of_torch(newcomer, se
 def test_the_plugin_and_its_command_lead_to_a_recalled_memory(newcomer, served):
     stack = newcomer.stack
     (shop := stack.user / "shop").mkdir()
-    install_plugin(stack.user, served / "afterword.git")
+    # The client takes no git URL that names a folder.
+    newcomer.types(f"git config --global url.{served.as_uri()}/.insteadOf https://git.example.test/")
+    install_plugin(stack.user, "https://git.example.test/afterword.git")
     kept = ("AFTERWORD_", "HF_HOME")  # the model is there already, since the client has no network
     env = newcomer.sources | {name: value for name, value in stack.env.items() if name.startswith(kept)}
     newcomer.command.parent.mkdir(parents=True)
@@ -150,6 +153,10 @@ def test_the_plugin_and_its_command_lead_to_a_recalled_memory(newcomer, served):
     begun, searched = run_claude(stack.user, shop, "Which package manager?", turns, env=env).requests
     assert "always use pnpm" in told(begun)
     assert "that your context already holds" in json.dumps(last_result(searched))
+
+    (added := Path(script).parents[1] / "added.py").touch()  # as if the plugin had been updated
+    newcomer.types(shlex.join(["/bin/sh", script]))
+    assert (newcomer.packages / "afterword" / "ops" / added.name).exists()
 
     newcomer.types("afterword setup --agent claude-code")
     claude_command(stack.user, "plugin", "uninstall", "afterword")
