@@ -56,8 +56,9 @@ def find_redis(settings: Settings) -> str:
     """Returns the path of the first server that is new enough, or of the one that the settings name."""
     chosen = settings.redis_server and os.path.expanduser(settings.redis_server)
     names = [chosen] if chosen else [*_SERVERS, *_SERVER_OF_CHECKER]
-    folders = (*os.get_exec_path(), *_USUAL_FOLDERS, str(users_valkey() / "bin"))
-    found = (shutil.which(name, path=folder) for name in names for folder in folders)
+    folders = (*os.get_exec_path(), *_USUAL_FOLDERS)
+    found = [shutil.which(name, path=folder) for name in names for folder in folders]
+    found += [shutil.which(name, path=users_valkey() / "bin") for name in names]  # the system's come first
     programs = list(dict.fromkeys(Path(each).absolute() for each in found if each))
     remedy = "Correct `redis_server`, or unset it." if chosen else _DOWNLOAD_IT
     if not programs:

@@ -88,6 +88,13 @@ def test_setup_downloads_a_server_once_and_says_what_and_where(only_folder, chan
     assert "Valkey" not in "".join(capsys.readouterr())
 
 
+def test_a_server_of_any_name_from_the_system_comes_before_the_downloaded_one(only_folder):
+    (downloaded := programs.users_valkey() / "bin").mkdir(parents=True)
+    put_server(downloaded / "redis-server", "9.1.0")
+    put_server(only_folder / "valkey-server", "8.0.0")
+    assert programs.find_redis(Settings()) == str(only_folder / "valkey-server")
+
+
 @pytest.mark.parametrize("chosen", ["", "no-such-server"])
 def test_nothing_is_downloaded_beside_a_good_server_or_in_place_of_a_chosen_one(
     only_folder, channel, monkeypatch, chosen
