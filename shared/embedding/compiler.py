@@ -18,7 +18,7 @@ from filelock import FileLock
 
 from ..model.errors import AfterwordError
 from . import cross_encoder, hub
-from .encoders import OnnxEncoder
+from .encoders import OnnxEncoder, open_session
 from .model import GRAPH, MANIFEST, REVISION, TOKENIZER, CompiledModel, Manifest
 
 LEAST_COSINE = 0.95
@@ -63,16 +63,19 @@ def _compile_embedding(source: str, folder: Path) -> None:
         model = CompiledModel(folder=folder, manifest=manifest, query_prompt="", document_prompt="")
         return float(np.min(np.sum(OnnxEncoder(model, 1).encode(CHECK_TEXTS) * expected, axis=1)))
 
-    exact = folder / _EXACT_GRAPH
+    (traced := folder / "traced").mkdir()
+    exact = traced / _EXACT_GRAPH
     _trace_embedding(original, exact)
-    _quantise(exact, folder / GRAPH)
+    _quantise(exact, traced / GRAPH)
+    open_session(traced, 1, saving_to=folder)
     if (cosine := least_cosine()) < LEAST_COSINE:
         # Some models do not survive int8. Slower is better than wrong.
-        exact.replace(folder / GRAPH)
+        exact.replace(traced / GRAPH)
+        open_session(traced, 1, saving_to=folder)
         manifest, cosine = replace(manifest, precision="float32"), least_cosine()
     if not cosine >= LEAST_COSINE:
         raise AfterwordError(f"its compiled vectors differ from the original's (cosine {cosine:.2f})")
-    exact.unlink(missing_ok=True)
+    shutil.rmtree(traced)
     (folder / MANIFEST).write_text(json.dumps(asdict(replace(manifest, least_cosine=cosine)), indent=2))
 
 

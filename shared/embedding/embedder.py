@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from ...config.settings import Settings
 from ..model.errors import Unavailable
 from .encoders import Encoder, Vectors
-from .endpoint import HARMLESS_TEXT, EndpointEncoder
 from .model import CompiledModel
 
 
@@ -25,6 +24,8 @@ class Embedder:
     @classmethod
     def of_endpoint(cls, settings: Settings, *, timeout: float, attempts: int) -> "Embedder":
         """Returns the endpoint's embedder after one request, which proves it and gives the dimension."""
+        from .endpoint import HARMLESS_TEXT, EndpointEncoder  # here, since it brings an HTTP client
+
         encoder = EndpointEncoder(settings, timeout=timeout, attempts=attempts)
         query_prompt, document_prompt = settings.query_prompt or "", settings.document_prompt or ""
         origin = (str(settings.embedding_url), document_prompt, encoder.encode([HARMLESS_TEXT]).shape[1])

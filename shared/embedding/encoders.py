@@ -9,8 +9,7 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from .hub import load_sentence_transformer
-from .model import GRAPH, TOKENIZER, CompiledModel
+from .model import GRAPH, TOKENIZER, WEIGHTS, CompiledModel
 
 # These stop the model libraries from reporting to their makers, and are read as those are imported.
 # Whatever runs or compiles a model imports this module first.
@@ -25,7 +24,12 @@ class Encoder(Protocol):
     def encode(self, texts: Sequence[str]) -> Vectors: ...
 
 
-def open_session(folder: Path, threads: int) -> Any:
+def open_session(folder: Path, threads: int, *, saving_to: Path | None = None) -> Any:
+    """Opens the folder's graph. With `saving_to`, it also writes there a form of it that opens quickly.
+
+    That form's weights are a file of their own, which is mapped: processes share it, and read only the rows
+    of the words that they meet.
+    """
     import onnxruntime
 
     onnxruntime.disable_telemetry_events()
@@ -35,6 +39,13 @@ def open_session(folder: Path, threads: int) -> Any:
     # Either would hold on to what the largest input ever needed.
     options.enable_mem_pattern = options.enable_cpu_mem_arena = False
     options.add_session_config_entry("session.force_spinning_stop", "1")
+    if saving_to:
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_EXTENDED  # any CPU's
+        options.optimized_model_filepath = str(saving_to / GRAPH)
+        options.add_session_config_entry("session.optimized_model_external_initializers_file_name", WEIGHTS)
+        options.add_session_config_entry("session.save_external_prepacked_constant_initializers", "1")
+    elif (folder / WEIGHTS).exists():
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
     return onnxruntime.InferenceSession(
         str(folder / GRAPH),
         options,
@@ -77,6 +88,8 @@ class OnnxEncoder:
 
 class TorchEncoder:
     def __init__(self, model: CompiledModel, device: str) -> None:
+        from .hub import load_sentence_transformer  # here, since it brings an HTTP client
+
         self._model = load_sentence_transformer(model.manifest.name, model.revision, device=device)
 
     def encode(self, texts: Sequence[str]) -> Vectors:

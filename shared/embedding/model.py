@@ -8,8 +8,8 @@ from pathlib import Path
 
 from ...config.settings import Settings
 
-COMPILER_VERSION = 2  # raise it to have every model compiled again
-GRAPH, TOKENIZER, MANIFEST = "model.onnx", "tokenizer.json", "manifest.json"
+COMPILER_VERSION = 3  # raise it to have every model compiled again
+GRAPH, WEIGHTS, TOKENIZER, MANIFEST = "model.onnx", "weights.bin", "tokenizer.json", "manifest.json"
 REVISION = "revision.txt"
 
 

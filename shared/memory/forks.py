@@ -5,6 +5,7 @@ it need name the parent, and an identity is a digest that includes its session. 
 each session that could have delivered it, which also finds what was forgotten.
 """
 
+import heapq
 import json
 import math
 import re
@@ -19,6 +20,7 @@ from ..store.sessions import Session, has_record_by, sessions_perhaps_active
 _HOUR = 3_600
 _HOOK_LAG_SECONDS = 30  # between a row's time and that of the hook which gave the same words
 _SAME_MOMENT_SECONDS = 2
+_MOST_TRIED = 16  # of the sessions that run at once, for each row after a first
 # Some models number their calls, and those ids recur in unrelated sessions.
 _RANDOM_ID = re.compile(r"(?=[A-Za-z]{0,40}\d)[A-Za-z0-9]{8}")
 _RELATED = "shares_rows:{}"  # in `meta`: the sessions with which one is known to share rows
@@ -37,21 +39,23 @@ class Forks:
     def __init__(self, db: Database) -> None:
         self._db = db
         self._active: dict[tuple[str, int], list[Session]] = {}  # by agent and hour
+        self._near: dict[tuple[str, str, int], list[Session]] = {}
 
     def origin_of(self, event: Event, session: Session) -> RowElsewhere | None:
         """Finds a row in another session of the same agent, if one had it."""
         if event.channel is not Route.TRANSCRIPT or event.time is None:
             return None
-        others = [each for each in self._active_around(event, event.time) if each.name != event.session]
-        if not others:
+        active = self._active_around(event, event.time)
+        if all(each.name == event.session for each in active):
             return None
         related = json.loads(get_meta(self._db, _RELATED.format(session.id)) or "[]")
-        proven = [each for each in others if each.id in related]
+        proven = [each for each in active if each.id in related] if related else []
         if found := self._by_id(event, session, proven) or self._by_report(event, session, proven):
             return found
-        # The records with which a session began may have been forgotten. Such a row would be a fork's first.
         if has_record_by(self._db, session.id, event.time):
-            others = [each for each in others if _began(each) <= event.time + _HOUR]
+            others = self._beginning_near(event, event.time, active)
+        else:  # the records with which a session began may have been forgotten, and this is a fork's first
+            others = [each for each in active if each.name != event.session]
         if _RANDOM_ID.search(event.ref or "") and (found := self._by_id(event, session, others)):
             set_meta(self._db, _RELATED.format(session.id), json.dumps([*related, found[1].id]))
             return found
@@ -63,6 +67,14 @@ class Forks:
             since, until = (hour - 1) * _HOUR, (hour + 2) * _HOUR
             self._active[event.agent, hour] = sessions_perhaps_active(self._db, event.agent, since, until)
         return self._active[event.agent, hour]
+
+    def _beginning_near(self, event: Event, when: float, active: list[Session]) -> list[Session]:
+        """Returns those that began nearest to then, since one of two sessions begins with what they share."""
+        key = (event.agent, event.session, int(when // _HOOK_LAG_SECONDS))
+        if key not in self._near:
+            others = (each for each in active if each.name != event.session and _began(each) <= when + _HOUR)
+            self._near[key] = heapq.nsmallest(_MOST_TRIED, others, lambda each: abs(_began(each) - when))
+        return self._near[key]
 
     def _by_id(self, event: Event, session: Session, others: list[Session]) -> RowElsewhere | None:
         # A row that its fork gave a new id may be stored under either.

@@ -176,6 +176,10 @@ def scalar(db: Database, query: str, *parameters: object) -> int:
     return int(row[0] or 0) if row else 0
 
 
+def shrink_memory(db: Database) -> None:
+    db.execute("PRAGMA shrink_memory")
+
+
 def first_column(db: Database, query: str, *parameters: object) -> list[Any]:
     """Returns the value of each row of a query that selects one column."""
     return [value for (value,) in db.execute(query, parameters)]

@@ -42,10 +42,19 @@ def test_every_request_has_one_handler_that_returns_its_reply():
         assert issubclass(kind, Read) or hints["context"] is RequestContext, kind
 
 
-def test_the_dedup_pool_loads_no_model_or_index_library():
-    code = "import sys, afterword.workers.dedup; print(*sys.modules)"
+@pytest.mark.parametrize(
+    ("worker", "needed"),
+    [
+        *((name, set()) for name in ("intake.__main__", "scrub", "dedup", "consolidate")),
+        ("embed", {"numpy"}),
+        ("index", {"numpy", "tantivy"}),
+        ("query.__main__", {"numpy", "tantivy", "faiss"}),
+    ],
+)
+def test_a_worker_starts_with_no_large_library_but_those_of_its_own_work(worker, needed):
+    code = f"import sys, afterword.workers.{worker}; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
-    assert not HEAVY & set(loaded.stdout.split())
+    assert {*HEAVY, "rich"} & set(loaded.stdout.split()) == needed
 
 
 def test_a_write_with_the_same_key_is_made_once_and_answered_again(shop):

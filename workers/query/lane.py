@@ -19,7 +19,7 @@ from ...shared.serving.rulebook import rulebook_of
 from ...shared.serving.selection import Selector
 from ...shared.serving.session_ends import read_ahead
 from ...shared.store.damage import naming_damage
-from ...shared.store.database import open_database, transaction
+from ...shared.store.database import open_database, shrink_memory, transaction
 from ...shared.views.context import Neighbours, ReadContext
 from ..base.pool import wake
 from ..base.process import log
@@ -81,6 +81,7 @@ class Lane:
     def forget_projects(self) -> None:
         """Frees the catalogs and vectors, which the next search loads again."""
         self._engine.indexes.forget_scopes()
+        shrink_memory(self.db)
 
     def _reply_to(self, payload: bytes, arrived: float) -> WireReply | None:
         runtime = self._runtime

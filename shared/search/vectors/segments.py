@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...embedding.encoders import Vectors
+from .checksums import is_intact
 
 Ints = NDArray[np.int64]
 
@@ -108,10 +109,3 @@ class Segment:
         return np.asarray(
             self._codes[rows].astype(np.float32) @ (probes.T * self._step).T + self._zero @ probes
         )
-
-
-def is_intact(path: Path, checksum: int) -> bool:
-    try:
-        return zlib.crc32(path.read_bytes()) == checksum
-    except OSError:
-        return False

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ...store.database import Database, scalar, transaction
 from ...store.vectors import SEARCHED, read_chunks
-from .segments import Segment, is_intact
+from .checksums import is_intact
 
 SEAL_FROM = 512  # fewer than these are read straight from SQLite
 MAX_VECTORS = 65_536  # bounds how long one merge holds up keyword indexing
@@ -49,6 +49,8 @@ class SegmentWriter:
         return False
 
     def _seal(self, project: int, after: int, last: int, size: int) -> None:
+        from .segments import Segment  # here, since FAISS is large and most sessions seal nothing
+
         # A record's chunks stay together.
         together = "SELECT max(id) FROM pieces WHERE seq = (SELECT seq FROM pieces WHERE id = ?)"
         last = max(last, scalar(self._db, together, last))
