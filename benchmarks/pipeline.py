@@ -143,6 +143,7 @@ def report(label: str, figure: str) -> None:
 
 
 def time_the_import(entries: dict[str, Path]) -> None:
+    afterword("drain")
     baseline = sorted(parse_time(list(entries.values())) for _ in range(3))[1]
     began = time.perf_counter()
     searchable = import_all(entries)
@@ -156,9 +157,15 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("set", type=lambda path: Path(path).resolve())
-    entries = corpus(parser.parse_args().set)
+    parser.add_argument("--only-import", action="store_true", help="measure nothing but the import")
+    options = parser.parse_args()
+    entries = corpus(options.set)
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)
+        if options.only_import:
+            with running(scratch / "corpus"):
+                time_the_import(entries)
+            return
         with running(scratch / "live") as home:
             afterword("drain")
             report("hook", hook_time(home))
@@ -167,7 +174,6 @@ def main() -> None:
             importing.start()
             report("hook to searchable, importing", until_searchable(home, lambda _: importing.is_alive()))
         with running(scratch / "corpus") as home:
-            afterword("drain")
             time_the_import(entries)
             report("at rest", at_rest(home, next(iter(entries))))
             texts = sample_pieces(home)

@@ -217,7 +217,7 @@ def _parts_of(source: ImportSource, report: ImportReport, databases: ExitStack) 
     """Yields the file as one part, or a database's sessions. The database stays open in `databases`."""
     if isinstance(source.reader, Format):  # it holds no events
         return
-    path = source.path
+    path, noted_before = source.path, len(report.skipped)
     report.files += 1
 
     @within_damage_limit
@@ -225,8 +225,8 @@ def _parts_of(source: ImportSource, report: ImportReport, databases: ExitStack) 
         report.damaged.append(ImportProblem(str(path), reason, line or None))
 
     def checked(read: Callable[[], Iterator[Event]]) -> Iterator[Event]:
-        if any(each.file == str(path) for each in report.skipped):  # an earlier session has failed
-            return
+        if any(each.file == str(path) for each in report.skipped[noted_before:]):
+            return  # the database has failed at another session
         with _reporting_failure(path, report):
             for event in without_own_sessions(read()):
                 if _chars_in(event) <= limits.EVENT_BYTES:

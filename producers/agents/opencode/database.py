@@ -57,7 +57,7 @@ class OpenCodeDatabaseReader(DatabaseReader):
         return folder, sorted(filter(Path.is_file, {chosen, *folder.glob("opencode*.db")}))
 
     def sessions(self) -> dict[str, float]:
-        listing = "SELECT id, CAST(time_updated AS REAL) / 1000 AS active_at FROM {} WHERE parent_id IS NULL"
+        listing = "SELECT id, coalesce(time_updated, 0) / 1e3 AS active_at FROM {} WHERE parent_id IS NULL"
         rows = [row for table in self._session_tables for row in self.query(listing.format(table))]
         return {row["id"]: row["active_at"] for row in sorted(rows, key=lambda row: row["active_at"])}
 

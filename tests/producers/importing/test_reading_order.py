@@ -1,6 +1,7 @@
 """An import takes the newest sessions first, and what it stores and learns does not depend on that."""
 
 import copy
+import subprocess
 import time
 
 import pytest
@@ -59,6 +60,13 @@ def test_a_subagent_follows_its_caller(tmp_path):
     caller.subagent("Find the cause", "ls", "It is the rounding")
     caller.write()
     assert texts_read(tmp_path) == ["Look into the totals", "It is the rounding", "Older"]
+
+
+def test_a_named_transcript_is_read_though_its_repository_lists_it_as_left_out(tmp_path):
+    subprocess.run(["git", "init", "-q", tmp_path], check=True)
+    for name in ("a.py", "b.py"):
+        (tmp_path / name).touch()
+    assert texts_read(tmp_path, claude(tmp_path, 1, "Mine").transcript) == ["Mine"]
 
 
 def test_files_without_times_keep_their_order(tmp_path):
