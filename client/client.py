@@ -21,7 +21,7 @@ from ..shared.protocol.messages import Write
 from ..shared.protocol.search import Filters, ListRecords, Related, Search, Show, Timeline, normalised_kinds
 from ..shared.protocol.serving import JudgeText
 from ..shared.protocol.upkeep import Consolidate, WarmUp
-from ..shared.text.moments import Moment, span_of
+from ..shared.text.moments import Moment, end_of, span_of
 from .connection import Connection, connect, current_location
 from .history.files import DEFAULT_LIMIT, ask_blame
 from .history.periods import ask_recap
@@ -166,7 +166,7 @@ class Client:
         if scope not in ("project", GENERAL):
             raise InvalidInput("`scope` is project or general.")
         now = datetime.now().astimezone()
-        if (end := None if expires is None else span_of(expires, now)[1]) and end <= now:
+        if (end := None if expires is None else end_of(expires, now)) and end <= now:
             raise InvalidInput("`expires` is in the past.")
         request = Remember(
             text=text,

@@ -44,7 +44,9 @@ def remember(
     metadata: Metadata = None,
     trigger: Annotated[list[str] | None, Option(help="Such as bash:deploy. May be repeated.")] = None,
     guard: Annotated[bool, Option("--guard", help="Stop a matching call, once in a session.")] = False,
-    expires: Annotated[str | None, Option(metavar="DATE", help="Its last day.")] = None,
+    expires: Annotated[
+        str | None, Option(metavar="DATE", help="Its last day, or a duration such as 7d.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Save a memory."""

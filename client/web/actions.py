@@ -1,102 +1,82 @@
-"""What the pages' forms do. Each answers with a notice, and perhaps where to go or how to undo it."""
+"""What the pages' forms do. Each answers with a notice, and perhaps where to go and how to undo it."""
 
 from collections.abc import Callable
-from typing import Annotated, Literal
+from typing import Annotated, Any
 
-from fastapi import APIRouter, Form
+from fastapi import APIRouter, Form, Request, Response
+from pydantic import BaseModel
 
-from ...shared.protocol.changes import Unarchive
-from ...shared.text.excerpt import one_line
+from ...shared.model import identity
+from ...shared.model.errors import InvalidInput
+from ...shared.model.memory_types import NOTE
+from ...shared.model.records import GENERAL, Forgotten, Kind
+from ...shared.protocol.curating import Act, Curate, Seen, Undo
 from .backend import Backend
-from .templating import link
+from .journal import Answer, Journal, Step
+from .notices import forgetting_notice, notice_of
+from .templating import link, render
 
-Text = Annotated[str, Form()]
-Flag = Annotated[bool, Form()]
-Answer = dict[str, str]
+RELOAD = "."  # as a place to go: the frame is out of date too
 
-NAMED_CHARS = 80  # of a memory that a notice names
-RELOAD = "."  # as a place to go: the frame, with its list of projects, is out of date too
+
+class Sent(BaseModel):
+    once: str  # names one sending of a form, however often it arrives
+
+
+class Selection(Sent):
+    project: str
+    seen: list[str] = []  # each record as ID:REVISION
+
+    @property
+    def records(self) -> list[Seen]:
+        return [
+            Seen(id=id, revision=revision) for id, _, revision in (each.partition(":") for each in self.seen)
+        ]
+
+
+class Curation(Selection):
+    act: Act
+    text: str = ""
+    type: str = NOTE
+    triggers: str = ""
+    guard: bool = False
+    everywhere: bool = False
+    to: str = ""
+
+
+class Forgetting(Selection):
+    session: str = ""
+    purge: bool = False
+    foreseen: str = ""  # a digest of what the person was shown would go
+
+
+class Undoing(Sent):
+    step: str
 
 
 def action_routes(backend: Backend, stop: Callable[[], None]) -> APIRouter:
-    routes = APIRouter(prefix="/actions")
+    routes, journal = APIRouter(prefix="/actions"), Journal()
 
-    @routes.post("/remember")
-    def remember(
-        project: Text, text: Text = "", scope: Text = "project", triggers: Text = "", guard: Flag = False
-    ) -> Answer:
-        saved = backend.client(project).remember(
-            _typed(text), scope=scope, triggers=_lines(triggers), guard=guard
-        )
-        replaced = "".join(f" It replaces “{one_line(each.text, NAMED_CHARS)}”." for each in saved.replaced)
-        passed = (
-            " It has the old one's triggers, guard or pin."
-            if any(each.triggers or each.pinned for each in saved.replaced)
-            else ""
-        )
-        return {
-            "notice": f"Remembered.{replaced}{passed}",
-            "go": link(f"/records/{saved.id}", project=project),
-        }
+    @routes.post("/curate")
+    def curate(form: Annotated[Curation, Form()]) -> Answer:
+        return journal.once(form.once, lambda: _curate(backend, journal, form))
 
-    @routes.post("/edit/{id}")
-    def edit(id: str, text: Text = "") -> Answer:
-        backend.client(None).edit(id, _typed(text))
-        return {"notice": "Saved. The earlier wording is kept as a version."}
+    @routes.post("/undo")
+    def undo(form: Annotated[Undoing, Form()]) -> Answer:
+        return journal.once(form.once, lambda: _undo(backend, journal, form.step))
 
-    @routes.post("/triggers/{id}")
-    def set_triggers(id: str, triggers: Text = "", guard: Flag = False) -> Answer:
-        backend.client(None).set_triggers(id, _lines(triggers), guard=guard)
-        return {"notice": "Triggers saved."}
+    @routes.post("/foresee")
+    def foresee(request: Request, form: Annotated[Forgetting, Form()]) -> Response:
+        """Shows what a forget would take, which cannot be undone."""
+        going = _forget(backend, form, dry_run=True)
+        named = [backend.client(None).show(each.id) for each in form.records]
+        summaries = [each for each in named if each.kind is Kind.EPISODE and each.session]
+        values = {"going": going, "named": named, "summaries": summaries, "foreseen": _digest_of(going)}
+        return render(request, "forgetting", project=form.project, form=form, **values)
 
-    @routes.post("/pin/{id}")
-    def pin(id: str, pinned: Flag) -> Answer:
-        backend.client(None).pin(id, pinned=pinned)
-        return {
-            "notice": "Pinned. It never fades, and every session begins with it." if pinned else "Unpinned."
-        }
-
-    @routes.post("/archive/{id}")
-    def archive(id: str) -> Answer:
-        memory = backend.client(None)
-        before = memory.show(id)
-        memory.archive(id)
-        return {"notice": "Archived.", "undo": f"/actions/unarchive/{before.id}/{before.state}"}
-
-    @routes.post("/unarchive/{id}/{state}")
-    def unarchive(id: str, state: Literal["current", "candidate"]) -> Answer:
-        backend.connection(None).at(None).send(Unarchive(id=id, state=state))
-        return {"notice": "It is back as it was."}
-
-    @routes.post("/confirm/{id}")
-    def confirm(id: str) -> Answer:
-        backend.client(None).confirm(id)
-        return {"notice": "It is current, and will not fade."}
-
-    @routes.post("/settle/{id}/{other}")
-    def settle(id: str, other: str, keep: Annotated[Literal["first", "second", "both"], Form()]) -> Answer:
-        kept, rival = (other, id) if keep == "second" else (id, other)
-        confirm(kept)
-        if keep == "both":
-            return confirm(rival) | {"notice": "Both are kept."}
-        return archive(rival) | {"notice": f"The {keep} is kept, and the other is archived."}
-
-    @routes.post("/forget/{id}")
-    def forget(id: str, project: Text, purge: Flag = False) -> Answer:
-        gone = backend.client(None).forget(id, purge=purge)
-        beyond = f" Out of reach: {'; '.join(gone.out_of_reach)}." if gone.out_of_reach else ""
-        derived = f", with {len(gone.ids) - 1} more that came from it" if len(gone.ids) > 1 else ""
-        cut = f" Its words are cut out of {len(gone.cut)} more." if gone.cut else ""
-        back = "".join(f" “{one_line(each.text, NAMED_CHARS)}” is current again." for each in gone.restored)
-        others = (
-            f" {gone.others_personal} of other authors' personal memories went too."
-            if gone.others_personal
-            else ""
-        )
-        return {
-            "notice": f"It is forgotten{derived}.{cut}{back}{others}{beyond}",
-            "go": link("/memories", project=project),
-        }
+    @routes.post("/forget")
+    def forget(form: Annotated[Forgetting, Form()]) -> Answer:
+        return journal.once(form.once, lambda: _forget_as_foreseen(backend, journal, form))
 
     @routes.post("/start")
     def start() -> Answer:
@@ -113,10 +93,50 @@ def action_routes(backend: Backend, stop: Callable[[], None]) -> APIRouter:
     return routes
 
 
-def _typed(text: str) -> str:
-    """Returns a form's text with plain line ends, since a browser sends each as CRLF."""
-    return text.replace("\r\n", "\n").strip()
+def _curate(backend: Backend, journal: Journal, form: Curation) -> Answer:
+    request = Curate(
+        act=form.act,
+        records=form.records,
+        text=form.text.replace("\r\n", "\n").strip(),  # a browser sends each line end as CRLF
+        type=form.type,
+        triggers=[line for line in form.triggers.splitlines() if line.strip()],
+        guard=form.guard,
+        project=form.to or None,
+    )
+    done = backend.connection(GENERAL if form.everywhere else form.project).send(request)
+    answer: Answer = {"notice": (notice := notice_of(form.act, done))}
+    if done.changes:
+        answer["step"] = journal.add(Step(done, notice))
+    if form.act is Act.ADD:
+        answer["go"] = link(f"/records/{done.subjects[0]}", project=form.project)
+    return answer
 
 
-def _lines(text: str) -> list[str]:
-    return [line for line in text.splitlines() if line.strip()]
+def _undo(backend: Backend, journal: Journal, name: str) -> Answer:
+    step = journal.step(name)
+    backend.connection(None).at(None).send(Undo(done=step.done))
+    journal.drop(name)
+    made = [each.id for each in step.done.changes if not each.before]
+    return {"notice": f"This is undone: {step.notice}", "gone": made}
+
+
+def _forget_as_foreseen(backend: Backend, journal: Journal, form: Forgetting) -> Answer:
+    if _digest_of(_forget(backend, form, dry_run=True)) != form.foreseen:
+        raise InvalidInput("Nothing was forgotten, since more or less would go now than you were shown.")
+    gone = _forget(backend, form, purge=form.purge)
+    journal.drop_all_about([*gone.ids, *gone.cut])
+    return {"notice": forgetting_notice(gone, purged=form.purge), "gone": [*gone.ids, form.session]}
+
+
+def _forget(backend: Backend, form: Forgetting, **options: Any) -> Forgotten:
+    if form.session:
+        return backend.client(None).forget(session=form.session, project=form.project, **options)
+    if not form.seen:
+        raise InvalidInput("Select what is to be forgotten.")
+    return backend.client(None).forget([each.id for each in form.records], **options)
+
+
+def _digest_of(going: Forgotten) -> str:
+    return identity.record_id(
+        sorted(going.ids), sorted(going.cut), sorted(each.text for each in going.memories)
+    )

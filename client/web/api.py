@@ -2,14 +2,27 @@
 
 from typing import Annotated, Any, Literal
 
-from fastapi import APIRouter, Depends, Query
+from fastapi import APIRouter, Depends, Query, Request
 from fastapi.security import HTTPBearer
 from pydantic import BaseModel, ConfigDict, Field
 
 from ...ops.health.verdicts import Status
 from ...shared.model import limits
-from ...shared.model.records import Forgotten, Hit, Record
+from ...shared.model.errors import InvalidInput
+from ...shared.model.records import Forgotten, Hit, Kind, Record
 from .backend import Backend
+from .guard import BODY_BYTES
+
+_FAILURES = {
+    401: "The token is missing or wrong.",
+    403: "The `Host` or the `Origin` is not this server's.",
+    404: "No record has that id.",
+    411: "The body has no `Content-Length`.",
+    413: f"The body has more than {BODY_BYTES:,} bytes.",
+    422: "A field or a parameter is unknown, missing or wrong.",
+    500: "The store is damaged, or the request has failed for another reason.",
+    503: "The stack is stopped, or did not answer in time.",
+}
 
 
 class Problem(BaseModel):
@@ -37,7 +50,9 @@ class Observation(NewRecord):
 class Memory(NewRecord):
     scope: Literal["project", "general"] = Field("project", description="Every project sees `general`.")
     triggers: list[str] = Field([], description="Calls that bring it up: `bash:deploy`, `path:migrations/`.")
-    expires: str | None = Field(None, description="A date or a time, after which it is no longer found.")
+    expires: str | None = Field(
+        None, description="A date, a time or a duration such as `7d`, after which it is no longer found."
+    )
 
 
 class SearchParameters(InProject):
@@ -54,12 +69,24 @@ class SearchParameters(InProject):
     token: str | None = Field(None, exclude=True, description="In place of the bearer token.")
 
 
+def _refuse_unknown_parameters(request: Request) -> None:
+    """Refuses a parameter that the route's description lacks, or `?purg=true` would only forget."""
+    described = request.app.openapi()["paths"][request.scope["route"].path][request.method.lower()]
+    known = [each["name"] for each in described.get("parameters", []) if each["in"] == "query"]
+    for name in request.query_params:
+        if name not in (*known, "token"):
+            takes = f"takes: {', '.join(known)}" if known else "takes none"
+            raise InvalidInput(f"`{name[:40]}` is no parameter of this route, which {takes}.")
+
+
 def api_routes(backend: Backend) -> APIRouter:
     failures: dict[int | str, dict[str, Any]] = {
-        status: {"model": Problem} for status in (401, 404, 422, 503)
+        status: {"model": Problem, "description": cause} for status, cause in _FAILURES.items()
     }
     described = Depends(HTTPBearer(auto_error=False))  # `Guard` has checked it; this only documents it
-    routes = APIRouter(prefix="/api", dependencies=[described], responses=failures)
+    routes = APIRouter(
+        prefix="/api", dependencies=[described, Depends(_refuse_unknown_parameters)], responses=failures
+    )
 
     @routes.post("/observe")
     def observe(given: Observation) -> Record:
@@ -74,7 +101,10 @@ def api_routes(backend: Backend) -> APIRouter:
     @routes.get("/search")
     def search(asked: Annotated[SearchParameters, Query()]) -> list[Hit]:
         """The best matches in a project and in the general scope, best first."""
-        return backend.client(asked.project).search(**asked.model_dump(exclude={"project"}))
+        given = asked.model_dump(exclude={"project"})
+        if not asked.query.strip():  # a search lists only what passes some filter
+            given["kind"] = asked.kind or list(Kind)
+        return backend.client(asked.project).search(**given)
 
     @routes.get("/records/{id}")
     def get(id: str) -> Record:

@@ -15,8 +15,9 @@ from ...shared.model.errors import AfterwordError, InvalidInput, NotFound, Unava
 from .actions import action_routes
 from .api import api_routes
 from .backend import Backend, StackStopped
-from .pages import page_routes
+from .pages import PAGE_ROUTERS
 from .templating import render
+from .visits import UnknownProject
 
 _STATUS = {InvalidInput: 422, NotFound: 404, Unavailable: 503}
 
@@ -33,7 +34,9 @@ def build_app(backend: Backend, stop: Callable[[], None]) -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
     )
     app.include_router(api_routes(backend))
-    app.include_router(page_routes(backend), include_in_schema=False)
+    app.state.backend = backend
+    for pages in PAGE_ROUTERS:
+        app.include_router(pages, include_in_schema=False)
     app.include_router(action_routes(backend, stop), include_in_schema=False)
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
     for kind in (AfterwordError, RequestValidationError, HTTPException):
@@ -59,8 +62,8 @@ def _report(request: Request, error: Exception) -> Response:
         message = str(error)
     if request.method != "GET" or request.url.path.startswith("/api/"):
         return JSONResponse({"error": message}, status)
-    project = request.query_params.get("project")
-    place = {"project": project, "projects": [project] if project else []}
+    project = None if isinstance(error, UnknownProject) else request.query_params.get("project")
+    place = {"project": project, "projects": [project] if project else [], "pauses": []}
     return render(
         request, "problem", status, message=message, stopped=isinstance(error, StackStopped), **place
     )

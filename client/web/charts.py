@@ -1,6 +1,6 @@
 """The geometry of the pages' drawings. The templates turn it into SVG."""
 
-import math
+import statistics
 import time
 from collections import Counter
 from datetime import date, timedelta
@@ -11,9 +11,7 @@ from ...shared.protocol.pages import Neighbourhood
 Fields = dict[str, Any]
 
 BARS = 52
-GRAPH_SIZE = (1000, 580)
-_INNER, _OUTER = (150, 200), (255, 335)  # each ring's radii
-_RECORD_ARC = 0.62  # of each side's half circle: labels would collide at the top and the bottom
+MAP_WIDTH, _RECORDS_AT, _MENTIONS_AT, _ROW = 1000, 470, 690, 30
 
 
 def activity_bars(days: dict[str, int]) -> list[Fields]:
@@ -44,27 +42,19 @@ def decay_line(curve: list[tuple[float, float]], width: int, height: int) -> Fie
     return {"points": points, "today": across(max(start, time.time())), "start": start, "end": end}
 
 
-def graph_places(found: Neighbourhood) -> dict[str, tuple[float, float]]:
-    """Places the records in two columns of an outer ring, and what they mention on an inner one."""
-    centre = found.centre
-    records = [each.id for each in found.records if each.id != centre]
-    entities = [each for each in found.entities if each != centre]
-    rows = math.ceil(len(records) / 2)
-    angles = {
-        name: math.pi * (at // rows + _RECORD_ARC * ((at % rows + 0.5) / rows - 0.5))
-        for at, name in enumerate(records)
+def mention_map(found: Neighbourhood) -> Fields:
+    """Places the records in one column and what they mention in another, so that no two labels meet."""
+    rows = {record.id: row for row, record in enumerate(found.records)}
+
+    def among_its_records(entity: str) -> float:
+        return statistics.fmean([rows[one] for one, other in found.edges if other == entity] or [0])
+
+    entities = sorted((each.entity for each in found.mentions), key=among_its_records)
+    height = _ROW * max(len(rows), len(entities))
+    places = {
+        name: (x, round(height * (at + 0.5) / len(column), 1))
+        for x, column in ((_RECORDS_AT, list(rows)), (_MENTIONS_AT, entities))
+        for at, name in enumerate(column)
     }
-
-    def toward_its_records(entity: str) -> float:
-        linked = [angles[one] for one, other in found.edges if other == entity and one in angles]
-        return math.atan2(sum(map(math.sin, linked)), sum(map(math.cos, linked))) % math.tau
-
-    places = {centre: _on_ring((0, 0), 0)} | {name: _on_ring(_OUTER, angle) for name, angle in angles.items()}
-    for at, entity in enumerate(sorted(entities, key=toward_its_records)):
-        places[entity] = _on_ring(_INNER, math.tau * (at + 0.35) / len(entities))
-    return places
-
-
-def _on_ring(radii: tuple[int, int], angle: float) -> tuple[float, float]:
-    x, y = GRAPH_SIZE[0] / 2 + radii[0] * math.cos(angle), GRAPH_SIZE[1] / 2 + radii[1] * math.sin(angle)
-    return round(x, 1), round(y, 1)
+    lines = [(places[one], places[other]) for one, other in found.edges if other in entities]
+    return {"size": (MAP_WIDTH, height), "places": places, "lines": lines}

@@ -1,9 +1,16 @@
 """What the pages call things whose own names would tell a reader little."""
 
+import re
 from collections.abc import Mapping
 
 from ...producers.agents.registry import AGENTS
+from ...shared.model.injections import CAPTURE, SWITCHES
+from ...shared.protocol.feedback import PauseInForce
 from ..history.wording import STANDINGS
+
+KIND_NOUNS = {"observation": "event", "episode": "summary", "memory": "memory", "document": "section"}
+_JUDGED = re.compile(r"judged (0\.\d+|1\.0+)")
+_KINDS = {"episode": "session summary", "session": "session summary", "observation": "any event"}
 
 LABELS: dict[str, Mapping[str, str]] = {
     "agent": {name: agent.title for name, agent in AGENTS.items()},
@@ -19,11 +26,22 @@ LABELS: dict[str, Mapping[str, str]] = {
         "ask": "as a request to the agent",
         "mcp": "on request",
     },
+    "kind": _KINDS | {"memory": "any memory"},
+    "type": _KINDS,
     "mode": {
         "hybrid": "Words, meaning",
         "keyword": "Words only",
         "vector": "Meaning only",
         "rrf": "Rank fusion",
+    },
+    "other": {  # how the other record of an entry in the audit trail took part
+        "created": "from",
+        "superseded": "by",
+        "archived": "because of",
+        "reinforced": "by",
+        "replaced": "it replaced",
+        "inherited": "from",
+        "flagged": "namely",
     },
     "origin": {
         "saved": "You saved it",
@@ -73,5 +91,26 @@ LABELS: dict[str, Mapping[str, str]] = {
 }
 
 
-def label(name: str, group: str = "") -> str:
-    return LABELS.get(group, {}).get(name) or str(name).replace("_", " ")
+def label(name: str, group: str = "", otherwise: str = "") -> str:
+    return LABELS.get(group, {}).get(name) or otherwise or str(name).replace("_", " ")
+
+
+def in_words(cause: str) -> str:
+    """Returns a cause of the audit trail with any score of the judge's spelled out."""
+    return _JUDGED.sub(lambda score: f"judged {float(score[1]):.0%} likely to be worth keeping", cause)
+
+
+def grouped_pauses(pauses: list[PauseInForce]) -> list[tuple[tuple[str | None, float | None], list[str]]]:
+    """Returns what is paused, by where and until when."""
+    groups: dict[tuple[str | None, float | None], list[str]] = {}
+    for each in pauses:
+        groups.setdefault((each.project, each.until), []).append(each.what)
+    return list(groups.items())
+
+
+def what_is_paused(paused: list[str]) -> str:
+    channels = [label(each, "channel") for each in paused if each != CAPTURE]
+    injected = "injected" + ("" if len(channels) == len(SWITCHES) else f" {' or '.join(channels)}")
+    return (
+        f"Paused: nothing is {' or '.join(['captured'] * (CAPTURE in paused) + [injected] * bool(channels))}"
+    )

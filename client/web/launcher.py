@@ -15,10 +15,12 @@ import psutil
 from filelock import FileLock
 
 from ...config.home import Home, write_private
+from ...config.membership import role_of
 from ...config.settings import Settings
 from ...ops.stack import processes
 from ...shared.model.errors import InvalidInput, Unavailable
 from ...shared.protocol.pages import ProjectNames
+from ...shared.protocol.projects import AddProject
 from ..connection import Connection
 
 LOOPBACK = "127.0.0.1"
@@ -69,8 +71,15 @@ class Links:
 
 
 def links_to_ui(connection: Connection) -> Links:
-    """Starts the stack and the server if need be. The links name the caller's project, if it is known."""
-    project, transport = connection.send(ProjectNames()).here, connection.transport
+    """Starts the stack and the server if need be. The links name the caller's project, if it has one."""
+    project, transport, place = (
+        connection.send(ProjectNames()).here,
+        connection.transport,
+        connection.caller.place,
+    )
+    # A first rule belongs to its repository. In a team, that would give the team a project unasked.
+    if not (project or place.outside_git or role_of(transport.home, transport.settings).in_team):
+        project = connection.send(AddProject()) if connection.caller.location else None
     return Links(_ensure_running(transport.home, transport.settings), project, transport.settings)
 
 

@@ -7,6 +7,7 @@ from ..model.usefulness import USEFUL
 from ..protocol.feedback import NoteRecalled, NoteServed, NoteTold, Pause, PauseInForce, Rate, Resume
 from ..protocol.messages import Done
 from ..store import notices, pauses, serves
+from ..store.audit import last_entry
 from ..store.database import Database
 from ..store.memories import note_recall
 from ..store.ratings import StoredRating, add_rating
@@ -45,7 +46,7 @@ def note_served(context: RequestContext, request: NoteServed) -> Done:
 
 
 def note_told(context: RequestContext, request: NoteTold) -> Done:
-    entry = min(request.entry, notices.last_entry(context.db))
+    entry = min(request.entry, last_entry(context.db))
     for project in request.projects:
         notices.mark_told(context.db, project, context.caller.author, entry)
     return Done()

@@ -129,20 +129,6 @@ def settle_in_favour_of_the_later(db: Database, record_id: str, *, leaving: bool
     return None
 
 
-def take_back(db: Database, record_id: str) -> None:
-    """Undoes what an archived memory passed on, when its archiving is undone."""
-    old = get_stored(db, record_id)
-    heir = find_stored(db, old.replaced_by)
-    if not heir or not (passed := _inheritance(db, heir, old)):
-        return
-    marks = passed.cause.split(", ")
-    lent = old.triggers if "triggers" in marks else []
-    triggers = [each for each in heir.triggers if each not in lent]
-    guard = bool(heir.guard and triggers and "guard" not in marks)
-    update_record(db, heir.id, triggers=triggers, guard=guard, pinned=heir.pinned and "pin" not in marks)
-    audit(db, heir.id, "gave back", passed.cause, record_id)
-
-
 @contextmanager
 def keeping_marks(db: Database) -> Iterator[None]:
     """Wraps a batch of an import, which may replace a memory without knowing how it is marked here."""

@@ -10,12 +10,13 @@ from ..learning.checkout import FILE
 from ..learning.limits import expiry_of
 from ..model.errors import InvalidInput
 from ..model.events import ObservationType
-from ..model.memory_types import NOTE, STATEMENT_TYPES
+from ..model.memory_types import STATEMENT_TYPES, memory_type
 from ..model.records import GENERAL, Kind, Origin, Record, State
 from ..model.triggers import NEEDS_TRIGGER
-from ..protocol.changes import Archive, Confirm, Edit, Observe, Pin, Remember, SetTriggers, Unarchive, Update
+from ..protocol.changes import Archive, Confirm, Edit, Observe, Pin, Remember, SetTriggers, Update
 from ..store import memories
-from ..store.audit import audit
+from ..store.audit import audit, history_of
+from ..store.columns import StoredRecord
 from ..store.database import Database
 from ..store.records import (
     brief_of,
@@ -39,6 +40,7 @@ from .scopes import scope_for
 from .worded import attribute_to_prompt
 
 NOTED_IMPORTANCE = 0.7
+_KEPT = "kept from fading"  # an action in the audit trail
 
 
 def remember(context: RequestContext, request: Remember) -> Record:
@@ -54,10 +56,10 @@ def remember(context: RequestContext, request: Remember) -> Record:
         record_id,
         f"saved {BY_AGENT if caller.is_agent else BY_USER}",
         [],
-        project=scope_for(db, project, caller.author, NOTE, text),
+        project=scope_for(db, project, caller.author, request.type, text),
         session=context.ensure_session(),
         author=caller.author,
-        type=NOTE,
+        type=request.type,
         origin=Origin.AGENT if caller.is_agent else Origin.SAVED,
         title=title_of(text),
         text=text,
@@ -142,19 +144,18 @@ def archive(context: RequestContext, request: Archive) -> Record:
     return _with_replaced(db, request.id, now)
 
 
-def unarchive(context: RequestContext, request: Unarchive) -> Record:
-    db, now = context.db, time.time()
-    if get_record(db, request.id).state == State.ARCHIVED:
-        succession.take_back(db, request.id)
-        change_state(db, request.id, State(request.state), BY_USER, now)
-    return _with_replaced(db, request.id, now)
-
-
 def confirm(context: RequestContext, request: Confirm) -> Record:
-    """Takes the user's word for a record: it is current, lasts, and is no longer in question."""
-    db, now, record = context.db, time.time(), get_stored(context.db, request.id)
+    """Takes the user's word for a record, which is then no longer in question."""
+    began = time.time()
+    vouch_for(context.db, request.id)
+    memories.settle_reviews(context.db, request.id)
+    return _with_replaced(context.db, request.id, began)
+
+
+def vouch_for(db: Database, record_id: str) -> None:
+    """Makes a record current and lasting, on the user's word."""
+    now, record = time.time(), get_stored(db, record_id)
     succession.restore(db, record, now)
-    memories.settle_reviews(db, record.id)
     if record.stale:
         memories.mark_unseen(db, record.id)
     is_live = record.state in (State.CURRENT, State.CANDIDATE) and not record.has_expired(now)
@@ -164,7 +165,6 @@ def confirm(context: RequestContext, request: Confirm) -> Record:
     update_record(db, record.id, unweighed=record.state is State.CANDIDATE and record.type in STATEMENT_TYPES)
     audit(db, record.id, "confirmed", BY_USER)
     succession.settle_in_favour_of_the_later(db, record.id)
-    return _with_replaced(db, record.id, now)
 
 
 def pin(context: RequestContext, request: Pin) -> Record:
@@ -199,13 +199,16 @@ def _edit(
         update_record(
             db, old.id, author=context.caller.author
         )  # new words are not their predecessor's author's
+    # A fix's or a routine's title and files come from its commands, and not from its text.
+    is_procedural = old.kind is Kind.MEMORY and memory_type(old.type).procedural
     files = old.files if old.tool else files_named(text, None)
+    files = list(dict.fromkeys([*filter(text.__contains__, old.files), *files])) if is_procedural else files
     reword_record(
         db,
         old.id,
         urgent=True,
         text=text,
-        title=title_of(text),
+        title=old.title if is_procedural and _still_quotes(text, old) else title_of(text),
         left_out="",
         files=files,
         metadata=old.metadata if metadata is None else metadata,
@@ -220,6 +223,11 @@ def _edit(
         audit(db, old.id, "edited", cause)
         if old.state is State.CANDIDATE:
             change_state(db, old.id, State.CURRENT, cause, time.time())
+
+
+def _still_quotes(text: str, old: Record) -> bool:
+    """Tells whether the new text has kept all that the title shares with the old, which may be a secret."""
+    return all(word in text for word in old.title.rstrip("…").split() if word in old.text.split())
 
 
 def _follow_limit(db: Database, old: Record, text: str, cause: str) -> None:
@@ -244,5 +252,17 @@ def _set_triggers(
         raise InvalidInput(NEEDS_TRIGGER)
     guard = bool(triggers) and (record.guard if guard is None else guard)
     if (triggers, guard) != (record.triggers, record.guard):
-        update_record(db, record.id, triggers=triggers, guard=guard, lasting=True)
+        update_record(db, record.id, triggers=triggers, guard=guard)
         audit(db, record.id, "made a guard" if guard > record.guard else "triggers set", cause)
+        _last_while_triggered(db, get_stored(db, record.id))
+
+
+def _last_while_triggered(db: Database, memory: StoredRecord) -> None:
+    """Keeps a memory from fading for as long as it has the triggers that it was given."""
+    if memory.triggers and not memory.lasting:
+        update_record(db, memory.id, lasting=True)
+        audit(db, memory.id, _KEPT, "it has triggers")
+    elif not memory.triggers:
+        reasons = history_of(db, memory.id, _KEPT, "confirmed", "edited", "reinforced", succession.REPLACED)
+        if reasons and reasons[-1].action == _KEPT:
+            update_record(db, memory.id, lasting=False)

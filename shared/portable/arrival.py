@@ -7,7 +7,7 @@ from ..model.memory_types import NOTE
 from ..model.records import GENERAL, Kind, Origin
 from ..protocol.entries import RecordEntry, SessionName, TombstoneEntry
 from ..protocol.merging import Merge
-from ..store.audit import history_of
+from ..store.audit import whole_history_of
 from ..store.authors import personal_scope
 from ..store.backups.comparing import ensure_session_row
 from ..store.database import Database
@@ -62,7 +62,9 @@ class Arrival:
         for each in entry.identities:
             scope = record.project if record and record.owner else self.project(each.project)
             claim(self.db, bytes.fromhex(each.key), scope, entry.id)
-        known = {(each.time, each.action, each.cause, each.other) for each in history_of(self.db, entry.id)}
+        known = {
+            (each.time, each.action, each.cause, each.other) for each in whole_history_of(self.db, entry.id)
+        }
         changes = ((each.time, each.action, each.cause, each.other) for each in entry.audit)
         self.db.executemany(
             "INSERT INTO audit (record, time, action, cause, other) VALUES (?, ?, ?, ?, ?)",

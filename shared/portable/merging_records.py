@@ -11,7 +11,7 @@ from ..model.records import GENERAL, GOAL, Kind, Origin, State
 from ..protocol.entries import Change, RecordEntry
 from ..protocol.merging import MergeResult
 from ..store import memories
-from ..store.audit import AuditEntry, audit, history_of
+from ..store.audit import AuditEntry, audit, history_of, whole_history_of
 from ..store.columns import StoredRecord
 from ..store.database import Database, set_meta
 from ..store.fixes import add_signatures, is_of_the_earlier_method
@@ -110,7 +110,7 @@ def _leads_back(db: Database, entry: RecordEntry) -> bool:
 
 
 def _is_later(db: Database, entry: RecordEntry, ours: StoredRecord) -> bool:
-    history, theirs_at = history_of(db, entry.id), _changed_at(entry, entry.audit)
+    history, theirs_at = whole_history_of(db, entry.id), _changed_at(entry, entry.audit)
     if entry.audit:
         return theirs_at > _changed_at(ours, history)
     ours_at = _changed_at(ours, (each for each in history if each.action not in _ARRIVING))

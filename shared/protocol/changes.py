@@ -1,10 +1,11 @@
 """Requests that save, change or forget records."""
 
 from dataclasses import field
-from typing import Annotated, Literal
+from typing import Annotated
 
 from ..model.errors import InvalidInput
 from ..model.events import Outcome
+from ..model.memory_types import NOTE, STATEMENT_TYPES
 from ..model.records import GENERAL, Forgotten, Record
 from ..model.triggers import NEEDS_TRIGGER
 from .fields import ChangedId, GivenName, GivenProject, Metadata, Time, Triggers, Words, WordsOrEmpty, one_of
@@ -18,6 +19,7 @@ class Remember(Write[Record]):
     """Saves a memory. The reply is the memory that stands for it, which may be one that it restates."""
 
     text: Words
+    type: Annotated[str, one_of(STATEMENT_TYPES)] = NOTE
     metadata: Metadata = field(default_factory=dict)
     triggers: Triggers = field(default_factory=list)
     guard: bool = False
@@ -61,13 +63,6 @@ class Archive(Write[Record]):
     """Takes a record out of results."""
 
     id: ChangedId
-
-
-class Unarchive(Write[Record]):
-    """Puts an archived record back as it was, without vouching for it."""
-
-    id: ChangedId
-    state: Literal["current", "candidate"]
 
 
 class Confirm(Write[Record]):

@@ -4,11 +4,14 @@ from dataclasses import field
 from typing import Generic, Literal, TypeVar
 
 from ..model.records import Record, State
-from .fields import Count, Name, RecordId, Text, TextOrId
+from .feedback import PauseInForce
+from .fields import Count, Name, Query, RecordId, Text, TextOrId
 from .messages import IfPrivate, Message, Read
 from .story import Headline
 
 Row = TypeVar("Row")
+
+PAGE = 30  # rows
 
 
 class Page(Message, Generic[Row]):
@@ -16,11 +19,13 @@ class Page(Message, Generic[Row]):
 
     rows: list[Row]
     more: bool  # whether another page follows
+    total: int | None = None  # of all pages, if they are counted
 
 
 class ProjectChoice(Message):
     names: list[str]  # the last active first
     here: str | None
+    pauses: list[PauseInForce]  # the caller's, in any project
 
 
 class ProjectNames(Read[ProjectChoice]):
@@ -29,28 +34,21 @@ class ProjectNames(Read[ProjectChoice]):
     if_private = IfPrivate.HIDE
 
 
-class Activity(Message):
-    days: dict[str, int]  # observations, by local date
-    memories: int
-    sessions: int
-    observations: int
-
-
-class Overview(Read[Activity]):
-    """Gives a project's totals, and its activity by day."""
-
-
 class TieredMemory(Message):
     record: Record
     tier: str
 
 
 class BrowseMemories(Read[Page[TieredMemory]]):
-    """Gives a page of memories, newest first. An empty type or tier allows any."""
+    """Gives a page of memories or, with the type `episode`, of episodes, newest first.
+
+    An empty type or tier allows any. Each of the `words` must be in the text.
+    """
 
     state: State = State.CURRENT
     type: Name = ""
     tier: Name = ""
+    words: Query = ""
     page: Count = 1
 
 
@@ -62,22 +60,60 @@ class ServedIn(Message):
     project: str
 
 
+class Linked(Message):
+    """A record in the words that it had at some moment."""
+
+    id: str
+    type: str
+    title: str
+    is_reworded: bool  # since then
+    is_todays: bool  # its words of that moment are not kept, so these are its present ones
+
+
+class ListedChange(Message):
+    """An entry of the audit trail, with the words that its record had then."""
+
+    time: float
+    record: str
+    action: str
+    cause: str
+    words: str | None  # None if the record is gone
+    earlier_words: str | None  # if the entry is about new words
+    other: Linked | None  # the other record that took part
+
+
+class BrowseChanges(Read[Page[ListedChange]]):
+    """Gives a page of the audit trail, newest first."""
+
+    page: Count = 1
+
+
 class Life(Message):
     curve: list[tuple[float, float]]  # times, with the retention then if nothing recalls it meanwhile
     thresholds: dict[str, float]  # the retention from which each tier begins
     served: list[ServedIn]  # the latest first
+    changes: list[ListedChange]  # the same
 
 
 class ShowLife(Read[Life]):
-    """Gives a record's retention over time, and where it was served."""
+    """Gives a record's retention over time, where it was served, and how it was changed."""
 
     id: RecordId
+
+
+class SaidIn(Message):
+    """A turn in which a memory was said, with what the other side had just said or done."""
+
+    turn: Record
+    before: list[Record]  # in the order that they happened
 
 
 class ReviewItem(Message):
     reason: Literal["contradiction", "stale", "borderline"]
     memory: Record
     other: Record | None  # the memory that it may contradict
+    said_in: list[SaidIn]  # of a candidate: its own turn first, and then the latest others
+    times_said: int
 
 
 class ReviewQueue(Message):
@@ -122,8 +158,13 @@ class SessionSummary(Message):
 
 
 class BrowseSessions(Read[Page[SessionSummary]]):
-    """Gives a page of a project's sessions, the last active first."""
+    """Gives a page of a project's sessions, the last active first. An empty filter allows any."""
 
+    words: Query = ""  # each must be in one of its prompts, or begin its id
+    agent: Name = ""
+    since: float | None = None
+    until: float | None = None
+    has_failures: bool = False
     page: Count = 1
 
 
@@ -132,7 +173,7 @@ class SessionStep(Message):
 
     id: str
     time: float
-    linked: list[Headline]
+    linked: list[Linked]
     event: Record | None = None
     channel: str = ""  # of an injection
     chars: int = 0
@@ -142,7 +183,8 @@ class SessionPage(Message):
     summary: SessionSummary
     steps: list[SessionStep]  # in the order that they happened
     page: int
-    more: bool  # whether there are earlier events
+    earlier: str | None  # the id of the event before these, if there is one
+    failures: list[Headline]  # the latest of the whole session, in the order that they happened
 
 
 class ShowSession(Read[SessionPage]):
@@ -150,13 +192,22 @@ class ShowSession(Read[SessionPage]):
 
     name: Name
     at: Name = ""
+    first: Name = ""  # an event that the newest page must still hold, since its reader has it in view
     page: Count = 1
+
+
+class Mention(Message):
+    """A file, an error, a symbol, a command or a package that records name."""
+
+    entity: str  # as the index has it, such as `symbol:loaduser`
+    name: str  # as a record spells it
 
 
 class Neighbourhood(Message):
     centre: str  # a record's id, or an entity
     records: list[Record]
-    entities: list[str]
+    total: int  # of the records that name an entity at the centre
+    mentions: list[Mention]
     edges: list[tuple[str, str]]
 
 
@@ -164,6 +215,18 @@ class Graph(Read[Neighbourhood | None]):
     """Gives the part of the graph around a record, an entity, a path or an error's text, if there is one."""
 
     focus: TextOrId
+
+
+class NamedFile(Message):
+    path: str
+    edits: int
+    sessions: int  # in which it was edited
+
+
+class FindFiles(Read[list[NamedFile]]):
+    """Lists the project's files that have the same name as this path's, the most edited first."""
+
+    path: Query
 
 
 class ListedDocument(Message):
@@ -187,15 +250,17 @@ class CountRedactions(Read[dict[str, int]]):
     """Counts the secrets that were scrubbed, by kind."""
 
 
-class ListedChange(Message):
-    time: float
-    record: str
-    action: str
-    cause: str
-    title: str | None  # None if the record is gone
+class BrowseRedacted(Read[Page[Record]]):
+    """Gives a page of the records that lost a secret of this kind, newest first."""
 
-
-class BrowseChanges(Read[Page[ListedChange]]):
-    """Gives a page of the audit trail, newest first."""
-
+    kind: Name
     page: Count = 1
+
+
+class RatingCounts(Message):
+    counts: dict[str, int]  # by rating
+    misleading: list[Record]  # the current records that have misled, the latest first
+
+
+class CountRatings(Read[RatingCounts]):
+    """Counts the ratings of a project's records, whether or not a hook had served them."""

@@ -60,6 +60,12 @@ class ShowProject(Read[ProjectDetails]):
     """Gives the remotes, folders and latest sessions of the caller's project."""
 
 
+class AddProject(Write[str]):
+    """Gives the caller's folder a project before anything is stored in it, and returns its name."""
+
+    is_idempotent = True
+
+
 class Regrouping(Write[Result]):
     """A change to what belongs to which project."""
 

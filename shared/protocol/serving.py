@@ -75,7 +75,9 @@ class Why(Read[PromptPreview]):
 
 class UsefulShare(Message):
     rated: int
-    useful: int
+    useful: int  # with those that the agent should have used, and did not
+    overlooked: int
+    misled: int
     rate: float | None  # None if nothing was rated
 
 

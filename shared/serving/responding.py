@@ -18,6 +18,7 @@ from ..projects.checkout_state import state_of
 from ..protocol.envelope import Caller
 from ..protocol.feedback import NoteServed, NoteTold
 from ..store import notices
+from ..store.audit import last_entry
 from ..store.database import Database, transaction
 from ..store.pauses import paused
 from ..store.sessions import session_from, sessions_called
@@ -147,7 +148,7 @@ class Responder:
         if not self._settings.notices:
             return "", None
         db, author, now = context.db, context.author, time.time()
-        last, projects = notices.last_entry(db), notices.projects_of(db, context.scopes)
+        last, projects = last_entry(db), notices.projects_of(db, context.scopes)
         if all(self._quiet_to.get((author, each), 0) >= last for each in projects):
             return "", None
         if paused(db, context.scopes[-1], context.now, author) >= set(SWITCHES):

@@ -3,9 +3,10 @@
 import time
 from dataclasses import dataclass
 
-from .database import Database
+from .database import Database, scalar
 
 NOTICES_FROM = "notices_from"  # in `meta`: the last entry of a release that told nobody of changes
+UNDONE = "undone"  # an action. It cancels the record's latest standing entry whose action is its cause.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,9 +28,27 @@ def audit(db: Database, record_id: str, action: str, cause: str, other: str | No
 
 
 def history_of(db: Database, record_id: str, *actions: str) -> list[AuditEntry]:
-    """Returns a record's entries, oldest first: those with the given actions, or else all."""
+    """Returns a record's entries that were not undone, oldest first: all, or those with these actions."""
+    standing: list[AuditEntry] = []
+    for entry in whole_history_of(db, record_id):
+        if entry.action != UNDONE:
+            standing.append(entry)
+        elif cancelled := next((each for each in reversed(standing) if each.action == entry.cause), None):
+            standing.remove(cancelled)
+    return [each for each in standing if not actions or each.action in actions]
+
+
+def whole_history_of(db: Database, record_id: str) -> list[AuditEntry]:
     rows = db.execute("SELECT * FROM audit WHERE record = ? ORDER BY id", (record_id,))
-    return [AuditEntry(**row) for row in rows if not actions or row["action"] in actions]
+    return [AuditEntry(**row) for row in rows]
+
+
+def last_entry(db: Database) -> int:
+    return scalar(db, "SELECT max(id) FROM audit")
+
+
+def entries_after(db: Database, entry: int) -> list[AuditEntry]:
+    return [AuditEntry(**row) for row in db.execute("SELECT * FROM audit WHERE id > ? ORDER BY id", (entry,))]
 
 
 def any_entry(db: Database, action: str, cause: str, since: float, until: float) -> bool:

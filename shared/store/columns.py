@@ -60,6 +60,7 @@ class Bookkeeping(TypedDict, total=False):
     ref: str | None
     count: int
     importance: float
+    state_at: float | None
     replaced_by: str | None
     origin: str | None
     stated_at: float

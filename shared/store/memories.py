@@ -1,7 +1,6 @@
 """Memories, and what hangs on them: recalls, conflicts, earlier wordings and anchors."""
 
 import json
-import re
 import time
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -9,7 +8,7 @@ from dataclasses import dataclass
 from ..model.memory_types import STATEMENT_TYPES
 from ..model.records import Origin, State
 from .columns import StoredRecord
-from .database import IN_LIST, Database, first_column
+from .database import IN_LIST, Database, containing, first_column
 from .queues import queue_for_index
 from .records import (
     IN_PROJECT,
@@ -17,7 +16,6 @@ from .records import (
 )
 
 DAY = 86_400
-_WILDCARD = re.compile(r"[%_\\]")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,6 +41,12 @@ def recall_days(db: Database, record_id: str) -> list[int]:
 
 def add_conflict(db: Database, record_id: str, other: str) -> None:
     db.execute("INSERT OR IGNORE INTO conflicts VALUES (?, ?)", (record_id, other))
+
+
+def settle_pair(db: Database, one: str, other: str) -> bool:
+    """Takes one pair out of the review, and tells whether it was there."""
+    statement = "DELETE FROM conflicts WHERE record IN (?1, ?2) AND other IN (?1, ?2)"
+    return db.execute(statement, (one, other)).rowcount > 0
 
 
 def settle_reviews(db: Database, record_id: str) -> None:
@@ -75,8 +79,8 @@ def rivals_of(
     comparable = """kind = 'memory' AND project = :project AND state != 'superseded' AND id != :id
         AND speaker IS :speaker AND type IN (SELECT value FROM json_each(:types))"""
     common = vars(new) | {"types": json.dumps(STATEMENT_TYPES)}
-    patterns = {f"word{at}": "%" + _WILDCARD.sub(r"\\\g<0>", word) + "%" for at, word in enumerate(words)}
-    shared = " + ".join(f"(text LIKE :{name} ESCAPE '\\')" for name in patterns) or "0"
+    patterns = {f"word{at}": containing(word) for at, word in enumerate(words)}
+    shared = " + ".join(f"(text LIKE :{name} ESCAPE '!')" for name in patterns) or "0"
     best = db.execute(
         f"""SELECT id, text = :text AS same, {shared} AS shared FROM records INDEXED BY records_by_kind
         WHERE {comparable} ORDER BY same DESC, shared DESC, seq DESC LIMIT :limit""",

@@ -3,8 +3,8 @@
 import json
 from dataclasses import dataclass
 
-from .audit import NOTICES_FROM
-from .database import IN_LIST, Database, first_column, get_meta, scalar, set_meta
+from .audit import NOTICES_FROM, last_entry
+from .database import IN_LIST, Database, first_column, get_meta, set_meta
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -18,10 +18,6 @@ class UntoldEntry:
     state: str
     origin: str | None
     lasting: bool
-
-
-def last_entry(db: Database) -> int:
-    return scalar(db, "SELECT max(id) FROM audit")
 
 
 def projects_of(db: Database, scopes: list[int]) -> list[int]:

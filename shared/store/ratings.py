@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from ..model.usefulness import USEFUL, Rating, Tally
+from .audit import history_of
 from .database import Database
 
 # A session has one say about a record. Ratings made outside any session all count.
@@ -28,15 +29,17 @@ class StoredRating:
 def tallies(db: Database, ids: Iterable[str]) -> defaultdict[str, Tally]:
     """Returns the count of each record's ratings. Its having misled counts only until it is corrected."""
     rows = db.execute(
-        f"""SELECT record, rating, time > (SELECT coalesce(max(time), 0) FROM audit
-        WHERE record = r.record AND action IN ('edited', 'confirmed')) FROM ({COUNTED}) r
+        f"""SELECT record, rating, time FROM ({COUNTED})
         WHERE record IN (SELECT value FROM json_each(?)) ORDER BY time""",
         (json.dumps(list(ids)),),
     )
     found: defaultdict[str, Tally] = defaultdict(Tally)
-    for record, rating, still_holds in rows:
+    for record, rating, rated_at in rows:
         before, helped = found[record], rating in USEFUL
-        misled = 0 if helped else before.misled + (rating == Rating.MISLED and still_holds)
+        still_misleads = rating == Rating.MISLED and all(
+            correction.time < rated_at for correction in history_of(db, record, "edited", "confirmed")
+        )
+        misled = 0 if helped else before.misled + still_misleads
         found[record] = Tally(before.total + 1, before.useful + helped, misled)
     return found
 

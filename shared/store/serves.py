@@ -2,9 +2,10 @@
 
 import json
 import sqlite3
+from collections import Counter
 
 from ..model.injections import COMPACTION, Channel, Injection
-from ..model.usefulness import USEFUL
+from ..model.usefulness import USEFUL, Rating
 from ..protocol.serving import ChannelStats, ServingStats, UsefulShare
 from .database import IN_LIST, Database, scalar
 from .memories import note_recall
@@ -98,5 +99,12 @@ def statistics(db: Database, scopes: list[int], since: float) -> ServingStats:
 
 
 def _share(ratings: list[sqlite3.Row]) -> UsefulShare:
-    rated, useful = len(ratings), sum(row["rating"] in USEFUL for row in ratings)
-    return UsefulShare(rated=rated, useful=useful, rate=round(useful / rated, 3) if rated else None)
+    counts = Counter(row["rating"] for row in ratings)
+    rated, useful = len(ratings), sum(counts[each] for each in USEFUL)
+    return UsefulShare(
+        rated=rated,
+        useful=useful,
+        overlooked=counts[Rating.OVERLOOKED],
+        misled=counts[Rating.MISLED],
+        rate=round(useful / rated, 3) if rated else None,
+    )

@@ -7,13 +7,14 @@ from datetime import UTC, date, datetime, time, timedelta
 from dateutil import parser
 
 from ..model.errors import InvalidInput
-from .periods import period_in
+from .periods import containing, period_in
 from .times import parse_time
 
 Moment = datetime | date | str
 
-_SHORTHAND = re.compile(r"(\d{1,4}) ?(min|[mhdw])", re.IGNORECASE)
-_HOURS = {"m": 1 / 60, "min": 1 / 60, "h": 1, "d": 24, "w": 168}
+_SHORTHAND = re.compile(r"(\d{1,4}) ?(min|mo|[mhdwy])", re.IGNORECASE)
+_MONTH = re.compile(r"((?:19[7-9]|20\d)\d)[-/](0?[1-9]|1[0-2])")
+_HOURS = {"m": 1 / 60, "min": 1 / 60, "h": 1, "d": 24, "w": 168, "mo": 730.5, "y": 8_766}
 _DAY = timedelta(days=1)
 
 
@@ -28,6 +29,8 @@ def span_of(moment: Moment, now: datetime) -> tuple[datetime, datetime]:
     text = str(moment).strip()
     if _SHORTHAND.fullmatch(text) and text[-1] not in "mM":  # 3m may be months as well as minutes
         return span_of(now - duration_of(text), now)
+    if month := _MONTH.fullmatch(text):
+        return containing(datetime(int(month[1]), int(month[2]), 1, tzinfo=now.tzinfo), "month")
     for phrase in (text, f"in {text}", f"on {text}"):
         if (period := period_in(phrase, now)) and period.words == phrase:
             if period.end - period.start == _DAY and not period.relative:
@@ -38,9 +41,16 @@ def span_of(moment: Moment, now: datetime) -> tuple[datetime, datetime]:
     return span_of(_as_written(text), now)
 
 
+def end_of(limit: Moment, now: datetime) -> datetime:
+    """Returns when something is over that is to last until a time, or for a duration such as 7d."""
+    if isinstance(limit, str) and _SHORTHAND.fullmatch(text := limit.strip()) and text[-1] not in "mM":
+        return now + duration_of(text)
+    return span_of(limit, now)[1]
+
+
 def duration_of(text: str) -> timedelta:
     if not (shorthand := _SHORTHAND.fullmatch(text.strip())):
-        raise InvalidInput("A duration is a number with m for minutes, h, d or w, such as 2h.")
+        raise InvalidInput("A duration is a number with m for minutes, h, d, w, mo or y, such as 2h.")
     return timedelta(hours=int(shorthand[1]) * _HOURS[shorthand[2].lower()])
 
 

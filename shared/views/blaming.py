@@ -24,6 +24,7 @@ from .tasks import MOST_READ, SubjectRecords, TaskTeller, subjects_in
 EDITS_COMPARED = 300  # with a line's text: the latest before its commit
 LEAST_SHARE = 0.1  # of a stretch's attention; with less, what it settled was about other files
 LINE_DECISIONS = 3
+MEMORIES_READ = 100  # the latest that name the file, unless the limit asks for more
 _ROUNDING_SECONDS = 0.001  # a record's time is rounded as it is read
 _CLOCK_SECONDS = 2  # a commit's date has no fraction
 
@@ -43,7 +44,7 @@ class _Biographer:
         self._subjects: dict[int, list[SubjectRecords]] = {}
 
     def story(self, line: BlamedLine | None, limit: int) -> FileStory:
-        memories = self._memories()
+        memories = self._memories(max(MEMORIES_READ, 3 * limit))
         fixes = self._annotator.hits([each for each in memories if each.type == FIX])
         weights = {
             each: each.settled * share**0.5 for each, share in self._shares.items() if share >= LEAST_SHARE
@@ -69,8 +70,8 @@ class _Biographer:
             left_out=dict(+left_out),
         )
 
-    def _memories(self) -> list[TrackedRecord]:
-        found = history.memories_naming(self._db, self._scopes, self._file.names)
+    def _memories(self, most: int) -> list[TrackedRecord]:
+        found = history.memories_naming(self._db, self._scopes, self._file.names, limit=most)
         return [each for each in found if each.type != WORKFLOW and self._file.is_named_in(self._db, each)]
 
     def _tasks(self, limit: int) -> tuple[list[SessionTask], int]:

@@ -1,6 +1,7 @@
 """What the store can tell of a memory and of a project, beyond their records."""
 
 import time
+from dataclasses import replace
 
 from ..learning import retention
 from ..memory.vitality import vitality
@@ -12,21 +13,27 @@ from ..serving.commands import project_commands
 from ..serving.context import AgentContext
 from ..serving.opening import opening
 from ..serving.rulebook import derived_triggers
+from ..store.audit import whole_history_of
 from ..store.database import Database
 from ..store.habits import commonest_habits
 from ..store.memories import DAY
 from ..store.ratings import tallies
 from ..store.reading import stories
+from ..store.reading.session_lists import events_before
+from ..store.reading.tracked import tracked_by_id
 from ..store.records import get_record, get_stored
+from ..text.excerpt import excerpt
 from .backgrounds import Annotator
 from .context import ReadContext
+from .past_wordings import listed_change
 from .searching import timeline
 from .tasks import left_open_by
 
 CURVE_DAYS = 365
-SERVES_SHOWN = 30
+SERVES_SHOWN = CHANGES_SHOWN = 30
 PROFILE_FILES = 8
 CANDIDATES_REVIEWED = 5
+TELLINGS_SHOWN, EVENTS_BEFORE, QUOTED_CHARS = 4, 2, 1_200
 
 
 def show(context: ReadContext, request: Show) -> ShownRecord:
@@ -50,20 +57,37 @@ def show_life(context: ReadContext, request: pages.ShowLife) -> pages.Life:
         curve=[(at, vitality(db, record, at, settings)[1]) for at in moments],
         thresholds={"hot": settings.hot_from, "warm": settings.warm_from, "cold": settings.cold_from},
         served=stories.latest_serves(db, record.id, SERVES_SHOWN),
+        changes=[
+            listed_change(context, each) for each in whole_history_of(db, record.id)[::-1][:CHANGES_SHOWN]
+        ],
     )
 
 
 def review(context: ReadContext, request: pages.Review) -> pages.ReviewQueue:
     waiting = stories.awaiting_review(context.db, context.scopes, CANDIDATES_REVIEWED)
-    items = [
-        pages.ReviewItem(
-            reason="contradiction" if rival else "stale" if is_stale else "borderline",
-            memory=get_record(context.db, record_id),
-            other=get_record(context.db, rival) if rival else None,
-        )
-        for record_id, is_stale, rival in waiting[request.start : request.stop]
-    ]
+    items = [_review_item(context.db, *each) for each in waiting[request.start : request.stop]]
     return pages.ReviewQueue(items=items, total=len(waiting))
+
+
+def _review_item(db: Database, record_id: str, is_stale: bool, rival: str | None) -> pages.ReviewItem:
+    turns = [] if rival or is_stale else stories.turns_behind(db, record_id)
+    shown = tracked_by_id(db, turns[:TELLINGS_SHOWN])
+    return pages.ReviewItem(
+        reason="contradiction" if rival else "stale" if is_stale else "borderline",
+        memory=get_record(db, record_id),
+        other=get_record(db, rival) if rival else None,
+        said_in=[
+            pages.SaidIn(
+                turn=_shortened(turn), before=[*map(_shortened, events_before(db, turn, EVENTS_BEFORE))]
+            )
+            for turn in map(shown.__getitem__, turns[:TELLINGS_SHOWN])
+        ],
+        times_said=len(turns),
+    )
+
+
+def _shortened(record: Record) -> Record:
+    return replace(record, text=excerpt(record.text, QUOTED_CHARS))
 
 
 def profile(context: ReadContext, request: pages.Profile) -> pages.ProjectProfile:

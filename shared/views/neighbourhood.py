@@ -1,25 +1,29 @@
 """The part of the graph around one record, file or error, small enough to draw."""
 
-from collections import Counter
-from typing import TYPE_CHECKING
+import re
+from collections import Counter, defaultdict
 
 from ..learning.fixes import signatures
+from ..model.events import ObservationType, Outcome
 from ..model.records import Kind
 from ..model.signatures import Symptoms
-from ..protocol.pages import Graph, Neighbourhood
+from ..protocol.pages import FindFiles, Graph, Mention, NamedFile, Neighbourhood
+from ..search.filtering import same_file
+from ..search.keywords.reader import KeywordReader
 from ..store.fixes import fixes_for
+from ..store.projects import GENERAL_ID
+from ..store.reading import holdings
 from ..store.reading.stories import source_seqs
 from ..store.reading.tracked import TrackedRecord, find_tracked, tracked_by_seq
 from ..store.records import seq_of
 from ..text.compress import files_named
 from ..text.entities import entities_in, file_entity
+from ..text.paths import path_within
 from .context import ReadContext
-
-if TYPE_CHECKING:  # it needs the index libraries
-    from ..search.keywords.reader import KeywordReader
 
 RECORDS, ENTITIES = 12, 10
 _CONSIDERED = 60
+_NAMINGS_READ = 5_000
 _KINDS = ("file", "error", "symbol", "command", "package")
 
 
@@ -52,7 +56,47 @@ def neighbourhood(context: ReadContext, request: Graph) -> Neighbourhood | None:
     ]
     joined = {one for one, _ in edges}
     edges += [(middle, each.id) for each in chosen[1:] if each.seq in direct or each.id not in joined]
-    return Neighbourhood(centre=middle, records=[*chosen], entities=drawn, edges=edges)
+    return Neighbourhood(
+        centre=middle,
+        records=[*chosen],
+        total=0 if centre else keywords.degree(middle, scopes),
+        mentions=[Mention(entity=each, name=_as_spelled(each, chosen)) for each in drawn],
+        edges=edges,
+    )
+
+
+def files(context: ReadContext, request: FindFiles) -> list[NamedFile]:
+    context.engine.indexes.refresh()
+    entity, keywords = file_entity(context.scrubber.text(request.path)), context.engine.indexes.keywords
+    scopes = [each for each in context.scopes if each != GENERAL_ID]
+    seqs = keywords.mentioning({entity: 1}, scopes, _NAMINGS_READ)[0].tolist() if keywords and scopes else []
+    edited_in: defaultdict[str, list[int]] = defaultdict(list)
+    spoken_of: dict[str, list[int]] = {}
+    for row in holdings.files_of(context.db, seqs):
+        if file_entity(row["file"]) == entity:
+            path = path_within(row["file"], row["root"])
+            if row["tool"] or row["type"] == ObservationType.COMMIT:
+                is_edit = row["type"] == ObservationType.FILE_EDIT and row["outcome"] == Outcome.SUCCESS
+                edited_in[path] += [row["session"]] * is_edit
+            else:  # people give only the end of a path
+                spoken_of[path] = []
+    unseen = {
+        path: none for path, none in spoken_of.items() if not any(same_file(path, each) for each in edited_in)
+    }
+    found = (
+        NamedFile(path=path, edits=len(sessions), sessions=len(set(sessions)))
+        for path, sessions in (edited_in | unseen).items()
+    )
+    return sorted(found, key=lambda each: (-each.edits, each.path))
+
+
+def _as_spelled(entity: str, records: list[TrackedRecord]) -> str:
+    """Finds an entity's own spelling, since the index has it in small letters and without underscores."""
+    kind, _, name = entity.partition(":")
+    if kind == "file":
+        return next((path for each in records for path in each.files if file_entity(path) == entity), name)
+    pattern = re.compile(("_*" if kind == "symbol" else "").join(map(re.escape, name)), re.IGNORECASE)
+    return next((found[0] for each in records if (found := pattern.search(each.text))), name)
 
 
 def _distinct(records: list[TrackedRecord]) -> list[TrackedRecord]:
@@ -63,7 +107,7 @@ def _distinct(records: list[TrackedRecord]) -> list[TrackedRecord]:
     return list(first.values())
 
 
-def _entity_named(focus: str, keywords: "KeywordReader", scopes: list[int]) -> str:
+def _entity_named(focus: str, keywords: KeywordReader, scopes: list[int]) -> str:
     """Returns the entity that the user most likely means, such as `file:app.py` for a path."""
     name = focus.strip().lower()
     spellings = (name, name.replace("_", ""))

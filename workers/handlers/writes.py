@@ -1,6 +1,16 @@
 """The handlers of writes, which the dedup pool runs with a `RequestContext`."""
 
-from ...shared.memory import documents, episodes, feedback, refining, synthesis, upkeep, writes
+from ...shared.memory import (
+    curating,
+    documents,
+    episodes,
+    feedback,
+    refining,
+    synthesis,
+    undoing,
+    upkeep,
+    writes,
+)
 from ...shared.memory.commits import histories, storing
 from ...shared.memory.feedback import note_recalled
 from ...shared.memory.forgetting import forget
@@ -15,10 +25,11 @@ WRITES = Handlers(
     writes.edit,
     writes.update,
     writes.archive,
-    writes.unarchive,
     writes.confirm,
     writes.pin,
     writes.set_triggers,
+    curating.curate,
+    undoing.undo,
     forget.forget,
     feedback.rate,
     feedback.note_served,
@@ -30,6 +41,7 @@ WRITES = Handlers(
     episodes.close,
     synthesis.apply_decision,
     refining.refine,
+    regrouping.add,
     regrouping.rename,
     regrouping.merge,
     regrouping.move,

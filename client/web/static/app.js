@@ -1,24 +1,31 @@
+import { act } from "./acting.js";
 import "./keys.js";
-import { act, notify, refresh } from "./updating.js";
+import { projectOf, refresh } from "./refreshing.js";
 
-const POLL_MS = 2000;
 const TYPING_MS = 120;
-const OF_ONE_PROJECT = ["page", "id", "at", "file"]; // the other parameters of a view survive a switch
+const OF_ONE_PROJECT = ["page", "id", "at", "first", "file"]; // the other parameters of a view survive a switch
 
 // The browser has its key now, and a link that is copied from the address bar should let nobody in.
 localStorage.setItem("key", document.querySelector("meta[name=key]").content);
 const address = new URL(location);
 for (const name of ["token", "ticket"]) address.searchParams.delete(name);
+// Until there is a project, the page is free to show the first that comes.
+if (!["", "general"].includes(projectOf(document))) address.searchParams.set("project", projectOf(document));
 history.replaceState(null, "", address);
 
-if (sessionStorage.notice) notify(sessionStorage.notice);
-delete sessionStorage.notice;
+// Once a record is gone, its page leads back to the list as it was left.
+function noteList() {
+  const list = document.querySelector("[data-list-of]")?.dataset.listOf;
+  if (list) sessionStorage[`list ${list}`] = location.href;
+}
+noteList();
+document.addEventListener("refreshed", noteList);
 
 document.addEventListener("submit", (event) => {
   const form = event.target;
   if (form.method === "post") {
     event.preventDefault();
-    act(form.action, form);
+    act(form, event.submitter);
   } else if (form.dataset.asYouType) {
     event.preventDefault();
     follow(form);
@@ -26,7 +33,8 @@ document.addEventListener("submit", (event) => {
 });
 
 let typing;
-document.addEventListener("input", ({ target: { form } }) => {
+document.addEventListener("input", ({ target, target: { form } }) => {
+  if (target.matches(".tick-all")) for (const box of document.querySelectorAll(".tick")) box.checked = target.checked;
   if (form?.dataset.asYouType) {
     clearTimeout(typing);
     typing = setTimeout(follow, TYPING_MS, form);
@@ -52,10 +60,6 @@ function switchProject() {
   location.assign(`${switcher.form.action}?${query}`);
 }
 
-for (const wide of document.querySelectorAll("[data-centred]")) {
-  wide.scrollLeft = (wide.scrollWidth - wide.clientWidth) / 2;
-}
-
 function follow(form) {
   const filled = [...new FormData(form)].filter(([, value]) => value);
   history.replaceState(null, "", `?${new URLSearchParams(filled)}`);
@@ -66,8 +70,9 @@ document.addEventListener(
   "toggle",
   ({ target }) => {
     if (!target.open || !target.matches(".drawer, .adding")) return;
+    if (!target.contains(document.activeElement)) return; // a refresh has opened it again
     for (const other of document.querySelectorAll(".drawer")) other.open = other === target;
-    target.querySelector("textarea")?.focus();
+    target.querySelector("textarea, select")?.focus();
   },
   true,
 );
@@ -77,10 +82,3 @@ document.querySelector("#theme").addEventListener("click", () => {
   const dark = root.theme ? root.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
   localStorage.setItem("theme", (root.theme = dark ? "light" : "dark"));
 });
-
-async function poll() {
-  const watching = document.querySelector("[data-live]") || !document.querySelector("#banner").hidden;
-  if (watching && !document.hidden) await refresh("[data-live]", { polling: true });
-  setTimeout(poll, POLL_MS);
-}
-setTimeout(poll, POLL_MS);

@@ -1,8 +1,11 @@
-// The keyboard. A row is selected by having the focus.
+// The keyboard. A row is marked by having the focus, and selected by its tick.
+
+import { undo } from "./acting.js";
 
 const rows = () => [...document.querySelectorAll("[data-row]")];
 const selected = () => document.activeElement.closest("[data-row]");
 let position = 0;
+let isInRows = false;
 let going = false;
 
 function select(at) {
@@ -11,8 +14,16 @@ function select(at) {
   all[position]?.focus();
 }
 
-function selectForReview() {
-  if (document.querySelector("[data-select-first]")) select(position);
+// After an act, the row that has taken the place of the marked one is marked.
+function keepPlace({ detail }) {
+  const isLost = !detail?.polling && document.activeElement === document.body;
+  if (isLost && (isInRows || document.querySelector("[data-select-first]"))) select(position);
+}
+
+// With nothing ticked, a key of the list's toolbar is for the marked row.
+function forTicked(control) {
+  if (!document.querySelector(".tick:checked")) selected()?.querySelector(".tick")?.click();
+  control.matches("select") ? control.focus() : control.click();
 }
 
 function search() {
@@ -26,7 +37,8 @@ const commands = {
   g: () => (going = true),
   j: () => select(rows().indexOf(selected()) + 1),
   k: () => select(rows().indexOf(selected()) - 1),
-  u: () => document.querySelector("#toast button")?.click(),
+  x: () => selected()?.querySelector(".tick")?.click(),
+  "*": () => document.querySelector(".tick-all")?.click(),
 };
 
 function close(form) {
@@ -39,7 +51,8 @@ function commandFor({ key, target, repeat }) {
   const clicking = (element) => element && (() => repeat || element.click());
   const form = target.closest(".drawer[open], .adding[open]");
   if (key === "Escape" && form) return () => close(form);
-  if (target.matches("input, textarea, select")) {
+  if (key === "Enter" && target.matches("select[data-key]")) return clicking(target.nextElementSibling);
+  if (target.matches("input:not([type=checkbox]), textarea, select")) {
     if (key === "ArrowDown" && target.type === "search") return () => select(0);
     return key === "Escape" && (() => target.blur());
   }
@@ -49,6 +62,9 @@ function commandFor({ key, target, repeat }) {
     return clicking(document.querySelector(`[data-go="${CSS.escape(key)}"]`));
   }
   if (key === "Enter") return target === selected() && clicking(target.querySelector("summary:not(.why *), a"));
+  if (key === "u") return () => repeat || undo();
+  const tool = document.querySelector(`.toolbar [data-key="${CSS.escape(key)}"]`);
+  if (tool) return () => repeat || forTicked(tool);
   return clicking(selected()?.querySelector(`[data-key="${CSS.escape(key)}"]`)) || commands[key];
 }
 
@@ -58,7 +74,10 @@ document.addEventListener("keydown", (event) => {
   event.preventDefault();
   command();
 });
-document.addEventListener("focusin", () => selected() && (position = rows().indexOf(selected())));
-document.addEventListener("refreshed", selectForReview);
+document.addEventListener("focusin", ({ target }) => {
+  if (selected()) position = rows().indexOf(selected());
+  if (!target.closest(".toolbar, dialog, #toast")) isInRows = Boolean(selected());
+});
+document.addEventListener("refreshed", keepPlace);
 document.querySelector("#help").addEventListener("click", commands["?"]);
-selectForReview();
+keepPlace({});

@@ -8,6 +8,7 @@ from ...model.location import MARKER, named
 from ...model.records import Kind
 from ...protocol.projects import (
     AcceptMarker,
+    AddProject,
     ConfirmProject,
     JoinedRemotes,
     MergeProjects,
@@ -29,6 +30,10 @@ from ..context import RequestContext
 from .mix_ups import checkouts_of_repository, projects_before, sessions_run_in
 from .moving import move_records, move_sessions, move_tombstones
 from .recognising import as_accepted, ensure_project, find_project, note_checkout, require_project
+
+
+def add(context: RequestContext, request: AddProject) -> str:
+    return ensure_project(context.db, context.caller.place).name
 
 
 def rename(context: RequestContext, request: RenameProject) -> Renamed:

@@ -1,12 +1,14 @@
 """Reading what projects hold."""
 
 import json
+import sqlite3
 from collections.abc import Iterator
 
-from ...model.records import Record, State
-from ...protocol.pages import Activity, ListedDocument
+from ...model.records import Kind, Record, State
+from ...protocol.overview import Activity
+from ...protocol.pages import ListedDocument
 from ...protocol.projects import ProjectTotals
-from ..database import IN_LIST, Database, first_column, scalar
+from ..database import IN_LIST, Database, containing, first_column, scalar
 from ..projects import GENERAL_ID
 from ..records import records_by_seq
 from . import select
@@ -45,26 +47,37 @@ def activity_in(db: Database, scopes: list[int], days: int) -> Activity:
     current = (
         f"SELECT count(*) FROM records WHERE kind = 'memory' AND project {IN_LIST} AND state = 'current'"
     )
+    sessions = "SELECT count(*) FROM sessions WHERE project = ? AND active_at > coalesce(forgotten_at, 0)"
     return Activity(
         days=dict(db.execute(by_day, (own, last_hour - 24 * days)).fetchall()),
         memories=scalar(db, current, json.dumps(scopes)),
-        sessions=scalar(db, "SELECT count(*) FROM sessions WHERE project = ? AND active_at", own),
+        sessions=scalar(db, sessions, own),
         observations=scalar(db, "SELECT sum(count) FROM activity WHERE project = ?", own),
     )
 
 
-def memory_ids(db: Database, scopes: list[int], state: State, type_: str) -> list[str]:
-    """Returns the ids of the memories in a state, newest first. An empty type allows any."""
-    query = f"""SELECT id FROM records INDEXED BY records_by_kind WHERE kind = 'memory'
-        AND project {IN_LIST} AND state = ? AND ? IN ('', type) ORDER BY time DESC, seq DESC"""
-    return first_column(db, query, json.dumps(scopes), state, type_)
+def memory_ids(db: Database, scopes: list[int], state: State, type_: str, words: list[str]) -> list[str]:
+    """Returns the memories in a state that hold all the words, newest first. The type may be `episode`."""
+    kind, type_ = (Kind.EPISODE, "") if type_ == Kind.EPISODE else (Kind.MEMORY, type_)
+    holds = " AND title || ' ' || text || ' ' || triggers || id LIKE ? ESCAPE '!'" * len(words)
+    query = f"""SELECT id FROM records INDEXED BY records_by_kind WHERE kind = ? AND project {IN_LIST}
+        AND state = ? AND ? IN ('', type){holds} ORDER BY time DESC, seq DESC"""
+    return first_column(db, query, kind, json.dumps(scopes), state, type_, *map(containing, words))
 
 
-def redacted_texts(db: Database, scopes: list[int]) -> Iterator[str]:
-    """Yields the captured or saved texts that lost a secret. What is derived only quotes those."""
-    query = f"""SELECT text FROM records INDEXED BY redacted_records WHERE instr(text, '[REDACTED:')
-        AND project {IN_LIST} AND NOT EXISTS (SELECT 1 FROM sources WHERE record = id AND founding)"""
-    return (text for (text,) in db.execute(query, (json.dumps(scopes),)))
+def redacted_texts(db: Database, scopes: list[int]) -> Iterator[tuple[str, str]]:
+    """Yields the id and the text of what lost a secret, newest first. What is derived only quotes those."""
+    query = f"""SELECT id, text FROM records INDEXED BY redacted_records WHERE instr(text, '[REDACTED:')
+        AND project {IN_LIST} AND NOT EXISTS (SELECT 1 FROM sources WHERE record = id AND founding)
+        ORDER BY time DESC"""
+    return ((record_id, text) for record_id, text in db.execute(query, (json.dumps(scopes),)))
+
+
+def files_of(db: Database, seqs: list[int]) -> Iterator[sqlite3.Row]:
+    """Yields each file that these records name, with the record's tool, type, outcome, session and root."""
+    query = f"""SELECT file.value AS file, tool, r.type, outcome, session, root
+        FROM records r LEFT JOIN sessions s ON s.id = session, json_each(r.files) file WHERE seq {IN_LIST}"""
+    return db.execute(query, (json.dumps(seqs),))
 
 
 def documents_in(db: Database, scopes: list[int]) -> list[ListedDocument]:

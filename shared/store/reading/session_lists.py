@@ -5,22 +5,31 @@ from collections.abc import Iterator
 
 from ...model.memory_types import FIX
 from ...model.records import Kind, State
-from ...protocol.pages import SessionSummary
+from ...protocol.pages import BrowseSessions, SessionSummary
 from ...protocol.projects import ProjectSession
 from ...protocol.story import Headline
-from ..database import IN_LIST, Database, first_column, scalar
+from ..database import IN_LIST, Database, containing, first_column, scalar
 from . import select
 from .tracked import TrackedRecord, tracked_where
 
 _EVENTS = "records INDEXED BY records_by_session WHERE session = ? AND kind = 'observation'"
+_FAILED = "+kind = 'observation' AND outcome = 'failure'"
 _HAS_RECORDS = "EXISTS (SELECT 1 FROM records WHERE session = s.id)"
 
 
-def active_sessions(db: Database, project: int) -> Iterator[int]:
-    """Yields the project's sessions that have events, the last active first."""
+def active_sessions(db: Database, project: int, wanted: BrowseSessions) -> Iterator[int]:
+    """Yields the project's sessions that have events and pass the filters, the last active first."""
+    words = wanted.words.split()
+    prompts = "SELECT 1 FROM records WHERE session = s.id AND type = 'prompt' AND text LIKE ? ESCAPE '!'"
+    holds = f" AND (instr(s.name, ?) = 1 OR EXISTS ({prompts}))" * len(words)
     query = f"""SELECT id FROM sessions s INDEXED BY sessions_by_activity
-        WHERE project = ? AND active_at AND {_HAS_RECORDS} ORDER BY active_at DESC"""
-    return (session for (session,) in db.execute(query, (project,)))
+        WHERE project = ? AND active_at > max(?, coalesce(forgotten_at, 0)) AND {_HAS_RECORDS}
+        AND ? IN ('', agent) AND coalesce((SELECT min(time) FROM records WHERE session = s.id) < ?, 1)
+        AND (NOT ? OR EXISTS (SELECT 1 FROM records WHERE session = s.id AND {_FAILED})){holds}
+        ORDER BY active_at DESC"""
+    values = (project, wanted.since or 0, wanted.agent, wanted.until, wanted.has_failures)
+    patterns = (each for word in words for each in (word, containing(word)))
+    return (session for (session,) in db.execute(query, (*values, *patterns)))
 
 
 def latest_sessions(db: Database, project: int, limit: int) -> list[ProjectSession]:
@@ -59,6 +68,18 @@ def latest_events(db: Database, session: int, limit: int, skipped: int) -> list[
     condition = f"""r.seq IN (SELECT seq FROM {_EVENTS} ORDER BY time DESC, seq DESC LIMIT ? OFFSET ?)
         ORDER BY r.time DESC, r.seq DESC"""
     return tracked_where(db, condition, session, limit, skipped)
+
+
+def events_before(db: Database, turn: TrackedRecord, limit: int) -> list[TrackedRecord]:
+    """Returns the observations that came just before this one, oldest first."""
+    condition = f"""r.seq IN (SELECT seq FROM {_EVENTS} AND (time, seq) < (?, ?) AND state = 'current'
+        ORDER BY time DESC, seq DESC LIMIT ?) ORDER BY r.time, r.seq"""
+    return tracked_where(db, condition, turn.session_id, turn.seconds, turn.seq, limit)
+
+
+def latest_failures(db: Database, session: int, limit: int) -> list[Headline]:
+    query = f"SELECT id, type, title FROM {_EVENTS} AND outcome = 'failure' ORDER BY time DESC LIMIT ?"
+    return select(db, Headline, query, session, limit)[::-1]
 
 
 def count_events_after(db: Database, session: int, moment: float) -> int:

@@ -3,12 +3,21 @@
 import json
 import time
 from collections.abc import Iterator
+from dataclasses import fields
+from functools import cache
 
-from ...protocol.pages import ListedChange, ServedIn
+from ...model.usefulness import Rating
+from ...protocol.pages import ServedIn
 from ...protocol.story import EarlierVersion, HistoryEntry, PastRating
+from ..audit import AuditEntry, history_of
 from ..database import IN_LIST, Database, first_column
+from ..projects import GENERAL_ID
+from ..ratings import COUNTED
+from ..tombstones import buried_in
 from . import select
 from .servable import PROMISE
+
+_AUDIT_COLUMNS = [each.name for each in fields(AuditEntry)]
 
 
 def versions_of(db: Database, record_id: str) -> list[EarlierVersion]:
@@ -66,8 +75,52 @@ def awaiting_review(db: Database, scopes: list[int], best: int) -> list[tuple[st
     return [(record_id, bool(stale), other) for record_id, stale, other in rows]
 
 
-def latest_changes(db: Database, scopes: list[int]) -> Iterator[ListedChange]:
-    """Yields the audit trail, newest first. A forgotten memory has no project, so it shows in each."""
-    query = f"""SELECT a.time, a.record, a.action, a.cause, r.title FROM audit a
-        LEFT JOIN records r ON r.id = a.record WHERE r.id IS NULL OR r.project {IN_LIST} ORDER BY a.id DESC"""
-    return (ListedChange(**row) for row in db.execute(query, (json.dumps(scopes),)))
+def latest_changes(db: Database, scopes: list[int]) -> Iterator[AuditEntry]:
+    """Yields the audit trail of these scopes' records, newest first, with that of those forgotten there."""
+
+    @cache
+    def was_here(record_id: str) -> bool:
+        if (scope := buried_in(db, record_id)) is not None:
+            return scope in scopes
+        # A pruned memory leaves no trace of its project. Any other was only ever a second copy, or undone.
+        return scopes[-1] == GENERAL_ID and bool(history_of(db, record_id, "pruned"))
+
+    query = f"""SELECT a.*, r.id IS NULL FROM audit a LEFT JOIN records r ON r.id = a.record
+        WHERE r.id IS NULL OR r.project {IN_LIST} ORDER BY a.id DESC"""
+    for *columns, is_gone in db.execute(query, (json.dumps(scopes),)):
+        entry = AuditEntry(**dict(zip(_AUDIT_COLUMNS, columns, strict=True)))
+        if not is_gone or was_here(entry.record):
+            yield entry
+
+
+def wording_at(db: Database, record_id: str, moment: float) -> str | None:
+    """Returns the words that a record had then, if they have been replaced since."""
+    query = "SELECT text FROM versions WHERE record = ? AND replaced_at > ? ORDER BY replaced_at LIMIT 1"
+    return next(iter(first_column(db, query, record_id, moment)), None)
+
+
+def wording_replaced_by(db: Database, entry: AuditEntry) -> str | None:
+    """Returns the words that a record lost between its previous entry and this one, if it lost any."""
+    query = """SELECT text FROM versions WHERE record = ?1 AND replaced_at <= ?2 AND replaced_at >
+        (SELECT coalesce(max(time), ?2 - 1) FROM audit WHERE record = ?1 AND id < ?3) ORDER BY replaced_at"""
+    return next(iter(first_column(db, query, entry.record, entry.time, entry.id)), None)
+
+
+def rating_counts(db: Database, scopes: list[int]) -> dict[str, int]:
+    query = f"""SELECT rating, count(*) FROM ({COUNTED}) c CROSS JOIN records r ON r.id = c.record
+        WHERE r.project {IN_LIST} GROUP BY rating"""
+    return dict(db.execute(query, (json.dumps(scopes),)).fetchall())
+
+
+def latest_misleading(db: Database, scopes: list[int], limit: int) -> list[str]:
+    query = f"""SELECT c.record FROM ({COUNTED}) c CROSS JOIN records r ON r.id = c.record
+        WHERE rating = '{Rating.MISLED}' AND r.project {IN_LIST} AND r.state = 'current'
+        GROUP BY c.record ORDER BY max(c.time) DESC LIMIT ?"""
+    return first_column(db, query, json.dumps(scopes), limit)
+
+
+def turns_behind(db: Database, record_id: str) -> list[str]:
+    """Returns the turns in which a memory was said: its own first, and then the others, the latest first."""
+    query = """SELECT source FROM sources s CROSS JOIN records r ON r.id = source
+        WHERE record = ? AND r.type IN ('prompt', 'reply') ORDER BY founding DESC, s.time DESC"""
+    return first_column(db, query, record_id)

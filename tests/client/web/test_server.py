@@ -3,17 +3,22 @@
 import os
 import secrets
 import socket
+import time
 import urllib.error
 import urllib.request
 from concurrent.futures import ThreadPoolExecutor
+from datetime import datetime
 from unittest.mock import patch
 
 import pytest
 import uvicorn
 
+from afterword.client.connection import connect
 from afterword.client.web.app import build_app
 from afterword.client.web.backend import Backend
 from afterword.client.web.guard import Guard
+from afterword.shared.model.location import named
+from afterword.shared.protocol.projects import AddProject
 
 from ...support.histories import Checkout
 from ...support.site import Site
@@ -79,7 +84,54 @@ def test_a_misspelt_search_parameter_is_refused(stack, site):
 
 
 @pytest.mark.parametrize(
-    ("path", "cause"), [("/nowhere", "no page"), ("/knowledge?file=gone.md", "no such document")]
+    ("method", "path", "unknown"),
+    [
+        ("DELETE", "/api/records/{id}?purg=true", "purg"),
+        ("GET", "/api/records/{id}?purge=true", "purge"),
+        ("POST", "/api/remember?project=blog", "project"),
+        ("POST", "/api/observe?outcome=failure", "outcome"),
+        ("GET", "/api/status?here=true", "here"),
+    ],
+)
+def test_every_route_refuses_a_parameter_that_it_does_not_know(site, memory, project, method, path, unknown):
+    saved = memory.remember("Deploy from a tag")
+    body = {"text": "Prices are cents", "project": project} if method == "POST" else None
+    status, answer = site.call(method, path.format(id=saved.id), body)
+    assert status == 422 and f"`{unknown}`" in answer["error"]
+    assert [each.id for each in memory.search(kind=["memory", "observation"])] == [saved.id]
+
+
+def test_a_search_without_a_query_gives_the_newest_records(site, memory, project):
+    saved, seen = memory.remember("Deploy from a tag"), memory.observe("The deploy hung")
+    assert [hit["id"] for hit in site.call("GET", f"/api/search?project={project}&limit=2")[1]] == [
+        seen.id,
+        saved.id,
+    ]
+
+
+def test_a_memory_may_expire_after_a_duration(site, project):
+    _, saved = site.call(
+        "POST", "/api/remember", {"text": "The VPN is down", "expires": "7d", "project": project}
+    )
+    assert datetime.fromisoformat(saved["expires"]).timestamp() == pytest.approx(
+        time.time() + 7 * 86_400, abs=600
+    )
+
+
+def test_each_failure_that_the_server_gives_is_described(site):
+    described = site.call("GET", "/openapi.json")[1]["paths"]["/api/remember"]["post"]["responses"]
+    status, answer = site.call("POST", "/api/remember", None, **{"Content-Length": "1000001"})
+    assert status == 413 and "1,000,000" in answer["error"] and "1,000,000" in described["413"]["description"]
+    assert {"401", "403", "404", "411", "422", "503"} < described.keys()
+
+
+@pytest.mark.parametrize(
+    ("path", "cause"),
+    [
+        ("/nowhere", "no page"),
+        ("/knowledge?file=gone.md", "no such document"),
+        ("/?project=typo", "No project has that name"),
+    ],
 )
 def test_what_is_missing_is_named(stack, site, path, cause):
     status, html = site.call("GET", path)
@@ -90,8 +142,10 @@ def test_what_is_missing_is_named(stack, site, path, cause):
     "page", ["", "search", "memories", "review", "sessions", "graph", "diagnostics", "audit"]
 )
 def test_an_empty_project_says_what_to_do(stack, site, project, page):
+    with connect(named(project)) as connection:
+        connection.send(AddProject())
     status, html = site.call("GET", f"/{page}?project={project}")
-    assert status == 200 and ('class="empty"' in html or "A memory that is gone" in html)
+    assert status == 200 and 'class="empty"' in html
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@
 import pytest
 
 from afterword.client import InvalidInput
-from afterword.shared.protocol.changes import Archive, Confirm, Edit, Forget, Pin, Unarchive
+from afterword.shared.protocol.changes import Archive, Confirm, Edit, Forget, Pin
 
 OLD, NEW = "Use port 8080 for the dev server", "Use port 9090 for the dev server"
 NPM, PNPM = "Always use npm.", "We switched to pnpm, never use npm."
@@ -49,14 +49,6 @@ def test_settling_a_review_for_the_new_wording_passes_the_marks(shop, steps):
     for step in steps:
         shop.write(step(id=new.id if step is Confirm else old.id))
     assert marks(shop) == [(PNPM, GUARD["triggers"], True, True)]
-
-
-def test_undoing_that_takes_them_back(shop):
-    old, _ = flagged_against_a_pin(shop)
-    before = marks(shop)
-    shop.write(Archive(id=old.id))
-    shop.write(Unarchive(id=old.id, state="current"))
-    assert marks(shop) == before
 
 
 def test_keeping_both_passes_nothing_even_later(shop):

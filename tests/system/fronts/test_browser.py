@@ -1,21 +1,15 @@
 """The pages in real Chromium, on the real stack."""
 
 import re
-from contextlib import closing
 from urllib.parse import quote
 
-import pytest
 from playwright.sync_api import expect
 
 from ...shared.serving.test_channels import JWT, MISSING, fix_an_error
 from ...support.agent import Agent
-from ...support.site import site_of
+from .browsing import button
 
 MARKUP = '<img src=x onerror="window.pwned=1"><script>window.pwned=1</script></textarea>"><b id=bold>x.py'
-
-
-def button(page, name):
-    return page.get_by_role("button", name=name, exact=True)
 
 
 def test_search_follows_typing_marks_matches_and_says_why(page, memory, project):
@@ -34,64 +28,6 @@ def test_search_follows_typing_marks_matches_and_says_why(page, memory, project)
     page.get_by_role("searchbox").press("ArrowDown")
     page.keyboard.press("Enter")
     expect(page).to_have_url(re.compile(saved.id))
-
-
-def test_a_memory_is_added_edited_guarded_archived_restored_and_forgotten(page, memory, project):
-    page.goto(f"/memories?project={project}")
-    page.get_by_text("Add a memory", exact=True).click()
-    page.get_by_label("What should be remembered").fill("Deploy from main")
-    page.get_by_label("Triggers").fill("shell:deploy")
-    button(page, "Remember").click()
-    expect(page.get_by_role("status")).to_contain_text("bash:TEXT")
-    page.get_by_label("Triggers").fill("bash:deploy")  # the text is still there
-    button(page, "Remember").click()
-
-    page.get_by_text("Edit", exact=True).click()
-    page.get_by_label("Text").fill("Deploy from a tag\nand nothing else")
-    button(page, "Save").click()
-    expect(page.get_by_text("Earlier versions")).to_be_visible()
-    page.locator("summary", has_text="Triggers").click()
-    page.get_by_label("Guard").check()
-    button(page, "Save triggers").click()
-    expect(page.get_by_role("status")).to_have_text("Triggers saved.")
-    button(page, "Pin").click()
-    expect(button(page, "Unpin")).to_be_visible()
-    [saved] = memory.list()
-    assert (saved.text, saved.guard, saved.pinned) == ("Deploy from a tag\nand nothing else", True, True)
-
-    button(page, "Archive").click()
-    expect(button(page, "Restore")).to_be_visible()
-    assert memory.list() == []
-    button(page, "Undo").click()
-    expect(button(page, "Archive")).to_be_visible()
-    assert [each.id for each in memory.list()] == [saved.id]
-
-    page.locator("summary", has_text="Forget").click()
-    button(page, "Forget for good").click()
-    expect(page.get_by_text("Nothing is remembered yet")).to_be_visible()
-    assert memory.search("deploy") == []
-
-
-def test_one_key_settles_a_contradiction(page, memory, project):
-    memory.pin(memory.remember("Use npm").id)
-    newer = memory.remember("We switched to pnpm, never use npm")
-    page.goto(f"/review?project={project}")
-    expect(page.locator("[data-row]")).to_be_focused()
-    page.keyboard.press("1")
-    expect(page.get_by_text("Nothing to review")).to_be_visible()
-    assert [each.id for each in memory.list()] == [newer.id]
-
-
-def test_a_held_key_settles_one_review(page, memory, project):
-    for old, new in (("npm", "pnpm"), ("black", "ruff")):
-        memory.pin(memory.remember(f"Use {old}").id)
-        memory.remember(f"We switched to {new}, never use {old}")
-    page.goto(f"/review?project={project}")
-    expect(page.locator("[data-row]")).to_have_count(2)
-    page.keyboard.down("b")
-    expect(page.get_by_role("status")).to_have_text("Both are kept.")
-    page.keyboard.down("b")  # again, with no release
-    assert page.locator("[aria-busy], .empty").count() == 0
 
 
 def test_the_keyboard_keeps_its_place_among_a_memorys_actions(page, memory):
@@ -143,20 +79,6 @@ def test_no_page_is_wider_than_a_phone(page, memory, project):
         assert page.evaluate("document.documentElement.scrollWidth") == 390, path
 
 
-@pytest.mark.full
-def test_a_stopped_stack_is_announced_and_started_from_the_page(own_stack, browser):
-    site = site_of(stack := own_stack())
-    with closing(browser.new_page()) as page:
-        page.goto(site.link)
-        stack.down()
-        expect(page.get_by_role("alert")).to_contain_text("afterword up")
-        page.reload()
-        button(page, "Start it").click()
-        expect(page).to_have_title("Overview · Afterword", timeout=90_000)
-        expect(page.get_by_label("Project", exact=True)).to_have_value("general")
-    stack.cli("ui", "--stop")
-
-
 def test_a_timeline_shows_live_events_what_was_injected_and_a_failures_fix(page, stack, project, tmp_path):
     fix_an_error(first := Agent(stack, project, tmp_path))
     page.goto(f"/sessions?project={project}&id={first.id}")
@@ -186,8 +108,7 @@ def test_a_failure_counts_as_fixed_also_when_its_fix_was_known(page, stack, proj
 
 def test_a_page_past_the_end_leads_to_the_first(page, memory, project):
     memory.remember(JWT)
-    # The audit also lists what other tests forgot.
-    for path, number in (("/memories?", 3), ("/audit?", 900), ("/search?q=jose&", 3)):
+    for path, number in (("/memories?", 3), ("/audit?", 3), ("/search?q=jose&", 3)):
         page.goto(f"{path}project={project}&page={number}")
         assert page.url.endswith(f"{path}project={project}") and page.locator("[data-row]").count()
 
@@ -210,7 +131,14 @@ def test_markup_stays_text_on_every_page(page, stack, project, tmp_path):
         "/graph?focus=x.py&",
     ]
     showing.append(f"/sessions?id={asked}&")
-    for path in (*showing, "/sessions?", "/review?", "/knowledge?", "/diagnostics?"):
+    for path in (
+        *showing,
+        "/sessions?",
+        "/review?",
+        "/knowledge?",
+        "/diagnostics?",
+        f"/redactions?kind={asked}&",
+    ):
         page.goto(f"{path}project={quote(name)}")
         assert page.locator("main").count() == 1 and page.locator("#problem").count() == 0
         assert (
@@ -218,6 +146,12 @@ def test_markup_stays_text_on_every_page(page, stack, project, tmp_path):
             and page.locator("#bold, main img, main script").count() == 0
         )
         assert path not in showing or "<img src=x" in page.locator("main").text_content()
+    page.goto(f"/records/{saved.id}")
+    button(page, "Pin").click()
+    expect(page.get_by_role("status")).to_contain_text("<img src=x")
+    button(page, "Forget").click()
+    expect(page.get_by_role("dialog")).to_contain_text("<img src=x")
+    assert page.evaluate("window.pwned") is None and page.locator("#bold, [src=x]").count() == 0
 
 
 def test_projects_pages_and_the_theme_are_switched(page, stack, memory, project):
