@@ -75,7 +75,7 @@ def redacted_texts(db: Database, scopes: list[int]) -> Iterator[tuple[str, str]]
 
 def files_of(db: Database, seqs: list[int]) -> Iterator[sqlite3.Row]:
     """Yields each file that these records name, with the record's tool, type, outcome, session and root."""
-    query = f"""SELECT file.value AS file, tool, r.type, outcome, session, root
+    query = f"""SELECT file.value AS file, tool, r.type, outcome, session, s.root
         FROM records r LEFT JOIN sessions s ON s.id = session, json_each(r.files) file WHERE seq {IN_LIST}"""
     return db.execute(query, (json.dumps(seqs),))
 

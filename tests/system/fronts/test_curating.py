@@ -175,7 +175,7 @@ def test_a_double_click_settles_one_row_and_archives_once(page, stack, memory, p
 def test_a_form_that_arrives_twice_acts_once(page, memory, project):
     memory.observe("The project exists")
     form = {"once": project, "project": project, "act": "add", "text": "Prices are cents"}
-    key = {"Authorization": f"Bearer {page.evaluate('localStorage.key')}"}
+    key = {"Authorization": f"Bearer {page.evaluate('localStorage.getItem(`key`)')}"}
     first, again = (page.request.post("/actions/curate", form=form, headers=key).json() for _ in range(2))
     assert first == again and [each.count for each in memory.list()] == [1]
 
