@@ -1,8 +1,8 @@
-"""The pipeline's speed and size, each against a baseline taken in the same run.
+"""The pipeline's speed, each figure against a baseline taken in the same run.
 
     python -m benchmarks.pipeline DATA/coding
 
-Needs Linux for its memory figures, and a machine that is otherwise idle.
+Needs a machine that is otherwise idle.
 """
 
 import argparse
@@ -22,18 +22,16 @@ from afterword.client import Client
 from afterword.config.home import Home
 from afterword.config.settings import Settings
 from afterword.ops.setup.wiring import hook_command
-from afterword.ops.stack.processes import stack_processes
 from afterword.producers.reading.unpacking import open_bytes
 from afterword.shared.embedding.chunks import chunks_of
 from afterword.shared.store.database import open_database
 from afterword.shared.store.records import records_by_seq
 
-from .harness import afterword, corpus, percentiles, running, stack_cpu_seconds, stack_megabytes
+from .harness import afterword, corpus, percentiles, running
 
 HOOK_RUNS = 200
 PROBES = 40
 EMBEDDED_TEXTS = 2_000
-REST_SECONDS = 60
 _PLAIN_ENCODE = """import json, sys, time, torch
 import afterword.shared.embedding.encoders  # which switches telemetry off
 from sentence_transformers import SentenceTransformer
@@ -97,18 +95,6 @@ def import_all(entries: dict[str, Path]) -> float:
     for project, path in entries.items():
         afterword("import", path, "--project", project)  # returns once keywords find it all
     return time.perf_counter() - began
-
-
-def at_rest(home: Home, project: str) -> str:
-    with Client(project) as memory:
-        memory.search("a search, so that the model and the project are loaded")
-    time.sleep(5)
-    processes = stack_processes(home)
-    before = stack_cpu_seconds(home)
-    time.sleep(REST_SECONDS)
-    used = stack_cpu_seconds(home) - before
-    megabytes = stack_megabytes(home)
-    return f"{megabytes:.0f} MB PSS in {len(processes)} processes, {used / REST_SECONDS:.2%} of a core"
 
 
 def sample_pieces(home: Home) -> list[str]:
@@ -175,7 +161,6 @@ def main() -> None:
             report("hook to searchable, importing", until_searchable(home, lambda _: importing.is_alive()))
         with running(scratch / "corpus") as home:
             time_the_import(entries)
-            report("at rest", at_rest(home, next(iter(entries))))
             texts = sample_pieces(home)
         report("embedding", embedding_speed(texts, scratch))
 

@@ -2,13 +2,19 @@
 
 import json
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from playwright.sync_api import expect
 
 from afterword.ops.setup import wiring
 from afterword.shared.text.frame import PREAMBLE
 
+from ...support.browsing import button, open_drawer, tab_on
+from ...support.browsing import told as page_says
 from ...support.harness import Stack
+from ...support.repositories import repository
+from ...support.site import Site
 from .claude_client import PACKAGE, last_result, notices_shown, run_claude, told
 from .isolation import install
 from .scripted_model import call
@@ -202,3 +208,52 @@ def test_a_session_runs_as_usual_without_afterword(own_stack, monkeypatch, state
     assert (stack.user / "released.txt").read_text() == "done\n"
     assert not last_result(run.requests[-1]).get("is_error") and PREAMBLE not in told(run.requests[-1])
     assert stack.processes() == []
+
+
+@pytest.fixture
+def blog(stack_with_history, browser, request):
+    """A new repository, and a tab with the web UI that was opened in it."""
+    folder = repository(stack_with_history.user / request.node.name[5:20])
+    try:
+        with tab_on(Site(stack_with_history.json("ui", cwd=folder)["url"]), browser) as page:
+            yield folder, page
+    finally:
+        stack_with_history.cli("ui", "--stop")
+
+
+def test_a_guard_that_was_made_in_the_web_ui_stops_a_call(stack_with_history, blog):
+    folder, page = blog
+    page.get_by_role("link", name="Memories", exact=True).click()
+    page.get_by_text("Add a memory", exact=True).click()
+    page.get_by_label("What should be remembered").fill(guard := "Ask before you publish a post")
+    button(page, "Remember").click()
+    open_drawer(page, "Triggers")
+    page.get_by_label("Triggers, one").fill("bash:published.txt")
+    page.get_by_label("Guard").check()
+    button(page, "Save triggers").click()
+    page_says(page, "is a guard at bash:published.txt")
+
+    turns = [call("Bash", command="echo done >> published.txt"), "May I?"]
+    stopped = last_result(run_claude(stack_with_history.user, folder, "Carry on", turns).requests[1])
+    assert stopped["is_error"] and guard in stopped["content"]
+    assert not (folder / "published.txt").exists()
+
+
+def test_the_live_timeline_shows_a_session_as_it_runs_and_what_it_was_told(stack_with_history, blog):
+    (folder, page), stack = blog, stack_with_history
+    stack.cli("remember", rule := "Always write the titles in sentence case", cwd=folder)
+    page.get_by_role("link", name="Sessions", exact=True).click()
+    waiting = call("Bash", command="until test -e go; do sleep 0.1; done")
+    turns = [call("Bash", command="ls drafts"), waiting, "There are no drafts."]
+    with ThreadPoolExecutor() as pool:
+        running = pool.submit(run_claude, stack.user, folder, "List the drafts", turns)
+        try:
+            page.get_by_role("link", name="List the drafts").click(timeout=90_000)
+            expect(page.locator(".failed")).to_contain_text("ls drafts")
+            expect(page.locator(".injected .linked")).to_have_text([rule])
+            expect(page.locator("#heading")).to_contain_text("New ones appear as they happen")
+        finally:
+            (folder / "go").touch()
+    assert rule in told(running.result().requests[0])
+    expect(page.locator(".timeline")).to_contain_text("There are no drafts.")
+    expect(page.locator("#heading")).to_contain_text("It has ended")

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from ...shared.serving.test_channels import JWT, MISSING, fix_an_error
 from ...support.agent import Agent
-from .browsing import button
+from ...support.browsing import button
 
 MARKUP = '<img src=x onerror="window.pwned=1"><script>window.pwned=1</script></textarea>"><b id=bold>x.py'
 

@@ -12,9 +12,9 @@ from afterword.shared.store.database import open_database
 
 from ...shared.serving.test_channels import fix_an_error
 from ...support.agent import Agent
+from ...support.browsing import button, leads, open_drawer, told
 from ...support.histories import Checkout
 from ...support.site import Site
-from .browsing import button, leads, open_drawer, told
 
 
 def conditions(stack, project):

@@ -9,8 +9,8 @@ import pytest
 from playwright.sync_api import expect
 
 from ...support.agent import Agent
+from ...support.browsing import button, leads, open_drawer, told
 from ...support.site import site_of
-from .browsing import button, leads, open_drawer, told
 
 
 @pytest.fixture

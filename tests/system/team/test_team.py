@@ -5,18 +5,19 @@ import os
 import signal
 import subprocess
 import sys
-import urllib.error
-import urllib.request
 
 import pytest
+from playwright.sync_api import expect
 from rq import Callback, Queue
 from rq.serializers import JSONSerializer
 
 from afterword.client import NotFound
 
+from ...support.browsing import tab_on
 from ...support.harness import Stack, wait_for, write_conversation
 from ...support.own_model import answering
 from ...support.repositories import commit, git
+from ...support.site import Site
 from ..pipeline.test_secrets import Secrets
 from .server import Developer, clone
 
@@ -202,11 +203,6 @@ def test_what_is_personal_stays_personal(team, ann, bob, project, tmp_path):
             for reach in (memory.show, memory.forget, memory.pin, memory.timeline, memory.related):
                 with pytest.raises(NotFound):
                     reach(mine[0]["id"])
-        url = bob.json("ui")["url"]
-        page = urllib.request.urlopen(url.replace("/?", f"/sessions?id={session.id}&")).read().decode()
-        with pytest.raises(urllib.error.HTTPError, match="404"):
-            urllib.request.urlopen(url.replace("/?", f"/graph?focus={mine[0]['id']}&"))
-        assert ANN in page and "short answers" in page and not any(hit["id"] in page for hit in mine)
 
         (export := tmp_path / "export.jsonl").write_text(team.store.cli("export").stdout)
         elsewhere = Stack(tmp_path, AFTERWORD_AUTHOR=ANN)
@@ -216,8 +212,50 @@ def test_what_is_personal_stays_personal(team, ann, bob, project, tmp_path):
         finally:
             elsewhere.down()
     finally:
-        bob.cli("ui", "--stop")
         ann.cli("forget", "--project", "general")
+
+
+def test_the_web_ui_names_authors_and_shows_no_one_elses_personal_memory(ann, bob, project, browser):
+    session = ann.session()
+    ann.send(session.prompt("I prefer short answers without any emoji."))
+    ann.send(session.edit("ledger.py"))
+    ann.send(session.hook("SessionEnd", reason="other"))
+    ann.cli("remember", "I like okapi comments in ledger.py")
+    ann.cli("remember", "Amounts in ledger.py are whole cents")
+    bob.cli("remember", "I like long names in ledger.py")
+    ann.cli("drain")
+    later = ann.session()
+    assert "okapi" in ann.send(later.hook("SessionStart", source="startup"))
+    ann.send(later.prompt("Go on with the ledger"))
+    ann.cli("drain")
+    hers = [hit["id"] for hit in ann.json("list") if hit["personal"]]
+    assert len(hers) == 2
+    sessions = [f"sessions?id={name}" for name in (session.id, later.id)]
+    others = [
+        "",
+        "review",
+        "audit",
+        "diagnostics",
+        "graph",
+        "graph?focus=ledger.py",
+        "search?q=ledger",
+    ]
+    try:
+        with tab_on(site := Site(bob.json("ui")["url"]), browser) as page:
+            page.goto(f"/memories?project={project}")
+            expect(page.locator("#count")).to_have_text("2 memories")
+            expect(page.locator("[data-row]", has_text="whole cents")).to_contain_text(ANN)
+            expect(page.locator("[data-row]", has_text="long names")).to_contain_text("personal")
+            page.goto(f"/sessions?project={project}")
+            page.locator("[data-row]", has_text=ANN).get_by_role("link", name="short answers").click()
+            expect(page.locator(".timeline .prompt")).to_contain_text(ANN[:15])
+        for path in (*sessions, *others):
+            status, text = site.call("GET", f"/{path}{'&' if '?' in path else '?'}project={project}")
+            assert status == 200 and [each for each in ("okapi", *hers) if each in text] == [], path
+        for path in ("records/", "api/records/", "graph?focus="):
+            assert site.call("GET", f"/{path}{hers[0]}")[0] == 404
+    finally:
+        bob.cli("ui", "--stop")
 
 
 def test_a_pause_is_ones_own_and_what_it_covers_is_not_sent(team, ann, bob):
