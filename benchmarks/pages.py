@@ -7,6 +7,7 @@ The stores are copies of those of benchmarks.scale, each with one memory for eve
 
 import argparse
 import http.client
+import json
 import shutil
 from contextlib import ExitStack
 from functools import partial
@@ -32,7 +33,7 @@ def pages_of(stack: ExitStack, root: Path, size: int) -> dict:
             memory.remember(f"{turn.title} in notes.md", metadata={"n": n}) for n, turn in enumerate(turns)
         ]
         memory.drain()
-    link = urlsplit(afterword("ui", "--project", PROJECT).strip())
+    link = urlsplit(json.loads(afterword("ui", "--project", PROJECT, "--json"))["url"])
     stack.callback(lambda: use_home(root) and afterword("ui", "--stop"))
 
     def fetch(path: str) -> None:
@@ -45,15 +46,15 @@ def pages_of(stack: ExitStack, root: Path, size: int) -> dict:
         "overview": "/?",
         "search": "/search?q=which+camera+lens+did+I+buy&",
         "memory": f"/records/{saved[0].id}?",
-    }
-    paths |= {
         "session": f"/sessions?id={quote(turns[0].session)}&",
-        "graph of a file": "/graph?focus=notes.md&",
+        "a file's story": "/graph?focus=notes.md&",
+        "a memory's map": f"/graph?focus={saved[0].id}&",
+        "memories by words": "/memories?q=camera&",
+        "sessions by words": "/sessions?q=camera&",
+        "failed sessions": "/sessions?failed=true&",
     }
-    paths |= {
-        name: f"/{name}?"
-        for name in ["memories", "review", "sessions", "graph", "knowledge", "diagnostics", "audit"]
-    }
+    lists = ["memories", "review", "sessions", "graph", "knowledge", "diagnostics", "audit", "frame"]
+    paths |= {name: f"/{name}?" for name in lists}
     return {name: partial(fetch, path) for name, path in paths.items()}
 
 
@@ -76,7 +77,7 @@ def main() -> None:
         for name in sites[0]:
             pairs = [[timed(site[name]) for site in sites] for _ in range(ROUNDS)]  # interleaved
             (small, _), (large, _) = map(percentiles, zip(*pairs, strict=True))
-            print(f"{name:<16} {small:6.1f} ms {large:6.1f} ms {large / small:5.2f} x", flush=True)
+            print(f"{name:<18} {small:6.1f} ms {large:6.1f} ms {large / small:5.2f} x", flush=True)
 
 
 if __name__ == "__main__":
