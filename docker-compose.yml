@@ -1,4 +1,4 @@
-# A team's stack on one host. docs/team.md says how to run it, and how other machines join.
+# A team's stack on one host. docs/reference/team-store.md says how to run it, and how other machines join.
 name: afterword
 
 x-afterword: &afterword

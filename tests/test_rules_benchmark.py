@@ -1,4 +1,4 @@
-"""The measures of benchmarks/prompts.py are those that docs/judge.md defines."""
+"""The measures of benchmarks/prompts.py are those that docs/internals/quality.md defines."""
 
 from benchmarks.prompts import RETELLINGS_COUNTED, Label, Scorecard
 

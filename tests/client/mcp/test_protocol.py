@@ -28,7 +28,7 @@ def test_the_tools_are_listed_within_six_kilobytes(server):
 
 
 def test_the_manual_has_each_tool_with_its_arguments(server):
-    page = (CHECKOUT / "docs" / "mcp.md").read_text()
+    page = (CHECKOUT / "docs" / "reference" / "mcp.md").read_text()
     for tool in server.tools().tools:
         required = tool.input_schema.get("required", ())
         names = (f"**`{n}`**" if n in required else f"`{n}`" for n in tool.input_schema["properties"])

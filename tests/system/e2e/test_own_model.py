@@ -19,7 +19,7 @@ from .scripted_model import URL
 
 pytestmark = pytest.mark.full
 
-MANUAL = (CHECKOUT / "docs" / "refining.md").read_text()
+MANUAL = (CHECKOUT / "docs" / "reference" / "refining.md").read_text()
 RULE = "Use bun, not node"
 ANSWER = json.dumps({"t1": [{"text": RULE}]})
 CLAUDE = {

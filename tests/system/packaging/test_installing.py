@@ -22,7 +22,7 @@ from .indexes import PYTORCHS_INDEX, installers, make_indexes
 pytestmark = pytest.mark.full
 
 RULE = "From now on always use pnpm, never npm."
-MANUAL = (CHECKOUT / "docs" / "upgrading.md").read_text()
+MANUAL = (CHECKOUT / "docs" / "reference" / "installing.md").read_text()
 LINES = dict(re.findall(r"^\| ([^|]+) \| `((?:uv tool|pipx) install [^`]+)`", MANUAL, re.MULTILINE))
 WITH_UV, WITH_PIPX = "A git URL, with uv", "A git URL, with pipx"
 WHEEL, FOR_A_GPU = "A wheel", "A git URL, for an NVIDIA GPU"
