@@ -258,7 +258,7 @@ class Client:
         self._here.in_session(session).send(Rate(ratings=checked_ratings(ratings)))
 
     def judge(self, text: str, *, strictness: str | None = None) -> Verdict:
-        """Whether this would be remembered if someone typed it. Nothing is stored."""
+        """Tells whether this is worth remembering, taken by itself. Nothing is stored."""
         return self._anywhere.send(JudgeText(text=text, strictness=strictness))
 
     def consolidate(

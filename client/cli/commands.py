@@ -46,7 +46,7 @@ GROUPS = {
         Command("confirm", "learning:confirm", "Vouch for records, so that they are current."),
         Command("archive", "learning:archive", "Take records out of results, but keep them."),
         Command("pin", "learning:pin", "Keep records from fading or being replaced."),
-        Command("judge", "learning:judge", "Say if a sentence would be remembered.", takes_any_text=True),
+        Command("judge", "learning:judge", "Say if a sentence sounds lasting.", takes_any_text=True),
         Command("consolidate", "learning:consolidate", "Learn from new activity now."),
         Command("refine", "refining:refine", "Have a language model word what was learned."),
     ),

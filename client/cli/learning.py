@@ -66,7 +66,7 @@ def judge(
     strictness: Annotated[str | None, Option(help="strict, balanced or loose.")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Say whether a sentence would be remembered. Nothing is stored."""
+    """Score a sentence by itself. A session also weighs its setting, so it may decide otherwise."""
     with Client() as memory:
         verdict = memory.judge(text, strictness=strictness)
     words = f"Remember, as a {verdict.kind}" if verdict.remember else "Do not remember"
@@ -75,7 +75,7 @@ def judge(
 
 
 def review(project: ProjectOption = None, as_json: AsJson = False) -> None:
-    """List possible contradictions, stale memories and borderline statements."""
+    """List possible contradictions, stale memories and the most promising candidates."""
     items = ask(Review(), current_location(project)).items
     lines = [
         f"{label:<14} {memory.id}  {one_line(memory.text, 120)}"

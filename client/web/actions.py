@@ -12,18 +12,18 @@ from ...shared.model.memory_types import NOTE
 from ...shared.model.records import GENERAL, Forgotten, Kind
 from ...shared.protocol.curating import Act, Curate, Seen, Undo
 from .backend import Backend
-from .journal import Answer, Journal, Step
+from .journal import Answer, Journal, UndoStep
 from .notices import forgetting_notice, notice_of
 from .templating import link, render
 
 RELOAD = "."  # as a place to go: the frame is out of date too
 
 
-class Sent(BaseModel):
+class PostedForm(BaseModel):
     once: str  # names one sending of a form, however often it arrives
 
 
-class Selection(Sent):
+class AboutRecords(PostedForm):
     project: str
     seen: list[str] = []  # each record as ID:REVISION
 
@@ -34,7 +34,7 @@ class Selection(Sent):
         ]
 
 
-class Curation(Selection):
+class Curation(AboutRecords):
     act: Act
     text: str = ""
     type: str = NOTE
@@ -44,13 +44,13 @@ class Curation(Selection):
     to: str = ""
 
 
-class Forgetting(Selection):
+class Forgetting(AboutRecords):
     session: str = ""
     purge: bool = False
     foreseen: str = ""  # a digest of what the person was shown would go
 
 
-class Undoing(Sent):
+class Undoing(PostedForm):
     step: str
 
 
@@ -106,7 +106,7 @@ def _curate(backend: Backend, journal: Journal, form: Curation) -> Answer:
     done = backend.connection(GENERAL if form.everywhere else form.project).send(request)
     answer: Answer = {"notice": (notice := notice_of(form.act, done))}
     if done.changes:
-        answer["step"] = journal.add(Step(done, notice))
+        answer["step"] = journal.add(UndoStep(done, notice))
     if form.act is Act.ADD:
         answer["go"] = link(f"/records/{done.subjects[0]}", project=form.project)
     return answer

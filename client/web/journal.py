@@ -14,7 +14,7 @@ KEPT = 200  # answers, and as many steps
 
 
 @dataclass(frozen=True)
-class Step:
+class UndoStep:
     done: Curated
     notice: str
 
@@ -23,7 +23,7 @@ class Journal:
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._answers: dict[str, Answer] = {}
-        self._steps: dict[str, Step] = {}
+        self._steps: dict[str, UndoStep] = {}
 
     def once(self, name: str, act: Callable[[], Answer]) -> Answer:
         """Acts, unless that was done under this name, and returns the answer. Acts take turns."""
@@ -32,12 +32,12 @@ class Journal:
                 self._answers = dict([*self._answers.items(), (name, act())][-KEPT:])
             return self._answers[name]
 
-    def add(self, step: Step) -> str:
+    def add(self, step: UndoStep) -> str:
         name = secrets.token_hex(8)
         self._steps = dict([*self._steps.items(), (name, step)][-KEPT:])
         return name
 
-    def step(self, name: str) -> Step:
+    def step(self, name: str) -> UndoStep:
         if name not in self._steps:
             raise InvalidInput("That can no longer be undone.")
         return self._steps[name]

@@ -41,12 +41,12 @@ class Seen(Message):
     revision: Id
 
 
-class Anchor(Message):
+class KeptAnchor(Message):
     name: Text
     seen: bool
 
 
-class Source(Message):
+class KeptSource(Message):
     id: Id
     founding: bool
     time: float
@@ -78,8 +78,8 @@ class Condition(Message):
     stale: bool
     unweighed: bool
     triggers: list[Text]
-    anchors: list[Anchor]
-    sources: list[Source]
+    anchors: list[KeptAnchor]
+    sources: list[KeptSource]
     recalls: list[Count]
     conflicts: list[tuple[Id, Id]]
     versions: Count

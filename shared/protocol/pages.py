@@ -122,7 +122,7 @@ class ReviewQueue(Message):
 
 
 class Review(Read[ReviewQueue]):
-    """Lists possible contradictions, stale memories and borderline statements."""
+    """Lists possible contradictions, stale memories and the most promising candidates."""
 
     start: Count = 0
     stop: Count | None = None
@@ -196,7 +196,7 @@ class ShowSession(Read[SessionPage]):
     page: Count = 1
 
 
-class Mention(Message):
+class Mentioned(Message):
     """A file, an error, a symbol, a command or a package that records name."""
 
     entity: str  # as the index has it, such as `symbol:loaduser`
@@ -207,7 +207,7 @@ class Neighbourhood(Message):
     centre: str  # a record's id, or an entity
     records: list[Record]
     total: int  # of the records that name an entity at the centre
-    mentions: list[Mention]
+    mentions: list[Mentioned]
     edges: list[tuple[str, str]]
 
 

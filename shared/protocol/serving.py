@@ -42,7 +42,7 @@ class ListUnrated(Read[list[Record]]):
 
 
 class JudgeText(Read[Verdict]):
-    """Tells whether the text would be remembered if someone typed it."""
+    """Tells whether the text is worth remembering, taken by itself."""
 
     text: WordsOrEmpty
     strictness: Name | None = None

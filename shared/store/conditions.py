@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import fields
 
 from ..model.records import State
-from ..protocol.curating import Anchor, Condition, Source
+from ..protocol.curating import Condition, KeptAnchor, KeptSource
 from .database import Database, first_column, scalar
 from .memories import add_conflict, recall_days
 from .records import find_stored
@@ -27,15 +27,15 @@ def condition_of(db: Database, record_id: str) -> Condition | None:
             if each.name not in _OWN_TABLES
         },
         project=first_column(db, "SELECT name FROM scopes WHERE id = ?", record.project)[0],
-        anchors=[Anchor(name=name, seen=bool(seen)) for name, seen in anchors],
-        sources=[Source(id=source, founding=bool(founding), time=at) for source, founding, at in sources],
+        anchors=[KeptAnchor(name=name, seen=bool(seen)) for name, seen in anchors],
+        sources=[KeptSource(id=source, founding=bool(founding), time=at) for source, founding, at in sources],
         recalls=recall_days(db, record_id),
         conflicts=[(one, other) for one, other in pairs],
         versions=scalar(db, "SELECT count(*) FROM versions WHERE record = ?", record_id),
     )
 
 
-def put_back_anchors(db: Database, record_id: str, anchors: list[Anchor]) -> None:
+def put_back_anchors(db: Database, record_id: str, anchors: list[KeptAnchor]) -> None:
     db.execute("DELETE FROM anchors WHERE record = ?", (record_id,))
     db.executemany("INSERT INTO anchors VALUES (?, ?, ?)", [(record_id, a.name, a.seen) for a in anchors])
 

@@ -7,7 +7,7 @@ from ..learning.fixes import signatures
 from ..model.events import ObservationType, Outcome
 from ..model.records import Kind
 from ..model.signatures import Symptoms
-from ..protocol.pages import FindFiles, Graph, Mention, NamedFile, Neighbourhood
+from ..protocol.pages import FindFiles, Graph, Mentioned, NamedFile, Neighbourhood
 from ..search.filtering import same_file
 from ..search.keywords.reader import KeywordReader
 from ..store.fixes import fixes_for
@@ -60,7 +60,7 @@ def neighbourhood(context: ReadContext, request: Graph) -> Neighbourhood | None:
         centre=middle,
         records=[*chosen],
         total=0 if centre else keywords.degree(middle, scopes),
-        mentions=[Mention(entity=each, name=_as_spelled(each, chosen)) for each in drawn],
+        mentions=[Mentioned(entity=each, name=_as_spelled(each, chosen)) for each in drawn],
         edges=edges,
     )
 

@@ -106,7 +106,7 @@ def test_without_its_model_status_and_drain_say_why_and_keywords_work(own_stack,
 def test_status_says_why_a_hook_could_not_start_the_stack(own_stack, session):
     stack = own_stack(AFTERWORD_REDIS_SERVER="/nonexistent/redis-server")
     stack.hook(session.prompt("Hi"))
-    wait_for(lambda: "redis-server was not found. Install Redis" in stack.status().problems[0])
+    wait_for(lambda: "redis-server was not found. Correct `redis_server`" in stack.status().problems[0])
     assert stack.status().spool == 1
 
 

@@ -220,7 +220,7 @@ def test_the_web_ui_names_authors_and_shows_no_one_elses_personal_memory(ann, bo
     ann.send(session.prompt("I prefer short answers without any emoji."))
     ann.send(session.edit("ledger.py"))
     ann.send(session.hook("SessionEnd", reason="other"))
-    ann.cli("remember", "I like okapi comments in ledger.py")
+    ann.cli("pin", ann.json("remember", "I like okapi comments in ledger.py")["id"])
     ann.cli("remember", "Amounts in ledger.py are whole cents")
     bob.cli("remember", "I like long names in ledger.py")
     ann.cli("drain")
