@@ -125,7 +125,7 @@ def main() -> None:
     choices = payloads([event for session in sessions_in(path, project) for event in session])
     with running(copy) as home:
         with Client(project, timeout=600) as memory:
-            memory.remember(RULE, type="rule")
+            memory.pin(memory.remember(RULE).id)
             memory.remember(GUARD, triggers=["bash:dropquokka"], guard=True)
             memory.consolidate()
             memory.drain()

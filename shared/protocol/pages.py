@@ -68,6 +68,7 @@ class Linked(Message):
     title: str
     is_reworded: bool  # since then
     is_todays: bool  # its words of that moment are not kept, so these are its present ones
+    is_candidate: bool
 
 
 class ListedChange(Message):

@@ -1,7 +1,9 @@
 """Records in the words that they had at some moment, so that the past is not told in today's."""
 
+from functools import partial
+
 from ..model.memory_types import MEMORY_TYPES, memory_type
-from ..model.records import Kind
+from ..model.records import Kind, State
 from ..protocol.pages import Linked, ListedChange
 from ..protocol.story import Headline
 from ..store.audit import AuditEntry
@@ -38,11 +40,11 @@ def listed_change(context: ReadContext, entry: AuditEntry) -> ListedChange:
 
 
 def _as_of(db: Database, headline: Headline, moment: float) -> Linked:
-    then, named = stories.wording_at(db, headline.id, moment), {"id": headline.id, "type": headline.type}
+    then, record = stories.wording_at(db, headline.id, moment), get_stored(db, headline.id)
+    linked = partial(Linked, id=record.id, type=record.type, is_candidate=record.state is State.CANDIDATE)
     if headline.type in MEMORY_TYPES:
         title = title_of(then) if then and not memory_type(headline.type).procedural else headline.title
-        return Linked(**named, title=title, is_reworded=bool(then), is_todays=False)
+        return linked(title=title, is_reworded=bool(then), is_todays=False)
     # A summary keeps no versions as its session goes on, and a turn's may hold words that were forgotten.
-    record = get_stored(db, headline.id)
     has_changed = bool(then) or (record.kind is Kind.EPISODE and record.time > moment)
-    return Linked(**named, title=headline.title, is_reworded=has_changed, is_todays=has_changed)
+    return linked(title=headline.title, is_reworded=has_changed, is_todays=has_changed)
