@@ -29,7 +29,8 @@ from .harness import DEFAULT_WORK, corpus, load, running, stack_megabytes
 from .hooks import payloads
 from .replay import sessions_in
 
-WORK_SECONDS, REST_SECONDS, WATCH_SECONDS = 240, 300, 60
+WORK_SECONDS, WATCH_SECONDS = 240, 60
+RESTS = 2.5  # times `idle_seconds`, which by default makes five minutes
 CALLS_IN_A_TURN, SECONDS_FOR_A_CALL = 10, 2
 RULE, GUARD = "Never push to the okapi branch on a Friday", "Ask before you drop the quokka table"
 # What each hook is sent, and what it must print.
@@ -90,7 +91,6 @@ def working(home: Home, session: Session, choices: dict[str, list[dict]]) -> str
 
 
 def resting(home: Home) -> str:
-    time.sleep(REST_SECONDS)
     megabytes, before = stack_megabytes(home), cpu_seconds(home)
     time.sleep(WATCH_SECONDS)
     share = (cpu_seconds(home) - before) / WATCH_SECONDS
@@ -98,7 +98,8 @@ def resting(home: Home) -> str:
 
 
 def waking(home: Home, project: str, fields: dict, expected: str) -> str:
-    session, word, began = Session(home, project), uuid.uuid4().hex, time.perf_counter()
+    word = f"okapi{random.randrange(10**6)}"  # a longer one would be scrubbed
+    session, began = Session(home, project), time.perf_counter()
     is_served = expected in session.send(fields)
     answered = time.perf_counter()
     session.send({"hook_event_name": "Stop", "last_assistant_message": f"Done with {word}."})
@@ -117,6 +118,7 @@ def main() -> None:
     )
     parser.add_argument("set", type=lambda path: Path(path).resolve())
     parser.add_argument("--work", type=Path, default=DEFAULT_WORK)
+    parser.add_argument("--only-waking", action="store_true", help="measure nothing but the first hooks")
     options = parser.parse_args()
     [(project, path)] = corpus(options.set).items()
     load(root := options.work / options.set.name, [(project, path)], options.work)
@@ -129,12 +131,15 @@ def main() -> None:
             memory.remember(GUARD, triggers=["bash:dropquokka"], guard=True)
             memory.consolidate()
             memory.drain()
-        time.sleep(load_settings(home).idle_seconds + 20)
-        print("while an agent works:", working(home, Session(home, project), choices), flush=True)
-        print("five minutes later:", resting(home), flush=True)
+        rest = RESTS * load_settings(home).idle_seconds
+        if not options.only_waking:
+            time.sleep(rest)
+            print("while an agent works:", working(home, Session(home, project), choices), flush=True)
+            time.sleep(rest)
+            print("at rest:", resting(home), flush=True)
         for name, (fields, expected) in FIRST_HOOKS.items():
+            time.sleep(rest)
             print(f"the first {name}:", waking(home, project, fields, expected), flush=True)
-            time.sleep(REST_SECONDS * (name != "prompt"))
     shutil.rmtree(copy)
 
 

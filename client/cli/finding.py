@@ -13,7 +13,7 @@ from ..client import client_on
 from ..connection import connect_directly, current_location, project_in_words
 from .options import AsJson, Limit, ProjectOption, offering
 from .output import print_json
-from .render import PROJECTS_HINT, print_found, print_record
+from .render import PROJECTS_HINT, note_if_all_general, print_found, print_record
 from .several import Ids, for_each
 
 
@@ -70,7 +70,8 @@ def list_records(
     if as_json:
         return print_json(hits)
     wanted = " or ".join(types).replace("_", " ") or kind
-    return print_found(hits, f"No {state} {wanted} in {project_in_words(project)}. {PROJECTS_HINT}")
+    print_found(hits, f"No {state} {wanted} in {project_in_words(project)}. {PROJECTS_HINT}")
+    return note_if_all_general(hits, project)
 
 
 def show(id: Ids, as_json: AsJson = False) -> None:

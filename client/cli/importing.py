@@ -53,7 +53,9 @@ def import_paths(
         str | None, Option(help="The project for all of it. Default: each session's own folder's.")
     ] = None,
     dry_run: Annotated[bool, Option("--dry-run", help="Read and count, but store nothing.")] = False,
-    yes: Annotated[bool, Option("--yes", help="Accept a shared file's memories unasked.")] = False,
+    yes: Annotated[
+        bool, Option("--yes", help="Accept a shared file, or the sessions found, unasked.")
+    ] = False,
     no_wait: Annotated[
         bool, Option("--no-wait", help="On a terminal too, return once keywords find everything.")
     ] = False,
@@ -61,7 +63,7 @@ def import_paths(
 ) -> None:
     """Import transcripts, a repository's commits, exports, shared files or other memories. Safe to repeat."""
 
-    chosen = paths or choose_past_sessions(dry_run=dry_run, as_json=as_json)
+    chosen = paths or choose_past_sessions(take_all=dry_run or yes, as_json=as_json)
     importer = Importer(chosen, project, dry_run=dry_run, named=bool(paths))
     run_import(importer, dry_run=dry_run, yes=yes, as_json=as_json)
     if as_json or not importer.has_stored:

@@ -80,7 +80,10 @@ def review(project: ProjectOption = None, as_json: AsJson = False) -> None:
     lines = [
         f"{label:<14} {memory.id}  {one_line(memory.text, 120)}"
         for item in items
-        for label, memory in ((item.reason, item.memory), ("  against", item.other))
+        for label, memory in (
+            (item.reason.replace("borderline", "candidate"), item.memory),
+            ("  against", item.other),
+        )
         if memory
     ]
     advice = "\nSettle each with `afterword confirm`, `archive` or `forget`."

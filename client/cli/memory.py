@@ -11,15 +11,16 @@ from typer import Argument, Option
 
 from ...config.settings import current_home
 from ...shared.learning.limits import expiry_of
-from ...shared.model.errors import InvalidInput
-from ...shared.model.records import Record
-from ...shared.protocol.pages import ListDocuments
+from ...shared.model.errors import InvalidInput, NotFound
+from ...shared.model.records import GENERAL, Record
+from ...shared.protocol.pages import ListDocuments, ProjectNames
 from ..asking import ask
 from ..client import Client
 from ..connection import current_location
 from . import changes
 from .options import AsJson, DryRun, ProjectOption, parsed_metadata
 from .output import complain, console, print_json, printable, report, table
+from .render import PROJECTS_HINT
 from .several import JoinedIds, change_each, ids_in, unknown_among
 
 
@@ -82,6 +83,8 @@ def edit(
             "A new text is for one record. Several take `--metadata`, `--scope` or `--project`."
         )
     scope = scope or ("project" if project else None)
+    if project and project.lower() != GENERAL and not ask(ProjectNames(), current_location(project)).here:
+        raise NotFound(f"No project is called {project}. {PROJECTS_HINT} `projects move` can begin one.")
 
     def describe(record: Record) -> str:
         where = f" It is in {record.project}{', for you alone' if record.personal else ''}." if scope else ""

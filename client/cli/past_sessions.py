@@ -13,7 +13,7 @@ from .output import complain, printable, say
 FOLDERS_SHOWN = 5
 
 
-def choose_past_sessions(*, dry_run: bool, as_json: bool) -> list[Path]:
+def choose_past_sessions(*, take_all: bool, as_json: bool) -> list[Path]:
     """Returns the files that the user wants imported. Without a terminal it only says what there is."""
     places = looked_for()
     if not (found := [each for each in places if each.count]):
@@ -22,10 +22,10 @@ def choose_past_sessions(*, dry_run: bool, as_json: bool) -> list[Path]:
             f"No path was given, and there are no transcripts in {folders}, "
             "nor histories of SpecStory or aider in the projects near the top of your home folder."
         )
-    if dry_run:
+    if take_all:
         return [file for each in found for file in each.files]
     if not sys.stdin.isatty():
-        offer = "\n".join((*map(described, found), "To import them, give the folder as the path."))
+        offer = "\n".join((*map(described, found), "To import them, add --yes or give a folder."))
         if as_json:
             raise InvalidInput(offer)
         say(offer)

@@ -7,7 +7,6 @@ from dataclasses import replace
 from rich.cells import cell_len
 from rich.text import Text
 
-from ...shared.model.memory_types import NOTE
 from ...shared.model.records import GENERAL, Hit, Kind, State
 from ...shared.protocol.story import ShownRecord, Vitality
 from ...shared.text.excerpt import one_line
@@ -26,6 +25,12 @@ def print_found(hits: Sequence[Hit], nothing: str, query: str = "", marked: str 
         print_hits(hits, query, marked=marked)
     else:
         complain(nothing)
+
+
+def note_if_all_general(hits: Sequence[Hit], project: str | None) -> None:
+    """Says so if the named project gave none of the hits, since its name may be mistyped."""
+    if project and project.lower() != GENERAL and {hit.project for hit in hits} == {GENERAL}:
+        complain(f"All of these are general, and none is in the project {project}. {PROJECTS_HINT}")
 
 
 def print_hits(hits: Sequence[Hit], query: str = "", *, marked: str | None = None) -> None:
@@ -138,7 +143,7 @@ def _session_of(hit: Hit) -> str:
 
 
 def _label(hit: Hit) -> str:
-    if hit.kind is Kind.EPISODE or hit.type == NOTE:
+    if hit.kind is Kind.EPISODE:
         return hit.kind
     if hit.commit:
         return f"commit {hit.commit.hash[:HASH_CHARS]}"

@@ -11,7 +11,7 @@ from ..history.periods import recap_for_query
 from ..search_times import search_times
 from .options import AsJson, Limit, ProjectOption, Since, Until, offering, parsed_metadata
 from .output import print_json
-from .render import PROJECTS_HINT, print_found
+from .render import PROJECTS_HINT, note_if_all_general, print_found
 
 
 def search(
@@ -79,4 +79,5 @@ def search(
     if as_json:
         return print_json(hits)
     where_searched = "any project" if all_projects else project_in_words(project)
-    return print_found(hits, f"Nothing found in {where_searched}. {PROJECTS_HINT}", query)
+    print_found(hits, f"Nothing found in {where_searched}. {PROJECTS_HINT}", query)
+    return note_if_all_general(hits, project)

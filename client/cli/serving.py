@@ -146,7 +146,7 @@ def why(
     for each in found.candidates[:_SHOWN]:
         meaning = "none" if each.similarity is None else f"{each.similarity:.2f}"
         say(f"{'+' if each.served else '-'} {each.id}  {each.type}: {one_line(each.title, 80)}")
-        say(f"    {each.reason} (meaning {meaning}; words: {', '.join(each.words[:6]) or 'none'})")
+        say(f"    {each.reason} (similarity {meaning}; words: {', '.join(each.words[:6]) or 'none'})")
     return None
 
 
@@ -160,7 +160,7 @@ def _chosen(only: list[str] | None) -> list[str]:
 def _switch(request: Pause | Resume, project: str | None, all_projects: bool, as_json: bool) -> None:
     pauses = list(map(vars, ask(request, None if all_projects else current_location(project))))
     lines = [f"Paused: {line}." for line in describe_pauses(pauses)]
-    report(as_json, pauses, "\n".join(lines) or "Nothing is paused.")
+    report(as_json, pauses, "\n".join(lines) or "Nothing is paused now.")
 
 
 def _share(figures: UsefulShare) -> str:

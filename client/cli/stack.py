@@ -70,9 +70,10 @@ def describe_part(home: Home, settings: Settings) -> None:
 
 
 def down() -> None:
-    """Stop the stack. Nothing is lost: hooks spool until it is started again."""
+    """Stop the stack. Nothing is lost: events wait on the disk until it is started again."""
     was_running = lifecycle.stop(current_home())
-    say("Stopped. Hooks spool until `afterword up`." if was_running else "Afterword was not running.")
+    waiting = "Nothing is injected, and events wait on the disk, until `afterword up` or another command."
+    say(f"Stopped. {waiting}" if was_running else "Afterword was not running.")
 
 
 def status(

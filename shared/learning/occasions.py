@@ -54,8 +54,10 @@ _CONDITION = re.compile(r"\b(?:before|prior to|after|when|whenever|every time)\b
 _NOT = r"\b(?:never|not|no|don'?t|avoid|stop|quit|why)\b"
 _DENIAL = re.compile(rf"{_NOT}(?: [^ ,;?!]*[^ ,;?!.]){{1,6}}")
 _NAME = r"(?P<quote>`?)(?P<name>[a-z][a-z0-9_-]*)"
+_USE = "(?:use|using|run|running)"
 _REJECTED = re.compile(
-    rf"(?:{_NOT}(?: \w+){{0,3}} (?:use|using|run|running)|instead of(?: using)?|rather than|, (?:not|never)"
+    rf"(?:{_NOT}(?: \w+){{0,3}} {_USE}|instead of(?: using)?|rather than"
+    rf"|, (?:not|never)(?!(?: ever)? {_USE} )"
     rf"|\b(?P<bare>no|not|never|avoid|over|(?:away|switch\w*|mov\w+) from)) {_NAME}"
     r"(?P<ends>(?=`|$|[^\w ]| (?:for|to|here|in|any)))?"
 )

@@ -72,7 +72,8 @@ def restore(db: Database, memory: StoredRecord, now: float) -> None:
     change_state(db, memory.id, State.CURRENT, BY_USER, now)
     if memory.state is State.CURRENT or memory.type not in STATEMENT_TYPES:
         return
-    update_record(db, memory.id, stated_at=now)
+    # It has yet to meet what was said while it was out of use.
+    update_record(db, memory.id, stated_at=now, unweighed=not was_summed_up)
     if heir and heir.state is State.CURRENT and heir.project == memory.project and not was_summed_up:
         supersede(db, heir.id, memory.id, now, "the user restored it")
 

@@ -161,8 +161,6 @@ def vouch_for(db: Database, record_id: str) -> None:
     is_live = record.state in (State.CURRENT, State.CANDIDATE) and not record.has_expired(now)
     expires_at = record.expires_at if is_live else None
     update_record(db, record.id, lasting=True, stale=False, used_at=now, expires_at=expires_at)
-    # A candidate has yet to meet the memories that it contradicts.
-    update_record(db, record.id, unweighed=record.state is State.CANDIDATE and record.type in STATEMENT_TYPES)
     audit(db, record.id, "confirmed", BY_USER)
     succession.settle_in_favour_of_the_later(db, record.id)
 

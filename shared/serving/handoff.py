@@ -57,7 +57,8 @@ def _last_work(context: AgentContext) -> Callable[[Quoter], list[Item]]:
 
     def wording(quote: Quoter) -> list[Item]:
         items = []
-        source = "last session on this branch" if found.elsewhere else "last session"
+        which = "an earlier session" if stated or found.later else "last session"
+        source = f"{which} on this branch" if found.elsewhere else which
         # Whichever matters less, open work here or the latest anywhere, is told in fewer words.
         brief = replace(quote, scale=quote.scale * _BRIEF_SHARE)
         mentioning = brief if last and last.work.is_open else quote

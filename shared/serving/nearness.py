@@ -47,7 +47,7 @@ class Near:
         """Returns why it does not pass the gate, if it does not."""
         if self.chance >= self.bar:
             return ""
-        return f"its chance of being of use is {self.chance:.0%}, and the gate asks for {self.bar:.0%}"
+        return f"its chance of being of use is {self.chance:.0%}, and {self.bar:.0%} is needed"
 
 
 def gated(context: AgentContext, findings: Findings, task: Task) -> list[Near]:

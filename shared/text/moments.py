@@ -27,7 +27,7 @@ def span_of(moment: Moment, now: datetime) -> tuple[datetime, datetime]:
         midnight = datetime.combine(moment, time())
         return midnight.astimezone(), (midnight + _DAY).astimezone()
     text = str(moment).strip()
-    if _SHORTHAND.fullmatch(text) and text[-1] not in "mM":  # 3m may be months as well as minutes
+    if _is_duration(text):
         return span_of(now - duration_of(text), now)
     if month := _MONTH.fullmatch(text):
         return containing(datetime(int(month[1]), int(month[2]), 1, tzinfo=now.tzinfo), "month")
@@ -43,7 +43,7 @@ def span_of(moment: Moment, now: datetime) -> tuple[datetime, datetime]:
 
 def end_of(limit: Moment, now: datetime) -> datetime:
     """Returns when something is over that is to last until a time, or for a duration such as 7d."""
-    if isinstance(limit, str) and _SHORTHAND.fullmatch(text := limit.strip()) and text[-1] not in "mM":
+    if isinstance(limit, str) and _is_duration(text := limit.strip()):
         return now + duration_of(text)
     return span_of(limit, now)[1]
 
@@ -52,6 +52,13 @@ def duration_of(text: str) -> timedelta:
     if not (shorthand := _SHORTHAND.fullmatch(text.strip())):
         raise InvalidInput("A duration is a number with m for minutes, h, d, w, mo or y, such as 2h.")
     return timedelta(hours=int(shorthand[1]) * _HOURS[shorthand[2].lower()])
+
+
+def _is_duration(text: str) -> bool:
+    if (shorthand := _SHORTHAND.fullmatch(text)) and shorthand[2].lower() == "m":
+        count = shorthand[1]
+        raise InvalidInput(f"{text} could be minutes or months. Write {count}min or {count}mo.")
+    return bool(shorthand)
 
 
 def _as_written(text: str) -> datetime | date:

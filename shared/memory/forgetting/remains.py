@@ -19,7 +19,8 @@ def left_outside(db: Database, sessions: list[int]) -> list[str]:
     left.append("any transcripts, files and repositories that it was captured or imported from")
     if finding.has_other_machines(db):
         left.append("events still spooled on the team's other machines")
-    return [*left, "your own backups and exports, and whatever an agent or an endpoint was already sent"]
+    left.append("your own backups and exports, and any file that `afterword share` wrote")
+    return [*left, "whatever an agent or an endpoint was already sent"]
 
 
 def left_of_sessions(cascade: Cascade, sessions: list[int]) -> list[str]:
@@ -48,7 +49,7 @@ def left_of_memories(cascade: Cascade) -> list[str]:
                 project = get_record(cascade.db, holder.id).project
                 left.append(f"the {holder.kind} {holder.id} in {project}, which has the same words")
     if any(memory.type in STATEMENT_TYPES for memory in cascade.memories):
-        left.append("whatever says it in other words, and a digest by which its own words are recognised")
+        left.append("whatever says it in other words, and a hash of its words, which keeps it forgotten")
     return list(dict.fromkeys(left))
 
 

@@ -63,6 +63,7 @@ def awaiting_review(db: Database, scopes: list[int], best: int) -> list[tuple[st
     """
     visible = "kind = 'memory' AND project IN (SELECT value FROM json_each(:scopes))"
     candidate = f"{visible} AND state = 'candidate' AND coalesce(expires_at > :now, 1)"
+    candidate += " AND id NOT IN (SELECT record FROM conflicts)"  # that is the better question
     picked = "coalesce(origin, '') IN ('stated', 'agent')"
     rows = db.execute(
         f"""SELECT id, 0, other FROM conflicts JOIN records ON id = record WHERE {visible}

@@ -130,6 +130,7 @@ def test_a_move_keeps_the_id_the_history_and_the_marks(own_home):
         rule = shop.remember("Use pnpm", triggers=["bash:npm"], guard=True)
         assert shop.edit(rule.id, scope="general").project == "general"
         assert [(each.id, each.guard) for each in blog.search("pnpm", mode="keyword")] == [(rule.id, True)]
+        blog.observe("The project exists")
         assert "It is in blog." in stack.cli("edit", rule.id, "--project", "blog").stdout
         assert (shop.search("pnpm", mode="keyword", kind="memory"), blog.list()[0].id) == ([], rule.id)
         assert [each["text"] for each in stack.json("show", rule.id)["versions"]] == ["Use npm"]

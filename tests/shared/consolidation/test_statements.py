@@ -105,6 +105,25 @@ def test_a_borderline_statement_waits_in_review_until_it_is_confirmed(learner, m
     assert (texts(memory.list()), learner.review()) == ([item["memory"]["text"]], others)
 
 
+@pytest.mark.parametrize("bring_back", ["confirm", "pin"])
+def test_a_rule_that_is_brought_back_meets_what_was_said_meanwhile(learner, stack, memory, bring_back):
+    memory.archive(old := memory.remember("Always use pnpm.").id)
+    memory.remember("Never use pnpm.")
+    stack.drain()
+    getattr(memory, bring_back)(old)
+    stack.drain()
+    assert texts(memory.list()) == ["Always use pnpm."]
+
+
+def test_a_contradicting_candidate_is_in_the_review_once(learner, stack, memory):
+    pinned = memory.pin(memory.remember(NPM).id)
+    rival = memory.remember(PNPM)
+    stack.drain()
+    stack.rows("UPDATE records SET state = 'candidate' WHERE id = ?", rival.id)
+    [item] = learner.review()
+    assert (item["memory"]["id"], item["other"]["id"]) == (rival.id, pinned.id)
+
+
 def test_the_judge_gives_its_verdict_and_stores_nothing(learner, stack, memory):
     verdict = memory.judge("Never deploy on Fridays")
     assert (verdict.remember, verdict.kind, memory.judge("thanks!").remember) == (True, "rule", False)

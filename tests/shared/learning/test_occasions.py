@@ -8,6 +8,8 @@ from afterword.shared.model.events import ObservationType, ToolCall
 RULES = {
     "we use pnpm here": (["npm install", "cd web && npx tsc", "yarn"], ["pnpm install", "echo npm install"]),
     "no, use uv not pip": (["pip3 install rich", "python -m pip list"], ["uv pip install rich"]),
+    "We switched to bun, never use pnpm": (["pnpm install", "npm test"], ["bun install"]),
+    "We are on uv, not using poetry": (["poetry add rich"], ["uv add rich"]),
     "Use bun, not node": (["node app.js"], ["bun app.js", "ls node_modules"]),
     "We moved from jest to vitest": (["npx jest"], ["npx vitest"]),
     "Never use sed for edits": (["sed -i s/a/b/ x.py"], ["git commit -m 'sed'"]),

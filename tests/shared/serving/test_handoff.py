@@ -145,6 +145,7 @@ def test_a_later_review_gets_a_word_beside_the_open_work(shop):
     say(review, "The cache never expires.")
     first, second = (line for line in shop.start().splitlines() if line.startswith("- ["))
     assert GOAL in first and "a later session" in second and "currency converter" in second
+    assert "an earlier session" in first
 
 
 def test_a_start_tells_of_its_own_branch_and_has_a_word_for_the_other(shop, tmp_path):

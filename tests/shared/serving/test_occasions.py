@@ -62,7 +62,7 @@ def test_a_rule_whose_occasion_is_named_in_passing_waits_for_the_call(stack, pro
     [weighed] = [
         each for each in stack.json("why", prompt, "--project", project)["candidates"] if each["id"] == rule
     ]
-    assert not weighed["served"] and "the gate asks for" in weighed["reason"]
+    assert not weighed["served"] and "is needed" in weighed["reason"]
     assert ids_in(new_agent().before("Bash", command="git checkout -b wishlist")) == [rule]
 
 

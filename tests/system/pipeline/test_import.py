@@ -63,8 +63,11 @@ def usual_folder(tmp_path, project):
 
 
 def test_with_no_path_and_no_terminal_it_only_offers(stack, project, tmp_path):
-    assert "holds 1 Claude Code session." in stack.cli("import", env=usual_folder(tmp_path, project)).stdout
+    env = usual_folder(tmp_path, project)
+    assert "holds 1 Claude Code session." in stack.cli("import", env=env).stdout
     assert stack.texts(project) == []
+    stack.cli("import", "--yes", env=env)
+    assert stack.texts(project) == ["Hello"]
 
 
 def test_with_no_path_it_imports_the_usual_folder_when_told_yes(stack, project, tmp_path):
