@@ -1,6 +1,5 @@
 """The models on the query side. While one cannot be had, searches go without it."""
 
-import math
 import threading
 import time
 from collections.abc import Callable, Sequence
@@ -47,8 +46,6 @@ class QueryModel:
     def __init__(self, settings: Settings, on_failure: Callable[[str], None]) -> None:
         self._settings, self._on_failure = settings, on_failure
         self._loaded: tuple[Embedder, Vectors] | None = None
-        self._backgrounds: dict[str, Vectors] = {}  # by the model's identity
-        self._load_seconds = math.inf
         self._cross_encoder: CrossEncoder | None = None
         self._paused_until = 0.0
         self._loading = threading.Lock()  # searches and prompts share the model, each from its own thread
@@ -59,18 +56,11 @@ class QueryModel:
             return None
         try:
             with self._loading:
-                loaded = self._loaded = self._loaded or self._load()
+                if not self._loaded and (embedder := self._embedder()):
+                    self._loaded = embedder, embedder.documents(BACKGROUND).mean(axis=0)
         except Exception as error:
             self._pause(error)
-            return None
-        return loaded if loaded and loaded[0].identity == identity else None
-
-    def unload_if_quicker_than(self, seconds: float) -> bool:
-        """Frees the model if it takes less than these seconds to load, and tells whether it did."""
-        with self._loading:
-            if unloads := bool(self._loaded and self._load_seconds < seconds):
-                self._loaded = None
-        return unloads
+        return self._loaded if self._loaded and self._loaded[0].identity == identity else None
 
     def embed(self, scrubbed_query: str, identity: str | None) -> QueryVector | None:
         if not (loaded := self.load(identity)):
@@ -93,15 +83,6 @@ class QueryModel:
         except Exception as error:
             self._on_failure(str(error))
             return None
-
-    def _load(self) -> tuple[Embedder, Vectors] | None:
-        began = time.thread_time()  # the clock would also count how busy the machine is while a stack starts
-        if not (embedder := self._embedder()):
-            return None
-        self._load_seconds = time.thread_time() - began
-        if embedder.identity not in self._backgrounds:
-            self._backgrounds[embedder.identity] = embedder.documents(BACKGROUND).mean(axis=0)
-        return embedder, self._backgrounds[embedder.identity]
 
     def _embedder(self) -> Embedder | None:
         if self._settings.embedding_url:

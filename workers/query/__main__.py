@@ -15,7 +15,7 @@ from ...shared.serving.due_openings import remove_old_markers
 from ...shared.serving.responding import Responder
 from ..base.model_keeper import ModelKeeper
 from ..base.process import log, pausing_on_failure
-from ..base.runtime import Runtime, return_freed_memory
+from ..base.runtime import Runtime
 from .hooks import HookLanes
 from .lane import IDLE_SECONDS, Lane
 
@@ -29,7 +29,7 @@ class QueryWorker:
 
     def __init__(self, runtime: Runtime) -> None:
         self._runtime, self._redis = runtime, runtime.redis
-        self._model = model = QueryModel(
+        model = QueryModel(
             runtime.settings, lambda reason: log.warning("searching without the model", reason=reason)
         )
         self._reads = Lane(runtime, model, self)
@@ -53,13 +53,7 @@ class QueryWorker:
             else:
                 self._reads.warm_up()
                 if runtime.is_resting:
-                    self._rest()
-
-    def _rest(self) -> None:
-        """Frees what no hook needs, and the model if a prompt can load it again well within its deadline."""
-        self._reads.forget_projects()
-        if self._model.unload_if_quicker_than(self._runtime.settings.inject_deadline_ms / 1000 / 2):
-            return_freed_memory()
+                    self._reads.forget_projects()  # no hook needs this lane's
 
     def post(self, request: Write[object], caller: Caller) -> None:
         bus.post(self._redis, Envelope(request, caller))

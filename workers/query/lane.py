@@ -23,7 +23,7 @@ from ...shared.store.database import open_database, shrink_memory, transaction
 from ...shared.views.context import Neighbours, ReadContext
 from ..base.pool import wake
 from ..base.process import log
-from ..base.runtime import Runtime
+from ..base.runtime import Runtime, return_freed_memory
 from ..handlers.reads import READS
 
 IDLE_SECONDS = 2
@@ -82,6 +82,7 @@ class Lane:
         """Frees the catalogs and vectors, which the next search loads again."""
         self._engine.indexes.forget_scopes()
         shrink_memory(self.db)
+        return_freed_memory()
 
     def _reply_to(self, payload: bytes, arrived: float) -> WireReply | None:
         runtime = self._runtime
