@@ -98,7 +98,7 @@ def resting(home: Home) -> str:
 
 
 def waking(home: Home, project: str, fields: dict, expected: str) -> str:
-    word = f"okapi{random.randrange(10**6)}"  # a longer one would be scrubbed
+    word = f"{expected}ish".lower()  # which no record holds
     session, began = Session(home, project), time.perf_counter()
     is_served = expected in session.send(fields)
     answered = time.perf_counter()

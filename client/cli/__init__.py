@@ -1,6 +1,8 @@
 """The `afterword` command. What this module imports, every command and every completion waits for."""
 
+import gc
 import io
+import os
 import sys
 from contextlib import suppress
 from typing import Annotated
@@ -42,6 +44,7 @@ def _around_a_command(
 ) -> None:
     from ..store_checks import refuse_old_sqlite
 
+    gc.enable()
     context.call_on_close(_tell_of_left_out)
     if context.invoked_subcommand not in _WORK_WITH_ANY_SQLITE:
         refuse_old_sqlite()
@@ -58,6 +61,8 @@ def _tell_of_left_out() -> None:
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # or it reads every installed package's metadata
+    gc.disable()  # until the command is loaded, since typer imports pydantic before that
     try:
         _run_blaming_damage()
     except (AfterwordError, OSError) as error:
@@ -65,6 +70,8 @@ def main() -> None:
 
         complain(f"afterword: {error}")
         sys.exit(1)
+    finally:
+        gc.enable()
 
 
 def _run_blaming_damage() -> None:
