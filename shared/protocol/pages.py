@@ -146,6 +146,10 @@ class Profile(Read[ProjectProfile]):
     declared: dict[Name, list[Name]] = field(default_factory=dict)  # by the manifests of the caller's folder
 
 
+class BusiestFiles(Read[list[str]]):
+    """Gives the files that most of a project's sessions worked on."""
+
+
 class SessionSummary(Message):
     name: str
     agent: str

@@ -14,7 +14,7 @@ from ..model.injections import BUDGETED, COMPACTION, Channel, Injection
 from ..model.location import Location
 from ..model.memory_types import FIX
 from ..model.records import GENERAL, Kind, Record, State
-from ..model.usefulness import fill_slots
+from ..model.usefulness import Tally, fill_slots
 from ..store.database import Database
 from ..store.ratings import tallies
 from ..store.reading import servable
@@ -88,7 +88,7 @@ class AgentContext:
         # The prompt in hand may or may not be stored yet, so it never counts.
         return servable.count_prompts_between(self.db, self.session, moment, self.now)
 
-    def objection(self, record: TrackedRecord) -> str | None:
+    def objection(self, record: TrackedRecord, tally: Tally | None = None) -> str | None:
         """Returns why this record is not served here, however relevant it is, if there is a reason."""
         if record.has_expired(self.now):
             return "it has expired"
@@ -100,7 +100,7 @@ class AgentContext:
             return "the agent loads it from its own files"
         if self._came_from_here(record):
             return "it came from this context"
-        if not record.pinned and tallies(self.db, [record.id])[record.id].withheld:
+        if not record.pinned and (tally or tallies(self.db, [record.id])[record.id]).withheld:
             return "it has misled repeatedly; `afterword confirm` or `edit` restores it"
         return self._gives_way(record)
 

@@ -62,8 +62,9 @@ def by_evidence(context: AgentContext, records: list[TrackedRecord]) -> list[Tra
 def _memories(context: AgentContext, *, everything: bool, since: float) -> list[Item]:
     types = None if everything else OPENING_TYPES
     found = servable.weightiest_memories(context.db, context.scopes, CONSIDERED, types, since=since)
-    wanted = (each for each in found if everything or is_standing_rule(each) or is_setup_fact(each))
-    records = by_evidence(context, [each for each in wanted if not context.objection(each)])
+    wanted = [each for each in found if everything or is_standing_rule(each) or is_setup_fact(each)]
+    rated = tallies(context.db, (each.id for each in wanted))
+    records = by_evidence(context, [each for each in wanted if not context.objection(each, rated[each.id])])
     return [opening_item(record, context.author, is_inferred=record.is_inferred) for record in records]
 
 

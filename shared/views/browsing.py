@@ -13,7 +13,8 @@ from ..learning import retention
 from ..memory.projects.recognising import find_project
 from ..memory.vitality import vitality
 from ..model.errors import InvalidInput, NotFound
-from ..model.records import Record
+from ..model.events import Outcome
+from ..model.records import Kind, Record
 from ..protocol import pages
 from ..protocol.pages import PAGE, Page, Row, SessionStep
 from ..scrub import MARKER
@@ -59,8 +60,16 @@ def memories(context: ReadContext, request: pages.BrowseMemories) -> Page[pages.
 
 def sessions(context: ReadContext, request: pages.BrowseSessions) -> Page[pages.SessionSummary]:
     _words_in(request.words)
-    found = session_lists.active_sessions(context.db, context.scopes[-1], request)
+    among = _sessions_with_failures(context) if request.has_failures else None
+    found = session_lists.active_sessions(context.db, context.scopes[-1], request, among)
     return _page(found, request.page, lambda each: session_lists.summary_of(context.db, each))
+
+
+def _sessions_with_failures(context: ReadContext) -> list[int]:
+    context.engine.indexes.refresh()
+    catalog = context.engine.indexes.scope(context.scopes).catalog
+    failed = catalog.has(catalog.outcome, Outcome.FAILURE) & catalog.has(catalog.kind, Kind.OBSERVATION)
+    return list(set(catalog.session[failed & catalog.alive].tolist()))
 
 
 def show_session(context: ReadContext, request: pages.ShowSession) -> pages.SessionPage:

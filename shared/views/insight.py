@@ -104,9 +104,13 @@ def profile(context: ReadContext, request: pages.Profile) -> pages.ProjectProfil
     rules = [item.record for item in opening(new_session)[0] if item.record.kind is Kind.MEMORY]
     return pages.ProjectProfile(
         commands=project_commands(db, project, request.declared),
-        files=commonest_habits(db, project, "file", PROFILE_FILES),
+        files=busiest_files(context, pages.BusiestFiles()),
         rules=[pages.RuleText(id=each.id, text=each.text) for each in rules],
     )
+
+
+def busiest_files(context: ReadContext, request: pages.BusiestFiles) -> list[str]:
+    return commonest_habits(context.db, context.scopes[-1], "file", PROFILE_FILES)
 
 
 def _story_of(db: Database, record: Record) -> Story:

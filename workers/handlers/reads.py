@@ -42,6 +42,7 @@ READS = Handlers(
     insight.show_life,
     insight.review,
     insight.profile,
+    insight.busiest_files,
     report.list_projects,
     report.sum_up,
     report.show_project,

@@ -100,7 +100,7 @@ def _bears_on_it(hit: Hit) -> bool:
 
 
 def _starting_points(visit: Visit, focus: str) -> Response:
-    files = visit.connection.send(pages.Profile()).files
+    files = visit.connection.send(pages.BusiestFiles())
     latest = [each.record for each in visit.connection.send(pages.BrowseMemories()).rows[:LATEST]]
     return visit.show("graph", focus=focus, found=None, files=files, latest=latest)
 

@@ -13,21 +13,25 @@ from . import select
 from .tracked import TrackedRecord, tracked_where
 
 _EVENTS = "records INDEXED BY records_by_session WHERE session = ? AND kind = 'observation'"
-_FAILED = "+kind = 'observation' AND outcome = 'failure'"
 _HAS_RECORDS = "EXISTS (SELECT 1 FROM records WHERE session = s.id)"
 
 
-def active_sessions(db: Database, project: int, wanted: BrowseSessions) -> Iterator[int]:
-    """Yields the project's sessions that have events and pass the filters, the last active first."""
+def active_sessions(
+    db: Database, project: int, wanted: BrowseSessions, among: list[int] | None = None
+) -> Iterator[int]:
+    """Yields the project's sessions that have events and pass the filters, the last active first.
+
+    Those with failures are found more quickly without SQL, so the caller gives them as `among`.
+    """
     words = wanted.words.split()
     prompts = "SELECT 1 FROM records WHERE session = s.id AND type = 'prompt' AND text LIKE ? ESCAPE '!'"
     holds = f" AND (instr(s.name, ?) = 1 OR EXISTS ({prompts}))" * len(words)
     query = f"""SELECT id FROM sessions s INDEXED BY sessions_by_activity
-        WHERE project = ? AND active_at > max(?, coalesce(forgotten_at, 0)) AND {_HAS_RECORDS}
-        AND ? IN ('', agent) AND coalesce((SELECT min(time) FROM records WHERE session = s.id) < ?, 1)
-        AND (NOT ? OR EXISTS (SELECT 1 FROM records WHERE session = s.id AND {_FAILED})){holds}
+        WHERE project = ? AND active_at > max(?, coalesce(forgotten_at, 0)) AND ? IN ('', agent)
+        AND (? OR id {IN_LIST}) AND {_HAS_RECORDS}
+        AND coalesce((SELECT min(time) FROM records WHERE session = s.id) < ?, 1){holds}
         ORDER BY active_at DESC"""
-    values = (project, wanted.since or 0, wanted.agent, wanted.until, wanted.has_failures)
+    values = (project, wanted.since or 0, wanted.agent, among is None, json.dumps(among or []), wanted.until)
     patterns = (each for word in words for each in (word, containing(word)))
     return (session for (session,) in db.execute(query, (*values, *patterns)))
 
