@@ -41,7 +41,7 @@ _DONE = {
     "faded": "memories faded",
     "archived": "observations archived",
     "pruned": "archived records pruned",
-    "failed": "could not be learned from; see `afterword status`",
+    "failed": "things that could not be learned from (see `afterword status`)",
 }
 
 
@@ -54,7 +54,7 @@ def consolidate(
     """Learn from new activity and archive what has faded, now. It also runs by itself."""
     with Client(project) as memory, console(stderr=True).status("Consolidating"):
         done = memory.consolidate(all_projects=project is None, as_of=as_of, dry_run=dry_run)
-    lines = [f"{done[name]:>7,} {words}" for name, words in _DONE.items() if done.get(name)]
+    lines = [f"{words.capitalize()}: {done[name]:,}" for name, words in _DONE.items() if done.get(name)]
     if dry_run and lines:
         lines.insert(0, "A real run would do this:")
     counts = dict.fromkeys(_DONE, 0) | done

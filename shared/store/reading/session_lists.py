@@ -102,12 +102,14 @@ def headlines_of(db: Database, scopes: list[int], ids: list[str]) -> list[Headli
 
 
 def learned_from(db: Database, scopes: list[int], source: str) -> list[Headline]:
-    condition = "+kind = 'memory' AND id IN (SELECT record FROM sources WHERE source = ?)"
-    return _headlines(db, scopes, condition, source)
+    """Returns the memories that cite a record, except one that was merged into another of them."""
+    cites = "IN (SELECT record FROM sources WHERE source = ?)"
+    condition = f"+kind = 'memory' AND id {cites} AND NOT coalesce(replaced_by, '') {cites}"
+    return _headlines(db, scopes, condition, source, source)
 
 
-def _headlines(db: Database, scopes: list[int], condition: str, parameter: str) -> list[Headline]:
+def _headlines(db: Database, scopes: list[int], condition: str, *parameters: str) -> list[Headline]:
     """Selects records, but not someone else's personal ones."""
     query = f"""SELECT id, type, title FROM records WHERE {condition}
         AND (+project {IN_LIST} OR (SELECT owner IS NULL FROM projects p WHERE p.id = project))"""
-    return select(db, Headline, query, parameter, json.dumps(scopes))
+    return select(db, Headline, query, *parameters, json.dumps(scopes))

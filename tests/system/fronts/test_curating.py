@@ -335,7 +335,7 @@ def test_a_candidate_is_reviewed_with_what_came_before_it_and_its_other_tellings
     stack.rows("UPDATE records SET state = 'candidate', lasting = 0 WHERE id = ?", said.id)
     before = conditions(stack, project)
     page.goto(f"/sessions?project={project}&id={agent.id}")
-    expect(page.locator(".linked .tag")).to_have_text(["candidate"])  # and not "learned"
+    expect(page.locator(".prompt .linked .tag")).to_have_text(["candidate"])  # once, and not "learned"
     page.goto(f"/review?project={project}")
     expect(page.locator(".setting")).to_contain_text(
         re.compile("a comment to each line.*1 more time", re.DOTALL)
