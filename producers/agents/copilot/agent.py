@@ -5,6 +5,7 @@ repository's Claude Code hooks.
 """
 
 import json
+import os
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -117,7 +118,8 @@ def _use(payload: Payload, moment: str) -> ToolUse:
 def _wait_for_log(log: str, moment: str) -> None:
     """Waits until the log reaches the moment. Copilot writes it in batches, a little after the hook."""
     deadline = time.monotonic() + _LOG_WAIT_SECONDS
-    while (last := next(latest_rows(log, '"timestamp"'), None)) and time.monotonic() < deadline:
-        if str(last.get("timestamp")) >= moment:
+    # After a quick first turn there is no log yet, only the session's folder.
+    while os.path.isdir(os.path.dirname(log)) and time.monotonic() < deadline:
+        if str(next(latest_rows(log, '"timestamp"'), {}).get("timestamp", "")) >= moment:
             return
         time.sleep(0.05)

@@ -291,11 +291,14 @@ def test_a_command_that_has_not_ended_is_no_success_and_a_patch_is_an_edit_for_e
     assert sorted(path for each in captured[2:] for path in each.files) == ["a.py", "a.py", "b.py", "b.py"]
 
 
-def test_copilots_turn_ends_once_its_log_has_caught_up(tmp_path, monkeypatch):
+@pytest.mark.parametrize("is_begun", [True, False])
+def test_copilots_turn_ends_once_its_log_has_caught_up(tmp_path, monkeypatch, is_begun):
     said = {"messageId": "m1", "content": "It runs now."}
     kinds = ("user.message", "assistant.message", "hook.start")
     rows = [{"type": kind, "timestamp": str(at), "data": said} for at, kind in enumerate(kinds)]
-    log = write_jsonl(tmp_path / "events.jsonl", rows[:1])
+    log = tmp_path / "events.jsonl"
+    if is_begun:
+        write_jsonl(log, rows[:1])
     monkeypatch.setattr(time, "sleep", lambda _: write_jsonl(log, rows))
     payload = {"hook_event_name": "Stop", "session_id": "s", "timestamp": "2", "transcript_path": str(log)}
     arrival = Event(kind=EventKind.SESSION_START, channel=Route.HOOK, agent="", session="", delivery="")
