@@ -256,6 +256,7 @@ def test_the_web_ui_names_authors_and_shows_no_one_elses_personal_memory(ann, bo
             assert site.call("GET", f"/{path}{hers[0]}")[0] == 404
     finally:
         bob.cli("ui", "--stop")
+        ann.cli("forget", "--project", "general")
 
 
 def test_a_pause_is_ones_own_and_what_it_covers_is_not_sent(team, ann, bob):
