@@ -28,7 +28,7 @@ from ...shared.bus.health import live_heartbeats
 from ...shared.model.errors import AfterwordError, Unavailable
 from ...shared.protocol import keys
 from ...shared.scrub import Scrubber
-from ...shared.store.database import open_database
+from ...shared.store.database import get_meta, open_database
 from ...shared.store.migrations import refuse_newer
 from ...shared.store.requirements import require_sqlite
 from . import processes
@@ -45,7 +45,8 @@ _UNINSTALLED = "uninstalled"
 def ensure_running(home: Home, settings: Settings, *, relay: bool = False) -> None:
     """Returns once requests can be sent; they wait in Redis for workers that are still starting.
 
-    A client of another machine's store needs nothing here, unless it waits for the `relay`.
+    After a restore or an upgrade it gives keywords time to find everything, or a search would come back
+    empty. A client of another machine's store needs nothing here, unless it waits for the `relay`.
     """
     deployment = deployment_of(home, settings)
     parts = deployment.parts_to_start()
@@ -55,7 +56,10 @@ def ensure_running(home: Home, settings: Settings, *, relay: bool = False) -> No
             last and last.server == deployment.role.server and not _is_outdated(last, settings, parts)
         )
         if home.stopped_marker.exists() or not (is_current and deployment.is_up()):
+            is_rebuilt = StackPart.STORE in parts and home.database.exists() and not _keyword_indexes(home)
             start(home, settings)
+            if is_rebuilt:
+                _wait_for_keywords(home)
 
 
 def start(home: Home, settings: Settings, *, renew: bool = False, on_demand: bool = False) -> bool:
@@ -93,11 +97,26 @@ def bring_up(home: Home, settings: Settings, *, renew: bool = False) -> bool:
 
 def bring_up_and_index(home: Home) -> None:
     """Brings the stack up after the store's file was changed, and gives keywords time to find it all."""
+    bring_up(home, load_settings(home))  # a backup may have brought its settings
+    _wait_for_keywords(home)
+
+
+def _keyword_indexes(home: Home) -> list[str]:
+    """Names the keyword indexes on the disk that this version can read."""
+    from ...shared.search.keywords.schema import FORMAT
+
+    return [folder.name for folder in home.keyword_index.glob(f"{FORMAT}-*")]
+
+
+def _wait_for_keywords(home: Home) -> None:
+    from ...shared.search.keywords.schema import GENERATION_KEY
     from ...shared.store.queues import next_for_index
 
-    bring_up(home, load_settings(home))  # a backup may have brought its settings
     with closing(open_database(home.database)) as db:
-        _wait_until(lambda: not next_for_index(db, 1), _INDEXING_SECONDS)
+        _wait_until(
+            lambda: get_meta(db, GENERATION_KEY) in _keyword_indexes(home) and not next_for_index(db, 1),
+            _INDEXING_SECONDS,
+        )
 
 
 def should_run(home: Home) -> bool:

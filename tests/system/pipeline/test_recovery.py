@@ -1,17 +1,22 @@
 """Work survives the death of any part, and `status` does not hide it."""
 
+import shutil
 from contextlib import closing
 
 import pytest
 
 from afterword.client import Unavailable
+from afterword.config.settings import load_settings
+from afterword.ops.stack import lifecycle
 from afterword.producers.delivery.spool import spooled_files
 from afterword.shared import bus
 from afterword.shared.model.stages import Stage
 from afterword.shared.protocol import keys
+from afterword.shared.search.keywords.schema import open_index
 from afterword.shared.store.database import open_database, transaction
 
 from ...support.harness import wait_for
+from ...support.scenes import said
 
 STAGES = [stage.value for stage in Stage]
 
@@ -121,6 +126,18 @@ def test_down_and_up_lose_nothing_that_was_stored_waiting_or_sent_meanwhile(frag
     fragile.settle()
     found = sorted(text.split()[1] for text in fragile.found(project, "ibis"))
     assert found == ["saved", "spooled", "waiting"]
+
+
+@pytest.mark.full
+def test_a_command_that_starts_the_stack_waits_for_a_keyword_index_that_is_built_anew(own_stack):
+    stack = own_stack().up()
+    stack.import_conversation("shop", [said("Feed the walrus")])
+    stack.down()
+    shutil.rmtree(stack.home.keyword_index)  # as a restore does
+    lifecycle.ensure_running(stack.home, load_settings(stack.home))
+    [folder] = stack.home.keyword_index.iterdir()
+    assert open_index(folder).searcher().num_docs
+    assert "Feed the walrus" in stack.found("shop", "walrus")
 
 
 @pytest.mark.parametrize("times", [1, pytest.param(10, marks=pytest.mark.full)])
