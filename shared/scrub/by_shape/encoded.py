@@ -66,8 +66,14 @@ def find_encoded(text: Text, kind_in: Callable[[str], str | None]) -> Iterator[S
 def find_dumped(text: Text, kind_in: Callable[[str], str | None]) -> Iterator[Span]:
     for start, end, readings in dumps_in(text.raw):
         for decoded in filter(None, map(_as_text, readings)):
-            if kind := kind_in(decoded) or _kind_of_whole(decoded):
+            whole = None if _lists_numbers(text.raw, start, end) else _kind_of_whole(decoded)
+            if kind := kind_in(decoded) or whole:
                 yield Span(start, end, kind)
+
+
+def _lists_numbers(text: str, start: int, end: int) -> bool:
+    """Tells whether these are plain numbers after a word, as in `for n in 41 37 35`, and no hex."""
+    return regex(r"(?<=[A-Za-z] )[\d ,]++").fullmatch(text, start, end) is not None
 
 
 def _kind_of_whole(decoded: str) -> str | None:

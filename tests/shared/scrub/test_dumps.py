@@ -41,6 +41,11 @@ def test_a_dump_goes_whole_if_it_holds_a_secret_and_stays_if_not(layout):
     assert shown(harmless) == harmless
 
 
+def test_a_dump_of_a_password_goes_also_if_it_has_only_decimal_digits():
+    password = "".join(random.Random(1).sample("abcdefghiABCDEFGHI0123456789", 14))
+    assert MARKER.sub("", shown(password.encode().hex(" "))) == ""
+
+
 def test_compressed_text_is_unpacked_only_to_a_multiple_of_its_size():
     packed = base64.b64encode(gzip.compress(b"a" * 5_000_000)).decode()
     assert 0 < len(decoded_text(packed)) < 20 * len(packed)

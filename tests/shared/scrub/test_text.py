@@ -114,6 +114,8 @@ UNCHANGED = [
     "npm_config_registry hf_hub_download re_compile_pattern",
     "s.calculateTotalTokenUsage + 1",
     "func TestFormatInfo_DoesNotShowMessageWhenHasInteractions(t *testing.T)",
+    "func (h *v3RouteHandler) Serve(client &s3Client) {",
+    "for n in 52 47 40 39 36 35 34 32 31 30; do gh issue view $n; done",
     "password: str",
     "password: Optional[str] = None",
     "    password: SecretStr",
