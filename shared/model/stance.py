@@ -2,6 +2,8 @@
 
 import re
 from enum import StrEnum
+from functools import lru_cache
+from typing import NamedTuple
 
 from .events import Outcome
 from .memory_types import CONFIGURATION, RULE_TYPES, SETUP_TYPES, IsRule, memory_type
@@ -19,7 +21,7 @@ _INSTRUCTS = re.compile(
     r"|\b(?:always|never|must|should|prefers?|required|ha(?:s|ve) to|instead of)\b",
     re.IGNORECASE,
 )
-_READ_CHARS = 500
+READ_CHARS = 500
 
 
 class Stance(StrEnum):
@@ -28,18 +30,37 @@ class Stance(StrEnum):
     CONTEXT = "context"
 
 
-def stance_of(record: Record) -> Stance:
+class Gist(NamedTuple):
+    """What the functions here read of a record. It is much quicker to load than the record."""
+
+    kind: Kind
+    type: str
+    text: str
+    outcome: str | None
+    origin: str | None
+    pinned: bool
+    triggers: list[str]
+
+
+def stance_of(record: Record | Gist) -> Stance:
     if record.kind is not Kind.MEMORY:
         return Stance.CONTEXT
-    if memory_type(record.type).procedural or record.outcome is Outcome.SUCCESS:
+    if memory_type(record.type).procedural or record.outcome == Outcome.SUCCESS:
         return Stance.DO
-    text = record.text[:_READ_CHARS]
-    if record.outcome is Outcome.FAILURE or _PROHIBITS.search(text):
+    worded = _stance_of_words(record.text[:READ_CHARS])
+    if record.outcome == Outcome.FAILURE or worded is Stance.AVOID:
         return Stance.AVOID
-    return Stance.DO if record.type in RULE_TYPES or _INSTRUCTS.search(text) else Stance.CONTEXT
+    return Stance.DO if record.type in RULE_TYPES else worded
 
 
-def is_standing_rule(record: Record) -> bool:
+@lru_cache(maxsize=1024)  # every start reads the same memories
+def _stance_of_words(text: str) -> Stance:
+    return (
+        Stance.AVOID if _PROHIBITS.search(text) else Stance.DO if _INSTRUCTS.search(text) else Stance.CONTEXT
+    )
+
+
+def is_standing_rule(record: Record | Gist) -> bool:
     """Tells whether a memory holds whatever the task. One with triggers waits for them, unless pinned."""
     if record.pinned or record.triggers:
         return record.pinned
@@ -47,7 +68,7 @@ def is_standing_rule(record: Record) -> bool:
     return when is IsRule.ALWAYS or (when is IsRule.IF_WORDED and stance_of(record) is not Stance.CONTEXT)
 
 
-def is_setup_fact(record: Record) -> bool:
+def is_setup_fact(record: Record | Gist) -> bool:
     """Tells whether a memory is about the set-up, and so is given at a start that has room for it."""
     if record.triggers or record.type not in SETUP_TYPES:
         return False

@@ -6,7 +6,7 @@ from collections import Counter
 from ..model.injections import OPENINGS
 from ..model.memory_types import FIX, OPENING_TYPES
 from ..model.records import OF_A_PERSON, Kind, Origin
-from ..model.stance import is_setup_fact, is_standing_rule
+from ..model.stance import Gist, is_setup_fact, is_standing_rule
 from ..store.ratings import tallies
 from ..store.reading import servable
 from ..store.reading.tracked import TrackedRecord
@@ -60,9 +60,13 @@ def by_evidence(context: AgentContext, records: list[TrackedRecord]) -> list[Tra
 
 
 def _memories(context: AgentContext, *, everything: bool, since: float) -> list[Item]:
+    def belongs(gist: Gist) -> bool:
+        return everything or is_standing_rule(gist) or is_setup_fact(gist)
+
     types = None if everything else OPENING_TYPES
-    found = servable.weightiest_memories(context.db, context.scopes, CONSIDERED, types, since=since)
-    wanted = [each for each in found if everything or is_standing_rule(each) or is_setup_fact(each)]
+    wanted = servable.weightiest_memories(
+        context.db, context.scopes, CONSIDERED, types, since=since, wanted=belongs
+    )
     rated = tallies(context.db, (each.id for each in wanted))
     records = by_evidence(context, [each for each in wanted if not context.objection(each, rated[each.id])])
     return [opening_item(record, context.author, is_inferred=record.is_inferred) for record in records]

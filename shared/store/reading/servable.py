@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from ...model.memory_types import RULE_TYPES, STATEMENT_TYPES
-from ...model.records import GOAL
+from ...model.records import GOAL, Kind
+from ...model.stance import READ_CHARS, Gist
 from ..database import IN_LIST, Database, scalar
 from .tracked import TrackedRecord, tracked_where
 
@@ -16,15 +17,29 @@ PROMISE = "importance * count"  # of a candidate: how likely it is to last, and 
 
 
 def weightiest_memories(
-    db: Database, scopes: list[int], limit: int, types: tuple[str, ...] | None, *, since: float = 0
+    db: Database,
+    scopes: list[int],
+    limit: int,
+    types: tuple[str, ...] | None,
+    *,
+    since: float = 0,
+    wanted: Callable[[Gist], bool] = lambda _: True,
 ) -> list[TrackedRecord]:
-    """Returns current memories that were stored or restated since then: the pinned, and those of `types`."""
-    condition = f"""r.seq IN (SELECT seq FROM records WHERE kind = 'memory' AND project {IN_LIST}
+    """Returns current memories that were stored or restated since then: the pinned, and those of `types`.
+
+    The limit counts those that are not `wanted` too.
+    """
+    query = f"""SELECT seq, type, substr(text, 1, {READ_CHARS}), outcome, origin, pinned, triggers FROM records
+        WHERE seq IN (SELECT seq FROM records WHERE kind = 'memory' AND project {IN_LIST}
         AND state = 'current' AND max(stored_at, stated_at) > ? AND (? OR pinned OR type {IN_LIST})
-        ORDER BY {_WEIGHTIEST} LIMIT ?) ORDER BY r.time DESC"""
-    return tracked_where(
-        db, condition, json.dumps(scopes), since, types is None, json.dumps(types or ()), limit
-    )
+        ORDER BY {_WEIGHTIEST} LIMIT ?)"""
+    rows = db.execute(query, (json.dumps(scopes), since, types is None, json.dumps(types or ()), limit))
+    seqs = [
+        seq
+        for seq, type_, text, outcome, origin, pinned, triggers in rows
+        if wanted(Gist(Kind.MEMORY, type_, text, outcome, origin, bool(pinned), json.loads(triggers)))
+    ]
+    return tracked_where(db, f"r.seq {IN_LIST} ORDER BY r.time DESC", json.dumps(seqs))
 
 
 def statement_marks(db: Database, scopes: list[int], memories: int, candidates: int) -> list[tuple[Any, ...]]:
