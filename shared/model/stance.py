@@ -55,9 +55,9 @@ def stance_of(record: Record | Gist) -> Stance:
 
 @lru_cache(maxsize=1024)  # every start reads the same memories
 def _stance_of_words(text: str) -> Stance:
-    return (
-        Stance.AVOID if _PROHIBITS.search(text) else Stance.DO if _INSTRUCTS.search(text) else Stance.CONTEXT
-    )
+    if _PROHIBITS.search(text):
+        return Stance.AVOID
+    return Stance.DO if _INSTRUCTS.search(text) else Stance.CONTEXT
 
 
 def is_standing_rule(record: Record | Gist) -> bool:

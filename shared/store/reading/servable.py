@@ -22,15 +22,15 @@ def weightiest_memories(
     limit: int,
     types: tuple[str, ...] | None,
     *,
-    since: float = 0,
-    wanted: Callable[[Gist], bool] = lambda _: True,
+    since: float,
+    wanted: Callable[[Gist], bool],
 ) -> list[TrackedRecord]:
     """Returns current memories that were stored or restated since then: the pinned, and those of `types`.
 
     The limit counts those that are not `wanted` too.
     """
-    query = f"""SELECT seq, type, substr(text, 1, {READ_CHARS}), outcome, origin, pinned, triggers FROM records
-        WHERE seq IN (SELECT seq FROM records WHERE kind = 'memory' AND project {IN_LIST}
+    query = f"""SELECT seq, type, substr(text, 1, {READ_CHARS}), outcome, origin, pinned, triggers
+        FROM records WHERE seq IN (SELECT seq FROM records WHERE kind = 'memory' AND project {IN_LIST}
         AND state = 'current' AND max(stored_at, stated_at) > ? AND (? OR pinned OR type {IN_LIST})
         ORDER BY {_WEIGHTIEST} LIMIT ?)"""
     rows = db.execute(query, (json.dumps(scopes), since, types is None, json.dumps(types or ()), limit))
