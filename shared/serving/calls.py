@@ -4,6 +4,7 @@ from ..model.events import ToolCall
 from ..model.memory_types import WORKFLOW
 from ..model.records import Origin
 from ..model.triggers import matches
+from ..store.ratings import tallies
 from ..store.reading import servable
 from ..store.reading.tracked import TrackedRecord
 from ..text.items import Item, item_of
@@ -35,8 +36,9 @@ def brought_by(
     """Returns the best memories by their set or derived triggers, or else a candidate."""
     fired = context.rulebook.fired_by(call, folder)
     new = (each for each in fired if not each.is_candidate and each.record.id not in context.served)
-    rules = list(context.rulebook.records_of(new).values())
-    items = _lessons(context, memories, by_evidence(context, rules) if rules else [], call)
+    if rules := list(context.rulebook.records_of(new).values()):
+        rules = by_evidence(context, rules, tallies(context.db, (each.id for each in rules)))
+    items = _lessons(context, memories, rules, call)
     # Where a current memory applies, even one that the context holds, a doubtful one adds little.
     is_covered = items or any(not each.is_candidate for each in fired)
     return items if is_covered or not fired else candidates.at_call(context, fired)

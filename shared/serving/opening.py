@@ -2,11 +2,13 @@
 
 import math
 from collections import Counter
+from collections.abc import Mapping
 
 from ..model.injections import OPENINGS
 from ..model.memory_types import FIX, OPENING_TYPES
 from ..model.records import OF_A_PERSON, Kind, Origin
 from ..model.stance import Gist, is_setup_fact, is_standing_rule
+from ..model.usefulness import Tally
 from ..store.ratings import tallies
 from ..store.reading import servable
 from ..store.reading.tracked import TrackedRecord
@@ -43,10 +45,11 @@ def opening(context: AgentContext) -> tuple[list[Item], list[str]]:
     return kept + last, commands + legend + (_index(context, len(memories) - len(kept)) if is_whole else [])
 
 
-def by_evidence(context: AgentContext, records: list[TrackedRecord]) -> list[TrackedRecord]:
+def by_evidence(
+    context: AgentContext, records: list[TrackedRecord], rated: Mapping[str, Tally]
+) -> list[TrackedRecord]:
     """Orders memories: the pinned, then rules, then by how much shows that each is meant and is of use."""
-    ids = [each.id for each in records]
-    rated, counts = tallies(context.db, ids), servable.tellings_and_uses(context.db, ids)
+    counts = servable.tellings_and_uses(context.db, [each.id for each in records])
 
     def standing(record: TrackedRecord) -> tuple[bool, bool, float]:
         sessions, days_used = counts[record.id]
@@ -68,7 +71,8 @@ def _memories(context: AgentContext, *, everything: bool, since: float) -> list[
         context.db, context.scopes, CONSIDERED, types, since=since, wanted=belongs
     )
     rated = tallies(context.db, (each.id for each in wanted))
-    records = by_evidence(context, [each for each in wanted if not context.objection(each, rated[each.id])])
+    allowed = [each for each in wanted if not context.objection(each, rated[each.id])]
+    records = by_evidence(context, allowed, rated)
     return [opening_item(record, context.author, is_inferred=record.is_inferred) for record in records]
 
 

@@ -60,8 +60,8 @@ def memories(context: ReadContext, request: pages.BrowseMemories) -> Page[pages.
 
 def sessions(context: ReadContext, request: pages.BrowseSessions) -> Page[pages.SessionSummary]:
     _words_in(request.words)
-    among = _sessions_with_failures(context) if request.has_failures else None
-    found = session_lists.active_sessions(context.db, context.scopes[-1], request, among)
+    with_failures = _sessions_with_failures(context) if request.has_failures else []
+    found = session_lists.active_sessions(context.db, context.scopes[-1], request, with_failures)
     return _page(found, request.page, lambda each: session_lists.summary_of(context.db, each))
 
 

@@ -65,9 +65,9 @@ def find_encoded(text: Text, kind_in: Callable[[str], str | None]) -> Iterator[S
 
 def find_dumped(text: Text, kind_in: Callable[[str], str | None]) -> Iterator[Span]:
     for start, end, readings in dumps_in(text.raw):
+        are_numbers = _lists_numbers(text.raw, start, end)
         for decoded in filter(None, map(_as_text, readings)):
-            whole = None if _lists_numbers(text.raw, start, end) else _kind_of_whole(decoded)
-            if kind := kind_in(decoded) or whole:
+            if kind := kind_in(decoded) or (None if are_numbers else _kind_of_whole(decoded)):
                 yield Span(start, end, kind)
 
 

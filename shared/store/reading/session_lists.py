@@ -1,7 +1,7 @@
 """Reading sessions and their events. Each query goes through an index, however large the store."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from ...model.memory_types import FIX
 from ...model.records import Kind, State
@@ -17,21 +17,22 @@ _HAS_RECORDS = "EXISTS (SELECT 1 FROM records WHERE session = s.id)"
 
 
 def active_sessions(
-    db: Database, project: int, wanted: BrowseSessions, among: list[int] | None = None
+    db: Database, project: int, wanted: BrowseSessions, with_failures: Sequence[int] = ()
 ) -> Iterator[int]:
     """Yields the project's sessions that have events and pass the filters, the last active first.
 
-    Those with failures are found more quickly without SQL, so the caller gives them as `among`.
+    Those with failures are found more quickly without SQL, so that filter takes them from the caller.
     """
     words = wanted.words.split()
     prompts = "SELECT 1 FROM records WHERE session = s.id AND type = 'prompt' AND text LIKE ? ESCAPE '!'"
     holds = f" AND (instr(s.name, ?) = 1 OR EXISTS ({prompts}))" * len(words)
     query = f"""SELECT id FROM sessions s INDEXED BY sessions_by_activity
         WHERE project = ? AND active_at > max(?, coalesce(forgotten_at, 0)) AND ? IN ('', agent)
-        AND (? OR id {IN_LIST}) AND {_HAS_RECORDS}
+        AND (NOT ? OR id {IN_LIST}) AND {_HAS_RECORDS}
         AND coalesce((SELECT min(time) FROM records WHERE session = s.id) < ?, 1){holds}
         ORDER BY active_at DESC"""
-    values = (project, wanted.since or 0, wanted.agent, among is None, json.dumps(among or []), wanted.until)
+    failing = (wanted.has_failures, json.dumps(with_failures))
+    values = (project, wanted.since or 0, wanted.agent, *failing, wanted.until)
     patterns = (each for word in words for each in (word, containing(word)))
     return (session for (session,) in db.execute(query, (*values, *patterns)))
 
