@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 GOING_ON_FROM = 0.6  # a chance. Most turns do go on, so an even bar would miss most new subjects.
 CLEARLY_REFUSING = 0.7
+# A refusal that is parted from its reply leaves that as the outcome. But a bug report sounds like one too.
+REFUSAL_GOING_ON_FROM = 0.35
 SHORT_CHARS = 160
 RECENT = 3  # the exchanges of a stretch that the next is compared with, besides its first
 _EARLIER = 20  # the stretches of a session that it may be returning to
@@ -66,13 +68,14 @@ def read_exchange(
 
 
 def divide(steps: Sequence[ReadExchange], weights: Weights, refusing: Weights) -> list[Subject]:
-    """Returns the stretches. A choice or a short, clear refusal always stays with what it answers."""
+    """Returns the stretches. A choice always stays with what it answers, and a short refusal mostly does."""
     subjects: list[Subject] = []
     for at, step in enumerate(steps):
+        is_refusal = step.is_short and weighed(refusing, step.move) >= CLEARLY_REFUSING
+        bar = REFUSAL_GOING_ON_FROM if is_refusal else GOING_ON_FROM
         if not subjects or not (
             options_picked(steps[at - 1].exchange, step.exchange) is not None
-            or (step.is_short and weighed(refusing, step.move) >= CLEARLY_REFUSING)
-            or weighed(weights, going_on(subjects, step, steps[at + 1 : at + 2])) >= GOING_ON_FROM
+            or weighed(weights, going_on(subjects, step, steps[at + 1 : at + 2])) >= bar
         ):
             subjects.append(Subject())
         subjects[-1].steps.append(step)

@@ -261,6 +261,26 @@ def test_a_change_that_was_taken_back_is_never_the_whole_outcome(new_agent, refu
     assert held in given and given.find("Elasticsearch") < given.find(held)
 
 
+@pytest.mark.parametrize(
+    ("complaint", "answer"),
+    [
+        (
+            "The invoice PDF is wrong: it doesn't show the VAT number, but the old template did.",
+            "render_invoice prints the VAT number in the footer of invoice.html now.",
+        ),
+        (
+            "The nightly backup doesn't run, it should start at 2am but there is no dump.",
+            "The crontab lacked a newline. backup.sh runs at 02:00 now.",
+        ),
+    ],
+)
+def test_a_short_complaint_about_another_matter_refuses_nothing(new_agent, complaint, answer):
+    change = "I moved find_recipes to Elasticsearch, because it is ten times faster."
+    talk(new_agent(), "Recipe search is slow. Look at find_recipes.", change, complaint, answer)
+    given = new_agent().prompt("Recipe search is still slow, make find_recipes faster")
+    assert "Elasticsearch" in given and answer[:20] not in given
+
+
 def test_a_prompt_that_is_repeated_brings_the_decision_and_not_its_own_echoes(memory, new_agent):
     settle_the_discount(new_agent())
     complaint = "The bulk discount for wholesale buyers is too small again. Fix discount_for."
