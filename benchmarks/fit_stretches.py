@@ -2,7 +2,7 @@
 
     python -m benchmarks.fit_stretches DATA [--write] [--without PROJECT]
 
-It prints how each model does on each project when that is left out of the fit.
+It prints how each model does on each real project when that is left out of the fit.
 """
 
 import argparse
@@ -33,6 +33,7 @@ from .stretch_labels import (
 )
 
 BARS = {"going_on": GOING_ON_FROM, "going_on_by_words": GOING_ON_FROM, "belonging": 0.3}
+MODEL_WRITTEN = ("written", "decisions")
 
 Labelled = list[tuple[ReadExchange, Label]]
 
@@ -121,7 +122,8 @@ def main() -> None:
         examples["belonging"] += sentence_examples(project, session, *moves)
     fitted["belonging"] = fit(examples["belonging"], cue_ridge=10)
     for name in fitted:
-        report(name, examples[name], fitted[name], BARS.get(name, 0.5))
+        real = [each for each in examples[name] if not each.project.startswith(MODEL_WRITTEN)]
+        report(name, real, fitted[name], BARS.get(name, 0.5))
     if options.write:
         chosen = json.loads(SHIPPED.read_text()) | {
             name: each.get(options.without, each[ALL]) for name, each in fitted.items()
