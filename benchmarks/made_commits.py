@@ -11,7 +11,7 @@ from afterword.shared.model.events import Event, ObservationType, Outcome
 
 _MESSAGE = re.compile(
     r"""git\ commit\b[^\n]*?(?:<<-?\ ?['"]?(\w+)['"]?[^\n]*\n(?P<document>.*?)\n\s*\1\b
-    |-[a-z]*m\ (["'])(?P<quoted>.+?)\3)""",
+    |-[a-z]*m\ (["'])(?!\$\()(?P<quoted>.+?)\3)""",
     re.DOTALL | re.VERBOSE,
 )
 
