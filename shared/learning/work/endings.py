@@ -1,8 +1,9 @@
 """Reading a turn's last reply: its result, what it says is left, and what it asks."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import takewhile
+from itertools import takewhile, zip_longest
 
 from ...text.sentences import sentences_in
 
@@ -56,7 +57,9 @@ _COURTESY = re.compile(
     r"|what (?:would you like|do you want|shall we)(?: me)?(?: to)? (?:do|work on|tackle)(?: \w+)?\?",
     re.IGNORECASE,
 )
-_LEADS_IN = re.compile(r"(?:Here(?:['’]s| is| are)|Let me|To summari[sz]e|Summary of)\b.{0,70}:$")
+_LEADS_IN = re.compile(
+    r"(?:Here(?:['’]s| is| are)|Let me|To summari[sz]e|Summary)\b.{0,70}:$|Changes(?: [mM]ade)?:$"
+)
 _ANNOUNCES = re.compile(
     r"(?:(?:Now|First|Next),? )?(?:[lL]et me (?!know)|[lL]et['’]s |I['’]ll (?:start|explore|look|check|read))"
     r"|.*:$"
@@ -82,25 +85,31 @@ def announces_more(reply: str) -> bool:
 def result_of(reply: str) -> str:
     """Returns the reply's first sentences that say something, up to where it turns to what is open."""
     said: list[str] = []
-    sentences = (each for line in _lines(reply[:_RESULT_FROM_CHARS]) for each in _sentences_of(line))
-    for sentence in sentences:
+    telling: list[str] = []  # "Done." tells nothing, unless there is no more
+    for sentence, is_item in _sentences_of(_lines(reply[:_RESULT_FROM_CHARS])):
         is_enough = sum(map(len, said)) >= RESULT_CHARS and not said[-1].endswith(":")
         if is_enough or _LEFT_HEADING.match(sentence) or _ASKS.search(sentence):
             break
         if not _LEADS_IN.match(sentence):
             said.append(sentence)
-    # "Done." and "Changes made:" tell nothing, unless there is no more.
-    telling = [each for each in said if len(each.split()) >= _TELLING_WORDS] or said
+            if is_item or len(sentence.split()) >= _TELLING_WORDS:
+                telling.append(sentence)
+    if all(each.endswith(":") for each in telling):
+        telling = said
     while len(telling) > 1 and telling[-1].endswith(":"):
         telling.pop()
     return " ".join(each if each.endswith((".", "!", ":")) else f"{each};" for each in telling).rstrip(";")
 
 
-def _sentences_of(line: ReplyLine) -> list[str]:
-    is_title = (
-        line.is_heading and not _LEFT_HEADING.match(line.words) and len(line.words.split()) < _TITLE_WORDS
-    )
-    return [] if is_title else sentences_in(line.words)
+def _sentences_of(lines: list[ReplyLine]) -> Iterator[tuple[str, bool]]:
+    """Yields each sentence, and whether it is part of a list. A title counts only as a list's label."""
+    for line, following in zip_longest(lines, lines[1:]):
+        is_title = len(line.words.split()) < _TITLE_WORDS and not _LEFT_HEADING.match(line.words)
+        is_label = is_title and not line.is_item and (line.is_heading or line.words.endswith(":"))
+        if is_label and following and following.is_item:
+            yield f"{line.words.rstrip(':')}:", True  # without "Removed:", its items would say the opposite
+        elif not (is_title and line.is_heading):
+            yield from ((each, line.is_item) for each in sentences_in(line.words))
 
 
 def left_in(reply: str) -> list[str]:

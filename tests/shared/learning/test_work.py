@@ -239,6 +239,22 @@ def test_a_result_leaves_out_filler_and_what_is_open():
     assert result_of(reply) == "The export streams its rows"
 
 
+@pytest.mark.parametrize("label", ["**Removed:**", "**Removed**:", "### Removed", "Removed:"])
+def test_a_result_keeps_the_label_of_a_list_with_its_items(label):
+    reply = f"The export is simpler now.\n\n{label}\n- `to_xml`\n- the retry loop\n\nAll the tests pass."
+    expected = "The export is simpler now. Removed: `to_xml`; the retry loop; All the tests pass."
+    assert result_of(reply) == expected
+
+
+def test_a_label_alone_is_no_result():
+    assert result_of("Done.\n\n**Questions:**\n1. Shall I push it?") == "Done."
+
+
+@pytest.mark.parametrize("label", ["## Summary", "Changes made:", "**Changes**"])
+def test_a_label_that_tells_nothing_is_left_out(label):
+    assert result_of(f"{label}\n- The export streams its rows") == "The export streams its rows"
+
+
 @pytest.mark.parametrize(
     ("prompt", "constraints"),
     [
