@@ -21,6 +21,8 @@ from .scale import PROJECT, SIZES, prepared, timed
 
 ROUNDS = 25
 RECORDS_PER_MEMORY = 100
+# For the filters. The rare word fills more of the page in the larger store; the others fill all or none.
+WORDS = {"common": "the", "rare": "camera", "absent": "quokkas"}
 
 
 def pages_of(stack: ExitStack, root: Path, size: int) -> dict:
@@ -49,10 +51,10 @@ def pages_of(stack: ExitStack, root: Path, size: int) -> dict:
         "session": f"/sessions?id={quote(turns[0].session)}&",
         "a file's story": "/graph?focus=notes.md&",
         "a memory's map": f"/graph?focus={saved[0].id}&",
-        "memories by words": "/memories?q=camera&",
-        "sessions by words": "/sessions?q=camera&",
         "failed sessions": "/sessions?failed=true&",
     }
+    for name in ("memories", "sessions"):
+        paths |= {f"{name}, {kind} word": f"/{name}?q={word}&" for kind, word in WORDS.items()}
     lists = ["memories", "review", "sessions", "graph", "knowledge", "diagnostics", "audit", "frame"]
     paths |= {name: f"/{name}?" for name in lists}
     return {name: partial(fetch, path) for name, path in paths.items()}
@@ -77,7 +79,7 @@ def main() -> None:
         for name in sites[0]:
             pairs = [[timed(site[name]) for site in sites] for _ in range(ROUNDS)]  # interleaved
             (small, _), (large, _) = map(percentiles, zip(*pairs, strict=True))
-            print(f"{name:<18} {small:6.1f} ms {large:6.1f} ms {large / small:5.2f} x", flush=True)
+            print(f"{name:<22} {small:6.1f} ms {large:6.1f} ms {large / small:5.2f} x", flush=True)
 
 
 if __name__ == "__main__":

@@ -10,6 +10,7 @@ from ..store.vectors import current_model
 from .catalog import Catalog
 from .keywords.reader import KeywordReader
 from .keywords.schema import FORMAT, GENERATION_KEY, is_damage
+from .prompts import Prompts
 from .vectors.reader import VectorReader
 
 SCOPES_KEPT = 8
@@ -29,6 +30,7 @@ class Indexes:
     def __init__(self, home: Home, db: Database, on_damage: Callable[[str], None]) -> None:
         self._home, self._db, self._on_damage = home, db, on_damage
         self._scopes: dict[tuple[int, ...], Scope] = {}  # the last used is last
+        self._prompts: Prompts | None = None  # of the project whose sessions were last filtered
         self._version: int | None = None
         self._looked_at = 0.0
         self.keywords: KeywordReader | None = None
@@ -66,6 +68,15 @@ class Indexes:
 
     def forget_scopes(self) -> None:
         self._scopes.clear()
+        self._prompts = None
+
+    def prompts(self, project: int) -> Prompts:
+        if not self._prompts or self._prompts.project != project:
+            self._prompts = Prompts(project)
+        if self._prompts.version != self._version:
+            self._prompts.refresh(self._db)
+            self._prompts.version = self._version
+        return self._prompts
 
     def scope(self, projects: list[int]) -> Scope:
         key = tuple(projects)

@@ -1,7 +1,6 @@
 """Opening the store, and transactions on it."""
 
 import os
-import re
 import shutil
 import sqlite3
 from collections.abc import Callable, Iterator
@@ -179,11 +178,6 @@ def scalar(db: Database, query: str, *parameters: object) -> int:
 
 def shrink_memory(db: Database) -> None:
     db.execute("PRAGMA shrink_memory")
-
-
-def containing(text: str) -> str:
-    """Returns the pattern for `LIKE ? ESCAPE '!'` that finds this text, in any case of its ASCII letters."""
-    return "%" + re.sub("[%_!]", r"!\g<0>", text) + "%"
 
 
 def first_column(db: Database, query: str, *parameters: object) -> list[Any]:

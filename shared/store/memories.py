@@ -4,11 +4,12 @@ import json
 import time
 from collections.abc import Iterable
 from dataclasses import dataclass
+from heapq import nlargest
 
 from ..model.memory_types import STATEMENT_TYPES
 from ..model.records import Origin, State
 from .columns import StoredRecord
-from .database import IN_LIST, Database, containing, first_column
+from .database import IN_LIST, Database, first_column
 from .queues import queue_for_index
 from .records import (
     IN_PROJECT,
@@ -72,21 +73,20 @@ def pop_version(db: Database, record_id: str, *, kept_by: float) -> str | None:
 def rivals_of(
     db: Database, new: StoredRecord, words: list[str], limit: int, others: list[str]
 ) -> list[StoredRecord]:
-    """Returns up to `limit` statements that share the most of these words with it, and those of `others`.
+    """Returns up to `limit` statements that hold the most of these lower-case words, and those of `others`.
 
     All are in its scope, by its speaker, and not superseded.
     """
     comparable = """kind = 'memory' AND project = :project AND state != 'superseded' AND id != :id
         AND speaker IS :speaker AND type IN (SELECT value FROM json_each(:types))"""
     common = vars(new) | {"types": json.dumps(STATEMENT_TYPES)}
-    patterns = {f"word{at}": containing(word) for at, word in enumerate(words)}
-    shared = " + ".join(f"(text LIKE :{name} ESCAPE '!')" for name in patterns) or "0"
-    best = db.execute(
-        f"""SELECT id, text = :text AS same, {shared} AS shared FROM records INDEXED BY records_by_kind
-        WHERE {comparable} ORDER BY same DESC, shared DESC, seq DESC LIMIT :limit""",
-        common | patterns | {"limit": limit},
+    rows = db.execute(
+        f"SELECT id, seq, text FROM records INDEXED BY records_by_kind WHERE {comparable}", common
     )
-    ids = json.dumps([row["id"] for row in best if row["same"] or row["shared"]] + others)
+    ranked = (
+        (text == new.text, sum(map(text.lower().__contains__, words)), seq, id_) for id_, seq, text in rows
+    )
+    ids = json.dumps([id_ for same, shared, _, id_ in nlargest(limit, ranked) if same or shared] + others)
     condition = f"id IN (SELECT value FROM json_each(:ids)) AND +({comparable}) ORDER BY +seq"
     return stored_where(db, condition, ids=ids, **common)
 

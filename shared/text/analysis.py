@@ -95,12 +95,18 @@ def near_misses(word: str) -> set[str]:
     return set(map(stem, slips))
 
 
+def folded(text: str) -> str:
+    """Returns a text without the differences that a search ignores: letter case and accents."""
+    return (text if text.isascii() else _unaccented(text)).casefold()
+
+
+def _unaccented(text: str) -> str:
+    return unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFKD", text)))
+
+
 def _tokens(text: str) -> list[str]:
     """Splits a text into words, and keeps the punctuation inside identifiers and paths."""
-    if text.isascii():
-        return _ASCII_TOKEN.findall(text)
-    unaccented = _ACCENT.sub("", unicodedata.normalize("NFKD", text))
-    return _TOKEN.findall(unicodedata.normalize("NFC", unaccented))
+    return _ASCII_TOKEN.findall(text) if text.isascii() else _TOKEN.findall(_unaccented(text))
 
 
 @lru_cache(maxsize=30_000)

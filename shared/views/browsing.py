@@ -59,14 +59,15 @@ def memories(context: ReadContext, request: pages.BrowseMemories) -> Page[pages.
 
 
 def sessions(context: ReadContext, request: pages.BrowseSessions) -> Page[pages.SessionSummary]:
-    _words_in(request.words)
+    project, indexes = context.scopes[-1], context.engine.indexes
+    indexes.refresh()
+    with_word = {word: indexes.prompts(project).sessions_holding(word) for word in _words_in(request.words)}
     with_failures = _sessions_with_failures(context) if request.has_failures else []
-    found = session_lists.active_sessions(context.db, context.scopes[-1], request, with_failures)
+    found = session_lists.active_sessions(context.db, project, request, with_failures, with_word)
     return _page(found, request.page, lambda each: session_lists.summary_of(context.db, each))
 
 
 def _sessions_with_failures(context: ReadContext) -> list[int]:
-    context.engine.indexes.refresh()
     catalog = context.engine.indexes.scope(context.scopes).catalog
     failed = catalog.has(catalog.outcome, Outcome.FAILURE) & catalog.has(catalog.kind, Kind.OBSERVATION)
     return list(set(catalog.session[failed & catalog.alive].tolist()))

@@ -8,7 +8,8 @@ from ...model.records import Kind, Record, State
 from ...protocol.overview import Activity
 from ...protocol.pages import ListedDocument
 from ...protocol.projects import ProjectTotals
-from ..database import IN_LIST, Database, containing, first_column, scalar
+from ...text.analysis import folded
+from ..database import IN_LIST, Database, first_column, scalar
 from ..projects import GENERAL_ID
 from ..records import records_by_seq
 from . import select
@@ -59,10 +60,13 @@ def activity_in(db: Database, scopes: list[int], days: int) -> Activity:
 def memory_ids(db: Database, scopes: list[int], state: State, type_: str, words: list[str]) -> list[str]:
     """Returns the memories in a state that hold all the words, newest first. The type may be `episode`."""
     kind, type_ = (Kind.EPISODE, "") if type_ == Kind.EPISODE else (Kind.MEMORY, type_)
-    holds = " AND title || ' ' || text || ' ' || triggers || id LIKE ? ESCAPE '!'" * len(words)
-    query = f"""SELECT id FROM records INDEXED BY records_by_kind WHERE kind = ? AND project {IN_LIST}
-        AND state = ? AND ? IN ('', type){holds} ORDER BY time DESC, seq DESC"""
-    return first_column(db, query, kind, json.dumps(scopes), state, type_, *map(containing, words))
+    wording = "title || ' ' || text || ' ' || triggers || id" if words else "''"
+    query = f"""SELECT id, {wording} FROM records INDEXED BY records_by_kind WHERE kind = ?
+        AND project {IN_LIST} AND state = ? AND ? IN ('', type) ORDER BY time DESC, seq DESC"""
+    found = db.execute(query, (kind, json.dumps(scopes), state, type_)).fetchall()
+    for word in map(folded, words):
+        found = [row for row in found if word in folded(row[1])]
+    return [row[0] for row in found]
 
 
 def redacted_texts(db: Database, scopes: list[int]) -> Iterator[tuple[str, str]]:

@@ -1,14 +1,14 @@
 """Reading sessions and their events. Each query goes through an index, however large the store."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from ...model.memory_types import FIX
 from ...model.records import Kind, State
 from ...protocol.pages import BrowseSessions, SessionSummary
 from ...protocol.projects import ProjectSession
 from ...protocol.story import Headline
-from ..database import IN_LIST, Database, containing, first_column, scalar
+from ..database import IN_LIST, Database, first_column, scalar
 from . import select
 from .tracked import TrackedRecord, tracked_where
 
@@ -17,24 +17,39 @@ _HAS_RECORDS = "EXISTS (SELECT 1 FROM records WHERE session = s.id)"
 
 
 def active_sessions(
-    db: Database, project: int, wanted: BrowseSessions, with_failures: Sequence[int] = ()
+    db: Database,
+    project: int,
+    wanted: BrowseSessions,
+    with_failures: Sequence[int] = (),
+    with_word: Mapping[str, Sequence[int]] = {},
 ) -> Iterator[int]:
     """Yields the project's sessions that have events and pass the filters, the last active first.
 
-    Those with failures are found more quickly without SQL, so that filter takes them from the caller.
+    Those with failures, or with a word in a prompt, are found more quickly without SQL, so the caller
+    gives them.
     """
     words = wanted.words.split()
-    prompts = "SELECT 1 FROM records WHERE session = s.id AND type = 'prompt' AND text LIKE ? ESCAPE '!'"
-    holds = f" AND (instr(s.name, ?) = 1 OR EXISTS ({prompts}))" * len(words)
+    holds = f" AND (instr(s.name, ?) = 1 OR +id {IN_LIST})" * len(words)
     query = f"""SELECT id FROM sessions s INDEXED BY sessions_by_activity
         WHERE project = ? AND active_at > max(?, coalesce(forgotten_at, 0)) AND ? IN ('', agent)
-        AND (NOT ? OR id {IN_LIST}) AND {_HAS_RECORDS}
-        AND coalesce((SELECT min(time) FROM records WHERE session = s.id) < ?, 1){holds}
+        AND (NOT ? OR id {IN_LIST}){holds} AND {_HAS_RECORDS}
+        AND coalesce((SELECT min(time) FROM records WHERE session = s.id) < ?, 1)
         ORDER BY active_at DESC"""
     failing = (wanted.has_failures, json.dumps(with_failures))
-    values = (project, wanted.since or 0, wanted.agent, *failing, wanted.until)
-    patterns = (each for word in words for each in (word, containing(word)))
-    return (session for (session,) in db.execute(query, (*values, *patterns)))
+    holding = (each for word in words for each in (word, json.dumps(with_word[word])))
+    values = (project, wanted.since or 0, wanted.agent, *failing, *holding, wanted.until)
+    return (session for (session,) in db.execute(query, values))
+
+
+def prompts_in(db: Database, project: int) -> Iterator[tuple[int, int]]:
+    """Yields the session and the `seq` of each of a project's prompts, and reads only an index."""
+    query = """SELECT session, seq FROM records INDEXED BY records_by_project
+        WHERE project = ? AND type = 'prompt' AND session IS NOT NULL"""
+    return db.execute(query, (project,))
+
+
+def texts_by_seq(db: Database, seqs: list[int]) -> list[str]:
+    return first_column(db, f"SELECT text FROM records WHERE seq {IN_LIST}", json.dumps(seqs))
 
 
 def latest_sessions(db: Database, project: int, limit: int) -> list[ProjectSession]:

@@ -36,3 +36,8 @@ def test_a_word_with_a_wildcard_in_it_finds_only_rivals_that_hold_that_word(shop
     assert [[each.id for each in rivals_of(shop.db, new, [word], 8, [])] for word in ("max_age", "50%")] == [
         [holding.id]
     ] * 2
+
+
+def test_a_rival_is_found_by_a_word_that_it_capitalises_in_any_script(shop):
+    holding, new = (shop.stored(shop.remember(text)) for text in ("Отступы делай табами", "Keep it short"))
+    assert [each.id for each in rivals_of(shop.db, new, ["отступы"], 8, [])] == [holding.id]

@@ -311,7 +311,12 @@ def test_sessions_are_dated_filtered_and_forgotten_from_their_list(page, stack, 
     stack.settle()
     page.goto(f"/sessions?project={project}")
     expect(page.locator("[data-row] time").first).to_have_text(re.compile(r"\d{4}-\d\d-\d\d \d\d:\d\d"))
-    for field, typed, titles in (("Words", "basket", ["Rename the basket"]), ("Until", "2020-01", [])):
+    for field, typed, titles in (
+        ("Words", "BASKET name", ["Rename the basket"]),
+        ("Words", "basket export", []),
+        ("Words", failing.id[:8], ["Run the export"]),
+        ("Until", "2020-01", []),
+    ):
         page.get_by_label(field).fill(typed)
         expect(leads(page)).to_have_text(titles)
         page.get_by_label(field).fill("")
