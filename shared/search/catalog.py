@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 
 from ..model.events import ObservationType
 from ..model.records import Kind
-from ..store.database import Database, first_column, scalar
+from ..store.database import Database
+from ..store.records import last_removal, removed_after
 from ..text.periods import Period
 from .vectors.segments import Ints
 
@@ -99,11 +100,8 @@ class Catalog:
         return np.isin(column, [self.labels[label] for label in labels if label in self.labels])
 
     def _drop_removed(self, db: Database) -> Ints:
-        since, self._last_removal = self._last_removal, scalar(db, "SELECT max(id) FROM removals")
-        if since is None:
-            return np.empty(0, np.int64)
-        removed = first_column(db, "SELECT seq FROM removals WHERE id > ?", since)
-        rows: Ints = self.rows_of(np.array(removed, np.int64))
+        since, self._last_removal = self._last_removal, last_removal(db)
+        rows: Ints = self.rows_of(np.array(removed_after(db, since), np.int64))
         rows = np.compress(rows != NONE, rows)
         self.alive[rows] = False
         self._row_of[self.seq[rows]] = NONE

@@ -73,9 +73,7 @@ class Indexes:
     def prompts(self, project: int) -> Prompts:
         if not self._prompts or self._prompts.project != project:
             self._prompts = Prompts(project)
-        if self._prompts.version != self._version:
-            self._prompts.refresh(self._db)
-            self._prompts.version = self._version
+        self._prompts.refresh(self._db)
         return self._prompts
 
     def scope(self, projects: list[int]) -> Scope:

@@ -91,6 +91,15 @@ def delete_record(db: Database, record_id: str) -> None:
     db.execute("DELETE FROM records WHERE id = ?", (record_id,))
 
 
+def last_removal(db: Database) -> int:
+    return scalar(db, "SELECT max(id) FROM removals")
+
+
+def removed_after(db: Database, removal: int | None) -> list[int]:
+    """Returns each `seq` that has stopped being current since that removal, and nothing for None."""
+    return first_column(db, "SELECT seq FROM removals WHERE id > ?", removal)
+
+
 def count_stored(db: Database, seqs: Iterable[int]) -> int:
     """Returns how many of these wordings have been neither deleted nor edited."""
     return scalar(db, f"SELECT count(*) FROM records WHERE seq {IN_LIST}", json.dumps(list(seqs)))

@@ -60,7 +60,6 @@ def memories(context: ReadContext, request: pages.BrowseMemories) -> Page[pages.
 
 def sessions(context: ReadContext, request: pages.BrowseSessions) -> Page[pages.SessionSummary]:
     project, indexes = context.scopes[-1], context.engine.indexes
-    indexes.refresh()
     with_word = {word: indexes.prompts(project).sessions_holding(word) for word in _words_in(request.words)}
     with_failures = _sessions_with_failures(context) if request.has_failures else []
     found = session_lists.active_sessions(context.db, project, request, with_failures, with_word)
@@ -68,6 +67,7 @@ def sessions(context: ReadContext, request: pages.BrowseSessions) -> Page[pages.
 
 
 def _sessions_with_failures(context: ReadContext) -> list[int]:
+    context.engine.indexes.refresh()
     catalog = context.engine.indexes.scope(context.scopes).catalog
     failed = catalog.has(catalog.outcome, Outcome.FAILURE) & catalog.has(catalog.kind, Kind.OBSERVATION)
     return list(set(catalog.session[failed & catalog.alive].tolist()))

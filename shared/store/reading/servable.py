@@ -8,6 +8,7 @@ from ...model.memory_types import RULE_TYPES, STATEMENT_TYPES
 from ...model.records import GOAL, Kind
 from ...model.stance import READ_CHARS, Gist
 from ..database import IN_LIST, Database, scalar
+from ..records import last_removal
 from .tracked import TrackedRecord, tracked_where
 
 # Saved notes may be thousands, so they come after what was picked out of a person's turns.
@@ -61,7 +62,7 @@ def count_candidates(db: Database, ids: Iterable[str]) -> int:
 
 def last_change(db: Database) -> tuple[int, int]:
     """Returns a value that differs once any memory has changed."""
-    return scalar(db, "SELECT max(id) FROM audit"), scalar(db, "SELECT max(id) FROM removals")
+    return scalar(db, "SELECT max(id) FROM audit"), last_removal(db)
 
 
 def tellings_and_uses(db: Database, ids: Iterable[str]) -> dict[str, tuple[int, int]]:

@@ -29,27 +29,28 @@ def active_sessions(
     gives them.
     """
     words = wanted.words.split()
-    holds = f" AND (instr(s.name, ?) = 1 OR +id {IN_LIST})" * len(words)
+    named = "SELECT id FROM sessions WHERE name BETWEEN ? AND ? || char(0x10FFFF)"
+    holds = f" AND +id IN (SELECT value FROM json_each(?) UNION ALL {named})" * len(words)
     query = f"""SELECT id FROM sessions s INDEXED BY sessions_by_activity
         WHERE project = ? AND active_at > max(?, coalesce(forgotten_at, 0)) AND ? IN ('', agent)
         AND (NOT ? OR id {IN_LIST}){holds} AND {_HAS_RECORDS}
         AND coalesce((SELECT min(time) FROM records WHERE session = s.id) < ?, 1)
         ORDER BY active_at DESC"""
     failing = (wanted.has_failures, json.dumps(with_failures))
-    holding = (each for word in words for each in (word, json.dumps(with_word[word])))
+    holding = (each for word in words for each in (json.dumps(with_word[word]), word, word))
     values = (project, wanted.since or 0, wanted.agent, *failing, *holding, wanted.until)
     return (session for (session,) in db.execute(query, values))
 
 
-def prompts_in(db: Database, project: int) -> Iterator[tuple[int, int]]:
-    """Yields the session and the `seq` of each of a project's prompts, and reads only an index."""
-    query = """SELECT session, seq FROM records INDEXED BY records_by_project
-        WHERE project = ? AND type = 'prompt' AND session IS NOT NULL"""
-    return db.execute(query, (project,))
+def sessions_prompted_after(db: Database, project: int, seq: int) -> list[int]:
+    query = """SELECT DISTINCT session FROM records INDEXED BY records_by_project
+        WHERE project = ? AND seq > ? AND type = 'prompt' AND session IS NOT NULL"""
+    return first_column(db, query, project, seq)
 
 
-def texts_by_seq(db: Database, seqs: list[int]) -> list[str]:
-    return first_column(db, f"SELECT text FROM records WHERE seq {IN_LIST}", json.dumps(seqs))
+def prompts_of(db: Database, session: int) -> dict[int, str]:
+    """Returns the text of each of a session's prompts, by its `seq`."""
+    return dict(db.execute(f"SELECT seq, text FROM {_EVENTS} AND type = 'prompt'", (session,)).fetchall())
 
 
 def latest_sessions(db: Database, project: int, limit: int) -> list[ProjectSession]:
