@@ -3,9 +3,12 @@
 import pytest
 
 from afterword.shared.model.records import State
+from afterword.shared.protocol.projects import Move
 from afterword.shared.search.prompts import Prompts
 from afterword.shared.store.records import reword_record, set_state
 from afterword.shared.store.sessions import get_session
+
+from ...support.workbench import PROJECT
 
 
 @pytest.fixture
@@ -48,3 +51,12 @@ def test_a_prompt_is_found_as_it_is_worded_now_even_if_archived_until_it_is_forg
     assert holding("trolley") == [session.id]
     shop.forget(prompt.id)
     assert holding("trolley") == []
+
+
+def test_a_session_that_is_moved_into_the_project_is_found(shop, holding):
+    (elsewhere := shop.session()).prompt("Empty the basket")
+    shop.watches(elsewhere, project="blog")
+    shop.hears("Good evening")
+    assert holding("basket") == []
+    shop.write(Move(ids=[elsewhere.id], into=PROJECT))
+    assert holding("basket") == [elsewhere.id]
