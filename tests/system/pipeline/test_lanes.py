@@ -13,11 +13,11 @@ def test_a_guard_stops_its_call_while_a_search_and_a_prompt_are_stuck_on_a_slow_
     own_stack, endpoint, project, new_agent
 ):
     stack = own_stack(AFTERWORD_EMBEDDING_URL=endpoint.url, AFTERWORD_MODEL="m").up()
-    stuck, released = [], threading.Event()
+    stuck, released = set(), threading.Event()  # the embed pool sends the prompt a second time
 
     def hold_questions(texts):
         if "heron" in texts[0]:
-            stuck.append(texts[0])
+            stuck.add(texts[0])
             released.wait()
         return 200
 
