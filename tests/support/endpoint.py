@@ -3,6 +3,7 @@
 import json
 import threading
 import zlib
+from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 
@@ -56,8 +57,9 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_response(step if isinstance(step, int) else 200)
         self.send_header("Retry-After", "0")
         self.send_header("Location", "/elsewhere")
-        self.end_headers()
-        self.wfile.write(step if isinstance(step, bytes) else json.dumps(answer).encode())
+        with suppress(ConnectionError):  # the client gave up, and a traceback would land in a later test
+            self.end_headers()
+            self.wfile.write(step if isinstance(step, bytes) else json.dumps(answer).encode())
 
     def log_message(self, *_):
         pass

@@ -1,6 +1,7 @@
 import json
 import threading
 import time
+from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
@@ -27,8 +28,9 @@ class Handler(BaseHTTPRequestHandler):
         time.sleep(self.server.delay)
         self.send_response(status)
         self.send_header("Location", "/elsewhere")
-        self.end_headers()
-        self.wfile.write(answer.encode())
+        with suppress(ConnectionError):  # the client gave up, and a traceback would land in a later test
+            self.end_headers()
+            self.wfile.write(answer.encode())
 
     do_GET = do_POST
 
